@@ -1,0 +1,1 @@
+//! Builds a plugin crate with cargo and watches its sources.

@@ -1,0 +1,1 @@
+//! The Tenon editor without a window: commands, undo and play.

@@ -1,0 +1,1 @@
+//! The Tenon editor and the tenon command.

@@ -1,0 +1,1 @@
+//! Runs Tenon plugins in wasmtime.

@@ -1,0 +1,1 @@
+//! Tenon's meshes, models and textures.

@@ -1,0 +1,1 @@
+//! Tenon's world and frame loop.

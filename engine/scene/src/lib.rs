@@ -1,0 +1,1 @@
+//! Tenon's scene and prefab documents, and their files.

@@ -1,0 +1,1 @@
+//! The derives behind tenon-kit.

@@ -1,0 +1,1 @@
+//! Makes std's float functions give the same bits on every target.

@@ -1,0 +1,1 @@
+//! Tenon's values, descriptors, migration and plugin contract.

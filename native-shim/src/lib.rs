@@ -1,0 +1,1 @@
+//! Links Tenon plugins into a native game.
