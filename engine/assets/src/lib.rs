@@ -1,1 +1,31 @@
-//! Tenon's meshes, models and textures.
+//! Meshes, models and textures, and the store that loads them in the background. Needs no GPU.
+//!
+//! ```
+//! use glam::Vec3;
+//! use tenon_assets::{Ray, Shape};
+//!
+//! let ray = Ray { origin: Vec3::new(0.0, 0.0, 2.0), direction: Vec3::NEG_Z };
+//! let hit = Shape::Cube.mesh().raycast(ray, f32::INFINITY).unwrap();
+//! assert_eq!((hit.distance, hit.normal), (1.5, Vec3::Z));
+//! ```
+
+mod bounds;
+mod error;
+mod files;
+mod import;
+mod mesh;
+mod model;
+mod raycast;
+mod shapes;
+mod store;
+mod texture;
+
+pub use bounds::{Aabb, Ray};
+pub use error::{AssetError, Cause, MeshError};
+pub use files::{AssetKind, Files};
+pub use mesh::{MeshData, Vertex};
+pub use model::{Alpha, Map, Maps, Model, Node, Part, Sampling, Surface, Wrap};
+pub use raycast::TriangleHit;
+pub use shapes::Shape;
+pub use store::Assets;
+pub use texture::Texture;

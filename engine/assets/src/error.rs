@@ -1,0 +1,62 @@
+//! What can be wrong with an asset.
+
+/// A file that could not be used.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot load asset `{path}`: {cause}")]
+pub struct AssetError {
+    /// The file, relative to the assets folder.
+    pub path: String,
+    /// What is wrong with it.
+    pub cause: Cause,
+}
+
+/// Why a file could not be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    /// It is missing, unreadable or refused.
+    #[error(transparent)]
+    Read(#[from] std::io::Error),
+    /// A path is absolute, is a URL, or climbs out of the assets folder.
+    #[error("`{0}` is outside the assets folder")]
+    Outside(String),
+    /// It is not a readable PNG or JPEG.
+    #[error(transparent)]
+    Image(#[from] image::ImageError),
+    /// It is not valid glTF.
+    #[error("not a valid glTF file: {0}")]
+    Gltf(#[from] gltf::Error),
+    /// It cannot be read without a glTF extension.
+    #[error("it needs the glTF extension {0}, which is not supported; export it without")]
+    Extension(String),
+    /// Its parts contradict each other.
+    #[error("{0}")]
+    Malformed(String),
+    /// One of its meshes is unusable.
+    #[error(transparent)]
+    Mesh(#[from] MeshError),
+    /// A buffer that it refers to is unusable.
+    #[error("its buffer `{}`: {}", .0.path, .0.cause)]
+    Buffer(Box<AssetError>),
+}
+
+/// Why vertices and indices do not make a mesh.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MeshError {
+    /// The indices are not whole triangles.
+    #[error("the mesh has {0} indices, which is not a multiple of 3")]
+    PartialTriangle(usize),
+    /// An index names no vertex.
+    #[error("the mesh has index {index} but only {vertices} vertices")]
+    IndexOutOfRange {
+        /// The offending index.
+        index: u32,
+        /// How many vertices there are.
+        vertices: usize,
+    },
+    /// A position is NaN or infinite.
+    #[error("vertex {0} of the mesh is NaN or infinite")]
+    NotFinite(usize),
+    /// It would not fit in a GPU buffer.
+    #[error("the mesh takes more than 256 MiB; split it into several")]
+    TooLarge,
+}

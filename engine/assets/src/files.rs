@@ -1,0 +1,85 @@
+//! Asset paths, and where their bytes come from.
+
+use std::io;
+
+use crate::Cause;
+
+/// Reads the files of an assets folder.
+///
+/// Paths arrive relative, with `/` between names and no `.` or `..`. An implementation over a real
+/// folder must still refuse links that lead out of it.
+pub trait Files: Send + Sync + 'static {
+    /// The contents of the file at `path`.
+    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+}
+
+impl<F: Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static> Files for F {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self(path)
+    }
+}
+
+/// What a file can be loaded as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AssetKind {
+    /// glTF or GLB.
+    Model,
+    /// PNG or JPEG.
+    Texture,
+}
+
+impl AssetKind {
+    /// The kind that the path's extension names.
+    pub fn of(path: &str) -> Option<Self> {
+        match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "gltf" | "glb" => Some(Self::Model),
+            "png" | "jpg" | "jpeg" => Some(Self::Texture),
+            _ => None,
+        }
+    }
+}
+
+/// The one spelling of `path` as seen from the file `from` (empty for the assets folder itself).
+pub(crate) fn normalize(from: &str, path: &str) -> Result<String, Cause> {
+    let outside = || Cause::Outside(path.to_owned());
+    // A colon starts a URL scheme or a drive.
+    if path.starts_with(['/', '\\']) || path.contains(':') {
+        return Err(outside());
+    }
+    let mut names: Vec<&str> = from.split('/').collect();
+    names.pop();
+    for name in path.split(['/', '\\']) {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop().ok_or_else(outside)?),
+            _ => names.push(name),
+        }
+    }
+    Ok(names.join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_may_climb_only_within_the_folder() {
+        assert_eq!(
+            normalize("models/a.glb", "../maps/./b.png").unwrap(),
+            "maps/b.png"
+        );
+        assert_eq!(normalize("", "maps\\b.png").unwrap(), "maps/b.png");
+        for path in [
+            "../../b.png",
+            "x/../../../b.png",
+            "/b.png",
+            "C:\\b.png",
+            "file:///b.png",
+        ] {
+            assert!(
+                matches!(normalize("models/a.glb", path), Err(Cause::Outside(_))),
+                "{path}"
+            );
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Reads accessors of any component type, checking first what the `gltf` crate takes on trust.
+
+use gltf::Accessor;
+use gltf::accessor::{DataType, Item, Iter};
+
+use super::malformed;
+use crate::Cause;
+
+/// More than fits in a mesh. A sparse accessor can claim any count at no cost in file size.
+const MAX_COUNT: usize = 1 << 26;
+
+/// The accessor's elements, each as `N` numbers. Those that it lacks, such as alpha, are 1.
+pub(super) fn floats<const N: usize>(
+    accessor: &Accessor,
+    buffers: &[Vec<u8>],
+) -> Result<Vec<[f32; N]>, Cause> {
+    macro_rules! convert {
+        ($number:ty, $width:literal) => {{
+            let scale = if accessor.normalized() {
+                <$number>::MAX as f32
+            } else {
+                1.0
+            };
+            let floor = if accessor.normalized() {
+                -1.0
+            } else {
+                f32::NEG_INFINITY
+            };
+            let number = |n: &$number| (*n as f32 / scale).clamp(floor, f32::INFINITY);
+            let items = items::<[$number; $width]>(accessor, buffers)?;
+            Ok(items
+                .iter()
+                .map(|item| std::array::from_fn(|i| item.get(i).map_or(1.0, number)))
+                .collect())
+        }};
+        ($number:ty) => {
+            match accessor.dimensions().multiplicity() {
+                2 => convert!($number, 2),
+                3 => convert!($number, 3),
+                _ => convert!($number, 4),
+            }
+        };
+    }
+    match accessor.data_type() {
+        DataType::I8 => convert!(i8),
+        DataType::U8 => convert!(u8),
+        DataType::I16 => convert!(i16),
+        DataType::U16 => convert!(u16),
+        DataType::U32 => convert!(u32),
+        DataType::F32 => convert!(f32),
+    }
+}
+
+pub(super) fn indices(accessor: &Accessor, buffers: &[Vec<u8>]) -> Result<Vec<u32>, Cause> {
+    Ok(match accessor.data_type() {
+        DataType::U8 => items::<u8>(accessor, buffers)?
+            .into_iter()
+            .map(u32::from)
+            .collect(),
+        DataType::U16 => items::<u16>(accessor, buffers)?
+            .into_iter()
+            .map(u32::from)
+            .collect(),
+        _ => items(accessor, buffers)?,
+    })
+}
+
+pub(super) fn items<T: Item>(accessor: &Accessor, buffers: &[Vec<u8>]) -> Result<Vec<T>, Cause> {
+    let bad = |what| malformed(format!("accessor {} {what}", accessor.index()));
+    let stride = accessor.view().and_then(|view| view.stride());
+    if accessor.size() != size_of::<T>() || stride.is_some_and(|stride| stride < size_of::<T>()) {
+        return Err(bad("has the wrong type for its use"));
+    }
+    match accessor.count() {
+        0 => Ok(Vec::new()),
+        MAX_COUNT.. => Err(bad("is too long")),
+        _ => Iter::new(accessor.clone(), |buffer| {
+            buffers.get(buffer.index()).map(Vec::as_slice)
+        })
+        .map(Iterator::collect)
+        .ok_or_else(|| bad("reaches past the end of its buffer")),
+    }
+}

@@ -1,0 +1,146 @@
+//! Checked triangle meshes.
+
+use std::sync::OnceLock;
+
+use glam::Vec3;
+
+use crate::raycast::TriangleTree;
+use crate::{Aabb, MeshError, Ray, TriangleHit};
+
+/// The largest buffer that every GPU accepts.
+const MAX_BYTES: usize = 256 << 20;
+
+/// One corner of a triangle, laid out as the GPU reads it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Vertex {
+    /// In metres.
+    pub position: [f32; 3],
+    /// Zero where the triangle's own plane is to be used, which shades it flat.
+    pub normal: [f32; 3],
+    /// Two sets of texture coordinates, with the origin at the top left of the image.
+    pub uv: [[f32; 2]; 2],
+    /// The direction of growing u, then the handedness. Zero where it is to be derived from `uv`.
+    pub tangent: [f32; 4],
+    /// Linear RGBA, multiplied into the base colour.
+    pub color: [f32; 4],
+}
+
+impl Vertex {
+    /// A white, flat-shaded vertex.
+    pub fn at(position: [f32; 3]) -> Self {
+        Self {
+            position,
+            normal: [0.0; 3],
+            uv: [[0.0; 2]; 2],
+            tangent: [0.0; 4],
+            color: [1.0; 4],
+        }
+    }
+}
+
+/// Counter-clockwise triangles whose indices are in range and whose positions are finite.
+#[derive(Debug)]
+pub struct MeshData {
+    vertices: Vec<Vertex>,
+    indices: Vec<u32>,
+    bounds: Aabb,
+    /// Built by the first ray, as most meshes never meet one.
+    tree: OnceLock<TriangleTree>,
+}
+
+impl MeshData {
+    /// Checks the data and measures it.
+    pub fn new(vertices: Vec<Vertex>, indices: Vec<u32>) -> Result<Self, MeshError> {
+        if size_of_val(&vertices[..]).max(size_of_val(&indices[..])) > MAX_BYTES {
+            return Err(MeshError::TooLarge);
+        }
+        if !indices.len().is_multiple_of(3) {
+            return Err(MeshError::PartialTriangle(indices.len()));
+        }
+        if let Some(&index) = indices.iter().find(|&&i| i as usize >= vertices.len()) {
+            return Err(MeshError::IndexOutOfRange {
+                index,
+                vertices: vertices.len(),
+            });
+        }
+        if let Some(i) = vertices
+            .iter()
+            .position(|v| !Vec3::from(v.position).is_finite())
+        {
+            return Err(MeshError::NotFinite(i));
+        }
+        // Only indexed vertices count: exporters share one vertex list between several meshes.
+        let used = indices
+            .iter()
+            .map(|&i| vertices[i as usize].position.into());
+        let bounds = Aabb::around(used).unwrap_or_default();
+        Ok(Self {
+            vertices,
+            indices,
+            bounds,
+            tree: OnceLock::new(),
+        })
+    }
+
+    /// The vertices.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// Three vertex indices a triangle.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    /// The box round all triangles.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// The corners of each triangle.
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> {
+        (0..self.indices.len() / 3).map(|i| self.triangle(i))
+    }
+
+    pub(crate) fn triangle(&self, index: usize) -> [Vec3; 3] {
+        [0, 1, 2].map(|corner| {
+            self.vertices[self.indices[index * 3 + corner] as usize]
+                .position
+                .into()
+        })
+    }
+
+    /// The nearest triangle that `ray` meets within `limit`, from either side.
+    pub fn raycast(&self, ray: Ray, limit: f32) -> Option<TriangleHit> {
+        ray.enters(self.bounds, limit)?;
+        self.tree
+            .get_or_init(|| TriangleTree::new(self))
+            .raycast(self, ray, limit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bad_data_is_refused_with_its_cause() {
+        let check = |x, indices: &[u32]| {
+            MeshData::new(
+                vec![Vertex::at([0.0; 3]), Vertex::at([x; 3])],
+                indices.to_vec(),
+            )
+            .unwrap_err()
+        };
+        assert_eq!(check(1.0, &[0, 1]), MeshError::PartialTriangle(2));
+        assert_eq!(
+            check(1.0, &[0, 1, 2]),
+            MeshError::IndexOutOfRange {
+                index: 2,
+                vertices: 2
+            }
+        );
+        assert_eq!(check(f32::NAN, &[0, 1, 1]), MeshError::NotFinite(1));
+    }
+}

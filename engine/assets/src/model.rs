@@ -1,0 +1,256 @@
+//! Models: meshes with their surfaces, placed in a tree of nodes.
+
+use std::sync::{Arc, LazyLock};
+
+use glam::{Affine2, Affine3A, Vec3, Vec4};
+
+use crate::{Aabb, MeshData, Ray, Shape, Texture, TriangleHit};
+
+/// Everything that one entity draws.
+#[derive(Debug)]
+pub struct Model {
+    nodes: Vec<Node>,
+    parts: Vec<Part>,
+    bounds: Aabb,
+}
+
+/// A node of the file that a model came from.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// Its name, which may be empty or shared.
+    pub name: String,
+    /// The index of its parent, which comes earlier.
+    pub parent: Option<usize>,
+    /// Its place within its parent.
+    pub parent_from_node: Affine3A,
+}
+
+/// One mesh with one surface.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// The triangles.
+    pub mesh: Arc<MeshData>,
+    /// How they look.
+    pub surface: Surface,
+    /// Their place in the model, through all of their node's ancestors.
+    pub model_from_part: Affine3A,
+    /// The index of the node that holds them.
+    pub node: Option<usize>,
+}
+
+impl Model {
+    /// A model of `parts`, less those that have no triangles.
+    pub fn new(nodes: Vec<Node>, mut parts: Vec<Part>) -> Self {
+        parts.retain(|part| !part.mesh.indices().is_empty());
+        let boxes = parts
+            .iter()
+            .map(|part| part.mesh.bounds().transformed(&part.model_from_part));
+        Self {
+            bounds: boxes.reduce(Aabb::union).unwrap_or_default(),
+            nodes,
+            parts,
+        }
+    }
+
+    /// A model of one mesh.
+    pub fn of_mesh(mesh: Arc<MeshData>, surface: Surface) -> Self {
+        Self::new(
+            Vec::new(),
+            vec![Part {
+                mesh,
+                surface,
+                model_from_part: Affine3A::IDENTITY,
+                node: None,
+            }],
+        )
+    }
+
+    /// The checked magenta cube that stands in for what cannot be loaded.
+    pub fn placeholder() -> Arc<Self> {
+        static CUBE: LazyLock<Arc<Model>> = LazyLock::new(|| {
+            let maps = Maps {
+                color: Some(Map::new(Texture::placeholder())),
+                ..Maps::default()
+            };
+            Arc::new(Model::of_mesh(
+                Shape::Cube.mesh(),
+                Surface {
+                    maps,
+                    ..Surface::default()
+                },
+            ))
+        });
+        CUBE.clone()
+    }
+
+    /// The node tree, parents first.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// What there is to draw.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The box round all parts.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// The nearest triangle within `limit` of the model placed at `world_from_model`. The normal is
+    /// in world space and faces the ray.
+    pub fn raycast(
+        &self,
+        world_from_model: &Affine3A,
+        ray: Ray,
+        mut limit: f32,
+    ) -> Option<TriangleHit> {
+        let mut nearest = None;
+        for part in &self.parts {
+            let part_from_world = invertible(*world_from_model * part.model_from_part).inverse();
+            if let Some(hit) = part.mesh.raycast(ray.transformed(&part_from_world), limit) {
+                let normal = part_from_world
+                    .matrix3
+                    .transpose()
+                    .mul_vec3(hit.normal)
+                    .normalize_or_zero();
+                limit = hit.distance;
+                nearest = Some(TriangleHit {
+                    distance: limit,
+                    normal: normal * -normal.dot(ray.direction).signum(),
+                });
+            }
+        }
+        nearest
+    }
+}
+
+/// Gives a little thickness to what is scaled flat along one axis, as it can still be seen.
+fn invertible(mut transform: Affine3A) -> Affine3A {
+    let axes = &mut transform.matrix3;
+    for axis in 0..3 {
+        if axes.col(axis) == glam::Vec3A::ZERO {
+            *axes.col_mut(axis) = axes
+                .col((axis + 1) % 3)
+                .cross(axes.col((axis + 2) % 3))
+                .normalize_or_zero()
+                * 1e-4;
+        }
+    }
+    transform
+}
+
+/// A metallic-roughness material, as glTF defines it. Colours are linear.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    /// The base colour and opacity.
+    pub color: Vec4,
+    /// 0 for a dielectric, 1 for a metal.
+    pub metallic: f32,
+    /// 0 for a mirror, 1 for matt.
+    pub roughness: f32,
+    /// The light that it gives off.
+    pub emissive: Vec3,
+    /// How strongly the normal map bends normals.
+    pub normal_scale: f32,
+    /// How strongly the occlusion map darkens ambient light.
+    pub occlusion_strength: f32,
+    /// What opacity means.
+    pub alpha: Alpha,
+    /// Whether the back of a triangle is drawn.
+    pub double_sided: bool,
+    /// Whether the base colour is shown as it is, with no lighting.
+    pub unlit: bool,
+    /// The textures that multiply the values above.
+    pub maps: Maps,
+}
+
+impl Default for Surface {
+    fn default() -> Self {
+        Self {
+            color: Vec4::ONE,
+            metallic: 0.0,
+            roughness: 0.6,
+            emissive: Vec3::ZERO,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            alpha: Alpha::Opaque,
+            double_sided: false,
+            unlit: false,
+            maps: Maps::default(),
+        }
+    }
+}
+
+/// What a surface's opacity means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    /// Nothing.
+    Opaque,
+    /// There is a hole wherever it is below this.
+    Cutout(f32),
+    /// What lies behind shows through.
+    Blend,
+}
+
+/// The textures of a surface.
+#[derive(Clone, Debug, Default)]
+pub struct Maps {
+    /// sRGB colour and opacity.
+    pub color: Option<Map>,
+    /// Roughness in green, metalness in blue.
+    pub metallic_roughness: Option<Map>,
+    /// Tangent-space normals, with green pointing up the image.
+    pub normal: Option<Map>,
+    /// Ambient occlusion in red.
+    pub occlusion: Option<Map>,
+    /// sRGB emission.
+    pub emissive: Option<Map>,
+}
+
+/// A texture, and how it is laid on a mesh.
+#[derive(Clone, Debug)]
+pub struct Map {
+    /// The image.
+    pub texture: Arc<Texture>,
+    /// How it is read.
+    pub sampling: Sampling,
+    /// Whether it follows the mesh's second set of coordinates.
+    pub second_uv: bool,
+    /// Moves the mesh's coordinates.
+    pub image_from_uv: Affine2,
+}
+
+impl Map {
+    /// The texture, smooth and repeating, on the first coordinates.
+    pub fn new(texture: Arc<Texture>) -> Self {
+        Self {
+            texture,
+            sampling: Sampling::default(),
+            second_uv: false,
+            image_from_uv: Affine2::IDENTITY,
+        }
+    }
+}
+
+/// How a texture is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sampling {
+    /// What lies beyond its edges, along u and v.
+    pub wrap: [Wrap; 2],
+    /// Whether enlarged texels stay square.
+    pub pixelated: bool,
+}
+
+/// What lies beyond a texture's edge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The texture again.
+    #[default]
+    Repeat,
+    /// Its reflection.
+    Mirror,
+    /// The edge's colour.
+    Clamp,
+}

@@ -1,0 +1,82 @@
+//! Decoded images.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
+
+use image::{Rgba, RgbaImage};
+
+use crate::Cause;
+
+/// The longest side that every GPU accepts.
+const MAX_SIDE: u32 = 8192;
+
+/// An image of at least one pixel and at most 8,192 a side. Its use decides whether it is sRGB.
+pub struct Texture {
+    image: RgbaImage,
+}
+
+impl Texture {
+    /// Decodes a PNG or JPEG, scaling it down if it is too large for a GPU.
+    pub fn decode(bytes: &[u8]) -> Result<Self, Cause> {
+        let mut image = image::load_from_memory(bytes)?;
+        if image.width().max(image.height()) > MAX_SIDE {
+            image = image.thumbnail(MAX_SIDE, MAX_SIDE);
+        }
+        Ok(Self {
+            image: image.into_rgba8(),
+        })
+    }
+
+    /// The magenta checks that stand in for what cannot be loaded.
+    pub fn placeholder() -> Arc<Self> {
+        static CHECKS: LazyLock<Arc<Texture>> = LazyLock::new(|| {
+            let colors = [Rgba([255, 0, 255, 255]), Rgba([40, 0, 40, 255])];
+            let image = RgbaImage::from_fn(64, 64, |x, y| colors[(x / 16 + y / 16) as usize % 2]);
+            Arc::new(Texture { image })
+        });
+        CHECKS.clone()
+    }
+
+    /// The pixels, top row first.
+    pub fn image(&self) -> &RgbaImage {
+        &self.image
+    }
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "Texture({} x {})",
+            self.image.width(),
+            self.image.height()
+        )
+    }
+}
+
+/// Shares one decoded image among all models that hold the same bytes, as a kit of models does.
+#[derive(Default)]
+pub(crate) struct SharedTextures {
+    hasher: RandomState,
+    by_content: Mutex<HashMap<u64, Weak<Texture>>>,
+}
+
+impl SharedTextures {
+    pub(crate) fn decode(&self, bytes: &[u8]) -> Result<Arc<Texture>, Cause> {
+        let key = self.hasher.hash_one(bytes);
+        let known = || {
+            self.by_content
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        if let Some(texture) = known().get(&key).and_then(Weak::upgrade) {
+            return Ok(texture);
+        }
+        let texture = Arc::new(Texture::decode(bytes)?);
+        let mut known = known();
+        known.retain(|_, texture| texture.strong_count() > 0);
+        let shared = known.entry(key).or_insert_with(|| Arc::downgrade(&texture));
+        Ok(shared.upgrade().unwrap_or(texture))
+    }
+}
