@@ -1,1 +1,45 @@
-//! Builds a plugin crate with cargo and watches its sources.
+//! Builds a library crate into a WebAssembly component with cargo, and rebuilds it on every save.
+//!
+//! Old code is never reported as new. Cargo decides by timestamps, so this crate compares the
+//! contents of a build's inputs, both before and after the compiler runs.
+//!
+//! ```no_run
+//! use tenon_build::{Builder, Config, Event, Outcome};
+//!
+//! let config = Config::new("my-game", "plugins", "my-game/.tenon/build");
+//! let builder = Builder::start(config, |event| {
+//!     if let Event::Finished { outcome: Outcome::Built(built), .. } = event {
+//!         println!("{} bytes from sources {}", built.component.len(), built.inputs);
+//!     }
+//! });
+//! builder.build();
+//! ```
+//!
+//! [`build_once`] does one build with no watcher, and [`build_native`] links a native program
+//! from the same sources with the same arithmetic.
+
+mod attempt;
+mod cargo;
+mod component;
+mod config;
+mod diagnostics;
+mod inputs;
+mod ledger;
+mod lock;
+mod native;
+mod plan;
+mod process;
+mod replay;
+mod report;
+mod service;
+mod toolchain;
+mod watch;
+
+pub use component::build_once;
+pub use config::Config;
+pub use native::{Native, Optimisation, build_native};
+pub use report::{
+    Built, Diagnostic, Event, Failure, InputHash, Level, Method, Outcome, Progress, Ticket, Timings,
+};
+pub use service::Builder;
+pub use toolchain::WASM_TARGET;

@@ -1,0 +1,92 @@
+//! Tells whether a build compiled what is now on disk.
+
+use std::collections::BTreeSet;
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::inputs::{self, Snapshot};
+use crate::{Config, Failure};
+
+/// One run of the compiler or cargo, and the sources that it started from.
+pub(crate) struct Attempt {
+    pub sources: Snapshot,
+    /// By the file system's clock, which is coarser than the system's.
+    started: SystemTime,
+}
+
+/// How sure it is that an [`Attempt`] compiled what is now on disk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Current,
+    /// The contents are the same, but a file was written meanwhile and may have differed.
+    Doubtful,
+    Outdated,
+}
+
+impl Attempt {
+    pub fn begin<P: AsRef<Path>>(
+        config: &Config,
+        inputs: impl IntoIterator<Item = P>,
+    ) -> Result<Self, Failure> {
+        let clock = config.out_dir.join("clock");
+        let metadata = fs::write(&clock, "tick").and_then(|()| fs::metadata(&clock));
+        Ok(Self {
+            started: last_change(&metadata.map_err(Failure::io("write", &clock))?),
+            sources: Snapshot::take(inputs),
+        })
+    }
+
+    /// Takes in the files that the build turned out to `read`, and judges it.
+    pub fn conclude(&mut self, read: &BTreeSet<PathBuf>) -> Verdict {
+        let before = self.sources.clone();
+        self.sources = before.clone().with(read);
+
+        let changed_at = |path: &Path| {
+            let file = fs::metadata(path).ok().filter(Metadata::is_file);
+            file.map(|metadata| last_change(&metadata))
+        };
+        // With no earlier contents to compare, only the clock can vouch for a new input.
+        let is_old = |path: &PathBuf| {
+            let entries = inputs::walk(path).filter(|entry| before.get(entry.path()).is_none());
+            let mut times = entries.filter_map(|entry| changed_at(entry.path()));
+            path.exists() && times.all(|time| time < self.started)
+        };
+        let mut new = read.iter().filter(|path| before.get(path).is_none());
+        let mut times = self.sources.paths().filter_map(changed_at);
+        if !before.is_current() || !new.all(is_old) {
+            Verdict::Outdated
+        } else if times.any(|time| time > self.started) {
+            Verdict::Doubtful
+        } else {
+            Verdict::Current
+        }
+    }
+}
+
+/// Decides whether a finished attempt stands.
+#[derive(Default)]
+pub(crate) struct Judge {
+    doubts: u8,
+}
+
+impl Judge {
+    /// Doubt is bounded, as a build script may rewrite a source in every build.
+    pub fn accepts(&mut self, verdict: Verdict) -> bool {
+        self.doubts += u8::from(verdict == Verdict::Doubtful);
+        verdict == Verdict::Current || (verdict == Verdict::Doubtful && self.doubts > 3)
+    }
+}
+
+/// Unlike the modification time, no program can set this back.
+#[cfg(unix)]
+fn last_change(metadata: &Metadata) -> SystemTime {
+    use std::os::unix::fs::MetadataExt;
+    let (seconds, nanoseconds) = (metadata.ctime().max(0), metadata.ctime_nsec());
+    SystemTime::UNIX_EPOCH + std::time::Duration::new(seconds as u64, nanoseconds as u32)
+}
+
+#[cfg(not(unix))]
+fn last_change(metadata: &Metadata) -> SystemTime {
+    metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH)
+}

@@ -1,0 +1,52 @@
+//! What to build, and where.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::{Failure, lock};
+
+/// What to build, and where.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The root of the Cargo workspace.
+    pub workspace: PathBuf,
+    /// The package whose library becomes the component.
+    pub package: String,
+    /// Where finished files go. Unlike the target folder, no other project may share it.
+    pub out_dir: PathBuf,
+    /// A folder of packages that nobody edits, and that other projects hold copies of. They are
+    /// compiled like registry packages, and once for all the projects that share a target folder.
+    pub sdk: Option<PathBuf>,
+    /// Variables that cargo gets on top of this process's environment.
+    pub env: Vec<(OsString, OsString)>,
+}
+
+impl Config {
+    /// Builds `package` of `workspace` into `out_dir`.
+    pub fn new(
+        workspace: impl Into<PathBuf>,
+        package: impl Into<String>,
+        out_dir: impl Into<PathBuf>,
+    ) -> Self {
+        Self {
+            workspace: workspace.into(),
+            package: package.into(),
+            out_dir: out_dir.into(),
+            sdk: None,
+            env: Vec::new(),
+        }
+    }
+
+    /// The same settings with paths spelled as cargo will report them.
+    pub(crate) fn resolved(&self) -> Result<Self, Failure> {
+        let resolve = |path: &Path| path.canonicalize().map_err(Failure::io("open", path));
+        let workspace = resolve(&self.workspace)?;
+        lock::create_output_dir(&self.out_dir)?;
+        Ok(Self {
+            workspace,
+            out_dir: resolve(&self.out_dir)?,
+            sdk: self.sdk.as_deref().map(resolve).transpose()?,
+            ..self.clone()
+        })
+    }
+}

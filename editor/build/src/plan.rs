@@ -1,0 +1,138 @@
+//! What the manifests say: which packages a build has, and which of them are on local disk.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::inputs::Snapshot;
+use crate::process::{self, Halt, Supervisor};
+use crate::toolchain::{Platform, Toolchain};
+use crate::{Config, Failure, diagnostics};
+
+/// A package that cargo finds by path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Package {
+    pub name: String,
+    pub dir: PathBuf,
+    pub is_macro: bool,
+}
+
+/// Holds as long as its `settings` are current.
+pub(crate) struct Plan {
+    pub toolchain: Toolchain,
+    /// The package to build.
+    pub root: Package,
+    /// The path packages that the user may edit, `root` among them.
+    pub own: Vec<Package>,
+    /// The path packages under [`Config::sdk`].
+    pub sdk: Vec<Package>,
+    /// All packages, from any source.
+    pub package_count: usize,
+    /// The manifests and the settings of cargo and rustup.
+    pub settings: Snapshot,
+}
+
+impl Plan {
+    /// Asks cargo about `package`. This brings the lock file up to date.
+    pub fn make(
+        config: &Config,
+        package: &str,
+        features: &[&str],
+        platform: Platform,
+        supervisor: &mut dyn Supervisor,
+    ) -> Result<Self, Halt> {
+        let settings = Snapshot::take(workspace_settings(&config.workspace));
+        let toolchain = Toolchain::find(config, platform, supervisor)?;
+        // `cargo metadata` would download the dependencies of the whole workspace.
+        let mut tree = toolchain.cargo(config, "tree", package);
+        tree.args(["--edges=normal,build", "--prefix=none"]);
+        tree.args(features);
+        let output = process::output(tree, supervisor)?;
+        if !output.success {
+            return Err(diagnostics::cargo_failure(&output.stderr, &config.workspace).into());
+        }
+
+        let lines = output.stdout.iter().map(|l| l.trim_end_matches(" (*)"));
+        let lines: BTreeSet<&str> = lines.filter(|line| !line.is_empty()).collect();
+        let root = output.stdout.first().and_then(|line| path_package(line));
+        let root = root.ok_or_else(|| {
+            Failure::new(format!("`{package}` is not a package of this workspace"))
+        })?;
+        let in_sdk = |p: &Package| config.sdk.as_ref().is_some_and(|s| p.dir.starts_with(s));
+        let (sdk, own): (Vec<_>, Vec<_>) = (lines.iter().copied())
+            .filter_map(path_package)
+            .partition(in_sdk);
+        Ok(Self {
+            toolchain,
+            root,
+            package_count: lines.len(),
+            settings: settings.with(own.iter().chain(&sdk).flat_map(manifests)),
+            own,
+            sdk,
+        })
+    }
+
+    pub fn own_dirs(&self) -> impl Iterator<Item = PathBuf> {
+        self.own.iter().map(|own| own.dir.clone())
+    }
+
+    /// The inputs that are known without compiling.
+    pub fn inputs(&self, workspace: &Path) -> Vec<PathBuf> {
+        let settings = self.settings.paths().map(PathBuf::from);
+        settings
+            .chain([workspace.join("Cargo.lock")])
+            // Cargo picks up a build script with no change to the manifest.
+            .chain(self.own.iter().map(|own| own.dir.join("build.rs")))
+            .chain(self.sdk.iter().map(|package| package.dir.clone()))
+            .collect()
+    }
+}
+
+/// Files that affect every package. Those of the workspace itself count even while missing.
+pub(crate) fn workspace_settings(workspace: &Path) -> Vec<PathBuf> {
+    let names = [
+        "Cargo.toml",
+        ".cargo/config.toml",
+        ".cargo/config",
+        "rust-toolchain.toml",
+        "rust-toolchain",
+    ];
+    let in_folder = |folder: &Path| names.map(|name| folder.join(name));
+    let inherited = workspace.ancestors().skip(1).flat_map(in_folder);
+    let inherited = inherited.filter(|file| file.is_file() && !file.ends_with("Cargo.toml"));
+    inherited.chain(in_folder(workspace)).collect()
+}
+
+/// A package's manifest, and those that it may inherit from.
+fn manifests(package: &Package) -> impl Iterator<Item = PathBuf> {
+    let manifests = package.dir.ancestors().map(|dir| dir.join("Cargo.toml"));
+    manifests.filter(|manifest| manifest.is_file())
+}
+
+/// Reads `name v1.0.0 (proc-macro) (/its/folder)`.
+fn path_package(line: &str) -> Option<Package> {
+    let (name, rest) = line.split_once(' ')?;
+    let (_version, rest) = rest.split_once(' ')?;
+    let after_kind = rest.strip_prefix("(proc-macro) ");
+    let source = after_kind.unwrap_or(rest);
+    let dir = Path::new(source.strip_prefix('(')?.strip_suffix(')')?);
+    dir.is_absolute().then(|| Package {
+        name: name.into(),
+        dir: dir.into(),
+        is_macro: after_kind.is_some(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_packages_on_local_disk_have_a_folder() {
+        let dir = |line| path_package(line).map(|package| (package.dir, package.is_macro));
+        assert_eq!(dir("a v1.0.0 (/x (2)/a)"), Some(("/x (2)/a".into(), false)));
+        assert_eq!(dir("a v1.0.0 (proc-macro) (/a)"), Some(("/a".into(), true)));
+        assert_eq!(dir("a v1.0.0 (proc-macro)"), None);
+        assert_eq!(dir("a v1.0.0 (https://example.com/a#1234)"), None);
+        assert_eq!(dir("a v1.0.0"), None);
+    }
+}
