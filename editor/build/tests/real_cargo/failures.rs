@@ -1,0 +1,158 @@
+//! A failure says what is wrong, where, and what to do.
+
+use tenon_build::{Level, Method};
+
+use crate::fixture::{Workspace, library, manifest, saying};
+
+const LIB: &str = "plugins/src/lib.rs";
+
+#[test]
+fn an_error_has_its_place_whether_or_not_cargo_ran() {
+    let workspace = Workspace::new();
+    let running = workspace.start();
+    let good = running.build();
+    workspace.write(LIB, &library("missing"));
+    let replayed = running.sees_failure("cannot find value `missing`");
+    let [error] = &replayed.diagnostics[..] else {
+        panic!("{replayed:?}");
+    };
+    assert_eq!(error.level, Level::Error);
+    assert_eq!(
+        (&error.file, error.line, error.column),
+        (&workspace.path(LIB), 3, 5)
+    );
+    assert!(error.rendered.contains("missing.as_ptr()") && !error.rendered.contains('\x1b'));
+    running.assert_quiet();
+
+    let by_cargo = workspace.fail();
+    assert_eq!(by_cargo.message, replayed.message);
+    assert_eq!(by_cargo.diagnostics, replayed.diagnostics);
+
+    workspace.write(LIB, &saying("text-first"));
+    assert_eq!(running.sees("text-first").inputs, good.inputs);
+}
+
+#[test]
+fn an_error_inside_a_foreign_macro_points_at_its_call() {
+    let workspace = Workspace::new();
+    workspace.depend_on("dep", "text");
+    let source = "#[macro_export] macro_rules! bad { () => { const _: u8 = \"\"; } }";
+    workspace.write("dep/src/lib.rs", source);
+    workspace.write(LIB, "\ndep::bad!();");
+    let error = &workspace.fail().diagnostics[0];
+    assert_eq!((&error.file, error.line), (&workspace.path(LIB), 2));
+}
+
+#[test]
+fn warnings_of_all_own_packages_last_through_a_replay() {
+    let workspace = Workspace::new();
+    workspace.depend_on("dep", "text");
+    workspace.write("dep/src/lib.rs", "fn idle() {}");
+    workspace.write(LIB, "fn first() {}");
+    let running = workspace.watch();
+    workspace.write(LIB, &format!("fn second() {{}}\n{}", saying("text-second")));
+    let built = running.sees("text-second");
+    assert_eq!(built.method, Method::Replay);
+    let messages: Vec<_> = built.warnings.iter().map(|w| &w.message).collect();
+    assert_eq!(
+        messages,
+        [
+            "function `idle` is never used",
+            "function `second` is never used"
+        ]
+    );
+}
+
+#[test]
+fn a_broken_manifest_has_its_line() {
+    let workspace = Workspace::new();
+    workspace.write("plugins/Cargo.toml", &manifest("plugins", "oops\n"));
+    let error = &workspace.fail().diagnostics[0];
+    assert_eq!(
+        (&error.file, error.line),
+        (&workspace.path("plugins/Cargo.toml"), 5)
+    );
+}
+
+#[test]
+fn a_dependency_that_cannot_build_for_wasm_is_named() {
+    let workspace = Workspace::new();
+    let vendored = "[source.crates-io]\nreplace-with = 'here'\n[source.here]\ndirectory = 'vendor'";
+    workspace.write(".cargo/config.toml", vendored);
+    workspace.write("vendor/dep/Cargo.toml", &manifest("dep", ""));
+    workspace.write("vendor/dep/.cargo-checksum.json", r#"{"files":{}}"#);
+    workspace.write(
+        "vendor/dep/src/lib.rs",
+        "pub use std::os::unix::net::UnixStream;",
+    );
+    workspace.use_dependency("\"0.1\"");
+    let message = workspace.fail().message;
+    assert!(
+        message.starts_with("the dependency `dep` does not build for wasm32-wasip2"),
+        "{message}"
+    );
+    assert!(
+        message.contains("cargo tree --target wasm32-wasip2 --invert dep"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_failed_build_script_is_named_with_what_it_said() {
+    let workspace = Workspace::new();
+    workspace.depend_on("dep", "text");
+    workspace.write(
+        "dep/build.rs",
+        "fn main() { panic!(\"needs a C library\") }",
+    );
+    let message = workspace.fail().message;
+    assert!(
+        message.starts_with("the dependency `dep` does not build"),
+        "{message}"
+    );
+    assert!(message.contains("needs a C library"), "{message}");
+}
+
+#[test]
+fn missing_rust_says_where_to_get_it() {
+    let mut workspace = Workspace::new();
+    workspace.set_env("PATH", workspace.path("nothing"));
+    let message = workspace.fail().message;
+    assert!(
+        message.contains("Install Rust from https://rustup.rs"),
+        "{message}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_missing_target_says_how_to_add_it() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mut workspace = Workspace::new();
+    workspace.write(
+        "bare-rustc",
+        "#!/bin/sh\nexec rustc --sysroot plugins \"$@\"\n",
+    );
+    let rustc = workspace.path("bare-rustc");
+    std::fs::set_permissions(&rustc, PermissionsExt::from_mode(0o755)).unwrap();
+    workspace.set_env("RUSTC", rustc);
+    assert_eq!(
+        workspace.fail().message,
+        "the wasm32-wasip2 target is not installed. Run `rustup target add wasm32-wasip2`"
+    );
+}
+
+#[test]
+fn a_missing_linker_says_how_to_install_one() {
+    let workspace = Workspace::new();
+    let setting = "[target.'cfg(not(target_family = \"wasm\"))']\nlinker = 'no-such-cc'";
+    workspace.write(".cargo/config.toml", setting);
+    workspace.write("plugins/build.rs", "fn main() {}");
+    let message = workspace.fail().message;
+    assert!(
+        message.starts_with("linker `no-such-cc` not found. "),
+        "{message}"
+    );
+    assert!(message.contains("install"), "{message}");
+}
