@@ -27,7 +27,7 @@ impl Lock {
                 return Err(Halt::Interrupted);
             }
             if !std::mem::replace(&mut waited, true) {
-                tracing::info!("waiting for another build in {}", dir.display());
+                supervisor.said(&format!("Waiting for another build in {}", dir.display()));
             }
             std::thread::sleep(POLL);
         }

@@ -20,7 +20,9 @@ pub(crate) trait Supervisor {
     fn compiling(&mut self, _inputs: &Snapshot) {}
 
     /// Cargo or the compiler printed this.
-    fn said(&mut self, _text: &str) {}
+    fn said(&mut self, text: &str) {
+        tracing::trace!("{text}");
+    }
 
     /// A crate began to compile.
     fn progress(&mut self, _progress: Progress) {}

@@ -227,7 +227,7 @@ impl<'a> Gate<'a> {
             }"#;
         let gate = manifest("gate", "[lib]\nproc-macro = true\n");
         workspace.write("gate/Cargo.toml", &gate);
-        workspace.write("gate/src/lib.rs", &source);
+        workspace.write("gate/src/lib.rs", source);
         let plugins = manifest("plugins", "[dependencies]\ngate.path = \"../gate\"\n");
         workspace.write("plugins/Cargo.toml", &plugins);
         let gate = Self(workspace);

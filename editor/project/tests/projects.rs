@@ -1,0 +1,191 @@
+//! Projects on a real disk, built by the real cargo.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde::Deserialize;
+use tempfile::TempDir;
+use tenon_build::{Config, build_native, build_once};
+use tenon_project::{Error, GameOptions, Project};
+use walkdir::WalkDir;
+
+fn new_project() -> (TempDir, Project) {
+    let temp = TempDir::new().unwrap();
+    let project = Project::create(temp.path().join("1 jeu d'été (v2)")).unwrap();
+    (temp, project)
+}
+
+fn files(dir: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(dir).into_iter().map(Result::unwrap);
+    entries
+        .map(|entry| entry.into_path())
+        .filter(|path| path.is_file())
+}
+
+fn append(path: &Path, text: &str) {
+    fs::write(path, fs::read_to_string(path).unwrap() + text).unwrap();
+}
+
+/// Builds in a folder that outlives the test, so that later runs are short.
+fn shared_target(project: &Project) -> Config {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects");
+    let mut config = project.build_config();
+    config.env.push(("CARGO_TARGET_DIR".into(), target.into()));
+    config
+}
+
+#[test]
+fn a_new_project_holds_no_path_of_this_machine() {
+    let (temp, project) = new_project();
+    assert!(project.main_scene().is_file() && project.assets_dir().is_dir());
+    assert!(project.plugins_dir().join("src/lib.rs").is_file());
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    for file in files(project.dir()) {
+        let text = String::from_utf8_lossy(&fs::read(&file).unwrap()).into_owned();
+        for path in [temp.path(), checkout] {
+            assert!(!text.contains(path.to_str().unwrap()), "{file:?}");
+        }
+    }
+}
+
+#[test]
+fn a_folder_with_files_is_left_alone() {
+    let temp = TempDir::new().unwrap();
+    fs::write(temp.path().join("Cargo.toml"), "mine").unwrap();
+    assert!(matches!(
+        Project::create(temp.path()),
+        Err(Error::NotEmpty(_))
+    ));
+    let message = Project::open(temp.path()).unwrap_err().to_string();
+    assert!(
+        message.contains("it has no plugins/Cargo.toml"),
+        "{message}"
+    );
+    assert_eq!(fs::read_dir(temp.path()).unwrap().count(), 1);
+    assert_eq!(fs::read(temp.path().join("Cargo.toml")).unwrap(), b"mine");
+    assert!(matches!(
+        Project::open(temp.path().join("absent")),
+        Err(Error::NoFolder(_))
+    ));
+}
+
+#[test]
+fn opening_mends_the_sdk_and_touches_nothing_else() {
+    let (_temp, project) = new_project();
+    let sdk = project.sdk_dir();
+    let (changed, lost) = (
+        sdk.join("kit/kit/src/lib.rs"),
+        sdk.join("kit/math/src/lib.rs"),
+    );
+    let state = || -> Vec<_> {
+        let mut files: Vec<_> = files(project.dir()).collect();
+        files.retain(|file| !file.ends_with("sdk.lock"));
+        files.sort();
+        let time = |file: &PathBuf| file.metadata().unwrap().modified().unwrap();
+        let kept_time = |file| (file != &changed && file != &lost).then(|| time(file));
+        (files.iter())
+            .map(|file| (file.clone(), fs::read(file).unwrap(), kept_time(file)))
+            .collect()
+    };
+    append(&project.dir().join("Cargo.lock"), "# the user's");
+    let before = state();
+
+    append(&changed, "// an edit");
+    fs::remove_file(&lost).unwrap();
+    fs::create_dir(sdk.join("kit/retired")).unwrap();
+    fs::write(sdk.join("kit/retired/Cargo.toml"), "").unwrap();
+    Project::open(project.dir()).unwrap();
+    assert!(state() == before);
+    assert!(!sdk.join("kit/retired").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn links_do_not_lead_the_sdk_out_of_the_project() {
+    use std::os::unix::fs::symlink;
+
+    let (temp, project) = new_project();
+    let outside = temp.path().join("outside");
+    fs::create_dir(&outside).unwrap();
+    fs::write(outside.join("precious"), "").unwrap();
+
+    fs::remove_dir_all(project.sdk_dir().join("kit")).unwrap();
+    symlink(&outside, project.sdk_dir().join("kit")).unwrap();
+    Project::open(project.dir()).unwrap();
+    for folder in [project.sdk_dir(), project.state_dir()] {
+        fs::remove_dir_all(&folder).unwrap();
+        symlink(&outside, &folder).unwrap();
+        assert!(matches!(
+            Project::open(project.dir()),
+            Err(Error::StateIsLink(_))
+        ));
+    }
+    assert_eq!(
+        files(&outside).collect::<Vec<_>>(),
+        [outside.join("precious")]
+    );
+}
+
+#[test]
+fn settings_come_from_the_root_manifest() {
+    #[derive(Debug, Default, Deserialize, PartialEq)]
+    #[serde(default, deny_unknown_fields)]
+    struct Settings {
+        budget: u32,
+    }
+
+    let (_temp, project) = new_project();
+    assert_eq!(project.metadata::<Settings>().unwrap(), Settings::default());
+    let with = |text: &str| {
+        fs::write(project.dir().join("Cargo.toml"), text).unwrap();
+        project.metadata::<Settings>()
+    };
+    assert_eq!(with("[workspace]").unwrap(), Settings::default());
+    assert_eq!(
+        with("[workspace.metadata.tenon]\nbudget = 3")
+            .unwrap()
+            .budget,
+        3
+    );
+    let message = with("[workspace.metadata.tenon]\nbudgte = 3")
+        .unwrap_err()
+        .to_string();
+    assert!(
+        message.contains("line 2") && message.contains("budgte"),
+        "{message}"
+    );
+}
+
+#[test]
+fn the_template_builds_for_the_editor_and_a_second_project_reuses_the_sdk() {
+    let (_first, project) = new_project();
+    let built = build_once(&shared_target(&project), |_| {}).unwrap();
+    assert_eq!(built.warnings, []);
+    assert!(built.component.windows(7).any(|bytes| bytes == b"Spinner"));
+
+    let (_second, project) = new_project();
+    let mut compiled = Vec::new();
+    build_once(&shared_target(&project), |progress| {
+        compiled.push(progress.name)
+    })
+    .unwrap();
+    assert_eq!(compiled, ["plugins"]);
+}
+
+#[test]
+fn the_templates_game_plays_its_scene_after_a_move() {
+    let (temp, project) = new_project();
+    fs::rename(project.dir(), temp.path().join("moved")).unwrap();
+    let project = Project::open(temp.path().join("moved")).unwrap();
+    let game = build_native(
+        &shared_target(&project),
+        &GameOptions::default().into(),
+        |_| {},
+    );
+    let mut game = Command::new(game.unwrap());
+    game.args(["--headless", "--frames", "3", "--data"])
+        .arg(project.dir());
+    let output = game.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
