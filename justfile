@@ -1,0 +1,52 @@
+set positional-arguments
+
+tenon := "cargo run --quiet --bin tenon --"
+sample := justfile_directory() / "examples/sample"
+
+# List the recipes
+default:
+    @just --list --unsorted
+
+# Install the wasm target and the system packages
+setup:
+    scripts/setup
+
+# Open a project in the editor
+run dir=sample:
+    cargo run --bin tenon -- open {{ quote(join(invocation_directory(), dir)) }}
+
+# Build a project's plugins, and print the component's path
+build-plugin dir:
+    @{{ tenon }} build {{ quote(join(invocation_directory(), dir)) }}
+
+# Run a project as a native game; flags such as --headless go to `tenon run`
+play dir=sample *flags:
+    @shift; {{ tenon }} run {{ quote(join(invocation_directory(), dir)) }} "$@"
+
+# Run all that CI runs; arguments go to `cargo test`
+test *args:
+    @scripts/test "$@"
+
+# Run the end-to-end tests whose names match
+e2e *filter:
+    cargo test --workspace --test e2e -- "$@"
+
+# Print each speed figure beside its baseline
+bench *args:
+    cargo bench --package tenon-editor --bench speed -- "$@"
+
+# Format all Rust code
+fmt:
+    scripts/fmt
+
+# Run clippy as CI does
+lint:
+    cargo clippy --workspace --all-targets -- -D warnings
+
+# Open the documentation that plugin authors read
+doc:
+    cargo doc --package tenon-kit --no-deps --open
+
+# Install an optimised `tenon`
+install:
+    cargo install --locked --path editor/tenon-editor
