@@ -95,6 +95,11 @@ fn a_dependency_that_cannot_build_for_wasm_is_named() {
         message.contains("cargo tree --target wasm32-wasip2 --invert dep"),
         "{message}"
     );
+
+    let game_only = "[target.'cfg(not(tenon_editor))'.dependencies]\ndep = \"0.1\"";
+    workspace.write("plugins/Cargo.toml", &manifest("plugins", game_only));
+    workspace.write(LIB, &saying("text"));
+    assert_eq!(workspace.build_listing().1, ["plugins"]);
 }
 
 #[test]

@@ -223,6 +223,8 @@ fn cargo_check_neither_blocks_nor_invalidates() {
     let workspace = Workspace::new();
     let gate = Gate::install(&workspace);
     let running = workspace.watch();
+    // A save in the clock tick that ends a build would make the next cargo run distrust it all.
+    running.assert_quiet();
 
     gate.shut("check");
     gate.save("text-second");
