@@ -35,9 +35,6 @@ const OWN_PROFILE: [&str; 4] = [
     "debug='line-tables-only'",
 ];
 
-/// The host validates what it loads, so the linker need not.
-const ROOT_FLAGS: [&str; 2] = ["-Clto=off", "-Clink-arg=--validate-component=false"];
-
 /// Builds the component once, on this thread.
 pub fn build_once(config: &Config, on_progress: impl FnMut(Progress)) -> Result<Built, Failure> {
     struct Listener<F>(F);
@@ -245,7 +242,8 @@ impl Session {
         cargo
             .command
             .args(["-vv", "--lib", "--crate-type=cdylib", "--"]);
-        cargo.command.args(ROOT_FLAGS);
+        // Cargo's `lto=false` still optimises across the crate's codegen units, on every save.
+        cargo.command.arg("-Clto=off");
         let Some(report) = cargo.run(attempt, judge, supervisor)? else {
             return Ok(None);
         };
