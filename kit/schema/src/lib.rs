@@ -1,1 +1,58 @@
-//! Tenon's values, descriptors, migration and plugin contract.
+//! What plugins and engines agree on: values, descriptors, migration, the built-in components,
+//! and the [`Guest`] and [`Host`] traits that mirror the WIT.
+//!
+//! ```
+//! use tenon_schema::{Attribute, Value};
+//!
+//! let value = vec![Some(3_u8), None].to_value();
+//! assert_eq!(value, Value::List(vec![Value::Int(3), Value::Null]));
+//! ```
+
+// The derives name this crate by path, also when it uses them itself.
+extern crate self as tenon_schema;
+
+mod asset;
+mod attribute;
+mod builtin;
+mod catalog;
+mod color;
+mod contract;
+mod descriptor;
+mod entity;
+mod flat;
+mod geometry;
+mod markers;
+mod mirror;
+mod migrate;
+mod packed;
+mod shape;
+mod space;
+mod value;
+mod wire;
+
+pub use asset::{AssetRef, FileRef, ModelRef, PrefabRef, SceneRef, TextureRef, category};
+pub use attribute::{Attribute, FieldInfo, Packed, Shapes};
+pub use builtin::*;
+pub use catalog::{Catalog, CatalogError};
+pub use color::Color;
+pub use contract::*;
+pub use descriptor::{
+    Action, MenuItem, MenuRoot, MenuTarget, Role, Shelf, SourceLine, TypeDescriptor, Uncarried,
+    label_of, label_or, owned,
+};
+pub use entity::{Entity, EntityRef};
+pub use flat::{MalformedTree, ShapeNode, ValueNode};
+pub use geometry::{Geometry, GeometryError};
+pub use {bytemuck, glam};
+pub use markers::{Icon, Marker, MarkerShape, Markers};
+pub use migrate::*;
+pub use mirror::Changes;
+pub use packed::{PackError, pack_value, unpack_value};
+pub use shape::{Body, Definition, Field, Hints, IntKind, Range, Shape, Variant};
+pub use space::{Slot, Space, Stamp, Stamps};
+pub use value::{MAX_DEPTH, Value};
+
+/// A hash map for look-ups. Nothing may depend on its order.
+pub type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
+/// A hash set for look-ups. Nothing may depend on its order.
+pub type FastSet<K> = std::collections::HashSet<K, foldhash::fast::FixedState>;

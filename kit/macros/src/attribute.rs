@@ -1,0 +1,104 @@
+//! `#[derive(Attribute)]`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{Data, DataEnum, DeriveInput, Fields};
+
+use crate::fields::{self, Field};
+use crate::options::{Errors, Options, Takes};
+
+pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
+    // The built-in components derive it too, and their crate is below the kit.
+    let in_schema = std::env::var("CARGO_CRATE_NAME").is_ok_and(|name| name == "tenon_schema");
+    let schema = if in_schema { quote!(::tenon_schema) } else { quote!(::tenon_kit::schema) };
+    let mut errors = Errors::default();
+    let name = input.ident.unraw().to_string();
+    let (shape, pack, unpack) = match &input.data {
+        Data::Struct(data) => {
+            let fields = read(&data.fields, &mut errors);
+            let infos = fields.iter().map(|field| field.attribute_info(&schema));
+            let (pattern, pack, unpack) = packing(&quote!(Self), &fields, &schema);
+            let shape = quote!(shapes.define_struct::<Self>(#name, const { &[#(#infos),*] }));
+            (shape, quote!(let #pattern = self; #pack), unpack)
+        }
+        Data::Enum(data) => for_enum(&name, data, &schema, &mut errors),
+        Data::Union(data) => {
+            errors.add(data.union_token, "an attribute is a struct or an enum");
+            return quote!(#errors);
+        }
+    };
+    let mut generics = input.generics.clone();
+    generics.type_params_mut().for_each(|param| param.bounds.push(syn::parse_quote!(#schema::Attribute)));
+    if !generics.params.is_empty() {
+        generics.make_where_clause().predicates.push(syn::parse_quote!(Self: ::core::default::Default));
+    }
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let ident = &input.ident;
+    quote! {
+        #errors
+        #[automatically_derived]
+        #[allow(unused_parens, clippy::all)]
+        impl #impl_generics #schema::Attribute for #ident #type_generics #where_clause {
+            fn shape(shapes: &mut #schema::Shapes) -> #schema::Shape { #shape }
+            fn pack(&self, out: &mut ::std::vec::Vec<u8>) { #pack }
+            fn unpack(input: &mut &[u8]) -> Self { #unpack }
+        }
+    }
+}
+
+fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<Field<'a>> {
+    let fields = fields::read(fields, errors);
+    for default in fields.iter().filter_map(|field| field.options.meta("default")) {
+        errors.add(default, "this type's defaults come from its `impl Default`; set it there");
+    }
+    fields
+}
+
+/// A pattern that binds the fields, statements that pack those, and an expression that unpacks.
+fn packing(path: &TokenStream, fields: &[Field<'_>], schema: &TokenStream) -> (TokenStream, TokenStream, TokenStream) {
+    let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
+    let types: Vec<_> = fields.iter().map(|field| &field.syntax.ty).collect();
+    let locals: Vec<_> = (0..fields.len()).map(|index| format_ident!("field_{index}")).collect();
+    (
+        quote!(#path { #(#members: #locals),* }),
+        quote!(#(<#types as #schema::Attribute>::pack(#locals, out);)*),
+        quote!(#path { #(#members: <#types as #schema::Attribute>::unpack(input)),* }),
+    )
+}
+
+fn for_enum(name: &str, data: &DataEnum, schema: &TokenStream, errors: &mut Errors) -> (TokenStream, TokenStream, TokenStream) {
+    let (mut described, mut pack_arms, mut unpack_arms, mut names) = (vec![], vec![], vec![], vec![]);
+    for (variant, index) in data.variants.iter().zip(0_u32..) {
+        let options = Options::read(&variant.attrs, "attribute", &[("was", Takes::Names), ("label", Takes::Text)], errors);
+        let (ident, label, was) = (&variant.ident, options.text("label"), options.was());
+        let variant_name = ident.unraw().to_string();
+        let fields = read(&variant.fields, errors);
+        let types = fields.iter().map(|field| &field.syntax.ty);
+        let shapes = quote!(#(<#types as #schema::Attribute>::shape(shapes)),*);
+        let shape = match &variant.fields {
+            _ if fields.is_empty() => None,
+            Fields::Named(_) => {
+                let infos = fields.iter().map(|field| field.attribute_info(schema));
+                Some(quote!(shapes.define_variant_fields(#variant_name, const { &[#(#infos),*] })))
+            }
+            _ if fields.len() == 1 => Some(shapes),
+            _ => Some(quote!(#schema::Shape::Tuple(::std::vec![#shapes]))),
+        };
+        let shape = shape.map_or(quote!(None), |shape| quote!(Some(#shape)));
+        described.push(quote!(#schema::Variant::new(#variant_name, #label, &[#(#was),*], ::core::option::Option::#shape)));
+        let (pattern, pack, unpack) = packing(&quote!(Self::#ident), &fields, schema);
+        pack_arms.push(quote!(#pattern => { #schema::Attribute::pack(&#index, out); #pack }));
+        unpack_arms.push(quote!(#index => #unpack,));
+        names.push((variant_name, was));
+    }
+    errors.check_was("variant", &names);
+    (
+        quote!(shapes.define_enum::<Self>(#name, |shapes| ::std::vec![#(#described),*])),
+        quote!(match self { #(#pack_arms)* }),
+        quote!(match <u32 as #schema::Attribute>::unpack(input) {
+            #(#unpack_arms)*
+            _ => ::core::panic!("a packed value names no variant"),
+        }),
+    )
+}

@@ -1,0 +1,155 @@
+//! A field's options, and its row in the table of fields.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprRange, LitStr, Member, RangeLimits};
+
+use crate::options::{Errors, Options, Takes, text};
+
+const ATTRIBUTE: &[(&str, Takes)] = &[
+    ("default", Takes::Expr("1.0")),
+    ("range", Takes::Expr("0.0..=1.0")),
+    ("was", Takes::Names),
+    ("label", Takes::Text),
+    ("step", Takes::Expr("0.1")),
+    ("unit", Takes::Text),
+    ("multiline", Takes::Nothing),
+    ("read_only", Takes::Nothing),
+    ("hidden", Takes::Nothing),
+    ("group", Takes::Text),
+    ("category", Takes::Text),
+];
+const STATE: &[(&str, Takes)] = &[("default", Takes::Expr("1.0")), ("was", Takes::Names)];
+const NUMBERS: &[&str] =
+    &["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32", "f64"];
+
+pub(crate) struct Field<'a> {
+    pub(crate) syntax: &'a syn::Field,
+    pub(crate) member: Member,
+    pub(crate) name: String,
+    pub(crate) options: Options,
+}
+
+/// Reads the fields of a struct or a variant.
+pub(crate) fn read<'a>(fields: &'a syn::Fields, errors: &mut Errors) -> Vec<Field<'a>> {
+    let fields: Vec<_> = fields.iter().zip(fields.members()).map(|(syntax, member)| Field::read(syntax, member, errors)).collect();
+    let names: Vec<(String, Vec<LitStr>)> = fields.iter().map(|f| (f.name.clone(), f.options.was())).collect();
+    errors.check_was("field", &names);
+    fields
+}
+
+impl<'a> Field<'a> {
+    fn read(syntax: &'a syn::Field, member: Member, errors: &mut Errors) -> Self {
+        let name = match &member {
+            Member::Named(ident) => ident.unraw().to_string(),
+            Member::Unnamed(index) => index.index.to_string(),
+        };
+        let mut field = Self { syntax, member, name, options: Options::default() };
+        field.options = match (field.marker("state"), field.marker("attribute")) {
+            (Some(state), Some(_)) => {
+                errors.add(state, "a field is an attribute or runtime state; remove one of the two");
+                Options::default()
+            }
+            (Some(_), None) => Options::read(&syntax.attrs, "state", STATE, errors),
+            (None, _) => Options::read(&syntax.attrs, "attribute", ATTRIBUTE, errors),
+        };
+        if let Some(range) = field.options.expr("range").filter(|_| field.range().is_none()) {
+            errors.add(range, "write a range, such as `0.0..=1.0` or `1..`");
+        }
+        field
+    }
+
+    /// The field's `#[name]`, if it has one.
+    pub(crate) fn marker(&self, name: &str) -> Option<&'a syn::Attribute> {
+        self.syntax.attrs.iter().find(|attr| attr.path().is_ident(name))
+    }
+
+    fn range(&self) -> Option<&ExprRange> {
+        match self.options.expr("range")? {
+            Expr::Range(range) => Some(range),
+            _ => None,
+        }
+    }
+
+    /// The row of a field that must be an attribute.
+    pub(crate) fn attribute_info(&self, schema: &TokenStream) -> TokenStream {
+        let (name, ty) = (&self.name, &self.syntax.ty);
+        self.info(schema, &quote!(#schema::FieldInfo::attribute::<#ty>(#name)))
+    }
+
+    /// The row that adds this field's hints to `base`.
+    pub(crate) fn info(&self, schema: &TokenStream, base: &TokenStream) -> TokenStream {
+        let mut hints = self.options.naming(&self.syntax.attrs);
+        for (key, takes) in ATTRIBUTE.iter().filter(|(key, _)| *key != "label") {
+            let Some(path) = self.options.meta(key).map(syn::Meta::path) else { continue };
+            let value = self.options.expr(key);
+            hints.extend(match takes {
+                Takes::Nothing => quote!(#path: true,),
+                Takes::Text => quote!(#path: #value,),
+                _ => continue,
+            });
+        }
+        let number = |expr: Option<&Expr>| match expr {
+            Some(expr) => quote!(::core::option::Option::Some((#expr) as f64)),
+            None => quote!(::core::option::Option::None),
+        };
+        if let Some(range) = self.range() {
+            let (min, max) = (number(range.start.as_deref()), number(range.end.as_deref()));
+            let excludes_max = matches!(range.limits, RangeLimits::HalfOpen(_));
+            hints.extend(quote!(range: ::core::option::Option::Some(#schema::Range { min: #min, max: #max, excludes_max: #excludes_max }),));
+        }
+        if self.options.has("step") {
+            let step = number(self.options.expr("step"));
+            hints.extend(quote!(step: #step,));
+        }
+        quote!(#schema::FieldInfo { #hints ..#base })
+    }
+
+    /// The expression for the field's first value.
+    pub(crate) fn initial(&self) -> TokenStream {
+        match self.options.expr("default") {
+            Some(expr) if text(expr).is_some() => quote_spanned!(expr.span()=> ::core::convert::Into::into(#expr)),
+            Some(expr) => expr.to_token_stream(),
+            None => quote_spanned!(self.syntax.ty.span()=> ::core::default::Default::default()),
+        }
+    }
+
+    /// Fails to compile if a number's constant default is outside its range.
+    pub(crate) fn check_default(&self) -> Option<TokenStream> {
+        let (range, ty) = (self.range()?, &self.syntax.ty);
+        let default = self.options.expr("default");
+        if !NUMBERS.contains(&ty.to_token_stream().to_string().as_str()) || !default.is_none_or(is_constant) {
+            return None;
+        }
+        let (span, value, message) = match default {
+            Some(default) => (default.span(), quote!(#default), "this default is outside the field's range; change one of them"),
+            None => (range.span(), quote!(0 as #ty), "the default of 0 is outside this range; add `default = ...`"),
+        };
+        let below = match range.limits {
+            RangeLimits::HalfOpen(_) => quote!(<),
+            RangeLimits::Closed(_) => quote!(<=),
+        };
+        // An `f32` is compared as one, and all else as `f64`, which holds any bound that is written.
+        let float = if ty.to_token_stream().to_string() == "f32" { quote!(f32) } else { quote!(f64) };
+        let (min, max) = (range.start.iter(), range.end.iter());
+        let fail = quote_spanned!(span=> ::core::panic!(#message));
+        Some(quote! {
+            {
+                let value: #ty = #value;
+                if !(true #(&& value as #float >= (#min) as #float)* #(&& (value as #float) #below (#max) as #float)*) { #fail }
+            }
+        })
+    }
+}
+
+fn is_constant(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(_) | Expr::Path(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Neg(_)) && is_constant(&unary.expr),
+        Expr::Paren(paren) => is_constant(&paren.expr),
+        Expr::Binary(binary) => is_constant(&binary.left) && is_constant(&binary.right),
+        _ => false,
+    }
+}

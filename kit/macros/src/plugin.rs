@@ -1,0 +1,178 @@
+//! The derives for plugin types: components, kinds, menus, resources and events.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput};
+
+use crate::fields::{self, Field};
+use crate::options::{Errors, Options, Takes, items};
+use crate::{externs, menu};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Component,
+    Kind,
+    Menu,
+    Resource,
+    Event,
+}
+
+pub(crate) fn derive(input: &DeriveInput, role: Role) -> TokenStream {
+    let mut errors = Errors::default();
+    let ident = &input.ident;
+    let Data::Struct(data) = &input.data else {
+        errors.add(ident, "a plugin is a struct; to use an enum as a field's type, derive `Attribute`");
+        return quote!(#errors);
+    };
+    if !input.generics.params.is_empty() {
+        errors.add(&input.generics, "a plugin cannot be generic, because scenes store it by name; write one struct for each use");
+        return quote!(#errors);
+    }
+    let options = Options::read(&input.attrs, "plugin", &known_options(role), &mut errors);
+    let fields = fields::read(&data.fields, &mut errors);
+    let (infos, accessors): (Vec<_>, Vec<_>) = fields.iter().map(|field| row(field, options.has("expose_all"))).unzip();
+    let menus: Vec<_> = fields.iter().filter_map(|field| menu::info(&field.name, &field.syntax.attrs, &mut errors)).collect();
+    let settings = settings(input, &options, role, &mut errors);
+    let default = default_impl(input, &options, &fields, &mut errors);
+    let marker = match role {
+        Role::Component | Role::Kind => Some(quote!(impl ::tenon_kit::Component for #ident {})),
+        Role::Resource => Some(quote!(impl ::tenon_kit::Resource for #ident {})),
+        Role::Event => Some(quote!(impl ::tenon_kit::Event for #ident {})),
+        Role::Menu => None,
+    };
+    let register = if role == Role::Menu { quote!(register_in_editor) } else { quote!(register) };
+    let dependencies = externs::mention_all();
+    let indices = 0..fields.len();
+    quote! {
+        #errors
+        #[allow(unused_imports, unused_parens, clippy::all)]
+        const _: () = {
+            use ::tenon_kit::__private::{Fallback as _, NoActions as _};
+            #dependencies
+            #default
+            #marker
+
+            impl ::tenon_kit::Plugin for #ident {
+                const INFO: ::tenon_kit::TypeInfo = ::tenon_kit::TypeInfo {
+                    fields: &[#(#infos),*],
+                    field_menus: &[#(#menus),*],
+                    actions: Self::TENON_ACTIONS.0,
+                    action_menus: Self::TENON_ACTIONS.1,
+                    #settings
+                };
+
+                fn field(&mut self, index: usize) -> ::core::option::Option<&mut dyn ::tenon_kit::schema::Packed> {
+                    match index {
+                        #(#indices => #accessors,)*
+                        _ => ::core::option::Option::None,
+                    }
+                }
+            }
+
+            ::tenon_kit::#register!(#ident);
+        };
+    }
+}
+
+fn known_options(role: Role) -> Vec<(&'static str, Takes)> {
+    let mut known = vec![
+        ("name", Takes::Text),
+        ("was", Takes::Names),
+        ("label", Takes::Text),
+        ("version", Takes::Expr("1")),
+        ("migrate", Takes::Expr("Self::migrate")),
+        ("expose_all", Takes::Nothing),
+        ("no_default", Takes::Nothing),
+    ];
+    if matches!(role, Role::Component | Role::Kind) {
+        known.extend([("before", Takes::Expr("OtherType")), ("after", Takes::Expr("OtherType"))]);
+    }
+    match role {
+        Role::Kind => known.push(("shelf", Takes::Expr("Primitives"))),
+        Role::Menu => known.push(("tool", Takes::Nothing)),
+        _ => {}
+    }
+    known
+}
+
+/// A field's row in the table, and the expression that lends it out.
+fn row(field: &Field<'_>, expose_all: bool) -> (TokenStream, TokenStream) {
+    let schema = quote!(::tenon_kit::schema);
+    let (name, member, ty) = (&field.name, &field.member, &field.syntax.ty);
+    let probe = quote!(::tenon_kit::__private::Probe::<#ty>);
+    let info = if field.marker("attribute").or(field.marker("menu")).is_some() {
+        field.attribute_info(&schema)
+    } else {
+        let is_state = !expose_all || field.marker("state").is_some();
+        let type_name = ty.to_token_stream().to_string().replace(" :: ", "::").replace(" < ", "<").replace(" >", ">");
+        let base = quote!(#schema::FieldInfo::uncarried(#name, #type_name));
+        field.info(&schema, &quote!(#schema::FieldInfo { shape: #probe::SHAPE, is_state: #is_state, ..#base }))
+    };
+    (info, quote!(#probe::packed(&mut self.#member)))
+}
+
+/// The rest of the `TypeInfo` literal.
+fn settings(input: &DeriveInput, options: &Options, role: Role, errors: &mut Errors) -> TokenStream {
+    let name = if options.has("name") { options.text("name") } else { input.ident.unraw().to_string() };
+    if name.is_empty() || name.contains(['.', '$']) {
+        errors.add(options.expr("name"), "a name cannot be empty or hold `.` or `$`");
+    }
+    errors.check_was("type", &[(name.clone(), options.was())]);
+    let mut settings = options.naming(&input.attrs);
+    match (options.expr("version"), options.expr("migrate")) {
+        (Some(version), Some(migrate)) => settings.extend(quote!(version: #version, migrate: ::core::option::Option::Some(#migrate),)),
+        (Some(version), None) => settings.extend(quote!(version: #version,)),
+        (None, Some(migrate)) => errors.add(migrate, "this runs only when the version rises; add `version = 1`"),
+        (None, None) => {}
+    }
+    for key in ["before", "after"] {
+        if let (Some(meta), Some(others)) = (options.meta(key), options.expr(key).map(items)) {
+            let key = meta.path();
+            settings.extend(quote!(#key: &[#(::tenon_kit::type_of::<#others>()),*],));
+        }
+    }
+    let role = match role {
+        Role::Component => quote!(Component),
+        Role::Kind => {
+            let shelf = options.expr("shelf").map_or(quote!(Entities), ToTokens::to_token_stream);
+            if ["Primitives", "Lights", "Entities"].contains(&shelf.to_string().as_str()) {
+                quote!(Kind(::tenon_kit::schema::Shelf::#shelf))
+            } else {
+                errors.add(shelf, "write `Primitives`, `Lights` or `Entities`");
+                quote!(Component)
+            }
+        }
+        Role::Menu if options.has("tool") => quote!(Tool),
+        Role::Menu => quote!(Menu),
+        Role::Resource => quote!(Resource),
+        Role::Event => quote!(Event),
+    };
+    quote!(#settings ..::tenon_kit::TypeInfo::new(#name, ::tenon_kit::schema::Role::#role))
+}
+
+fn default_impl(input: &DeriveInput, options: &Options, fields: &[Field<'_>], errors: &mut Errors) -> Option<TokenStream> {
+    if options.has("no_default") {
+        for default in fields.iter().filter_map(|field| field.options.meta("default")) {
+            errors.add(default, "with `no_default`, defaults come from your `impl Default`; set it there");
+        }
+        return None;
+    }
+    let ident = &input.ident;
+    let members = fields.iter().map(|field| &field.member);
+    let values = fields.iter().map(Field::initial);
+    let checks = fields.iter().filter_map(Field::check_default);
+    Some(quote! {
+        impl #ident {
+            const TENON_CHECK_DEFAULTS: () = { #(#checks)* };
+        }
+        const _: () = #ident::TENON_CHECK_DEFAULTS;
+
+        #[automatically_derived]
+        impl ::core::default::Default for #ident {
+            fn default() -> Self {
+                Self { #(#members: #values),* }
+            }
+        }
+    })
+}

@@ -1,0 +1,102 @@
+//! References to a project's files.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+/// The categories of file that an [`AssetRef`] can be limited to.
+pub mod category {
+    /// A category of file.
+    pub trait Category: 'static {
+        /// Its name in descriptors.
+        const NAME: &'static str;
+    }
+
+    macro_rules! categories {
+        ($($(#[$doc:meta])* $marker:ident = $name:literal, $endings:expr;)*) => {
+            $(
+                $(#[$doc])*
+                #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+                pub struct $marker;
+
+                impl Category for $marker {
+                    const NAME: &'static str = $name;
+                }
+            )*
+
+            /// How the names of a category's files end. Any file suits an unknown category.
+            pub fn endings(category: &str) -> &'static [&'static str] {
+                match category {
+                    $($name => $endings,)*
+                    _ => &[""],
+                }
+            }
+        };
+    }
+
+    categories! {
+        /// glTF and GLB files.
+        Model = "model", &[".glb", ".gltf"];
+        /// PNG and JPEG images.
+        Texture = "texture", &[".png", ".jpg", ".jpeg"];
+        /// Prefabs.
+        Prefab = "prefab", &[".prefab.json"];
+        /// Scenes.
+        Scene = "scene", &[".scene.json"];
+        /// Any file.
+        File = "file", &[""];
+    }
+
+    /// Whether the file at `path` is of `category`.
+    pub fn accepts(category: &str, path: &str) -> bool {
+        let path = path.to_lowercase();
+        endings(category).iter().any(|ending| path.ends_with(ending))
+    }
+}
+
+/// An attribute that names a file of the project, such as `assets/models/tree.glb`, or nothing.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct AssetRef<C> {
+    path: String,
+    category: PhantomData<C>,
+}
+
+/// A reference to a glTF model.
+pub type ModelRef = AssetRef<category::Model>;
+/// A reference to an image.
+pub type TextureRef = AssetRef<category::Texture>;
+/// A reference to a prefab.
+pub type PrefabRef = AssetRef<category::Prefab>;
+/// A reference to a scene.
+pub type SceneRef = AssetRef<category::Scene>;
+/// A reference to any file.
+pub type FileRef = AssetRef<category::File>;
+
+impl<C> AssetRef<C> {
+    /// A reference to the project-relative `path`.
+    pub fn new(path: impl Into<String>) -> Self {
+        Self { path: path.into(), category: PhantomData }
+    }
+
+    /// The project-relative path, unless nothing is chosen.
+    pub fn path(&self) -> Option<&str> {
+        (!self.path.is_empty()).then_some(&self.path)
+    }
+}
+
+impl<C> From<&str> for AssetRef<C> {
+    fn from(path: &str) -> Self {
+        Self::new(path)
+    }
+}
+
+impl<C> AsRef<str> for AssetRef<C> {
+    fn as_ref(&self) -> &str {
+        &self.path
+    }
+}
+
+impl<C> fmt::Debug for AssetRef<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("AssetRef").field(&self.path).finish()
+    }
+}

@@ -1,0 +1,193 @@
+//! Options, tuples and collections as attributes.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
+use std::hash::{BuildHasher, Hash};
+
+use crate::{Attribute, Shape, Shapes};
+
+impl<T: Attribute> Attribute for Option<T> {
+    fn shape(shapes: &mut Shapes) -> Shape {
+        Shape::Option(Box::new(T::shape(shapes)))
+    }
+
+    fn pack(&self, out: &mut Vec<u8>) {
+        self.is_some().pack(out);
+        if let Some(value) = self {
+            value.pack(out);
+        }
+    }
+
+    fn unpack(input: &mut &[u8]) -> Self {
+        bool::unpack(input).then(|| T::unpack(input))
+    }
+}
+
+impl<T: Attribute, const N: usize> Attribute for [T; N] {
+    fn shape(shapes: &mut Shapes) -> Shape {
+        Shape::Array(Box::new(T::shape(shapes)), N as u32)
+    }
+
+    #[inline]
+    fn pack(&self, out: &mut Vec<u8>) {
+        self.iter().for_each(|item| item.pack(out));
+    }
+
+    #[inline]
+    fn unpack(input: &mut &[u8]) -> Self {
+        std::array::from_fn(|_| T::unpack(input))
+    }
+}
+
+macro_rules! wrappers {
+    ($($ty:ty, |$this:ident| $inner:expr, $wrap:expr;)*) => {$(
+        impl<T: Attribute> Attribute for $ty {
+            fn shape(shapes: &mut Shapes) -> Shape {
+                T::shape(shapes)
+            }
+
+            fn pack(&self, out: &mut Vec<u8>) {
+                let $this = self;
+                T::pack($inner, out);
+            }
+
+            fn unpack(input: &mut &[u8]) -> Self {
+                $wrap(T::unpack(input))
+            }
+        }
+    )*};
+}
+
+wrappers! {
+    Box<T>, |boxed| boxed, Box::new;
+    Reverse<T>, |reverse| &reverse.0, Reverse;
+}
+
+macro_rules! lists {
+    ($([$($bounds:tt)*] $ty:ty;)*) => {$(
+        impl<$($bounds)*> Attribute for $ty {
+            fn shape(shapes: &mut Shapes) -> Shape {
+                Shape::List(Box::new(T::shape(shapes)))
+            }
+
+            fn pack(&self, out: &mut Vec<u8>) {
+                self.len().pack(out);
+                self.iter().for_each(|item| item.pack(out));
+            }
+
+            fn unpack(input: &mut &[u8]) -> Self {
+                (0..usize::unpack(input)).map(|_| T::unpack(input)).collect()
+            }
+        }
+    )*};
+}
+
+lists! {
+    [T: Attribute] Vec<T>;
+    [T: Attribute] Box<[T]>;
+    [T: Attribute] VecDeque<T>;
+    [T: Attribute] LinkedList<T>;
+    [T: Attribute + Ord] BTreeSet<T>;
+    [T: Attribute + Ord] BinaryHeap<T>;
+}
+
+/// Packs the entries of a hash table sorted by their bytes, so that equal tables pack alike.
+fn pack_unordered<T>(
+    entries: impl Iterator<Item = T>,
+    out: &mut Vec<u8>,
+    pack: impl Fn(T, &mut Vec<u8>),
+) {
+    let (mut bytes, mut spans) = (Vec::new(), Vec::new());
+    for entry in entries {
+        let start = bytes.len();
+        pack(entry, &mut bytes);
+        spans.push(start..bytes.len());
+    }
+    spans.sort_unstable_by_key(|span| &bytes[span.clone()]);
+    spans.len().pack(out);
+    spans.into_iter().for_each(|span| out.extend_from_slice(&bytes[span]));
+}
+
+impl<T: Attribute + Eq + Hash, S: BuildHasher + Default + 'static> Attribute for HashSet<T, S> {
+    fn shape(shapes: &mut Shapes) -> Shape {
+        Vec::<T>::shape(shapes)
+    }
+
+    fn pack(&self, out: &mut Vec<u8>) {
+        pack_unordered(self.iter(), out, T::pack);
+    }
+
+    fn unpack(input: &mut &[u8]) -> Self {
+        Self::from_iter(Vec::unpack(input))
+    }
+}
+
+/// A map with other keys than text is a list of pairs. Both pack alike.
+fn map_shape<K: Attribute, V: Attribute>(shapes: &mut Shapes) -> Shape {
+    if K::IS_TEXT { Shape::Map(Box::new(V::shape(shapes))) } else { Vec::<(K, V)>::shape(shapes) }
+}
+
+fn pack_entry<K: Attribute, V: Attribute>((key, value): (&K, &V), out: &mut Vec<u8>) {
+    key.pack(out);
+    value.pack(out);
+}
+
+impl<K: Attribute + Ord, V: Attribute> Attribute for BTreeMap<K, V> {
+    fn shape(shapes: &mut Shapes) -> Shape {
+        map_shape::<K, V>(shapes)
+    }
+
+    fn pack(&self, out: &mut Vec<u8>) {
+        self.len().pack(out);
+        self.iter().for_each(|entry| pack_entry(entry, out));
+    }
+
+    fn unpack(input: &mut &[u8]) -> Self {
+        Self::from_iter(Vec::unpack(input))
+    }
+}
+
+impl<K: Attribute + Eq + Hash, V: Attribute, S: BuildHasher + Default + 'static> Attribute
+    for HashMap<K, V, S>
+{
+    fn shape(shapes: &mut Shapes) -> Shape {
+        map_shape::<K, V>(shapes)
+    }
+
+    fn pack(&self, out: &mut Vec<u8>) {
+        pack_unordered(self.iter(), out, pack_entry);
+    }
+
+    fn unpack(input: &mut &[u8]) -> Self {
+        Self::from_iter(Vec::unpack(input))
+    }
+}
+
+macro_rules! tuples {
+    ($(($($item:ident $index:tt),+))*) => {$(
+        impl<$($item: Attribute),+> Attribute for ($($item,)+) {
+            fn shape(shapes: &mut Shapes) -> Shape {
+                Shape::Tuple(vec![$($item::shape(shapes)),+])
+            }
+
+            fn pack(&self, out: &mut Vec<u8>) {
+                $(self.$index.pack(out);)+
+            }
+
+            fn unpack(input: &mut &[u8]) -> Self {
+                ($($item::unpack(input),)+)
+            }
+        }
+    )*};
+}
+
+tuples! {
+    (A 0)
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+}

@@ -1,0 +1,213 @@
+//! The trait that makes a Rust type usable as a field.
+
+mod collections;
+mod field_info;
+mod math;
+mod scalars;
+
+use std::any::TypeId;
+
+pub use field_info::FieldInfo;
+
+use crate::{Body, Definition, Shape, Value, Variant, pack_value, unpack_value};
+
+/// A type that a field can have: shown in the inspector, saved, and carried over a reload.
+///
+/// Derive it for your own structs and enums. To implement it by hand, forward all three functions
+/// to a type that has it:
+///
+/// ```
+/// use tenon_schema::{Attribute, Shape, Shapes, Value};
+///
+/// struct Metres(f32);
+///
+/// impl Attribute for Metres {
+///     fn shape(shapes: &mut Shapes) -> Shape {
+///         f32::shape(shapes)
+///     }
+///     fn pack(&self, out: &mut Vec<u8>) {
+///         self.0.pack(out);
+///     }
+///     fn unpack(input: &mut &[u8]) -> Self {
+///         Self(f32::unpack(input))
+///     }
+/// }
+///
+/// assert_eq!(Metres(2.0).to_value(), Value::F32(2.0));
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an attribute",
+    label = "unsupported type",
+    note = "use a number, bool, String, vector, Color, EntityRef or asset reference, or an Option, Vec, array or map of those",
+    note = "for your own struct or enum, add `#[derive(Attribute, Clone, Default, PartialEq)]`"
+)]
+pub trait Attribute: Sized + 'static {
+    /// Whether maps keyed by this type are shown and stored as objects.
+    #[doc(hidden)]
+    const IS_TEXT: bool = false;
+
+    /// Describes the type, adding its structs and enums to `shapes`.
+    fn shape(shapes: &mut Shapes) -> Shape;
+
+    /// Appends the value in the layout of [`pack_value`].
+    fn pack(&self, out: &mut Vec<u8>);
+
+    /// Takes one value from the front of `input`.
+    ///
+    /// # Panics
+    /// If `input` was not packed for this shape.
+    fn unpack(input: &mut &[u8]) -> Self;
+
+    /// The canonical value.
+    fn to_value(&self) -> Value {
+        let (shape, definitions) = Shapes::of::<Self>();
+        let mut bytes = Vec::new();
+        self.pack(&mut bytes);
+        unpack_value(&shape, &definitions, &mut bytes.as_slice()).expect("`pack` follows `shape`")
+    }
+
+    /// Reads a canonical value.
+    fn from_value(value: &Value) -> Option<Self> {
+        let (shape, definitions) = Shapes::of::<Self>();
+        let mut bytes = Vec::new();
+        pack_value(&shape, &definitions, value, &mut bytes).ok()?;
+        Some(Self::unpack(&mut bytes.as_slice()))
+    }
+}
+
+/// An [`Attribute`] whose type is erased.
+pub trait Packed {
+    /// Appends the value.
+    fn save(&self, out: &mut Vec<u8>);
+    /// Replaces the value with the one at the front of `input`.
+    fn load(&mut self, input: &mut &[u8]);
+}
+
+impl<T: Attribute> Packed for T {
+    fn save(&self, out: &mut Vec<u8>) {
+        self.pack(out);
+    }
+
+    fn load(&mut self, input: &mut &[u8]) {
+        *self = T::unpack(input);
+    }
+}
+
+/// Collects the structs and enums that one descriptor uses.
+#[derive(Default)]
+pub struct Shapes {
+    definitions: Vec<Definition>,
+    known: Vec<(TypeId, u32)>,
+    /// Packed defaults, which can be read only once every definition is there.
+    defaults: Vec<Option<Vec<u8>>>,
+}
+
+impl Shapes {
+    /// The shape of `T`, and the definitions that it points at.
+    pub fn of<T: Attribute>() -> (Shape, Vec<Definition>) {
+        let mut shapes = Self::default();
+        (T::shape(&mut shapes), shapes.finish())
+    }
+
+    /// Defines the struct `T`, once. The fields' defaults come from `T::default()`.
+    pub fn define_struct<T: Attribute + Default>(&mut self, name: &str, fields: &[FieldInfo]) -> Shape {
+        self.define(TypeId::of::<T>(), name, packed_default::<T>, &|shapes| shapes.body(fields))
+    }
+
+    /// Defines the enum `T`, once. It packs as a `u32` variant index, then the variant's fields.
+    pub fn define_enum<T: Attribute + Default>(
+        &mut self,
+        name: &str,
+        variants: fn(&mut Self) -> Vec<Variant>,
+    ) -> Shape {
+        let body = |s: &mut Self| Body::Enum { variants: variants(s), default: Value::Null };
+        self.define(TypeId::of::<T>(), name, packed_default::<T>, &body)
+    }
+
+    /// Defines the named fields of one enum variant. Each defaults to its shape's blank value.
+    pub fn define_variant_fields(&mut self, name: &str, fields: &[FieldInfo]) -> Shape {
+        let body = self.body(fields);
+        Shape::Defined(self.push(name, body, None))
+    }
+
+    fn body(&mut self, fields: &[FieldInfo]) -> Body {
+        Body::Struct(fields.iter().filter_map(|field| field.describe(self)).collect())
+    }
+
+    fn define(
+        &mut self,
+        id: TypeId,
+        name: &str,
+        default: fn() -> Vec<u8>,
+        body: &dyn Fn(&mut Self) -> Body,
+    ) -> Shape {
+        if let Some(&(_, index)) = self.known.iter().find(|(known, _)| *known == id) {
+            return Shape::Defined(index);
+        }
+        // The index is taken first, because the body may mention the type again.
+        let index = self.push(name, Body::Struct(Vec::new()), Some(default()));
+        self.known.push((id, index));
+        self.definitions[index as usize].body = body(self);
+        Shape::Defined(index)
+    }
+
+    fn push(&mut self, name: &str, body: Body, default: Option<Vec<u8>>) -> u32 {
+        self.definitions.push(Definition { name: name.into(), body });
+        self.defaults.push(default);
+        self.definitions.len() as u32 - 1
+    }
+
+    /// The definitions, with their defaults filled in.
+    pub fn finish(self) -> Vec<Definition> {
+        let Self { mut definitions, defaults, .. } = self;
+        for (index, packed) in defaults.iter().enumerate() {
+            let Some(mut packed) = packed.as_deref() else { continue };
+            let value = unpack_value(&Shape::Defined(index as u32), &definitions, &mut packed);
+            match (&mut definitions[index].body, value.expect("`pack` follows `shape`")) {
+                (Body::Struct(fields), Value::Map(entries)) => {
+                    fields.iter_mut().zip(entries).for_each(|(f, (_, value))| f.default = value);
+                }
+                (Body::Enum { default, .. }, value) => *default = value,
+                (Body::Struct(_), _) => unreachable!("a struct unpacks as a map"),
+            }
+        }
+        for index in (0..defaults.len()).filter(|&index| defaults[index].is_none()) {
+            if let Body::Struct(mut fields) = definitions[index].body.clone() {
+                fields.iter_mut().for_each(|f| f.default = f.shape.blank(&definitions));
+                definitions[index].body = Body::Struct(fields);
+            }
+        }
+        definitions
+    }
+}
+
+fn packed_default<T: Attribute + Default>() -> Vec<u8> {
+    let mut bytes = Vec::new();
+    T::default().pack(&mut bytes);
+    bytes
+}
+
+/// Implements [`Attribute`] for a type by way of another that has it.
+macro_rules! attribute_as {
+    ($($ty:ty as $stored:ty, $shape:expr, $to:expr, $from:expr;)*) => {$(
+        impl $crate::Attribute for $ty {
+            fn shape(shapes: &mut $crate::Shapes) -> $crate::Shape {
+                let own: Option<$crate::Shape> = $shape;
+                own.unwrap_or_else(|| <$stored>::shape(shapes))
+            }
+
+            #[inline]
+            fn pack(&self, out: &mut Vec<u8>) {
+                let to: fn(&Self) -> $stored = $to;
+                to(self).pack(out);
+            }
+
+            #[inline]
+            fn unpack(input: &mut &[u8]) -> Self {
+                let from: fn($stored) -> Self = $from;
+                from(<$stored>::unpack(input))
+            }
+        }
+    )*};
+}
+use attribute_as;

@@ -1,0 +1,65 @@
+//! The components that every engine provides.
+
+mod camera;
+mod light;
+mod material;
+mod mesh;
+mod script;
+mod transform;
+
+pub use camera::Camera;
+pub use light::{Light, LightKind};
+pub use material::Material;
+pub use mesh::{Mesh, Primitive};
+pub use script::{Script, ScriptCall, Trigger};
+pub use transform::Transform;
+
+use crate::{Attribute, Body, Shapes, TypeDescriptor, label_of};
+
+/// A component that the engine provides. It is a struct that derives [`Attribute`], so it is
+/// inspected, saved and migrated like a plugin's.
+pub trait Builtin: Attribute + Clone + Default {
+    /// The stored name.
+    const NAME: &'static str;
+}
+
+/// Calls `$macro!` with every built-in but [`Transform`], as `field: Type` pairs.
+#[macro_export]
+macro_rules! with_optional_builtins {
+    ($macro:ident) => {
+        $macro! { meshes: Mesh, materials: Material, lights: Light, cameras: Camera, scripts: Script }
+    };
+}
+
+macro_rules! declare {
+    ($($_column:ident: $ty:ident),*) => {
+        impl Builtin for Transform {
+            const NAME: &'static str = "Transform";
+        }
+
+        $(impl Builtin for $ty {
+            const NAME: &'static str = stringify!($ty);
+        })*
+
+        /// The built-in types, in the order that the inspector shows them. `Transform` is first.
+        pub fn builtin_descriptors() -> Vec<TypeDescriptor> {
+            vec![describe::<Transform>(), $(describe::<$ty>()),*]
+        }
+    };
+}
+with_optional_builtins!(declare);
+
+fn describe<T: Builtin>() -> TypeDescriptor {
+    let (_, definitions) = Shapes::of::<T>();
+    let Body::Struct(fields) = definitions[0].body.clone() else {
+        unreachable!("built-ins are structs");
+    };
+    TypeDescriptor {
+        name: T::NAME.into(),
+        label: label_of(T::NAME),
+        path: format!("tenon::{}", T::NAME),
+        fields,
+        definitions,
+        ..TypeDescriptor::default()
+    }
+}

@@ -1,0 +1,227 @@
+//! Every type that is loaded, checked and indexed by name.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{
+    Body, Definition, FastMap, FastSet, Field, MenuTarget, Shape, TypeDescriptor, builtin_descriptors,
+    pack_value,
+};
+
+/// The built-in types, followed by the plugins' types.
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    types: Vec<Arc<TypeDescriptor>>,
+    builtins: usize,
+    /// Current and earlier names.
+    by_name: FastMap<String, usize>,
+}
+
+/// Why some types cannot be used together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CatalogError {
+    /// Two types have one name, now or through `was`.
+    Clash {
+        /// The name.
+        name: String,
+        /// The two types' paths in the source.
+        paths: [String; 2],
+    },
+    /// Two menu items have one path or shortcut.
+    MenuClash {
+        /// The path or shortcut.
+        what: String,
+        /// The two plugins.
+        owners: [String; 2],
+    },
+    /// A descriptor contradicts itself.
+    Invalid {
+        /// The type.
+        name: String,
+        /// What is wrong.
+        problem: String,
+    },
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        Self::new(Vec::new()).expect("the built-in types are valid")
+    }
+}
+
+impl Catalog {
+    /// Checks the plugins' types, which need not be trusted, and puts them after the built-in ones.
+    pub fn new(plugin_types: Vec<TypeDescriptor>) -> Result<Self, CatalogError> {
+        let mut types = builtin_descriptors();
+        let builtins = types.len();
+        types.extend(plugin_types);
+        let mut by_name = FastMap::default();
+        for (index, descriptor) in types.iter().enumerate() {
+            check_type(descriptor).map_err(|problem| CatalogError::Invalid { name: descriptor.name.clone(), problem })?;
+            for name in [&descriptor.name].into_iter().chain(&descriptor.was) {
+                if let Some(other) = by_name.insert(name.clone(), index).filter(|&other| other != index) {
+                    let paths = [types[other].path.clone(), descriptor.path.clone()];
+                    return Err(CatalogError::Clash { name: name.clone(), paths });
+                }
+            }
+        }
+        check_menus(&types)?;
+        Ok(Self { types: types.into_iter().map(Arc::new).collect(), builtins, by_name })
+    }
+
+    /// All the types.
+    pub fn types(&self) -> &[Arc<TypeDescriptor>] {
+        &self.types
+    }
+
+    /// How many of the first types are built in.
+    pub fn builtin_count(&self) -> usize {
+        self.builtins
+    }
+
+    /// The plugins' types.
+    pub fn plugin_types(&self) -> &[Arc<TypeDescriptor>] {
+        &self.types[self.builtins..]
+    }
+
+    /// The place in [`Catalog::types`] of the type that is or was called `name`.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The type that is or was called `name`.
+    pub fn get(&self, name: &str) -> Option<&Arc<TypeDescriptor>> {
+        Some(&self.types[self.position(name)?])
+    }
+}
+
+fn check_type(descriptor: &TypeDescriptor) -> Result<(), String> {
+    let definitions = &descriptor.definitions;
+    if descriptor.name.is_empty() || descriptor.name.contains(['.', '$']) {
+        return Err("a type's name cannot be empty or hold `.` or `$`".into());
+    }
+    // Shapes come first: packing the defaults relies on their indices.
+    let mut with_defaults: Vec<&Field> = descriptor.fields.iter().collect();
+    check_fields(descriptor.columns(), definitions)?;
+    for definition in definitions {
+        match &definition.body {
+            Body::Struct(fields) => {
+                check_fields(fields.iter(), definitions)?;
+                with_defaults.extend(fields);
+            }
+            Body::Enum { variants, .. } => {
+                check_unique(variants.iter().map(|variant| (&variant.name, &variant.was)))?;
+                variants.iter().flat_map(|v| &v.data).try_for_each(|data| check_shape(data, definitions))?;
+            }
+        }
+    }
+    let fits = |shape: &Shape, value| pack_value(shape, definitions, value, &mut Vec::new()).is_ok();
+    if let Some(field) = with_defaults.iter().find(|field| !fits(&field.shape, &field.default)) {
+        return Err(format!("the default of `{}` does not fit its type", field.name));
+    }
+    for (index, definition) in definitions.iter().enumerate() {
+        if matches!(&definition.body, Body::Enum { default, .. } if !fits(&Shape::Defined(index as u32), default)) {
+            return Err(format!("the default of `{}` is none of its variants", definition.name));
+        }
+    }
+    check_unique(descriptor.actions.iter().map(|action| (&action.name, &action.was)))?;
+    descriptor.menu_items.iter().try_for_each(|item| {
+        let valid = match item.target {
+            MenuTarget::Field(index) => descriptor.fields.get(index as usize).is_some_and(|f| is_choice(&f.shape, definitions)),
+            MenuTarget::Command(index) | MenuTarget::Toggle(index) => (index as usize) < descriptor.actions.len(),
+        };
+        if !valid || !descriptor.role.is_menu() {
+            Err(format!("the menu item `{}` must be a menu plugin's bool, enum without data, or function", item.path))
+        } else if item.path.split('/').any(|part| part.trim().is_empty()) {
+            Err(format!("the menu path `{}` has an empty part", item.path))
+        } else {
+            Ok(())
+        }
+    })
+}
+
+fn is_choice(shape: &Shape, definitions: &[Definition]) -> bool {
+    match shape {
+        Shape::Defined(index) => {
+            matches!(&definitions[*index as usize].body, Body::Enum { variants, .. } if variants.iter().all(|v| v.data.is_none()))
+        }
+        _ => *shape == Shape::Bool,
+    }
+}
+
+fn check_fields<'a>(fields: impl Iterator<Item = &'a Field>, definitions: &[Definition]) -> Result<(), String> {
+    let fields: Vec<_> = fields.collect();
+    check_unique(fields.iter().map(|field| (&field.name, &field.was)))?;
+    fields.iter().try_for_each(|field| check_shape(&field.shape, definitions))
+}
+
+fn check_unique<'a>(members: impl Iterator<Item = (&'a String, &'a Vec<String>)>) -> Result<(), String> {
+    let mut seen = FastSet::default();
+    for name in members.flat_map(|(name, was)| [name].into_iter().chain(was)) {
+        if name.is_empty() || name.contains(['.', '$', '[']) {
+            return Err(format!("the name `{name}` cannot be empty or hold `.`, `$` or `[`"));
+        }
+        if !seen.insert(name) {
+            return Err(format!("the name `{name}` is used twice"));
+        }
+    }
+    Ok(())
+}
+
+/// The most items that nested arrays may hold together, since a blank value has them all.
+const MAX_ARRAY_ITEMS: u64 = 1 << 24;
+
+fn check_shape(shape: &Shape, definitions: &[Definition]) -> Result<(), String> {
+    fn items(shape: &Shape, definitions: &[Definition]) -> Option<u64> {
+        let count = match shape {
+            Shape::Option(inner) | Shape::List(inner) | Shape::Map(inner) => items(inner, definitions)?,
+            Shape::Array(item, len) => items(item, definitions)? * u64::from(*len),
+            Shape::Tuple(shapes) => shapes.iter().map(|s| items(s, definitions)).sum::<Option<_>>()?,
+            Shape::Defined(index) => definitions.get(*index as usize).map(|_| 1)?,
+            _ => 1,
+        };
+        (count <= MAX_ARRAY_ITEMS).then_some(count)
+    }
+    items(shape, definitions).map(drop).ok_or_else(|| {
+        format!("a field names a missing definition, or has arrays of more than {MAX_ARRAY_ITEMS} items")
+    })
+}
+
+fn check_menus(types: &[TypeDescriptor]) -> Result<(), CatalogError> {
+    // For each path or shortcut: its owner, and whether it is only a submenu, which can be shared.
+    let mut claims: FastMap<String, (&str, bool)> = FastMap::default();
+    for descriptor in types {
+        for item in &descriptor.menu_items {
+            let path = |part: &str| format!("the menu path {:?}/{part}", item.root);
+            let submenus = item.path.match_indices('/').map(|(end, _)| (path(&item.path[..end]), true));
+            let shortcut = item.normal_shortcut().map(|keys| (format!("the shortcut {keys}"), false));
+            for (what, shared) in submenus.chain([(path(&item.path), false)]).chain(shortcut) {
+                if let Some((other, other_shared)) = claims.insert(what.clone(), (&descriptor.name, shared))
+                    && !(shared && other_shared)
+                {
+                    return Err(CatalogError::MenuClash { what, owners: [other.into(), descriptor.name.clone()] });
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+impl fmt::Display for CatalogError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Clash { name, paths: [first, second] } => write!(
+                f,
+                "two types are called `{name}`: `{first}` and `{second}`. Give your own another name with \
+                 `#[plugin(name = \"Other{name}\")]`, or alias a package's in the plugins crate with \
+                 `tenon_kit::alias!({second} as \"Other{name}\");`"
+            ),
+            Self::MenuClash { what, owners: [first, second] } => {
+                write!(f, "both `{first}` and `{second}` use {what}")
+            }
+            Self::Invalid { name, problem } => write!(f, "the type `{name}` is invalid: {problem}"),
+        }
+    }
+}
+
+impl std::error::Error for CatalogError {}

@@ -1,0 +1,70 @@
+//! Entity ids.
+
+use std::fmt;
+use std::num::ParseIntError;
+use std::str::FromStr;
+
+/// The stable id of an entity: the same in the scene file, the editor and the game.
+///
+/// It is written as 16 hexadecimal digits. Ids with the top bit set belong to entities that code
+/// spawned, and are never stored.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Entity(pub u64);
+
+impl Entity {
+    /// No entity.
+    pub const NONE: Self = Self(0);
+    /// Set in the id of every entity that no document holds.
+    pub const SPAWNED_BIT: u64 = 1 << 63;
+
+    /// `None` for [`Entity::NONE`].
+    #[inline]
+    pub fn some(self) -> Option<Self> {
+        (self != Self::NONE).then_some(self)
+    }
+
+    /// Whether code spawned this entity, so that no document holds it.
+    pub fn is_spawned(self) -> bool {
+        self.0 & Self::SPAWNED_BIT != 0
+    }
+}
+
+impl fmt::Display for Entity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl fmt::Debug for Entity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Entity({self})")
+    }
+}
+
+impl FromStr for Entity {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        u64::from_str_radix(text, 16).map(Self)
+    }
+}
+
+/// An attribute that points at an entity, or at nothing.
+///
+/// It survives renaming and reparenting. Read it with `cx.resolve(reference)`, which gives `None`
+/// once the target is gone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct EntityRef(Entity);
+
+impl EntityRef {
+    /// The id that is pointed at, whether or not that entity exists.
+    pub fn id(self) -> Entity {
+        self.0
+    }
+}
+
+impl From<Entity> for EntityRef {
+    fn from(entity: Entity) -> Self {
+        Self(entity)
+    }
+}

@@ -1,0 +1,245 @@
+//! Converts between canonical values and the packed bytes that snapshots hold.
+
+use std::fmt;
+
+use crate::{Attribute, Body, Definition, Entity, IntKind, MAX_DEPTH, Shape, Value};
+
+/// A value or some bytes did not match their shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PackError {
+    /// The data is not what the shape describes.
+    Mismatch,
+    /// The data nests more than [`MAX_DEPTH`] levels.
+    TooDeep,
+}
+
+impl fmt::Display for PackError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mismatch => f.write_str("a value does not match its described type"),
+            Self::TooDeep => write!(f, "a value nests more than {MAX_DEPTH} levels deep"),
+        }
+    }
+}
+
+impl std::error::Error for PackError {}
+
+/// Appends a canonical `value`.
+///
+/// Numbers are little-endian. A bool is a byte, and so is the flag before an option's contents.
+/// Text, lists and maps start with a `u32` count. An enum is a `u32` index, then its data. All
+/// else is its parts in order, with no padding.
+pub fn pack_value(
+    shape: &Shape,
+    definitions: &[Definition],
+    value: &Value,
+    out: &mut Vec<u8>,
+) -> Result<(), PackError> {
+    let pack = |shape, value, out: &mut Vec<u8>| pack_value(shape, definitions, value, out);
+    match (shape, value) {
+        (Shape::Bool, Value::Bool(on)) => on.pack(out),
+        (Shape::Int(kind), _) => pack_int(*kind, value, out).ok_or(PackError::Mismatch)?,
+        (Shape::F32, Value::F32(number)) => number.pack(out),
+        (Shape::F64, Value::F64(number)) => number.pack(out),
+        (Shape::String, Value::String(text)) | (Shape::Asset(_), Value::Asset(text)) => text.pack(out),
+        (Shape::Asset(_), Value::Null) => String::new().pack(out),
+        (Shape::Entity, Value::Entity(entity)) => entity.pack(out),
+        (Shape::Entity, Value::Null) => Entity::NONE.pack(out),
+        (Shape::Option(inner), _) => {
+            value.as_option().is_some().pack(out);
+            value.as_option().map_or(Ok(()), |value| pack(inner, value, out))?;
+        }
+        (_, Value::List(items)) if shape.lanes() == Some(items.len()) => {
+            items.iter().try_for_each(|lane| pack(&Shape::F32, lane, out))?;
+        }
+        (Shape::List(item), Value::List(items)) => {
+            items.len().pack(out);
+            items.iter().try_for_each(|value| pack(item, value, out))?;
+        }
+        (Shape::Array(item, len), Value::List(items)) if items.len() == *len as usize => {
+            items.iter().try_for_each(|value| pack(item, value, out))?;
+        }
+        (Shape::Tuple(shapes), Value::List(items)) if items.len() == shapes.len() => {
+            shapes.iter().zip(items).try_for_each(|(shape, value)| pack(shape, value, out))?;
+        }
+        (Shape::Map(item), Value::Map(entries)) => {
+            entries.len().pack(out);
+            for (key, value) in entries {
+                key.pack(out);
+                pack(item, value, out)?;
+            }
+        }
+        (Shape::Defined(index), _) => match &definitions[*index as usize].body {
+            Body::Struct(fields) => {
+                for field in fields {
+                    pack(&field.shape, value.get(&field.name).ok_or(PackError::Mismatch)?, out)?;
+                }
+            }
+            Body::Enum { variants, .. } => {
+                let (name, data) = value.as_variant().ok_or(PackError::Mismatch)?;
+                let index = variants.iter().position(|v| v.name == name).ok_or(PackError::Mismatch)?;
+                index.pack(out);
+                match (&variants[index].data, data) {
+                    (Some(shape), Some(data)) => pack(shape, data, out)?,
+                    (None, None) => {}
+                    _ => return Err(PackError::Mismatch),
+                }
+            }
+        },
+        _ => return Err(PackError::Mismatch),
+    }
+    Ok(())
+}
+
+fn pack_int(kind: IntKind, value: &Value, out: &mut Vec<u8>) -> Option<()> {
+    let (min, max) = kind.bounds();
+    let bytes = match value {
+        Value::Int(n) if *n >= min && (*n < 0 || *n as u128 <= max) => n.to_le_bytes(),
+        Value::String(digits) if kind == IntKind::I128 => digits.parse::<i128>().ok()?.to_le_bytes(),
+        Value::String(digits) if kind == IntKind::U128 => digits.parse::<u128>().ok()?.to_le_bytes(),
+        _ => return None,
+    };
+    out.extend_from_slice(&bytes[..kind.size()]);
+    Some(())
+}
+
+/// Takes one canonical value from the front of `input`, which need not be trusted.
+pub fn unpack_value(
+    shape: &Shape,
+    definitions: &[Definition],
+    input: &mut &[u8],
+) -> Result<Value, PackError> {
+    // Values of no bytes, such as unit structs, could otherwise make a few bytes unpack to gigabytes.
+    let values_left = input.len().saturating_mul(MAX_DEPTH).saturating_add(1 << 20);
+    Unpacker { definitions, input, values_left }.value(shape, 0)
+}
+
+struct Unpacker<'a, 'b> {
+    definitions: &'a [Definition],
+    input: &'a mut &'b [u8],
+    values_left: usize,
+}
+
+impl Unpacker<'_, '_> {
+    fn value(&mut self, shape: &Shape, depth: usize) -> Result<Value, PackError> {
+        if depth > MAX_DEPTH {
+            return Err(PackError::TooDeep);
+        }
+        self.values_left = self.values_left.checked_sub(1).ok_or(PackError::Mismatch)?;
+        let depth = depth + 1;
+        Ok(match shape {
+            Shape::Bool => Value::Bool(self.fixed()?),
+            Shape::Int(kind) => self.int(*kind)?,
+            Shape::F32 => Value::F32(self.fixed()?),
+            Shape::F64 => Value::F64(self.fixed()?),
+            Shape::String => Value::String(self.text()?),
+            Shape::Vec2 | Shape::Vec3 | Shape::Vec4 | Shape::Quat | Shape::Color => {
+                self.list(&Shape::F32, shape.lanes().unwrap_or(0) as u32, depth)?
+            }
+            Shape::Entity => self.fixed::<Entity>()?.some().map_or(Value::Null, Value::Entity),
+            Shape::Asset(_) => Some(self.text()?).filter(|path| !path.is_empty()).map_or(Value::Null, Value::Asset),
+            Shape::Option(inner) if self.fixed()? => self.value(inner, depth)?.some(),
+            Shape::Option(_) => Value::Null,
+            Shape::List(item) => {
+                let len = self.fixed()?;
+                self.list(item, len, depth)?
+            }
+            Shape::Array(item, len) => self.list(item, *len, depth)?,
+            Shape::Tuple(shapes) => {
+                Value::List(shapes.iter().map(|s| self.value(s, depth)).collect::<Result<_, _>>()?)
+            }
+            Shape::Map(item) => {
+                let entries = (0..self.fixed::<u32>()?).map(|_| Ok((self.text()?, self.value(item, depth)?)));
+                let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
+                entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+                Value::Map(entries)
+            }
+            Shape::Defined(index) => match &self.definitions[*index as usize].body {
+                Body::Struct(fields) => {
+                    let entries = fields.iter().map(|f| Ok((f.name.clone(), self.value(&f.shape, depth)?)));
+                    Value::Map(entries.collect::<Result<_, _>>()?)
+                }
+                Body::Enum { variants, .. } => {
+                    let variant = variants.get(self.fixed::<u32>()? as usize).ok_or(PackError::Mismatch)?;
+                    match &variant.data {
+                        None => Value::String(variant.name.clone()),
+                        Some(data) => Value::Map(vec![(variant.name.clone(), self.value(data, depth)?)]),
+                    }
+                }
+            },
+        })
+    }
+
+    fn list(&mut self, item: &Shape, len: u32, depth: usize) -> Result<Value, PackError> {
+        (0..len).map(|_| self.value(item, depth)).collect::<Result<_, _>>().map(Value::List)
+    }
+
+    fn bytes(&mut self, len: usize) -> Result<&[u8], PackError> {
+        self.input.split_off(..len).ok_or(PackError::Mismatch)
+    }
+
+    /// A type whose packed size is its size in memory.
+    fn fixed<T: Attribute>(&mut self) -> Result<T, PackError> {
+        Ok(T::unpack(&mut self.bytes(size_of::<T>())?))
+    }
+
+    fn text(&mut self) -> Result<String, PackError> {
+        let len: u32 = self.fixed()?;
+        str::from_utf8(self.bytes(len as usize)?).map(Into::into).map_err(|_| PackError::Mismatch)
+    }
+
+    fn int(&mut self, kind: IntKind) -> Result<Value, PackError> {
+        let bytes = self.bytes(kind.size())?;
+        let negative = kind.is_signed() && bytes[bytes.len() - 1] >= 0x80;
+        let mut wide = [if negative { 0xff } else { 0 }; 16];
+        wide[..bytes.len()].copy_from_slice(bytes);
+        let (signed, unsigned) = (i128::from_le_bytes(wide), u128::from_le_bytes(wide));
+        Ok(match negative {
+            true if signed < i64::MIN.into() => Value::String(signed.to_string()),
+            false if unsigned > u64::MAX.into() => Value::String(unsigned.to_string()),
+            _ => Value::Int(signed),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, HashMap};
+    use std::fmt::Debug;
+
+    use super::*;
+
+    fn check<T: Attribute + PartialEq + Debug>(original: T, text: &str) {
+        let value = original.to_value();
+        assert_eq!(value.to_string(), text);
+        assert_eq!(T::from_value(&value), Some(original));
+    }
+
+    #[test]
+    fn extreme_integers_come_back() {
+        check((i8::MIN, u64::MAX, i64::MIN), "[-128, 18446744073709551615, -9223372036854775808]");
+        check(u128::MAX, "\"340282366920938463463374607431768211455\"");
+        check(i128::MIN, "\"-170141183460469231731687303715884105728\"");
+    }
+
+    #[test]
+    fn nested_options_stay_apart() {
+        check(vec![None, Some(None), Some(Some(1_u8))], r#"[null, {"$some": null}, 1]"#);
+        let lookalike = BTreeMap::from([("$some".to_string(), 1_u8)]);
+        check(Some(lookalike), r#"{"$some": {"$some": 1}}"#);
+    }
+
+    #[test]
+    fn only_text_keys_make_an_object() {
+        check(HashMap::from([("b".to_string(), 1_u8), ("aa".into(), 2)]), r#"{"aa": 2, "b": 1}"#);
+        check(BTreeMap::from([(7_u8, true)]), "[[7, true]]");
+    }
+
+    #[test]
+    fn a_false_count_is_refused() {
+        for item in [Shape::F32, Shape::Tuple(Vec::new())] {
+            let list = Shape::List(Box::new(item));
+            assert_eq!(unpack_value(&list, &[], &mut &[0xff; 8][..]), Err(PackError::Mismatch));
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Where entities are: the part of a world that guests read and write directly.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use glam::Affine3A;
+
+use crate::{Entity, FastMap, Transform};
+
+/// An entity's place in a [`Space`]. It is reused after the entity is gone.
+pub type Slot = u32;
+
+/// A moment in a [`Space`]'s life, for asking what has changed since. The default is before all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stamp(u64);
+
+/// When each chunk of slots last changed.
+#[derive(Clone, Debug, Default)]
+pub struct Stamps(Vec<Stamp>);
+
+impl Stamps {
+    /// How many neighbouring slots share a stamp.
+    pub const CHUNK: usize = 32;
+
+    /// Notes that `slot` changed at `now`.
+    pub fn touch(&mut self, slot: Slot, now: Stamp) {
+        let chunk = slot as usize / Self::CHUNK;
+        if chunk >= self.0.len() {
+            self.0.resize(chunk + 1, now);
+        }
+        self.0[chunk] = now;
+    }
+
+    /// The runs of slots below `len` that may have changed after `since`, in order.
+    pub fn since(&self, since: Stamp, len: usize) -> impl Iterator<Item = Range<usize>> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let start = next + self.0[next..].iter().position(|&stamp| stamp > since)?;
+            next = start + self.0[start..].iter().take_while(|&&stamp| stamp > since).count();
+            Some((start * Self::CHUNK).min(len)..(next * Self::CHUNK).min(len))
+        })
+    }
+}
+
+/// The id, parent and transform of every entity, by slot.
+///
+/// The host owns one. A native guest borrows it; a wasm guest keeps a mirror, and only changed
+/// runs cross. Only the host changes which entities there are and who their parents are.
+#[derive(Clone, Debug)]
+pub struct Space {
+    entities: Vec<Entity>,
+    parents: Vec<Slot>,
+    transforms: Vec<Transform>,
+    doomed: Vec<bool>,
+    slots: FastMap<Entity, Slot>,
+    moved: Stamps,
+    relinked: Stamps,
+    now: Cell<Stamp>,
+}
+
+impl Default for Space {
+    fn default() -> Self {
+        Self {
+            entities: Vec::new(),
+            parents: Vec::new(),
+            transforms: Vec::new(),
+            doomed: Vec::new(),
+            slots: FastMap::default(),
+            moved: Stamps::default(),
+            relinked: Stamps::default(),
+            now: Cell::new(Stamp(1)),
+        }
+    }
+}
+
+impl Space {
+    /// The parent of a root, and the slot of no entity.
+    pub const NO_SLOT: Slot = Slot::MAX;
+
+    /// The entity in each slot; [`Entity::NONE`] in a free one.
+    #[inline]
+    pub fn entities(&self) -> &[Entity] {
+        &self.entities
+    }
+
+    /// The slot of each slot's parent, or [`Space::NO_SLOT`].
+    #[inline]
+    pub fn parents(&self) -> &[Slot] {
+        &self.parents
+    }
+
+    /// Each slot's transform, relative to its parent.
+    #[inline]
+    pub fn transforms(&self) -> &[Transform] {
+        &self.transforms
+    }
+
+    /// The slot of `entity`, also while it is doomed.
+    #[inline]
+    pub fn slot(&self, entity: Entity) -> Option<Slot> {
+        self.slots.get(&entity).copied()
+    }
+
+    /// The slot of `entity`, unless it is doomed.
+    #[inline]
+    pub fn live_slot(&self, entity: Entity) -> Option<Slot> {
+        self.slot(entity).filter(|&slot| !self.doomed[slot as usize])
+    }
+
+    /// One transform to change.
+    #[inline]
+    pub fn transform_mut(&mut self, slot: Slot) -> &mut Transform {
+        let transform = &mut self.transforms[slot as usize];
+        // SAFETY: `link` stamps every slot that it adds, and stamps are never removed, so a slot
+        // that has a transform has a chunk. This runs for every instance in every frame.
+        unsafe { *self.moved.0.get_unchecked_mut(slot as usize / Stamps::CHUNK) = self.now.get() };
+        transform
+    }
+
+    /// A run of transforms to change, if all its slots exist.
+    pub fn transforms_mut(&mut self, slots: Range<usize>) -> Option<&mut [Transform]> {
+        let transforms = self.transforms.get_mut(slots.clone())?;
+        self.moved.0[slots.start / Stamps::CHUNK..slots.end.div_ceil(Stamps::CHUNK)].fill(self.now.get());
+        Some(transforms)
+    }
+
+    /// The matrix from a slot's own space to the world's; the identity for [`Space::NO_SLOT`].
+    pub fn world_from_local(&self, mut slot: Slot) -> Affine3A {
+        let mut matrix = None;
+        while let Some(transform) = self.transforms.get(slot as usize) {
+            let own = transform.to_affine();
+            matrix = Some(matrix.map_or(own, |below| own * below));
+            slot = self.parents[slot as usize];
+        }
+        matrix.unwrap_or(Affine3A::IDENTITY)
+    }
+
+    /// Puts `entity` into `slot` under `parent`. A newcomer starts at the identity, and
+    /// [`Entity::NONE`] frees the slot.
+    pub fn link(&mut self, slot: Slot, entity: Entity, parent: Slot) {
+        let index = slot as usize;
+        if index >= self.entities.len() {
+            self.entities.resize(index + 1, Entity::NONE);
+            self.parents.resize(index + 1, Self::NO_SLOT);
+            self.transforms.resize(index + 1, Transform::IDENTITY);
+            self.doomed.resize(index + 1, false);
+        }
+        let before = std::mem::replace(&mut self.entities[index], entity);
+        if before != entity {
+            // A mirror may already have heard that the earlier occupant lives elsewhere.
+            if self.slot(before) == Some(slot) {
+                self.slots.remove(&before);
+            }
+            if entity != Entity::NONE {
+                self.slots.insert(entity, slot);
+            }
+            self.transforms[index] = Transform::IDENTITY;
+        }
+        self.doomed[index] = false;
+        self.parents[index] = parent;
+        self.moved.touch(slot, self.now.get());
+        self.relinked.touch(slot, self.now.get());
+    }
+
+    /// Marks a slot's entity as destroyed. It stays readable, for the hooks that see it off.
+    pub fn doom(&mut self, slot: Slot) {
+        self.doomed[slot as usize] = true;
+        self.relinked.touch(slot, self.now.get());
+    }
+
+    /// Whether a slot's entity is destroyed but not yet gone.
+    pub fn is_doomed(&self, slot: Slot) -> bool {
+        self.doomed[slot as usize]
+    }
+
+    /// The stamp that changes get now.
+    pub fn now(&self) -> Stamp {
+        self.now.get()
+    }
+
+    /// Ends the present moment and returns it: all that changes from here on comes after it.
+    pub fn stamp(&self) -> Stamp {
+        self.now.replace(Stamp(self.now.get().0 + 1))
+    }
+
+    /// The runs of slots whose transform, parent or entity may have changed after `since`.
+    pub fn moved_since(&self, since: Stamp) -> impl Iterator<Item = Range<usize>> {
+        self.moved.since(since, self.entities.len())
+    }
+
+    /// The runs of slots whose parent or entity may have changed after `since`.
+    pub fn relinked_since(&self, since: Stamp) -> impl Iterator<Item = Range<usize>> {
+        self.relinked.since(since, self.entities.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    #[test]
+    fn only_changed_chunks_are_reported() {
+        let mut space = Space::default();
+        (0..100).for_each(|slot| space.link(slot, Entity(u64::from(slot) + 1), Space::NO_SLOT));
+        let seen = space.stamp();
+        assert_eq!(space.moved_since(seen).count(), 0);
+        for slot in [3, 40, 99] {
+            space.transform_mut(slot).translation = Vec3::X;
+        }
+        assert_eq!(space.moved_since(seen).collect::<Vec<_>>(), [0..64, 96..100]);
+        assert_eq!(space.relinked_since(seen).count(), 0);
+    }
+
+    #[test]
+    fn an_entity_that_changes_slot_is_still_found() {
+        let mut space = Space::default();
+        space.link(5, Entity(1), Space::NO_SLOT);
+        space.link(2, Entity(1), Space::NO_SLOT);
+        space.link(5, Entity(2), Space::NO_SLOT);
+        assert_eq!(space.slot(Entity(1)), Some(2));
+    }
+}

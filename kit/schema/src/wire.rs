@@ -1,0 +1,161 @@
+//! Conversions to and from generated bindings.
+
+/// Defines the trait `Wire`, which converts this crate's types to and from the WIT's.
+///
+/// wit-bindgen and wasmtime generate types of the same names and forms, so the guest's adapter and
+/// the host's share this one text. The modules of the WIT's interfaces must be in scope.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! wire_conversions {
+    () => {
+        pub(crate) trait Wire: Sized {
+            type Wit;
+            fn into_wit(self) -> Self::Wit;
+            fn from_wit(wit: Self::Wit) -> Result<Self, $crate::MalformedTree>;
+        }
+
+        const _: () = {
+            use $crate::glam::Vec3;
+            use $crate::*;
+            type Read<T> = Result<T, MalformedTree>;
+
+            __wire!(same bool u32 u64 i64 f32 f64 String);
+            __wire!(custom Entity => u64, |entity| entity.0, |id| Ok(Entity(id)));
+            __wire!(custom Vec3 => (f32, f32, f32), |vector| vector.into(), |lanes| Ok(lanes.into()));
+            __wire!(custom Color => (f32, f32, f32, f32),
+                |color| color.to_array().into(), |lanes| Ok(Color::from_array(lanes.into())));
+            __wire!(custom Value => Vec<attributes::ValueNode>,
+                |value| value.flatten().into_wit(), |nodes| Value::unflatten(Wire::from_wit(nodes)?));
+            __wire!(custom Shape => Vec<attributes::ShapeNode>,
+                |shape| shape.flatten().into_wit(), |nodes| Shape::unflatten(Wire::from_wit(nodes)?));
+            __wire!(custom [T: Wire] Vec<T> => Vec<T::Wit>,
+                |items| items.into_iter().map(T::into_wit).collect(),
+                |items| items.into_iter().map(T::from_wit).collect());
+            __wire!(custom [T: Wire] Option<T> => Option<T::Wit>,
+                |option| option.map(T::into_wit), |option| option.map(T::from_wit).transpose());
+            __wire!(custom [A: Wire, B: Wire] (A, B) => (A::Wit, B::Wit),
+                |pair| (pair.0.into_wit(), pair.1.into_wit()),
+                |pair| Ok((A::from_wit(pair.0)?, B::from_wit(pair.1)?)));
+            __wire!(custom Body => attributes::Body,
+                |body| match body {
+                    Body::Struct(fields) => attributes::Body::Structure(fields.into_wit()),
+                    Body::Enum { variants, default } => attributes::Body::Enumeration(
+                        attributes::Enumeration { variants: variants.into_wit(), default: default.into_wit() },
+                    ),
+                },
+                |body| Ok(match body {
+                    attributes::Body::Structure(fields) => Body::Struct(Wire::from_wit(fields)?),
+                    attributes::Body::Enumeration(wit) => Body::Enum {
+                        variants: Wire::from_wit(wit.variants)?,
+                        default: Wire::from_wit(wit.default)?,
+                    },
+                }));
+            __wire!(custom Geometry => kinds::Geometry,
+                |mesh| kinds::Geometry {
+                    positions: mesh.positions.iter().flat_map(Vec3::to_array).collect(),
+                    normals: mesh.normals.iter().flat_map(Vec3::to_array).collect(),
+                    uvs: mesh.uvs.iter().flat_map(glam::Vec2::to_array).collect(),
+                    indices: mesh.indices,
+                },
+                |mesh| Ok(Geometry {
+                    positions: mesh.positions.as_chunks().0.iter().copied().map(Vec3::from_array).collect(),
+                    normals: mesh.normals.as_chunks().0.iter().copied().map(Vec3::from_array).collect(),
+                    uvs: mesh.uvs.as_chunks().0.iter().copied().map(glam::Vec2::from_array).collect(),
+                    indices: mesh.indices,
+                }));
+
+            __wire!(variant ValueNode => attributes::ValueNode { Null; Boolean Signed Unsigned Single Double Text Entity Asset Items Entries });
+            __wire!(variant ShapeNode => attributes::ShapeNode {
+                Boolean Single Double Text Vec2 Vec3 Vec4 Quat Color Entity;
+                Integer Asset Optional Sequence Array Dictionary Product Defined
+            });
+            __wire!(variant IntKind => attributes::IntKind { I8 I16 I32 I64 I128 U8 U16 U32 U64 U128; });
+            __wire!(record Definition => attributes::Definition { name body });
+            __wire!(record Variant => attributes::EnumVariant { name label was data });
+            __wire!(record Field => attributes::Field { name was shape default hints });
+            __wire!(record Hints => attributes::Hints { label tooltip range step unit multiline read_only hidden group category });
+            __wire!(record Range => attributes::Range { min max excludes_max });
+            __wire!(record Action => actions::Action { name was label tooltip });
+            __wire!(variant MenuRoot => menus::MenuRoot { File View Debug Tools; });
+            __wire!(record MenuItem => menus::MenuItem { root path shortcut tooltip persist target });
+            __wire!(variant MenuTarget => menus::MenuTarget { ; Field Command Toggle });
+            __wire!(record ToolInput => menus::ToolInput { phase origin direction hit });
+            __wire!(variant ToolPhase => menus::ToolPhase { Press Drag Release; });
+            __wire!(record ToolHit => menus::ToolHit { entity point normal });
+            __wire!(variant Shelf => kinds::Shelf { Primitives Lights Entities; });
+            __wire!(record Marker => kinds::Marker { shape color });
+            __wire!(variant MarkerShape => kinds::MarkerShape { ; Icon Point Polyline Text Handle });
+            __wire!(variant Icon => kinds::Icon { Flag Pin Star Gear Target Bolt Speaker Person; });
+            __wire!(record TypeDescriptor => types::TypeDescriptor {
+                name was label tooltip path source role version migrates fields state uncarried
+                definitions actions menu_items
+            });
+            __wire!(variant Role => types::Role { Component Resource Event Menu Tool; Kind });
+            __wire!(record SourceLine => types::SourceLine { file line });
+            __wire!(record Uncarried => types::Uncarried { name type_name });
+            __wire!(record Instance => types::Instance { entity type_index });
+            __wire!(record Assignment => types::Assignment { field value });
+            __wire!(record Binding => types::Binding { instance values });
+            __wire!(variant Level => console::Level { Debug Info Warning Error; });
+            __wire!(record LogRecord => console::LogRecord { level message source });
+            __wire!(variant HostError => scene::HostError { ; NotFound Refused Limit });
+            __wire!(record Changes => scene::Changes { ; links runs transforms });
+            __wire!(variant Mode => lifecycle::Mode { Edit Play; });
+            __wire!(record Setup => lifecycle::Setup { mode seed disabled profile });
+            __wire!(variant Pass => lifecycle::Pass { FixedUpdate Update Reload End; });
+            __wire!(record Clock => lifecycle::Clock { dt elapsed frame });
+            __wire!(variant Call => lifecycle::HookCall {
+                Create Load Unload SceneReset;
+                Action Toggle EditorChanged PlayModeChanged EditorUpdate MenuWillOpen MenuDidChange Tool
+            });
+            __wire!(record Touched => lifecycle::Touched { instance before });
+            __wire!(record TypeUsage => lifecycle::TypeUsage { instances seconds });
+            __wire!(record Column => lifecycle::Column { ; bytes skipped });
+            __wire!(record Table => lifecycle::Table { type_index columns; entities notes });
+            __wire!(record Snapshot => lifecycle::State { random tables });
+        };
+    };
+}
+
+/// Implements `Wire` for one type. In a record, the fields after `;` move across as they are; in a
+/// variant, the cases after `;` have data.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __wire {
+    (same $($ty:ident)*) => {
+        $($crate::__wire!(custom [] $ty => $ty, |own| own, |wit| Ok(wit));)*
+    };
+    (custom [$($generics:tt)*] $ty:ty => $wit:ty, |$own:ident| $into:expr, |$foreign:ident| $from:expr) => {
+        impl<$($generics)*> Wire for $ty {
+            type Wit = $wit;
+
+            fn into_wit(self) -> Self::Wit {
+                let $own = self;
+                $into
+            }
+
+            fn from_wit($foreign: Self::Wit) -> Read<Self> {
+                $from
+            }
+        }
+    };
+    (custom $($rest:tt)*) => {
+        $crate::__wire!(custom [] $($rest)*);
+    };
+    (record $ty:ident => $module:ident::$wit:ident { $($field:ident)* $(; $($moved:ident)*)? }) => {
+        $crate::__wire!(custom [] $ty => $module::$wit,
+            |own| $module::$wit { $($field: own.$field.into_wit(),)* $($($moved: own.$moved,)*)? },
+            |wit| Ok($ty { $($field: Wire::from_wit(wit.$field)?,)* $($($moved: wit.$moved,)*)? }));
+    };
+    (variant $ty:ident => $module:ident::$wit:ident { $($unit:ident)* ; $($case:ident)* }) => {
+        $crate::__wire!(custom [] $ty => $module::$wit,
+            |own| match own {
+                $($ty::$unit => $module::$wit::$unit,)*
+                $($ty::$case(data) => $module::$wit::$case(data.into_wit()),)*
+            },
+            |wit| Ok(match wit {
+                $($module::$wit::$unit => $ty::$unit,)*
+                $($module::$wit::$case(data) => $ty::$case(Wire::from_wit(data)?),)*
+            }));
+    };
+}
