@@ -1,0 +1,316 @@
+//! Checks what a user enters.
+
+use super::form::leaf;
+use super::number::{round_to_f32, to_f32, to_f64, wide_int};
+use super::path::{child, item_step, part_names};
+use super::{
+    EditError, EditProblem, Path, Step, body_of, fields_of, find, fit_value, item_shape,
+    takes_items,
+};
+use crate::{
+    Assignment, Body, Definition, Field, MAX_DEPTH, Range, Shape, TypeDescriptor, Value, Variant,
+    category,
+};
+
+/// Makes a user's value for the part at `path` canonical, or refuses it.
+///
+/// A struct may be partial. At `path`, and in structs directly inside it, it stays so, and setting
+/// it leaves the other fields alone. Inside a list, map, option or enum, the defaults complete it.
+pub fn check_edit(
+    descriptor: &TypeDescriptor,
+    path: &Path,
+    value: Value,
+) -> Result<Value, EditError> {
+    let place = path.locate(descriptor)?;
+    if place.read_only {
+        return Err(EditProblem::ReadOnly.at(&place.path));
+    }
+    let range = place.field.hints.range;
+    let site = Site {
+        definitions: &descriptor.definitions,
+        path: place.path,
+        range,
+        depth: place.depth,
+        partial: true,
+    };
+    site.check(place.shape, &value)
+}
+
+/// The numbers in canonical `values` that are outside their fields' ranges.
+pub fn out_of_range(descriptor: &TypeDescriptor, values: &[Assignment]) -> Vec<Path> {
+    let mut found = Vec::new();
+    for Assignment { field, value } in values {
+        if let Some(field) = descriptor.fields.get(*field as usize) {
+            let path = Path::field(&field.name);
+            find_outside(
+                &descriptor.definitions,
+                &field.shape,
+                field.hints.range,
+                value,
+                path,
+                &mut found,
+            );
+        }
+    }
+    found
+}
+
+fn find_outside(
+    definitions: &[Definition],
+    shape: &Shape,
+    range: Option<Range>,
+    value: &Value,
+    path: Path,
+    found: &mut Vec<Path>,
+) {
+    match (shape, value) {
+        (Shape::Option(inner), _) => {
+            if let Some(value) = value.as_option() {
+                find_outside(definitions, inner, range, value, path, found);
+            }
+        }
+        (_, Value::List(items)) => {
+            for (index, item) in items.iter().enumerate() {
+                if let Some(inner) = item_shape(shape, index) {
+                    find_outside(
+                        definitions,
+                        inner,
+                        range,
+                        item,
+                        path.then(item_step(shape, index)),
+                        found,
+                    );
+                }
+            }
+        }
+        (_, Value::Map(entries)) => {
+            for (key, value) in entries {
+                if let Some(child) = child(shape, definitions, &Step::Key(key.clone())) {
+                    let range = child.field.map_or(range, |field| field.hints.range);
+                    find_outside(
+                        definitions,
+                        child.shape,
+                        range,
+                        value,
+                        path.then(child.step),
+                        found,
+                    );
+                }
+            }
+        }
+        _ if range.is_some_and(|range| !in_range(range, shape, value)) => found.push(path),
+        _ => {}
+    }
+}
+
+fn in_range(range: Range, shape: &Shape, value: &Value) -> bool {
+    match (shape, value) {
+        (Shape::Int(_), Value::String(digits)) => digits
+            .parse()
+            .is_ok_and(|number| range.contains(&Value::F64(number))),
+        _ => range.contains(value),
+    }
+}
+
+/// Where in a component a value is being checked.
+struct Site<'a> {
+    definitions: &'a [Definition],
+    path: Path,
+    range: Option<Range>,
+    depth: usize,
+    /// Whether a struct here stays partial.
+    partial: bool,
+}
+
+impl Site<'_> {
+    fn inside(&self, path: Path) -> Self {
+        Self {
+            path,
+            depth: self.depth + 1,
+            partial: false,
+            ..*self
+        }
+    }
+
+    fn wrong_type(&self, shape: &Shape, value: &Value) -> EditError {
+        let name = shape.name(self.definitions);
+        let expected = match shape.lanes() {
+            Some(lanes) => format!("{name} (a list of {lanes} numbers)"),
+            None => name,
+        };
+        EditProblem::WrongType(expected, value.clone()).at(&self.path)
+    }
+
+    fn check(&self, shape: &Shape, value: &Value) -> Result<Value, EditError> {
+        if self.depth > MAX_DEPTH {
+            return Err(EditProblem::TooDeep.at(&Path(self.path.0[..1].to_vec())));
+        }
+        match (shape, body_of(shape, self.definitions), value) {
+            (Shape::Option(inner), ..) => match value.as_option() {
+                Some(value) => Ok(self.inside(self.path.clone()).check(inner, value)?.some()),
+                None => Ok(Value::Null),
+            },
+            (Shape::Int(_) | Shape::F32 | Shape::F64, ..) => self.number(shape, value),
+            (Shape::Asset(kind), _, Value::String(path) | Value::Asset(path))
+                if !path.is_empty() =>
+            {
+                self.asset(kind, path)
+            }
+            (_, _, Value::List(items)) if takes_items(shape, items.len()) => {
+                let shapes = (0..).map_while(|index| Some((index, item_shape(shape, index)?)));
+                let checked = items.iter().zip(shapes).map(|(item, (index, inner))| {
+                    self.inside(self.path.then(item_step(shape, index)))
+                        .check(inner, item)
+                });
+                checked.collect::<Result<_, _>>().map(Value::List)
+            }
+            (Shape::Map(item), _, Value::Map(entries)) => {
+                let checked = entries.iter().map(|(key, value)| {
+                    Ok((
+                        key.clone(),
+                        self.inside(self.path.key(key)).check(item, value)?,
+                    ))
+                });
+                let mut checked = checked.collect::<Result<Vec<_>, _>>()?;
+                checked.sort_by(|(a, _), (b, _)| a.cmp(b));
+                match checked.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+                    Some(pair) => Err(EditProblem::KeyExists.at(&self.path.key(&pair[0].0))),
+                    None => Ok(Value::Map(checked)),
+                }
+            }
+            (_, Some(Body::Struct(fields)), Value::Map(entries)) => {
+                self.structure(shape, fields, entries)
+            }
+            (_, Some(Body::Enum { variants, .. }), _) => self.variant(shape, variants, value),
+            _ => leaf(shape, value).ok_or_else(|| self.wrong_type(shape, value)),
+        }
+    }
+
+    fn number(&self, shape: &Shape, value: &Value) -> Result<Value, EditError> {
+        let overflow = |name| EditProblem::Overflow(name, value.clone()).at(&self.path);
+        let number = match (shape, value, value.as_f64()) {
+            (_, _, Some(number)) if !number.is_finite() => {
+                return Err(EditProblem::NotFinite.at(&self.path));
+            }
+            (Shape::Int(kind), Value::String(digits), _) => {
+                wide_int(*kind, digits).ok_or_else(|| self.wrong_type(shape, value))?
+            }
+            (Shape::Int(kind), _, Some(number)) if number.fract() == 0.0 => leaf(shape, value)
+                .ok_or_else(|| {
+                    let (min, max) = kind.bounds();
+                    let hint = if kind.size() == 16 {
+                        "; beyond 64 bits, write the digits in quotes"
+                    } else {
+                        ""
+                    };
+                    overflow(format!(
+                        "{} ({min}..={max}{hint})",
+                        shape.name(self.definitions)
+                    ))
+                })?,
+            (Shape::F32, _, Some(number)) => {
+                let rounded = to_f32(value).unwrap_or_else(|| round_to_f32(number));
+                rounded
+                    .is_finite()
+                    .then_some(Value::F32(rounded))
+                    .ok_or_else(|| overflow("f32".into()))?
+            }
+            (Shape::F64, _, Some(number)) => Value::F64(to_f64(value).unwrap_or(number)),
+            _ => return Err(self.wrong_type(shape, value)),
+        };
+        match self.range {
+            Some(range) if !in_range(range, shape, &number) => {
+                Err(EditProblem::OutOfRange(range, number).at(&self.path))
+            }
+            _ => Ok(number),
+        }
+    }
+
+    fn asset(&self, kind: &str, path: &str) -> Result<Value, EditError> {
+        if path.contains(['\\', ':']) || path.split('/').any(|part| matches!(part, "" | "..")) {
+            Err(EditProblem::OutsideProject(path.into()).at(&self.path))
+        } else if !category::accepts(kind, path) {
+            Err(EditProblem::WrongCategory(kind.into(), path.into()).at(&self.path))
+        } else {
+            Ok(Value::Asset(path.into()))
+        }
+    }
+
+    fn structure(
+        &self,
+        shape: &Shape,
+        fields: &[Field],
+        entries: &[(String, Value)],
+    ) -> Result<Value, EditError> {
+        let mut checked: Vec<(String, Value)> = Vec::new();
+        for (key, value) in entries {
+            let path = self.path.key(key);
+            let field = find(fields, key).ok_or_else(|| {
+                EditProblem::NoSuchField(part_names(shape, self.definitions)).at(&path)
+            })?;
+            if checked.iter().any(|(name, _)| *name == field.name) {
+                return Err(EditProblem::KeyExists.at(&path));
+            }
+            // A whole value has to spell out its read-only fields, so only a partial one is held to them.
+            if self.partial && field.hints.read_only {
+                return Err(EditProblem::ReadOnly.at(&path));
+            }
+            // The code's own default is never refused, so that a blank item can always be added.
+            let value = if !self.partial && *value == field.default {
+                value.clone()
+            } else {
+                Self {
+                    range: field.hints.range,
+                    partial: self.partial,
+                    ..self.inside(path)
+                }
+                .check(&field.shape, value)?
+            };
+            checked.push((field.name.clone(), value));
+        }
+        checked.sort_by_key(|(name, _)| fields.iter().position(|field| field.name == *name));
+        let checked = Value::Map(checked);
+        if self.partial || entries.len() == fields.len() {
+            return Ok(checked);
+        }
+        Ok(fit_value(shape, self.definitions, &checked).map_or(checked, |(whole, _)| whole))
+    }
+
+    fn variant(
+        &self,
+        shape: &Shape,
+        variants: &[Variant],
+        value: &Value,
+    ) -> Result<Value, EditError> {
+        let (name, data) = value
+            .as_variant()
+            .ok_or_else(|| self.wrong_type(shape, value))?;
+        let variant = find(variants, name).ok_or_else(|| {
+            EditProblem::NoSuchVariant(
+                name.into(),
+                variants.iter().map(|v| v.name.clone()).collect(),
+            )
+            .at(&self.path)
+        })?;
+        let site = self.inside(self.path.key(&variant.name));
+        let data = match (&variant.data, data) {
+            (None, None) => return Ok(Value::String(variant.name.clone())),
+            (Some(shape), Some(data)) => site.check(shape, data)?,
+            (Some(shape), None) if fields_of(shape, self.definitions).is_some() => {
+                shape.blank(self.definitions)
+            }
+            (Some(shape), None) => {
+                let expected =
+                    format!("{{\"{}\": {}}}", variant.name, shape.name(self.definitions));
+                return Err(EditProblem::WrongType(expected, value.clone()).at(&self.path));
+            }
+            (None, Some(_)) => {
+                return Err(
+                    EditProblem::WrongType(format!("{:?}", variant.name), value.clone())
+                        .at(&self.path),
+                );
+            }
+        };
+        Ok(Value::Map(vec![(variant.name.clone(), data)]))
+    }
+}

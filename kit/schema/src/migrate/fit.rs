@@ -1,0 +1,472 @@
+//! Turns stored values into values that the code can take, and values left unused.
+
+use std::fmt;
+
+use super::form::{Form, choose, form, leaf, peel};
+use super::{Named, Path, Step, Stored, body_of, fields_of, find, item_shape};
+use crate::{Assignment, Body, Definition, FastMap, Field, Shape, TypeDescriptor, Value};
+
+/// A component's stored values, fitted to its type.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fitted {
+    /// Whole canonical values for the attributes that are set, in the attributes' order.
+    pub values: Vec<Assignment>,
+    /// What is stored but does not reach the code.
+    pub unused: Vec<Unused>,
+}
+
+/// A stored value that does not reach the code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unused {
+    /// Where it is, unique in its block: a second value at one path ends in `.#2`, and so on.
+    pub path: Path,
+    /// The value as it is stored.
+    pub value: Value,
+    /// Why it is not used.
+    pub reason: UnusedReason,
+}
+
+/// Why a stored value is not used.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum UnusedReason {
+    /// The type has no such field.
+    NoField,
+    /// It does not convert exactly to the named type.
+    DoesNotFit(String),
+    /// Its field has another value, under a newer name or set later.
+    Superseded,
+}
+
+impl fmt::Display for UnusedReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoField => f.write_str("there is no such field"),
+            Self::DoesNotFit(name) => write!(f, "it does not fit {name}"),
+            Self::Superseded => f.write_str("a newer value took its place"),
+        }
+    }
+}
+
+impl fmt::Display for Unused {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "`{}` = {} is unused: {}",
+            self.path, self.value, self.reason
+        )
+    }
+}
+
+/// Fits `stored` to its type, over `base` (the fitted layers below it) or else the defaults.
+///
+/// The result includes what `base` sets. [Upgrade](super::upgrade) the values first.
+pub fn fit(descriptor: &TypeDescriptor, stored: &Stored, base: Option<Vec<Assignment>>) -> Fitted {
+    let mut fitter = Fitter::new(descriptor, &stored.unused);
+    let values = fitter.attributes(descriptor, &stored.values, base.unwrap_or_default());
+    Fitted {
+        values,
+        unused: fitter
+            .finish(descriptor)
+            .into_iter()
+            .map(Leftover::into_unused)
+            .collect(),
+    }
+}
+
+/// Fits one value. Returns the canonical value and the parts left out of it, unless it does not
+/// fit at all.
+pub fn fit_value(
+    shape: &Shape,
+    definitions: &[Definition],
+    value: &Value,
+) -> Option<(Value, Vec<Unused>)> {
+    fit_over(shape, definitions, value, None, &Path::default())
+}
+
+/// As [`fit_value`], for the value at `path`; a struct's missing fields come from `base`.
+pub(super) fn fit_over(
+    shape: &Shape,
+    definitions: &[Definition],
+    value: &Value,
+    base: Option<&Value>,
+    path: &Path,
+) -> Option<(Value, Vec<Unused>)> {
+    let mut fitter = Fitter {
+        definitions,
+        ..Fitter::default()
+    };
+    let fitted = fitter.value(shape, value, base, &At::Start(path))?;
+    Some((
+        fitted,
+        fitter
+            .leftovers
+            .into_iter()
+            .map(Leftover::into_unused)
+            .collect(),
+    ))
+}
+
+/// A path that lives on the stack, so that the usual case allocates none.
+pub(super) enum At<'p> {
+    Top,
+    Start(&'p Path),
+    Key(&'p At<'p>, &'p str),
+    Index(&'p At<'p>, usize),
+}
+
+impl At<'_> {
+    fn path(&self) -> Path {
+        let (mut path, step) = match *self {
+            Self::Top => return Path::default(),
+            Self::Start(path) => return path.clone(),
+            Self::Key(outer, key) => (outer.path(), Step::Key(key.into())),
+            Self::Index(outer, index) => (outer.path(), Step::Index(index)),
+        };
+        path.0.push(step);
+        path
+    }
+}
+
+/// An unused value, with what it takes to cut it out of its block.
+pub(super) struct Leftover<'a> {
+    pub path: Path,
+    pub value: &'a Value,
+    pub reason: UnusedReason,
+    /// Where removing its entry would not do: the stored value to replace, and its replacement.
+    pub patch: Option<(&'a Value, Value)>,
+}
+
+impl Leftover<'_> {
+    fn into_unused(self) -> Unused {
+        Unused {
+            path: self.path,
+            value: self.value.clone(),
+            reason: self.reason,
+        }
+    }
+}
+
+/// The path that a stashed value belongs at, in current names.
+pub(super) fn stash_path(descriptor: &TypeDescriptor, key: &str) -> Path {
+    key.parse()
+        .unwrap_or_else(|_| Path::field(key))
+        .current(descriptor)
+}
+
+static NOTHING_SET: Value = Value::Map(Vec::new());
+
+#[derive(Default)]
+pub(super) struct Fitter<'a> {
+    definitions: &'a [Definition],
+    stash: &'a [(String, Value)],
+    /// Indices into the stash by path, newest first. Paths around those are present but empty.
+    stashed_at: FastMap<Path, Vec<usize>>,
+    /// The stashed values that were picked up.
+    pub picked: Vec<usize>,
+    pub leftovers: Vec<Leftover<'a>>,
+    /// If present, collects the paths of the fields that have a value and are not structs.
+    pub set_paths: Option<Vec<Path>>,
+}
+
+impl<'a> Fitter<'a> {
+    pub fn new(descriptor: &'a TypeDescriptor, stash: &'a [(String, Value)]) -> Self {
+        let mut stashed_at = FastMap::<_, Vec<_>>::default();
+        for (index, (key, _)) in stash.iter().enumerate().rev() {
+            let mut path = stash_path(descriptor, key);
+            stashed_at.entry(path.clone()).or_default().push(index);
+            while path.0.pop().is_some() && !stashed_at.contains_key(&path) {
+                stashed_at.insert(path.clone(), Vec::new());
+            }
+        }
+        Self {
+            definitions: &descriptor.definitions,
+            stash,
+            stashed_at,
+            ..Self::default()
+        }
+    }
+
+    pub fn attributes(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        entries: &'a [(String, Value)],
+        mut values: Vec<Assignment>,
+    ) -> Vec<Assignment> {
+        values.reserve_exact(entries.len());
+        for (field, index) in descriptor.fields.iter().zip(0..) {
+            let below = values
+                .iter()
+                .position(|assignment| assignment.field == index);
+            let base = below.map_or(&field.default, |below| &values[below].value);
+            match (self.field(field, entries, base, &At::Top), below) {
+                (Some(value), Some(below)) => values[below].value = value,
+                (Some(value), None) => values.push(Assignment {
+                    field: index,
+                    value,
+                }),
+                (None, _) => {}
+            }
+        }
+        values.sort_unstable_by_key(|assignment| assignment.field);
+        self.unknown_fields(&descriptor.fields, entries, &At::Top);
+        values
+    }
+
+    /// All that is unused, the rest of the stash included, under unique paths.
+    pub fn finish(mut self, descriptor: &TypeDescriptor) -> Vec<Leftover<'a>> {
+        self.picked.sort_unstable();
+        for (index, (key, value)) in self.stash.iter().enumerate().rev() {
+            if self.picked.binary_search(&index).is_err() {
+                let path = stash_path(descriptor, key);
+                let reason = path
+                    .locate(descriptor)
+                    .map_or(UnusedReason::NoField, |place| {
+                        self.reason(place.shape, value)
+                    });
+                self.leftovers.push(Leftover {
+                    path,
+                    value,
+                    reason,
+                    patch: None,
+                });
+            }
+        }
+        let mut seen = FastMap::default();
+        for leftover in &mut self.leftovers {
+            let count = seen
+                .entry(leftover.path.clone())
+                .and_modify(|count| *count += 1)
+                .or_insert(1);
+            if *count > 1 {
+                leftover.path = leftover.path.key(format!("#{count}"));
+            }
+        }
+        self.leftovers
+    }
+
+    /// The value of one field of a struct or component, if anything sets it.
+    pub fn field(
+        &mut self,
+        field: &Field,
+        entries: &'a [(String, Value)],
+        base: &Value,
+        outer: &At,
+    ) -> Option<Value> {
+        let at = At::Key(outer, &field.name);
+        let mut stored = field
+            .names()
+            .filter_map(|name| entries.iter().find(|(key, _)| key == name));
+        let value = match (stored.next(), stored.next()) {
+            (None, _) if self.stash.is_empty() => return None,
+            (Some((key, value)), None) if self.stash.is_empty() => {
+                let fitted = self.value(&field.shape, value, Some(base), &at);
+                if fitted.is_none() {
+                    self.leave(
+                        &At::Key(outer, key),
+                        value,
+                        self.reason(&field.shape, value),
+                        None,
+                    );
+                }
+                fitted
+            }
+            (first, second) => {
+                let (keys, main): (Vec<_>, Vec<_>) = first
+                    .into_iter()
+                    .chain(second)
+                    .chain(stored)
+                    .map(|(key, value)| (key, value))
+                    .unzip();
+                let winner = self.winner(&field.shape, &main, &at);
+                for (key, value) in keys.into_iter().zip(main) {
+                    if !winner.is_some_and(|winner| std::ptr::eq(winner, value)) {
+                        self.leave(
+                            &At::Key(outer, key),
+                            value,
+                            self.reason(&field.shape, value),
+                            None,
+                        );
+                    }
+                }
+                match winner {
+                    Some(winner) => self.value(&field.shape, winner, Some(base), &at),
+                    None => self.stashed_fields(&field.shape, base, &at),
+                }
+            }
+        };
+        if let Some(paths) = &mut self.set_paths
+            && value.is_some()
+            && fields_of(&field.shape, self.definitions).is_none()
+        {
+            paths.push(at.path());
+        }
+        value
+    }
+
+    /// A struct that has no main value, if fields of it are picked up from the stash.
+    fn stashed_fields(&mut self, shape: &Shape, base: &Value, at: &At) -> Option<Value> {
+        fields_of(shape, self.definitions)?;
+        self.stashed_at.get(&at.path())?;
+        let picked = self.picked.len();
+        self.value(shape, &NOTHING_SET, Some(base), at)
+            .filter(|_| self.picked.len() > picked)
+    }
+
+    fn winner(&mut self, shape: &Shape, main: &[&'a Value], at: &At) -> Option<&'a Value> {
+        let indices = self
+            .stashed_at
+            .get(&at.path())
+            .map_or(&[][..], Vec::as_slice);
+        let stashed: Vec<_> = indices.iter().map(|&index| &self.stash[index].1).collect();
+        let chosen = choose(shape, self.definitions, main, &stashed)?;
+        let Some(chosen) = chosen.checked_sub(main.len()) else {
+            return Some(main[chosen]);
+        };
+        self.picked.push(indices[chosen]);
+        Some(stashed[chosen])
+    }
+
+    /// A part that must have a value: the blank one, if nothing fits.
+    fn item(&mut self, shape: &Shape, value: &'a Value, at: &At) -> Value {
+        let winner = if self.stash.is_empty() {
+            Some(value)
+        } else {
+            self.winner(shape, &[value], at)
+        };
+        match (
+            winner,
+            winner.and_then(|winner| self.value(shape, winner, None, at)),
+        ) {
+            (Some(winner), Some(fitted)) if std::ptr::eq(winner, value) => fitted,
+            (_, fitted) => {
+                let fitted = fitted.unwrap_or_else(|| shape.blank(self.definitions));
+                self.leave(
+                    at,
+                    value,
+                    self.reason(shape, value),
+                    Some((value, fitted.clone())),
+                );
+                fitted
+            }
+        }
+    }
+
+    /// The canonical value; or `None`, with nothing reported, if it has no [`form`].
+    pub fn value(
+        &mut self,
+        shape: &Shape,
+        value: &'a Value,
+        base: Option<&Value>,
+        at: &At,
+    ) -> Option<Value> {
+        if let Some(leaf) = leaf(shape, value) {
+            return Some(leaf);
+        }
+        Some(
+            match (form(shape, self.definitions, value)?, shape, value) {
+                (Form::Unwrap, ..) => self.value(shape, peel(value)?, base, at)?,
+                (Form::Wrap, ..) => Value::List(vec![self.item(
+                    item_shape(shape, 0)?,
+                    value,
+                    &At::Index(at, 0),
+                )]),
+                (_, Shape::Option(inner), _) => match value.as_option() {
+                    Some(value) => self.value(inner, value, None, at)?.some(),
+                    None => Value::Null,
+                },
+                (_, _, Value::List(items)) => {
+                    let items = items.iter().enumerate();
+                    let fitted = items.map(|(index, item)| {
+                        Some(self.item(item_shape(shape, index)?, item, &At::Index(at, index)))
+                    });
+                    Value::List(fitted.collect::<Option<_>>()?)
+                }
+                (_, Shape::Map(item), Value::Map(entries)) => {
+                    let fitted = entries.iter().map(|(key, value)| {
+                        (key.clone(), self.item(item, value, &At::Key(at, key)))
+                    });
+                    let mut fitted: Vec<_> = fitted.collect();
+                    fitted.sort_by(|(a, _), (b, _)| a.cmp(b));
+                    Value::Map(fitted)
+                }
+                _ => match body_of(shape, self.definitions)? {
+                    Body::Struct(fields) => self.structure(fields, value.as_map()?, base, at),
+                    Body::Enum { variants, .. } => {
+                        let (name, data) = value.as_variant()?;
+                        let variant = find(variants, name)?;
+                        let (name, at) = (variant.name.clone(), At::Key(at, &variant.name));
+                        match (&variant.data, data) {
+                            (Some(shape), _) => Value::Map(vec![(
+                                name,
+                                self.item(shape, data.unwrap_or(&NOTHING_SET), &at),
+                            )]),
+                            (None, None) => Value::String(name),
+                            (None, Some(data)) => {
+                                self.leave(
+                                    &at,
+                                    data,
+                                    UnusedReason::NoField,
+                                    Some((value, Value::String(name.clone()))),
+                                );
+                                Value::String(name)
+                            }
+                        }
+                    }
+                },
+            },
+        )
+    }
+
+    fn structure(
+        &mut self,
+        fields: &[Field],
+        entries: &'a [(String, Value)],
+        base: Option<&Value>,
+        at: &At,
+    ) -> Value {
+        let fitted = fields.iter().map(|field| {
+            let base = base
+                .and_then(|base| base.get(&field.name))
+                .unwrap_or(&field.default);
+            (
+                field.name.clone(),
+                self.field(field, entries, base, at)
+                    .unwrap_or_else(|| base.clone()),
+            )
+        });
+        let fitted = Value::Map(fitted.collect());
+        self.unknown_fields(fields, entries, at);
+        fitted
+    }
+
+    fn unknown_fields(&mut self, fields: &[Field], entries: &'a [(String, Value)], at: &At) {
+        for (key, value) in entries
+            .iter()
+            .filter(|(key, _)| find(fields, key).is_none())
+        {
+            self.leave(&At::Key(at, key), value, UnusedReason::NoField, None);
+        }
+    }
+
+    fn reason(&self, shape: &Shape, value: &Value) -> UnusedReason {
+        match choose(shape, self.definitions, &[], &[value]) {
+            Some(_) => UnusedReason::Superseded,
+            None => UnusedReason::DoesNotFit(shape.name(self.definitions)),
+        }
+    }
+
+    fn leave(
+        &mut self,
+        at: &At,
+        value: &'a Value,
+        reason: UnusedReason,
+        patch: Option<(&'a Value, Value)>,
+    ) {
+        self.leftovers.push(Leftover {
+            path: at.path(),
+            value,
+            reason,
+            patch,
+        });
+    }
+}

@@ -1,0 +1,416 @@
+//! One component's block in a document, and the edits that can be made to it.
+
+use super::fit::{At, Fitter, Leftover, stash_path};
+use super::form::{Form, form, peel};
+use super::write::{Change, write};
+use super::{
+    EditError, EditProblem, Named, Path, check_edit, fields_of, find, fit, fit_value, item_shape,
+    needs_upgrade, variants_of,
+};
+use crate::{Definition, Field, Shape, TypeDescriptor, Value};
+
+/// What was set on one component, path by path.
+///
+/// Structs that are reached through structs alone hold only the fields that were set. Vectors,
+/// lists, maps, options and enums are stored whole, so an edit inside one that is not stored yet
+/// starts from `live`: the canonical value that the path's attribute has now.
+///
+/// An edit either succeeds or changes nothing. It brings the fields on its path to their current
+/// names, and moves whatever unused data it would overwrite to [`Stored::unused`]. Values are
+/// taken as given: pass a user's through [`check_edit`] first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stored {
+    /// The version of the type that the values are for.
+    pub version: u32,
+    /// The values, by the names that their attributes had.
+    pub values: Vec<(String, Value)>,
+    /// Unused values that an edit displaced, by path, oldest first. One is picked up again when
+    /// its field exists and has no fitting main value.
+    pub unused: Vec<(String, Value)>,
+}
+
+impl Stored {
+    /// A block with nothing set, at the type's version.
+    pub fn new(descriptor: &TypeDescriptor) -> Self {
+        Self {
+            version: descriptor.version,
+            ..Self::default()
+        }
+    }
+
+    /// Whether it holds no value at all.
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty() && self.unused.is_empty()
+    }
+
+    /// Whether this block gives a value to the part at `path`, or to anything inside it.
+    pub fn is_set(&self, descriptor: &TypeDescriptor, path: &Path) -> bool {
+        let Ok(place) = path.locate(descriptor) else {
+            return false;
+        };
+        let field = &descriptor.fields[place.attribute];
+        let mut fitter = Fitter::new(descriptor, &self.unused);
+        fitter.set_paths = Some(Vec::new());
+        fitter.field(field, &self.values, &field.default, &At::Top);
+        fitter
+            .set_paths
+            .iter()
+            .flatten()
+            .any(|set| set.starts_with(&place.path) || place.path.starts_with(set))
+    }
+
+    /// Stores a canonical value. Of a struct, only the given fields are set; a missing map key is added.
+    pub fn set(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        path: &Path,
+        value: Value,
+        live: &Value,
+    ) -> Result<(), EditError> {
+        write(self, descriptor, path, Change::Set(value), Some(live))
+    }
+
+    /// Makes a part follow the layer below, or the default. For a path inside a value that is
+    /// stored whole, that is all of the value: see [`Place::stored_steps`](super::Place::stored_steps).
+    pub fn unset(&mut self, descriptor: &TypeDescriptor, path: &Path) -> Result<(), EditError> {
+        let mut place = path.locate(descriptor)?;
+        place.path.0.truncate(place.stored_steps);
+        if !self.is_set(descriptor, &place.path) {
+            return Ok(());
+        }
+        write(self, descriptor, &place.path, Change::Unset, None)
+    }
+
+    /// Inserts `item` into the list at `path`, before `index`.
+    pub fn insert_item(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        path: &Path,
+        index: usize,
+        item: Value,
+        live: &Value,
+    ) -> Result<(), EditError> {
+        write(
+            self,
+            descriptor,
+            path,
+            Change::InsertItem(index, item),
+            Some(live),
+        )
+    }
+
+    /// Removes an item from the list at `path`. Its unused parts stay, under `path.removed[index]`.
+    pub fn remove_item(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        path: &Path,
+        index: usize,
+        live: &Value,
+    ) -> Result<(), EditError> {
+        write(
+            self,
+            descriptor,
+            path,
+            Change::RemoveItem(index),
+            Some(live),
+        )
+    }
+
+    /// Moves an item of the list or array at `path`, so that it ends up at the index `to`.
+    pub fn move_item(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        path: &Path,
+        from: usize,
+        to: usize,
+        live: &Value,
+    ) -> Result<(), EditError> {
+        write(
+            self,
+            descriptor,
+            path,
+            Change::MoveItem(from, to),
+            Some(live),
+        )
+    }
+
+    /// Adds a new key to the map at `path`.
+    pub fn insert_key(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        path: &Path,
+        key: &str,
+        item: Value,
+        live: &Value,
+    ) -> Result<(), EditError> {
+        write(
+            self,
+            descriptor,
+            path,
+            Change::InsertKey(key, item),
+            Some(live),
+        )
+    }
+
+    /// Removes a key from the map at `path`. Unused parts of its value stay.
+    pub fn remove_key(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        path: &Path,
+        key: &str,
+        live: &Value,
+    ) -> Result<(), EditError> {
+        write(self, descriptor, path, Change::RemoveKey(key), Some(live))
+    }
+
+    /// Renames a key of the map at `path` to one that is free.
+    pub fn rename_key(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        path: &Path,
+        from: &str,
+        to: &str,
+        live: &Value,
+    ) -> Result<(), EditError> {
+        if from == to {
+            return Ok(());
+        }
+        write(
+            self,
+            descriptor,
+            path,
+            Change::RenameKey(from, to),
+            Some(live),
+        )
+    }
+
+    /// Stores the struct paths at which two canonical values of the attribute `field` differ.
+    pub fn set_difference(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        field: usize,
+        before: &Value,
+        after: &Value,
+    ) -> Result<(), EditError> {
+        let field = &descriptor.fields[field];
+        match difference(&field.shape, &descriptor.definitions, Some(before), after) {
+            Some(changed) => self.set(descriptor, &Path::field(&field.name), changed, before),
+            None => Ok(()),
+        }
+    }
+
+    /// Gives the unused value that [`fit`] reports at `from` to the part at `to`, checking it as
+    /// a user's edit. `live` is the value of the attribute that `to` starts at.
+    pub fn move_unused(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        from: &Path,
+        to: &Path,
+        live: &Value,
+    ) -> Result<(), EditError> {
+        let mut moved = self.clone();
+        let value = moved.discard_unused(descriptor, from)?;
+        let converted = fit_value(
+            to.locate(descriptor)?.shape,
+            &descriptor.definitions,
+            &value,
+        );
+        let value = check_edit(descriptor, to, value).or_else(|error| match converted {
+            Some((converted, unused)) if unused.is_empty() => check_edit(descriptor, to, converted),
+            _ => Err(error),
+        })?;
+        moved.set(descriptor, to, value, live)?;
+        *self = moved;
+        Ok(())
+    }
+
+    /// Removes and returns the unused value that [`fit`] reports at `path`.
+    pub fn discard_unused(
+        &mut self,
+        descriptor: &TypeDescriptor,
+        path: &Path,
+    ) -> Result<Value, EditError> {
+        let mut fitter = Fitter::new(descriptor, &self.unused);
+        fitter.attributes(descriptor, &self.values, Vec::new());
+        let found = fitter
+            .finish(descriptor)
+            .into_iter()
+            .find(|leftover| leftover.path == *path);
+        let Leftover { value, patch, .. } = found.ok_or_else(|| EditProblem::NotUnused.at(path))?;
+        let cut = Cut {
+            target: patch.as_ref().map_or(value, |(target, _)| target),
+            replacement: patch.as_ref().map(|(_, new)| new),
+        };
+        let value = value.clone();
+        (self.values, self.unused) = (cut.entries(&self.values), cut.entries(&self.unused));
+        Ok(value)
+    }
+
+    /// Rewrites earlier names of fields and variants at every depth, and says whether there were
+    /// any. No value changes. A block that [needs an upgrade](needs_upgrade) is left alone, as its
+    /// migrate function expects the names of its version.
+    pub fn rename_to_current(&mut self, descriptor: &TypeDescriptor) -> bool {
+        if needs_upgrade(descriptor, self) {
+            return false;
+        }
+        let mut renamed = rename_fields(
+            &descriptor.fields,
+            &descriptor.definitions,
+            &mut self.values,
+        );
+        for (key, value) in &mut self.unused {
+            let path = stash_path(descriptor, key);
+            renamed |= rename(key, &path.to_string());
+            if let Ok(place) = path.locate(descriptor) {
+                renamed |= rename_inside(place.shape, &descriptor.definitions, value);
+            }
+        }
+        renamed
+    }
+}
+
+/// The whole value that an attribute has once the part at `path` is set; `live` is what it has now.
+pub fn apply_edit(
+    descriptor: &TypeDescriptor,
+    path: &Path,
+    value: Value,
+    live: &Value,
+) -> Result<Value, EditError> {
+    let name = descriptor.fields[path.locate(descriptor)?.attribute]
+        .name
+        .clone();
+    let mut stored = Stored {
+        values: vec![(name, live.clone())],
+        ..Stored::new(descriptor)
+    };
+    stored.set(descriptor, path, value, live)?;
+    let fitted = fit(descriptor, &stored, None).values.pop();
+    fitted
+        .map(|assignment| assignment.value)
+        .ok_or_else(|| EditProblem::Absent.at(path))
+}
+
+/// `after`, without the struct fields in which it equals `before`.
+fn difference(
+    shape: &Shape,
+    definitions: &[Definition],
+    before: Option<&Value>,
+    after: &Value,
+) -> Option<Value> {
+    if before == Some(after) {
+        return None;
+    }
+    let Some(fields) = fields_of(shape, definitions) else {
+        return Some(after.clone());
+    };
+    let changed = fields.iter().filter_map(|field| {
+        let before = before.and_then(|before| before.get(&field.name));
+        Some((
+            field.name.clone(),
+            difference(&field.shape, definitions, before, after.get(&field.name)?)?,
+        ))
+    });
+    Some(Value::Map(changed.collect()))
+}
+
+/// Copies values, except for the one at the address `target`, which is replaced or left out.
+struct Cut<'a> {
+    target: &'a Value,
+    replacement: Option<&'a Value>,
+}
+
+impl Cut<'_> {
+    fn entries(&self, entries: &[(String, Value)]) -> Vec<(String, Value)> {
+        entries
+            .iter()
+            .filter_map(|(key, value)| Some((key.clone(), self.value(value)?)))
+            .collect()
+    }
+
+    fn value(&self, value: &Value) -> Option<Value> {
+        match value {
+            _ if std::ptr::eq(value, self.target) => self.replacement.cloned(),
+            Value::List(items) => Some(Value::List(
+                items.iter().filter_map(|item| self.value(item)).collect(),
+            )),
+            Value::Map(entries) => Some(Value::Map(self.entries(entries))),
+            _ => Some(value.clone()),
+        }
+    }
+}
+
+fn rename(name: &mut String, current: &str) -> bool {
+    let differs = name != current;
+    if differs {
+        *name = current.into();
+    }
+    differs
+}
+
+fn rename_fields(
+    fields: &[Field],
+    definitions: &[Definition],
+    entries: &mut [(String, Value)],
+) -> bool {
+    let mut renamed = false;
+    for field in fields {
+        // Only the foremost name is rewritten: the others' values would have no key left.
+        let mut names = field.names();
+        if let Some(index) = names.find_map(|name| entries.iter().position(|(key, _)| key == name))
+        {
+            let (key, value) = &mut entries[index];
+            renamed |= rename(key, &field.name) | rename_inside(&field.shape, definitions, value);
+        }
+    }
+    renamed
+}
+
+fn rename_inside(shape: &Shape, definitions: &[Definition], value: &mut Value) -> bool {
+    let Some(form) = form(shape, definitions, value) else {
+        return false;
+    };
+    let wrapped = peel(value).is_some();
+    let inside = |shape, value: &mut Value| rename_inside(shape, definitions, value);
+    match (form, shape, value) {
+        (Form::Unwrap, _, Value::List(items)) => inside(shape, &mut items[0]),
+        (Form::Unwrap, _, Value::Map(entries)) => inside(shape, &mut entries[0].1),
+        (_, Shape::Option(inner), Value::Map(entries)) if wrapped => {
+            inside(inner, &mut entries[0].1)
+        }
+        (Form::Wrap, Shape::List(inner), value) | (_, Shape::Option(inner), value) => {
+            inside(inner, value)
+        }
+        (_, _, Value::List(items)) => {
+            let shapes = (0..).map_while(|index| item_shape(shape, index));
+            items
+                .iter_mut()
+                .zip(shapes)
+                .fold(false, |renamed, (item, shape)| {
+                    renamed | inside(shape, item)
+                })
+        }
+        (_, Shape::Map(item), Value::Map(entries)) => entries
+            .iter_mut()
+            .fold(false, |renamed, (_, value)| renamed | inside(item, value)),
+        (_, _, Value::String(name)) => {
+            let variant = variants_of(shape, definitions).and_then(|variants| find(variants, name));
+            variant.is_some_and(|variant| rename(name, &variant.name))
+        }
+        (_, _, Value::Map(entries)) => match fields_of(shape, definitions) {
+            Some(fields) => rename_fields(fields, definitions, entries),
+            None => {
+                let (name, data) = &mut entries[0];
+                let variant =
+                    variants_of(shape, definitions).and_then(|variants| find(variants, name));
+                variant.is_some_and(|variant| {
+                    rename(name, &variant.name)
+                        | variant
+                            .data
+                            .as_ref()
+                            .is_some_and(|shape| inside(shape, data))
+                })
+            }
+        },
+        _ => false,
+    }
+}

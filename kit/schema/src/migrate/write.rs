@@ -1,0 +1,396 @@
+//! Changes one part of a stored block in place, leaving all the rest as it was stored.
+
+use std::mem;
+
+use super::fit::{At, Fitter, stash_path};
+use super::form::{Form, choose, form, peel};
+use super::path::{child, item_index, part};
+use super::{
+    EditError, EditProblem, Named, Path, Step, Stored, fields_of, find, needs_upgrade, variants_of,
+};
+use crate::{Field, Shape, TypeDescriptor, Value};
+
+/// What to do at the end of a path.
+pub(super) enum Change<'a> {
+    Set(Value),
+    Unset,
+    InsertItem(usize, Value),
+    RemoveItem(usize),
+    MoveItem(usize, usize),
+    InsertKey(&'a str, Value),
+    RemoveKey(&'a str),
+    RenameKey(&'a str, &'a str),
+}
+
+/// Makes the change, or leaves `stored` as it was.
+pub(super) fn write(
+    stored: &mut Stored,
+    descriptor: &TypeDescriptor,
+    path: &Path,
+    change: Change,
+    live: Option<&Value>,
+) -> Result<(), EditError> {
+    let place = path.locate(descriptor)?;
+    if needs_upgrade(descriptor, stored) && !stored.values.is_empty() {
+        return Err(EditProblem::NeedsUpgrade(stored.version).at(path));
+    }
+    let mut values = stored.values.clone();
+    let mut writer = Writer {
+        descriptor,
+        stash: stored.unused.clone(),
+    };
+    let field = &descriptor.fields[place.attribute];
+    let at = Cursor {
+        path: Path::field(&field.name),
+        rest: &place.path.0[1..],
+        live,
+    };
+    writer.field(&mut values, field, at, change)?;
+    *stored = Stored {
+        version: stored.version.max(descriptor.version),
+        values,
+        unused: writer.stash,
+    };
+    Ok(())
+}
+
+/// A position on the way down a path.
+struct Cursor<'a> {
+    path: Path,
+    /// The steps still to take.
+    rest: &'a [Step],
+    /// The live value at `path`.
+    live: Option<&'a Value>,
+}
+
+impl Cursor<'_> {
+    fn enter(&self, outer: &Shape, step: Step) -> Self {
+        let live = self.live.and_then(|live| part(outer, live, &step));
+        Self {
+            path: self.path.then(step),
+            rest: self.rest.get(1..).unwrap_or_default(),
+            live,
+        }
+    }
+}
+
+struct Writer<'a> {
+    descriptor: &'a TypeDescriptor,
+    stash: Vec<(String, Value)>,
+}
+
+impl Writer<'_> {
+    fn field(
+        &mut self,
+        entries: &mut Vec<(String, Value)>,
+        field: &Field,
+        at: Cursor,
+        change: Change,
+    ) -> Result<(), EditError> {
+        let outer = Path(at.path.0[..at.path.0.len() - 1].to_vec());
+        let mut candidates = Vec::new();
+        for name in field.names() {
+            candidates.extend(take(entries, name).map(|value| (outer.key(name), value)));
+        }
+        let claimed = self.claim(&field.shape, candidates, &at.path);
+        let is_struct = fields_of(&field.shape, &self.descriptor.definitions).is_some();
+        let unsets = matches!(change, Change::Unset);
+        let mut value = match claimed {
+            Some(value) => value,
+            None if is_struct => Value::Map(Vec::new()),
+            None => at.live.unwrap_or(&field.default).clone(),
+        };
+        if unsets && at.rest.is_empty() {
+            self.retire(&field.shape, value, &at.path);
+            return Ok(());
+        }
+        self.value(&mut value, &field.shape, at, change)?;
+        if !(unsets && value.as_map().is_some_and(<[_]>::is_empty)) {
+            put(entries, &field.name, value);
+        }
+        Ok(())
+    }
+
+    fn item(
+        &mut self,
+        item: &mut Value,
+        shape: &Shape,
+        at: Cursor,
+        change: Change,
+    ) -> Result<(), EditError> {
+        let claimed = self.claim(shape, vec![(at.path.clone(), mem::take(item))], &at.path);
+        *item = claimed.unwrap_or_else(|| shape.blank(&self.descriptor.definitions));
+        self.value(item, shape, at, change)
+    }
+
+    /// Takes the value that reaches the code from `main` or the stash, and stashes the rest of `main`.
+    fn claim(&mut self, shape: &Shape, mut main: Vec<(Path, Value)>, path: &Path) -> Option<Value> {
+        let is_here = |&index: &usize| stash_path(self.descriptor, &self.stash[index].0) == *path;
+        let indices: Vec<_> = (0..self.stash.len()).rev().filter(is_here).collect();
+        let stashed: Vec<_> = indices.iter().map(|&index| &self.stash[index].1).collect();
+        let candidates: Vec<_> = main.iter().map(|(_, value)| value).collect();
+        let winner =
+            choose(shape, &self.descriptor.definitions, &candidates, &stashed).map(|chosen| {
+                match chosen.checked_sub(main.len()) {
+                    Some(chosen) => self.stash.remove(indices[chosen]).1,
+                    None => main.remove(chosen).1,
+                }
+            });
+        self.stash.extend(
+            main.into_iter()
+                .rev()
+                .map(|(path, value)| (path.to_string(), value)),
+        );
+        winner
+    }
+
+    /// Drops a claimed value, and stashes the parts of it that did not reach the code.
+    fn retire(&mut self, shape: &Shape, value: Value, path: &Path) {
+        let definitions = &self.descriptor.definitions;
+        let mut fitter = Fitter::new(self.descriptor, &self.stash);
+        fitter.value(shape, &value, None, &At::Start(path));
+        let Fitter {
+            mut picked,
+            leftovers,
+            ..
+        } = fitter;
+        // Kept in one piece, a list of misfits can come back at its own length.
+        let loose = form(shape, definitions, &value) == Some(Form::Loose)
+            && fields_of(shape, definitions).is_none();
+        if loose && !leftovers.is_empty() {
+            self.stash.push((path.to_string(), value));
+            return;
+        }
+        let kept: Vec<_> = leftovers
+            .into_iter()
+            .rev()
+            .map(|left| (left.path.to_string(), left.value.clone()))
+            .collect();
+        picked.sort_unstable();
+        for index in picked.into_iter().rev() {
+            self.stash.remove(index);
+        }
+        self.stash.extend(kept);
+    }
+
+    /// Carries on into a value that has a [`form`].
+    fn value(
+        &mut self,
+        value: &mut Value,
+        shape: &Shape,
+        at: Cursor,
+        change: Change,
+    ) -> Result<(), EditError> {
+        let descriptor = self.descriptor;
+        let definitions = &descriptor.definitions;
+        let fields = fields_of(shape, definitions);
+        let change = match change {
+            Change::Set(new)
+                if at.rest.is_empty() && (fields.is_none() || new.as_map().is_none()) =>
+            {
+                self.retire(shape, mem::replace(value, new), &at.path);
+                return Ok(());
+            }
+            change => change,
+        };
+        loop {
+            match (form(shape, definitions, value), peel(value)) {
+                (Some(Form::Unwrap), Some(inner)) => *value = inner.clone(),
+                (Some(Form::Wrap), _) => break *value = Value::List(vec![mem::take(value)]),
+                _ => break,
+            }
+        }
+        let absent = EditProblem::Absent.at(&Path(
+            at.path.0.iter().chain(at.rest.first()).cloned().collect(),
+        ));
+        if let Shape::Option(inner) = shape {
+            let mut contents = value.as_option().ok_or(absent)?.clone();
+            self.value(
+                &mut contents,
+                inner,
+                Cursor {
+                    live: at.live.and_then(Value::as_option),
+                    ..at
+                },
+                change,
+            )?;
+            *value = contents.some();
+            return Ok(());
+        }
+        let Some(step) = at.rest.first() else {
+            return self.arrive(value, shape, at, change);
+        };
+        let child = child(shape, definitions, step).ok_or_else(|| absent.clone())?;
+        let inner = at.enter(shape, child.step);
+        if let Some(variants) = variants_of(shape, definitions) {
+            let (name, data) = value.as_variant().ok_or_else(|| absent.clone())?;
+            let variant = find(variants, name).ok_or_else(|| absent.clone())?;
+            *value = Value::Map(vec![(
+                variant.name.clone(),
+                data.cloned().unwrap_or(Value::Map(Vec::new())),
+            )]);
+        }
+        match (value, child.field, step) {
+            (Value::Map(entries), Some(field), _) => self.field(entries, field, inner, change),
+            (Value::Map(entries), None, Step::Key(key)) => {
+                let adds_key = matches!(
+                    (shape, &change, inner.rest),
+                    (Shape::Map(_), Change::Set(_), [])
+                );
+                if adds_key && !entries.iter().any(|(name, _)| name == key) {
+                    put(entries, key, child.shape.blank(definitions));
+                }
+                let (_, item) = entries
+                    .iter_mut()
+                    .find(|(name, _)| name == key)
+                    .ok_or(absent)?;
+                self.item(item, child.shape, inner, change)
+            }
+            (Value::List(items), ..) => {
+                let item = item_index(shape, step)
+                    .and_then(|index| items.get_mut(index))
+                    .ok_or(absent)?;
+                self.item(item, child.shape, inner, change)
+            }
+            _ => Err(absent),
+        }
+    }
+
+    /// Changes the struct, list or map at the end of the path.
+    fn arrive(
+        &mut self,
+        value: &mut Value,
+        shape: &Shape,
+        at: Cursor,
+        change: Change,
+    ) -> Result<(), EditError> {
+        let (descriptor, path) = (self.descriptor, &at.path);
+        let absent = |path| Err(EditProblem::Absent.at(&path));
+        match (shape, value, change) {
+            (_, Value::Map(entries), Change::Set(Value::Map(parts))) => {
+                for (key, part) in parts {
+                    let field = path.key(key).locate(descriptor)?.field;
+                    self.field(
+                        entries,
+                        field,
+                        at.enter(shape, Step::Key(field.name.clone())),
+                        Change::Set(part),
+                    )?;
+                }
+            }
+            (Shape::List(_), Value::List(items), Change::InsertItem(index, item)) => {
+                if index > items.len() {
+                    return absent(path.index(index));
+                }
+                items.insert(index, item);
+                self.shift(path, |old| {
+                    vec![Step::Index(old + usize::from(old >= index))]
+                });
+            }
+            (Shape::List(inner), Value::List(items), Change::RemoveItem(index)) => {
+                if index >= items.len() {
+                    return absent(path.index(index));
+                }
+                self.remove(inner, items.remove(index), path.index(index));
+                // What is left of the item must not pass to the one that takes its place.
+                self.shift(path, |old| match old == index {
+                    true => vec![Step::Key("removed".into()), Step::Index(old)],
+                    false => vec![Step::Index(old - usize::from(old > index))],
+                });
+            }
+            (Shape::List(_) | Shape::Array(..), Value::List(items), Change::MoveItem(from, to)) => {
+                if from.max(to) >= items.len() {
+                    return absent(path.index(from.max(to)));
+                }
+                let item = items.remove(from);
+                items.insert(to, item);
+                self.shift(path, |old| {
+                    let without = old - usize::from(old > from);
+                    vec![Step::Index(if old == from {
+                        to
+                    } else {
+                        without + usize::from(without >= to)
+                    })]
+                });
+            }
+            (
+                Shape::Map(_),
+                Value::Map(entries),
+                Change::InsertKey(key, _) | Change::RenameKey(_, key),
+            ) if entries.iter().any(|(name, _)| name == key) => {
+                return Err(EditProblem::KeyExists.at(&path.key(key)));
+            }
+            (Shape::Map(_), Value::Map(entries), Change::InsertKey(key, item)) => {
+                put(entries, key, item)
+            }
+            (Shape::Map(inner), Value::Map(entries), Change::RemoveKey(key)) => {
+                let Some(item) = take(entries, key) else {
+                    return absent(path.key(key));
+                };
+                self.remove(inner, item, path.key(key));
+            }
+            (Shape::Map(_), Value::Map(entries), Change::RenameKey(from, to)) => {
+                let Some(item) = take(entries, from) else {
+                    return absent(path.key(from));
+                };
+                put(entries, to, item);
+                self.restep(path, |old| {
+                    matches!(old, Step::Key(key) if key == from).then(|| vec![Step::Key(to.into())])
+                });
+            }
+            _ => {
+                return Err(
+                    EditProblem::WrongContainer(shape.name(&descriptor.definitions)).at(path),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, shape: &Shape, item: Value, path: Path) {
+        if let Some(item) = self.claim(shape, vec![(path.clone(), item)], &path) {
+            self.retire(shape, item, &path);
+        }
+    }
+
+    fn shift(&mut self, list: &Path, new_steps: impl Fn(usize) -> Vec<Step>) {
+        self.restep(list, |step| {
+            if let Step::Index(index) = step {
+                Some(new_steps(*index))
+            } else {
+                None
+            }
+        });
+    }
+
+    /// Replaces the step after `container` in the paths of stashed values.
+    fn restep(&mut self, container: &Path, new_steps: impl Fn(&Step) -> Option<Vec<Step>>) {
+        let depth = container.0.len();
+        for (key, _) in &mut self.stash {
+            let mut path = stash_path(self.descriptor, key);
+            if let Some(steps) = path
+                .0
+                .get(depth)
+                .filter(|_| path.starts_with(container))
+                .and_then(&new_steps)
+            {
+                path.0.splice(depth..=depth, steps);
+                *key = path.to_string();
+            }
+        }
+    }
+}
+
+fn take(entries: &mut Vec<(String, Value)>, key: &str) -> Option<Value> {
+    let index = entries.iter().position(|(name, _)| name == key)?;
+    Some(entries.remove(index).1)
+}
+
+/// Inserts in the order of keys, which is the order in files.
+fn put(entries: &mut Vec<(String, Value)>, key: &str, value: Value) {
+    let index = entries
+        .iter()
+        .position(|(name, _)| name.as_str() > key)
+        .unwrap_or(entries.len());
+    entries.insert(index, (key.into(), value));
+}
