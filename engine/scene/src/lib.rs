@@ -1,1 +1,39 @@
-//! Tenon's scene and prefab documents, and their files.
+//! Scene and prefab documents, the patches that edit them, and their files.
+//!
+//! A document holds only what was set, under the names it was set by, and needs no code to be read
+//! or written.
+//!
+//! ```
+//! use tenon_scene::{Document, Record};
+//!
+//! let mut document = Document::default();
+//! let mut patch = document.insert(Record::new("Player"), None, None)?;
+//! document.swap(&mut patch); // Do.
+//! assert_eq!(Document::from_text(&document.to_text()?)?, document);
+//! document.swap(&mut patch); // Undo.
+//! assert!(document.is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod atomic;
+mod document;
+mod edit;
+mod file;
+mod format;
+mod order;
+mod patch;
+mod prefab;
+mod record;
+
+pub use atomic::write_atomically;
+pub use document::Document;
+pub use edit::TreeError;
+pub use file::{FileError, MAX_FILE_BYTES, SceneFile};
+pub use format::{FORMAT_VERSION, Json, ParseError, WriteError, from_json, to_json};
+pub use order::Order;
+pub use patch::{OwnLayer, Patch};
+pub use prefab::{
+    Expanded, Expansion, Layer, MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError,
+    Prefabs, Stack, expand,
+};
+pub use record::{Components, Home, Override, PrefabInstance, Record, new_entity_id};

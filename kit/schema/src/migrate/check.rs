@@ -4,8 +4,7 @@ use super::form::leaf;
 use super::number::{round_to_f32, to_f32, to_f64, wide_int};
 use super::path::{child, item_step, part_names};
 use super::{
-    EditError, EditProblem, Path, Step, body_of, fields_of, find, fit_value, item_shape,
-    takes_items,
+    EditError, EditProblem, Path, Step, body_of, fields_of, find, item_shape, takes_items,
 };
 use crate::{
     Assignment, Body, Definition, Field, MAX_DEPTH, Range, Shape, TypeDescriptor, Value, Variant,
@@ -14,8 +13,9 @@ use crate::{
 
 /// Makes a user's value for the part at `path` canonical, or refuses it.
 ///
-/// A struct may be partial. At `path`, and in structs directly inside it, it stays so, and setting
-/// it leaves the other fields alone. Inside a list, map, option or enum, the defaults complete it.
+/// Structs may be partial, at any depth, and stay so: [`apply_edit`](super::apply_edit) gives the
+/// whole value. Setting a partial struct leaves its other fields alone; in a new list, map, option
+/// or enum they follow their defaults.
 pub fn check_edit(
     descriptor: &TypeDescriptor,
     path: &Path,
@@ -31,7 +31,7 @@ pub fn check_edit(
         path: place.path,
         range,
         depth: place.depth,
-        partial: true,
+        merges: true,
     };
     site.check(place.shape, &value)
 }
@@ -118,8 +118,8 @@ struct Site<'a> {
     path: Path,
     range: Option<Range>,
     depth: usize,
-    /// Whether a struct here stays partial.
-    partial: bool,
+    /// Whether a struct here is merged with the live one, as opposed to being part of a new whole.
+    merges: bool,
 }
 
 impl Site<'_> {
@@ -127,7 +127,7 @@ impl Site<'_> {
         Self {
             path,
             depth: self.depth + 1,
-            partial: false,
+            merges: false,
             ..*self
         }
     }
@@ -251,17 +251,17 @@ impl Site<'_> {
             if checked.iter().any(|(name, _)| *name == field.name) {
                 return Err(EditProblem::KeyExists.at(&path));
             }
-            // A whole value has to spell out its read-only fields, so only a partial one is held to them.
-            if self.partial && field.hints.read_only {
+            // A new whole must be able to repeat the read-only fields of the one it replaces.
+            if self.merges && field.hints.read_only {
                 return Err(EditProblem::ReadOnly.at(&path));
             }
             // The code's own default is never refused, so that a blank item can always be added.
-            let value = if !self.partial && *value == field.default {
+            let value = if !self.merges && *value == field.default {
                 value.clone()
             } else {
                 Self {
                     range: field.hints.range,
-                    partial: self.partial,
+                    merges: self.merges,
                     ..self.inside(path)
                 }
                 .check(&field.shape, value)?
@@ -269,11 +269,7 @@ impl Site<'_> {
             checked.push((field.name.clone(), value));
         }
         checked.sort_by_key(|(name, _)| fields.iter().position(|field| field.name == *name));
-        let checked = Value::Map(checked);
-        if self.partial || entries.len() == fields.len() {
-            return Ok(checked);
-        }
-        Ok(fit_value(shape, self.definitions, &checked).map_or(checked, |(whole, _)| whole))
+        Ok(Value::Map(checked))
     }
 
     fn variant(
@@ -297,7 +293,7 @@ impl Site<'_> {
             (None, None) => return Ok(Value::String(variant.name.clone())),
             (Some(shape), Some(data)) => site.check(shape, data)?,
             (Some(shape), None) if fields_of(shape, self.definitions).is_some() => {
-                shape.blank(self.definitions)
+                Value::Map(Vec::new())
             }
             (Some(shape), None) => {
                 let expected =

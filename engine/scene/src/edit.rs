@@ -1,0 +1,259 @@
+//! Builds the patches that change a document's tree. None of them changes the document.
+
+use tenon_schema::{Entity, FastMap, FastSet, Value};
+
+use crate::record::repoint;
+use crate::{Document, Home, Order, Patch, Prefabs, Record, expand, new_entity_id};
+
+/// Why records do not, or would not, form a forest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TreeError {
+    /// No record has this id.
+    #[error("there is no entity {0}")]
+    NoSuchEntity(Entity),
+    /// Two records have this id.
+    #[error("duplicate id: two entities are {0}")]
+    DuplicateId(Entity),
+    /// The id is zero, or has its top bit set.
+    #[error("{0} cannot be an entity's id: ids go from 1 to 7fffffffffffffff")]
+    BadId(Entity),
+    /// A record's parent is not in the document.
+    #[error("the parent {parent} of entity {child} does not exist")]
+    MissingParent {
+        /// The record.
+        child: Entity,
+        /// Its parent.
+        parent: Entity,
+    },
+    /// This record is under itself.
+    #[error("parent cycle: entity {0} cannot be its own ancestor")]
+    Cycle(Entity),
+}
+
+impl Document {
+    pub(crate) fn require(&self, id: Entity) -> Result<&Record, TreeError> {
+        self.get(id)
+            .map(|record| &**record)
+            .ok_or(TreeError::NoSuchEntity(id))
+    }
+
+    /// Adds `record` under `parent`, before the sibling `before` or else last.
+    pub fn insert(
+        &self,
+        record: Record,
+        parent: Option<Home>,
+        before: Option<Entity>,
+    ) -> Result<Patch, TreeError> {
+        if record.id == Entity::NONE || record.id.is_spawned() {
+            return Err(TreeError::BadId(record.id));
+        }
+        if self.get(record.id).is_some() {
+            return Err(TreeError::DuplicateId(record.id));
+        }
+        self.place(vec![record], parent, before)
+    }
+
+    /// Moves a record under `parent`, before the sibling `before` or else last. Its values stay.
+    pub fn reparent(
+        &self,
+        id: Entity,
+        parent: Option<Home>,
+        before: Option<Entity>,
+    ) -> Result<Patch, TreeError> {
+        if parent.is_some_and(|parent| {
+            self.lineage(parent.record)
+                .any(|ancestor| ancestor.id == id)
+        }) {
+            return Err(TreeError::Cycle(id));
+        }
+        self.place(vec![self.require(id)?.clone()], parent, before)
+    }
+
+    /// Puts `records` side by side. A `before` that is not under `parent` counts as none.
+    fn place(
+        &self,
+        mut records: Vec<Record>,
+        parent: Option<Home>,
+        before: Option<Entity>,
+    ) -> Result<Patch, TreeError> {
+        let parent_id = parent.map_or(Ok(Entity::NONE), |parent| {
+            self.require(parent.record).map(|record| record.id)
+        })?;
+        let before = before
+            .map(|id| self.require(id))
+            .transpose()?
+            .filter(|record| record.parent_record() == parent_id);
+        let moving: FastSet<_> = records.iter().map(|record| record.id).collect();
+        let staying = |id: Entity| self.get(id).filter(|_| !moving.contains(&id));
+        records.iter_mut().for_each(|record| record.parent = parent);
+        let (low, high) = match before {
+            None => (self.children(parent_id).rev().find_map(staying), None),
+            Some(before) => {
+                let [earlier, later] = self.siblings(before);
+                let low = earlier.rev().find_map(staying);
+                let mut later = [before.id]
+                    .into_iter()
+                    .chain(later)
+                    .filter_map(staying)
+                    .peekable();
+                // A merge can leave siblings with one key, and then no key lies between them.
+                while let Some(tied) =
+                    later.next_if(|next| low.is_some_and(|low| low.order == next.order))
+                {
+                    records.push(Record::clone(tied));
+                }
+                (low, later.next())
+            }
+        };
+        let (mut patch, mut low) = (Patch::default(), low.map(|low| low.order.clone()));
+        for record in records {
+            let order = Order::between(low.as_ref(), high.map(|high| &high.order));
+            low = Some(order.clone());
+            patch.put(Record { order, ..record });
+        }
+        Ok(patch)
+    }
+
+    /// Deletes an entity and all that is under it. References to them stay, so that undo heals them.
+    pub fn delete(&self, home: Home, prefabs: &Prefabs) -> Result<Patch, TreeError> {
+        let (record, mut patch) = (self.require(home.record)?, Patch::default());
+        let mut roots = vec![home.record];
+        if let Some(inner) = home.inner {
+            let prefab = patch
+                .edit(self, home.record)
+                .and_then(|record| record.prefab.as_mut());
+            prefab
+                .ok_or(TreeError::NoSuchEntity(home.id()))?
+                .overrides
+                .entry(inner)
+                .or_default()
+                .removed = true;
+            let mut gone = FastSet::from_iter([home.id()]);
+            for entity in expand(record, prefabs).entities {
+                if gone.contains(&entity.parent) {
+                    gone.insert(entity.id);
+                }
+            }
+            let hangs_on_gone = |&id: &Entity| {
+                self.get(id)
+                    .and_then(|child| child.parent)
+                    .is_some_and(|on| gone.contains(&on.id()))
+            };
+            roots = self.children(home.record).filter(hangs_on_gone).collect();
+        }
+        roots
+            .into_iter()
+            .flat_map(|root| self.subtree(root))
+            .for_each(|record| patch.remove(record.id));
+        Ok(patch)
+    }
+
+    /// The subtrees at `roots` as a document of their own; [`Document::to_text`] suits a clipboard.
+    pub fn copy(&self, roots: &[Entity]) -> Result<Self, TreeError> {
+        let (chosen, mut copied): (FastSet<_>, _) =
+            (roots.iter().copied().collect(), FastSet::default());
+        let mut records = Vec::new();
+        for (&root, position) in roots.iter().zip(0..) {
+            let record = self.require(root)?;
+            if copied.insert(root)
+                && !self
+                    .lineage(root)
+                    .skip(1)
+                    .any(|ancestor| chosen.contains(&ancestor.id))
+            {
+                records.push(
+                    Record {
+                        parent: None,
+                        order: Order::from(position),
+                        ..record.clone()
+                    }
+                    .into(),
+                );
+                records.extend(self.subtree(root).skip(1).cloned());
+            }
+        }
+        Self::from_shared(records)
+    }
+
+    /// Adds all of `copied` with new ids, and returns those of its roots. References to what was
+    /// copied point at the copies, also where that is inside a prefab instance.
+    pub fn paste(
+        &self,
+        copied: &Self,
+        parent: Option<Home>,
+        before: Option<Entity>,
+        prefabs: &Prefabs,
+    ) -> Result<(Patch, Vec<Entity>), TreeError> {
+        let mut new_ids = FastMap::default();
+        for record in copied.records() {
+            let id = new_entity_id();
+            new_ids.insert(record.id, id);
+            new_ids.extend(
+                prefabs
+                    .inner_homes(record)
+                    .map(|home| (home.id(), Home { record: id, ..home }.id())),
+            );
+        }
+        let (mut roots, mut others) = (Vec::new(), Patch::default());
+        for record in copied.subtree(Entity::NONE) {
+            let parent = record.parent.map(|parent| Home {
+                record: new_ids[&parent.record],
+                ..parent
+            });
+            let mut copy = Record {
+                id: new_ids[&record.id],
+                parent,
+                ..Record::clone(record)
+            };
+            copy.replace_values(&repoint(|id| new_ids.get(&id).copied()));
+            if parent.is_some() {
+                others.put(copy)
+            } else {
+                roots.push(copy)
+            }
+        }
+        let ids = roots.iter().map(|root| root.id).collect();
+        others.absorb(self.place(roots, parent, before)?);
+        Ok((others, ids))
+    }
+
+    /// Pastes a copy of the subtree at `id` just after it, and returns the copy's id.
+    pub fn duplicate(&self, id: Entity, prefabs: &Prefabs) -> Result<(Patch, Entity), TreeError> {
+        let record = self.require(id)?;
+        let [_, mut later] = self.siblings(record);
+        let (patch, roots) =
+            self.paste(&self.copy(&[id])?, record.parent, later.next(), prefabs)?;
+        Ok((patch, roots[0]))
+    }
+
+    /// Follows a file or a folder from one project-relative path to another, in asset references,
+    /// unused ones included, and in prefab instances.
+    pub fn retarget_asset(&self, from: &str, to: &str) -> Patch {
+        let moved = |path: &str| {
+            let rest = path
+                .strip_prefix(from)
+                .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+            Some(format!("{to}{rest}"))
+        };
+        let replace = |value: &Value| match value {
+            Value::Asset(path) => moved(path).map(Value::Asset),
+            _ => None,
+        };
+        let mut patch = Patch::default();
+        for record in self.records() {
+            let new_path = record
+                .prefab
+                .as_ref()
+                .and_then(|prefab| moved(&prefab.path));
+            if new_path.is_some() || record.needs(&replace) {
+                let mut record = Record::clone(record);
+                record.replace_values(&replace);
+                if let Some((prefab, path)) = record.prefab.as_mut().zip(new_path) {
+                    prefab.path = path;
+                }
+                patch.put(record);
+            }
+        }
+        patch
+    }
+}

@@ -1,0 +1,305 @@
+//! Reads a document straight from its text, with no tree in between.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use tenon_schema::{Entity, Stored};
+
+use super::value::{Entries, Text, duplicate_key, parse_id};
+use super::{FORMAT_VERSION, Json, unescape};
+use crate::{Components, Document, Home, Order, Override, PrefabInstance, Record, TreeError};
+
+/// Text that is not a document.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct ParseError {
+    /// Counted from 1.
+    pub line: usize,
+    /// What is wrong there.
+    pub cause: String,
+}
+
+impl Document {
+    /// Reads the text of a scene or a prefab.
+    pub fn from_text(text: &str) -> Result<Self, ParseError> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let file: File = serde_json::from_str(text).map_err(|error| explain(text, &error))?;
+        check_format(text, file.format)?;
+        let Entities { records, keys } = file.entities;
+        Self::from_shared(records).map_err(|error| {
+            let (TreeError::NoSuchEntity(id)
+            | TreeError::DuplicateId(id)
+            | TreeError::BadId(id)
+            | TreeError::Cycle(id)
+            | TreeError::MissingParent { child: id, .. }) = error;
+            // A key that is borrowed from the text tells where it stood.
+            let key = keys.iter().rfind(|key| key.parse() == Ok(id));
+            let offset = key.and_then(|key| key.as_ptr().addr().checked_sub(text.as_ptr().addr()));
+            at_offset(text, offset, error.to_string())
+        })
+    }
+}
+
+fn at_offset(text: &str, offset: Option<usize>, cause: String) -> ParseError {
+    let before = offset
+        .and_then(|offset| text.get(..offset))
+        .unwrap_or_default();
+    ParseError {
+        line: 1 + before.matches('\n').count(),
+        cause,
+    }
+}
+
+fn check_format(text: &str, format: u64) -> Result<(), ParseError> {
+    let cause = match format {
+        0 => "there is no format 0".into(),
+        _ if format > FORMAT_VERSION.into() => {
+            format!(
+                "the file is from a newer Tenon: it has format {format}, and this version reads up to {FORMAT_VERSION}"
+            )
+        }
+        _ => return Ok(()),
+    };
+    Err(at_offset(text, text.find("\"format\""), cause))
+}
+
+/// Finds the cause behind what the parser tripped over.
+fn explain(text: &str, error: &serde_json::Error) -> ParseError {
+    #[derive(Deserialize)]
+    struct Header {
+        format: u64,
+    }
+    if let Ok(Header { format }) = serde_json::from_str(text)
+        && let Err(newer) = check_format(text, format)
+    {
+        return newer;
+    }
+    let is_marker = |line: &str| {
+        ["<<<<<<<", "=======", ">>>>>>>", "|||||||"]
+            .iter()
+            .any(|marker| line.starts_with(marker))
+    };
+    if let Some(index) = text.lines().position(is_marker) {
+        return ParseError {
+            line: index + 1,
+            cause: "a merge conflict marker is left in the file; resolve the conflict first".into(),
+        };
+    }
+    let message = error.to_string();
+    let message = message
+        .rsplit_once(" at line ")
+        .map_or(&*message, |(message, _)| message);
+    let kind = if error.is_data() { "" } else { "broken JSON: " };
+    ParseError {
+        line: error.line().max(1),
+        cause: format!("{kind}{message}"),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an object with `format` and `entities`"
+)]
+struct File<'a> {
+    format: u64,
+    #[serde(borrow)]
+    entities: Entities<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an entity's object")]
+struct RecordForm {
+    #[serde(default)]
+    name: String,
+    parent: Option<Parent>,
+    #[serde(default)]
+    order: OrderForm,
+    #[serde(default)]
+    components: ComponentsForm,
+    prefab: Option<Box<InstanceForm>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with the prefab's `path`")]
+struct InstanceForm {
+    path: String,
+    #[serde(default)]
+    without: BTreeSet<String>,
+    #[serde(default)]
+    overrides: Overrides,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an override's object")]
+struct OverrideForm {
+    name: Option<String>,
+    #[serde(default)]
+    removed: bool,
+    #[serde(default)]
+    without: BTreeSet<String>,
+    #[serde(default)]
+    components: ComponentsForm,
+}
+
+impl RecordForm {
+    fn into_record(self, id: Entity) -> Record {
+        let prefab = self.prefab.map(|form| {
+            Box::new(PrefabInstance {
+                path: form.path,
+                without: form.without,
+                overrides: form.overrides.0,
+            })
+        });
+        let parent = self.parent.map(|parent| parent.0);
+        Record {
+            id,
+            name: self.name,
+            parent,
+            order: self.order.0,
+            components: self.components.0,
+            prefab,
+        }
+    }
+}
+
+/// Implements `Deserialize` through a visitor with the given methods.
+macro_rules! visited {
+    ($ty:ty, $expecting:literal, $($methods:tt)*) => {
+        impl<'de> Deserialize<'de> for $ty {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                struct Reader;
+                impl<'de> Visitor<'de> for Reader {
+                    type Value = $ty;
+
+                    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                        f.write_str($expecting)
+                    }
+
+                    $($methods)*
+                }
+                deserializer.deserialize_any(Reader)
+            }
+        }
+    };
+}
+
+struct Entities<'a> {
+    records: Vec<Arc<Record>>,
+    keys: Vec<Cow<'a, str>>,
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Entities<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self {
+            records: Vec::new(),
+            keys: Vec::new(),
+        })
+    }
+}
+
+impl<'de: 'a, 'a> Visitor<'de> for Entities<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object of entities by id")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(Text(key)) = map.next_key()? {
+            if key.starts_with('#') {
+                // A divider holds nothing, so anything but a number here would be lost.
+                map.next_value::<f64>()?;
+                continue;
+            }
+            let id = parse_id(&key)?;
+            self.records
+                .push(Arc::new(map.next_value::<RecordForm>()?.into_record(id)));
+            self.keys.push(key);
+        }
+        Ok(self)
+    }
+}
+
+struct Parent(Home);
+
+visited! { Parent, "the parent's id",
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Parent, E> {
+        Ok(Parent(match text.split_once('/') {
+            Some((record, inner)) => Home { record: parse_id(record)?, inner: Some(parse_id(inner)?) },
+            None => parse_id::<E>(text)?.into(),
+        }))
+    }
+}
+
+#[derive(Default)]
+struct OrderForm(Order);
+
+visited! { OrderForm, "a whole number, or a list of them",
+    fn visit_i64<E>(self, number: i64) -> Result<OrderForm, E> {
+        Ok(OrderForm(number.into()))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<OrderForm, E> {
+        self.visit_i64(number.try_into().map_err(E::custom)?)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<OrderForm, A::Error> {
+        let parts = Vec::deserialize(de::value::SeqAccessDeserializer::new(seq))?;
+        Ok(OrderForm(Order::from_parts(parts)))
+    }
+}
+
+#[derive(Default)]
+struct Overrides(BTreeMap<Entity, Override>);
+
+visited! { Overrides, "an object of overrides by id",
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Overrides, A::Error> {
+        let mut overrides = BTreeMap::new();
+        while let Some(Text(key)) = map.next_key()? {
+            let id = parse_id(&key)?;
+            if overrides.contains_key(&id) {
+                return Err(de::Error::custom(duplicate_key(&key)));
+            }
+            let OverrideForm { name, removed, without, components } = map.next_value()?;
+            overrides.insert(id, Override { name, removed, without, components: components.0 });
+        }
+        Ok(Overrides(overrides))
+    }
+}
+
+#[derive(Default)]
+struct ComponentsForm(Components);
+
+visited! { ComponentsForm, "an object of components by type",
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<ComponentsForm, A::Error> {
+        let mut blocks = Entries::new();
+        while let Some(Text(name)) = map.next_key()? {
+            blocks.add(&name, || map.next_value().map(|Block(stored)| stored))?;
+        }
+        Ok(ComponentsForm(Components(blocks.finish())))
+    }
+}
+
+struct Block(Stored);
+
+visited! { Block, "an object of a component's fields",
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Block, A::Error> {
+        let (mut values, mut version, mut unused) = (Entries::new(), None, None);
+        while let Some(Text(key)) = map.next_key()? {
+            match (unescape(&key), &*key) {
+                (Some(key), _) => values.add(key, || map.next_value().map(|Json(value)| value))?,
+                (_, "$version") if version.is_none() => version = Some(map.next_value()?),
+                (_, "$unused") if unused.is_none() => unused = Some(map.next_value::<Vec<(String, Json)>>()?),
+                (_, "$version" | "$unused") => return Err(de::Error::custom(duplicate_key(&key))),
+                _ => return Err(de::Error::custom(format!("`{key}` cannot be a field's name"))),
+            }
+        }
+        let unused = unused.into_iter().flatten().map(|(path, Json(value))| (path, value)).collect();
+        Ok(Block(Stored { version: version.unwrap_or(0), values: values.finish(), unused }))
+    }
+}

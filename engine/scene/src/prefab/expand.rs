@@ -1,0 +1,263 @@
+//! Turns a record into the entities that it stands for.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use tenon_schema::{Catalog, Entity, FastSet, Stored};
+
+use super::library::{Flat, Flats};
+use super::{PrefabError, Prefabs};
+use crate::record::{block_needs, replace_in_block, repoint};
+use crate::{Components, Document, Home, PrefabInstance, Record};
+
+/// What one record stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expansion<'a> {
+    /// The record's own entity, then those inside its prefab, as the hierarchy lists them.
+    pub entities: Vec<Expanded<'a>>,
+    /// What is wrong with its prefab, or with prefabs inside that.
+    pub problems: Vec<PrefabError>,
+}
+
+/// One entity of the world.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expanded<'a> {
+    /// Its id in the world.
+    pub id: Entity,
+    /// Its name.
+    pub name: Cow<'a, str>,
+    /// Its parent's id in the world, or [`Entity::NONE`].
+    pub parent: Entity,
+    /// Where an edit of it is written: see [`Patch::own_layer`](crate::Patch::own_layer).
+    pub home: Home,
+    /// What is said about its components, from the innermost prefab outwards.
+    pub layers: Vec<Layer<'a>>,
+}
+
+/// What one document says about one component of an entity.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layer<'a> {
+    /// The name that this document knows the type by.
+    pub type_name: Cow<'a, str>,
+    /// The values, with references in the world's ids; or `None` if the component is taken off.
+    pub stored: Option<Cow<'a, Stored>>,
+    /// 0 for the entity's own layer, 1 for its prefab's, and so on inwards.
+    pub depth: usize,
+}
+
+/// The layers that make up one component of an entity.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stack<'a> {
+    /// The type's current name, or its stored one if the catalog lacks it.
+    pub type_name: &'a str,
+    /// The type's place in the catalog.
+    pub position: Option<usize>,
+    /// At least one, to be fitted in this order. None of them takes the component off.
+    pub layers: Vec<&'a Layer<'a>>,
+}
+
+impl Expanded<'_> {
+    /// The entity's components: its layers by type, whatever they call it, less what is taken off.
+    pub fn stacks<'s>(&'s self, catalog: &'s Catalog) -> Vec<Stack<'s>> {
+        let mut stacks: Vec<Stack> = Vec::with_capacity(self.layers.len());
+        for layer in &self.layers {
+            let position = catalog.position(&layer.type_name);
+            let type_name = position.map_or(&*layer.type_name, |position| {
+                &catalog.types()[position].name
+            });
+            match (
+                stacks.iter_mut().find(|stack| stack.type_name == type_name),
+                &layer.stored,
+            ) {
+                (_, None) => stacks.retain(|stack| stack.type_name != type_name),
+                (None, _) => stacks.push(Stack {
+                    type_name,
+                    position,
+                    layers: vec![layer],
+                }),
+                (Some(stack), _) => {
+                    // Where one document has a type under two names, the current one wins.
+                    let current = stack.layers.iter().position(|other| {
+                        other.depth == layer.depth && other.type_name == type_name
+                    });
+                    stack
+                        .layers
+                        .insert(current.unwrap_or(stack.layers.len()), layer);
+                }
+            }
+        }
+        stacks
+    }
+
+    /// A copy that borrows nothing.
+    pub fn into_owned(self) -> Expanded<'static> {
+        let layers = self.layers.into_iter().map(
+            |Layer {
+                 type_name,
+                 stored,
+                 depth,
+             }| Layer {
+                type_name: Cow::Owned(type_name.into_owned()),
+                stored: stored.map(|stored| Cow::Owned(stored.into_owned())),
+                depth,
+            },
+        );
+        let Self {
+            id, parent, home, ..
+        } = self;
+        Expanded {
+            id,
+            name: Cow::Owned(self.name.into_owned()),
+            parent,
+            home,
+            layers: layers.collect(),
+        }
+    }
+}
+
+/// The entities that `record` stands for. If its prefab cannot be used, that is its root alone.
+///
+/// A parent inside another instance is taken to exist; [`Document::expand`] checks that it does.
+pub fn expand<'a>(record: &'a Record, prefabs: &'a Prefabs) -> Expansion<'a> {
+    expand_in(record, prefabs.flats())
+}
+
+impl Document {
+    /// [Expands](expand) one record. If its parent is an entity that an instance no longer has, it
+    /// hangs on that instance's root for the time being.
+    pub fn expand<'a>(&'a self, id: Entity, prefabs: &'a Prefabs) -> Option<Expansion<'a>> {
+        let record = self.get(id)?;
+        let mut expansion = expand(record, prefabs);
+        if let Some(Home {
+            record: owner,
+            inner: Some(inner),
+        }) = record.parent
+        {
+            let instance = self.get(owner).and_then(|owner| owner.prefab.as_deref());
+            if !instance.is_some_and(|instance| has_inner(instance, inner, prefabs.flats())) {
+                expansion.entities[0].parent = owner;
+            }
+        }
+        Some(expansion)
+    }
+}
+
+fn has_inner(instance: &PrefabInstance, inner: Entity, flats: &Flats) -> bool {
+    let Ok(flat) = flats.get(&instance.path) else {
+        return false;
+    };
+    let below_root = |id: Entity| {
+        flat.index_of
+            .get(&id)
+            .filter(|&&index| index > 0)
+            .map(|&index| &flat.entities[index])
+    };
+    let mut lineage =
+        std::iter::successors(below_root(inner), |entity| below_root(entity.parent)).peekable();
+    lineage.peek().is_some()
+        && lineage.all(|entity| {
+            instance
+                .overrides
+                .get(&entity.id)
+                .is_none_or(|change| !change.removed)
+        })
+}
+
+pub(super) fn expand_in<'a>(record: &'a Record, flats: &'a Flats) -> Expansion<'a> {
+    let (mut entities, mut problems, mut layers) = (Vec::with_capacity(1), Vec::new(), Vec::new());
+    if let Some(instance) = &record.prefab {
+        match flats.get(&instance.path) {
+            Ok(flat) => {
+                entities = instantiate(record.id, instance, flat);
+                layers = entities.remove(0).layers;
+                problems.clone_from(&flat.problems);
+            }
+            Err(problem) => problems.push(problem),
+        }
+        layers.extend(removals(&instance.without));
+    }
+    layers.extend(blocks(&record.components));
+    let parent = record.parent.map_or(Entity::NONE, Home::id);
+    entities.insert(
+        0,
+        Expanded {
+            id: record.id,
+            name: Cow::Borrowed(&record.name),
+            parent,
+            home: record.id.into(),
+            layers,
+        },
+    );
+    Expansion { entities, problems }
+}
+
+fn instantiate<'a>(
+    record: Entity,
+    instance: &'a PrefabInstance,
+    flat: &'a Flat,
+) -> Vec<Expanded<'a>> {
+    let root = flat.entities[0].id;
+    let home_of = |id| Home {
+        record,
+        inner: Some(id).filter(|&id| id != root),
+    };
+    let replace = repoint(|id| flat.index_of.contains_key(&id).then(|| home_of(id).id()));
+    let inherit = |layer: &'a Layer| {
+        let mut stored = layer.stored.as_deref().map(Cow::Borrowed);
+        if let Some(stored) = stored
+            .as_mut()
+            .filter(|stored| block_needs(stored, &replace))
+        {
+            replace_in_block(stored.to_mut(), &replace);
+        }
+        Layer {
+            type_name: Cow::Borrowed(&*layer.type_name),
+            stored,
+            depth: layer.depth + 1,
+        }
+    };
+    let (mut entities, mut removed) = (Vec::with_capacity(flat.entities.len()), FastSet::default());
+    for entity in &flat.entities {
+        let change = instance.overrides.get(&entity.id);
+        if entity.id != root
+            && (removed.contains(&entity.parent) || change.is_some_and(|change| change.removed))
+        {
+            removed.insert(entity.id);
+            continue;
+        }
+        let own = change
+            .into_iter()
+            .flat_map(|change| removals(&change.without).chain(blocks(&change.components)));
+        let layers = entity.layers.iter().map(inherit).chain(own).collect();
+        let name = Cow::Borrowed(
+            change
+                .and_then(|change| change.name.as_deref())
+                .unwrap_or(&entity.name),
+        );
+        let home = home_of(entity.id);
+        entities.push(Expanded {
+            id: home.id(),
+            name,
+            parent: home_of(entity.parent).id(),
+            home,
+            layers,
+        });
+    }
+    entities
+}
+
+fn removals(without: &BTreeSet<String>) -> impl Iterator<Item = Layer<'_>> {
+    without.iter().map(|name| Layer {
+        type_name: name.into(),
+        stored: None,
+        depth: 0,
+    })
+}
+
+fn blocks(components: &Components) -> impl Iterator<Item = Layer<'_>> {
+    components.iter().map(|(name, stored)| Layer {
+        type_name: name.into(),
+        stored: Some(Cow::Borrowed(stored)),
+        depth: 0,
+    })
+}

@@ -1,0 +1,253 @@
+//! A project's prefabs, and what each expands to.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use tenon_schema::{Entity, FastMap, FastSet, Value};
+
+use super::expand::{Expanded, expand_in};
+use super::{MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError};
+use crate::record::{replace_in_value, repoint};
+use crate::{Document, FileError, Home, Record, SceneFile};
+
+/// The prefabs of a project, by project-relative path. Cloning is cheap.
+#[derive(Clone, Debug, Default)]
+pub struct Prefabs {
+    documents: BTreeMap<String, Result<Arc<Document>, PrefabError>>,
+    /// Worked out on first use after a change.
+    flats: OnceLock<Arc<Flats>>,
+}
+
+/// A prefab with its nested prefabs expanded.
+#[derive(Debug, Default)]
+pub(super) struct Flat {
+    /// In the prefab's own ids; parents come first.
+    pub entities: Vec<Expanded<'static>>,
+    pub index_of: FastMap<Entity, usize>,
+    /// What is wrong with nested prefabs.
+    pub problems: Vec<PrefabError>,
+    depth: usize,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Flats(FastMap<String, Result<Flat, PrefabError>>);
+
+impl Flats {
+    pub fn get(&self, path: &str) -> Result<&Flat, PrefabError> {
+        self.0
+            .get(path)
+            .ok_or_else(|| PrefabError::Missing(path.into()))?
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+}
+
+impl Prefabs {
+    /// Reads every prefab under the project's `assets` folder. Links are not followed.
+    pub fn load(project: &Path) -> Self {
+        let mut prefabs = Self::default();
+        // A prefab in a folder that cannot be listed is reported where it is used, as missing.
+        for entry in walkdir::WalkDir::new(project.join("assets"))
+            .into_iter()
+            .flatten()
+        {
+            let relative = entry.path().strip_prefix(project).ok();
+            let parts: Option<Vec<_>> =
+                relative.and_then(|path| path.iter().map(|part| part.to_str()).collect());
+            if let Some(path) = parts.map(|parts| parts.join("/"))
+                && entry.file_type().is_file()
+                && path.to_lowercase().ends_with(PREFAB_ENDING)
+            {
+                prefabs.insert(
+                    path,
+                    SceneFile::open(entry.path()).map(|(_, document)| document),
+                );
+            }
+        }
+        prefabs
+    }
+
+    /// Adds or replaces a prefab.
+    pub fn insert(&mut self, path: impl Into<String>, loaded: Result<Document, FileError>) {
+        let path = path.into();
+        let entry = loaded
+            .map(Arc::new)
+            .map_err(|error| PrefabError::Unreadable(path.clone(), error.to_string()));
+        self.documents.insert(path, entry);
+        self.flats.take();
+    }
+
+    /// Forgets a prefab.
+    pub fn remove(&mut self, path: &str) {
+        self.documents.remove(path);
+        self.flats.take();
+    }
+
+    /// A prefab's document.
+    pub fn get(&self, path: &str) -> Result<&Arc<Document>, PrefabError> {
+        self.documents
+            .get(path)
+            .ok_or_else(|| PrefabError::Missing(path.into()))?
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+
+    /// The paths of all of them, in order.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.documents.keys().map(String::as_str)
+    }
+
+    /// Whether the prefab at `path` can be expanded.
+    pub fn check(&self, path: &str) -> Result<(), PrefabError> {
+        self.flats().get(path).map(drop)
+    }
+
+    /// Whether `outer` is `inner`, or holds an instance of it at any depth.
+    pub fn contains(&self, outer: &str, inner: &str) -> bool {
+        let (mut pending, mut seen) = (vec![outer], FastSet::default());
+        while let Some(path) = pending.pop() {
+            if path == inner {
+                return true;
+            }
+            pending.extend(
+                self.get(path)
+                    .into_iter()
+                    .flat_map(|document| nested(document))
+                    .filter(|&path| seen.insert(path)),
+            );
+        }
+        false
+    }
+
+    /// Where the prefab's own document holds an entity of `instance`: `inner`, or else its root.
+    /// That is where an override is applied.
+    pub fn home_in_prefab(&self, instance: &Record, inner: Option<Entity>) -> Option<Home> {
+        let flat = self.flat_of(instance)?;
+        let index = inner.map_or(Some(&0), |inner| flat.index_of.get(&inner))?;
+        Some(flat.entities[*index].home)
+    }
+
+    /// Turns references to the entities of `instance` into the ids that its prefab knows them by.
+    pub fn to_prefab_ids(&self, instance: &Record, value: &mut Value) {
+        let root = self
+            .flat_of(instance)
+            .map(|flat| (instance.id, flat.entities[0].id));
+        let inner = self
+            .inner_homes(instance)
+            .filter_map(|home| Some((home.id(), home.inner?)));
+        let ids: FastMap<_, _> = inner.chain(root).collect();
+        replace_in_value(value, &repoint(|id| ids.get(&id).copied()));
+    }
+
+    /// The entities inside `instance`, as far as its prefab or its overrides tell.
+    pub(crate) fn inner_homes(&self, instance: &Record) -> impl Iterator<Item = Home> {
+        let known = self
+            .flat_of(instance)
+            .into_iter()
+            .flat_map(|flat| &flat.entities[1..])
+            .map(|entity| entity.id);
+        let overridden = instance
+            .prefab
+            .iter()
+            .flat_map(|prefab| prefab.overrides.keys().copied());
+        known.chain(overridden).map(|inner| Home {
+            record: instance.id,
+            inner: Some(inner),
+        })
+    }
+
+    fn flat_of(&self, instance: &Record) -> Option<&Flat> {
+        self.flats().get(&instance.prefab.as_ref()?.path).ok()
+    }
+
+    pub(super) fn flats(&self) -> &Flats {
+        self.flats.get_or_init(|| {
+            let mut flats = Flats::default();
+            self.paths().for_each(|path| self.flatten(path, &mut flats));
+            Arc::new(flats)
+        })
+    }
+
+    /// Flattens `start` and what it nests, innermost first.
+    fn flatten<'a>(&'a self, start: &'a str, flats: &mut Flats) {
+        let visit = |path| {
+            (
+                path,
+                self.get(path)
+                    .into_iter()
+                    .flat_map(|document| nested(document)),
+            )
+        };
+        let mut chain = vec![visit(start)];
+        while let Some((path, waiting)) = chain.last_mut().filter(|_| !flats.0.contains_key(start))
+        {
+            let path = *path;
+            let flat = match waiting.find(|&inner| !flats.0.contains_key(inner)) {
+                None => self
+                    .get(path)
+                    .and_then(|document| flatten_document(path, document, flats)),
+                Some(inner) => match chain.iter().position(|&(outer, _)| outer == inner) {
+                    Some(first) => {
+                        let paths = chain[first..].iter().map(|&(path, _)| path).chain([inner]);
+                        Err(PrefabError::Cycle(
+                            inner.into(),
+                            paths.map(Into::into).collect(),
+                        ))
+                    }
+                    None => {
+                        chain.push(visit(inner));
+                        continue;
+                    }
+                },
+            };
+            flats.0.insert(path.into(), flat);
+            chain.pop();
+        }
+    }
+}
+
+fn nested(document: &Document) -> impl Iterator<Item = &str> {
+    document
+        .records()
+        .filter_map(|record| Some(record.prefab.as_ref()?.path.as_str()))
+}
+
+fn flatten_document(path: &str, document: &Document, flats: &Flats) -> Result<Flat, PrefabError> {
+    let roots = document.children(Entity::NONE).count();
+    if roots != 1 {
+        return Err(PrefabError::Roots(path.into(), roots));
+    }
+    let (mut flat, mut size) = (Flat::default(), document.len());
+    for inner in nested(document) {
+        match flats.get(inner) {
+            Ok(inner) => {
+                (size, flat.depth) = (
+                    size + inner.entities.len() - 1,
+                    flat.depth.max(inner.depth + 1),
+                )
+            }
+            Err(error @ (PrefabError::Cycle(..) | PrefabError::TooLarge(_))) => return Err(error),
+            Err(_) => {}
+        }
+    }
+    if size > MAX_PREFAB_ENTITIES || flat.depth >= MAX_PREFAB_DEPTH {
+        return Err(PrefabError::TooLarge(path.into()));
+    }
+    for record in document.subtree(Entity::NONE) {
+        let mut expansion = expand_in(record, flats);
+        if !flat.index_of.contains_key(&expansion.entities[0].parent) {
+            expansion.entities[0].parent = record.parent_record();
+        }
+        for problem in expansion.problems {
+            if !flat.problems.contains(&problem) {
+                flat.problems.push(problem);
+            }
+        }
+        for entity in expansion.entities {
+            flat.index_of.insert(entity.id, flat.entities.len());
+            flat.entities.push(entity.into_owned());
+        }
+    }
+    Ok(flat)
+}

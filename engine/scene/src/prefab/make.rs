@@ -1,0 +1,78 @@
+//! Makes a prefab from a subtree.
+
+use tenon_schema::{Builtin, Entity, FastMap, Stored, Transform};
+
+use crate::record::repoint;
+use crate::{Document, Home, Patch, Prefabs, Record, TreeError};
+
+impl Document {
+    /// The subtree at `root` as a prefab to be saved at `path`, and the patch that makes the
+    /// subtree an instance of it. References into and out of the subtree keep working.
+    ///
+    /// The root's translation stays with the instance, so that the prefab sits at its own origin.
+    pub fn make_prefab(
+        &self,
+        root: Entity,
+        path: &str,
+        prefabs: &Prefabs,
+    ) -> Result<(Self, Patch), TreeError> {
+        let original = self.require(root)?;
+        let (parent, order) = (original.parent, original.order.clone());
+        let mut instance = Record {
+            id: root,
+            parent,
+            order,
+            ..Record::instance(&original.name, path)
+        };
+        let mut prefab = self.copy(&[root])?;
+        let mut centre = Patch::default();
+        if let Some(transform) = centre
+            .edit(&prefab, root)
+            .and_then(|root| root.components.get_mut(Transform::NAME))
+        {
+            let values = transform
+                .values
+                .extract_if(.., |(name, _)| name == "translation")
+                .collect();
+            instance.components.insert(
+                Transform::NAME,
+                Stored {
+                    version: transform.version,
+                    values,
+                    unused: Vec::new(),
+                },
+            );
+        }
+        prefab.swap(&mut centre);
+
+        let homes = prefab
+            .records()
+            .flat_map(|record| prefabs.inner_homes(record).chain([record.id.into()]));
+        let inner_ids = homes.map(Home::id).filter(|&id| id != root);
+        let new_ids: FastMap<_, _> = inner_ids
+            .map(|id| {
+                (
+                    id,
+                    Home {
+                        record: root,
+                        inner: Some(id),
+                    }
+                    .id(),
+                )
+            })
+            .collect();
+        let replace = repoint(|id| new_ids.get(&id).copied());
+        let mut patch = Patch::default();
+        for record in self.records() {
+            if prefab.get(record.id).is_some() {
+                patch.remove(record.id);
+            } else if record.needs(&replace) {
+                let mut record = Record::clone(record);
+                record.replace_values(&replace);
+                patch.put(record);
+            }
+        }
+        patch.put(instance);
+        Ok((prefab, patch))
+    }
+}

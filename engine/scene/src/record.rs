@@ -1,0 +1,255 @@
+//! What a document holds for one entity.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tenon_schema::{Entity, Stored, Value};
+
+use crate::Order;
+
+/// A random id for a new entity, so that two branches of a project never pick the same.
+pub fn new_entity_id() -> Entity {
+    Entity(fastrand::u64(1..Entity::SPAWNED_BIT))
+}
+
+/// One entity of a document, or one instance of a prefab.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    /// Its stable id.
+    pub id: Entity,
+    /// What the hierarchy shows. It need not be unique.
+    pub name: String,
+    /// Its parent, which may be inside a prefab instance.
+    pub parent: Option<Home>,
+    /// Its place among its siblings.
+    pub order: Order,
+    /// Its components. For an instance, these lie over those of the prefab's root.
+    pub components: Components,
+    /// Present if it is an instance of a prefab.
+    pub prefab: Option<Box<PrefabInstance>>,
+}
+
+/// Where an entity is written in a document: in a record, or in that record's overrides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Home {
+    /// The record.
+    pub record: Entity,
+    /// The entity's id inside the record's prefab, unless it is the record's own entity.
+    pub inner: Option<Entity>,
+}
+
+/// What makes a record an instance of a prefab.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PrefabInstance {
+    /// The prefab's project-relative path.
+    pub path: String,
+    /// The types that are taken off the prefab's root.
+    pub without: BTreeSet<String>,
+    /// Changes to the other entities, by their ids inside the prefab.
+    pub overrides: BTreeMap<Entity, Override>,
+}
+
+/// How an instance changes one entity of its prefab.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Override {
+    /// Another name.
+    pub name: Option<String>,
+    /// Whether it is left out, with all that is under it.
+    pub removed: bool,
+    /// The types that are taken off it.
+    pub without: BTreeSet<String>,
+    /// Values that lie over the prefab's, and components that are added.
+    pub components: Components,
+}
+
+/// Blocks of stored values, in the order of their types' stored names.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Components(pub(crate) Vec<(String, Stored)>);
+
+impl Record {
+    /// An entity with a new id and no components.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            id: new_entity_id(),
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
+    /// An instance, with a new id, of the prefab at the project-relative `path`.
+    pub fn instance(name: impl Into<String>, path: impl Into<String>) -> Self {
+        let prefab = PrefabInstance {
+            path: path.into(),
+            ..PrefabInstance::default()
+        };
+        Self {
+            prefab: Some(Box::new(prefab)),
+            ..Self::new(name)
+        }
+    }
+
+    /// Every block with its type's stored name, those of overrides included.
+    pub fn blocks(&self) -> impl Iterator<Item = (&str, &Stored)> {
+        let overrides = self
+            .prefab
+            .iter()
+            .flat_map(|prefab| prefab.overrides.values());
+        self.components
+            .iter()
+            .chain(overrides.flat_map(|change| change.components.iter()))
+    }
+
+    /// Its own components, then those of each override.
+    pub fn all_components_mut(&mut self) -> impl Iterator<Item = &mut Components> {
+        let overrides = self
+            .prefab
+            .iter_mut()
+            .flat_map(|prefab| prefab.overrides.values_mut());
+        [&mut self.components]
+            .into_iter()
+            .chain(overrides.map(|change| &mut change.components))
+    }
+
+    pub(crate) fn parent_record(&self) -> Entity {
+        self.parent.map_or(Entity::NONE, |parent| parent.record)
+    }
+
+    /// Whether `replace` has a replacement for any value, at any depth.
+    pub(crate) fn needs(&self, replace: &impl Fn(&Value) -> Option<Value>) -> bool {
+        self.blocks()
+            .any(|(_, stored)| block_needs(stored, replace))
+    }
+
+    pub(crate) fn replace_values(&mut self, replace: &impl Fn(&Value) -> Option<Value>) {
+        for (_, stored) in self.all_components_mut().flat_map(Components::iter_mut) {
+            replace_in_block(stored, replace);
+        }
+    }
+}
+
+pub(crate) fn block_needs(stored: &Stored, replace: &impl Fn(&Value) -> Option<Value>) -> bool {
+    stored
+        .values
+        .iter()
+        .chain(&stored.unused)
+        .any(|(_, value)| value.any(&mut |value| replace(value).is_some()))
+}
+
+pub(crate) fn replace_in_block(stored: &mut Stored, replace: &impl Fn(&Value) -> Option<Value>) {
+    for (_, value) in stored.values.iter_mut().chain(&mut stored.unused) {
+        replace_in_value(value, replace);
+    }
+}
+
+pub(crate) fn replace_in_value(value: &mut Value, replace: &impl Fn(&Value) -> Option<Value>) {
+    value.visit_mut(&mut |value| {
+        if let Some(new) = replace(value) {
+            *value = new;
+        }
+    });
+}
+
+/// A replacement of entity references.
+pub(crate) fn repoint(
+    new_id: impl Fn(Entity) -> Option<Entity>,
+) -> impl Fn(&Value) -> Option<Value> {
+    move |value| match value {
+        Value::Entity(entity) => new_id(*entity).map(Value::Entity),
+        _ => None,
+    }
+}
+
+impl Home {
+    /// The entity's id in the world. That of an inner entity is a hash, which files rely on.
+    pub fn id(self) -> Entity {
+        // SplitMix64's finaliser.
+        fn mix(mut bits: u64) -> u64 {
+            bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+            bits ^ (bits >> 31)
+        }
+        let Some(inner) = self.inner else {
+            return self.record;
+        };
+        Entity((mix(mix(self.record.0).wrapping_add(inner.0)) & !Entity::SPAWNED_BIT).max(1))
+    }
+}
+
+/// The home of a record's own entity.
+impl From<Entity> for Home {
+    fn from(record: Entity) -> Self {
+        Self {
+            record,
+            inner: None,
+        }
+    }
+}
+
+impl Override {
+    /// Whether it changes nothing.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Components {
+    fn search(&self, name: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|(key, _)| key.as_str().cmp(name))
+    }
+
+    /// The block that is stored under `name`.
+    pub fn get(&self, name: &str) -> Option<&Stored> {
+        Some(&self.0[self.search(name).ok()?].1)
+    }
+
+    /// The block that is stored under `name`.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Stored> {
+        let index = self.search(name).ok()?;
+        Some(&mut self.0[index].1)
+    }
+
+    /// The block under `name`, which is added if there is none.
+    pub fn get_or_insert_with(&mut self, name: &str, new: impl FnOnce() -> Stored) -> &mut Stored {
+        let index = self.search(name).unwrap_or_else(|index| {
+            self.0.insert(index, (name.into(), new()));
+            index
+        });
+        &mut self.0[index].1
+    }
+
+    /// Adds or replaces a block.
+    pub fn insert(&mut self, name: &str, stored: Stored) {
+        *self.get_or_insert_with(name, Stored::default) = stored;
+    }
+
+    /// Takes a block out.
+    pub fn remove(&mut self, name: &str) -> Option<Stored> {
+        Some(self.0.remove(self.search(name).ok()?).1)
+    }
+
+    /// Stores a block under another name, and says whether it did: it does not if that is taken.
+    pub fn rename(&mut self, from: &str, to: &str) -> bool {
+        let moved = if self.get(to).is_none() {
+            self.remove(from)
+        } else {
+            None
+        };
+        moved.map(|stored| self.insert(to, stored)).is_some()
+    }
+
+    /// The blocks, with their types' stored names.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Stored)> {
+        self.0.iter().map(|(name, stored)| (name.as_str(), stored))
+    }
+
+    /// The blocks, with their types' stored names.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut Stored)> {
+        self.0
+            .iter_mut()
+            .map(|(name, stored)| (name.as_str(), stored))
+    }
+
+    /// Whether there is no block.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
