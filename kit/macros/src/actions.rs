@@ -9,22 +9,36 @@ use syn::{ImplItem, ItemImpl, ReturnType};
 use crate::menu;
 use crate::options::{Errors, Options, Takes};
 
-const OPTIONS: &[(&str, Takes)] = &[("label", Takes::Text), ("was", Takes::Names), ("skip", Takes::Nothing)];
+const OPTIONS: &[(&str, Takes)] = &[
+    ("label", Takes::Text),
+    ("was", Takes::Names),
+    ("skip", Takes::Nothing),
+];
 
 pub(crate) fn expand(arguments: &TokenStream, mut block: ItemImpl) -> TokenStream {
     let mut errors = Errors::default();
     if !arguments.is_empty() {
-        errors.add(arguments, "write `#[actions]`; options go on each function, as `#[action(...)]`");
+        errors.add(
+            arguments,
+            "write `#[actions]`; options go on each function, as `#[action(...)]`",
+        );
     }
     if let Some((_, name, _)) = &block.trait_ {
-        errors.add(name, "put `#[actions]` on a plain `impl` block, with no trait");
+        errors.add(
+            name,
+            "put `#[actions]` on a plain `impl` block, with no trait",
+        );
         return quote!(#errors #block);
     }
     let (mut actions, mut menus, mut names) = (vec![], vec![], vec![]);
     for item in &mut block.items {
-        let ImplItem::Fn(function) = item else { continue };
+        let ImplItem::Fn(function) = item else {
+            continue;
+        };
         let attrs = function.attrs.clone();
-        function.attrs.retain(|attr| !attr.path().is_ident("action") && !attr.path().is_ident("menu"));
+        function
+            .attrs
+            .retain(|attr| !attr.path().is_ident("action") && !attr.path().is_ident("menu"));
         let options = Options::read(&attrs, "action", OPTIONS, &mut errors);
         if options.has("skip") {
             continue;
@@ -33,15 +47,23 @@ pub(crate) fn expand(arguments: &TokenStream, mut block: ItemImpl) -> TokenStrea
         let name = ident.unraw().to_string();
         let is_menu_item = attrs.iter().any(|attr| attr.path().is_ident("menu"));
         let takes_state = is_menu_item && signature.inputs.len() == 3;
-        let borrows_self = signature.receiver().is_some_and(|receiver| receiver.reference.is_some());
-        if !borrows_self || signature.inputs.len() != 2 && !takes_state || !matches!(signature.output, ReturnType::Default) {
+        let borrows_self = signature
+            .receiver()
+            .is_some_and(|receiver| receiver.reference.is_some());
+        if !borrows_self
+            || signature.inputs.len() != 2 && !takes_state
+            || !matches!(signature.output, ReturnType::Default)
+        {
             errors.add(signature, format!("write `fn {ident}(&mut self, cx: &mut Context)`, or mark a helper `#[action(skip)]`"));
             continue;
         }
         let state = takes_state.then(|| quote!(_on));
         let run = quote_spanned!(signature.span()=> Self::#ident);
         let naming = options.naming(&attrs);
-        let cfgs: Vec<_> = attrs.iter().filter(|attr| attr.path().is_ident("cfg")).collect();
+        let cfgs: Vec<_> = attrs
+            .iter()
+            .filter(|attr| attr.path().is_ident("cfg"))
+            .collect();
         actions.push(quote!(#(#cfgs)* ::tenon_kit::ActionInfo {
             name: #name,
             #naming

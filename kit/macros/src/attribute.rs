@@ -11,7 +11,11 @@ use crate::options::{Errors, Options, Takes};
 pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     // The built-in components derive it too, and their crate is below the kit.
     let in_schema = std::env::var("CARGO_CRATE_NAME").is_ok_and(|name| name == "tenon_schema");
-    let schema = if in_schema { quote!(::tenon_schema) } else { quote!(::tenon_kit::schema) };
+    let schema = if in_schema {
+        quote!(::tenon_schema)
+    } else {
+        quote!(::tenon_kit::schema)
+    };
     let mut errors = Errors::default();
     let name = input.ident.unraw().to_string();
     let (shape, pack, unpack) = match &input.data {
@@ -29,9 +33,14 @@ pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
         }
     };
     let mut generics = input.generics.clone();
-    generics.type_params_mut().for_each(|param| param.bounds.push(syn::parse_quote!(#schema::Attribute)));
+    generics
+        .type_params_mut()
+        .for_each(|param| param.bounds.push(syn::parse_quote!(#schema::Attribute)));
     if !generics.params.is_empty() {
-        generics.make_where_clause().predicates.push(syn::parse_quote!(Self: ::core::default::Default));
+        generics
+            .make_where_clause()
+            .predicates
+            .push(syn::parse_quote!(Self: ::core::default::Default));
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let ident = &input.ident;
@@ -49,17 +58,29 @@ pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
 
 fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<Field<'a>> {
     let fields = fields::read(fields, errors);
-    for default in fields.iter().filter_map(|field| field.options.meta("default")) {
-        errors.add(default, "this type's defaults come from its `impl Default`; set it there");
+    for default in fields
+        .iter()
+        .filter_map(|field| field.options.meta("default"))
+    {
+        errors.add(
+            default,
+            "this type's defaults come from its `impl Default`; set it there",
+        );
     }
     fields
 }
 
 /// A pattern that binds the fields, statements that pack those, and an expression that unpacks.
-fn packing(path: &TokenStream, fields: &[Field<'_>], schema: &TokenStream) -> (TokenStream, TokenStream, TokenStream) {
+fn packing(
+    path: &TokenStream,
+    fields: &[Field<'_>],
+    schema: &TokenStream,
+) -> (TokenStream, TokenStream, TokenStream) {
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
     let types: Vec<_> = fields.iter().map(|field| &field.syntax.ty).collect();
-    let locals: Vec<_> = (0..fields.len()).map(|index| format_ident!("field_{index}")).collect();
+    let locals: Vec<_> = (0..fields.len())
+        .map(|index| format_ident!("field_{index}"))
+        .collect();
     (
         quote!(#path { #(#members: #locals),* }),
         quote!(#(<#types as #schema::Attribute>::pack(#locals, out);)*),
@@ -67,10 +88,21 @@ fn packing(path: &TokenStream, fields: &[Field<'_>], schema: &TokenStream) -> (T
     )
 }
 
-fn for_enum(name: &str, data: &DataEnum, schema: &TokenStream, errors: &mut Errors) -> (TokenStream, TokenStream, TokenStream) {
-    let (mut described, mut pack_arms, mut unpack_arms, mut names) = (vec![], vec![], vec![], vec![]);
+fn for_enum(
+    name: &str,
+    data: &DataEnum,
+    schema: &TokenStream,
+    errors: &mut Errors,
+) -> (TokenStream, TokenStream, TokenStream) {
+    let (mut described, mut pack_arms, mut unpack_arms, mut names) =
+        (vec![], vec![], vec![], vec![]);
     for (variant, index) in data.variants.iter().zip(0_u32..) {
-        let options = Options::read(&variant.attrs, "attribute", &[("was", Takes::Names), ("label", Takes::Text)], errors);
+        let options = Options::read(
+            &variant.attrs,
+            "attribute",
+            &[("was", Takes::Names), ("label", Takes::Text)],
+            errors,
+        );
         let (ident, label, was) = (&variant.ident, options.text("label"), options.was());
         let variant_name = ident.unraw().to_string();
         let fields = read(&variant.fields, errors);

@@ -22,8 +22,10 @@ const ATTRIBUTE: &[(&str, Takes)] = &[
     ("category", Takes::Text),
 ];
 const STATE: &[(&str, Takes)] = &[("default", Takes::Expr("1.0")), ("was", Takes::Names)];
-const NUMBERS: &[&str] =
-    &["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32", "f64"];
+const NUMBERS: &[&str] = &[
+    "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32",
+    "f64",
+];
 
 pub(crate) struct Field<'a> {
     pub(crate) syntax: &'a syn::Field,
@@ -34,8 +36,15 @@ pub(crate) struct Field<'a> {
 
 /// Reads the fields of a struct or a variant.
 pub(crate) fn read<'a>(fields: &'a syn::Fields, errors: &mut Errors) -> Vec<Field<'a>> {
-    let fields: Vec<_> = fields.iter().zip(fields.members()).map(|(syntax, member)| Field::read(syntax, member, errors)).collect();
-    let names: Vec<(String, Vec<LitStr>)> = fields.iter().map(|f| (f.name.clone(), f.options.was())).collect();
+    let fields: Vec<_> = fields
+        .iter()
+        .zip(fields.members())
+        .map(|(syntax, member)| Field::read(syntax, member, errors))
+        .collect();
+    let names: Vec<(String, Vec<LitStr>)> = fields
+        .iter()
+        .map(|f| (f.name.clone(), f.options.was()))
+        .collect();
     errors.check_was("field", &names);
     fields
 }
@@ -46,16 +55,28 @@ impl<'a> Field<'a> {
             Member::Named(ident) => ident.unraw().to_string(),
             Member::Unnamed(index) => index.index.to_string(),
         };
-        let mut field = Self { syntax, member, name, options: Options::default() };
+        let mut field = Self {
+            syntax,
+            member,
+            name,
+            options: Options::default(),
+        };
         field.options = match (field.marker("state"), field.marker("attribute")) {
             (Some(state), Some(_)) => {
-                errors.add(state, "a field is an attribute or runtime state; remove one of the two");
+                errors.add(
+                    state,
+                    "a field is an attribute or runtime state; remove one of the two",
+                );
                 Options::default()
             }
             (Some(_), None) => Options::read(&syntax.attrs, "state", STATE, errors),
             (None, _) => Options::read(&syntax.attrs, "attribute", ATTRIBUTE, errors),
         };
-        if let Some(range) = field.options.expr("range").filter(|_| field.range().is_none()) {
+        if let Some(range) = field
+            .options
+            .expr("range")
+            .filter(|_| field.range().is_none())
+        {
             errors.add(range, "write a range, such as `0.0..=1.0` or `1..`");
         }
         field
@@ -63,7 +84,10 @@ impl<'a> Field<'a> {
 
     /// The field's `#[name]`, if it has one.
     pub(crate) fn marker(&self, name: &str) -> Option<&'a syn::Attribute> {
-        self.syntax.attrs.iter().find(|attr| attr.path().is_ident(name))
+        self.syntax
+            .attrs
+            .iter()
+            .find(|attr| attr.path().is_ident(name))
     }
 
     fn range(&self) -> Option<&ExprRange> {
@@ -83,7 +107,9 @@ impl<'a> Field<'a> {
     pub(crate) fn info(&self, schema: &TokenStream, base: &TokenStream) -> TokenStream {
         let mut hints = self.options.naming(&self.syntax.attrs);
         for (key, takes) in ATTRIBUTE.iter().filter(|(key, _)| *key != "label") {
-            let Some(path) = self.options.meta(key).map(syn::Meta::path) else { continue };
+            let Some(path) = self.options.meta(key).map(syn::Meta::path) else {
+                continue;
+            };
             let value = self.options.expr(key);
             hints.extend(match takes {
                 Takes::Nothing => quote!(#path: true,),
@@ -110,7 +136,9 @@ impl<'a> Field<'a> {
     /// The expression for the field's first value.
     pub(crate) fn initial(&self) -> TokenStream {
         match self.options.expr("default") {
-            Some(expr) if text(expr).is_some() => quote_spanned!(expr.span()=> ::core::convert::Into::into(#expr)),
+            Some(expr) if text(expr).is_some() => {
+                quote_spanned!(expr.span()=> ::core::convert::Into::into(#expr))
+            }
             Some(expr) => expr.to_token_stream(),
             None => quote_spanned!(self.syntax.ty.span()=> ::core::default::Default::default()),
         }
@@ -120,19 +148,33 @@ impl<'a> Field<'a> {
     pub(crate) fn check_default(&self) -> Option<TokenStream> {
         let (range, ty) = (self.range()?, &self.syntax.ty);
         let default = self.options.expr("default");
-        if !NUMBERS.contains(&ty.to_token_stream().to_string().as_str()) || !default.is_none_or(is_constant) {
+        if !NUMBERS.contains(&ty.to_token_stream().to_string().as_str())
+            || !default.is_none_or(is_constant)
+        {
             return None;
         }
         let (span, value, message) = match default {
-            Some(default) => (default.span(), quote!(#default), "this default is outside the field's range; change one of them"),
-            None => (range.span(), quote!(0 as #ty), "the default of 0 is outside this range; add `default = ...`"),
+            Some(default) => (
+                default.span(),
+                quote!(#default),
+                "this default is outside the field's range; change one of them",
+            ),
+            None => (
+                range.span(),
+                quote!(0 as #ty),
+                "the default of 0 is outside this range; add `default = ...`",
+            ),
         };
         let below = match range.limits {
             RangeLimits::HalfOpen(_) => quote!(<),
             RangeLimits::Closed(_) => quote!(<=),
         };
         // An `f32` is compared as one, and all else as `f64`, which holds any bound that is written.
-        let float = if ty.to_token_stream().to_string() == "f32" { quote!(f32) } else { quote!(f64) };
+        let float = if ty.to_token_stream().to_string() == "f32" {
+            quote!(f32)
+        } else {
+            quote!(f64)
+        };
         let (min, max) = (range.start.iter(), range.end.iter());
         let fail = quote_spanned!(span=> ::core::panic!(#message));
         Some(quote! {

@@ -19,26 +19,56 @@ const OPTIONS: &[(&str, Takes)] = &[
 pub(crate) fn info(member: &str, attrs: &[Attribute], errors: &mut Errors) -> Option<TokenStream> {
     let attr = attrs.iter().find(|attr| attr.path().is_ident("menu"))?;
     let parsed = attr.parse_args_with(|input: ParseStream<'_>| {
-        let (root, _, path, _) = (input.parse::<Ident>()?, input.parse::<Token![,]>()?, input.parse::<LitStr>()?, input.parse::<Option<Token![,]>>()?);
-        Ok((root, path, Punctuated::<Meta, Token![,]>::parse_terminated(input)?))
+        let (root, _, path, _) = (
+            input.parse::<Ident>()?,
+            input.parse::<Token![,]>()?,
+            input.parse::<LitStr>()?,
+            input.parse::<Option<Token![,]>>()?,
+        );
+        Ok((
+            root,
+            path,
+            Punctuated::<Meta, Token![,]>::parse_terminated(input)?,
+        ))
     });
-    let usage = |error: syn::Error| syn::Error::new(error.span(), "write `#[menu(Debug, \"Submenu/Item\")]`, then any options");
+    let usage = |error: syn::Error| {
+        syn::Error::new(
+            error.span(),
+            "write `#[menu(Debug, \"Submenu/Item\")]`, then any options",
+        )
+    };
     let (root, path, metas) = errors.keep(parsed.map_err(usage))?;
     let mut options = Options::default();
     options.extend(metas.into_iter(), OPTIONS, errors);
     if path.value().split('/').any(|part| part.trim().is_empty()) {
-        errors.add(&path, "a part of this path is empty; write \"Item\" or \"Submenu/Item\"");
+        errors.add(
+            &path,
+            "a part of this path is empty; write \"Item\" or \"Submenu/Item\"",
+        );
     }
-    if !["File", "View", "Debug", "Tools"].iter().any(|known| root == known) {
-        errors.add(&root, "plugins cannot add a menu; write `File`, `View`, `Debug` or `Tools`");
+    if !["File", "View", "Debug", "Tools"]
+        .iter()
+        .any(|known| root == known)
+    {
+        errors.add(
+            &root,
+            "plugins cannot add a menu; write `File`, `View`, `Debug` or `Tools`",
+        );
         return None;
     }
     let shortcut = options.text("shortcut");
-    let tooltip = if options.has("tooltip") { options.text("tooltip") } else { doc_comment(attrs) };
-    let persist = options.expr("persist").map_or(quote!(true), |persist| quote!(#persist));
-    let enabled = options.expr("enabled").map_or(quote!(|_, _| true), |test| {
-        quote!(|plugin, cx| #test(plugin.downcast_ref::<Self>().unwrap(), cx))
-    });
+    let tooltip = if options.has("tooltip") {
+        options.text("tooltip")
+    } else {
+        doc_comment(attrs)
+    };
+    let persist = options
+        .expr("persist")
+        .map_or(quote!(true), |persist| quote!(#persist));
+    let enabled = options.expr("enabled").map_or(
+        quote!(|_, _| true),
+        |test| quote!(|plugin, cx| #test(plugin.downcast_ref::<Self>().unwrap(), cx)),
+    );
     Some(quote!(::tenon_kit::MenuInfo {
         member: #member,
         root: ::tenon_kit::schema::MenuRoot::#root,

@@ -28,7 +28,10 @@ impl Errors {
             if members.iter().any(|(live, _)| *live == name) {
                 self.add(was, format!("`{name}` is still the name of a {what}; remove this `was`, or rename that {what}"));
             } else if claimed.contains(&name) {
-                self.add(was, format!("another `was` already claims `{name}`; remove one of the two"));
+                self.add(
+                    was,
+                    format!("another `was` already claims `{name}`; remove one of the two"),
+                );
             }
             claimed.push(name);
         }
@@ -58,28 +61,52 @@ pub(crate) struct Options(Vec<(&'static str, Meta)>);
 
 impl Options {
     /// Reads every `#[name(...)]` among `attrs`.
-    pub(crate) fn read(attrs: &[Attribute], name: &str, known: &[(&'static str, Takes)], errors: &mut Errors) -> Self {
+    pub(crate) fn read(
+        attrs: &[Attribute],
+        name: &str,
+        known: &[(&'static str, Takes)],
+        errors: &mut Errors,
+    ) -> Self {
         let mut options = Self::default();
-        for attr in attrs.iter().filter(|attr| attr.path().is_ident(name) && !matches!(attr.meta, Meta::Path(_))) {
-            let metas = errors.keep(attr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated));
+        for attr in attrs
+            .iter()
+            .filter(|attr| attr.path().is_ident(name) && !matches!(attr.meta, Meta::Path(_)))
+        {
+            let metas =
+                errors.keep(attr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated));
             options.extend(metas.into_iter().flatten(), known, errors);
         }
         options
     }
 
-    pub(crate) fn extend(&mut self, metas: impl Iterator<Item = Meta>, known: &[(&'static str, Takes)], errors: &mut Errors) {
+    pub(crate) fn extend(
+        &mut self,
+        metas: impl Iterator<Item = Meta>,
+        known: &[(&'static str, Takes)],
+        errors: &mut Errors,
+    ) {
         for meta in metas {
-            let Some(&(key, takes)) = known.iter().find(|(key, _)| meta.path().is_ident(key)) else {
+            let Some(&(key, takes)) = known.iter().find(|(key, _)| meta.path().is_ident(key))
+            else {
                 let keys: Vec<_> = known.iter().map(|(key, _)| format!("`{key}`")).collect();
                 let written = meta.path().to_token_stream();
-                errors.add(&written, format!("unknown option `{written}`; write one of {}", keys.join(", ")));
+                errors.add(
+                    &written,
+                    format!(
+                        "unknown option `{written}`; write one of {}",
+                        keys.join(", ")
+                    ),
+                );
                 continue;
             };
             let value = meta.require_name_value().ok().map(|pair| &pair.value);
             let (valid, example) = match takes {
                 Takes::Nothing => (matches!(meta, Meta::Path(_)), String::new()),
                 Takes::Text => (value.and_then(text).is_some(), " = \"...\"".into()),
-                Takes::Names => (value.is_some_and(|v| items(v).all(|item| text(item).is_some())), " = \"old_name\"".into()),
+                Takes::Names => (
+                    value.is_some_and(|v| items(v).all(|item| text(item).is_some())),
+                    " = \"old_name\"".into(),
+                ),
                 Takes::Expr(example) => (value.is_some(), format!(" = {example}")),
             };
             if !valid {
@@ -93,7 +120,10 @@ impl Options {
     }
 
     pub(crate) fn meta(&self, key: &str) -> Option<&Meta> {
-        self.0.iter().find(|(name, _)| *name == key).map(|(_, meta)| meta)
+        self.0
+            .iter()
+            .find(|(name, _)| *name == key)
+            .map(|(_, meta)| meta)
     }
 
     pub(crate) fn has(&self, key: &str) -> bool {
@@ -105,13 +135,24 @@ impl Options {
     }
 
     pub(crate) fn text(&self, key: &str) -> String {
-        self.expr(key).and_then(text).map(LitStr::value).unwrap_or_default()
+        self.expr(key)
+            .and_then(text)
+            .map(LitStr::value)
+            .unwrap_or_default()
     }
 
     /// The names of every `was`.
     pub(crate) fn was(&self) -> Vec<LitStr> {
-        let pairs = self.0.iter().filter(|(key, _)| *key == "was").filter_map(|(_, meta)| meta.require_name_value().ok());
-        pairs.flat_map(|pair| items(&pair.value)).filter_map(text).cloned().collect()
+        let pairs = self
+            .0
+            .iter()
+            .filter(|(key, _)| *key == "was")
+            .filter_map(|(_, meta)| meta.require_name_value().ok());
+        pairs
+            .flat_map(|pair| items(&pair.value))
+            .filter_map(text)
+            .cloned()
+            .collect()
     }
 
     /// `was`, `label` and `tooltip`, as fields of a struct literal.
@@ -123,7 +164,10 @@ impl Options {
 
 pub(crate) fn text(expr: &Expr) -> Option<&LitStr> {
     match expr {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text),
+        Expr::Lit(ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) => Some(text),
         _ => None,
     }
 }
@@ -142,8 +186,19 @@ pub(crate) fn doc_comment(attrs: &[Attribute]) -> String {
     let lines: Vec<String> = attrs
         .iter()
         .filter(|attr| attr.path().is_ident("doc"))
-        .filter_map(|attr| Some(text(&attr.meta.require_name_value().ok()?.value)?.value().trim().into()))
+        .filter_map(|attr| {
+            Some(
+                text(&attr.meta.require_name_value().ok()?.value)?
+                    .value()
+                    .trim()
+                    .into(),
+            )
+        })
         .collect();
-    let paragraphs: Vec<_> = lines.split(String::is_empty).filter(|p| !p.is_empty()).map(|p| p.join(" ")).collect();
+    let paragraphs: Vec<_> = lines
+        .split(String::is_empty)
+        .filter(|p| !p.is_empty())
+        .map(|p| p.join(" "))
+        .collect();
     paragraphs.join("\n\n")
 }

@@ -22,7 +22,10 @@ pub(crate) fn derive(input: &DeriveInput, role: Role) -> TokenStream {
     let mut errors = Errors::default();
     let ident = &input.ident;
     let Data::Struct(data) = &input.data else {
-        errors.add(ident, "a plugin is a struct; to use an enum as a field's type, derive `Attribute`");
+        errors.add(
+            ident,
+            "a plugin is a struct; to use an enum as a field's type, derive `Attribute`",
+        );
         return quote!(#errors);
     };
     if !input.generics.params.is_empty() {
@@ -31,8 +34,14 @@ pub(crate) fn derive(input: &DeriveInput, role: Role) -> TokenStream {
     }
     let options = Options::read(&input.attrs, "plugin", &known_options(role), &mut errors);
     let fields = fields::read(&data.fields, &mut errors);
-    let (infos, accessors): (Vec<_>, Vec<_>) = fields.iter().map(|field| row(field, options.has("expose_all"))).unzip();
-    let menus: Vec<_> = fields.iter().filter_map(|field| menu::info(&field.name, &field.syntax.attrs, &mut errors)).collect();
+    let (infos, accessors): (Vec<_>, Vec<_>) = fields
+        .iter()
+        .map(|field| row(field, options.has("expose_all")))
+        .unzip();
+    let menus: Vec<_> = fields
+        .iter()
+        .filter_map(|field| menu::info(&field.name, &field.syntax.attrs, &mut errors))
+        .collect();
     let settings = settings(input, &options, role, &mut errors);
     let default = default_impl(input, &options, &fields, &mut errors);
     let marker = match role {
@@ -41,7 +50,11 @@ pub(crate) fn derive(input: &DeriveInput, role: Role) -> TokenStream {
         Role::Event => Some(quote!(impl ::tenon_kit::Event for #ident {})),
         Role::Menu => None,
     };
-    let register = if role == Role::Menu { quote!(register_in_editor) } else { quote!(register) };
+    let register = if role == Role::Menu {
+        quote!(register_in_editor)
+    } else {
+        quote!(register)
+    };
     let dependencies = externs::mention_all();
     let indices = 0..fields.len();
     quote! {
@@ -86,7 +99,10 @@ fn known_options(role: Role) -> Vec<(&'static str, Takes)> {
         ("no_default", Takes::Nothing),
     ];
     if matches!(role, Role::Component | Role::Kind) {
-        known.extend([("before", Takes::Expr("OtherType")), ("after", Takes::Expr("OtherType"))]);
+        known.extend([
+            ("before", Takes::Expr("OtherType")),
+            ("after", Takes::Expr("OtherType")),
+        ]);
     }
     match role {
         Role::Kind => known.push(("shelf", Takes::Expr("Primitives"))),
@@ -105,25 +121,49 @@ fn row(field: &Field<'_>, expose_all: bool) -> (TokenStream, TokenStream) {
         field.attribute_info(&schema)
     } else {
         let is_state = !expose_all || field.marker("state").is_some();
-        let type_name = ty.to_token_stream().to_string().replace(" :: ", "::").replace(" < ", "<").replace(" >", ">");
+        let type_name = ty
+            .to_token_stream()
+            .to_string()
+            .replace(" :: ", "::")
+            .replace(" < ", "<")
+            .replace(" >", ">");
         let base = quote!(#schema::FieldInfo::uncarried(#name, #type_name));
-        field.info(&schema, &quote!(#schema::FieldInfo { shape: #probe::SHAPE, is_state: #is_state, ..#base }))
+        field.info(
+            &schema,
+            &quote!(#schema::FieldInfo { shape: #probe::SHAPE, is_state: #is_state, ..#base }),
+        )
     };
     (info, quote!(#probe::packed(&mut self.#member)))
 }
 
 /// The rest of the `TypeInfo` literal.
-fn settings(input: &DeriveInput, options: &Options, role: Role, errors: &mut Errors) -> TokenStream {
-    let name = if options.has("name") { options.text("name") } else { input.ident.unraw().to_string() };
+fn settings(
+    input: &DeriveInput,
+    options: &Options,
+    role: Role,
+    errors: &mut Errors,
+) -> TokenStream {
+    let name = if options.has("name") {
+        options.text("name")
+    } else {
+        input.ident.unraw().to_string()
+    };
     if name.is_empty() || name.contains(['.', '$']) {
-        errors.add(options.expr("name"), "a name cannot be empty or hold `.` or `$`");
+        errors.add(
+            options.expr("name"),
+            "a name cannot be empty or hold `.` or `$`",
+        );
     }
     errors.check_was("type", &[(name.clone(), options.was())]);
     let mut settings = options.naming(&input.attrs);
     match (options.expr("version"), options.expr("migrate")) {
-        (Some(version), Some(migrate)) => settings.extend(quote!(version: #version, migrate: ::core::option::Option::Some(#migrate),)),
+        (Some(version), Some(migrate)) => settings
+            .extend(quote!(version: #version, migrate: ::core::option::Option::Some(#migrate),)),
         (Some(version), None) => settings.extend(quote!(version: #version,)),
-        (None, Some(migrate)) => errors.add(migrate, "this runs only when the version rises; add `version = 1`"),
+        (None, Some(migrate)) => errors.add(
+            migrate,
+            "this runs only when the version rises; add `version = 1`",
+        ),
         (None, None) => {}
     }
     for key in ["before", "after"] {
@@ -135,7 +175,9 @@ fn settings(input: &DeriveInput, options: &Options, role: Role, errors: &mut Err
     let role = match role {
         Role::Component => quote!(Component),
         Role::Kind => {
-            let shelf = options.expr("shelf").map_or(quote!(Entities), ToTokens::to_token_stream);
+            let shelf = options
+                .expr("shelf")
+                .map_or(quote!(Entities), ToTokens::to_token_stream);
             if ["Primitives", "Lights", "Entities"].contains(&shelf.to_string().as_str()) {
                 quote!(Kind(::tenon_kit::schema::Shelf::#shelf))
             } else {
@@ -151,10 +193,21 @@ fn settings(input: &DeriveInput, options: &Options, role: Role, errors: &mut Err
     quote!(#settings ..::tenon_kit::TypeInfo::new(#name, ::tenon_kit::schema::Role::#role))
 }
 
-fn default_impl(input: &DeriveInput, options: &Options, fields: &[Field<'_>], errors: &mut Errors) -> Option<TokenStream> {
+fn default_impl(
+    input: &DeriveInput,
+    options: &Options,
+    fields: &[Field<'_>],
+    errors: &mut Errors,
+) -> Option<TokenStream> {
     if options.has("no_default") {
-        for default in fields.iter().filter_map(|field| field.options.meta("default")) {
-            errors.add(default, "with `no_default`, defaults come from your `impl Default`; set it there");
+        for default in fields
+            .iter()
+            .filter_map(|field| field.options.meta("default"))
+        {
+            errors.add(
+                default,
+                "with `no_default`, defaults come from your `impl Default`; set it there",
+            );
         }
         return None;
     }

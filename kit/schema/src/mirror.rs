@@ -36,6 +36,11 @@ impl Changes {
         changes
     }
 
+    /// The entities whose slots are listed.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.links.as_chunks().0.iter().map(|&[_, entity, _]| Entity(entity))
+    }
+
     /// Writes what [`Changes::read`] read into a mirror.
     pub fn apply(&self, mirror: &mut Space) {
         for &[slot, entity, parent] in self.links.as_chunks().0 {

@@ -19,24 +19,24 @@ macro_rules! wire_conversions {
             use $crate::*;
             type Read<T> = Result<T, MalformedTree>;
 
-            __wire!(same bool u32 u64 i64 f32 f64 String);
-            __wire!(custom Entity => u64, |entity| entity.0, |id| Ok(Entity(id)));
-            __wire!(custom Vec3 => (f32, f32, f32), |vector| vector.into(), |lanes| Ok(lanes.into()));
-            __wire!(custom Color => (f32, f32, f32, f32),
+            $crate::__wire!(same bool u32 u64 i64 f32 f64 String);
+            $crate::__wire!(custom Entity => u64, |entity| entity.0, |id| Ok(Entity(id)));
+            $crate::__wire!(custom Vec3 => (f32, f32, f32), |vector| vector.into(), |lanes| Ok(lanes.into()));
+            $crate::__wire!(custom Color => (f32, f32, f32, f32),
                 |color| color.to_array().into(), |lanes| Ok(Color::from_array(lanes.into())));
-            __wire!(custom Value => Vec<attributes::ValueNode>,
+            $crate::__wire!(custom Value => Vec<attributes::ValueNode>,
                 |value| value.flatten().into_wit(), |nodes| Value::unflatten(Wire::from_wit(nodes)?));
-            __wire!(custom Shape => Vec<attributes::ShapeNode>,
+            $crate::__wire!(custom Shape => Vec<attributes::ShapeNode>,
                 |shape| shape.flatten().into_wit(), |nodes| Shape::unflatten(Wire::from_wit(nodes)?));
-            __wire!(custom [T: Wire] Vec<T> => Vec<T::Wit>,
+            $crate::__wire!(custom [T: Wire] Vec<T> => Vec<T::Wit>,
                 |items| items.into_iter().map(T::into_wit).collect(),
                 |items| items.into_iter().map(T::from_wit).collect());
-            __wire!(custom [T: Wire] Option<T> => Option<T::Wit>,
+            $crate::__wire!(custom [T: Wire] Option<T> => Option<T::Wit>,
                 |option| option.map(T::into_wit), |option| option.map(T::from_wit).transpose());
-            __wire!(custom [A: Wire, B: Wire] (A, B) => (A::Wit, B::Wit),
+            $crate::__wire!(custom [A: Wire, B: Wire] (A, B) => (A::Wit, B::Wit),
                 |pair| (pair.0.into_wit(), pair.1.into_wit()),
                 |pair| Ok((A::from_wit(pair.0)?, B::from_wit(pair.1)?)));
-            __wire!(custom Body => attributes::Body,
+            $crate::__wire!(custom Body => attributes::Body,
                 |body| match body {
                     Body::Struct(fields) => attributes::Body::Structure(fields.into_wit()),
                     Body::Enum { variants, default } => attributes::Body::Enumeration(
@@ -50,7 +50,7 @@ macro_rules! wire_conversions {
                         default: Wire::from_wit(wit.default)?,
                     },
                 }));
-            __wire!(custom Geometry => kinds::Geometry,
+            $crate::__wire!(custom Geometry => kinds::Geometry,
                 |mesh| kinds::Geometry {
                     positions: mesh.positions.iter().flat_map(Vec3::to_array).collect(),
                     normals: mesh.normals.iter().flat_map(Vec3::to_array).collect(),
@@ -64,55 +64,55 @@ macro_rules! wire_conversions {
                     indices: mesh.indices,
                 }));
 
-            __wire!(variant ValueNode => attributes::ValueNode { Null; Boolean Signed Unsigned Single Double Text Entity Asset Items Entries });
-            __wire!(variant ShapeNode => attributes::ShapeNode {
+            $crate::__wire!(variant ValueNode => attributes::ValueNode { Null; Boolean Signed Unsigned Single Double Text Entity Asset Items Entries });
+            $crate::__wire!(variant ShapeNode => attributes::ShapeNode {
                 Boolean Single Double Text Vec2 Vec3 Vec4 Quat Color Entity;
                 Integer Asset Optional Sequence Array Dictionary Product Defined
             });
-            __wire!(variant IntKind => attributes::IntKind { I8 I16 I32 I64 I128 U8 U16 U32 U64 U128; });
-            __wire!(record Definition => attributes::Definition { name body });
-            __wire!(record Variant => attributes::EnumVariant { name label was data });
-            __wire!(record Field => attributes::Field { name was shape default hints });
-            __wire!(record Hints => attributes::Hints { label tooltip range step unit multiline read_only hidden group category });
-            __wire!(record Range => attributes::Range { min max excludes_max });
-            __wire!(record Action => actions::Action { name was label tooltip });
-            __wire!(variant MenuRoot => menus::MenuRoot { File View Debug Tools; });
-            __wire!(record MenuItem => menus::MenuItem { root path shortcut tooltip persist target });
-            __wire!(variant MenuTarget => menus::MenuTarget { ; Field Command Toggle });
-            __wire!(record ToolInput => menus::ToolInput { phase origin direction hit });
-            __wire!(variant ToolPhase => menus::ToolPhase { Press Drag Release; });
-            __wire!(record ToolHit => menus::ToolHit { entity point normal });
-            __wire!(variant Shelf => kinds::Shelf { Primitives Lights Entities; });
-            __wire!(record Marker => kinds::Marker { shape color });
-            __wire!(variant MarkerShape => kinds::MarkerShape { ; Icon Point Polyline Text Handle });
-            __wire!(variant Icon => kinds::Icon { Flag Pin Star Gear Target Bolt Speaker Person; });
-            __wire!(record TypeDescriptor => types::TypeDescriptor {
+            $crate::__wire!(variant IntKind => attributes::IntKind { I8 I16 I32 I64 I128 U8 U16 U32 U64 U128; });
+            $crate::__wire!(record Definition => attributes::Definition { name body });
+            $crate::__wire!(record Variant => attributes::EnumVariant { name label was data });
+            $crate::__wire!(record Field => attributes::Field { name was shape default hints });
+            $crate::__wire!(record Hints => attributes::Hints { label tooltip range step unit multiline read_only hidden group category });
+            $crate::__wire!(record Range => attributes::Range { min max excludes_max });
+            $crate::__wire!(record Action => actions::Action { name was label tooltip });
+            $crate::__wire!(variant MenuRoot => menus::MenuRoot { File View Debug Tools; });
+            $crate::__wire!(record MenuItem => menus::MenuItem { root path shortcut tooltip persist target });
+            $crate::__wire!(variant MenuTarget => menus::MenuTarget { ; Field Command Toggle });
+            $crate::__wire!(record ToolInput => menus::ToolInput { phase origin direction hit });
+            $crate::__wire!(variant ToolPhase => menus::ToolPhase { Press Drag Release; });
+            $crate::__wire!(record ToolHit => menus::ToolHit { entity point normal });
+            $crate::__wire!(variant Shelf => kinds::Shelf { Primitives Lights Entities; });
+            $crate::__wire!(record Marker => kinds::Marker { shape color });
+            $crate::__wire!(variant MarkerShape => kinds::MarkerShape { ; Icon Point Polyline Text Handle });
+            $crate::__wire!(variant Icon => kinds::Icon { Flag Pin Star Gear Target Bolt Speaker Person; });
+            $crate::__wire!(record TypeDescriptor => types::TypeDescriptor {
                 name was label tooltip path source role version migrates fields state uncarried
                 definitions actions menu_items
             });
-            __wire!(variant Role => types::Role { Component Resource Event Menu Tool; Kind });
-            __wire!(record SourceLine => types::SourceLine { file line });
-            __wire!(record Uncarried => types::Uncarried { name type_name });
-            __wire!(record Instance => types::Instance { entity type_index });
-            __wire!(record Assignment => types::Assignment { field value });
-            __wire!(record Binding => types::Binding { instance values });
-            __wire!(variant Level => console::Level { Debug Info Warning Error; });
-            __wire!(record LogRecord => console::LogRecord { level message source });
-            __wire!(variant HostError => scene::HostError { ; NotFound Refused Limit });
-            __wire!(record Changes => scene::Changes { ; links runs transforms });
-            __wire!(variant Mode => lifecycle::Mode { Edit Play; });
-            __wire!(record Setup => lifecycle::Setup { mode seed disabled profile });
-            __wire!(variant Pass => lifecycle::Pass { FixedUpdate Update Reload End; });
-            __wire!(record Clock => lifecycle::Clock { dt elapsed frame });
-            __wire!(variant Call => lifecycle::HookCall {
+            $crate::__wire!(variant Role => types::Role { Component Resource Event Menu Tool; Kind });
+            $crate::__wire!(record SourceLine => types::SourceLine { file line });
+            $crate::__wire!(record Uncarried => types::Uncarried { name type_name });
+            $crate::__wire!(record Instance => types::Instance { entity type_index });
+            $crate::__wire!(record Assignment => types::Assignment { field value });
+            $crate::__wire!(record Binding => types::Binding { instance values });
+            $crate::__wire!(variant Level => console::Level { Debug Info Warning Error; });
+            $crate::__wire!(record LogRecord => console::LogRecord { level message source });
+            $crate::__wire!(variant HostError => scene::HostError { ; NotFound Refused Limit });
+            $crate::__wire!(record Changes => scene::Changes { ; links runs transforms });
+            $crate::__wire!(variant Mode => lifecycle::Mode { Edit Play; });
+            $crate::__wire!(record Setup => lifecycle::Setup { mode seed disabled profile });
+            $crate::__wire!(variant Pass => lifecycle::Pass { FixedUpdate Update Reload End; });
+            $crate::__wire!(record Clock => lifecycle::Clock { dt elapsed frame });
+            $crate::__wire!(variant Call => lifecycle::HookCall {
                 Create Load Unload SceneReset;
                 Action Toggle EditorChanged PlayModeChanged EditorUpdate MenuWillOpen MenuDidChange Tool
             });
-            __wire!(record Touched => lifecycle::Touched { instance before });
-            __wire!(record TypeUsage => lifecycle::TypeUsage { instances seconds });
-            __wire!(record Column => lifecycle::Column { ; bytes skipped });
-            __wire!(record Table => lifecycle::Table { type_index columns; entities notes });
-            __wire!(record Snapshot => lifecycle::State { random tables });
+            $crate::__wire!(record Touched => lifecycle::Touched { instance before });
+            $crate::__wire!(record TypeUsage => lifecycle::TypeUsage { instances seconds });
+            $crate::__wire!(record Column => lifecycle::Column { ; bytes skipped });
+            $crate::__wire!(record Table => lifecycle::Table { type_index columns; entities notes });
+            $crate::__wire!(record Snapshot => lifecycle::State { random tables });
         };
     };
 }

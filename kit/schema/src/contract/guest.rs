@@ -46,16 +46,16 @@ pub trait Guest {
     fn menu_enabled(&mut self, scene: Scene<'_>, type_index: TypeIndex) -> Result<Vec<bool>, Fault>;
 
     /// An instance's attributes, followed by its runtime state if `with_state`.
-    fn get(&mut self, instance: Instance, with_state: bool) -> Result<Option<Vec<Value>>, Fault>;
+    fn get(&mut self, scene: Scene<'_>, instance: Instance, with_state: bool) -> Result<Option<Vec<Value>>, Fault>;
 
     /// The types that have an instance on `entity`.
-    fn types_on(&mut self, entity: Entity) -> Result<Vec<TypeIndex>, Fault>;
+    fn types_on(&mut self, scene: Scene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault>;
 
     /// How much each type is used.
     fn usage(&mut self) -> Result<Vec<TypeUsage>, Fault>;
 
     /// Stops running one instance's hooks.
-    fn switch_off(&mut self, instance: Instance) -> Result<(), Fault>;
+    fn switch_off(&mut self, scene: Scene<'_>, instance: Instance) -> Result<(), Fault>;
 
     /// All its state, between frames; `None` if it has nothing but attributes.
     fn snapshot(&mut self) -> Result<Option<Snapshot>, Fault>;

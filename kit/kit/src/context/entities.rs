@@ -1,0 +1,158 @@
+//! Making, finding, naming and destroying entities.
+
+use tenon_schema::{Entity, HostError};
+
+use super::{Context, Target};
+use crate::Component;
+
+impl Context<'_> {
+    /// The entity whose hook is running; [`Entity::NONE`] in a menu plugin.
+    #[inline]
+    pub fn entity(&self) -> Entity {
+        self.space
+            .entities()
+            .get(self.slot as usize)
+            .copied()
+            .unwrap_or_default()
+    }
+
+    /// Whether an entity exists and has not been destroyed.
+    #[inline]
+    pub fn exists(&self, target: impl Target) -> bool {
+        target
+            .slot(self.space)
+            .is_some_and(|slot| !self.space.is_doomed(slot))
+    }
+
+    /// The entity that a reference points at, if it exists.
+    pub fn resolve(&self, target: impl Target) -> Option<Entity> {
+        let entity = target.id();
+        self.exists(target).then_some(entity)
+    }
+
+    /// This entity's name.
+    pub fn name(&self) -> String {
+        self.name_of(self.entity())
+    }
+
+    /// An entity's name; empty if it does not exist.
+    pub fn name_of(&self, target: impl Target) -> String {
+        self.host
+            .borrow_mut()
+            .name(self.space, target.id())
+            .unwrap_or_default()
+    }
+
+    /// Renames an entity, if it exists.
+    #[track_caller]
+    pub fn set_name(&mut self, target: impl Target, name: &str) {
+        expect_unless_gone(self.host.get_mut().set_name(self.space, target.id(), name));
+    }
+
+    /// The entity that has had `name` the longest.
+    pub fn find(&self, name: &str) -> Option<Entity> {
+        self.host.borrow_mut().find(name, 1).pop()
+    }
+
+    /// Every entity called `name`.
+    pub fn find_all(&self, name: &str) -> Vec<Entity> {
+        self.host.borrow_mut().find(name, u32::MAX)
+    }
+
+    /// An entity's parent.
+    pub fn parent(&self, target: impl Target) -> Option<Entity> {
+        let parent = self.space.parents()[target.slot(self.space)? as usize];
+        self.space.entities().get(parent as usize).copied()
+    }
+
+    /// An entity's children, in order.
+    pub fn children(&self, target: impl Target) -> Vec<Entity> {
+        self.host
+            .borrow_mut()
+            .children(self.space, Some(target.id()))
+    }
+
+    /// The entities that have no parent, in order.
+    pub fn roots(&self) -> Vec<Entity> {
+        self.host.borrow_mut().children(self.space, None)
+    }
+
+    /// Makes an entity the last child of `parent`, or a root with `None`. Its local transform stays.
+    /// Nothing happens if either does not exist.
+    ///
+    /// # Panics
+    /// If that would make it its own ancestor.
+    #[track_caller]
+    pub fn set_parent(&mut self, target: impl Target, parent: impl Into<Option<Entity>>) {
+        expect_unless_gone(
+            self.host
+                .get_mut()
+                .set_parent(self.space, target.id(), parent.into()),
+        );
+    }
+
+    /// Makes an empty entity at the origin. It can be used at once.
+    ///
+    /// # Panics
+    /// If the world is full.
+    #[track_caller]
+    pub fn spawn(&mut self, name: &str) -> Entity {
+        match self.host.get_mut().spawn(self.space, name) {
+            Ok(entity) => entity,
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// Makes an empty child of this entity.
+    #[track_caller]
+    pub fn spawn_child(&mut self, name: &str) -> Entity {
+        let child = self.spawn(name);
+        self.set_parent(child, self.entity().some());
+        child
+    }
+
+    /// Makes an entity of a kind, or one with a component.
+    #[track_caller]
+    pub fn spawn_with<T: Component>(&mut self, name: &str, instance: T) -> Entity {
+        let entity = self.spawn(name);
+        self.insert(entity, instance);
+        entity
+    }
+
+    /// Makes a copy of a prefab, and returns its root. Its components can be changed at once; they
+    /// attach and start when the current hook returns.
+    pub fn instantiate(&mut self, prefab: impl AsRef<str>) -> Result<Entity, HostError> {
+        let spawned = self
+            .host
+            .get_mut()
+            .instantiate(self.space, prefab.as_ref())?;
+        spawned
+            .bindings
+            .iter()
+            .for_each(|binding| self.state.bind(self.space, binding));
+        Ok(spawned.root)
+    }
+
+    /// Destroys an entity and its descendants, if it exists. Nothing finds them from now on. Their
+    /// instances stop and detach, children first, when the current hook returns.
+    pub fn destroy(&mut self, target: impl Target) {
+        let doomed = self.host.get_mut().destroy(self.space, target.id());
+        for slot in doomed
+            .into_iter()
+            .filter_map(|entity| self.space.slot(entity))
+        {
+            let pools = self.state.pools.iter().rev().filter(|pool| pool.len() > 0);
+            pools
+                .filter_map(|pool| pool.find(slot))
+                .for_each(|row| self.state.leave(row));
+        }
+    }
+}
+
+/// Changing an entity that was just destroyed is ordinary in a game; any other refusal is a mistake.
+#[track_caller]
+pub(super) fn expect_unless_gone(result: Result<(), HostError>) {
+    if let Err(error @ (HostError::Refused(_) | HostError::Limit(_))) = result {
+        panic!("{error}");
+    }
+}

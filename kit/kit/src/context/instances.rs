@@ -1,0 +1,271 @@
+//! Other plugins: components, resources and events.
+
+use std::mem::ManuallyDrop;
+
+use tenon_schema::{Entity, Role, Space};
+
+use super::{Context, Target};
+use crate::runtime::{Pool, Row, flag};
+use crate::{Component, Event, Mut, Ref, Resource};
+
+impl<'w> Context<'w> {
+    /// Whether an entity has a `T`.
+    pub fn has<T: Component>(&self, target: impl Target) -> bool {
+        self.row_on::<T>(target).is_some()
+    }
+
+    /// Reads an entity's `T`.
+    ///
+    /// # Panics
+    /// If that instance is being changed, as the one whose hook is running is.
+    #[track_caller]
+    pub fn get<T: Component>(&self, target: impl Target) -> Option<Ref<'w, T>> {
+        let row = self.row_on::<T>(target)?;
+        Some(self.read(row))
+    }
+
+    /// Changes the fields of an entity's `T`. To call a method that takes `cx`, use [`with`](Self::with).
+    ///
+    /// # Panics
+    /// If that instance is borrowed, as the one whose hook is running is.
+    #[track_caller]
+    pub fn get_mut<T: Component>(&mut self, target: impl Target) -> Option<Mut<'_, T>> {
+        let row = self.row_on::<T>(target)?;
+        Some(self.write(row))
+    }
+
+    /// Calls into an entity's `T`, with a context for that entity:
+    /// `cx.with(target, |enemy: &mut Enemy, cx| enemy.hurt(cx, 10))`.
+    ///
+    /// # Panics
+    /// If that instance is borrowed, as the one whose hook is running is.
+    #[track_caller]
+    pub fn with<T: Component, R>(
+        &mut self,
+        target: impl Target,
+        call: impl FnOnce(&mut T, &mut Self) -> R,
+    ) -> Option<R> {
+        let row = self.row_on::<T>(target)?;
+        let mut instance = self.write(row);
+        // The cursor stays on the caller: a fault in here is that hook's.
+        let caller = std::mem::replace(&mut self.slot, row.head.slot);
+        let result = call(&mut instance, self);
+        self.slot = caller;
+        Some(result)
+    }
+
+    /// Reads every `T` but the one on this entity, in the order that they were made. This entity
+    /// can be moved inside the loop.
+    #[track_caller]
+    pub fn others<T: Component>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
+        self.read_all(self.slot)
+    }
+
+    /// Reads every `T`, in the order that they were made.
+    ///
+    /// # Panics
+    /// In one of `T`'s own hooks; use [`others`](Self::others) there.
+    #[track_caller]
+    pub fn all<T: Component>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
+        self.read_all(Space::NO_SLOT)
+    }
+
+    /// The entities that have a `T`. Nothing is borrowed, so the loop can change them.
+    pub fn entities_with<T: Component>(&self) -> impl Iterator<Item = Entity> + use<'w, T> {
+        self.state.pool_of::<T>().rows().map(|row| row.head.entity)
+    }
+
+    /// Gives an entity a default `T`, unless it has one, and returns it to change. Its first hooks
+    /// run when the current hook returns.
+    ///
+    /// # Panics
+    /// If `T` is a kind, and the entity has another.
+    #[track_caller]
+    pub fn add<T: Component>(&mut self, target: impl Target) -> Mut<'_, T> {
+        let entity = target.id();
+        let row = match self.row_on::<T>(target) {
+            Some(row) => row,
+            None => self.make(entity, T::default()),
+        };
+        self.write(row)
+    }
+
+    /// Gives an entity `instance`, in place of any `T` that it has.
+    ///
+    /// # Panics
+    /// If `T` is a kind, and the entity has another.
+    #[track_caller]
+    pub fn insert<T: Component>(&mut self, target: impl Target, instance: T) {
+        self.remove::<T>(target.id());
+        self.make(target.id(), instance);
+    }
+
+    /// Removes an entity's `T`. It stops and detaches when the current hook returns.
+    pub fn remove<T: Component>(&mut self, target: impl Target) {
+        if let Some(row) = self.row_on::<T>(target) {
+            self.state.will_remove(row);
+            self.state.leave(row);
+        }
+    }
+
+    /// Reads a resource.
+    #[track_caller]
+    pub fn resource<T: Resource>(&self) -> Ref<'w, T> {
+        self.read(self.state.singleton(self.state.pool_of::<T>()))
+    }
+
+    /// Changes a resource.
+    #[track_caller]
+    pub fn resource_mut<T: Resource>(&self) -> Mut<'w, T> {
+        self.write(self.state.singleton(self.state.pool_of::<T>()))
+    }
+
+    /// Sends an event. Every instance sees it once in its next `on_update`, and once in its next
+    /// `on_fixed_update`. Outside play, it is dropped.
+    pub fn send<T: Event>(&self, event: T) {
+        if self.is_playing() {
+            // SAFETY: the pool is `T`'s.
+            unsafe {
+                self.state
+                    .pool_of::<T>()
+                    .push(Entity::NONE, Space::NO_SLOT, false, |room| {
+                        room.cast::<T>().write(event)
+                    })
+            };
+        }
+    }
+
+    /// The events that were sent before this update pass and since the last, in order.
+    pub fn events<T: Event>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
+        let pool = self.state.pool_of::<T>();
+        let (first, end) = pool.delivering.get();
+        (first..end).filter_map(|index| try_read(pool.row(index)))
+    }
+
+    #[inline]
+    fn row_on<T: Component>(&self, target: impl Target) -> Option<Row<'w>> {
+        self.state.pool_of::<T>().find(target.slot(self.space)?)
+    }
+
+    #[track_caller]
+    fn read_all<T: Component>(&self, except: u32) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
+        let pool = self.state.pool_of::<T>();
+        // Only a running hook or `with` can hold a write across this loop, and those are at the
+        // cursor or the context. Checking them here lets the message name the entity.
+        for slot in [self.slot, self.state.cursor.get().slot] {
+            if let Some(row) = pool.find(slot).filter(|_| slot != except) {
+                drop(self.read::<T>(row));
+            }
+        }
+        pool.rows()
+            .filter(move |row| row.head.slot != except)
+            .map(|row| {
+                try_read(row)
+                    .unwrap_or_else(|| panic!("{}", conflict(row, &row.head.entity.to_string())))
+            })
+    }
+
+    /// `row` must be of `T`'s pool, here and in `write`.
+    #[inline]
+    #[track_caller]
+    fn read<T>(&self, row: Row<'w>) -> Ref<'w, T> {
+        match try_read(row) {
+            Some(guard) => guard,
+            None => self.conflict(row),
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn write<T>(&self, row: Row<'w>) -> Mut<'w, T> {
+        if !row.head.try_write() {
+            self.conflict(row);
+        }
+        // Noting the change may read the value, so the borrow starts after it.
+        row.head.end_write();
+        self.state.will_change(row);
+        row.head.start_write();
+        Mut {
+            head: row.head,
+            value: row.value.cast(),
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn conflict(&self, row: Row<'_>) -> ! {
+        panic!("{}", conflict(row, &self.name_of(row.head.entity)))
+    }
+
+    #[track_caller]
+    fn make<T: Component>(&mut self, entity: Entity, instance: T) -> Row<'w> {
+        let instance = ManuallyDrop::new(instance);
+        // SAFETY: the pool is `T`'s, and the value is not used again.
+        unsafe {
+            self.make_erased(
+                self.state.pool_of::<T>(),
+                entity,
+                (&raw const instance).cast(),
+            )
+        }
+    }
+
+    /// # Safety
+    /// `value` must point at a value of the pool's type, which this takes over.
+    #[track_caller]
+    unsafe fn make_erased(&mut self, pool: &'w Pool, entity: Entity, value: *const u8) -> Row<'w> {
+        let slot = self.space.live_slot(entity);
+        let is_kind = |pool: &Pool| matches!(pool.registration.info.role, Role::Kind(_));
+        if let Some(slot) = slot.filter(|_| is_kind(pool))
+            && let Some(other) = self
+                .state
+                .pools
+                .iter()
+                .find(|other| is_kind(other) && other.find(slot).is_some())
+        {
+            panic!(
+                "\"{}\" is a {}, so it cannot be a {} too",
+                self.name_of(entity),
+                other.name,
+                pool.name
+            );
+        }
+        let size = pool.registration.layout.size();
+        // SAFETY: the caller hands over a value of the pool's type.
+        let row = unsafe {
+            pool.push(
+                entity,
+                slot.unwrap_or(Space::NO_SLOT),
+                slot.is_some(),
+                |room| room.copy_from_nonoverlapping(value, size),
+            )
+        };
+        if slot.is_some() {
+            self.state.create(row);
+        } else {
+            // The entity is gone. The caller can still set fields, and the instance is then dropped.
+            row.head.set(flag::TOUCHED, true);
+            self.state.leave(row);
+        }
+        row
+    }
+}
+
+#[inline]
+fn try_read<T>(row: Row<'_>) -> Option<Ref<'_, T>> {
+    row.head.try_read().then(|| Ref {
+        head: row.head,
+        value: row.value.cast(),
+    })
+}
+
+#[cold]
+fn conflict(row: Row<'_>, entity_name: &str) -> String {
+    let name = row.pool.name;
+    match row.head.entity.some() {
+        Some(_) => format!(
+            "the {name} on \"{entity_name}\" is already borrowed; in its own hook, use `self` for it and `cx.others` for the rest"
+        ),
+        None => format!("the resource {name} is already borrowed; drop the earlier guard first"),
+    }
+}

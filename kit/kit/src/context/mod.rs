@@ -1,0 +1,150 @@
+//! The world as a hook sees it.
+
+mod builtins;
+mod entities;
+mod instances;
+mod random;
+mod transforms;
+
+use std::any::TypeId;
+use std::cell::RefCell;
+
+use glam::Vec3;
+use tenon_schema::{
+    Color, Entity, EntityRef, Host, HostError, Marker, MarkerShape, Mode, Slot, Space,
+};
+
+pub use self::random::RandomRange;
+use crate::Ref;
+use crate::runtime::{State, Tick};
+
+/// Everything that a hook can read and change: its own entity, the rest of the scene, other
+/// plugins, time and chance. It behaves the same in the editor and in the game.
+pub struct Context<'w> {
+    pub(crate) state: &'w State,
+    pub(crate) space: &'w mut Space,
+    pub(crate) host: RefCell<&'w mut dyn Host>,
+    /// The entity whose hook is running.
+    pub(crate) slot: Slot,
+}
+
+/// Something that names an entity: an [`Entity`], an [`EntityRef`] or a borrowed instance.
+pub trait Target {
+    /// The entity's id.
+    fn id(&self) -> Entity;
+
+    #[doc(hidden)]
+    #[inline]
+    fn slot(&self, space: &Space) -> Option<Slot> {
+        space.slot(self.id())
+    }
+}
+
+impl Target for Entity {
+    #[inline]
+    fn id(&self) -> Entity {
+        *self
+    }
+}
+
+impl Target for EntityRef {
+    #[inline]
+    fn id(&self) -> Entity {
+        EntityRef::id(*self)
+    }
+}
+
+impl<T> Target for &Ref<'_, T> {
+    #[inline]
+    fn id(&self) -> Entity {
+        self.head.entity
+    }
+
+    #[inline]
+    fn slot(&self, _: &Space) -> Option<Slot> {
+        (self.head.slot != Space::NO_SLOT).then_some(self.head.slot)
+    }
+}
+
+impl<'w> Context<'w> {
+    pub(crate) fn new(state: &'w State, space: &'w mut Space, host: &'w mut dyn Host) -> Self {
+        Self {
+            state,
+            space,
+            host: RefCell::new(host),
+            slot: Space::NO_SLOT,
+        }
+    }
+
+    /// Called by a default update hook, so that its type's passes are skipped from now on.
+    pub(crate) fn note_unused(&self, type_id: TypeId, tick: Tick) {
+        let running = self
+            .state
+            .pools
+            .get(self.state.cursor.get().type_index as usize);
+        if let Some(pool) = running.filter(|pool| pool.registration.type_id == type_id) {
+            pool.unused[tick as usize].set(true);
+        }
+    }
+
+    /// Whether the game is running, as opposed to being edited.
+    pub fn is_playing(&self) -> bool {
+        self.state.mode == Mode::Play
+    }
+
+    /// Seconds of play so far, counting the current step. 0 outside play.
+    #[inline]
+    pub fn time(&self) -> f32 {
+        self.state.clock.elapsed as f32
+    }
+
+    /// Like [`time`](Self::time), and still precise after hours.
+    #[inline]
+    pub fn time_f64(&self) -> f64 {
+        self.state.clock.elapsed
+    }
+
+    /// How many frames have finished.
+    #[inline]
+    pub fn frame(&self) -> u64 {
+        self.state.clock.frame
+    }
+
+    /// The bytes of a file at a project-relative path under `assets/`.
+    pub fn read_asset(&self, path: impl AsRef<str>) -> Result<Vec<u8>, HostError> {
+        self.host.borrow_mut().read_asset(path.as_ref())
+    }
+
+    /// Changes to the scene at a project-relative path once this frame ends. Resources survive.
+    pub fn load_scene(&mut self, path: impl AsRef<str>) -> Result<(), HostError> {
+        self.host.get_mut().load_scene(path.as_ref())
+    }
+
+    /// The entities that are selected in the editor. The game has none.
+    pub fn selection(&self) -> Vec<Entity> {
+        self.host.borrow_mut().selection()
+    }
+
+    /// Replaces the editor's selection.
+    pub fn select(&mut self, entities: impl IntoIterator<Item = Entity>) {
+        self.host
+            .get_mut()
+            .select(self.space, entities.into_iter().collect());
+    }
+
+    /// Draws a line in world space for one frame. Only the editor shows it.
+    pub fn debug_line(&self, from: Vec3, to: Vec3, color: Color) {
+        self.host.borrow_mut().draw(Marker {
+            shape: MarkerShape::Polyline(vec![from, to]),
+            color,
+        });
+    }
+
+    /// Draws text at a point in world space for one frame. Only the editor shows it.
+    pub fn debug_text(&self, position: Vec3, text: impl Into<String>, color: Color) {
+        self.host.borrow_mut().draw(Marker {
+            shape: MarkerShape::Text((position, text.into())),
+            color,
+        });
+    }
+}

@@ -1,0 +1,138 @@
+//! Where entities are.
+
+use glam::{Affine3A, Vec3};
+use tenon_schema::{Entity, Slot, Transform};
+
+use super::{Context, Target};
+
+impl Context<'_> {
+    #[inline]
+    #[track_caller]
+    fn own_slot(&self) -> Slot {
+        if self.slot as usize >= self.space.transforms().len() {
+            no_own_entity();
+        }
+        self.slot
+    }
+
+    #[inline]
+    #[track_caller]
+    fn slot_of(&self, target: impl Target) -> Slot {
+        match target.slot(self.space) {
+            Some(slot) => slot,
+            None => no_such_entity(target.id()),
+        }
+    }
+
+    /// This entity's transform, relative to its parent.
+    #[inline]
+    #[track_caller]
+    pub fn transform(&self) -> Transform {
+        self.space.transforms()[self.own_slot() as usize]
+    }
+
+    /// This entity's transform, to change.
+    #[inline]
+    #[track_caller]
+    pub fn transform_mut(&mut self) -> &mut Transform {
+        self.space.transform_mut(self.own_slot())
+    }
+
+    /// Another entity's transform, relative to its parent.
+    ///
+    /// # Panics
+    /// If it does not exist, like all the functions that end in `_of`; see [`exists`](Self::exists).
+    #[inline]
+    #[track_caller]
+    pub fn transform_of(&self, target: impl Target) -> Transform {
+        self.space.transforms()[self.slot_of(target) as usize]
+    }
+
+    /// Another entity's transform, to change.
+    #[inline]
+    #[track_caller]
+    pub fn transform_of_mut(&mut self, target: impl Target) -> &mut Transform {
+        self.space.transform_mut(self.slot_of(target))
+    }
+
+    /// This entity's transform in world space.
+    #[track_caller]
+    pub fn world_transform(&self) -> Transform {
+        self.world_transform_of(self.entity())
+    }
+
+    /// An entity's transform in world space. Shear from a parent's uneven scale is lost.
+    #[track_caller]
+    pub fn world_transform_of(&self, target: impl Target) -> Transform {
+        let slot = self.slot_of(target);
+        match self.world_from_parent(slot) {
+            Some(_) => Transform::from_affine(self.space.world_from_local(slot)),
+            None => self.space.transforms()[slot as usize],
+        }
+    }
+
+    /// The matrix from an entity's own space to the world's.
+    #[track_caller]
+    pub fn world_matrix_of(&self, target: impl Target) -> Affine3A {
+        self.space.world_from_local(self.slot_of(target))
+    }
+
+    /// Where this entity is in world space.
+    #[inline]
+    #[track_caller]
+    pub fn position(&self) -> Vec3 {
+        self.position_at(self.own_slot())
+    }
+
+    /// Where an entity is in world space.
+    #[inline]
+    #[track_caller]
+    pub fn position_of(&self, target: impl Target) -> Vec3 {
+        self.position_at(self.slot_of(target))
+    }
+
+    /// Moves an entity to a point in world space.
+    #[track_caller]
+    pub fn set_position(&mut self, target: impl Target, position: Vec3) {
+        let slot = self.slot_of(target);
+        let local = self.world_from_parent(slot).map_or(position, |parent| {
+            parent.inverse().transform_point3(position)
+        });
+        self.space.transform_mut(slot).translation = local;
+    }
+
+    /// Places an entity in world space.
+    #[track_caller]
+    pub fn set_world_transform(&mut self, target: impl Target, world: Transform) {
+        let slot = self.slot_of(target);
+        let local = self
+            .world_from_parent(slot)
+            .map(|parent| Transform::from_affine(parent.inverse() * world.to_affine()));
+        *self.space.transform_mut(slot) = local.unwrap_or(world);
+    }
+
+    #[inline]
+    fn position_at(&self, slot: Slot) -> Vec3 {
+        let local = self.space.transforms()[slot as usize].translation;
+        self.world_from_parent(slot)
+            .map_or(local, |parent| parent.transform_point3(local))
+    }
+
+    #[inline]
+    fn world_from_parent(&self, slot: Slot) -> Option<Affine3A> {
+        let parent = self.space.parents()[slot as usize];
+        (parent != tenon_schema::Space::NO_SLOT).then(|| self.space.world_from_local(parent))
+    }
+}
+
+#[cold]
+#[track_caller]
+fn no_own_entity() -> ! {
+    panic!("a menu plugin has no entity of its own; use `cx.transform_of(entity)`")
+}
+
+#[cold]
+#[track_caller]
+fn no_such_entity(entity: Entity) -> ! {
+    panic!("entity {entity} does not exist; check with `cx.exists(entity)` first")
+}

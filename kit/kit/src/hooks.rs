@@ -1,0 +1,97 @@
+//! The functions that authors write and Tenon calls.
+
+use std::any::TypeId;
+
+use tenon_schema::{Geometry, Markers, MenuRoot, ToolInput};
+
+use crate::Context;
+use crate::runtime::Tick;
+
+/// The hooks of a component or a kind of entity. Each does nothing unless you write it.
+///
+/// An instance goes through `on_create` (only when first made), `on_attach`, `on_start`, any number
+/// of `on_fixed_update` and `on_update`, `on_stop` and `on_detach`. Outside play, it gets only
+/// `on_create`, `on_attach`, `on_detach` and the editor's hooks.
+#[expect(unused_variables, reason = "the names are documentation")]
+pub trait ScenePlugin: 'static {
+    /// A user or code just made it; it was not loaded. In the editor, what this does is saved.
+    fn on_create(&mut self, cx: &mut Context<'_>) {}
+
+    /// It is in a world. In the editor, what this does is never saved, and is dropped before the
+    /// instance attaches again.
+    fn on_attach(&mut self, cx: &mut Context<'_>) {}
+
+    /// It begins to play. All that arrived with it has attached.
+    fn on_start(&mut self, cx: &mut Context<'_>) {}
+
+    /// A step of 1/60 s. A frame has none or several, before its `on_update`.
+    fn on_fixed_update(&mut self, cx: &mut Context<'_>, dt: f32) {
+        cx.note_unused(TypeId::of::<Self>(), Tick::Fixed);
+    }
+
+    /// A frame, of `dt` seconds.
+    fn on_update(&mut self, cx: &mut Context<'_>, dt: f32) {
+        cx.note_unused(TypeId::of::<Self>(), Tick::Frame);
+    }
+
+    /// New code has taken it over in play.
+    fn on_reload(&mut self, cx: &mut Context<'_>) {}
+
+    /// It stops playing: it was removed, its entity was destroyed, or the scene or game ends.
+    fn on_stop(&mut self, cx: &mut Context<'_>) {}
+
+    /// It leaves the world. Its entity can still be read.
+    fn on_detach(&mut self, cx: &mut Context<'_>) {}
+
+    /// A user wants `field` to have the value that it has in this call. Change the field to adjust
+    /// the edit, or return why it is refused.
+    fn on_editor_changing(&mut self, cx: &Context<'_>, field: &str) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// The editor changed `field`: by an edit, undo, redo or a prefab. After an edit, attributes that
+    /// this sets join its undo step. Anything else that it does is never saved.
+    fn on_editor_changed(&mut self, cx: &mut Context<'_>, field: &str) {}
+
+    /// The mesh of a kind of entity. It is built again when an attribute changes.
+    fn geometry(&self) -> Option<Geometry> {
+        None
+    }
+
+    /// What the editor draws for it outside play.
+    fn markers(&self, markers: &mut Markers) {}
+}
+
+/// The hooks of an `EditorMenuPlugin`. Each does nothing unless you write it.
+///
+/// A reload runs `on_unload` on the old code. The new code gets its values, then `on_load`, then one
+/// `on_menu_did_change` for each item that has a value.
+#[expect(unused_variables, reason = "the names are documentation")]
+pub trait MenuPlugin: 'static {
+    /// It was loaded, in edit mode or into a game that the editor plays.
+    fn on_load(&mut self, cx: &mut Context<'_>) {}
+
+    /// It is about to go.
+    fn on_unload(&mut self, cx: &mut Context<'_>) {}
+
+    /// A scene was loaded or cleared, or the project closes.
+    fn on_scene_reset(&mut self, cx: &mut Context<'_>) {}
+
+    /// Play started or stopped.
+    fn on_play_mode_changed(&mut self, cx: &mut Context<'_>, playing: bool) {}
+
+    /// Time passed in edit mode.
+    fn on_editor_update(&mut self, cx: &mut Context<'_>, dt: f32) {
+        cx.note_unused(TypeId::of::<Self>(), Tick::Frame);
+    }
+
+    /// A menu is about to show. Set fields here to refresh their checkmarks.
+    fn on_menu_will_open(&mut self, cx: &mut Context<'_>, root: MenuRoot) {}
+
+    /// The item at `path` got a value.
+    fn on_menu_did_change(&mut self, cx: &mut Context<'_>, root: MenuRoot, path: &str) {}
+
+    /// The pointer was used in the viewport while this `#[plugin(tool)]` is active. A whole gesture
+    /// is one undo step.
+    fn on_tool_input(&mut self, cx: &mut Context<'_>, input: &ToolInput) {}
+}

@@ -1,0 +1,256 @@
+//! Finds the plugin types that are linked in, with no list, and puts them in order.
+
+use std::alloc::Layout;
+use std::any::{Any, TypeId};
+use std::collections::BTreeSet;
+use std::marker::PhantomData;
+
+use tenon_schema::{Attribute, FastMap, Packed, Shape, Shapes};
+
+use crate::runtime::{Batch, run_batch};
+use crate::{Context, MenuPlugin, Plugin, ScenePlugin, TypeInfo};
+
+/// Makes a [`Plugin`] known to the runtime. The derives do this.
+#[macro_export]
+macro_rules! register {
+    ($ty:ident) => {
+        const _: () = {
+            $crate::__private::inventory::submit!($crate::__registration!($ty));
+
+            // A linker drops a library's object file that nothing refers to, and the registration
+            // with it. An exported symbol in the same module keeps the file.
+            #[unsafe(export_name = concat!("tenon_type.", module_path!(), "::", stringify!($ty), ".", line!()))]
+            extern "C" fn keep() {}
+        };
+    };
+}
+
+/// Like [`register!`], but leaves the type out of the game.
+#[cfg(tenon_editor)]
+#[macro_export]
+macro_rules! register_in_editor {
+    ($ty:ident) => {
+        $crate::register!($ty);
+    };
+}
+
+/// Like [`register!`], but leaves the type out of the game.
+#[cfg(not(tenon_editor))]
+#[macro_export]
+macro_rules! register_in_editor {
+    ($ty:ident) => {
+        // Checked, and counted as used, but never emitted.
+        const _: $crate::__private::Registration = $crate::__registration!($ty);
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __registration {
+    ($ty:ident) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::Fallback as _;
+        $crate::__private::Registration::new::<$ty>(
+            (
+                concat!(module_path!(), "::", stringify!($ty)),
+                file!(),
+                line!(),
+            ),
+            $crate::__private::Probe::<$ty>::SCENE,
+            $crate::__private::Probe::<$ty>::MENU,
+        )
+    }};
+}
+
+/// Gives a package's type another stored name, when its own clashes.
+///
+/// ```
+/// # mod fancy { #[derive(tenon_kit::ComponentPlugin)] pub struct Spinner; }
+/// tenon_kit::alias!(fancy::Spinner as "FancySpinner");
+/// ```
+#[macro_export]
+macro_rules! alias {
+    ($ty:path as $name:literal) => {
+        const _: () = {
+            $crate::__private::inventory::submit!($crate::__private::Alias {
+                type_id: ::core::any::TypeId::of::<$ty>(),
+                name: $name,
+            });
+
+            #[unsafe(export_name = concat!("tenon_alias.", module_path!(), ".", line!()))]
+            extern "C" fn keep() {}
+        };
+    };
+}
+
+/// One type, with its generic operations erased.
+pub struct Registration {
+    pub(crate) info: TypeInfo,
+    /// The Rust path, the file and the line.
+    pub(crate) place: (&'static str, &'static str, u32),
+    pub(crate) type_id: TypeId,
+    pub(crate) layout: Layout,
+    pub(crate) write_default: unsafe fn(*mut u8),
+    pub(crate) erase: fn(*mut u8) -> *mut dyn AnyPlugin,
+    pub(crate) scene: Option<SceneHooks>,
+    pub(crate) menu: Option<MenuHooks>,
+}
+
+/// Another name for a type.
+pub struct Alias {
+    /// The type.
+    pub type_id: TypeId,
+    /// The name.
+    pub name: &'static str,
+}
+
+inventory::collect!(Registration);
+inventory::collect!(Alias);
+
+/// A [`Plugin`] whose type is erased.
+pub(crate) trait AnyPlugin: Any {
+    fn field(&mut self, index: usize) -> Option<&mut dyn Packed>;
+}
+
+impl<T: Plugin> AnyPlugin for T {
+    fn field(&mut self, index: usize) -> Option<&mut dyn Packed> {
+        Plugin::field(self, index)
+    }
+}
+
+/// A type's [`ScenePlugin`] impl.
+#[derive(Clone, Copy)]
+pub struct SceneHooks {
+    pub(crate) erase: fn(*mut u8) -> *mut dyn ScenePlugin,
+    pub(crate) run_batch: unsafe fn(&mut Context<'_>, Batch<'_>),
+}
+
+type MenuHooks = fn(*mut u8) -> *mut dyn MenuPlugin;
+
+impl Registration {
+    /// Describes `T`. Only the macros call this, with `T`'s own hooks.
+    pub const fn new<T: Plugin>(
+        place: (&'static str, &'static str, u32),
+        scene: Hooks<T, SceneHooks>,
+        menu: Hooks<T, MenuHooks>,
+    ) -> Self {
+        Self {
+            info: T::INFO,
+            place,
+            type_id: TypeId::of::<T>(),
+            layout: Layout::new::<T>(),
+            // SAFETY: the caller passes room for a `T`.
+            write_default: |room| unsafe { room.cast::<T>().write(T::default()) },
+            erase: |value| value.cast::<T>(),
+            scene: scene.0,
+            menu: menu.0,
+        }
+    }
+}
+
+/// Hooks that are known to be `T`'s.
+pub struct Hooks<T, H>(Option<H>, PhantomData<fn(T) -> T>);
+
+/// Tells what a concrete type implements: its inherent items shadow [`Fallback`]'s where they apply.
+pub struct Probe<T>(PhantomData<T>);
+
+#[expect(missing_docs, reason = "as in `Fallback`")]
+impl<T: Attribute> Probe<T> {
+    pub const SHAPE: Option<fn(&mut Shapes) -> Shape> = Some(T::shape);
+
+    #[inline]
+    pub fn packed(field: &mut T) -> Option<&mut dyn Packed> {
+        Some(field)
+    }
+}
+
+#[expect(missing_docs, reason = "as in `Fallback`")]
+impl<T: ScenePlugin> Probe<T> {
+    pub const SCENE: Hooks<T, SceneHooks> = Hooks(
+        Some(SceneHooks {
+            erase: |value| value.cast::<T>(),
+            run_batch: run_batch::<T>,
+        }),
+        PhantomData,
+    );
+}
+
+#[expect(missing_docs, reason = "as in `Fallback`")]
+impl<T: MenuPlugin> Probe<T> {
+    pub const MENU: Hooks<T, MenuHooks> = Hooks(Some(|value| value.cast::<T>()), PhantomData);
+}
+
+/// What a [`Probe`] gives for a type that lacks a trait.
+pub trait Fallback<T> {
+    /// The shape of a field of this type.
+    const SHAPE: Option<fn(&mut Shapes) -> Shape> = None;
+    /// Its scene hooks.
+    const SCENE: Hooks<T, SceneHooks> = Hooks(None, PhantomData);
+    /// Its menu hooks.
+    const MENU: Hooks<T, MenuHooks> = Hooks(None, PhantomData);
+
+    /// A field of this type, for packing.
+    fn packed(_field: &mut T) -> Option<&mut dyn Packed> {
+        None
+    }
+}
+
+impl<T> Fallback<T> for Probe<T> {}
+
+/// A type, and its stored name.
+pub(crate) type Named = (&'static str, &'static Registration);
+
+/// Every linked type: by name, except where `before` and `after` say otherwise. Types that those
+/// put in a cycle come last, and their names are returned too.
+pub(crate) fn ordered() -> (Vec<Named>, Vec<&'static str>) {
+    let name_of = |registration: &Registration| {
+        let aliases =
+            inventory::iter::<Alias>().filter(|alias| alias.type_id == registration.type_id);
+        aliases
+            .map(|alias| alias.name)
+            .min()
+            .unwrap_or(registration.info.name)
+    };
+    let mut types: Vec<Named> = inventory::iter::<Registration>()
+        .map(|r| (name_of(r), r))
+        .collect();
+    types.sort_by_key(|(name, registration)| (*name, registration.place));
+    let index_of: FastMap<TypeId, usize> = types
+        .iter()
+        .enumerate()
+        .map(|(index, (_, r))| (r.type_id, index))
+        .collect();
+
+    let mut followers = vec![Vec::new(); types.len()];
+    let mut waits_for = vec![0_usize; types.len()];
+    for (own, (_, registration)) in types.iter().enumerate() {
+        let known = |ids: &'static [TypeId]| ids.iter().filter_map(|id| index_of.get(id).copied());
+        let earlier = known(registration.info.after).map(|other| (other, own));
+        for (first, second) in known(registration.info.before)
+            .map(|other| (own, other))
+            .chain(earlier)
+        {
+            followers[first].push(second);
+            waits_for[second] += 1;
+        }
+    }
+    let mut ready: BTreeSet<usize> = (0..types.len())
+        .filter(|&index| waits_for[index] == 0)
+        .collect();
+    let mut order = Vec::new();
+    while let Some(next) = ready.pop_first() {
+        order.push(types[next]);
+        for &follower in &followers[next] {
+            waits_for[follower] -= 1;
+            if waits_for[follower] == 0 {
+                ready.insert(follower);
+            }
+        }
+    }
+    let stuck: Vec<Named> = (0..types.len())
+        .filter(|&index| waits_for[index] > 0)
+        .map(|index| types[index])
+        .collect();
+    order.extend(&stuck);
+    (order, stuck.into_iter().map(|(name, _)| name).collect())
+}

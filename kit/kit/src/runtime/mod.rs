@@ -1,0 +1,292 @@
+//! Owns the instances and runs their hooks. It is the same code in wasm and in the game.
+
+mod calls;
+mod describe;
+mod lifecycle;
+mod pool;
+mod snapshot;
+mod state;
+mod update;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use tenon_schema::{
+    Assignment, Binding, Call, Clock, Cursor, Entity, Fault, FaultCause, Guest, HookName, Instance,
+    Pass, Role, Scene, Setup, Snapshot, Space, Touched, TypeDescriptor, TypeIndex, TypeUsage,
+    Value,
+};
+
+pub(crate) use self::lifecycle::cursor_on;
+pub(crate) use self::pool::{Head, Pool, Row, flag};
+pub(crate) use self::state::State;
+pub(crate) use self::update::{Batch, Tick, run_batch};
+use crate::{Context, OldValues};
+
+/// Runs every plugin type that is linked into the program, for any engine that implements
+/// [`Host`](tenon_schema::Host).
+pub struct Runtime {
+    state: Box<State>,
+}
+
+impl Default for Runtime {
+    fn default() -> Self {
+        Self {
+            state: Box::new(State::new()),
+        }
+    }
+}
+
+impl Runtime {
+    /// Where the cursor is in memory.
+    pub fn cursor_address(&self) -> usize {
+        self.state.cursor.as_ptr().addr()
+    }
+
+    /// Turns a native panic into a fault. In wasm, a panic traps instead.
+    fn guard<R>(&self, run: impl FnOnce(&State) -> R) -> Result<R, Fault> {
+        catch_unwind(AssertUnwindSafe(|| run(&self.state))).map_err(|payload| {
+            let text = payload
+                .downcast_ref::<&str>()
+                .copied()
+                .or(payload.downcast_ref::<String>().map(String::as_str));
+            let message = format!("panicked: {}", text.unwrap_or("no message"));
+            Fault {
+                cursor: self.state.cursor.get(),
+                ..Fault::new(FaultCause::Crash, message)
+            }
+        })
+    }
+
+    fn with_context<R>(
+        &mut self,
+        scene: Scene<'_>,
+        run: impl FnOnce(&mut Context<'_>) -> R,
+    ) -> Result<R, Fault> {
+        let result = self.guard(|state| run(&mut Context::new(state, scene.space, scene.host)))?;
+        if self.state.queues.get_mut().is_empty() {
+            self.state
+                .pools
+                .iter_mut()
+                .for_each(|pool| pool.compact(pool.registration.info.role == Role::Event));
+        }
+        Ok(result)
+    }
+}
+
+impl Guest for Runtime {
+    fn type_names(&mut self) -> Result<Vec<String>, Fault> {
+        Ok(self
+            .state
+            .pools
+            .iter()
+            .map(|pool| pool.name.into())
+            .collect())
+    }
+
+    fn describe(&mut self, type_index: TypeIndex) -> Result<TypeDescriptor, Fault> {
+        self.guard(|state| {
+            assert!(
+                state.cycle.is_empty(),
+                "`before` and `after` form a cycle among {}",
+                state.cycle.join(", ")
+            );
+            let pool = &state.pools[type_index as usize];
+            state.at(
+                Cursor::at(type_index, Space::NO_SLOT, HookName::Default),
+                || {
+                    let scratch = Pool::new(pool.name, type_index, pool.registration);
+                    scratch.descriptor(
+                        state
+                            .push_default(&scratch, Entity::NONE, Space::NO_SLOT, false)
+                            .values(false),
+                    )
+                },
+            )
+        })
+    }
+
+    fn migrate(&mut self, type_index: TypeIndex, from: u32, values: Value) -> Result<Value, Fault> {
+        self.guard(|state| {
+            match (
+                state.pools[type_index as usize].registration.info.migrate,
+                values,
+            ) {
+                (Some(migrate), Value::Map(entries)) => {
+                    let mut values = OldValues(entries);
+                    state.at(
+                        Cursor::at(type_index, Space::NO_SLOT, HookName::Migrate),
+                        || migrate(from, &mut values),
+                    );
+                    Value::Map(values.0)
+                }
+                (_, values) => values,
+            }
+        })
+    }
+
+    fn begin(&mut self, setup: Setup) -> Result<(), Fault> {
+        let state = &mut *self.state;
+        (state.mode, state.profile) = (setup.mode, setup.profile);
+        state.random.set(setup.seed);
+        setup
+            .disabled
+            .iter()
+            .for_each(|&index| state.pools[index as usize].disabled.set(true));
+        Ok(())
+    }
+
+    fn bind(&mut self, scene: Scene<'_>, bindings: Vec<Binding>) -> Result<(), Fault> {
+        self.guard(|state| {
+            bindings
+                .iter()
+                .for_each(|binding| state.bind(scene.space, binding))
+        })
+    }
+
+    fn unbind(&mut self, scene: Scene<'_>, instances: Vec<Instance>) -> Result<(), Fault> {
+        self.guard(|state| {
+            instances
+                .iter()
+                .filter_map(|&i| state.find(scene.space, i))
+                .for_each(|row| state.leave(row))
+        })
+    }
+
+    fn settle(&mut self, scene: Scene<'_>) -> Result<bool, Fault> {
+        self.with_context(scene, |cx| {
+            cx.settle();
+            cx.refresh();
+            cx.state.spread.take()
+        })
+    }
+
+    fn run(&mut self, scene: Scene<'_>, pass: Pass, clock: Clock) -> Result<Vec<TypeIndex>, Fault> {
+        self.state.clock = clock;
+        self.with_context(scene, |cx| {
+            let mut delivered = Vec::new();
+            match pass {
+                Pass::FixedUpdate => drop(cx.update(Tick::Fixed)),
+                Pass::Update => delivered = cx.update(Tick::Frame),
+                Pass::End => cx.end(),
+                Pass::Reload => {
+                    for row in cx
+                        .state
+                        .pools
+                        .iter()
+                        .flat_map(Pool::rows)
+                        .filter(|row| row.head.is_running())
+                    {
+                        cx.scene_hook(row, HookName::Reload, |plugin, cx| plugin.on_reload(cx));
+                        cx.settle();
+                    }
+                }
+            }
+            cx.refresh();
+            delivered
+        })
+    }
+
+    fn call(
+        &mut self,
+        scene: Scene<'_>,
+        instance: Instance,
+        call: Call,
+        record: bool,
+    ) -> Result<Vec<Touched>, Fault> {
+        self.with_context(scene, |cx| {
+            let state = cx.state;
+            let Some(row) = state.find(cx.space, instance) else {
+                return Vec::new();
+            };
+            *state.recording.borrow_mut() = record.then(Vec::new);
+            if record {
+                state.will_change(row)
+            } else {
+                state.mark_stale(row)
+            }
+            cx.call(row, call);
+            if record {
+                cx.run_creates();
+            } else {
+                cx.settle();
+                cx.refresh();
+            }
+            let touched = state.recording.take().unwrap_or_default();
+            for (id, _) in &touched {
+                state.row(*id).head.set(flag::TOUCHED, false);
+            }
+            touched.into_iter().map(|(_, touched)| touched).collect()
+        })
+    }
+
+    fn review_edit(
+        &mut self,
+        scene: Scene<'_>,
+        instance: Instance,
+        edit: Assignment,
+    ) -> Result<Result<Value, String>, Fault> {
+        self.with_context(scene, |cx| match cx.state.find(cx.space, instance) {
+            Some(row) => cx.review_edit(row, &edit),
+            None => Ok(edit.value),
+        })
+    }
+
+    fn menu_enabled(
+        &mut self,
+        scene: Scene<'_>,
+        type_index: TypeIndex,
+    ) -> Result<Vec<bool>, Fault> {
+        self.with_context(scene, |cx| {
+            let row = cx.state.pools[type_index as usize].find(Space::NO_SLOT);
+            row.map(|row| cx.menu_enabled(row)).unwrap_or_default()
+        })
+    }
+
+    fn get(
+        &mut self,
+        scene: Scene<'_>,
+        instance: Instance,
+        with_state: bool,
+    ) -> Result<Option<Vec<Value>>, Fault> {
+        self.guard(|state| {
+            let row = state.find(scene.space, instance)?;
+            Some(state.at(cursor_on(row, HookName::Default), || row.values(with_state)))
+        })
+    }
+
+    fn types_on(&mut self, scene: Scene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault> {
+        let present = |&type_index: &TypeIndex| {
+            self.state
+                .find(scene.space, Instance { entity, type_index })
+                .is_some()
+        };
+        Ok((0..self.state.pools.len() as u32).filter(present).collect())
+    }
+
+    fn usage(&mut self) -> Result<Vec<TypeUsage>, Fault> {
+        Ok(self
+            .state
+            .pools
+            .iter()
+            .map(|pool| TypeUsage {
+                instances: pool.count(),
+                seconds: pool.seconds.get(),
+            })
+            .collect())
+    }
+
+    fn switch_off(&mut self, scene: Scene<'_>, instance: Instance) -> Result<(), Fault> {
+        if let Some(row) = self.state.find(scene.space, instance) {
+            row.head.set(flag::OFF, true);
+        }
+        Ok(())
+    }
+
+    fn snapshot(&mut self) -> Result<Option<Snapshot>, Fault> {
+        self.guard(|state| Some(state.snapshot()))
+    }
+
+    fn restore(&mut self, scene: Scene<'_>, snapshot: Snapshot) -> Result<(), Fault> {
+        self.guard(|state| state.restore(scene.space, &snapshot))
+    }
+}

@@ -1,0 +1,86 @@
+//! A runtime's state as packed columns.
+
+use tenon_schema::{Column, Cursor, Entity, HookName, Role, Snapshot, Space, Table};
+
+use super::pool::{Pool, flag};
+use super::state::State;
+
+impl State {
+    pub(crate) fn snapshot(&self) -> Snapshot {
+        let tables = self.pools.iter().filter(|pool| pool.count() > 0).map(table);
+        Snapshot {
+            random: self.random.get(),
+            tables: tables.collect(),
+        }
+    }
+
+    pub(crate) fn restore(&self, space: &Space, snapshot: &Snapshot) {
+        self.random.set(snapshot.random);
+        for table in &snapshot.tables {
+            let pool = &self.pools[table.type_index as usize];
+            self.at(
+                Cursor::at(pool.type_index, Space::NO_SLOT, HookName::Default),
+                || self.restore_table(space, pool, table),
+            );
+        }
+    }
+
+    fn restore_table(&self, space: &Space, pool: &Pool, table: &Table) {
+        let role = pool.registration.info.role;
+        let first = pool.len();
+        for &entity in &table.entities {
+            let slot = space.slot(Entity(entity)).unwrap_or(Space::NO_SLOT);
+            let row = self.push_default(pool, Entity(entity), slot, role != Role::Event);
+            if role.is_on_entities() {
+                row.head.set(flag::ATTACHED | flag::STARTED, true);
+                self.mark_stale(row);
+            }
+        }
+        for (index, column) in table.columns.iter().enumerate() {
+            let mut bytes = column.bytes.as_slice();
+            let mut skipped = column.skipped.iter().peekable();
+            for row in 0..table.entities.len() as u32 {
+                if skipped.next_if_eq(&&row).is_none() {
+                    pool.row(first + row).load(index, &mut bytes);
+                }
+            }
+        }
+        if role == Role::Event {
+            pool.seen
+                .iter()
+                .zip(&table.notes)
+                .for_each(|(seen, &count)| seen.set(count));
+        } else {
+            for &row in &table.notes {
+                pool.row(first + row).head.set(flag::OFF, true);
+            }
+        }
+    }
+}
+
+/// The notes hold what each clock has seen of an event type, and otherwise the rows that are off.
+fn table(pool: &Pool) -> Table {
+    let column = |index| {
+        let mut bytes = Vec::with_capacity(pool.count() as usize * size_of::<f32>());
+        pool.rows().for_each(|row| row.save(index, &mut bytes));
+        Column {
+            bytes,
+            skipped: Vec::new(),
+        }
+    };
+    let notes = if pool.registration.info.role == Role::Event {
+        pool.seen.iter().map(std::cell::Cell::get).collect()
+    } else {
+        pool.rows()
+            .zip(0..)
+            .filter(|(row, _)| row.head.has(flag::OFF))
+            .map(|(_, index)| index)
+            .collect()
+    };
+    Table {
+        type_index: pool.type_index,
+        entities: pool.rows().map(|row| row.head.entity.0).collect(),
+        notes,
+        columns: (0..pool.columns().fields.len()).map(column).collect(),
+    }
+}

@@ -1,0 +1,244 @@
+//! All that a runtime holds, shared with the hooks that it runs.
+
+use std::any::TypeId;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+
+use tenon_schema::{
+    Binding, Clock, Cursor, Entity, FastMap, HookName, Instance, Mode, Role, Slot, Space, Touched,
+    TypeIndex, Value,
+};
+
+use super::pool::{Pool, Row, flag};
+use crate::{Plugin, registry};
+
+/// A row that is queued for something. Pools are not compacted while any is.
+pub(crate) type RowId = (TypeIndex, u32);
+
+/// The hooks that are due.
+#[derive(Default)]
+pub(crate) struct Queues {
+    pub(crate) created: VecDeque<RowId>,
+    pub(crate) arriving: Vec<RowId>,
+    pub(crate) leaving: Vec<RowId>,
+    pub(crate) stale: Vec<RowId>,
+}
+
+impl Queues {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.created.is_empty()
+            && self.arriving.is_empty()
+            && self.leaving.is_empty()
+            && self.stale.is_empty()
+    }
+}
+
+pub(crate) struct State {
+    pub(crate) pools: Vec<Pool>,
+    by_type: FastMap<TypeId, TypeIndex>,
+    /// Types that `before` and `after` put in a cycle.
+    pub(crate) cycle: Vec<&'static str>,
+    pub(crate) cursor: Cell<Cursor>,
+    pub(crate) mode: Mode,
+    pub(crate) profile: bool,
+    pub(crate) clock: Clock,
+    pub(crate) random: Cell<u64>,
+    pub(crate) queues: RefCell<Queues>,
+    /// Whether hooks are due; a batch checks it after each instance.
+    pub(crate) unsettled: Cell<bool>,
+    /// What a recorded call has touched.
+    pub(crate) recording: RefCell<Option<Vec<(RowId, Touched)>>>,
+    /// Whether an unrecorded hook in edit mode has reached for another instance.
+    pub(crate) spread: Cell<bool>,
+}
+
+impl State {
+    pub(crate) fn new() -> Self {
+        let (types, cycle) = registry::ordered();
+        let pools: Vec<_> = types
+            .into_iter()
+            .zip(0..)
+            .map(|((name, r), index)| Pool::new(name, index, r))
+            .collect();
+        Self {
+            by_type: pools
+                .iter()
+                .map(|pool| (pool.registration.type_id, pool.type_index))
+                .collect(),
+            pools,
+            cycle,
+            cursor: Cell::new(Cursor::IDLE),
+            mode: Mode::Edit,
+            profile: false,
+            clock: Clock::default(),
+            random: Cell::new(0),
+            queues: RefCell::default(),
+            unsettled: Cell::new(false),
+            recording: RefCell::default(),
+            spread: Cell::new(false),
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn pool_of<T: Plugin>(&self) -> &Pool {
+        self.pool_by_id(TypeId::of::<T>(), T::INFO.name)
+    }
+
+    #[track_caller]
+    fn pool_by_id(&self, id: TypeId, name: &str) -> &Pool {
+        match self.by_type.get(&id) {
+            Some(&index) => &self.pools[index as usize],
+            None => {
+                panic!("`{name}` is not registered; add `tenon_kit::register!({name});` beside it")
+            }
+        }
+    }
+
+    pub(crate) fn row(&self, (type_index, index): RowId) -> Row<'_> {
+        self.pools[type_index as usize].row(index)
+    }
+
+    /// Runs an author's code with the cursor on it. A panic leaves the cursor there.
+    pub(crate) fn at<R>(&self, cursor: Cursor, run: impl FnOnce() -> R) -> R {
+        let outer = self.cursor.replace(cursor);
+        let result = run();
+        self.cursor.set(outer);
+        result
+    }
+
+    pub(crate) fn push_default<'a>(
+        &self,
+        pool: &'a Pool,
+        entity: Entity,
+        slot: Slot,
+        findable: bool,
+    ) -> Row<'a> {
+        self.at(Cursor::at(pool.type_index, slot, HookName::Default), || {
+            // SAFETY: the function is the pool's own, and `Default` cannot reach the runtime.
+            unsafe {
+                pool.push(entity, slot, findable, |room| {
+                    (pool.registration.write_default)(room)
+                })
+            }
+        })
+    }
+
+    /// The one instance of a resource or a menu plugin.
+    pub(crate) fn singleton<'a>(&self, pool: &'a Pool) -> Row<'a> {
+        pool.find(Space::NO_SLOT)
+            .unwrap_or_else(|| self.push_default(pool, Entity::NONE, Space::NO_SLOT, true))
+    }
+
+    pub(crate) fn find(&self, space: &Space, instance: Instance) -> Option<Row<'_>> {
+        let slot = instance
+            .entity
+            .some()
+            .map_or(Some(Space::NO_SLOT), |entity| space.slot(entity))?;
+        self.pools[instance.type_index as usize].find(slot)
+    }
+
+    pub(crate) fn bind(&self, space: &Space, binding: &Binding) {
+        let Instance { entity, type_index } = binding.instance;
+        let pool = &self.pools[type_index as usize];
+        let row = if pool.registration.info.role.is_on_entities() {
+            let Some(slot) = space.live_slot(entity) else {
+                return;
+            };
+            pool.find(slot)
+                .unwrap_or_else(|| self.arrive(self.push_default(pool, entity, slot, true)))
+        } else {
+            self.singleton(pool)
+        };
+        self.at(
+            Cursor::at(type_index, row.head.slot, HookName::Default),
+            || {
+                binding
+                    .values
+                    .iter()
+                    .for_each(|assignment| row.assign(assignment));
+            },
+        );
+        self.mark_stale(row);
+    }
+
+    /// Queues a new instance's first hooks.
+    pub(crate) fn arrive<'a>(&self, row: Row<'a>) -> Row<'a> {
+        self.queues.borrow_mut().arriving.push(id_of(row));
+        self.unsettled.set(true);
+        self.mark_stale(row);
+        row
+    }
+
+    /// Like [`State::arrive`], for one that code has made.
+    pub(crate) fn create<'a>(&self, row: Row<'a>) -> Row<'a> {
+        self.note_touch(row, || None);
+        self.queues.borrow_mut().created.push_back(id_of(row));
+        self.arrive(row)
+    }
+
+    /// Queues an instance's last hooks.
+    pub(crate) fn leave(&self, row: Row<'_>) {
+        if row.pool.leave(row) {
+            self.queues.borrow_mut().leaving.push(id_of(row));
+            self.unsettled.set(true);
+        }
+    }
+
+    /// Called before a hook gets to change an instance that is not borrowed.
+    #[inline]
+    pub(crate) fn will_change(&self, row: Row<'_>) {
+        if self.mode == Mode::Edit {
+            self.note_touch(row, || Some(row.values(false)));
+        }
+        self.mark_stale(row);
+    }
+
+    /// Called before a hook removes an instance, which may be borrowed. Its values do not matter.
+    pub(crate) fn will_remove(&self, row: Row<'_>) {
+        self.note_touch(row, || Some(Vec::new()));
+    }
+
+    fn note_touch(&self, row: Row<'_>, before: impl FnOnce() -> Option<Vec<Value>>) {
+        if self.mode != Mode::Edit || !row.pool.registration.info.role.is_on_entities() {
+            return;
+        }
+        match &mut *self.recording.borrow_mut() {
+            Some(touched) if !row.head.set(flag::TOUCHED, true) => {
+                touched.push((
+                    id_of(row),
+                    Touched {
+                        instance: instance_of(row),
+                        before: before(),
+                    },
+                ));
+            }
+            Some(_) => {}
+            None => self.spread.set(true),
+        }
+    }
+
+    /// Queues a refresh of an instance's geometry and markers, if it can have any.
+    #[inline]
+    pub(crate) fn mark_stale(&self, row: Row<'_>) {
+        let shows = match row.pool.registration.info.role {
+            Role::Kind(_) => true,
+            Role::Component => self.mode == Mode::Edit,
+            _ => false,
+        };
+        if shows && !row.head.set(flag::STALE, true) {
+            self.queues.borrow_mut().stale.push(id_of(row));
+        }
+    }
+}
+
+pub(crate) fn id_of(row: Row<'_>) -> RowId {
+    (row.pool.type_index, row.index)
+}
+
+pub(crate) fn instance_of(row: Row<'_>) -> Instance {
+    Instance {
+        entity: row.head.entity,
+        type_index: row.pool.type_index,
+    }
+}

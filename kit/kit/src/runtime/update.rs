@@ -1,0 +1,135 @@
+//! The passes that run on every instance in every frame.
+
+use std::time::Instant;
+
+use tenon_schema::{Cursor, HookName, Role, Space, TypeIndex};
+
+use super::pool::{Pool, TypedRow};
+use super::state::State;
+use crate::{Context, ScenePlugin};
+
+/// One of the two clocks.
+#[derive(Clone, Copy)]
+pub(crate) enum Tick {
+    Fixed,
+    Frame,
+}
+
+/// Neighbouring rows of one type, and the hook to run on them.
+pub(crate) struct Batch<'a> {
+    state: &'a State,
+    first: *mut u8,
+    len: usize,
+    tick: Tick,
+    dt: f32,
+}
+
+/// The loop that each type gets its own copy of, with its hook inlined.
+///
+/// # Safety
+/// The batch must hold rows of `T`, none of them borrowed.
+pub(crate) unsafe fn run_batch<T: ScenePlugin>(cx: &mut Context<'_>, batch: Batch<'_>) {
+    macro_rules! each_row {
+        ($hook:ident) => {{
+            let mut row = batch.first.cast::<TypedRow<T>>();
+            let mut left = batch.len;
+            while left > 0 {
+                // SAFETY: the row is one of the batch's. A running instance is not dropped, and
+                // marking it as borrowed keeps the hook from getting a second reference to it.
+                unsafe {
+                    let head = &(*row).head;
+                    if head.is_running() {
+                        cx.slot = head.slot;
+                        (*batch.state.cursor.as_ptr()).slot = head.slot;
+                        head.start_write();
+                        (*row).value.$hook(cx, batch.dt);
+                        head.end_write();
+                        if batch.state.unsettled.get() {
+                            cx.settle();
+                        }
+                    }
+                    row = row.add(1);
+                }
+                left -= 1;
+            }
+        }};
+    }
+    match batch.tick {
+        Tick::Fixed => each_row!(on_fixed_update),
+        Tick::Frame => each_row!(on_update),
+    }
+}
+
+impl Context<'_> {
+    /// Runs one update pass, and returns the type of each event that it delivered.
+    pub(crate) fn update(&mut self, tick: Tick) -> Vec<TypeIndex> {
+        let state = self.state;
+        self.settle();
+        let events = || {
+            state
+                .pools
+                .iter()
+                .filter(|pool| pool.registration.info.role == Role::Event)
+        };
+        let mut delivered = Vec::new();
+        for pool in events() {
+            let first = pool.seen[tick as usize].replace(pool.len());
+            pool.delivering.set((first, pool.len()));
+            delivered.extend((first..pool.len()).map(|_| pool.type_index));
+        }
+        // Instances that this pass makes wait for the next one, whatever their type's place.
+        let lens: Vec<u32> = state.pools.iter().map(Pool::len).collect();
+        for (pool, len) in state.pools.iter().zip(lens) {
+            if len > 0 && !pool.disabled.get() && !pool.unused[tick as usize].get() {
+                self.update_pool(pool, len, tick);
+            }
+        }
+        events().for_each(forget_seen_events);
+        delivered
+    }
+
+    fn update_pool(&mut self, pool: &Pool, len: u32, tick: Tick) {
+        let Some(hooks) = pool.registration.scene else {
+            return;
+        };
+        let state = self.state;
+        let started = state.profile.then(Instant::now);
+        let hook = match tick {
+            Tick::Fixed => HookName::FixedUpdate,
+            Tick::Frame => HookName::Update,
+        };
+        state.at(Cursor::at(pool.type_index, Space::NO_SLOT, hook), || {
+            for (first, rows) in pool
+                .pages(len)
+                .take_while(|_| !pool.unused[tick as usize].get())
+            {
+                let batch = Batch {
+                    state,
+                    first,
+                    len: rows.len(),
+                    tick,
+                    dt: state.clock.dt,
+                };
+                // SAFETY: the function and the rows are the same pool's, and no hook is running.
+                unsafe { (hooks.run_batch)(self, batch) };
+            }
+        });
+        if let Role::Kind(_) = pool.registration.info.role {
+            pool.rows().for_each(|row| state.mark_stale(row));
+        }
+        if let Some(started) = started {
+            pool.seconds
+                .set(pool.seconds.get() + started.elapsed().as_secs_f64());
+        }
+    }
+}
+
+/// Drops the events that both clocks have delivered. The pool must be compacted before the next pass.
+fn forget_seen_events(pool: &Pool) {
+    pool.delivering.take();
+    let seen_by_both = pool.seen[0].get().min(pool.seen[1].get());
+    (0..seen_by_both).for_each(|index| pool.drop_value(pool.row(index)));
+    pool.seen
+        .iter()
+        .for_each(|seen| seen.set(seen.get() - seen_by_both));
+}

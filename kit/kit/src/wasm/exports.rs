@@ -1,0 +1,139 @@
+//! The `lifecycle` interface, over the runtime.
+
+use std::cell::RefCell;
+
+use tenon_schema::{Fault, Guest, Scene, Space};
+
+use super::host::WasmHost;
+use super::lifecycle::{
+    self, Assignment, Binding, Clock, HookCall, Instance, Pass, Setup, State, Touched,
+    TypeDescriptor, TypeUsage, Value,
+};
+use super::{Wire, bindings, from_host, logging};
+use crate::Runtime;
+
+struct Exports {
+    runtime: Runtime,
+    mirror: Space,
+    host: WasmHost,
+}
+
+thread_local! {
+    static EXPORTS: RefCell<Exports> = {
+        logging::install();
+        RefCell::new(Exports { runtime: Runtime::default(), mirror: Space::default(), host: WasmHost::default() })
+    };
+}
+
+const TRAPS: &str = "in wasm, a fault is a trap";
+
+fn call<R>(run: impl FnOnce(&mut Runtime) -> Result<R, Fault>) -> R {
+    EXPORTS
+        .with_borrow_mut(|exports| run(&mut exports.runtime))
+        .expect(TRAPS)
+}
+
+fn call_in_scene<R>(run: impl FnOnce(&mut Runtime, Scene<'_>) -> Result<R, Fault>) -> R {
+    EXPORTS.with_borrow_mut(
+        |Exports {
+             runtime,
+             mirror,
+             host,
+         }| {
+            host.pull(mirror);
+            let result = run(
+                runtime,
+                Scene {
+                    space: mirror,
+                    host,
+                },
+            )
+            .expect(TRAPS);
+            host.push(mirror);
+            result
+        },
+    )
+}
+
+impl lifecycle::Guest for Exports {
+    fn type_names() -> Vec<String> {
+        call(Runtime::type_names)
+    }
+
+    fn cursor_address() -> u32 {
+        call(|runtime| Ok(runtime.cursor_address() as u32))
+    }
+
+    fn describe(type_index: u32) -> TypeDescriptor {
+        call(|runtime| runtime.describe(type_index)).into_wit()
+    }
+
+    fn migrate(type_index: u32, from_version: u32, values: Value) -> Value {
+        call(|runtime| runtime.migrate(type_index, from_version, from_host(values))).into_wit()
+    }
+
+    fn begin(setup: Setup) {
+        call(|runtime| runtime.begin(from_host(setup)));
+    }
+
+    fn bind(bindings: Vec<Binding>) {
+        call_in_scene(|runtime, scene| runtime.bind(scene, from_host(bindings)));
+    }
+
+    fn unbind(instances: Vec<Instance>) {
+        call_in_scene(|runtime, scene| runtime.unbind(scene, from_host(instances)));
+    }
+
+    fn settle() -> bool {
+        call_in_scene(Runtime::settle)
+    }
+
+    fn run(pass: Pass, clock: Clock) -> Vec<u32> {
+        call_in_scene(|runtime, scene| runtime.run(scene, from_host(pass), from_host(clock)))
+    }
+
+    fn call(instance: Instance, hook: HookCall, recorded: bool) -> Vec<Touched> {
+        call_in_scene(|runtime, scene| {
+            runtime.call(scene, from_host(instance), from_host(hook), recorded)
+        })
+        .into_wit()
+    }
+
+    fn review_edit(instance: Instance, edit: Assignment) -> Result<Value, String> {
+        call_in_scene(|runtime, scene| {
+            runtime.review_edit(scene, from_host(instance), from_host(edit))
+        })
+        .map(Wire::into_wit)
+    }
+
+    fn menu_enabled(type_index: u32) -> Vec<bool> {
+        call_in_scene(|runtime, scene| runtime.menu_enabled(scene, type_index))
+    }
+
+    fn get(instance: Instance, with_state: bool) -> Option<Vec<Value>> {
+        call_in_scene(|runtime, scene| runtime.get(scene, from_host(instance), with_state))
+            .into_wit()
+    }
+
+    fn types_on(entity: u64) -> Vec<u32> {
+        call_in_scene(|runtime, scene| runtime.types_on(scene, from_host(entity)))
+    }
+
+    fn usage() -> Vec<TypeUsage> {
+        call(Runtime::usage).into_wit()
+    }
+
+    fn switch_off(instance: Instance) {
+        call_in_scene(|runtime, scene| runtime.switch_off(scene, from_host(instance)));
+    }
+
+    fn snapshot() -> Option<State> {
+        call(Runtime::snapshot).into_wit()
+    }
+
+    fn restore(state: State) {
+        call_in_scene(|runtime, scene| runtime.restore(scene, from_host(state)));
+    }
+}
+
+bindings::export!(Exports with_types_in bindings);

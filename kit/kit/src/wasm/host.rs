@@ -1,0 +1,151 @@
+//! The `scene` interface as a `Host`, with a mirror of the host's space.
+
+use tenon_schema::{
+    Attribute, Builtin, Changes, Entity, Geometry, Host, HostError, Instance, Marker, Slot, Space,
+    Spawned, Stamp, Transform, Value, bytemuck,
+};
+
+use super::{Wire, from_host, scene};
+
+/// Transforms cross in runs of at most this many, so that each stays in the processor's cache.
+const RUN: usize = 1024;
+
+#[derive(Default)]
+pub(super) struct WasmHost {
+    /// The host has every change to the mirror up to here.
+    pushed: Stamp,
+}
+
+impl WasmHost {
+    pub(super) fn pull(&mut self, mirror: &mut Space) {
+        from_host::<Changes>(scene::read_changes()).apply(mirror);
+        self.pushed = mirror.stamp();
+    }
+
+    pub(super) fn push(&mut self, mirror: &Space) {
+        for moved in mirror.moved_since(self.pushed) {
+            for (run, first) in mirror.transforms()[moved.clone()]
+                .chunks(RUN)
+                .zip(moved.step_by(RUN))
+            {
+                scene::write_transforms(first as Slot, bytemuck::cast_slice(run));
+            }
+        }
+        self.pushed = mirror.stamp();
+    }
+}
+
+impl Host for WasmHost {
+    fn spawn(&mut self, space: &mut Space, name: &str) -> Result<Entity, HostError> {
+        let (id, slot) = scene::spawn(name).map_err(from_host::<HostError>)?;
+        space.link(slot, Entity(id), Space::NO_SLOT);
+        Ok(Entity(id))
+    }
+
+    fn instantiate(&mut self, space: &mut Space, prefab: &str) -> Result<Spawned, HostError> {
+        let spawned = scene::instantiate(prefab).map_err(from_host::<HostError>)?;
+        let changes: Changes = from_host(spawned.changes);
+        changes.apply(space);
+        Ok(Spawned {
+            root: Entity(spawned.root),
+            entities: changes.entities().collect(),
+            bindings: from_host(spawned.bindings),
+        })
+    }
+
+    fn destroy(&mut self, space: &mut Space, entity: Entity) -> Vec<Entity> {
+        let doomed: Vec<Entity> = from_host(scene::destroy(entity.0));
+        for &entity in &doomed {
+            space.doom(space.slot(entity).expect("the mirror has every entity"));
+        }
+        doomed
+    }
+
+    fn set_parent(
+        &mut self,
+        space: &mut Space,
+        entity: Entity,
+        parent: Option<Entity>,
+    ) -> Result<(), HostError> {
+        scene::set_parent(entity.0, parent.into_wit()).map_err(from_host::<HostError>)?;
+        let parent = parent
+            .and_then(|parent| space.slot(parent))
+            .unwrap_or(Space::NO_SLOT);
+        space.link(
+            space.slot(entity).expect("the mirror has every entity"),
+            entity,
+            parent,
+        );
+        Ok(())
+    }
+
+    fn children(&mut self, _: &Space, parent: Option<Entity>) -> Vec<Entity> {
+        from_host(scene::children(parent.into_wit()))
+    }
+
+    fn name(&mut self, _: &Space, entity: Entity) -> Option<String> {
+        scene::name(entity.0)
+    }
+
+    fn set_name(&mut self, _: &Space, entity: Entity, name: &str) -> Result<(), HostError> {
+        scene::set_name(entity.0, name).map_err(from_host)
+    }
+
+    fn find(&mut self, name: &str, limit: u32) -> Vec<Entity> {
+        from_host(scene::find(name, limit))
+    }
+
+    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Value> {
+        // The mirror's transforms are newer than the host's.
+        if type_name == Transform::NAME {
+            return Some(space.transforms()[space.slot(entity)? as usize].to_value());
+        }
+        from_host(scene::builtin(entity.0, type_name))
+    }
+
+    fn set_builtin(
+        &mut self,
+        space: &mut Space,
+        entity: Entity,
+        type_name: &str,
+        value: Option<Value>,
+    ) -> Result<(), HostError> {
+        let transform = value
+            .as_ref()
+            .filter(|_| type_name == Transform::NAME)
+            .and_then(Transform::from_value);
+        if let (Some(transform), Some(slot)) = (transform, space.slot(entity)) {
+            *space.transform_mut(slot) = transform;
+            return Ok(());
+        }
+        scene::set_builtin(entity.0, type_name, value.into_wit().as_deref()).map_err(from_host)
+    }
+
+    fn set_geometry(&mut self, _: &Space, instance: Instance, geometry: Option<Geometry>) {
+        scene::set_geometry(instance.into_wit(), geometry.into_wit().as_ref());
+    }
+
+    fn set_markers(&mut self, _: &Space, instance: Instance, markers: Vec<Marker>) {
+        scene::set_markers(instance.into_wit(), &markers.into_wit());
+    }
+
+    fn draw(&mut self, marker: Marker) {
+        scene::draw(&marker.into_wit());
+    }
+
+    fn read_asset(&mut self, path: &str) -> Result<Vec<u8>, HostError> {
+        scene::read_asset(path).map_err(from_host)
+    }
+
+    fn load_scene(&mut self, path: &str) -> Result<(), HostError> {
+        scene::load_scene(path).map_err(from_host)
+    }
+
+    fn selection(&mut self) -> Vec<Entity> {
+        from_host(scene::selection())
+    }
+
+    fn select(&mut self, _: &Space, entities: Vec<Entity>) {
+        scene::select(&entities.into_wit());
+    }
+}

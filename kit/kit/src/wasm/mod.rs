@@ -1,0 +1,17 @@
+//! Exports the runtime through the WIT. This only converts; the game links none of it.
+
+#[rustfmt::skip]
+#[allow(clippy::all, clippy::undocumented_unsafe_blocks, missing_docs, unused)]
+mod bindings;
+mod exports;
+mod host;
+mod logging;
+
+use bindings::exports::tenon::plugin::lifecycle;
+use bindings::tenon::plugin::{actions, attributes, console, kinds, menus, scene, types};
+
+tenon_schema::wire_conversions!();
+
+fn from_host<T: Wire>(wit: T::Wit) -> T {
+    T::from_wit(wit).expect("the host sends well-formed values")
+}
