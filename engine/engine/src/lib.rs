@@ -1,1 +1,24 @@
-//! Tenon's world and frame loop.
+//! Tenon's world and frame loop. It hosts any [`Guest`](tenon_schema::Guest), and needs no window.
+//!
+//! ```
+//! use tenon_engine::World;
+//! use tenon_schema::Entity;
+//!
+//! let mut world = World::default();
+//! world.insert(Entity(1), "Ship", None).unwrap();
+//! world.insert(Entity(2), "Gun", Some(Entity(1))).unwrap();
+//! assert_eq!(world.children(Some(Entity(1))).collect::<Vec<_>>(), [Entity(2)]);
+//! ```
+
+mod asset_root;
+mod report;
+mod session;
+mod world;
+
+pub use asset_root::{AssetRoot, PathError};
+pub use report::{FaultReport, Note};
+pub use session::{
+    Checkpoint, Component, Content, FIXED_DT, Hosted, Journal, Recorded, Resolved, Session,
+    Settings,
+};
+pub use world::{Optional, World};

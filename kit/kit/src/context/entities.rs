@@ -51,12 +51,12 @@ impl Context<'_> {
 
     /// The entity that has had `name` the longest.
     pub fn find(&self, name: &str) -> Option<Entity> {
-        self.host.borrow_mut().find(name, 1).pop()
+        self.host.borrow_mut().find(self.space, name, 1).pop()
     }
 
     /// Every entity called `name`.
     pub fn find_all(&self, name: &str) -> Vec<Entity> {
-        self.host.borrow_mut().find(name, u32::MAX)
+        self.host.borrow_mut().find(self.space, name, u32::MAX)
     }
 
     /// An entity's parent.

@@ -91,7 +91,7 @@ impl Host for WasmHost {
         scene::set_name(entity.0, name).map_err(from_host)
     }
 
-    fn find(&mut self, name: &str, limit: u32) -> Vec<Entity> {
+    fn find(&mut self, _: &Space, name: &str, limit: u32) -> Vec<Entity> {
         from_host(scene::find(name, limit))
     }
 

@@ -45,7 +45,7 @@ pub trait Host {
     fn set_name(&mut self, space: &Space, entity: Entity, name: &str) -> Result<(), HostError>;
 
     /// Up to `limit` entities called `name`, in the order that they got it.
-    fn find(&mut self, name: &str, limit: u32) -> Vec<Entity>;
+    fn find(&mut self, space: &Space, name: &str, limit: u32) -> Vec<Entity>;
 
     /// A built-in component, as a canonical struct.
     fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Value>;

@@ -1,0 +1,209 @@
+//! Calls into guests, and keeps several in step with one world.
+
+use std::collections::BTreeSet;
+
+use tenon_schema::{
+    Binding, Entity, Fault, FaultCause, Guest, HookName, Instance, Mode, Scene, TypeIndex, Value,
+    pack_value,
+};
+
+use super::host::WorldHost;
+use super::{Faulted, Session};
+use crate::FaultReport;
+
+/// One guest of a session.
+pub(super) struct Seat {
+    /// `None` after its fault.
+    pub(super) guest: Option<Box<dyn Guest>>,
+    pub(super) isolated: bool,
+    pub(super) names: Vec<String>,
+    /// Each of its types' place in the catalog, unless that type is switched off.
+    pub(super) positions: Vec<Option<usize>>,
+    /// For an isolated guest, which may have no snapshots: the instances that the host has made.
+    pub(super) bound: BTreeSet<Instance>,
+}
+
+impl Seat {
+    pub(super) fn position(&self, index: TypeIndex) -> Option<usize> {
+        *self.positions.get(index as usize)?
+    }
+}
+
+impl Session {
+    pub(super) fn instance(&self, entity: Entity, position: usize) -> Option<(usize, Instance)> {
+        self.home(position)
+            .map(|(seat, type_index)| (seat, Instance { entity, type_index }))
+    }
+
+    /// Calls one guest. One that is gone, or whose fault is contained, answers with the default.
+    pub(super) fn with_guest<R: Default>(
+        &mut self,
+        seat: usize,
+        call: impl FnOnce(&mut dyn Guest, Scene<'_>) -> Result<R, Fault>,
+    ) -> Faulted<R> {
+        let Seat {
+            guest: Some(guest),
+            positions,
+            bound,
+            isolated,
+            ..
+        } = &mut self.seats[seat]
+        else {
+            return Ok(R::default());
+        };
+        let (space, shared) = (&mut self.world.space, &mut self.shared);
+        let before =
+            (shared.settings.mode == Mode::Edit && shared.journal.is_none() && !shared.has_derived)
+                .then(|| space.stamp());
+        let mut host = WorldHost {
+            details: &mut self.world.details,
+            shared,
+            positions,
+            bound: isolated.then_some(bound),
+        };
+        let result = call(
+            guest.as_mut(),
+            Scene {
+                space,
+                host: &mut host,
+            },
+        );
+        if before.is_some_and(|before| space.moved_since(before).next().is_some()) {
+            self.shared.has_derived = true;
+        }
+        result.or_else(|fault| {
+            let report = self.report(seat, fault);
+            self.seats[seat].guest = None;
+            if self.seats[seat].isolated && self.shared.settings.mode == Mode::Play {
+                self.contained.push(report);
+                return Ok(R::default());
+            }
+            Err(Box::new(report))
+        })
+    }
+
+    fn report(&self, seat: usize, fault: Fault) -> FaultReport {
+        let (seat, cursor) = (&self.seats[seat], fault.cursor);
+        let descriptor = seat
+            .position(cursor.type_index)
+            .map(|position| &self.shared.catalog.types()[position]);
+        let action =
+            descriptor.and_then(|descriptor| descriptor.actions.get(cursor.action as usize));
+        let entity = self
+            .world
+            .space
+            .entities()
+            .get(cursor.slot as usize)
+            .and_then(|entity| entity.some());
+        // A guest that keeps no cursor can still be named if it has one type.
+        let only_type = seat.names.first().filter(|_| seat.names.len() == 1);
+        FaultReport {
+            type_name: seat
+                .names
+                .get(cursor.type_index as usize)
+                .or(only_type)
+                .cloned(),
+            entity: entity
+                .map(|entity| (entity, self.world.name(entity).unwrap_or_default().into())),
+            hook: cursor.hook().map(|hook| match (hook, action) {
+                (HookName::Action, Some(action)) => action.name.clone(),
+                _ => hook.name().into(),
+            }),
+            fault,
+        }
+    }
+
+    /// Refuses attribute values from a guest that do not fit their fields.
+    pub(super) fn check_values<'v>(
+        &self,
+        position: usize,
+        mut values: impl Iterator<Item = (usize, &'v Value)>,
+    ) -> Faulted<()> {
+        let descriptor = &self.shared.catalog.types()[position];
+        let mut scratch = Vec::new();
+        let fits = |(index, value): (usize, &Value)| {
+            descriptor.fields.get(index).is_some_and(|field| {
+                pack_value(&field.shape, &descriptor.definitions, value, &mut scratch).is_ok()
+            })
+        };
+        if values.all(fits) {
+            return Ok(());
+        }
+        let fault = Fault::new(
+            FaultCause::Invalid,
+            "gave values that do not fit its attributes",
+        );
+        Err(Box::new(FaultReport {
+            type_name: Some(descriptor.name.clone()),
+            entity: None,
+            hook: None,
+            fault,
+        }))
+    }
+
+    pub(super) fn bind_in_seats(&mut self, bindings: Vec<Vec<Binding>>) -> Faulted<()> {
+        // A guest gets each call's list in its own memory, which never shrinks.
+        const CHUNK: usize = 2048;
+        for (seat, bindings) in bindings.into_iter().enumerate() {
+            if self.seats[seat].isolated {
+                self.seats[seat]
+                    .bound
+                    .extend(bindings.iter().map(|binding| binding.instance));
+            }
+            let mut rest = bindings.into_iter();
+            while rest.len() > 0 {
+                let chunk = rest.by_ref().take(CHUNK).collect();
+                self.with_guest(seat, |guest, scene| guest.bind(scene, chunk))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn unbind_all(&mut self, seat: usize, entities: &[Entity]) -> Faulted<()> {
+        let mut instances = Vec::new();
+        for &entity in entities {
+            let types = self.with_guest(seat, |guest, scene| guest.types_on(scene, entity))?;
+            instances.extend(
+                types
+                    .into_iter()
+                    .rev()
+                    .map(|type_index| Instance { entity, type_index }),
+            );
+        }
+        self.seats[seat].bound.retain(|instance| {
+            self.world.contains(instance.entity) || instance.entity == Entity::NONE
+        });
+        self.with_guest(seat, |guest, scene| guest.unbind(scene, instances))
+    }
+
+    /// Runs every hook that is due, and frees what was destroyed.
+    pub fn settle(&mut self) -> Faulted<()> {
+        let mut told = 0;
+        loop {
+            let doomed = self.world.details.doomed[told..].to_vec();
+            told += doomed.len();
+            let handed_over = std::mem::take(&mut self.shared.handed_over);
+            self.bind(handed_over)?;
+            for seat in 0..self.seats.len() {
+                // A guest knows what it destroyed itself, so only a second one needs telling.
+                if self.seats.len() > 1 && !doomed.is_empty() {
+                    self.unbind_all(seat, &doomed)?;
+                }
+                self.shared.has_derived |=
+                    self.with_guest(seat, |guest, scene| guest.settle(scene))?;
+            }
+            if self.seats.len() <= 1
+                || told == self.world.details.doomed.len() && self.shared.handed_over.is_empty()
+            {
+                self.world.details.free_doomed(&mut self.world.space);
+                return Ok(());
+            }
+        }
+    }
+
+    /// Follows up a call in which a guest has settled itself.
+    pub(super) fn tidy(&mut self) -> Faulted<()> {
+        let idle = self.world.details.doomed.is_empty() && self.shared.handed_over.is_empty();
+        if idle { Ok(()) } else { self.settle() }
+    }
+}

@@ -1,0 +1,144 @@
+//! Records what a hook does in edit mode, so that the editor can store the difference.
+
+use std::collections::BTreeMap;
+
+use tenon_schema::{Attribute, Call, Entity, Slot, Space, Transform, Value};
+
+use super::{Faulted, Session};
+
+/// What a recorded call did to the hierarchy. The world shows how it all ended.
+#[derive(Debug, Default)]
+pub struct Journal {
+    /// The entities that it made, in order, each with the prefab that it is an instance of.
+    pub spawned: Vec<(Entity, Option<String>)>,
+    /// The roots of what it destroyed.
+    pub destroyed: Vec<Entity>,
+    /// The entities that it gave a parent, in order.
+    pub reparented: Vec<Entity>,
+    /// The entities that it renamed.
+    pub renamed: Vec<Entity>,
+    pub(super) builtins_before: BTreeMap<(Entity, usize), Option<Value>>,
+    transforms_before: Vec<Transform>,
+}
+
+impl Journal {
+    /// Takes a new entity's transform as the one that changes are measured from.
+    pub(super) fn note_start(&mut self, space: &Space, slot: Slot) {
+        self.transforms_before
+            .resize(space.transforms().len(), Transform::IDENTITY);
+        self.transforms_before[slot as usize] = space.transforms()[slot as usize];
+    }
+}
+
+/// A component that a recorded call changed, made or removed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recorded {
+    /// Its entity.
+    pub entity: Entity,
+    /// Its type's place in the catalog.
+    pub position: usize,
+    /// Its attributes before; `None` if the call made it.
+    pub before: Option<Vec<Value>>,
+    /// Its attributes after; `None` if the call removed it.
+    pub after: Option<Vec<Value>>,
+}
+
+fn fields(value: Option<Value>) -> Option<Vec<Value>> {
+    let Value::Map(entries) = value? else {
+        return None;
+    };
+    Some(entries.into_iter().map(|(_, value)| value).collect())
+}
+
+impl Session {
+    /// Runs a hook whose every effect is to be stored. Call [`Session::settle`] afterwards.
+    pub fn record(
+        &mut self,
+        entity: Entity,
+        position: usize,
+        call: Call,
+    ) -> Faulted<(Journal, Vec<Recorded>)> {
+        let since = self.world.space.stamp();
+        self.shared.journal = Some(Journal {
+            transforms_before: self.world.space.transforms().to_vec(),
+            ..Journal::default()
+        });
+        let recorded = self.record_attributes(entity, position, call);
+        let mut journal = self.shared.journal.take().expect("it was just set");
+        let mut recorded = recorded?;
+        let space = &self.world.space;
+        for slot in space.moved_since(since).flatten() {
+            let (entity, before, after) = (
+                space.entities()[slot],
+                journal.transforms_before[slot],
+                space.transforms()[slot],
+            );
+            if before != after && self.world.contains(entity) {
+                recorded.push(Recorded {
+                    entity,
+                    position: 0,
+                    before: fields(Some(before.to_value())),
+                    after: fields(Some(after.to_value())),
+                });
+            }
+        }
+        for ((entity, position), before) in std::mem::take(&mut journal.builtins_before) {
+            if self.world.contains(entity) {
+                recorded.push(Recorded {
+                    entity,
+                    position,
+                    before: fields(before),
+                    after: self.get(entity, position, false)?,
+                });
+            }
+        }
+        recorded.retain(|change| change.before != change.after);
+        Ok((journal, recorded))
+    }
+
+    /// Runs a hook, and returns what it did to plugins' instances. All else that it does is derived.
+    /// Call [`Session::settle`] afterwards.
+    pub fn record_attributes(
+        &mut self,
+        entity: Entity,
+        position: usize,
+        call: Call,
+    ) -> Faulted<Vec<Recorded>> {
+        let Some((seat, instance)) = self.instance(entity, position) else {
+            return Ok(Vec::new());
+        };
+        let mut befores = BTreeMap::new();
+        if entity != Entity::NONE {
+            befores.insert((entity, position), self.get(entity, position, false)?);
+        }
+        // An instance that was replaced is reported twice, and the later report stands.
+        for touched in
+            self.with_guest(seat, |guest, scene| guest.call(scene, instance, call, true))?
+        {
+            if let Some(position) = self.seats[seat].position(touched.instance.type_index) {
+                befores.insert((touched.instance.entity, position), touched.before);
+            }
+        }
+        let mut recorded = Vec::new();
+        for ((entity, position), before) in befores {
+            let after = self.get(entity, position, false)?;
+            if let (Some(before), Some(_)) = (&before, &after) {
+                self.check_values(position, before.iter().enumerate())?;
+            }
+            if before != after && self.world.contains(entity) {
+                recorded.push(Recorded {
+                    entity,
+                    position,
+                    before,
+                    after,
+                });
+            }
+        }
+        Ok(recorded)
+    }
+
+    /// Notes that a recorded change is not stored after all.
+    pub fn note_derived(&mut self) {
+        self.shared.has_derived = true;
+    }
+}

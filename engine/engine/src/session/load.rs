@@ -1,0 +1,229 @@
+//! From documents to the values that code gets. The editor and the game share this.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use tenon_scene::{Document, Expanded, Record, expand};
+use tenon_schema::{
+    Assignment, Entity, FastMap, Fault, FaultCause, HostError, Level, Role, Stored, fit,
+    needs_upgrade, upgrade,
+};
+
+use super::{Content, Faulted, Session, pack_builtin};
+
+/// One entity of a document, fitted to the types that are loaded.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resolved {
+    /// Its id.
+    pub id: Entity,
+    /// Its name.
+    pub name: String,
+    /// Its parent.
+    pub parent: Option<Entity>,
+    /// Its components that can be bound.
+    pub components: Vec<Component>,
+}
+
+/// A type, and canonical values for some of its attributes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Component {
+    /// The type's place in the catalog.
+    pub position: usize,
+    /// The values.
+    pub values: Vec<Assignment>,
+}
+
+/// A prefab, ready to spawn. A host function cannot call a migrate function, so it is fitted ahead.
+pub(super) struct Template {
+    /// Parents first, each with its id inside the prefab.
+    pub(super) entities: Vec<(Resolved, Option<Entity>)>,
+    pub(super) index_of: FastMap<Entity, usize>,
+}
+
+impl Session {
+    /// Adds all of a document's entities, and binds their components. No hook runs.
+    pub fn load(&mut self, document: &Document) -> Faulted<()> {
+        self.load_types(document, None)
+    }
+
+    /// With `only`, adds no entity, and binds just the types that it accepts.
+    pub(super) fn load_types(
+        &mut self,
+        document: &Document,
+        only: Option<&dyn Fn(usize) -> bool>,
+    ) -> Faulted<()> {
+        let (prefabs, catalog) = (
+            self.shared.content.prefabs.clone(),
+            self.shared.catalog.clone(),
+        );
+        let mut of_plugins = Vec::new();
+        for record in document.subtree(Entity::NONE) {
+            let expansion = document
+                .expand(record.id, &prefabs)
+                .expect("the record is the document's");
+            for problem in &expansion.problems {
+                self.shared
+                    .note(Level::Error, problem.to_string(), Some(record.id));
+            }
+            for expanded in &expansion.entities {
+                let Resolved {
+                    id,
+                    name,
+                    parent,
+                    components,
+                } = self.resolve(expanded)?;
+                if only.is_none()
+                    && let Err(error) = self.world.insert(id, &name, parent)
+                {
+                    self.shared
+                        .note(Level::Error, error.to_string(), Some(record.id));
+                    continue;
+                }
+                for component in components
+                    .into_iter()
+                    .filter(|c| only.is_none_or(|only| only(c.position)))
+                {
+                    let descriptor = &catalog.types()[component.position];
+                    if component.position < catalog.builtin_count() {
+                        self.world.set_packed(
+                            id,
+                            &descriptor.name,
+                            Some(&pack_builtin(descriptor, &component.values, None)),
+                        );
+                    } else if self.world.contains(id) {
+                        of_plugins.push((id, component));
+                    }
+                }
+            }
+        }
+        self.bind(of_plugins)
+    }
+
+    /// Fits one entity's stored values, and notes those that do not reach the code.
+    pub fn resolve(&mut self, expanded: &Expanded<'_>) -> Faulted<Resolved> {
+        let catalog = self.shared.catalog.clone();
+        let mut components: Vec<Component> = Vec::new();
+        for stack in expanded.stacks(&catalog) {
+            let name = stack.type_name;
+            let Some(position) = stack
+                .position
+                .filter(|&position| catalog.types()[position].role.is_on_entities())
+            else {
+                // Until there is a guest, every plugin's type is missing.
+                if !self.seats.is_empty() {
+                    self.shared.note(
+                        Level::Warning,
+                        format!("No code has the component `{name}`. Its values are kept."),
+                        Some(expanded.id),
+                    );
+                }
+                continue;
+            };
+            let is_kind = |position: usize| matches!(catalog.types()[position].role, Role::Kind(_));
+            if is_kind(position) && components.iter().any(|other| is_kind(other.position)) {
+                self.shared.note(Level::Warning, format!("An entity has one kind, so `{name}` is left out of some. Its values are kept."), Some(expanded.id));
+                continue;
+            }
+            if !self.is_available(position) {
+                continue;
+            }
+            let mut values = None;
+            for stored in stack
+                .layers
+                .iter()
+                .filter_map(|layer| layer.stored.as_deref())
+            {
+                let fitted = fit(
+                    &catalog.types()[position],
+                    &*self.upgraded(position, stored)?,
+                    values,
+                );
+                for unused in fitted.unused {
+                    let text = format!(
+                        "A stored value of `{name}.{}` is unused: {}. It stays in the file.",
+                        unused.path, unused.reason
+                    );
+                    self.shared.note(Level::Warning, text, Some(expanded.id));
+                }
+                values = Some(fitted.values);
+            }
+            components.push(Component {
+                position,
+                values: values.unwrap_or_default(),
+            });
+        }
+        Ok(Resolved {
+            id: expanded.id,
+            name: expanded.name.to_string(),
+            parent: expanded.parent.some(),
+            components,
+        })
+    }
+
+    /// A block at its type's version, through the author's migrate function if that is needed and
+    /// the type is available.
+    pub fn upgraded<'s>(
+        &mut self,
+        position: usize,
+        stored: &'s Stored,
+    ) -> Faulted<Cow<'s, Stored>> {
+        let descriptor = self.shared.catalog.types()[position].clone();
+        if !needs_upgrade(&descriptor, stored) || !self.is_available(position) {
+            return Ok(Cow::Borrowed(stored));
+        }
+        upgrade(&descriptor, stored, |from, values| {
+            self.migrate(position, from, values)
+        })
+        .map(Cow::Owned)
+    }
+
+    pub(super) fn migrate(
+        &mut self,
+        position: usize,
+        from: u32,
+        values: tenon_schema::Value,
+    ) -> Faulted<tenon_schema::Value> {
+        let (seat, index) = self.home(position).ok_or_else(|| {
+            Fault::new(
+                FaultCause::Invalid,
+                "is needed to migrate values, but has failed",
+            )
+        })?;
+        self.with_guest(seat, |guest, _| guest.migrate(index, from, values))
+    }
+
+    /// Replaces the files that it can reach. Prefabs that are spawned from now on are the new ones.
+    pub fn set_content(&mut self, content: Content) -> Faulted<()> {
+        let prefabs = content.prefabs.clone();
+        self.shared.content = content;
+        self.shared.templates.clear();
+        for path in prefabs.paths() {
+            let template = match prefabs.check(path) {
+                Ok(()) => Ok(Arc::new(self.template(path)?)),
+                Err(error) => Err(HostError::Refused(error.to_string())),
+            };
+            self.shared.templates.insert(path.into(), template);
+        }
+        Ok(())
+    }
+
+    fn template(&mut self, path: &str) -> Faulted<Template> {
+        let prefabs = self.shared.content.prefabs.clone();
+        let document = prefabs.get(path).expect("the prefab was checked");
+        let name = document
+            .subtree(Entity::NONE)
+            .next()
+            .map_or("", |root| &root.name);
+        let record = Record::instance(name, path);
+        let mut entities = Vec::new();
+        for expanded in &expand(&record, &prefabs).entities {
+            entities.push((self.resolve(expanded)?, expanded.home.inner));
+        }
+        let index_of = entities
+            .iter()
+            .enumerate()
+            .map(|(index, (resolved, _))| (resolved.id, index))
+            .collect();
+        Ok(Template { entities, index_of })
+    }
+}

@@ -1,0 +1,408 @@
+//! A world and the guests that are bound to it. The editor and the game both run one.
+
+mod checkpoint;
+mod frame;
+mod guests;
+mod host;
+mod journal;
+mod load;
+mod scripts;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use tenon_scene::{Document, Prefabs};
+use tenon_schema::{
+    Assignment, Binding, Call, Catalog, Entity, FastMap, FastSet, Guest, HostError, Level, Marker,
+    Mode, Setup, TypeDescriptor, TypeUsage, Value, pack_value,
+};
+
+pub use self::checkpoint::Checkpoint;
+pub use self::frame::FIXED_DT;
+use self::frame::Time;
+use self::guests::Seat;
+pub use self::journal::{Journal, Recorded};
+use self::load::Template;
+pub use self::load::{Component, Resolved};
+use crate::{AssetRoot, FaultReport, Note, World};
+
+pub(crate) type Faulted<T> = Result<T, Box<FaultReport>>;
+
+/// A guest that has not begun yet.
+pub struct Hosted {
+    /// The guest.
+    pub guest: Box<dyn Guest>,
+    /// In play, its fault ends only itself; see [`Session::take_contained`].
+    pub isolated: bool,
+}
+
+/// The files that a session can reach.
+#[derive(Clone, Default)]
+pub struct Content {
+    /// The project.
+    pub root: AssetRoot,
+    /// Its prefabs.
+    pub prefabs: Prefabs,
+    /// A scene's path, and the document that stands in for its file.
+    pub unsaved_scene: Option<(String, Arc<Document>)>,
+}
+
+/// How a session runs.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Whether time passes.
+    pub mode: Mode,
+    /// Seeds the plugins' random numbers.
+    pub seed: u64,
+    /// Types that are not bound, and whose hooks never run.
+    pub switched_off: BTreeSet<String>,
+    /// Whether guests measure each type's time.
+    pub profile: bool,
+}
+
+/// A world and its guests. Types are named by their position in the catalog.
+///
+/// After a call has returned a fault, only the world can still be used.
+pub struct Session {
+    world: World,
+    seats: Vec<Seat>,
+    /// For each type in the catalog: its guest, and its index there.
+    homes: Vec<Option<(usize, u32)>>,
+    shared: Shared,
+    time: Time,
+    contained: Vec<FaultReport>,
+}
+
+/// What host functions use, beside the world.
+struct Shared {
+    catalog: Arc<Catalog>,
+    settings: Settings,
+    content: Content,
+    templates: FastMap<String, Result<Arc<Template>, HostError>>,
+    /// Instances of a prefab that belong to another guest than the one that spawned it.
+    handed_over: Vec<(Entity, Component)>,
+    next_scene: Option<Arc<Document>>,
+    journal: Option<Journal>,
+    /// Whether hooks in edit mode have changed more than their own instances.
+    has_derived: bool,
+    selection: Vec<Entity>,
+    drawn: Vec<Marker>,
+    notes: Vec<Note>,
+    noted: FastSet<String>,
+}
+
+impl Shared {
+    fn note(&mut self, level: Level, text: String, entity: Option<Entity>) {
+        if self.noted.len() < 10_000 && self.noted.insert(text.clone()) {
+            self.notes.push(Note {
+                level,
+                text,
+                entity,
+            });
+        }
+    }
+}
+
+impl Session {
+    /// Begins the guests, whose types `catalog` describes, on an empty world.
+    pub fn new(
+        guests: Vec<Hosted>,
+        catalog: Arc<Catalog>,
+        content: Content,
+        settings: Settings,
+    ) -> Faulted<Self> {
+        let mut homes = vec![None; catalog.types().len()];
+        let mut seats = Vec::new();
+        for Hosted {
+            mut guest,
+            isolated,
+        } in guests
+        {
+            let names = guest.type_names()?;
+            let usable = |name: &String| {
+                let position = catalog
+                    .position(name)
+                    .filter(|&position| catalog.types()[position].name == *name);
+                position.filter(|_| !settings.switched_off.contains(name))
+            };
+            let positions: Vec<_> = names.iter().map(usable).collect();
+            let mut disabled = Vec::new();
+            for (position, index) in positions.iter().zip(0..) {
+                match position {
+                    Some(position) => homes[*position] = Some((seats.len(), index)),
+                    None => disabled.push(index),
+                }
+            }
+            guest.begin(Setup {
+                mode: settings.mode,
+                seed: settings.seed,
+                disabled,
+                profile: settings.profile,
+            })?;
+            seats.push(Seat {
+                guest: Some(guest),
+                isolated,
+                names,
+                positions,
+                bound: BTreeSet::new(),
+            });
+        }
+        let shared = Shared {
+            catalog,
+            settings,
+            content: Content::default(),
+            templates: FastMap::default(),
+            handed_over: Vec::new(),
+            next_scene: None,
+            journal: None,
+            has_derived: false,
+            selection: Vec::new(),
+            drawn: Vec::new(),
+            notes: Vec::new(),
+            noted: FastSet::default(),
+        };
+        let mut session = Self {
+            world: World::default(),
+            seats,
+            homes,
+            shared,
+            time: Time::default(),
+            contained: Vec::new(),
+        };
+        session.set_content(content)?;
+        Ok(session)
+    }
+
+    /// The world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, for changes that no guest needs to hear of: not for removing entities.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// The types.
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        &self.shared.catalog
+    }
+
+    /// Whether a type is built in, or has a guest that runs it.
+    pub fn is_available(&self, position: usize) -> bool {
+        position < self.shared.catalog.builtin_count() || self.home(position).is_some()
+    }
+
+    fn home(&self, position: usize) -> Option<(usize, u32)> {
+        self.homes[position].filter(|&(seat, _)| self.seats[seat].guest.is_some())
+    }
+
+    /// Makes the components that do not exist yet, and sets the given values. No hook runs.
+    pub fn bind(&mut self, components: Vec<(Entity, Component)>) -> Faulted<()> {
+        let catalog = self.shared.catalog.clone();
+        let mut bindings = vec![Vec::new(); self.seats.len()];
+        for (entity, Component { position, values }) in components {
+            if position < catalog.builtin_count() {
+                let descriptor = &catalog.types()[position];
+                let current = self.world.builtin(entity, &descriptor.name);
+                self.world.set_packed(
+                    entity,
+                    &descriptor.name,
+                    Some(&pack_builtin(descriptor, &values, current.as_ref())),
+                );
+            } else if let Some((seat, instance)) = self.instance(entity, position) {
+                bindings[seat].push(Binding { instance, values });
+            }
+        }
+        self.bind_in_seats(bindings)
+    }
+
+    /// Removes a component. Its last hooks wait for [`Session::settle`].
+    pub fn unbind(&mut self, entity: Entity, position: usize) -> Faulted<()> {
+        if position < self.shared.catalog.builtin_count() {
+            self.world
+                .set_packed(entity, &self.shared.catalog.types()[position].name, None);
+        } else if let Some((seat, instance)) = self.instance(entity, position) {
+            self.seats[seat].bound.remove(&instance);
+            self.with_guest(seat, |guest, scene| guest.unbind(scene, vec![instance]))?;
+        }
+        Ok(())
+    }
+
+    /// Destroys an entity and its descendants. Their last hooks wait for [`Session::settle`].
+    pub fn destroy(&mut self, entity: Entity) -> Faulted<()> {
+        let doomed = self.world.details.destroy(&mut self.world.space, entity);
+        (0..self.seats.len()).try_for_each(|seat| self.unbind_all(seat, &doomed))
+    }
+
+    /// Runs one hook on one instance, and all that it makes due.
+    pub fn call(&mut self, entity: Entity, position: usize, call: Call) -> Faulted<()> {
+        let Some((seat, instance)) = self.instance(entity, position) else {
+            return Ok(());
+        };
+        self.with_guest(seat, |guest, scene| {
+            guest.call(scene, instance, call, false)
+        })?;
+        self.tidy()
+    }
+
+    /// Lets an instance adjust or refuse a user's edit.
+    pub fn review_edit(
+        &mut self,
+        entity: Entity,
+        position: usize,
+        edit: Assignment,
+    ) -> Faulted<Result<Value, String>> {
+        let Some((seat, instance)) = self.instance(entity, position) else {
+            return Ok(Ok(edit.value));
+        };
+        let (field, proposed) = (edit.field as usize, edit.value.clone());
+        let verdict = self.with_guest(seat, |guest, scene| {
+            guest.review_edit(scene, instance, edit).map(Some)
+        })?;
+        let verdict = verdict.unwrap_or(Ok(proposed));
+        if let Ok(value) = &verdict {
+            self.check_values(position, std::iter::once((field, value)))?;
+        }
+        Ok(verdict)
+    }
+
+    /// Whether each item of a menu plugin can be chosen now. Items that are left out can.
+    pub fn menu_enabled(&mut self, position: usize) -> Faulted<Vec<bool>> {
+        let Some((seat, index)) = self.home(position) else {
+            return Ok(Vec::new());
+        };
+        self.with_guest(seat, |guest, scene| guest.menu_enabled(scene, index))
+    }
+
+    /// A component's live attributes, followed by its runtime state if `with_state`.
+    pub fn get(
+        &mut self,
+        entity: Entity,
+        position: usize,
+        with_state: bool,
+    ) -> Faulted<Option<Vec<Value>>> {
+        let descriptor = self.shared.catalog.types()[position].clone();
+        if position < self.shared.catalog.builtin_count() {
+            let Some(Value::Map(fields)) = self.world.builtin(entity, &descriptor.name) else {
+                return Ok(None);
+            };
+            return Ok(Some(fields.into_iter().map(|(_, value)| value).collect()));
+        }
+        let Some((seat, instance)) = self.instance(entity, position) else {
+            return Ok(None);
+        };
+        let Some(mut values) =
+            self.with_guest(seat, |guest, scene| guest.get(scene, instance, with_state))?
+        else {
+            return Ok(None);
+        };
+        // A missing value becomes a null, which the check refuses unless it fits.
+        values.resize(
+            descriptor.fields.len()
+                + if with_state {
+                    descriptor.state.len()
+                } else {
+                    0
+                },
+            Value::Null,
+        );
+        self.check_values(
+            position,
+            values.iter().enumerate().take(descriptor.fields.len()),
+        )?;
+        Ok(Some(values))
+    }
+
+    /// The types that an entity has, in the catalog's order.
+    pub fn types_on(&mut self, entity: Entity) -> Faulted<Vec<usize>> {
+        let builtins = self.shared.catalog.types()[..self.shared.catalog.builtin_count()]
+            .iter()
+            .enumerate();
+        let mut positions: Vec<_> = builtins
+            .filter(|(_, t)| self.world.builtin(entity, &t.name).is_some())
+            .map(|(position, _)| position)
+            .collect();
+        for seat in 0..self.seats.len() {
+            let indices = self.with_guest(seat, |guest, scene| guest.types_on(scene, entity))?;
+            positions.extend(
+                indices
+                    .into_iter()
+                    .filter_map(|index| self.seats[seat].position(index)),
+            );
+        }
+        positions.sort_unstable();
+        positions.dedup();
+        Ok(positions)
+    }
+
+    /// How much each plugin type is used.
+    pub fn usage(&mut self) -> Faulted<Vec<(usize, TypeUsage)>> {
+        let mut usage = Vec::new();
+        for seat in 0..self.seats.len() {
+            let types = self.with_guest(seat, |guest, _| guest.usage())?;
+            usage.extend(
+                types
+                    .into_iter()
+                    .zip(0..)
+                    .filter_map(|(used, index)| Some((self.seats[seat].position(index)?, used))),
+            );
+        }
+        Ok(usage)
+    }
+
+    /// Stops running one instance's hooks.
+    pub fn switch_off(&mut self, entity: Entity, position: usize) -> Faulted<()> {
+        let Some((seat, instance)) = self.instance(entity, position) else {
+            return Ok(());
+        };
+        self.with_guest(seat, |guest, scene| guest.switch_off(scene, instance))
+    }
+
+    /// Whether hooks in edit mode have changed the world or other instances. Only a new session
+    /// takes that back.
+    pub fn has_derived(&self) -> bool {
+        self.shared.has_derived
+    }
+
+    /// The editor's selection, which plugins can read and replace.
+    pub fn selection_mut(&mut self) -> &mut Vec<Entity> {
+        &mut self.shared.selection
+    }
+
+    /// What hooks have drawn since the last frame began.
+    pub fn drawn_mut(&mut self) -> &mut Vec<Marker> {
+        &mut self.shared.drawn
+    }
+
+    /// The problems that were found since the last call. A session gives each once.
+    pub fn take_notes(&mut self) -> Vec<Note> {
+        std::mem::take(&mut self.shared.notes)
+    }
+
+    /// The faults that have ended isolated guests since the last call.
+    pub fn take_contained(&mut self) -> Vec<FaultReport> {
+        std::mem::take(&mut self.contained)
+    }
+}
+
+/// Packs a built-in from canonical `values`, laid over `current` or else the defaults.
+fn pack_builtin(
+    descriptor: &TypeDescriptor,
+    values: &[Assignment],
+    current: Option<&Value>,
+) -> Vec<u8> {
+    let mut packed = Vec::with_capacity(64);
+    for (field, index) in descriptor.fields.iter().zip(0..) {
+        let given = values
+            .iter()
+            .find(|assignment| assignment.field == index)
+            .map(|assignment| &assignment.value);
+        let value = given
+            .or_else(|| current?.get(&field.name))
+            .unwrap_or(&field.default);
+        pack_value(&field.shape, &descriptor.definitions, value, &mut packed)
+            .expect("a canonical value");
+    }
+    packed
+}

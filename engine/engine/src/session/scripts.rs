@@ -1,0 +1,78 @@
+//! Runs the built-in `Script` component.
+
+use tenon_schema::{Call, Catalog, Entity, Level, Script, ScriptCall, Trigger};
+
+use super::{Faulted, Session};
+use crate::Optional;
+
+impl Session {
+    /// The type and the index of the action that is or was called `Type.action`.
+    pub fn find_action(catalog: &Catalog, name: &str) -> Option<(usize, u32)> {
+        let (type_name, action) = name.split_once('.')?;
+        let position = catalog.position(type_name)?;
+        let descriptor = &catalog.types()[position];
+        // Menu plugins are not in the game, so a script could not count on theirs.
+        Some((
+            position,
+            descriptor
+                .action(action)
+                .filter(|_| descriptor.role.is_on_entities())? as u32,
+        ))
+    }
+
+    pub(super) fn run_scripts(&mut self, dt: f32, events: &[usize]) -> Faulted<()> {
+        let mut scripts: Vec<_> = Script::column(&self.world.details.builtins)
+            .iter()
+            .collect();
+        scripts.sort_unstable_by_key(|(slot, _)| **slot);
+        let mut due: Vec<(Entity, ScriptCall)> = Vec::new();
+        for (&slot, script) in scripts {
+            let before = self.world.details.script_ages.get(&slot).copied();
+            let age = before.unwrap_or(0.0) + f64::from(dt);
+            self.world.details.script_ages.insert(slot, age);
+            for call in &script.calls {
+                let times = match &call.when {
+                    Trigger::Start => usize::from(before.is_none()),
+                    Trigger::Timer { seconds, repeat } => {
+                        usize::from(timer_fires(before, age, (*seconds).into(), *repeat))
+                    }
+                    Trigger::Event(name) => {
+                        let position = self.shared.catalog.position(name);
+                        events
+                            .iter()
+                            .filter(|&&event| Some(event) == position)
+                            .count()
+                    }
+                };
+                due.extend(
+                    std::iter::repeat_n((self.world.space.entities()[slot as usize], call), times)
+                        .map(|(e, c)| (e, c.clone())),
+                );
+            }
+        }
+        for (owner, call) in due {
+            let target = call.target.id().some().unwrap_or(owner);
+            match Self::find_action(&self.shared.catalog, &call.action) {
+                Some((position, action)) if self.world.contains(owner) => {
+                    self.call(target, position, Call::Action(action))?
+                }
+                Some(_) => {}
+                None => self.shared.note(
+                    Level::Error,
+                    format!("A script calls `{}`, which does not exist.", call.action),
+                    Some(owner),
+                ),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a timer is due between two ages of its script. It fires at most once a frame.
+fn timer_fires(before: Option<f64>, age: f64, seconds: f64, repeat: bool) -> bool {
+    if seconds <= 0.0 {
+        return repeat || before.is_none();
+    }
+    let [earlier, now] = [before.unwrap_or(0.0), age].map(|age| (age / seconds).floor());
+    now > earlier && (repeat || earlier == 0.0)
+}

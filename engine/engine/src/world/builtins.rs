@@ -1,0 +1,56 @@
+//! The built-in components of every entity, by Rust type and by name.
+
+use tenon_schema::{
+    Attribute, Builtin, Camera, FastMap, Light, Material, Mesh, Script, Slot, Space, Transform,
+    Value, with_optional_builtins,
+};
+
+/// A built-in component that an entity may lack: any but `Transform`.
+pub trait Optional: Builtin {
+    #[doc(hidden)]
+    fn column(builtins: &Builtins) -> &FastMap<Slot, Self>;
+}
+
+macro_rules! columns {
+    ($($column:ident: $ty:ident),*) => {
+        /// One map for each type.
+        #[derive(Clone, Default)]
+        pub struct Builtins {
+            $($column: FastMap<Slot, $ty>,)*
+        }
+
+        $(impl Optional for $ty {
+            fn column(builtins: &Builtins) -> &FastMap<Slot, Self> {
+                &builtins.$column
+            }
+        })*
+
+        impl Builtins {
+            /// The component as a canonical struct.
+            pub(crate) fn get(&self, space: &Space, slot: Slot, type_name: &str) -> Option<Value> {
+                match type_name {
+                    Transform::NAME => Some(space.transforms()[slot as usize].to_value()),
+                    $($ty::NAME => self.$column.get(&slot).map(Attribute::to_value),)*
+                    _ => None,
+                }
+            }
+
+            /// Sets a component from its packed form, or removes it.
+            pub(crate) fn set(&mut self, space: &mut Space, slot: Slot, type_name: &str, packed: Option<&[u8]>) {
+                match (type_name, packed) {
+                    (Transform::NAME, Some(mut packed)) => *space.transform_mut(slot) = Transform::unpack(&mut packed),
+                    $(
+                        ($ty::NAME, Some(mut packed)) => drop(self.$column.insert(slot, $ty::unpack(&mut packed))),
+                        ($ty::NAME, None) => drop(self.$column.remove(&slot)),
+                    )*
+                    _ => {}
+                }
+            }
+
+            pub(crate) fn clear(&mut self, slot: Slot) {
+                $(self.$column.remove(&slot);)*
+            }
+        }
+    };
+}
+with_optional_builtins!(columns);

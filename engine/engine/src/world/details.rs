@@ -1,0 +1,271 @@
+//! All of a world but its [`Space`], which guests borrow separately.
+
+use std::sync::Arc;
+
+use tenon_schema::{
+    Entity, FastMap, Geometry, GeometryError, HostError, Marker, Slot, Space, Stamp, Stamps,
+};
+
+use super::World;
+use super::builtins::Builtins;
+use super::chain::{Chain, Ends};
+
+#[derive(Clone, Default)]
+pub(crate) struct Details {
+    names: Vec<Arc<str>>,
+    namesakes: Chain,
+    by_name: FastMap<Arc<str>, Ends>,
+    siblings: Chain,
+    children: Vec<Ends>,
+    roots: Ends,
+    free: Vec<Slot>,
+    /// Destroyed, children first, but still in their slots.
+    pub(crate) doomed: Vec<Entity>,
+    pub(crate) builtins: Builtins,
+    pub(crate) geometry: FastMap<Slot, Arc<Geometry>>,
+    /// Each instance's editor representation, with its type's name.
+    pub(crate) markers: FastMap<Slot, Vec<(String, Vec<Marker>)>>,
+    /// Seconds that each script has played.
+    pub(crate) script_ages: FastMap<Slot, f64>,
+    pub(crate) restyled: Stamps,
+    pub(crate) regrouped: Stamps,
+    pub(crate) roots_regrouped: Stamp,
+    spawned: u64,
+}
+
+pub(crate) fn gone(entity: Entity) -> HostError {
+    HostError::NotFound(format!("entity {entity} does not exist"))
+}
+
+fn live(space: &Space, entity: Entity) -> Result<Slot, HostError> {
+    space.live_slot(entity).ok_or_else(|| gone(entity))
+}
+
+fn parent_slot(space: &Space, parent: Option<Entity>) -> Result<Slot, HostError> {
+    parent.map_or(Ok(Space::NO_SLOT), |parent| live(space, parent))
+}
+
+impl Details {
+    /// The next id for an entity that code spawns. The sequence is the same in every run.
+    pub(crate) fn next_spawned_id(&mut self) -> Entity {
+        self.spawned += 1;
+        Entity(Entity::SPAWNED_BIT | self.spawned)
+    }
+
+    pub(crate) fn check_room(&self, more: usize) -> Result<(), HostError> {
+        if self.names.len() - self.free.len() + more > World::MAX_ENTITIES {
+            return Err(HostError::Limit(format!(
+                "a world holds at most {} entities",
+                World::MAX_ENTITIES
+            )));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn insert(
+        &mut self,
+        space: &mut Space,
+        entity: Entity,
+        name: &str,
+        parent: Option<Entity>,
+    ) -> Result<Slot, HostError> {
+        self.check_room(1)?;
+        if entity == Entity::NONE || space.slot(entity).is_some() {
+            return Err(HostError::Refused(format!("the id {entity} is taken")));
+        }
+        let parent = parent_slot(space, parent)?;
+        let slot = self.free.pop().unwrap_or(self.names.len() as Slot);
+        if slot as usize == self.names.len() {
+            self.names.push(Arc::default());
+            self.children.push(Ends::default());
+        }
+        space.link(slot, entity, parent);
+        self.regroup(space, parent, |siblings, ends| {
+            siblings.insert(ends, slot, None)
+        });
+        self.give_name(space, slot, name);
+        Ok(slot)
+    }
+
+    pub(crate) fn set_parent(
+        &mut self,
+        space: &mut Space,
+        entity: Entity,
+        parent: Option<Entity>,
+        before: Option<Entity>,
+    ) -> Result<(), HostError> {
+        let (slot, parent) = (live(space, entity)?, parent_slot(space, parent)?);
+        // Only an entity with children can be above another, which keeps building a chain cheap.
+        let mut lineage = std::iter::successors(Some(parent), |&above| {
+            space.parents().get(above as usize).copied()
+        });
+        if slot == parent
+            || !self.children[slot as usize].is_empty() && lineage.any(|above| above == slot)
+        {
+            return Err(HostError::Refused(format!(
+                "\"{}\" cannot be its own ancestor",
+                self.names[slot as usize]
+            )));
+        }
+        let before = before.and_then(|before| space.live_slot(before));
+        let before =
+            before.filter(|&before| before != slot && space.parents()[before as usize] == parent);
+        self.regroup(space, space.parents()[slot as usize], |siblings, ends| {
+            siblings.remove(ends, slot)
+        });
+        self.regroup(space, parent, |siblings, ends| {
+            siblings.insert(ends, slot, before)
+        });
+        space.link(slot, entity, parent);
+        Ok(())
+    }
+
+    fn regroup(&mut self, space: &Space, parent: Slot, change: impl FnOnce(&mut Chain, &mut Ends)) {
+        change(
+            &mut self.siblings,
+            self.children
+                .get_mut(parent as usize)
+                .unwrap_or(&mut self.roots),
+        );
+        match parent {
+            Space::NO_SLOT => self.roots_regrouped = space.now(),
+            _ => self.regrouped.touch(parent, space.now()),
+        }
+    }
+
+    pub(crate) fn children<'a>(
+        &'a self,
+        space: &'a Space,
+        parent: Option<Entity>,
+    ) -> impl Iterator<Item = Entity> {
+        let of_entity = |parent| {
+            space
+                .slot(parent)
+                .map(|slot| self.children[slot as usize])
+                .unwrap_or_default()
+        };
+        self.siblings
+            .iter(parent.map_or(self.roots, of_entity))
+            .map(|slot| space.entities()[slot as usize])
+    }
+
+    pub(crate) fn name(&self, space: &Space, entity: Entity) -> Option<&str> {
+        Some(&self.names[space.slot(entity)? as usize])
+    }
+
+    pub(crate) fn set_name(
+        &mut self,
+        space: &Space,
+        entity: Entity,
+        name: &str,
+    ) -> Result<(), HostError> {
+        let slot = live(space, entity)?;
+        if &*self.names[slot as usize] != name {
+            self.forget_name(slot);
+            self.give_name(space, slot, name);
+        }
+        Ok(())
+    }
+
+    fn give_name(&mut self, space: &Space, slot: Slot, name: &str) {
+        let name = self
+            .by_name
+            .get_key_value(name)
+            .map_or_else(|| name.into(), |(shared, _)| shared.clone());
+        self.namesakes
+            .insert(self.by_name.entry(name.clone()).or_default(), slot, None);
+        self.names[slot as usize] = name;
+        self.restyled.touch(slot, space.now());
+    }
+
+    fn forget_name(&mut self, slot: Slot) {
+        let name = &self.names[slot as usize];
+        let ends = self
+            .by_name
+            .get_mut(name)
+            .expect("every live entity is listed under its name");
+        self.namesakes.remove(ends, slot);
+        if ends.is_empty() {
+            self.by_name.remove(name);
+        }
+    }
+
+    pub(crate) fn named<'a>(
+        &'a self,
+        space: &'a Space,
+        name: &str,
+    ) -> impl Iterator<Item = Entity> + use<'a> {
+        let ends = self.by_name.get(name).copied().unwrap_or_default();
+        self.namesakes
+            .iter(ends)
+            .map(|slot| space.entities()[slot as usize])
+    }
+
+    /// Dooms a subtree, and returns it, children first.
+    pub(crate) fn destroy(&mut self, space: &mut Space, entity: Entity) -> Vec<Entity> {
+        let Some(root) = space.live_slot(entity) else {
+            return Vec::new();
+        };
+        self.regroup(space, space.parents()[root as usize], |siblings, ends| {
+            siblings.remove(ends, root)
+        });
+        let (mut doomed, mut stack) = (Vec::new(), vec![root]);
+        while let Some(slot) = stack.pop() {
+            stack.extend(
+                self.siblings
+                    .iter(std::mem::take(&mut self.children[slot as usize])),
+            );
+            self.forget_name(slot);
+            space.doom(slot);
+            doomed.push(space.entities()[slot as usize]);
+        }
+        doomed.reverse();
+        self.doomed.extend(&doomed);
+        doomed
+    }
+
+    pub(crate) fn free_doomed(&mut self, space: &mut Space) {
+        for entity in std::mem::take(&mut self.doomed) {
+            let slot = space
+                .slot(entity)
+                .expect("a doomed entity keeps its slot until now");
+            self.builtins.clear(slot);
+            self.geometry.remove(&slot);
+            self.markers.remove(&slot);
+            self.script_ages.remove(&slot);
+            self.restyled.touch(slot, space.now());
+            space.link(slot, Entity::NONE, Space::NO_SLOT);
+            self.free.push(slot);
+        }
+    }
+
+    /// A mesh that is refused leaves the entity with none.
+    pub(crate) fn set_geometry(
+        &mut self,
+        space: &Space,
+        entity: Entity,
+        geometry: Option<Geometry>,
+    ) -> Result<(), GeometryError> {
+        let Some(slot) = space.slot(entity) else {
+            return Ok(());
+        };
+        self.restyled.touch(slot, space.now());
+        self.geometry.remove(&slot);
+        if let Some(geometry) = geometry {
+            geometry.validate()?;
+            self.geometry.insert(slot, Arc::new(geometry));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_builtin(
+        &mut self,
+        space: &mut Space,
+        slot: Slot,
+        type_name: &str,
+        packed: Option<&[u8]>,
+    ) {
+        self.builtins.set(space, slot, type_name, packed);
+        self.restyled.touch(slot, space.now());
+    }
+}

@@ -1,0 +1,280 @@
+//! Entities, their hierarchy and their built-in components.
+
+mod builtins;
+mod chain;
+mod details;
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tenon_schema::{
+    Builtin, Entity, Geometry, HostError, Marker, Slot, Space, Stamp, Transform, Value,
+};
+
+pub use self::builtins::Optional;
+pub(crate) use self::details::{Details, gone};
+
+/// All that the engine knows of a scene. Plugins' instances are their guests' to keep.
+pub struct World {
+    identity: u64,
+    pub(crate) space: Space,
+    pub(crate) details: Details,
+}
+
+fn new_identity() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self {
+            identity: new_identity(),
+            space: Space::default(),
+            details: Details::default(),
+        }
+    }
+}
+
+/// A copy is another world: it has its own [identity](World::identity).
+impl Clone for World {
+    fn clone(&self) -> Self {
+        Self {
+            identity: new_identity(),
+            space: self.space.clone(),
+            details: self.details.clone(),
+        }
+    }
+}
+
+impl World {
+    /// The most entities that a world holds.
+    pub const MAX_ENTITIES: usize = 2_000_000;
+
+    /// Tells worlds apart, since a [`Stamp`] means nothing in another.
+    pub fn identity(&self) -> u64 {
+        self.identity
+    }
+
+    /// Ids, parents and transforms.
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+
+    /// Whether an entity exists.
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.space.live_slot(entity).is_some()
+    }
+
+    /// An entity's name.
+    pub fn name(&self, entity: Entity) -> Option<&str> {
+        self.details.name(&self.space, entity)
+    }
+
+    /// The entities called `name`, in the order that they got it.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = Entity> + use<'_> {
+        self.details.named(&self.space, name)
+    }
+
+    /// An entity's parent.
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        let parent = self.space.parents()[self.space.slot(entity)? as usize];
+        self.space.entities().get(parent as usize).copied()
+    }
+
+    /// An entity's children, or the roots, in order.
+    pub fn children(&self, parent: Option<Entity>) -> impl Iterator<Item = Entity> {
+        self.details.children(&self.space, parent)
+    }
+
+    /// An entity's transform, relative to its parent.
+    pub fn transform(&self, entity: Entity) -> Option<Transform> {
+        Some(self.space.transforms()[self.space.slot(entity)? as usize])
+    }
+
+    /// The matrix from an entity's space to the world's; the identity for no entity.
+    pub fn world_from_local(&self, entity: Option<Entity>) -> tenon_schema::glam::Affine3A {
+        self.space.world_from_local(
+            entity
+                .and_then(|entity| self.space.slot(entity))
+                .unwrap_or(Space::NO_SLOT),
+        )
+    }
+
+    /// An entity's built-in component.
+    pub fn get<T: Optional>(&self, entity: Entity) -> Option<&T> {
+        T::column(&self.details.builtins).get(&self.space.slot(entity)?)
+    }
+
+    /// An entity's built-in component, as a canonical struct.
+    pub fn builtin(&self, entity: Entity, type_name: &str) -> Option<Value> {
+        self.details
+            .builtins
+            .get(&self.space, self.space.slot(entity)?, type_name)
+    }
+
+    /// The mesh that an entity's kind has generated. It is valid.
+    pub fn geometry(&self, entity: Entity) -> Option<&Arc<Geometry>> {
+        self.details.geometry.get(&self.space.slot(entity)?)
+    }
+
+    /// The editor representations of an entity's instances, each with its type's name.
+    pub fn markers(&self, entity: Entity) -> &[(String, Vec<Marker>)] {
+        self.space
+            .slot(entity)
+            .and_then(|slot| self.details.markers.get(&slot))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// The runs of slots whose name, built-ins, geometry or markers may have changed after `since`.
+    pub fn restyled_since(&self, since: Stamp) -> impl Iterator<Item = Range<usize>> {
+        self.details
+            .restyled
+            .since(since, self.space.entities().len())
+    }
+
+    /// The slots whose list of children may have changed after `since`; [`Space::NO_SLOT`] for the roots.
+    pub fn regrouped_since(&self, since: Stamp) -> impl Iterator<Item = Slot> {
+        let slots = self
+            .details
+            .regrouped
+            .since(since, self.space.entities().len())
+            .flatten();
+        slots
+            .map(|slot| slot as Slot)
+            .chain((self.details.roots_regrouped > since).then_some(Space::NO_SLOT))
+    }
+
+    /// Adds an empty entity as the last child of `parent`.
+    pub fn insert(
+        &mut self,
+        entity: Entity,
+        name: &str,
+        parent: Option<Entity>,
+    ) -> Result<(), HostError> {
+        self.details
+            .insert(&mut self.space, entity, name, parent)
+            .map(drop)
+    }
+
+    /// Adds an entity that no document holds.
+    pub fn spawn(&mut self, name: &str, parent: Option<Entity>) -> Result<Entity, HostError> {
+        let entity = self.details.next_spawned_id();
+        self.insert(entity, name, parent).map(|()| entity)
+    }
+
+    /// Renames an entity.
+    pub fn set_name(&mut self, entity: Entity, name: &str) -> Result<(), HostError> {
+        self.details.set_name(&self.space, entity, name)
+    }
+
+    /// Moves an entity under `parent`: just before the sibling `before`, or else last.
+    pub fn set_parent(
+        &mut self,
+        entity: Entity,
+        parent: Option<Entity>,
+        before: Option<Entity>,
+    ) -> Result<(), HostError> {
+        self.details
+            .set_parent(&mut self.space, entity, parent, before)
+    }
+
+    /// Adds or replaces a built-in component, if the entity exists.
+    pub fn set<T: Builtin>(&mut self, entity: Entity, component: &T) {
+        let mut packed = Vec::new();
+        component.pack(&mut packed);
+        self.set_packed(entity, T::NAME, Some(&packed));
+    }
+
+    pub(crate) fn set_packed(&mut self, entity: Entity, type_name: &str, packed: Option<&[u8]>) {
+        if let Some(slot) = self.space.live_slot(entity) {
+            self.details
+                .set_builtin(&mut self.space, slot, type_name, packed);
+        }
+    }
+
+    /// Replaces an entity's generated mesh, if the entity exists.
+    pub fn set_geometry(
+        &mut self,
+        entity: Entity,
+        geometry: Option<Geometry>,
+    ) -> Result<(), tenon_schema::GeometryError> {
+        self.details.set_geometry(&self.space, entity, geometry)
+    }
+
+    /// Removes an entity and its descendants from a world that no guest is bound to.
+    pub fn remove(&mut self, entity: Entity) {
+        self.details.destroy(&mut self.space, entity);
+        self.details.free_doomed(&mut self.space);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn family() -> World {
+        let mut world = World::default();
+        for (id, name, parent) in [
+            (1, "root", None),
+            (2, "child", Some(1)),
+            (3, "child", Some(1)),
+            (4, "leaf", Some(2)),
+        ] {
+            world.insert(Entity(id), name, parent.map(Entity)).unwrap();
+        }
+        world
+    }
+
+    fn ids(entities: impl Iterator<Item = Entity>) -> Vec<u64> {
+        entities.map(|entity| entity.0).collect()
+    }
+
+    #[test]
+    fn siblings_and_namesakes_keep_their_order() {
+        let mut world = family();
+        world
+            .set_parent(Entity(4), Some(Entity(1)), Some(Entity(3)))
+            .unwrap();
+        world.set_name(Entity(1), "child").unwrap();
+        assert_eq!(ids(world.children(Some(Entity(1)))), [2, 4, 3]);
+        assert_eq!(ids(world.named("child")), [2, 3, 1]);
+    }
+
+    #[test]
+    fn an_entity_cannot_be_its_own_ancestor() {
+        let mut world = family();
+        for parent in [1, 4] {
+            assert!(matches!(
+                world.set_parent(Entity(1), Some(Entity(parent)), None),
+                Err(HostError::Refused(_))
+            ));
+        }
+    }
+
+    #[test]
+    fn a_subtree_goes_children_first_and_its_slots_come_back_clean() {
+        let mut world = family();
+        world.set(Entity(2), &tenon_schema::Light::default());
+        assert_eq!(
+            ids(world
+                .details
+                .destroy(&mut world.space, Entity(1))
+                .into_iter()),
+            [4, 2, 3, 1]
+        );
+        assert_eq!(
+            (world.named("child").count(), world.name(Entity(4))),
+            (0, Some("leaf"))
+        );
+        world.details.free_doomed(&mut world.space);
+        let again: Vec<_> = (0..4).map(|_| world.spawn("new", None).unwrap()).collect();
+        assert_eq!(world.space.entities().len(), 4);
+        assert!(
+            again
+                .iter()
+                .all(|&entity| world.get::<tenon_schema::Light>(entity).is_none())
+        );
+    }
+}
