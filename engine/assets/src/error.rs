@@ -4,7 +4,7 @@
 #[derive(Debug, thiserror::Error)]
 #[error("cannot load asset `{path}`: {cause}")]
 pub struct AssetError {
-    /// The file, relative to the assets folder.
+    /// The file, relative to the project.
     pub path: String,
     /// What is wrong with it.
     pub cause: Cause,
@@ -16,7 +16,7 @@ pub enum Cause {
     /// It is missing, unreadable or refused.
     #[error(transparent)]
     Read(#[from] std::io::Error),
-    /// A path is absolute, is a URL, or climbs out of the assets folder.
+    /// A path is absolute, is a URL, or climbs out of the project.
     #[error("`{0}` is outside the assets folder")]
     Outside(String),
     /// It is not a readable PNG or JPEG.

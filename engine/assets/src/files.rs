@@ -4,10 +4,10 @@ use std::io;
 
 use crate::Cause;
 
-/// Reads the files of an assets folder.
+/// Reads a project's assets.
 ///
-/// Paths arrive relative, with `/` between names and no `.` or `..`. An implementation over a real
-/// folder must still refuse links that lead out of it.
+/// Paths arrive relative to the project, with `/` between names and no `.` or `..`. It is for the
+/// implementation to refuse those outside the assets folder, and links that lead out of it.
 pub trait Files: Send + Sync + 'static {
     /// The contents of the file at `path`.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
@@ -19,27 +19,7 @@ impl<F: Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static> Files for F {
     }
 }
 
-/// What a file can be loaded as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum AssetKind {
-    /// glTF or GLB.
-    Model,
-    /// PNG or JPEG.
-    Texture,
-}
-
-impl AssetKind {
-    /// The kind that the path's extension names.
-    pub fn of(path: &str) -> Option<Self> {
-        match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-            "gltf" | "glb" => Some(Self::Model),
-            "png" | "jpg" | "jpeg" => Some(Self::Texture),
-            _ => None,
-        }
-    }
-}
-
-/// The one spelling of `path` as seen from the file `from` (empty for the assets folder itself).
+/// The one spelling of `path` as seen from the file `from` (empty for the project itself).
 pub(crate) fn normalize(from: &str, path: &str) -> Result<String, Cause> {
     let outside = || Cause::Outside(path.to_owned());
     // A colon starts a URL scheme or a drive.

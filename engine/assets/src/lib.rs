@@ -5,7 +5,7 @@
 //! use tenon_assets::{Ray, Shape};
 //!
 //! let ray = Ray { origin: Vec3::new(0.0, 0.0, 2.0), direction: Vec3::NEG_Z };
-//! let hit = Shape::Cube.mesh().raycast(ray, f32::INFINITY).unwrap();
+//! let hit = Shape::Cube.mesh().raycast(ray, f32::INFINITY, false).unwrap();
 //! assert_eq!((hit.distance, hit.normal), (1.5, Vec3::Z));
 //! ```
 
@@ -22,7 +22,7 @@ mod texture;
 
 pub use bounds::{Aabb, Ray};
 pub use error::{AssetError, Cause, MeshError};
-pub use files::{AssetKind, Files};
+pub use files::Files;
 pub use mesh::{MeshData, Vertex};
 pub use model::{Alpha, Map, Maps, Model, Node, Part, Sampling, Surface, Wrap};
 pub use raycast::TriangleHit;

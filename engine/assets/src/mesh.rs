@@ -111,12 +111,12 @@ impl MeshData {
         })
     }
 
-    /// The nearest triangle that `ray` meets within `limit`, from either side.
-    pub fn raycast(&self, ray: Ray, limit: f32) -> Option<TriangleHit> {
+    /// The nearest triangle that `ray` meets within `limit`: from the front, unless `double_sided`.
+    pub fn raycast(&self, ray: Ray, limit: f32, double_sided: bool) -> Option<TriangleHit> {
         ray.enters(self.bounds, limit)?;
         self.tree
             .get_or_init(|| TriangleTree::new(self))
-            .raycast(self, ray, limit)
+            .raycast(self, ray, limit, double_sided)
     }
 }
 

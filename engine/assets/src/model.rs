@@ -98,8 +98,8 @@ impl Model {
         self.bounds
     }
 
-    /// The nearest triangle within `limit` of the model placed at `world_from_model`. The normal is
-    /// in world space and faces the ray.
+    /// The nearest visible triangle within `limit` of the model placed at `world_from_model`. The
+    /// normal is in world space and faces the ray.
     pub fn raycast(
         &self,
         world_from_model: &Affine3A,
@@ -109,7 +109,11 @@ impl Model {
         let mut nearest = None;
         for part in &self.parts {
             let part_from_world = invertible(*world_from_model * part.model_from_part).inverse();
-            if let Some(hit) = part.mesh.raycast(ray.transformed(&part_from_world), limit) {
+            if let Some(hit) = part.mesh.raycast(
+                ray.transformed(&part_from_world),
+                limit,
+                part.surface.double_sided,
+            ) {
                 let normal = part_from_world
                     .matrix3
                     .transpose()

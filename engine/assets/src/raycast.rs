@@ -45,7 +45,13 @@ impl TriangleTree {
         }
     }
 
-    pub(crate) fn raycast(&self, mesh: &MeshData, ray: Ray, mut limit: f32) -> Option<TriangleHit> {
+    pub(crate) fn raycast(
+        &self,
+        mesh: &MeshData,
+        ray: Ray,
+        mut limit: f32,
+        double_sided: bool,
+    ) -> Option<TriangleHit> {
         let (mut nearest, mut at) = (None, 0);
         while let Some(node) = self.nodes.get(at) {
             if ray.enters(node.bounds, limit).is_none() {
@@ -53,7 +59,9 @@ impl TriangleTree {
                 continue;
             }
             for &index in &self.triangles[node.triangles.clone()] {
-                if let Some(hit) = intersect(ray, mesh.triangle(index as usize), limit) {
+                if let Some(hit) = intersect(ray, mesh.triangle(index as usize), limit)
+                    && (double_sided || hit.normal.dot(ray.direction) < 0.0)
+                {
                     limit = hit.distance;
                     nearest = Some(hit);
                 }
@@ -125,7 +133,8 @@ mod tests {
                 .filter_map(|t| intersect(ray, t, f32::INFINITY));
             let expected = all.map(|hit| hit.distance).min_by(f32::total_cmp);
             assert_eq!(
-                mesh.raycast(ray, f32::INFINITY).map(|hit| hit.distance),
+                mesh.raycast(ray, f32::INFINITY, true)
+                    .map(|hit| hit.distance),
                 expected
             );
             hits += usize::from(expected.is_some());

@@ -7,7 +7,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use crate::files::normalize;
 use crate::import::Load;
 use crate::texture::SharedTextures;
-use crate::{AssetError, AssetKind, Cause, Files, Model, Texture};
+use crate::{AssetError, Cause, Files, Model, Texture};
 
 const MAX_WORKERS: usize = 4;
 
@@ -23,6 +23,12 @@ struct Shared {
     textures: SharedTextures,
     state: Mutex<State>,
     idle: Condvar,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum AssetKind {
+    Model,
+    Texture,
 }
 
 type Key = (AssetKind, String);

@@ -14,6 +14,7 @@ const MAX_SIDE: u32 = 8192;
 /// An image of at least one pixel and at most 8,192 a side. Its use decides whether it is sRGB.
 pub struct Texture {
     image: RgbaImage,
+    opaque: bool,
 }
 
 impl Texture {
@@ -23,8 +24,10 @@ impl Texture {
         if image.width().max(image.height()) > MAX_SIDE {
             image = image.thumbnail(MAX_SIDE, MAX_SIDE);
         }
+        let image = image.into_rgba8();
         Ok(Self {
-            image: image.into_rgba8(),
+            opaque: image.pixels().all(|pixel| pixel[3] == u8::MAX),
+            image,
         })
     }
 
@@ -33,9 +36,17 @@ impl Texture {
         static CHECKS: LazyLock<Arc<Texture>> = LazyLock::new(|| {
             let colors = [Rgba([255, 0, 255, 255]), Rgba([40, 0, 40, 255])];
             let image = RgbaImage::from_fn(64, 64, |x, y| colors[(x / 16 + y / 16) as usize % 2]);
-            Arc::new(Texture { image })
+            Arc::new(Texture {
+                image,
+                opaque: true,
+            })
         });
         CHECKS.clone()
+    }
+
+    /// Whether no pixel is at all transparent.
+    pub fn is_opaque(&self) -> bool {
+        self.opaque
     }
 
     /// The pixels, top row first.

@@ -1,1 +1,36 @@
-//! Tenon's renderer.
+//! Draws a [`Stage`](tenon_stage::Stage) with wgpu, for the editor and the game alike.
+//!
+//! A [`Renderer`] draws into a [`Target`] on a device that the caller supplies. [`Headless`] makes
+//! its own device and returns images:
+//!
+//! ```
+//! use tenon_assets::Model;
+//! use tenon_render::Headless;
+//!
+//! let image = Headless::new()?.thumbnail(Model::placeholder(), 32)?;
+//! assert_eq!(image.dimensions(), (32, 32));
+//! # Ok::<(), tenon_render::RenderError>(())
+//! ```
+
+mod batches;
+mod buffers;
+mod cache;
+mod frame;
+mod gpu;
+mod headless;
+mod lamps;
+mod layouts;
+mod options;
+mod pipelines;
+mod renderer;
+mod shadows;
+mod target;
+mod textures;
+
+pub use gpu::{Gpu, RenderError};
+pub use headless::Headless;
+pub use image::RgbaImage;
+pub use options::{Options, Quality};
+pub use renderer::{Renderer, Stats};
+pub use target::Target;
+pub use wgpu;

@@ -1,5 +1,6 @@
 //! How a surface reflects light.
 
+use glam::Vec2;
 use tenon_macros::Attribute;
 
 use crate::{Color, TextureRef};
@@ -21,6 +22,12 @@ pub struct Material {
     pub normal_map: TextureRef,
     /// The light that it gives off.
     pub emissive: Color,
+    /// How many times the texture and the normal map repeat, across and down.
+    pub tiling: Vec2,
+    /// Whether the colour is shown as it is, whatever the lights.
+    pub unlit: bool,
+    /// Whether the backs of triangles are drawn too.
+    pub double_sided: bool,
 }
 
 impl Default for Material {
@@ -32,12 +39,18 @@ impl Default for Material {
             roughness: 0.6,
             normal_map: TextureRef::default(),
             emissive: Color::BLACK,
+            tiling: Vec2::ONE,
+            unlit: false,
+            double_sided: false,
         }
     }
 }
 
 impl From<Color> for Material {
     fn from(color: Color) -> Self {
-        Self { color, ..Self::default() }
+        Self {
+            color,
+            ..Self::default()
+        }
     }
 }

@@ -1,0 +1,274 @@
+//! The GPU's copies of models, made when first drawn and freed after their originals.
+
+use std::sync::{Arc, Weak};
+
+use image::{Rgba, RgbaImage};
+use tenon_assets::{Alpha, Map, MeshData, Model, Part, Texture};
+use tenon_schema::FastMap;
+use wgpu::util::DeviceExt;
+use wgpu::{BindingResource, BufferUsages};
+
+use crate::layouts::bind;
+use crate::pipelines::Features;
+use crate::textures::Uploader;
+
+/// How many copies each cache checks in a frame, at least, for an original that is gone.
+const SWEEP: usize = 32;
+
+pub(crate) struct GpuPart {
+    pub(crate) mesh: GpuMesh,
+    pub(crate) bindings: wgpu::BindGroup,
+    pub(crate) features: Features,
+    /// The middle of the part, in the model's space.
+    pub(crate) center: glam::Vec3,
+}
+
+#[derive(Clone)]
+pub(crate) struct GpuMesh {
+    pub(crate) vertices: wgpu::Buffer,
+    pub(crate) indices: wgpu::Buffer,
+    pub(crate) index_count: u32,
+}
+
+/// `Part` in `mesh.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct PartUniform {
+    model_from_part: [f32; 16],
+    color: [f32; 4],
+    emissive: [f32; 3],
+    cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    mappings: [[f32; 8]; 5],
+}
+
+pub(crate) struct Cache {
+    device: wgpu::Device,
+    layout: wgpu::BindGroupLayout,
+    uploader: Uploader,
+    white: wgpu::TextureView,
+    models: Copies<Model, Arc<[Arc<GpuPart>]>>,
+    meshes: Copies<MeshData, GpuMesh>,
+    /// As data, then as sRGB.
+    textures: [Copies<Texture, wgpu::TextureView>; 2],
+}
+
+impl Cache {
+    pub(crate) fn new(
+        device: &wgpu::Device,
+        layout: &wgpu::BindGroupLayout,
+        mut uploader: Uploader,
+    ) -> Self {
+        Self {
+            device: device.clone(),
+            layout: layout.clone(),
+            white: uploader.upload(&RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4])), false),
+            uploader,
+            models: Copies::default(),
+            meshes: Copies::default(),
+            textures: Default::default(),
+        }
+    }
+
+    pub(crate) fn parts(&mut self, model: &Arc<Model>) -> Arc<[Arc<GpuPart>]> {
+        self.models.get(model).unwrap_or_else(|| {
+            let parts = model
+                .parts()
+                .iter()
+                .map(|part| Arc::new(self.part(part)))
+                .collect();
+            self.models.insert(model, parts)
+        })
+    }
+
+    pub(crate) fn sweep(&mut self) {
+        self.models.sweep();
+        self.meshes.sweep();
+        self.textures.iter_mut().for_each(Copies::sweep);
+    }
+
+    fn part(&mut self, part: &Part) -> GpuPart {
+        let (surface, maps) = (&part.surface, &part.surface.maps);
+        let slots = [
+            (&maps.color, true),
+            (&maps.metallic_roughness, false),
+            (&maps.normal, false),
+            (&maps.occlusion, false),
+            (&maps.emissive, true),
+        ];
+        let uniform = PartUniform {
+            model_from_part: glam::Mat4::from(part.model_from_part).to_cols_array(),
+            color: surface.color.into(),
+            emissive: surface.emissive.into(),
+            cutoff: if let Alpha::Cutout(cutoff) = surface.alpha {
+                cutoff
+            } else {
+                0.0
+            },
+            metallic: surface.metallic,
+            roughness: surface.roughness,
+            normal_scale: if maps.normal.is_some() {
+                surface.normal_scale
+            } else {
+                0.0
+            },
+            occlusion_strength: surface.occlusion_strength,
+            mappings: slots.map(|(map, _)| map.as_ref().map_or([0.0; 8], mapping)),
+        };
+        let uniform = self.buffer("part", BufferUsages::UNIFORM, &[uniform]);
+        let bound = slots.map(|(map, srgb)| self.map(map.as_ref(), srgb));
+        let pairs = bound.iter().flat_map(|(view, sampler)| {
+            [
+                BindingResource::TextureView(view),
+                BindingResource::Sampler(sampler),
+            ]
+        });
+        GpuPart {
+            mesh: self.mesh(&part.mesh),
+            bindings: bind(
+                &self.device,
+                &self.layout,
+                std::iter::once(uniform.as_entire_binding()).chain(pairs),
+            ),
+            center: part
+                .model_from_part
+                .transform_point3(part.mesh.bounds().center),
+            features: Features {
+                blend: surface.alpha == Alpha::Blend,
+                cutout: matches!(surface.alpha, Alpha::Cutout(_)),
+                color_map: maps.color.is_some(),
+                other_maps: slots[1..].iter().any(|(map, _)| map.is_some()),
+                unlit: surface.unlit,
+                double_sided: surface.double_sided,
+                mirrored: part.model_from_part.matrix3.determinant() < 0.0,
+            },
+        }
+    }
+
+    fn map(&mut self, map: Option<&Map>, srgb: bool) -> (wgpu::TextureView, wgpu::Sampler) {
+        let Some(Map {
+            texture, sampling, ..
+        }) = map
+        else {
+            return (
+                self.white.clone(),
+                self.uploader.sampler(Default::default()),
+            );
+        };
+        let copies = &mut self.textures[usize::from(srgb)];
+        let view = copies
+            .get(texture)
+            .unwrap_or_else(|| copies.insert(texture, self.uploader.upload(texture.image(), srgb)));
+        (view, self.uploader.sampler(*sampling))
+    }
+
+    fn mesh(&mut self, mesh: &Arc<MeshData>) -> GpuMesh {
+        self.meshes.get(mesh).unwrap_or_else(|| {
+            let copy = GpuMesh {
+                vertices: self.buffer("vertices", BufferUsages::VERTEX, mesh.vertices()),
+                indices: self.buffer("indices", BufferUsages::INDEX, mesh.indices()),
+                index_count: mesh.indices().len() as u32,
+            };
+            self.meshes.insert(mesh, copy)
+        })
+    }
+
+    fn buffer<T: bytemuck::Pod>(
+        &self,
+        label: &str,
+        usage: BufferUsages,
+        values: &[T],
+    ) -> wgpu::Buffer {
+        let contents = bytemuck::cast_slice(values);
+        self.device
+            .create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some(label),
+                contents,
+                usage,
+            })
+    }
+}
+
+fn mapping(map: &Map) -> [f32; 8] {
+    let [u, v, offset] = map.image_from_uv.to_cols_array_2d();
+    [
+        u[0],
+        v[0],
+        offset[0],
+        u8::from(map.second_uv).into(),
+        u[1],
+        v[1],
+        offset[1],
+        0.0,
+    ]
+}
+
+/// Values keyed by the address of an original, which the weak reference keeps from being reused.
+struct Copies<K, V> {
+    by_address: FastMap<usize, V>,
+    originals: Vec<Weak<K>>,
+    /// Where the sweep has got to, and how many were added since it last ran.
+    cursor: usize,
+    added: usize,
+}
+
+impl<K, V> Default for Copies<K, V> {
+    fn default() -> Self {
+        Self {
+            by_address: FastMap::default(),
+            originals: Vec::new(),
+            cursor: 0,
+            added: 0,
+        }
+    }
+}
+
+impl<K, V: Clone> Copies<K, V> {
+    fn get(&self, original: &Arc<K>) -> Option<V> {
+        self.by_address.get(&Arc::as_ptr(original).addr()).cloned()
+    }
+
+    fn insert(&mut self, original: &Arc<K>, copy: V) -> V {
+        self.by_address
+            .insert(Arc::as_ptr(original).addr(), copy.clone());
+        self.originals.push(Arc::downgrade(original));
+        self.added += 1;
+        copy
+    }
+
+    /// Checks a few, so that a frame's cost does not grow with what was drawn before, but always
+    /// more than were added, so that dead copies cannot pile up.
+    fn sweep(&mut self) {
+        for _ in 0..(SWEEP + 2 * std::mem::take(&mut self.added)).min(self.originals.len()) {
+            self.cursor %= self.originals.len();
+            if self.originals[self.cursor].strong_count() == 0 {
+                self.by_address
+                    .remove(&self.originals.swap_remove(self.cursor).as_ptr().addr());
+            } else {
+                self.cursor += 1;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn copies_of_short_lived_originals_do_not_pile_up() {
+        let (mut copies, kept) = (Copies::default(), Arc::new(0));
+        copies.insert(&kept, 7);
+        for _ in 0..20 {
+            for _ in 0..100 {
+                copies.insert(&Arc::new(0), 1);
+            }
+            copies.sweep();
+        }
+        assert!(copies.by_address.len() <= 101);
+        assert_eq!(copies.get(&kept), Some(7));
+    }
+}

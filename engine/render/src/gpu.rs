@@ -1,0 +1,90 @@
+//! Opening a device, for callers that have none.
+
+/// Why there is no picture.
+#[derive(Debug, thiserror::Error)]
+pub enum RenderError {
+    /// The machine has no usable graphics driver.
+    #[error(
+        "no graphics adapter was found; install a Vulkan, Metal or DirectX 12 driver \
+         (with no GPU, on Debian: `sudo apt install mesa-vulkan-drivers`): {0}"
+    )]
+    NoAdapter(#[from] wgpu::RequestAdapterError),
+    /// The adapter would not open.
+    #[error("cannot open the graphics device: {0}")]
+    NoDevice(#[from] wgpu::RequestDeviceError),
+    /// The picture asked for is empty or too large.
+    #[error("cannot draw {width} x {height} pixels: each side must be from 1 to {max}")]
+    BadSize {
+        /// The width asked for.
+        width: u32,
+        /// The height asked for.
+        height: u32,
+        /// The longest side that the device allows.
+        max: u32,
+    },
+    /// The device did not finish.
+    #[error("the graphics device did not finish the picture: {0}")]
+    Unfinished(#[from] wgpu::PollError),
+    /// The finished picture could not be copied from the device.
+    #[error("cannot read the picture from the graphics device: {0}")]
+    Unreadable(#[from] wgpu::MapRangeError),
+}
+
+/// An open graphics device.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// The hardware or software behind it.
+    pub adapter: wgpu::Adapter,
+    /// Makes resources.
+    pub device: wgpu::Device,
+    /// Runs work.
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, among those that can show `surface` if there is one.
+    pub fn open(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+    ) -> Result<Self, RenderError> {
+        let adapter =
+            pollster::block_on(
+                instance.request_adapter(&wgpu::RequestAdapterOptions {
+                    power_preference: wgpu::PowerPreference::from_env()
+                        .unwrap_or(wgpu::PowerPreference::HighPerformance),
+                    compatible_surface: surface,
+                    ..Default::default()
+                }),
+            )?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+                required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
+                ..Default::default()
+            }))?;
+        Ok(Self {
+            adapter,
+            device,
+            queue,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_machine_with_no_adapter_is_told_what_to_install() {
+        let backends = wgpu::Backends::empty();
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends,
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        });
+        assert!(
+            Gpu::open(&instance, None)
+                .unwrap_err()
+                .to_string()
+                .contains("mesa-vulkan-drivers")
+        );
+    }
+}

@@ -1,0 +1,83 @@
+//! Pictures with no window.
+
+use std::sync::Arc;
+
+use glam::Affine3A;
+use image::RgbaImage;
+use tenon_assets::{Model, Part};
+use tenon_stage::{Lens, Stage, View};
+
+use crate::{Gpu, Options, Quality, RenderError, Renderer};
+
+/// A renderer with a device of its own. Keep it between pictures: the first compiles shaders.
+pub struct Headless {
+    gpu: Gpu,
+    renderer: Renderer,
+}
+
+impl Headless {
+    /// Opens the best adapter, at the highest quality.
+    pub fn new() -> Result<Self, RenderError> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        Ok(Self::on(Gpu::open(&instance, None)?, Quality::HIGH))
+    }
+
+    /// Uses a device that is already open.
+    pub fn on(gpu: Gpu, quality: Quality) -> Self {
+        Self {
+            renderer: Renderer::new(&gpu.device, &gpu.queue, quality),
+            gpu,
+        }
+    }
+
+    /// Draws `stage` and waits for the sRGB pixels. Call [`Stage::finish_loading`] first, or models
+    /// may be absent.
+    pub fn render(
+        &mut self,
+        stage: &Stage,
+        view: &View,
+        size: [u32; 2],
+        options: &Options,
+    ) -> Result<RgbaImage, RenderError> {
+        let target = self.renderer.target(size);
+        if target.size() != size {
+            let ([width, height], max) = (size, self.gpu.device.limits().max_texture_dimension_2d);
+            return Err(RenderError::BadSize { width, height, max });
+        }
+        self.renderer.render(stage, view, options, &target);
+        target.read(&self.gpu.device, &self.gpu.queue)
+    }
+
+    /// A square picture of `model` on a clear background, with premultiplied alpha.
+    pub fn thumbnail(&mut self, model: Arc<Model>, side: u32) -> Result<RgbaImage, RenderError> {
+        // Shadows are made for things of about this size.
+        let scale = 1.0 / model.bounds().radius().max(1e-6);
+        let fit = Affine3A::from_scale(glam::Vec3::splat(scale))
+            * Affine3A::from_translation(-model.bounds().center);
+        let parts = model.parts().iter().map(|part| Part {
+            model_from_part: fit * part.model_from_part,
+            ..part.clone()
+        });
+        let stage = Stage::of_model(Arc::new(Model::new(
+            model.nodes().to_vec(),
+            parts.collect(),
+        )));
+        let view = View {
+            lens: Lens::Perspective { fov_y_radians: 0.5 },
+            ..stage.overview(1.0)
+        };
+        let view = stage
+            .total_bounds()
+            .map_or(view, |bounds| view.framing(bounds));
+        self.render(
+            &stage,
+            &view,
+            [side; 2],
+            &Options {
+                sky: false,
+                ..Options::default()
+            },
+        )
+    }
+}

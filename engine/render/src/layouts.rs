@@ -1,0 +1,98 @@
+//! The bind groups that the shaders declare.
+
+use wgpu::{
+    BindingResource, BindingType, BufferBindingType, SamplerBindingType, TextureSampleType,
+    TextureViewDimension,
+};
+
+/// The bytes between two passes' matrices: the coarsest alignment that a device may ask for.
+pub(crate) const PASS_STRIDE: u32 = 256;
+
+#[derive(Clone)]
+pub(crate) struct Layouts {
+    /// The frame, the pass's matrix, placements, paints, lamps and tiles.
+    pub(crate) frame: wgpu::BindGroupLayout,
+    /// A part's values, then five pairs of a texture and its sampler.
+    pub(crate) part: wgpu::BindGroupLayout,
+    pub(crate) shadows: wgpu::BindGroupLayout,
+    pub(crate) mask: wgpu::BindGroupLayout,
+}
+
+impl Layouts {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
+        let buffer = |ty, has_dynamic_offset| BindingType::Buffer {
+            ty,
+            has_dynamic_offset,
+            min_binding_size: None,
+        };
+        let texture = |sample_type, view_dimension| BindingType::Texture {
+            sample_type,
+            view_dimension,
+            multisampled: false,
+        };
+        let uniform = buffer(BufferBindingType::Uniform, false);
+        let storage = buffer(BufferBindingType::Storage { read_only: true }, false);
+        let map = [
+            texture(
+                TextureSampleType::Float { filterable: true },
+                TextureViewDimension::D2,
+            ),
+            BindingType::Sampler(SamplerBindingType::Filtering),
+        ];
+        let shadows = [
+            texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
+            BindingType::Sampler(SamplerBindingType::Comparison),
+        ];
+        let frame = [
+            uniform,
+            buffer(BufferBindingType::Uniform, true),
+            storage,
+            storage,
+            storage,
+            storage,
+        ];
+        Self {
+            frame: layout(device, "frame", &frame),
+            part: layout(device, "part", &[&[uniform], &map.repeat(5)[..]].concat()),
+            shadows: layout(device, "shadows", &shadows),
+            mask: layout(device, "mask", &map),
+        }
+    }
+}
+
+fn layout(device: &wgpu::Device, label: &str, types: &[BindingType]) -> wgpu::BindGroupLayout {
+    let entry = |(binding, &ty)| {
+        let visibility = match ty {
+            BindingType::Buffer { .. } => wgpu::ShaderStages::VERTEX_FRAGMENT,
+            _ => wgpu::ShaderStages::FRAGMENT,
+        };
+        wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
+        }
+    };
+    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some(label),
+        entries: &entries,
+    })
+}
+
+/// Binds `resources` in order, from binding 0.
+pub(crate) fn bind<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = (0..)
+        .zip(resources)
+        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout,
+        entries: &entries,
+    })
+}

@@ -1,0 +1,267 @@
+//! Pipelines, each compiled when it is first needed.
+
+use tenon_assets::Vertex;
+use tenon_schema::FastMap;
+use wgpu::CompareFunction;
+
+use crate::Quality;
+use crate::layouts::Layouts;
+use crate::target::{COLOR, DEPTH, MASK};
+
+const MESH_SOURCE: &str = concat!(
+    include_str!("shaders/common.wgsl"),
+    include_str!("shaders/lighting.wgsl"),
+    include_str!("shaders/mesh.wgsl")
+);
+const BACKDROP_SOURCE: &str = concat!(
+    include_str!("shaders/common.wgsl"),
+    include_str!("shaders/backdrop.wgsl")
+);
+
+const MESH_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4],
+    }),
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<u32>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![5 => Uint32],
+    }),
+];
+
+/// What about a part decides its pipeline.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Features {
+    pub(crate) blend: bool,
+    pub(crate) cutout: bool,
+    pub(crate) color_map: bool,
+    pub(crate) other_maps: bool,
+    pub(crate) unlit: bool,
+    pub(crate) double_sided: bool,
+    pub(crate) mirrored: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Pipeline {
+    Lit { features: Features, lamps: bool },
+    Shadow { cutout: bool },
+    Mask { cutout: bool },
+    Sky,
+    Grid,
+    Outline,
+}
+
+pub(crate) struct Pipelines {
+    device: wgpu::Device,
+    layouts: Layouts,
+    quality: Quality,
+    mesh: wgpu::ShaderModule,
+    backdrop: wgpu::ShaderModule,
+    compiled: FastMap<Pipeline, wgpu::RenderPipeline>,
+}
+
+/// What differs between pipelines.
+struct Recipe<'a> {
+    module: &'a wgpu::ShaderModule,
+    groups: Vec<&'a wgpu::BindGroupLayout>,
+    buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    vertex: &'a str,
+    fragment: Option<&'a str>,
+    constants: Vec<(&'a str, f64)>,
+    primitive: wgpu::PrimitiveState,
+    color: Option<wgpu::ColorTargetState>,
+    depth: Option<wgpu::DepthStencilState>,
+    samples: u32,
+}
+
+impl Pipelines {
+    pub(crate) fn new(device: &wgpu::Device, layouts: &Layouts, quality: Quality) -> Self {
+        let module = |label, source: &str| {
+            device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some(label),
+                source: wgpu::ShaderSource::Wgsl(source.into()),
+            })
+        };
+        Self {
+            device: device.clone(),
+            layouts: layouts.clone(),
+            quality,
+            mesh: module("mesh", MESH_SOURCE),
+            backdrop: module("backdrop", BACKDROP_SOURCE),
+            compiled: FastMap::default(),
+        }
+    }
+
+    pub(crate) fn get(&mut self, pipeline: Pipeline) -> &wgpu::RenderPipeline {
+        if !self.compiled.contains_key(&pipeline) {
+            self.compiled
+                .insert(pipeline, self.compile(self.recipe(pipeline)));
+        }
+        &self.compiled[&pipeline]
+    }
+
+    fn recipe(&self, pipeline: Pipeline) -> Recipe<'_> {
+        let Layouts {
+            frame,
+            part,
+            shadows,
+            mask,
+        } = &self.layouts;
+        let flag = |name, on: bool| (name, f64::from(on));
+        let blended = Some(wgpu::ColorTargetState {
+            blend: Some(wgpu::BlendState::ALPHA_BLENDING),
+            ..COLOR.into()
+        });
+        let backdrop = Recipe {
+            module: &self.backdrop,
+            groups: vec![frame],
+            buffers: &[],
+            vertex: "screen_vertex",
+            fragment: None,
+            constants: Vec::new(),
+            primitive: wgpu::PrimitiveState::default(),
+            color: Some(COLOR.into()),
+            depth: depth(false, CompareFunction::GreaterEqual, 0, 0.0),
+            samples: self.quality.samples(),
+        };
+        let silhouette = |cutout| Recipe {
+            module: &self.mesh,
+            groups: vec![frame, part],
+            buffers: &MESH_BUFFERS,
+            vertex: "silhouette_vertex",
+            fragment: Some("mask_fragment"),
+            constants: vec![flag("CUTOUT", cutout)],
+            primitive: wgpu::PrimitiveState::default(),
+            color: Some(MASK.into()),
+            depth: None,
+            samples: self.quality.samples(),
+        };
+        match pipeline {
+            Pipeline::Lit { features, lamps } => Recipe {
+                module: &self.mesh,
+                groups: vec![frame, part, shadows],
+                buffers: &MESH_BUFFERS,
+                vertex: "lit_vertex",
+                fragment: Some("lit_fragment"),
+                constants: vec![
+                    flag("BLEND", features.blend),
+                    flag("CUTOUT", features.cutout),
+                    flag("HAS_COLOR_MAP", features.color_map),
+                    flag("HAS_OTHER_MAPS", features.other_maps),
+                    flag("UNLIT", features.unlit),
+                    flag("HAS_LAMPS", lamps),
+                    ("SHADOW_TAPS", self.quality.shadow_taps.max(1).into()),
+                ],
+                primitive: wgpu::PrimitiveState {
+                    front_face: if features.mirrored {
+                        wgpu::FrontFace::Cw
+                    } else {
+                        wgpu::FrontFace::Ccw
+                    },
+                    cull_mode: (!features.double_sided).then_some(wgpu::Face::Back),
+                    ..Default::default()
+                },
+                color: if features.blend {
+                    blended
+                } else {
+                    backdrop.color
+                },
+                depth: depth(!features.blend, CompareFunction::GreaterEqual, 0, 0.0),
+                ..backdrop
+            },
+            Pipeline::Shadow { cutout } => Recipe {
+                fragment: cutout.then_some("shadow_fragment"),
+                color: None,
+                depth: depth(true, CompareFunction::Less, 4, 1.0),
+                samples: 1,
+                ..silhouette(cutout)
+            },
+            Pipeline::Mask { cutout } => silhouette(cutout),
+            Pipeline::Sky => Recipe {
+                fragment: Some("sky_fragment"),
+                ..backdrop
+            },
+            Pipeline::Grid => Recipe {
+                vertex: "grid_vertex",
+                fragment: Some("grid_fragment"),
+                primitive: wgpu::PrimitiveState {
+                    topology: wgpu::PrimitiveTopology::TriangleStrip,
+                    ..Default::default()
+                },
+                color: blended,
+                // Pushed back, so that a floor at the same height hides it cleanly.
+                depth: depth(false, CompareFunction::Greater, -256, -1.0),
+                ..backdrop
+            },
+            Pipeline::Outline => Recipe {
+                groups: vec![frame, mask],
+                fragment: Some("outline_fragment"),
+                color: blended,
+                depth: None,
+                samples: 1,
+                ..backdrop
+            },
+        }
+    }
+
+    fn compile(&self, recipe: Recipe) -> wgpu::RenderPipeline {
+        let groups: Vec<_> = recipe.groups.into_iter().map(Some).collect();
+        let layout = self
+            .device
+            .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                bind_group_layouts: &groups,
+                ..Default::default()
+            });
+        let options = wgpu::PipelineCompilationOptions {
+            constants: &recipe.constants,
+            ..Default::default()
+        };
+        let targets: Vec<_> = recipe.color.into_iter().map(Some).collect();
+        self.device
+            .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: recipe.fragment.or(Some(recipe.vertex)),
+                layout: Some(&layout),
+                vertex: wgpu::VertexState {
+                    module: recipe.module,
+                    entry_point: Some(recipe.vertex),
+                    compilation_options: options.clone(),
+                    buffers: recipe.buffers,
+                },
+                fragment: recipe.fragment.map(|name| wgpu::FragmentState {
+                    module: recipe.module,
+                    entry_point: Some(name),
+                    compilation_options: options,
+                    targets: &targets,
+                }),
+                primitive: recipe.primitive,
+                depth_stencil: recipe.depth,
+                multisample: wgpu::MultisampleState {
+                    count: recipe.samples,
+                    ..Default::default()
+                },
+                multiview_mask: None,
+                cache: None,
+            })
+    }
+}
+
+fn depth(
+    write: bool,
+    compare: CompareFunction,
+    constant: i32,
+    slope_scale: f32,
+) -> Option<wgpu::DepthStencilState> {
+    Some(wgpu::DepthStencilState {
+        format: DEPTH,
+        depth_write_enabled: Some(write),
+        depth_compare: Some(compare),
+        stencil: wgpu::StencilState::default(),
+        bias: wgpu::DepthBiasState {
+            constant,
+            slope_scale,
+            clamp: 0.0,
+        },
+    })
+}

@@ -1,0 +1,363 @@
+//! Forward rendering, tone mapped in the same pass so that edges are smoothed after it.
+//!
+//! A picture is: shadow maps; then solid meshes, the sky, the grid and blended meshes; then the
+//! selection's mask, and the outline that is grown from it.
+
+use glam::{UVec2, Vec2};
+use tenon_stage::{Aabb, Stage, View};
+use wgpu::{BindingResource, BufferUsages};
+
+use crate::batches::{Batcher, Draw, record};
+use crate::buffers::Growing;
+use crate::cache::Cache;
+use crate::layouts::{Layouts, PASS_STRIDE, bind};
+use crate::pipelines::{Features, Pipeline, Pipelines};
+use crate::shadows::{Receivers, ShadowMaps};
+use crate::textures::Uploader;
+use crate::{Options, Quality, Target, frame, lamps};
+
+/// Draws stages. It keeps the GPU's copies of what it has drawn, and sends only what has changed
+/// since it last drew the same stage.
+pub struct Renderer {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    quality: Quality,
+    layouts: Layouts,
+    pipelines: Pipelines,
+    cache: Cache,
+    batcher: Batcher,
+    shadow_maps: ShadowMaps,
+    mask_sampler: wgpu::Sampler,
+    frame: Growing,
+    passes: Growing,
+    placements: Growing,
+    paints: Growing,
+    lamps: Growing,
+    tiles: Growing,
+    instances: Growing,
+}
+
+/// What one picture took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// The entities left in view after culling.
+    pub visible: usize,
+    /// The draw calls for meshes, in all passes.
+    pub draws: usize,
+    /// The bytes of matrices and colours sent to the GPU.
+    pub uploaded_bytes: usize,
+}
+
+/// One picture's draws.
+struct Plan {
+    /// With the index of each cascade in use.
+    shadows: Vec<(usize, Vec<Draw>)>,
+    solid: Vec<Draw>,
+    blended: Vec<Draw>,
+    selected: Vec<Draw>,
+    selected_bounds: Option<Aabb>,
+    has_lamps: bool,
+    bindings: wgpu::BindGroup,
+}
+
+impl Renderer {
+    /// A renderer on a device with wgpu's default limits. It needs no optional features.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, quality: Quality) -> Self {
+        let layouts = Layouts::new(device);
+        let linear = wgpu::FilterMode::Linear;
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            quality,
+            pipelines: Pipelines::new(device, &layouts, quality),
+            cache: Cache::new(
+                device,
+                &layouts.part,
+                Uploader::new(device, queue, quality.anisotropic),
+            ),
+            batcher: Batcher::default(),
+            shadow_maps: ShadowMaps::new(device, &layouts.shadows, quality.shadow_size),
+            mask_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: linear,
+                min_filter: linear,
+                ..Default::default()
+            }),
+            frame: Growing::new(device, "frame", BufferUsages::UNIFORM),
+            passes: Growing::new(device, "passes", BufferUsages::UNIFORM),
+            placements: Growing::new(device, "placements", BufferUsages::STORAGE),
+            paints: Growing::new(device, "paints", BufferUsages::STORAGE),
+            lamps: Growing::new(device, "lamps", BufferUsages::STORAGE),
+            tiles: Growing::new(device, "tiles", BufferUsages::STORAGE),
+            instances: Growing::new(device, "instances", BufferUsages::VERTEX),
+            layouts,
+        }
+    }
+
+    /// A target for this renderer. Each side is brought to within 1 and the device's limit.
+    pub fn target(&self, size: [u32; 2]) -> Target {
+        Target::new(&self.device, size, self.quality.samples())
+    }
+
+    /// Submits the work of drawing `stage` into `target`, and does not wait for it.
+    pub fn render(
+        &mut self,
+        stage: &Stage,
+        view: &View,
+        options: &Options,
+        target: &Target,
+    ) -> Stats {
+        let (plan, stats) = self.prepare(stage, view, options, target.size());
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        self.draw_shadows(&mut encoder, &plan);
+        self.draw_scene(&mut encoder, &plan, options, target);
+        if let Some(bounds) = plan.selected_bounds {
+            self.draw_outline(
+                &mut encoder,
+                &plan,
+                lamps::screen_rect(view, bounds),
+                options.outline_pixels,
+                target,
+            );
+        }
+        self.queue.submit([encoder.finish()]);
+        self.cache.sweep();
+        stats
+    }
+
+    /// Culls, batches and uploads.
+    fn prepare(
+        &mut self,
+        stage: &Stage,
+        view: &View,
+        options: &Options,
+        size: [u32; 2],
+    ) -> (Plan, Stats) {
+        let Self {
+            device,
+            queue,
+            batcher,
+            cache,
+            ..
+        } = self;
+        batcher.instances.clear();
+
+        let mut receivers = Receivers::new(view);
+        stage.cull(&view.frustum(), |drawn| {
+            receivers.add(drawn.bounds);
+            batcher.add(drawn);
+        });
+        let mut solid = batcher.finish(stage, cache);
+        let visible = batcher.instances.len();
+        let blended = solid.split_off(solid.partition_point(|draw| !draw.features.blend));
+        let blended = batcher.back_to_front(&blended, stage, view);
+
+        let suns = stage.suns();
+        let shadowing = suns.first().filter(|sun| sun.shadows);
+        let cascades = shadowing
+            .map(|sun| receivers.cascades(sun.direction, self.shadow_maps.size))
+            .unwrap_or_default();
+        let mut shadows = Vec::new();
+        for (index, cascade) in cascades.iter().enumerate() {
+            let Some(cascade) = cascade else { continue };
+            stage.cull(&cascade.casters, |drawn| batcher.add(drawn));
+            let mut draws = batcher.finish(stage, cache);
+            draws.retain(|draw| !draw.features.blend);
+            shadows.push((index, draws));
+        }
+
+        let outlined = stage
+            .drawn_under(options.selected)
+            .inspect(|&drawn| batcher.add(drawn));
+        let selected_bounds = outlined.map(|drawn| drawn.bounds).reduce(Aabb::union);
+        let selected = batcher.finish(stage, cache);
+
+        let (frame, passes) = frame::uniforms(view, size, stage.sky(), &suns, &cascades, options);
+        let (lamps, tiles) = lamps::gather(stage, view);
+        self.frame.write(device, queue, &[frame]);
+        self.passes.write(device, queue, &passes);
+        self.lamps.write(device, queue, &lamps);
+        self.tiles.write(device, queue, &tiles);
+        self.instances.write(device, queue, &batcher.instances);
+        let uploaded_bytes = self.placements.mirror(device, queue, stage.placements())
+            + self.paints.mirror(device, queue, stage.paints());
+
+        let shadow_draws: usize = shadows.iter().map(|(_, draws)| draws.len()).sum();
+        let stats = Stats {
+            visible,
+            draws: shadow_draws + solid.len() + blended.len() + selected.len(),
+            uploaded_bytes,
+        };
+        let has_lamps = !lamps.is_empty();
+        (
+            Plan {
+                shadows,
+                solid,
+                blended,
+                selected,
+                selected_bounds,
+                has_lamps,
+                bindings: self.bind_frame(),
+            },
+            stats,
+        )
+    }
+
+    fn bind_frame(&self) -> wgpu::BindGroup {
+        let size = wgpu::BufferSize::new(PASS_STRIDE.into());
+        let pass = BindingResource::Buffer(wgpu::BufferBinding {
+            buffer: &self.passes.buffer,
+            offset: 0,
+            size,
+        });
+        let lists = [&self.placements, &self.paints, &self.lamps, &self.tiles]
+            .map(|list| list.buffer.as_entire_binding());
+        bind(
+            &self.device,
+            &self.layouts.frame,
+            [self.frame.buffer.as_entire_binding(), pass]
+                .into_iter()
+                .chain(lists),
+        )
+    }
+
+    /// Starts a pass that looks through the view (matrix 0) or a cascade (1 and up).
+    fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        plan: &Plan,
+        matrix: usize,
+        descriptor: &wgpu::RenderPassDescriptor,
+    ) -> wgpu::RenderPass<'a> {
+        let mut pass = encoder.begin_render_pass(descriptor);
+        pass.set_bind_group(0, &plan.bindings, &[matrix as u32 * PASS_STRIDE]);
+        pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
+        pass
+    }
+
+    fn draw_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
+        for (cascade, draws) in &plan.shadows {
+            let descriptor = wgpu::RenderPassDescriptor {
+                label: Some("shadow"),
+                depth_stencil_attachment: cleared_depth(
+                    &self.shadow_maps.layers[*cascade],
+                    1.0,
+                    wgpu::StoreOp::Store,
+                ),
+                ..Default::default()
+            };
+            let mut pass = self.begin(encoder, plan, 1 + cascade, &descriptor);
+            record(
+                &mut pass,
+                draws,
+                &mut self.pipelines,
+                |Features { cutout, .. }| Pipeline::Shadow { cutout },
+            );
+        }
+    }
+
+    fn draw_scene(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        plan: &Plan,
+        options: &Options,
+        target: &Target,
+    ) {
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some("scene"),
+            color_attachments: &[Some(target.color.cleared())],
+            depth_stencil_attachment: cleared_depth(&target.depth, 0.0, wgpu::StoreOp::Discard),
+            ..Default::default()
+        };
+        let lit = |features| Pipeline::Lit {
+            features,
+            lamps: plan.has_lamps,
+        };
+        let mut pass = self.begin(encoder, plan, 0, &descriptor);
+        pass.set_bind_group(2, &self.shadow_maps.bindings, &[]);
+        record(&mut pass, &plan.solid, &mut self.pipelines, lit);
+        for (wanted, pipeline, corners) in [
+            (options.sky, Pipeline::Sky, 3),
+            (options.grid, Pipeline::Grid, 4),
+        ] {
+            if wanted {
+                pass.set_pipeline(self.pipelines.get(pipeline));
+                pass.draw(0..corners, 0..1);
+            }
+        }
+        record(&mut pass, &plan.blended, &mut self.pipelines, lit);
+    }
+
+    /// Touches only the pixels within `width` of the part of the screen between `min` and `max`.
+    fn draw_outline(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        plan: &Plan,
+        (min, max): (Vec2, Vec2),
+        width: f32,
+        target: &Target,
+    ) {
+        let size = UVec2::from(target.size());
+        let [min, max] = [
+            min * size.as_vec2() - width - 2.0,
+            max * size.as_vec2() + width + 2.0,
+        ]
+        .map(|p| p.as_uvec2().min(size));
+        if !min.cmplt(max).all() {
+            return;
+        }
+        let mask = target.mask(&self.device);
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some("mask"),
+            color_attachments: &[Some(mask.cleared())],
+            ..Default::default()
+        };
+        let mut pass = self.begin(encoder, plan, 0, &descriptor);
+        record(
+            &mut pass,
+            &plan.selected,
+            &mut self.pipelines,
+            |Features { cutout, .. }| Pipeline::Mask { cutout },
+        );
+        drop(pass);
+
+        let picture = wgpu::RenderPassColorAttachment {
+            view: &target.color.resolved,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Load,
+                store: wgpu::StoreOp::Store,
+            },
+        };
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some("outline"),
+            color_attachments: &[Some(picture)],
+            ..Default::default()
+        };
+        let mask = [
+            BindingResource::TextureView(&mask.resolved),
+            BindingResource::Sampler(&self.mask_sampler),
+        ];
+        let mut pass = self.begin(encoder, plan, 0, &descriptor);
+        pass.set_bind_group(1, &bind(&self.device, &self.layouts.mask, mask), &[]);
+        pass.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);
+        pass.set_pipeline(self.pipelines.get(Pipeline::Outline));
+        pass.draw(0..3, 0..1);
+    }
+}
+
+fn cleared_depth(
+    view: &wgpu::TextureView,
+    depth: f32,
+    store: wgpu::StoreOp,
+) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
+    let depth_ops = Some(wgpu::Operations {
+        load: wgpu::LoadOp::Clear(depth),
+        store,
+    });
+    Some(wgpu::RenderPassDepthStencilAttachment {
+        view,
+        depth_ops,
+        stencil_ops: None,
+    })
+}

@@ -1,0 +1,182 @@
+//! Uploads images. Mipmaps are made on the GPU, each level by filtering the one before, so that
+//! sRGB images are averaged in linear light.
+
+use std::collections::HashMap;
+
+use image::RgbaImage;
+use tenon_assets::{Sampling, Wrap};
+use wgpu::{BindingResource, FilterMode, TextureFormat, TextureUsages};
+
+use crate::layouts::bind;
+
+/// A plain two-dimensional texture with no uses yet.
+pub(crate) fn texture_descriptor(
+    label: &str,
+    [width, height]: [u32; 2],
+    format: TextureFormat,
+) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers: 1,
+        },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: TextureUsages::empty(),
+        view_formats: &[],
+    }
+}
+
+pub(crate) struct Uploader {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    anisotropic: bool,
+    halvers: HashMap<TextureFormat, wgpu::RenderPipeline>,
+    samplers: HashMap<Sampling, wgpu::Sampler>,
+}
+
+impl Uploader {
+    pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue, anisotropic: bool) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            anisotropic,
+            halvers: HashMap::new(),
+            samplers: HashMap::new(),
+        }
+    }
+
+    pub(crate) fn upload(&mut self, image: &RgbaImage, srgb: bool) -> wgpu::TextureView {
+        let format = if srgb {
+            TextureFormat::Rgba8UnormSrgb
+        } else {
+            TextureFormat::Rgba8Unorm
+        };
+        let levels = image.width().max(image.height()).ilog2() + 1;
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            mip_level_count: levels,
+            usage: TextureUsages::TEXTURE_BINDING
+                | TextureUsages::COPY_DST
+                | TextureUsages::RENDER_ATTACHMENT,
+            ..texture_descriptor("map", image.dimensions().into(), format)
+        });
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(image.width() * 4),
+            ..Default::default()
+        };
+        self.queue
+            .write_texture(texture.as_image_copy(), image, layout, texture.size());
+
+        let level = |base_mip_level| {
+            texture.create_view(&wgpu::TextureViewDescriptor {
+                base_mip_level,
+                mip_level_count: Some(1),
+                ..Default::default()
+            })
+        };
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        for next in 1..levels {
+            self.halve(&mut encoder, &level(next - 1), &level(next));
+        }
+        self.queue.submit([encoder.finish()]);
+        texture.create_view(&Default::default())
+    }
+
+    /// wgpu's own blitter will not do, as it takes the nearest texel when it shrinks.
+    fn halve(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        from: &wgpu::TextureView,
+        to: &wgpu::TextureView,
+    ) {
+        let sampler = self.sampler(Sampling {
+            wrap: [Wrap::Clamp; 2],
+            pixelated: true,
+        });
+        let format = to.texture().format();
+        let pipeline = self
+            .halvers
+            .entry(format)
+            .or_insert_with(|| halver(&self.device, format));
+        let source = [
+            BindingResource::TextureView(from),
+            BindingResource::Sampler(&sampler),
+        ];
+        let level = wgpu::RenderPassColorAttachment {
+            view: to,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        };
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("mipmap"),
+            color_attachments: &[Some(level)],
+            ..Default::default()
+        });
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(
+            0,
+            &bind(&self.device, &pipeline.get_bind_group_layout(0), source),
+            &[],
+        );
+        pass.draw(0..3, 0..1);
+    }
+
+    pub(crate) fn sampler(&mut self, sampling: Sampling) -> wgpu::Sampler {
+        let [address_mode_u, address_mode_v] = sampling.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => wgpu::AddressMode::Repeat,
+            Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+            Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        });
+        let descriptor = wgpu::SamplerDescriptor {
+            address_mode_u,
+            address_mode_v,
+            mag_filter: if sampling.pixelated {
+                FilterMode::Nearest
+            } else {
+                FilterMode::Linear
+            },
+            min_filter: FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            anisotropy_clamp: if self.anisotropic && !sampling.pixelated {
+                8
+            } else {
+                1
+            },
+            ..Default::default()
+        };
+        self.samplers
+            .entry(sampling)
+            .or_insert_with(|| self.device.create_sampler(&descriptor))
+            .clone()
+    }
+}
+
+fn halver(device: &wgpu::Device, format: TextureFormat) -> wgpu::RenderPipeline {
+    let module = &device.create_shader_module(wgpu::include_wgsl!("shaders/mipmap.wgsl"));
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("mipmap"),
+        layout: None,
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(format.into())],
+        }),
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}

@@ -1,0 +1,156 @@
+//! A world to photograph, and ways to judge the photograph.
+
+use std::path::Path;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use glam::{Vec2, Vec3};
+use image::{Rgba, RgbaImage};
+use tenon_engine::{AssetRoot, World};
+use tenon_render::{Gpu, Headless, Options, Quality};
+use tenon_schema::{Builtin, Color, Entity, Light, Material, Mesh, Primitive, Transform};
+use tenon_stage::{Stage, View, open_assets};
+
+pub fn gpu() -> Gpu {
+    static GPU: LazyLock<Gpu> =
+        LazyLock::new(|| Gpu::open(&wgpu::Instance::default(), None).unwrap());
+    GPU.clone()
+}
+
+/// Shared, so that each shader is compiled once.
+pub fn headless() -> MutexGuard<'static, Headless> {
+    static HEADLESS: LazyLock<Mutex<Headless>> =
+        LazyLock::new(|| Mutex::new(Headless::on(gpu(), Quality::HIGH)));
+    HEADLESS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub struct Set {
+    project: tempfile::TempDir,
+    world: World,
+    stage: Stage,
+}
+
+pub struct Picture {
+    pub image: RgbaImage,
+    view: View,
+}
+
+impl Set {
+    pub fn new() -> Self {
+        let project = tempfile::tempdir().unwrap();
+        std::fs::create_dir(project.path().join("assets")).unwrap();
+        let stage = Stage::new(open_assets(AssetRoot::new(project.path())));
+        Self {
+            project,
+            world: World::default(),
+            stage,
+        }
+    }
+
+    pub fn shape(&mut self, primitive: Primitive, position: Vec3, color: Color) -> Entity {
+        let entity = self.spawn(position);
+        self.put(entity, Mesh::from(primitive));
+        self.put(entity, Material::from(color));
+        entity
+    }
+
+    pub fn floor(&mut self) {
+        let floor = self.shape(Primitive::Plane, Vec3::ZERO, Color::rgb(0.45, 0.45, 0.45));
+        self.transform(floor, |t| t.scale = Vec3::splat(12.0));
+    }
+
+    /// A light that points at the origin.
+    pub fn light(&mut self, light: Light, position: Vec3) -> Entity {
+        let entity = self.spawn(position);
+        self.transform(entity, |t| t.look_at(Vec3::ZERO));
+        self.put(entity, light);
+        entity
+    }
+
+    fn spawn(&mut self, position: Vec3) -> Entity {
+        let entity = self.world.spawn("thing", None).unwrap();
+        self.put(entity, Transform::from_translation(position));
+        entity
+    }
+
+    pub fn put(&mut self, entity: Entity, component: impl Builtin) {
+        self.world.set(entity, &component);
+    }
+
+    pub fn transform(&mut self, entity: Entity, change: impl FnOnce(&mut Transform)) {
+        let mut transform = self.world.transform(entity).unwrap();
+        change(&mut transform);
+        self.put(entity, transform);
+    }
+
+    pub fn save(&self, path: &str, image: &RgbaImage) {
+        image.save(self.project.path().join(path)).unwrap();
+        self.stage.assets().file_changed(path);
+    }
+
+    pub fn stage(&mut self) -> &Stage {
+        self.stage.sync(&self.world);
+        self.stage.finish_loading();
+        &self.stage
+    }
+
+    pub fn picture(&mut self, view: &View, options: &Options) -> Picture {
+        let size = [(160.0 * view.aspect) as u32, 160];
+        Picture {
+            image: headless()
+                .render(self.stage(), view, size, options)
+                .unwrap(),
+            view: *view,
+        }
+    }
+}
+
+impl Picture {
+    /// The pixel that shows a world point.
+    pub fn at(&self, point: Vec3) -> Rgba<u8> {
+        let size = Vec2::new(self.image.width() as f32, self.image.height() as f32);
+        let pixel = (self.view.project(point).unwrap() * size).as_uvec2();
+        self.image[(pixel.x, pixel.y)]
+    }
+}
+
+pub fn brightness(pixel: Rgba<u8>) -> u32 {
+    pixel.0[..3].iter().copied().map(u32::from).sum::<u32>() / 3
+}
+
+fn difference(a: [u8; 4], b: [u8; 4]) -> u8 {
+    a.into_iter()
+        .zip(b)
+        .map(|(a, b)| a.abs_diff(b))
+        .max()
+        .unwrap()
+}
+
+#[track_caller]
+pub fn assert_near(actual: Rgba<u8>, expected: [u8; 4]) {
+    assert!(
+        difference(actual.0, expected) <= 3,
+        "{:?} is not near {expected:?}",
+        actual.0
+    );
+}
+
+/// Drivers differ along edges, so one pixel in a hundred may be far off.
+pub fn assert_like_reference(name: &str, image: &RgbaImage) {
+    let file = format!("{name}.png");
+    let drawn = Path::new(env!("CARGO_TARGET_TMPDIR")).join(&file);
+    image.save(&drawn).unwrap();
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/pictures/reference")
+        .join(file);
+    let reference = image::open(&path).unwrap().into_rgba8();
+    assert_eq!(image.dimensions(), reference.dimensions());
+    let off = image
+        .pixels()
+        .zip(reference.pixels())
+        .filter(|(a, b)| difference(a.0, b.0) > 6)
+        .count();
+    assert!(
+        off * 100 <= image.pixels().len(),
+        "{off} pixels differ; if {drawn:?} is right, copy it to {path:?}"
+    );
+}

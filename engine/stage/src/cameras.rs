@@ -1,0 +1,71 @@
+//! The views that a scene offers.
+
+use std::cmp::Reverse;
+
+use glam::Vec3;
+use tenon_schema::{Entity, Transform};
+
+use crate::{Lens, Stage, View};
+
+impl Stage {
+    /// The camera that the game looks through: the highest priority, and then the lowest id.
+    pub fn game_camera(&self) -> Option<Entity> {
+        let cameras = self.scene.cameras.iter();
+        let ranks = cameras
+            .map(|(&slot, camera)| (Reverse(camera.priority), self.scene.links.entity(slot)));
+        ranks.min().map(|(_, entity)| entity)
+    }
+
+    /// The view through an entity's camera, whatever its scale.
+    pub fn camera_view(&self, entity: Entity, aspect: f32) -> Option<View> {
+        let slot = self.scene.links.slot(entity)?;
+        let camera = self.scene.cameras.get(&slot)?;
+        let matrix = Some(self.scene.matrix(slot)).filter(|matrix| matrix.is_finite())?;
+        let Transform {
+            translation,
+            rotation,
+            ..
+        } = Transform::from_affine(matrix);
+        // Code can write values that the inspector's ranges would refuse.
+        let near = camera.near.max(1e-3);
+        let lens = if camera.orthographic {
+            Lens::Orthographic {
+                height: camera.orthographic_height.max(1e-3),
+            }
+        } else {
+            Lens::Perspective {
+                fov_y_radians: camera.fov_degrees.clamp(1.0, 179.0).to_radians(),
+            }
+        };
+        // Parallel depth is spread evenly, so its range has to be shorter to stay precise.
+        let far = near
+            + if camera.orthographic {
+                2_000.0
+            } else {
+                100_000.0
+            };
+        Some(View {
+            position: translation,
+            rotation,
+            lens,
+            aspect,
+            near,
+            far,
+        })
+    }
+
+    /// What the game shows: its camera, or with none, a fixed view of the origin.
+    pub fn game_view(&self, aspect: f32) -> View {
+        let camera = self
+            .game_camera()
+            .and_then(|camera| self.camera_view(camera, aspect));
+        camera.unwrap_or_else(|| View::looking_at(Vec3::new(0.0, 3.5, 9.0), Vec3::Y * 0.5, aspect))
+    }
+
+    /// A three-quarter view of all that is visible. This visits every entity.
+    pub fn overview(&self, aspect: f32) -> View {
+        let view = View::looking_at(Vec3::new(4.5, 4.0, 7.0), Vec3::ZERO, aspect);
+        self.total_bounds()
+            .map_or(view, |bounds| view.framing(bounds))
+    }
+}

@@ -1,0 +1,128 @@
+//! What a renderer reads.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3A};
+use tenon_assets::{Aabb, Model};
+use tenon_schema::{Entity, Material, Slot};
+
+use crate::{Column, Frustum, Stage};
+
+/// An entity's world matrix, as its top three rows.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Placement([[f32; 4]; 3]);
+
+impl From<Affine3A> for Placement {
+    #[inline]
+    fn from(matrix: Affine3A) -> Self {
+        let (x, y, z, w) = (
+            matrix.x_axis,
+            matrix.y_axis,
+            matrix.z_axis,
+            matrix.translation,
+        );
+        Self([
+            [x.x, y.x, z.x, w.x],
+            [x.y, y.y, z.y, w.y],
+            [x.z, y.z, z.z, w.z],
+        ])
+    }
+}
+
+impl From<Placement> for Affine3A {
+    #[inline]
+    fn from(Placement([x, y, z]): Placement) -> Self {
+        let column = |i: usize| Vec3A::new(x[i], y[i], z[i]);
+        Self::from_cols(column(0), column(1), column(2), column(3))
+    }
+}
+
+/// The parts of an entity's material that may differ between entities drawn together.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Paint {
+    /// Multiplies the surface's colour.
+    pub color: [f32; 4],
+    /// Adds to the surface's emission. Alpha is unused.
+    pub emissive: [f32; 4],
+    /// Metallic, roughness, then 1 if those replace the surface's own. The last is unused.
+    pub finish: [f32; 4],
+}
+
+impl Paint {
+    /// Leaves a surface as it is.
+    pub(crate) const CLEAR: Self = Self {
+        color: [1.0; 4],
+        emissive: [0.0; 4],
+        finish: [0.0; 4],
+    };
+}
+
+impl From<&Material> for Paint {
+    fn from(material: &Material) -> Self {
+        Self {
+            color: material.color.to_array(),
+            emissive: material.emissive.to_array(),
+            finish: [material.metallic, material.roughness, 1.0, 0.0],
+        }
+    }
+}
+
+/// An entity to draw.
+#[derive(Clone, Copy, Debug)]
+pub struct Drawn {
+    /// Its place in [`Stage::placements`] and [`Stage::paints`].
+    pub slot: Slot,
+    /// A small number, shared by entities that can be drawn together. See [`Stage::look`].
+    pub look: u32,
+    /// Whether its matrix reverses the winding of triangles.
+    pub mirrored: bool,
+    /// The box round it, in world space.
+    pub bounds: Aabb,
+}
+
+impl Stage {
+    /// Every slot's world matrix.
+    pub fn placements(&self) -> &Column<Placement> {
+        &self.scene.placements
+    }
+
+    /// Every slot's colours.
+    pub fn paints(&self) -> &Column<Paint> {
+        &self.scene.paints
+    }
+
+    /// What to draw for a [`Drawn::look`].
+    pub fn look(&self, look: u32) -> Option<&Arc<Model>> {
+        self.scene.looks.model(look)
+    }
+
+    /// Visits each visible entity that may touch `frustum`.
+    pub fn cull(&self, frustum: &Frustum, mut visit: impl FnMut(Drawn)) {
+        self.scene
+            .meshes
+            .cull(frustum, |slot, bounds| visit(self.drawn(slot, bounds)));
+    }
+
+    /// The visible entities among `roots` and below them.
+    pub fn drawn_under(&self, roots: &[Entity]) -> impl Iterator<Item = Drawn> {
+        let links = &self.scene.links;
+        let slots = roots
+            .iter()
+            .filter_map(|&root| links.slot(root))
+            .flat_map(|root| links.subtree(root));
+        slots.filter_map(|slot| Some(self.drawn(slot, self.scene.meshes.bounds(slot)?)))
+    }
+
+    #[inline]
+    fn drawn(&self, slot: Slot, bounds: Aabb) -> Drawn {
+        let state = self.scene.states[slot as usize];
+        Drawn {
+            slot,
+            look: state.look,
+            mirrored: state.mirrored,
+            bounds,
+        }
+    }
+}

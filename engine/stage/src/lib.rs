@@ -1,0 +1,44 @@
+//! What there is to draw in a world, and where. Needs no GPU.
+//!
+//! [`Stage::sync`] copies what has changed out of a world. The stage keeps no reference to it, so
+//! another thread can draw, pick and measure while the world moves on.
+//!
+//! ```
+//! use glam::{Vec2, Vec3};
+//! use tenon_assets::Model;
+//! use tenon_stage::{Stage, View};
+//!
+//! let stage = Stage::of_model(Model::placeholder());
+//! let view = View::looking_at(Vec3::Z * 3.0, Vec3::ZERO, 1.0);
+//! let hit = stage.pick(view.ray(Vec2::splat(0.5))).unwrap();
+//! assert_eq!(hit.normal, Vec3::Z);
+//! ```
+
+mod cameras;
+mod column;
+mod draw;
+mod files;
+mod frustum;
+mod generated;
+mod lights;
+mod links;
+mod looks;
+mod octree;
+mod query;
+mod sky;
+mod stage;
+mod sync;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub use column::{Column, Seen};
+pub use draw::{Drawn, Paint, Placement};
+pub use files::open_assets;
+pub use frustum::Frustum;
+pub use lights::{Lamp, Sun};
+pub use query::Hit;
+pub use sky::Sky;
+pub use stage::Stage;
+pub use tenon_assets::{Aabb, Assets, Ray};
+pub use view::{Lens, View};

@@ -1,0 +1,123 @@
+//! Where entities are, and which of them a ray or a box meets.
+
+use glam::{Affine3A, Vec3};
+use tenon_assets::{Aabb, Ray};
+use tenon_schema::{Entity, Slot};
+
+use crate::frustum::ALL_PLANES;
+use crate::{Frustum, Stage};
+
+/// Where a ray met an entity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// The entity.
+    pub entity: Entity,
+    /// The point, in world space.
+    pub point: Vec3,
+    /// The triangle's unit normal, on the side that the ray came from.
+    pub normal: Vec3,
+    /// Along the ray.
+    pub distance: f32,
+}
+
+impl Stage {
+    /// The matrix from an entity's space to the world's.
+    pub fn world_from_local(&self, entity: Entity) -> Option<Affine3A> {
+        Some(self.scene.matrix(self.scene.links.slot(entity)?))
+    }
+
+    /// An entity's parent.
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        let links = &self.scene.links;
+        Some(links.entity(links.parent(links.slot(entity)?)?))
+    }
+
+    /// Whether an entity or one of its ancestors is hidden.
+    pub fn is_hidden(&self, entity: Entity) -> bool {
+        self.scene
+            .links
+            .slot(entity)
+            .is_some_and(|slot| self.scene.states[slot as usize].hidden)
+    }
+
+    /// The world-space box round an entity's own mesh, if it has one that is loaded.
+    pub fn bounds(&self, entity: Entity) -> Option<Aabb> {
+        self.slot_bounds(self.scene.links.slot(entity)?)
+    }
+
+    /// The box round the meshes of an entity and all below it; with none, just its position.
+    pub fn subtree_bounds(&self, entity: Entity) -> Option<Aabb> {
+        let root = self.scene.links.slot(entity)?;
+        let boxes = self
+            .scene
+            .links
+            .subtree(root)
+            .filter_map(|slot| self.slot_bounds(slot));
+        boxes
+            .reduce(Aabb::union)
+            .or_else(|| Aabb::around([self.scene.matrix(root).translation.into()]))
+    }
+
+    /// The box round all that is visible. This visits every entity.
+    pub fn total_bounds(&self) -> Option<Aabb> {
+        let slots = 0..self.scene.states.len() as Slot;
+        slots
+            .filter_map(|slot| self.scene.meshes.bounds(slot))
+            .reduce(Aabb::union)
+    }
+
+    /// The nearest visible triangle along `ray`.
+    pub fn pick(&self, ray: Ray) -> Option<Hit> {
+        self.pick_where(ray, |_| true)
+    }
+
+    /// The same, seeing through the entities that `accept` turns down, such as locked ones.
+    pub fn pick_where(&self, ray: Ray, mut accept: impl FnMut(Entity) -> bool) -> Option<Hit> {
+        let mut nearest = None;
+        self.scene.meshes.raycast(ray, |slot, limit| {
+            let entity = Some(self.scene.links.entity(slot)).filter(|&entity| accept(entity))?;
+            let hit = self
+                .scene
+                .model(slot)?
+                .raycast(&self.scene.matrix(slot), ray, limit)?;
+            nearest = Some(Hit {
+                entity,
+                point: ray.at(hit.distance),
+                normal: hit.normal,
+                distance: hit.distance,
+            });
+            Some(hit.distance)
+        });
+        nearest
+    }
+
+    /// The visible entities with any part of a triangle inside `frustum`, in order of id.
+    pub fn select(&self, frustum: &Frustum) -> Vec<Entity> {
+        let mut selected = Vec::new();
+        self.scene.meshes.cull(frustum, |slot, bounds| {
+            if frustum.cutting(bounds, ALL_PLANES) == Some(0) || self.touches(slot, frustum) {
+                selected.push(self.scene.links.entity(slot));
+            }
+        });
+        selected.sort_unstable();
+        selected
+    }
+
+    fn touches(&self, slot: Slot, frustum: &Frustum) -> bool {
+        self.scene
+            .model(slot)
+            .into_iter()
+            .flat_map(|model| model.parts())
+            .any(|part| {
+                let local = frustum.in_local(&(self.scene.matrix(slot) * part.model_from_part));
+                part.mesh
+                    .triangles()
+                    .any(|triangle| local.touches(triangle))
+            })
+    }
+
+    fn slot_bounds(&self, slot: Slot) -> Option<Aabb> {
+        let matrix = Some(self.scene.matrix(slot)).filter(|matrix| matrix.is_finite())?;
+        Some(self.scene.model(slot)?.bounds().transformed(&matrix))
+    }
+}

@@ -1,0 +1,171 @@
+//! The stage and its per-slot state.
+
+use std::sync::Arc;
+
+use glam::Affine3A;
+use tenon_assets::{Assets, Model};
+use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Slot, Space, Transform};
+
+use crate::lights::Lights;
+use crate::links::Links;
+use crate::looks::{Coat, Looks, Same, Source};
+use crate::octree::Octree;
+use crate::sync::Synced;
+use crate::{Column, Paint, Placement};
+
+/// A world's matrices, meshes, lights and cameras, kept in step by [`Stage::sync`] and arranged so
+/// that a query costs in proportion to what it finds.
+pub struct Stage {
+    pub(crate) assets: Assets,
+    pub(crate) assets_revision: u64,
+    pub(crate) hidden: FastSet<Entity>,
+    pub(crate) synced: Option<Synced>,
+    pub(crate) scene: Scene,
+    pub(crate) revision: u64,
+}
+
+/// All that belongs to one world.
+#[derive(Default)]
+pub(crate) struct Scene {
+    pub(crate) links: Links,
+    pub(crate) states: Vec<State>,
+    /// Kept up only for entities with children, to tell a real move from a neighbour's.
+    pub(crate) locals: Vec<Transform>,
+    pub(crate) placements: Column<Placement>,
+    pub(crate) paints: Column<Paint>,
+    pub(crate) looks: Looks,
+    pub(crate) generated: FastMap<Slot, (Arc<Geometry>, Arc<Model>)>,
+    /// Only what is loaded and not hidden.
+    pub(crate) meshes: Octree,
+    pub(crate) lights: Lights,
+    pub(crate) cameras: FastMap<Slot, Camera>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct State {
+    pub(crate) look: u32,
+    pub(crate) has_light: bool,
+    pub(crate) mirrored: bool,
+    /// Itself or through an ancestor.
+    pub(crate) hidden: bool,
+    /// Within a sync: its subtree has yet to be placed.
+    pub(crate) stale: bool,
+}
+
+impl Stage {
+    /// An empty stage that draws on `assets`.
+    pub fn new(assets: Assets) -> Self {
+        Self {
+            assets,
+            assets_revision: 0,
+            hidden: FastSet::default(),
+            synced: None,
+            scene: Scene::default(),
+            revision: 0,
+        }
+    }
+
+    /// A stage that holds only `model`, at the origin, as for a thumbnail.
+    pub fn of_model(model: Arc<Model>) -> Self {
+        let mut stage = Self::new(Assets::new(|_: &str| {
+            Err(std::io::ErrorKind::NotFound.into())
+        }));
+        let scene = &mut stage.scene;
+        scene.grow(1);
+        scene.links.set(0, Entity(1), Space::NO_SLOT);
+        scene.states[0].look = scene
+            .looks
+            .acquire((Source::Ready(Same(model)), Coat::default()), &stage.assets);
+        scene.place(0, Affine3A::IDENTITY);
+        stage
+    }
+
+    /// The store that its models and textures come from.
+    pub fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    /// Rises whenever the picture may have changed.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Replaces the set of entities that, with all below them, are not drawn, lit or picked.
+    ///
+    /// The set outlasts a change of world, so empty it for play.
+    pub fn set_hidden(&mut self, entities: impl IntoIterator<Item = Entity>) {
+        let before = std::mem::replace(&mut self.hidden, entities.into_iter().collect());
+        for &entity in before.symmetric_difference(&self.hidden) {
+            let Some(root) = self.scene.links.slot(entity) else {
+                continue;
+            };
+            let mut next = Some(root);
+            while let Some(slot) = next {
+                self.scene.inherit_hidden(slot, &self.hidden);
+                self.scene.place(slot, self.scene.matrix(slot));
+                next = self.scene.links.after(slot, root);
+            }
+            self.revision += 1;
+        }
+    }
+}
+
+impl Scene {
+    pub(crate) fn grow(&mut self, len: usize) {
+        if len > self.states.len() {
+            let blank = State {
+                look: Looks::NONE,
+                has_light: false,
+                mirrored: false,
+                hidden: false,
+                stale: false,
+            };
+            self.links.grow(len);
+            self.states.resize(len, blank);
+            self.locals.resize(len, Transform::IDENTITY);
+            self.placements.grow(len, Affine3A::IDENTITY.into());
+            self.paints.grow(len, Paint::CLEAR);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn matrix(&self, slot: Slot) -> Affine3A {
+        self.placements.values()[slot as usize].into()
+    }
+
+    pub(crate) fn model(&self, slot: Slot) -> Option<&Arc<Model>> {
+        self.looks.model(self.states[slot as usize].look)
+    }
+
+    pub(crate) fn inherit_hidden(&mut self, slot: Slot, hidden: &FastSet<Entity>) {
+        let inherited = self
+            .links
+            .parent(slot)
+            .is_some_and(|parent| self.states[parent as usize].hidden);
+        self.states[slot as usize].hidden = inherited || hidden.contains(&self.links.entity(slot));
+    }
+
+    /// Puts a slot's mesh and light where `world_from_local` says.
+    #[inline]
+    pub(crate) fn place(&mut self, slot: Slot, world_from_local: Affine3A) {
+        self.placements.set(slot, world_from_local.into());
+        let state = &mut self.states[slot as usize];
+        state.mirrored = world_from_local.matrix3.determinant() < 0.0;
+        match self
+            .looks
+            .model(state.look)
+            .filter(|model| !state.hidden && !model.parts().is_empty())
+        {
+            Some(model) => self
+                .meshes
+                .set(slot, model.bounds().transformed(&world_from_local)),
+            None => self.meshes.remove(slot),
+        }
+        if state.has_light {
+            self.lights.place(
+                slot,
+                (!state.hidden).then(|| world_from_local.translation.into()),
+            );
+        }
+    }
+}

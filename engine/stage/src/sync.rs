@@ -1,0 +1,193 @@
+//! Brings a stage up to date with a world.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use tenon_assets::Assets;
+use tenon_engine::World;
+use tenon_schema::{Camera, Entity, FastSet, Light, Material, Mesh, Slot, Space, Stamp};
+
+use crate::looks::{Coat, Looks, Same, Source};
+use crate::stage::Scene;
+use crate::{Paint, Stage, generated};
+
+/// How far a stage has followed a world.
+#[derive(Clone, Copy)]
+pub(crate) struct Synced {
+    world: u64,
+    stamp: Stamp,
+}
+
+impl Stage {
+    /// Takes in all that has changed in `world` since the last call, and any assets that have
+    /// loaded. A different world starts the stage afresh.
+    pub fn sync(&mut self, world: &World) {
+        let space = world.space();
+        let now = Synced {
+            world: world.identity(),
+            stamp: space.stamp(),
+        };
+        let since = match self.synced.replace(now) {
+            Some(synced) if synced.world == now.world => synced.stamp,
+            _ => {
+                self.scene = Scene::default();
+                self.revision += 1;
+                Stamp::default()
+            }
+        };
+        let scene = &mut self.scene;
+        scene.grow(space.entities().len());
+
+        let moved: Vec<_> = space.moved_since(since).collect();
+        let restyled: Vec<_> = world.restyled_since(since).collect();
+        let mut stale = Vec::new();
+        for slot in space.relinked_since(since).flatten() {
+            let (entity, parent) = (space.entities()[slot], space.parents()[slot]);
+            // A first child needs its parent's transform on record.
+            let adopts = parent != Space::NO_SLOT && !scene.links.has_children(parent);
+            if scene.links.set(slot as Slot, entity, parent) {
+                stale.push(slot as Slot);
+                stale.extend(adopts.then_some(parent));
+            }
+        }
+        for slot in slots(&restyled) {
+            scene.dress(slot as Slot, world, &self.assets);
+        }
+        scene.follow(space, &moved, stale, &self.hidden);
+        for slot in slots(&restyled) {
+            scene.place(slot as Slot, scene.matrix(slot as Slot));
+        }
+        self.revision += u64::from(!moved.is_empty() || !restyled.is_empty());
+        self.take_loaded();
+    }
+
+    /// Takes in the assets that have loaded or reloaded, with no need of the world.
+    pub fn take_loaded(&mut self) {
+        let revision = self.assets.revision();
+        if std::mem::replace(&mut self.assets_revision, revision) == revision {
+            return;
+        }
+        let changed = self.scene.looks.refresh(&self.assets);
+        if changed.contains(&true) {
+            self.revision += 1;
+            for slot in 0..self.scene.states.len() {
+                if changed.get(self.scene.states[slot].look as usize) == Some(&true) {
+                    self.scene
+                        .place(slot as Slot, self.scene.matrix(slot as Slot));
+                }
+            }
+        }
+    }
+
+    /// Blocks until every asset in use is loaded and on stage, as a screenshot needs.
+    pub fn finish_loading(&mut self) {
+        self.assets.wait();
+        self.take_loaded();
+    }
+}
+
+impl Scene {
+    /// Copies a slot's components. It must be placed afterwards.
+    fn dress(&mut self, slot: Slot, world: &World, assets: &Assets) {
+        let entity = self.links.entity(slot);
+        let material = world.get::<Material>(entity);
+        let source = self
+            .generated_source(slot, world)
+            .or_else(|| world.get::<Mesh>(entity).map(Source::from));
+        let coat = material.map(Coat::from).unwrap_or_default();
+        let look = source.map_or(Looks::NONE, |source| {
+            self.looks.acquire((source, coat), assets)
+        });
+        let light = world.get::<Light>(entity);
+        let state = &mut self.states[slot as usize];
+        self.looks.release(std::mem::replace(&mut state.look, look));
+        if std::mem::replace(&mut state.has_light, light.is_some()) || light.is_some() {
+            self.lights.set(slot, light);
+        }
+        match world.get::<Camera>(entity) {
+            Some(camera) => self.cameras.insert(slot, camera.clone()),
+            None => self.cameras.remove(&slot),
+        };
+        self.paints
+            .set(slot, material.map_or(Paint::CLEAR, Paint::from));
+    }
+
+    /// Converts a slot's geometry once, however often its material or its neighbours change.
+    fn generated_source(&mut self, slot: Slot, world: &World) -> Option<Source> {
+        let entity = self.links.entity(slot);
+        let before = self.generated.remove(&slot);
+        let geometry = world.geometry(entity)?;
+        let model = match before {
+            Some((known, model)) if Arc::ptr_eq(&known, geometry) => model,
+            _ => generated::model(geometry)
+                .map(Arc::new)
+                .unwrap_or_else(|error| {
+                    tracing::warn!("cannot draw the geometry of entity {entity}: {error}");
+                    tenon_assets::Model::placeholder()
+                }),
+        };
+        self.generated
+            .insert(slot, (geometry.clone(), model.clone()));
+        Some(Source::Ready(Same(model)))
+    }
+
+    /// Recomputes the matrices of what has moved, and of the subtrees of `stale`.
+    fn follow(
+        &mut self,
+        space: &Space,
+        moved: &[Range<usize>],
+        mut stale: Vec<Slot>,
+        hidden: &FastSet<Entity>,
+    ) {
+        // Stamps cover a run of slots, and a parent of thousands must not move with its neighbour.
+        for slot in slots(moved) {
+            if self.links.has_children(slot as Slot)
+                && self.locals[slot] != space.transforms()[slot]
+            {
+                stale.push(slot as Slot);
+            }
+        }
+        for &slot in &stale {
+            self.states[slot as usize].stale = true;
+        }
+        for root in stale {
+            let is_stale = |slot: Slot| self.states[slot as usize].stale;
+            if is_stale(root) && !self.links.ancestors(root).any(is_stale) {
+                self.follow_subtree(root, space, hidden);
+            }
+        }
+        for slot in slots(moved) {
+            if !self.links.has_children(slot as Slot) {
+                self.follow_one(slot as Slot, space);
+            }
+        }
+    }
+
+    fn follow_subtree(&mut self, root: Slot, space: &Space, hidden: &FastSet<Entity>) {
+        let mut next = Some(root);
+        while let Some(slot) = next {
+            self.states[slot as usize].stale = false;
+            if self.links.has_children(slot) {
+                self.locals[slot as usize] = space.transforms()[slot as usize];
+            }
+            self.inherit_hidden(slot, hidden);
+            self.follow_one(slot, space);
+            next = self.links.after(slot, root);
+        }
+    }
+
+    #[inline]
+    fn follow_one(&mut self, slot: Slot, space: &Space) {
+        let local = space.transforms()[slot as usize].to_affine();
+        self.place(
+            slot,
+            self.links
+                .parent(slot)
+                .map_or(local, |parent| self.matrix(parent) * local),
+        );
+    }
+}
+
+fn slots(runs: &[Range<usize>]) -> impl Iterator<Item = usize> {
+    runs.iter().cloned().flatten()
+}
