@@ -28,7 +28,7 @@ impl Document {
     pub fn from_text(text: &str) -> Result<Self, ParseError> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let file: File = serde_json::from_str(text).map_err(|error| explain(text, &error))?;
-        check_format(text, file.format)?;
+        check_format(text, file.format.0)?;
         let Entities { records, keys } = file.entities;
         Self::from_shared(records).map_err(|error| {
             let (TreeError::NoSuchEntity(id)
@@ -71,10 +71,10 @@ fn check_format(text: &str, format: u64) -> Result<(), ParseError> {
 fn explain(text: &str, error: &serde_json::Error) -> ParseError {
     #[derive(Deserialize)]
     struct Header {
-        format: u64,
+        format: Whole<u64>,
     }
     if let Ok(Header { format }) = serde_json::from_str(text)
-        && let Err(newer) = check_format(text, format)
+        && let Err(newer) = check_format(text, format.0)
     {
         return newer;
     }
@@ -106,7 +106,7 @@ fn explain(text: &str, error: &serde_json::Error) -> ParseError {
     expecting = "an object with `format` and `entities`"
 )]
 struct File<'a> {
-    format: u64,
+    format: Whole<u64>,
     #[serde(borrow)]
     entities: Entities<'a>,
 }
@@ -213,7 +213,7 @@ impl<'de: 'a, 'a> Visitor<'de> for Entities<'a> {
         while let Some(Text(key)) = map.next_key()? {
             if key.starts_with('#') {
                 // A divider holds nothing, so anything but a number here would be lost.
-                map.next_value::<f64>()?;
+                map.next_value::<Whole<u64>>()?;
                 continue;
             }
             let id = parse_id(&key)?;
@@ -222,6 +222,31 @@ impl<'de: 'a, 'a> Visitor<'de> for Entities<'a> {
             self.keys.push(key);
         }
         Ok(self)
+    }
+}
+
+/// A whole number, which may be typed as `1.0`.
+struct Whole<T>(T);
+
+impl<'de, T: TryFrom<i128>> Deserialize<'de> for Whole<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = serde_json::Number::deserialize(deserializer)?;
+        let pointed = || {
+            number
+                .as_f64()
+                .filter(|float| float.fract() == 0.0)
+                .map(|float| float as i128)
+        };
+        let whole = number
+            .as_i128()
+            .or_else(pointed)
+            .and_then(|whole| whole.try_into().ok());
+        whole.map(Self).ok_or_else(|| {
+            de::Error::custom(format!(
+                "expected a whole number that fits {}, not {number}",
+                std::any::type_name::<T>()
+            ))
+        })
     }
 }
 
@@ -248,9 +273,13 @@ visited! { OrderForm, "a whole number, or a list of them",
         self.visit_i64(number.try_into().map_err(E::custom)?)
     }
 
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<OrderForm, E> {
+        self.visit_i64(Whole::deserialize(de::value::F64Deserializer::new(number))?.0)
+    }
+
     fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<OrderForm, A::Error> {
         let parts = Vec::deserialize(de::value::SeqAccessDeserializer::new(seq))?;
-        Ok(OrderForm(Order::from_parts(parts)))
+        Ok(OrderForm(Order::from_parts(parts.into_iter().map(|Whole(part)| part))))
     }
 }
 
@@ -293,7 +322,7 @@ visited! { Block, "an object of a component's fields",
         while let Some(Text(key)) = map.next_key()? {
             match (unescape(&key), &*key) {
                 (Some(key), _) => values.add(key, || map.next_value().map(|Json(value)| value))?,
-                (_, "$version") if version.is_none() => version = Some(map.next_value()?),
+                (_, "$version") if version.is_none() => version = Some(map.next_value::<Whole<_>>()?.0),
                 (_, "$unused") if unused.is_none() => unused = Some(map.next_value::<Vec<(String, Json)>>()?),
                 (_, "$version" | "$unused") => return Err(de::Error::custom(duplicate_key(&key))),
                 _ => return Err(de::Error::custom(format!("`{key}` cannot be a field's name"))),

@@ -255,17 +255,20 @@ impl Site<'_> {
             if self.merges && field.hints.read_only {
                 return Err(EditProblem::ReadOnly.at(&path));
             }
-            // The code's own default is never refused, so that a blank item can always be added.
-            let value = if !self.merges && *value == field.default {
-                value.clone()
-            } else {
-                Self {
-                    range: field.hints.range,
-                    merges: self.merges,
-                    ..self.inside(path)
-                }
-                .check(&field.shape, value)?
+            let site = Self {
+                range: field.hints.range,
+                merges: self.merges,
+                ..self.inside(path)
             };
+            let value = site.check(&field.shape, value).or_else(|error| {
+                // The code's own default passes, so that a blank item can always be added.
+                let is_blank = !self.merges && *value == field.default;
+                if is_blank && *error.problem != EditProblem::TooDeep {
+                    Ok(value.clone())
+                } else {
+                    Err(error)
+                }
+            })?;
             checked.push((field.name.clone(), value));
         }
         checked.sort_by_key(|(name, _)| fields.iter().position(|field| field.name == *name));

@@ -218,7 +218,11 @@ impl Writer<'_> {
             return Ok(());
         }
         let Some(step) = at.rest.first() else {
-            return self.arrive(value, shape, at, change);
+            self.arrive(value, shape, &at, change)?;
+            if form(shape, definitions, value) != Some(Form::Direct) {
+                self.pin(value, shape, &at.path);
+            }
+            return Ok(());
         };
         let child = child(shape, definitions, step).ok_or_else(|| absent.clone())?;
         let inner = at.enter(shape, child.step);
@@ -261,7 +265,7 @@ impl Writer<'_> {
         &mut self,
         value: &mut Value,
         shape: &Shape,
-        at: Cursor,
+        at: &Cursor,
         change: Change,
     ) -> Result<(), EditError> {
         let (descriptor, path) = (self.descriptor, &at.path);
@@ -345,6 +349,36 @@ impl Writer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Makes the first item of a list or map canonical. With no such item left, the container
+    /// could be read as something else, or give way to a stashed one.
+    fn pin(&mut self, container: &mut Value, shape: &Shape, path: &Path) {
+        let (first, shape) = match (shape, container) {
+            (Shape::List(item) | Shape::Array(item, _), Value::List(items)) => {
+                (items.first_mut().map(|first| (path.index(0), first)), item)
+            }
+            (Shape::Map(item), Value::Map(entries)) => (
+                entries
+                    .first_mut()
+                    .map(|(key, first)| (path.key(&*key), first)),
+                item,
+            ),
+            _ => return,
+        };
+        let Some((path, first)) = first else { return };
+        let old = mem::replace(first, shape.blank(&self.descriptor.definitions));
+        if let Some(old) = self.claim(shape, vec![(path.clone(), old)], &path) {
+            if let Some(fitted) = Fitter::new(self.descriptor, &self.stash).value(
+                shape,
+                &old,
+                None,
+                &At::Start(&path),
+            ) {
+                *first = fitted;
+            }
+            self.retire(shape, old, &path);
+        }
     }
 
     fn remove(&mut self, shape: &Shape, item: Value, path: Path) {

@@ -1,0 +1,135 @@
+//! Stored values, documents and files together, through JSON text.
+
+// The derive reaches the schema through the kit, which the engine must not depend on.
+extern crate self as tenon_kit;
+use tenon_schema as schema;
+
+mod edits;
+mod files;
+mod fitting;
+mod merging;
+mod prefabs;
+mod properties;
+mod random;
+mod snapshots;
+mod tree;
+
+use tenon_scene::{Document, Json, Patch, Record};
+use tenon_schema::{
+    Attribute, Body, Entity, Field, Path, Shapes, Stored, TypeDescriptor, Value, fit,
+};
+
+fn json(text: &str) -> Value {
+    serde_json::from_str::<Json>(text).unwrap().0
+}
+
+fn path(text: &str) -> Path {
+    text.parse().unwrap()
+}
+
+fn stored(text: &str) -> Stored {
+    Stored {
+        values: json(text).as_map().unwrap().to_vec(),
+        ..Stored::default()
+    }
+}
+
+/// A type `T` whose attributes are the fields of a struct.
+fn describe<T: Attribute>() -> TypeDescriptor {
+    let (_, definitions) = Shapes::of::<T>();
+    let Body::Struct(fields) = definitions[0].body.clone() else {
+        panic!("not a struct")
+    };
+    TypeDescriptor {
+        name: "T".into(),
+        fields,
+        definitions,
+        ..TypeDescriptor::default()
+    }
+}
+
+/// A type `T` with the one attribute `v`.
+fn single<T: Attribute + Default>() -> TypeDescriptor {
+    let (shape, definitions) = Shapes::of::<T>();
+    let fields = vec![Field {
+        default: T::default().to_value(),
+        ..Field::new("v", shape)
+    }];
+    TypeDescriptor {
+        name: "T".into(),
+        fields,
+        definitions,
+        ..TypeDescriptor::default()
+    }
+}
+
+/// What reaches the code, then what is unused. It must be the same after saving and reopening.
+fn show(descriptor: &TypeDescriptor, stored: &Stored) -> String {
+    let text = |stored| {
+        let fitted = fit(descriptor, stored, None);
+        let values = fitted
+            .values
+            .iter()
+            .map(|a| format!("{} = {}", descriptor.fields[a.field as usize].name, a.value));
+        let unused = fitted
+            .unused
+            .iter()
+            .map(|unused| format!("unused {} = {}", unused.path, unused.value));
+        values.chain(unused).collect::<Vec<_>>().join("; ")
+    };
+    let reopened = reopen(stored);
+    assert_eq!(text(stored), text(&reopened));
+    text(stored)
+}
+
+/// The block after saving and reading. Saving it again must give the same text.
+fn reopen(stored: &Stored) -> Stored {
+    let mut record = Record {
+        id: Entity(1),
+        ..Record::default()
+    };
+    record.components.insert("T", stored.clone());
+    let text = Document::from_records([record]).unwrap().to_text().unwrap();
+    let document = Document::from_text(&text).unwrap();
+    assert_eq!(document.to_text().unwrap(), text);
+    document
+        .get(Entity(1))
+        .unwrap()
+        .components
+        .get("T")
+        .unwrap()
+        .clone()
+}
+
+/// The whole value of the attribute that `path` starts at.
+fn live(descriptor: &TypeDescriptor, stored: &Stored, path: &Path) -> Value {
+    let index = path.locate(descriptor).unwrap().attribute;
+    let set = fit(descriptor, stored, None)
+        .values
+        .into_iter()
+        .find(|a| a.field as usize == index);
+    set.map_or(descriptor.fields[index].default.clone(), |assignment| {
+        assignment.value
+    })
+}
+
+/// Swaps a patch in, having checked that it undoes and redoes.
+fn apply(document: &mut Document, mut patch: Patch) {
+    let before = document.clone();
+    document.swap(&mut patch);
+    let after = document.clone();
+    document.swap(&mut patch);
+    assert_eq!(*document, before);
+    assert!(
+        document
+            .subtree(Entity::NONE)
+            .eq(before.subtree(Entity::NONE))
+    );
+    document.swap(&mut patch);
+    assert_eq!(*document, after);
+}
+
+/// A document from the inside of its `entities` object.
+fn document(entities: &str) -> Document {
+    Document::from_text(&format!(r#"{{"format": 1, "entities": {{{entities}}}}}"#)).unwrap()
+}

@@ -1,0 +1,274 @@
+//! Instances, overrides and nesting.
+
+use tenon_scene::*;
+use tenon_schema::{Catalog, Entity, TypeDescriptor, Value};
+
+use crate::{apply, document, single, stored};
+
+const TANK: &str = r#""a": {"name": "Tank", "components": {"T": {"v": {"$entity": "c"}}}},
+    "b": {"name": "Turret", "parent": "a", "components": {"Old": {"v": 1}}},
+    "c": {"name": "Gun", "parent": "b", "components": {"T": {"v": {"$entity": "a"}}}}"#;
+
+fn library(prefabs: &[(&str, &str)]) -> Prefabs {
+    let mut library = Prefabs::default();
+    prefabs
+        .iter()
+        .for_each(|&(path, entities)| library.insert(path, Ok(document(entities))));
+    library
+}
+
+fn inside(record: u64, inner: u64) -> Home {
+    Home {
+        record: Entity(record),
+        inner: Some(Entity(inner)),
+    }
+}
+
+/// Each entity as `Parent/Name`, with the layers of its `v`; references show as names.
+fn world(document: &Document, prefabs: &Prefabs) -> String {
+    let catalog = Catalog::new(vec![TypeDescriptor {
+        was: vec!["Old".into()],
+        ..single::<u8>()
+    }])
+    .unwrap();
+    let all: Vec<_> = document
+        .subtree(Entity::NONE)
+        .flat_map(|record| document.expand(record.id, prefabs).unwrap().entities)
+        .collect();
+    let name = |id| {
+        all.iter()
+            .find(|entity| entity.id == id)
+            .map_or("", |entity| &entity.name)
+    };
+    let line = |entity: &Expanded| {
+        let stacks = entity.stacks(&catalog);
+        let layers = stacks
+            .iter()
+            .filter(|stack| stack.type_name == "T")
+            .flat_map(|stack| &stack.layers);
+        let values = layers
+            .flat_map(|layer| &layer.stored.as_ref().unwrap().values)
+            .map(|(_, value)| match value {
+                Value::Entity(id) => format!(" >{}", name(*id)),
+                value => format!(" {value}"),
+            });
+        format!(
+            "{}/{}{}",
+            name(entity.parent),
+            entity.name,
+            values.collect::<String>()
+        )
+    };
+    all.iter().map(line).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn inner_ids_never_change() {
+    assert_eq!(inside(1, 2).id().to_string(), "6f30b01c2974aeeb");
+}
+
+#[test]
+fn overrides_survive_changes_to_the_prefab() {
+    let prefabs = library(&[("tank", TANK)]);
+    let mut scene = document(
+        r#""1": {"name": "One", "prefab": {"path": "tank"}}, "2": {"name": "Flag", "parent": "1/c"}"#,
+    );
+    let mut patch = Patch::default();
+    patch
+        .own_layer(&scene, inside(1, 0xb))
+        .unwrap()
+        .components
+        .insert("T", stored(r#"{"v": 2}"#));
+    patch
+        .own_layer(&scene, inside(1, 0xc))
+        .unwrap()
+        .set_name("Cannon");
+    apply(&mut scene, patch);
+    let scene = Document::from_text(&scene.to_text().unwrap()).unwrap();
+    assert_eq!(
+        world(&scene, &prefabs),
+        "/One >Cannon, One/Turret 1 2, Turret/Cannon >One, Cannon/Flag"
+    );
+
+    let rearranged = r#""a": {}, "c": {"parent": "a"}, "b": {"name": "Top", "parent": "c"}"#;
+    assert_eq!(
+        world(&scene, &library(&[("tank", rearranged)])),
+        "/One, One/Cannon, Cannon/Top 2, Cannon/Flag"
+    );
+    assert_eq!(
+        world(&scene, &library(&[("tank", r#""a": {}"#)])),
+        "/One, One/Flag"
+    );
+    assert_eq!(world(&scene, &library(&[])), "/One, One/Flag");
+    assert_eq!(
+        scene.expand(Entity(1), &library(&[])).unwrap().problems,
+        [PrefabError::Missing("tank".into())]
+    );
+}
+
+#[test]
+fn an_instance_removes_components_and_entities() {
+    let prefabs = library(&[("tank", TANK)]);
+    let mut scene = document(
+        r#""1": {"name": "One", "prefab": {"path": "tank"}}, "2": {"parent": "1/c"}, "3": {"name": "Kept", "parent": "1"}"#,
+    );
+    let mut patch = Patch::default();
+    patch
+        .own_layer(&scene, inside(1, 0xb))
+        .unwrap()
+        .remove_component("T", true);
+    patch
+        .own_layer(&scene, Entity(1).into())
+        .unwrap()
+        .remove_component("T", true);
+    apply(&mut scene, patch);
+    assert_eq!(
+        world(&scene, &prefabs),
+        "/One, One/Turret, Turret/Gun >One, Gun/, One/Kept"
+    );
+    let patch = scene.delete(inside(1, 0xb), &prefabs).unwrap();
+    apply(&mut scene, patch);
+    assert_eq!(world(&scene, &prefabs), "/One, One/Kept");
+    assert_eq!(
+        Document::from_text(&scene.to_text().unwrap()).unwrap(),
+        scene
+    );
+}
+
+#[test]
+fn nested_layers_run_outwards_and_map_back() {
+    let squad = r#""d": {}, "e": {"name": "Lead", "parent": "d", "prefab": {"path": "tank", "overrides": {"b": {"components": {"T": {"v": 2}}}}}}"#;
+    let prefabs = library(&[("tank", TANK), ("squad", squad)]);
+    let turret = inside(0xe, 0xb).id();
+    let scene = document(&format!(
+        r#""1": {{"name": "S", "prefab": {{"path": "squad", "overrides": {{"{turret}": {{"components": {{"T": {{"v": 3}}}}}}}}}}}}"#
+    ));
+    assert_eq!(
+        world(&scene, &prefabs),
+        "/S, S/Lead >Gun, Lead/Turret 1 2 3, Turret/Gun >Lead"
+    );
+
+    let instance = scene.get(Entity(1)).unwrap();
+    assert_eq!(
+        prefabs.home_in_prefab(instance, Some(turret)),
+        Some(inside(0xe, 0xb))
+    );
+    let mut value = Value::List(
+        [Entity(1), inside(1, turret.0).id(), Entity(9)]
+            .map(Value::Entity)
+            .into(),
+    );
+    prefabs.to_prefab_ids(instance, &mut value);
+    assert_eq!(
+        value,
+        Value::List([Entity(0xd), turret, Entity(9)].map(Value::Entity).into())
+    );
+    assert!(prefabs.contains("squad", "tank") && !prefabs.contains("tank", "squad"));
+}
+
+#[test]
+fn a_duplicate_points_into_its_own_instance() {
+    let (prefabs, gun) = (library(&[("tank", TANK)]), inside(1, 0xc).id());
+    let mut scene = document(&format!(
+        r#""1": {{"prefab": {{"path": "tank"}}, "components": {{"T": {{"v": {{"$entity": "{gun}"}}}}}}}}"#
+    ));
+    let (patch, copy) = scene.duplicate(Entity(1), &prefabs).unwrap();
+    apply(&mut scene, patch);
+    assert_eq!(
+        scene.get(copy).unwrap().components.get("T").unwrap().values[0].1,
+        Value::Entity(inside(copy.0, 0xc).id())
+    );
+}
+
+#[test]
+fn making_a_prefab_changes_nothing_in_the_world() {
+    let (mut prefabs, gun) = (library(&[("tank", TANK)]), inside(2, 0xc).id());
+    let mut scene = document(&format!(
+        r#""1": {{"name": "Root", "components": {{"T": {{"v": {{"$entity": "4"}}}}, "Transform": {{"translation": [1, 2, 3], "scale": [2, 2, 2]}}}}}},
+           "2": {{"name": "Inner", "parent": "1", "prefab": {{"path": "tank"}}}}, "3": {{"name": "Flag", "parent": "2/b"}},
+           "4": {{"name": "Out", "components": {{"T": {{"v": {{"$entity": "{gun}"}}}}}}}}"#
+    ));
+    let before = world(&scene, &prefabs);
+    let (prefab, patch) = scene.make_prefab(Entity(1), "new", &prefabs).unwrap();
+    apply(&mut scene, patch);
+    let transform = |document: &Document| {
+        document
+            .get(Entity(1))
+            .unwrap()
+            .components
+            .get("Transform")
+            .cloned()
+    };
+    assert_eq!(
+        transform(&scene),
+        Some(stored(r#"{"translation": [1, 2, 3]}"#))
+    );
+    assert_eq!(transform(&prefab), Some(stored(r#"{"scale": [2, 2, 2]}"#)));
+    prefabs.insert("new", Ok(prefab));
+    assert_eq!((scene.len(), world(&scene, &prefabs)), (2, before));
+}
+
+#[test]
+fn cycles_and_runaway_nesting_are_errors() {
+    let holding = |path: &str| {
+        format!(r#""1": {{}}, "2": {{"parent": "1", "prefab": {{"path": "{path}"}}}}"#)
+    };
+    let prefabs = library(&[
+        ("a", &holding("b")),
+        ("b", &holding("a")),
+        ("two", r#""1": {}, "2": {}"#),
+    ]);
+    assert_eq!(
+        prefabs.check("b").unwrap_err().to_string(),
+        "the prefab a contains itself: a -> b -> a"
+    );
+    assert_eq!(
+        prefabs.check("two"),
+        Err(PrefabError::Roots("two".into(), 2))
+    );
+    assert_eq!(
+        expand(&Record::instance("X", "a"), &prefabs).entities.len(),
+        1
+    );
+
+    let mut prefabs = library(&[("0", TANK)]);
+    for level in 1..=MAX_PREFAB_DEPTH {
+        prefabs.insert(
+            level.to_string(),
+            Ok(document(&holding(&(level - 1).to_string()))),
+        );
+    }
+    for (path, inner) in [("wide", "0"), ("wider", "wide")] {
+        let instances = (2..400)
+            .map(|id| format!(r#", "{id}": {{"parent": "1", "prefab": {{"path": "{inner}"}}}}"#));
+        prefabs.insert(
+            path,
+            Ok(document(&format!(
+                r#""1": {{}}{}"#,
+                instances.collect::<String>()
+            ))),
+        );
+    }
+    assert_eq!(
+        ["63", "64", "wide", "wider"].map(|path| prefabs.check(path).is_ok()),
+        [true, false, true, false]
+    );
+}
+
+#[test]
+fn a_broken_prefab_file_does_not_hide_the_others() {
+    let project = tempfile::tempdir().unwrap();
+    SceneFile::new(project.path().join("assets/units/tank.prefab.json"))
+        .save(&document(TANK))
+        .unwrap();
+    std::fs::write(project.path().join("assets/bad.prefab.json"), "{").unwrap();
+    let prefabs = Prefabs::load(project.path());
+    assert_eq!(prefabs.check("assets/units/tank.prefab.json"), Ok(()));
+    assert!(
+        prefabs
+            .check("assets/bad.prefab.json")
+            .unwrap_err()
+            .to_string()
+            .contains("bad.prefab.json:1: broken JSON")
+    );
+}

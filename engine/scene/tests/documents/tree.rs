@@ -1,0 +1,133 @@
+//! Patches that change the hierarchy.
+
+use tenon_scene::*;
+use tenon_schema::{Entity, Value};
+
+use crate::{apply, document, json};
+
+fn outline(document: &Document) -> String {
+    let line = |record: &std::sync::Arc<Record>| {
+        format!(
+            "{}{}",
+            "-".repeat(document.lineage(record.id).count() - 1),
+            record.name
+        )
+    };
+    document
+        .subtree(Entity::NONE)
+        .map(line)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn family() -> Document {
+    document(
+        r#""1": {"name": "A", "order": 0, "components": {"T": {"v": [{"$entity": "2"}, {"$entity": "3"}]}}},
+           "2": {"name": "B", "parent": "1"}, "3": {"name": "C", "order": 1}"#,
+    )
+}
+
+#[test]
+fn inserting_and_moving_change_one_record() {
+    let mut document = family();
+    let patch = document
+        .insert(Record::new("D"), None, Some(Entity(3)))
+        .unwrap();
+    assert_eq!(patch.iter().len(), 1);
+    apply(&mut document, patch);
+    let patch = document
+        .reparent(Entity(3), Some(Entity(1).into()), Some(Entity(2)))
+        .unwrap();
+    assert_eq!(patch.iter().len(), 1);
+    apply(&mut document, patch);
+    assert_eq!(outline(&document), "A -C -B D");
+    assert_eq!(
+        document.reparent(Entity(1), Some(Entity(2).into()), None),
+        Err(TreeError::Cycle(Entity(1)))
+    );
+    assert_eq!(
+        document.insert(Record::new("E"), Some(Entity(9).into()), None),
+        Err(TreeError::NoSuchEntity(Entity(9)))
+    );
+    let patch = document
+        .delete(Entity(1).into(), &Prefabs::default())
+        .unwrap();
+    apply(&mut document, patch);
+    assert_eq!(outline(&document), "D");
+}
+
+#[test]
+fn an_entity_goes_between_siblings_that_a_merge_left_tied() {
+    let mut document = document(
+        r#""1": {"name": "A"}, "2": {"name": "B"}, "3": {"name": "C"}, "4": {"name": "D", "order": 1}"#,
+    );
+    let patch = document
+        .insert(Record::new("X"), None, Some(Entity(2)))
+        .unwrap();
+    apply(&mut document, patch);
+    assert_eq!(outline(&document), "A X B C D");
+    assert_eq!(
+        Document::from_text(&document.to_text().unwrap()).unwrap(),
+        document
+    );
+}
+
+#[test]
+fn references_inside_a_duplicate_point_at_the_copies() {
+    let mut document = family();
+    let (patch, copy) = document.duplicate(Entity(1), &Prefabs::default()).unwrap();
+    apply(&mut document, patch);
+    assert_eq!(outline(&document), "A -B A -B C");
+    let targets = [document.children(copy).next().unwrap(), Entity(3)].map(Value::Entity);
+    assert_eq!(
+        document
+            .get(copy)
+            .unwrap()
+            .components
+            .get("T")
+            .unwrap()
+            .values[0]
+            .1,
+        Value::List(targets.into())
+    );
+}
+
+#[test]
+fn a_copy_goes_through_text() {
+    let mut document = family();
+    let text = document
+        .copy(&[Entity(3), Entity(2), Entity(1)])
+        .unwrap()
+        .to_text()
+        .unwrap();
+    let copied = Document::from_text(&text).unwrap();
+    let (patch, _) = document
+        .paste(&copied, Some(Entity(2).into()), None, &Prefabs::default())
+        .unwrap();
+    apply(&mut document, patch);
+    assert_eq!(outline(&document), "A -B --C --A ---B C");
+}
+
+#[test]
+fn references_follow_a_moved_folder() {
+    let mut document = document(
+        r#""1": {"prefab": {"path": "assets/a/p.prefab.json"},
+                 "components": {"T": {"v": {"$asset": "assets/ab.glb"}, "$unused": [["w", {"$asset": "assets/a/m.glb"}]]}}}, "2": {}"#,
+    );
+    let patch = document.retarget_asset("assets/a", "assets/z");
+    assert_eq!(patch.iter().len(), 1);
+    apply(&mut document, patch);
+    let record = document.get(Entity(1)).unwrap();
+    let block = record.components.get("T").unwrap();
+    assert_eq!(
+        record.prefab.as_ref().unwrap().path,
+        "assets/z/p.prefab.json"
+    );
+    assert_eq!(
+        [&block.values[0].1, &block.unused[0].1],
+        [
+            &json(r#"{"$asset": "assets/ab.glb"}"#),
+            &json(r#"{"$asset": "assets/z/m.glb"}"#)
+        ]
+    );
+}
