@@ -191,6 +191,56 @@ fn packed_colours_are_scaled_and_opaque() {
 }
 
 #[test]
+fn quantised_positions_take_their_sparse_morph() {
+    let mut file = square();
+    let short = json!({ "componentType": 5122, "type": "VEC3", "count": 4, "min": [0, 0, 0], "max": [1, 1, 0] });
+    attribute(
+        &mut file,
+        "POSITION",
+        bytemuck::cast_slice(&SQUARE.map(|n| n as i16)),
+        short,
+    );
+    let index = accessor(
+        &mut file,
+        &[3],
+        json!({ "componentType": 5121, "type": "SCALAR", "count": 1 }),
+    );
+    let offset = json!({ "componentType": 5126, "type": "VEC3", "count": 1 });
+    let value = accessor(
+        &mut file,
+        bytemuck::cast_slice(&[0.0_f32, 0.0, 4.0]),
+        offset,
+    );
+    let sparse = json!({ "count": 1, "indices": { "bufferView": index, "componentType": 5121 }, "values": { "bufferView": value } });
+    let accessors = file["accessors"].as_array_mut().unwrap();
+    accessors.push(json!({ "componentType": 5126, "type": "VEC3", "count": 4, "sparse": sparse }));
+    file["meshes"][0]["primitives"][0]["targets"] = json!([{ "POSITION": accessors.len() - 1 }]);
+    file["meshes"][0]["weights"] = json!([0.5]);
+    file["extensionsRequired"] = json!(["KHR_mesh_quantization"]);
+    let model = Folder::new().load(&file);
+    assert_eq!(
+        model.parts()[0].mesh.vertices()[3].position,
+        [1.0, 1.0, 2.0]
+    );
+}
+
+#[test]
+fn glass_and_glossiness_are_approximated() {
+    let mut file = square();
+    file["materials"] = json!([{ "extensions": {
+        "KHR_materials_transmission": { "transmissionFactor": 1 },
+        "KHR_materials_pbrSpecularGlossiness": { "diffuseFactor": [1, 0, 0, 1] },
+    } }]);
+    file["meshes"][0]["primitives"][0]["material"] = json!(0);
+    let surface = Folder::new().load(&file).parts()[0].surface.clone();
+    assert_eq!(
+        (surface.color.truncate(), surface.metallic, surface.alpha),
+        (Vec3::X, 0.0, Alpha::Blend)
+    );
+    assert!(surface.color.w < 0.5);
+}
+
+#[test]
 fn joints_place_a_skinned_mesh_and_its_own_node_does_not() {
     let mut file = square();
     attribute(

@@ -55,9 +55,12 @@ fn sky_average(normal: vec3f) -> vec3f {
     return paled(mix(frame.ground, mix(frame.zenith, frame.horizon, 0.6), normal.y * 0.5 + 0.5));
 }
 
-// The sunlight that the ground sends back up.
+// The sunlight that the ground and the air send on. It gives shape to what is in the shade.
 fn bounce(normal: vec3f) -> vec3f {
-    return frame.suns[0].color.rgb * (saturate(frame.suns[0].towards.y) * (0.1 - 0.1 * normal.y));
+    let towards = frame.suns[0].towards.xyz;
+    let from_ground = saturate(towards.y) * (0.08 - 0.08 * normal.y);
+    let from_air = 0.04 + 0.06 * dot(normal.xz, towards.xz);
+    return frame.suns[0].color.rgb * max(from_ground + from_air, 0.0);
 }
 
 fn ambient(s: Shading) -> vec3f {
