@@ -1,1 +1,37 @@
-//! Runs Tenon plugins in wasmtime.
+//! Runs Tenon plugins in wasmtime, behind [`tenon_schema::Guest`].
+//!
+//! A [`Sandbox`] compiles a component to a [`Program`], and each [`WasmGuest`] made from that has a
+//! store of its own. Whatever a guest does wrong comes back as a [`tenon_schema::Fault`].
+//!
+//! ```no_run
+//! use tenon_schema::Guest;
+//! use tenon_wasm::{GuestOptions, Sandbox};
+//!
+//! let program = Sandbox::new()?.compile(&std::fs::read("plugins.wasm")?)?;
+//! let mut guest = program.instantiate(&GuestOptions::default())?;
+//! println!("{:?}", guest.type_names()?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bindings;
+mod cache;
+mod check;
+mod console;
+mod fault;
+mod guest;
+mod imports;
+mod limits;
+mod options;
+mod sandbox;
+mod signing;
+mod state;
+mod ticker;
+mod trace;
+mod wasi;
+mod watch;
+
+pub use guest::WasmGuest;
+pub use options::{Budgets, GuestOptions};
+pub use sandbox::{CONTRACT_VERSION, LoadError, Program, Sandbox};
+pub use signing::{KeyPair, SigningError, generate_key, sign, verify};
+pub use watch::Watch;

@@ -1,0 +1,12 @@
+//! The WIT's types, and their conversions to and from the schema's.
+
+wasmtime::component::bindgen!({
+    path: "../../wit",
+    world: "plugin",
+    imports: { default: trappable },
+});
+
+pub(crate) use self::exports::tenon::plugin::lifecycle;
+pub(crate) use self::tenon::plugin::{actions, attributes, console, kinds, menus, scene, types};
+
+tenon_schema::wire_conversions!();

@@ -1,0 +1,94 @@
+//! Compiled functions, kept so that a reload compiles only those that changed.
+
+use std::borrow::Cow;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tenon_schema::FastMap;
+
+/// A function that this many components in a row did not have is forgotten.
+const KEPT_FOR: u64 = 8;
+const MAX_BYTES: usize = 256 << 20;
+
+#[derive(Debug, Default)]
+pub(crate) struct FunctionCache(Mutex<Functions>);
+
+#[derive(Debug, Default)]
+struct Functions {
+    entries: FastMap<Vec<u8>, Entry>,
+    bytes: usize,
+    /// How many components have been compiled.
+    round: u64,
+}
+
+#[derive(Debug)]
+struct Entry {
+    code: Vec<u8>,
+    used_in: u64,
+}
+
+impl FunctionCache {
+    /// Notes that a component was compiled, and forgets what has gone out of use.
+    pub fn end_round(&self) {
+        let Functions {
+            entries,
+            bytes,
+            round,
+        } = &mut *self.functions();
+        *round += 1;
+        entries.retain(|_, entry| *round - entry.used_in <= KEPT_FOR);
+        *bytes = entries.values().map(|entry| entry.code.len()).sum();
+    }
+
+    fn functions(&self) -> MutexGuard<'_, Functions> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl wasmtime::CacheStore for FunctionCache {
+    fn get(&self, key: &[u8]) -> Option<Cow<'_, [u8]>> {
+        let Functions { entries, round, .. } = &mut *self.functions();
+        let entry = entries.get_mut(key)?;
+        entry.used_in = *round;
+        Some(Cow::Owned(entry.code.clone()))
+    }
+
+    fn insert(&self, key: &[u8], code: Vec<u8>) -> bool {
+        let Functions {
+            entries,
+            bytes,
+            round,
+        } = &mut *self.functions();
+        let fits = *bytes + code.len() <= MAX_BYTES;
+        if fits {
+            *bytes += code.len();
+            entries.insert(
+                key.to_vec(),
+                Entry {
+                    code,
+                    used_in: *round,
+                },
+            );
+        }
+        fits
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wasmtime::CacheStore;
+
+    use super::*;
+
+    #[test]
+    fn it_stays_level_and_keeps_what_is_in_use() {
+        let cache = FunctionCache::default();
+        cache.insert(b"unchanged", vec![1; 10]);
+        for edit in 0..500_u32 {
+            assert!(cache.get(b"unchanged").is_some());
+            assert!(cache.insert(&edit.to_le_bytes(), vec![2; 100]));
+            cache.end_round();
+        }
+        assert_eq!(cache.functions().bytes, 10 + 100 * KEPT_FOR as usize);
+        assert!(!cache.insert(b"huge", vec![0; MAX_BYTES]));
+    }
+}

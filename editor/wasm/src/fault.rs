@@ -1,0 +1,117 @@
+//! Turns whatever ended a call into a [`Fault`].
+
+use std::time::Duration;
+
+use tenon_schema::{Cursor, Fault, FaultCause, MalformedTree, Space};
+use wasmtime::{Error, Store, Trap, WasmBacktrace, WasmCoreDump};
+use wasmtime_wasi::I32Exit;
+
+use crate::state::{State, read_cursor};
+use crate::trace;
+
+/// Why the host ended a call.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Stop {
+    #[error("was cancelled")]
+    Cancelled,
+    #[error("ran for more than {} s", .0.as_secs_f32())]
+    TimedOut(Duration),
+    #[error("needed more than its memory budget of {} MiB", .0 >> 20)]
+    OutOfMemory(usize),
+    #[error("made a blocking call: it tried to {0}")]
+    Blocked(&'static str),
+    #[error("broke the plugin contract: {0}")]
+    Invalid(String),
+}
+
+impl From<MalformedTree> for Stop {
+    fn from(error: MalformedTree) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+pub(crate) fn explain(store: &mut Store<State>, error: &Error) -> Fault {
+    let frames = error
+        .downcast_ref::<WasmBacktrace>()
+        .map_or(&[][..], WasmBacktrace::frames);
+    let mut source = trace::authors_line(frames);
+    let (cause, message) = match store.data_mut().panic.take() {
+        Some((message, at)) => {
+            source = at.filter(|at| trace::is_authors(&at.file)).or(source);
+            (FaultCause::Crash, format!("panicked: {message}"))
+        }
+        None => cause_of(error),
+    };
+    Fault {
+        cause,
+        message,
+        cursor: cursor_of(store, error),
+        source,
+        backtrace: trace::lines(frames),
+    }
+}
+
+fn cause_of(error: &Error) -> (FaultCause, String) {
+    if let Some(stop) = error.downcast_ref::<Stop>() {
+        let cause = match stop {
+            Stop::Cancelled => FaultCause::Cancelled,
+            Stop::Invalid(_) => FaultCause::Invalid,
+            Stop::TimedOut(_) | Stop::OutOfMemory(_) | Stop::Blocked(_) => FaultCause::Crash,
+        };
+        return (cause, stop.to_string());
+    }
+    if let Some(I32Exit(status)) = error.downcast_ref() {
+        // WASI 0.2 tells only success from failure, so the number would mislead.
+        let outcome = if *status == 0 { "success" } else { "failure" };
+        return (
+            FaultCause::Crash,
+            format!("called exit, reporting {outcome}"),
+        );
+    }
+    let message = match error.downcast_ref::<Trap>() {
+        Some(trap) if *trap == Trap::StackOverflow || is_below_stack(error) => {
+            "had a stack overflow, from runaway recursion or a very large local variable".into()
+        }
+        Some(Trap::UnreachableCodeReached) => "aborted".into(),
+        Some(trap) => format!("crashed with a {trap}"),
+        // Wasmtime refused something that the guest handed over, such as text that is not UTF-8.
+        None => {
+            return (
+                FaultCause::Invalid,
+                Stop::Invalid(error.root_cause().to_string()).to_string(),
+            );
+        }
+    };
+    (FaultCause::Crash, message)
+}
+
+/// Compilers keep a second stack at the bottom of linear memory, and overflowing that wraps round
+/// to the top. Wasmtime gives the address only as text.
+fn is_below_stack(error: &Error) -> bool {
+    error.chain().any(|cause| {
+        let text = cause.to_string();
+        let address = text
+            .strip_prefix("memory fault at wasm address 0x")
+            .and_then(|rest| rest.split(' ').next());
+        address.is_some_and(|hex| {
+            u64::from_str_radix(hex, 16).is_ok_and(|address| address >= 0xf000_0000)
+        })
+    })
+}
+
+fn cursor_of(store: &Store<State>, error: &Error) -> Cursor {
+    let memory = error
+        .downcast_ref::<WasmCoreDump>()
+        .and_then(|dump| dump.memories().first());
+    let Some(mut cursor) = memory.map(|&memory| read_cursor(store, memory)) else {
+        return Cursor::IDLE;
+    };
+    let state = store.data();
+    if cursor.type_index >= state.type_count {
+        return Cursor::IDLE;
+    }
+    if cursor.slot >= state.slot_count {
+        cursor.slot = Space::NO_SLOT;
+    }
+    cursor
+}

@@ -1,0 +1,289 @@
+//! The `lifecycle` interface as a [`Guest`].
+
+use tenon_schema::{
+    Assignment, Binding, Call, Clock, Entity, Fault, Guest, Instance, Pass, Scene, Setup, Snapshot,
+    Touched, TypeDescriptor, TypeIndex, TypeUsage, Value,
+};
+use wasmtime::{Result, Store};
+
+use crate::bindings::{Plugin, Wire, lifecycle};
+use crate::console::{MAX_MESSAGE_BYTES, cut};
+use crate::imports::from_guest;
+use crate::limits::{Pace, Timer};
+use crate::state::{State, with_scene};
+use crate::{GuestOptions, Program, check, fault};
+
+/// One instance of a [`Program`]. A fault frees its memory, and every later call returns that fault.
+///
+/// It mirrors one [`Space`](tenon_schema::Space), so every call must be given the same one. Call it
+/// from a thread with 1 MiB of stack to spare.
+pub struct WasmGuest {
+    program: Program,
+    options: GuestOptions,
+    type_names: Vec<String>,
+    live: Result<(Store<State>, Plugin), Fault>,
+}
+
+type Exports = lifecycle::Guest;
+
+impl WasmGuest {
+    pub(crate) fn new(program: &Program, options: &GuestOptions) -> Result<Self, Fault> {
+        let _span = tracing::debug_span!("instantiate").entered();
+        let mut store = State::new_store(program, options)?;
+        let (plugin, type_names) = supervise(program, options, &mut store, Pace::Slow, |store| {
+            let plugin = program.plugin.instantiate(&mut *store)?;
+            let exports = plugin.tenon_plugin_lifecycle();
+            store.data_mut().cursor_address = exports.call_cursor_address(&mut *store)?;
+            let type_names = exports.call_type_names(&mut *store)?;
+            store.data_mut().type_count = type_names.len() as u32;
+            Ok((plugin, type_names))
+        })?;
+        Ok(Self {
+            program: program.clone(),
+            options: options.clone(),
+            type_names,
+            live: Ok((store, plugin)),
+        })
+    }
+
+    fn enter<R>(
+        &mut self,
+        pace: Pace,
+        run: impl FnOnce(&Exports, &mut Store<State>) -> Result<R>,
+    ) -> Result<R, Fault> {
+        let (store, plugin) = self.live.as_mut().map_err(|fault| fault.clone())?;
+        let exports = plugin.tenon_plugin_lifecycle();
+        supervise(&self.program, &self.options, store, pace, |store| {
+            run(exports, store)
+        })
+        .inspect_err(|fault| self.live = Err(fault.clone()))
+    }
+
+    fn enter_scene<R>(
+        &mut self,
+        scene: Scene<'_>,
+        pace: Pace,
+        run: impl FnOnce(&Exports, &mut Store<State>) -> Result<R>,
+    ) -> Result<R, Fault> {
+        self.enter(pace, |exports, store| {
+            with_scene(store, scene, |store| run(exports, store))
+        })
+    }
+}
+
+/// Runs guest code under its budgets, and explains a failure.
+fn supervise<R>(
+    program: &Program,
+    options: &GuestOptions,
+    store: &mut Store<State>,
+    pace: Pace,
+    run: impl FnOnce(&mut Store<State>) -> Result<R>,
+) -> Result<R, Fault> {
+    store.set_epoch_deadline(1);
+    store.data_mut().timer = Some(Timer::start(options.budgets, pace, &options.watch));
+    let ticking = program.sandbox.ticker().run();
+    let result = run(store);
+    drop(ticking);
+    store.data_mut().timer = None;
+    store.data().console.flush();
+    let result = result.map_err(|error| fault::explain(store, &error));
+    // A guest that warned of a trap and then went on must not have a later fault blamed on it.
+    store.data_mut().panic = None;
+    result
+}
+
+fn checked_types(store: &Store<State>, types: Vec<TypeIndex>) -> Result<Vec<TypeIndex>> {
+    types
+        .iter()
+        .try_for_each(|&index| check::type_index(index, store.data().type_count))?;
+    Ok(types)
+}
+
+impl Guest for WasmGuest {
+    fn type_names(&mut self) -> Result<Vec<String>, Fault> {
+        self.live.as_ref().map_err(Fault::clone)?;
+        Ok(self.type_names.clone())
+    }
+
+    fn describe(&mut self, type_index: TypeIndex) -> Result<TypeDescriptor, Fault> {
+        let listed = self.type_names.get(type_index as usize).cloned();
+        self.enter(Pace::Slow, |exports, store| {
+            let descriptor: TypeDescriptor = from_guest(exports.call_describe(&mut *store, type_index)?)?;
+            check::ensure(listed.as_ref() == Some(&descriptor.name), || {
+                format!("it described the type with index {type_index} as {}, which is not its name in `type-names`", descriptor.name)
+            })?;
+            store.data().outlines.note(type_index, &descriptor);
+            Ok(descriptor)
+        })
+    }
+
+    fn migrate(&mut self, type_index: TypeIndex, from: u32, values: Value) -> Result<Value, Fault> {
+        self.enter(Pace::Slow, |exports, store| {
+            let values: Value =
+                from_guest(exports.call_migrate(store, type_index, from, &values.into_wit())?)?;
+            check::ensure(matches!(values, Value::Map(_)), || {
+                "`migrate` returned something other than `entries`".into()
+            })?;
+            Ok(values)
+        })
+    }
+
+    fn begin(&mut self, setup: Setup) -> Result<(), Fault> {
+        self.enter(Pace::Slow, |exports, store| {
+            exports.call_begin(store, &setup.into_wit())
+        })
+    }
+
+    fn bind(&mut self, scene: Scene<'_>, bindings: Vec<Binding>) -> Result<(), Fault> {
+        self.enter_scene(scene, Pace::Slow, |exports, store| {
+            exports.call_bind(store, &bindings.into_wit())
+        })
+    }
+
+    fn unbind(&mut self, scene: Scene<'_>, instances: Vec<Instance>) -> Result<(), Fault> {
+        self.enter_scene(scene, Pace::Slow, |exports, store| {
+            exports.call_unbind(store, &instances.into_wit())
+        })
+    }
+
+    fn settle(&mut self, scene: Scene<'_>) -> Result<bool, Fault> {
+        self.enter_scene(scene, Pace::Slow, |exports, store| {
+            exports.call_settle(store)
+        })
+    }
+
+    fn run(&mut self, scene: Scene<'_>, pass: Pass, clock: Clock) -> Result<Vec<TypeIndex>, Fault> {
+        let pace = if matches!(pass, Pass::FixedUpdate | Pass::Update) {
+            Pace::Frame
+        } else {
+            Pace::Slow
+        };
+        self.enter_scene(scene, pace, |exports, store| {
+            let events = exports.call_run(&mut *store, pass.into_wit(), clock.into_wit())?;
+            checked_types(store, events)
+        })
+    }
+
+    fn call(
+        &mut self,
+        scene: Scene<'_>,
+        instance: Instance,
+        call: Call,
+        record: bool,
+    ) -> Result<Vec<Touched>, Fault> {
+        let pace = if matches!(call, Call::EditorUpdate(_)) {
+            Pace::Frame
+        } else {
+            Pace::Slow
+        };
+        self.enter_scene(scene, pace, |exports, store| {
+            let touched =
+                exports.call_call(&mut *store, instance.into_wit(), call.into_wit(), record)?;
+            let touched: Vec<Touched> = from_guest(touched)?;
+            let State {
+                outlines,
+                type_count,
+                ..
+            } = store.data();
+            for Touched { instance, before } in &touched {
+                check::type_index(instance.type_index, *type_count)?;
+                if let Some(values) = before {
+                    outlines.values(instance.type_index, values.len(), false)?;
+                }
+            }
+            Ok(touched)
+        })
+    }
+
+    fn review_edit(
+        &mut self,
+        scene: Scene<'_>,
+        instance: Instance,
+        edit: Assignment,
+    ) -> Result<Result<Value, String>, Fault> {
+        self.enter_scene(scene, Pace::Slow, |exports, store| {
+            Ok(
+                match exports.call_review_edit(store, instance.into_wit(), &edit.into_wit())? {
+                    Ok(value) => Ok(from_guest(value)?),
+                    Err(reason) => Err(cut(reason, MAX_MESSAGE_BYTES)),
+                },
+            )
+        })
+    }
+
+    fn menu_enabled(
+        &mut self,
+        scene: Scene<'_>,
+        type_index: TypeIndex,
+    ) -> Result<Vec<bool>, Fault> {
+        self.enter_scene(scene, Pace::Frame, |exports, store| {
+            let states = exports.call_menu_enabled(&mut *store, type_index)?;
+            store
+                .data()
+                .outlines
+                .menu_states(type_index, states.len())?;
+            Ok(states)
+        })
+    }
+
+    fn get(
+        &mut self,
+        scene: Scene<'_>,
+        instance: Instance,
+        with_state: bool,
+    ) -> Result<Option<Vec<Value>>, Fault> {
+        self.enter_scene(scene, Pace::Slow, |exports, store| {
+            let values = exports.call_get(&mut *store, instance.into_wit(), with_state)?;
+            if let Some(values) = &values {
+                store
+                    .data()
+                    .outlines
+                    .values(instance.type_index, values.len(), with_state)?;
+            }
+            Ok(from_guest(values)?)
+        })
+    }
+
+    fn types_on(&mut self, scene: Scene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault> {
+        self.enter_scene(scene, Pace::Slow, |exports, store| {
+            let types = exports.call_types_on(&mut *store, entity.0)?;
+            checked_types(store, types)
+        })
+    }
+
+    fn usage(&mut self) -> Result<Vec<TypeUsage>, Fault> {
+        self.enter(Pace::Slow, |exports, store| {
+            let usage = exports.call_usage(&mut *store)?;
+            let (given, types) = (usage.len(), store.data().type_count as usize);
+            check::ensure(given == 0 || given == types, || {
+                format!("it gave the usage of {given} types, but has {types}")
+            })?;
+            Ok(from_guest(usage)?)
+        })
+    }
+
+    fn switch_off(&mut self, scene: Scene<'_>, instance: Instance) -> Result<(), Fault> {
+        self.enter_scene(scene, Pace::Slow, |exports, store| {
+            exports.call_switch_off(store, instance.into_wit())
+        })
+    }
+
+    fn snapshot(&mut self) -> Result<Option<Snapshot>, Fault> {
+        self.enter(Pace::Slow, |exports, store| {
+            let snapshot: Option<Snapshot> = from_guest(exports.call_snapshot(&mut *store)?)?;
+            if let Some(snapshot) = &snapshot {
+                store
+                    .data()
+                    .outlines
+                    .snapshot(snapshot, store.data().type_count)?;
+            }
+            Ok(snapshot)
+        })
+    }
+
+    fn restore(&mut self, scene: Scene<'_>, snapshot: Snapshot) -> Result<(), Fault> {
+        self.enter_scene(scene, Pace::Slow, |exports, store| {
+            exports.call_restore(store, &snapshot.into_wit())
+        })
+    }
+}

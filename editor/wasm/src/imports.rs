@@ -1,0 +1,230 @@
+//! The `scene` and `console` interfaces, over the [`tenon_schema::Host`] of the call now running.
+
+use tenon_schema::{
+    Changes, Entity, Geometry, HostError, Instance, Level, LogRecord, Scene, Transform, bytemuck,
+};
+use wasmtime::Result;
+
+use crate::bindings::{Wire, actions, attributes, console, kinds, menus, scene, types};
+use crate::check;
+use crate::console::{MAX_MESSAGE_BYTES, cut, cut_source};
+use crate::fault::Stop;
+use crate::state::State;
+
+type Refusable<T> = Result<Result<T, scene::HostError>>;
+
+pub(crate) fn from_guest<T: Wire>(wit: T::Wit) -> Result<T, Stop> {
+    Ok(T::from_wit(wit)?)
+}
+
+fn answer<T>(result: Result<T, HostError>) -> Refusable<T> {
+    Ok(result.map_err(Wire::into_wit))
+}
+
+impl State {
+    fn instance(&self, instance: types::Instance) -> Result<Instance, Stop> {
+        check::type_index(instance.type_index, self.type_count)?;
+        from_guest(instance)
+    }
+
+    /// A ragged mesh is reported and not drawn, as the host does with other bad ones.
+    fn whole_geometry(&self, mesh: kinds::Geometry) -> Result<Option<Geometry>, Stop> {
+        let lists = [
+            ("positions", &mesh.positions, 3),
+            ("normals", &mesh.normals, 3),
+            ("uvs", &mesh.uvs, 2),
+        ];
+        if let Some((name, list, lanes)) = lists
+            .iter()
+            .find(|(_, list, lanes)| !list.len().is_multiple_of(*lanes))
+        {
+            let message = format!(
+                "a mesh is not drawn: its {name} hold {} numbers, which is no multiple of {lanes}",
+                list.len()
+            );
+            self.console.log(LogRecord {
+                level: Level::Error,
+                message,
+                source: None,
+            });
+            return Ok(None);
+        }
+        from_guest(Some(mesh))
+    }
+}
+
+impl scene::Host for State {
+    fn read_changes(&mut self) -> Result<scene::Changes> {
+        let (seen, synced) = (self.seen, self.synced);
+        let Scene { space, .. } = self.scene()?;
+        // During a call, only the guest changes the scene.
+        let changes = if synced {
+            Changes::default()
+        } else {
+            Changes::read(space, space.relinked_since(seen), space.moved_since(seen))
+        };
+        self.synced = true;
+        Ok(changes.into_wit())
+    }
+
+    fn write_transforms(&mut self, first_slot: u32, numbers: Vec<f32>) -> Result<()> {
+        let Scene { space, .. } = self.scene()?;
+        let run: &[Transform] = bytemuck::try_cast_slice(&numbers).map_err(|_| {
+            Stop::Invalid(format!(
+                "it wrote {} numbers as transforms, which take ten each",
+                numbers.len()
+            ))
+        })?;
+        let slots = first_slot as usize..first_slot as usize + run.len();
+        let count = space.entities().len();
+        let past_the_end = || {
+            Stop::Invalid(format!(
+                "it wrote the transforms of slots {slots:?}, but there are {count}"
+            ))
+        };
+        space
+            .transforms_mut(slots.clone())
+            .ok_or_else(past_the_end)?
+            .copy_from_slice(run);
+        Ok(())
+    }
+
+    fn spawn(&mut self, name: String) -> Refusable<(u64, u32)> {
+        let Scene { space, host } = self.scene()?;
+        let spawned = host.spawn(space, &name);
+        answer(spawned.map(|entity| {
+            (
+                entity.0,
+                space.slot(entity).expect("the host links what it spawns"),
+            )
+        }))
+    }
+
+    fn instantiate(&mut self, prefab: String) -> Refusable<scene::Spawned> {
+        let Scene { space, host } = self.scene()?;
+        answer(host.instantiate(space, &prefab).map(|spawned| {
+            let slots = spawned
+                .entities
+                .iter()
+                .filter_map(|&entity| space.slot(entity));
+            let runs = slots.map(|slot| slot as usize..slot as usize + 1);
+            scene::Spawned {
+                root: spawned.root.0,
+                changes: Changes::read(space, runs.clone(), runs).into_wit(),
+                bindings: spawned.bindings.into_wit(),
+            }
+        }))
+    }
+
+    fn destroy(&mut self, entity: u64) -> Result<Vec<u64>> {
+        let Scene { space, host } = self.scene()?;
+        Ok(host.destroy(space, Entity(entity)).into_wit())
+    }
+
+    fn set_parent(&mut self, entity: u64, parent: Option<u64>) -> Refusable<()> {
+        let Scene { space, host } = self.scene()?;
+        answer(host.set_parent(space, Entity(entity), parent.map(Entity)))
+    }
+
+    fn children(&mut self, parent: Option<u64>) -> Result<Vec<u64>> {
+        let Scene { space, host } = self.scene()?;
+        Ok(host.children(space, parent.map(Entity)).into_wit())
+    }
+
+    fn name(&mut self, entity: u64) -> Result<Option<String>> {
+        let Scene { space, host } = self.scene()?;
+        Ok(host.name(space, Entity(entity)))
+    }
+
+    fn set_name(&mut self, entity: u64, name: String) -> Refusable<()> {
+        let Scene { space, host } = self.scene()?;
+        answer(host.set_name(space, Entity(entity), &name))
+    }
+
+    fn find(&mut self, name: String, limit: u32) -> Result<Vec<u64>> {
+        let Scene { space, host } = self.scene()?;
+        Ok(host.find(space, &name, limit).into_wit())
+    }
+
+    fn builtin(&mut self, entity: u64, type_name: String) -> Result<Option<attributes::Value>> {
+        let Scene { space, host } = self.scene()?;
+        Ok(host.builtin(space, Entity(entity), &type_name).into_wit())
+    }
+
+    fn set_builtin(
+        &mut self,
+        entity: u64,
+        type_name: String,
+        value: Option<attributes::Value>,
+    ) -> Refusable<()> {
+        let Scene { space, host } = self.scene()?;
+        answer(host.set_builtin(space, Entity(entity), &type_name, from_guest(value)?))
+    }
+
+    fn set_geometry(
+        &mut self,
+        instance: types::Instance,
+        geometry: Option<kinds::Geometry>,
+    ) -> Result<()> {
+        let instance = self.instance(instance)?;
+        let geometry = geometry.map_or(Ok(None), |mesh| self.whole_geometry(mesh))?;
+        let Scene { space, host } = self.scene()?;
+        host.set_geometry(space, instance, geometry);
+        Ok(())
+    }
+
+    fn set_markers(
+        &mut self,
+        instance: types::Instance,
+        markers: Vec<kinds::Marker>,
+    ) -> Result<()> {
+        let instance = self.instance(instance)?;
+        let Scene { space, host } = self.scene()?;
+        host.set_markers(space, instance, from_guest(markers)?);
+        Ok(())
+    }
+
+    fn draw(&mut self, marker: kinds::Marker) -> Result<()> {
+        self.scene()?.host.draw(from_guest(marker)?);
+        Ok(())
+    }
+
+    fn read_asset(&mut self, path: String) -> Refusable<Vec<u8>> {
+        answer(self.scene()?.host.read_asset(&path))
+    }
+
+    fn load_scene(&mut self, path: String) -> Refusable<()> {
+        answer(self.scene()?.host.load_scene(&path))
+    }
+
+    fn selection(&mut self) -> Result<Vec<u64>> {
+        Ok(self.scene()?.host.selection().into_wit())
+    }
+
+    fn select(&mut self, entities: Vec<u64>) -> Result<()> {
+        let Scene { space, host } = self.scene()?;
+        host.select(space, from_guest(entities)?);
+        Ok(())
+    }
+}
+
+impl console::Host for State {
+    fn log(&mut self, entry: console::LogRecord) -> Result<()> {
+        self.console.log(from_guest(entry)?);
+        Ok(())
+    }
+
+    fn panicking(&mut self, message: String, source: Option<types::SourceLine>) -> Result<()> {
+        self.panic = Some((
+            cut(message, MAX_MESSAGE_BYTES),
+            cut_source(from_guest(source)?),
+        ));
+        Ok(())
+    }
+}
+
+impl actions::Host for State {}
+impl attributes::Host for State {}
+impl kinds::Host for State {}
+impl menus::Host for State {}
+impl types::Host for State {}

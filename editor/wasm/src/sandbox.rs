@@ -1,0 +1,182 @@
+//! Compiles components.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use tenon_schema::Fault;
+use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::{Config, Engine, WasmBacktraceDetails};
+
+use crate::bindings::{Plugin, PluginPre};
+use crate::cache::FunctionCache;
+use crate::check::Outlines;
+use crate::state::State;
+use crate::ticker::Ticker;
+use crate::{GuestOptions, WasmGuest, wasi};
+
+/// The version of `tenon:plugin` that this host implements.
+pub const CONTRACT_VERSION: &str = "0.1.0";
+
+/// Enough to see past std's frames to the author's.
+const BACKTRACE_FRAMES: Option<NonZeroUsize> = NonZeroUsize::new(64);
+
+/// Why a file cannot be loaded as a plugin.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LoadError {
+    /// Wasmtime cannot run here.
+    #[error("the WebAssembly engine cannot start: {0}")]
+    Engine(String),
+    /// The file is something else altogether.
+    #[error("the file is not a WebAssembly component")]
+    NotWasm,
+    /// The file was built for a target without components.
+    #[error("the file is a core WebAssembly module, not a component; build it for wasm32-wasip2")]
+    CoreModule,
+    /// The file starts as a component does, but does not compile.
+    #[error("the component is damaged, or uses a feature that Tenon lacks: {0}")]
+    Invalid(String),
+    /// The component is not a plugin.
+    #[error("the component is not a Tenon plugin: it does not export tenon:plugin/lifecycle")]
+    NotAPlugin,
+    /// The component was built for this other version of the WIT.
+    #[error(
+        "the component was built for tenon:plugin@{0}, but this Tenon has tenon:plugin@{CONTRACT_VERSION}"
+    )]
+    WrongVersion(String),
+    /// The component imports this interface or function, which is not on offer.
+    #[error("the component imports `{0}`, which Tenon does not provide")]
+    UnknownImport(String),
+    /// An import or export has the right name and the wrong type.
+    #[error("the component does not match tenon:plugin@{CONTRACT_VERSION}: {0}")]
+    Mismatch(String),
+}
+
+/// The compiler and the imports that all guests share. Clones are cheap.
+#[derive(Clone)]
+pub struct Sandbox(Arc<Shared>);
+
+struct Shared {
+    linker: Linker<State>,
+    cache: Arc<FunctionCache>,
+    ticker: Ticker,
+}
+
+impl Sandbox {
+    /// Starts an engine.
+    pub fn new() -> Result<Self, LoadError> {
+        Self::start().map_err(|error| LoadError::Engine(format!("{error:#}")))
+    }
+
+    fn start() -> wasmtime::Result<Self> {
+        let cache = Arc::new(FunctionCache::default());
+        let mut config = Config::new();
+        config
+            .epoch_interruption(true)
+            .coredump_on_trap(true)
+            .wasm_backtrace_details(WasmBacktraceDetails::Enable)
+            .wasm_backtrace_max_frames(BACKTRACE_FRAMES)
+            .relaxed_simd_deterministic(true)
+            .enable_incremental_compilation(cache.clone())?;
+        let engine = Engine::new(&config)?;
+        let mut linker = Linker::new(&engine);
+        Plugin::add_to_linker::<_, HasSelf<State>>(&mut linker, |state| state)?;
+        wasi::add_to_linker(&mut linker)?;
+        let ticker = Ticker::start(engine)?;
+        Ok(Self(Arc::new(Shared {
+            linker,
+            cache,
+            ticker,
+        })))
+    }
+
+    /// Compiles a component and checks it against the contract. None of its code runs.
+    pub fn compile(&self, bytes: &[u8]) -> Result<Program, LoadError> {
+        let _span = tracing::debug_span!("compile", bytes = bytes.len()).entered();
+        match bytes {
+            [0, b'a', b's', b'm', _, _, 1, 0, ..] => {}
+            [0, b'a', b's', b'm', _, _, 0, 0, ..] => return Err(LoadError::CoreModule),
+            _ => return Err(LoadError::NotWasm),
+        }
+        let Shared { linker, cache, .. } = &*self.0;
+        let component = Component::from_binary(linker.engine(), bytes);
+        cache.end_round();
+        let component = component.map_err(|error| LoadError::Invalid(format!("{error:#}")))?;
+
+        let world = component.component_type();
+        let imports = || world.imports(linker.engine()).map(|(name, _)| name);
+        let exports = || world.exports(linker.engine()).map(|(name, _)| name);
+        imports().chain(exports()).try_for_each(check_version)?;
+        if !exports().any(|name| name.starts_with("tenon:plugin/lifecycle@")) {
+            return Err(LoadError::NotAPlugin);
+        }
+        let plugin = linker
+            .instantiate_pre(&component)
+            .and_then(PluginPre::new)
+            .map_err(|error| {
+                let error = format!("{error:#}");
+                // Imports that hold only types need no definition, so the linker has to say which failed.
+                let unknown = imports()
+                    .find(|name| !is_provided(name) && error.contains(&format!("`{name}`")));
+                unknown.map_or(LoadError::Mismatch(error), |name| {
+                    LoadError::UnknownImport(name.into())
+                })
+            })?;
+        Ok(Program {
+            sandbox: self.clone(),
+            plugin,
+            outlines: Arc::default(),
+        })
+    }
+
+    pub(crate) fn ticker(&self) -> &Ticker {
+        &self.0.ticker
+    }
+}
+
+/// Before 1.0, versions are compatible when only their last number differs.
+fn check_version(interface: &str) -> Result<(), LoadError> {
+    let series = |version: &'_ str| {
+        version
+            .rsplit_once('.')
+            .map(|(series, _)| series.to_owned())
+    };
+    match interface
+        .strip_prefix("tenon:plugin/")
+        .and_then(|rest| rest.split_once('@'))
+    {
+        Some((_, version)) if series(version) != series(CONTRACT_VERSION) => {
+            Err(LoadError::WrongVersion(version.into()))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_provided(interface: &str) -> bool {
+    interface.starts_with("tenon:plugin/scene@") || interface.starts_with("tenon:plugin/console@")
+}
+
+/// A compiled plugin. Clones are cheap, and its code is freed with the last clone and guest.
+#[derive(Clone)]
+pub struct Program {
+    pub(crate) sandbox: Sandbox,
+    pub(crate) plugin: PluginPre<State>,
+    pub(crate) outlines: Arc<Outlines>,
+}
+
+impl Program {
+    /// Makes a guest with fresh memory. Its start-up code runs.
+    pub fn instantiate(&self, options: &GuestOptions) -> Result<WasmGuest, Fault> {
+        WasmGuest::new(self, options)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_version_is_the_wits() {
+        let package = format!("package tenon:plugin@{CONTRACT_VERSION};");
+        assert!(include_str!("../../../wit/plugin.wit").contains(&package));
+    }
+}

@@ -1,0 +1,149 @@
+//! What the host keeps in a guest's store.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::time::Instant;
+
+use tenon_schema::{Cursor, Fault, FaultCause, Scene, SourceLine, Stamp};
+use wasmtime::component::ResourceTable;
+use wasmtime::{AsContext, Memory, Store, UpdateDeadline};
+use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+
+use crate::check::Outlines;
+use crate::console::Console;
+use crate::fault::Stop;
+use crate::limits::{MemoryMeter, Timer};
+use crate::{GuestOptions, Program, wasi};
+
+pub(crate) struct State {
+    pub console: Console,
+    pub table: ResourceTable,
+    wasi: WasiCtx,
+    meter: MemoryMeter,
+    pub outlines: Arc<Outlines>,
+    pub type_count: u32,
+    /// How many slots the scene had when it was last lent.
+    pub slot_count: u32,
+    /// Where the guest keeps its [`Cursor`], or 0.
+    pub cursor_address: u32,
+    /// The memory that holds the cursor, if it is known before a trap.
+    pub memory: Option<Memory>,
+    /// The guest's mirror has every change up to here.
+    pub seen: Stamp,
+    /// Whether the mirror was brought up to date during this call.
+    pub synced: bool,
+    /// The reason that the guest gave for its coming trap.
+    pub panic: Option<(String, Option<SourceLine>)>,
+    pub timer: Option<Timer>,
+    scene: Option<LentScene>,
+}
+
+/// A store's data cannot borrow, so the scene's lifetime is kept by [`with_scene`] instead.
+struct LentScene(NonNull<Scene<'static>>);
+
+// SAFETY: it exists only inside `with_scene`, which holds the store on the lending thread.
+unsafe impl Send for LentScene {}
+
+impl State {
+    pub fn new_store(program: &Program, options: &GuestOptions) -> Result<Store<Self>, Fault> {
+        let wasi = wasi::context(&options.grants)
+            .map_err(|error| Fault::new(FaultCause::Invalid, format!("{error:#}")))?;
+        let memory_bytes = options.budgets.memory_bytes;
+        let state = Self {
+            console: Console::new(options.log.clone()),
+            table: ResourceTable::new(),
+            wasi,
+            meter: MemoryMeter::new(memory_bytes, options.watch.clone()),
+            outlines: Arc::clone(&program.outlines),
+            type_count: 0,
+            slot_count: 0,
+            cursor_address: 0,
+            memory: None,
+            seen: Stamp::default(),
+            synced: false,
+            panic: None,
+            timer: None,
+            scene: None,
+        };
+        let mut store = Store::new(program.plugin.engine(), state);
+        store.limiter(|state| &mut state.meter);
+        // The cap counts the host's bytes, and records with pointers are twice as large here.
+        store.set_hostcall_fuel(memory_bytes.saturating_mul(2));
+        store.epoch_deadline_callback(|mut store| {
+            let cursor = store
+                .data()
+                .memory
+                .map_or(Cursor::IDLE, |memory| read_cursor(&store, memory));
+            if let Some(timer) = &mut store.data_mut().timer {
+                timer.check(cursor, Instant::now())?;
+            }
+            Ok(UpdateDeadline::Continue(1))
+        });
+        Ok(store)
+    }
+
+    /// The scene of the call now running.
+    pub fn scene(&mut self) -> Result<Scene<'_>, Stop> {
+        let Some(LentScene(scene)) = &mut self.scene else {
+            return Err(Stop::Invalid(
+                "it used the scene during a call that has none".into(),
+            ));
+        };
+        // SAFETY: `with_scene` holds the only other reference, unused, for as long as this is set.
+        // The result borrows `self`, so there is one at a time and it ends with the import.
+        Ok(unsafe { scene.as_mut() }.reborrow())
+    }
+}
+
+/// Lets the guest's imports reach `scene` while `run` runs.
+pub(crate) fn with_scene<R>(
+    store: &mut Store<State>,
+    mut scene: Scene<'_>,
+    run: impl FnOnce(&mut Store<State>) -> R,
+) -> R {
+    struct Loan<'a>(&'a mut Store<State>);
+    impl Drop for Loan<'_> {
+        fn drop(&mut self) {
+            self.0.data_mut().scene = None;
+        }
+    }
+
+    store.data_mut().scene = Some(LentScene(NonNull::from(&mut scene).cast()));
+    let result = run(Loan(store).0);
+    let state = store.data_mut();
+    state.slot_count = scene.space.entities().len() as u32;
+    // All that changed since it caught up was its own doing, which its mirror already has.
+    if std::mem::take(&mut state.synced) {
+        state.seen = scene.space.stamp();
+    }
+    result
+}
+
+/// What the guest says that it is running. The numbers are not checked.
+pub(crate) fn read_cursor(store: impl AsContext<Data = State>, memory: Memory) -> Cursor {
+    let address = store.as_context().data().cursor_address;
+    let mut words = [[0; 4]; 4];
+    if address == 0
+        || memory
+            .read(store, address as usize, words.as_flattened_mut())
+            .is_err()
+    {
+        return Cursor::IDLE;
+    }
+    let [type_index, slot, hook, action] = words.map(u32::from_le_bytes);
+    Cursor {
+        type_index,
+        slot,
+        hook,
+        action,
+    }
+}
+
+impl WasiView for State {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        WasiCtxView {
+            ctx: &mut self.wasi,
+            table: &mut self.table,
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! WASI with no network, no environment, only granted folders, and nothing that waits.
+//!
+//! An epoch deadline cannot interrupt a guest that is inside an import, so whatever could wait is
+//! replaced by a trap.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use bytes::Bytes;
+use wasmtime::component::{Linker, Resource};
+use wasmtime::error::Context;
+use wasmtime::{Result, StoreContextMut, WasmBacktrace};
+use wasmtime_wasi::clocks::WasiClocksView;
+use wasmtime_wasi::p2::bindings::clocks::monotonic_clock::Host as _;
+use wasmtime_wasi::p2::bindings::sync::io::streams::{self, Host as _, HostOutputStream};
+use wasmtime_wasi::p2::{
+    DynInputStream, DynOutputStream, DynPollable, InputStream, OutputStream, Pollable, StreamError,
+    StreamResult,
+};
+use wasmtime_wasi::{FsPerms, WasiCtx, async_trait};
+
+use crate::console::{Console, Stream};
+use crate::fault::Stop;
+use crate::state::State;
+use crate::trace;
+
+/// The version that wasmtime-wasi defines. Only the same name replaces one of its functions.
+const VERSION: &str = "0.2.12";
+
+type Caller<'a> = StoreContextMut<'a, State>;
+
+pub(crate) fn context(grants: &[PathBuf]) -> Result<WasiCtx> {
+    let mut wasi = WasiCtx::builder();
+    wasi.allow_tcp(false)
+        .allow_udp(false)
+        .allow_ip_name_lookup(false);
+    wasi.allow_blocking_current_thread(true);
+    for folder in grants {
+        let failure = || format!("the granted folder {} cannot be opened", folder.display());
+        let name = folder
+            .to_str()
+            .context("its name is not UTF-8")
+            .with_context(failure)?;
+        wasi.preopened_dir(folder, name, FsPerms::ReadWrite)
+            .with_context(failure)?;
+    }
+    Ok(wasi.build())
+}
+
+pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
+    wasmtime_wasi::p2::add_to_linker_sync(linker)?;
+    linker.allow_shadowing(true);
+
+    let mut clock = linker.instance(&format!("wasi:clocks/monotonic-clock@{VERSION}"))?;
+    clock.func_wrap(
+        "subscribe-duration",
+        |store: Caller<'_>, (nanos,): (u64,)| timer(store, nanos),
+    )?;
+    clock.func_wrap(
+        "subscribe-instant",
+        |mut store: Caller<'_>, (when,): (u64,)| {
+            let now = store.data_mut().clocks().now()?;
+            timer(store, when.saturating_sub(now))
+        },
+    )?;
+
+    let mut stdin = linker.instance(&format!("wasi:cli/stdin@{VERSION}"))?;
+    stdin.func_wrap("get-stdin", |mut store: Caller<'_>, (): ()| {
+        Ok((store
+            .data_mut()
+            .table
+            .push::<DynInputStream>(Box::new(NoInput))?,))
+    })?;
+    for (name, stream) in [("stdout", Stream::Out), ("stderr", Stream::Err)] {
+        let mut output = linker.instance(&format!("wasi:cli/{name}@{VERSION}"))?;
+        output.func_wrap(
+            &format!("get-{name}"),
+            move |mut store: Caller<'_>, (): ()| {
+                let State { table, console, .. } = store.data_mut();
+                Ok(
+                    (
+                        table
+                            .push::<DynOutputStream>(Box::new(Printer(console.clone(), stream)))?,
+                    ),
+                )
+            },
+        )?;
+    }
+
+    // A stream cannot see the guest's stack, so the line that printed is found here.
+    let mut streams = linker.instance(&format!("wasi:io/streams@{VERSION}"))?;
+    streams.func_wrap(
+        "[method]output-stream.write",
+        |mut store: Caller<'_>, (stream, bytes)| {
+            let written = store.data_mut().table.write(stream, bytes);
+            after_write(store, written)
+        },
+    )?;
+    streams.func_wrap(
+        "[method]output-stream.blocking-write-and-flush",
+        |mut store: Caller<'_>, (stream, bytes)| {
+            let written = store
+                .data_mut()
+                .table
+                .blocking_write_and_flush(stream, bytes);
+            after_write(store, written)
+        },
+    )
+}
+
+fn timer(mut store: Caller<'_>, nanos: u64) -> Result<(Resource<DynPollable>,)> {
+    if nanos > 0 {
+        return Err(Stop::Blocked("sleep").into());
+    }
+    Ok((store.data_mut().clocks().subscribe_duration(0)?,))
+}
+
+fn after_write(
+    mut store: Caller<'_>,
+    written: StreamResult<()>,
+) -> Result<(Result<(), streams::StreamError>,)> {
+    if store.data().console.has_waiting() {
+        let started = Instant::now();
+        let source = trace::authors_line(WasmBacktrace::capture(&store).frames());
+        let state = store.data_mut();
+        state.console.deliver(source);
+        // The game does not pay for reading line tables. The flood limit bounds this.
+        if let Some(timer) = &mut state.timer {
+            timer.excuse(started.elapsed());
+        }
+    }
+    Ok((match written {
+        Ok(()) => Ok(()),
+        Err(error) => Err(store.data_mut().table.convert_stream_error(error)?),
+    },))
+}
+
+struct NoInput;
+
+#[async_trait]
+impl Pollable for NoInput {
+    async fn ready(&mut self) {}
+}
+
+impl InputStream for NoInput {
+    fn read(&mut self, _: usize) -> StreamResult<Bytes> {
+        Err(StreamError::Trap(
+            Stop::Blocked("read standard input").into(),
+        ))
+    }
+}
+
+struct Printer(Console, Stream);
+
+#[async_trait]
+impl Pollable for Printer {
+    async fn ready(&mut self) {}
+}
+
+impl OutputStream for Printer {
+    fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
+        self.0.print(self.1, &bytes);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> StreamResult<()> {
+        Ok(())
+    }
+
+    fn check_write(&mut self) -> StreamResult<usize> {
+        Ok(64 << 10)
+    }
+}

@@ -1,0 +1,85 @@
+//! A view of running guests from other threads.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Shows and cancels the calls of the guests that were given a clone of it.
+#[derive(Clone, Debug, Default)]
+pub struct Watch(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    /// Oldest first.
+    calls: Mutex<Vec<Call>>,
+    next_id: AtomicUsize,
+    memory_bytes: AtomicUsize,
+}
+
+#[derive(Debug)]
+struct Call {
+    id: usize,
+    started: Instant,
+    cancelled: bool,
+}
+
+impl Watch {
+    /// How long the call now running has taken.
+    pub fn busy_for(&self) -> Option<Duration> {
+        self.calls().first().map(|call| call.started.elapsed())
+    }
+
+    /// Ends the call now running, if there is one, with a fault. Later calls are not affected.
+    pub fn cancel(&self) {
+        for call in self.calls().iter_mut() {
+            call.cancelled = true;
+        }
+    }
+
+    /// The memory of all live guests.
+    pub fn memory_bytes(&self) -> usize {
+        self.0.memory_bytes.load(Relaxed)
+    }
+
+    pub(crate) fn memory(&self) -> &AtomicUsize {
+        &self.0.memory_bytes
+    }
+
+    pub(crate) fn enter(&self, started: Instant) -> Watched {
+        let id = self.0.next_id.fetch_add(1, Relaxed);
+        self.calls().push(Call {
+            id,
+            started,
+            cancelled: false,
+        });
+        Watched {
+            watch: self.clone(),
+            id,
+        }
+    }
+
+    fn calls(&self) -> MutexGuard<'_, Vec<Call>> {
+        self.0.calls.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A call that shows in a [`Watch`] until this is dropped.
+pub(crate) struct Watched {
+    watch: Watch,
+    id: usize,
+}
+
+impl Watched {
+    pub fn is_cancelled(&self) -> bool {
+        self.watch
+            .calls()
+            .iter()
+            .any(|call| call.id == self.id && call.cancelled)
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        self.watch.calls().retain(|call| call.id != self.id);
+    }
+}
