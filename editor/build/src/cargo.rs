@@ -11,7 +11,7 @@ use crate::attempt::{Attempt, Judge};
 use crate::ledger::{self, Ledger};
 use crate::plan::Plan;
 use crate::process::{self, Halt, Line, Supervisor};
-use crate::{Config, Diagnostic, Failure, Level, Progress, diagnostics, inputs};
+use crate::{Config, Diagnostic, Failure, Level, Progress, diagnostics, inputs, unlinked};
 
 /// A cargo build that is ready to run.
 pub(crate) struct Cargo<'a> {
@@ -109,6 +109,10 @@ impl<'a> Cargo<'a> {
             }));
         }
 
+        if diagnostics::has_error(&said) {
+            return Err(diagnostics::compile_failure(plan, &plan.root.name, said, &stderr).into());
+        }
+
         let product = take_product(plan, &mut artifacts)?;
         let read = files_read(config, plan, &product, &artifacts)?;
         if !judge.accepts(attempt.conclude(&read)) {
@@ -131,8 +135,13 @@ fn relevant(config: &Config, plan: &Plan, message: CompilerMessage) -> Option<Di
     let source = message.target.src_path.as_std_path();
     let own = plan.own_dirs().filter(|dir| source.starts_with(dir)).max();
     let is_own = own.is_some() && is_source(plan, source);
+    // Cargo does not repeat the warnings of other packages, so this would fail only once.
+    let code = message.message.code.as_ref();
+    if !is_own && code.is_some_and(|code| code.code == unlinked::CODE) {
+        return None;
+    }
     let dir = own.as_ref().unwrap_or(&plan.root.dir);
-    diagnostics::convert(message.message, &config.workspace, dir)
+    diagnostics::convert(message.message, plan, &config.workspace, dir)
         .filter(|diagnostic| is_own || diagnostic.level == Level::Error)
 }
 

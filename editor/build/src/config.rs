@@ -17,6 +17,9 @@ pub struct Config {
     /// A folder of packages that nobody edits, and that other projects hold copies of. They are
     /// compiled like registry packages, and once for all the projects that share a target folder.
     pub sdk: Option<PathBuf>,
+    /// The library that plugins register with. A build fails if it would leave out a dependency
+    /// that depends on this, because no source names it.
+    pub kit: Option<String>,
     /// Variables that cargo gets on top of this process's environment.
     pub env: Vec<(OsString, OsString)>,
 }
@@ -33,6 +36,7 @@ impl Config {
             package: package.into(),
             out_dir: out_dir.into(),
             sdk: None,
+            kit: None,
             env: Vec::new(),
         }
     }

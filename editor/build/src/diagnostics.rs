@@ -5,14 +5,20 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::diagnostic::{self as rustc, DiagnosticLevel, DiagnosticSpan};
 
 use crate::plan::Plan;
-use crate::{Diagnostic, Failure, Level};
+use crate::{Diagnostic, Failure, Level, unlinked};
 
 /// Converts a message about the package in `package_dir`. Drops notes and closing tallies.
 pub(crate) fn convert(
-    message: rustc::Diagnostic,
+    mut message: rustc::Diagnostic,
+    plan: &Plan,
     workspace: &Path,
     package_dir: &Path,
 ) -> Option<Diagnostic> {
+    if (message.code.as_ref()).is_some_and(|code| code.code == unlinked::CODE) {
+        message.message = plan.libraries.error_for(&message.message)?;
+        message.rendered = Some(format!("error: {}\n", message.message));
+        message.level = DiagnosticLevel::Error;
+    }
     let level = match message.level {
         DiagnosticLevel::Error | DiagnosticLevel::Ice => Level::Error,
         DiagnosticLevel::Warning => Level::Warning,
@@ -41,6 +47,11 @@ pub(crate) fn convert(
         rendered: message.rendered.unwrap_or_else(|| message.message.clone()),
         message: message.message,
     })
+}
+
+/// Whether a build failed, even if the compiler itself saw only warnings.
+pub(crate) fn has_error(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(|it| it.level == Level::Error)
 }
 
 fn is_tally(message: &str) -> bool {

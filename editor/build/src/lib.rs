@@ -33,6 +33,7 @@ mod replay;
 mod report;
 mod service;
 mod toolchain;
+mod unlinked;
 mod watch;
 
 pub use component::build_once;

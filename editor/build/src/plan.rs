@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::inputs::Snapshot;
 use crate::process::{self, Halt, Supervisor};
 use crate::toolchain::{Platform, Toolchain};
+use crate::unlinked::Libraries;
 use crate::{Config, Failure, diagnostics};
 
 /// A package that cargo finds by path.
@@ -27,6 +28,7 @@ pub(crate) struct Plan {
     pub sdk: Vec<Package>,
     /// All packages, from any source.
     pub package_count: usize,
+    pub libraries: Libraries,
     /// The manifests and the settings of cargo and rustup.
     pub settings: Snapshot,
 }
@@ -44,16 +46,20 @@ impl Plan {
         let toolchain = Toolchain::find(config, platform, supervisor)?;
         // `cargo metadata` would download the dependencies of the whole workspace.
         let mut tree = toolchain.cargo(config, "tree", package);
-        tree.args(["--edges=normal,build", "--prefix=none"]);
+        tree.args([
+            "--edges=normal,build",
+            "--prefix=depth",
+            "--format= {lib} {p}",
+        ]);
         tree.args(features);
         let output = process::output(tree, supervisor)?;
         if !output.success {
             return Err(diagnostics::cargo_failure(&output.stderr, &config.workspace).into());
         }
 
-        let lines = output.stdout.iter().map(|l| l.trim_end_matches(" (*)"));
-        let lines: BTreeSet<&str> = lines.filter(|line| !line.is_empty()).collect();
-        let root = output.stdout.first().and_then(|line| path_package(line));
+        let rows: Vec<_> = output.stdout.iter().filter_map(|line| row(line)).collect();
+        let lines: BTreeSet<&str> = rows.iter().map(|&(.., package)| package).collect();
+        let root = rows.first().and_then(|(.., package)| path_package(package));
         let root = root.ok_or_else(|| {
             Failure::new(format!("`{package}` is not a package of this workspace"))
         })?;
@@ -65,6 +71,10 @@ impl Plan {
             toolchain,
             root,
             package_count: lines.len(),
+            libraries: Libraries::of(
+                rows.iter().map(|&(depth, library, _)| (depth, library)),
+                config.kit.as_deref(),
+            ),
             settings: settings.with(own.iter().chain(&sdk).flat_map(manifests)),
             own,
             sdk,
@@ -106,6 +116,13 @@ pub(crate) fn workspace_settings(workspace: &Path) -> Vec<PathBuf> {
 fn manifests(package: &Package) -> impl Iterator<Item = PathBuf> {
     let manifests = package.dir.ancestors().map(|dir| dir.join("Cargo.toml"));
     manifests.filter(|manifest| manifest.is_file())
+}
+
+/// Reads a row of the tree: its depth, its library's name if it has one, and its package.
+fn row(line: &str) -> Option<(usize, &str, &str)> {
+    let (depth, rest) = line.trim_end_matches(" (*)").split_once(' ')?;
+    let (library, package) = rest.split_once(' ')?;
+    Some((depth.parse().ok()?, library, package))
 }
 
 /// Reads `name v1.0.0 (proc-macro) (/its/folder)`.

@@ -106,14 +106,16 @@ impl Replay {
         let output = process::output(command, supervisor)?;
         let said = (output.stderr.iter())
             .filter_map(|line| serde_json::from_str(line).ok())
-            .filter_map(|message| diagnostics::convert(message, &config.workspace, &plan.root.dir));
+            .filter_map(|message| {
+                diagnostics::convert(message, plan, &config.workspace, &plan.root.dir)
+            });
         let mut warnings = self.other_warnings.clone();
         for diagnostic in said {
             if !self.other_warnings.contains(&diagnostic) {
                 warnings.push(diagnostic);
             }
         }
-        if !output.success {
+        if !output.success || diagnostics::has_error(&warnings) {
             let name = &plan.root.name;
             return Err(diagnostics::compile_failure(plan, name, warnings, &output.stderr).into());
         }

@@ -9,7 +9,7 @@ use std::process::Command;
 use cargo_config2::ResolveOptions;
 
 use crate::process::{self, Halt, Supervisor};
-use crate::{Config, Failure, lock};
+use crate::{Config, Failure, lock, unlinked};
 
 /// The target that components are built for.
 pub const WASM_TARGET: &str = "wasm32-wasip2";
@@ -97,6 +97,7 @@ impl Toolchain {
             }
         };
         rustflags.extend(PARITY_FLAGS.map(String::from));
+        rustflags.push(unlinked::FLAG.into());
 
         let target_dir = settings.build.target_dir.as_deref();
         let target_dir = target_dir.unwrap_or("target".as_ref());

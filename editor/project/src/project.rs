@@ -117,6 +117,7 @@ impl Project {
     pub fn build_config(&self) -> Config {
         Config {
             sdk: Some(self.sdk_dir()),
+            kit: Some("tenon_kit".into()),
             ..Config::new(&self.dir, "plugins", self.state_dir().join("build"))
         }
     }
