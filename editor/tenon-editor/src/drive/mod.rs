@@ -1,0 +1,160 @@
+//! `tenon drive`: the editor with no window, over one JSON command and one answer a line.
+
+mod names;
+mod request;
+mod show;
+mod translate;
+
+use std::io::{self, BufRead};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+use tenon_core::{Command, Console, Core, Error, Project, Reply};
+use tenon_render::Headless;
+use tenon_scene::to_json;
+
+use self::request::Request;
+use crate::{describe, headless};
+
+const SCREENSHOT_SIZE: [u32; 2] = [1280, 720];
+
+/// Answers the commands on standard input until it ends.
+pub fn serve(project: Project, console: Console) -> Result<()> {
+    /// Puts `ok` first.
+    #[derive(Serialize)]
+    struct Answer {
+        ok: bool,
+        #[serde(flatten)]
+        rest: Json,
+    }
+
+    let mut driver = Driver {
+        core: headless::open(project, console.clone()),
+        console,
+        renderer: None,
+    };
+    for line in io::stdin().lock().split(b'\n') {
+        let line = line.context("cannot read standard input")?;
+        if line.trim_ascii().is_empty() {
+            continue;
+        }
+        let result = Request::parse(&line).and_then(|request| driver.answer(request));
+        let answer = Answer {
+            ok: result.is_ok(),
+            rest: result.unwrap_or_else(|error| failure(&error)),
+        };
+        crate::print(serde_json::to_string(&answer)?)?;
+    }
+    Ok(())
+}
+
+struct Driver {
+    core: Core,
+    console: Console,
+    /// Opened by the first screenshot, so that nothing else needs a GPU.
+    renderer: Option<Headless>,
+}
+
+impl Driver {
+    fn answer(&mut self, request: Request) -> Result<Json> {
+        if request.needs_types() {
+            self.await_first_build();
+        }
+        let core = &self.core;
+        Ok(match request {
+            Request::Status {} => show::status(&core.shown().view),
+            Request::Entities {} => show::entities(&core.shown().view.outline),
+            Request::Inspect { entity: Some(name) } => self.inspect(&name)?,
+            Request::Inspect { entity: None } => show::panels(&core.shown().view),
+            Request::Describe {} => describe::catalog(&core.shown().view.catalog),
+            Request::Menus {} => {
+                for root in names::MENU_ROOTS {
+                    self.ask(Command::MenuWillOpen(root))?;
+                }
+                show::menus(&core.shown().view)
+            }
+            Request::Handles { entity } => show::handles(&core.shown(), &entity)?,
+            Request::Markers { entity } => show::markers(&core.shown().view, entity.as_deref())?,
+            Request::Files {} => json!({ "files": *core.shown().view.files }),
+            Request::Console {} => show::console(&self.console),
+            Request::Screenshot {
+                path,
+                width,
+                height,
+            } => {
+                let [usual_width, usual_height] = SCREENSHOT_SIZE;
+                self.screenshot(
+                    &path,
+                    [width.unwrap_or(usual_width), height.unwrap_or(usual_height)],
+                )?;
+                json!({})
+            }
+            request => {
+                let command = translate::command(request, &mut core.shown())?;
+                if let Command::Menu { root, .. } = command {
+                    // As for a person, who opens a menu before choosing from it.
+                    self.ask(Command::MenuWillOpen(root))?;
+                }
+                match self.ask(command)? {
+                    Reply::Done => json!({}),
+                    Reply::Revision(revision) => json!({ "revision": revision }),
+                    Reply::Entities(made) => {
+                        json!({ "id": made.first().map(ToString::to_string), "ids": show::ids(&made) })
+                    }
+                    Reply::Value(value) => json!({ "value": to_json(&value) }),
+                    Reply::Text(text) => json!({ "text": text }),
+                }
+            }
+        })
+    }
+
+    fn ask(&self, command: Command) -> Result<Reply, Error> {
+        self.core.ask(command).wait()
+    }
+
+    fn await_first_build(&self) {
+        let build = self.core.shown().view.build.clone();
+        if build.revision == 0 && build.failure.is_none() {
+            // The console reports a failure, and the scene can be edited without its plugins.
+            let _ = self.ask(Command::Build);
+        }
+    }
+
+    /// The core reads values only for what is selected.
+    fn inspect(&self, name: &str) -> Result<Json> {
+        let entity = names::entity(&self.core.shown().view.outline, name)?;
+        let selection = self.core.shown().view.selection.clone();
+        self.ask(Command::Select(vec![entity]))?;
+        let answer = show::inspected(&self.core.shown().view);
+        self.ask(Command::Select(selection))?;
+        Ok(answer)
+    }
+
+    fn screenshot(&mut self, path: &Path, size: [u32; 2]) -> Result<()> {
+        let renderer = match &mut self.renderer {
+            Some(renderer) => renderer,
+            none => none.insert(Headless::new()?),
+        };
+        let stage = &mut self.core.shown().stage;
+        stage.finish_loading();
+        let view = stage.game_view(size[0] as f32 / size[1] as f32);
+        let image = renderer.render(stage, &view, size, &tenon_render::Options::default())?;
+        image
+            .save(path)
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+fn failure(error: &anyhow::Error) -> Json {
+    let mut answer = json!({ "error": format!("{error:#}") });
+    match error.downcast_ref() {
+        Some(Error::Build { diagnostics, .. }) => {
+            answer["diagnostics"] = show::diagnostics(diagnostics)
+        }
+        Some(Error::Fault(report)) => answer["fault"] = show::fault(report),
+        _ => {}
+    }
+    answer
+}

@@ -1,0 +1,254 @@
+//! The core's view as JSON.
+
+use anyhow::Result;
+use serde_json::{Map, Value as Json, json};
+use tenon_build::Diagnostic;
+use tenon_core::{Block, Console, MenuState, Origin, Outline, PlayState, Shown, View};
+use tenon_engine::FaultReport;
+use tenon_scene::to_json;
+use tenon_schema::{Attribute, Entity, Marker, MarkerShape, Path};
+
+use super::names;
+
+pub fn status(view: &View) -> Json {
+    let (scene, play, build) = (&view.scene, &view.play, &view.build);
+    let (state, report) = match &play.state {
+        PlayState::Editing => ("editing", None),
+        PlayState::Playing => ("playing", None),
+        PlayState::Paused => ("paused", None),
+        PlayState::Faulted(report) => ("faulted", Some(fault(report))),
+    };
+    let switched_off = build
+        .switched_off
+        .iter()
+        .map(|(name, report)| (name.clone(), fault(report)));
+    let stages = build
+        .stages
+        .iter()
+        .map(|(name, time)| json!({ "name": name, "seconds": time.as_secs_f64() }));
+    let usage = view.usage.iter().map(|(name, usage)| {
+        (
+            name.clone(),
+            json!({ "instances": usage.instances, "seconds": usage.frame_time.as_secs_f64() }),
+        )
+    });
+    let grants = build
+        .unapproved_grants
+        .iter()
+        .map(|dir| dir.to_string_lossy());
+    json!({
+        "revision": build.revision,
+        "build": {
+            "building": build.building,
+            "rebuild_on_save": build.rebuild_on_save,
+            "failure": build.failure,
+            "diagnostics": diagnostics(&build.diagnostics),
+            "compiler": build.compiler,
+            "stages": Json::from_iter(stages),
+            "switched_off": Map::from_iter(switched_off),
+            "unapproved_grants": Json::from_iter(grants),
+        },
+        "scene": {
+            "path": scene.path,
+            "unsaved": scene.unsaved,
+            "changed_on_disk": scene.changed_on_disk,
+            "problem": scene.problem,
+            "can_recover": scene.can_recover,
+            "undo": scene.undo,
+            "redo": scene.redo,
+        },
+        "play": { "state": state, "frame": play.frame, "tuned": play.tuned, "fault": report },
+        "selection": ids(&view.selection),
+        "usage": Map::from_iter(usage),
+        "guest_memory": view.guest_memory,
+    })
+}
+
+/// Every entity, as the hierarchy lists them.
+pub fn entities(outline: &Outline) -> Json {
+    let mut rows = Vec::new();
+    let mut waiting: Vec<Entity> = outline.roots().iter().rev().copied().collect();
+    while let Some(id) = waiting.pop() {
+        let Some(node) = outline.get(id) else {
+            continue;
+        };
+        waiting.extend(node.children.iter().rev());
+        let (origin, prefab) = match &node.origin {
+            Origin::Document => ("document", None),
+            Origin::Prefab(path) => ("prefab", Some(path)),
+            Origin::InPrefab => ("in_prefab", None),
+            Origin::Spawned => ("spawned", None),
+        };
+        rows.push(json!({
+            "id": id.to_string(),
+            "name": node.name,
+            "parent": node.parent.map(|parent| parent.to_string()),
+            "origin": origin,
+            "prefab": prefab,
+        }));
+    }
+    json!({ "entities": rows })
+}
+
+pub fn inspected(view: &View) -> Json {
+    json!({ "components": blocks(view.inspected.iter().flat_map(|entity| &entity.blocks)) })
+}
+
+pub fn panels(view: &View) -> Json {
+    json!({ "panels": blocks(&view.panels), "resources": blocks(&view.resources) })
+}
+
+fn blocks<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Json {
+    blocks.into_iter().map(block).collect()
+}
+
+fn block(block: &Block) -> Json {
+    let columns = block
+        .descriptor
+        .iter()
+        .flat_map(|descriptor| descriptor.columns());
+    let mut values = columns
+        .zip(&block.values)
+        .map(|(field, value)| (field.name.clone(), to_json(value)));
+    let attributes = block
+        .descriptor
+        .as_ref()
+        .map_or(0, |descriptor| descriptor.fields.len());
+    let paths = |paths: &[Path]| Json::from_iter(paths.iter().map(Path::to_string));
+    let unused = block.unused.iter().map(|it| {
+        json!({ "field": it.path.to_string(), "value": to_json(&it.value), "reason": it.reason.to_string() })
+    });
+    let flags = block
+        .flags
+        .iter()
+        .map(|(path, text)| json!({ "field": path.to_string(), "message": text }));
+    json!({
+        "type": block.type_name,
+        "available": block.descriptor.is_some(),
+        "value": Map::from_iter(values.by_ref().take(attributes)),
+        "state": Map::from_iter(values),
+        "set": paths(&block.set),
+        "tuned": paths(&block.tuned),
+        "unused": Json::from_iter(unused),
+        "flags": Json::from_iter(flags),
+        "from_prefab": block.from_prefab,
+        "removable": block.removable,
+    })
+}
+
+pub fn menus(view: &View) -> Json {
+    let items = view.menus.iter().map(|entry| {
+        let mut item = match &entry.state {
+            MenuState::Command => json!({ "kind": "command" }),
+            MenuState::Toggle(on) => json!({ "kind": "toggle", "value": on }),
+            MenuState::Radio { choices, chosen } => {
+                let names = Json::from_iter(choices.iter().map(|(name, _)| name.as_str()));
+                json!({ "kind": "radio", "value": chosen, "choices": names })
+            }
+        };
+        item["path"] = format!("{:?}/{}", entry.item.root, entry.item.path).into();
+        item["plugin"] = entry.plugin.as_str().into();
+        item["enabled"] = entry.enabled.into();
+        item["shortcut"] = entry.item.normal_shortcut().into();
+        item
+    });
+    json!({ "menus": Json::from_iter(items) })
+}
+
+pub fn handles(shown: &Shown, name: &str) -> Result<Json> {
+    let entity = names::entity(&shown.view.outline, name)?;
+    let world_from_local = shown.stage.world_from_local(entity).unwrap_or_default();
+    let handles = shown
+        .view
+        .markers
+        .get(&entity)
+        .into_iter()
+        .flatten()
+        .flat_map(|drawn| {
+            drawn.handles.iter().map(|handle| {
+                json!({
+                    "type": drawn.type_name,
+                    "field": handle.path.to_string(),
+                    "value": plain(&handle.position),
+                    "world": plain(&world_from_local.transform_point3(handle.position)),
+                })
+            })
+        });
+    Ok(json!({ "handles": Json::from_iter(handles) }))
+}
+
+/// An entity's editor representation, or else what hooks drew in the last frame.
+pub fn markers(view: &View, name: Option<&str>) -> Result<Json> {
+    let markers: Json = match name {
+        Some(name) => {
+            let drawn = view.markers.get(&names::entity(&view.outline, name)?);
+            drawn
+                .into_iter()
+                .flatten()
+                .flat_map(|it| &it.markers)
+                .map(marker)
+                .collect()
+        }
+        None => view.drawn.iter().map(marker).collect(),
+    };
+    Ok(json!({ "markers": markers }))
+}
+
+fn marker(marker: &Marker) -> Json {
+    let mut json = match &marker.shape {
+        MarkerShape::Icon(icon) => json!({ "icon": format!("{icon:?}") }),
+        MarkerShape::Point(point) => json!({ "point": plain(point) }),
+        MarkerShape::Polyline(points) => json!({ "polyline": plain(points) }),
+        MarkerShape::Text((point, text)) => json!({ "text": text, "at": plain(point) }),
+        MarkerShape::Handle(field) => json!({ "handle": field }),
+    };
+    json["color"] = plain(&marker.color);
+    json
+}
+
+/// Takes the messages out of the console.
+pub fn console(console: &Console) -> Json {
+    let taken = std::mem::take(&mut console.lock().list);
+    let messages = taken.into_iter().map(|message| {
+        json!({
+            "level": format!("{:?}", message.level).to_lowercase(),
+            "text": message.text,
+            "file": message.source.as_ref().map(|at| &at.file),
+            "line": message.source.as_ref().map(|at| at.line),
+            "entity": message.entity.map(|id| id.to_string()),
+            "count": message.count,
+        })
+    });
+    json!({ "messages": Json::from_iter(messages) })
+}
+
+pub fn diagnostics(diagnostics: &[Diagnostic]) -> Json {
+    let each = diagnostics.iter().map(|it| {
+        json!({
+            "level": it.level,
+            "file": it.file.to_string_lossy(),
+            "line": it.line,
+            "column": it.column,
+            "message": it.message,
+            "rendered": it.rendered,
+        })
+    });
+    each.collect()
+}
+
+pub fn fault(report: &FaultReport) -> Json {
+    json!({
+        "type": report.type_name,
+        "entity": report.entity.as_ref().map(|(id, _)| id.to_string()),
+        "hook": report.hook,
+        "message": report.fault.to_string(),
+    })
+}
+
+pub fn ids(entities: &[Entity]) -> Json {
+    entities.iter().map(Entity::to_string).collect()
+}
+
+fn plain(value: &impl Attribute) -> Json {
+    to_json(&value.to_value())
+}

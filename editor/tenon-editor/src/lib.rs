@@ -1,1 +1,0 @@
-//! The Tenon editor and the tenon command.

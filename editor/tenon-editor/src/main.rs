@@ -1,0 +1,97 @@
+//! The `tenon` command: the editor's window, and all that works without one.
+
+mod cli;
+mod describe;
+mod drive;
+mod headless;
+mod logging;
+mod run;
+mod signing;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+use tenon_core::{Command, Console, Project, Reply};
+
+use crate::cli::{Cli, Task};
+
+fn main() -> ExitCode {
+    match perform(Cli::parse().task) {
+        Ok(code) => code,
+        // The reader has all that it wants, as with `tenon describe | head`.
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn perform(task: Task) -> Result<ExitCode> {
+    let console = Console::default();
+    logging::start(
+        console.clone(),
+        matches!(task, Task::Open { .. } | Task::Drive(_)),
+    )?;
+    match task {
+        Task::New { dir } => new(&dir)?,
+        Task::Open { dir } => anyhow::bail!("this build has no window to open {dir:?} in"),
+        Task::Build(project) => {
+            let project = Project::open(project.dir)?;
+            let component = headless::build(&project)?;
+            // Some mistakes, such as two types with one name, show only when it is loaded.
+            headless::load(project, console)?;
+            print(component.display())?;
+        }
+        Task::Describe(project) => {
+            let core = headless::load(Project::open(project.dir)?, console)?;
+            let catalog = core.shown().view.catalog.clone();
+            print(format_args!("{:#}", describe::catalog(&catalog)))?;
+        }
+        Task::Drive(project) => drive::serve(Project::open(project.dir)?, console)?,
+        Task::Run(options) => return run::game(&options),
+        Task::Migrate { project, dry_run } => {
+            let core = headless::load(Project::open(project.dir)?, console)?;
+            if let Reply::Text(report) = core.ask(Command::Migrate { dry_run }).wait()? {
+                print(report.trim_end())?;
+            }
+        }
+        Task::Keygen { secret_key } => signing::keygen(&secret_key)?,
+        Task::Sign { file, key } => signing::sign(&file, &key)?,
+        Task::VerifySignature { file, key } => signing::verify(&file, &key)?,
+        Task::Completions { shell } => {
+            // The generator panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tenon", &mut script);
+            io::stdout().write_all(&script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn new(dir: &Path) -> Result<()> {
+    let project = Project::create(dir)?;
+    // The project is whole either way; the window will ask.
+    if let Err(error) = tenon_core::trust(&tenon_core::user_dir(), project.dir()) {
+        tracing::warn!("cannot mark the project as trusted: {error}");
+    }
+    let name = dir.to_string_lossy();
+    let quoted = shlex::try_quote(&name).context("the folder's name")?;
+    eprintln!("Made a project in {name}. Open it with: tenon open {quoted}");
+    Ok(())
+}
+
+/// Like `println!`, which panics on a closed pipe.
+fn print(text: impl std::fmt::Display) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    writeln!(out, "{text}")?;
+    out.flush()
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let error = error.downcast_ref::<io::Error>();
+    error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

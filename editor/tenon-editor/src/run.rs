@@ -1,0 +1,48 @@
+//! `tenon run`: builds the native game and plays it.
+
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+use tenon_core::Project;
+use tenon_project::GameOptions;
+
+use crate::cli::Run;
+
+/// Plays the saved main scene, and ends as the game does.
+pub fn game(run: &Run) -> Result<ExitCode> {
+    let project = Project::open(&run.project.dir)?;
+    let options = GameOptions {
+        window: !run.headless,
+        debug: run.debug,
+        lto: run.lto,
+    };
+    let program = project.build_game(options)?;
+
+    let mut game = Command::new(&program);
+    game.arg("--data").arg(project.dir());
+    for folder in tenon_core::approved_grants(&tenon_core::user_dir(), &project) {
+        game.arg("--allow").arg(folder);
+    }
+    if run.headless {
+        game.arg("--headless");
+    }
+    if let Some(frames) = run.frames {
+        game.arg("--frames").arg(frames.to_string());
+    }
+    hand_over(&mut game).with_context(|| format!("cannot run {}", program.display()))
+}
+
+/// The game takes this process's place, so a signal meant for it leaves no game running.
+#[cfg(unix)]
+fn hand_over(game: &mut Command) -> std::io::Result<ExitCode> {
+    Err(std::os::unix::process::CommandExt::exec(game))
+}
+
+#[cfg(not(unix))]
+fn hand_over(game: &mut Command) -> std::io::Result<ExitCode> {
+    let code = game
+        .status()?
+        .code()
+        .and_then(|code| u8::try_from(code).ok());
+    Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
+}

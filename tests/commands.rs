@@ -1,0 +1,506 @@
+//! The `tenon` command, and the protocol of `tenon drive`.
+
+use std::fs;
+
+use walkdir::WalkDir;
+
+use crate::support::{Drive, Json, TestProject, assert_mentions, json, repository, run};
+
+const SCENE: &str = "scenes/main.scene.json";
+
+#[test]
+fn a_newcomer_tunes_undoes_saves_plays_and_stops() {
+    let project = TestProject::new();
+    let mut drive = project.drive();
+    drive.ok(json!({"do": "add", "entity": "Cube", "type": "Spinner"}));
+    assert_eq!(drive.get("Cube", "Spinner"), json!({"speed": 90.0}));
+    drive.set("Cube", "Spinner", "speed", 180);
+    drive.ok(json!({"do": "action", "entity": "Cube", "name": "Spinner.reverse"}));
+    assert_eq!(drive.get("Cube", "Spinner"), json!({"speed": -180.0}));
+    drive.just("undo");
+    assert_eq!(drive.get("Cube", "Spinner"), json!({"speed": 180.0}));
+    drive.just("save");
+    let (saved, at_rest) = (project.read(SCENE), drive.get("Cube", "Transform"));
+
+    drive.just("play");
+    assert_eq!(
+        drive.get("Cube", "Transform"),
+        at_rest,
+        "time moves only on `step`"
+    );
+    drive.step(30);
+    let quarter_turn = drive.get("Cube", "Transform")["rotation"][1]
+        .as_f64()
+        .unwrap();
+    assert!(
+        (quarter_turn - 0.5_f64.sqrt()).abs() < 1e-5,
+        "{quarter_turn}"
+    );
+    drive.set("Cube", "Spinner", "speed", 1);
+    drive.ok(json!({"do": "spawn", "name": "Passing"}));
+    drive.just("stop");
+    assert_eq!(drive.get("Cube", "Transform"), at_rest);
+    assert_eq!(drive.get("Cube", "Spinner"), json!({"speed": 180.0}));
+    assert_eq!(drive.names(), ["Camera", "Sun", "Ground", "Cube"]);
+
+    drive.just("redo");
+    drive.finish();
+    assert_eq!(project.read(SCENE), saved, "it ends without saving");
+    assert_eq!(
+        project.drive().get("Cube", "Spinner"),
+        json!({"speed": 180.0})
+    );
+}
+
+#[test]
+fn bad_commands_fail_clearly_and_change_nothing() {
+    let project = TestProject::new();
+    let mut drive = project.drive();
+    let twin = drive.spawn_with("Twin", "Spinner");
+    drive.ok(json!({"do": "spawn", "name": "Twin"}));
+    drive.ok(json!({"do": "add", "entity": "Cube", "type": "Spinner"}));
+    drive.just("save");
+
+    let set = |field: &str, value: Json| {
+        json!({"do": "set", "entity": "Cube", "type": "Spinner", "field": field, "value": value})
+            .to_string()
+    };
+    let cases: &[(&str, &[&str])] = &[
+        ("play", &["JSON object"]),
+        (r#"["play"]"#, &["JSON object"]),
+        (r#"{"do":"play""#, &["EOF"]),
+        (r#"{"do":"undo"} {"do":"undo"}"#, &["trailing"]),
+        ("{}", &["missing key `do`"]),
+        (r#"{"do":"dance"}"#, &["`dance`", "`play`"]),
+        (r#"{"do":"play","fast":true}"#, &["unknown key `fast`"]),
+        (r#"{"do":"spawn","nmae":"A"}"#, &["unknown key `nmae`"]),
+        (r#"{"do":"spawn","primitive":"Blob"}"#, &["Blob", "Sphere"]),
+        (r#"{"do":"spawn","kind":"Spinner"}"#, &["Spinner"]),
+        (
+            r#"{"do":"spawn","camera":true,"light":"Spot"}"#,
+            &["only one"],
+        ),
+        (r#"{"do":"step","frames":-1}"#, &["-1"]),
+        (r#"{"do":"add","entity":"Cube"}"#, &["missing key `type`"]),
+        (
+            r#"{"do":"add","entity":"Cube","type":"Spiner"}"#,
+            &["Spiner"],
+        ),
+        (
+            r#"{"do":"get","type":"Spinner"}"#,
+            &["missing key `entity`"],
+        ),
+        (
+            r#"{"do":"get","entity":"Nobody","type":"Spinner"}"#,
+            &["Nobody"],
+        ),
+        (
+            r#"{"do":"get","entity":"Twin","type":"Spinner"}"#,
+            &["2 entities", &twin],
+        ),
+        (
+            r#"{"do":"get","entity":"Sun","type":"Spinner"}"#,
+            &["Spinner"],
+        ),
+        (
+            r#"{"do":"set","entity":"Cube","type":"Spinner","field":"speed"}"#,
+            &["missing key `value`"],
+        ),
+        (
+            r#"{"do":"action","entity":"Cube","name":"reverse"}"#,
+            &["Type.action"],
+        ),
+        (
+            r#"{"do":"action","entity":"Cube","name":"Spinner.fly"}"#,
+            &["fly"],
+        ),
+        (r#"{"do":"menu","path":"Edit/Undo"}"#, &["Debug/"]),
+        (r#"{"do":"batch","commands":[{"do":"status"}]}"#, &["batch"]),
+        (&set("sped", json!(1)), &["sped", "speed"]),
+        (&set("turned", json!(1)), &["turned"]),
+        (&set("speed", json!("fast")), &["speed"]),
+        (&set("speed", json!(361)), &["-360..=360"]),
+    ];
+    for (line, parts) in cases {
+        let answer = drive.line(line);
+        assert_eq!(answer["ok"], false, "{line}");
+        assert_mentions(answer["error"].as_str().unwrap(), parts);
+    }
+    assert_eq!(drive.line(b"{\"do\":\"\xff\"}")["ok"], false);
+
+    let status = drive.line("\n{\"do\":\"status\"}\r");
+    assert_eq!(status["scene"]["unsaved"], false);
+    assert_eq!(status["play"]["state"], "editing");
+    assert_eq!(drive.get(&twin, "Spinner"), json!({"speed": 90.0}));
+    drive.finish();
+}
+
+#[test]
+fn values_are_plain_json_and_references_take_names() {
+    let project = TestProject::with(
+        r#"
+        #[derive(Attribute, Clone, Default, PartialEq)]
+        enum Order { #[default] Rest, Guard { post: EntityRef } }
+        #[derive(ComponentPlugin)]
+        struct All {
+            #[attribute] on: bool,
+            #[attribute] big: u64,
+            #[attribute] tenth: f32,
+            #[attribute] text: String,
+            #[attribute] offset: Vec3,
+            #[attribute] maybe: Option<i32>,
+            #[attribute] friend: EntityRef,
+            #[attribute] orders: Vec<Order>,
+            #[attribute] stock: std::collections::BTreeMap<String, u8>,
+        }"#,
+    );
+    let mut drive = project.drive();
+    let id = drive.spawn_with("A", "All");
+    let mut values = json!({
+        "on": true, "big": u64::MAX, "tenth": 0.1, "text": "Sun \"é\"\n", "offset": [1.0, 2.5, -3.0],
+        "maybe": 4, "friend": "A", "orders": ["Rest", {"Guard": {"post": id}}], "stock": {"nails": 3},
+    });
+    for (field, value) in values.as_object().unwrap() {
+        drive.set("A", "All", field, value.clone());
+    }
+    values["friend"] = json!({"$entity": id});
+    values["orders"][1]["Guard"]["post"] = json!({"$entity": id});
+    assert_eq!(drive.get(&id, "All"), values);
+    let stranger =
+        json!({"do": "set", "entity": "A", "type": "All", "field": "friend", "value": "Nobody"});
+    assert_mentions(&drive.fails(stranger), &["Nobody"]);
+
+    for mut edit in [
+        json!({"do": "set", "field": "maybe", "value": null}),
+        json!({"do": "unset", "field": "on"}),
+        json!({"do": "insert_item", "field": "orders", "index": 2}),
+        json!({"do": "move_item", "field": "orders", "from": 1, "to": 2}),
+        json!({"do": "remove_item", "field": "orders", "index": 0}),
+        json!({"do": "insert_key", "field": "stock", "key": "rope"}),
+        json!({"do": "insert_key", "field": "stock", "key": "glue"}),
+        json!({"do": "rename_key", "field": "stock", "from": "nails", "to": "pins"}),
+        json!({"do": "remove_key", "field": "stock", "key": "rope"}),
+    ] {
+        (edit["entity"], edit["type"]) = ("A".into(), "All".into());
+        drive.ok(edit);
+    }
+    (values["maybe"], values["on"]) = (Json::Null, false.into());
+    values["stock"] = json!({"glue": 0, "pins": 3});
+    assert_eq!(drive.get("A", "All"), values);
+}
+
+#[test]
+fn the_hierarchy_is_edited_by_name() {
+    let project = TestProject::new();
+    let mut drive = project.drive();
+    drive.ok(json!({"do": "spawn", "name": "Ball", "primitive": "Sphere", "parent": "Cube", "at": [0, 2, 0]}));
+    assert_eq!(
+        drive.get("Ball", "Transform")["translation"],
+        json!([0.0, 1.5, 0.0])
+    );
+    let copy = drive.ok(json!({"do": "duplicate", "entity": "Ball"}))["id"].take();
+    drive.ok(json!({"do": "rename", "entity": copy, "name": "Moon"}));
+    drive.ok(json!({"do": "reparent", "entity": "Moon", "before": "Sun"}));
+    drive.ok(json!({"do": "place", "entity": "Ball", "translation": [1, 1, 1]}));
+    assert_eq!(
+        drive.get("Ball", "Transform")["translation"],
+        json!([1.0, 0.5, 1.0])
+    );
+    assert_eq!(
+        drive.names(),
+        ["Camera", "Moon", "Sun", "Ground", "Cube", "Ball"]
+    );
+
+    let inspected = drive.ok(json!({"do": "inspect", "entity": "Ball"}));
+    let mesh = inspected["components"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["type"] == "Mesh");
+    assert_eq!(mesh.unwrap()["set"], json!(["primitive"]));
+    assert_eq!(drive.just("status")["selection"], json!([copy]));
+
+    let commands = json!([{"do": "delete", "entity": ["Cube", "Sun"]}, {"do": "rename", "entity": "Moon", "name": "Io"}]);
+    drive.ok(json!({"do": "batch", "commands": commands}));
+    assert_eq!(drive.names(), ["Camera", "Io", "Ground"]);
+    drive.just("undo");
+    assert_eq!(
+        drive.names(),
+        ["Camera", "Moon", "Sun", "Ground", "Cube", "Ball"]
+    );
+}
+
+#[test]
+fn a_screenshot_shows_the_scene_through_its_camera() {
+    let project = TestProject::new();
+    let mut drive = project.drive();
+    let middle = |drive: &mut Drive| {
+        drive.ok(json!({"do": "screenshot", "path": "shot.png", "width": 160, "height": 90}));
+        let image = image::open(project.dir().join("../shot.png"))
+            .unwrap()
+            .into_rgb8();
+        assert_eq!(image.dimensions(), (160, 90));
+        image.get_pixel(80, 45).0
+    };
+    let [red, _, blue] = middle(&mut drive);
+    assert!(red / 2 > blue, "the cube is orange");
+    drive.set("Cube", "Material", "color", json!([0, 0, 1, 1]));
+    let [red, _, blue] = middle(&mut drive);
+    assert!(blue / 2 > red, "the cube is blue");
+
+    let nowhere = json!({"do": "screenshot", "path": "no/folder.png", "width": 8, "height": 8});
+    assert_mentions(&drive.fails(nowhere), &["no/folder.png"]);
+    drive.fails(json!({"do": "screenshot", "path": "shot.png", "width": 0}));
+}
+
+#[test]
+fn build_prints_a_component_or_the_compilers_errors() {
+    let project = TestProject::new();
+    let path = project.tenon("build", &[]).ok();
+    assert_eq!(
+        fs::read(path.trim_end()).unwrap()[..8],
+        *b"\0asm\x0d\0\x01\0"
+    );
+
+    project.write_plugins("\npub fn broken() -> u8 { \"text\" }");
+    for (subcommand, flags) in [
+        ("build", &[][..]),
+        ("describe", &[]),
+        ("migrate", &[]),
+        ("run", &["--headless"]),
+    ] {
+        let finished = project.tenon(subcommand, flags);
+        assert_eq!(finished.stdout, "");
+        assert_mentions(
+            &finished.failed(),
+            &["plugins/src/lib.rs:2", "mismatched types"],
+        );
+    }
+}
+
+#[test]
+fn describe_prints_all_that_an_author_declared() {
+    let project = TestProject::with(
+        r#"
+        #[derive(Attribute, Clone, Default, PartialEq)]
+        enum Gait { #[default] Walk, #[attribute(was = "Jog")] Run }
+        /// Hops about.
+        #[derive(ComponentPlugin)]
+        #[plugin(version = 3, was = "Toad")]
+        struct Frog {
+            /// How high.
+            #[attribute(default = 1.5, range = 0.0..4.0, step = 0.5, unit = "m", was = "height", group = "Legs")]
+            jump_height: f32,
+            #[attribute(hidden, read_only)]
+            gait: Gait,
+            hops: u32,
+        }
+        #[actions]
+        impl Frog { fn croak(&mut self, _: &mut Context) { self.hops = 0; } }
+        #[derive(EditorMenuPlugin)]
+        struct Pond { #[menu(View, "Pond/Ripples", shortcut = "Ctrl+R", persist = false)] ripples: bool }"#,
+    );
+    let described: Json = serde_json::from_str(&project.tenon("describe", &[]).ok()).unwrap();
+    let named = |list: &str, name: &str| {
+        described[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|it| it["name"] == name)
+            .unwrap()
+    };
+    let frog = json!({
+        "name": "Frog", "was": ["Toad"], "label": "Frog", "tooltip": "Hops about.", "role": "component",
+        "path": "plugins::Frog", "source": {"file": "plugins/src/lib.rs", "line": 5}, "version": 3,
+        "fields": [
+            {
+                "name": "jump_height", "was": ["height"], "label": "Jump Height", "tooltip": "How high.",
+                "type": "f32", "default": 1.5, "range": {"min": 0.0, "max": 4.0, "excludes_max": true},
+                "step": 0.5, "unit": "m", "group": "Legs",
+            },
+            {"name": "gait", "label": "Gait", "type": "Gait", "default": "Walk", "hidden": true, "read_only": true},
+        ],
+        "state": [{"name": "hops", "type": "u32"}],
+        "definitions": [{
+            "name": "Gait", "default": "Walk",
+            "variants": [{"name": "Walk", "label": "Walk"}, {"name": "Run", "label": "Run", "was": ["Jog"]}],
+        }],
+        "actions": [{"name": "croak", "id": "Frog.croak", "label": "Croak"}],
+        "menus": [],
+    });
+    assert_eq!(*named("types", "Frog"), frog);
+    let ripples = json!({
+        "root": "View", "path": "Pond/Ripples", "kind": "toggle", "field": "ripples",
+        "shortcut": "Ctrl+R", "persist": false,
+    });
+    assert_eq!(named("types", "Pond")["menus"], json!([ripples]));
+    assert_eq!(
+        named("builtins", "Transform")["fields"][0]["name"],
+        "translation"
+    );
+}
+
+#[test]
+fn mistakes_on_the_command_line_name_their_cause() {
+    let project = TestProject::new();
+    let tenon = |arguments: &[&str]| run(project.command().args(arguments));
+    assert_mentions(
+        &tenon(&["new", "project"]).failed(),
+        &["project is not empty"],
+    );
+    assert_mentions(
+        &tenon(&["build", "nowhere"]).failed(),
+        &["no folder nowhere"],
+    );
+    assert_mentions(&tenon(&["drive"]).failed(), &["not a Tenon project"]);
+    assert_eq!(
+        tenon(&["run", "project", "--frames", "many"]).status.code(),
+        Some(2)
+    );
+    assert_eq!(tenon(&[]).status.code(), Some(2));
+    assert_mentions(&tenon(&["completions", "bash"]).ok(), &["--dry-run"]);
+    let bad_filter = run(project
+        .command()
+        .env("TENON_LOG", "a=b=c")
+        .args(["build", "project"]));
+    assert_mentions(&bad_filter.failed(), &["TENON_LOG"]);
+}
+
+#[test]
+fn only_an_unchanged_file_from_a_given_key_verifies() {
+    let project = TestProject::new();
+    let tenon = |arguments: &[&str]| run(project.command().args(arguments));
+    let [ours, theirs] = ["ours.key", "theirs.key"].map(|file| tenon(&["keygen", file]).ok());
+    assert_mentions(
+        &tenon(&["keygen", "ours.key"]).failed(),
+        &["cannot create ours.key"],
+    );
+    let verify = |key: &str| tenon(&["verify-signature", "project/a.wasm", "--key", key.trim()]);
+
+    project.write("a.wasm", "contents");
+    assert_mentions(&verify(&ours).failed(), &["a.wasm.minisig"]);
+    tenon(&["sign", "project/a.wasm", "--key", "ours.key"]).ok();
+    verify(&ours).ok();
+    assert_mentions(&verify(&theirs).failed(), &["not a listed key"]);
+    project.write("a.wasm", "other contents");
+    assert_mentions(&verify(&ours).failed(), &["has changed"]);
+}
+
+#[test]
+fn a_new_project_is_trusted_and_another_is_not() {
+    let needs_trust = |project: &TestProject| {
+        let options = tenon_core::Options {
+            consented: false,
+            ..project.options()
+        };
+        let core = tenon_core::Core::open(project.open(), options);
+        core.ask(tenon_core::Command::Select(Vec::new()))
+            .wait()
+            .unwrap();
+        core.shown().view.build.needs_trust
+    };
+    assert!(!needs_trust(&TestProject::new()));
+    assert!(needs_trust(&TestProject::sample()));
+}
+
+#[test]
+fn committed_files_hold_no_path_of_this_machine() {
+    let project = TestProject::unmade("my gäme");
+    project.tenon("new", &[]).ok();
+    let mut drive = project.drive();
+    drive.spawn_with("A", "Spinner");
+    drive.ok(json!({"do": "make_prefab", "entity": "A", "path": "assets/a.prefab.json"}));
+    drive.just("save");
+    drive.finish();
+
+    assert_eq!(project.read(".gitignore"), "/target\n/.tenon\n");
+    let local = [
+        repository(),
+        env!("CARGO_TARGET_TMPDIR").as_ref(),
+        env!("CARGO_HOME").as_ref(),
+    ];
+    let entries = WalkDir::new(project.dir())
+        .into_iter()
+        .filter_entry(|it| it.file_name() != ".tenon");
+    let files: Vec<_> = entries
+        .map(Result::unwrap)
+        .filter(|it| it.file_type().is_file())
+        .collect();
+    assert!(files.len() > 8);
+    for file in files {
+        let text = fs::read_to_string(file.path()).unwrap();
+        for path in local {
+            assert!(
+                !text.contains(path.to_str().unwrap()),
+                "{path:?} is in {file:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_game_links_no_wasmtime_and_no_editor_crate() {
+    let project = TestProject::new();
+    let mut cargo = std::process::Command::new("cargo");
+    cargo
+        .current_dir(project.dir())
+        .args(["tree", "--package=game", "--prefix=none"]);
+    let tree = run(&mut cargo).ok();
+    assert_mentions(
+        &tree,
+        &["plugins v", "tenon-native-shim v", "tenon-engine v"],
+    );
+
+    let editor_crates = fs::read_dir(repository().join("editor"))
+        .unwrap()
+        .map(|entry| {
+            let folder = entry.unwrap().file_name().into_string().unwrap();
+            format!("tenon-{} ", folder.trim_start_matches("tenon-"))
+        });
+    for banned in editor_crates.chain(["wasmtime", "cranelift", "egui"].map(String::from)) {
+        assert!(
+            !tree.lines().any(|line| line.starts_with(&banned)),
+            "the game has {banned}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_missing_tool_or_target_gives_its_fix() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = TestProject::new();
+    let build_with = |name: &str, value: std::path::PathBuf| {
+        run(project
+            .command()
+            .env(name, value)
+            .args(["build", "project"]))
+        .failed()
+    };
+    assert_mentions(
+        &build_with("PATH", project.user_dir()),
+        &["cannot run", "rustup.rs"],
+    );
+
+    // The real compiler, looking for its targets in a folder that has none.
+    let rustc = project.dir().join("../rustc");
+    fs::write(&rustc, "#!/bin/sh\nexec rustc --sysroot . \"$@\"\n").unwrap();
+    fs::set_permissions(&rustc, fs::Permissions::from_mode(0o755)).unwrap();
+    let said = build_with("RUSTC", rustc);
+    assert_mentions(&said, &["rustup target add wasm32-wasip2"]);
+    assert_eq!(said.lines().count(), 1, "{said}");
+}
+
+#[test]
+fn a_dependency_that_cannot_build_for_wasm_is_named() {
+    let project = TestProject::new();
+    project.add_package(
+        "desktop",
+        r#"#[cfg(target_family = "wasm")] compile_error!("needs a desktop");"#,
+    );
+    assert_mentions(
+        &project.tenon("build", &[]).failed(),
+        &["`desktop` does not build for wasm32-wasip2"],
+    );
+}

@@ -1,0 +1,234 @@
+//! Saving a source file, with the editor open.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::{Drive, TestProject, assert_mentions, json, run};
+
+const LIB: &str = "plugins/src/lib.rs";
+
+/// A component whose `edition` tells which code is live.
+fn probe(edition: &str) -> String {
+    format!(
+        "#[derive(ComponentPlugin)]
+        struct Probe {{
+            #[attribute(default = {edition})] edition: u32,
+            #[attribute] tuned: f32,
+            #[attribute] frames: u32,
+        }}
+        impl ScenePlugin for Probe {{
+            fn on_update(&mut self, _: &mut Context, _: f32) {{ self.frames += {edition}; }}
+        }}"
+    )
+}
+
+fn open(project: &TestProject) -> Drive {
+    let mut drive = project.drive();
+    drive.spawn_with("A", "Probe");
+    drive.set("A", "Probe", "tuned", 12.5);
+    drive
+}
+
+/// Waits for the watcher to make `edition` live, through any revisions on the way.
+#[track_caller]
+fn await_edition(drive: &mut Drive, edition: u32) {
+    loop {
+        let revision = drive.just("status")["revision"].as_u64().unwrap();
+        let live = drive.get("A", "Probe");
+        assert_eq!(live["tuned"], 12.5);
+        if live["edition"] == edition {
+            return;
+        }
+        // A build of half of several saves may fail.
+        drive.ask(json!({"do": "wait", "revision": revision + 1}));
+    }
+}
+
+#[test]
+fn a_save_goes_live_by_itself_and_each_change_is_one_revision() {
+    let project = TestProject::with(&probe("1"));
+    let mut drive = open(&project);
+    assert_eq!(drive.build(), 1);
+
+    project.write_plugins(&probe("2"));
+    assert_eq!(
+        drive.ok(json!({"do": "wait", "revision": 2}))["revision"],
+        2
+    );
+    assert_eq!(
+        drive.get("A", "Probe"),
+        json!({"edition": 2, "tuned": 12.5, "frames": 0})
+    );
+
+    project.write_plugins(&probe("2"));
+    assert_eq!(drive.build(), 2, "the same text is no new revision");
+    assert_eq!(
+        drive.ok(json!({"do": "wait", "revision": 1}))["revision"],
+        2
+    );
+
+    project.write_plugins(&probe("1"));
+    assert_eq!(
+        drive.ok(json!({"do": "wait", "revision": 3}))["revision"],
+        3
+    );
+    assert_eq!(drive.get("A", "Probe")["edition"], 1);
+    drive.just("undo");
+    assert_eq!(drive.get("A", "Probe")["tuned"], 0.0);
+}
+
+#[test]
+fn a_broken_save_shows_its_line_while_the_last_good_revision_plays_on() {
+    let project = TestProject::with(&probe("1"));
+    let mut drive = open(&project);
+    drive.just("play");
+    drive.step(2);
+
+    project.write_plugins(&probe("nonsense"));
+    for command in [json!({"do": "wait", "revision": 2}), json!({"do": "build"})] {
+        let answer = drive.ask(command);
+        assert_eq!(answer["ok"], false);
+        let first = &answer["diagnostics"][0];
+        assert!(first["file"].as_str().unwrap().ends_with(LIB), "{answer}");
+        assert_eq!(first["line"], 3);
+        assert_mentions(first["message"].as_str().unwrap(), &["nonsense"]);
+    }
+    drive.step(1);
+    assert_eq!(drive.get("A", "Probe")["frames"], 3);
+    assert_eq!(drive.just("status")["revision"], 1);
+
+    project.write_plugins(&probe("100"));
+    assert_eq!(
+        drive.ok(json!({"do": "wait", "revision": 2}))["revision"],
+        2
+    );
+    drive.step(1);
+    assert_eq!(drive.get("A", "Probe")["frames"], 103);
+    assert_mentions(&drive.finish(), &["plugins/src/lib.rs:3"]);
+}
+
+#[test]
+fn the_scene_can_be_edited_when_the_first_build_fails() {
+    let project = TestProject::with(&probe("nonsense"));
+    let mut drive = project.drive();
+    drive.set("Cube", "Transform", "scale", json!([2, 2, 2]));
+    drive.fails(json!({"do": "add", "entity": "Cube", "type": "Probe"}));
+    assert_eq!(drive.just("status")["revision"], 0);
+
+    project.write_plugins(&probe("1"));
+    drive.ok(json!({"do": "wait", "revision": 1}));
+    drive.ok(json!({"do": "add", "entity": "Cube", "type": "Probe"}));
+    assert_eq!(
+        drive.get("Cube", "Transform")["scale"],
+        json!([2.0, 2.0, 2.0])
+    );
+}
+
+#[test]
+fn code_that_compiles_but_cannot_load_leaves_the_old_revision_running() {
+    let project = TestProject::with(&probe("1"));
+    let mut drive = open(&project);
+    project.write_plugins(&probe(r#"None::<u32>.expect("no edition")"#));
+    assert_mentions(&drive.fails(json!({"do": "build"})), &["no edition"]);
+    drive.just("play");
+    drive.step(2);
+    assert_eq!(
+        drive.get("A", "Probe"),
+        json!({"edition": 1, "tuned": 12.5, "frames": 2})
+    );
+}
+
+#[test]
+fn the_watcher_sees_new_folders_packages_and_manifests() {
+    let project = TestProject::with(&probe("1"));
+    let mut drive = open(&project);
+
+    project.write("plugins/src/deep/er/mod.rs", "pub const N: u32 = 2;");
+    project.write_plugins(&(probe("deep::er::N") + "mod deep { pub mod er; }"));
+    await_edition(&mut drive, 2);
+    fs::write(
+        project.dir().join("plugins/src/deep/er/mod.rs"),
+        "pub const N: u32 = 3;",
+    )
+    .unwrap();
+    await_edition(&mut drive, 3);
+
+    project.add_package(
+        "numbers",
+        r#"pub const N: u32 = if cfg!(feature = "more") { 6 } else { 4 };"#,
+    );
+    project.write_plugins(&probe("numbers::N"));
+    await_edition(&mut drive, 4);
+    project.replace("packages/numbers/src/lib.rs", "4", "5");
+    await_edition(&mut drive, 5);
+    let features = "[features]\ndefault = [\"more\"]\nmore = []\n[dependencies]";
+    project.replace("packages/numbers/Cargo.toml", "[dependencies]", features);
+    await_edition(&mut drive, 6);
+}
+
+#[test]
+fn the_last_of_many_saves_wins_whatever_its_timestamp() {
+    let project = TestProject::with(&probe("1"));
+    let mut drive = open(&project);
+    (2..=20).for_each(|edition| project.write_plugins(&probe(&edition.to_string())));
+    await_edition(&mut drive, 20);
+
+    let restored = project.dir().join("../restored.rs");
+    fs::write(&restored, project.read(LIB).replace("20", "21")).unwrap();
+    let file = fs::File::options().write(true).open(&restored).unwrap();
+    file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    fs::rename(restored, project.dir().join(LIB)).unwrap();
+    let revision = drive.build();
+    assert_eq!(drive.get("A", "Probe")["edition"], 21);
+
+    drive.just("save");
+    assert_eq!(
+        drive.build(),
+        revision,
+        "the editor's own files are no input"
+    );
+}
+
+#[test]
+fn rebuilding_on_save_can_be_switched_off() {
+    let project = TestProject::with(&probe("1"));
+    let mut drive = open(&project);
+    drive.ok(json!({"do": "rebuild_on_save", "on": false}));
+    assert_eq!(drive.build(), 1);
+    project.write_plugins(&probe("2"));
+    // The same sources compile elsewhere in the meantime, so the watcher has had its chance.
+    project.tenon("build", &[]).ok();
+    assert_eq!(drive.get("A", "Probe")["edition"], 1);
+    drive.ok(json!({"do": "rebuild_on_save", "on": true}));
+    await_edition(&mut drive, 2);
+}
+
+#[test]
+fn a_cargo_check_of_the_same_save_does_not_disturb_it() {
+    let project = TestProject::with(&probe("1"));
+    let mut drive = open(&project);
+    project.write_plugins(&probe("2"));
+    std::thread::scope(|scope| {
+        let mut check = Command::new("cargo");
+        check
+            .current_dir(project.dir())
+            .args(["check", "--package=plugins"]);
+        // If the tests have a target folder set, it is not this project's to use.
+        scope.spawn(move || run(check.env_remove("CARGO_TARGET_DIR")).ok());
+        await_edition(&mut drive, 2);
+    });
+    assert_eq!(drive.build(), 2);
+}
+
+#[test]
+fn each_stage_of_a_reload_has_a_span() {
+    let project = TestProject::with(&probe("1"));
+    let mut tenon = project.command();
+    let mut drive = Drive::start(
+        tenon
+            .env("TENON_LOG", "tenon=debug")
+            .args(["drive", "project"]),
+    );
+    drive.build();
+    assert_mentions(&drive.finish(), &["plan", "compile", "reload", "time.busy"]);
+}

@@ -1,0 +1,52 @@
+//! Follows `docs/tutorial.md`, with the code that is in it.
+
+use crate::support::{TestProject, json};
+
+fn blocks(language: &str) -> Vec<&'static str> {
+    let fenced = include_str!("../docs/tutorial.md")
+        .split("```")
+        .skip(1)
+        .step_by(2);
+    fenced
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .collect()
+}
+
+#[test]
+fn the_tutorial_does_what_it_says() {
+    let [hopper, button, referee] = blocks("rust")[..] else {
+        panic!("the tutorial has other steps now")
+    };
+    let project = TestProject::new();
+    project.write("plugins/src/lib.rs", hopper);
+    let mut drive = project.drive();
+    drive.ok(json!({"do": "add", "entity": "Cube", "type": "Hopper"}));
+    drive.set("Cube", "Hopper", "jump_speed", 6);
+
+    drive.just("play");
+    drive.step(10);
+    let height = |transform: serde_json::Value| transform["translation"][1].as_f64().unwrap();
+    let before = height(drive.get("Cube", "Transform"));
+    project.write("plugins/src/lib.rs", [hopper, button].concat());
+    drive.ok(json!({"do": "wait", "revision": 2}));
+    drive.step(1);
+    assert!(
+        before > 1.0 && height(drive.get("Cube", "Transform")) > before,
+        "it goes on rising"
+    );
+    let paint = drive.get("Cube", "Material");
+    drive.ok(json!({"do": "action", "entity": "Cube", "name": "Hopper.repaint"}));
+    assert_ne!(drive.get("Cube", "Material"), paint);
+    drive.just("stop");
+
+    project.write("plugins/src/lib.rs", [hopper, button, referee].concat());
+    drive.build();
+    assert_eq!(drive.just("status")["build"]["diagnostics"], json!([]));
+    drive.ok(json!({"do": "add", "entity": "Ground", "type": "Referee"}));
+    drive.set("Ground", "Referee", "athlete", "Cube");
+    drive.just("save");
+    assert_eq!(
+        project.both_ways(120),
+        blocks("text")[0].lines().collect::<Vec<_>>()
+    );
+}
