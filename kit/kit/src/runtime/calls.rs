@@ -13,7 +13,7 @@ impl Context<'_> {
         let field_name = |field: u32| row.pool.columns().fields[field as usize].1.name.as_str();
         match call {
             Call::Create => {
-                drop(self.scene_hook(row, HookName::Create, |plugin, cx| plugin.on_create(cx)))
+                self.scene_hook(row, HookName::Create, |plugin, cx| plugin.on_create(cx));
             }
             Call::Action(index) => self.action(row, index, false),
             Call::Toggle((index, on)) => self.action(row, index, on),

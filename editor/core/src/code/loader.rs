@@ -1,0 +1,323 @@
+//! Compiles and describes components on a thread of its own, so that no frame waits for them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::time::{Duration, Instant, SystemTime};
+
+use tenon_build::{Built, Event, InputHash, Outcome, Progress, Ticket};
+use tenon_engine::FaultReport;
+use tenon_project::Project;
+use tenon_schema::{Guest, HookName, TypeDescriptor};
+use tenon_wasm::{GuestOptions, Program, Sandbox, Watch};
+
+use crate::editor::Input;
+use crate::settings::Settings;
+use crate::{Console, Diagnostic, Error};
+
+/// The project's folder of components that were built elsewhere.
+pub(crate) const PREBUILT_DIR: &str = "prebuilt";
+
+/// One component, ready to run.
+pub(crate) struct Unit {
+    pub(crate) program: Program,
+    pub(crate) is_prebuilt: bool,
+    pub(crate) types: Vec<TypeDescriptor>,
+    /// The types that could not be described.
+    pub(crate) faults: Vec<FaultReport>,
+}
+
+/// The last good version of every component.
+#[derive(Clone, Default)]
+pub(crate) struct Candidate {
+    /// Differs whenever the units do.
+    pub(crate) generation: u64,
+    pub(crate) units: Vec<Arc<Unit>>,
+    pub(crate) built_at: Option<SystemTime>,
+    pub(crate) compiler: String,
+    pub(crate) stages: Vec<(&'static str, Duration)>,
+}
+
+pub(crate) enum News {
+    Started,
+    Progress(Progress),
+    Finished(Box<Finished>),
+}
+
+pub(crate) struct Finished {
+    /// The requests that this answers.
+    pub(crate) covers: Ticket,
+    pub(crate) candidate: Candidate,
+    pub(crate) settings: Settings,
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// Why some of what is on disk is not in the candidate.
+    pub(crate) failure: Option<Error>,
+}
+
+pub(crate) enum Job {
+    Build(Event),
+    PrebuiltChanged,
+}
+
+/// Starts the thread, which ends when every sender is gone.
+pub(crate) fn start(project: Project, console: Console, inputs: Sender<Input>) -> Sender<Job> {
+    let (jobs, receiver) = mpsc::channel();
+    let serve = move || {
+        let mut loader = Loader {
+            project,
+            console,
+            sandbox: Sandbox::new().map_err(|error| error.to_string()),
+            state: State::default(),
+        };
+        for job in receiver {
+            let news = match job {
+                Job::Build(Event::Started) => News::Started,
+                Job::Build(Event::Progress(progress)) => News::Progress(progress),
+                Job::Build(Event::Finished { covers, outcome }) => {
+                    loader.finish(Some((covers, outcome)))
+                }
+                Job::PrebuiltChanged => loader.finish(None),
+            };
+            if inputs.send(Input::Code(news)).is_err() {
+                return;
+            }
+        }
+    };
+    let thread = std::thread::Builder::new()
+        .name("tenon-loader".into())
+        .stack_size(32 << 20);
+    thread.spawn(serve).expect("the system can start a thread");
+    jobs
+}
+
+struct Loader {
+    project: Project,
+    console: Console,
+    sandbox: Result<Sandbox, String>,
+    state: State,
+}
+
+#[derive(Default)]
+struct State {
+    candidate: Candidate,
+    covers: Ticket,
+    own: Option<(InputHash, Arc<Unit>)>,
+    own_failure: Option<Error>,
+    warnings: Vec<Diagnostic>,
+    prebuilt: BTreeMap<PathBuf, (Vec<u8>, Arc<Unit>)>,
+}
+
+fn failure(message: impl ToString) -> Error {
+    Error::Build {
+        message: message.to_string(),
+        diagnostics: Vec::new(),
+    }
+}
+
+impl Loader {
+    fn finish(&mut self, build: Option<(Ticket, Outcome)>) -> News {
+        let read = self.project.metadata::<Settings>();
+        let settings = read.as_ref().cloned().unwrap_or_default();
+        if let Some((covers, outcome)) = build {
+            self.state.covers = covers;
+            self.state.own_failure = match outcome {
+                Outcome::Built(built) => self.load_own(built, &settings).err().map(failure),
+                Outcome::Failed(failed) => Some(Error::Build {
+                    message: failed.message,
+                    diagnostics: failed.diagnostics,
+                }),
+                Outcome::Cancelled => Some(failure("the build was cancelled")),
+            };
+        }
+        // Settings that cannot be read may require signatures, so then no prebuilt file is taken.
+        let other_failure = read
+            .map_err(|error| error.to_string())
+            .and_then(|settings| self.load_prebuilt(&settings))
+            .err();
+        let state = &mut self.state;
+        let units: Vec<_> = state
+            .own
+            .iter()
+            .map(|(_, unit)| unit)
+            .chain(state.prebuilt.values().map(|(_, unit)| unit))
+            .cloned()
+            .collect();
+        if !units
+            .iter()
+            .map(Arc::as_ptr)
+            .eq(state.candidate.units.iter().map(Arc::as_ptr))
+        {
+            state.candidate.generation += 1;
+            state.candidate.units = units;
+        }
+        News::Finished(Box::new(Finished {
+            covers: state.covers,
+            candidate: state.candidate.clone(),
+            settings,
+            warnings: state.warnings.clone(),
+            failure: state.own_failure.clone().or(other_failure.map(failure)),
+        }))
+    }
+
+    fn load_own(&mut self, built: Built, settings: &Settings) -> Result<(), String> {
+        self.state.warnings = built.warnings;
+        if self
+            .state
+            .own
+            .as_ref()
+            .is_some_and(|(inputs, _)| *inputs == built.inputs)
+        {
+            return Ok(());
+        }
+        let mut stages = vec![
+            ("Read sources", built.timings.prepare),
+            (
+                "Compile to wasm",
+                built.timings.compile + built.timings.store,
+            ),
+        ];
+        let unit = self.load(&built.component, false, settings, &mut stages)?;
+        self.state.own = Some((built.inputs, Arc::new(unit)));
+        self.state.candidate = Candidate {
+            built_at: Some(SystemTime::now()),
+            compiler: built.rustc_version,
+            stages,
+            ..self.state.candidate.clone()
+        };
+        Ok(())
+    }
+
+    /// A file that is refused leaves its last good version loaded.
+    fn load_prebuilt(&mut self, settings: &Settings) -> Result<(), String> {
+        let entries = std::fs::read_dir(self.project.dir().join(PREBUILT_DIR))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut paths: Vec<_> = entries
+            .map(|entry| entry.path())
+            .filter(|path| path.extension().is_some_and(|e| e == "wasm") && path.is_file())
+            .collect();
+        paths.sort();
+        self.state.prebuilt.retain(|path, _| paths.contains(path));
+        let mut problems = Vec::new();
+        for path in paths {
+            if let Err(problem) = self.load_prebuilt_file(&path, settings) {
+                problems.push(format!(
+                    "{PREBUILT_DIR}/{} is refused: {problem}",
+                    path.file_name().unwrap_or_default().display()
+                ));
+            }
+        }
+        if problems.is_empty() {
+            Ok(())
+        } else {
+            Err(problems.join("\n"))
+        }
+    }
+
+    fn load_prebuilt_file(&mut self, path: &Path, settings: &Settings) -> Result<(), String> {
+        let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+        let is_loaded = self
+            .state
+            .prebuilt
+            .get(path)
+            .is_some_and(|(loaded, _)| *loaded == bytes);
+        if let Err(problem) = check_signature(path, &bytes, settings) {
+            // These very bytes are running, from before the project asked for signatures.
+            if is_loaded {
+                self.state.prebuilt.remove(path);
+            }
+            return Err(problem);
+        }
+        if !is_loaded {
+            let unit = self.load(&bytes, true, settings, &mut Vec::new())?;
+            self.state
+                .prebuilt
+                .insert(path.into(), (bytes, Arc::new(unit)));
+        }
+        Ok(())
+    }
+
+    fn load(
+        &self,
+        bytes: &[u8],
+        is_prebuilt: bool,
+        settings: &Settings,
+        stages: &mut Vec<(&'static str, Duration)>,
+    ) -> Result<Unit, String> {
+        let sandbox = self.sandbox.as_ref()?;
+        let program = stage("Compile to machine code", stages, || sandbox.compile(bytes))
+            .map_err(|error| error.to_string())?;
+        let console = self.console.clone();
+        let log = Arc::new(move |record: tenon_schema::LogRecord| console.push(record.into()));
+        let options = GuestOptions {
+            budgets: settings.budgets(false),
+            grants: Vec::new(),
+            log,
+            watch: Watch::default(),
+        };
+        let (types, faults) = stage("Describe", stages, || describe(&program, &options))
+            .map_err(|fault| fault.to_string())?;
+        Ok(Unit {
+            program,
+            is_prebuilt,
+            types,
+            faults,
+        })
+    }
+}
+
+/// Runs one stage of a reload in a span, and notes how long it took.
+pub(crate) fn stage<R>(
+    name: &'static str,
+    stages: &mut Vec<(&'static str, Duration)>,
+    run: impl FnOnce() -> R,
+) -> R {
+    let started = Instant::now();
+    let result = tracing::debug_span!("reload", stage = name).in_scope(|| {
+        let result = run();
+        tracing::debug!(took = ?started.elapsed());
+        result
+    });
+    stages.push((name, started.elapsed()));
+    result
+}
+
+fn check_signature(path: &Path, bytes: &[u8], settings: &Settings) -> Result<(), String> {
+    if settings.signing_keys.is_empty() {
+        return Ok(());
+    }
+    let signature = std::fs::read_to_string(path.with_added_extension("minisig"));
+    let signature = signature.map_err(|error| {
+        format!("the project requires a signature, and its .minisig file cannot be read: {error}")
+    })?;
+    tenon_wasm::verify(bytes, &signature, &settings.signing_keys)
+        .map(drop)
+        .map_err(|error| error.to_string())
+}
+
+/// Describes every type. One whose defaults fault is left out, and a fresh guest does the rest.
+fn describe(
+    program: &Program,
+    options: &GuestOptions,
+) -> Result<(Vec<TypeDescriptor>, Vec<FaultReport>), tenon_schema::Fault> {
+    let mut guest = program.instantiate(options)?;
+    let (mut types, mut faults) = (Vec::new(), Vec::new());
+    for (name, index) in guest.type_names()?.into_iter().zip(0..) {
+        match guest.describe(index) {
+            Ok(descriptor) => types.push(descriptor),
+            Err(fault) if fault.cursor.hook() == Some(HookName::Default) => {
+                faults.push(FaultReport {
+                    type_name: Some(name),
+                    entity: None,
+                    hook: Some(HookName::Default.name().into()),
+                    fault,
+                });
+                guest = program.instantiate(options)?;
+            }
+            Err(fault) => return Err(fault),
+        }
+    }
+    Ok((types, faults))
+}

@@ -1,0 +1,200 @@
+//! Starting sessions, and swapping new code into them.
+
+use std::sync::Arc;
+
+use tenon_engine::{Content, FaultReport, Hosted, Session, Settings};
+use tenon_schema::{Call, Catalog, Level, LogRecord, Mode, remember_names};
+use tenon_wasm::GuestOptions;
+
+use super::Live;
+use super::loader::{Candidate, stage};
+use crate::Error;
+use crate::editor::Editor;
+
+/// A world with no plugins and nothing in it.
+pub(crate) fn empty_session() -> Session {
+    Session::new(
+        Vec::new(),
+        Arc::default(),
+        Content::default(),
+        Settings::default(),
+    )
+    .expect("only a guest can fault")
+}
+
+impl Editor {
+    /// Makes a candidate the code that runs. If that fails, the old code goes on.
+    pub(super) fn go_live(&mut self, candidate: Candidate) -> Result<(), Error> {
+        self.code.rejected = None;
+        let described = candidate
+            .units
+            .iter()
+            .flat_map(|unit| unit.types.iter().cloned())
+            .collect::<Vec<_>>();
+        let invalid = |error: tenon_schema::CatalogError| Error::Build {
+            message: error.to_string(),
+            diagnostics: Vec::new(),
+        };
+        // Remembering names assumes descriptors that have been checked.
+        Catalog::new(described.clone()).map_err(invalid)?;
+        let (types, renamed) = remember_names(&self.code.live.catalog, described);
+        let faults = candidate
+            .units
+            .iter()
+            .flat_map(|unit| unit.faults.iter().cloned());
+        let switched_off = faults
+            .filter_map(|report| Some((report.type_name.clone()?, report)))
+            .collect();
+        let live = Live {
+            catalog: Arc::new(Catalog::new(types).map_err(invalid)?),
+            switched_off,
+            candidate,
+        };
+        live.switched_off
+            .values()
+            .for_each(|report| self.say_fault(report));
+
+        let old = std::mem::replace(&mut self.code.live, live);
+        let mut stages = Vec::new();
+        if let Err(report) = stage("Swap", &mut stages, || self.swap()) {
+            self.code.rejected = Some(std::mem::replace(&mut self.code.live, old).candidate);
+            self.resume_after_failed_reload();
+            return Err(Error::Build {
+                message: format!("The new code cannot take over, so the old goes on. {report}"),
+                diagnostics: Vec::new(),
+            });
+        }
+        self.code.live.candidate.stages.extend(stages);
+        self.code.revision += 1;
+        self.code.has_renames |= renamed;
+        if renamed && !self.current_names(&self.scene.document).is_empty() {
+            self.history.mark_unsaved();
+        }
+        self.say(
+            Level::Info,
+            format!("Revision {} is live.", self.code.revision),
+        );
+        Ok(())
+    }
+
+    fn swap(&mut self) -> Result<(), Box<FaultReport>> {
+        if self.play.is_some() {
+            if let Some(report) = self.code.live.switched_off.values().next() {
+                return Err(Box::new(report.clone()));
+            }
+            self.reload_play()?;
+        }
+        self.renew_edit_session();
+        Ok(())
+    }
+
+    /// After play: takes the code that the game could not.
+    pub(crate) fn retry_rejected_code(&mut self) {
+        if let Some(candidate) = self.code.rejected.take() {
+            self.code.failure = self.go_live(candidate).err();
+        }
+    }
+
+    /// A session on fresh guests, with an empty world.
+    pub(crate) fn new_session(
+        &self,
+        mode: Mode,
+        with_guests: bool,
+    ) -> Result<Session, Box<FaultReport>> {
+        let (live, console) = (&self.code.live, self.options.console.clone());
+        let options = GuestOptions {
+            budgets: self.code.settings.budgets(self.options.interactive),
+            grants: self.code.grants.clone(),
+            log: Arc::new(move |record: LogRecord| console.push(record.into())),
+            watch: self.watch.clone(),
+        };
+        let mut guests = Vec::new();
+        for unit in live.candidate.units.iter().filter(|_| with_guests) {
+            guests.push(Hosted {
+                guest: Box::new(unit.program.instantiate(&options)?),
+                isolated: unit.is_prebuilt,
+            });
+        }
+        // A type that fails in edit mode may still play, and the game would run it.
+        let switched_off = live
+            .switched_off
+            .keys()
+            .filter(|_| mode == Mode::Edit)
+            .cloned()
+            .collect();
+        let settings = Settings {
+            mode,
+            seed: 0,
+            switched_off,
+            profile: self.options.interactive,
+        };
+        Session::new(guests, live.catalog.clone(), self.content(mode), settings)
+    }
+
+    pub(crate) fn content(&self, mode: Mode) -> Content {
+        let path = self
+            .scene
+            .path
+            .clone()
+            .filter(|_| mode == Mode::Play && self.history.is_unsaved());
+        let unsaved_scene = path.map(|path| (path, Arc::new(self.scene.document.clone())));
+        Content {
+            root: self.root.clone(),
+            prefabs: self.prefabs.clone(),
+            unsaved_scene,
+        }
+    }
+
+    /// Replaces a working edit session, whose plugins get their last hooks. In play, that waits.
+    pub(crate) fn renew_edit_session(&mut self) {
+        self.edit_is_stale = self.play.is_some();
+        if self.play.is_none() {
+            self.replace_edit_session(true);
+        }
+    }
+
+    /// Replaces an edit session that cannot be trusted any more.
+    pub(crate) fn rebuild_edit_session(&mut self) {
+        self.replace_edit_session(false);
+    }
+
+    /// Binds the document to fresh guests, switching off each type that faults.
+    fn replace_edit_session(&mut self, mut retire_old: bool) {
+        self.scene.index_prefabs(&self.prefabs);
+        let mut with_guests = true;
+        loop {
+            let attempt = self
+                .new_session(Mode::Edit, with_guests)
+                .and_then(|mut session| {
+                    session.load(&self.scene.document)?;
+                    // The old code runs until the new has loaded and has its values.
+                    if std::mem::take(&mut retire_old) {
+                        self.retire_edit_session();
+                    }
+                    session.settle()?;
+                    self.menus.load(&mut session)?;
+                    Ok(session)
+                });
+            match attempt {
+                Ok(session) => return self.edit = session,
+                Err(report) => {
+                    self.say_fault(&report);
+                    let before = self.code.live.switched_off.len();
+                    self.code.switch_off(&report);
+                    with_guests = self.code.live.switched_off.len() > before;
+                }
+            }
+        }
+    }
+
+    /// Gives the edit session's plugins their last hooks.
+    pub(crate) fn retire_edit_session(&mut self) {
+        if let Err(report) = self
+            .menus
+            .call_all(&mut self.edit, &Call::Unload)
+            .and_then(|()| self.edit.end())
+        {
+            self.say_fault(&report);
+        }
+    }
+}

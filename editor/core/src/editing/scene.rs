@@ -1,0 +1,97 @@
+//! The open document, and where in it each entity of the world is written.
+
+use tenon_scene::{Document, Expanded, Home, Patch, Prefabs, Record, SceneFile};
+use tenon_schema::{Entity, FastMap};
+
+use crate::Origin;
+
+#[derive(Default)]
+pub(crate) struct OpenScene {
+    pub(crate) document: Document,
+    /// Project-relative; `None` for an untitled scene.
+    pub(crate) path: Option<String>,
+    pub(crate) file: Option<SceneFile>,
+    pub(crate) changed_on_disk: bool,
+    /// Why the file could not be opened.
+    pub(crate) problem: Option<String>,
+    /// The entities inside prefab instances. Entries may outlive them.
+    inner_homes: FastMap<Entity, Home>,
+}
+
+impl OpenScene {
+    pub(crate) fn new(path: Option<String>, file: Option<SceneFile>, document: Document) -> Self {
+        Self {
+            document,
+            path,
+            file,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn is_prefab(&self) -> bool {
+        self.path
+            .as_deref()
+            .is_some_and(|path| path.ends_with(tenon_scene::PREFAB_ENDING))
+    }
+
+    pub(crate) fn home(&self, entity: Entity) -> Option<Home> {
+        let own = self.document.get(entity).map(|_| entity.into());
+        own.or_else(|| {
+            self.inner_homes
+                .get(&entity)
+                .copied()
+                .filter(|home| self.document.get(home.record).is_some())
+        })
+    }
+
+    pub(crate) fn origin(&self, entity: Entity) -> Origin {
+        match (
+            self.home(entity),
+            self.document
+                .get(entity)
+                .and_then(|record| record.prefab.as_ref()),
+        ) {
+            (None, _) => Origin::Spawned,
+            (_, Some(prefab)) => Origin::Prefab(prefab.path.clone()),
+            (Some(Home { inner: Some(_), .. }), _) => Origin::InPrefab,
+            _ => Origin::Document,
+        }
+    }
+
+    /// All that the document and its prefabs say about an entity.
+    pub(crate) fn expanded(&self, entity: Entity, prefabs: &Prefabs) -> Option<Expanded<'static>> {
+        let expansion = self.document.expand(self.home(entity)?.record, prefabs)?;
+        expansion
+            .entities
+            .into_iter()
+            .find(|expanded| expanded.id == entity)
+            .map(Expanded::into_owned)
+    }
+
+    /// Swaps a patch in. It then holds what undoes it.
+    pub(crate) fn swap(&mut self, patch: &mut Patch, prefabs: &Prefabs) {
+        for record in patch.iter().filter_map(|(_, record)| record) {
+            index(&mut self.inner_homes, record, prefabs);
+        }
+        self.document.swap(patch);
+    }
+
+    pub(crate) fn index_prefabs(&mut self, prefabs: &Prefabs) {
+        self.inner_homes.clear();
+        self.document
+            .records()
+            .for_each(|record| index(&mut self.inner_homes, record, prefabs));
+    }
+}
+
+fn index(inner_homes: &mut FastMap<Entity, Home>, record: &Record, prefabs: &Prefabs) {
+    if record.prefab.is_some() {
+        inner_homes.extend(
+            tenon_scene::expand(record, prefabs)
+                .entities
+                .iter()
+                .skip(1)
+                .map(|inner| (inner.id, inner.home)),
+        );
+    }
+}

@@ -1,0 +1,366 @@
+//! The core's state, and the loop that feeds it commands, builds, file events and frames.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use tenon_engine::{AssetRoot, FaultReport, Session};
+use tenon_project::Project;
+use tenon_scene::Prefabs;
+use tenon_schema::{Entity, FastSet, Level};
+use tenon_stage::{Assets, Stage};
+use tenon_wasm::Watch;
+
+use crate::code::{Code, News};
+use crate::command::refused;
+use crate::editing::{History, OpenScene};
+use crate::files::{Files, Recovery};
+use crate::menus::Menus;
+use crate::play::{Play, Tuned};
+use crate::publish::Published;
+use crate::{Command, Error, Message, Options, Reply, Shown, View, trust};
+
+pub(crate) type Answer = Result<Reply, Error>;
+pub(crate) type ReplyTo = Option<Sender<Answer>>;
+
+/// All that wakes the core.
+pub(crate) enum Input {
+    Command(Command, ReplyTo),
+    Code(News),
+    FilesChanged(Vec<PathBuf>),
+    Close,
+}
+
+pub(crate) struct Editor {
+    pub(crate) project: Project,
+    pub(crate) options: Options,
+    pub(crate) inputs: Sender<Input>,
+    pub(crate) watch: Watch,
+    pub(crate) root: AssetRoot,
+    pub(crate) assets: Assets,
+    pub(crate) files: Files,
+    pub(crate) prefabs: Prefabs,
+    pub(crate) scene: OpenScene,
+    pub(crate) history: History,
+    pub(crate) recovery: Recovery,
+    pub(crate) code: Code,
+    /// The document's world. During play it may be stale; see `edit_is_stale`.
+    pub(crate) edit: Session,
+    /// The document or the code has changed during play.
+    pub(crate) edit_is_stale: bool,
+    pub(crate) play: Option<Play>,
+    pub(crate) tuned: Tuned,
+    pub(crate) menus: Menus,
+    pub(crate) selection: Vec<Entity>,
+    /// A fault that the running command has survived, to be its answer.
+    pub(crate) survived: Option<Box<FaultReport>>,
+    /// The notes that the console has had; each is said once.
+    pub(crate) said: FastSet<String>,
+    pub(crate) published: Published,
+    /// Answers that wait for the view to show their commands' effects.
+    answers: Vec<(Sender<Answer>, Answer)>,
+}
+
+impl Editor {
+    /// Returns what makes the editor, on its own thread, and what it will share.
+    pub(crate) fn prepare(
+        project: Project,
+        options: Options,
+        inputs: Sender<Input>,
+        watch: Watch,
+    ) -> (impl FnOnce() -> Self + Send, Arc<Mutex<Shown>>) {
+        let root = AssetRoot::new(project.dir())
+            .approving(&trust::approved_grants(&options.user_dir, &project));
+        let assets = tenon_stage::open_assets(root.clone());
+        let wake = options.wake.clone();
+        assets.on_loaded(move || wake());
+        let shown = Arc::new(Mutex::new(Shown {
+            view: View::default(),
+            stage: Stage::new(assets.clone()),
+        }));
+        let published = Published::new(shown.clone());
+        let start = move || {
+            let mut editor = Self {
+                files: Files::watch(&project, inputs.clone(), &options.console),
+                prefabs: Prefabs::load(project.dir()),
+                scene: OpenScene::default(),
+                history: History::default(),
+                recovery: Recovery::new(project.state_dir().join("recovery")),
+                code: Code::default(),
+                edit: crate::code::empty_session(),
+                edit_is_stale: false,
+                play: None,
+                tuned: Tuned::default(),
+                menus: Menus::new(project.state_dir().join("menus.json")),
+                selection: Vec::new(),
+                survived: None,
+                said: FastSet::default(),
+                answers: Vec::new(),
+                project,
+                options,
+                inputs,
+                watch,
+                root,
+                assets,
+                published,
+            };
+            editor.start_building();
+            editor.open_main_scene();
+            editor
+        };
+        (start, shown)
+    }
+
+    pub(crate) fn serve(mut self, inputs: &Receiver<Input>) {
+        loop {
+            self.publish();
+            for (reply_to, answer) in self.answers.drain(..) {
+                // Whoever asked may have stopped waiting.
+                let _ = reply_to.send(answer);
+            }
+            let due = [
+                self.next_frame(),
+                self.menus.next_update,
+                self.files.due(),
+                self.recovery.due(),
+                self.code.next_timeout(),
+            ];
+            let first = match due.into_iter().flatten().min() {
+                Some(due) => inputs.recv_timeout(due.saturating_duration_since(Instant::now())),
+                None => inputs.recv().map_err(|_| RecvTimeoutError::Disconnected),
+            };
+            // A bounded gulp: a drag's commands share one publication, and frames still get their turn.
+            for input in first.into_iter().chain(inputs.try_iter().take(256)) {
+                match input {
+                    Input::Command(command, reply_to) => self.handle(command, reply_to),
+                    Input::Code(news) => self.take_news(news),
+                    Input::FilesChanged(paths) => self.files.note(paths),
+                    Input::Close => return self.close(),
+                }
+            }
+            self.tick();
+        }
+    }
+
+    fn tick(&mut self) {
+        let now = Instant::now();
+        let is_due = |due: Option<Instant>| due.is_some_and(|due| due <= now);
+        if is_due(self.files.due()) {
+            self.take_file_changes();
+        }
+        if is_due(self.recovery.due()) {
+            self.write_recovery();
+        }
+        if is_due(self.menus.next_update) {
+            self.update_menu_plugins(now);
+        }
+        if is_due(self.next_frame()) {
+            self.play_in_real_time(now);
+        }
+        self.answer_waiters();
+        self.survived = None;
+    }
+
+    fn handle(&mut self, command: Command, reply_to: ReplyTo) {
+        self.take_file_changes();
+        self.survived = None;
+        match command {
+            Command::Build => self.build(reply_to),
+            Command::Wait { revision } => self.wait_for_revision(revision, reply_to),
+            command => {
+                let answer = self.execute(command);
+                let answer = self
+                    .survived
+                    .take()
+                    .map_or(answer, |report| Err(Error::Fault(report)));
+                self.answer(reply_to, answer);
+            }
+        }
+    }
+
+    pub(crate) fn answer(&mut self, reply_to: ReplyTo, answer: Answer) {
+        match (reply_to, answer) {
+            (Some(reply_to), answer) => self.answers.push((reply_to, answer)),
+            // The console has heard of these two where they happened.
+            (None, Ok(_) | Err(Error::Fault(_) | Error::Build { .. })) => {}
+            (None, Err(error)) => self.say(Level::Warning, error),
+        }
+    }
+
+    pub(crate) fn execute(&mut self, command: Command) -> Answer {
+        let done = |result: Result<(), Error>| result.map(|()| Reply::Done);
+        match command {
+            Command::Build | Command::Wait { .. } => {
+                Err(refused("a build cannot be part of a batch"))
+            }
+            Command::CancelBuild => done(self.cancel_build()),
+            Command::RebuildOnSave(on) => done(self.set_rebuild_on_save(on)),
+            Command::Trust => done(self.trust_project()),
+            Command::ApproveGrants => done(self.approve_grants()),
+            Command::NewComponent { name } => {
+                crate::files::new_component(&self.project, &name).map(Reply::Text)
+            }
+
+            Command::Spawn {
+                name,
+                what,
+                parent,
+                at,
+            } => self.step("Create", |editor| editor.spawn(&name, &what, parent, at)),
+            Command::Delete(entities) => {
+                done(self.step("Delete", |editor| editor.delete(&entities)))
+            }
+            Command::Duplicate(entities) => {
+                self.step("Duplicate", |editor| editor.duplicate(&entities))
+            }
+            Command::Copy(entities) => self.copy(&entities),
+            Command::Paste { text, parent } => {
+                self.step("Paste", |editor| editor.paste(&text, parent))
+            }
+            Command::Rename { entity, name } => {
+                done(self.step("Rename", |editor| editor.rename(entity, &name)))
+            }
+            Command::Reparent {
+                entities,
+                parent,
+                before,
+            } => done(self.step("Reparent", |editor| {
+                editor.reparent(&entities, parent, before)
+            })),
+            Command::Place { entity, world } => {
+                done(self.step("Transform", |editor| editor.place(entity, world)))
+            }
+
+            Command::Add(target) => {
+                done(self.step(&format!("Add {}", target.type_name), |editor| {
+                    editor.add(&target)
+                }))
+            }
+            Command::Remove(target) => done(
+                self.step(&format!("Remove {}", target.type_name), |editor| {
+                    editor.remove(&target)
+                }),
+            ),
+            Command::Edit { target, path, edit } => {
+                done(self.step(&format!("Edit {path}"), |editor| {
+                    editor.edit_field(&target, &path, edit)
+                }))
+            }
+            Command::MoveHandle { target, path, to } => {
+                done(self.step(&format!("Move {path}"), |editor| {
+                    editor.move_handle(&target, &path, to)
+                }))
+            }
+            Command::Get(target) => self.guarded(|editor| editor.get(&target)),
+            Command::Action { target, action } => {
+                done(self.step(&tenon_schema::label_of(&action), |editor| {
+                    editor.action(&target, &action)
+                }))
+            }
+
+            Command::Batch(commands) => self.batch(commands),
+            Command::BeginGesture => done(self.history.begin_gesture()),
+            Command::EndGesture => done(self.history.end_gesture()),
+            Command::CancelGesture => done(self.cancel_gesture()),
+            Command::Undo => done(self.undo()),
+            Command::Redo => done(self.redo()),
+            Command::Select(entities) => done(self.select(entities)),
+
+            Command::Save { overwrite } => done(self.save(overwrite)),
+            Command::SaveAs { path } => done(self.save_as(&path)),
+            Command::Open { path, discard } => done(self.open_scene(&path, discard)),
+            Command::NewScene { discard } => done(self.new_scene(discard)),
+            Command::Recover(accept) => done(self.recover(accept)),
+            Command::MakePrefab { entity, path } => {
+                done(self.step("Make Prefab", |editor| editor.make_prefab(entity, &path)))
+            }
+            Command::MoveAsset { from, to } => done(self.move_asset(&from, &to)),
+            Command::Migrate { dry_run } => self.guarded(|editor| editor.migrate_files(dry_run)),
+
+            Command::Play => done(self.start_or_resume()),
+            Command::Pause => done(self.pause()),
+            Command::Step { frames } => done(self.step_frames(frames)),
+            Command::Stop => done(self.stop()),
+            Command::SwitchOffFaulty => done(self.switch_off_faulty()),
+            Command::KeepTuned => done(self.keep_tuned()),
+
+            Command::MenuWillOpen(root) => done(self.guarded(|editor| editor.menu_will_open(root))),
+            Command::Menu { root, path, value } => {
+                done(self.step(&path, |editor| editor.choose_menu_item(root, &path, value)))
+            }
+            Command::Tool { type_name, input } => done(self.use_tool(&type_name, input)),
+        }
+    }
+
+    /// The session that is shown: the game's in play, and otherwise the document's.
+    pub(crate) fn session(&self) -> &Session {
+        self.play.as_ref().map_or(&self.edit, |play| &play.session)
+    }
+
+    pub(crate) fn session_mut(&mut self) -> &mut Session {
+        self.play
+            .as_mut()
+            .map_or(&mut self.edit, |play| &mut play.session)
+    }
+
+    pub(crate) fn select(&mut self, mut entities: Vec<Entity>) -> Result<(), Error> {
+        let mut seen = FastSet::default();
+        entities.retain(|&entity| self.session().world().contains(entity) && seen.insert(entity));
+        self.selection = entities;
+        Ok(())
+    }
+
+    pub(crate) fn say(&self, level: Level, text: impl ToString) {
+        self.options.console.push(Message::new(level, text));
+    }
+
+    pub(crate) fn say_fault(&self, report: &FaultReport) {
+        let (source, entity) = (
+            report.fault.source.clone(),
+            report.entity.as_ref().map(|(entity, _)| *entity),
+        );
+        self.options.console.push(Message {
+            source,
+            entity,
+            ..Message::new(Level::Error, report)
+        });
+    }
+
+    /// Runs something that may call a guest, and gets over its fault.
+    pub(crate) fn guarded<R>(
+        &mut self,
+        run: impl FnOnce(&mut Self) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let result = run(self);
+        if let Err(Error::Fault(report)) = &result {
+            self.get_over(report);
+        }
+        for report in self.session_mut().take_contained() {
+            self.say_fault(&report);
+            self.survived = Some(Box::new(report));
+        }
+        result
+    }
+
+    pub(crate) fn get_over(&mut self, report: &FaultReport) {
+        self.say_fault(report);
+        if self.play.is_some() {
+            self.rewind(report);
+        } else {
+            // A user who cancels an action has found nothing wrong with its type.
+            if report.fault.cause != tenon_schema::FaultCause::Cancelled {
+                self.code.switch_off(report);
+            }
+            self.rebuild_edit_session();
+        }
+    }
+
+    fn close(mut self) {
+        // Each hook's fault is in the console, and nothing is left to protect.
+        let _ = self.stop();
+        self.announce_scene_reset();
+        self.retire_edit_session();
+        self.recovery.clear();
+    }
+}

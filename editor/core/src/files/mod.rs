@@ -1,0 +1,208 @@
+//! The project's files: watching them, and opening, saving, moving and rewriting them.
+
+mod migrate;
+mod moving;
+mod new_component;
+mod recovery;
+mod scenes;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use tenon_project::Project;
+use tenon_scene::{PREFAB_ENDING, Patch, Prefabs};
+use tenon_schema::{Level, Mode};
+
+pub(crate) use self::new_component::new_component;
+pub(crate) use self::recovery::Recovery;
+use crate::code::PREBUILT_DIR;
+use crate::editing::Changer;
+use crate::editor::{Editor, Input};
+use crate::{Console, Message};
+
+const DATA_DIRS: [&str; 2] = ["assets", "scenes"];
+/// Long enough for a program to finish writing a file.
+const SETTLE_TIME: Duration = Duration::from_millis(60);
+
+pub(crate) struct Files {
+    dir: PathBuf,
+    watcher: Option<RecommendedWatcher>,
+    /// Project-relative and sorted.
+    pub(crate) list: Arc<Vec<String>>,
+    changed: BTreeSet<String>,
+    /// Whether to look at everything, as the watcher may not have spoken yet.
+    look_again: bool,
+    due: Option<Instant>,
+    /// Assets that the editor has moved, whose old paths the undo history may still hold.
+    moves: Vec<(String, String)>,
+}
+
+impl Files {
+    pub(crate) fn watch(project: &Project, inputs: Sender<Input>, console: &Console) -> Self {
+        let dir = project.dir().to_owned();
+        let root = dir.clone();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            let paths = match event {
+                Ok(event) if event.kind.is_access() => return,
+                Ok(event) if !event.need_rescan() => event.paths,
+                // Some events were lost, so anything may have changed.
+                _ => DATA_DIRS.map(|folder| root.join(folder)).into(),
+            };
+            let _ = inputs.send(Input::FilesChanged(paths));
+        });
+        let watcher = watcher.and_then(|mut watcher| {
+            watcher
+                .watch(&dir, RecursiveMode::NonRecursive)
+                .map(|()| watcher)
+        });
+        let watcher = watcher
+            .inspect_err(|error| {
+                console.push(Message::new(
+                    Level::Warning,
+                    format!("Changes to scenes and assets will be seen only on Build: {error}"),
+                ))
+            })
+            .ok();
+        let mut files = Self {
+            dir,
+            watcher,
+            list: Arc::default(),
+            changed: BTreeSet::new(),
+            look_again: false,
+            due: None,
+            moves: Vec::new(),
+        };
+        DATA_DIRS
+            .into_iter()
+            .chain([PREBUILT_DIR])
+            .for_each(|folder| files.watch_folder(folder));
+        files.list_again();
+        files
+    }
+
+    fn watch_folder(&mut self, folder: &str) {
+        if let Some(watcher) = &mut self.watcher {
+            // A folder that is missing is watched once the project's own watch sees it appear.
+            let _ = watcher.watch(&self.dir.join(folder), RecursiveMode::Recursive);
+        }
+    }
+
+    fn relative(&self, path: &Path) -> Option<String> {
+        let names: Option<Vec<_>> = path
+            .strip_prefix(&self.dir)
+            .ok()?
+            .iter()
+            .map(|name| name.to_str())
+            .collect();
+        Some(names?.join("/"))
+    }
+
+    pub(crate) fn note(&mut self, paths: Vec<PathBuf>) {
+        for path in paths {
+            let Some(path) = self.relative(&path) else {
+                continue;
+            };
+            let top = path.split('/').next().unwrap_or_default();
+            if DATA_DIRS.contains(&top) || top == PREBUILT_DIR {
+                if top == path {
+                    self.watch_folder(top);
+                }
+                self.changed.insert(path);
+                self.due = Some(Instant::now() + SETTLE_TIME);
+            }
+        }
+    }
+
+    pub(crate) fn note_everything(&mut self) {
+        (self.look_again, self.due) = (true, Some(Instant::now()));
+    }
+
+    pub(crate) fn due(&self) -> Option<Instant> {
+        self.due
+    }
+
+    fn list_again(&mut self) {
+        let is_shown =
+            |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
+        let entries = DATA_DIRS
+            .iter()
+            .flat_map(|folder| {
+                walkdir::WalkDir::new(self.dir.join(folder))
+                    .into_iter()
+                    .filter_entry(is_shown)
+            })
+            .flatten();
+        let mut list: Vec<_> = entries
+            .filter(|entry| !entry.file_type().is_dir())
+            .filter_map(|entry| self.relative(entry.path()))
+            .collect();
+        list.sort();
+        if *self.list != list {
+            self.list = Arc::new(list);
+        }
+    }
+
+    /// The paths of every scene and prefab.
+    fn documents(&mut self) -> Vec<String> {
+        self.list_again();
+        self.list
+            .iter()
+            .filter(|path| scenes::is_document(path))
+            .cloned()
+            .collect()
+    }
+}
+
+impl Editor {
+    pub(crate) fn take_file_changes(&mut self) {
+        if self.files.due.take().is_none() {
+            return;
+        }
+        let (changed, look_again) = (
+            std::mem::take(&mut self.files.changed),
+            std::mem::take(&mut self.files.look_again),
+        );
+        let before = self.files.list.clone();
+        self.files.list_again();
+        for path in changed.iter().filter(|path| path.starts_with("assets")) {
+            self.assets.file_changed(path);
+        }
+        if changed.iter().any(|path| path.starts_with(PREBUILT_DIR)) {
+            self.code.prebuilt_changed();
+        }
+        if look_again
+            || before != self.files.list
+            || changed
+                .iter()
+                .any(|path| path.ends_with(PREFAB_ENDING) || path == "assets")
+        {
+            self.reload_prefabs();
+        }
+        self.follow_scene_file();
+    }
+
+    fn reload_prefabs(&mut self) {
+        let fresh = Prefabs::load(self.project.dir());
+        let same = |path| {
+            self.prefabs.get(path).map_err(|error| error.to_string())
+                == fresh.get(path).map_err(|error| error.to_string())
+        };
+        if self.prefabs.paths().eq(fresh.paths()) && fresh.paths().all(same) {
+            return;
+        }
+        let old = std::mem::replace(&mut self.prefabs, fresh);
+        if self.play.is_none() {
+            return self.sync(&Patch::default(), Some(&old), Changer::History);
+        }
+        self.edit_is_stale = true;
+        // A fault pauses the game and is in the console.
+        let _ = self.guarded(|editor| {
+            let content = editor.content(Mode::Play);
+            Ok(editor.session_mut().set_content(content)?)
+        });
+    }
+}

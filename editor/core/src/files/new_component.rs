@@ -1,0 +1,69 @@
+//! Writes a starter source file for a component.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+
+use tenon_project::Project;
+use tenon_schema::label_of;
+
+use crate::Error;
+use crate::command::refused;
+
+/// Returns the new file's path.
+pub(crate) fn new_component(project: &Project, name: &str) -> Result<String, Error> {
+    let label = label_of(&name.trim().replace(' ', "_"));
+    if !label.starts_with(|first: char| first.is_ascii_alphabetic())
+        || !label.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ')
+    {
+        return Err(refused(
+            "a component's name starts with a letter, and holds only letters, digits and spaces",
+        ));
+    }
+    let (type_name, module) = (
+        label.replace(' ', ""),
+        label.to_lowercase().replace(' ', "_"),
+    );
+    if ["self", "super", "crate", "lib"].contains(&module.as_str()) {
+        return Err(refused(format!(
+            "Rust keeps the name `{module}` for itself"
+        )));
+    }
+    let source = format!(
+        "use tenon_kit::prelude::*;
+
+#[derive(ComponentPlugin)]
+pub struct {type_name} {{
+    /// Metres per second.
+    #[attribute(default = 1.0)]
+    speed: f32,
+}}
+
+impl ScenePlugin for {type_name} {{
+    fn on_update(&mut self, cx: &mut Context, dt: f32) {{
+        cx.transform_mut().translation.y += self.speed * dt;
+    }}
+}}
+"
+    );
+    let sources = project.plugins_dir().join("src");
+    let (file, root) = (sources.join(format!("{module}.rs")), sources.join("lib.rs"));
+    // A one-word name may be a keyword, such as `move`.
+    let prefix = if is_keyword(&module) { "r#" } else { "" };
+    let write = || -> io::Result<()> {
+        let lib = fs::read_to_string(&root)?;
+        File::create_new(&file)?.write_all(source.as_bytes())?;
+        tenon_scene::write_atomically(
+            &root,
+            format!("{}\n\nmod {prefix}{module};\n", lib.trim_end())
+                .trim_start()
+                .as_bytes(),
+        )
+    };
+    write().map_err(|error| refused(format!("{} cannot be written: {error}", file.display())))?;
+    Ok(file.display().to_string())
+}
+
+fn is_keyword(word: &str) -> bool {
+    const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try type typeof unsafe unsized use virtual where while yield";
+    KEYWORDS.split(' ').any(|keyword| keyword == word)
+}
