@@ -1,0 +1,86 @@
+//! The Add Component menu.
+
+use egui::{Button, Ui, UiBuilder, vec2};
+use tenon_core::{Command, Target, View};
+use tenon_schema::{Role, Value};
+use tenon_widgets::{Icon, glyph};
+
+use crate::Request;
+use crate::block::type_icon;
+use crate::form::{Panel, together};
+use crate::picker::Choice;
+use crate::row::line_height;
+
+pub(crate) fn button(ui: &mut Ui, panel: &mut Panel) {
+    ui.add_space(4.0);
+    let (_, row) = ui.allocate_space(vec2(ui.available_width(), line_height(ui) + 4.0));
+    ui.add_space(8.0);
+    let rect = row.shrink2(vec2((row.width() - 240.0).max(0.0) / 2.0, 0.0));
+    let mut ui = ui.new_child(
+        UiBuilder::new()
+            .scope_id(panel.subject.with("add"))
+            .max_rect(rect),
+    );
+    let button = ui
+        .place(
+            rect,
+            Button::new(format!("{}  Add Component", glyph(Icon::Plus))),
+        )
+        .accessible_name("Add Component");
+    let view = panel.view;
+    match panel.pick(&button, || choices(view)) {
+        Some(Value::String(name)) => {
+            let has_it: Vec<_> = view
+                .inspected
+                .iter()
+                .filter(|one| has(one, &name))
+                .map(|one| one.entity)
+                .collect();
+            let lacking = panel
+                .entities
+                .iter()
+                .filter(|entity| !has_it.contains(entity));
+            panel.commands.push(together(
+                lacking
+                    .map(|&entity| Command::Add(Target::new(entity, &name)))
+                    .collect(),
+            ));
+        }
+        Some(_) => panel.request = Some(Request::NewComponent),
+        None => {}
+    }
+}
+
+fn has(inspected: &tenon_core::Inspected, type_name: &str) -> bool {
+    inspected
+        .blocks
+        .iter()
+        .any(|block| block.type_name == type_name)
+}
+
+/// The components that some of the selection lack, then New Component.
+fn choices(view: &View) -> Vec<Choice> {
+    let types = view.catalog.types().iter().enumerate();
+    let offered = types.filter(|(_, descriptor)| {
+        descriptor.role == Role::Component
+            && !view.inspected.iter().all(|one| has(one, &descriptor.name))
+    });
+    let choices = offered.map(|(index, descriptor)| Choice {
+        heading: if index < view.catalog.builtin_count() {
+            "Built In"
+        } else {
+            "From Code"
+        },
+        detail: descriptor.tooltip.clone(),
+        ..Choice::new(
+            type_icon(descriptor),
+            &descriptor.label,
+            Value::String(descriptor.name.clone()),
+        )
+    });
+    let new = Choice {
+        pinned: true,
+        ..Choice::new(Icon::FilePlus, "New Component…", Value::Null)
+    };
+    choices.chain([new]).collect()
+}

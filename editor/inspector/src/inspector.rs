@@ -1,0 +1,104 @@
+//! The two panels: the selection's, and a menu plugin's or a resource's.
+
+use egui::{Id, IdMap, ScrollArea, Ui};
+use tenon_core::{Block, Command, View};
+use tenon_schema::{Entity, SourceLine};
+
+use crate::form::{Form, Panel};
+use crate::state::State;
+use crate::{add, header};
+
+/// What the panels remember between frames.
+#[derive(Default)]
+pub struct Inspector {
+    states: IdMap<State>,
+}
+
+/// Something that the user asked for, and that only the window can do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Request {
+    /// Ask for a name, write a starter component and open its file.
+    NewComponent,
+    /// Edit the prefab at this project-relative path.
+    OpenPrefab(String),
+    /// Show a type's declaration in the code editor.
+    OpenSource(SourceLine),
+}
+
+impl Inspector {
+    /// Shows the selection, in a scroll area of its own.
+    pub fn ui(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) -> Option<Request> {
+        let id = Id::unique("inspector");
+        self.panel(ui, id, view, &view.selection, commands, |ui, panel| {
+            let Some(active) = view.inspected.last() else {
+                ui.centered_and_justified(|ui| ui.weak("Select an entity to inspect it."));
+                return;
+            };
+            header::show(ui, panel, active);
+            ScrollArea::vertical()
+                .id_salt(id)
+                .auto_shrink(false)
+                .show(ui, |ui| {
+                    let mut shared = 0;
+                    for block in &active.blocks {
+                        let same_type = |other: &&Block| other.type_name == block.type_name;
+                        let blocks = view
+                            .inspected
+                            .iter()
+                            .map(|one| one.blocks.iter().find(same_type));
+                        if let Some(blocks) = blocks.collect() {
+                            Form::new(panel, blocks).block(ui);
+                            shared += 1;
+                        }
+                    }
+                    if view.inspected.iter().any(|one| one.blocks.len() > shared) {
+                        ui.weak("Components that only some of the selection have are not shown.");
+                    }
+                    add::button(ui, panel);
+                });
+        })
+    }
+
+    /// Shows a menu plugin's members that are not menu items, or a resource's values, which are
+    /// read-only. It has no title, and does not scroll.
+    pub fn panel_ui(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        block: &Block,
+        commands: &mut Vec<Command>,
+    ) {
+        let id = Id::unique(("inspector panel", &block.type_name));
+        self.panel(ui, id, view, &[Entity::NONE], commands, |ui, panel| {
+            Form::new(panel, vec![block]).body(ui);
+        });
+    }
+
+    fn panel<'a>(
+        &'a mut self,
+        ui: &mut Ui,
+        id: Id,
+        view: &'a View,
+        entities: &'a [Entity],
+        commands: &'a mut Vec<Command>,
+        contents: impl FnOnce(&mut Ui, &mut Panel<'a>),
+    ) -> Option<Request> {
+        let state = self.states.entry(id).or_default();
+        let subject = id.with((entities.len(), entities.first(), entities.last()));
+        state.begin(ui, view, commands);
+        let mut panel = Panel {
+            view,
+            entities,
+            subject,
+            state,
+            commands,
+            request: None,
+        };
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing = egui::vec2(4.0, 3.0);
+            contents(ui, &mut panel);
+        });
+        panel.state.end(ui, panel.commands);
+        panel.request
+    }
+}

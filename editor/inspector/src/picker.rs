@@ -1,0 +1,271 @@
+//! A popup list to search and choose from, by pointer or keyboard.
+
+use egui::{
+    Align2, Button, Id, Key, Modifiers, Popup, PopupCloseBehavior, Response, RichText, Role,
+};
+use egui::{ScrollArea, Sense, TextEdit, TextStyle, Ui, WidgetInfo, vec2};
+use tenon_schema::Value;
+use tenon_widgets::{Icon, glyph};
+
+use crate::entry::{Entry, paint_box};
+use crate::form::Panel;
+use crate::row::{cut_right, line_height, paint_text};
+
+/// A list with more choices than this has a search box.
+const SHORT_LIST: usize = 7;
+
+#[derive(Default)]
+pub(crate) struct Choice {
+    pub icon: Option<Icon>,
+    pub label: String,
+    /// Shown on hover.
+    pub detail: String,
+    /// The heading that it is under.
+    pub heading: &'static str,
+    /// Whether it stays whatever the search.
+    pub pinned: bool,
+    pub value: Value,
+}
+
+impl Choice {
+    pub fn new(icon: impl Into<Option<Icon>>, label: &str, value: Value) -> Self {
+        Self {
+            icon: icon.into(),
+            label: label.into(),
+            value,
+            ..Self::default()
+        }
+    }
+}
+
+/// The open list. Its choices are gathered once, as there may be very many.
+pub(crate) struct Search {
+    id: Id,
+    query: String,
+    choices: Option<Vec<Choice>>,
+    lines: Vec<Line>,
+    /// The line that Enter chooses.
+    cursor: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Line {
+    Heading(&'static str),
+    Choice(usize),
+}
+
+/// A box that shows what is chosen.
+pub(crate) fn button(ui: &Ui, entry: &Entry, text: &str, faint: bool) -> Response {
+    let sense = if entry.read_only {
+        Sense::hover()
+    } else {
+        Sense::click()
+    };
+    let response = ui.interact(entry.rect, entry.address.id(), sense);
+    response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, !entry.read_only, entry.name));
+    ui.ctx()
+        .accesskit_node_builder(response.id, |node| node.set_value(text));
+    paint_box(
+        ui,
+        entry.rect,
+        entry.read_only,
+        response.hovered() || response.has_focus(),
+    );
+    let (mut inner, weak) = (
+        entry.rect.shrink2(vec2(5.0, 0.0)),
+        ui.visuals().weak_text_color(),
+    );
+    if !entry.read_only {
+        let at = cut_right(&mut inner, 10.0).center();
+        ui.painter().text(
+            at,
+            Align2::CENTER_CENTER,
+            glyph(Icon::ChevronDown),
+            egui::FontId::proportional(11.0),
+            weak,
+        );
+    }
+    let color = if faint || entry.read_only {
+        weak
+    } else {
+        ui.visuals().widgets.inactive.text_color()
+    };
+    paint_text(ui, inner, text, color);
+    response
+}
+
+impl Panel<'_> {
+    /// Opens a list when `button` is clicked, and returns the value that the user chooses.
+    pub fn pick(
+        &mut self,
+        button: &Response,
+        choices: impl FnOnce() -> Vec<Choice>,
+    ) -> Option<Value> {
+        if button.clicked() {
+            let query = String::new();
+            self.state.search = Some(Search {
+                id: button.id,
+                query,
+                choices: None,
+                lines: Vec::new(),
+                cursor: None,
+            });
+        }
+        let search = self
+            .state
+            .search
+            .as_mut()
+            .filter(|search| search.id == button.id)?;
+        let width = button.rect.width().max(200.0);
+        let popup = Popup::menu(button)
+            .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
+            .width(width);
+        let Some(shown) = popup.show(|ui| search.ui(ui, choices, button.clicked())) else {
+            self.state.search = None;
+            return None;
+        };
+        shown.inner
+    }
+}
+
+impl Search {
+    /// Gathers the choices again.
+    pub fn refresh(&mut self) {
+        self.choices = None;
+    }
+
+    fn ui(
+        &mut self,
+        ui: &mut Ui,
+        gather: impl FnOnce() -> Vec<Choice>,
+        just_opened: bool,
+    ) -> Option<Value> {
+        let mut changed = self.choices.is_none();
+        let choices = &*self.choices.get_or_insert_with(gather);
+        let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter].map(|key| {
+            !just_opened && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+        });
+        if choices.len() > SHORT_LIST || choices.iter().any(|choice| choice.pinned) {
+            let edit = TextEdit::singleline(&mut self.query)
+                .hint_text("Search")
+                .desired_width(ui.available_width());
+            let response = ui
+                .add(edit.id(self.id.with("search")))
+                .accessible_name("Search");
+            response.request_focus();
+            changed |= response.changed();
+        }
+        if changed {
+            self.lines = matching(choices, &self.query);
+        }
+        let choice_at = |line: usize| match self.lines[line] {
+            Line::Choice(index) => Some(&choices[index]),
+            Line::Heading(_) => None,
+        };
+        let mut choosable = (0..self.lines.len()).filter(|&line| choice_at(line).is_some());
+        if changed {
+            let first =
+                choosable.find(|&line| choice_at(line).is_some_and(|choice| !choice.pinned));
+            self.cursor = first.filter(|_| !self.query.is_empty());
+        } else if down {
+            self.cursor = choosable
+                .find(|&line| Some(line) > self.cursor)
+                .or(self.cursor);
+        } else if up {
+            self.cursor = choosable
+                .rfind(|&line| Some(line) < self.cursor)
+                .or(self.cursor);
+        }
+
+        let mut chosen = self.cursor.filter(|_| enter).and_then(choice_at);
+        let height = line_height(ui);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let tall = height * self.lines.len().min(14) as f32;
+        let mut area = ScrollArea::vertical()
+            .max_height(tall)
+            .min_scrolled_height(tall);
+        if up || down || changed {
+            area = area.vertical_scroll_offset(
+                (self.cursor.unwrap_or(0) as f32 * height - tall / 2.0).max(0.0),
+            );
+        }
+        area.show_rows(ui, height, self.lines.len(), |ui, lines| {
+            for line in lines {
+                match self.lines[line] {
+                    Line::Heading(heading) => heading_ui(ui, heading, height),
+                    Line::Choice(index)
+                        if choice_ui(ui, &choices[index], self.cursor == Some(line), height) =>
+                    {
+                        chosen = Some(&choices[index]);
+                    }
+                    Line::Choice(_) => {}
+                }
+            }
+        });
+        if self.lines.is_empty() {
+            ui.weak("Nothing to choose");
+        }
+        chosen.map(|choice| {
+            ui.close();
+            choice.value.clone()
+        })
+    }
+}
+
+fn matching(choices: &[Choice], query: &str) -> Vec<Line> {
+    let query = query.to_lowercase();
+    let (mut lines, mut heading) = (Vec::new(), "");
+    for (index, choice) in choices.iter().enumerate() {
+        let text = match &choice.value {
+            Value::String(name) | Value::Asset(name) => {
+                format!("{} {name}", choice.label).to_lowercase()
+            }
+            _ => choice.label.to_lowercase(),
+        };
+        if choice.pinned || query.split_whitespace().all(|word| text.contains(word)) {
+            if std::mem::replace(&mut heading, choice.heading) != choice.heading {
+                lines.push(Line::Heading(heading));
+            }
+            lines.push(Line::Choice(index));
+        }
+    }
+    lines
+}
+
+/// An empty heading is a rule.
+fn heading_ui(ui: &mut Ui, heading: &str, height: f32) {
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+    if heading.is_empty() {
+        ui.painter().hline(
+            rect.x_range(),
+            rect.center().y,
+            ui.visuals().widgets.noninteractive.bg_stroke,
+        );
+    } else {
+        response.widget_info(|| WidgetInfo::labeled(Role::Label, true, heading));
+        let text = RichText::new(heading).text_style(TextStyle::Small);
+        paint_text(
+            ui,
+            rect.shrink2(vec2(4.0, 0.0)),
+            text,
+            ui.visuals().weak_text_color(),
+        );
+    }
+}
+
+fn choice_ui(ui: &mut Ui, choice: &Choice, highlighted: bool, height: f32) -> bool {
+    let text = format!(
+        "{}  {}",
+        choice.icon.map(glyph).unwrap_or_default(),
+        choice.label
+    );
+    let button = Button::selectable(highlighted, text.trim_start())
+        .truncate()
+        .min_size(vec2(0.0, height));
+    let mut response = ui.add(button).accessible_name(&choice.label);
+    if !choice.detail.is_empty() {
+        response = response.on_hover_text(&choice.detail);
+    }
+    response.clicked()
+}

@@ -1,0 +1,228 @@
+//! A row: a fold, a label with its marks and its menu, room for a control, and a reset button.
+
+use egui::{Align2, Color32, Id, Rect, Response, RichText, Role, Sense, TextStyle, TextWrapMode};
+use egui::{Ui, WidgetInfo, WidgetText, pos2, vec2};
+use tenon_core::Edit;
+use tenon_schema::{Path, Step};
+use tenon_widgets::{Icon, glyph};
+
+use crate::form::{Form, Part, When};
+
+/// The width of a fold's arrow, and of a level of nesting.
+pub(crate) const INDENT: f32 = 14.0;
+/// The width of an icon button.
+pub(crate) const BUTTON: f32 = 18.0;
+
+/// The columns of a row, on its first line.
+pub(crate) struct Row {
+    pub whole: Rect,
+    pub arrow: Rect,
+    pub label: Rect,
+    pub control: Rect,
+    pub gutter: Rect,
+}
+
+impl Row {
+    pub fn allocate(ui: &mut Ui, depth: usize, height: f32) -> Self {
+        let line = line_height(ui);
+        let (_, whole) = ui.allocate_space(vec2(ui.available_width(), height.max(line)));
+        let first = whole.with_max_y(whole.min.y + line);
+        let split = (whole.min.x + (whole.width() * 0.36).min(220.0)).round();
+        let left = (whole.min.x + 3.0 + depth as f32 * (INDENT - 4.0)).min(split - 2.5 * INDENT);
+        Self {
+            whole,
+            arrow: first.with_min_x(left).with_max_x(left + INDENT),
+            label: first.with_min_x(left + INDENT).with_max_x(split - 4.0),
+            control: first
+                .with_min_x(split)
+                .with_max_x((whole.max.x - BUTTON - 2.0).max(split + 8.0)),
+            gutter: first.with_min_x(whole.max.x - BUTTON),
+        }
+    }
+
+    pub fn paint_arrow(&self, ui: &Ui, open: bool) {
+        let arrow = if open {
+            Icon::ChevronDown
+        } else {
+            Icon::ChevronRight
+        };
+        let font = egui::FontId::proportional(11.0);
+        ui.painter().text(
+            self.arrow.center(),
+            Align2::CENTER_CENTER,
+            glyph(arrow),
+            font,
+            ui.visuals().weak_text_color(),
+        );
+    }
+}
+
+pub(crate) fn line_height(ui: &Ui) -> f32 {
+    ui.spacing().interact_size.y.max(20.0)
+}
+
+/// Takes `width` off the right of `rect`.
+pub(crate) fn cut_right(rect: &mut Rect, width: f32) -> Rect {
+    let cut = rect.with_min_x(rect.max.x - width);
+    rect.max.x = (cut.min.x - 2.0).max(rect.min.x);
+    cut
+}
+
+/// Splits `rect` into equal columns.
+pub(crate) fn columns(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
+    let pitch = (rect.width() + 3.0) / count as f32;
+    (0..count).map(move |index| {
+        let left = rect.min.x + pitch * index as f32;
+        rect.with_min_x(left.round())
+            .with_max_x((left + pitch - 3.0).max(left).round())
+    })
+}
+
+/// Paints one line, cut short to fit, and says whether it was.
+pub(crate) fn paint_text(ui: &Ui, rect: Rect, text: impl Into<WidgetText>, color: Color32) -> bool {
+    let galley = text.into().into_galley(
+        ui,
+        Some(TextWrapMode::Truncate),
+        rect.width(),
+        TextStyle::Body,
+    );
+    let elided = galley.elided;
+    ui.painter().galley(
+        pos2(rect.min.x, rect.center().y - galley.size().y / 2.0),
+        galley,
+        color,
+    );
+    elided
+}
+
+/// A frameless button that Tab passes by.
+pub(crate) fn icon_button(ui: &Ui, rect: Rect, id: Id, icon: Icon, name: &str) -> Response {
+    let response = ui.interact(rect, id, Sense::CLICK);
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
+    let visuals = ui.visuals();
+    let mut color = visuals.weak_text_color();
+    if response.hovered() {
+        let hovered = &visuals.widgets.hovered;
+        ui.painter()
+            .rect_filled(rect, hovered.corner_radius, hovered.weak_bg_fill);
+        color = hovered.text_color();
+    }
+    ui.painter().text(
+        rect.center(),
+        Align2::CENTER_CENTER,
+        glyph(icon),
+        TextStyle::Body.resolve(ui.style()),
+        color,
+    );
+    response.on_hover_text(name)
+}
+
+/// A wrapped line of warning.
+pub(crate) fn warning(ui: &mut Ui, text: &str) {
+    egui::Frame::new()
+        .inner_margin(egui::Margin {
+            left: 17,
+            ..egui::Margin::ZERO
+        })
+        .show(ui, |ui| {
+            let text = RichText::new(format!("{} {text}", glyph(Icon::TriangleAlert))).small();
+            ui.add(egui::Label::new(text.color(ui.visuals().warn_fg_color)).wrap());
+        });
+}
+
+impl Form<'_, '_> {
+    /// Draws a part's label and marks. The response covers the label and its arrow.
+    pub fn label(&mut self, ui: &mut Ui, row: &Row, part: &Part, sense: Sense) -> Response {
+        let touches = |paths: &[Path]| paths.iter().any(|path| path.starts_with(&part.path));
+        let is_set = self.blocks.iter().any(|block| touches(&block.set));
+        let is_tuned = self.blocks.iter().any(|block| touches(&block.tuned));
+        let visuals = ui.visuals();
+        let (mark, note) = match (is_tuned, is_set, self.block.from_prefab) {
+            (true, ..) => (visuals.warn_fg_color, "Tuned in this play."),
+            (_, true, true) => (visuals.hyperlink_color, "Overrides the prefab."),
+            (_, true, false) => (visuals.hyperlink_color, "Set in this scene."),
+            _ => (Color32::TRANSPARENT, ""),
+        };
+        let bar = Rect::from_min_size(row.whole.min, vec2(2.0, row.label.height()));
+        ui.painter()
+            .rect_filled(bar.shrink2(vec2(0.0, 3.0)), 1.0, mark);
+        let color = if note.is_empty() {
+            visuals.text_color()
+        } else {
+            visuals.strong_text_color()
+        };
+        let elided = paint_text(ui, row.label, &part.label, color);
+
+        let mut response = ui.interact(
+            row.label.union(row.arrow),
+            self.id(&part.path, "label"),
+            sense,
+        );
+        response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{}:", part.name)));
+        if response.hovered() {
+            let is_field =
+                matches!(part.path.0.last(), Some(Step::Key(_))) && part.label == part.hints.label;
+            let tooltip = if is_field {
+                part.hints.tooltip.as_str()
+            } else {
+                ""
+            };
+            let range = part
+                .hints
+                .range
+                .map(|range| format!("Range: {range}"))
+                .unwrap_or_default();
+            let lines = [
+                if elided { part.label.as_str() } else { "" },
+                tooltip,
+                &range,
+                note,
+            ];
+            let lines: Vec<_> = lines.into_iter().filter(|line| !line.is_empty()).collect();
+            if !lines.is_empty() {
+                response = response.on_hover_text(lines.join("\n"));
+            }
+        }
+        if is_set && !part.read_only {
+            self.reset_controls(ui, row, part, &response);
+        }
+        response
+    }
+
+    fn reset_controls(&mut self, ui: &Ui, row: &Row, part: &Part, label: &Response) {
+        let (verb, reset) = match self.block.from_prefab {
+            true => ("Revert", "Revert to Prefab"),
+            false => ("Reset", "Reset to Default"),
+        };
+        let (id, name) = (
+            self.id(&part.path, "reset"),
+            format!("{verb} {}", part.name),
+        );
+        let button = icon_button(ui, row.gutter, id, Icon::RotateCcw, &name);
+        let mut edit = button.clicked().then_some(Edit::Unset);
+        for response in [label, &button] {
+            response.context_menu(|ui| {
+                if ui.button(reset).clicked() {
+                    edit = Some(Edit::Unset);
+                }
+                let applies = self.block.from_prefab && self.panel.entities.len() == 1;
+                if applies && ui.button("Apply to Prefab").clicked() {
+                    edit = Some(Edit::ApplyToPrefab);
+                }
+            });
+        }
+        if let Some(edit) = edit {
+            self.edit(&part.path, edit, When::Now);
+        }
+    }
+
+    /// Shows a flag on `part`, or one inside it unless its insides have rows of their own.
+    pub fn flag(&self, ui: &mut Ui, part: &Part, open: bool) {
+        let mut flags = self.blocks.iter().rev().flat_map(|block| &block.flags);
+        if let Some((_, text)) =
+            flags.find(|(path, _)| *path == part.path || !open && path.starts_with(&part.path))
+        {
+            warning(ui, text);
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! What one panel remembers. The view lags behind the commands, so input in progress lives here.
+
+use std::sync::Arc;
+
+use egui::{Id, IdMap, Key, Rect, TextEdit, Ui};
+use tenon_core::{Command, View};
+use tenon_schema::{Catalog, Path};
+
+use crate::color::Mixer;
+use crate::number::Number;
+use crate::picker::Search;
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub typing: Option<Typing>,
+    pub drag: Option<Drag>,
+    /// Whether `BeginGesture` was sent, and not yet its end.
+    pub in_gesture: bool,
+    pub search: Option<Search>,
+    pub mixer: Option<Mixer>,
+    pub dials: IdMap<Dials>,
+    /// Whether each fold that the user has clicked is open.
+    pub folds: IdMap<bool>,
+    pub tabs: IdMap<String>,
+    /// The height of each item of a list when it was last drawn.
+    pub heights: IdMap<Vec<f32>>,
+    catalog: Arc<Catalog>,
+}
+
+/// Names a control by what it edits, so that its id does not depend on what is drawn round it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Address {
+    pub subject: Id,
+    pub type_name: String,
+    pub path: Path,
+    /// Tells apart the controls of one path.
+    pub slot: &'static str,
+}
+
+impl Address {
+    pub fn id(&self) -> Id {
+        self.subject.with((&self.type_name, &self.path, self.slot))
+    }
+
+    fn in_current_names(&self, catalog: &Catalog) -> Option<Self> {
+        let descriptor = catalog.get(&self.type_name)?;
+        let path = self.path.locate(descriptor).ok()?.path;
+        Some(Self {
+            type_name: descriptor.name.clone(),
+            path,
+            ..self.clone()
+        })
+    }
+}
+
+/// The control that has the keyboard.
+pub(crate) struct Typing {
+    pub address: Address,
+    pub rect: Rect,
+    pub text: String,
+    /// Until the user changes the text, it follows the value.
+    pub touched: bool,
+    /// What finishing would send. It is made ahead, as by then the control may be gone.
+    pub pending: Option<Command>,
+    /// The code changed since `pending` was made.
+    pub stale: bool,
+    pub drawn: bool,
+}
+
+/// The number that is being dragged.
+pub(crate) struct Drag {
+    pub address: Address,
+    pub start: Number,
+    pub now: Number,
+    pub points: f64,
+}
+
+/// The numbers that the user dialled for a value that has many spellings, such as a rotation.
+#[derive(Clone, Copy)]
+pub(crate) struct Dials {
+    pub before: [f32; 4],
+    pub after: [f32; 4],
+}
+
+impl State {
+    pub fn begin(&mut self, ui: &Ui, view: &View, commands: &mut Vec<Command>) {
+        if !Arc::ptr_eq(&self.catalog, &view.catalog) {
+            self.catalog = Arc::clone(&view.catalog);
+            self.follow_reload(ui);
+        }
+        let Some(typing) = &mut self.typing else {
+            return;
+        };
+        typing.drawn = false;
+        let (escaped, pressed_outside) = ui.input(|input| {
+            let outside = input
+                .pointer
+                .interact_pos()
+                .is_some_and(|at| !typing.rect.contains(at));
+            (
+                input.key_pressed(Key::Escape),
+                input.pointer.any_pressed() && outside,
+            )
+        });
+        if escaped {
+            typing.pending = None;
+        }
+        // The text goes first, as the click may remove or reorder what it belongs to.
+        if escaped || pressed_outside {
+            self.finish_typing(ui, commands);
+        }
+    }
+
+    pub fn end(&mut self, ui: &Ui, commands: &mut Vec<Command>) {
+        if self.typing.as_ref().is_some_and(|typing| !typing.drawn) {
+            self.finish_typing(ui, commands);
+        }
+        let (escaped, down) =
+            ui.input(|input| (input.key_pressed(Key::Escape), input.pointer.any_down()));
+        if escaped || !down {
+            self.drag = None;
+            if std::mem::take(&mut self.in_gesture) {
+                commands.push(if escaped {
+                    Command::CancelGesture
+                } else {
+                    Command::EndGesture
+                });
+            }
+        }
+    }
+
+    pub fn finish_typing(&mut self, ui: &Ui, commands: &mut Vec<Command>) {
+        if let Some(typing) = self.typing.take() {
+            ui.memory_mut(|memory| memory.surrender_focus(typing.address.id()));
+            commands.extend(typing.pending);
+        }
+    }
+
+    /// Keeps the keyboard on its field when new code renames the field or its type.
+    fn follow_reload(&mut self, ui: &Ui) {
+        if let Some(search) = &mut self.search {
+            search.refresh();
+        }
+        let Some(typing) = &mut self.typing else {
+            return;
+        };
+        typing.stale = typing.pending.is_some();
+        let renamed = typing.address.in_current_names(&self.catalog);
+        let Some(renamed) = renamed.filter(|renamed| *renamed != typing.address) else {
+            return;
+        };
+        if let Some(cursor) = TextEdit::load_state(ui.ctx(), typing.address.id()) {
+            cursor.store(ui.ctx(), renamed.id());
+        }
+        ui.memory_mut(|memory| memory.request_focus(renamed.id()));
+        typing.address = renamed;
+    }
+}

@@ -1,0 +1,210 @@
+//! The editor's camera, and the pointer and keys that move it.
+
+use std::f32::consts::FRAC_PI_2;
+
+use egui::{Key, PointerButton, Response, Ui};
+use glam::{EulerRot, Quat, Vec3};
+use tenon_stage::{Aabb, Lens, View};
+
+use crate::screen::Screen;
+
+const RADIANS_A_POINT: f32 = 0.006;
+
+/// An upright camera that looks at `focus` from `distance` away.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Camera {
+    pub focus: Vec3,
+    distance: f32,
+    yaw_radians: f32,
+    pitch_radians: f32,
+    /// Multiplies the speed of flight.
+    pace: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self {
+            focus: Vec3::ZERO,
+            distance: 12.0,
+            yaw_radians: 0.6,
+            pitch_radians: -0.45,
+            pace: 1.0,
+        }
+    }
+}
+
+impl Camera {
+    pub fn view(&self, aspect: f32) -> View {
+        View {
+            position: self.eye(),
+            rotation: self.rotation(),
+            lens: Lens::Perspective {
+                fov_y_radians: 50f32.to_radians(),
+            },
+            aspect,
+            near: (self.distance * 0.01).min(0.05),
+            far: (self.distance * 10.0).max(10_000.0),
+        }
+    }
+
+    pub fn rotation(&self) -> Quat {
+        Quat::from_euler(EulerRot::YXZ, self.yaw_radians, self.pitch_radians, 0.0)
+    }
+
+    fn eye(&self) -> Vec3 {
+        self.focus + self.rotation() * Vec3::Z * self.distance
+    }
+
+    pub fn look_at(&mut self, eye: Vec3, focus: Vec3) {
+        self.focus = focus;
+        self.set_distance(eye.distance(focus));
+        self.look_from((eye - focus).normalize_or(Vec3::Z));
+    }
+
+    /// Goes round the focus to the side that the unit vector `back` points to.
+    pub fn look_from(&mut self, back: Vec3) {
+        self.yaw_radians = back.x.atan2(back.z);
+        self.pitch_radians = -back.y.clamp(-1.0, 1.0).asin();
+    }
+
+    /// Moves, without turning, so that `bounds` is in sight at `share` of the picture's size.
+    pub fn frame(&mut self, mut bounds: Aabb, aspect: f32, share: f32) {
+        if bounds.radius() < 1e-4 {
+            bounds.half = Vec3::ONE;
+        }
+        let distance = self
+            .view(aspect)
+            .framing(bounds)
+            .position
+            .distance(bounds.center)
+            / share;
+        if distance.is_finite() {
+            self.focus = bounds.center;
+            self.set_distance(distance);
+        }
+    }
+
+    fn set_distance(&mut self, distance: f32) {
+        self.distance = distance.clamp(0.01, 1e6);
+    }
+
+    fn orbit(&mut self, points: egui::Vec2) {
+        self.yaw_radians -= points.x * RADIANS_A_POINT;
+        self.pitch_radians =
+            (self.pitch_radians - points.y * RADIANS_A_POINT).clamp(-FRAC_PI_2, FRAC_PI_2);
+    }
+
+    fn look(&mut self, points: egui::Vec2) {
+        let eye = self.eye();
+        self.orbit(points * 0.6);
+        self.focus += eye - self.eye();
+    }
+
+    fn pan(&mut self, screen: &Screen, points: egui::Vec2) {
+        self.focus += self.rotation()
+            * Vec3::new(-points.x, points.y, 0.0)
+            * screen.metres_a_point(self.focus);
+    }
+
+    /// Shrinks the distance by `factor`, keeping `towards` where it is on the screen.
+    fn zoom(&mut self, factor: f32, towards: Vec3) {
+        let before = self.distance;
+        self.set_distance(before / factor);
+        self.focus = towards.lerp(self.focus, self.distance / before);
+    }
+
+    /// Follows the pointer and the keys. `may_drag` is false while the primary button has another job.
+    pub fn navigate(&mut self, ui: &Ui, response: &Response, screen: &Screen, may_drag: bool) {
+        let (modifiers, wheel, pinch) = ui.input(|input| {
+            (
+                input.modifiers,
+                input.smooth_scroll_delta,
+                input.zoom_delta(),
+            )
+        });
+        // With Shift down, egui turns the wheel sideways.
+        let wheel = if modifiers.shift {
+            wheel.x + wheel.y
+        } else {
+            wheel.y
+        };
+        let moved = response.drag_delta();
+        let with_alt = may_drag && modifiers.alt && response.dragged_by(PointerButton::Primary);
+        let with_middle = response.dragged_by(PointerButton::Middle);
+        if with_alt && !modifiers.shift || with_middle && modifiers.alt {
+            self.orbit(moved);
+        } else if with_alt || with_middle {
+            self.pan(screen, moved);
+        }
+        if is_flying(ui, response) {
+            self.look(moved);
+            self.pace = (self.pace * (wheel * 0.004).exp()).clamp(0.02, 50.0);
+            self.fly(ui);
+        } else if let Some(at) = response
+            .hover_pos()
+            .filter(|_| wheel != 0.0 || pinch != 1.0)
+        {
+            self.zoom(
+                (wheel * 0.004).exp() * pinch,
+                screen.view.unproject(screen.share(at), self.distance),
+            );
+        }
+    }
+
+    fn fly(&mut self, ui: &Ui) {
+        let (local, up, seconds) = ui.input(|input| {
+            let axis =
+                |more, less| f32::from(input.key_down(more)) - f32::from(input.key_down(less));
+            let hurry = if input.modifiers.shift { 4.0 } else { 1.0 };
+            let local = Vec3::new(axis(Key::D, Key::A), 0.0, axis(Key::S, Key::W));
+            (
+                local,
+                axis(Key::E, Key::Q),
+                input.stable_dt.min(0.1) * hurry,
+            )
+        });
+        if let Some(direction) = (self.rotation() * local + Vec3::Y * up).try_normalize() {
+            self.focus += direction * self.distance.clamp(3.0, 200.0) * 0.7 * self.pace * seconds;
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+pub(crate) fn is_flying(ui: &Ui, response: &Response) -> bool {
+    response.is_pointer_button_down_on() && ui.input(|input| input.pointer.secondary_down())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn screen_of(camera: &Camera) -> Screen {
+        let rect = Screen::from_eye(Vec3::Z).rect;
+        Screen {
+            view: camera.view(rect.aspect_ratio()),
+            rect,
+        }
+    }
+
+    #[test]
+    fn orbiting_keeps_the_focus_and_looking_keeps_the_eye() {
+        let (mut camera, eye) = (Camera::default(), Vec3::new(3.0, 4.0, -5.0));
+        camera.look_at(eye, Vec3::X);
+        camera.look(egui::vec2(40.0, -25.0));
+        assert!(camera.eye().abs_diff_eq(eye, 1e-4));
+        let focus = camera.focus;
+        camera.orbit(egui::vec2(90.0, 10.0));
+        assert!(camera.focus == focus && !camera.eye().abs_diff_eq(eye, 0.5));
+    }
+
+    #[test]
+    fn panning_and_zooming_keep_a_point_under_the_pointer() {
+        let mut camera = Camera::default();
+        let before = screen_of(&camera);
+        camera.pan(&before, egui::vec2(120.0, -70.0));
+        let at = screen_of(&camera).project(Vec3::ZERO).unwrap();
+        assert!(at.distance(before.rect.center() + egui::vec2(120.0, -70.0)) < 0.1);
+        camera.zoom(3.0, Vec3::ZERO);
+        assert!(screen_of(&camera).project(Vec3::ZERO).unwrap().distance(at) < 0.1);
+    }
+}

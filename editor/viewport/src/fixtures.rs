@@ -1,0 +1,86 @@
+//! The markers of the built-in lights and cameras.
+
+use glam::{Affine3A, Vec2, Vec3};
+use tenon_core::Shown;
+use tenon_schema::{Builtin, Color, Entity, Light, LightKind, Markers, Transform, Value};
+
+pub(crate) const LIGHT: Color = Color::rgb(1.0, 0.75, 0.2);
+pub(crate) const CAMERA: Color = Color::rgb(0.75, 0.85, 1.0);
+
+/// The lines of an entity's camera and, if it is selected, of its light, in world space.
+pub(crate) fn lines(
+    shown: &Shown,
+    entity: Entity,
+    world_from_local: Affine3A,
+) -> (Affine3A, Markers) {
+    let mut markers = Markers::default();
+    if let Some(view) = shown.stage.camera_view(entity, 16.0 / 9.0) {
+        let corners = [
+            Vec2::new(-1.0, -1.0),
+            Vec2::new(1.0, -1.0),
+            Vec2::ONE,
+            Vec2::new(-1.0, 1.0),
+        ];
+        let corners = corners.map(|corner| (corner * view.half_size(1.0)).extend(-1.0).normalize());
+        markers.polyline(corners.into_iter().cycle().take(5), CAMERA);
+        corners
+            .into_iter()
+            .for_each(|corner| markers.polyline([Vec3::ZERO, corner], CAMERA));
+    }
+    if let Some(light) = inspected::<Light>(shown, entity) {
+        reach(&light, &mut markers);
+    }
+    // Neither is changed by its entity's scale.
+    let Transform {
+        translation,
+        rotation,
+        ..
+    } = Transform::from_affine(world_from_local);
+    (
+        Affine3A::from_rotation_translation(rotation, translation),
+        markers,
+    )
+}
+
+/// A built-in component of a selected entity.
+pub(crate) fn inspected<T: Builtin>(shown: &Shown, entity: Entity) -> Option<T> {
+    let inspected = shown
+        .view
+        .inspected
+        .iter()
+        .find(|inspected| inspected.entity == entity)?;
+    let block = inspected
+        .blocks
+        .iter()
+        .find(|block| block.type_name == T::NAME)?;
+    let names = block
+        .descriptor
+        .as_ref()?
+        .fields
+        .iter()
+        .map(|field| field.name.clone());
+    T::from_value(&Value::Map(
+        names.zip(block.values.iter().cloned()).collect(),
+    ))
+}
+
+fn reach(light: &Light, markers: &mut Markers) {
+    let around = [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y];
+    match light.kind {
+        LightKind::Point => markers.sphere(Vec3::ZERO, light.range, Color { a: 0.6, ..LIGHT }),
+        LightKind::Directional => {
+            markers.circle(Vec3::ZERO, Vec3::Z, 0.4, LIGHT);
+            around
+                .into_iter()
+                .for_each(|side| markers.polyline([side * 0.4, side * 0.4 - Vec3::Z * 2.0], LIGHT));
+        }
+        LightKind::Spot => {
+            let (sin, cos) = (light.angle_degrees.to_radians() / 2.0).sin_cos();
+            let (end, radius) = (Vec3::NEG_Z * light.range * cos, light.range * sin);
+            markers.circle(end, Vec3::Z, radius, LIGHT);
+            around
+                .into_iter()
+                .for_each(|side| markers.polyline([Vec3::ZERO, end + side * radius], LIGHT));
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! A gizmo on the screen. The same outlines are painted and hit.
+
+use std::f32::consts::TAU;
+
+use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2};
+use glam::Vec3;
+use tenon_widgets::Palette;
+
+use super::{Gizmo, Grip, Mode, SIZE};
+use crate::screen::{Screen, distance_to_segment};
+
+/// How near an outline the pointer must be, in points.
+const REACH: f32 = 8.0;
+const CENTRE_RADIUS: f32 = 10.0;
+const LIT: Color32 = Color32::from_rgb(255, 226, 80);
+const EDGE: Color32 = Color32::from_black_alpha(90);
+
+/// The pieces, with those that win a tie first.
+#[derive(Default)]
+pub(crate) struct Figure(Vec<(Grip, Piece)>);
+
+enum Piece {
+    Centre(Pos2),
+    Square([Pos2; 4]),
+    Arrow([Pos2; 2]),
+    Mallet([Pos2; 2]),
+    Arc(Vec<Pos2>),
+}
+
+impl Figure {
+    /// Pieces that are seen end on or edge on, and so could not be dragged, are left out.
+    pub fn of(gizmo: &Gizmo, screen: &Screen) -> Self {
+        let Some(centre) = screen.project(gizmo.pivot) else {
+            return Self::default();
+        };
+        let size = SIZE * screen.metres_a_point(gizmo.pivot);
+        let show = |offset: Vec3| {
+            screen
+                .project(gizmo.pivot + offset * size)
+                .unwrap_or(centre)
+        };
+        let to_eye = (screen.view.position - gizmo.pivot).normalize_or(Vec3::Z);
+        let mut pieces = Vec::new();
+        if gizmo.mode == Mode::Rotate {
+            let ring = |axis: Vec3, radius: f32| {
+                let near = to_eye
+                    .reject_from_normalized(axis)
+                    .try_normalize()
+                    .unwrap_or(axis.any_orthonormal_vector());
+                // The far half would only be in the way, until the ring faces the eye.
+                let sweep = if axis.dot(to_eye).abs() > 0.9 {
+                    TAU
+                } else {
+                    TAU * 0.56
+                };
+                let angles = (-24..=24_i8).map(|step| (f32::from(step) / 48.0 * sweep).sin_cos());
+                Piece::Arc(
+                    angles
+                        .map(|(sin, cos)| show((near * cos + axis.cross(near) * sin) * radius))
+                        .collect(),
+                )
+            };
+            pieces.extend((0..3).map(|axis| (Grip::Axis(axis), ring(gizmo.axis(axis), 1.0))));
+            let outer = (0..=64_u8)
+                .map(|step| centre + Vec2::angled(f32::from(step) / 64.0 * TAU) * SIZE * 1.2);
+            pieces.push((Grip::Free, Piece::Arc(outer.collect())));
+            return Self(pieces);
+        }
+        pieces.push((Grip::Free, Piece::Centre(centre)));
+        for normal in (0..3).filter(|&normal| {
+            gizmo.mode == Mode::Move && gizmo.axis(normal).dot(to_eye).abs() > 0.2
+        }) {
+            let [u, v] = [1, 2]
+                .map(|next| gizmo.axis(normal + next))
+                .map(|side| side * side.dot(to_eye).signum());
+            let corners = [(0.25, 0.25), (0.48, 0.25), (0.48, 0.48), (0.25, 0.48)];
+            pieces.push((
+                Grip::Plane(normal),
+                Piece::Square(corners.map(|(a, b)| show(u * a + v * b))),
+            ));
+        }
+        for axis in (0..3).filter(|&axis| gizmo.axis(axis).dot(to_eye).abs() < 0.97) {
+            let tip = show(gizmo.axis(axis));
+            let ends = [centre + (tip - centre).normalized() * CENTRE_RADIUS, tip];
+            pieces.push((
+                Grip::Axis(axis),
+                if gizmo.mode == Mode::Move {
+                    Piece::Arrow(ends)
+                } else {
+                    Piece::Mallet(ends)
+                },
+            ));
+        }
+        Self(pieces)
+    }
+
+    pub fn grip_at(&self, pointer: Pos2) -> Option<Grip> {
+        let distances = self
+            .0
+            .iter()
+            .map(|(grip, piece)| (*grip, piece.distance(pointer)));
+        distances
+            .filter(|&(_, distance)| distance <= REACH)
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(grip, _)| grip)
+    }
+
+    /// While a grip is `held`, the others fade.
+    pub fn paint(&self, painter: &Painter, lit: Option<Grip>, held: bool) {
+        for (grip, piece) in self.0.iter().rev() {
+            let color = match *grip {
+                _ if lit == Some(*grip) => LIT,
+                // The scene behind is the same in either theme.
+                Grip::Axis(axis) | Grip::Plane(axis) => Palette::DARK.axes[axis],
+                Grip::Free => Color32::from_gray(235),
+            };
+            let mut painter = painter.clone();
+            painter.multiply_opacity(if held && lit != Some(*grip) {
+                0.25
+            } else {
+                1.0
+            });
+            piece.paint(&painter, color);
+        }
+    }
+}
+
+impl Piece {
+    fn distance(&self, pointer: Pos2) -> f32 {
+        match self {
+            Self::Centre(at) if at.distance(pointer) <= CENTRE_RADIUS => 0.0,
+            Self::Square(corners) if encloses(corners, pointer) => 0.0,
+            Self::Centre(_) | Self::Square(_) => f32::INFINITY,
+            Self::Arrow(ends) | Self::Mallet(ends) => distance_to_segment(pointer, *ends),
+            Self::Arc(points) => {
+                let distances = points
+                    .windows(2)
+                    .map(|ends| distance_to_segment(pointer, [ends[0], ends[1]]));
+                distances.fold(f32::INFINITY, f32::min)
+            }
+        }
+    }
+
+    fn paint(&self, painter: &Painter, color: Color32) {
+        let line = |points: Vec<Pos2>| {
+            painter.line(points.clone(), Stroke::new(4.5, EDGE));
+            painter.line(points, Stroke::new(2.5, color));
+        };
+        match *self {
+            Self::Centre(at) => {
+                painter.circle_stroke(at, CENTRE_RADIUS - 2.0, (3.5, EDGE));
+                painter.circle_stroke(at, CENTRE_RADIUS - 2.0, (1.5, color));
+            }
+            Self::Square(mut corners) => {
+                // egui feathers the wrong side of an anticlockwise polygon.
+                if (corners[1] - corners[0])
+                    .rot90()
+                    .dot(corners[2] - corners[1])
+                    > 0.0
+                {
+                    corners.reverse();
+                }
+                painter.add(Shape::convex_polygon(
+                    corners.into(),
+                    color.gamma_multiply(0.45),
+                    (1.2, color),
+                ));
+            }
+            Self::Arrow([from, tip]) => {
+                let along = (tip - from).normalized();
+                let (base, side) = (tip - along * 10.0, along.rot90() * 6.0);
+                line(vec![from, base]);
+                painter.add(Shape::convex_polygon(
+                    vec![tip + along * 6.0, base - side, base + side],
+                    color,
+                    (1.0, EDGE),
+                ));
+            }
+            Self::Mallet([from, tip]) => {
+                line(vec![from, tip]);
+                painter.rect(
+                    Rect::from_center_size(tip, Vec2::splat(11.0)),
+                    2.0,
+                    color,
+                    (1.0, EDGE),
+                    egui::StrokeKind::Outside,
+                );
+            }
+            Self::Arc(ref points) => line(points.clone()),
+        }
+    }
+}
+
+fn encloses(corners: &[Pos2; 4], point: Pos2) -> bool {
+    let sides = [0, 1, 2, 3].map(|index| {
+        (corners[(index + 1) % 4] - corners[index])
+            .rot90()
+            .dot(point - corners[index])
+    });
+    sides.iter().all(|&side| side > 0.0) || sides.iter().all(|&side| side < 0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Quat;
+
+    use super::*;
+
+    fn grip_at(mode: Mode, eye: Vec3, arms: Vec3) -> Option<Grip> {
+        let screen = Screen::from_eye(eye);
+        let figure = Figure::of(
+            &Gizmo {
+                mode,
+                pivot: Vec3::ZERO,
+                world_from_gizmo: Quat::IDENTITY,
+            },
+            &screen,
+        );
+        figure.grip_at(
+            screen
+                .project(arms * SIZE * screen.metres_a_point(Vec3::ZERO))
+                .unwrap(),
+        )
+    }
+
+    #[test]
+    fn each_piece_is_hit_where_it_shows_at_any_distance() {
+        for eye in [Vec3::new(4.0, 5.0, 7.0), Vec3::new(400.0, 500.0, 700.0)] {
+            assert_eq!(grip_at(Mode::Move, eye, Vec3::ZERO), Some(Grip::Free));
+            assert_eq!(grip_at(Mode::Move, eye, Vec3::Z * 0.9), Some(Grip::Axis(2)));
+            assert_eq!(
+                grip_at(Mode::Move, eye, Vec3::new(0.35, 0.0, 0.35)),
+                Some(Grip::Plane(1))
+            );
+            assert_eq!(grip_at(Mode::Move, eye, Vec3::Y * 1.5), None);
+            assert_eq!(
+                grip_at(Mode::Rotate, eye, Vec3::new(0.6, 0.0, 0.8)),
+                Some(Grip::Axis(1))
+            );
+            assert_eq!(grip_at(Mode::Scale, eye, Vec3::X), Some(Grip::Axis(0)));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! The editor's 3D view: its camera, selection, gizmos and markers. Also thumbnails of assets.
+//!
+//! The renderer draws the stage into a texture, only when the picture has changed. All that lies
+//! over it is painted with egui, in points, so it is the same size on any display.
+//!
+//! ```
+//! use tenon_core::Core;
+//! use tenon_viewport::Viewport;
+//!
+//! fn panel(ui: &mut egui::Ui, viewport: &mut Viewport, core: &Core) {
+//!     let mut commands = Vec::new();
+//!     viewport.ui(ui, &mut core.shown(), &Default::default(), None, &mut commands);
+//!     commands.into_iter().for_each(|command| core.send(command));
+//! }
+//! ```
+
+mod camera;
+mod drop;
+mod fixtures;
+mod gizmo;
+mod overlay;
+mod picture;
+mod pointer;
+mod screen;
+mod sketch;
+mod thumbnails;
+mod toolbar;
+mod viewport;
+
+pub use thumbnails::Thumbnails;
+pub use viewport::Viewport;

@@ -1,0 +1,301 @@
+//! What the editor shows for entities besides their meshes: icons, lines and handles.
+//!
+//! However many entities there are, only the selected and the nearest are drawn in full.
+
+use egui::{Color32, Painter, Pos2, Rect};
+use glam::{Affine3A, Vec3};
+use tenon_core::{Look, Shown, Target};
+use tenon_schema::{Entity, FastSet, MarkerShape, Path};
+use tenon_widgets::{Hidden, Icon};
+
+use crate::fixtures;
+use crate::screen::Screen;
+use crate::sketch::{Figure, ICON_RADIUS, SELECTED, SHADE, Sketch, tint};
+
+/// How near a handle a click must be, in points.
+const HANDLE_REACH: f32 = 14.0;
+/// How many entities are drawn in full, at most, and how many points their lines may have.
+const DETAILED: usize = 300;
+const LINE_POINTS: usize = 12_000;
+/// Of the rest, one shows as a speck in each square of this many points.
+const SPECK_CELL: f32 = 12.0;
+
+#[derive(Default)]
+pub(crate) struct Overlay {
+    sketch: Sketch,
+    dots: Vec<Dot>,
+    /// Where each marked entity that is in sight and not locked has its origin.
+    origins: Vec<(Entity, Pos2)>,
+    /// The entities with a light or a camera, as of a revision of the outline.
+    fixtures: (Option<u64>, Vec<Entity>),
+}
+
+/// Names a handle.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct HandleId {
+    pub target: Target,
+    pub path: Path,
+}
+
+pub(crate) struct Dot {
+    pub handle: HandleId,
+    pub at: Pos2,
+    color: Color32,
+}
+
+struct Marked {
+    entity: Entity,
+    world_from_local: Affine3A,
+    /// Its origin, if that is in the picture.
+    at: Option<Pos2>,
+    selected: bool,
+    distance: f32,
+}
+
+impl HandleId {
+    /// Where the handle is in the world, while it exists.
+    pub fn position(&self, shown: &Shown) -> Option<Vec3> {
+        let mut representations = shown.view.markers.get(&self.target.entity)?.iter();
+        let own = representations
+            .find(|representation| representation.type_name == self.target.type_name)?;
+        let handle = own.handles.iter().find(|handle| handle.path == self.path)?;
+        Some(
+            shown
+                .stage
+                .world_from_local(self.target.entity)?
+                .transform_point3(handle.position),
+        )
+    }
+}
+
+impl Overlay {
+    pub fn rebuild(&mut self, shown: &Shown, hidden: &Hidden, screen: &Screen) {
+        self.sketch = Sketch::default();
+        self.dots.clear();
+        self.origins.clear();
+        let mut marked = self.marked(shown, screen);
+        let rank = |one: &Marked| {
+            (
+                !one.selected,
+                one.at.is_none(),
+                one.distance.to_bits(),
+                one.entity,
+            )
+        };
+        marked.sort_unstable_by_key(rank);
+
+        let (mut points, mut taken_cells) = (0, FastSet::default());
+        for (index, one) in marked.iter().enumerate() {
+            let owner = if hidden.locks(&shown.view.outline, one.entity) {
+                Entity::NONE
+            } else {
+                one.entity
+            };
+            let detailed = index < DETAILED && points < LINE_POINTS;
+            if detailed {
+                points += self.add_details(shown, screen, one, owner);
+            }
+            let Some(at) = one.at else { continue };
+            let meshless = shown.stage.bounds(one.entity).is_none();
+            self.origins
+                .extend(owner.some().filter(|_| meshless).map(|owner| (owner, at)));
+            if !detailed
+                && !taken_cells.insert(((at.x / SPECK_CELL) as i32, (at.y / SPECK_CELL) as i32))
+            {
+                continue;
+            }
+            let icon = icon_of(shown, one.entity).filter(|_| meshless);
+            let speck = (!detailed && meshless)
+                .then(|| icon.map_or(Color32::LIGHT_GRAY, |(_, color)| color));
+            let figure = match (speck, icon) {
+                (Some(color), _) => (
+                    if one.selected { SELECTED } else { color },
+                    Figure::Speck(at),
+                ),
+                (None, Some((icon, color))) => (
+                    color,
+                    Figure::Icon {
+                        at,
+                        icon,
+                        selected: one.selected,
+                    },
+                ),
+                (None, None) => continue,
+            };
+            if !is_behind_geometry(shown, screen, one.world_from_local.translation.into(), at) {
+                self.sketch.push(owner, figure.0, figure.1);
+            }
+        }
+    }
+
+    fn marked(&mut self, shown: &Shown, screen: &Screen) -> Vec<Marked> {
+        let Shown { view, stage } = shown;
+        if self.fixtures.0 != Some(view.outline.revision()) {
+            let fixtures = view
+                .outline
+                .iter()
+                .filter(|(_, node)| matches!(node.look, Look::Light | Look::Camera));
+            self.fixtures = (
+                Some(view.outline.revision()),
+                fixtures.map(|(entity, _)| entity).collect(),
+            );
+        }
+        let selected: FastSet<Entity> = view.selection.iter().copied().collect();
+        let fixtures = self
+            .fixtures
+            .1
+            .iter()
+            .filter(|entity| !view.markers.contains_key(entity));
+        let entities = view
+            .markers
+            .keys()
+            .chain(fixtures)
+            .filter(|&&entity| !stage.is_hidden(entity));
+        let marked = entities.filter_map(|&entity| {
+            let world_from_local = stage
+                .world_from_local(entity)
+                .filter(|matrix| matrix.is_finite())?;
+            let origin = Vec3::from(world_from_local.translation);
+            Some(Marked {
+                entity,
+                world_from_local,
+                at: screen
+                    .project(origin)
+                    .filter(|&at| screen.rect.expand(ICON_RADIUS).contains(at)),
+                selected: selected.contains(&entity),
+                distance: origin.distance(screen.view.position),
+            })
+        });
+        marked.collect()
+    }
+
+    /// Adds an entity's lines and handles, and returns how many points they have.
+    fn add_details(
+        &mut self,
+        shown: &Shown,
+        screen: &Screen,
+        one: &Marked,
+        owner: Entity,
+    ) -> usize {
+        let (unscaled, lines) = fixtures::lines(shown, one.entity, one.world_from_local);
+        let mut points = self.sketch.add(screen, Entity::NONE, unscaled, &lines.0);
+        for representation in shown.view.markers.get(&one.entity).into_iter().flatten() {
+            points += self
+                .sketch
+                .add(screen, owner, one.world_from_local, &representation.markers);
+            for handle in representation
+                .handles
+                .iter()
+                .filter(|_| owner != Entity::NONE)
+            {
+                let Some(at) =
+                    screen.project(one.world_from_local.transform_point3(handle.position))
+                else {
+                    continue;
+                };
+                let id = HandleId {
+                    target: Target::new(owner, &representation.type_name),
+                    path: handle.path.clone(),
+                };
+                self.dots.push(Dot {
+                    handle: id,
+                    at,
+                    color: tint(handle.color),
+                });
+                points += 1;
+            }
+        }
+        points
+    }
+
+    /// The nearest handle within reach.
+    pub fn dot_near(&self, pointer: Pos2) -> Option<&Dot> {
+        let near = self
+            .dots
+            .iter()
+            .filter(|dot| dot.at.distance(pointer) <= HANDLE_REACH);
+        near.min_by(|a, b| a.at.distance(pointer).total_cmp(&b.at.distance(pointer)))
+    }
+
+    pub fn pick(&self, pointer: Pos2) -> Option<Entity> {
+        self.sketch.pick(pointer)
+    }
+
+    /// The entities with markers and no mesh that stand inside `area`.
+    pub fn inside(&self, area: Rect) -> impl Iterator<Item = Entity> {
+        self.origins
+            .iter()
+            .filter(move |(_, at)| area.contains(*at))
+            .map(|&(entity, _)| entity)
+    }
+
+    pub fn paint_markers(&self, painter: &Painter) {
+        self.sketch.paint(painter);
+    }
+
+    pub fn paint_handles(
+        &self,
+        painter: &Painter,
+        chosen: Option<&HandleId>,
+        hovered: Option<&HandleId>,
+    ) {
+        for dot in &self.dots {
+            if chosen == Some(&dot.handle) {
+                painter.circle(dot.at, 7.0, SELECTED, (2.0, Color32::WHITE));
+            } else {
+                painter.circle(
+                    dot.at,
+                    if hovered == Some(&dot.handle) {
+                        7.0
+                    } else {
+                        5.0
+                    },
+                    dot.color,
+                    (1.5, SHADE),
+                );
+            }
+        }
+    }
+}
+
+fn icon_of(shown: &Shown, entity: Entity) -> Option<(Icon, Color32)> {
+    use tenon_schema::Icon as Symbol;
+    let mut markers = shown
+        .view
+        .markers
+        .get(&entity)
+        .into_iter()
+        .flatten()
+        .flat_map(|one| &one.markers);
+    let own = markers.find_map(|marker| {
+        let MarkerShape::Icon(symbol) = marker.shape else {
+            return None;
+        };
+        let icon = match symbol {
+            Symbol::Flag => Icon::Flag,
+            Symbol::Pin => Icon::MapPin,
+            Symbol::Star => Icon::Star,
+            Symbol::Gear => Icon::Settings,
+            Symbol::Target => Icon::Target,
+            Symbol::Bolt => Icon::Zap,
+            Symbol::Speaker => Icon::Volume2,
+            Symbol::Person => Icon::User,
+        };
+        Some((icon, tint(marker.color)))
+    });
+    own.or_else(|| match shown.view.outline.get(entity)?.look {
+        Look::Light => Some((Icon::Lightbulb, tint(fixtures::LIGHT))),
+        Look::Camera => Some((Icon::Video, tint(fixtures::CAMERA))),
+        Look::Empty | Look::Mesh => None,
+    })
+}
+
+/// An icon counts as a ball, so that the surface it stands on does not hide it.
+fn is_behind_geometry(shown: &Shown, screen: &Screen, origin: Vec3, at: Pos2) -> bool {
+    let radius = ICON_RADIUS * screen.metres_a_point(origin);
+    let ray = screen.ray(at);
+    shown
+        .stage
+        .pick(ray)
+        .is_some_and(|hit| hit.distance < origin.distance(ray.origin) - radius)
+}

@@ -1,0 +1,109 @@
+//! The rendered stage as an egui texture, drawn again only when it would differ.
+
+use eframe::egui_wgpu::RenderState;
+use egui::{Color32, Painter, Rect, TextureId, pos2};
+use tenon_render::wgpu::FilterMode;
+use tenon_render::{Options, Quality, Renderer, Target};
+use tenon_schema::Entity;
+use tenon_stage::{Stage, View};
+
+use crate::screen::Screen;
+
+pub(crate) struct Picture {
+    gpu: RenderState,
+    renderer: Renderer,
+    target: Target,
+    texture: TextureId,
+    drawn: Option<Inputs>,
+    selected: Vec<Entity>,
+    pub renders: u64,
+}
+
+/// All but the selection that a picture depends on.
+#[derive(Clone, Copy, PartialEq)]
+struct Inputs {
+    stage_revision: u64,
+    view: View,
+    size: [u32; 2],
+    pixels_per_point: f32,
+    grid: bool,
+}
+
+impl Picture {
+    pub fn new(gpu: &RenderState) -> Self {
+        let renderer = Renderer::new(&gpu.device, &gpu.queue, Quality::for_adapter(&gpu.adapter));
+        let target = renderer.target([1, 1]);
+        let texture = gpu.renderer.write().register_native_texture(
+            &gpu.device,
+            target.encoded_view(),
+            FilterMode::Linear,
+        );
+        Self {
+            gpu: gpu.clone(),
+            renderer,
+            target,
+            texture,
+            drawn: None,
+            selected: Vec::new(),
+            renders: 0,
+        }
+    }
+
+    pub fn paint(
+        &mut self,
+        painter: &Painter,
+        stage: &Stage,
+        screen: &Screen,
+        grid: bool,
+        selected: &[Entity],
+    ) {
+        let pixels_per_point = painter.pixels_per_point();
+        let size = [screen.rect.width(), screen.rect.height()]
+            .map(|side| (side * pixels_per_point).round() as u32);
+        let inputs = Inputs {
+            stage_revision: stage.revision(),
+            view: screen.view,
+            size,
+            pixels_per_point,
+            grid,
+        };
+        let before = self.drawn.replace(inputs);
+        if before.is_none_or(|before| before.size != size) {
+            self.target = self.renderer.target(size);
+            let (device, view) = (&self.gpu.device, self.target.encoded_view());
+            self.gpu
+                .renderer
+                .write()
+                .update_egui_texture_from_wgpu_texture(
+                    device,
+                    view,
+                    FilterMode::Linear,
+                    self.texture,
+                );
+        }
+        if before != Some(inputs) || self.selected != selected {
+            selected.clone_into(&mut self.selected);
+            let options = Options {
+                grid,
+                selected,
+                outline_pixels: 2.0 * pixels_per_point,
+                ..Options::default()
+            };
+            self.renderer
+                .render(stage, &screen.view, &options, &self.target);
+            self.renders += 1;
+        }
+        painter.image(
+            self.texture,
+            screen.rect,
+            Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+            Color32::WHITE,
+        );
+    }
+}
+
+impl Drop for Picture {
+    fn drop(&mut self) {
+        self.gpu.renderer.write().free_texture(&self.texture);
+    }
+}

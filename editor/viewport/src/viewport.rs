@@ -1,0 +1,277 @@
+//! The panel, and the order of its frame: camera, picture, markers, pointer, controls.
+
+use eframe::egui_wgpu::RenderState;
+use egui::emath::GuiRounding;
+use egui::{Align2, Color32, Painter, Pos2, Response, Sense, Ui, WidgetInfo};
+use glam::{Affine3A, Vec3};
+use tenon_core::{Command, PlayState, Shown, Spawnable};
+use tenon_schema::{Entity, FastSet, MarkerShape};
+use tenon_stage::Aabb;
+use tenon_widgets::Hidden;
+
+use crate::camera::{Camera, is_flying};
+use crate::drop;
+use crate::gizmo::Subject;
+use crate::overlay::Overlay;
+use crate::picture::Picture;
+use crate::pointer::{Pointer, Scene};
+use crate::screen::Screen;
+use crate::sketch::{Sketch, caption};
+use crate::toolbar::{Settings, compass};
+
+/// The 3D view of one project. Make a new one for another project.
+pub struct Viewport {
+    picture: Picture,
+    camera: Camera,
+    settings: Settings,
+    pointer: Pointer,
+    overlay: Overlay,
+    selection: Option<Subject>,
+    /// The revisions of the view and the stage, and all else that the last two were made from.
+    made_from: Option<([u64; 2], Screen)>,
+    locked: FastSet<Entity>,
+    /// What the stage was last told to hide.
+    hidden: FastSet<Entity>,
+    screen: Option<Screen>,
+    opened: Opened,
+}
+
+/// Tells when another scene has been opened, which the camera then takes in.
+#[derive(Default)]
+struct Opened {
+    path: Option<String>,
+    first_root: Option<Entity>,
+    framed: bool,
+}
+
+impl Viewport {
+    /// Draws on the window's device.
+    pub fn new(render_state: &RenderState) -> Self {
+        Self {
+            picture: Picture::new(render_state),
+            camera: Camera::default(),
+            settings: Settings::default(),
+            pointer: Pointer::default(),
+            overlay: Overlay::default(),
+            selection: None,
+            made_from: None,
+            locked: FastSet::default(),
+            hidden: FastSet::default(),
+            screen: None,
+            opened: Opened::default(),
+        }
+    }
+
+    /// Fills the room that is left in `ui`. While `active_tool` names a tool's type, the primary
+    /// button goes to that tool.
+    ///
+    /// It reads the keys W, E, R, X and F, unless text is being typed or the game's camera shows.
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        shown: &mut Shown,
+        hidden: &Hidden,
+        active_tool: Option<&str>,
+        commands: &mut Vec<Command>,
+    ) {
+        let (rect, response) =
+            ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(egui::Role::Canvas, true, "Scene View"));
+        let rect = rect.round_to_pixels(ui.pixels_per_point());
+        if rect.width() < 2.0 || rect.height() < 2.0 {
+            return self.pointer.finish(commands);
+        }
+        let playing = shown.view.play.state != PlayState::Editing;
+        self.settings.editor_camera &= playing;
+        let nothing = FastSet::default();
+        let hide = if playing { &nothing } else { &hidden.hidden };
+        if self.hidden != *hide {
+            self.hidden.clone_from(hide);
+            shown.stage.set_hidden(hide.iter().copied());
+        }
+        shown.stage.take_loaded();
+
+        let painter = ui.painter_at(rect);
+        let screen = if playing && !self.settings.editor_camera {
+            self.pointer.finish(commands);
+            let screen = Screen {
+                view: shown.stage.game_view(rect.aspect_ratio()),
+                rect,
+            };
+            self.picture
+                .paint(&painter, &shown.stage, &screen, false, &[]);
+            paint_debug(&painter, shown, &screen);
+            screen
+        } else {
+            let screen = self.steer(ui, &response, shown, rect);
+            self.picture.paint(
+                &painter,
+                &shown.stage,
+                &screen,
+                !self.settings.hide_grid,
+                &shown.view.selection,
+            );
+            self.refresh(shown, hidden, screen);
+            self.overlay.paint_markers(&painter);
+            paint_debug(&painter, shown, &screen);
+            let (overlay, selection) = (&self.overlay, self.selection.as_ref());
+            let scene = Scene {
+                ui,
+                response: &response,
+                shown,
+                hidden,
+                screen,
+                overlay,
+                selection,
+                tool: active_tool,
+            };
+            self.pointer.update(&scene, &mut self.settings, commands);
+            self.pointer.paint(&scene, &self.settings, &painter);
+            commands.extend(drop::receive(
+                &response,
+                &painter,
+                shown,
+                &screen,
+                self.camera.focus,
+            ));
+            if let Some(tool) = active_tool.and_then(|name| shown.view.catalog.get(name)) {
+                let at = rect.center_bottom() - egui::vec2(0.0, 8.0);
+                caption(
+                    &painter,
+                    at,
+                    Align2::CENTER_BOTTOM,
+                    &format!("Tool: {}", tool.label),
+                    Color32::WHITE,
+                );
+            }
+            compass(ui, rect, &mut self.camera);
+            screen
+        };
+        self.screen = Some(screen);
+        self.settings.toolbar(ui, rect, playing);
+    }
+
+    /// Brings the selection into sight in the next frame, or everything if nothing is selected.
+    pub fn frame_selection(&mut self) {
+        self.settings.frame = true;
+    }
+
+    /// Puts the editor's camera at `eye`, looking at and orbiting `focus`.
+    pub fn look_at(&mut self, eye: Vec3, focus: Vec3) {
+        self.camera.look_at(eye, focus);
+        self.opened.framed = true;
+    }
+
+    /// Where a new entity goes when the user names no place: on the surface in the middle of the view.
+    pub fn spawn_position(&self, shown: &Shown, what: &Spawnable) -> Vec3 {
+        let ray = self.camera.view(1.0).ray(glam::Vec2::splat(0.5));
+        let (point, normal) = drop::landing(&shown.stage, ray, self.camera.focus);
+        drop::resting(&shown.stage, what, point, normal)
+    }
+
+    /// Where a point of the world showed in the last frame, unless it was behind the camera.
+    pub fn project(&self, point: Vec3) -> Option<Pos2> {
+        self.screen?.project(point)
+    }
+
+    /// How many times the scene has been rendered.
+    pub fn renders(&self) -> u64 {
+        self.picture.renders
+    }
+
+    /// Moves the editor's camera as the user asks.
+    fn steer(&mut self, ui: &Ui, response: &Response, shown: &Shown, rect: egui::Rect) -> Screen {
+        let aspect = rect.aspect_ratio();
+        let before = Screen {
+            view: self.camera.view(aspect),
+            rect,
+        };
+        self.camera
+            .navigate(ui, response, &before, !self.pointer.is_busy());
+        self.opened.framed |= self.camera.view(aspect) != before.view;
+        let has_keys =
+            !ui.ctx().text_edit_focused() && ui.memory(|memory| memory.top_modal_layer().is_none());
+        if has_keys && !is_flying(ui, response) && !self.pointer.is_busy() {
+            self.settings.keys(ui);
+        }
+        let framed = if std::mem::take(&mut self.settings.frame) {
+            self.selection_bounds(shown)
+                .map(|bounds| (bounds, 0.6))
+                .or_else(|| Some((shown.stage.total_bounds()?, 1.0)))
+        } else {
+            self.opened
+                .wants_framing(shown)
+                .then(|| Some((shown.stage.total_bounds()?, 1.25)))
+                .flatten()
+        };
+        if let Some((bounds, share)) = framed {
+            self.camera.frame(bounds, aspect, share);
+        }
+        Screen {
+            view: self.camera.view(aspect),
+            rect,
+        }
+    }
+
+    fn selection_bounds(&self, shown: &Shown) -> Option<Aabb> {
+        let boxes = shown.view.selection.iter().filter_map(|&entity| {
+            let world_from_local = shown.stage.world_from_local(entity)?;
+            let markers = shown
+                .view
+                .markers
+                .get(&entity)
+                .into_iter()
+                .flatten()
+                .flat_map(|one| &one.markers);
+            let points = markers.flat_map(|marker| match &marker.shape {
+                MarkerShape::Polyline(points) => points.as_slice(),
+                MarkerShape::Point(point) => std::slice::from_ref(point),
+                _ => &[],
+            });
+            let lines = Aabb::around(points.map(|&point| world_from_local.transform_point3(point)));
+            lines
+                .into_iter()
+                .chain(shown.stage.subtree_bounds(entity))
+                .reduce(Aabb::union)
+        });
+        boxes.reduce(Aabb::union)
+    }
+
+    /// Lays out the markers and the gizmo again, if they may have changed.
+    fn refresh(&mut self, shown: &Shown, hidden: &Hidden, screen: Screen) {
+        let revisions = [shown.view.revision, shown.stage.revision()];
+        let before = self.made_from.replace((revisions, screen));
+        let changed =
+            before.is_none_or(|(before, _)| before != revisions) || self.locked != hidden.locked;
+        if changed {
+            self.locked.clone_from(&hidden.locked);
+            self.selection = Subject::of_selection(shown, hidden);
+        }
+        if changed || before != self.made_from {
+            self.overlay.rebuild(shown, hidden, &screen);
+        }
+    }
+}
+
+impl Opened {
+    fn wants_framing(&mut self, shown: &Shown) -> bool {
+        let Shown { view, stage } = shown;
+        if self.path != view.scene.path {
+            self.path.clone_from(&view.scene.path);
+            // Save As changes the path and keeps the entities.
+            self.framed &= self
+                .first_root
+                .is_none_or(|root| view.outline.get(root).is_some());
+        }
+        self.first_root = view.outline.roots().first().copied();
+        let ready = view.scene.path.is_some() && stage.assets().pending() == 0;
+        ready && !std::mem::replace(&mut self.framed, true)
+    }
+}
+
+/// Paints the lines and text that hooks drew.
+fn paint_debug(painter: &Painter, shown: &Shown, screen: &Screen) {
+    let mut sketch = Sketch::default();
+    sketch.add(screen, Entity::NONE, Affine3A::IDENTITY, &shown.view.drawn);
+    sketch.paint(painter);
+}
