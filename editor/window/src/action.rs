@@ -1,0 +1,71 @@
+//! What menus, shortcuts, buttons and panels can ask for.
+
+use std::path::PathBuf;
+
+use egui::ThemePreference;
+use tenon_core::{Command, Spawnable};
+use tenon_schema::SourceLine;
+
+use crate::dialogs::Question;
+use crate::dock::Pane;
+
+/// One request, carried out once the frame's panels are drawn.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Core(Command),
+    /// Saves, asking for a path if there is none, and then leaves.
+    Save {
+        then: Option<Leave>,
+    },
+    /// Leaves the scene, after asking about its unsaved edits.
+    Leave(Leave),
+    /// Leaves the scene without asking.
+    Discard(Leave),
+    Ask(Question),
+    Palette,
+    PickScene,
+    /// Makes an entity where the user is looking.
+    Spawn(Spawnable),
+    Copy,
+    Cut,
+    Paste(String),
+    /// Has the system send the clipboard, which comes back as [`Action::Paste`].
+    RequestPaste,
+    /// Deletes, duplicates or frames what is selected when the action is carried out.
+    Delete,
+    Duplicate,
+    Frame,
+    SelectAll,
+    /// Renames what is selected in the panel that was last clicked.
+    Rename,
+    MakePrefab,
+    Show(Pane),
+    RevealAsset(String),
+    ResetLayout,
+    Theme(ThemePreference),
+    Zoom(f32),
+    OpenSource(SourceLine),
+    OpenCode,
+    RevealFolder(PathBuf),
+    CreatePlugins,
+    /// Interrupts the plugin code that is running.
+    Interrupt,
+    /// Asks again about trust and grants.
+    Review,
+}
+
+impl From<Command> for Action {
+    fn from(command: Command) -> Self {
+        Self::Core(command)
+    }
+}
+
+/// A way to leave the open scene, which would lose its unsaved edits.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Leave {
+    NewScene,
+    Scene(String),
+    Project(PathBuf),
+    CloseProject,
+    Quit,
+}

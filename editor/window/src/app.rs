@@ -1,0 +1,480 @@
+//! The window itself: one frame, and carrying out what it asked for.
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, anyhow};
+use eframe::egui_wgpu::RenderState;
+use egui::{
+    CentralPanel, Context, Frame, Margin, MenuBar, Panel, Ui, ViewportBuilder, ViewportCommand,
+};
+use tenon_core::{Command, Console, Core, Message, Project};
+use tenon_schema::{Level, MenuRoot};
+use tenon_widgets::{FileKind, Palette, file_icon};
+
+use crate::action::{Action, Leave};
+use crate::dialogs::{self, Choice, Dialog, Notices, Picker, Question};
+use crate::dock::{self, Pane};
+use crate::look::{folder_of, short_name};
+use crate::menus::{self, Menus};
+use crate::prefs::Prefs;
+use crate::workspace::{Sequel, Workspace};
+use crate::{bars, external, projects, start};
+
+/// Opens the window on `project`, or on the start screen, and returns when the user closes it.
+pub fn run(project: Option<Project>, console: Console) -> anyhow::Result<()> {
+    let user_dir = tenon_core::user_dir();
+    // `App::new` reports a file that cannot be read.
+    let size = Prefs::load(&user_dir).unwrap_or_default().window_size;
+    let viewport = ViewportBuilder::default()
+        .with_app_id("tenon")
+        .with_inner_size(size)
+        .with_min_inner_size([720.0, 480.0]);
+    let options = eframe::NativeOptions {
+        viewport,
+        ..Default::default()
+    };
+    eframe::run_native(
+        "Tenon",
+        options,
+        Box::new(|context| Ok(Box::new(App::new(context, project, console, user_dir)?))),
+    )
+    .map_err(|error| anyhow!("cannot open the window: {error}"))
+}
+
+/// The editor as an [`eframe::App`].
+pub struct App {
+    workspace: Option<Workspace>,
+    gpu: RenderState,
+    console: Console,
+    user_dir: PathBuf,
+    prefs: Prefs,
+    saved_prefs: Prefs,
+    window_size: [f32; 2],
+    title: String,
+    dialog: Option<Dialog>,
+    picker: Option<Picker>,
+    /// Why something that the user asked for did not happen.
+    failure: Option<String>,
+    open_menu: Option<MenuRoot>,
+    /// What has been said about the plugins' menu items, so that it is said once.
+    menu_problems: Vec<String>,
+    quitting: bool,
+}
+
+impl App {
+    /// `user_dir` holds the user's preferences and answers. `context` must render with wgpu.
+    pub fn new(
+        context: &eframe::CreationContext<'_>,
+        project: Option<Project>,
+        console: Console,
+        user_dir: PathBuf,
+    ) -> anyhow::Result<Self> {
+        let ctx = &context.egui_ctx;
+        let prefs = Prefs::load(&user_dir).unwrap_or_else(|error| {
+            console.push(Message::new(
+                Level::Warning,
+                format!("cannot read {}: {error}", Prefs::path(&user_dir).display()),
+            ));
+            Prefs::default()
+        });
+        tenon_widgets::install(ctx);
+        ctx.set_theme(prefs.theme);
+        ctx.set_zoom_factor(prefs.zoom);
+        ctx.options_mut(|options| options.zoom_with_keyboard = false);
+        let waker = ctx.clone();
+        console.on_message(move || waker.request_repaint());
+        let mut app = Self {
+            workspace: None,
+            gpu: context
+                .wgpu_render_state
+                .clone()
+                .context("the window has no wgpu device")?,
+            console,
+            user_dir,
+            window_size: prefs.window_size,
+            saved_prefs: prefs.clone(),
+            prefs,
+            title: String::new(),
+            dialog: None,
+            picker: None,
+            failure: None,
+            open_menu: None,
+            menu_problems: Vec::new(),
+            quitting: false,
+        };
+        app.switch_project(ctx, project);
+        Ok(app)
+    }
+
+    /// The core of the open project.
+    pub fn core(&self) -> Option<&Core> {
+        self.workspace.as_ref().map(|workspace| &workspace.core)
+    }
+
+    fn switch_project(&mut self, ctx: &Context, project: Option<Project>) {
+        if self.workspace.take().is_some() {
+            self.console.clear();
+            ctx.data_mut(|data| data.clear());
+        }
+        self.workspace = project.map(|project| {
+            self.prefs.remember(project.dir());
+            Workspace::open(ctx, &self.gpu, project, &self.user_dir, &self.console)
+        });
+    }
+
+    fn menus(&self) -> Menus {
+        let shown = self.core().map(Core::shown);
+        Menus::new(shown.as_ref().map(|shown| &shown.view), &self.prefs)
+    }
+
+    fn menu_bar(&mut self, ui: &mut Ui, menus: &Menus, actions: &mut Vec<Action>) {
+        let frame = Frame::new()
+            .fill(Palette::of(ui).backdrop)
+            .inner_margin(Margin::symmetric(6, 5));
+        Panel::top("menu bar")
+            .frame(frame)
+            .show_separator_line(false)
+            .show(ui, |ui| {
+                MenuBar::new().style(menus::bar_style).ui(ui, |ui| {
+                    menus.bar(ui, &mut self.open_menu, actions);
+                    if let Some(core) = self.core() {
+                        bars::transport(ui, &core.shown().view, actions);
+                    }
+                });
+            });
+        for problem in menus
+            .problems
+            .iter()
+            .filter(|problem| !self.menu_problems.contains(problem))
+        {
+            self.console.push(Message::new(Level::Error, problem));
+        }
+        self.menu_problems.clone_from(&menus.problems);
+    }
+
+    fn dialogs(&mut self, ctx: &Context, actions: &mut Vec<Action>) {
+        let core = self.workspace.as_ref().map(|workspace| &workspace.core);
+        let closed = self
+            .dialog
+            .take_if(|dialog| !dialog.ui(ctx, core, &mut self.prefs, &self.user_dir, actions))
+            .is_some()
+            | self
+                .picker
+                .take_if(|picker| !picker.ui(ctx, actions))
+                .is_some()
+            | self
+                .failure
+                .take_if(|failure| !dialogs::failure(ctx, failure))
+                .is_some();
+        if closed {
+            ctx.request_repaint();
+        }
+    }
+
+    fn perform_all(&mut self, ctx: &Context, actions: Vec<Action>) {
+        if !actions.is_empty() {
+            ctx.request_repaint();
+        }
+        for action in actions {
+            if let Err(error) = self.perform(ctx, action) {
+                self.failure = Some(format!("{error:#}"));
+            }
+        }
+    }
+
+    fn perform(&mut self, ctx: &Context, action: Action) -> anyhow::Result<()> {
+        match action {
+            Action::Ask(question) => {
+                let dialog = Dialog::new(
+                    question,
+                    self.core()
+                        .map(Core::shown)
+                        .as_ref()
+                        .map(|shown| &shown.view),
+                    &self.prefs,
+                );
+                self.dialog = Some(dialog);
+            }
+            Action::Palette => {
+                self.picker = Some(Picker::new("Commands", commands(ctx, &self.menus())))
+            }
+            Action::Theme(theme) => {
+                self.prefs.theme = theme;
+                ctx.set_theme(theme);
+            }
+            Action::Zoom(zoom) => {
+                self.prefs.zoom = (zoom.clamp(0.5, 3.0) * 10.0).round() / 10.0;
+                ctx.set_zoom_factor(self.prefs.zoom);
+            }
+            Action::Show(pane) => dock::reveal(&mut self.prefs.layout, pane),
+            Action::ResetLayout => self.prefs.layout = dock::default_layout(),
+            Action::RequestPaste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Action::RevealFolder(dir) => external::reveal(&dir)?,
+            Action::Leave(leave) if self.workspace.is_none() => {
+                self.perform(ctx, Action::Discard(leave))?
+            }
+            Action::Discard(Leave::Project(dir)) => {
+                self.switch_project(ctx, Some(Project::open(dir)?))
+            }
+            Action::Discard(Leave::CloseProject) => self.switch_project(ctx, None),
+            Action::Discard(Leave::Quit) => {
+                self.quitting = true;
+                ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+            action => {
+                if let Some(next) = self.perform_in_project(ctx, action)? {
+                    self.perform(ctx, next)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the action that this one comes down to, if there is one.
+    fn perform_in_project(
+        &mut self,
+        ctx: &Context,
+        action: Action,
+    ) -> anyhow::Result<Option<Action>> {
+        let Some(workspace) = &mut self.workspace else {
+            return Ok(None);
+        };
+        let core = &workspace.core;
+        let selection = || core.shown().view.selection.clone();
+        let discard = matches!(action, Action::Discard(_));
+        match action {
+            Action::Core(command) => {
+                core.send(command);
+                // Nothing wakes the window while a plugin works on it, so look in once.
+                ctx.request_repaint_after(bars::BUSY_AFTER);
+            }
+            Action::Save { then } if core.shown().view.scene.path.is_none() => {
+                return Ok(Some(Action::Ask(Question::SaveAs { then })));
+            }
+            Action::Save { then } => {
+                workspace.ask(Command::Save { overwrite: false }, Sequel::Saved(then))
+            }
+            Action::Leave(leave) | Action::Discard(leave) => match &leave {
+                Leave::NewScene => {
+                    workspace.ask(Command::NewScene { discard }, Sequel::Opened(leave))
+                }
+                Leave::Scene(path) => workspace.ask(
+                    Command::Open {
+                        path: path.clone(),
+                        discard,
+                    },
+                    Sequel::Opened(leave),
+                ),
+                // Copying nothing changes nothing, but its answer follows all that was sent before.
+                _ => workspace.ask(Command::Copy(Vec::new()), Sequel::CaughtUp(leave)),
+            },
+            Action::PickScene => {
+                self.picker = Some(Picker::new(
+                    "Open Scene",
+                    documents(&core.shown().view.files),
+                ))
+            }
+            Action::Spawn(what) => {
+                let at = Some(workspace.viewport.spawn_position(&core.shown(), &what));
+                return Ok(Some(
+                    Command::Spawn {
+                        name: String::new(),
+                        what,
+                        parent: None,
+                        at,
+                    }
+                    .into(),
+                ));
+            }
+            Action::Copy | Action::Cut | Action::Delete | Action::Duplicate
+                if selection().is_empty() => {}
+            Action::Copy => workspace.ask(Command::Copy(selection()), Sequel::Copied(None)),
+            Action::Cut => workspace.ask(
+                Command::Copy(selection()),
+                Sequel::Copied(Some(Command::Delete(selection()))),
+            ),
+            Action::Paste(text) => return Ok(Some(Command::Paste { text, parent: None }.into())),
+            Action::Delete => return Ok(Some(Command::Delete(selection()).into())),
+            Action::Duplicate => return Ok(Some(Command::Duplicate(selection()).into())),
+            Action::SelectAll => {
+                let outline = &core.shown().view.outline;
+                return Ok(Some(
+                    Command::Select(crate::panels::descend(outline, outline.roots()).collect())
+                        .into(),
+                ));
+            }
+            Action::Frame => workspace.viewport.frame_selection(),
+            Action::Rename => {
+                if let (Pane::Assets, Some(path)) = (workspace.focus, workspace.assets.chosen()) {
+                    return Ok(Some(Action::Ask(Question::Move(path.into()))));
+                }
+                workspace.hierarchy.rename(&core.shown().view);
+                return Ok(Some(Action::Show(Pane::Hierarchy)));
+            }
+            Action::MakePrefab => {
+                let view = &core.shown().view;
+                return Ok(view.selection.last().map(|&active| {
+                    Action::Ask(Question::make_prefab(view, active, "assets/prefabs"))
+                }));
+            }
+            Action::RevealAsset(path) => {
+                workspace.assets.reveal(&path);
+                return Ok(Some(Action::Show(Pane::Assets)));
+            }
+            Action::OpenSource(source) => external::open_source(
+                &self.prefs.code_editor,
+                &core.project().dir().join(source.file),
+                source.line,
+            )?,
+            Action::OpenCode => external::open_source(
+                &self.prefs.code_editor,
+                &core.project().plugins_dir().join("src/lib.rs"),
+                1,
+            )?,
+            Action::CreatePlugins => {
+                projects::create_plugins(core.project().dir())?;
+                core.send(Command::Build);
+            }
+            Action::Interrupt => core.cancel(),
+            Action::Review => workspace.notices = Notices::default(),
+            Action::Ask(_)
+            | Action::Palette
+            | Action::Theme(_)
+            | Action::Zoom(_)
+            | Action::Show(_)
+            | Action::ResetLayout
+            | Action::RequestPaste
+            | Action::RevealFolder(_) => {
+                unreachable!("{action:?} needs no project")
+            }
+        }
+        Ok(None)
+    }
+
+    fn update_title(&mut self, ctx: &Context) {
+        let title = self.core().map_or("Tenon".into(), |core| {
+            format!(
+                "{} - {} - Tenon",
+                bars::scene_title(&core.shown().view),
+                projects::name(core.project().dir())
+            )
+        });
+        if title != self.title {
+            self.title.clone_from(&title);
+            ctx.send_viewport_cmd(ViewportCommand::Title(title));
+        }
+    }
+
+    fn save_prefs(&mut self) {
+        if self.prefs != self.saved_prefs {
+            self.saved_prefs = self.prefs.clone();
+            if let Err(error) = self.prefs.save(&self.user_dir) {
+                self.console.push(Message::new(
+                    Level::Warning,
+                    format!(
+                        "cannot write {}: {error}",
+                        Prefs::path(&self.user_dir).display()
+                    ),
+                ));
+            }
+        }
+    }
+}
+
+impl eframe::App for App {
+    // This also runs while the window is minimised, when it can still be told to close.
+    fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+        let mut actions = Vec::new();
+        if ctx.input(|input| input.viewport().close_requested()) && !self.quitting {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            actions.push(Action::Leave(Leave::Quit));
+        }
+        if let Some(workspace) = &mut self.workspace {
+            for failure in workspace.take_answers(ctx, &mut actions) {
+                self.failure = Some(failure.to_string());
+            }
+        }
+        self.perform_all(ctx, actions);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let (ctx, menus) = (&ui.ctx().clone(), self.menus());
+        let (mut actions, mut chosen) = (Vec::new(), Vec::new());
+        if self.dialog.is_none()
+            && self.picker.is_none()
+            && ctx.memory(|memory| memory.top_modal_layer().is_none())
+        {
+            menus.shortcuts(ctx, &mut chosen);
+        }
+        self.menu_bar(ui, &menus, &mut chosen);
+        match &mut self.workspace {
+            Some(workspace) => {
+                workspace.ui(ui, &mut self.prefs.layout, &self.console, &mut actions)
+            }
+            None => {
+                _ = CentralPanel::no_frame()
+                    .show(ui, |ui| start::ui(ui, &mut self.prefs, &mut actions))
+            }
+        }
+        self.dialogs(ctx, &mut actions);
+        // The panels go first, so that Save follows the edit that it interrupted.
+        actions.append(&mut chosen);
+        self.perform_all(ctx, actions);
+        self.update_title(ctx);
+        self.window_size = (ctx.viewport_rect().size() * ctx.zoom_factor()).into();
+        if !ctx.input(|input| input.pointer.any_down()) {
+            self.save_prefs();
+        }
+    }
+
+    fn on_exit(&mut self) {
+        self.prefs.window_size = self.window_size;
+        self.save_prefs();
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
+    }
+}
+
+/// Every menu item that could be chosen now.
+fn commands(ctx: &Context, menus: &Menus) -> Vec<Choice> {
+    let choices = menus
+        .items()
+        .into_iter()
+        .filter(|(_, item)| item.action != Action::Palette)
+        .map(|(trail, item)| {
+            let mut actions = Vec::new();
+            item.choose_unopened(&mut actions);
+            let shortcut = item
+                .shortcuts
+                .first()
+                .map(|keys| ctx.format_shortcut(keys))
+                .unwrap_or_default();
+            Choice {
+                icon: item.icon,
+                label: item.label.clone(),
+                place: trail.replace('/', " › "),
+                shortcut,
+                actions,
+            }
+        });
+    choices
+        .filter(|choice| !choice.actions.is_empty())
+        .collect()
+}
+
+/// The scenes, and then the prefabs.
+fn documents(files: &[String]) -> Vec<Choice> {
+    let paths = [FileKind::Scene, FileKind::Prefab]
+        .into_iter()
+        .flat_map(|kind| files.iter().filter(move |path| FileKind::of(path) == kind));
+    let choice = |path: &String| Choice {
+        icon: Some(file_icon(path)),
+        label: short_name(path).into(),
+        place: folder_of(path).into(),
+        shortcut: String::new(),
+        actions: vec![Action::Leave(Leave::Scene(path.clone()))],
+    };
+    paths.map(choice).collect()
+}

@@ -1,0 +1,343 @@
+//! The strips around the panels: play controls, banners and the status bar.
+
+use std::time::Duration;
+
+use egui::{
+    Align, Align2, Color32, Frame, Label, Layout, Margin, Panel, ProgressBar, Rect, RichText, Role,
+    Sense, Ui, UiBuilder, WidgetInfo, vec2,
+};
+use tenon_core::{Command, Console, PlayState, View};
+use tenon_schema::Level;
+use tenon_widgets::{FileKind, Icon, Palette, button, glyph, icon_button, icon_toggle};
+
+use crate::action::{Action, Leave};
+use crate::dock::Pane;
+use crate::look::{first_line, level_icon, paint_icon, paint_text, short_name};
+use crate::menus;
+use crate::panels::plugins::source_of;
+
+/// Plugin code that has run for this long shows as busy.
+pub const BUSY_AFTER: Duration = Duration::from_millis(400);
+
+/// The scene's name, with a mark for unsaved work.
+pub fn scene_title(view: &View) -> String {
+    format!(
+        "{}{}",
+        view.scene.path.as_deref().map_or("Untitled", short_name),
+        if view.scene.unsaved { " *" } else { "" }
+    )
+}
+
+/// Play, Pause and Step in the middle of the menu bar, and the scene's name at its end.
+pub fn transport(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
+    let palette = Palette::of(ui);
+    let free = ui.available_rect_before_wrap();
+    let left = (ui.max_rect().center().x - 50.0).max(free.left() + 8.0);
+    let middle = Rect::from_x_y_ranges(left..=free.right().max(left), free.y_range());
+    ui.scope_builder(
+        UiBuilder::new()
+            .max_rect(middle)
+            .layout(Layout::left_to_right(Align::Center)),
+        |ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            ui.spacing_mut().button_padding.x = 9.0;
+            ui.visuals_mut().widgets.inactive.weak_bg_fill = palette.raised;
+            let lit = [
+                view.play.state != PlayState::Editing,
+                view.play.state == PlayState::Paused,
+                false,
+            ];
+            for (item, lit) in menus::play_controls(view).into_iter().zip(lit) {
+                let hint = format!(
+                    "{} ({})",
+                    item.label,
+                    ui.ctx().format_shortcut(&item.shortcuts[0])
+                );
+                let control =
+                    egui::Button::new(item.icon.map(glyph).unwrap_or_default()).selected(lit);
+                if ui
+                    .add_enabled(item.enabled, control)
+                    .accessible_name(&item.label)
+                    .on_hover_text(hint)
+                    .clicked()
+                {
+                    actions.push(item.action);
+                }
+            }
+            if view.play.tuned > 0 {
+                ui.add_space(8.0);
+                let label = format!(
+                    "Keep {} tuned {}",
+                    view.play.tuned,
+                    if view.play.tuned == 1 {
+                        "value"
+                    } else {
+                        "values"
+                    }
+                );
+                if button(ui, Icon::Pin, &label)
+                    .on_hover_text("Writes the values that you changed during play to the scene.")
+                    .clicked()
+                {
+                    actions.push(Command::KeepTuned.into());
+                }
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if icon_toggle(ui, Icon::Search, "Command Palette", false).clicked() {
+                    actions.push(Action::Palette);
+                }
+                ui.add_space(6.0);
+                let color = if view.scene.unsaved {
+                    palette.text
+                } else {
+                    palette.weak
+                };
+                ui.add(Label::new(RichText::new(scene_title(view)).color(color)).truncate());
+            });
+        },
+    );
+}
+
+/// What needs the user's attention. `last_scene` is where to go back to from a prefab.
+pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut Vec<Action>) {
+    let palette = Palette::of(ui);
+    // Each is drawn inside one panel that is always there, so that the ids of what follows do not shift.
+    Panel::top("banners")
+        .frame(Frame::NONE)
+        .show_separator_line(false)
+        .min_size(0.0)
+        .show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let mut banner = |look: (Icon, Color32), text: &str, choices: Vec<(String, Action)>| {
+                banner(ui, look, text, choices, actions)
+            };
+            if let PlayState::Faulted(report) = &view.play.state {
+                let source = report
+                    .fault
+                    .source
+                    .clone()
+                    .map(|source| (source.to_string(), Action::OpenSource(source)));
+                let choices = source.into_iter().chain([
+                    ("Switch off".into(), Command::SwitchOffFaulty.into()),
+                    ("Stop playing".into(), Command::Stop.into()),
+                ]);
+                banner(
+                    (Icon::CircleX, palette.error),
+                    &format!("{report}\n\nSave a fix, and the game goes on from just before this."),
+                    choices.collect(),
+                );
+            }
+            if let Some(problem) = &view.scene.problem {
+                banner((Icon::CircleX, palette.error), problem, Vec::new());
+            }
+            if view.scene.changed_on_disk {
+                banner(
+                    (Icon::TriangleAlert, palette.warning),
+                    "The scene's file changed on disk, and you have unsaved edits.",
+                    vec![("Choose…".into(), Action::Review)],
+                );
+            }
+            if view.build.needs_trust {
+                banner(
+                    (Icon::ShieldAlert, palette.warning),
+                    "This project's code is not built or run until you trust it.",
+                    vec![("Review…".into(), Action::Review)],
+                );
+            } else if !view.build.unapproved_grants.is_empty() {
+                banner(
+                    (Icon::ShieldAlert, palette.warning),
+                    "This project's plugins ask to reach folders on this computer.",
+                    vec![("Review…".into(), Action::Review)],
+                );
+            }
+            if let Some(path) = view
+                .scene
+                .path
+                .as_deref()
+                .filter(|path| FileKind::of(path) == FileKind::Prefab)
+            {
+                let back = last_scene.map(|scene| {
+                    (
+                        format!("Back to {}", short_name(scene)),
+                        Action::Leave(Leave::Scene(scene.into())),
+                    )
+                });
+                banner(
+                    (Icon::Package, palette.prefab),
+                    &format!(
+                        "Editing the prefab {}. Saving it updates every instance.",
+                        short_name(path)
+                    ),
+                    back.into_iter().collect(),
+                );
+            }
+        });
+}
+
+/// Shows the first line of `text`, and all of it on hover.
+fn banner(
+    ui: &mut Ui,
+    (icon, color): (Icon, Color32),
+    text: &str,
+    choices: Vec<(String, Action)>,
+    actions: &mut Vec<Action>,
+) {
+    let fill = Palette::of(ui).panel.lerp_to_gamma(color, 0.2);
+    Frame::new()
+        .fill(fill)
+        .inner_margin(Margin::symmetric(10, 5))
+        .show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.colored_label(color, glyph(icon));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    for (label, action) in choices.into_iter().rev() {
+                        actions.extend(ui.button(label).clicked().then_some(action));
+                    }
+                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                        ui.add(
+                            Label::new(first_line(text))
+                                .truncate()
+                                .show_tooltip_when_elided(false),
+                        )
+                        .on_hover_text(text);
+                    });
+                });
+            });
+        });
+}
+
+/// The latest message on the left, and the work in progress on the right.
+pub fn status(
+    ui: &mut Ui,
+    view: &View,
+    console: &Console,
+    busy: Option<Duration>,
+    actions: &mut Vec<Action>,
+) {
+    let palette = Palette::of(ui);
+    let frame = Frame::new()
+        .fill(palette.backdrop)
+        .inner_margin(Margin::symmetric(8, 2));
+    Panel::bottom("status")
+        .frame(frame)
+        .show_separator_line(false)
+        .exact_size(26.0)
+        .show(ui, |ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                build_status(ui, view, actions);
+                if let Some(busy) = busy.filter(|&busy| busy >= BUSY_AFTER) {
+                    ui.separator();
+                    actions.extend(
+                        ui.button("Cancel")
+                            .accessible_name("Cancel Plugin Code")
+                            .clicked()
+                            .then_some(Action::Interrupt),
+                    );
+                    ui.colored_label(
+                        palette.warning,
+                        format!(
+                            "{}  Plugin code has been running for {} s",
+                            glyph(Icon::Hourglass),
+                            busy.as_secs_f32().round()
+                        ),
+                    );
+                } else if view.play.state != PlayState::Editing {
+                    ui.separator();
+                    ui.colored_label(palette.good, format!("Frame {}", view.play.frame));
+                }
+                let latest = console
+                    .lock()
+                    .list
+                    .iter()
+                    .rev()
+                    .find(|message| message.level != Level::Debug)
+                    .cloned();
+                if let Some(message) = latest {
+                    let (rect, response) =
+                        ui.allocate_exact_size(ui.available_size(), Sense::click());
+                    response
+                        .widget_info(|| WidgetInfo::labeled(Role::Button, true, "Latest Message"));
+                    let (icon, color) = level_icon(ui, message.level);
+                    paint_icon(ui, rect.left_center() + vec2(8.0, 0.0), icon, 13.0, color);
+                    paint_text(
+                        ui,
+                        rect.shrink2(vec2(20.0, 0.0)),
+                        Align2::LEFT_CENTER,
+                        first_line(&message.text),
+                        color,
+                    );
+                    actions.extend(response.clicked().then_some(Action::Show(Pane::Console)));
+                }
+            });
+        });
+}
+
+fn build_status(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
+    let (palette, build) = (Palette::of(ui), &view.build);
+    let mut link = |ui: &mut Ui, icon, color, text: &str, action: Action| {
+        let parts = (
+            RichText::new(glyph(icon)).color(color),
+            RichText::new(text).color(color),
+        );
+        let response = ui
+            .add(egui::Button::new(parts).frame_when_inactive(false))
+            .accessible_name(text);
+        actions.extend(response.clicked().then_some(action));
+    };
+    let plugins = Action::Show(Pane::Plugins);
+    if build.building {
+        let cancelled = icon_button(ui, Icon::X, "Cancel Build").clicked();
+        let mut text = "Building".to_owned();
+        if let Some(progress) = &build.progress {
+            ui.add(
+                ProgressBar::new(progress.done as f32 / progress.total.max(1) as f32)
+                    .desired_width(120.0)
+                    .desired_height(6.0)
+                    .fill(palette.accent),
+            );
+            text = format!(
+                "Building {} ({}/{})",
+                progress.name, progress.done, progress.total
+            );
+        }
+        link(ui, Icon::Hammer, palette.accent, &text, plugins);
+        actions.extend(cancelled.then(|| Command::CancelBuild.into()));
+    } else if build.failure.is_some() {
+        link(ui, Icon::CircleX, palette.error, "Build failed", plugins);
+        let first_error = build
+            .diagnostics
+            .iter()
+            .find(|found| found.level == tenon_build::Level::Error);
+        if let Some(source) = first_error.and_then(source_of) {
+            link(
+                ui,
+                Icon::Code,
+                palette.accent,
+                &format!("Open {source}"),
+                Action::OpenSource(source),
+            );
+        }
+    } else if !build.switched_off.is_empty() {
+        let names: Vec<_> = build
+            .switched_off
+            .keys()
+            .take(3)
+            .map(String::as_str)
+            .collect();
+        link(
+            ui,
+            Icon::TriangleAlert,
+            palette.warning,
+            &format!("Switched off: {}", names.join(", ")),
+            plugins,
+        );
+    } else if build.revision > 0 {
+        link(
+            ui,
+            Icon::CircleCheck,
+            palette.weak,
+            &format!("Revision {}", build.revision),
+            plugins,
+        );
+    }
+}

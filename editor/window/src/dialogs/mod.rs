@@ -1,0 +1,67 @@
+//! Dialogs. All are inside the window, since a desktop may have none to lend.
+
+mod notices;
+mod picker;
+mod question;
+
+use egui::{Align, Align2, Context, Id, Key, Layout, Modal, Modifiers, Ui, vec2};
+
+pub use notices::Notices;
+pub use picker::{Choice, Picker};
+pub use question::{Dialog, Question};
+
+use crate::look::primary_button;
+
+/// Shows a dialog over everything. Gives what `content` gives, and whether Escape was pressed.
+fn modal<T>(ctx: &Context, title: &str, content: impl FnOnce(&mut Ui) -> T) -> (T, bool) {
+    let id = Id::unique(("dialog", title));
+    let area = Modal::default_area(id).anchor(
+        Align2::CENTER_TOP,
+        vec2(0.0, ctx.content_rect().height() * 0.18),
+    );
+    let response = Modal::new(id).area(area).show(ctx, |ui| {
+        ui.set_width(480.0);
+        ui.spacing_mut().item_spacing.y = 8.0;
+        ui.heading(title);
+        content(ui)
+    });
+    (
+        response.inner,
+        response.is_top_modal
+            && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape)),
+    )
+}
+
+/// The row at the foot of a dialog, with the main choice last. Gives the index of the one clicked.
+fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
+    ui.add_space(4.0);
+    let mut clicked = None;
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), 26.0),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            ui.spacing_mut().button_padding = vec2(14.0, 5.0);
+            for (index, label) in labels.iter().enumerate().rev() {
+                let response = if index + 1 == labels.len() {
+                    primary_button(ui, label)
+                } else {
+                    ui.button(*label)
+                };
+                if response.clicked() {
+                    clicked = Some(index);
+                }
+            }
+        },
+    );
+    clicked
+}
+
+/// Says why something did not happen. Gives whether it stays open.
+pub fn failure(ctx: &Context, text: &str) -> bool {
+    let (dismissed, escaped) = modal(ctx, "That did not work", |ui| {
+        ui.add(egui::Label::new(text).selectable(true));
+        buttons(ui, &["OK"]).is_some()
+            || ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter))
+    });
+    !dismissed && !escaped
+}

@@ -1,0 +1,117 @@
+//! A searchable list that works from the keyboard: the command palette, and Open Scene.
+
+use egui::{Align2, Context, Key, Modifiers, ScrollArea};
+use tenon_widgets::{Icon, Palette, search_field};
+
+use super::modal;
+use crate::action::Action;
+use crate::look::{Query, list_row, paint_icon, paint_text};
+
+pub struct Choice {
+    pub icon: Option<Icon>,
+    pub label: String,
+    /// Where it is; also searched.
+    pub place: String,
+    pub shortcut: String,
+    pub actions: Vec<Action>,
+}
+
+pub struct Picker {
+    title: &'static str,
+    choices: Vec<Choice>,
+    search: String,
+    current: usize,
+}
+
+impl Picker {
+    pub fn new(title: &'static str, choices: Vec<Choice>) -> Self {
+        Self {
+            title,
+            choices,
+            search: String::new(),
+            current: 0,
+        }
+    }
+
+    /// Gives whether it stays open.
+    pub fn ui(&mut self, ctx: &Context, actions: &mut Vec<Action>) -> bool {
+        let pressed = |key| ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let step = isize::from(pressed(Key::ArrowDown)) - isize::from(pressed(Key::ArrowUp));
+        let entered = pressed(Key::Enter);
+        let (done, escaped) = modal(ctx, self.title, |ui| {
+            let field = search_field(ui, &mut self.search, "Type to search");
+            if !field.has_focus() {
+                field.request_focus();
+            }
+            let query = Query::new(&self.search);
+            let mut found: Vec<_> = self
+                .choices
+                .iter()
+                .filter(|choice| query.matches(&format!("{} {}", choice.place, choice.label)))
+                .collect();
+            found.sort_by_key(|choice| {
+                (
+                    !query.matches(&choice.label),
+                    if query.is_empty() {
+                        0
+                    } else {
+                        choice.label.len()
+                    },
+                )
+            });
+            self.current = if field.changed() {
+                0
+            } else {
+                self.current
+                    .saturating_add_signed(step)
+                    .min(found.len().saturating_sub(1))
+            };
+            let mut taken = found.get(self.current).filter(|_| entered);
+            if found.is_empty() {
+                ui.weak("Nothing matches.");
+            }
+            ScrollArea::vertical()
+                .max_height(330.0)
+                .min_scrolled_height(330.0)
+                .animated(false)
+                .show(ui, |ui| {
+                    ui.spacing_mut().item_spacing.y = 2.0;
+                    let palette = Palette::of(ui);
+                    for (index, choice) in found.iter().enumerate() {
+                        let response = list_row(ui, &choice.label, index == self.current);
+                        let rect = response.rect.shrink2(egui::vec2(12.0, 0.0));
+                        choice.icon.into_iter().for_each(|icon| {
+                            paint_icon(ui, rect.left_center(), icon, 14.0, palette.weak)
+                        });
+                        let keys = paint_text(
+                            ui,
+                            rect,
+                            Align2::RIGHT_CENTER,
+                            &choice.shortcut,
+                            palette.weak,
+                        );
+                        let rect = rect.with_min_x(rect.left() + 14.0).with_max_x(keys.left());
+                        let label =
+                            paint_text(ui, rect, Align2::LEFT_CENTER, &choice.label, palette.text);
+                        paint_text(
+                            ui,
+                            rect.with_min_x(label.right() + 10.0),
+                            Align2::LEFT_CENTER,
+                            &choice.place,
+                            palette.weak,
+                        );
+                        if index == self.current && (step != 0 || field.changed()) {
+                            response.scroll_to_me(None);
+                        }
+                        if response.clicked() {
+                            taken = Some(choice);
+                        }
+                    }
+                });
+            actions.extend(taken.iter().flat_map(|choice| choice.actions.clone()));
+            let outside = !ui.rect_contains_pointer(ui.min_rect().expand(16.0));
+            taken.is_some() || outside && ui.input(|input| input.pointer.any_pressed())
+        });
+        !done && !escaped
+    }
+}

@@ -1,0 +1,167 @@
+//! Small pieces that several parts of the window draw alike.
+
+use egui::{
+    Align2, Button, Color32, FontId, Pos2, Rect, Response, RichText, Role, Sense, TextStyle,
+    TextWrapMode, Ui, WidgetInfo, WidgetText, pos2, vec2,
+};
+use tenon_core::Spawnable;
+use tenon_schema::{Level, LightKind, Primitive};
+use tenon_widgets::{FileKind, Icon, Palette, glyph};
+
+pub const ROW_HEIGHT: f32 = 22.0;
+
+/// The button that Enter stands for.
+pub fn primary_button(ui: &mut Ui, label: &str) -> Response {
+    let fill = Palette::LIGHT.accent;
+    ui.add(
+        Button::new(RichText::new(label).color(Color32::WHITE))
+            .fill(fill)
+            .min_size(vec2(72.0, 0.0)),
+    )
+}
+
+/// Says why a panel is empty.
+pub fn placeholder(ui: &mut Ui, text: &str) {
+    ui.add_space(16.0);
+    ui.vertical_centered(|ui| ui.weak(text));
+}
+
+/// A row of a list, as wide as the panel, for the caller to paint on.
+pub fn list_row(ui: &mut Ui, label: &str, selected: bool) -> Response {
+    let (_, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
+    highlight(ui, &response, Role::ListItem, label, selected);
+    response
+}
+
+/// Names a row or a tile, and paints its background.
+pub fn highlight(ui: &Ui, response: &Response, role: Role, label: &str, selected: bool) {
+    response.widget_info(|| WidgetInfo::selected(role, true, selected, label));
+    let palette = Palette::of(ui);
+    if selected || response.contains_pointer() {
+        let fill = if selected {
+            palette.selected
+        } else {
+            palette.control.gamma_multiply(0.6)
+        };
+        ui.painter().rect_filled(response.rect, 4.0, fill);
+    }
+}
+
+pub fn paint_icon(ui: &Ui, center: Pos2, icon: Icon, size: f32, color: Color32) {
+    ui.painter().text(
+        center,
+        Align2::CENTER_CENTER,
+        glyph(icon),
+        FontId::proportional(size),
+        color,
+    );
+}
+
+/// Paints one line inside `rect`, cut short if need be, and gives the room that it took.
+pub fn paint_text(
+    ui: &Ui,
+    rect: Rect,
+    align: Align2,
+    text: impl Into<WidgetText>,
+    color: Color32,
+) -> Rect {
+    let galley = text.into().into_galley(
+        ui,
+        Some(TextWrapMode::Truncate),
+        rect.width().max(0.0),
+        TextStyle::Body,
+    );
+    let taken = align.align_size_within_rect(galley.size(), rect);
+    ui.painter().galley(taken.min, galley, color);
+    taken
+}
+
+/// Paints an icon at the left of `rect`, and text after it.
+pub fn paint_label(ui: &Ui, rect: Rect, (icon, tint): (Icon, Color32), text: &str, color: Color32) {
+    paint_icon(
+        ui,
+        pos2(rect.left() + 12.0, rect.center().y),
+        icon,
+        14.0,
+        tint,
+    );
+    paint_text(
+        ui,
+        rect.with_min_x(rect.left() + 25.0),
+        Align2::LEFT_CENTER,
+        text,
+        color,
+    );
+}
+
+pub fn level_icon(ui: &Ui, level: Level) -> (Icon, Color32) {
+    let palette = Palette::of(ui);
+    match level {
+        Level::Debug => (Icon::Bug, palette.weak),
+        Level::Info => (Icon::Info, palette.weak),
+        Level::Warning => (Icon::TriangleAlert, palette.warning),
+        Level::Error => (Icon::CircleX, palette.error),
+    }
+}
+
+pub fn spawnable_icon(what: &Spawnable) -> Icon {
+    match what {
+        Spawnable::Empty => Icon::CircleDashed,
+        Spawnable::Primitive(Primitive::Cube) | Spawnable::Model(_) => Icon::Box,
+        Spawnable::Primitive(Primitive::Sphere) => Icon::Circle,
+        Spawnable::Primitive(Primitive::Plane) => Icon::Square,
+        Spawnable::Primitive(Primitive::Cylinder) => Icon::Cylinder,
+        Spawnable::Primitive(Primitive::Cone) => Icon::Cone,
+        Spawnable::Primitive(Primitive::Capsule) => Icon::Pill,
+        Spawnable::Light(LightKind::Directional) => Icon::Sun,
+        Spawnable::Light(LightKind::Point) => Icon::Lightbulb,
+        Spawnable::Light(LightKind::Spot) => Icon::Flashlight,
+        Spawnable::Camera => Icon::Video,
+        Spawnable::Prefab(_) => Icon::Package,
+        Spawnable::Kind(_) => Icon::Puzzle,
+    }
+}
+
+/// The last part of a project-relative path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The same, without the ending that marks a scene or a prefab.
+pub fn short_name(path: &str) -> &str {
+    let name = file_name(path);
+    name.strip_suffix(FileKind::SCENE_SUFFIX)
+        .or(name.strip_suffix(FileKind::PREFAB_SUFFIX))
+        .unwrap_or(name)
+}
+
+/// The folder that holds a project-relative path.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
+}
+
+/// What was typed in a search box.
+pub struct Query(Vec<String>);
+
+impl Query {
+    pub fn new(text: &str) -> Self {
+        Self(text.split_whitespace().map(str::to_lowercase).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether `text` holds every word, in any case.
+    pub fn matches(&self, text: &str) -> bool {
+        self.is_empty() || {
+            let text = text.to_lowercase();
+            self.0.iter().all(|word| text.contains(word))
+        }
+    }
+}

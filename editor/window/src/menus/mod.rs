@@ -1,0 +1,275 @@
+//! Menus as data. The menu bar, context menus, shortcuts and the command palette all read it.
+
+mod built_in;
+mod plugins;
+
+use egui::containers::menu::{MenuButton, SubMenuButton, menu_style};
+use egui::{
+    Atom, AtomExt, Button, Context, Event, KeyboardShortcut, Modifiers, Role, Style, Ui,
+    WidgetInfo, vec2,
+};
+use tenon_core::{Command, View};
+use tenon_schema::MenuRoot;
+use tenon_widgets::{Icon, glyph};
+
+pub use built_in::{creation, entity_context, play_controls};
+
+use crate::action::Action;
+use crate::prefs::Prefs;
+
+/// One menu of the bar.
+pub struct Menu {
+    title: &'static str,
+    /// The name by which plugins add to it.
+    root: Option<MenuRoot>,
+    entries: Vec<Entry>,
+}
+
+pub enum Entry {
+    Item(Item),
+    Submenu(String, Vec<Entry>),
+    Separator,
+}
+
+pub struct Item {
+    pub label: String,
+    pub action: Action,
+    pub enabled: bool,
+    pub icon: Option<Icon>,
+    /// The first is the one that is shown.
+    pub shortcuts: Vec<KeyboardShortcut>,
+    mark: Option<(Role, bool)>,
+    tooltip: String,
+    /// Whether its shortcut also works in a text field.
+    while_typing: bool,
+}
+
+impl Item {
+    pub fn new(label: impl Into<String>, action: impl Into<Action>) -> Self {
+        Self {
+            label: label.into(),
+            action: action.into(),
+            enabled: true,
+            icon: None,
+            shortcuts: Vec::new(),
+            mark: None,
+            tooltip: String::new(),
+            while_typing: false,
+        }
+    }
+
+    pub fn icon(self, icon: Icon) -> Self {
+        Self {
+            icon: Some(icon),
+            ..self
+        }
+    }
+
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
+    }
+
+    fn key(mut self, shortcut: KeyboardShortcut) -> Self {
+        self.shortcuts.push(shortcut);
+        self
+    }
+
+    fn global_key(self, shortcut: KeyboardShortcut) -> Self {
+        Self {
+            while_typing: true,
+            ..self.key(shortcut)
+        }
+    }
+
+    fn checked(self, on: bool) -> Self {
+        Self {
+            mark: Some((Role::MenuItemCheckBox, on)),
+            icon: on.then_some(Icon::Check),
+            ..self
+        }
+    }
+
+    fn chosen(self, on: bool) -> Self {
+        Self {
+            mark: Some((Role::MenuItemRadio, on)),
+            icon: Some(if on { Icon::CircleDot } else { Icon::Circle }),
+            ..self
+        }
+    }
+}
+
+impl From<Item> for Entry {
+    fn from(item: Item) -> Self {
+        Self::Item(item)
+    }
+}
+
+/// The whole menu bar, for one frame.
+pub struct Menus {
+    menus: Vec<Menu>,
+    /// What is wrong with the plugins' items.
+    pub problems: Vec<String>,
+}
+
+impl Menus {
+    pub fn new(view: Option<&View>, prefs: &Prefs) -> Self {
+        let mut menus = built_in::menus(view, prefs);
+        let problems = view
+            .map(|view| plugins::add(&mut menus, &view.menus))
+            .unwrap_or_default();
+        menus.retain(|menu| !menu.entries.is_empty());
+        Self { menus, problems }
+    }
+
+    /// Every item, with the titles of the menus that lead to it.
+    pub fn items(&self) -> Vec<(String, &Item)> {
+        items(&self.menus)
+    }
+
+    /// Draws the titles and the open menu. `open` remembers which plugins have been told of.
+    pub fn bar(&self, ui: &mut Ui, open: &mut Option<MenuRoot>, actions: &mut Vec<Action>) {
+        let before = open.take();
+        for menu in &self.menus {
+            let (_, shown) =
+                MenuButton::new(menu.title).ui(ui, |ui| show(ui, &menu.entries, actions));
+            if let (Some(_), Some(root)) = (shown, menu.root) {
+                *open = Some(root);
+            }
+        }
+        if *open != before {
+            actions.extend(open.map(|root| Command::MenuWillOpen(root).into()));
+        }
+    }
+
+    /// Takes the key presses that are shortcuts out of this frame's input.
+    pub fn shortcuts(&self, ctx: &Context, actions: &mut Vec<Action>) {
+        let typing = ctx.text_edit_focused();
+        let before = actions.len();
+        ctx.input_mut(|input| {
+            // A held button means a drag, or a flight through the viewport with its own keys.
+            if input.pointer.any_down() {
+                return;
+            }
+            input.events.retain(|event| {
+                let count = actions.len();
+                match event {
+                    Event::Key {
+                        key,
+                        modifiers,
+                        pressed: true,
+                        ..
+                    } => self.press(*modifiers, *key, typing, actions),
+                    Event::Copy if !typing => actions.push(Action::Copy),
+                    Event::Cut if !typing => actions.push(Action::Cut),
+                    Event::Paste(text) if !typing => actions.push(Action::Paste(text.clone())),
+                    _ => {}
+                }
+                actions.len() == count
+            });
+        });
+        if typing && actions.len() > before {
+            // The field then commits, so that Save and Play see what was typed.
+            ctx.memory_mut(|memory| memory.stop_text_input());
+        }
+    }
+
+    fn press(&self, modifiers: Modifiers, key: egui::Key, typing: bool, actions: &mut Vec<Action>) {
+        let pressed = |shortcut: &KeyboardShortcut| {
+            shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
+        };
+        let Some((_, item)) = self
+            .items()
+            .into_iter()
+            .find(|(_, item)| item.shortcuts.iter().any(pressed))
+        else {
+            return;
+        };
+        if item.while_typing || !typing {
+            item.choose_unopened(actions);
+        }
+    }
+}
+
+impl Item {
+    /// Chooses the item without its menu having opened.
+    pub fn choose_unopened(&self, actions: &mut Vec<Action>) {
+        match self.action {
+            // What is known of these may be out of date, so the core decides.
+            Action::Core(Command::Menu { root, .. }) => {
+                actions.extend([Command::MenuWillOpen(root).into(), self.action.clone()])
+            }
+            _ => actions.extend(self.enabled.then(|| self.action.clone())),
+        }
+    }
+}
+
+fn items(menus: &[Menu]) -> Vec<(String, &Item)> {
+    fn collect<'a>(trail: &str, entries: &'a [Entry], found: &mut Vec<(String, &'a Item)>) {
+        for entry in entries {
+            match entry {
+                Entry::Item(item) => found.push((trail.into(), item)),
+                Entry::Submenu(label, entries) => {
+                    collect(&format!("{trail}/{label}"), entries, found)
+                }
+                Entry::Separator => {}
+            }
+        }
+    }
+    let mut found = Vec::new();
+    menus
+        .iter()
+        .for_each(|menu| collect(menu.title, &menu.entries, &mut found));
+    found
+}
+
+/// The style of the bar's titles.
+pub fn bar_style(style: &mut Style) {
+    menu_style(style);
+    style.spacing.button_padding = vec2(8.0, 2.0);
+    style.spacing.item_spacing.x = 0.0;
+}
+
+/// Draws the inside of a menu.
+pub fn show(ui: &mut Ui, entries: &[Entry], actions: &mut Vec<Action>) {
+    ui.set_min_width(190.0);
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.spacing_mut().button_padding = vec2(6.0, 2.0);
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    let gutter = |icon: Option<Icon>| -> Atom<'_> {
+        icon.map(glyph)
+            .unwrap_or_default()
+            .atom_size(vec2(18.0, 16.0))
+    };
+    for entry in entries {
+        match entry {
+            Entry::Separator => _ = ui.separator(),
+            Entry::Submenu(label, entries) => {
+                let (response, _) = SubMenuButton::new((gutter(None), label.as_str()))
+                    .ui(ui, |ui| show(ui, entries, actions));
+                response.accessible_name(label);
+            }
+            Entry::Item(item) => {
+                let keys = item
+                    .shortcuts
+                    .first()
+                    .map(|keys| format!("    {}", ui.ctx().format_shortcut(keys)));
+                let button = Button::new((gutter(item.icon), item.label.as_str()))
+                    .shortcut_text(keys.unwrap_or_default());
+                let mut response = ui.add_enabled(item.enabled, button);
+                response.widget_info(|| match item.mark {
+                    Some((role, on)) => WidgetInfo::selected(role, item.enabled, on, &item.label),
+                    None => WidgetInfo::labeled(Role::MenuItem, item.enabled, &item.label),
+                });
+                if !item.tooltip.is_empty() {
+                    response = response
+                        .on_hover_text(&item.tooltip)
+                        .on_disabled_hover_text(&item.tooltip);
+                }
+                if response.clicked() {
+                    actions.push(item.action.clone());
+                    ui.close();
+                }
+            }
+        }
+    }
+}

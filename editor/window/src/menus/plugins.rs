@@ -1,0 +1,241 @@
+//! Puts the plugins' items into the editor's menus.
+
+use egui::{Key, KeyboardShortcut, Modifiers};
+use tenon_core::{Command, MenuEntry, MenuState};
+use tenon_schema::Value;
+
+use super::{Entry, Item, Menu, items};
+
+/// Adds `entries` after the built-in items, and says what could not be done as asked.
+pub fn add(menus: &mut [Menu], entries: &[MenuEntry]) -> Vec<String> {
+    let mut problems = Vec::new();
+    let mut added: Vec<Vec<Entry>> = menus.iter().map(|_| Vec::new()).collect();
+    let mut last_plugin = vec![None; menus.len()];
+    for entry in entries {
+        let Some(index) = menus
+            .iter()
+            .position(|menu| menu.root == Some(entry.item.root))
+        else {
+            continue;
+        };
+        let (menu, path) = (&menus[index], &entry.item.path);
+        let owner = format!("{}'s menu item {}/{path}", entry.plugin, menu.title);
+        let first = path.split('/').next().unwrap_or(path);
+        if menu
+            .entries
+            .iter()
+            .filter_map(label)
+            .any(|label| label.trim_end_matches('…') == first.trim_end_matches('…'))
+        {
+            problems.push(format!(
+                "{owner} is left out: the editor's own {}/{first} has that path",
+                menu.title
+            ));
+            continue;
+        }
+        let shortcut = entry.item.normal_shortcut().and_then(|text| {
+            free_shortcut(menus, &text)
+                .map_err(|reason| {
+                    problems.push(format!("{owner} cannot have the shortcut {text}: {reason}"))
+                })
+                .ok()
+        });
+        let list = &mut added[index];
+        let new_group = last_plugin[index].replace(&entry.plugin) != Some(&entry.plugin);
+        let joins_submenu = list.iter().filter_map(label).any(|label| label == first);
+        if new_group && !joins_submenu && !(list.is_empty() && menu.entries.is_empty()) {
+            list.push(Entry::Separator);
+        }
+        insert(list, path, entry, shortcut);
+    }
+    menus
+        .iter_mut()
+        .zip(added)
+        .for_each(|(menu, added)| menu.entries.extend(added));
+    problems
+}
+
+fn label(entry: &Entry) -> Option<&str> {
+    match entry {
+        Entry::Item(Item { label, .. }) | Entry::Submenu(label, _) => Some(label),
+        Entry::Separator => None,
+    }
+}
+
+fn free_shortcut(built_in: &[Menu], text: &str) -> Result<KeyboardShortcut, String> {
+    let (mut modifiers, mut keys) = (Modifiers::NONE, Vec::new());
+    for part in text.split('+') {
+        match part {
+            "Ctrl" => modifiers |= Modifiers::COMMAND,
+            "Alt" => modifiers |= Modifiers::ALT,
+            "Shift" => modifiers |= Modifiers::SHIFT,
+            name => {
+                let spelt = || {
+                    Key::ALL
+                        .iter()
+                        .copied()
+                        .find(|key| key.name().eq_ignore_ascii_case(&name.replace(' ', "")))
+                };
+                keys.push(
+                    Key::from_name(name)
+                        .or_else(spelt)
+                        .ok_or(format!("there is no key called `{name}`"))?,
+                );
+            }
+        }
+    }
+    let [key] = keys[..] else {
+        return Err("it needs exactly one key besides Ctrl, Alt and Shift".into());
+    };
+    let shortcut = KeyboardShortcut::new(modifiers, key);
+    match items(built_in)
+        .into_iter()
+        .find(|(_, item)| item.shortcuts.contains(&shortcut))
+    {
+        Some((trail, item)) => Err(format!("the editor's own {trail}/{} has it", item.label)),
+        None => Ok(shortcut),
+    }
+}
+
+fn insert(
+    list: &mut Vec<Entry>,
+    path: &str,
+    entry: &MenuEntry,
+    shortcut: Option<KeyboardShortcut>,
+) {
+    let Some((first, rest)) = path.split_once('/') else {
+        return list.push(leaf(path, entry, shortcut));
+    };
+    let existing = list.iter_mut().find_map(|existing| match existing {
+        Entry::Submenu(label, inner) if label == first => Some(inner),
+        _ => None,
+    });
+    if let Some(inner) = existing {
+        return insert(inner, rest, entry, shortcut);
+    }
+    let mut inner = Vec::new();
+    insert(&mut inner, rest, entry, shortcut);
+    list.push(Entry::Submenu(first.into(), inner));
+}
+
+fn leaf(label: &str, entry: &MenuEntry, shortcut: Option<KeyboardShortcut>) -> Entry {
+    let item = |label: &str, value, shortcut: Option<KeyboardShortcut>| Item {
+        enabled: entry.enabled,
+        tooltip: entry.item.tooltip.clone(),
+        shortcuts: shortcut.into_iter().collect(),
+        ..Item::new(
+            label,
+            Command::Menu {
+                root: entry.item.root,
+                path: entry.item.path.clone(),
+                value,
+            },
+        )
+    };
+    match &entry.state {
+        MenuState::Command => item(label, None, shortcut).into(),
+        MenuState::Toggle(on) => item(label, None, shortcut).checked(*on).into(),
+        MenuState::Radio { choices, chosen } => {
+            // The shortcut steps through the choices.
+            let after = choices
+                .iter()
+                .position(|(name, _)| name == chosen)
+                .map_or(0, |index| (index + 1) % choices.len());
+            let choices = choices.iter().enumerate().map(|(index, (name, label))| {
+                item(
+                    label,
+                    Some(Value::String(name.clone())),
+                    shortcut.filter(|_| index == after),
+                )
+                .chosen(name == chosen)
+                .into()
+            });
+            Entry::Submenu(label.into(), choices.collect())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tenon_core::View;
+    use tenon_schema::{MenuItem, MenuRoot, MenuTarget};
+
+    use super::*;
+    use crate::menus::Menus;
+    use crate::prefs::Prefs;
+
+    fn menus(items: &[(&str, MenuRoot, &str, &str)]) -> Menus {
+        let entry = |&(plugin, root, path, shortcut): &(&str, MenuRoot, &str, &str)| MenuEntry {
+            plugin: plugin.into(),
+            item: MenuItem {
+                root,
+                path: path.into(),
+                shortcut: shortcut.into(),
+                tooltip: String::new(),
+                persist: true,
+                target: MenuTarget::Command(0),
+            },
+            state: MenuState::Command,
+            enabled: true,
+        };
+        let view = View {
+            menus: items.iter().map(entry).collect(),
+            ..View::default()
+        };
+        Menus::new(Some(&view), &Prefs::default())
+    }
+
+    fn labels<'a>(menus: &'a Menus, title: &str) -> Option<Vec<&'a str>> {
+        let menu = menus.menus.iter().find(|menu| menu.title == title)?;
+        Some(
+            menu.entries
+                .iter()
+                .map(|entry| label(entry).unwrap_or("-"))
+                .collect(),
+        )
+    }
+
+    #[test]
+    fn items_are_grouped_by_plugin_after_the_editors_own() {
+        let menus = menus(&[
+            ("A", MenuRoot::File, "Export", ""),
+            ("A", MenuRoot::Debug, "Pulse/Fast", ""),
+            ("A", MenuRoot::Debug, "Dump", ""),
+            ("B", MenuRoot::Debug, "Cheat", ""),
+            ("B", MenuRoot::Debug, "Pulse/Reset", ""),
+        ]);
+        assert!(
+            labels(&menus, "File")
+                .unwrap()
+                .ends_with(&["Quit", "-", "Export"])
+        );
+        assert_eq!(
+            labels(&menus, "Debug").unwrap(),
+            ["Pulse", "Dump", "-", "Cheat"]
+        );
+        assert_eq!(labels(&menus, "Tools"), None);
+        assert_eq!(
+            menus
+                .items()
+                .iter()
+                .filter(|(trail, _)| trail == "Debug/Pulse")
+                .count(),
+            2
+        );
+    }
+
+    #[test]
+    fn a_clash_with_the_editor_names_both_owners() {
+        let menus = menus(&[
+            ("A", MenuRoot::File, "Save", ""),
+            ("B", MenuRoot::Tools, "Snap", "cmd+s"),
+            ("C", MenuRoot::Tools, "Warp", "Ctrl+Banana"),
+        ]);
+        let expected = [
+            "A's menu item File/Save is left out: the editor's own File/Save has that path",
+            "B's menu item Tools/Snap cannot have the shortcut Ctrl+S: the editor's own File/Save has it",
+            "C's menu item Tools/Warp cannot have the shortcut Ctrl+Banana: there is no key called `Banana`",
+        ];
+        assert_eq!(menus.problems, expected);
+    }
+}

@@ -1,0 +1,597 @@
+//! The tree of entities. Only the rows in view are drawn.
+
+use std::sync::Arc;
+
+use egui::text::{CCursor, CCursorRange};
+use egui::{
+    DragAndDrop, Id, Key, Modifiers, Popup, Rect, Response, Role, ScrollArea, Sense, Stroke,
+    StrokeKind, TextEdit, Ui, WidgetInfo, pos2, vec2,
+};
+use tenon_core::{Command, Look, Node, Origin, Outline, View};
+use tenon_schema::{Entity, FastSet};
+use tenon_widgets::{Dragged, Hidden, Icon, Palette, icon_button, search_field};
+
+use super::rows::{Rows, Tree, descend};
+use crate::action::Action;
+use crate::look::{Query, ROW_HEIGHT, highlight, paint_icon, paint_label, placeholder};
+use crate::menus;
+
+const INDENT: f32 = 14.0;
+const BUTTON_WIDTH: f32 = 20.0;
+
+#[derive(Default)]
+pub struct Hierarchy {
+    search: String,
+    rows: Rows,
+    /// During a search, the rows instead.
+    matches: Option<Vec<Entity>>,
+    /// The outline's revision that the rows are for.
+    built: Option<u64>,
+    selection: Vec<Entity>,
+    selected: FastSet<Entity>,
+    /// Where a range selected with Shift starts.
+    anchor: Option<Entity>,
+    scroll_to: Option<Entity>,
+    renaming: Option<Renaming>,
+}
+
+struct Renaming {
+    entity: Entity,
+    text: String,
+    started: bool,
+}
+
+impl Hierarchy {
+    pub fn rename(&mut self, view: &View) {
+        let Some((&entity, node)) = view
+            .selection
+            .last()
+            .and_then(|entity| Some((entity, view.outline.get(*entity)?)))
+        else {
+            return;
+        };
+        self.renaming = Some(Renaming {
+            entity,
+            text: node.name.clone(),
+            started: false,
+        });
+        self.reveal(&view.outline, entity);
+    }
+
+    /// `focused` gives it the arrow keys.
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        hidden: &mut Hidden,
+        focused: bool,
+        actions: &mut Vec<Action>,
+    ) {
+        ui.horizontal(|ui| {
+            let add = icon_button(ui, Icon::Plus, "Add Entity");
+            Popup::menu(&add)
+                .show(|ui| menus::show(ui, &menus::creation(view, Action::Spawn), actions));
+            if search_field(ui, &mut self.search, "Search entities").changed() {
+                self.built = None;
+            }
+        });
+        if focused
+            && ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none())
+        {
+            self.arrow_keys(ui, view, actions);
+        }
+        self.refresh(view);
+
+        let background = ui
+            .interact(
+                ui.available_rect_before_wrap(),
+                Id::unique("hierarchy"),
+                Sense::click(),
+            )
+            .accessible_name("Hierarchy background");
+        let count = self.len();
+        if count == 0 {
+            placeholder(
+                ui,
+                if self.matches.is_some() {
+                    "No entity has that name."
+                } else {
+                    "Add an entity with +, or drag one here from Assets."
+                },
+            );
+        }
+        ui.spacing_mut().item_spacing.y = 0.0;
+        // One spare row leaves room to drop after the last.
+        ScrollArea::vertical()
+            .auto_shrink(false)
+            .animated(false)
+            .show_rows(ui, ROW_HEIGHT, count + 1, |ui, range| {
+                let area = ui.max_rect();
+                let rect_of = |row: usize| {
+                    let top = area.top() + (row as f32 - range.start as f32) * ROW_HEIGHT;
+                    Rect::from_min_size(pos2(area.left(), top), vec2(area.width(), ROW_HEIGHT))
+                };
+                if let Some(row) = self
+                    .scroll_to
+                    .take()
+                    .and_then(|entity| self.row_of(&view.outline, entity))
+                {
+                    ui.scroll_to_rect(rect_of(row), None);
+                }
+                for row in range.clone() {
+                    if let Some((entity, depth)) = self.get(&view.outline, row) {
+                        self.row(ui, rect_of(row), (entity, depth), view, hidden, actions);
+                    }
+                }
+                let below = background.rect.with_min_y(rect_of(count).top());
+                if let Some(dragged) = droppable(ui, below) {
+                    ui.painter().hline(
+                        below.x_range(),
+                        below.top(),
+                        Stroke::new(2.0, Palette::of(ui).accent),
+                    );
+                    drop_if_released(ui, &dragged, None, None, actions);
+                }
+                scroll_near_edges(ui, background.rect);
+            });
+        if background.clicked() {
+            actions.push(Command::Select(Vec::new()).into());
+        }
+        background.context_menu(|ui| menus::show(ui, &menus::entity_context(view, false), actions));
+    }
+
+    fn refresh(&mut self, view: &View) {
+        let outline = &view.outline;
+        if self.selection != view.selection {
+            let newly_active = view
+                .selection
+                .last()
+                .filter(|active| !self.selected.contains(active));
+            if let Some(&active) = newly_active {
+                self.reveal(outline, active);
+            }
+            self.selection.clone_from(&view.selection);
+            self.selected = view.selection.iter().copied().collect();
+        }
+        if self.built.replace(outline.revision()) != Some(outline.revision()) {
+            self.rows.rebuild(outline);
+            let query = Query::new(&self.search);
+            let matching = |&entity: &Entity| {
+                outline
+                    .get(entity)
+                    .is_some_and(|node| query.matches(&node.name))
+            };
+            self.matches = (!query.is_empty())
+                .then(|| descend(outline, outline.roots()).filter(matching).collect());
+        }
+    }
+
+    fn reveal(&mut self, outline: &Outline, entity: Entity) {
+        for ancestor in std::iter::successors(outline.parent(entity), |&at| outline.parent(at)) {
+            self.set_open(ancestor, true);
+        }
+        self.scroll_to = Some(entity);
+    }
+
+    fn set_open(&mut self, entity: Entity, open: bool) {
+        if self.rows.is_open(entity) != open {
+            self.rows.set_open(entity, open);
+            self.built = None;
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.matches.as_ref().map_or(self.rows.len(), Vec::len)
+    }
+
+    fn get(&self, outline: &Outline, row: usize) -> Option<(Entity, usize)> {
+        match &self.matches {
+            Some(matches) => Some((*matches.get(row)?, 0)),
+            None => self.rows.get(outline, row),
+        }
+    }
+
+    fn row_of(&self, outline: &Outline, entity: Entity) -> Option<usize> {
+        match &self.matches {
+            Some(matches) => matches.iter().position(|&found| found == entity),
+            None => self.rows.row_of(outline, entity),
+        }
+    }
+
+    fn row(
+        &mut self,
+        ui: &mut Ui,
+        rect: Rect,
+        (entity, depth): (Entity, usize),
+        view: &View,
+        hidden: &mut Hidden,
+        actions: &mut Vec<Action>,
+    ) {
+        let Some(node) = view.outline.get(entity) else {
+            return;
+        };
+        let (palette, id) = (Palette::of(ui), Id::unique(("hierarchy", entity)));
+        let response = ui.interact(rect, id, Sense::click_and_drag());
+        let selected = self.selected.contains(&entity);
+        highlight(ui, &response, Role::TreeItem, &node.name, selected);
+
+        let left = rect.left() + depth as f32 * INDENT;
+        let cell =
+            |left: f32, width: f32| Rect::from_x_y_ranges(left..=left + width, rect.y_range());
+        if !node.children.is_empty() && self.matches.is_none() {
+            let open = self.rows.is_open(entity);
+            let (icon, verb) = if open {
+                (Icon::ChevronDown, "Collapse")
+            } else {
+                (Icon::ChevronRight, "Expand")
+            };
+            if row_button(
+                ui,
+                cell(left, 16.0),
+                id.with("open"),
+                Some(icon),
+                verb,
+                node,
+            )
+            .clicked()
+            {
+                let depth = if ui.input(|input| input.modifiers.alt) {
+                    usize::MAX
+                } else {
+                    1
+                };
+                descend(&view.outline, &[entity])
+                    .take(depth)
+                    .for_each(|under| self.set_open(under, !open));
+            }
+        }
+
+        let dimmed = hidden.hides(&view.outline, entity);
+        let mut right = rect.right() - 4.0;
+        let switches = [
+            (
+                &mut hidden.hidden,
+                [(Icon::Eye, "Hide"), (Icon::EyeOff, "Show")],
+            ),
+            (
+                &mut hidden.locked,
+                [(Icon::LockOpen, "Lock"), (Icon::Lock, "Unlock")],
+            ),
+        ];
+        let mut label = rect.with_min_x(left + 13.0);
+        for (index, (set, looks)) in switches.into_iter().enumerate() {
+            right -= BUTTON_WIDTH;
+            let on = set.contains(&entity);
+            let (icon, verb) = looks[usize::from(on)];
+            let icon = (on || response.contains_pointer()).then_some(icon);
+            if icon.is_some() {
+                label.max.x = right;
+            }
+            if row_button(
+                ui,
+                cell(right, BUTTON_WIDTH),
+                id.with(index),
+                icon,
+                verb,
+                node,
+            )
+            .on_hover_text(verb)
+            .clicked()
+                && !set.remove(&entity)
+            {
+                set.insert(entity);
+            }
+        }
+
+        let color = match node.origin {
+            Origin::Document => palette.text,
+            Origin::Prefab(_) | Origin::InPrefab => palette.prefab,
+            Origin::Spawned => palette.good,
+        };
+        let (icon, tint) = match (&node.origin, node.look) {
+            (Origin::Prefab(_), _) => (Icon::Package, palette.prefab),
+            (_, Look::Empty) => (Icon::CircleDashed, palette.weak),
+            (_, Look::Mesh) => (Icon::Box, palette.accent),
+            (_, Look::Light) => (Icon::Lightbulb, palette.warning),
+            (_, Look::Camera) => (Icon::Video, palette.good),
+        };
+        let fade = if dimmed { 0.45 } else { 1.0 };
+        paint_label(
+            ui,
+            label,
+            (icon, tint.gamma_multiply(fade)),
+            &node.name,
+            color.gamma_multiply(fade),
+        );
+        if self
+            .renaming
+            .as_ref()
+            .is_some_and(|renaming| renaming.entity == entity)
+        {
+            self.name_field(ui, rect.with_min_x(label.left() + 21.0), node, actions);
+        }
+
+        if response.double_clicked() && self.anchor == Some(entity) {
+            actions.push(Action::Frame);
+        } else if response.clicked() {
+            self.click(view, entity, ui.input(|input| input.modifiers), actions);
+        } else if response.secondary_clicked() && !selected {
+            self.click(view, entity, Modifiers::NONE, actions);
+        } else if response.drag_started_by(egui::PointerButton::Primary) {
+            let entities = if selected {
+                view.selection.clone()
+            } else {
+                vec![entity]
+            };
+            DragAndDrop::set_payload(ui.ctx(), Dragged::Entities(entities));
+        }
+        response.context_menu(|ui| menus::show(ui, &menus::entity_context(view, true), actions));
+        self.drop_on_row(ui, rect.with_min_x(left), entity, &view.outline, actions);
+    }
+
+    fn name_field(&mut self, ui: &mut Ui, rect: Rect, node: &Node, actions: &mut Vec<Action>) {
+        let Some(renaming) = &mut self.renaming else {
+            return;
+        };
+        let id = Id::unique("entity name");
+        if !std::mem::replace(&mut renaming.started, true) {
+            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+            state.cursor.set_char_range(Some(CCursorRange::two(
+                CCursor::new(0),
+                CCursor::new(renaming.text.chars().count()),
+            )));
+            state.store(ui.ctx(), id);
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        let field = ui
+            .place(
+                rect,
+                TextEdit::singleline(&mut renaming.text)
+                    .id(id)
+                    .align(egui::Align2::LEFT_CENTER),
+            )
+            .accessible_name("New name");
+        if !ui.memory(|memory| memory.has_focus(field.id)) {
+            if renaming.text != node.name && !ui.input(|input| input.key_pressed(Key::Escape)) {
+                actions.push(
+                    Command::Rename {
+                        entity: renaming.entity,
+                        name: renaming.text.clone(),
+                    }
+                    .into(),
+                );
+            }
+            self.renaming = None;
+        }
+    }
+
+    fn click(
+        &mut self,
+        view: &View,
+        entity: Entity,
+        modifiers: Modifiers,
+        actions: &mut Vec<Action>,
+    ) {
+        let outline = &view.outline;
+        let anchor = self
+            .anchor
+            .filter(|anchor| self.selected.contains(anchor))
+            .or(view.selection.last().copied());
+        let range = anchor
+            .filter(|_| modifiers.shift)
+            .and_then(|anchor| self.row_of(outline, anchor))
+            .zip(self.row_of(outline, entity));
+        let selection = if let Some((from, to)) = range {
+            let mut between: Vec<_> = (from.min(to)..=from.max(to))
+                .filter_map(|row| Some(self.get(outline, row)?.0))
+                .collect();
+            if to < from {
+                between.reverse();
+            }
+            between
+        } else if modifiers.command {
+            let others = view
+                .selection
+                .iter()
+                .copied()
+                .filter(|&other| other != entity);
+            others
+                .chain((!self.selected.contains(&entity)).then_some(entity))
+                .collect()
+        } else {
+            vec![entity]
+        };
+        self.anchor = if range.is_some() {
+            anchor
+        } else {
+            Some(entity)
+        };
+        actions.push(Command::Select(selection).into());
+    }
+
+    fn arrow_keys(&mut self, ui: &Ui, view: &View, actions: &mut Vec<Action>) {
+        let (outline, Some(&active)) = (&view.outline, view.selection.last()) else {
+            return;
+        };
+        let keys = [
+            Key::ArrowUp,
+            Key::ArrowDown,
+            Key::ArrowLeft,
+            Key::ArrowRight,
+        ];
+        let Some(key) = keys
+            .into_iter()
+            .find(|&key| ui.input(|input| input.key_pressed(key)))
+        else {
+            return;
+        };
+        let neighbour = |step| {
+            Some(
+                self.get(
+                    outline,
+                    self.row_of(outline, active)?.checked_add_signed(step)?,
+                )?
+                .0,
+            )
+        };
+        let target = match key {
+            Key::ArrowUp => neighbour(-1),
+            Key::ArrowDown => neighbour(1),
+            Key::ArrowLeft
+                if !self.rows.is_open(active) || outline.children(Some(active)).is_empty() =>
+            {
+                outline.parent(active)
+            }
+            _ => return self.set_open(active, key == Key::ArrowRight),
+        };
+        if let Some(target) = target {
+            let shift = ui.input(|input| input.modifiers.shift);
+            self.click(
+                view,
+                target,
+                Modifiers {
+                    shift,
+                    ..Modifiers::NONE
+                },
+                actions,
+            );
+        }
+    }
+
+    /// The middle of a row takes a drop as a child, and its edges as a neighbour.
+    fn drop_on_row(
+        &mut self,
+        ui: &Ui,
+        rect: Rect,
+        entity: Entity,
+        outline: &Outline,
+        actions: &mut Vec<Action>,
+    ) {
+        let Some(dragged) = droppable(ui, rect.with_min_x(ui.max_rect().left())) else {
+            return;
+        };
+        let moving = |entity: &Entity| matches!(&*dragged, Dragged::Entities(entities) if entities.contains(entity));
+        if moving(&entity) {
+            return;
+        }
+        let stroke = Stroke::new(2.0, Palette::of(ui).accent);
+        let height = ui
+            .input(|input| input.pointer.interact_pos())
+            .map_or(0.5, |at| (at.y - rect.top()) / rect.height());
+        let parent = outline.parent(entity);
+        let (parent, before) = if height < 0.25 {
+            ui.painter().hline(rect.x_range(), rect.top(), stroke);
+            (parent, Some(entity))
+        } else if height > 0.75 {
+            ui.painter().hline(rect.x_range(), rect.bottom(), stroke);
+            let children = outline.children(Some(entity));
+            let (parent, following) = if self.rows.is_open(entity) && !children.is_empty() {
+                (Some(entity), children)
+            } else {
+                (
+                    parent,
+                    outline
+                        .children(parent)
+                        .rsplit(|&sibling| sibling == entity)
+                        .next()
+                        .unwrap_or_default(),
+                )
+            };
+            (
+                parent,
+                following.iter().copied().find(|sibling| !moving(sibling)),
+            )
+        } else {
+            ui.painter()
+                .rect_stroke(rect, 4.0, stroke, StrokeKind::Inside);
+            (Some(entity), None)
+        };
+        if let (true, Some(parent)) = (
+            drop_if_released(ui, &dragged, parent, before, actions),
+            parent,
+        ) {
+            self.set_open(parent, true);
+        }
+    }
+}
+
+fn row_button(
+    ui: &Ui,
+    rect: Rect,
+    id: Id,
+    icon: Option<Icon>,
+    verb: &str,
+    node: &Node,
+) -> Response {
+    let response = ui.interact(rect, id, Sense::CLICK);
+    response
+        .widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{verb} {}", node.name)));
+    if let Some(icon) = icon {
+        let palette = Palette::of(ui);
+        paint_icon(
+            ui,
+            rect.center(),
+            icon,
+            13.0,
+            if response.hovered() {
+                palette.text
+            } else {
+                palette.weak
+            },
+        );
+    }
+    response
+}
+
+/// What is being dragged over `rect`, if the hierarchy can take it.
+fn droppable(ui: &Ui, rect: Rect) -> Option<Arc<Dragged>> {
+    let dragged = DragAndDrop::payload::<Dragged>(ui.ctx())?;
+    let takes = matches!(*dragged, Dragged::Entities(_)) || dragged.spawnable().is_some();
+    (takes && ui.rect_contains_pointer(rect)).then_some(dragged)
+}
+
+fn drop_if_released(
+    ui: &Ui,
+    dragged: &Dragged,
+    parent: Option<Entity>,
+    before: Option<Entity>,
+    actions: &mut Vec<Action>,
+) -> bool {
+    let released = ui.input(|input| input.pointer.primary_released());
+    if released {
+        DragAndDrop::clear_payload(ui.ctx());
+        actions.extend(match dragged {
+            Dragged::Entities(entities) => Some(
+                Command::Reparent {
+                    entities: entities.clone(),
+                    parent,
+                    before,
+                }
+                .into(),
+            ),
+            _ => dragged.spawnable().map(|what| match parent {
+                Some(_) => Command::Spawn {
+                    name: String::new(),
+                    what,
+                    parent,
+                    at: None,
+                }
+                .into(),
+                None => Action::Spawn(what),
+            }),
+        });
+    }
+    released
+}
+
+fn scroll_near_edges(ui: &Ui, area: Rect) {
+    let Some(at) = droppable(ui, area).and(ui.input(|input| input.pointer.interact_pos())) else {
+        return;
+    };
+    let push =
+        (area.top() + ROW_HEIGHT - at.y).max(0.0) - (at.y - area.bottom() + ROW_HEIGHT).max(0.0);
+    if push != 0.0 {
+        ui.scroll_with_delta(vec2(0.0, push));
+        ui.ctx().request_repaint();
+    }
+}

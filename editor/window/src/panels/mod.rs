@@ -1,0 +1,14 @@
+//! The panels that the window draws itself. Each reads the view, and asks for actions.
+
+mod assets;
+mod console;
+mod hierarchy;
+pub mod plugins;
+mod rows;
+pub mod shelves;
+pub mod tools;
+
+pub use assets::Assets;
+pub use console::ConsolePanel;
+pub use hierarchy::Hierarchy;
+pub use rows::descend;

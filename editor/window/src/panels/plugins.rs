@@ -1,0 +1,265 @@
+//! The state of the plugins' code: the build, its problems, and what it declares.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use egui::{Align2, Grid, RichText, ScrollArea, Ui};
+use tenon_build::Diagnostic;
+use tenon_core::{BuildStatus, Command, View};
+use tenon_schema::{Level, Role, SourceLine, TypeDescriptor};
+use tenon_widgets::{Icon, Palette, button};
+
+use super::shelves;
+use crate::action::Action;
+use crate::look::{first_line, level_icon, list_row, paint_label, paint_text};
+
+pub fn ui(ui: &mut Ui, view: &View, plugins_dir: &Path, actions: &mut Vec<Action>) {
+    toolbar(ui, &view.build, plugins_dir, actions);
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        problems(ui, &view.build, actions);
+        summary(ui, view);
+        types(ui, view, actions);
+    });
+}
+
+fn toolbar(ui: &mut Ui, build: &BuildStatus, plugins_dir: &Path, actions: &mut Vec<Action>) {
+    ui.horizontal_wrapped(|ui| {
+        let mut offer = |ui: &mut Ui, enabled, icon, label, action: Action| {
+            actions.extend(
+                ui.add_enabled_ui(enabled, |ui| button(ui, icon, label))
+                    .inner
+                    .clicked()
+                    .then_some(action),
+            );
+        };
+        if !plugins_dir.exists() {
+            return offer(
+                ui,
+                true,
+                Icon::FolderPlus,
+                "Create plugins folder",
+                Action::CreatePlugins,
+            );
+        }
+        offer(
+            ui,
+            true,
+            Icon::Hammer,
+            "Build",
+            if build.needs_trust {
+                Action::Review
+            } else {
+                Command::Build.into()
+            },
+        );
+        offer(
+            ui,
+            build.building,
+            Icon::X,
+            "Cancel",
+            Command::CancelBuild.into(),
+        );
+        offer(
+            ui,
+            true,
+            Icon::Code,
+            "Open in code editor",
+            Action::OpenCode,
+        );
+        offer(
+            ui,
+            true,
+            Icon::FolderOpen,
+            "Reveal folder",
+            Action::RevealFolder(plugins_dir.into()),
+        );
+        let mut rebuild = build.rebuild_on_save;
+        if ui.checkbox(&mut rebuild, "Rebuild on save").changed() {
+            actions.push(Command::RebuildOnSave(rebuild).into());
+        }
+    });
+}
+
+/// Where a diagnostic points, if anywhere.
+pub fn source_of(diagnostic: &Diagnostic) -> Option<SourceLine> {
+    let file = diagnostic.file.display().to_string();
+    (!file.is_empty()).then_some(SourceLine {
+        file,
+        line: diagnostic.line.max(1) as u32,
+    })
+}
+
+fn problems(ui: &mut Ui, build: &BuildStatus, actions: &mut Vec<Action>) {
+    let mut row = |level, text: &str, detail: &str, source: Option<SourceLine>| {
+        let palette = Palette::of(ui);
+        let response = list_row(ui, first_line(text), false).on_hover_ui(|ui| {
+            ui.set_max_width(760.0);
+            ui.monospace(detail.trim_end());
+        });
+        let mut rect = response.rect.with_max_x(response.rect.right() - 10.0);
+        if let Some(source) = source {
+            let place = rect.with_min_x(rect.center().x);
+            rect.max.x = paint_text(
+                ui,
+                place,
+                Align2::RIGHT_CENTER,
+                source.to_string(),
+                palette.accent,
+            )
+            .left()
+                - 10.0;
+            actions.extend(
+                response
+                    .on_hover_cursor(egui::CursorIcon::PointingHand)
+                    .clicked()
+                    .then_some(Action::OpenSource(source)),
+            );
+        }
+        paint_label(
+            ui,
+            rect,
+            level_icon(ui, level),
+            first_line(text),
+            palette.text,
+        );
+    };
+    let (errors, warnings): (Vec<_>, Vec<_>) = build
+        .diagnostics
+        .iter()
+        .partition(|found| found.level == tenon_build::Level::Error);
+    errors.iter().for_each(|error| {
+        row(
+            Level::Error,
+            &error.message,
+            &error.rendered,
+            source_of(error),
+        )
+    });
+    for (name, report) in &build.switched_off {
+        let text = format!("{name} is switched off: {report}");
+        row(Level::Error, &text, &text, report.fault.source.clone());
+    }
+    warnings.iter().for_each(|warning| {
+        row(
+            Level::Warning,
+            &warning.message,
+            &warning.rendered,
+            source_of(warning),
+        )
+    });
+    if let (Some(failure), true) = (&build.failure, errors.is_empty()) {
+        ui.add(
+            egui::Label::new(
+                RichText::new(failure)
+                    .monospace()
+                    .color(Palette::of(ui).error),
+            )
+            .selectable(true)
+            .wrap(),
+        );
+    }
+}
+
+fn summary(ui: &mut Ui, view: &View) {
+    let build = &view.build;
+    ui.add_space(4.0);
+    if build.revision == 0 {
+        ui.weak("No plugin code is live yet.");
+        return;
+    }
+    let mut facts = |facts: Vec<(String, String)>| {
+        ui.horizontal_wrapped(|ui| {
+            for (name, value) in facts {
+                ui.weak(name);
+                ui.label(value);
+                ui.add_space(10.0);
+            }
+        });
+    };
+    let age = build
+        .built_at
+        .and_then(|at| SystemTime::now().duration_since(at).ok())
+        .unwrap_or_default();
+    facts(vec![
+        ("Revision".into(), build.revision.to_string()),
+        ("Built".into(), ago(age)),
+        ("Compiler".into(), first_line(&build.compiler).into()),
+        (
+            "Guest memory".into(),
+            format!("{:.1} MiB", view.guest_memory as f64 / f64::from(1 << 20)),
+        ),
+    ]);
+    facts(
+        build
+            .stages
+            .iter()
+            .map(|&(stage, time)| (tenon_schema::label_of(stage), format!("{time:.1?}")))
+            .collect(),
+    );
+}
+
+fn ago(age: Duration) -> String {
+    match age.as_secs() / 60 {
+        0 => "just now".into(),
+        minutes @ 1..120 => format!("{minutes} min ago"),
+        minutes => format!("{} h ago", minutes / 60),
+    }
+}
+
+fn types(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
+    if view.catalog.plugin_types().is_empty() {
+        return;
+    }
+    ui.separator();
+    Grid::new("types")
+        .striped(true)
+        .spacing([28.0, 2.0])
+        .min_row_height(20.0)
+        .show(ui, |ui| {
+            for heading in ["Type", "Instances", "Time a frame", "Role"] {
+                ui.weak(heading);
+            }
+            ui.end_row();
+            for descriptor in view.catalog.plugin_types() {
+                let usage = view
+                    .usage
+                    .get(&descriptor.name)
+                    .copied()
+                    .unwrap_or_default();
+                match &descriptor.source {
+                    Some(source) => actions.extend(
+                        ui.link(&descriptor.name)
+                            .on_hover_text(source.to_string())
+                            .clicked()
+                            .then(|| Action::OpenSource(source.clone())),
+                    ),
+                    None => _ = ui.label(&descriptor.name),
+                }
+                ui.label(usage.instances.to_string());
+                ui.label(if usage.frame_time.is_zero() {
+                    "–".into()
+                } else {
+                    format!("{:.1?}", usage.frame_time)
+                });
+                ui.add(egui::Label::new(role(descriptor)).wrap());
+                ui.end_row();
+            }
+        });
+}
+
+fn role(descriptor: &TypeDescriptor) -> String {
+    let role = match descriptor.role {
+        Role::Kind(shelf) => format!("Kind, on the {} shelf", shelves::title(shelf)),
+        role => format!("{role:?}"),
+    };
+    let paths: Vec<_> = descriptor
+        .menu_items
+        .iter()
+        .map(|item| format!("{:?}/{}", item.root, item.path))
+        .collect();
+    if paths.is_empty() {
+        role
+    } else {
+        format!("{role}: {}", paths.join(", "))
+    }
+}

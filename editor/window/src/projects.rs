@@ -1,0 +1,35 @@
+//! Making projects, and parts of them, from the window.
+
+use std::path::Path;
+
+use anyhow::Context as _;
+use tenon_core::Project;
+
+/// Writes a new project, which its author has no need to be asked about.
+pub fn create(dir: &Path, user_dir: &Path) -> anyhow::Result<Project> {
+    let project = Project::create(dir)?;
+    tenon_core::trust(user_dir, project.dir())?;
+    Ok(project)
+}
+
+/// Gives the project in `dir` the `plugins/` folder of a new one.
+pub fn create_plugins(dir: &Path) -> anyhow::Result<()> {
+    let failed = || format!("cannot create the plugins folder in {}", dir.display());
+    let scratch = tempfile::tempdir_in(dir).with_context(failed)?;
+    let fresh = Project::create(scratch.path())?;
+    // A rename never replaces a folder that holds something.
+    std::fs::rename(fresh.plugins_dir(), dir.join("plugins")).with_context(failed)
+}
+
+/// What to call the project in `dir`.
+pub fn name(dir: &Path) -> String {
+    dir.file_name()
+        .unwrap_or(dir.as_os_str())
+        .display()
+        .to_string()
+}
+
+/// Whether `dir` looks like a project whose `plugins/` folder is gone.
+pub fn lacks_only_plugins(dir: &Path) -> bool {
+    dir.join("Cargo.toml").is_file() && dir.join("scenes").is_dir() && !dir.join("plugins").exists()
+}

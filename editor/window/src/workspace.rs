@@ -1,0 +1,263 @@
+//! One open project: its core, and the state of its panels. Dropping it leaves nothing of either.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use eframe::egui_wgpu::RenderState;
+use egui::{
+    Area, CentralPanel, Context, DragAndDrop, Frame, Id, Key, Order, Stroke, StrokeKind, Ui, vec2,
+};
+use egui_tiles::Tree;
+use tenon_core::{
+    Command, Console, Core, Error, Options, Pending, PlayState, Project, Reply, Spawnable, View,
+};
+use tenon_inspector::{Inspector, Request};
+use tenon_schema::Role;
+use tenon_viewport::{Thumbnails, Viewport};
+use tenon_widgets::{Dragged, FileKind, Hidden, Icon, Palette, file_icon, glyph};
+
+use crate::action::{Action, Leave};
+use crate::bars;
+use crate::dialogs::{Notices, Question};
+use crate::dock::{self, Pane};
+use crate::look::{short_name, spawnable_icon};
+use crate::panels::{self, Assets, ConsolePanel, Hierarchy};
+
+/// How often to look for an answer of the core's that the window waits for.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(30);
+
+/// What to do with an answer of the core's.
+pub enum Sequel {
+    /// Put the text on the clipboard, and then send this.
+    Copied(Option<Command>),
+    Saved(Option<Leave>),
+    /// The view now shows everything that was sent before, so it can tell whether work is unsaved.
+    CaughtUp(Leave),
+    Opened(Leave),
+}
+
+pub struct Workspace {
+    pub core: Core,
+    pub notices: Notices,
+    pub hierarchy: Hierarchy,
+    pub assets: Assets,
+    pub viewport: Viewport,
+    /// The panel that was last clicked.
+    pub focus: Pane,
+    console: ConsolePanel,
+    inspector: Inspector,
+    thumbnails: Thumbnails,
+    hidden: Hidden,
+    tool: Option<String>,
+    /// The last document that was a scene and not a prefab.
+    last_scene: Option<String>,
+    waiting: Vec<(Pending, Sequel)>,
+}
+
+impl Workspace {
+    pub fn open(
+        ctx: &Context,
+        gpu: &RenderState,
+        project: Project,
+        user_dir: &Path,
+        console: &Console,
+    ) -> Self {
+        let ctx = ctx.clone();
+        let wake = Arc::new(move || ctx.request_repaint());
+        let options = Options {
+            interactive: true,
+            consented: false,
+            user_dir: user_dir.into(),
+            console: console.clone(),
+            wake,
+        };
+        Self {
+            core: Core::open(project, options),
+            notices: Notices::default(),
+            hierarchy: Hierarchy::default(),
+            assets: Assets::default(),
+            viewport: Viewport::new(gpu),
+            focus: Pane::Viewport,
+            console: ConsolePanel::default(),
+            inspector: Inspector::default(),
+            thumbnails: Thumbnails::new(gpu),
+            hidden: Hidden::default(),
+            tool: None,
+            last_scene: None,
+            waiting: Vec::new(),
+        }
+    }
+
+    pub fn ask(&mut self, command: Command, sequel: Sequel) {
+        self.waiting.push((self.core.ask(command), sequel));
+    }
+
+    /// Turns the answers that have come into actions, and gives the failures that are left.
+    pub fn take_answers(&mut self, ctx: &Context, actions: &mut Vec<Action>) -> Vec<Error> {
+        let mut failures = Vec::new();
+        for (pending, sequel) in std::mem::take(&mut self.waiting) {
+            let Some(answer) = pending.poll() else {
+                ctx.request_repaint_after(POLL_INTERVAL);
+                self.waiting.push((pending, sequel));
+                continue;
+            };
+            match (sequel, answer) {
+                (Sequel::CaughtUp(leave), _) if !self.core.shown().view.scene.unsaved => {
+                    actions.push(Action::Discard(leave))
+                }
+                (Sequel::CaughtUp(leave), _) | (Sequel::Opened(leave), Err(Error::Unsaved)) => {
+                    actions.push(Action::Ask(Question::Unsaved(leave)))
+                }
+                (Sequel::Saved(_), Err(Error::ChangedOnDisk(_))) => self.notices.save_refused(),
+                (_, Err(error)) => failures.push(error),
+                (Sequel::Saved(then), Ok(_)) => actions.extend(then.map(Action::Leave)),
+                (Sequel::Opened(_), Ok(_)) => self.hidden = Hidden::default(),
+                (Sequel::Copied(then), Ok(reply)) => {
+                    if let Reply::Text(text) = reply {
+                        ctx.copy_text(text);
+                        actions.extend(then.map(Action::Core));
+                    }
+                }
+            }
+        }
+        failures
+    }
+
+    /// Draws everything under the menu bar.
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        layout: &mut Tree<Pane>,
+        console: &Console,
+        actions: &mut Vec<Action>,
+    ) {
+        let (project, busy) = (self.core.project(), self.core.busy_for());
+        if busy.is_some() {
+            ui.ctx().request_repaint_after(bars::BUSY_AFTER);
+        }
+        let shown = &mut *self.core.shown();
+        let view = &shown.view;
+        if view
+            .scene
+            .path
+            .as_deref()
+            .is_some_and(|path| FileKind::of(path) == FileKind::Scene)
+        {
+            self.last_scene.clone_from(&view.scene.path);
+        }
+        let escaped = ui.input(|input| input.key_pressed(Key::Escape) && !input.pointer.any_down());
+        self.tool.take_if(|tool| {
+            escaped
+                || view
+                    .catalog
+                    .get(tool)
+                    .is_none_or(|found| found.role != Role::Tool)
+        });
+
+        bars::banners(ui, view, self.last_scene.as_deref(), actions);
+        bars::status(ui, view, console, busy, actions);
+        let released = ui.input(|input| input.pointer.any_released());
+        CentralPanel::no_frame().show(ui, |ui| {
+            dock::show(ui, layout, |ui, pane| {
+                let area = ui.max_rect();
+                if released && ui.rect_contains_pointer(area) {
+                    self.focus = pane;
+                }
+                let (view, mut commands) = (&shown.view, Vec::new());
+                match pane {
+                    Pane::Hierarchy => {
+                        self.hierarchy
+                            .ui(ui, view, &mut self.hidden, self.focus == pane, actions)
+                    }
+                    Pane::Console => self.console.ui(ui, console, view, actions),
+                    Pane::Plugins => panels::plugins::ui(ui, view, &project.plugins_dir(), actions),
+                    Pane::Tools => panels::tools::ui(
+                        ui,
+                        view,
+                        &mut self.inspector,
+                        &mut self.tool,
+                        &mut commands,
+                    ),
+                    Pane::Assets => {
+                        let ctx = ui.ctx().clone();
+                        let mut thumbnail =
+                            |path: &str| self.thumbnails.get(&ctx, shown.stage.assets(), path);
+                        self.assets
+                            .ui(ui, view, project.dir(), &mut thumbnail, actions);
+                    }
+                    Pane::Inspector => {
+                        actions.extend(self.inspector.ui(ui, view, &mut commands).map(|request| {
+                            match request {
+                                Request::NewComponent => Action::Ask(Question::NewComponent),
+                                Request::OpenPrefab(path) => Action::Leave(Leave::Scene(path)),
+                                Request::OpenSource(source) => Action::OpenSource(source),
+                            }
+                        }))
+                    }
+                    Pane::Viewport => {
+                        self.viewport.ui(
+                            ui,
+                            shown,
+                            &self.hidden,
+                            self.tool.as_deref(),
+                            &mut commands,
+                        );
+                        if shown.view.play.state != PlayState::Editing {
+                            ui.painter().rect_stroke(
+                                area,
+                                0.0,
+                                Stroke::new(2.0, Palette::of(ui).good),
+                                StrokeKind::Inside,
+                            );
+                        }
+                    }
+                }
+                actions.extend(commands.into_iter().map(Action::Core));
+            });
+        });
+        drag_preview(ui.ctx(), &shown.view);
+        self.notices
+            .ui(ui.ctx(), &shown.view, project.dir(), actions);
+    }
+}
+
+/// Names what is being dragged, beside the pointer.
+fn drag_preview(ctx: &Context, view: &View) {
+    let Some((dragged, at)) = DragAndDrop::payload::<Dragged>(ctx).zip(ctx.pointer_latest_pos())
+    else {
+        return;
+    };
+    let (icon, text) = match &*dragged {
+        Dragged::Entities(entities) => match entities[..] {
+            [only] => (
+                Icon::Box,
+                view.outline
+                    .get(only)
+                    .map(|node| node.name.clone())
+                    .unwrap_or_default(),
+            ),
+            _ => (Icon::Boxes, format!("{} entities", entities.len())),
+        },
+        Dragged::File(path) => (file_icon(path), short_name(path).into()),
+        Dragged::Spawnable(what) => (spawnable_icon(what), shelf_label(view, what)),
+    };
+    Area::new(Id::unique("dragged"))
+        .order(Order::Tooltip)
+        .interactable(false)
+        .fixed_pos(at + vec2(16.0, 12.0))
+        .show(ctx, |ui| {
+            Frame::popup(ui.style()).show(ui, |ui| {
+                ui.add(egui::Label::new(format!("{}  {text}", glyph(icon))).extend())
+            });
+        });
+}
+
+fn shelf_label(view: &View, what: &Spawnable) -> String {
+    let mut rows = panels::shelves::ALL
+        .into_iter()
+        .flat_map(|shelf| panels::shelves::rows(&view.catalog, shelf));
+    rows.find(|row| row.what == *what)
+        .map(|row| row.label)
+        .unwrap_or_default()
+}
