@@ -16,27 +16,48 @@ pub struct Stamp(u64);
 
 /// When each chunk of slots last changed.
 #[derive(Clone, Debug, Default)]
-pub struct Stamps(Vec<Stamp>);
+pub struct Stamps {
+    chunks: Vec<Stamp>,
+    /// The latest stamp of each group of chunks, so that one change is found without reading all.
+    groups: Vec<Stamp>,
+}
 
 impl Stamps {
     /// How many neighbouring slots share a stamp.
     pub const CHUNK: usize = 32;
+    const GROUP: usize = 64;
 
     /// Notes that `slot` changed at `now`.
     pub fn touch(&mut self, slot: Slot, now: Stamp) {
         let chunk = slot as usize / Self::CHUNK;
-        if chunk >= self.0.len() {
-            self.0.resize(chunk + 1, now);
+        let first = chunk.min(self.chunks.len());
+        if chunk >= self.chunks.len() {
+            self.chunks.resize(chunk + 1, now);
+            self.groups.resize(chunk / Self::GROUP + 1, now);
         }
-        self.0[chunk] = now;
+        self.touch_chunks(first..chunk + 1, now);
+    }
+
+    fn touch_chunks(&mut self, chunks: Range<usize>, now: Stamp) {
+        self.groups[chunks.start / Self::GROUP..chunks.end.div_ceil(Self::GROUP)].fill(now);
+        self.chunks[chunks].fill(now);
     }
 
     /// The runs of slots below `len` that may have changed after `since`, in order.
     pub fn since(&self, since: Stamp, len: usize) -> impl Iterator<Item = Range<usize>> {
         let mut next = 0;
+        let is_new = move |stamp: &Stamp| *stamp > since;
         std::iter::from_fn(move || {
-            let start = next + self.0[next..].iter().position(|&stamp| stamp > since)?;
-            next = start + self.0[start..].iter().take_while(|&&stamp| stamp > since).count();
+            while !is_new(self.chunks.get(next)?) {
+                let group = next / Self::GROUP;
+                let skipped = self.groups[group..].iter().position(is_new)?;
+                next = ((group + skipped) * Self::GROUP).max(next + 1);
+            }
+            let start = next;
+            next += self.chunks[start..]
+                .iter()
+                .take_while(|stamp| is_new(stamp))
+                .count();
             Some((start * Self::CHUNK).min(len)..(next * Self::CHUNK).min(len))
         })
     }
@@ -104,23 +125,31 @@ impl Space {
     /// The slot of `entity`, unless it is doomed.
     #[inline]
     pub fn live_slot(&self, entity: Entity) -> Option<Slot> {
-        self.slot(entity).filter(|&slot| !self.doomed[slot as usize])
+        self.slot(entity)
+            .filter(|&slot| !self.doomed[slot as usize])
     }
 
     /// One transform to change.
     #[inline]
     pub fn transform_mut(&mut self, slot: Slot) -> &mut Transform {
         let transform = &mut self.transforms[slot as usize];
+        let (chunk, now) = (slot as usize / Stamps::CHUNK, self.now.get());
         // SAFETY: `link` stamps every slot that it adds, and stamps are never removed, so a slot
-        // that has a transform has a chunk. This runs for every instance in every frame.
-        unsafe { *self.moved.0.get_unchecked_mut(slot as usize / Stamps::CHUNK) = self.now.get() };
+        // that has a transform has a chunk and a group. This runs for every instance in every frame.
+        unsafe {
+            *self.moved.chunks.get_unchecked_mut(chunk) = now;
+            *self.moved.groups.get_unchecked_mut(chunk / Stamps::GROUP) = now;
+        }
         transform
     }
 
     /// A run of transforms to change, if all its slots exist.
     pub fn transforms_mut(&mut self, slots: Range<usize>) -> Option<&mut [Transform]> {
         let transforms = self.transforms.get_mut(slots.clone())?;
-        self.moved.0[slots.start / Stamps::CHUNK..slots.end.div_ceil(Stamps::CHUNK)].fill(self.now.get());
+        self.moved.touch_chunks(
+            slots.start / Stamps::CHUNK..slots.end.div_ceil(Stamps::CHUNK),
+            self.now.get(),
+        );
         Some(transforms)
     }
 
@@ -203,13 +232,16 @@ mod tests {
     #[test]
     fn only_changed_chunks_are_reported() {
         let mut space = Space::default();
-        (0..100).for_each(|slot| space.link(slot, Entity(u64::from(slot) + 1), Space::NO_SLOT));
+        (0..10_000).for_each(|slot| space.link(slot, Entity(u64::from(slot) + 1), Space::NO_SLOT));
         let seen = space.stamp();
         assert_eq!(space.moved_since(seen).count(), 0);
-        for slot in [3, 40, 99] {
+        for slot in [3, 40, 4096, 9999] {
             space.transform_mut(slot).translation = Vec3::X;
         }
-        assert_eq!(space.moved_since(seen).collect::<Vec<_>>(), [0..64, 96..100]);
+        assert_eq!(
+            space.moved_since(seen).collect::<Vec<_>>(),
+            [0..64, 4096..4128, 9984..10_000]
+        );
         assert_eq!(space.relinked_since(seen).count(), 0);
     }
 
