@@ -1,7 +1,7 @@
 //! Carries a guest's messages to the log, within bounds.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tenon_schema::{Level, LogRecord, SourceLine};
 
@@ -94,6 +94,12 @@ impl Console {
         }
     }
 
+    /// Earns no allowance for time that the host just spent on a message, or a slow host would
+    /// never see a flood.
+    pub fn excuse(&self, time: Duration) {
+        self.pending().counted_at += time;
+    }
+
     pub fn has_waiting(&self) -> bool {
         !self.pending().records.is_empty()
     }
@@ -165,8 +171,6 @@ impl Pending {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     #[test]

@@ -6,8 +6,12 @@ use tenon_schema::{Cursor, Fault, FaultCause, MalformedTree, Space};
 use wasmtime::{Error, Store, Trap, WasmBacktrace, WasmCoreDump};
 use wasmtime_wasi::I32Exit;
 
-use crate::state::{State, read_cursor};
+use crate::memory::cursor_in;
+use crate::state::State;
 use crate::trace;
+
+const OVERFLOW: &str =
+    "had a stack overflow, from runaway recursion or a very large local variable";
 
 /// Why the host ended a call.
 #[derive(Debug, thiserror::Error)]
@@ -34,24 +38,25 @@ pub(crate) fn explain(store: &mut Store<State>, error: &Error) -> Fault {
     let frames = error
         .downcast_ref::<WasmBacktrace>()
         .map_or(&[][..], WasmBacktrace::frames);
-    let mut source = trace::authors_line(frames);
+    let calls = store.data().symbols.calls(frames);
+    let mut source = trace::authors_line(&calls);
     let (cause, message) = match store.data_mut().panic.take() {
         Some((message, at)) => {
             source = at.filter(|at| trace::is_authors(&at.file)).or(source);
             (FaultCause::Crash, format!("panicked: {message}"))
         }
-        None => cause_of(error),
+        None => cause_of(store, error),
     };
     Fault {
         cause,
         message,
         cursor: cursor_of(store, error),
         source,
-        backtrace: trace::lines(frames),
+        backtrace: trace::lines(&calls),
     }
 }
 
-fn cause_of(error: &Error) -> (FaultCause, String) {
+fn cause_of(store: &mut Store<State>, error: &Error) -> (FaultCause, String) {
     if let Some(stop) = error.downcast_ref::<Stop>() {
         let cause = match stop {
             Stop::Cancelled => FaultCause::Cancelled,
@@ -69,9 +74,8 @@ fn cause_of(error: &Error) -> (FaultCause, String) {
         );
     }
     let message = match error.downcast_ref::<Trap>() {
-        Some(trap) if *trap == Trap::StackOverflow || is_below_stack(error) => {
-            "had a stack overflow, from runaway recursion or a very large local variable".into()
-        }
+        Some(Trap::StackOverflow) => OVERFLOW.into(),
+        Some(Trap::MemoryOutOfBounds) if is_below_stack(store, error) => OVERFLOW.into(),
         Some(Trap::UnreachableCodeReached) => "aborted".into(),
         Some(trap) => format!("crashed with a {trap}"),
         // Wasmtime refused something that the guest handed over, such as text that is not UTF-8.
@@ -86,27 +90,40 @@ fn cause_of(error: &Error) -> (FaultCause, String) {
 }
 
 /// Compilers keep a second stack at the bottom of linear memory, and overflowing that wraps round
-/// to the top. Wasmtime gives the address only as text.
-fn is_below_stack(error: &Error) -> bool {
-    error.chain().any(|cause| {
+/// to the top. That shows in the stack pointer, a global, unless a leaf function was running.
+fn is_below_stack(store: &mut Store<State>, error: &Error) -> bool {
+    let globals = error
+        .downcast_ref::<WasmCoreDump>()
+        .map_or(&[][..], WasmCoreDump::globals);
+    let pointers = globals.iter().filter_map(|global| {
+        let value = global.get(&mut *store).i32()?;
+        global
+            .ty(&*store)
+            .mutability()
+            .is_var()
+            .then_some(u64::from(value.cast_unsigned()))
+    });
+    // Wasmtime gives the address that was out of bounds only as text.
+    let accessed = error.chain().filter_map(|cause| {
         let text = cause.to_string();
-        let address = text
-            .strip_prefix("memory fault at wasm address 0x")
-            .and_then(|rest| rest.split(' ').next());
-        address.is_some_and(|hex| {
-            u64::from_str_radix(hex, 16).is_ok_and(|address| address >= 0xf000_0000)
-        })
-    })
+        let (hex, _) = text
+            .strip_prefix("memory fault at wasm address 0x")?
+            .split_once(' ')?;
+        u64::from_str_radix(hex, 16).ok()
+    });
+    pointers
+        .chain(accessed)
+        .any(|address| address >= 0xf000_0000)
 }
 
 fn cursor_of(store: &Store<State>, error: &Error) -> Cursor {
     let memory = error
         .downcast_ref::<WasmCoreDump>()
         .and_then(|dump| dump.memories().first());
-    let Some(mut cursor) = memory.map(|&memory| read_cursor(store, memory)) else {
-        return Cursor::IDLE;
-    };
     let state = store.data();
+    let mut cursor = memory.map_or(Cursor::IDLE, |memory| {
+        cursor_in(memory.data(store), state.cursor_address)
+    });
     if cursor.type_index >= state.type_count {
         return Cursor::IDLE;
     }

@@ -10,6 +10,7 @@ use crate::bindings::{Plugin, Wire, lifecycle};
 use crate::console::{MAX_MESSAGE_BYTES, cut};
 use crate::imports::from_guest;
 use crate::limits::{Pace, Timer};
+use crate::memory::TypeNames;
 use crate::state::{State, with_scene};
 use crate::{GuestOptions, Program, check, fault};
 
@@ -33,10 +34,14 @@ impl WasmGuest {
         let (plugin, type_names) = supervise(program, options, &mut store, Pace::Slow, |store| {
             let plugin = program.plugin.instantiate(&mut *store)?;
             let exports = plugin.tenon_plugin_lifecycle();
-            store.data_mut().cursor_address = exports.call_cursor_address(&mut *store)?;
-            let type_names = exports.call_type_names(&mut *store)?;
-            store.data_mut().type_count = type_names.len() as u32;
-            Ok((plugin, type_names))
+            let cursor_address = exports.call_cursor_address(&mut *store)?;
+            let type_names = exports.func_type_names().func().typed(&*store)?;
+            let (TypeNames { names, memory },) = type_names.call(&mut *store, ())?;
+            let state = store.data_mut();
+            state.type_count = names.len() as u32;
+            state.cursor_address = cursor_address;
+            state.memory = Some(memory);
+            Ok((plugin, names))
         })?;
         Ok(Self {
             program: program.clone(),

@@ -1,17 +1,55 @@
 //! The `scene` and `console` interfaces, over the [`tenon_schema::Host`] of the call now running.
 
 use tenon_schema::{
-    Changes, Entity, Geometry, HostError, Instance, Level, LogRecord, Scene, Transform, bytemuck,
+    Changes, Entity, Geometry, HostError, Instance, Level, LogRecord, Scene, Space, Transform,
+    bytemuck,
 };
 use wasmtime::Result;
+use wasmtime::component::{HasSelf, Linker};
 
-use crate::bindings::{Wire, actions, attributes, console, kinds, menus, scene, types};
-use crate::check;
+use crate::bindings::{Plugin, Wire, actions, attributes, console, kinds, menus, scene, types};
 use crate::console::{MAX_MESSAGE_BYTES, cut, cut_source};
 use crate::fault::Stop;
-use crate::state::State;
+use crate::memory::Floats;
+use crate::state::{State, beside_scene};
+use crate::{CONTRACT_VERSION, check};
 
 type Refusable<T> = Result<Result<T, scene::HostError>>;
+
+pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
+    Plugin::add_to_linker::<_, HasSelf<State>>(linker, |state| state)?;
+    // Every moving transform crosses here in every frame, in one copy from memory to memory.
+    let mut scene = linker.instance(&format!("tenon:plugin/scene@{CONTRACT_VERSION}"))?;
+    scene.func_wrap(
+        "write-transforms",
+        |store, (first_slot, numbers): (u32, Floats)| {
+            Ok(beside_scene(store, |store, scene| {
+                write_run(scene.space, first_slot, numbers.as_slice(store))
+            })?)
+        },
+    )
+}
+
+fn write_run(space: &mut Space, first_slot: u32, numbers: &[f32]) -> Result<(), Stop> {
+    let run: &[Transform] = bytemuck::try_cast_slice(numbers).map_err(|_| {
+        Stop::Invalid(format!(
+            "it wrote {} numbers as transforms, which take ten each",
+            numbers.len()
+        ))
+    })?;
+    let slots = first_slot as usize..first_slot as usize + run.len();
+    let count = space.entities().len();
+    let past_the_end = || {
+        Stop::Invalid(format!(
+            "it wrote the transforms of slots {slots:?}, but there are {count}"
+        ))
+    };
+    space
+        .transforms_mut(slots.clone())
+        .ok_or_else(past_the_end)?
+        .copy_from_slice(run);
+    Ok(())
+}
 
 pub(crate) fn from_guest<T: Wire>(wit: T::Wit) -> Result<T, Stop> {
     Ok(T::from_wit(wit)?)
@@ -67,26 +105,9 @@ impl scene::Host for State {
         Ok(changes.into_wit())
     }
 
+    // The generated bindings need this. `add_to_linker` replaces it with one that copies less.
     fn write_transforms(&mut self, first_slot: u32, numbers: Vec<f32>) -> Result<()> {
-        let Scene { space, .. } = self.scene()?;
-        let run: &[Transform] = bytemuck::try_cast_slice(&numbers).map_err(|_| {
-            Stop::Invalid(format!(
-                "it wrote {} numbers as transforms, which take ten each",
-                numbers.len()
-            ))
-        })?;
-        let slots = first_slot as usize..first_slot as usize + run.len();
-        let count = space.entities().len();
-        let past_the_end = || {
-            Stop::Invalid(format!(
-                "it wrote the transforms of slots {slots:?}, but there are {count}"
-            ))
-        };
-        space
-            .transforms_mut(slots.clone())
-            .ok_or_else(past_the_end)?
-            .copy_from_slice(run);
-        Ok(())
+        Ok(write_run(self.scene()?.space, first_slot, &numbers)?)
     }
 
     fn spawn(&mut self, name: String) -> Refusable<(u64, u32)> {

@@ -4,15 +4,16 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use tenon_schema::Fault;
-use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::component::{Component, Linker};
 use wasmtime::{Config, Engine, WasmBacktraceDetails};
 
-use crate::bindings::{Plugin, PluginPre};
+use crate::bindings::PluginPre;
 use crate::cache::FunctionCache;
 use crate::check::Outlines;
 use crate::state::State;
+use crate::symbols::Symbols;
 use crate::ticker::Ticker;
-use crate::{GuestOptions, WasmGuest, wasi};
+use crate::{GuestOptions, WasmGuest, imports, wasi};
 
 /// The version of `tenon:plugin` that this host implements.
 pub const CONTRACT_VERSION: &str = "0.1.0";
@@ -73,13 +74,17 @@ impl Sandbox {
         config
             .epoch_interruption(true)
             .coredump_on_trap(true)
-            .wasm_backtrace_details(WasmBacktraceDetails::Enable)
+            // `MemoryView` relies on this.
+            .memory_may_move(false)
+            // `Symbols` reads the DWARF instead.
+            .wasm_backtrace_details(WasmBacktraceDetails::Disable)
             .wasm_backtrace_max_frames(BACKTRACE_FRAMES)
             .relaxed_simd_deterministic(true)
             .enable_incremental_compilation(cache.clone())?;
         let engine = Engine::new(&config)?;
         let mut linker = Linker::new(&engine);
-        Plugin::add_to_linker::<_, HasSelf<State>>(&mut linker, |state| state)?;
+        linker.allow_shadowing(true);
+        imports::add_to_linker(&mut linker)?;
         wasi::add_to_linker(&mut linker)?;
         let ticker = Ticker::start(engine)?;
         Ok(Self(Arc::new(Shared {
@@ -125,6 +130,7 @@ impl Sandbox {
             sandbox: self.clone(),
             plugin,
             outlines: Arc::default(),
+            symbols: Arc::new(Symbols::new(bytes)),
         })
     }
 
@@ -161,6 +167,7 @@ pub struct Program {
     pub(crate) sandbox: Sandbox,
     pub(crate) plugin: PluginPre<State>,
     pub(crate) outlines: Arc<Outlines>,
+    pub(crate) symbols: Arc<Symbols>,
 }
 
 impl Program {

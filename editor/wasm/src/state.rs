@@ -6,13 +6,15 @@ use std::time::Instant;
 
 use tenon_schema::{Cursor, Fault, FaultCause, Scene, SourceLine, Stamp};
 use wasmtime::component::ResourceTable;
-use wasmtime::{AsContext, Memory, Store, UpdateDeadline};
+use wasmtime::{AsContext, Store, StoreContext, StoreContextMut, UpdateDeadline};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 use crate::check::Outlines;
 use crate::console::Console;
 use crate::fault::Stop;
 use crate::limits::{MemoryMeter, Timer};
+use crate::memory::MemoryView;
+use crate::symbols::Symbols;
 use crate::{GuestOptions, Program, wasi};
 
 pub(crate) struct State {
@@ -21,13 +23,14 @@ pub(crate) struct State {
     wasi: WasiCtx,
     meter: MemoryMeter,
     pub outlines: Arc<Outlines>,
+    pub symbols: Arc<Symbols>,
     pub type_count: u32,
     /// How many slots the scene had when it was last lent.
     pub slot_count: u32,
     /// Where the guest keeps its [`Cursor`], or 0.
     pub cursor_address: u32,
-    /// The memory that holds the cursor, if it is known before a trap.
-    pub memory: Option<Memory>,
+    /// The memory that holds the cursor, for reading it while the guest runs.
+    pub memory: Option<MemoryView>,
     /// The guest's mirror has every change up to here.
     pub seen: Stamp,
     /// Whether the mirror was brought up to date during this call.
@@ -55,6 +58,7 @@ impl State {
             wasi,
             meter: MemoryMeter::new(memory_bytes, options.watch.clone()),
             outlines: Arc::clone(&program.outlines),
+            symbols: Arc::clone(&program.symbols),
             type_count: 0,
             slot_count: 0,
             cursor_address: 0,
@@ -70,11 +74,12 @@ impl State {
         // The cap counts the host's bytes, and records with pointers are twice as large here.
         store.set_hostcall_fuel(memory_bytes.saturating_mul(2));
         store.epoch_deadline_callback(|mut store| {
-            let cursor = store
-                .data()
-                .memory
-                .map_or(Cursor::IDLE, |memory| read_cursor(&store, memory));
-            if let Some(timer) = &mut store.data_mut().timer {
+            let state = store.data_mut();
+            let cursor = state.memory.as_ref().map_or(Cursor::IDLE, |memory| {
+                // SAFETY: the memory is this store's, whose guest is waiting for this callback.
+                unsafe { memory.cursor(state.cursor_address) }
+            });
+            if let Some(timer) = &mut state.timer {
                 timer.check(cursor, Instant::now())?;
             }
             Ok(UpdateDeadline::Continue(1))
@@ -84,15 +89,32 @@ impl State {
 
     /// The scene of the call now running.
     pub fn scene(&mut self) -> Result<Scene<'_>, Stop> {
-        let Some(LentScene(scene)) = &mut self.scene else {
+        LentScene::get(&mut self.scene)
+    }
+}
+
+impl LentScene {
+    fn get(lent: &mut Option<Self>) -> Result<Scene<'_>, Stop> {
+        let Some(Self(scene)) = lent else {
             return Err(Stop::Invalid(
                 "it used the scene during a call that has none".into(),
             ));
         };
-        // SAFETY: `with_scene` holds the only other reference, unused, for as long as this is set.
-        // The result borrows `self`, so there is one at a time and it ends with the import.
+        // SAFETY: `with_scene` holds the only other reference, unused, for as long as this exists.
+        // The result borrows `lent`, so there is one at a time and it ends with the import.
         Ok(unsafe { scene.as_mut() }.reborrow())
     }
+}
+
+/// Lets an import change the scene while it reads the guest's memory.
+pub(crate) fn beside_scene<R>(
+    mut store: StoreContextMut<'_, State>,
+    run: impl FnOnce(StoreContext<'_, State>, Scene<'_>) -> Result<R, Stop>,
+) -> Result<R, Stop> {
+    let mut lent = store.data_mut().scene.take();
+    let result = LentScene::get(&mut lent).and_then(|scene| run(store.as_context(), scene));
+    store.data_mut().scene = lent;
+    result
 }
 
 /// Lets the guest's imports reach `scene` while `run` runs.
@@ -117,26 +139,6 @@ pub(crate) fn with_scene<R>(
         state.seen = scene.space.stamp();
     }
     result
-}
-
-/// What the guest says that it is running. The numbers are not checked.
-pub(crate) fn read_cursor(store: impl AsContext<Data = State>, memory: Memory) -> Cursor {
-    let address = store.as_context().data().cursor_address;
-    let mut words = [[0; 4]; 4];
-    if address == 0
-        || memory
-            .read(store, address as usize, words.as_flattened_mut())
-            .is_err()
-    {
-        return Cursor::IDLE;
-    }
-    let [type_index, slot, hook, action] = words.map(u32::from_le_bytes);
-    Cursor {
-        type_index,
-        slot,
-        hook,
-        action,
-    }
 }
 
 impl WasiView for State {

@@ -1,9 +1,9 @@
 //! Reads wasm backtraces.
 
 use tenon_schema::SourceLine;
-use wasmtime::{FrameInfo, FrameSymbol};
 
 use crate::console::cut;
+use crate::symbols::Symbol;
 
 const MAX_LINES: usize = 32;
 const MAX_LINE_BYTES: usize = 400;
@@ -30,51 +30,29 @@ pub(crate) fn is_authors(file: &str) -> bool {
     !file.starts_with("library/") && !NOT_AUTHORS.iter().any(|part| file.contains(part))
 }
 
+fn first_of_authors(calls: &[Symbol]) -> Option<usize> {
+    calls
+        .iter()
+        .position(|call| call.source.as_ref().is_some_and(|at| is_authors(&at.file)))
+}
+
 /// The innermost line that is the author's.
-pub(crate) fn authors_line(frames: &[FrameInfo]) -> Option<SourceLine> {
-    frames
-        .iter()
-        .flat_map(FrameInfo::symbols)
-        .filter_map(line_of)
-        .find(|at| is_authors(&at.file))
+pub(crate) fn authors_line(calls: &[Symbol]) -> Option<SourceLine> {
+    calls[first_of_authors(calls)?].source.clone()
 }
 
-fn line_of(symbol: &FrameSymbol) -> Option<SourceLine> {
-    // Line 0 marks code that the compiler made up or merged.
-    let line = symbol.line().filter(|&line| line != 0)?;
-    Some(SourceLine {
-        file: cut(symbol.file()?.into(), MAX_LINE_BYTES * 10),
-        line,
-    })
-}
-
-/// One line a call, inlined ones included, innermost first.
-pub(crate) fn lines(frames: &[FrameInfo]) -> Vec<String> {
-    let mut calls = Vec::new();
-    for frame in frames {
-        let symbols = frame.symbols();
-        if symbols.is_empty() {
-            calls.push((frame.func_name(), None));
-        }
-        for (index, symbol) in symbols.iter().enumerate() {
-            // Line tables have only short names. The last symbol is the function itself.
-            let full_name = frame.func_name().filter(|_| index + 1 == symbols.len());
-            calls.push((full_name.or(symbol.name()), line_of(symbol)));
-        }
-    }
+/// One line a call, innermost first.
+pub(crate) fn lines(calls: &[Symbol]) -> Vec<String> {
     // Above the author's code is the machinery of panics and allocation. Keep the call into it.
-    let authors = calls
-        .iter()
-        .position(|(_, at)| at.as_ref().is_some_and(|at| is_authors(&at.file)));
-    let calls = &calls[authors.map_or(0, |first| first.saturating_sub(1))..];
+    let calls = &calls[first_of_authors(calls).map_or(0, |first| first.saturating_sub(1))..];
 
     let mut runs = calls.chunk_by(PartialEq::eq);
     let mut lines: Vec<String> = (runs.by_ref().take(MAX_LINES))
         .map(|run| {
-            let (name, at) = &run[0];
+            let Symbol { name, source: at } = &run[0];
             let name = format!(
                 "{:#}",
-                rustc_demangle::demangle(name.unwrap_or("an unnamed function"))
+                rustc_demangle::demangle(name.as_deref().unwrap_or("an unnamed function"))
             );
             let place = at
                 .as_ref()

@@ -49,7 +49,6 @@ pub(crate) fn context(grants: &[PathBuf]) -> Result<WasiCtx> {
 
 pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(linker)?;
-    linker.allow_shadowing(true);
 
     let mut clock = linker.instance(&format!("wasi:clocks/monotonic-clock@{VERSION}"))?;
     clock.func_wrap(
@@ -121,12 +120,17 @@ fn after_write(
 ) -> Result<(Result<(), streams::StreamError>,)> {
     if store.data().console.has_waiting() {
         let started = Instant::now();
-        let source = trace::authors_line(WasmBacktrace::capture(&store).frames());
+        let calls = store
+            .data()
+            .symbols
+            .calls(WasmBacktrace::capture(&store).frames());
         let state = store.data_mut();
-        state.console.deliver(source);
-        // The game does not pay for reading line tables. The flood limit bounds this.
+        state.console.deliver(trace::authors_line(&calls));
+        // The game does not pay for backtraces, so neither budget nor flood limit counts their time.
+        let spent = started.elapsed();
+        state.console.excuse(spent);
         if let Some(timer) = &mut state.timer {
-            timer.excuse(started.elapsed());
+            timer.excuse(spent);
         }
     }
     Ok((match written {

@@ -1,0 +1,118 @@
+//! Two direct views of a guest's linear memory, which wasmtime's component API does not offer.
+//!
+//! Each wraps a type that wasmtime knows how to lift. The traits' methods are hidden from its
+//! documentation, so look here first when moving to a new major version.
+
+use std::ptr::NonNull;
+
+use tenon_schema::{Cursor, bytemuck};
+use wasmtime::component::__internal::{CanonicalAbiInfo, InstanceType, InterfaceType, LiftContext};
+use wasmtime::component::{ComponentType, Lift, WasmList};
+use wasmtime::{Result, StoreContext};
+
+const _: () = assert!(
+    cfg!(target_endian = "little"),
+    "floats are copied as wasm lays them out"
+);
+
+/// Implements lifting for `$ty`, which has the WIT type of `$checked` and is made from a `$lifted`.
+macro_rules! lift_as {
+    ($ty:ty, $checked:ty, $lifted:ty, $make:expr) => {
+        // SAFETY: the layout is that of the type that does the lifting, and `$checked` has the same.
+        unsafe impl ComponentType for $ty {
+            type Lower = <$lifted as ComponentType>::Lower;
+            const ABI: CanonicalAbiInfo = <$lifted>::ABI;
+
+            fn typecheck(ty: &InterfaceType, types: &InstanceType<'_>) -> Result<()> {
+                <$checked>::typecheck(ty, types)
+            }
+        }
+
+        // SAFETY: as above.
+        unsafe impl Lift for $ty {
+            fn linear_lift_from_flat(
+                cx: &mut LiftContext<'_>,
+                ty: InterfaceType,
+                flat: &Self::Lower,
+            ) -> Result<Self> {
+                Ok($make(
+                    <$lifted>::linear_lift_from_flat(cx, ty, flat)?,
+                    cx.memory(),
+                ))
+            }
+
+            fn linear_lift_from_memory(
+                cx: &mut LiftContext<'_>,
+                ty: InterfaceType,
+                bytes: &[u8],
+            ) -> Result<Self> {
+                Ok($make(
+                    <$lifted>::linear_lift_from_memory(cx, ty, bytes)?,
+                    cx.memory(),
+                ))
+            }
+        }
+    };
+}
+
+/// A `list<f32>` that is still in the guest's memory. Wasmtime lends only lists of integers.
+pub(crate) struct Floats(WasmList<u32>);
+
+lift_as!(Floats, WasmList<f32>, WasmList<u32>, |list, _| Floats(list));
+
+impl Floats {
+    pub fn as_slice<'a, T>(&self, store: StoreContext<'a, T>) -> &'a [f32] {
+        bytemuck::cast_slice(self.0.as_le_slice(store))
+    }
+}
+
+/// The result of `type-names`, and the memory that it came from.
+pub(crate) struct TypeNames {
+    pub names: Vec<String>,
+    pub memory: MemoryView,
+}
+
+lift_as!(
+    TypeNames,
+    Vec<String>,
+    Vec<String>,
+    |names, memory: &[u8]| TypeNames {
+        names,
+        memory: MemoryView(NonNull::from(memory)),
+    }
+);
+
+/// As much of a linear memory as there was when this was made.
+pub(crate) struct MemoryView(NonNull<[u8]>);
+
+// SAFETY: it is only an address. `MemoryView::cursor` says when it may be read.
+unsafe impl Send for MemoryView {}
+// SAFETY: as above.
+unsafe impl Sync for MemoryView {}
+
+impl MemoryView {
+    /// # Safety
+    /// The memory's store must be alive, and its guest not running on another thread.
+    pub unsafe fn cursor(&self, address: u32) -> Cursor {
+        // SAFETY: the engine is set never to move a memory, and none shrinks.
+        cursor_in(unsafe { self.0.as_ref() }, address)
+    }
+}
+
+/// What a guest says that it is running. The numbers are not checked.
+pub(crate) fn cursor_in(memory: &[u8], address: u32) -> Cursor {
+    let bytes = memory
+        .get(address as usize..)
+        .and_then(<[u8]>::first_chunk::<16>);
+    bytes
+        .filter(|_| address != 0)
+        .map_or(Cursor::IDLE, |&bytes| {
+            let [type_index, slot, hook, action] = bytemuck::cast(bytes);
+            Cursor {
+                type_index,
+                slot,
+                hook,
+                action,
+            }
+        })
+}

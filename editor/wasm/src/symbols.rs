@@ -1,0 +1,133 @@
+//! Finds the source of a wasm frame in the component's DWARF.
+//!
+//! Wasmtime can do this, but reads the tables anew for every frame of every backtrace. Each printed
+//! line takes a backtrace, so here an address is looked up once.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use addr2line::Context;
+use addr2line::gimli::{self, Dwarf, EndianSlice, LittleEndian};
+use tenon_schema::{FastMap, SourceLine};
+use wasmparser::{Parser, Payload};
+use wasmtime::FrameInfo;
+
+use crate::console::cut_source;
+
+/// A function that is running, and the line that it has reached.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Symbol {
+    pub name: Option<String>,
+    pub source: Option<SourceLine>,
+}
+
+/// The debug information of one component.
+pub(crate) struct Symbols {
+    modules: Vec<Module>,
+    /// By offset in the component.
+    found: Mutex<FastMap<usize, Vec<Symbol>>>,
+}
+
+#[derive(Default)]
+struct Module {
+    /// Where its code is in the component. DWARF counts from the start of this.
+    code: Range<usize>,
+    sections: FastMap<String, Vec<u8>>,
+}
+
+type Tables<'a> = Context<EndianSlice<'a, LittleEndian>>;
+
+impl Symbols {
+    /// Copies the debug sections out of a valid component, without reading them.
+    pub fn new(component: &[u8]) -> Self {
+        let mut modules = Vec::new();
+        for payload in Parser::new(0).parse_all(component).map_while(Result::ok) {
+            match (payload, modules.last_mut()) {
+                (Payload::ModuleSection { .. }, _) => modules.push(Module::default()),
+                (Payload::CodeSectionStart { range, .. }, Some(module)) => module.code = range,
+                (Payload::CustomSection(section), Some(module))
+                    if section.name().starts_with(".debug_") =>
+                {
+                    module
+                        .sections
+                        .insert(section.name().into(), section.data().into());
+                }
+                _ => {}
+            }
+        }
+        Self {
+            modules,
+            found: Mutex::default(),
+        }
+    }
+
+    /// The calls that `frames` stand for, inlined ones included, innermost first.
+    pub fn calls(&self, frames: &[FrameInfo]) -> Vec<Symbol> {
+        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tables = FastMap::default();
+        let mut look_up = |offset: usize| {
+            let module = self
+                .modules
+                .iter()
+                .find(|module| module.code.contains(&offset))?;
+            let tables = tables
+                .entry(module.code.start)
+                .or_insert_with(|| module.tables().ok());
+            symbols_at(tables.as_ref()?, offset - module.code.start).ok()
+        };
+        let mut calls = Vec::new();
+        for frame in frames {
+            let start = calls.len();
+            if let Some(offset) = frame.module_offset() {
+                calls.extend_from_slice(
+                    found
+                        .entry(offset)
+                        .or_insert_with(|| look_up(offset).unwrap_or_default()),
+                );
+            }
+            // The last is the function itself, for which line tables have only a short name.
+            let own = if calls.len() > start {
+                calls.pop()
+            } else {
+                None
+            }
+            .unwrap_or_default();
+            calls.push(Symbol {
+                name: frame.func_name().map(String::from).or(own.name),
+                ..own
+            });
+        }
+        calls
+    }
+}
+
+impl Module {
+    fn tables(&self) -> gimli::Result<Tables<'_>> {
+        Context::from_dwarf(Dwarf::load(|id| -> gimli::Result<_> {
+            let bytes = self.sections.get(id.name()).map_or(&[][..], Vec::as_slice);
+            Ok(EndianSlice::new(bytes, LittleEndian))
+        })?)
+    }
+}
+
+fn symbols_at(tables: &Tables<'_>, address: usize) -> gimli::Result<Vec<Symbol>> {
+    let mut frames = tables.find_frames(address as u64).skip_all_loads()?;
+    let mut symbols = Vec::new();
+    while let Some(frame) = frames.next()? {
+        let name = frame
+            .function
+            .and_then(|function| Some(function.raw_name().ok()?.into_owned()));
+        let source = frame.location.and_then(|at| {
+            // Line 0 marks code that the compiler made up or merged.
+            Some(SourceLine {
+                file: at.file?.into(),
+                line: at.line.filter(|&line| line != 0)?,
+            })
+        });
+        symbols.push(Symbol {
+            name,
+            source: cut_source(source),
+        });
+    }
+    Ok(symbols)
+}

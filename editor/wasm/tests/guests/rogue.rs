@@ -1,0 +1,137 @@
+//! A guest with mistakes that the kit cannot make. The action's index picks one.
+
+#[path = "../../../../kit/kit/src/wasm/bindings.rs"]
+#[rustfmt::skip]
+mod bindings;
+
+use bindings::exports::tenon::plugin::lifecycle::*;
+use bindings::tenon::plugin::attributes::ValueNode;
+use bindings::tenon::plugin::{kinds, scene, types};
+
+struct Rogue;
+
+impl Guest for Rogue {
+    fn type_names() -> Vec<String> {
+        vec!["Rogue".into()]
+    }
+    fn cursor_address() -> u32 {
+        u32::MAX - 3
+    }
+    fn describe(_: u32) -> TypeDescriptor {
+        TypeDescriptor {
+            name: "Rogue".into(),
+            was: vec![],
+            label: String::new(),
+            tooltip: String::new(),
+            path: String::new(),
+            source: None,
+            role: types::Role::Component,
+            version: 0,
+            migrates: false,
+            fields: vec![],
+            state: vec![],
+            uncarried: vec![],
+            definitions: vec![],
+            actions: vec![],
+            menu_items: vec![],
+        }
+    }
+    fn migrate(_: u32, _: u32, _: Value) -> Value {
+        vec![ValueNode::Items(vec![0])]
+    }
+    fn begin(_: Setup) {
+        scene::selection();
+    }
+    fn bind(_: Vec<Binding>) {}
+    fn unbind(_: Vec<Instance>) {}
+    /// Says whether the host had news.
+    fn settle() -> bool {
+        let changes = scene::read_changes();
+        !changes.links.is_empty() || !changes.runs.is_empty()
+    }
+    fn run(_: Pass, _: Clock) -> Vec<u32> {
+        vec![1]
+    }
+    fn call(instance: Instance, hook: HookCall, _: bool) -> Vec<Touched> {
+        let stranger = Instance {
+            type_index: 9,
+            ..instance
+        };
+        let HookCall::Action(mistake) = hook else {
+            scene::read_changes();
+            scene::write_transforms(0, &[1.0; 10]);
+            scene::spawn("Own").unwrap();
+            assert!(!Self::settle());
+            return vec![];
+        };
+        match mistake {
+            0 => scene::write_transforms(0, &[0.0; 11]),
+            1 => scene::write_transforms(u32::MAX, &[0.0; 10]),
+            2 => scene::set_markers(stranger, &[]),
+            3 => drop(scene::set_builtin(1, "Transform", Some(&[]))),
+            4 => {
+                return vec![Touched {
+                    instance: stranger,
+                    before: None,
+                }];
+            }
+            5 => {
+                return vec![Touched {
+                    instance,
+                    before: Some(vec![vec![ValueNode::Null]]),
+                }];
+            }
+            _ => {
+                let ragged = kinds::Geometry {
+                    positions: vec![0.0; 10],
+                    normals: vec![],
+                    uvs: vec![],
+                    indices: vec![0, 1, 2],
+                };
+                scene::set_geometry(instance, Some(&ragged));
+            }
+        }
+        vec![]
+    }
+    fn review_edit(_: Instance, _: Assignment) -> Result<Value, String> {
+        Ok(vec![])
+    }
+    fn menu_enabled(_: u32) -> Vec<bool> {
+        vec![true]
+    }
+    fn get(_: Instance, _: bool) -> Option<Vec<Value>> {
+        Some(vec![vec![ValueNode::Null]])
+    }
+    fn types_on(_: u64) -> Vec<u32> {
+        vec![1]
+    }
+    fn usage() -> Vec<TypeUsage> {
+        vec![
+            TypeUsage {
+                instances: 0,
+                seconds: 0.0
+            };
+            2
+        ]
+    }
+    fn switch_off(_: Instance) {}
+    fn snapshot() -> Option<State> {
+        let column = Column {
+            bytes: vec![],
+            skipped: vec![],
+        };
+        let table = Table {
+            type_index: 0,
+            entities: vec![],
+            notes: vec![],
+            columns: vec![column],
+        };
+        Some(State {
+            random: 0,
+            tables: vec![table],
+        })
+    }
+    fn restore(_: State) {}
+}
+
+bindings::export!(Rogue with_types_in bindings);

@@ -1,0 +1,94 @@
+//! What a guest hands over is checked.
+
+use tenon_schema::{
+    Assignment, Call, Cursor, Fault, FaultCause, Guest, Instance, Level, Scene, Setup, Value,
+};
+use tenon_wasm::{GuestOptions, WasmGuest};
+
+use crate::build::ROGUE;
+use crate::rig::Rig;
+
+#[track_caller]
+fn check<T>(
+    expected: &str,
+    call: impl FnOnce(&mut WasmGuest, Scene<'_>, Instance) -> Result<T, Fault>,
+) {
+    let mut rig = Rig::new(&ROGUE, GuestOptions::default());
+    let instance = Instance {
+        entity: rig.spawn(),
+        type_index: 0,
+    };
+    let fault = rig
+        .with(|guest, scene| call(guest, scene, instance))
+        .err()
+        .expect(expected);
+    assert!(fault.message.contains(expected), "{fault:#?}");
+    assert_eq!(
+        (fault.cause, fault.cursor),
+        (FaultCause::Invalid, Cursor::IDLE)
+    );
+    assert_eq!(rig.guest.type_names(), Err(fault));
+}
+
+#[test]
+fn bad_arguments_to_imports_are_faults() {
+    let mistakes = [
+        "11 numbers",
+        "but there are 1",
+        "index 9",
+        "no tree",
+        "index 9",
+        "1 values for the 0 fields",
+    ];
+    for (mistake, expected) in (0..).zip(mistakes) {
+        check(expected, |guest, scene, instance| {
+            guest.call(scene, instance, Call::Action(mistake), true)
+        });
+    }
+    check("a call that has none", |guest, _, _| {
+        guest.begin(Setup::default())
+    });
+}
+
+#[test]
+fn bad_results_are_faults() {
+    let edit = Assignment {
+        field: 0,
+        value: Value::Null,
+    };
+    check("no tree", |guest, scene, instance| {
+        guest.review_edit(scene, instance, edit)
+    });
+    check("no tree", |guest, _, _| {
+        guest.migrate(0, 0, Value::Map(Vec::new()))
+    });
+    check("not its name", |guest, _, _| guest.describe(1));
+    check("index 1", |guest, scene, instance| {
+        guest.types_on(scene, instance.entity)
+    });
+    check("index 1", |guest, scene, _| {
+        guest.run(scene, tenon_schema::Pass::Update, Default::default())
+    });
+    check("0 fields of Rogue", |guest, scene, instance| {
+        guest.get(scene, instance, true)
+    });
+    check("0 fields of Rogue", |guest, _, _| guest.snapshot());
+    check("0 menu items", |guest, scene, _| {
+        guest.menu_enabled(scene, 0)
+    });
+    check("usage of 2 types", |guest, _, _| guest.usage());
+}
+
+#[test]
+fn a_ragged_mesh_is_reported_and_not_drawn() {
+    let mut rig = Rig::new(&ROGUE, GuestOptions::default());
+    let instance = Instance {
+        entity: rig.spawn(),
+        type_index: 0,
+    };
+    rig.call(instance, Call::Action(6)).unwrap();
+    assert_eq!(rig.host.geometries, [None]);
+    let record = rig.log.try_recv().unwrap();
+    assert_eq!(record.level, Level::Error);
+    assert!(record.message.contains("positions hold 10 numbers"));
+}

@@ -1,0 +1,176 @@
+//! Whatever an author's code does comes back as a fault that says what and where.
+
+use std::thread;
+use std::time::Duration;
+
+use tenon_schema::{Call, Cursor, Fault, FaultCause, Guest, HookName, Value};
+use tenon_wasm::{Budgets, GuestOptions, Watch};
+
+use crate::build::{KIT, assert_at};
+use crate::rig::Rig;
+
+const SHORT: Duration = Duration::from_millis(250);
+
+fn within(budgets: Budgets) -> Rig {
+    Rig::playing(
+        &KIT,
+        GuestOptions {
+            budgets,
+            ..GuestOptions::default()
+        },
+    )
+}
+
+/// The fault of the second of three instances.
+fn fault_of(deed: &str, budgets: Budgets) -> Fault {
+    let mut rig = within(budgets);
+    let [_, culprit, _] = ["", deed, ""].map(|deed| rig.add_doer(deed));
+    let fault = rig.update().unwrap_err();
+    assert_eq!(fault.cause, FaultCause::Crash, "{fault:#?}");
+    assert_eq!(
+        fault.cursor,
+        Cursor::at(culprit.type_index, 1, HookName::Update),
+        "{fault:#?}"
+    );
+    assert!((1..=33).contains(&fault.backtrace.len()), "{fault:#?}");
+    assert_eq!(rig.update().as_ref(), Err(&fault));
+    assert_eq!(rig.guest.snapshot().as_ref(), Err(&fault));
+    fault
+}
+
+#[test]
+fn a_fault_names_its_cause_and_the_authors_line() {
+    for (deed, message) in [
+        ("panic", "panicked: out of cheese"),
+        ("misuse", "panicked: capacity overflow"),
+        ("hoard", "needed more than its memory budget of 32 MiB"),
+        ("sleep", "made a blocking call: it tried to sleep"),
+        (
+            "stdin",
+            "made a blocking call: it tried to read standard input",
+        ),
+        ("exit", "called exit, reporting failure"),
+    ] {
+        let fault = fault_of(
+            deed,
+            Budgets {
+                memory_bytes: 32 << 20,
+                ..Budgets::default()
+            },
+        );
+        assert_eq!(fault.message, message);
+        assert_at(fault.source.as_ref(), deed);
+        assert!(fault.backtrace[1].contains("act"), "{fault:#?}");
+    }
+}
+
+#[test]
+fn an_endless_loop_is_a_hang() {
+    let fault = fault_of(
+        "hang",
+        Budgets {
+            frame: SHORT,
+            ..Budgets::default()
+        },
+    );
+    assert_eq!(fault.message, "ran for more than 0.25 s");
+    assert!(fault.backtrace[0].starts_with("kit::hang"), "{fault:#?}");
+    assert!(fault.source.is_some_and(|at| at.file.ends_with("kit.rs")));
+}
+
+#[test]
+fn a_loop_that_is_inlined_into_the_pass_names_its_entity() {
+    let mut rig = within(Budgets {
+        frame: SHORT,
+        ..Budgets::default()
+    });
+    let [.., culprit, _] =
+        [false, false, true, false].map(|stuck| rig.add("Stuck", Some(Value::Bool(stuck))));
+    assert_eq!(
+        rig.update().unwrap_err().cursor,
+        Cursor::at(culprit.type_index, 2, HookName::Update)
+    );
+}
+
+#[test]
+fn either_stack_can_overflow() {
+    for deed in ["recurse", "recurse-wide"] {
+        let fault = fault_of(deed, Budgets::default());
+        assert!(fault.message.contains("stack overflow"), "{fault:#?}");
+        assert!(fault.backtrace.len() < 6, "{fault:#?}");
+    }
+}
+
+#[test]
+fn many_healthy_instances_are_no_hang() {
+    let mut rig = within(Budgets {
+        frame: Duration::from_secs(1),
+        ..Budgets::default()
+    });
+    for _ in 0..750 {
+        rig.add_doer("work");
+    }
+    assert_eq!(rig.update(), Ok(()));
+}
+
+#[test]
+fn an_action_has_the_slow_budget() {
+    let mut rig = within(Budgets {
+        frame: Duration::ZERO,
+        slow: Some(Duration::from_secs(1)),
+        ..Budgets::default()
+    });
+    let doer = rig.add_doer("hang");
+    let fault = rig.call(doer, Call::Action(0)).unwrap_err();
+    assert_eq!(fault.message, "ran for more than 1 s");
+    assert_eq!(fault.cursor.hook(), Some(HookName::Action));
+}
+
+#[test]
+fn cancelling_ends_only_the_running_call() {
+    let watch = Watch::default();
+    let budgets = Budgets {
+        slow: None,
+        ..Budgets::default()
+    };
+    let mut rig = Rig::playing(
+        &KIT,
+        GuestOptions {
+            budgets,
+            watch: watch.clone(),
+            ..GuestOptions::default()
+        },
+    );
+    let [working, hanging] = ["work", "hang"].map(|deed| rig.add_doer(deed));
+    watch.cancel();
+    (0..50).for_each(|_| rig.call(working, Call::Action(0)).unwrap());
+    assert_eq!(watch.busy_for(), None);
+    assert!(watch.memory_bytes() >= 1 << 20);
+
+    let fault = thread::scope(|scope| {
+        let call = scope.spawn(|| rig.call(hanging, Call::Action(0)));
+        while watch.busy_for().is_none() {
+            thread::yield_now();
+        }
+        watch.cancel();
+        call.join().unwrap().unwrap_err()
+    });
+    assert_eq!(fault.cause, FaultCause::Cancelled);
+    assert_eq!((watch.busy_for(), watch.memory_bytes()), (None, 0));
+}
+
+#[test]
+fn a_guest_that_cannot_start_is_a_fault() {
+    let budgets = Budgets {
+        memory_bytes: 1 << 20,
+        ..Budgets::default()
+    };
+    let fault = KIT
+        .instantiate(&GuestOptions {
+            budgets,
+            ..GuestOptions::default()
+        })
+        .err()
+        .unwrap();
+    assert_eq!(fault.message, "needed more than its memory budget of 1 MiB");
+}

@@ -1,0 +1,135 @@
+//! A guest with its world and its log.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+
+use tenon_schema::{
+    Assignment, Binding, Call, Catalog, Clock, Entity, Fault, Guest, Host, Instance, LogRecord,
+    Mode, Pass, Scene, Setup, Space, Value,
+};
+use tenon_wasm::{GuestOptions, Program, WasmGuest};
+
+use crate::host::MockHost;
+
+pub struct Rig {
+    pub guest: WasmGuest,
+    pub space: Space,
+    pub host: MockHost,
+    pub catalog: Catalog,
+    pub log: Receiver<LogRecord>,
+}
+
+impl Rig {
+    /// A guest that has been described, but has not begun.
+    pub fn new(program: &Program, options: GuestOptions) -> Self {
+        let (sender, log) = mpsc::channel();
+        let options = GuestOptions {
+            log: Arc::new(move |record| drop(sender.send(record))),
+            ..options
+        };
+        let mut guest = program.instantiate(&options).unwrap();
+        let count = guest.type_names().unwrap().len() as u32;
+        let catalog = Catalog::new(
+            (0..count)
+                .map(|index| guest.describe(index).unwrap())
+                .collect(),
+        )
+        .unwrap();
+        Self {
+            guest,
+            space: Space::default(),
+            host: MockHost::default(),
+            catalog,
+            log,
+        }
+    }
+
+    pub fn playing(program: &Program, options: GuestOptions) -> Self {
+        let mut rig = Self::new(program, options);
+        rig.guest
+            .begin(Setup {
+                mode: Mode::Play,
+                ..Setup::default()
+            })
+            .unwrap();
+        rig
+    }
+
+    pub fn with<R>(&mut self, run: impl FnOnce(&mut WasmGuest, Scene<'_>) -> R) -> R {
+        run(
+            &mut self.guest,
+            Scene {
+                space: &mut self.space,
+                host: &mut self.host,
+            },
+        )
+    }
+
+    pub fn spawn(&mut self) -> Entity {
+        self.host.spawn(&mut self.space, "").unwrap()
+    }
+
+    pub fn instance(&self, entity: Entity, type_name: &str) -> Instance {
+        let index = self.catalog.position(type_name).unwrap() - self.catalog.builtin_count();
+        Instance {
+            entity,
+            type_index: index as u32,
+        }
+    }
+
+    /// Makes instances, with `first` as their first attribute.
+    pub fn bind(&mut self, instances: &[Instance], first: Option<Value>) {
+        let values: Vec<_> = first
+            .into_iter()
+            .map(|value| Assignment { field: 0, value })
+            .collect();
+        let bindings = instances.iter().map(|&instance| Binding {
+            instance,
+            values: values.clone(),
+        });
+        self.with(|guest, scene| guest.bind(scene, bindings.collect()))
+            .unwrap();
+        self.with(Guest::settle).unwrap();
+    }
+
+    /// Puts an instance on a new entity.
+    pub fn add(&mut self, type_name: &str, first: Option<Value>) -> Instance {
+        let entity = self.spawn();
+        let instance = self.instance(entity, type_name);
+        self.bind(&[instance], first);
+        instance
+    }
+
+    pub fn add_doer(&mut self, deed: &str) -> Instance {
+        self.add("Doer", Some(Value::String(deed.into())))
+    }
+
+    /// Half a second passes.
+    pub fn update(&mut self) -> Result<(), Fault> {
+        self.with(|guest, scene| {
+            guest.run(
+                scene,
+                Pass::Update,
+                Clock {
+                    dt: 0.5,
+                    ..Clock::default()
+                },
+            )
+        })
+        .map(drop)
+    }
+
+    pub fn call(&mut self, instance: Instance, call: Call) -> Result<(), Fault> {
+        self.with(|guest, scene| guest.call(scene, instance, call, true))
+            .map(drop)
+    }
+
+    pub fn get(&mut self, instance: Instance) -> Option<Vec<Value>> {
+        self.with(|guest, scene| guest.get(scene, instance, false))
+            .unwrap()
+    }
+
+    pub fn messages(&self) -> Vec<String> {
+        self.log.try_iter().map(|record| record.message).collect()
+    }
+}
