@@ -36,7 +36,7 @@ fn main() -> Result<()> {
         if name.ends_with("Cargo.toml") {
             contents = out_dir.join(name);
             fs::create_dir_all(contents.parent().ok_or("no folder")?)?;
-            fs::write(&contents, trim_manifest(&fs::read_to_string(&file)?)?)?;
+            fs::write(&contents, trim_manifest(name, &fs::read_to_string(&file)?)?)?;
         }
         embed(&mut sdk, name, &file, &contents)?;
     }
@@ -78,10 +78,14 @@ fn files_in(root: &Path, part: &str) -> impl Iterator<Item = Result<PathBuf>> + 
 }
 
 /// Leaves out what refers to the editor or to tests.
-fn trim_manifest(text: &str) -> Result<String> {
+fn trim_manifest(name: &Path, text: &str) -> Result<String> {
     let mut manifest: DocumentMut = text.parse()?;
     for key in ["dev-dependencies", "test", "bench", "example", "profile"] {
         manifest.remove(key);
+    }
+    if let Some(package) = manifest.get_mut("package") {
+        // Left to search, cargo prefers a workspace around the project that it has already read.
+        package["workspace"] = toml_edit::value("../".repeat(name.components().count() - 1));
     }
     if let Some(workspace) = manifest.get_mut("workspace").and_then(|w| w.as_table_mut()) {
         let in_sdk = |path: &str| SDK.iter().any(|part| Path::new(path).starts_with(part));
