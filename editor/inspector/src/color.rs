@@ -1,22 +1,16 @@
 //! A colour: a swatch that opens a picker, an intensity for HDR, and its linear channels.
 
-use egui::color_picker::{Alpha, color_picker_hsva_2d, show_color_at};
-use egui::ecolor::Hsva;
-use egui::{Color32, Id, Popup, PopupCloseBehavior, Rect, Rgba, Role, Sense, Ui, WidgetInfo};
+use egui::color_picker::show_color_at;
+use egui::{Color32, Popup, PopupCloseBehavior, Rect, Rgba, Role, Sense, Ui, WidgetInfo};
 use glam::Vec4;
-use tenon_schema::{Hints, Range, Value};
+use tenon_schema::{Color, Hints, Range, Value};
 use tenon_widgets::Palette;
 
 use crate::entry::{Entry, MIXED, paint_box};
 use crate::form::{Form, Part, When, floats};
+use crate::mixer::{self, Mixer};
 use crate::number::Number;
-use crate::row::{Row, cut_right, paint_text};
-
-/// The open picker. It keeps the hue that grey and black would lose.
-pub(crate) struct Mixer {
-    id: Id,
-    hsva: Hsva,
-}
+use crate::row::{Row, cut_right, line_height, paint_text};
 
 impl<'a> Form<'_, 'a> {
     pub fn color(&mut self, ui: &mut Ui, mut rect: Rect, part: &Part) {
@@ -109,51 +103,69 @@ impl<'a> Form<'_, 'a> {
             show_color_at(ui.painter(), opaque.gamma_multiply(a), rect.shrink(2.0));
         }
 
-        let live = [r, g, b, a];
-        let near = |a: [f32; 4], b: [f32; 4]| Vec4::from(a).abs_diff_eq(b.into(), 1e-4);
+        let popup = Popup::menu(&response).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        popup.show(|ui| self.mix(ui, part, dials, Mixer::new(id, [r, g, b, a])));
+    }
+
+    /// The picker, on the colour without its intensity.
+    fn mix(&mut self, ui: &mut Ui, part: &Part, dials: &[[f32; 4]], live: Mixer) {
         let state = &mut *self.panel.state;
+        let is_live =
+            |held: &Mixer| Vec4::from(held.linear()).abs_diff_eq(live.linear().into(), 1e-4);
         let held = state
             .mixer
-            .as_ref()
-            .filter(|mixer| mixer.id == id)
-            .map(|mixer| mixer.hsva);
-        let held = held.filter(|hsva| state.in_gesture || near(hsva.to_rgba_unmultiplied(), live));
-        let mut hsva = held.unwrap_or(Hsva {
-            a,
-            ..Hsva::from_rgb([r, g, b])
-        });
-        let before = hsva.to_rgba_unmultiplied();
-        let popup = Popup::menu(&response).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-        let shown = popup.show(|ui| {
-            ui.spacing_mut().slider_width = 240.0;
-            color_picker_hsva_2d(ui, &mut hsva, Alpha::OnlyBlend);
-        });
-        if shown.is_none() {
-            return;
-        }
-        state.mixer = Some(Mixer { id, hsva });
-        // The picker rounds what it is given, which is no edit.
-        let after = hsva.to_rgba_unmultiplied();
-        if near(before, after) {
-            return;
-        }
-        let only_alpha = near(before, [after[0], after[1], after[2], before[3]]);
-        let colors = part.values.iter().zip(dials).map(|(value, dials)| {
-            let mut color = floats(value);
-            if !only_alpha {
-                color = join([after[0], after[1], after[2], dials[3].max(1.0)], color);
-            }
-            if (after[3] - before[3]).abs() > 1e-4 {
-                color[3] = after[3];
-            }
-            Value::floats(color)
-        });
-        let when = if ui.input(|input| input.pointer.any_down()) {
-            When::InGesture
-        } else {
-            When::Now
+            .filter(|held| held.id == live.id && (state.in_gesture || is_live(held)));
+        let before = held.unwrap_or(live);
+        let mut after = before;
+        ui.spacing_mut().item_spacing.y = 8.0;
+        after.ui(ui);
+        state.mixer = Some(after);
+
+        let with = |form: &mut Self, when, rgb: Option<[f32; 4]>, alpha: Option<f32>| {
+            let colors = part.values.iter().zip(dials).map(|(value, dials)| {
+                let mut color = floats(value);
+                color[3] = alpha.unwrap_or(color[3]);
+                Value::floats(rgb.map_or(color, |[r, g, b, _]| {
+                    join([r, g, b, dials[3].max(1.0)], color)
+                }))
+            });
+            form.set_each(part, &colors.collect::<Vec<_>>(), when);
         };
-        self.set_each(part, &colors.collect::<Vec<_>>(), when);
+        if after.alpha != before.alpha {
+            with(self, When::InGesture, None, Some(after.alpha));
+        } else if after != before {
+            with(self, When::InGesture, Some(after.linear()), None);
+        }
+
+        let entry = Entry {
+            address: self.address(&part.path, "hex"),
+            rect: ui
+                .allocate_space(egui::vec2(mixer::WIDTH, line_height(ui)))
+                .1,
+            name: "Hex",
+            mixed: part.is_mixed(),
+            read_only: false,
+        };
+        let [r, g, b, _] = after.opaque().to_array();
+        let Some(text) =
+            self.panel
+                .text_entry(ui, &entry, &format!("#{r:02x}{g:02x}{b:02x}"), false)
+        else {
+            return;
+        };
+        let digits = text.trim().trim_start_matches('#');
+        match u32::from_str_radix(digits, 16)
+            .ok()
+            .filter(|_| digits.len() == 6)
+        {
+            Some(hex) => with(
+                self,
+                When::TypingEnds,
+                Some(Color::hex(hex).to_array()),
+                None,
+            ),
+            None => self.set(part, Value::String(text), When::TypingEnds),
+        }
     }
 }
 

@@ -21,6 +21,7 @@ mod fields;
 mod form;
 mod header;
 mod inspector;
+mod mixer;
 mod number;
 mod picker;
 mod references;

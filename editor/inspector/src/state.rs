@@ -6,7 +6,7 @@ use egui::{Id, IdMap, Key, Rect, TextEdit, Ui};
 use tenon_core::{Command, View};
 use tenon_schema::{Catalog, Path};
 
-use crate::color::Mixer;
+use crate::mixer::Mixer;
 use crate::number::Number;
 use crate::picker::Search;
 

@@ -262,14 +262,8 @@ fn a_colour_keeps_its_alpha_and_its_intensity() {
         [set("glow.a", Value::F32(0.25))]
     );
 
-    let below = rig
-        .click("Glow")
-        .0
-        .get_by_label("Glow")
-        .rect()
-        .left_bottom()
-        + vec2(40.0, 150.0);
-    let sent = rig.drag(below, &[[15.0, 0.0]]);
+    let shade = rig.click("Glow").centre("Shade");
+    let sent = rig.drag(shade, &[[15.0, 0.0]]);
     let [
         Command::BeginGesture,
         ..,
@@ -284,6 +278,11 @@ fn a_colour_keeps_its_alpha_and_its_intensity() {
     };
     let [r, .., a] = crate::form::floats(color);
     assert!(r < 4.0 && a == 0.5, "{color}");
+
+    rig.click("Glow").click("Glow").click("Hex");
+    rig.0.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
+    let green = set("glow", Value::floats([0.0, 4.0, 0.0, 0.5]));
+    assert_eq!(rig.write("00ff00").key(Key::Enter).sent(), [green]);
 }
 
 #[test]
@@ -403,6 +402,7 @@ fn only_the_items_in_sight_are_drawn() {
     rig.0.hover_at(egui::pos2(50.0, 400.0));
     let (unit, phase) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move);
     rig.0.event(egui::Event::MouseWheel {
+        source: egui::MouseWheelSource::Wheel,
         unit,
         delta: vec2(0.0, -25_000.0),
         phase,

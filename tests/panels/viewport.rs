@@ -1,0 +1,207 @@
+//! Selection, gizmos, handles, drops and tools.
+
+use egui::{Key, vec2};
+use egui_kittest::kittest::Queryable;
+use tenon_schema::Primitive;
+use tenon_schema::glam::Quat;
+use tenon_widgets::Dragged;
+
+use super::*;
+
+const PLUGINS: &str = "
+    #[derive(EntityPlugin)]
+    struct Arrow { #[attribute(default = vec3(1.0, 0.5, 0.0))] tip: Vec3 }
+    impl ScenePlugin for Arrow {
+        fn markers(&self, markers: &mut Markers) {
+            markers.icon(Icon::Flag, Color::GREEN);
+            markers.handle(\"tip\", Color::RED);
+        }
+    }";
+
+fn cube(bench: &mut Bench, at: Vec3) -> Entity {
+    bench.spawn(Spawnable::Primitive(Primitive::Cube), None, at)
+}
+
+fn arrow(bench: &mut Bench, parent: Option<Entity>, at: Vec3) -> Entity {
+    bench.spawn(Spawnable::Kind("Arrow".into()), parent, at)
+}
+
+fn translation(bench: &mut Bench, entity: Entity) -> Vec3 {
+    bench.get(entity, "Transform", "translation")
+}
+
+#[track_caller]
+fn assert_near(found: Vec3, expected: Vec3) {
+    assert!(
+        found.abs_diff_eq(expected, 0.03),
+        "{found} is not near {expected}"
+    );
+}
+
+#[test]
+fn clicks_and_boxes_select_meshes_and_markers_but_nothing_locked_or_covered() {
+    let mut bench = Bench::new(PLUGINS, 1.0);
+    let (left, right) = (
+        cube(&mut bench, Vec3::X * -3.0),
+        cube(&mut bench, Vec3::ZERO),
+    );
+    let (flag, covered) = (
+        arrow(&mut bench, None, Vec3::X * 3.0),
+        arrow(&mut bench, None, EYE * -0.3),
+    );
+    let [at_left, at_right, at_flag] = [-3.0, 0.0, 3.0].map(|x| bench.project(Vec3::X * x));
+    bench.click(at_right);
+    assert_eq!(bench.selection(), [right]);
+    bench.click_with(at_flag, PointerButton::Primary, Modifiers::SHIFT);
+    assert_eq!(bench.selection(), [right, flag]);
+    bench.click(at_left - vec2(0.0, 120.0));
+    assert_eq!(bench.selection(), []);
+
+    bench.panels().hidden.locked.insert(left);
+    bench.click(at_left);
+    assert_eq!(bench.selection(), []);
+    bench.hold(at_left - vec2(60.0, 60.0), at_flag + vec2(20.0, 40.0));
+    bench.release(at_flag + vec2(20.0, 40.0));
+    let mut expected = [right, flag, covered];
+    expected.sort();
+    assert_eq!(bench.selection(), expected);
+
+    bench.panels().hidden.hidden.insert(right);
+    bench.click(at_right);
+    assert_eq!(bench.selection(), [covered]);
+}
+
+#[test]
+fn a_gizmo_drag_moves_the_selection_in_one_step_and_escape_cancels_one() {
+    let mut bench = Bench::new(PLUGINS, 1.0);
+    let places = [Vec3::Z, Vec3::NEG_Z];
+    let cubes = places.map(|at| cube(&mut bench, at));
+    bench.ask(Command::Select(cubes.into()));
+    bench.drag(Vec3::X * 1.5, Vec3::X * 3.5);
+    for (entity, at) in cubes.into_iter().zip(places) {
+        assert_near(translation(&mut bench, entity), at.with_x(2.0));
+    }
+    bench.ask(Command::Undo);
+    assert_eq!(cubes.map(|entity| translation(&mut bench, entity)), places);
+
+    let [from, to] = [1.5, 3.0].map(|y| bench.project(Vec3::Y * y));
+    bench.hold(from, to);
+    assert_near(translation(&mut bench, cubes[0]), Vec3::new(0.0, 1.5, 1.0));
+    bench.key(Key::Escape);
+    bench.release(to);
+    assert_eq!(cubes.map(|entity| translation(&mut bench, entity)), places);
+    assert_eq!(bench.selection(), cubes);
+}
+
+#[test]
+fn a_handle_is_picked_dragged_and_undone_under_a_turned_and_stretched_parent() {
+    for density in [1.0, 2.0] {
+        let mut bench = Bench::new(PLUGINS, density);
+        let parent = bench.spawn(Spawnable::Empty, None, Vec3::X * -2.0);
+        bench.set(parent, "Transform", "rotation", Quat::from_rotation_y(-0.6));
+        bench.set(parent, "Transform", "scale", Vec3::new(3.0, 2.0, 1.0));
+        let entity = arrow(&mut bench, Some(parent), Vec3::X * -2.0);
+        let world_from_local = bench
+            .panels()
+            .core
+            .shown()
+            .stage
+            .world_from_local(entity)
+            .unwrap();
+        let tip = |bench: &mut Bench| {
+            world_from_local.transform_point3(bench.get(entity, "Arrow", "tip"))
+        };
+        let start = tip(&mut bench);
+
+        let dot = bench.project(start);
+        bench.click_with(
+            dot + vec2(0.0, 15.0),
+            PointerButton::Secondary,
+            Modifiers::NONE,
+        );
+        assert_eq!(bench.selection(), []);
+        bench.click_with(
+            dot + vec2(0.0, 13.0),
+            PointerButton::Secondary,
+            Modifiers::NONE,
+        );
+        assert_eq!(bench.selection(), [entity]);
+
+        bench.drag(start + Vec3::X, start + Vec3::X * 2.5);
+        assert_near(tip(&mut bench), start + Vec3::X * 1.5);
+        assert_eq!(translation(&mut bench, entity), Vec3::ZERO);
+        bench.ask(Command::Undo);
+        assert_eq!(tip(&mut bench), start);
+
+        // Scale goes back to the entity, whose gizmo's centre scales evenly.
+        bench.key(Key::R);
+        let origin = bench.project(Vec3::X * -2.0);
+        bench.hold(origin, origin + vec2(84.0, 0.0));
+        bench.release(origin + vec2(84.0, 0.0));
+        let scale: Vec3 = bench.get(entity, "Transform", "scale");
+        assert!(
+            scale.x > 1.9 && scale.abs_diff_eq(Vec3::splat(scale.x), 1e-5),
+            "{scale}"
+        );
+        assert_eq!(tip(&mut bench), start);
+    }
+}
+
+#[test]
+fn a_drop_rests_on_the_surface_under_the_pointer() {
+    let mut bench = Bench::new(PLUGINS, 1.0);
+    cube(&mut bench, Vec3::Y);
+    let top = bench.project(Vec3::new(0.2, 1.5, 0.1));
+    bench.hold(egui::pos2(800.0, 400.0), top);
+    egui::DragAndDrop::set_payload(
+        &bench.harness.ctx,
+        Dragged::Spawnable(Spawnable::Primitive(Primitive::Sphere)),
+    );
+    bench.release(top);
+    let sphere = bench.selection()[0];
+    assert_near(translation(&mut bench, sphere), Vec3::new(0.2, 2.0, 0.1));
+}
+
+#[test]
+fn a_tool_gets_each_hit_of_a_drag_as_one_undo_step() {
+    let source = "#[derive(EditorMenuPlugin)] #[plugin(tool)] struct Dropper {}
+        impl MenuPlugin for Dropper {
+            fn on_tool_input(&mut self, cx: &mut Context, input: &ToolInput) {
+                let made = cx.spawn(\"Drop\");
+                cx.transform_of_mut(made).translation = input.hit.unwrap().point;
+            }
+        }";
+    let mut bench = Bench::new(source, 1.0);
+    cube(&mut bench, Vec3::ZERO);
+    bench.panels().tool = Some("Dropper");
+    let (from, to) = (Vec3::new(-0.4, 0.5, 0.0), Vec3::new(0.4, 0.5, 0.0));
+    bench.drag(from, to);
+    let roots = |bench: &mut Bench| bench.panels().core.shown().view.outline.roots().to_vec();
+    let made = roots(&mut bench);
+    assert_eq!(
+        made.len(),
+        6,
+        "the cube, a press, three moves and a release"
+    );
+    assert_near(translation(&mut bench, made[1]), from);
+    assert_near(translation(&mut bench, made[5]), to);
+    bench.ask(Command::Undo);
+    assert_eq!(roots(&mut bench).len(), 1);
+}
+
+#[test]
+fn only_a_change_is_rendered_and_play_looks_through_the_games_camera() {
+    let mut bench = Bench::new(PLUGINS, 1.0);
+    bench.spawn(Spawnable::Camera, None, Vec3::new(2.0, 0.0, 6.0));
+    let (origin, renders) = (bench.project(Vec3::ZERO), bench.panels().viewport.renders());
+    bench.harness.hover_at(origin);
+    bench.harness.run_steps(5);
+    assert_eq!(bench.panels().viewport.renders(), renders);
+
+    bench.ask(Command::Play);
+    assert!(bench.project(Vec3::X * 2.0).distance(origin) < 0.1);
+    assert!(bench.panels().viewport.renders() > renders);
+    bench.harness.get_by_label("Editor Camera").click();
+    bench.harness.run();
+    assert_eq!(bench.project(Vec3::ZERO), origin);
+}
