@@ -341,6 +341,61 @@ fn describe_prints_all_that_an_author_declared() {
 }
 
 #[test]
+fn describe_does_not_leave_out_a_type_whose_default_panics() {
+    let project = TestProject::with(
+        r#"#[derive(ComponentPlugin)] struct Odd { #[attribute(default = "x".parse::<u8>().unwrap())] n: u8 }"#,
+    );
+    assert_mentions(
+        &project.tenon("describe", &[]).failed(),
+        &["Odd", "InvalidDigit"],
+    );
+}
+
+#[test]
+fn run_refuses_a_type_that_only_a_prebuilt_component_has() {
+    let vendor = TestProject::with("#[derive(ComponentPlugin)] struct Bought;");
+    let component = fs::read(vendor.tenon("build", &[]).ok().trim_end()).unwrap();
+    let project = TestProject::new();
+    project.write("prebuilt/bought.wasm", component);
+    project.run_native(1).ok();
+
+    let mut drive = project.drive();
+    drive.spawn_with("A", "Bought");
+    drive.ok(json!({"do": "make_prefab", "entity": "A", "path": "assets/a.prefab.json"}));
+    drive.finish();
+    assert_mentions(
+        &project.run_native(1).failed(),
+        &["prebuilt", "assets/a.prefab.json uses Bought"],
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn run_reads_through_a_link_only_once_its_grant_is_approved() {
+    let project = TestProject::with(
+        r#"
+        #[derive(ComponentPlugin)] struct Reader;
+        impl ScenePlugin for Reader {
+            fn on_start(&mut self, cx: &mut Context) { println!("{}", cx.read_asset("assets/art/a.txt").is_ok()); }
+        }"#,
+    );
+    project.write("../art/a.txt", "shared");
+    std::os::unix::fs::symlink("../../art", project.dir().join("assets/art")).unwrap();
+    let settings = "[workspace.metadata.tenon]";
+    project.replace(
+        "Cargo.toml",
+        settings,
+        &format!("{settings}\ngrants = [\"../art\"]"),
+    );
+    let mut drive = project.drive();
+    drive.spawn_with("A", "Reader");
+    drive.just("save");
+    assert_eq!(project.run_native(1).ok(), "false\n");
+    drive.just("approve_grants");
+    assert_eq!(project.run_native(1).ok(), "true\n");
+}
+
+#[test]
 fn mistakes_on_the_command_line_name_their_cause() {
     let project = TestProject::new();
     let tenon = |arguments: &[&str]| run(project.command().args(arguments));

@@ -225,8 +225,10 @@ fn after_a_trap_the_guest_is_rebuilt_from_the_document() {
     let action = |name: &str| json!({"do": "action", "entity": "Main", "name": name});
     drive.ok(action("Main.add"));
     assert_mentions(&drive.fails(action("Main.crash")), &["Main.crash"]);
+    project.replace("plugins/src/lib.rs", "+= 1", "+= 10");
+    drive.build();
     drive.ok(action("Main.add"));
-    assert_eq!(drive.get("Main", "Main"), json!({"count": 2}));
+    assert_eq!(drive.get("Main", "Main"), json!({"count": 11}));
 }
 
 #[test]
@@ -254,10 +256,10 @@ fn logs_reach_the_console_and_the_terminal_with_their_source() {
         [&traced["text"], &traced["level"]],
         ["traced lives=3", "warning"]
     );
-    assert_eq!(
-        [&printed["file"], &traced["file"]],
-        ["plugins/src/lib.rs"; 2]
-    );
+    for message in [printed, traced] {
+        let file = project.dir().join(message["file"].as_str().unwrap());
+        assert_eq!(file, project.dir().join("plugins/src/lib.rs"));
+    }
     assert_eq!([&printed["line"], &traced["line"]], [5, 6]);
     assert_mentions(
         &drive.finish(),

@@ -44,7 +44,7 @@ fn each_hook_runs_for_all_before_the_next() {
     let expected = "attach A@2, attach B@1, attach B@3, start A@2, start B@1, start B@3,
         fixed A@2, fixed B@1, fixed B@3, update A@2, update B@1, update B@3,
         fixed A@2, fixed B@1, fixed B@3, update A@2, update B@1, update B@3,
-        stop A@2, stop B@1, stop B@3, detach A@2, detach B@1, detach B@3";
+        stop B@3, stop B@1, stop A@2, detach B@3, detach B@1, detach A@2";
     assert_eq!(project.both_ways(2), list(expected));
 }
 

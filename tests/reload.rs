@@ -128,8 +128,13 @@ fn the_scene_can_be_edited_when_the_first_build_fails() {
 fn code_that_compiles_but_cannot_load_leaves_the_old_revision_running() {
     let project = TestProject::with(&probe("1"));
     let mut drive = open(&project);
-    project.write_plugins(&probe(r#"None::<u32>.expect("no edition")"#));
-    assert_mentions(&drive.fails(json!({"do": "build"})), &["no edition"]);
+    project.write_plugins(
+        &(probe("2") + "mod twin { #[derive(tenon_kit::ComponentPlugin)] struct Probe; }"),
+    );
+    assert_mentions(
+        &drive.fails(json!({"do": "build"})),
+        &["plugins::twin::Probe"],
+    );
     drive.just("play");
     drive.step(2);
     assert_eq!(

@@ -66,3 +66,25 @@ impl<S: Subscriber> Layer<S> for ToConsole {
         self.0.show(Message::new(level, text));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_console_gets_the_editors_warnings_and_nothing_twice() {
+        let console = Console::default();
+        start(console.clone(), false).unwrap();
+        tracing::warn!(target: "tenon_build", tries = 2, "saves go unseen");
+        tracing::info!(target: "tenon_build", "routine");
+        tracing::warn!(target: "wgpu", "a library's");
+        console.push(Message::new(tenon_schema::Level::Error, "a plugin's"));
+        let messages = console.lock();
+        let shown: Vec<_> = messages
+            .list
+            .iter()
+            .map(|it| (it.text.as_str(), it.count))
+            .collect();
+        assert_eq!(shown, [("saves go unseen tries=2", 1), ("a plugin's", 1)]);
+    }
+}

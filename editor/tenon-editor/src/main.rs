@@ -38,12 +38,9 @@ fn perform(task: Task) -> Result<ExitCode> {
     )?;
     match task {
         Task::New { dir } => new(&dir)?,
-        Task::Open { dir } => anyhow::bail!("this build has no window to open {dir:?} in"),
+        Task::Open { dir } => tenon_window::run(dir.map(Project::open).transpose()?, console)?,
         Task::Build(project) => {
-            let project = Project::open(project.dir)?;
-            let component = headless::build(&project)?;
-            // Some mistakes, such as two types with one name, show only when it is loaded.
-            headless::load(project, console)?;
+            let component = headless::build(Project::open(project.dir)?, console)?;
             print(component.display())?;
         }
         Task::Describe(project) => {
@@ -52,7 +49,7 @@ fn perform(task: Task) -> Result<ExitCode> {
             print(format_args!("{:#}", describe::catalog(&catalog)))?;
         }
         Task::Drive(project) => drive::serve(Project::open(project.dir)?, console)?,
-        Task::Run(options) => return run::game(&options),
+        Task::Run(options) => return run::game(&options, console),
         Task::Migrate { project, dry_run } => {
             let core = headless::load(Project::open(project.dir)?, console)?;
             if let Reply::Text(report) = core.ask(Command::Migrate { dry_run }).wait()? {

@@ -3,14 +3,20 @@
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
-use tenon_core::Project;
+use tenon_core::{Console, PREBUILT_DIR, Project};
 use tenon_project::GameOptions;
 
 use crate::cli::Run;
+use crate::headless;
 
 /// Plays the saved main scene, and ends as the game does.
-pub fn game(run: &Run) -> Result<ExitCode> {
+pub fn game(run: &Run, console: Console) -> Result<ExitCode> {
     let project = Project::open(&run.project.dir)?;
+    // Only loading them tells which types the prebuilt components have.
+    if project.dir().join(PREBUILT_DIR).exists() {
+        let core = headless::load(project.clone(), console)?;
+        core.ask(tenon_core::Command::CheckNative).wait()?;
+    }
     let options = GameOptions {
         window: !run.headless,
         debug: run.debug,

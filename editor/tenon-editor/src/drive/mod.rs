@@ -22,47 +22,52 @@ const SCREENSHOT_SIZE: [u32; 2] = [1280, 720];
 
 /// Answers the commands on standard input until it ends.
 pub fn serve(project: Project, console: Console) -> Result<()> {
-    /// Puts `ok` first.
-    #[derive(Serialize)]
-    struct Answer {
-        ok: bool,
-        #[serde(flatten)]
-        rest: Json,
-    }
-
-    let mut driver = Driver {
-        core: headless::open(project, console.clone()),
+    let core = &headless::open(project, console.clone());
+    let driver = Driver {
+        core,
         console,
         renderer: None,
     };
-    for line in io::stdin().lock().split(b'\n') {
-        let line = line.context("cannot read standard input")?;
-        if line.trim_ascii().is_empty() {
-            continue;
-        }
-        let result = Request::parse(&line).and_then(|request| driver.answer(request));
-        let answer = Answer {
-            ok: result.is_ok(),
-            rest: result.unwrap_or_else(|error| failure(&error)),
-        };
-        crate::print(serde_json::to_string(&answer)?)?;
-    }
-    Ok(())
+    headless::showing_progress(core, || driver.answer_all())
 }
 
-struct Driver {
-    core: Core,
+struct Driver<'a> {
+    core: &'a Core,
     console: Console,
     /// Opened by the first screenshot, so that nothing else needs a GPU.
     renderer: Option<Headless>,
 }
 
-impl Driver {
+/// One line of output, with `ok` first.
+#[derive(Serialize)]
+struct Answer {
+    ok: bool,
+    #[serde(flatten)]
+    rest: Json,
+}
+
+impl Driver<'_> {
+    fn answer_all(mut self) -> Result<()> {
+        for line in io::stdin().lock().split(b'\n') {
+            let line = line.context("cannot read standard input")?;
+            if line.trim_ascii().is_empty() {
+                continue;
+            }
+            let result = Request::parse(&line).and_then(|request| self.answer(request));
+            let answer = Answer {
+                ok: result.is_ok(),
+                rest: result.unwrap_or_else(|error| failure(&error)),
+            };
+            crate::print(serde_json::to_string(&answer)?)?;
+        }
+        Ok(())
+    }
+
     fn answer(&mut self, request: Request) -> Result<Json> {
         if request.needs_types() {
             self.await_first_build();
         }
-        let core = &self.core;
+        let core = self.core;
         Ok(match request {
             Request::Status {} => show::status(&core.shown().view),
             Request::Entities {} => show::entities(&core.shown().view.outline),

@@ -13,7 +13,7 @@ pub struct SpawnPoint {
     #[attribute(default = 1.0, range = 0.0..=50.0, unit = "m")]
     pub radius: f32,
     /// The colour of the flag and the circle.
-    #[attribute(default = Color::hex(0x4cd97b))]
+    #[attribute(default = Color::hex(0xffa62b))]
     pub tint: Color,
 }
 
