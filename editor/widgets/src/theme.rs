@@ -103,7 +103,12 @@ pub fn install(ctx: &Context) {
     let mut fonts = FontDefinitions::default();
     fonts.font_data.insert(
         "icons".into(),
-        FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).into(),
+        FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES)
+            .tweak(egui::FontTweak {
+                y_offset_factor: 0.07,
+                ..Default::default()
+            })
+            .into(),
     );
     // Ahead of the emoji fonts, which use some of the same private code points.
     fonts

@@ -7,7 +7,7 @@ use eframe::egui_wgpu::RenderState;
 use egui::{
     CentralPanel, Context, Frame, Margin, MenuBar, Panel, Ui, ViewportBuilder, ViewportCommand,
 };
-use tenon_core::{Command, Console, Core, Message, Project};
+use tenon_core::{Command, Console, Core, Message, PlayState, Project};
 use tenon_schema::{Level, MenuRoot};
 use tenon_widgets::{FileKind, Palette, file_icon};
 
@@ -16,6 +16,7 @@ use crate::dialogs::{self, Choice, Dialog, Notices, Picker, Question};
 use crate::dock::{self, Pane};
 use crate::look::{folder_of, short_name};
 use crate::menus::{self, Menus};
+use crate::pacing::Pacing;
 use crate::prefs::Prefs;
 use crate::workspace::{Sequel, Workspace};
 use crate::{bars, external, projects, start};
@@ -59,6 +60,7 @@ pub struct App {
     /// What has been said about the plugins' menu items, so that it is said once.
     menu_problems: Vec<String>,
     quitting: bool,
+    pacing: Pacing,
 }
 
 impl App {
@@ -101,6 +103,7 @@ impl App {
             open_menu: None,
             menu_problems: Vec::new(),
             quitting: false,
+            pacing: Pacing::default(),
         };
         app.switch_project(ctx, project);
         Ok(app)
@@ -198,10 +201,7 @@ impl App {
             Action::Palette => {
                 self.picker = Some(Picker::new("Commands", commands(ctx, &self.menus())))
             }
-            Action::Theme(theme) => {
-                self.prefs.theme = theme;
-                ctx.set_theme(theme);
-            }
+            Action::Theme(theme) => self.prefs.theme = theme,
             Action::Zoom(zoom) => {
                 self.prefs.zoom = (zoom.clamp(0.5, 3.0) * 10.0).round() / 10.0;
                 ctx.set_zoom_factor(self.prefs.zoom);
@@ -275,6 +275,8 @@ impl App {
                 ))
             }
             Action::Spawn(what) => {
+                // F2 then names the new entity, and not the asset that it came from.
+                workspace.focus = Pane::Hierarchy;
                 let at = Some(workspace.viewport.spawn_position(&core.shown(), &what));
                 return Ok(Some(
                     Command::Spawn {
@@ -353,9 +355,15 @@ impl App {
 
     fn update_title(&mut self, ctx: &Context) {
         let title = self.core().map_or("Tenon".into(), |core| {
+            let view = &core.shown().view;
+            let mode = if view.play.state == PlayState::Editing {
+                ""
+            } else {
+                " (playing)"
+            };
             format!(
-                "{} - {} - Tenon",
-                bars::scene_title(&core.shown().view),
+                "{}{mode} - {} - Tenon",
+                bars::scene_title(view),
                 projects::name(core.project().dir())
             )
         });
@@ -420,10 +428,17 @@ impl eframe::App for App {
         // The panels go first, so that Save follows the edit that it interrupted.
         actions.append(&mut chosen);
         self.perform_all(ctx, actions);
+        ctx.set_theme(self.prefs.theme);
         self.update_title(ctx);
         self.window_size = (ctx.viewport_rect().size() * ctx.zoom_factor()).into();
         if !ctx.input(|input| input.pointer.any_down()) {
             self.save_prefs();
+        }
+    }
+
+    fn raw_input_hook(&mut self, ctx: &Context, input: &mut egui::RawInput) {
+        if self.pacing.pace(&mut input.events) {
+            ctx.request_repaint();
         }
     }
 

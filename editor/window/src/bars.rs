@@ -12,7 +12,7 @@ use tenon_widgets::{FileKind, Icon, Palette, button, glyph, icon_button, icon_to
 
 use crate::action::{Action, Leave};
 use crate::dock::Pane;
-use crate::look::{first_line, level_icon, paint_icon, paint_text, short_name};
+use crate::look::{first_line, level_icon, paint_icon, paint_text, short_name, short_place};
 use crate::menus;
 use crate::panels::plugins::source_of;
 
@@ -123,7 +123,7 @@ pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut
                 ]);
                 banner(
                     (Icon::CircleX, palette.error),
-                    &format!("{report}\n\nSave a fix, and the game goes on from just before this."),
+                    &format!("Paused until you save a fix.  {report}"),
                     choices.collect(),
                 );
             }
@@ -313,7 +313,7 @@ fn build_status(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
                 ui,
                 Icon::Code,
                 palette.accent,
-                &format!("Open {source}"),
+                &format!("Open {}", short_place(&source)),
                 Action::OpenSource(source),
             );
         }

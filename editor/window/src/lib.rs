@@ -16,6 +16,7 @@ mod dock;
 mod external;
 mod look;
 mod menus;
+mod pacing;
 mod panels;
 mod prefs;
 mod projects;

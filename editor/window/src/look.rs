@@ -1,11 +1,13 @@
 //! Small pieces that several parts of the window draw alike.
 
+use std::path::Path;
+
 use egui::{
     Align2, Button, Color32, FontId, Pos2, Rect, Response, RichText, Role, Sense, TextStyle,
     TextWrapMode, Ui, WidgetInfo, WidgetText, pos2, vec2,
 };
 use tenon_core::Spawnable;
-use tenon_schema::{Level, LightKind, Primitive};
+use tenon_schema::{Level, LightKind, Primitive, SourceLine};
 use tenon_widgets::{FileKind, Icon, Palette, glyph};
 
 pub const ROW_HEIGHT: f32 = 22.0;
@@ -139,6 +141,22 @@ pub fn short_name(path: &str) -> &str {
 /// The folder that holds a project-relative path.
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// A line of code, with its path made relative if it is inside the project.
+pub fn place(source: &SourceLine, project_dir: &Path) -> String {
+    let file = Path::new(&source.file);
+    format!(
+        "{}:{}",
+        file.strip_prefix(project_dir).unwrap_or(file).display(),
+        source.line
+    )
+}
+
+/// The same, with only the file's name.
+pub fn short_place(source: &SourceLine) -> String {
+    let file = Path::new(&source.file);
+    place(source, file.parent().unwrap_or(file))
 }
 
 pub fn first_line(text: &str) -> &str {

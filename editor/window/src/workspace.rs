@@ -170,8 +170,8 @@ impl Workspace {
                         self.hierarchy
                             .ui(ui, view, &mut self.hidden, self.focus == pane, actions)
                     }
-                    Pane::Console => self.console.ui(ui, console, view, actions),
-                    Pane::Plugins => panels::plugins::ui(ui, view, &project.plugins_dir(), actions),
+                    Pane::Console => self.console.ui(ui, console, view, project.dir(), actions),
+                    Pane::Plugins => panels::plugins::ui(ui, view, project, actions),
                     Pane::Tools => panels::tools::ui(
                         ui,
                         view,

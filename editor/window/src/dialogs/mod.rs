@@ -19,12 +19,15 @@ fn modal<T>(ctx: &Context, title: &str, content: impl FnOnce(&mut Ui) -> T) -> (
         Align2::CENTER_TOP,
         vec2(0.0, ctx.content_rect().height() * 0.18),
     );
-    let response = Modal::new(id).area(area).show(ctx, |ui| {
-        ui.set_width(480.0);
-        ui.spacing_mut().item_spacing.y = 8.0;
-        ui.heading(title);
-        content(ui)
-    });
+    let response = Modal::new(id)
+        .area(area)
+        .frame(egui::Frame::window(&ctx.global_style()))
+        .show(ctx, |ui| {
+            ui.set_width(480.0);
+            ui.spacing_mut().item_spacing.y = 8.0;
+            ui.heading(title);
+            content(ui)
+        });
     (
         response.inner,
         response.is_top_modal

@@ -1,5 +1,7 @@
 //! The messages of plugins and of the editor.
 
+use std::path::Path;
+
 use egui::{Align2, Button, Frame, Label, Panel, RichText, ScrollArea, Ui};
 use tenon_core::{Command, Console, Message, View};
 use tenon_schema::Level;
@@ -7,8 +9,8 @@ use tenon_widgets::{Icon, Palette, glyph, icon_button, search_field};
 
 use crate::action::Action;
 use crate::look::{
-    Query, ROW_HEIGHT, file_name, first_line, level_icon, list_row, paint_label, paint_text,
-    placeholder,
+    Query, ROW_HEIGHT, first_line, level_icon, list_row, paint_label, paint_text, place,
+    placeholder, short_place,
 };
 
 const LEVELS: [(Level, &str); 4] = [
@@ -31,7 +33,14 @@ pub struct ConsolePanel {
 }
 
 impl ConsolePanel {
-    pub fn ui(&mut self, ui: &mut Ui, console: &Console, view: &View, actions: &mut Vec<Action>) {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        console: &Console,
+        view: &View,
+        project_dir: &Path,
+        actions: &mut Vec<Action>,
+    ) {
         self.filter(console);
         self.toolbar(ui, console);
         self.filter(console);
@@ -43,7 +52,7 @@ impl ConsolePanel {
             Panel::right("message")
                 .frame(frame)
                 .default_size(ui.available_width() * 0.4)
-                .show(ui, |ui| detail(ui, message, view, actions));
+                .show(ui, |ui| detail(ui, message, view, project_dir, actions));
         }
         if self.shown.is_empty() {
             return placeholder(
@@ -131,10 +140,7 @@ impl ConsolePanel {
         let line = first_line(&message.text);
         let response = list_row(ui, line, chosen);
         let mut rect = response.rect.with_max_x(response.rect.right() - 10.0);
-        let place = message
-            .source
-            .as_ref()
-            .map(|source| format!("{}:{}", file_name(&source.file), source.line));
+        let place = message.source.as_ref().map(short_place);
         for (text, color) in [
             (place, palette.weak),
             (
@@ -159,13 +165,19 @@ impl ConsolePanel {
     }
 }
 
-fn detail(ui: &mut Ui, message: &Message, view: &View, actions: &mut Vec<Action>) {
+fn detail(
+    ui: &mut Ui,
+    message: &Message,
+    view: &View,
+    project_dir: &Path,
+    actions: &mut Vec<Action>,
+) {
     ui.horizontal_wrapped(|ui| {
         if icon_button(ui, Icon::Copy, "Copy Message").clicked() {
             ui.ctx().copy_text(message.text.clone());
         }
         if let Some(source) = &message.source
-            && ui.link(source.to_string()).clicked()
+            && ui.link(place(source, project_dir)).clicked()
         {
             actions.push(Action::OpenSource(source.clone()));
         }

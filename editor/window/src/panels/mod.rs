@@ -4,11 +4,9 @@ mod assets;
 mod console;
 mod hierarchy;
 pub mod plugins;
-mod rows;
 pub mod shelves;
 pub mod tools;
 
 pub use assets::Assets;
 pub use console::ConsolePanel;
-pub use hierarchy::Hierarchy;
-pub use rows::descend;
+pub use hierarchy::{Hierarchy, descend};

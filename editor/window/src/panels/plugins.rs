@@ -5,18 +5,18 @@ use std::time::{Duration, SystemTime};
 
 use egui::{Align2, Grid, RichText, ScrollArea, Ui};
 use tenon_build::Diagnostic;
-use tenon_core::{BuildStatus, Command, View};
+use tenon_core::{BuildStatus, Command, Project, View};
 use tenon_schema::{Level, Role, SourceLine, TypeDescriptor};
 use tenon_widgets::{Icon, Palette, button};
 
 use super::shelves;
 use crate::action::Action;
-use crate::look::{first_line, level_icon, list_row, paint_label, paint_text};
+use crate::look::{first_line, level_icon, list_row, paint_label, paint_text, place};
 
-pub fn ui(ui: &mut Ui, view: &View, plugins_dir: &Path, actions: &mut Vec<Action>) {
-    toolbar(ui, &view.build, plugins_dir, actions);
+pub fn ui(ui: &mut Ui, view: &View, project: &Project, actions: &mut Vec<Action>) {
+    toolbar(ui, &view.build, &project.plugins_dir(), actions);
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        problems(ui, &view.build, actions);
+        problems(ui, &view.build, project.dir(), actions);
         summary(ui, view);
         types(ui, view, actions);
     });
@@ -89,7 +89,7 @@ pub fn source_of(diagnostic: &Diagnostic) -> Option<SourceLine> {
     })
 }
 
-fn problems(ui: &mut Ui, build: &BuildStatus, actions: &mut Vec<Action>) {
+fn problems(ui: &mut Ui, build: &BuildStatus, project_dir: &Path, actions: &mut Vec<Action>) {
     let mut row = |level, text: &str, detail: &str, source: Option<SourceLine>| {
         let palette = Palette::of(ui);
         let response = list_row(ui, first_line(text), false).on_hover_ui(|ui| {
@@ -98,12 +98,12 @@ fn problems(ui: &mut Ui, build: &BuildStatus, actions: &mut Vec<Action>) {
         });
         let mut rect = response.rect.with_max_x(response.rect.right() - 10.0);
         if let Some(source) = source {
-            let place = rect.with_min_x(rect.center().x);
+            let half = rect.with_min_x(rect.center().x);
             rect.max.x = paint_text(
                 ui,
-                place,
+                half,
                 Align2::RIGHT_CENTER,
-                source.to_string(),
+                place(&source, project_dir),
                 palette.accent,
             )
             .left()
@@ -212,6 +212,7 @@ fn types(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
     }
     ui.separator();
     Grid::new("types")
+        .num_columns(4)
         .striped(true)
         .spacing([28.0, 2.0])
         .min_row_height(20.0)

@@ -1,28 +1,31 @@
 //! The asset browser: the shelves and the project's folders on the left, what they hold on the right.
 
+mod tile;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use egui::load::SizedTexture;
+use egui::text::LayoutJob;
 use egui::{
-    Align2, DragAndDrop, Frame, Id, Margin, Panel, Rect, Response, RichText, Role, ScrollArea,
-    Sense, Stroke, StrokeKind, Ui, Vec2, pos2, vec2,
+    Align, DragAndDrop, FontId, Frame, Id, Margin, Panel, Rect, Response, Role, ScrollArea, Sense,
+    Ui, Vec2, pos2, vec2,
 };
-use tenon_core::{Command, Spawnable, View};
+use tenon_core::{Spawnable, View};
 use tenon_schema::Shelf;
 use tenon_widgets::{Dragged, FileKind, Icon, Palette, file_icon, search_field};
 
+use self::tile::{Tile, context, is_document, take_drop};
 use super::shelves;
 use crate::action::{Action, Leave};
-use crate::dialogs::Question;
 use crate::look::{
-    Query, ROW_HEIGHT, file_name, folder_of, highlight, paint_icon, paint_label, paint_text,
-    placeholder, short_name, spawnable_icon,
+    Query, ROW_HEIGHT, file_name, folder_of, highlight, paint_icon, paint_label, placeholder,
+    short_name, spawnable_icon,
 };
-use crate::menus::{self, Entry, Item};
+use crate::menus;
 
-const TILE: Vec2 = vec2(98.0, 94.0);
+const TILE: Vec2 = vec2(98.0, 104.0);
 const ASSETS: &str = "assets";
 const TOP_FOLDERS: [&str; 2] = [ASSETS, "scenes"];
 
@@ -30,14 +33,6 @@ const TOP_FOLDERS: [&str; 2] = [ASSETS, "scenes"];
 enum Place {
     Shelf(Shelf),
     Folder(String),
-}
-
-/// One thing on the right.
-#[derive(Clone)]
-enum Tile {
-    Shelved(shelves::Row),
-    Folder(String),
-    File(String),
 }
 
 pub struct Assets {
@@ -148,12 +143,14 @@ impl Assets {
         let query = Query::new(&self.search);
         let shelved = |shelf| shelves::rows(&view.catalog, shelf);
         let files = |keep: &dyn Fn(&str) -> bool| -> Vec<_> {
-            self.files
+            let mut paths: Vec<_> = self
+                .files
                 .iter()
                 .filter(|path| keep(path))
                 .cloned()
-                .map(Tile::File)
-                .collect()
+                .collect();
+            paths.sort_by_cached_key(|path| path.to_lowercase());
+            paths.into_iter().map(Tile::File).collect()
         };
         self.tiles = match &place {
             _ if !query.is_empty() => {
@@ -392,7 +389,7 @@ impl Assets {
             tile.path().is_some() && tile.path() == self.chosen(),
         );
         let picture =
-            Rect::from_center_size(pos2(rect.center().x, rect.top() + 36.0), Vec2::splat(64.0));
+            Rect::from_center_size(pos2(rect.center().x, rect.top() + 34.0), Vec2::splat(64.0));
         match matches!(tile, Tile::File(_))
             .then(|| thumbnail(tooltip))
             .flatten()
@@ -408,11 +405,16 @@ impl Assets {
             }
             None => paint_icon(ui, picture.center(), icon, 36.0, tint),
         }
-        paint_text(
-            ui,
-            rect.with_min_y(picture.bottom()).shrink2(vec2(2.0, 0.0)),
-            Align2::CENTER_CENTER,
-            RichText::new(label).size(12.0),
+        let mut name = LayoutJob::simple(
+            label.into(),
+            FontId::proportional(12.0),
+            palette.text,
+            rect.width() - 4.0,
+        );
+        (name.halign, name.wrap.max_rows) = (Align::Center, 2);
+        ui.painter().galley(
+            picture.center_bottom() + vec2(0.0, 2.0),
+            ui.painter().layout_job(name),
             palette.text,
         );
         if tooltip.is_empty() {
@@ -458,78 +460,5 @@ impl Assets {
                 _ => actions.extend(tile.dragged().spawnable().map(Action::Spawn)),
             }
         }
-    }
-}
-
-impl Tile {
-    fn path(&self) -> Option<&str> {
-        match self {
-            Self::Shelved(_) => None,
-            Self::Folder(path) | Self::File(path) => Some(path),
-        }
-    }
-
-    fn dragged(&self) -> Dragged {
-        match self {
-            Self::Shelved(row) => Dragged::Spawnable(row.what.clone()),
-            Self::Folder(path) | Self::File(path) => Dragged::File(path.clone()),
-        }
-    }
-
-    /// Labels can repeat, and this cannot.
-    fn dragged_key(&self) -> String {
-        format!("{:?}", self.dragged())
-    }
-}
-
-fn is_document(path: &str) -> bool {
-    matches!(FileKind::of(path), FileKind::Scene | FileKind::Prefab)
-}
-
-fn context(path: &str, is_folder: bool, project_dir: &Path) -> Vec<Entry> {
-    let add = Dragged::File(path.into())
-        .spawnable()
-        .map(|what| Item::new("Add to Scene", Action::Spawn(what)).icon(Icon::Plus));
-    let open = is_document(path)
-        .then(|| Item::new("Open", Action::Leave(Leave::Scene(path.into()))).icon(file_icon(path)));
-    let rename = (!TOP_FOLDERS.contains(&path)).then(|| {
-        Item::new("Rename or Move…", Action::Ask(Question::Move(path.into()))).icon(Icon::Pencil)
-    });
-    let folder = project_dir.join(if is_folder { path } else { folder_of(path) });
-    let reveal = Item::new("Reveal Folder", Action::RevealFolder(folder)).icon(Icon::FolderOpen);
-    [add, open, rename, Some(reveal)]
-        .into_iter()
-        .flatten()
-        .map(Entry::from)
-        .collect()
-}
-
-/// A file dropped on a folder moves there, and an entity becomes a prefab there.
-fn take_drop(ui: &Ui, response: &Response, folder: &str, view: &View, actions: &mut Vec<Action>) {
-    let Some(dragged) = DragAndDrop::payload::<Dragged>(ui.ctx())
-        .filter(|_| ui.rect_contains_pointer(response.rect))
-    else {
-        return;
-    };
-    let action = match &*dragged {
-        Dragged::File(from) if from != folder && folder_of(from) != folder => Command::MoveAsset {
-            from: from.clone(),
-            to: format!("{folder}/{}", file_name(from)),
-        }
-        .into(),
-        Dragged::Entities(entities) if entities.len() == 1 => {
-            Action::Ask(Question::make_prefab(view, entities[0], folder))
-        }
-        _ => return,
-    };
-    ui.painter().rect_stroke(
-        response.rect,
-        4.0,
-        Stroke::new(2.0, Palette::of(ui).accent),
-        StrokeKind::Inside,
-    );
-    if ui.input(|input| input.pointer.primary_released()) {
-        DragAndDrop::clear_payload(ui.ctx());
-        actions.push(action);
     }
 }

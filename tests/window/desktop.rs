@@ -1,0 +1,241 @@
+//! The real `tenon open`, on an X server of its own, with the mouse and the keyboard.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use egui::{Key, Modifiers, Pos2};
+
+use super::harness::{MAIN_SCENE, Window};
+use crate::support::{PATIENCE, TestProject, run};
+
+/// Has the starter's Spinner say what happens to it.
+const NARRATION: &str = r#"impl ScenePlugin for Spinner {
+    fn on_editor_changed(&mut self, _cx: &mut Context, _field: &str) { println!("changed to {}", self.speed); }
+    fn on_start(&mut self, _cx: &mut Context) { println!("started at {}", self.speed); }
+    fn on_stop(&mut self, _cx: &mut Context) { println!("stopped"); }"#;
+
+const HERALD: &str = r#"
+#[derive(EditorMenuPlugin)] struct Herald {}
+impl MenuPlugin for Herald { fn on_load(&mut self, _cx: &mut Context) { println!("plugins are live"); } }"#;
+
+#[test]
+fn a_newcomer_adds_tunes_undoes_saves_and_plays() {
+    let project = TestProject::new();
+    project.replace(
+        "plugins/src/lib.rs",
+        "impl ScenePlugin for Spinner {",
+        NARRATION,
+    );
+    project.write(
+        "plugins/src/lib.rs",
+        project.read("plugins/src/lib.rs") + HERALD,
+    );
+    let [cube, add, spinner, speed, reverse, play] = rehearse(&project);
+    assert!(!project.read(MAIN_SCENE).contains("Spinner"));
+
+    let desktop = Desktop::open(&project);
+    desktop.until_logged("plugins are live", 1);
+    for place in [cube, add, spinner, speed] {
+        desktop.click(place);
+    }
+    desktop.act(&["type", "45\n"]);
+    desktop.until_logged("changed to 45", 1);
+    desktop.click(reverse);
+    desktop.until_logged("changed to -45", 1);
+    desktop.act(&["key", "ctrl+z"]);
+    desktop.until_logged("changed to 45", 2);
+    assert_eq!(desktop.title(), "main * - project - Tenon");
+
+    desktop.act(&["key", "ctrl+s"]);
+    desktop.until("the save", || desktop.title() == "main - project - Tenon");
+    let saved = project.read(MAIN_SCENE);
+    assert!(saved.contains("\"speed\": 45"), "{saved}");
+
+    desktop.point_and_press(play);
+    desktop.until_logged("started at 45", 1);
+    desktop.until("the Stop button", || desktop.title().contains("playing"));
+    desktop.point_and_press(play);
+    desktop.until_logged("stopped", 1);
+    desktop.until("edit mode", || desktop.title() == "main - project - Tenon");
+    desktop.quit();
+    assert_eq!(project.read(MAIN_SCENE), saved);
+}
+
+/// Finds where to click, in a window of the same size whose widgets can be found by name.
+fn rehearse(project: &TestProject) -> [Pos2; 6] {
+    let mut window = Window::built(project);
+    let cube = window.row("Cube");
+    window.click_row("Cube");
+    let [add, spinner] = ["Add Component", "Spinner"].map(|label| {
+        let at = window.node(label).rect().center();
+        window.click_at(at, Modifiers::NONE);
+        at
+    });
+    let [speed, reverse, play] =
+        ["Speed", "Reverse", "Play"].map(|label| window.node(label).rect().center());
+    window.key(Modifiers::COMMAND, Key::Z);
+    [cube, add, spinner, speed, reverse, play]
+}
+
+/// Ends its process when dropped.
+struct Owned(Child);
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // It may have ended already.
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct Desktop {
+    editor: Owned,
+    _server: Owned,
+    display: String,
+    window: String,
+    screen: PathBuf,
+    log: PathBuf,
+}
+
+impl Desktop {
+    fn open(project: &TestProject) -> Self {
+        let dir = project.user_dir();
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-screen",
+            "0",
+            "1280x800x24",
+            "-fbdir",
+        ])
+        .arg(&dir);
+        let mut server = Owned(
+            xvfb.stdout(Stdio::piped())
+                .spawn()
+                .expect("this test needs Xvfb"),
+        );
+        let number = BufReader::new(server.0.stdout.as_mut().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        let (display, log) = (format!(":{number}"), dir.join("log"));
+        fs::write(dir.join("window.json"), r#"{"window_size": [1280, 800]}"#).unwrap();
+        let mut tenon = project.command();
+        tenon
+            .arg("open")
+            .arg(project.dir())
+            .env("DISPLAY", &display)
+            .env("WINIT_X11_SCALE_FACTOR", "1")
+            .env_remove("WAYLAND_DISPLAY");
+        let editor = Owned(tenon.stderr(File::create(&log).unwrap()).spawn().unwrap());
+        let mut desktop = Self {
+            editor,
+            _server: server,
+            display,
+            window: String::new(),
+            screen: dir.join("Xvfb_screen0"),
+            log,
+        };
+        let find = || {
+            run(&mut desktop.xdotool(&["search", "--onlyvisible", "--name", "project - Tenon"]))
+                .stdout
+        };
+        desktop.until("the window", || !find().is_empty());
+        desktop.window = find().trim().into();
+        run(&mut desktop.xdotool(&["windowfocus", "--sync", &desktop.window])).ok();
+        desktop
+    }
+
+    fn xdotool(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("xdotool");
+        command.args(arguments).env("DISPLAY", &self.display);
+        command
+    }
+
+    fn title(&self) -> String {
+        run(&mut self.xdotool(&["getwindowname", &self.window]))
+            .ok()
+            .trim()
+            .into()
+    }
+
+    #[track_caller]
+    fn until(&self, what: &str, mut done: impl FnMut() -> bool) {
+        let started = Instant::now();
+        while !done() {
+            assert!(
+                started.elapsed() < PATIENCE,
+                "waited in vain for {what}:\n{}",
+                fs::read_to_string(&self.log).unwrap()
+            );
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    #[track_caller]
+    fn until_logged(&self, text: &str, times: usize) {
+        self.until(text, || {
+            fs::read_to_string(&self.log).unwrap().matches(text).count() >= times
+        });
+        self.until_still();
+    }
+
+    /// Waits as a person would, for the picture to stop changing. A running game never does.
+    fn until_still(&self) {
+        let (mut picture, mut since) = (Vec::new(), Instant::now());
+        self.until("a still picture", || {
+            let now = fs::read(&self.screen).unwrap();
+            if now != picture {
+                (picture, since) = (now, Instant::now());
+            }
+            since.elapsed() > Duration::from_secs(2) || self.title().contains("playing")
+        });
+    }
+
+    /// Sends input, and waits for the window to show its effect.
+    fn act(&self, arguments: &[&str]) {
+        let before = fs::read(&self.screen).unwrap();
+        run(&mut self.xdotool(arguments)).ok();
+        self.until("the picture to change", || {
+            fs::read(&self.screen).unwrap() != before
+        });
+        self.until_still();
+    }
+
+    fn point_and_press(&self, at: Pos2) {
+        run(&mut self.xdotool(&[
+            "mousemove",
+            &format!("{:.0}", at.x),
+            &format!("{:.0}", at.y),
+            "click",
+            "1",
+        ]))
+        .ok();
+    }
+
+    fn click(&self, at: Pos2) {
+        self.act(&[
+            "mousemove",
+            &format!("{:.0}", at.x),
+            &format!("{:.0}", at.y),
+        ]);
+        self.act(&["click", "1"]);
+    }
+
+    fn quit(mut self) {
+        run(&mut self.xdotool(&["key", "ctrl+q"])).ok();
+        let started = Instant::now();
+        while self.editor.0.try_wait().unwrap().is_none() {
+            assert!(started.elapsed() < PATIENCE, "the window stays open");
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        assert!(self.editor.0.wait().unwrap().success());
+    }
+}

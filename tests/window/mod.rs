@@ -1,0 +1,11 @@
+//! The window against the real core, driven by pointer and keyboard.
+
+mod assets;
+mod desktop;
+mod files;
+mod harness;
+mod hierarchy;
+mod menus;
+mod play;
+mod plugins;
+mod projects;
