@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use tenon_engine::{AssetRoot, FaultReport, Session};
+use tenon_engine::{AssetRoot, FaultReport, PathError, Session};
 use tenon_project::Project;
 use tenon_scene::Prefabs;
 use tenon_schema::{Entity, FastSet, Level};
@@ -39,6 +39,8 @@ pub(crate) struct Editor {
     pub(crate) watch: Watch,
     pub(crate) root: AssetRoot,
     pub(crate) assets: Assets,
+    /// The copy of `root` that `assets` reads through, on its own threads.
+    assets_root: Arc<Mutex<AssetRoot>>,
     pub(crate) files: Files,
     pub(crate) prefabs: Prefabs,
     pub(crate) scene: OpenScene,
@@ -72,7 +74,8 @@ impl Editor {
     ) -> (impl FnOnce() -> Self + Send, Arc<Mutex<Shown>>) {
         let root = AssetRoot::new(project.dir())
             .approving(&trust::approved_grants(&options.user_dir, &project));
-        let assets = tenon_stage::open_assets(root.clone());
+        let assets_root = Arc::new(Mutex::new(root.clone()));
+        let assets = open_assets(assets_root.clone());
         let wake = options.wake.clone();
         assets.on_loaded(move || wake());
         let shown = Arc::new(Mutex::new(Shown {
@@ -103,6 +106,7 @@ impl Editor {
                 watch,
                 root,
                 assets,
+                assets_root,
                 published,
             };
             editor.start_building();
@@ -165,6 +169,14 @@ impl Editor {
     fn handle(&mut self, command: Command, reply_to: ReplyTo) {
         self.take_file_changes();
         self.survived = None;
+        if let Command::Action { .. }
+        | Command::Menu { .. }
+        | Command::Add(_)
+        | Command::Play
+        | Command::Step { .. } = command
+        {
+            self.flush_recovery();
+        }
         match command {
             Command::Build => self.build(reply_to),
             Command::Wait { revision } => self.wait_for_revision(revision, reply_to),
@@ -276,6 +288,9 @@ impl Editor {
                 done(self.step("Make Prefab", |editor| editor.make_prefab(entity, &path)))
             }
             Command::MoveAsset { from, to } => done(self.move_asset(&from, &to)),
+            Command::CheckNative => {
+                done(self.check_native()).map_err(|error| self.code.live.with_prebuilt_files(error))
+            }
             Command::Migrate { dry_run } => self.guarded(|editor| editor.migrate_files(dry_run)),
 
             Command::Play => done(self.start_or_resume()),
@@ -302,6 +317,16 @@ impl Editor {
         self.play
             .as_mut()
             .map_or(&mut self.edit, |play| &mut play.session)
+    }
+
+    /// Lets links under `assets/` lead into these folders, and no others.
+    pub(crate) fn follow_links_into(&mut self, folders: &[PathBuf]) {
+        self.root = self.root.clone().approving(folders);
+        *self
+            .assets_root
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner) = self.root.clone();
+        self.assets.file_changed("assets");
     }
 
     pub(crate) fn select(&mut self, mut entities: Vec<Entity>) -> Result<(), Error> {
@@ -350,7 +375,7 @@ impl Editor {
         } else {
             // A user who cancels an action has found nothing wrong with its type.
             if report.fault.cause != tenon_schema::FaultCause::Cancelled {
-                self.code.switch_off(report);
+                self.code.switch_off(report, Some(&self.edit));
             }
             self.rebuild_edit_session();
         }
@@ -363,4 +388,17 @@ impl Editor {
         self.retire_edit_session();
         self.recovery.clear();
     }
+}
+
+/// A store that reads nothing which `root` refuses at the time.
+fn open_assets(root: Arc<Mutex<AssetRoot>>) -> Assets {
+    Assets::new(move |path: &str| {
+        let root = root.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        match root.resolve(path) {
+            Ok(file) => std::fs::read(file),
+            // The store's message names the path already.
+            Err(PathError::Io(_, error)) => Err(error),
+            Err(refusal) => Err(std::io::Error::other(refusal)),
+        }
+    })
 }

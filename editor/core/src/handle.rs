@@ -16,8 +16,8 @@ use crate::{Command, Console, Error, Reply, View};
 
 /// How a [`Core`] behaves.
 pub struct Options {
-    /// A person is there: play runs in real time, a slow action can be cancelled instead of timing
-    /// out, and unsaved edits go to a recovery file.
+    /// A person is there: play runs in real time, and a slow action can be cancelled instead of
+    /// timing out.
     pub interactive: bool,
     /// The user named this project in a way that means consent to build it.
     pub consented: bool,
@@ -50,9 +50,12 @@ pub struct Core {
 pub struct Pending(Receiver<Result<Reply, Error>>);
 
 impl Pending {
-    /// The answer, if it is there. It is given once.
+    /// The answer, if it is there. It is given once. A core that has ended answers with an error.
     pub fn poll(&self) -> Option<Result<Reply, Error>> {
-        self.0.try_recv().ok()
+        match self.0.try_recv() {
+            Err(mpsc::TryRecvError::Disconnected) => Some(Err(refused("the editor has closed"))),
+            answer => answer.ok(),
+        }
     }
 
     /// Waits for the answer.

@@ -54,11 +54,17 @@ impl Settings {
         }
     }
 
+    pub(crate) fn missing_grants(&self, project: &Project) -> impl Iterator<Item = &PathBuf> {
+        let folders = self.grants.iter();
+        folders.filter(|folder| !project.dir().join(folder).is_dir())
+    }
+
     /// The granted folders that exist, with links resolved, so that approval is of the real place.
     pub(crate) fn grants(&self, project: &Project) -> Vec<PathBuf> {
         self.grants
             .iter()
             .filter_map(|folder| project.dir().join(folder).canonicalize().ok())
+            .filter(|folder| folder.is_dir())
             .collect()
     }
 }

@@ -1,8 +1,8 @@
 //! The `lifecycle` interface as a [`Guest`].
 
 use tenon_schema::{
-    Assignment, Binding, Call, Clock, Entity, Fault, Guest, Instance, Pass, Scene, Setup, Snapshot,
-    Touched, TypeDescriptor, TypeIndex, TypeUsage, Value,
+    Assignment, Binding, Call, Clock, Cursor, Entity, Fault, Guest, HookName, Instance, Pass,
+    Scene, Setup, Snapshot, Space, Touched, TypeDescriptor, TypeIndex, TypeUsage, Value,
 };
 use wasmtime::{Result, Store};
 
@@ -74,6 +74,15 @@ impl WasmGuest {
             with_scene(store, scene, |store| run(exports, store))
         })
     }
+
+    /// Where the guest's own cursor says nothing, names what it was asked to run.
+    fn blame(&mut self, mut fault: Fault, asked: Cursor) -> Fault {
+        if fault.cursor == Cursor::IDLE {
+            fault.cursor = asked;
+            self.live = Err(fault.clone());
+        }
+        fault
+    }
 }
 
 /// Runs guest code under its budgets, and explains a failure.
@@ -95,6 +104,28 @@ fn supervise<R>(
     // A guest that warned of a trap and then went on must not have a later fault blamed on it.
     store.data_mut().panic = None;
     result
+}
+
+fn cursor_on(scene: &Scene<'_>, instance: Instance, hook: HookName) -> Cursor {
+    let slot = scene.space.slot(instance.entity);
+    Cursor::at(instance.type_index, slot.unwrap_or(Space::NO_SLOT), hook)
+}
+
+/// The hook that a call runs, and the index of its action if it is one.
+fn hook_of(call: &Call) -> (HookName, u32) {
+    match *call {
+        Call::Action(action) | Call::Toggle((action, _)) => (HookName::Action, action),
+        Call::Create => (HookName::Create, 0),
+        Call::EditorChanged(_) => (HookName::EditorChanged, 0),
+        Call::Load => (HookName::Load, 0),
+        Call::Unload => (HookName::Unload, 0),
+        Call::SceneReset => (HookName::SceneReset, 0),
+        Call::PlayModeChanged(_) => (HookName::PlayModeChanged, 0),
+        Call::EditorUpdate(_) => (HookName::EditorUpdate, 0),
+        Call::MenuWillOpen(_) => (HookName::MenuWillOpen, 0),
+        Call::MenuDidChange(_) => (HookName::MenuDidChange, 0),
+        Call::Tool(_) => (HookName::Tool, 0),
+    }
 }
 
 fn checked_types(store: &Store<State>, types: Vec<TypeIndex>) -> Result<Vec<TypeIndex>> {
@@ -181,6 +212,11 @@ impl Guest for WasmGuest {
         } else {
             Pace::Slow
         };
+        let (hook, action) = hook_of(&call);
+        let asked = Cursor {
+            action,
+            ..cursor_on(&scene, instance, hook)
+        };
         self.enter_scene(scene, pace, |exports, store| {
             let touched =
                 exports.call_call(&mut *store, instance.into_wit(), call.into_wit(), record)?;
@@ -198,6 +234,7 @@ impl Guest for WasmGuest {
             }
             Ok(touched)
         })
+        .map_err(|fault| self.blame(fault, asked))
     }
 
     fn review_edit(
@@ -206,6 +243,7 @@ impl Guest for WasmGuest {
         instance: Instance,
         edit: Assignment,
     ) -> Result<Result<Value, String>, Fault> {
+        let asked = cursor_on(&scene, instance, HookName::EditorChanging);
         self.enter_scene(scene, Pace::Slow, |exports, store| {
             Ok(
                 match exports.call_review_edit(store, instance.into_wit(), &edit.into_wit())? {
@@ -214,6 +252,7 @@ impl Guest for WasmGuest {
                 },
             )
         })
+        .map_err(|fault| self.blame(fault, asked))
     }
 
     fn menu_enabled(

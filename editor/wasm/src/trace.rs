@@ -30,10 +30,12 @@ pub(crate) fn is_authors(file: &str) -> bool {
     !file.starts_with("library/") && !NOT_AUTHORS.iter().any(|part| file.contains(part))
 }
 
+fn is_by_author(call: &Symbol) -> bool {
+    call.source.as_ref().is_some_and(|at| is_authors(&at.file))
+}
+
 fn first_of_authors(calls: &[Symbol]) -> Option<usize> {
-    calls
-        .iter()
-        .position(|call| call.source.as_ref().is_some_and(|at| is_authors(&at.file)))
+    calls.iter().position(is_by_author)
 }
 
 /// The innermost line that is the author's.
@@ -45,6 +47,9 @@ pub(crate) fn authors_line(calls: &[Symbol]) -> Option<SourceLine> {
 pub(crate) fn lines(calls: &[Symbol]) -> Vec<String> {
     // Above the author's code is the machinery of panics and allocation. Keep the call into it.
     let calls = &calls[first_of_authors(calls).map_or(0, |first| first.saturating_sub(1))..];
+    // Below it is the runtime that called their hook.
+    let last = calls.iter().rposition(is_by_author);
+    let calls = &calls[..last.map_or(calls.len(), |last| last + 1)];
 
     let mut runs = calls.chunk_by(PartialEq::eq);
     let mut lines: Vec<String> = (runs.by_ref().take(MAX_LINES))

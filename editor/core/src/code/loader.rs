@@ -9,20 +9,21 @@ use std::time::{Duration, Instant, SystemTime};
 use tenon_build::{Built, Event, InputHash, Outcome, Progress, Ticket};
 use tenon_engine::FaultReport;
 use tenon_project::Project;
-use tenon_schema::{Guest, HookName, TypeDescriptor};
-use tenon_wasm::{GuestOptions, Program, Sandbox, Watch};
+use tenon_schema::{Catalog, Guest, HookName, Setup, TypeDescriptor};
+use tenon_wasm::{GuestOptions, LoadError, Program, Sandbox, Watch};
 
 use crate::editor::Input;
 use crate::settings::Settings;
 use crate::{Console, Diagnostic, Error};
 
 /// The project's folder of components that were built elsewhere.
-pub(crate) const PREBUILT_DIR: &str = "prebuilt";
+pub const PREBUILT_DIR: &str = "prebuilt";
 
 /// One component, ready to run.
 pub(crate) struct Unit {
     pub(crate) program: Program,
-    pub(crate) is_prebuilt: bool,
+    /// Its project-relative path, unless it is the project's own.
+    pub(crate) prebuilt: Option<String>,
     pub(crate) types: Vec<TypeDescriptor>,
     /// The types that could not be described.
     pub(crate) faults: Vec<FaultReport>,
@@ -102,10 +103,41 @@ struct Loader {
 struct State {
     candidate: Candidate,
     covers: Ticket,
-    own: Option<(InputHash, Arc<Unit>)>,
+    own: Option<(InputHash, Option<Arc<Unit>>)>,
     own_failure: Option<Error>,
     warnings: Vec<Diagnostic>,
     prebuilt: BTreeMap<PathBuf, (Vec<u8>, Arc<Unit>)>,
+}
+
+impl State {
+    /// The components that can run together. A prebuilt one that clashes must not stop the rest.
+    fn units(&self) -> (Vec<Arc<Unit>>, Option<String>) {
+        let check = |units: &[Arc<Unit>]| {
+            Catalog::new(units.iter().flat_map(|unit| unit.types.clone()).collect()).map(drop)
+        };
+        let mut units: Vec<_> = self.own.iter().flat_map(|(_, unit)| unit.clone()).collect();
+        let mut clash = None;
+        // The project's own mistakes are reported when it goes live.
+        if !self.prebuilt.is_empty() && check(&units).is_ok() {
+            for (path, (_, unit)) in &self.prebuilt {
+                units.push(unit.clone());
+                if let Err(error) = check(&units) {
+                    units.pop();
+                    clash.get_or_insert_with(|| refusal(path, error));
+                }
+            }
+        }
+        (units, clash)
+    }
+}
+
+fn name_of(prebuilt: &Path) -> String {
+    let name = prebuilt.file_name().unwrap_or_default().display();
+    format!("{PREBUILT_DIR}/{name}")
+}
+
+fn refusal(path: &Path, problem: impl std::fmt::Display) -> String {
+    format!("{} is refused: {problem}", name_of(path))
 }
 
 fn failure(message: impl ToString) -> Error {
@@ -136,13 +168,7 @@ impl Loader {
             .and_then(|settings| self.load_prebuilt(&settings))
             .err();
         let state = &mut self.state;
-        let units: Vec<_> = state
-            .own
-            .iter()
-            .map(|(_, unit)| unit)
-            .chain(state.prebuilt.values().map(|(_, unit)| unit))
-            .cloned()
-            .collect();
+        let (units, clash) = state.units();
         if !units
             .iter()
             .map(Arc::as_ptr)
@@ -156,7 +182,7 @@ impl Loader {
             candidate: state.candidate.clone(),
             settings,
             warnings: state.warnings.clone(),
-            failure: state.own_failure.clone().or(other_failure.map(failure)),
+            failure: (state.own_failure.clone()).or(other_failure.or(clash).map(failure)),
         }))
     }
 
@@ -177,8 +203,10 @@ impl Loader {
                 built.timings.compile + built.timings.store,
             ),
         ];
-        let unit = self.load(&built.component, false, settings, &mut stages)?;
-        self.state.own = Some((built.inputs, Arc::new(unit)));
+        let unit = self.load(&built.component, None, settings, &mut stages)?;
+        // With no unit to tell them by, these sources are still a new revision.
+        self.state.candidate.generation += u64::from(unit.is_none());
+        self.state.own = Some((built.inputs, unit.map(Arc::new)));
         self.state.candidate = Candidate {
             built_at: Some(SystemTime::now()),
             compiler: built.rustc_version,
@@ -203,10 +231,7 @@ impl Loader {
         let mut problems = Vec::new();
         for path in paths {
             if let Err(problem) = self.load_prebuilt_file(&path, settings) {
-                problems.push(format!(
-                    "{PREBUILT_DIR}/{} is refused: {problem}",
-                    path.file_name().unwrap_or_default().display()
-                ));
+                problems.push(refusal(&path, problem));
             }
         }
         if problems.is_empty() {
@@ -230,8 +255,9 @@ impl Loader {
             }
             return Err(problem);
         }
-        if !is_loaded {
-            let unit = self.load(&bytes, true, settings, &mut Vec::new())?;
+        if !is_loaded
+            && let Some(unit) = self.load(&bytes, Some(name_of(path)), settings, &mut Vec::new())?
+        {
             self.state
                 .prebuilt
                 .insert(path.into(), (bytes, Arc::new(unit)));
@@ -239,16 +265,19 @@ impl Loader {
         Ok(())
     }
 
+    /// `None` for the project's own crate if it never names the kit, and so exports nothing.
     fn load(
         &self,
         bytes: &[u8],
-        is_prebuilt: bool,
+        prebuilt: Option<String>,
         settings: &Settings,
         stages: &mut Vec<(&'static str, Duration)>,
-    ) -> Result<Unit, String> {
+    ) -> Result<Option<Unit>, String> {
         let sandbox = self.sandbox.as_ref()?;
-        let program = stage("Compile to machine code", stages, || sandbox.compile(bytes))
-            .map_err(|error| error.to_string())?;
+        let program = match stage("Compile to machine code", stages, || sandbox.compile(bytes)) {
+            Err(LoadError::NotAPlugin) if prebuilt.is_none() => return Ok(None),
+            compiled => compiled.map_err(|error| error.to_string())?,
+        };
         let console = self.console.clone();
         let log = Arc::new(move |record: tenon_schema::LogRecord| console.push(record.into()));
         let options = GuestOptions {
@@ -259,12 +288,12 @@ impl Loader {
         };
         let (types, faults) = stage("Describe", stages, || describe(&program, &options))
             .map_err(|fault| fault.to_string())?;
-        Ok(Unit {
+        Ok(Some(Unit {
             program,
-            is_prebuilt,
+            prebuilt,
             types,
             faults,
-        })
+        }))
     }
 }
 
@@ -319,5 +348,7 @@ fn describe(
             Err(fault) => return Err(fault),
         }
     }
+    // A fault here would otherwise come in every session, with no type to blame.
+    guest.begin(Setup::default())?;
     Ok((types, faults))
 }

@@ -3,18 +3,19 @@
 mod loader;
 mod reload;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use tenon_build::{Builder, Ticket};
-use tenon_engine::FaultReport;
+use tenon_engine::{FaultReport, Session};
 use tenon_schema::{Catalog, Level, SourceLine};
 
+pub(crate) use self::loader::News;
+pub use self::loader::PREBUILT_DIR;
 use self::loader::{Candidate, Finished, Job};
-pub(crate) use self::loader::{News, PREBUILT_DIR};
 pub(crate) use self::reload::empty_session;
 use crate::command::refused;
 use crate::editor::{Editor, ReplyTo};
@@ -55,6 +56,32 @@ pub(crate) struct Live {
     switched_off: BTreeMap<String, FaultReport>,
 }
 
+impl Live {
+    pub(crate) fn is_prebuilt(&self, type_name: &str) -> bool {
+        let prebuilt = self
+            .candidate
+            .units
+            .iter()
+            .filter(|unit| unit.prebuilt.is_some());
+        prebuilt
+            .flat_map(|unit| &unit.types)
+            .any(|descriptor| descriptor.name == type_name)
+    }
+
+    /// Adds to a message about prebuilt types which file has which.
+    pub(crate) fn with_prebuilt_files(&self, error: Error) -> Error {
+        let lines = self.candidate.units.iter().filter_map(|unit| {
+            let types: Vec<_> = unit.types.iter().map(|it| it.name.as_str()).collect();
+            Some(format!(
+                "\n{} has {}",
+                unit.prebuilt.as_ref()?,
+                types.join(", ")
+            ))
+        });
+        refused(format!("{error}{}", String::from_iter(lines)))
+    }
+}
+
 enum Awaited {
     Ticket(Ticket),
     Revision {
@@ -65,28 +92,45 @@ enum Awaited {
 }
 
 impl Code {
-    /// Leaves the faulty type out of edit mode until the next revision; all, if none is to blame.
-    pub(crate) fn switch_off(&mut self, report: &FaultReport) {
-        let live = &mut self.live;
-        let blamed = report
-            .type_name
-            .clone()
-            .filter(|name| !live.switched_off.contains_key(name));
-        let names = blamed.map_or_else(
-            || {
-                live.catalog
-                    .plugin_types()
-                    .iter()
-                    .map(|t| t.name.clone())
-                    .collect()
-            },
-            |name| vec![name],
-        );
-        for name in names {
-            live.switched_off
-                .entry(name)
-                .or_insert_with(|| report.clone());
-        }
+    /// Leaves the faulty type out of edit mode until the next revision. If none is to blame, that
+    /// goes for all the types of the guest that failed in `session`, or else for all that there are.
+    ///
+    /// Returns whether anything was left to switch off.
+    pub(crate) fn switch_off(&mut self, report: &FaultReport, session: Option<&Session>) -> bool {
+        let Live {
+            catalog,
+            switched_off,
+            ..
+        } = &mut self.live;
+        let running = (catalog.types().iter().enumerate())
+            .skip(catalog.builtin_count())
+            .filter(|(_, it)| !switched_off.contains_key(&it.name));
+        let names = |suspect: &dyn Fn(usize, &String) -> bool| -> Vec<String> {
+            let suspects = running.clone().filter(|(at, it)| suspect(*at, &it.name));
+            suspects.map(|(_, it)| it.name.clone()).collect()
+        };
+        let suspects = [
+            names(&|_, name| report.type_name.as_ref() == Some(name)),
+            names(&|at, _| session.is_some_and(|session| !session.is_available(at))),
+            names(&|_, _| true),
+        ];
+        let Some(names) = suspects.into_iter().find(|names| !names.is_empty()) else {
+            return false;
+        };
+        switched_off.extend(names.into_iter().map(|name| (name, report.clone())));
+        true
+    }
+
+    /// These stay off in play. Other types that fail in edit mode do play, as the game would run them.
+    pub(crate) fn menus_switched_off(&self) -> BTreeSet<String> {
+        let is_menu = |name: &&String| {
+            self.live
+                .catalog
+                .get(name)
+                .is_some_and(|it| it.role.is_menu())
+        };
+        let names = self.live.switched_off.keys();
+        names.filter(is_menu).cloned().collect()
     }
 
     pub(crate) fn why_switched_off(&self, type_name: &str) -> Option<&FaultReport> {
@@ -199,7 +243,15 @@ impl Editor {
             .into_iter()
             .filter(|folder| !grants.contains(folder))
             .collect();
-        self.root = self.root.clone().approving(&grants);
+        for folder in settings.missing_grants(&self.project) {
+            let text = format!("The granted folder {} does not exist.", folder.display());
+            if self.said.insert(text.clone()) {
+                self.say(Level::Warning, text);
+            }
+        }
+        if grants != self.code.grants {
+            self.follow_links_into(&grants);
+        }
         let changed = (&self.code.settings, &self.code.grants) != (&settings, &grants);
         (self.code.settings, self.code.grants) = (settings, grants);
         changed
@@ -215,6 +267,9 @@ impl Editor {
     }
 
     pub(crate) fn wait_for_revision(&mut self, at_least: u64, reply_to: ReplyTo) {
+        if let Err(error) = self.code.builder() {
+            return self.answer(reply_to, Err(error));
+        }
         self.code.waiters.push((
             Awaited::Revision {
                 at_least,

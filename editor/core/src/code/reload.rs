@@ -1,9 +1,10 @@
 //! Starting sessions, and swapping new code into them.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tenon_engine::{Content, FaultReport, Hosted, Session, Settings};
-use tenon_schema::{Call, Catalog, Level, LogRecord, Mode, remember_names};
+use tenon_schema::{Call, Catalog, Level, LogRecord, Mode, TypeDescriptor, remember_names};
 use tenon_wasm::GuestOptions;
 
 use super::Live;
@@ -54,9 +55,10 @@ impl Editor {
             .values()
             .for_each(|report| self.say_fault(report));
 
+        self.flush_recovery();
         let old = std::mem::replace(&mut self.code.live, live);
         let mut stages = Vec::new();
-        if let Err(report) = stage("Swap", &mut stages, || self.swap()) {
+        if let Err(report) = stage("Swap", &mut stages, || self.swap(&old)) {
             self.code.rejected = Some(std::mem::replace(&mut self.code.live, old).candidate);
             self.resume_after_failed_reload();
             return Err(Error::Build {
@@ -77,12 +79,26 @@ impl Editor {
         Ok(())
     }
 
-    fn swap(&mut self) -> Result<(), Box<FaultReport>> {
+    fn swap(&mut self, old: &Live) -> Result<(), Box<FaultReport>> {
         if self.play.is_some() {
-            if let Some(report) = self.code.live.switched_off.values().next() {
+            let Live {
+                candidate,
+                catalog,
+                switched_off,
+            } = &self.code.live;
+            // The game already does without a type whose defaults faulted before.
+            let was_missing =
+                |name: &str| old.catalog.get(name).is_none() && old.switched_off.contains_key(name);
+            if let Some((_, report)) = switched_off.iter().find(|(name, _)| !was_missing(name)) {
                 return Err(Box::new(report.clone()));
             }
-            self.reload_play()?;
+            let is_old = |unit| old.candidate.units.iter().any(|it| Arc::ptr_eq(it, unit));
+            let changed: Vec<_> = (candidate.units.iter())
+                .filter(|unit| unit.prebuilt.is_some() && !is_old(unit))
+                .flat_map(|unit| &unit.types)
+                .filter_map(|descriptor| catalog.position(&descriptor.name))
+                .collect();
+            self.reload_play(&changed)?;
         }
         self.renew_edit_session();
         Ok(())
@@ -99,7 +115,7 @@ impl Editor {
     pub(crate) fn new_session(
         &self,
         mode: Mode,
-        with_guests: bool,
+        switched_off: BTreeSet<String>,
     ) -> Result<Session, Box<FaultReport>> {
         let (live, console) = (&self.code.live, self.options.console.clone());
         let options = GuestOptions {
@@ -109,19 +125,17 @@ impl Editor {
             watch: self.watch.clone(),
         };
         let mut guests = Vec::new();
-        for unit in live.candidate.units.iter().filter(|_| with_guests) {
+        for unit in &live.candidate.units {
+            // Its fault may be no one type's, so with none left it does not run at all.
+            let is_off = |descriptor: &TypeDescriptor| switched_off.contains(&descriptor.name);
+            if !unit.types.is_empty() && unit.types.iter().all(is_off) {
+                continue;
+            }
             guests.push(Hosted {
                 guest: Box::new(unit.program.instantiate(&options)?),
-                isolated: unit.is_prebuilt,
+                isolated: unit.prebuilt.is_some(),
             });
         }
-        // A type that fails in edit mode may still play, and the game would run it.
-        let switched_off = live
-            .switched_off
-            .keys()
-            .filter(|_| mode == Mode::Edit)
-            .cloned()
-            .collect();
         let settings = Settings {
             mode,
             seed: 0,
@@ -129,6 +143,17 @@ impl Editor {
             profile: self.options.interactive,
         };
         Session::new(guests, live.catalog.clone(), self.content(mode), settings)
+    }
+
+    /// An empty world that can show the plugins' types, but runs none of them.
+    pub(crate) fn session_without_guests(&self, mode: Mode) -> Session {
+        let settings = Settings {
+            mode,
+            ..Settings::default()
+        };
+        let catalog = self.code.live.catalog.clone();
+        Session::new(Vec::new(), catalog, self.content(mode), settings)
+            .expect("only a guest can fault")
     }
 
     pub(crate) fn content(&self, mode: Mode) -> Content {
@@ -163,28 +188,35 @@ impl Editor {
         self.scene.index_prefabs(&self.prefabs);
         let mut with_guests = true;
         loop {
-            let attempt = self
-                .new_session(Mode::Edit, with_guests)
-                .and_then(|mut session| {
-                    session.load(&self.scene.document)?;
-                    // The old code runs until the new has loaded and has its values.
-                    if std::mem::take(&mut retire_old) {
-                        self.retire_edit_session();
-                    }
-                    session.settle()?;
-                    self.menus.load(&mut session)?;
-                    Ok(session)
-                });
-            match attempt {
-                Ok(session) => return self.edit = session,
-                Err(report) => {
-                    self.say_fault(&report);
-                    let before = self.code.live.switched_off.len();
-                    self.code.switch_off(&report);
-                    with_guests = self.code.live.switched_off.len() > before;
-                }
-            }
+            let off = self.code.live.switched_off.keys().cloned().collect();
+            let session = match with_guests {
+                true => self.new_session(Mode::Edit, off),
+                false => Ok(self.session_without_guests(Mode::Edit)),
+            };
+            let (report, failed) = match session {
+                Ok(mut session) => match self.bind_document(&mut session, &mut retire_old) {
+                    Ok(()) => return self.edit = session,
+                    Err(report) => (report, Some(session)),
+                },
+                Err(report) => (report, None),
+            };
+            self.say_fault(&report);
+            with_guests = self.code.switch_off(&report, failed.as_ref());
         }
+    }
+
+    fn bind_document(
+        &mut self,
+        session: &mut Session,
+        retire_old: &mut bool,
+    ) -> Result<(), Box<FaultReport>> {
+        session.load(&self.scene.document)?;
+        // The old code runs until the new has loaded and has its values.
+        if std::mem::take(retire_old) {
+            self.retire_edit_session();
+        }
+        session.settle()?;
+        self.menus.load(session)
     }
 
     /// Gives the edit session's plugins their last hooks.

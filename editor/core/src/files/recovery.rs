@@ -120,6 +120,14 @@ impl Editor {
         }
     }
 
+    /// Before plugin code that may run for so long that the user kills the editor.
+    pub(crate) fn flush_recovery(&mut self) {
+        self.schedule_recovery();
+        if self.recovery.due.is_some() {
+            self.write_recovery();
+        }
+    }
+
     pub(crate) fn write_recovery(&mut self) {
         (self.recovery.due, self.recovery.written) = (None, Some(self.history.changes));
         if let Err(error) = self

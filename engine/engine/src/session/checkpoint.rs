@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use tenon_scene::Document;
 use tenon_schema::{
-    Assignment, Catalog, Column, Entity, Fault, FaultCause, Level, Snapshot, Table, TableError,
+    Assignment, Column, Entity, Fault, FaultCause, Level, Snapshot, Table, TableError,
     TypeDescriptor, migrate_table, pack_value, unpack_value,
 };
 
 use super::frame::Time;
+use super::guests::Seat;
 use super::{Component, Faulted, Session};
 use crate::World;
 
@@ -18,11 +19,18 @@ use crate::World;
 pub struct Checkpoint {
     world: World,
     time: Time,
-    catalog: Arc<Catalog>,
-    /// For each guest, the state of its random numbers.
-    random: Vec<Option<u64>>,
-    /// Each with its type's place in the catalog.
-    tables: Vec<(usize, Table)>,
+    /// A change of scene that was asked for between frames.
+    next_scene: Option<Arc<Document>>,
+    guests: Vec<GuestState>,
+    /// The types of the guests that had failed.
+    failed: Vec<String>,
+}
+
+#[derive(Clone)]
+struct GuestState {
+    types: Vec<Arc<TypeDescriptor>>,
+    random: Option<u64>,
+    tables: Vec<(Arc<TypeDescriptor>, Table)>,
 }
 
 impl Checkpoint {
@@ -38,35 +46,50 @@ impl Checkpoint {
 
     /// The instances of each type that has any.
     pub fn tables(&self) -> impl Iterator<Item = (&TypeDescriptor, &Table)> {
-        self.tables
-            .iter()
-            .map(|(position, table)| (&*self.catalog.types()[*position], table))
+        let tables = self.guests.iter().flat_map(|guest| &guest.tables);
+        tables.map(|(descriptor, table)| (&**descriptor, table))
+    }
+
+    /// Takes over the last state of the guests that have failed, so that a fix can go on from it.
+    pub fn inherit(&mut self, earlier: Self) {
+        let has_failed =
+            |guest: &GuestState| guest.types.iter().any(|t| self.failed.contains(&t.name));
+        self.guests
+            .extend(earlier.guests.into_iter().filter(has_failed));
     }
 }
 
 impl Session {
     /// Captures everything, between two frames.
     pub fn checkpoint(&mut self) -> Faulted<Checkpoint> {
-        let (mut random, mut tables) = (Vec::new(), Vec::new());
+        let catalog = self.shared.catalog.clone();
+        let (mut guests, mut failed) = (Vec::new(), Vec::new());
         for seat in 0..self.seats.len() {
-            let snapshot = self.with_guest(seat, |guest, _| guest.snapshot())?;
-            random.push(snapshot.as_ref().map(|snapshot| snapshot.random));
-            let own = match snapshot {
-                Some(snapshot) => snapshot.tables,
-                None => self.tables_by_get(seat)?,
+            let (random, tables) = match self.with_guest(seat, |guest, _| guest.snapshot())? {
+                Some(snapshot) => (Some(snapshot.random), snapshot.tables),
+                None => (None, self.tables_by_get(seat)?),
             };
-            tables.extend(
-                own.into_iter().filter_map(|table| {
-                    Some((self.seats[seat].position(table.type_index)?, table))
-                }),
-            );
+            let Seat { guest, names, .. } = &self.seats[seat];
+            if guest.is_none() {
+                failed.extend_from_slice(names);
+                continue;
+            }
+            // By name, since a type that is switched off keeps its instances too.
+            let descriptor = |name: &String| Some(catalog.types()[catalog.position(name)?].clone());
+            let described =
+                |table: Table| Some((descriptor(names.get(table.type_index as usize)?)?, table));
+            guests.push(GuestState {
+                types: names.iter().filter_map(descriptor).collect(),
+                random,
+                tables: tables.into_iter().filter_map(described).collect(),
+            });
         }
         Ok(Checkpoint {
             world: self.world.clone(),
             time: self.time,
-            catalog: self.shared.catalog.clone(),
-            random,
-            tables,
+            next_scene: self.shared.next_scene.clone(),
+            guests,
+            failed,
         })
     }
 
@@ -128,14 +151,8 @@ impl Session {
         document: &Document,
         is_set: &dyn Fn(Entity, &str, &str) -> bool,
     ) -> Faulted<()> {
-        let Checkpoint {
-            world,
-            time,
-            catalog: old_catalog,
-            random,
-            tables,
-        } = checkpoint;
-        (self.world, self.time) = (world, time);
+        (self.world, self.time) = (checkpoint.world, checkpoint.time);
+        self.shared.next_scene = checkpoint.next_scene;
         let catalog = self.shared.catalog.clone();
         let successor = |old: &TypeDescriptor| {
             let position = catalog.position(&old.name)?;
@@ -145,32 +162,29 @@ impl Session {
                 || role.is_menu() && old.role.is_menu();
             alike.then_some(position)
         };
+        let (mut known, mut tables) = (Vec::new(), Vec::new());
+        let mut random = vec![None; self.seats.len()];
+        for guest in checkpoint.guests {
+            let positions: Vec<_> = guest
+                .types
+                .iter()
+                .filter_map(|old| successor(old))
+                .collect();
+            // Guests come and go, so one is recognised by its types.
+            if let Some((seat, _)) = positions.iter().find_map(|&position| self.owner(position)) {
+                random[seat] = random[seat].or(guest.random);
+            }
+            known.extend(positions);
+            tables.extend(guest.tables);
+        }
         let mut by_seat = vec![Vec::new(); self.seats.len()];
-        for (old_position, table) in tables {
-            let old = &old_catalog.types()[old_position];
+        for (old, table) in tables {
             let Some((position, (seat, type_index))) =
-                successor(old).and_then(|position| Some((position, self.home(position)?)))
+                successor(&old).and_then(|position| Some((position, self.owner(position)?)))
             else {
                 continue;
             };
-            let new = &catalog.types()[position];
-            let migrated = migrate_table(
-                old,
-                new,
-                table,
-                |from, values| self.migrate(position, from, values),
-                |entity, path| is_set(entity, &new.name, path),
-            );
-            let (table, mut notes) = migrated.map_err(|error| match error {
-                TableError::Upgrade(report) => report,
-                TableError::Malformed(_) => Fault::new(FaultCause::Invalid, error).into(),
-            })?;
-            notes.extend(new.uncarried.iter().map(|field| {
-                format!("`{}.{}` starts afresh after a reload, because `{}` does not implement `Attribute`.", new.name, field.name, field.type_name)
-            }));
-            notes
-                .into_iter()
-                .for_each(|text| self.shared.note(Level::Warning, text, None));
+            let table = self.migrated(&old, position, table, is_set)?;
             by_seat[seat].push(Table {
                 type_index,
                 ..table
@@ -182,7 +196,7 @@ impl Session {
             match self.with_guest(seat, |guest, _| guest.snapshot())? {
                 Some(fresh) => {
                     let snapshot = Snapshot {
-                        random: random.get(seat).copied().flatten().unwrap_or(fresh.random),
+                        random: random[seat].unwrap_or(fresh.random),
                         tables,
                     };
                     self.with_guest(seat, |guest, scene| guest.restore(scene, snapshot))?;
@@ -192,15 +206,54 @@ impl Session {
                     .try_for_each(|table| self.bind_table(seat, table))?,
             }
         }
-        let known: Vec<usize> = old_catalog
-            .types()
-            .iter()
-            .filter_map(|old| successor(old))
-            .collect();
         if (0..catalog.types().len()).any(|position| !known.contains(&position)) {
             self.load_types(document, Some(&|position| !known.contains(&position)))?;
         }
         Ok(())
+    }
+
+    /// The guest that has a type, even if that is switched off, and the type's index there.
+    fn owner(&self, position: usize) -> Option<(usize, u32)> {
+        let name = &self.shared.catalog.types()[position].name;
+        self.seats.iter().enumerate().find_map(|(seat, it)| {
+            Some((seat, it.names.iter().position(|own| own == name)? as u32))
+        })
+    }
+
+    /// Fits a table of the type `old` to the one at `position`, and notes what is lost.
+    fn migrated(
+        &mut self,
+        old: &TypeDescriptor,
+        position: usize,
+        table: Table,
+        is_set: &dyn Fn(Entity, &str, &str) -> bool,
+    ) -> Faulted<Table> {
+        let new = self.shared.catalog.types()[position].clone();
+        let table = without_lost_rows(old, table, &self.world)?;
+        let migrated = migrate_table(
+            old,
+            &new,
+            table,
+            |from, values| match self.is_available(position) {
+                true => self.migrate(position, from, values),
+                false => Ok(values),
+            },
+            |entity, path| is_set(entity, &new.name, path),
+        );
+        let (table, notes) = migrated.map_err(|error| match error {
+            TableError::Upgrade(report) => report,
+            TableError::Malformed(_) => Fault::new(FaultCause::Invalid, error).into(),
+        })?;
+        let uncarried = new.uncarried.iter().map(|field| {
+            format!(
+                "`{}.{}` starts afresh after a reload, because `{}` does not implement `Attribute`.",
+                new.name, field.name, field.type_name
+            )
+        });
+        for text in notes.into_iter().chain(uncarried) {
+            self.shared.note(Level::Warning, text, None);
+        }
+        Ok(table)
     }
 
     fn bind_table(&mut self, seat: usize, table: &Table) -> Faulted<()> {
@@ -235,4 +288,34 @@ impl Session {
         }
         self.bind(rows)
     }
+}
+
+/// Drops the rows whose entities have gone since a failed guest's state was taken.
+fn without_lost_rows(
+    descriptor: &TypeDescriptor,
+    mut table: Table,
+    world: &World,
+) -> Result<Table, Fault> {
+    let stays = |id: &u64| !descriptor.role.is_on_entities() || world.contains(Entity(*id));
+    if table.entities.iter().all(stays) {
+        return Ok(table);
+    }
+    for (column, field) in table.columns.iter_mut().zip(descriptor.columns()) {
+        let old = std::mem::take(column);
+        let (mut rest, mut kept) = (old.bytes.as_slice(), 0);
+        for (id, row) in table.entities.iter().zip(0..) {
+            let (from, is_skipped) = (rest, old.skipped.binary_search(&row).is_ok());
+            if !is_skipped {
+                unpack_value(&field.shape, &descriptor.definitions, &mut rest)
+                    .map_err(|error| Fault::new(FaultCause::Invalid, error))?;
+            }
+            if stays(id) {
+                column.bytes.extend(&from[..from.len() - rest.len()]);
+                column.skipped.extend(is_skipped.then_some(kept));
+                kept += 1;
+            }
+        }
+    }
+    table.entities.retain(stays);
+    Ok(table)
 }

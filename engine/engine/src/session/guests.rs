@@ -95,8 +95,14 @@ impl Session {
             .entities()
             .get(cursor.slot as usize)
             .and_then(|entity| entity.some());
-        // A guest that keeps no cursor can still be named if it has one type.
-        let only_type = seat.names.first().filter(|_| seat.names.len() == 1);
+        // A guest that keeps no cursor can still be named if only one of its types runs by itself.
+        let types = self.shared.catalog.types();
+        let running = seat.positions.iter().flatten().map(|&at| &types[at]);
+        let running: Vec<_> = running.filter(|it| it.role.is_on_entities()).collect();
+        let only_type = match running[..] {
+            [only] if seat.isolated => Some(&only.name),
+            _ => None,
+        };
         FaultReport {
             type_name: seat
                 .names

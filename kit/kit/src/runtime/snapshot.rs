@@ -45,20 +45,13 @@ impl State {
                 }
             }
         }
-        if role == Role::Event {
-            pool.seen
-                .iter()
-                .zip(&table.notes)
-                .for_each(|(seen, &count)| seen.set(count));
-        } else {
-            for &row in &table.notes {
-                pool.row(first + row).head.set(flag::OFF, true);
-            }
+        for (seen, &count) in pool.seen.iter().zip(&table.notes) {
+            seen.set(count);
         }
     }
 }
 
-/// The notes hold what each clock has seen of an event type, and otherwise the rows that are off.
+/// The notes hold what each clock has seen of an event type. The host knows which rows are off.
 fn table(pool: &Pool) -> Table {
     let column = |index| {
         let mut bytes = Vec::with_capacity(pool.count() as usize * size_of::<f32>());
@@ -71,11 +64,7 @@ fn table(pool: &Pool) -> Table {
     let notes = if pool.registration.info.role == Role::Event {
         pool.seen.iter().map(std::cell::Cell::get).collect()
     } else {
-        pool.rows()
-            .zip(0..)
-            .filter(|(row, _)| row.head.has(flag::OFF))
-            .map(|(_, index)| index)
-            .collect()
+        Vec::new()
     };
     Table {
         type_index: pool.type_index,

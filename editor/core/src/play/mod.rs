@@ -1,0 +1,304 @@
+//! The game inside the editor: frames, checkpoints and reloads.
+
+mod faults;
+mod tuned;
+
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+
+use tenon_engine::{Checkpoint, FIXED_DT, FaultReport, Session};
+use tenon_schema::{Call, FastMap, Mode, Path};
+
+use self::faults::SwitchedOff;
+pub(crate) use self::tuned::Tuned;
+use crate::command::refused;
+use crate::editor::Editor;
+use crate::{Error, PlayState, PlayStatus};
+
+/// With the longest frame, a checkpoint is then at most a second of game time old.
+const CHECKPOINT_SECONDS: f64 = 0.9;
+const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+
+pub(crate) struct Play {
+    pub(crate) session: Session,
+    state: PlayState,
+    /// `None` while the game has never started without a fault.
+    checkpoint: Option<Checkpoint>,
+    /// The game's time at the checkpoint; `None` if the user has changed the game since.
+    checkpoint_time: Option<f64>,
+    /// Whether `session` has guests that can go on.
+    is_runnable: bool,
+    /// Its guests were replaced after a fault, and have not had `on_reload` yet.
+    is_rewound: bool,
+    off: SwitchedOff,
+    last_frame: Instant,
+    next_frame: Instant,
+}
+
+impl Play {
+    fn take_checkpoint(&mut self) -> Result<(), Box<FaultReport>> {
+        let mut checkpoint = self.session.checkpoint()?;
+        if let Some(earlier) = self.checkpoint.take() {
+            checkpoint.inherit(earlier);
+        }
+        self.checkpoint = Some(checkpoint);
+        Ok(())
+    }
+
+    fn take_game(&mut self, session: Session) {
+        (self.session, self.checkpoint_time) = (session, None);
+        (self.is_runnable, self.is_rewound) = (true, false);
+    }
+}
+
+impl Editor {
+    pub(crate) fn play_status(&self) -> PlayStatus {
+        PlayStatus {
+            state: self
+                .play
+                .as_ref()
+                .map(|play| play.state.clone())
+                .unwrap_or_default(),
+            frame: self.play.as_ref().map_or(0, |play| play.session.frames()),
+            tuned: self.tuned.count(),
+        }
+    }
+
+    fn playing(&mut self) -> Result<&mut Play, Error> {
+        self.play
+            .as_mut()
+            .ok_or_else(|| refused("the game is not playing"))
+    }
+
+    pub(crate) fn start_or_resume(&mut self) -> Result<(), Error> {
+        if self.play.is_none() {
+            if let Some(problem) = &self.scene.problem {
+                return Err(refused(problem));
+            }
+            self.guarded(|editor| {
+                Ok(editor
+                    .menus
+                    .call_all(&mut editor.edit, &Call::PlayModeChanged(true))?)
+            })?;
+            self.history.end_gesture()?;
+            self.tuned = Tuned::default();
+            let (session, now) = (crate::code::empty_session(), Instant::now());
+            self.play = Some(Play {
+                session,
+                state: PlayState::Paused,
+                checkpoint: None,
+                checkpoint_time: None,
+                is_runnable: false,
+                is_rewound: false,
+                off: SwitchedOff::default(),
+                last_frame: now,
+                next_frame: now,
+            });
+        }
+        self.guarded(Self::make_runnable)?;
+        self.resume();
+        Ok(())
+    }
+
+    fn resume(&mut self) {
+        if let Some(play) = &mut self.play {
+            play.state = PlayState::Playing;
+            play.next_frame = Instant::now();
+            play.last_frame = play.next_frame - FRAME;
+        }
+    }
+
+    fn make_runnable(&mut self) -> Result<(), Error> {
+        if !self.playing()?.is_runnable {
+            let off = self.playing()?.off.clone();
+            let session = self.running_game(&off)?;
+            self.playing()?.take_game(session);
+        }
+        if let Some(play) = self.play.as_mut().filter(|play| play.is_rewound) {
+            play.is_rewound = false;
+            self.menus.load(&mut play.session)?;
+            play.session.reloaded()?;
+        }
+        Ok(())
+    }
+
+    fn checkpoint(&self) -> Option<&Checkpoint> {
+        self.play.as_ref()?.checkpoint.as_ref()
+    }
+
+    /// Puts the game into a new session: from the checkpoint, or else from the start, as the native
+    /// game loads it. No hook runs.
+    fn fill(&self, session: &mut Session) -> Result<(), Box<FaultReport>> {
+        let Some(checkpoint) = self.checkpoint() else {
+            return session.load(&self.scene.document);
+        };
+        let paths = RefCell::new(FastMap::default());
+        let is_set = |entity, type_name: &str, path: &str| {
+            let mut paths = paths.borrow_mut();
+            let path = paths
+                .entry(path.to_owned())
+                .or_insert_with(|| path.parse::<Path>().ok());
+            path.as_ref()
+                .is_some_and(|path| self.is_set_by_user(entity, type_name, path))
+        };
+        session.restore(checkpoint.clone(), &self.scene.document, &is_set)
+    }
+
+    /// The game on fresh guests.
+    fn fresh_game(&self, off: &SwitchedOff) -> Result<Session, Box<FaultReport>> {
+        let mut types_off = self.code.menus_switched_off();
+        types_off.extend(off.types());
+        let mut session = self.new_session(Mode::Play, types_off)?;
+        self.fill(&mut session)?;
+        session.switch_off_all(&off.instances(session.catalog()))?;
+        session.settle()?;
+        Ok(session)
+    }
+
+    /// The game on fresh guests, which have been told that they take it over.
+    fn running_game(&mut self, off: &SwitchedOff) -> Result<Session, Box<FaultReport>> {
+        let mut session = self.fresh_game(off)?;
+        self.menus.load(&mut session)?;
+        match self.checkpoint() {
+            Some(_) => session.reloaded()?,
+            None => self
+                .menus
+                .call_all(&mut session, &Call::PlayModeChanged(true))?,
+        }
+        Ok(session)
+    }
+
+    /// Hands the game to the code that has just become the live one, in which the types `changed`
+    /// are new. A failure leaves it as it was.
+    pub(crate) fn reload_play(&mut self, changed: &[usize]) -> Result<(), Box<FaultReport>> {
+        let Some(play) = &mut self.play else {
+            return Ok(());
+        };
+        let off = play.off.after_reload();
+        if play.is_runnable {
+            let unloaded = match play.is_rewound {
+                true => Ok(()),
+                false => self.menus.call_all(&mut play.session, &Call::Unload),
+            };
+            let result = unloaded.and_then(|()| play.take_checkpoint());
+            let mut reports = play.session.take_contained();
+            // The new code may be the cure, so it takes over from the last checkpoint.
+            if let Err(report) = result {
+                (play.is_runnable, play.state) = (false, PlayState::Faulted(report.clone()));
+                reports.push(*report);
+            }
+            reports.iter().for_each(|report| self.say_fault(report));
+        }
+        let mut session = self.running_game(&off)?;
+        // A prebuilt component's fault ends only itself, but its old version can do better than that.
+        if changed.iter().any(|&at| !session.is_available(at))
+            && let Some(report) = session.take_contained().pop()
+        {
+            return Err(Box::new(report));
+        }
+        if let Some(play) = &mut self.play {
+            play.take_game(session);
+            play.off = off;
+            if matches!(play.state, PlayState::Faulted(_)) {
+                self.resume();
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn resume_after_failed_reload(&mut self) {
+        // A fault here pauses the game and is in the console.
+        let _ = self.guarded(|editor| match &mut editor.play {
+            Some(play) if play.is_runnable && !play.is_rewound => {
+                Ok(editor.menus.load(&mut play.session)?)
+            }
+            _ => Ok(()),
+        });
+    }
+
+    fn checkpoint_if_due(&mut self) -> Result<(), Error> {
+        let play = self.playing()?;
+        if play
+            .checkpoint_time
+            .is_none_or(|time| play.session.elapsed() - time >= CHECKPOINT_SECONDS)
+        {
+            play.take_checkpoint()?;
+            play.checkpoint_time = Some(play.session.elapsed());
+        }
+        Ok(())
+    }
+
+    /// Before a command in play: a fault in it will then cost no frame and no earlier change.
+    pub(crate) fn prepare_to_change_game(&mut self) -> Result<(), Error> {
+        if let Some(play) = self.play.as_mut().filter(|play| play.is_runnable) {
+            play.take_checkpoint()?;
+            play.checkpoint_time = None;
+        }
+        Ok(())
+    }
+
+    fn frame(&mut self, dt: f32) -> Result<(), Error> {
+        self.checkpoint_if_due()?;
+        let Play { session, off, .. } = self.playing()?;
+        Ok(session.frame_without(dt, &off.instances(session.catalog()))?)
+    }
+
+    pub(crate) fn step_frames(&mut self, frames: u32) -> Result<(), Error> {
+        self.playing()?.state = PlayState::Paused;
+        self.guarded(|editor| {
+            editor.make_runnable()?;
+            (0..frames).try_for_each(|_| editor.frame(FIXED_DT))
+        })
+    }
+
+    pub(crate) fn next_frame(&self) -> Option<Instant> {
+        self.play
+            .as_ref()
+            .filter(|play| {
+                self.options.interactive && play.state == PlayState::Playing && play.is_runnable
+            })
+            .map(|play| play.next_frame)
+    }
+
+    pub(crate) fn play_in_real_time(&mut self, now: Instant) {
+        let Some(play) = &mut self.play else { return };
+        let dt = now - std::mem::replace(&mut play.last_frame, now);
+        play.next_frame = (play.next_frame + FRAME).max(now);
+        // A fault pauses the game and is in the console.
+        let _ = self.guarded(|editor| editor.frame(dt.as_secs_f32()));
+    }
+
+    pub(crate) fn pause(&mut self) -> Result<(), Error> {
+        let play = self.playing()?;
+        if play.state == PlayState::Playing {
+            play.state = PlayState::Paused;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn stop(&mut self) -> Result<(), Error> {
+        self.playing()?;
+        let Play { mut session, .. } = self.play.take().expect("it was just checked");
+        let mut last_hooks = || {
+            self.menus
+                .call_all(&mut session, &Call::PlayModeChanged(false))?;
+            self.menus.call_all(&mut session, &Call::Unload)?;
+            session.end()
+        };
+        let fault = last_hooks().err().map(|report| *report);
+        for report in session.take_contained().into_iter().chain(fault) {
+            self.say_fault(&report);
+            self.survived = Some(Box::new(report));
+        }
+        drop(session);
+        self.retry_rejected_code();
+        if self.edit_is_stale {
+            self.renew_edit_session();
+        }
+        self.guarded(|editor| {
+            Ok(editor
+                .menus
+                .call_all(&mut editor.edit, &Call::PlayModeChanged(false))?)
+        })
+    }
+}

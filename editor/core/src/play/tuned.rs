@@ -1,0 +1,107 @@
+//! Values that the user sets during play, and can keep afterwards.
+
+use std::collections::BTreeMap;
+
+use tenon_schema::{Entity, Path, Stored, TypeDescriptor, Value, fit};
+
+use crate::command::refused;
+use crate::editor::Editor;
+use crate::{Edit, Error, Target};
+
+/// The values that the user set in the last play, by entity and type.
+#[derive(Default)]
+pub(crate) struct Tuned(BTreeMap<(Entity, String), Stored>);
+
+impl Tuned {
+    /// `None` for `after` forgets the attribute.
+    pub(crate) fn note(
+        &mut self,
+        entity: Entity,
+        descriptor: &TypeDescriptor,
+        field: usize,
+        before: &Value,
+        after: Option<&Value>,
+    ) {
+        let stored = self
+            .0
+            .entry((entity, descriptor.name.clone()))
+            .or_insert_with(|| Stored::new(descriptor));
+        // These refuse only a block from before a migration, and then the value is merely not marked.
+        let _ = match after {
+            Some(after) => stored.set_difference(descriptor, field, before, after),
+            None => stored.unset(descriptor, &Path::field(&descriptor.fields[field].name)),
+        };
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.0.values().map(|stored| stored.values.len()).sum()
+    }
+
+    pub(crate) fn of(&self, entity: Entity, descriptor: &TypeDescriptor) -> Option<&Stored> {
+        [&descriptor.name]
+            .into_iter()
+            .chain(&descriptor.was)
+            .find_map(|name| self.0.get(&(entity, name.clone())))
+    }
+}
+
+impl Editor {
+    pub(super) fn is_set_by_user(&self, entity: Entity, type_name: &str, path: &Path) -> bool {
+        let catalog = &self.code.live.catalog;
+        let Some(descriptor) = catalog.get(type_name) else {
+            return false;
+        };
+        let in_document = self
+            .scene
+            .expanded(entity, &self.prefabs)
+            .is_some_and(|expanded| {
+                let layers = expanded
+                    .stacks(catalog)
+                    .into_iter()
+                    .filter(|stack| stack.type_name == type_name)
+                    .flat_map(|stack| stack.layers);
+                layers
+                    .filter_map(|layer| layer.stored.as_deref())
+                    .any(|stored| stored.is_set(descriptor, path))
+            });
+        in_document
+            || self
+                .tuned
+                .of(entity, descriptor)
+                .is_some_and(|tuned| tuned.is_set(descriptor, path))
+    }
+
+    pub(crate) fn keep_tuned(&mut self) -> Result<(), Error> {
+        let play = self.play.take();
+        if self.edit_is_stale {
+            self.renew_edit_session();
+        }
+        let result = self.step("Keep Tuned Values", |editor| {
+            for ((entity, type_name), tuned) in editor.tuned.0.clone() {
+                // What has gone from the document or the code since has nowhere to be kept.
+                let Ok((position, descriptor)) = editor.find_type(&type_name) else {
+                    continue;
+                };
+                if !editor.edit.world().contains(entity)
+                    || editor.live_values(entity, position, false)?.is_none()
+                {
+                    continue;
+                }
+                let tuned = editor.edit.upgraded(position, &tuned)?.into_owned();
+                let values = fit(&descriptor, &tuned, None).values;
+                for path in crate::inspect::set_paths(&descriptor, &tuned) {
+                    let whole = crate::editing::value_in(
+                        &descriptor,
+                        &values,
+                        path.locate(&descriptor).map_err(refused)?.attribute,
+                    );
+                    let value = path.get(&descriptor, whole).cloned().unwrap_or_default();
+                    editor.edit_field(&Target::new(entity, &type_name), &path, Edit::Set(value))?;
+                }
+            }
+            Ok(())
+        });
+        self.play = play;
+        result.map(|()| self.tuned = Tuned::default())
+    }
+}
