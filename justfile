@@ -33,7 +33,15 @@ e2e *filter:
 
 # Print each speed figure beside its baseline
 bench *args:
-    cargo bench --package tenon-editor --bench speed -- "$@"
+    cargo bench --workspace --bench speed -- "$@"
+
+# Check random edits, reloads, faults and plays against a model, and look for leaks (Linux)
+soak rounds="500" seed="1":
+    cargo test --workspace --bench soak -- "$@"
+
+# Build and test the plugins on the bare WIT with cargo-component and componentize-py
+test-bare-guests:
+    examples/test-bare-guests
 
 # Format all Rust code
 fmt:
