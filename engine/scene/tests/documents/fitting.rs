@@ -220,6 +220,38 @@ fn the_migrate_function_sees_what_a_file_would_give() {
 }
 
 #[test]
+fn displaced_values_are_migrated_in_their_places() {
+    let descriptor = TypeDescriptor {
+        version: 1,
+        migrates: true,
+        ..single::<u8>()
+    };
+    let block = Stored {
+        unused: stored(r#"{"cm": 2, "list[0].cm": 3, "list[7].cm": 4}"#).values,
+        ..stored(r#"{"cm": 1, "list": [{"cm": "x"}]}"#)
+    };
+    let to_millimetres = |_, mut values: Value| {
+        values.visit_mut(&mut |value| {
+            let Value::Map(entries) = value else { return };
+            for entry in entries {
+                if let ("cm", Value::Int(cm)) = (&*entry.0, &entry.1) {
+                    *entry = ("mm".into(), Value::Int(cm * 10));
+                }
+            }
+        });
+        Ok::<_, ()>(values)
+    };
+    let expected = Stored {
+        version: 1,
+        values: stored(r#"{"list": [{"cm": "x"}], "mm": 10}"#).values,
+        unused: [("mm", 20), ("list[0].mm", 30), ("list[7].cm", 4)]
+            .map(|(path, value)| (path.into(), Value::Int(value)))
+            .into(),
+    };
+    assert_eq!(upgrade(&descriptor, &block, to_millimetres), Ok(expected));
+}
+
+#[test]
 fn an_open_document_survives_any_chain_of_renames() {
     let revision = |name: &str, was: &[&str]| {
         let was: Vec<String> = was.iter().map(|&name| name.into()).collect();
@@ -238,7 +270,7 @@ fn an_open_document_survives_any_chain_of_renames() {
     let chain: [(_, &[_], _); 5] = [
         ("b", &["a"], true),
         ("c", &["b"], true),
-        ("c", &[], false),
+        ("c", &[], true),
         ("b", &[], true),
         ("a", &[], true),
     ];

@@ -4,7 +4,7 @@ use super::Named;
 use crate::{Body, Catalog, Definition, FastSet, Shape, TypeDescriptor};
 
 /// Adds to the `was` of types, fields, variants and actions the names that `old` knew them by, and
-/// says whether any of them has another name now.
+/// says whether any of them has another name now, or an earlier one that the code does not give.
 ///
 /// An open document then survives any chain of renames, a dropped `was` and a reverted rename.
 /// A name that is live, or that something else claims, is never added.
@@ -113,13 +113,14 @@ fn inherit<'a, 'b, T: Named + 'a + 'b>(
     };
     let pairs: Vec<_> = old.into_iter().filter_map(successor).collect();
     for &(old, index) in &pairs {
-        *renamed |= old.name() != new[index].name();
+        let declared = new[index].was().len();
         // The latest name goes first, as the first that is stored wins.
         new[index].was_mut().extend(
             old.names()
                 .filter(|&name| taken.insert(name.clone()))
                 .cloned(),
         );
+        *renamed |= old.name() != new[index].name() || new[index].was().len() > declared;
     }
     pairs
 }
