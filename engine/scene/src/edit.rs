@@ -1,6 +1,6 @@
 //! Builds the patches that change a document's tree. None of them changes the document.
 
-use tenon_schema::{Entity, FastMap, FastSet, Value};
+use tenon_schema::{Entity, FastMap, FastSet};
 
 use crate::record::repoint;
 use crate::{Document, Home, Order, Patch, Prefabs, Record, expand, new_entity_id};
@@ -85,7 +85,9 @@ impl Document {
             .filter(|record| record.parent_record() == parent_id);
         let moving: FastSet<_> = records.iter().map(|record| record.id).collect();
         let staying = |id: Entity| self.get(id).filter(|_| !moving.contains(&id));
-        records.iter_mut().for_each(|record| record.parent = parent);
+        for record in &mut records {
+            (record.parent, record.missing_parent) = (parent, None);
+        }
         let (low, high) = match before {
             None => (self.children(parent_id).rev().find_map(staying), None),
             Some(before) => {
@@ -164,6 +166,7 @@ impl Document {
                 records.push(
                     Record {
                         parent: None,
+                        missing_parent: None,
                         order: Order::from(position),
                         ..record.clone()
                     }
@@ -226,34 +229,17 @@ impl Document {
         Ok((patch, roots[0]))
     }
 
-    /// Follows a file or a folder from one project-relative path to another, in asset references,
-    /// unused ones included, and in prefab instances.
-    pub fn retarget_asset(&self, from: &str, to: &str) -> Patch {
-        let moved = |path: &str| {
-            let rest = path
-                .strip_prefix(from)
-                .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
-            Some(format!("{to}{rest}"))
-        };
-        let replace = |value: &Value| match value {
-            Value::Asset(path) => moved(path).map(Value::Asset),
-            _ => None,
-        };
+    /// Replaces each record for which `rewrite` has another.
+    pub fn rewritten(&self, rewrite: impl Fn(&Record) -> Option<Record>) -> Patch {
         let mut patch = Patch::default();
-        for record in self.records() {
-            let new_path = record
-                .prefab
-                .as_ref()
-                .and_then(|prefab| moved(&prefab.path));
-            if new_path.is_some() || record.needs(&replace) {
-                let mut record = Record::clone(record);
-                record.replace_values(&replace);
-                if let Some((prefab, path)) = record.prefab.as_mut().zip(new_path) {
-                    prefab.path = path;
-                }
-                patch.put(record);
-            }
-        }
+        self.records()
+            .filter_map(|record| rewrite(record))
+            .for_each(|record| patch.put(record));
         patch
+    }
+
+    /// Follows a file or a folder that has moved; see [`Record::with_asset_moved`].
+    pub fn retarget_asset(&self, from: &str, to: &str) -> Patch {
+        self.rewritten(|record| record.with_asset_moved(from, to))
     }
 }

@@ -36,4 +36,4 @@ pub use prefab::{
     Expanded, Expansion, Layer, MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError,
     Prefabs, Stack, expand,
 };
-pub use record::{Components, Home, Override, PrefabInstance, Record, new_entity_id};
+pub use record::{Components, Home, Override, PrefabInstance, Record, moved_path, new_entity_id};

@@ -31,6 +31,15 @@ impl Patch {
         self.records.insert(record.id, Some(Arc::new(record)));
     }
 
+    /// Replaces each of its records for which `rewrite` has another.
+    pub fn rewrite(&mut self, rewrite: impl Fn(&Record) -> Option<Record>) {
+        for record in self.records.values_mut().flatten() {
+            if let Some(new) = rewrite(record) {
+                *record = Arc::new(new);
+            }
+        }
+    }
+
     /// Removes one record, whatever is under it.
     pub fn remove(&mut self, id: Entity) {
         self.records.insert(id, None);

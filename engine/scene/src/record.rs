@@ -20,6 +20,8 @@ pub struct Record {
     pub name: String,
     /// Its parent, which may be inside a prefab instance.
     pub parent: Option<Home>,
+    /// The parent that its file names but lacks, as after a merge. It is a root until it is moved.
+    pub missing_parent: Option<Home>,
     /// Its place among its siblings.
     pub order: Order,
     /// Its components. For an instance, these lie over those of the prefab's root.
@@ -109,6 +111,25 @@ impl Record {
             .chain(overrides.map(|change| &mut change.components))
     }
 
+    /// The record once a file or a folder has moved from one project-relative path to another, if
+    /// it names that: in asset references, unused ones included, or as its prefab.
+    pub fn with_asset_moved(&self, from: &str, to: &str) -> Option<Self> {
+        let replace = |value: &Value| match value {
+            Value::Asset(path) => moved_path(path, from, to).map(Value::Asset),
+            _ => None,
+        };
+        let prefab = self.prefab.as_ref();
+        let new_path = prefab.and_then(|prefab| moved_path(&prefab.path, from, to));
+        (new_path.is_some() || self.needs(&replace)).then(|| {
+            let mut record = self.clone();
+            record.replace_values(&replace);
+            if let Some((prefab, path)) = record.prefab.as_mut().zip(new_path) {
+                prefab.path = path;
+            }
+            record
+        })
+    }
+
     pub(crate) fn parent_record(&self) -> Entity {
         self.parent.map_or(Entity::NONE, |parent| parent.record)
     }
@@ -124,6 +145,12 @@ impl Record {
             replace_in_block(stored, replace);
         }
     }
+}
+
+/// Where `path` is once `from`, a file or a folder, has moved to `to`, unless it stays.
+pub fn moved_path(path: &str, from: &str, to: &str) -> Option<String> {
+    let rest = path.strip_prefix(from)?;
+    (rest.is_empty() || rest.starts_with('/')).then(|| format!("{to}{rest}"))
 }
 
 pub(crate) fn block_needs(stored: &Stored, replace: &impl Fn(&Value) -> Option<Value>) -> bool {

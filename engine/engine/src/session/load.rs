@@ -61,6 +61,13 @@ impl Session {
             let expansion = document
                 .expand(record.id, &prefabs)
                 .expect("the record is the document's");
+            if let Some(parent) = record.missing_parent {
+                let text = format!(
+                    "The parent {} of \"{}\" is not in the file, so it is a root for now.",
+                    parent.record, record.name
+                );
+                self.shared.note(Level::Warning, text, Some(record.id));
+            }
             for problem in &expansion.problems {
                 self.shared
                     .note(Level::Error, problem.to_string(), Some(record.id));
@@ -210,10 +217,8 @@ impl Session {
     fn template(&mut self, path: &str) -> Faulted<Template> {
         let prefabs = self.shared.content.prefabs.clone();
         let document = prefabs.get(path).expect("the prefab was checked");
-        let name = document
-            .subtree(Entity::NONE)
-            .next()
-            .map_or("", |root| &root.name);
+        let root = document.prefab_root().ok().and_then(|id| document.get(id));
+        let name = root.map_or("", |root| &root.name);
         let record = Record::instance(name, path);
         let mut entities = Vec::new();
         for expanded in &expand(&record, &prefabs).entities {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use tenon_schema::{Entity, Stored};
+use tenon_schema::{Entity, FastSet, Stored};
 
 use super::value::{Entries, Text, duplicate_key, parse_id};
 use super::{FORMAT_VERSION, Json, unescape};
@@ -29,7 +29,18 @@ impl Document {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let file: File = serde_json::from_str(text).map_err(|error| explain(text, &error))?;
         check_format(text, file.format.0)?;
-        let Entities { records, keys } = file.entities;
+        let Entities { mut records, keys } = file.entities;
+        // One branch deletes an entity, another gives it a child, and git merges them happily.
+        let ids: FastSet<_> = records.iter().map(|record| record.id).collect();
+        for record in &mut records {
+            if record
+                .parent
+                .is_some_and(|parent| !ids.contains(&parent.record))
+            {
+                let record = Arc::make_mut(record);
+                record.missing_parent = record.parent.take();
+            }
+        }
         Self::from_shared(records).map_err(|error| {
             let (TreeError::NoSuchEntity(id)
             | TreeError::DuplicateId(id)
@@ -160,6 +171,7 @@ impl RecordForm {
             id,
             name: self.name,
             parent,
+            missing_parent: None,
             order: self.order.0,
             components: self.components.0,
             prefab,

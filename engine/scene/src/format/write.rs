@@ -133,7 +133,7 @@ impl Out {
         self.object(|out| {
             out.entry("\"name\": ", &record.name)?;
             out.spaced_line();
-            if let Some(parent) = record.parent {
+            if let Some(parent) = record.parent.or(record.missing_parent) {
                 out.text("\"parent\": ");
                 match parent.inner {
                     Some(inner) => out.json(&format_args!("{}/{inner}", parent.record))?,

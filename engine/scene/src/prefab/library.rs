@@ -214,10 +214,9 @@ fn nested(document: &Document) -> impl Iterator<Item = &str> {
 }
 
 fn flatten_document(path: &str, document: &Document, flats: &Flats) -> Result<Flat, PrefabError> {
-    let roots = document.children(Entity::NONE).count();
-    if roots != 1 {
-        return Err(PrefabError::Roots(path.into(), roots));
-    }
+    let root = document
+        .prefab_root()
+        .map_err(|roots| PrefabError::Roots(path.into(), roots))?;
     let (mut flat, mut size) = (Flat::default(), document.len());
     for inner in nested(document) {
         match flats.get(inner) {
@@ -234,10 +233,15 @@ fn flatten_document(path: &str, document: &Document, flats: &Flats) -> Result<Fl
     if size > MAX_PREFAB_ENTITIES || flat.depth >= MAX_PREFAB_DEPTH {
         return Err(PrefabError::TooLarge(path.into()));
     }
-    for record in document.subtree(Entity::NONE) {
+    let orphans = document.children(Entity::NONE).filter(|&id| id != root);
+    for record in [root]
+        .into_iter()
+        .chain(orphans)
+        .flat_map(|top| document.subtree(top))
+    {
         let mut expansion = expand_in(record, flats);
-        if !flat.index_of.contains_key(&expansion.entities[0].parent) {
-            expansion.entities[0].parent = record.parent_record();
+        if record.id != root && !flat.index_of.contains_key(&expansion.entities[0].parent) {
+            expansion.entities[0].parent = record.parent_record().some().unwrap_or(root);
         }
         for problem in expansion.problems {
             if !flat.problems.contains(&problem) {

@@ -6,6 +6,20 @@ use crate::record::repoint;
 use crate::{Document, Home, Patch, Prefabs, Record, TreeError};
 
 impl Document {
+    /// The root of this document as a prefab, or else how many it has. In an instance, entities
+    /// whose parent is missing hang on it.
+    pub fn prefab_root(&self) -> Result<Entity, usize> {
+        let is_root = |id: &Entity| self.get(*id).is_some_and(|it| it.missing_parent.is_none());
+        match self
+            .children(Entity::NONE)
+            .filter(is_root)
+            .collect::<Vec<_>>()[..]
+        {
+            [root] => Ok(root),
+            ref roots => Err(roots.len()),
+        }
+    }
+
     /// The subtree at `root` as a prefab to be saved at `path`, and the patch that makes the
     /// subtree an instance of it. References into and out of the subtree keep working.
     ///

@@ -116,10 +116,6 @@ fn errors_give_the_line_and_the_cause() {
             "\"1\": {\"parent\": \"2\"},\n\"2\": {\"parent\": \"2\"}",
             "line 3: parent cycle: entity 0000000000000002",
         ),
-        (
-            "\"1\": {},\n\"2\": {\"parent\": \"3\"}",
-            "line 3: the parent 0000000000000003 of entity 0000000000000002",
-        ),
         ("\"1\": {\n\"colour\": 1}", "line 3: unknown field `colour`"),
         ("\"player\": {}", "line 2: `player` is not an entity id"),
         (
