@@ -9,6 +9,7 @@ pub struct Outline {
     revision: u64,
     nodes: FastMap<Entity, Node>,
     roots: Vec<Entity>,
+    lights_and_cameras: FastSet<Entity>,
     by_slot: Vec<Entity>,
     synced: Option<(u64, Stamp)>,
 }
@@ -84,6 +85,16 @@ impl Outline {
         self.nodes.iter().map(|(&entity, node)| (entity, node))
     }
 
+    /// The entities that look like a light or a camera, in no order.
+    pub fn lights_and_cameras(&self) -> impl Iterator<Item = Entity> {
+        self.lights_and_cameras.iter().copied()
+    }
+
+    /// Has the next sync read every row again.
+    pub(crate) fn forget(&mut self) {
+        self.synced = None;
+    }
+
     pub(crate) fn sync(&mut self, world: &World, origin_of: impl Fn(Entity) -> Origin) {
         let space = world.space();
         let since = match self.synced.replace((world.identity(), space.stamp())) {
@@ -109,6 +120,7 @@ impl Outline {
             let before = std::mem::replace(&mut self.by_slot[slot], space.entities()[slot]);
             if space.slot(before).is_none() {
                 changed |= self.nodes.remove(&before).is_some();
+                self.lights_and_cameras.remove(&before);
             }
         }
         for entity in slots().filter_map(|slot| space.entities()[slot].some()) {
@@ -118,6 +130,10 @@ impl Outline {
                 children: Vec::new(),
                 origin: origin_of(entity),
                 look: look(world, entity),
+            };
+            match fresh.look {
+                Look::Light | Look::Camera => self.lights_and_cameras.insert(entity),
+                Look::Empty | Look::Mesh => self.lights_and_cameras.remove(&entity),
             };
             let node = self.nodes.entry(entity).or_insert_with(|| {
                 changed = true;

@@ -128,15 +128,15 @@ impl<'a> Form<'_, 'a> {
         match (part.shape, self.body_of(part.shape)) {
             (Shape::Color, _) => Some(false),
             (Shape::List(_) | Shape::Array(..) | Shape::Map(_) | Shape::Tuple(_), _) => {
-                // The fold must not close by itself when the user adds an item.
-                let clicked_add = self
+                // A fold must not close by itself as its list grows.
+                let was_open = self
                     .panel
                     .state
                     .heights
                     .contains_key(&self.layout_id(&part.path, "items"));
                 count
                     .filter(|&count| count > 0)
-                    .map(|count| count <= LONG_LIST || clicked_add)
+                    .map(|count| count <= LONG_LIST || was_open)
             }
             (_, Some(Body::Struct(fields))) => (!fields.is_empty()).then_some(true),
             (_, Some(Body::Enum { .. })) => self.variant_data(part).map(|_| true),

@@ -147,10 +147,11 @@ impl Search {
         });
         if choices.len() > SHORT_LIST || choices.iter().any(|choice| choice.pinned) {
             let edit = TextEdit::singleline(&mut self.query)
-                .hint_text("Search")
-                .desired_width(ui.available_width());
+                .id(self.id.with("search"))
+                .hint_text("Search");
+            let edit = edit.align(Align2::LEFT_CENTER).margin(vec2(5.0, 2.0));
             let response = ui
-                .add(edit.id(self.id.with("search")))
+                .add(edit.desired_width(ui.available_width()))
                 .accessible_name("Search");
             response.request_focus();
             changed |= response.changed();

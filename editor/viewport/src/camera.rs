@@ -26,7 +26,7 @@ impl Default for Camera {
         Self {
             focus: Vec3::ZERO,
             distance: 12.0,
-            yaw_radians: 0.6,
+            yaw_radians: -0.5,
             pitch_radians: -0.45,
             pace: 1.0,
         }
@@ -138,14 +138,14 @@ impl Camera {
         }
         if is_flying(ui, response) {
             self.look(moved);
-            self.pace = (self.pace * (wheel * 0.004).exp()).clamp(0.02, 50.0);
+            self.pace = (self.pace * (wheel * 0.003).exp()).clamp(0.02, 50.0);
             self.fly(ui);
         } else if let Some(at) = response
             .hover_pos()
             .filter(|_| wheel != 0.0 || pinch != 1.0)
         {
             self.zoom(
-                (wheel * 0.004).exp() * pinch,
+                (wheel * 0.003).exp() * pinch,
                 screen.view.unproject(screen.share(at), self.distance),
             );
         }

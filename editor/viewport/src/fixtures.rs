@@ -21,11 +21,17 @@ pub(crate) fn lines(
             Vec2::ONE,
             Vec2::new(-1.0, 1.0),
         ];
-        let corners = corners.map(|corner| (corner * view.half_size(1.0)).extend(-1.0).normalize());
-        markers.polyline(corners.into_iter().cycle().take(5), CAMERA);
-        corners
-            .into_iter()
-            .for_each(|corner| markers.polyline([Vec3::ZERO, corner], CAMERA));
+        let depth = 0.8 / view.half_size(1.0).length().clamp(0.8, 4.0);
+        let at_depth =
+            |depth| corners.map(|corner| (corner * view.half_size(depth)).extend(-depth));
+        // A perspective camera's near end is a single point.
+        let (near, far) = (at_depth(0.0), at_depth(depth));
+        for end in [near, far] {
+            markers.polyline(end.into_iter().cycle().take(5), CAMERA);
+        }
+        for (near, far) in near.into_iter().zip(far) {
+            markers.polyline([near, far], CAMERA);
+        }
     }
     if let Some(light) = inspected::<Light>(shown, entity) {
         reach(&light, &mut markers);

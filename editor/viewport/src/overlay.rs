@@ -26,8 +26,6 @@ pub(crate) struct Overlay {
     dots: Vec<Dot>,
     /// Where each marked entity that is in sight and not locked has its origin.
     origins: Vec<(Entity, Pos2)>,
-    /// The entities with a light or a camera, as of a revision of the outline.
-    fixtures: (Option<u64>, Vec<Entity>),
 }
 
 /// Names a handle.
@@ -73,7 +71,7 @@ impl Overlay {
         self.sketch = Sketch::default();
         self.dots.clear();
         self.origins.clear();
-        let mut marked = self.marked(shown, screen);
+        let mut marked = Self::marked(shown, screen);
         let rank = |one: &Marked| {
             (
                 !one.selected,
@@ -128,30 +126,20 @@ impl Overlay {
         }
     }
 
-    fn marked(&mut self, shown: &Shown, screen: &Screen) -> Vec<Marked> {
+    fn marked(shown: &Shown, screen: &Screen) -> Vec<Marked> {
         let Shown { view, stage } = shown;
-        if self.fixtures.0 != Some(view.outline.revision()) {
-            let fixtures = view
-                .outline
-                .iter()
-                .filter(|(_, node)| matches!(node.look, Look::Light | Look::Camera));
-            self.fixtures = (
-                Some(view.outline.revision()),
-                fixtures.map(|(entity, _)| entity).collect(),
-            );
-        }
         let selected: FastSet<Entity> = view.selection.iter().copied().collect();
-        let fixtures = self
-            .fixtures
-            .1
-            .iter()
+        let fixtures = view
+            .outline
+            .lights_and_cameras()
             .filter(|entity| !view.markers.contains_key(entity));
         let entities = view
             .markers
             .keys()
+            .copied()
             .chain(fixtures)
-            .filter(|&&entity| !stage.is_hidden(entity));
-        let marked = entities.filter_map(|&entity| {
+            .filter(|&entity| !stage.is_hidden(entity));
+        let marked = entities.filter_map(|entity| {
             let world_from_local = stage
                 .world_from_local(entity)
                 .filter(|matrix| matrix.is_finite())?;
@@ -298,4 +286,68 @@ fn is_behind_geometry(shown: &Shown, screen: &Screen, origin: Vec3, at: Pos2) ->
         .stage
         .pick(ray)
         .is_some_and(|hit| hit.distance < origin.distance(ray.origin) - radius)
+}
+
+#[cfg(test)]
+mod tests {
+    use tenon_core::{Handle, Representation, View};
+    use tenon_engine::World;
+    use tenon_schema::{Color, Markers, Transform};
+    use tenon_stage::{Assets, Stage};
+
+    use super::*;
+
+    /// Flags in a square, each with a circle and a handle.
+    fn crowd(side: u64) -> Shown {
+        let (mut world, mut view) = (World::default(), View::default());
+        let mut markers = Markers::default();
+        markers.icon(tenon_schema::Icon::Flag, Color::GREEN);
+        markers.circle(Vec3::ZERO, Vec3::Y, 0.4, Color::GREEN);
+        let handle = Handle {
+            path: Path::field("tip"),
+            position: Vec3::Y,
+            color: Color::RED,
+        };
+        let flag = Representation {
+            type_name: "Flag".into(),
+            markers: markers.0,
+            handles: vec![handle],
+        };
+        for index in 0..side * side {
+            let (entity, at) = (
+                Entity(index + 1),
+                Vec3::new((index % side) as f32, 0.0, (index / side) as f32),
+            );
+            world.insert(entity, "Flag", None).unwrap();
+            world.set(
+                entity,
+                &Transform::from_translation(at - Vec3::new(50.0, 0.0, 50.0)),
+            );
+            view.markers.insert(entity, vec![flag.clone()]);
+        }
+        let mut stage = Stage::new(Assets::new(|_: &str| {
+            Err(std::io::ErrorKind::NotFound.into())
+        }));
+        stage.sync(&world);
+        Shown { view, stage }
+    }
+
+    #[test]
+    fn a_crowd_is_drawn_within_a_budget_and_its_farthest_can_still_be_picked_and_edited() {
+        let (mut shown, screen) = (crowd(100), Screen::from_eye(Vec3::new(0.0, 120.0, 90.0)));
+        let (farthest, corner) = (Entity(1), Vec3::new(-50.0, 0.0, -50.0));
+        let tip = screen.project(corner + Vec3::Y).unwrap();
+        let mut overlay = Overlay::default();
+        overlay.rebuild(&shown, &Hidden::default(), &screen);
+        assert!(overlay.dots.len() <= DETAILED && overlay.dot_near(tip).is_none());
+        assert!(overlay.pick(screen.project(corner).unwrap()).is_some());
+        assert_eq!(overlay.inside(screen.rect).count(), 10_000);
+
+        shown.view.selection.push(farthest);
+        overlay.rebuild(&shown, &Hidden::default(), &screen);
+        assert_eq!(
+            overlay.dot_near(tip).unwrap().handle.target.entity,
+            farthest
+        );
+    }
 }
