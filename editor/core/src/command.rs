@@ -109,6 +109,8 @@ pub enum Command {
     MoveAsset { from: String, to: String },
     /// Rewrites every scene and prefab to the current names and versions, and answers with a report.
     Migrate { dry_run: bool },
+    /// Fails if a saved scene or prefab uses a type that only a prebuilt component has.
+    CheckNative,
 
     /// Starts the game, or resumes a paused one.
     Play,

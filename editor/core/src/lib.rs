@@ -31,6 +31,7 @@ mod settings;
 mod trust;
 mod view;
 
+pub use code::PREBUILT_DIR;
 pub use command::{Command, Edit, Error, Reply, Spawnable, Target};
 pub use console::{Console, Message, Messages};
 pub use handle::{Core, Options, Pending, Shown};
