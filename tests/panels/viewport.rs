@@ -72,7 +72,7 @@ fn clicks_and_boxes_select_meshes_and_markers_but_nothing_locked_or_covered() {
 }
 
 #[test]
-fn a_gizmo_drag_moves_the_selection_in_one_step_and_escape_cancels_one() {
+fn gizmos_move_and_turn_the_selection_in_one_step_and_escape_cancels() {
     let mut bench = Bench::new(PLUGINS, 1.0);
     let places = [Vec3::Z, Vec3::NEG_Z];
     let cubes = places.map(|at| cube(&mut bench, at));
@@ -91,6 +91,15 @@ fn a_gizmo_drag_moves_the_selection_in_one_step_and_escape_cancels_one() {
     bench.release(to);
     assert_eq!(cubes.map(|entity| translation(&mut bench, entity)), places);
     assert_eq!(bench.selection(), cubes);
+
+    bench.key(Key::E);
+    bench.harness.get_by_label("Snap").click();
+    bench.harness.run();
+    // Away from the axes, where two rings cross.
+    bench.drag(Vec3::new(1.27, 0.0, 1.27), Vec3::new(1.3, 0.0, -1.2));
+    assert_near(translation(&mut bench, cubes[0]), Vec3::X);
+    let rotation: Quat = bench.get(cubes[1], "Transform", "rotation");
+    assert!(rotation.abs_diff_eq(Quat::from_rotation_y(90f32.to_radians()), 1e-6));
 }
 
 #[test]
@@ -192,16 +201,42 @@ fn a_tool_gets_each_hit_of_a_drag_as_one_undo_step() {
 #[test]
 fn only_a_change_is_rendered_and_play_looks_through_the_games_camera() {
     let mut bench = Bench::new(PLUGINS, 1.0);
-    bench.spawn(Spawnable::Camera, None, Vec3::new(2.0, 0.0, 6.0));
+    let place = Vec3::new(2.0, 2.0, 4.0);
+    let camera = bench.spawn(Spawnable::Camera, None, place);
+    let icon = bench.project(place);
+    bench.click(icon);
+    assert_eq!(bench.selection(), [camera]);
     let (origin, renders) = (bench.project(Vec3::ZERO), bench.panels().viewport.renders());
     bench.harness.hover_at(origin);
     bench.harness.run_steps(5);
     assert_eq!(bench.panels().viewport.renders(), renders);
 
     bench.ask(Command::Play);
-    assert!(bench.project(Vec3::X * 2.0).distance(origin) < 0.1);
+    assert!(bench.project(place.with_z(0.0)).distance(origin) < 0.1);
     assert!(bench.panels().viewport.renders() > renders);
     bench.harness.get_by_label("Editor Camera").click();
     bench.harness.run();
     assert_eq!(bench.project(Vec3::ZERO), origin);
+}
+
+#[test]
+fn a_thumbnail_is_made_once_and_again_when_its_file_changes() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("wall.png");
+    let source = file.clone();
+    let assets = tenon_stage::Assets::new(move |_: &str| std::fs::read(&source));
+    let mut thumbnails = tenon_viewport::Thumbnails::new(&create_render_state(
+        default_wgpu_setup(),
+        Default::default(),
+    ));
+    let ctx = egui::Context::default();
+    for (width, height, size) in [(400, 200, vec2(160.0, 80.0)), (10, 40, vec2(40.0, 160.0))] {
+        image::RgbaImage::new(width, height).save(&file).unwrap();
+        assets.file_changed("assets/wall.png");
+        assets.texture("assets/wall.png");
+        assets.wait();
+        let made = thumbnails.get(&ctx, &assets, "assets/wall.png").unwrap();
+        assert_eq!(made.size, size);
+        assert_eq!(thumbnails.get(&ctx, &assets, "assets/wall.png"), Some(made));
+    }
 }
