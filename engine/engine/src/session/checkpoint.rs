@@ -162,7 +162,9 @@ impl Session {
                 || role.is_menu() && old.role.is_menu();
             alike.then_some(position)
         };
-        let (mut known, mut tables) = (Vec::new(), Vec::new());
+        // The built-in components came back with the world.
+        let mut known: Vec<usize> = (0..catalog.builtin_count()).collect();
+        let mut tables = Vec::new();
         let mut random = vec![None; self.seats.len()];
         for guest in checkpoint.guests {
             let positions: Vec<_> = guest
