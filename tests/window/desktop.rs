@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use egui::{Key, Modifiers, Pos2};
+use egui::{Modifiers, Pos2};
 
 use super::harness::{MAIN_SCENE, Window};
 use crate::support::{PATIENCE, TestProject, run};
@@ -37,11 +37,14 @@ fn a_newcomer_adds_tunes_undoes_saves_and_plays() {
     assert!(!project.read(MAIN_SCENE).contains("Spinner"));
 
     let desktop = Desktop::open(&project);
-    desktop.until_logged("plugins are live", 1);
+    desktop.within(PATIENCE, "the build", || {
+        desktop.logged("plugins are live") > 0
+    });
+    desktop.until_still();
     for place in [cube, add, spinner, speed] {
         desktop.click(place);
     }
-    desktop.act(&["type", "45\n"]);
+    desktop.act(&["key", "4", "5", "Return"]);
     desktop.until_logged("changed to 45", 1);
     desktop.click(reverse);
     desktop.until_logged("changed to -45", 1);
@@ -54,10 +57,10 @@ fn a_newcomer_adds_tunes_undoes_saves_and_plays() {
     let saved = project.read(MAIN_SCENE);
     assert!(saved.contains("\"speed\": 45"), "{saved}");
 
-    desktop.point_and_press(play);
+    desktop.click(play);
     desktop.until_logged("started at 45", 1);
     desktop.until("the Stop button", || desktop.title().contains("playing"));
-    desktop.point_and_press(play);
+    desktop.click(play);
     desktop.until_logged("stopped", 1);
     desktop.until("edit mode", || desktop.title() == "main - project - Tenon");
     desktop.quit();
@@ -76,7 +79,7 @@ fn rehearse(project: &TestProject) -> [Pos2; 6] {
     });
     let [speed, reverse, play] =
         ["Speed", "Reverse", "Play"].map(|label| window.node(label).rect().center());
-    window.key(Modifiers::COMMAND, Key::Z);
+
     [cube, add, spinner, speed, reverse, play]
 }
 
@@ -167,11 +170,16 @@ impl Desktop {
     }
 
     #[track_caller]
-    fn until(&self, what: &str, mut done: impl FnMut() -> bool) {
+    fn until(&self, what: &str, done: impl FnMut() -> bool) {
+        self.within(Duration::from_secs(60), what, done);
+    }
+
+    #[track_caller]
+    fn within(&self, patience: Duration, what: &str, mut done: impl FnMut() -> bool) {
         let started = Instant::now();
         while !done() {
             assert!(
-                started.elapsed() < PATIENCE,
+                started.elapsed() < patience,
                 "waited in vain for {what}:\n{}",
                 fs::read_to_string(&self.log).unwrap()
             );
@@ -181,10 +189,12 @@ impl Desktop {
 
     #[track_caller]
     fn until_logged(&self, text: &str, times: usize) {
-        self.until(text, || {
-            fs::read_to_string(&self.log).unwrap().matches(text).count() >= times
-        });
+        self.until(text, || self.logged(text) >= times);
         self.until_still();
+    }
+
+    fn logged(&self, text: &str) -> usize {
+        fs::read_to_string(&self.log).unwrap().matches(text).count()
     }
 
     /// Waits as a person would, for the picture to stop changing. A running game never does.
@@ -200,6 +210,7 @@ impl Desktop {
     }
 
     /// Sends input, and waits for the window to show its effect.
+    #[track_caller]
     fn act(&self, arguments: &[&str]) {
         let before = fs::read(&self.screen).unwrap();
         run(&mut self.xdotool(arguments)).ok();
@@ -209,24 +220,10 @@ impl Desktop {
         self.until_still();
     }
 
-    fn point_and_press(&self, at: Pos2) {
-        run(&mut self.xdotool(&[
-            "mousemove",
-            &format!("{:.0}", at.x),
-            &format!("{:.0}", at.y),
-            "click",
-            "1",
-        ]))
-        .ok();
-    }
-
+    #[track_caller]
     fn click(&self, at: Pos2) {
-        self.act(&[
-            "mousemove",
-            &format!("{:.0}", at.x),
-            &format!("{:.0}", at.y),
-        ]);
-        self.act(&["click", "1"]);
+        let [x, y] = [at.x, at.y].map(|along| along.round().to_string());
+        self.act(&["mousemove", &x, &y, "click", "1"]);
     }
 
     fn quit(mut self) {

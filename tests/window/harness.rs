@@ -101,8 +101,8 @@ impl Window {
         while !done(self) {
             let labels = || {
                 self.harness
-                    .query_all_by(|node| node.label().is_some())
-                    .filter_map(|node| node.accesskit_node().label())
+                    .query_all_by(|_| true)
+                    .filter_map(|node| node.accesskit_node().label().or(node.value()))
                     .collect::<Vec<_>>()
             };
             assert!(
@@ -214,6 +214,8 @@ impl Window {
     pub fn press(&mut self, pos: Pos2, button: PointerButton, modifiers: Modifiers, times: usize) {
         // A second passes, so that this is no double click with the one before.
         self.harness.input_mut().time = Some(self.harness.ctx.time() + 1.0);
+        self.harness.step();
+        self.harness.input_mut().time = None;
         self.harness.hover_at(pos);
         for pressed in [true, false].repeat(times) {
             self.harness.event_modifiers(

@@ -84,7 +84,7 @@ impl Item {
     fn checked(self, on: bool) -> Self {
         Self {
             mark: Some((Role::MenuItemCheckBox, on)),
-            icon: on.then_some(Icon::Check),
+            icon: Some(if on { Icon::SquareCheck } else { Icon::Square }),
             ..self
         }
     }
