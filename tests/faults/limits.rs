@@ -31,6 +31,7 @@ impl Greedy {
         println!("{}", "long ".repeat(1 << 18));
         (0..60_000).for_each(|line| println!("line {line}"));
     }
+    fn sketch(&mut self, cx: &mut Context) { cx.debug_line(Vec3::ZERO, Vec3::X, Color::WHITE) }
     fn scribble(&mut self, cx: &mut Context) {
         (0..30_000).for_each(|_| cx.debug_line(Vec3::ZERO, Vec3::X, Color::WHITE));
     }
@@ -77,6 +78,39 @@ fn a_frame_has_two_seconds_by_default_and_an_action_has_longer() {
 }
 
 #[test]
+fn a_tight_loop_that_is_inlined_into_the_runtime_still_has_its_line() {
+    let loops = [
+        "loop {}",
+        "loop { std::hint::black_box(0); }",
+        "while self.count < 9 { self.count *= 1 }",
+        "loop { self.count = self.count.wrapping_add(1) }",
+    ];
+    let types = loops.iter().enumerate().map(|(index, body)| {
+        format!(
+            "#[derive(ComponentPlugin)] struct T{index} {{ count: u32 }}
+            impl ScenePlugin for T{index} {{ fn on_update(&mut self, _: &mut Context, _: f32) {{ {body} }} }}
+            #[actions] impl T{index} {{ fn act(&mut self, _: &mut Context) {{ {body} }} }}\n"
+        )
+    });
+    let project = TestProject::with(&String::from_iter(types));
+    configure(
+        &project,
+        "frame-budget-seconds = 0.1\naction-budget-seconds = 0.5",
+    );
+    let mut drive = project.drive();
+    for (index, body) in loops.iter().enumerate() {
+        drive.just("play");
+        drive.spawn_with("A", &format!("T{index}"));
+        let act = json!({"do": "action", "entity": "A", "name": format!("T{index}.act")});
+        for (error, line) in [(drive.step_into_fault(1), 2), (drive.fails(act), 3)] {
+            let place = format!("plugins/src/lib.rs:{})", index * 3 + line);
+            assert!(error.contains(&place), "{body}: {error}");
+        }
+        drive.just("stop");
+    }
+}
+
+#[test]
 fn messages_markers_and_spawns_are_bounded() {
     let project = TestProject::with(GREEDY);
     configure(&project, "action-budget-seconds = 600");
@@ -98,6 +132,14 @@ fn messages_markers_and_spawns_are_bounded() {
     project.write("assets/crowd.prefab.json", crowd.to_string());
     let mut drive = project.drive();
     drive.spawn_with("A", "Greedy");
+    // With no frames to clear them, lines must still not pile up.
+    for name in ["sketch", "sketch", "quick"] {
+        drive.ok(action(name));
+        assert_eq!(
+            drive.just("markers")["markers"].as_array().unwrap().len(),
+            1
+        );
+    }
     drive.just("play");
 
     drive.ok(action("chatter"));

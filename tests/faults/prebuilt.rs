@@ -257,6 +257,13 @@ fn guests_on_the_bare_contract_swap_and_fail_alone() {
     let error = drive.fails(json!({"do": "menu", "path": "Tools/Risers/Reverse All"}));
     assert_mentions(&error, &["RiserMenu.reverse_all", "Reversed 1"]);
     assert_eq!(drive.types_off(), ["RiserMenu"]);
+
+    // A fault that is no one type's takes all of its own, and none of the project's.
+    let settle = "fn settle() -> bool {";
+    let faulty = bare_rust(|text| text.replace(settle, &format!("{settle} panic!();")));
+    swap(&project, &mut drive, &faulty);
+    assert_eq!(drive.types_off(), ["Riser", "RiserMenu"]);
+    drive.ok(json!({"do": "action", "entity": "Own", "name": "Spinner.reverse"}));
 }
 
 fn exercise(project: &TestProject, component: &[u8]) -> Drive {

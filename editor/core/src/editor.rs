@@ -181,7 +181,7 @@ impl Editor {
             Command::Build => self.build(reply_to),
             Command::Wait { revision } => self.wait_for_revision(revision, reply_to),
             command => {
-                let answer = self.execute(command);
+                let answer = self.with_fresh_drawing(|editor| editor.execute(command));
                 let answer = self
                     .survived
                     .take()
@@ -189,6 +189,17 @@ impl Editor {
                 self.answer(reply_to, answer);
             }
         }
+    }
+
+    /// Edit mode has no frames, so what a command's hooks draw replaces what was drawn before.
+    fn with_fresh_drawing(&mut self, run: impl FnOnce(&mut Self) -> Answer) -> Answer {
+        let world = self.edit.world().identity();
+        let earlier = std::mem::take(self.edit.drawn_mut());
+        let answer = run(self);
+        if self.edit.drawn_mut().is_empty() && self.edit.world().identity() == world {
+            *self.edit.drawn_mut() = earlier;
+        }
+        answer
     }
 
     pub(crate) fn answer(&mut self, reply_to: ReplyTo, answer: Answer) {

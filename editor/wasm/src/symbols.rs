@@ -13,6 +13,10 @@ use wasmparser::{Parser, Payload};
 use wasmtime::FrameInfo;
 
 use crate::console::cut_source;
+use crate::trace::is_by_author;
+
+/// How many bytes of code may lie between the start of a loop and its first line.
+const LOOP_HEAD_BYTES: u64 = 256;
 
 /// A function that is running, and the line that it has reached.
 #[derive(Clone, Default, PartialEq)]
@@ -65,7 +69,7 @@ impl Symbols {
     pub fn calls(&self, frames: &[FrameInfo]) -> Vec<Symbol> {
         let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
         let mut tables = FastMap::default();
-        let mut look_up = |offset: usize| {
+        let mut look_up = |offset: usize, is_innermost: bool| {
             let module = self
                 .modules
                 .iter()
@@ -73,7 +77,11 @@ impl Symbols {
             let tables = tables
                 .entry(module.code.start)
                 .or_insert_with(|| module.tables().ok());
-            symbols_at(tables.as_ref()?, offset - module.code.start).ok()
+            let (tables, address) = (tables.as_ref()?, (offset - module.code.start) as u64);
+            let exact = symbols_at(tables, address).ok()?;
+            let is_adrift = is_innermost && !exact.iter().any(is_by_author);
+            let ahead = is_adrift.then(|| authors_ahead(tables, address, &exact));
+            Some(ahead.flatten().unwrap_or(exact))
         };
         let mut calls = Vec::new();
         for frame in frames {
@@ -82,7 +90,7 @@ impl Symbols {
                 calls.extend_from_slice(
                     found
                         .entry(offset)
-                        .or_insert_with(|| look_up(offset).unwrap_or_default()),
+                        .or_insert_with(|| look_up(offset, start == 0).unwrap_or_default()),
                 );
             }
             // The last is the function itself, for which line tables have only a short name.
@@ -110,8 +118,18 @@ impl Module {
     }
 }
 
-fn symbols_at(tables: &Tables<'_>, address: usize) -> gimli::Result<Vec<Symbol>> {
-    let mut frames = tables.find_frames(address as u64).skip_all_loads()?;
+/// A hang is stopped at the head of its loop, which has no line of its own. This finds the body.
+fn authors_ahead(tables: &Tables<'_>, address: u64, exact: &[Symbol]) -> Option<Vec<Symbol>> {
+    let function = &exact.last()?.name;
+    let rows = tables.find_location_range(address, address + LOOP_HEAD_BYTES);
+    rows.ok()?
+        .map_while(|(start, ..)| symbols_at(tables, start.max(address)).ok())
+        .take_while(|symbols| symbols.last().is_some_and(|last| last.name == *function))
+        .find(|symbols| symbols.iter().any(is_by_author))
+}
+
+fn symbols_at(tables: &Tables<'_>, address: u64) -> gimli::Result<Vec<Symbol>> {
+    let mut frames = tables.find_frames(address).skip_all_loads()?;
     let mut symbols = Vec::new();
     while let Some(frame) = frames.next()? {
         let name = frame

@@ -30,7 +30,7 @@ pub(crate) fn is_authors(file: &str) -> bool {
     !file.starts_with("library/") && !NOT_AUTHORS.iter().any(|part| file.contains(part))
 }
 
-fn is_by_author(call: &Symbol) -> bool {
+pub(crate) fn is_by_author(call: &Symbol) -> bool {
     call.source.as_ref().is_some_and(|at| is_authors(&at.file))
 }
 
