@@ -17,6 +17,11 @@ impl Editor {
         positions.extend(catalog.position(Material::NAME));
         let mut unavailable = Vec::new();
         let expanded = self.scene.expanded(entity, &self.prefabs);
+        let is_kind = |position: usize| matches!(catalog.types()[position].role, Role::Kind(_));
+        let kind = positions
+            .iter()
+            .copied()
+            .find(|&position| is_kind(position));
         for stack in expanded
             .iter()
             .flat_map(|expanded| expanded.stacks(&catalog))
@@ -31,6 +36,7 @@ impl Editor {
             let readable = |&position: &usize| {
                 let descriptor = &catalog.types()[position];
                 descriptor.role.is_on_entities()
+                    && (!is_kind(position) || kind.is_none_or(|kind| kind == position))
                     && (self.session().is_available(position)
                         || !stored().any(|stored| needs_upgrade(descriptor, stored)))
             };
@@ -43,12 +49,7 @@ impl Editor {
                 )),
             }
         }
-        positions.sort_by_key(|&position| {
-            (
-                !matches!(catalog.types()[position].role, Role::Kind(_)),
-                position,
-            )
-        });
+        positions.sort_by_key(|&position| (!is_kind(position), position));
         positions.dedup();
         let mut blocks = Vec::new();
         for position in positions {
@@ -69,6 +70,10 @@ impl Editor {
         let descriptor = self.session().catalog().types()[position].clone();
         let layers = self.layers(entity, position)?;
         let own = layers.own.as_ref().map(|(_, stored)| stored);
+        let mut flags = self.flags(&descriptor, &values);
+        if descriptor.name == Script::NAME {
+            flag_script(self.session_mut(), entity, &values[0], &mut flags)?;
+        }
         Ok(Some(Block {
             type_name: descriptor.name.clone(),
             set: own
@@ -83,7 +88,7 @@ impl Editor {
             unused: own
                 .map(|own| fit(&descriptor, own, None).unused)
                 .unwrap_or_default(),
-            flags: self.flags(&descriptor, &values),
+            flags,
             from_prefab: layers.inherited.is_some()
                 || self
                     .scene
@@ -119,9 +124,6 @@ impl Editor {
         for (field, value) in descriptor.fields.iter().zip(values) {
             self.flag_missing(value, &Path::field(&field.name), &mut flags);
         }
-        if descriptor.name == Script::NAME {
-            flag_script(self.session(), &values[0], &mut flags);
-        }
         flags
     }
 
@@ -148,16 +150,29 @@ impl Editor {
     }
 }
 
-fn flag_script(session: &Session, calls: &Value, flags: &mut Vec<(Path, String)>) {
+fn flag_script(
+    session: &mut Session,
+    owner: Entity,
+    calls: &Value,
+    flags: &mut Vec<(Path, String)>,
+) -> Result<(), Error> {
     let calls = Vec::<tenon_schema::ScriptCall>::from_value(calls).unwrap_or_default();
     for (index, call) in calls.iter().enumerate() {
         let path = Path::field("calls").index(index);
-        if Session::find_action(session.catalog(), &call.action).is_none() {
-            flags.push((
-                path.key("action"),
-                format!("There is no action `{}`", call.action),
-            ));
-        }
+        let target = call.target.id().some().unwrap_or(owner);
+        let problem = match Session::find_action(session.catalog(), &call.action) {
+            None => Some(format!("There is no action `{}`", call.action)),
+            Some((position, _)) => {
+                let can_tell = session.world().contains(target) && session.is_available(position);
+                (can_tell && !session.types_on(target)?.contains(&position)).then(|| {
+                    format!(
+                        "The target has no {}",
+                        session.catalog().types()[position].name
+                    )
+                })
+            }
+        };
+        flags.extend(problem.map(|problem| (path.key("action"), problem)));
         if let Trigger::Event(name) = &call.when
             && session
                 .catalog()
@@ -167,6 +182,7 @@ fn flag_script(session: &Session, calls: &Value, flags: &mut Vec<(Path, String)>
             flags.push((path.key("when"), format!("There is no event `{name}`")));
         }
     }
+    Ok(())
 }
 
 fn unavailable_block<'a>(

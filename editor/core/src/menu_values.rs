@@ -64,6 +64,37 @@ impl MenuValues {
         ));
     }
 
+    /// Stores a plugin's values under its current names, so that the earlier ones can be used again.
+    /// Says whether that changed any.
+    pub(crate) fn rename_to_current(&mut self, descriptor: &TypeDescriptor) -> bool {
+        let mut renamed = descriptor
+            .was
+            .iter()
+            .any(|was| self.fields.get(was).is_some());
+        renamed |= self.fields(descriptor).rename_to_current(descriptor);
+        let toggles = &mut block(&mut self.toggles, descriptor).values;
+        for action in &descriptor.actions {
+            if toggles.iter().all(|(name, _)| *name != action.name)
+                && let Some((name, _)) = toggles
+                    .iter_mut()
+                    .find(|(name, _)| action.was.contains(name))
+            {
+                (*name, renamed) = (action.name.clone(), true);
+            }
+        }
+        renamed
+    }
+
+    /// Says whether any value named what has moved.
+    pub(crate) fn follow_moved_asset(&mut self, from: &str, to: &str) -> bool {
+        let record = Record {
+            components: self.fields.clone(),
+            ..Record::default()
+        };
+        let moved = record.with_asset_moved(from, to);
+        moved.map(|moved| self.fields = moved.components).is_some()
+    }
+
     /// Writes all but the items that ask not to persist.
     pub(crate) fn write(&self, catalog: &Catalog) -> std::io::Result<()> {
         let (mut fields, mut toggles) = (self.fields.clone(), self.toggles.clone());

@@ -163,6 +163,22 @@ impl Editor {
         Ok(())
     }
 
+    pub(crate) fn rename_menu_values(&mut self) {
+        let mut renamed = false;
+        for (_, descriptor) in plugins(self.session()) {
+            renamed |= self.menus.values.rename_to_current(&descriptor);
+        }
+        if renamed {
+            self.write_menu_values();
+        }
+    }
+
+    pub(crate) fn follow_moved_asset_in_menus(&mut self, from: &str, to: &str) {
+        if self.menus.values.follow_moved_asset(from, to) {
+            self.write_menu_values();
+        }
+    }
+
     fn write_menu_values(&mut self) {
         self.edit_is_stale |= self.play.is_some();
         if let Err(error) = self.menus.values.write(self.session().catalog()) {
@@ -241,6 +257,16 @@ impl Editor {
                     Path::field(&descriptor.fields[field as usize].name),
                     live.get(field as usize).cloned().unwrap_or_default(),
                 );
+                if value.is_none()
+                    && let MenuState::Radio { choices, .. } =
+                        field_state(&descriptor, field as usize, &live)
+                {
+                    let names: Vec<_> = choices.into_iter().map(|(name, _)| name).collect();
+                    return Err(refused(format!(
+                        "this item takes a value: one of {}",
+                        names.join(", ")
+                    )));
+                }
                 let value = check_edit(&descriptor, &path, flipped(live == Value::Bool(true)))
                     .map_err(refused)?;
                 self.menus

@@ -50,6 +50,7 @@ struct Gathered {
 
 impl Editor {
     pub(crate) fn publish(&mut self) {
+        self.follow_names();
         // A fault leaves a new session, without the type or paused, which can be read instead.
         let gathered = self
             .guarded(Self::gather)
@@ -77,6 +78,9 @@ impl Editor {
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         let Shown { view, stage } = &mut *shown;
+        if std::mem::take(&mut self.scene.origins_changed) {
+            view.outline.forget();
+        }
         let (world, before) = (
             self.session().world(),
             (stage.revision(), view.outline.revision()),

@@ -244,7 +244,11 @@ impl Editor {
             self.session().catalog().clone(),
         );
         let position = catalog.position(&target.type_name);
-        if position.is_some_and(|position| !is_removable(position, &catalog.types()[position])) {
+        // A second kind, which a change to the code can leave behind, is not live and can go.
+        if let Some(position) = position
+            && !is_removable(position, &catalog.types()[position])
+            && self.live_values(target.entity, position, false)?.is_some()
+        {
             return Err(refused(format!(
                 "the {} is part of {name}, and cannot be removed",
                 target.type_name

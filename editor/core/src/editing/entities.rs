@@ -151,11 +151,8 @@ impl Editor {
     /// Where a child of `parent` is written. A prefab has one root, so all else goes under that.
     pub(super) fn parent_home(&self, parent: Option<Entity>) -> Result<Option<Home>, Error> {
         let only_root = || {
-            self.scene
-                .document
-                .children(Entity::NONE)
-                .next()
-                .filter(|_| self.scene.is_prefab())
+            let prefab = Some(&self.scene.document).filter(|_| self.scene.is_prefab())?;
+            prefab.prefab_root().ok()
         };
         parent
             .or_else(only_root)

@@ -22,7 +22,7 @@ impl Editor {
     ) -> Result<(), Error> {
         let (entity, (position, descriptor)) = (target.entity, self.find_type(&target.type_name)?);
         let live = self.require_values(target, position)?;
-        let invalid = |error: EditError| refused(format!("{}.{error}", descriptor.name));
+        let invalid = |error: EditError| refused(format!("{}: {error}", descriptor.name));
         if self.play.is_some() || entity == Entity::NONE {
             return self.edit_live(target, position, &live, path, &edit);
         }
@@ -42,12 +42,14 @@ impl Editor {
         if edit == Edit::ApplyToPrefab {
             return self.apply_to_prefab(home, position, path);
         }
+        // Not the live values: what a hook derived in one lane must not be saved with another.
+        let values = layers.values(&descriptor);
         let (was, mut stored) = layers.own.map_or_else(
             || (None, Stored::new(&descriptor)),
             |(name, stored)| (Some(name), stored),
         );
         let changed_field =
-            change(&descriptor, &mut stored, &live, path, &edit).map_err(invalid)?;
+            change(&descriptor, &mut stored, &values, path, &edit).map_err(invalid)?;
         if let Some(field) = changed_field {
             let proposed = value_in(
                 &descriptor,
@@ -90,7 +92,7 @@ impl Editor {
             target.entity,
             self.session().catalog().types()[position].clone(),
         );
-        let invalid = |error: EditError| refused(format!("{}.{error}", descriptor.name));
+        let invalid = |error: EditError| refused(format!("{}: {error}", descriptor.name));
         if matches!(
             edit,
             Edit::ApplyToPrefab | Edit::TakeUnused(_) | Edit::DiscardUnused
@@ -163,7 +165,7 @@ impl Editor {
             },
         )?;
         let value = verdict.map_err(|reason| refused(format!("{name}: {reason}")))?;
-        require_finite(&name, &value).map(|()| value)
+        Ok(value)
     }
 
     pub(crate) fn move_handle(
@@ -172,13 +174,18 @@ impl Editor {
         path: &Path,
         to: Vec3,
     ) -> Result<(), Error> {
-        self.name_of(target.entity)?;
+        let name = self.name_of(target.entity)?;
         let local = self
             .session()
             .world()
             .world_from_local(Some(target.entity))
             .inverse()
             .transform_point3(to);
+        if !local.is_finite() {
+            return Err(refused(format!(
+                "{name} is scaled to nothing, so its handles cannot move"
+            )));
+        }
         self.edit_field(target, path, Edit::Set(local.to_value()))
     }
 }
@@ -241,11 +248,11 @@ fn change(
     Ok(Some(place.attribute))
 }
 
-/// JSON has no NaN or infinity, so a file could not give them back.
+/// A plugin may have a use for NaN and infinity, but the engine's own components have none.
 pub(super) fn require_finite(name: &str, value: &Value) -> Result<(), Error> {
     if value.any(&mut |part| part.as_f64().is_some_and(|number| !number.is_finite())) {
         return Err(refused(format!(
-            "{name} would be {value}, and only finite numbers can be saved"
+            "{name} would be {value}, and it takes only finite numbers"
         )));
     }
     Ok(())

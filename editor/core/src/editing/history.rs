@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tenon_scene::{Document, Patch};
+use tenon_scene::{Document, Patch, Record, moved_path};
 use tenon_schema::Entity;
 
 use super::sync::Changer;
@@ -62,6 +62,26 @@ impl History {
     pub(crate) fn end_gesture(&mut self) -> Result<(), Error> {
         self.gesture = None;
         Ok(())
+    }
+
+    /// Brings the records that undo and redo would put back in line with a change outside them.
+    pub(crate) fn rewrite(&mut self, rewrite: impl Fn(&Record) -> Option<Record>) {
+        for step in self.done.iter_mut().chain(&mut self.undone) {
+            step.patch.rewrite(&rewrite);
+        }
+    }
+
+    /// Likewise, for the prefab files that they would write.
+    pub(crate) fn follow_moved_asset_in_prefabs(&mut self, from: &str, to: &str) {
+        let steps = self.done.iter_mut().chain(&mut self.undone);
+        for (path, now, other) in steps.flat_map(|step| &mut step.prefabs) {
+            if let Some(moved) = moved_path(path, from, to) {
+                *path = moved;
+            }
+            for prefab in [now, other].map(Arc::make_mut) {
+                prefab.swap(&mut prefab.retarget_asset(from, to));
+            }
+        }
     }
 
     pub(super) fn pending(&mut self) -> &mut Step {
@@ -197,7 +217,6 @@ impl Editor {
         self.history.gesture = None;
         self.history.changes += 1;
         self.swap_step(&mut step, true);
-        self.follow_moved_assets();
         Ok(step)
     }
 

@@ -2,7 +2,7 @@
 
 use tenon_engine::{Journal, Recorded};
 use tenon_scene::{Patch, Record};
-use tenon_schema::{Call, Entity, FastSet, Stored, Value};
+use tenon_schema::{Call, Entity, FastSet, Shape, Stored, Value};
 
 use super::fields::require_finite;
 use crate::Error;
@@ -147,10 +147,8 @@ impl Editor {
             self.remove_block(patch, home, &descriptor.name);
             return Ok(());
         };
-        let before = change
-            .before
-            .clone()
-            .unwrap_or_else(|| layers.values(&descriptor));
+        let in_document = layers.values(&descriptor);
+        let before = change.before.as_ref().unwrap_or(&in_document);
         let (was, mut stored) = layers.own.map_or_else(
             || (None, Stored::new(&descriptor)),
             |(name, stored)| (Some(name), stored),
@@ -161,19 +159,38 @@ impl Editor {
             .enumerate()
             .filter(|(_, (before, after))| before != after)
         {
-            require_finite(
-                &format!("{}.{}", descriptor.name, descriptor.fields[field].name),
-                after,
-            )?;
+            if change.position < self.edit.catalog().builtin_count() {
+                let name = format!("{}.{}", descriptor.name, descriptor.fields[field].name);
+                require_finite(&name, after)?;
+            }
             // Such an id means nothing once the scene is bound again.
             if !after.any(&mut |part| matches!(part, Value::Entity(target) if target.is_spawned()))
             {
+                let shape = &descriptor.fields[field].shape;
+                let after = changed_lanes(shape, &in_document[field], before, after);
                 stored
-                    .set_difference(&descriptor, field, before, after)
+                    .set_difference(&descriptor, field, before, &after)
                     .map_err(refused)?;
             }
         }
         self.write_block(patch, home, &descriptor, was.as_deref(), stored);
         Ok(())
     }
+}
+
+/// A vector is stored whole, so the lanes that a hook left alone come from the document: in the
+/// world they may hold what another hook derived.
+fn changed_lanes(shape: &Shape, in_document: &Value, before: &Value, after: &Value) -> Value {
+    let lanes = [in_document, before, after].map(Value::as_list);
+    let (Shape::Vec2 | Shape::Vec3 | Shape::Vec4, [Some(stored), Some(old), Some(new)]) =
+        (shape, lanes)
+    else {
+        return after.clone();
+    };
+    let lanes = stored.iter().zip(old).zip(new);
+    Value::List(
+        lanes
+            .map(|((stored, old), new)| if old == new { stored } else { new }.clone())
+            .collect(),
+    )
 }

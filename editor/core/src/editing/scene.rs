@@ -16,6 +16,8 @@ pub(crate) struct OpenScene {
     pub(crate) problem: Option<String>,
     /// The entities inside prefab instances. Entries may outlive them.
     inner_homes: FastMap<Entity, Home>,
+    /// An entity has gained, lost or changed its prefab, which the world cannot tell.
+    pub(crate) origins_changed: bool,
 }
 
 impl OpenScene {
@@ -72,6 +74,8 @@ impl OpenScene {
     pub(crate) fn swap(&mut self, patch: &mut Patch, prefabs: &Prefabs) {
         for record in patch.iter().filter_map(|(_, record)| record) {
             index(&mut self.inner_homes, record, prefabs);
+            self.origins_changed |= (self.document.get(record.id))
+                .is_some_and(|old| prefab_path(old) != prefab_path(record));
         }
         self.document.swap(patch);
     }
@@ -82,6 +86,10 @@ impl OpenScene {
             .records()
             .for_each(|record| index(&mut self.inner_homes, record, prefabs));
     }
+}
+
+fn prefab_path(record: &Record) -> Option<&str> {
+    Some(&record.prefab.as_ref()?.path)
 }
 
 fn index(inner_homes: &mut FastMap<Entity, Home>, record: &Record, prefabs: &Prefabs) {

@@ -10,92 +10,15 @@ use crate::editor::{Answer, Editor};
 use crate::{Error, Reply};
 
 impl Editor {
-    /// The patch that gives types, fields and variants their current names. No value changes.
-    pub(crate) fn current_names(&self, document: &Document) -> Patch {
-        let (catalog, mut patch) = (&self.code.live.catalog, Patch::default());
-        for original in document.records() {
-            let (mut record, mut changed) = (Record::clone(original), false);
-            for components in record.all_components_mut() {
-                for name in components
-                    .iter()
-                    .map(|(name, _)| name.to_owned())
-                    .collect::<Vec<_>>()
-                {
-                    let Some(descriptor) = catalog.get(&name) else {
-                        continue;
-                    };
-                    changed |= components
-                        .get_mut(&name)
-                        .is_some_and(|stored| stored.rename_to_current(descriptor));
-                    changed |=
-                        name != descriptor.name && components.rename(&name, &descriptor.name);
-                    if descriptor.name == "Script" {
-                        changed |= components
-                            .get_mut(&name)
-                            .is_some_and(|stored| self.rename_in_script(stored));
-                    }
-                }
-            }
-            let instance = record.prefab.as_deref_mut();
-            for without in instance.into_iter().flat_map(|i| {
-                i.overrides
-                    .values_mut()
-                    .map(|inner| &mut inner.without)
-                    .chain([&mut i.without])
-            }) {
-                let current = without
-                    .iter()
-                    .map(|name| {
-                        catalog
-                            .get(name)
-                            .map_or(name, |descriptor| &descriptor.name)
-                            .clone()
-                    })
-                    .collect();
-                changed |= std::mem::replace(without, current) != *without;
-            }
-            if changed {
-                patch.put(record);
-            }
-        }
-        patch
-    }
-
-    /// A script holds the names of actions and events as text.
-    fn rename_in_script(&self, script: &mut tenon_schema::Stored) -> bool {
-        use tenon_schema::Value;
-        let (catalog, mut changed) = (&self.code.live.catalog, false);
-        let mut rename = |value: &mut Value| {
-            let Value::Map(entries) = value else { return };
-            for (key, value) in entries {
-                let Value::String(name) = value else { continue };
-                let current = match key.as_str() {
-                    "action" => tenon_engine::Session::find_action(catalog, name).map(
-                        |(position, action)| {
-                            let descriptor = &catalog.types()[position];
-                            format!(
-                                "{}.{}",
-                                descriptor.name, descriptor.actions[action as usize].name
-                            )
-                        },
-                    ),
-                    "Event" => catalog.get(name).map(|descriptor| descriptor.name.clone()),
-                    _ => None,
-                };
-                changed |= current.is_some_and(|current| std::mem::replace(name, current) != *name);
-            }
-        };
-        script
-            .values
-            .iter_mut()
-            .for_each(|(_, value)| value.visit_mut(&mut rename));
-        changed
-    }
-
     /// Nothing is written unless every file can be read and migrated.
     pub(crate) fn migrate_files(&mut self, dry_run: bool) -> Answer {
         self.require_editing("migration")?;
-        if self.history.is_unsaved() {
+        if self.code.status().revision == 0 {
+            return Err(refused(
+                "the current names are not known until the code has built",
+            ));
+        }
+        if self.history.is_unsaved() && !dry_run {
             return Err(Error::Unsaved);
         }
         let (mut report, mut changed) = (String::new(), Vec::new());

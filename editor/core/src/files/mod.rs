@@ -2,6 +2,8 @@
 
 mod migrate;
 mod moving;
+mod names;
+mod native;
 mod new_component;
 mod recovery;
 mod scenes;
@@ -17,6 +19,7 @@ use tenon_project::Project;
 use tenon_scene::{PREFAB_ENDING, Patch, Prefabs};
 use tenon_schema::{Level, Mode};
 
+use self::names::Names;
 pub(crate) use self::new_component::new_component;
 pub(crate) use self::recovery::Recovery;
 use crate::code::PREBUILT_DIR;
@@ -37,8 +40,7 @@ pub(crate) struct Files {
     /// Whether to look at everything, as the watcher may not have spoken yet.
     look_again: bool,
     due: Option<Instant>,
-    /// Assets that the editor has moved, whose old paths the undo history may still hold.
-    moves: Vec<(String, String)>,
+    names: Names,
 }
 
 impl Files {
@@ -74,7 +76,7 @@ impl Files {
             changed: BTreeSet::new(),
             look_again: false,
             due: None,
-            moves: Vec::new(),
+            names: Names::default(),
         };
         DATA_DIRS
             .into_iter()
@@ -168,6 +170,13 @@ impl Editor {
         );
         let before = self.files.list.clone();
         self.files.list_again();
+        if changed
+            .iter()
+            .any(|path| !self.files.dir.join(path).exists())
+        {
+            // A file that only a thumbnail used is not missed once it is moved or deleted.
+            self.assets.forget_unused();
+        }
         for path in changed.iter().filter(|path| path.starts_with("assets")) {
             self.assets.file_changed(path);
         }

@@ -1,24 +1,18 @@
 //! Moves an asset, and the references to it.
 
-use tenon_scene::SceneFile;
+use tenon_scene::{Record, SceneFile, moved_path};
+use tenon_schema::{Catalog, Path, Value, fit};
 
 use crate::Error;
 use crate::command::refused;
 use crate::editor::Editor;
-
-/// Where `path` is once `from`, a file or a folder, has moved to `to`.
-fn moved(path: &str, from: &str, to: &str) -> String {
-    let rest = path
-        .strip_prefix(from)
-        .filter(|rest| rest.is_empty() || rest.starts_with('/'));
-    rest.map_or(path.into(), |rest| format!("{to}{rest}"))
-}
 
 impl Editor {
     /// This changes files, so it is no undo step; moving the asset back undoes it.
     pub(crate) fn move_asset(&mut self, from: &str, to: &str) -> Result<(), Error> {
         self.require_editing("moving a file")?;
         let (source, target) = (self.data_file(from)?, self.new_file(to)?);
+        let moved = |path: &str| moved_path(path, from, to).unwrap_or_else(|| path.into());
         let main_scene = self.project.main_scene();
         if main_scene.starts_with(self.project.dir().join(from)) {
             return Err(refused(
@@ -45,7 +39,7 @@ impl Editor {
         for path in self.files.documents() {
             documents.push((
                 SceneFile::open(self.data_file(&path)?).map_err(refused)?,
-                moved(&path, from, to),
+                moved(&path),
             ));
         }
         let rename = || {
@@ -55,23 +49,26 @@ impl Editor {
         rename()
             .map_err(|error| refused(format!("`{from}` cannot be moved to `{to}`: {error}")))?;
 
-        self.scene.path = self.scene.path.as_deref().map(|path| moved(path, from, to));
+        self.scene.path = self.scene.path.as_deref().map(moved);
+        let catalog = self.code.live.catalog.clone();
+        let follow =
+            |record: &Record| with_references_marked(&catalog, record).with_asset_moved(from, to);
         let mut failures = Vec::new();
         for ((mut file, mut document), path) in documents {
-            document.swap(&mut document.retarget_asset(from, to));
+            document.swap(&mut document.rewritten(follow));
             file.moved_to(self.project.dir().join(&path));
             failures.extend(file.save(&document).err().map(|error| error.to_string()));
             if self.scene.path.as_ref() == Some(&path) {
                 self.scene.file = Some(file);
             }
         }
-        self.files.moves.push((from.into(), to.into()));
+        self.history.rewrite(follow);
+        self.history.follow_moved_asset_in_prefabs(from, to);
+        self.follow_moved_asset_in_menus(from, to);
         self.files.list_again();
         self.prefabs = tenon_scene::Prefabs::load(self.project.dir());
-        self.scene.swap(
-            &mut self.scene.document.retarget_asset(from, to),
-            &self.prefabs,
-        );
+        self.scene
+            .swap(&mut self.scene.document.rewritten(follow), &self.prefabs);
         self.renew_edit_session();
         if failures.is_empty() {
             Ok(())
@@ -82,15 +79,35 @@ impl Editor {
             )))
         }
     }
+}
 
-    /// Undo may have brought back a record from before a move.
-    pub(crate) fn follow_moved_assets(&mut self) {
-        for (from, to) in self.files.moves.clone() {
-            let mut patch = self.scene.document.retarget_asset(&from, &to);
-            if !patch.is_empty() && !self.project.dir().join(&from).exists() {
-                self.scene.swap(&mut patch, &self.prefabs);
-                self.sync(&patch, None, crate::editing::Changer::History);
-            }
+/// The record with each plain string that the code reads as an asset reference written as one. A
+/// hand leaves such strings, and so does a `String` field that became a reference.
+fn with_references_marked(catalog: &Catalog, record: &Record) -> Record {
+    let mut record = record.clone();
+    for (name, stored) in record.all_components_mut().flat_map(|it| it.iter_mut()) {
+        let Some(descriptor) = catalog.get(name) else {
+            continue;
+        };
+        let fitted = fit(descriptor, stored, None).values;
+        for (key, value) in &mut stored.values {
+            let field = Path::field(&*key)
+                .locate(descriptor)
+                .ok()
+                .map(|place| place.attribute);
+            let Some(read) = fitted.iter().find(|it| Some(it.field as usize) == field) else {
+                continue;
+            };
+            value.visit_mut(&mut |part| {
+                if let Value::String(text) = part
+                    && read
+                        .value
+                        .any(&mut |it| matches!(it, Value::Asset(path) if path == text))
+                {
+                    *part = Value::Asset(std::mem::take(text));
+                }
+            });
         }
     }
+    record
 }

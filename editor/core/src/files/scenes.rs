@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tenon_scene::{Document, FileError, PREFAB_ENDING, SceneFile};
-use tenon_schema::{Entity, Level, category};
+use tenon_schema::{Level, category};
 
 use super::DATA_DIRS;
 use crate::Error;
@@ -135,11 +135,11 @@ impl Editor {
         if let Some(problem) = &self.scene.problem {
             return Err(refused(problem));
         }
-        let roots = || self.scene.document.children(Entity::NONE).count();
-        if path.ends_with(PREFAB_ENDING) && roots() != 1 {
+        if path.ends_with(PREFAB_ENDING)
+            && let Err(roots) = self.scene.document.prefab_root()
+        {
             return Err(refused(format!(
-                "a prefab has one root entity, and this has {}",
-                roots()
+                "a prefab has one root entity, and this has {roots}"
             )));
         }
         // The editor remembers names that the code has dropped. The game and the next launch will not.

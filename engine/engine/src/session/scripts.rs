@@ -53,10 +53,19 @@ impl Session {
         for (owner, call) in due {
             let target = call.target.id().some().unwrap_or(owner);
             match Self::find_action(&self.shared.catalog, &call.action) {
-                Some((position, action)) if self.world.contains(owner) => {
+                // Entities come and go in a game, so that is no mistake.
+                Some(_) if !self.world.contains(owner) || !self.world.contains(target) => {}
+                Some((position, action)) if self.types_on(target)?.contains(&position) => {
                     self.call(target, position, Call::Action(action))?
                 }
-                Some(_) => {}
+                Some((position, _)) => {
+                    let text = format!(
+                        "A script calls `{}` on an entity that has no {}.",
+                        call.action,
+                        self.shared.catalog.types()[position].name
+                    );
+                    self.shared.note(Level::Warning, text, Some(owner));
+                }
                 None => self.shared.note(
                     Level::Error,
                     format!("A script calls `{}`, which does not exist.", call.action),
