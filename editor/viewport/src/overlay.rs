@@ -26,6 +26,8 @@ pub(crate) struct Overlay {
     dots: Vec<Dot>,
     /// Where each marked entity that is in sight and not locked has its origin.
     origins: Vec<(Entity, Pos2)>,
+    /// The entities that got more than an origin.
+    drawn: Vec<Entity>,
 }
 
 /// Names a handle.
@@ -68,10 +70,35 @@ impl HandleId {
 
 impl Overlay {
     pub fn rebuild(&mut self, shown: &Shown, hidden: &Hidden, screen: &Screen) {
-        self.sketch = Sketch::default();
-        self.dots.clear();
-        self.origins.clear();
-        let mut marked = Self::marked(shown, screen);
+        let view = &shown.view;
+        let fixtures = view
+            .outline
+            .lights_and_cameras()
+            .filter(|entity| !view.markers.contains_key(entity));
+        self.lay_out(
+            shown,
+            hidden,
+            screen,
+            view.markers.keys().copied().chain(fixtures),
+        );
+    }
+
+    /// Like [`Overlay::rebuild`], for only the entities that are drawn now. It keeps a handle's drag
+    /// from visiting every marker in the scene.
+    pub fn redraw(&mut self, shown: &Shown, hidden: &Hidden, screen: &Screen) {
+        let drawn = std::mem::take(&mut self.drawn);
+        self.lay_out(shown, hidden, screen, drawn.into_iter());
+    }
+
+    fn lay_out(
+        &mut self,
+        shown: &Shown,
+        hidden: &Hidden,
+        screen: &Screen,
+        entities: impl Iterator<Item = Entity>,
+    ) {
+        *self = Self::default();
+        let mut marked = Self::marked(shown, screen, entities);
         let rank = |one: &Marked| {
             (
                 !one.selected,
@@ -92,6 +119,7 @@ impl Overlay {
             let detailed = index < DETAILED && points < LINE_POINTS;
             if detailed {
                 points += self.add_details(shown, screen, one, owner);
+                self.drawn.push(one.entity);
             }
             let Some(at) = one.at else { continue };
             let meshless = shown.stage.bounds(one.entity).is_none();
@@ -102,6 +130,7 @@ impl Overlay {
             {
                 continue;
             }
+            self.drawn.extend((!detailed).then_some(one.entity));
             let icon = icon_of(shown, one.entity).filter(|_| meshless);
             let speck = (!detailed && meshless)
                 .then(|| icon.map_or(Color32::LIGHT_GRAY, |(_, color)| color));
@@ -126,19 +155,14 @@ impl Overlay {
         }
     }
 
-    fn marked(shown: &Shown, screen: &Screen) -> Vec<Marked> {
+    fn marked(
+        shown: &Shown,
+        screen: &Screen,
+        entities: impl Iterator<Item = Entity>,
+    ) -> Vec<Marked> {
         let Shown { view, stage } = shown;
         let selected: FastSet<Entity> = view.selection.iter().copied().collect();
-        let fixtures = view
-            .outline
-            .lights_and_cameras()
-            .filter(|entity| !view.markers.contains_key(entity));
-        let entities = view
-            .markers
-            .keys()
-            .copied()
-            .chain(fixtures)
-            .filter(|&entity| !stage.is_hidden(entity));
+        let entities = entities.filter(|&entity| !stage.is_hidden(entity));
         let marked = entities.filter_map(|entity| {
             let world_from_local = stage
                 .world_from_local(entity)

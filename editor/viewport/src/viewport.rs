@@ -29,6 +29,7 @@ pub struct Viewport {
     selection: Option<Subject>,
     /// The revisions of the view and the stage, and all else that the last two were made from.
     made_from: Option<([u64; 2], Screen)>,
+    drags_handle: bool,
     locked: FastSet<Entity>,
     /// What the stage was last told to hide.
     hidden: FastSet<Entity>,
@@ -55,6 +56,7 @@ impl Viewport {
             overlay: Overlay::default(),
             selection: None,
             made_from: None,
+            drags_handle: false,
             locked: FastSet::default(),
             hidden: FastSet::default(),
             screen: None,
@@ -247,8 +249,14 @@ impl Viewport {
             self.locked.clone_from(&hidden.locked);
             self.selection = Subject::of_selection(shown, hidden);
         }
-        if changed || before != self.made_from {
+        let drags_handle = self.pointer.is_busy() && self.pointer.handle().is_some();
+        let was_dragging = std::mem::replace(&mut self.drags_handle, drags_handle);
+        if before.is_none_or(|(_, before)| before != screen)
+            || !drags_handle && (changed || was_dragging)
+        {
             self.overlay.rebuild(shown, hidden, &screen);
+        } else if changed {
+            self.overlay.redraw(shown, hidden, &screen);
         }
     }
 }
