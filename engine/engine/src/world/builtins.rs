@@ -1,5 +1,7 @@
 //! The built-in components of every entity, by Rust type and by name.
 
+use std::sync::Arc;
+
 use tenon_schema::{
     Attribute, Builtin, Camera, FastMap, Light, Material, Mesh, Script, Slot, Space, Transform,
     Value, with_optional_builtins,
@@ -13,10 +15,10 @@ pub trait Optional: Builtin {
 
 macro_rules! columns {
     ($($column:ident: $ty:ident),*) => {
-        /// One map for each type.
+        /// One map for each type, shared with checkpoints until it changes.
         #[derive(Clone, Default)]
         pub struct Builtins {
-            $($column: FastMap<Slot, $ty>,)*
+            $($column: Arc<FastMap<Slot, $ty>>,)*
         }
 
         $(impl Optional for $ty {
@@ -40,17 +42,28 @@ macro_rules! columns {
                 match (type_name, packed) {
                     (Transform::NAME, Some(mut packed)) => *space.transform_mut(slot) = Transform::unpack(&mut packed),
                     $(
-                        ($ty::NAME, Some(mut packed)) => drop(self.$column.insert(slot, $ty::unpack(&mut packed))),
-                        ($ty::NAME, None) => drop(self.$column.remove(&slot)),
+                        ($ty::NAME, Some(mut packed)) => drop(Arc::make_mut(&mut self.$column).insert(slot, $ty::unpack(&mut packed))),
+                        ($ty::NAME, None) => remove(&mut self.$column, slot),
                     )*
                     _ => {}
                 }
             }
 
+            /// Appends every component of a slot but its transform.
+            pub(crate) fn pack_all(&self, slot: Slot, out: &mut Vec<u8>) {
+                $(self.$column.get(&slot).cloned().pack(out);)*
+            }
+
             pub(crate) fn clear(&mut self, slot: Slot) {
-                $(self.$column.remove(&slot);)*
+                $(remove(&mut self.$column, slot);)*
             }
         }
     };
 }
 with_optional_builtins!(columns);
+
+fn remove<T: Clone>(column: &mut Arc<FastMap<Slot, T>>, slot: Slot) {
+    if column.contains_key(&slot) {
+        Arc::make_mut(column).remove(&slot);
+    }
+}

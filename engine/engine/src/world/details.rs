@@ -9,12 +9,12 @@ use tenon_schema::{
 use super::World;
 use super::builtins::Builtins;
 use super::chain::{Chain, Ends};
+use super::names::Names;
 
 #[derive(Clone, Default)]
 pub(crate) struct Details {
-    names: Vec<Arc<str>>,
-    namesakes: Chain,
-    by_name: FastMap<Arc<str>, Ends>,
+    /// Shared with checkpoints until it changes.
+    names: Arc<Names>,
     siblings: Chain,
     children: Vec<Ends>,
     roots: Ends,
@@ -53,7 +53,7 @@ impl Details {
     }
 
     pub(crate) fn check_room(&self, more: usize) -> Result<(), HostError> {
-        if self.names.len() - self.free.len() + more > World::MAX_ENTITIES {
+        if self.children.len() - self.free.len() + more > World::MAX_ENTITIES {
             return Err(HostError::Limit(format!(
                 "a world holds at most {} entities",
                 World::MAX_ENTITIES
@@ -74,9 +74,8 @@ impl Details {
             return Err(HostError::Refused(format!("the id {entity} is taken")));
         }
         let parent = parent_slot(space, parent)?;
-        let slot = self.free.pop().unwrap_or(self.names.len() as Slot);
-        if slot as usize == self.names.len() {
-            self.names.push(Arc::default());
+        let slot = self.free.pop().unwrap_or(self.children.len() as Slot);
+        if slot as usize == self.children.len() {
             self.children.push(Ends::default());
         }
         space.link(slot, entity, parent);
@@ -104,7 +103,7 @@ impl Details {
         {
             return Err(HostError::Refused(format!(
                 "\"{}\" cannot be its own ancestor",
-                self.names[slot as usize]
+                self.names.of(slot)
             )));
         }
         let before = before.and_then(|before| space.live_slot(before));
@@ -150,7 +149,7 @@ impl Details {
     }
 
     pub(crate) fn name(&self, space: &Space, entity: Entity) -> Option<&str> {
-        Some(&self.names[space.slot(entity)? as usize])
+        Some(self.names.of(space.slot(entity)?))
     }
 
     pub(crate) fn set_name(
@@ -160,34 +159,16 @@ impl Details {
         name: &str,
     ) -> Result<(), HostError> {
         let slot = live(space, entity)?;
-        if &*self.names[slot as usize] != name {
-            self.forget_name(slot);
+        if self.names.of(slot) != name {
+            Arc::make_mut(&mut self.names).unlist(slot);
             self.give_name(space, slot, name);
         }
         Ok(())
     }
 
     fn give_name(&mut self, space: &Space, slot: Slot, name: &str) {
-        let name = self
-            .by_name
-            .get_key_value(name)
-            .map_or_else(|| name.into(), |(shared, _)| shared.clone());
-        self.namesakes
-            .insert(self.by_name.entry(name.clone()).or_default(), slot, None);
-        self.names[slot as usize] = name;
+        Arc::make_mut(&mut self.names).give(slot, name);
         self.restyled.touch(slot, space.now());
-    }
-
-    fn forget_name(&mut self, slot: Slot) {
-        let name = &self.names[slot as usize];
-        let ends = self
-            .by_name
-            .get_mut(name)
-            .expect("every live entity is listed under its name");
-        self.namesakes.remove(ends, slot);
-        if ends.is_empty() {
-            self.by_name.remove(name);
-        }
     }
 
     pub(crate) fn named<'a>(
@@ -195,9 +176,8 @@ impl Details {
         space: &'a Space,
         name: &str,
     ) -> impl Iterator<Item = Entity> + use<'a> {
-        let ends = self.by_name.get(name).copied().unwrap_or_default();
-        self.namesakes
-            .iter(ends)
+        self.names
+            .slots(name)
             .map(|slot| space.entities()[slot as usize])
     }
 
@@ -215,7 +195,7 @@ impl Details {
                 self.siblings
                     .iter(std::mem::take(&mut self.children[slot as usize])),
             );
-            self.forget_name(slot);
+            Arc::make_mut(&mut self.names).unlist(slot);
             space.doom(slot);
             doomed.push(space.entities()[slot as usize]);
         }

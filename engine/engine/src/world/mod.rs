@@ -3,6 +3,7 @@
 mod builtins;
 mod chain;
 mod details;
+mod names;
 
 use std::ops::Range;
 use std::sync::Arc;
