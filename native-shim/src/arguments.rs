@@ -3,26 +3,29 @@
 use std::path::PathBuf;
 
 use lexopt::prelude::*;
-use tenon_engine::AssetRoot;
-
-use crate::game::MAIN_SCENE;
+use tenon_engine::{AssetRoot, MAIN_SCENE};
 
 const HELP: &str = "\
 Options:
-  --data DIR    The folder with scenes/ and assets/ (default: beside the program, or else here)
-  --allow DIR   Lets links under assets/ lead into DIR
-  --headless    Opens no window
-  --frames N    Ends after N frames; headless, each is 1/60 s and none waits";
+  --data DIR      The folder with scenes/ and assets/ (default: beside the program, or else here)
+  --allow DIR     Lets links under assets/ lead into DIR
+  --headless      Opens no window
+  --frames N      Ends after N frames; headless, each is 1/60 s and none waits
+  --digests FILE  Headless, writes a hash of the state after the start and after each frame
+  --facts FILE    Headless, writes the last state as text";
 
 pub(crate) struct Arguments {
     pub(crate) root: AssetRoot,
     pub(crate) headless: bool,
     pub(crate) frames: Option<u64>,
+    pub(crate) digests: Option<PathBuf>,
+    pub(crate) facts: Option<PathBuf>,
 }
 
 impl Arguments {
     pub(crate) fn from_env() -> anyhow::Result<Self> {
         let (mut data, mut allowed, mut headless, mut frames) = (None, Vec::new(), false, None);
+        let (mut digests, mut facts) = (None, None);
         let mut parser = lexopt::Parser::from_env();
         while let Some(argument) = parser.next()? {
             match argument {
@@ -30,6 +33,8 @@ impl Arguments {
                 Long("allow") => allowed.push(PathBuf::from(parser.value()?)),
                 Long("headless") => headless = true,
                 Long("frames") => frames = Some(parser.value()?.parse()?),
+                Long("digests") => digests = Some(PathBuf::from(parser.value()?)),
+                Long("facts") => facts = Some(PathBuf::from(parser.value()?)),
                 Short('h') | Long("help") => {
                     println!("{HELP}");
                     std::process::exit(0);
@@ -46,6 +51,8 @@ impl Arguments {
             root: AssetRoot::new(data).approving(&allowed),
             headless,
             frames,
+            digests,
+            facts,
         })
     }
 }

@@ -1,13 +1,8 @@
 //! A running game, with or without a window.
 
-use std::sync::Arc;
-
-use tenon_engine::{AssetRoot, Content, Hosted, Session, Settings, World};
+use tenon_engine::{AssetRoot, Checkpoint, Session, World};
 use tenon_kit::Runtime;
-use tenon_scene::{Prefabs, SceneFile};
-use tenon_schema::{Catalog, Guest, Level, Mode};
-
-pub(crate) const MAIN_SCENE: &str = "scenes/main.scene.json";
+use tenon_schema::Level;
 
 /// The linked-in plugins, playing a project's scenes.
 pub struct Game {
@@ -18,30 +13,7 @@ pub struct Game {
 impl Game {
     /// Loads the main scene, and attaches and starts its instances.
     pub fn open(root: AssetRoot) -> anyhow::Result<Self> {
-        let (_, scene) = SceneFile::open(root.project().join(MAIN_SCENE))?;
-        let mut runtime = Runtime::default();
-        let types = (0..runtime.type_names()?.len() as u32).map(|index| runtime.describe(index));
-        let catalog = Arc::new(Catalog::new(types.collect::<Result<_, _>>()?)?);
-        let content = Content {
-            prefabs: Prefabs::load(root.project()),
-            root: root.clone(),
-            unsaved_scene: None,
-        };
-        let guests = vec![Hosted {
-            guest: Box::new(runtime),
-            isolated: false,
-        }];
-        let mut session = Session::new(
-            guests,
-            catalog,
-            content,
-            Settings {
-                mode: Mode::Play,
-                ..Settings::default()
-            },
-        )?;
-        session.load(&scene)?;
-        session.settle()?;
+        let session = Session::start_game(Box::new(Runtime::default()), root.clone())?;
         let mut game = Self { session, root };
         game.log_notes();
         Ok(game)
@@ -62,6 +34,11 @@ impl Game {
     /// How many frames have finished.
     pub fn frames(&self) -> u64 {
         self.session.frames()
+    }
+
+    /// All of the game's state.
+    pub fn state(&mut self) -> anyhow::Result<Checkpoint> {
+        Ok(self.session.checkpoint()?)
     }
 
     /// The world.

@@ -51,6 +51,8 @@ pub enum Task {
     Drive(ProjectDir),
     /// Build the native game, and play the saved main scene
     Run(Run),
+    /// Play the main scene in wasm and natively, and fail unless every frame is identical
+    Verify(Verify),
     /// Rewrite every scene and prefab to the current names of types and fields
     Migrate {
         #[command(flatten)]
@@ -109,6 +111,18 @@ pub struct Run {
     pub debug: bool,
     /// Optimise across crates at link time
     #[arg(long, conflicts_with = "debug")]
+    pub lto: bool,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    #[command(flatten)]
+    pub project: ProjectDir,
+    /// How many frames of 1/60 s to compare
+    #[arg(long, value_name = "N", default_value_t = 600)]
+    pub frames: u64,
+    /// Optimise the native game across crates at link time
+    #[arg(long)]
     pub lto: bool,
 }
 

@@ -7,6 +7,7 @@ mod headless;
 mod logging;
 mod run;
 mod signing;
+mod verify;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -50,6 +51,7 @@ fn perform(task: Task) -> Result<ExitCode> {
         }
         Task::Drive(project) => drive::serve(Project::open(project.dir)?, console)?,
         Task::Run(options) => return run::game(&options, console),
+        Task::Verify(options) => print(verify::both_ways(&options, console)?)?,
         Task::Migrate { project, dry_run } => {
             let core = headless::load(Project::open(project.dir)?, console)?;
             if let Reply::Text(report) = core.ask(Command::Migrate { dry_run }).wait()? {

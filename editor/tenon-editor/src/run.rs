@@ -1,5 +1,6 @@
 //! `tenon run`: builds the native game and plays it.
 
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
@@ -12,23 +13,13 @@ use crate::headless;
 /// Plays the saved main scene, and ends as the game does.
 pub fn game(run: &Run, console: Console) -> Result<ExitCode> {
     let project = Project::open(&run.project.dir)?;
-    // Only loading them tells which types the prebuilt components have.
-    if project.dir().join(PREBUILT_DIR).exists() {
-        let core = headless::load(project.clone(), console)?;
-        core.ask(tenon_core::Command::CheckNative).wait()?;
-    }
     let options = GameOptions {
         window: !run.headless,
         debug: run.debug,
         lto: run.lto,
     };
-    let program = project.build_game(options)?;
-
-    let mut game = Command::new(&program);
-    game.arg("--data").arg(project.dir());
-    for folder in tenon_core::approved_grants(&tenon_core::user_dir(), &project) {
-        game.arg("--allow").arg(folder);
-    }
+    let program = build(&project, options, console)?;
+    let mut game = command(&project, &program);
     if run.headless {
         game.arg("--headless");
     }
@@ -36,6 +27,26 @@ pub fn game(run: &Run, console: Console) -> Result<ExitCode> {
         game.arg("--frames").arg(frames.to_string());
     }
     hand_over(&mut game).with_context(|| format!("cannot run {}", program.display()))
+}
+
+/// Builds the native game, unless it would lack a type that only a prebuilt component has.
+pub fn build(project: &Project, options: GameOptions, console: Console) -> Result<PathBuf> {
+    // Only loading them tells which types the prebuilt components have.
+    if project.dir().join(PREBUILT_DIR).exists() {
+        let core = headless::load(project.clone(), console)?;
+        core.ask(tenon_core::Command::CheckNative).wait()?;
+    }
+    Ok(project.build_game(options)?)
+}
+
+/// Runs a game that was built from `project` on that project's files.
+pub fn command(project: &Project, program: &Path) -> Command {
+    let mut game = Command::new(program);
+    game.arg("--data").arg(project.dir());
+    for folder in tenon_core::approved_grants(&tenon_core::user_dir(), project) {
+        game.arg("--allow").arg(folder);
+    }
+    game
 }
 
 /// The game takes this process's place, so a signal meant for it leaves no game running.

@@ -11,8 +11,10 @@
 //! ```
 
 mod asset_root;
+mod facts;
 mod report;
 mod session;
+mod start;
 mod world;
 
 pub use asset_root::{AssetRoot, PathError};
@@ -21,4 +23,5 @@ pub use session::{
     Checkpoint, Component, Content, FIXED_DT, Hosted, Journal, Recorded, Resolved, Session,
     Settings,
 };
+pub use start::{MAIN_SCENE, StartError};
 pub use world::{Optional, World};

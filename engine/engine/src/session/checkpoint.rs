@@ -50,6 +50,11 @@ impl Checkpoint {
         tables.map(|(descriptor, table)| (&**descriptor, table))
     }
 
+    /// The state of each guest's random numbers.
+    pub(crate) fn random(&self) -> Vec<Option<u64>> {
+        self.guests.iter().map(|guest| guest.random).collect()
+    }
+
     /// Takes over the last state of the guests that have failed, so that a fix can go on from it.
     pub fn inherit(&mut self, earlier: Self) {
         let has_failed =

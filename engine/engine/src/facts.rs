@@ -1,0 +1,126 @@
+//! A game's whole state in comparable form, for proving that two runs are the same.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use tenon_schema::{Attribute, Entity, Value, builtin_descriptors, unpack_value};
+
+use crate::Checkpoint;
+
+impl Checkpoint {
+    /// Equal for equal states, in any two programs from one compiler.
+    pub fn digest(&self) -> u64 {
+        let (world, mut hasher) = (self.world(), DefaultHasher::new());
+        let mut bytes = Vec::new();
+        for (slot, &entity) in world
+            .space()
+            .entities()
+            .iter()
+            .enumerate()
+            .filter(|(_, entity)| **entity != Entity::NONE)
+        {
+            bytes.clear();
+            (
+                entity,
+                world.space().parents()[slot],
+                world.space().transforms()[slot],
+            )
+                .pack(&mut bytes);
+            world.details.builtins.pack_all(slot as u32, &mut bytes);
+            (&bytes, world.name(entity)).hash(&mut hasher);
+            world
+                .children(Some(entity))
+                .for_each(|child| child.hash(&mut hasher));
+        }
+        world.children(None).for_each(|root| root.hash(&mut hasher));
+        self.random().hash(&mut hasher);
+        for (descriptor, table) in self.tables() {
+            (&descriptor.name, &table.entities, &table.notes).hash(&mut hasher);
+            table
+                .columns
+                .iter()
+                .for_each(|column| column.bytes.hash(&mut hasher));
+        }
+        hasher.finish()
+    }
+
+    /// What [`Checkpoint::digest`] covers, as lines of a place, a tab and its value. Plugins' fields come first,
+    /// since a difference usually starts there.
+    pub fn facts(&self) -> String {
+        let (world, mut facts) = (self.world(), Vec::new());
+        let owner =
+            |entity: Entity| format!("{:?} ({entity})", world.name(entity).unwrap_or_default());
+        for (descriptor, table) in self.tables() {
+            for (field, column) in descriptor.columns().zip(&table.columns) {
+                let mut bytes = column.bytes.as_slice();
+                for (row, &entity) in table.entities.iter().enumerate() {
+                    let on = Entity(entity).some().map_or_else(
+                        || format!("number {}", row + 1),
+                        |entity| format!("on {}", owner(entity)),
+                    );
+                    let value = unpack_value(&field.shape, &descriptor.definitions, &mut bytes);
+                    facts.push((
+                        format!("{}.{} {on}", descriptor.name, field.name),
+                        value.map_or_else(|error| error.to_string(), |value| exact(&value)),
+                    ));
+                }
+            }
+        }
+        let builtins = builtin_descriptors();
+        let children = |parent| {
+            world
+                .children(parent)
+                .map(owner)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        facts.push(("the root entities".into(), children(None)));
+        for entity in world
+            .space()
+            .entities()
+            .iter()
+            .filter_map(|entity| entity.some())
+        {
+            facts.push((
+                format!("the children of {}", owner(entity)),
+                children(Some(entity)),
+            ));
+            for descriptor in &builtins {
+                let Some(Value::Map(fields)) = world.builtin(entity, &descriptor.name) else {
+                    continue;
+                };
+                facts.extend(fields.iter().map(|(field, value)| {
+                    (
+                        format!("{}.{field} on {}", descriptor.name, owner(entity)),
+                        exact(value),
+                    )
+                }));
+            }
+        }
+        facts.push((
+            "the state of the random numbers".into(),
+            format!("{:?}", self.random()),
+        ));
+        facts
+            .into_iter()
+            .map(|(place, value): (String, String)| place + "\t" + &value + "\n")
+            .collect()
+    }
+}
+
+/// A value's text, with the bits of any NaN in it, since all NaNs print alike.
+fn exact(value: &Value) -> String {
+    let mut text = value.to_string();
+    value.any(&mut |part| {
+        match part {
+            Value::F32(number) if number.is_nan() => {
+                text += &format!(" (NaN {:#x})", number.to_bits())
+            }
+            Value::F64(number) if number.is_nan() => {
+                text += &format!(" (NaN {:#x})", number.to_bits())
+            }
+            _ => {}
+        }
+        false
+    });
+    text
+}

@@ -1,0 +1,77 @@
+//! Starts a game on one guest, as it ships.
+
+use std::sync::Arc;
+
+use tenon_scene::{Document, FileError, Prefabs, SceneFile};
+use tenon_schema::{Catalog, CatalogError, Fault, Guest, Mode};
+
+use crate::{AssetRoot, Content, FaultReport, Hosted, Session, Settings};
+
+/// The project-relative path of the scene that a game starts with.
+pub const MAIN_SCENE: &str = "scenes/main.scene.json";
+
+/// Why a game cannot start.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    /// The main scene cannot be read.
+    #[error(transparent)]
+    Scene(#[from] FileError),
+    /// The plugins' types clash.
+    #[error(transparent)]
+    Types(#[from] CatalogError),
+    /// A plugin failed.
+    #[error(transparent)]
+    Fault(#[from] Box<FaultReport>),
+}
+
+impl Session {
+    /// Loads a project's main scene, and attaches and starts its instances. Menu plugins do not run.
+    pub fn start_game(guest: Box<dyn Guest>, root: AssetRoot) -> Result<Self, StartError> {
+        let (_, scene) = SceneFile::open(root.project().join(MAIN_SCENE))?;
+        let content = Content {
+            prefabs: Prefabs::load(root.project()),
+            root,
+            unsaved_scene: None,
+        };
+        Self::start_scene(guest, content, &scene)
+    }
+
+    /// Like [`Session::start_game`], for any scene.
+    pub fn start_scene(
+        mut guest: Box<dyn Guest>,
+        content: Content,
+        scene: &Document,
+    ) -> Result<Self, StartError> {
+        let mut types = Vec::new();
+        for (name, index) in guest
+            .type_names()
+            .map_err(Box::<FaultReport>::from)?
+            .into_iter()
+            .zip(0..)
+        {
+            let blame = |fault: Fault| {
+                let hook = fault.cursor.hook().map(|hook| hook.name().into());
+                Box::new(FaultReport {
+                    type_name: Some(name),
+                    entity: None,
+                    hook,
+                    fault,
+                })
+            };
+            types.push(guest.describe(index).map_err(blame)?);
+        }
+        types.retain(|descriptor| !descriptor.role.is_menu());
+        let settings = Settings {
+            mode: Mode::Play,
+            ..Settings::default()
+        };
+        let guests = vec![Hosted {
+            guest,
+            isolated: false,
+        }];
+        let mut session = Self::new(guests, Arc::new(Catalog::new(types)?), content, settings)?;
+        session.load(scene)?;
+        session.settle()?;
+        Ok(session)
+    }
+}
