@@ -1,0 +1,37 @@
+//! `just bench`: each speed figure beside its baseline from the same run.
+//!
+//! Arguments pick the parts whose names hold them. docs/performance.md has the method.
+
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../support/mod.rs"]
+mod support;
+
+mod checkpoints;
+mod cubes;
+mod editing;
+mod files;
+mod measure;
+mod movers;
+mod reload;
+mod updates;
+mod window;
+
+const PARTS: &[(&str, fn())] = &[
+    ("reload", reload::run),
+    ("updates", updates::run),
+    ("checkpoints", checkpoints::run),
+    ("files", files::run),
+    ("editing", editing::run),
+    ("window", window::run),
+    ("cubes", cubes::run),
+];
+
+fn main() {
+    let filters: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    println!("{:<52} {:>10} {:>10} {:>10} {:>7} {:>7}", "", "median", "95th", "baseline", "ratio", "target");
+    for (name, run) in PARTS {
+        if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {
+            run();
+        }
+    }
+}
