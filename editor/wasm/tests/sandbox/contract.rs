@@ -1,18 +1,20 @@
 //! What a guest hands over is checked.
 
 use tenon_schema::{
-    Assignment, Call, Cursor, Fault, FaultCause, Guest, Instance, Level, Scene, Setup, Value,
+    Assignment, Call, Cursor, Fault, FaultCause, Guest, HookName, Instance, Level, Scene, Setup,
+    Value,
 };
 use tenon_wasm::{GuestOptions, WasmGuest};
 
 use crate::build::ROGUE;
 use crate::rig::Rig;
 
+/// Returns what the fault says was running.
 #[track_caller]
 fn check<T>(
     expected: &str,
     call: impl FnOnce(&mut WasmGuest, Scene<'_>, Instance) -> Result<T, Fault>,
-) {
+) -> Cursor {
     let mut rig = Rig::new(&ROGUE, GuestOptions::default());
     let instance = Instance {
         entity: rig.spawn(),
@@ -23,11 +25,9 @@ fn check<T>(
         .err()
         .expect(expected);
     assert!(fault.message.contains(expected), "{fault:#?}");
-    assert_eq!(
-        (fault.cause, fault.cursor),
-        (FaultCause::Invalid, Cursor::IDLE)
-    );
-    assert_eq!(rig.guest.type_names(), Err(fault));
+    assert_eq!(fault.cause, FaultCause::Invalid);
+    assert_eq!(rig.guest.type_names().as_ref(), Err(&fault));
+    fault.cursor
 }
 
 #[test]
@@ -41,13 +41,19 @@ fn bad_arguments_to_imports_are_faults() {
         "1 values for the 0 fields",
     ];
     for (mistake, expected) in (0..).zip(mistakes) {
-        check(expected, |guest, scene, instance| {
+        let cursor = check(expected, |guest, scene, instance| {
             guest.call(scene, instance, Call::Action(mistake), true)
         });
+        // This guest keeps no cursor, so the host names what it asked for.
+        assert_eq!(
+            (cursor.hook(), cursor.action),
+            (Some(HookName::Action), mistake)
+        );
     }
-    check("a call that has none", |guest, _, _| {
+    let cursor = check("a call that has none", |guest, _, _| {
         guest.begin(Setup::default())
     });
+    assert_eq!(cursor, Cursor::IDLE);
 }
 
 #[test]
