@@ -559,3 +559,24 @@ fn a_dependency_that_cannot_build_for_wasm_is_named() {
         &["`desktop` does not build for wasm32-wasip2"],
     );
 }
+
+#[test]
+fn moving_under_a_stretched_parent_keeps_rotation_and_scale() {
+    let project = TestProject::new();
+    let mut drive = project.drive();
+    drive.set("Cube", "Transform", "scale", json!([4, 1, 1]));
+    drive.ok(json!({"do": "spawn", "name": "Tilted", "parent": "Cube"}));
+    drive.set("Tilted", "Transform", "rotation", json!([0, 0.6, 0, 0.8]));
+    drive.ok(json!({"do": "place", "entity": "Tilted", "translation": [2, 0.5, 0]}));
+    let expected = json!({"translation": [0.5, 0.0, 0.0], "rotation": [0.0, 0.6, 0.0, 0.8], "scale": [1.0, 1.0, 1.0]});
+    assert_eq!(drive.get("Tilted", "Transform"), expected);
+}
+
+#[test]
+fn copies_get_names_of_their_own() {
+    let project = TestProject::new();
+    let mut drive = project.drive();
+    drive.ok(json!({"do": "duplicate", "entity": "Cube"}));
+    drive.ok(json!({"do": "duplicate", "entity": ["Cube", "Cube 2"]}));
+    assert_eq!(drive.names()[3..], ["Cube", "Cube 3", "Cube 2", "Cube 4"]);
+}

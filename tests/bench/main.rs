@@ -27,8 +27,14 @@ const PARTS: &[(&str, fn())] = &[
 ];
 
 fn main() {
-    let filters: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    println!("{:<52} {:>10} {:>10} {:>10} {:>7} {:>7}", "", "median", "95th", "baseline", "ratio", "target");
+    let filters: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    println!(
+        "{:<52} {:>10} {:>10} {:>10} {:>7} {:>7}",
+        "", "median", "95th", "baseline", "ratio", "target"
+    );
     for (name, run) in PARTS {
         if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {
             run();

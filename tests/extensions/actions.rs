@@ -10,7 +10,7 @@ const BUILDER: &str = r#"
 struct Builder { built: u32, last: EntityRef }
 
 #[derive(ComponentPlugin)]
-struct Tag;
+struct Tag { #[attribute] code: u8 }
 
 #[derive(ComponentPlugin)]
 struct Brick { #[attribute] weight: u32 }

@@ -209,3 +209,21 @@ fn a_model_reaches_outside_the_assets_only_by_an_approved_link() {
     core.ask(Command::ApproveGrants).wait().unwrap();
     assert_eq!(loaded(&core), ["inside", "links", "linked/whole"]);
 }
+
+#[test]
+fn no_prefab_is_read_through_a_linked_assets_folder() {
+    let project = TestProject::new();
+    let mut drive = project.drive();
+    let path = "assets/cube.prefab.json";
+    drive.ok(json!({"do": "make_prefab", "entity": "Cube", "path": path}));
+    drive.finish();
+    let (assets, outside) = (
+        project.dir().join("assets"),
+        project.dir().join("../outside"),
+    );
+    std::fs::rename(&assets, &outside).unwrap();
+    symlink(&outside, &assets).unwrap();
+    project
+        .drive()
+        .fails(json!({"do": "spawn", "prefab": path}));
+}

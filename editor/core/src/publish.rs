@@ -50,7 +50,6 @@ struct Gathered {
 
 impl Editor {
     pub(crate) fn publish(&mut self) {
-        self.follow_names();
         // A fault leaves a new session, without the type or paused, which can be read instead.
         let gathered = self
             .guarded(Self::gather)

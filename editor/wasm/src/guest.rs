@@ -228,7 +228,8 @@ impl Guest for WasmGuest {
             } = store.data();
             for Touched { instance, before } in &touched {
                 check::type_index(instance.type_index, *type_count)?;
-                if let Some(values) = before {
+                // An instance that the call removed has no values to give.
+                if let Some(values) = before.as_ref().filter(|values| !values.is_empty()) {
                     outlines.values(instance.type_index, values.len(), false)?;
                 }
             }

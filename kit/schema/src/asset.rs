@@ -49,7 +49,9 @@ pub mod category {
     /// Whether the file at `path` is of `category`.
     pub fn accepts(category: &str, path: &str) -> bool {
         let path = path.to_lowercase();
-        endings(category).iter().any(|ending| path.ends_with(ending))
+        endings(category)
+            .iter()
+            .any(|ending| path.ends_with(ending))
     }
 }
 
@@ -74,7 +76,10 @@ pub type FileRef = AssetRef<category::File>;
 impl<C> AssetRef<C> {
     /// A reference to the project-relative `path`.
     pub fn new(path: impl Into<String>) -> Self {
-        Self { path: path.into(), category: PhantomData }
+        Self {
+            path: path.into(),
+            category: PhantomData,
+        }
     }
 
     /// The project-relative path, unless nothing is chosen.

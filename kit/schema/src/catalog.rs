@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::{
-    Body, Definition, FastMap, FastSet, Field, MenuTarget, Shape, TypeDescriptor, builtin_descriptors,
-    pack_value,
+    Body, Definition, FastMap, FastSet, Field, MenuTarget, Shape, TypeDescriptor,
+    builtin_descriptors, pack_value,
 };
 
 /// The built-in types, followed by the plugins' types.
@@ -57,16 +57,29 @@ impl Catalog {
         types.extend(plugin_types);
         let mut by_name = FastMap::default();
         for (index, descriptor) in types.iter().enumerate() {
-            check_type(descriptor).map_err(|problem| CatalogError::Invalid { name: descriptor.name.clone(), problem })?;
+            check_type(descriptor).map_err(|problem| CatalogError::Invalid {
+                name: descriptor.name.clone(),
+                problem,
+            })?;
             for name in [&descriptor.name].into_iter().chain(&descriptor.was) {
-                if let Some(other) = by_name.insert(name.clone(), index).filter(|&other| other != index) {
+                if let Some(other) = by_name
+                    .insert(name.clone(), index)
+                    .filter(|&other| other != index)
+                {
                     let paths = [types[other].path.clone(), descriptor.path.clone()];
-                    return Err(CatalogError::Clash { name: name.clone(), paths });
+                    return Err(CatalogError::Clash {
+                        name: name.clone(),
+                        paths,
+                    });
                 }
             }
         }
         check_menus(&types)?;
-        Ok(Self { types: types.into_iter().map(Arc::new).collect(), builtins, by_name })
+        Ok(Self {
+            types: types.into_iter().map(Arc::new).collect(),
+            builtins,
+            by_name,
+        })
     }
 
     /// All the types.
@@ -111,27 +124,54 @@ fn check_type(descriptor: &TypeDescriptor) -> Result<(), String> {
             }
             Body::Enum { variants, .. } => {
                 check_unique(variants.iter().map(|variant| (&variant.name, &variant.was)))?;
-                variants.iter().flat_map(|v| &v.data).try_for_each(|data| check_shape(data, definitions))?;
+                variants
+                    .iter()
+                    .flat_map(|v| &v.data)
+                    .try_for_each(|data| check_shape(data, definitions))?;
             }
         }
     }
-    let fits = |shape: &Shape, value| pack_value(shape, definitions, value, &mut Vec::new()).is_ok();
-    if let Some(field) = with_defaults.iter().find(|field| !fits(&field.shape, &field.default)) {
-        return Err(format!("the default of `{}` does not fit its type", field.name));
+    let fits =
+        |shape: &Shape, value| pack_value(shape, definitions, value, &mut Vec::new()).is_ok();
+    if let Some(field) = with_defaults
+        .iter()
+        .find(|field| !fits(&field.shape, &field.default))
+    {
+        return Err(format!(
+            "the default of `{}` does not fit its type",
+            field.name
+        ));
     }
     for (index, definition) in definitions.iter().enumerate() {
-        if matches!(&definition.body, Body::Enum { default, .. } if !fits(&Shape::Defined(index as u32), default)) {
-            return Err(format!("the default of `{}` is none of its variants", definition.name));
+        if matches!(&definition.body, Body::Enum { default, .. } if !fits(&Shape::Defined(index as u32), default))
+        {
+            return Err(format!(
+                "the default of `{}` is none of its variants",
+                definition.name
+            ));
         }
     }
-    check_unique(descriptor.actions.iter().map(|action| (&action.name, &action.was)))?;
+    check_unique(
+        descriptor
+            .actions
+            .iter()
+            .map(|action| (&action.name, &action.was)),
+    )?;
     descriptor.menu_items.iter().try_for_each(|item| {
         let valid = match item.target {
-            MenuTarget::Field(index) => descriptor.fields.get(index as usize).is_some_and(|f| is_choice(&f.shape, definitions)),
-            MenuTarget::Command(index) | MenuTarget::Toggle(index) => (index as usize) < descriptor.actions.len(),
+            MenuTarget::Field(index) => descriptor
+                .fields
+                .get(index as usize)
+                .is_some_and(|f| is_choice(&f.shape, definitions)),
+            MenuTarget::Command(index) | MenuTarget::Toggle(index) => {
+                (index as usize) < descriptor.actions.len()
+            }
         };
         if !valid || !descriptor.role.is_menu() {
-            Err(format!("the menu item `{}` must be a menu plugin's bool, enum without data, or function", item.path))
+            Err(format!(
+                "the menu item `{}` must be a menu plugin's bool, enum without data, or function",
+                item.path
+            ))
         } else if item.path.split('/').any(|part| part.trim().is_empty()) {
             Err(format!("the menu path `{}` has an empty part", item.path))
         } else {
@@ -149,17 +189,26 @@ fn is_choice(shape: &Shape, definitions: &[Definition]) -> bool {
     }
 }
 
-fn check_fields<'a>(fields: impl Iterator<Item = &'a Field>, definitions: &[Definition]) -> Result<(), String> {
+fn check_fields<'a>(
+    fields: impl Iterator<Item = &'a Field>,
+    definitions: &[Definition],
+) -> Result<(), String> {
     let fields: Vec<_> = fields.collect();
     check_unique(fields.iter().map(|field| (&field.name, &field.was)))?;
-    fields.iter().try_for_each(|field| check_shape(&field.shape, definitions))
+    fields
+        .iter()
+        .try_for_each(|field| check_shape(&field.shape, definitions))
 }
 
-fn check_unique<'a>(members: impl Iterator<Item = (&'a String, &'a Vec<String>)>) -> Result<(), String> {
+fn check_unique<'a>(
+    members: impl Iterator<Item = (&'a String, &'a Vec<String>)>,
+) -> Result<(), String> {
     let mut seen = FastSet::default();
     for name in members.flat_map(|(name, was)| [name].into_iter().chain(was)) {
         if name.is_empty() || name.contains(['.', '$', '[']) {
-            return Err(format!("the name `{name}` cannot be empty or hold `.`, `$` or `[`"));
+            return Err(format!(
+                "the name `{name}` cannot be empty or hold `.`, `$` or `[`"
+            ));
         }
         if !seen.insert(name) {
             return Err(format!("the name `{name}` is used twice"));
@@ -174,16 +223,23 @@ const MAX_ARRAY_ITEMS: u64 = 1 << 24;
 fn check_shape(shape: &Shape, definitions: &[Definition]) -> Result<(), String> {
     fn items(shape: &Shape, definitions: &[Definition]) -> Option<u64> {
         let count = match shape {
-            Shape::Option(inner) | Shape::List(inner) | Shape::Map(inner) => items(inner, definitions)?,
+            Shape::Option(inner) | Shape::List(inner) | Shape::Map(inner) => {
+                items(inner, definitions)?
+            }
             Shape::Array(item, len) => items(item, definitions)? * u64::from(*len),
-            Shape::Tuple(shapes) => shapes.iter().map(|s| items(s, definitions)).sum::<Option<_>>()?,
+            Shape::Tuple(shapes) => shapes
+                .iter()
+                .map(|s| items(s, definitions))
+                .sum::<Option<_>>()?,
             Shape::Defined(index) => definitions.get(*index as usize).map(|_| 1)?,
             _ => 1,
         };
         (count <= MAX_ARRAY_ITEMS).then_some(count)
     }
     items(shape, definitions).map(drop).ok_or_else(|| {
-        format!("a field names a missing definition, or has arrays of more than {MAX_ARRAY_ITEMS} items")
+        format!(
+            "a field names a missing definition, or has arrays of more than {MAX_ARRAY_ITEMS} items"
+        )
     })
 }
 
@@ -193,13 +249,22 @@ fn check_menus(types: &[TypeDescriptor]) -> Result<(), CatalogError> {
     for descriptor in types {
         for item in &descriptor.menu_items {
             let path = |part: &str| format!("the menu path {:?}/{part}", item.root);
-            let submenus = item.path.match_indices('/').map(|(end, _)| (path(&item.path[..end]), true));
-            let shortcut = item.normal_shortcut().map(|keys| (format!("the shortcut {keys}"), false));
+            let submenus = item
+                .path
+                .match_indices('/')
+                .map(|(end, _)| (path(&item.path[..end]), true));
+            let shortcut = item
+                .normal_shortcut()
+                .map(|keys| (format!("the shortcut {keys}"), false));
             for (what, shared) in submenus.chain([(path(&item.path), false)]).chain(shortcut) {
-                if let Some((other, other_shared)) = claims.insert(what.clone(), (&descriptor.name, shared))
+                if let Some((other, other_shared)) =
+                    claims.insert(what.clone(), (&descriptor.name, shared))
                     && !(shared && other_shared)
                 {
-                    return Err(CatalogError::MenuClash { what, owners: [other.into(), descriptor.name.clone()] });
+                    return Err(CatalogError::MenuClash {
+                        what,
+                        owners: [other.into(), descriptor.name.clone()],
+                    });
                 }
             }
         }
@@ -210,13 +275,19 @@ fn check_menus(types: &[TypeDescriptor]) -> Result<(), CatalogError> {
 impl fmt::Display for CatalogError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Clash { name, paths: [first, second] } => write!(
+            Self::Clash {
+                name,
+                paths: [first, second],
+            } => write!(
                 f,
                 "two types are called `{name}`: `{first}` and `{second}`. Give your own another name with \
                  `#[plugin(name = \"Other{name}\")]`, or alias a package's in the plugins crate with \
                  `tenon_kit::alias!({second} as \"Other{name}\");`"
             ),
-            Self::MenuClash { what, owners: [first, second] } => {
+            Self::MenuClash {
+                what,
+                owners: [first, second],
+            } => {
                 write!(f, "both `{first}` and `{second}` use {what}")
             }
             Self::Invalid { name, problem } => write!(f, "the type `{name}` is invalid: {problem}"),

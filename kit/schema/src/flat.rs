@@ -54,7 +54,10 @@ pub struct MalformedTree;
 
 impl fmt::Display for MalformedTree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a list of nodes is no tree, or nests more than {MAX_DEPTH} levels deep")
+        write!(
+            f,
+            "a list of nodes is no tree, or nests more than {MAX_DEPTH} levels deep"
+        )
     }
 }
 
@@ -67,16 +70,23 @@ impl Value {
             let node = match value {
                 Value::Null => ValueNode::Null,
                 Value::Bool(on) => ValueNode::Boolean(on),
-                Value::Int(n) => n.try_into().map_or(ValueNode::Unsigned(n as u64), ValueNode::Signed),
+                Value::Int(n) => n
+                    .try_into()
+                    .map_or(ValueNode::Unsigned(n as u64), ValueNode::Signed),
                 Value::F32(number) => ValueNode::Single(number),
                 Value::F64(number) => ValueNode::Double(number),
                 Value::String(text) => ValueNode::Text(text),
                 Value::Entity(entity) => ValueNode::Entity(entity),
                 Value::Asset(path) => ValueNode::Asset(path),
-                Value::List(items) => ValueNode::Items(items.into_iter().map(|v| add(v, nodes)).collect()),
-                Value::Map(entries) => {
-                    ValueNode::Entries(entries.into_iter().map(|(k, v)| (k, add(v, nodes))).collect())
+                Value::List(items) => {
+                    ValueNode::Items(items.into_iter().map(|v| add(v, nodes)).collect())
                 }
+                Value::Map(entries) => ValueNode::Entries(
+                    entries
+                        .into_iter()
+                        .map(|(k, v)| (k, add(v, nodes)))
+                        .collect(),
+                ),
             };
             nodes.push(node);
             nodes.len() as u32 - 1
@@ -99,9 +109,13 @@ impl Value {
                 ValueNode::Text(text) => Self::String(text),
                 ValueNode::Entity(entity) => Self::Entity(entity),
                 ValueNode::Asset(path) => Self::Asset(path),
-                ValueNode::Items(items) => Self::List(items.into_iter().map(child).collect::<Result<_, _>>()?),
+                ValueNode::Items(items) => {
+                    Self::List(items.into_iter().map(child).collect::<Result<_, _>>()?)
+                }
                 ValueNode::Entries(entries) => {
-                    let entries = entries.into_iter().map(|(key, index)| Ok((key, child(index)?)));
+                    let entries = entries
+                        .into_iter()
+                        .map(|(key, index)| Ok((key, child(index)?)));
                     Self::Map(entries.collect::<Result<_, _>>()?)
                 }
             })
@@ -130,7 +144,9 @@ impl Shape {
                 Shape::List(item) => ShapeNode::Sequence(add(*item, nodes)),
                 Shape::Array(item, len) => ShapeNode::Array((add(*item, nodes), len)),
                 Shape::Map(item) => ShapeNode::Dictionary(add(*item, nodes)),
-                Shape::Tuple(items) => ShapeNode::Product(items.into_iter().map(|s| add(s, nodes)).collect()),
+                Shape::Tuple(items) => {
+                    ShapeNode::Product(items.into_iter().map(|s| add(s, nodes)).collect())
+                }
                 Shape::Defined(index) => ShapeNode::Defined(index),
             };
             nodes.push(node);
@@ -161,7 +177,9 @@ impl Shape {
                 ShapeNode::Sequence(item) => Self::List(Box::new(child(item)?)),
                 ShapeNode::Array((item, len)) => Self::Array(Box::new(child(item)?), len),
                 ShapeNode::Dictionary(item) => Self::Map(Box::new(child(item)?)),
-                ShapeNode::Product(items) => Self::Tuple(items.into_iter().map(child).collect::<Result<_, _>>()?),
+                ShapeNode::Product(items) => {
+                    Self::Tuple(items.into_iter().map(child).collect::<Result<_, _>>()?)
+                }
                 ShapeNode::Defined(index) => Self::Defined(index),
             })
         })
@@ -179,13 +197,24 @@ fn unflatten<Node, Tree>(
         let mut height = 0;
         let tree = build(node, &mut |index| {
             // Taking a child keeps it from being shared, which could grow exponentially.
-            let (child, below) = built.get_mut(index as usize).and_then(Option::take).ok_or(MalformedTree)?;
+            let (child, below) = built
+                .get_mut(index as usize)
+                .and_then(Option::take)
+                .ok_or(MalformedTree)?;
             height = height.max(below + 1);
-            if height > MAX_DEPTH { Err(MalformedTree) } else { Ok(child) }
+            if height > MAX_DEPTH {
+                Err(MalformedTree)
+            } else {
+                Ok(child)
+            }
         })?;
         built.push(Some((tree, height)));
     }
-    built.pop().flatten().map(|(root, _)| root).ok_or(MalformedTree)
+    built
+        .pop()
+        .flatten()
+        .map(|(root, _)| root)
+        .ok_or(MalformedTree)
 }
 
 #[cfg(test)]
@@ -194,7 +223,11 @@ mod tests {
 
     #[test]
     fn a_nested_value_comes_back() {
-        let items = Value::List(vec![Value::Int(u64::MAX.into()), Value::Int(-1), Value::Null]);
+        let items = Value::List(vec![
+            Value::Int(u64::MAX.into()),
+            Value::Int(-1),
+            Value::Null,
+        ]);
         let value = Value::Map(vec![("a".into(), items), ("b".into(), Value::F32(0.5))]);
         assert_eq!(Value::unflatten(value.clone().flatten()), Ok(value));
     }

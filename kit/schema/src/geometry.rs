@@ -38,7 +38,11 @@ impl Geometry {
 
     /// A surface of `columns` by `rows` quads. `point` maps `u` and `v`, from 0 to 1, to a position
     /// and its normal. Seen from outside, `u` runs to the right and `v` upwards.
-    pub fn surface(columns: u32, rows: u32, mut point: impl FnMut(f32, f32) -> (Vec3, Vec3)) -> Self {
+    pub fn surface(
+        columns: u32,
+        rows: u32,
+        mut point: impl FnMut(f32, f32) -> (Vec3, Vec3),
+    ) -> Self {
         let mut mesh = Self::default();
         for row in 0..=rows {
             for column in 0..=columns {
@@ -50,7 +54,8 @@ impl Geometry {
                 mesh.uvs.push(uv);
                 if row < rows && column < columns {
                     let above = here + columns + 1;
-                    mesh.indices.extend([here, here + 1, above + 1, here, above + 1, above]);
+                    mesh.indices
+                        .extend([here, here + 1, above + 1, here, above + 1, above]);
                 }
             }
         }
@@ -70,9 +75,21 @@ impl Geometry {
             return Err(GeometryError::BadIndex(index, count));
         }
         for (list, len, first_bad) in [
-            ("positions", count, self.positions.iter().position(|p| !p.is_finite())),
-            ("normals", self.normals.len(), self.normals.iter().position(|n| !n.is_finite())),
-            ("uvs", self.uvs.len(), self.uvs.iter().position(|uv| !uv.is_finite())),
+            (
+                "positions",
+                count,
+                self.positions.iter().position(|p| !p.is_finite()),
+            ),
+            (
+                "normals",
+                self.normals.len(),
+                self.normals.iter().position(|n| !n.is_finite()),
+            ),
+            (
+                "uvs",
+                self.uvs.len(),
+                self.uvs.iter().position(|uv| !uv.is_finite()),
+            ),
         ] {
             if len != 0 && len != count {
                 return Err(GeometryError::WrongLength(list));
@@ -89,9 +106,15 @@ impl fmt::Display for GeometryError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooLarge => write!(f, "it is larger than {} vertices", Geometry::MAX_VERTICES),
-            Self::PartialTriangle(count) => write!(f, "{count} indices make no whole number of triangles"),
-            Self::BadIndex(index, count) => write!(f, "index {index} is past its {count} positions"),
-            Self::WrongLength(list) => write!(f, "`{list}` must be empty or as long as `positions`"),
+            Self::PartialTriangle(count) => {
+                write!(f, "{count} indices make no whole number of triangles")
+            }
+            Self::BadIndex(index, count) => {
+                write!(f, "index {index} is past its {count} positions")
+            }
+            Self::WrongLength(list) => {
+                write!(f, "`{list}` must be empty or as long as `positions`")
+            }
             Self::NotFinite(list, index) => write!(f, "`{list}[{index}]` is NaN or infinite"),
         }
     }

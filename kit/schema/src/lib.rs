@@ -22,8 +22,8 @@ mod entity;
 mod flat;
 mod geometry;
 mod markers;
-mod mirror;
 mod migrate;
+mod mirror;
 mod packed;
 mod shape;
 mod space;
@@ -43,7 +43,6 @@ pub use descriptor::{
 pub use entity::{Entity, EntityRef};
 pub use flat::{MalformedTree, ShapeNode, ValueNode};
 pub use geometry::{Geometry, GeometryError};
-pub use {bytemuck, glam};
 pub use markers::{Icon, Marker, MarkerShape, Markers};
 pub use migrate::*;
 pub use mirror::Changes;
@@ -51,6 +50,7 @@ pub use packed::{PackError, pack_value, unpack_value};
 pub use shape::{Body, Definition, Field, Hints, IntKind, Range, Shape, Variant};
 pub use space::{Slot, Space, Stamp, Stamps};
 pub use value::{MAX_DEPTH, Value};
+pub use {bytemuck, glam};
 
 /// A hash map for look-ups. Nothing may depend on its order.
 pub type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;

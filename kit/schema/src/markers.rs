@@ -67,7 +67,8 @@ impl Markers {
         const SEGMENTS: u8 = 48;
         let (x, y) = normal.normalize_or(Vec3::Y).any_orthonormal_pair();
         let points = (0..=SEGMENTS).map(|step| {
-            let (sin, cos) = (f32::from(step) / f32::from(SEGMENTS) * std::f32::consts::TAU).sin_cos();
+            let (sin, cos) =
+                (f32::from(step) / f32::from(SEGMENTS) * std::f32::consts::TAU).sin_cos();
             center + (x * cos + y * sin) * radius
         });
         self.polyline(points, color);
@@ -75,13 +76,21 @@ impl Markers {
 
     /// Adds a sphere, as three circles.
     pub fn sphere(&mut self, center: Vec3, radius: f32, color: Color) {
-        Vec3::AXES.into_iter().for_each(|axis| self.circle(center, axis, radius, color));
+        Vec3::AXES
+            .into_iter()
+            .for_each(|axis| self.circle(center, axis, radius, color));
     }
 
     /// Adds the edges of a box.
     pub fn cuboid(&mut self, center: Vec3, size: Vec3, color: Color) {
         let corner = |(x, z): (f32, f32), y: f32| center + Vec3::new(x, y, z) * size;
-        let ring = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5)];
+        let ring = [
+            (-0.5, -0.5),
+            (0.5, -0.5),
+            (0.5, 0.5),
+            (-0.5, 0.5),
+            (-0.5, -0.5),
+        ];
         for y in [-0.5, 0.5] {
             self.polyline(ring.map(|at| corner(at, y)), color);
         }

@@ -26,19 +26,33 @@ impl Changes {
     ) -> Self {
         let mut changes = Self::default();
         for slot in relinked.flatten() {
-            let doomed = if space.is_doomed(slot as Slot) { DOOMED } else { 0 };
-            changes.links.extend([slot as u64, space.entities()[slot].0, u64::from(space.parents()[slot]) | doomed]);
+            let doomed = if space.is_doomed(slot as Slot) {
+                DOOMED
+            } else {
+                0
+            };
+            changes.links.extend([
+                slot as u64,
+                space.entities()[slot].0,
+                u64::from(space.parents()[slot]) | doomed,
+            ]);
         }
         for run in moved {
             changes.runs.extend([run.start as u32, run.len() as u32]);
-            changes.transforms.extend_from_slice(bytemuck::cast_slice(&space.transforms()[run]));
+            changes
+                .transforms
+                .extend_from_slice(bytemuck::cast_slice(&space.transforms()[run]));
         }
         changes
     }
 
     /// The entities whose slots are listed.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.links.as_chunks().0.iter().map(|&[_, entity, _]| Entity(entity))
+        self.links
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[_, entity, _]| Entity(entity))
     }
 
     /// Writes what [`Changes::read`] read into a mirror.
@@ -54,7 +68,10 @@ impl Changes {
             let run;
             (run, rest) = rest.split_at(len as usize);
             let slots = first as usize..(first + len) as usize;
-            mirror.transforms_mut(slots).expect("a slot is linked before it moves").copy_from_slice(run);
+            mirror
+                .transforms_mut(slots)
+                .expect("a slot is linked before it moves")
+                .copy_from_slice(run);
         }
     }
 }

@@ -41,16 +41,22 @@ pub fn pack_value(
         (Shape::Int(kind), _) => pack_int(*kind, value, out).ok_or(PackError::Mismatch)?,
         (Shape::F32, Value::F32(number)) => number.pack(out),
         (Shape::F64, Value::F64(number)) => number.pack(out),
-        (Shape::String, Value::String(text)) | (Shape::Asset(_), Value::Asset(text)) => text.pack(out),
+        (Shape::String, Value::String(text)) | (Shape::Asset(_), Value::Asset(text)) => {
+            text.pack(out)
+        }
         (Shape::Asset(_), Value::Null) => String::new().pack(out),
         (Shape::Entity, Value::Entity(entity)) => entity.pack(out),
         (Shape::Entity, Value::Null) => Entity::NONE.pack(out),
         (Shape::Option(inner), _) => {
             value.as_option().is_some().pack(out);
-            value.as_option().map_or(Ok(()), |value| pack(inner, value, out))?;
+            value
+                .as_option()
+                .map_or(Ok(()), |value| pack(inner, value, out))?;
         }
         (_, Value::List(items)) if shape.lanes() == Some(items.len()) => {
-            items.iter().try_for_each(|lane| pack(&Shape::F32, lane, out))?;
+            items
+                .iter()
+                .try_for_each(|lane| pack(&Shape::F32, lane, out))?;
         }
         (Shape::List(item), Value::List(items)) => {
             items.len().pack(out);
@@ -60,7 +66,10 @@ pub fn pack_value(
             items.iter().try_for_each(|value| pack(item, value, out))?;
         }
         (Shape::Tuple(shapes), Value::List(items)) if items.len() == shapes.len() => {
-            shapes.iter().zip(items).try_for_each(|(shape, value)| pack(shape, value, out))?;
+            shapes
+                .iter()
+                .zip(items)
+                .try_for_each(|(shape, value)| pack(shape, value, out))?;
         }
         (Shape::Map(item), Value::Map(entries)) => {
             entries.len().pack(out);
@@ -72,12 +81,19 @@ pub fn pack_value(
         (Shape::Defined(index), _) => match &definitions[*index as usize].body {
             Body::Struct(fields) => {
                 for field in fields {
-                    pack(&field.shape, value.get(&field.name).ok_or(PackError::Mismatch)?, out)?;
+                    pack(
+                        &field.shape,
+                        value.get(&field.name).ok_or(PackError::Mismatch)?,
+                        out,
+                    )?;
                 }
             }
             Body::Enum { variants, .. } => {
                 let (name, data) = value.as_variant().ok_or(PackError::Mismatch)?;
-                let index = variants.iter().position(|v| v.name == name).ok_or(PackError::Mismatch)?;
+                let index = variants
+                    .iter()
+                    .position(|v| v.name == name)
+                    .ok_or(PackError::Mismatch)?;
                 index.pack(out);
                 match (&variants[index].data, data) {
                     (Some(shape), Some(data)) => pack(shape, data, out)?,
@@ -95,8 +111,12 @@ fn pack_int(kind: IntKind, value: &Value, out: &mut Vec<u8>) -> Option<()> {
     let (min, max) = kind.bounds();
     let bytes = match value {
         Value::Int(n) if *n >= min && (*n < 0 || *n as u128 <= max) => n.to_le_bytes(),
-        Value::String(digits) if kind == IntKind::I128 => digits.parse::<i128>().ok()?.to_le_bytes(),
-        Value::String(digits) if kind == IntKind::U128 => digits.parse::<u128>().ok()?.to_le_bytes(),
+        Value::String(digits) if kind == IntKind::I128 => {
+            digits.parse::<i128>().ok()?.to_le_bytes()
+        }
+        Value::String(digits) if kind == IntKind::U128 => {
+            digits.parse::<u128>().ok()?.to_le_bytes()
+        }
         _ => return None,
     };
     out.extend_from_slice(&bytes[..kind.size()]);
@@ -110,8 +130,16 @@ pub fn unpack_value(
     input: &mut &[u8],
 ) -> Result<Value, PackError> {
     // Values of no bytes, such as unit structs, could otherwise make a few bytes unpack to gigabytes.
-    let values_left = input.len().saturating_mul(MAX_DEPTH).saturating_add(1 << 20);
-    Unpacker { definitions, input, values_left }.value(shape, 0)
+    let values_left = input
+        .len()
+        .saturating_mul(MAX_DEPTH)
+        .saturating_add(1 << 20);
+    Unpacker {
+        definitions,
+        input,
+        values_left,
+    }
+    .value(shape, 0)
 }
 
 struct Unpacker<'a, 'b> {
@@ -136,8 +164,13 @@ impl Unpacker<'_, '_> {
             Shape::Vec2 | Shape::Vec3 | Shape::Vec4 | Shape::Quat | Shape::Color => {
                 self.list(&Shape::F32, shape.lanes().unwrap_or(0) as u32, depth)?
             }
-            Shape::Entity => self.fixed::<Entity>()?.some().map_or(Value::Null, Value::Entity),
-            Shape::Asset(_) => Some(self.text()?).filter(|path| !path.is_empty()).map_or(Value::Null, Value::Asset),
+            Shape::Entity => self
+                .fixed::<Entity>()?
+                .some()
+                .map_or(Value::Null, Value::Entity),
+            Shape::Asset(_) => Some(self.text()?)
+                .filter(|path| !path.is_empty())
+                .map_or(Value::Null, Value::Asset),
             Shape::Option(inner) if self.fixed()? => self.value(inner, depth)?.some(),
             Shape::Option(_) => Value::Null,
             Shape::List(item) => {
@@ -145,25 +178,35 @@ impl Unpacker<'_, '_> {
                 self.list(item, len, depth)?
             }
             Shape::Array(item, len) => self.list(item, *len, depth)?,
-            Shape::Tuple(shapes) => {
-                Value::List(shapes.iter().map(|s| self.value(s, depth)).collect::<Result<_, _>>()?)
-            }
+            Shape::Tuple(shapes) => Value::List(
+                shapes
+                    .iter()
+                    .map(|s| self.value(s, depth))
+                    .collect::<Result<_, _>>()?,
+            ),
             Shape::Map(item) => {
-                let entries = (0..self.fixed::<u32>()?).map(|_| Ok((self.text()?, self.value(item, depth)?)));
+                let entries =
+                    (0..self.fixed::<u32>()?).map(|_| Ok((self.text()?, self.value(item, depth)?)));
                 let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
                 entries.sort_by(|(a, _), (b, _)| a.cmp(b));
                 Value::Map(entries)
             }
             Shape::Defined(index) => match &self.definitions[*index as usize].body {
                 Body::Struct(fields) => {
-                    let entries = fields.iter().map(|f| Ok((f.name.clone(), self.value(&f.shape, depth)?)));
+                    let entries = fields
+                        .iter()
+                        .map(|f| Ok((f.name.clone(), self.value(&f.shape, depth)?)));
                     Value::Map(entries.collect::<Result<_, _>>()?)
                 }
                 Body::Enum { variants, .. } => {
-                    let variant = variants.get(self.fixed::<u32>()? as usize).ok_or(PackError::Mismatch)?;
+                    let variant = variants
+                        .get(self.fixed::<u32>()? as usize)
+                        .ok_or(PackError::Mismatch)?;
                     match &variant.data {
                         None => Value::String(variant.name.clone()),
-                        Some(data) => Value::Map(vec![(variant.name.clone(), self.value(data, depth)?)]),
+                        Some(data) => {
+                            Value::Map(vec![(variant.name.clone(), self.value(data, depth)?)])
+                        }
                     }
                 }
             },
@@ -171,7 +214,10 @@ impl Unpacker<'_, '_> {
     }
 
     fn list(&mut self, item: &Shape, len: u32, depth: usize) -> Result<Value, PackError> {
-        (0..len).map(|_| self.value(item, depth)).collect::<Result<_, _>>().map(Value::List)
+        (0..len)
+            .map(|_| self.value(item, depth))
+            .collect::<Result<_, _>>()
+            .map(Value::List)
     }
 
     fn bytes(&mut self, len: usize) -> Result<&[u8], PackError> {
@@ -185,7 +231,9 @@ impl Unpacker<'_, '_> {
 
     fn text(&mut self) -> Result<String, PackError> {
         let len: u32 = self.fixed()?;
-        str::from_utf8(self.bytes(len as usize)?).map(Into::into).map_err(|_| PackError::Mismatch)
+        str::from_utf8(self.bytes(len as usize)?)
+            .map(Into::into)
+            .map_err(|_| PackError::Mismatch)
     }
 
     fn int(&mut self, kind: IntKind) -> Result<Value, PackError> {
@@ -217,21 +265,30 @@ mod tests {
 
     #[test]
     fn extreme_integers_come_back() {
-        check((i8::MIN, u64::MAX, i64::MIN), "[-128, 18446744073709551615, -9223372036854775808]");
+        check(
+            (i8::MIN, u64::MAX, i64::MIN),
+            "[-128, 18446744073709551615, -9223372036854775808]",
+        );
         check(u128::MAX, "\"340282366920938463463374607431768211455\"");
         check(i128::MIN, "\"-170141183460469231731687303715884105728\"");
     }
 
     #[test]
     fn nested_options_stay_apart() {
-        check(vec![None, Some(None), Some(Some(1_u8))], r#"[null, {"$some": null}, 1]"#);
+        check(
+            vec![None, Some(None), Some(Some(1_u8))],
+            r#"[null, {"$some": null}, 1]"#,
+        );
         let lookalike = BTreeMap::from([("$some".to_string(), 1_u8)]);
         check(Some(lookalike), r#"{"$some": {"$some": 1}}"#);
     }
 
     #[test]
     fn only_text_keys_make_an_object() {
-        check(HashMap::from([("b".to_string(), 1_u8), ("aa".into(), 2)]), r#"{"aa": 2, "b": 1}"#);
+        check(
+            HashMap::from([("b".to_string(), 1_u8), ("aa".into(), 2)]),
+            r#"{"aa": 2, "b": 1}"#,
+        );
         check(BTreeMap::from([(7_u8, true)]), "[[7, true]]");
     }
 
@@ -239,7 +296,10 @@ mod tests {
     fn a_false_count_is_refused() {
         for item in [Shape::F32, Shape::Tuple(Vec::new())] {
             let list = Shape::List(Box::new(item));
-            assert_eq!(unpack_value(&list, &[], &mut &[0xff; 8][..]), Err(PackError::Mismatch));
+            assert_eq!(
+                unpack_value(&list, &[], &mut &[0xff; 8][..]),
+                Err(PackError::Mismatch)
+            );
         }
     }
 }

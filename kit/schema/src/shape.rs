@@ -139,7 +139,10 @@ impl IntKind {
 
     /// Whether it can be negative.
     pub fn is_signed(self) -> bool {
-        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::I128)
+        matches!(
+            self,
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::I128
+        )
     }
 
     /// The least and the greatest value.
@@ -192,7 +195,12 @@ pub struct Variant {
 impl Variant {
     /// A variant. An empty `label` is made from the name.
     pub fn new(name: &str, label: &str, was: &[&str], data: Option<Shape>) -> Self {
-        Self { name: name.into(), label: label_or(label, name), was: owned(was), data }
+        Self {
+            name: name.into(),
+            label: label_or(label, name),
+            was: owned(was),
+            data,
+        }
     }
 }
 
@@ -219,7 +227,10 @@ impl Field {
             was: Vec::new(),
             shape,
             default: Value::Null,
-            hints: Hints { label: label_of(name), ..Hints::default() },
+            hints: Hints {
+                label: label_of(name),
+                ..Hints::default()
+            },
         }
     }
 }
@@ -263,11 +274,21 @@ pub struct Range {
 impl Range {
     /// Whether `value` is inside. Anything but a number is.
     pub fn contains(&self, value: &Value) -> bool {
-        let Some(number) = value.as_f64() else { return true };
+        let Some(number) = value.as_f64() else {
+            return true;
+        };
         // `0.1_f32` is above `0.1_f64`, yet an author means it to be inside `..=0.1`.
-        let bound = |b: f64| if matches!(value, Value::F32(_)) { f64::from(b as f32) } else { b };
+        let bound = |b: f64| {
+            if matches!(value, Value::F32(_)) {
+                f64::from(b as f32)
+            } else {
+                b
+            }
+        };
         self.min.is_none_or(|min| number >= bound(min))
-            && self.max.is_none_or(|max| number < bound(max) || !self.excludes_max && number == bound(max))
+            && self
+                .max
+                .is_none_or(|max| number < bound(max) || !self.excludes_max && number == bound(max))
     }
 }
 

@@ -55,6 +55,7 @@ impl Editor {
             .values()
             .for_each(|report| self.say_fault(report));
 
+        self.rescue_names(&live.catalog);
         self.flush_recovery();
         let old = std::mem::replace(&mut self.code.live, live);
         let mut stages = Vec::new();
@@ -68,10 +69,7 @@ impl Editor {
         }
         self.code.live.candidate.stages.extend(stages);
         self.code.revision += 1;
-        self.code.has_renames |= renamed;
-        if renamed && !self.current_names(&self.scene.document).is_empty() {
-            self.history.mark_unsaved();
-        }
+        self.follow_names(&old.catalog, renamed);
         self.say(
             Level::Info,
             format!("Revision {} is live.", self.code.revision),

@@ -228,13 +228,20 @@ impl Editor {
 
     pub(crate) fn duplicate(&mut self, entities: &[Entity]) -> Answer {
         self.require_editing("Duplicate")?;
-        let mut copies = Vec::new();
+        let (mut copies, mut given) = (Vec::new(), FastSet::<String>::default());
         self.apply_each(self.topmost(entities)?, |editor, root| {
-            let (patch, copy) = editor
+            let (mut patch, copy) = editor
                 .scene
                 .document
                 .duplicate(editor.whole_record(root)?, &editor.prefabs)
                 .map_err(refused)?;
+            let record = patch
+                .edit(&editor.scene.document, copy)
+                .expect("the patch adds the copy");
+            record.name = next_name(&record.name, |name| {
+                given.contains(name) || editor.edit.world().named(name).next().is_some()
+            });
+            given.insert(record.name.clone());
             copies.push(copy);
             Ok(patch)
         })?;
@@ -352,11 +359,27 @@ impl Editor {
 
     pub(crate) fn place(&mut self, entity: Entity, world: Transform) -> Result<(), Error> {
         self.name_of(entity)?;
-        match self.session().world().parent(entity) {
+        let scene = self.session().world();
+        let (Some(parent), Some(local)) = (scene.parent(entity), scene.transform(entity)) else {
             // With no parent, the numbers are used as they are, with no rounding on the way.
-            None => self.set_transform(entity, world),
-            Some(_) => self.place_matrix(entity, world.to_affine()),
+            return self.set_transform(entity, world);
+        };
+        let now = Transform::from_affine(scene.world_from_local(Some(entity)));
+        if (now.rotation, now.scale) != (world.rotation, world.scale) {
+            return self.place_matrix(entity, world.to_affine());
         }
+        // Under a stretched parent the entity is sheared, which no transform in world space holds.
+        let translation = scene
+            .world_from_local(Some(parent))
+            .inverse()
+            .transform_point3(world.translation);
+        self.set_transform(
+            entity,
+            Transform {
+                translation,
+                ..local
+            },
+        )
     }
 
     fn place_matrix(&mut self, entity: Entity, world_from_local: Affine3A) -> Result<(), Error> {
@@ -410,6 +433,18 @@ impl Editor {
                 self.edit_field(&target, &Path::field(field), Edit::Set(value))
             })
     }
+}
+
+/// `Cube` and `Cube 2` both give `Cube 3`, if that is the first of them that is free.
+fn next_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = name
+        .rsplit_once(' ')
+        .and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()?)));
+    let (stem, number) = numbered.unwrap_or((name, 1));
+    let mut names = (u64::from(number) + 1..).map(|number| format!("{stem} {number}"));
+    names
+        .find(|name| !is_taken(name))
+        .expect("there are more numbers than entities")
 }
 
 /// `assets/models/oak-tree.glb` gives `Oak Tree`.

@@ -19,7 +19,6 @@ use tenon_project::Project;
 use tenon_scene::{PREFAB_ENDING, Patch, Prefabs};
 use tenon_schema::{Level, Mode};
 
-use self::names::Names;
 pub(crate) use self::new_component::new_component;
 pub(crate) use self::recovery::Recovery;
 use crate::code::PREBUILT_DIR;
@@ -40,7 +39,6 @@ pub(crate) struct Files {
     /// Whether to look at everything, as the watcher may not have spoken yet.
     look_again: bool,
     due: Option<Instant>,
-    names: Names,
 }
 
 impl Files {
@@ -76,7 +74,6 @@ impl Files {
             changed: BTreeSet::new(),
             look_again: false,
             due: None,
-            names: Names::default(),
         };
         DATA_DIRS
             .into_iter()

@@ -1,19 +1,10 @@
 //! Keeps the names that values are stored under in step with the code.
 
-use std::sync::Arc;
-
 use tenon_engine::Session;
 use tenon_scene::{Document, Patch, Record, SceneFile};
 use tenon_schema::{Body, Builtin, Catalog, Field, Level, Script, Stored, Value};
 
 use crate::editor::Editor;
-
-/// The code as [`Editor::follow_names`] last saw it.
-#[derive(Default)]
-pub(super) struct Names {
-    catalog: Arc<Catalog>,
-    has_renames: bool,
-}
 
 impl Editor {
     /// The patch that gives types, fields and variants their current names. No value changes.
@@ -21,32 +12,34 @@ impl Editor {
         document.rewritten(|record| renamed(&self.code.live.catalog, record))
     }
 
-    /// After new code has gone live: a value that is stored under an earlier name stays with its
-    /// field, even if that name now belongs to something else.
-    pub(crate) fn follow_names(&mut self) {
-        let (new, has_renames) = (self.code.live.catalog.clone(), self.code.has_renames);
-        if Arc::ptr_eq(&new, &self.files.names.catalog) {
+    /// Before new code goes live: a value that is stored under an earlier name stays with its field,
+    /// even if `new` uses that name for something else. The live code reads the result as before.
+    pub(crate) fn rescue_names(&mut self, new: &Catalog) {
+        let old = self.code.live.catalog.clone();
+        if names(&old) == names(new) {
             return;
         }
-        let now = Names {
-            catalog: new.clone(),
-            has_renames,
-        };
-        let before = std::mem::replace(&mut self.files.names, now);
-        let old = &*before.catalog;
-        if names(old) == names(&new) && before.has_renames == has_renames {
-            return;
-        }
-        self.rename_menu_values();
-        let rescue = |record: &Record| rescued(old, &new, record);
+        let rescue = |record: &Record| rescued(&old, new, record);
         self.history.rewrite(rescue);
         let mut patch = self.scene.document.rewritten(rescue);
         if !patch.is_empty() {
             self.scene.swap(&mut patch, &self.prefabs);
             self.history.mark_unsaved();
-            self.renew_edit_session();
         }
-        if has_renames {
+    }
+
+    /// After new code has taken over from `old`, with or without a rename that was not known before.
+    pub(crate) fn follow_names(&mut self, old: &Catalog, renamed: bool) {
+        let new = self.code.live.catalog.clone();
+        if !renamed && names(old) == names(&new) {
+            return;
+        }
+        self.code.has_renames |= renamed;
+        if renamed && !self.current_names(&self.scene.document).is_empty() {
+            self.history.mark_unsaved();
+        }
+        self.rename_menu_values();
+        if self.code.has_renames {
             self.report_names_in_other_files(old, &new);
         }
     }

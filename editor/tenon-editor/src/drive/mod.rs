@@ -23,6 +23,8 @@ const SCREENSHOT_SIZE: [u32; 2] = [1280, 720];
 /// Answers the commands on standard input until it ends.
 pub fn serve(project: Project, console: Console) -> Result<()> {
     let core = &headless::open(project, console.clone());
+    // The view is empty until the core has answered something.
+    core.ask(Command::Select(Vec::new())).wait()?;
     let driver = Driver {
         core,
         console,

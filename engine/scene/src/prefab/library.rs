@@ -49,6 +49,7 @@ impl Prefabs {
         let mut prefabs = Self::default();
         // A prefab in a folder that cannot be listed is reported where it is used, as missing.
         for entry in walkdir::WalkDir::new(project.join("assets"))
+            .follow_root_links(false)
             .into_iter()
             .flatten()
         {

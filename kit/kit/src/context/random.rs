@@ -27,7 +27,15 @@ impl Context<'_> {
         (self.random_bits() >> 40) as f32 / (1 << 24) as f32
     }
 
-    /// A number in a range: `cx.random_range(1..=6)`, `cx.random_range(-1.0..1.0)`.
+    /// A number in a range.
+    ///
+    /// ```
+    /// # fn example(cx: &tenon_kit::Context) {
+    /// let name = ["Ada", "Bo"][cx.random_range(0..2)];
+    /// let two_dice = cx.random_range(1..=6) + cx.random_range(1..=6);
+    /// cx.debug_text(tenon_kit::glam::vec3(cx.random_range(-1.0..1.0), 0.0, 0.0), name, Default::default());
+    /// # }
+    /// ```
     ///
     /// # Panics
     /// If a range of integers is empty.
@@ -55,37 +63,48 @@ impl Context<'_> {
     }
 }
 
-impl RandomRange<f32> for RangeInclusive<f32> {
-    fn draw(self, cx: &Context<'_>) -> f32 {
-        self.start() + (self.end() - self.start()) * cx.random()
+/// A number that can be drawn from a range. One impl for each kind of range, over this trait, lets
+/// the compiler infer the type of `0..2` from its use.
+pub trait Number: Sized {
+    #[track_caller]
+    fn between(cx: &Context<'_>, first: Self, end: Self, includes_end: bool) -> Self;
+}
+
+impl<T: Number> RandomRange<T> for Range<T> {
+    #[track_caller]
+    fn draw(self, cx: &Context<'_>) -> T {
+        T::between(cx, self.start, self.end, false)
     }
 }
 
-impl RandomRange<f32> for Range<f32> {
-    fn draw(self, cx: &Context<'_>) -> f32 {
+impl<T: Number> RandomRange<T> for RangeInclusive<T> {
+    #[track_caller]
+    fn draw(self, cx: &Context<'_>) -> T {
+        let (first, last) = self.into_inner();
+        T::between(cx, first, last, true)
+    }
+}
+
+impl Number for f32 {
+    fn between(cx: &Context<'_>, first: Self, end: Self, includes_end: bool) -> Self {
+        let number = first + (end - first) * cx.random();
         // Rounding can land on the end.
-        Some((self.start..=self.end).draw(cx))
-            .filter(|&number| number != self.end)
-            .unwrap_or(self.start)
+        if number == end && !includes_end {
+            first
+        } else {
+            number
+        }
     }
 }
 
-macro_rules! integer_ranges {
+macro_rules! integers {
     ($($ty:ty)*) => {$(
-        impl RandomRange<$ty> for Range<$ty> {
-            #[track_caller]
-            fn draw(self, cx: &Context<'_>) -> $ty {
-                cx.random_integer(self.start as i128, self.end as i128 - 1) as $ty
-            }
-        }
-
-        impl RandomRange<$ty> for RangeInclusive<$ty> {
-            #[track_caller]
-            fn draw(self, cx: &Context<'_>) -> $ty {
-                cx.random_integer(*self.start() as i128, *self.end() as i128) as $ty
+        impl Number for $ty {
+            fn between(cx: &Context<'_>, first: Self, end: Self, includes_end: bool) -> Self {
+                cx.random_integer(first as i128, end as i128 - i128::from(!includes_end)) as $ty
             }
         }
     )*};
 }
 
-integer_ranges!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);

@@ -1,12 +1,13 @@
 //! A type's descriptor, and its instances' fields as values.
 
 use tenon_schema::{
-    Action, Assignment, Definition, Field, MenuItem, MenuTarget, Shapes, SourceLine,
+    Action, Assignment, Definition, Field, MenuItem, MenuTarget, Packed, Shapes, SourceLine,
     TypeDescriptor, Uncarried, Value, label_or, owned, pack_value, unpack_value,
 };
 
 use super::pool::{Pool, Row};
 use crate::MenuInfo;
+use crate::registry::AnyPlugin;
 
 /// The fields that can be carried: the attributes, then the runtime state.
 pub(crate) struct Columns {
@@ -126,25 +127,23 @@ fn menu_item(menu: &MenuInfo, target: MenuTarget) -> MenuItem {
     }
 }
 
+/// The field in row `index` of a type's table, which [`Columns`] lists.
+#[inline]
+pub(crate) fn carried(plugin: &mut dyn AnyPlugin, index: usize) -> &mut dyn Packed {
+    plugin
+        .field(index)
+        .expect("a field for each row of the table")
+}
+
 impl Row<'_> {
     pub(crate) fn save(self, column: usize, out: &mut Vec<u8>) {
         let (index, _) = self.pool.columns().fields[column];
-        self.with(|plugin| {
-            plugin
-                .field(index)
-                .expect("a field for each row of the table")
-                .save(out)
-        });
+        self.with(|plugin| carried(plugin, index).save(out));
     }
 
     pub(crate) fn load(self, column: usize, input: &mut &[u8]) {
         let (index, _) = self.pool.columns().fields[column];
-        self.with(|plugin| {
-            plugin
-                .field(index)
-                .expect("a field for each row of the table")
-                .load(input)
-        });
+        self.with(|plugin| carried(plugin, index).load(input));
     }
 
     pub(crate) fn packed_attributes(self) -> Vec<u8> {

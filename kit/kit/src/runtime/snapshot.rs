@@ -2,6 +2,7 @@
 
 use tenon_schema::{Column, Cursor, Entity, HookName, Role, Snapshot, Space, Table};
 
+use super::describe::carried;
 use super::pool::{Pool, flag};
 use super::state::State;
 
@@ -53,14 +54,23 @@ impl State {
 
 /// The notes hold what each clock has seen of an event type. The host knows which rows are off.
 fn table(pool: &Pool) -> Table {
-    let column = |index| {
-        let mut bytes = Vec::with_capacity(pool.count() as usize * size_of::<f32>());
-        pool.rows().for_each(|row| row.save(index, &mut bytes));
-        Column {
-            bytes,
-            skipped: Vec::new(),
-        }
+    let (fields, count) = (&pool.columns().fields, pool.count() as usize);
+    let column = |_| Column {
+        bytes: Vec::with_capacity(count * size_of::<f32>()),
+        skipped: Vec::new(),
     };
+    let (mut columns, mut entities): (Vec<_>, _) = (
+        fields.iter().map(column).collect(),
+        Vec::with_capacity(count),
+    );
+    for row in pool.rows() {
+        entities.push(row.head.entity.0);
+        row.with(|plugin| {
+            for ((index, _), column) in fields.iter().zip(&mut columns) {
+                carried(plugin, *index).save(&mut column.bytes);
+            }
+        });
+    }
     let notes = if pool.registration.info.role == Role::Event {
         pool.seen.iter().map(std::cell::Cell::get).collect()
     } else {
@@ -68,8 +78,8 @@ fn table(pool: &Pool) -> Table {
     };
     Table {
         type_index: pool.type_index,
-        entities: pool.rows().map(|row| row.head.entity.0).collect(),
+        entities,
         notes,
-        columns: (0..pool.columns().fields.len()).map(column).collect(),
+        columns,
     }
 }

@@ -105,7 +105,9 @@ fn pack_unordered<T>(
     }
     spans.sort_unstable_by_key(|span| &bytes[span.clone()]);
     spans.len().pack(out);
-    spans.into_iter().for_each(|span| out.extend_from_slice(&bytes[span]));
+    spans
+        .into_iter()
+        .for_each(|span| out.extend_from_slice(&bytes[span]));
 }
 
 impl<T: Attribute + Eq + Hash, S: BuildHasher + Default + 'static> Attribute for HashSet<T, S> {
@@ -124,7 +126,11 @@ impl<T: Attribute + Eq + Hash, S: BuildHasher + Default + 'static> Attribute for
 
 /// A map with other keys than text is a list of pairs. Both pack alike.
 fn map_shape<K: Attribute, V: Attribute>(shapes: &mut Shapes) -> Shape {
-    if K::IS_TEXT { Shape::Map(Box::new(V::shape(shapes))) } else { Vec::<(K, V)>::shape(shapes) }
+    if K::IS_TEXT {
+        Shape::Map(Box::new(V::shape(shapes)))
+    } else {
+        Vec::<(K, V)>::shape(shapes)
+    }
 }
 
 fn pack_entry<K: Attribute, V: Attribute>((key, value): (&K, &V), out: &mut Vec<u8>) {

@@ -29,12 +29,19 @@ pub struct FieldInfo {
 impl FieldInfo {
     /// An attribute with no hints.
     pub const fn attribute<T: Attribute>(name: &'static str) -> Self {
-        Self { shape: Some(T::shape), is_state: false, ..Self::uncarried(name, "") }
+        Self {
+            shape: Some(T::shape),
+            is_state: false,
+            ..Self::uncarried(name, "")
+        }
     }
 
     /// Runtime state that survives a reload.
     pub const fn state<T: Attribute>(name: &'static str) -> Self {
-        Self { is_state: true, ..Self::attribute::<T>(name) }
+        Self {
+            is_state: true,
+            ..Self::attribute::<T>(name)
+        }
     }
 
     /// Runtime state that starts afresh after a reload.

@@ -110,8 +110,14 @@ impl Shapes {
     }
 
     /// Defines the struct `T`, once. The fields' defaults come from `T::default()`.
-    pub fn define_struct<T: Attribute + Default>(&mut self, name: &str, fields: &[FieldInfo]) -> Shape {
-        self.define(TypeId::of::<T>(), name, packed_default::<T>, &|shapes| shapes.body(fields))
+    pub fn define_struct<T: Attribute + Default>(
+        &mut self,
+        name: &str,
+        fields: &[FieldInfo],
+    ) -> Shape {
+        self.define(TypeId::of::<T>(), name, packed_default::<T>, &|shapes| {
+            shapes.body(fields)
+        })
     }
 
     /// Defines the enum `T`, once. It packs as a `u32` variant index, then the variant's fields.
@@ -120,7 +126,10 @@ impl Shapes {
         name: &str,
         variants: fn(&mut Self) -> Vec<Variant>,
     ) -> Shape {
-        let body = |s: &mut Self| Body::Enum { variants: variants(s), default: Value::Null };
+        let body = |s: &mut Self| Body::Enum {
+            variants: variants(s),
+            default: Value::Null,
+        };
         self.define(TypeId::of::<T>(), name, packed_default::<T>, &body)
     }
 
@@ -131,7 +140,12 @@ impl Shapes {
     }
 
     fn body(&mut self, fields: &[FieldInfo]) -> Body {
-        Body::Struct(fields.iter().filter_map(|field| field.describe(self)).collect())
+        Body::Struct(
+            fields
+                .iter()
+                .filter_map(|field| field.describe(self))
+                .collect(),
+        )
     }
 
     fn define(
@@ -152,20 +166,35 @@ impl Shapes {
     }
 
     fn push(&mut self, name: &str, body: Body, default: Option<Vec<u8>>) -> u32 {
-        self.definitions.push(Definition { name: name.into(), body });
+        self.definitions.push(Definition {
+            name: name.into(),
+            body,
+        });
         self.defaults.push(default);
         self.definitions.len() as u32 - 1
     }
 
     /// The definitions, with their defaults filled in.
     pub fn finish(self) -> Vec<Definition> {
-        let Self { mut definitions, defaults, .. } = self;
+        let Self {
+            mut definitions,
+            defaults,
+            ..
+        } = self;
         for (index, packed) in defaults.iter().enumerate() {
-            let Some(mut packed) = packed.as_deref() else { continue };
+            let Some(mut packed) = packed.as_deref() else {
+                continue;
+            };
             let value = unpack_value(&Shape::Defined(index as u32), &definitions, &mut packed);
-            match (&mut definitions[index].body, value.expect("`pack` follows `shape`")) {
+            match (
+                &mut definitions[index].body,
+                value.expect("`pack` follows `shape`"),
+            ) {
                 (Body::Struct(fields), Value::Map(entries)) => {
-                    fields.iter_mut().zip(entries).for_each(|(f, (_, value))| f.default = value);
+                    fields
+                        .iter_mut()
+                        .zip(entries)
+                        .for_each(|(f, (_, value))| f.default = value);
                 }
                 (Body::Enum { default, .. }, value) => *default = value,
                 (Body::Struct(_), _) => unreachable!("a struct unpacks as a map"),
@@ -173,7 +202,9 @@ impl Shapes {
         }
         for index in (0..defaults.len()).filter(|&index| defaults[index].is_none()) {
             if let Body::Struct(mut fields) = definitions[index].body.clone() {
-                fields.iter_mut().for_each(|f| f.default = f.shape.blank(&definitions));
+                fields
+                    .iter_mut()
+                    .for_each(|f| f.default = f.shape.blank(&definitions));
                 definitions[index].body = Body::Struct(fields);
             }
         }

@@ -15,7 +15,10 @@ pub struct Mesh {
 
 impl From<Primitive> for Mesh {
     fn from(primitive: Primitive) -> Self {
-        Self { primitive, ..Self::default() }
+        Self {
+            primitive,
+            ..Self::default()
+        }
     }
 }
 

@@ -29,15 +29,27 @@ impl Transform {
 
     /// An unrotated, unscaled transform.
     pub const fn from_translation(translation: Vec3) -> Self {
-        Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+        Self {
+            translation,
+            rotation: Quat::IDENTITY,
+            scale: Vec3::ONE,
+        }
     }
 
     /// The nearest transform to a matrix. Shear is lost.
     pub fn from_affine(matrix: Affine3A) -> Self {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
         // An axis scaled to nothing leaves the rotation undefined.
-        let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
-        Self { translation, rotation, scale }
+        let rotation = if rotation.is_finite() {
+            rotation.normalize()
+        } else {
+            Quat::IDENTITY
+        };
+        Self {
+            translation,
+            rotation,
+            scale,
+        }
     }
 
     /// The matrix from the entity's space to its parent's.

@@ -22,14 +22,22 @@ pub struct Fault {
 impl Fault {
     /// A fault with no known place.
     pub fn new(cause: FaultCause, message: impl fmt::Display) -> Self {
-        Self { cause, message: message.to_string(), cursor: Cursor::IDLE, source: None, backtrace: Vec::new() }
+        Self {
+            cause,
+            message: message.to_string(),
+            cursor: Cursor::IDLE,
+            source: None,
+            backtrace: Vec::new(),
+        }
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.source.as_ref().map_or(Ok(()), |source| write!(f, " (at {source})"))
+        self.source
+            .as_ref()
+            .map_or(Ok(()), |source| write!(f, " (at {source})"))
     }
 }
 
@@ -62,11 +70,21 @@ pub struct Cursor {
 
 impl Cursor {
     /// No author's code is running.
-    pub const IDLE: Self = Self { type_index: u32::MAX, slot: Space::NO_SLOT, hook: u32::MAX, action: 0 };
+    pub const IDLE: Self = Self {
+        type_index: u32::MAX,
+        slot: Space::NO_SLOT,
+        hook: u32::MAX,
+        action: 0,
+    };
 
     /// The cursor for one hook of one instance.
     pub fn at(type_index: TypeIndex, slot: Slot, hook: HookName) -> Self {
-        Self { type_index, slot, hook: hook as u32, action: 0 }
+        Self {
+            type_index,
+            slot,
+            hook: hook as u32,
+            action: 0,
+        }
     }
 
     /// The hook that is running.

@@ -37,16 +37,33 @@ pub trait Guest {
 
     /// Runs one hook on one instance, if it exists. With `record`, it reports the instances that
     /// may have changed, and of the hooks that fall due it runs only `on_create`.
-    fn call(&mut self, scene: Scene<'_>, instance: Instance, call: Call, record: bool) -> Result<Vec<Touched>, Fault>;
+    fn call(
+        &mut self,
+        scene: Scene<'_>,
+        instance: Instance,
+        call: Call,
+        record: bool,
+    ) -> Result<Vec<Touched>, Fault>;
 
     /// Lets an instance adjust or refuse an edit, without making it.
-    fn review_edit(&mut self, scene: Scene<'_>, instance: Instance, edit: Assignment) -> Result<Result<Value, String>, Fault>;
+    fn review_edit(
+        &mut self,
+        scene: Scene<'_>,
+        instance: Instance,
+        edit: Assignment,
+    ) -> Result<Result<Value, String>, Fault>;
 
     /// Whether each item of a menu plugin can be chosen now.
-    fn menu_enabled(&mut self, scene: Scene<'_>, type_index: TypeIndex) -> Result<Vec<bool>, Fault>;
+    fn menu_enabled(&mut self, scene: Scene<'_>, type_index: TypeIndex)
+    -> Result<Vec<bool>, Fault>;
 
     /// An instance's attributes, followed by its runtime state if `with_state`.
-    fn get(&mut self, scene: Scene<'_>, instance: Instance, with_state: bool) -> Result<Option<Vec<Value>>, Fault>;
+    fn get(
+        &mut self,
+        scene: Scene<'_>,
+        instance: Instance,
+        with_state: bool,
+    ) -> Result<Option<Vec<Value>>, Fault>;
 
     /// The types that have an instance on `entity`.
     fn types_on(&mut self, scene: Scene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault>;
@@ -207,7 +224,7 @@ pub struct ToolHit {
 pub struct Touched {
     /// The instance.
     pub instance: Instance,
-    /// Its attributes before the call, or `None` if the call made it.
+    /// Its attributes before the call, `None` if the call made it, and none if the call removed it.
     pub before: Option<Vec<Value>>,
 }
 

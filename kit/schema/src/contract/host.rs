@@ -15,7 +15,10 @@ pub struct Scene<'a> {
 impl Scene<'_> {
     /// The same scene, for a shorter time.
     pub fn reborrow(&mut self) -> Scene<'_> {
-        Scene { space: self.space, host: self.host }
+        Scene {
+            space: self.space,
+            host: self.host,
+        }
     }
 }
 
@@ -33,7 +36,12 @@ pub trait Host {
     fn destroy(&mut self, space: &mut Space, entity: Entity) -> Vec<Entity>;
 
     /// Makes `entity` the last child of `parent`, or a root. Its local transform stays.
-    fn set_parent(&mut self, space: &mut Space, entity: Entity, parent: Option<Entity>) -> Result<(), HostError>;
+    fn set_parent(
+        &mut self,
+        space: &mut Space,
+        entity: Entity,
+        parent: Option<Entity>,
+    ) -> Result<(), HostError>;
 
     /// An entity's children, or the roots, in order.
     fn children(&mut self, space: &Space, parent: Option<Entity>) -> Vec<Entity>;
@@ -51,7 +59,13 @@ pub trait Host {
     fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Value>;
 
     /// Adds, replaces or removes a built-in component.
-    fn set_builtin(&mut self, space: &mut Space, entity: Entity, type_name: &str, value: Option<Value>) -> Result<(), HostError>;
+    fn set_builtin(
+        &mut self,
+        space: &mut Space,
+        entity: Entity,
+        type_name: &str,
+        value: Option<Value>,
+    ) -> Result<(), HostError>;
 
     /// Replaces the mesh that an instance generates. The host reports a bad one.
     fn set_geometry(&mut self, space: &Space, instance: Instance, geometry: Option<Geometry>);
