@@ -43,6 +43,10 @@ soak rounds="500" seed="1":
 test-bare-guests:
     examples/test-bare-guests
 
+# Write the guest bindings and the derives' expected errors again, after changing the WIT or a macro
+bless:
+    TENON_BLESS=1 TRYBUILD=overwrite cargo test --workspace --test kit
+
 # Format all Rust code
 fmt:
     scripts/fmt

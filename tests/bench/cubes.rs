@@ -1,17 +1,22 @@
-//! 100,000 moving, lit cubes at 1080p. It means something only on a real GPU.
+//! 100,000 moving, lit cubes at 1080p: the core plays in real time, and this thread draws each new
+//! frame as the window would. It means something only on a real GPU.
 //!
 //! On a machine with no Rust, `TENON_BENCH_COMPONENT` names a component that was built elsewhere;
 //! where that file is missing, this writes it.
 
-use tenon_engine::{AssetRoot, FIXED_DT};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use tenon_core::{Command, Console, Core, Project};
 use tenon_render::{Gpu, Options, Quality, Renderer};
+use tenon_scene::SceneFile;
 use tenon_schema::glam::Quat;
 use tenon_schema::{Attribute, LightKind};
-use tenon_stage::{Stage, open_assets};
 
-use crate::measure::{Samples, report, seconds, time};
+use crate::measure::{Samples, time};
 use crate::movers::{self, block};
 
+const DURATION: Duration = Duration::from_secs(10);
 const COUNT: usize = 100_000;
 
 fn component() -> Vec<u8> {
@@ -40,63 +45,65 @@ pub fn run() {
             );
         }
     });
-    let mut session = movers::session(&component(), &scene);
-    let gpu = Gpu::open(&wgpu::Instance::default(), None).unwrap();
-    let adapter = gpu.adapter.get_info();
-    let mut renderer = Renderer::new(&gpu.device, &gpu.queue, Quality::for_adapter(&gpu.adapter));
-    let (target, mut stage) = (
-        renderer.target([1920, 1080]),
-        Stage::new(open_assets(AssetRoot::default())),
-    );
-    stage.sync(session.world());
-    let view = stage.overview(target.aspect());
+    let folder = tempfile::tempdir().unwrap();
+    let project = Project::create(folder.path().join("cubes")).unwrap();
+    SceneFile::new(project.main_scene())
+        .overwrite(&scene)
+        .unwrap();
+    tenon_scene::write_atomically(&project.dir().join("prebuilt/movers.wasm"), &component())
+        .unwrap();
 
-    let frames = if adapter.device_type == wgpu::DeviceType::Cpu {
-        5
-    } else {
-        600
+    let (wake, woken) = mpsc::sync_channel(1);
+    let options = tenon_core::Options {
+        interactive: true,
+        consented: true,
+        user_dir: folder.path().join("user"),
+        console: Console::default(),
+        // A full channel means that the window is about to draw anyway.
+        wake: Arc::new(move || _ = wake.try_send(())),
     };
-    let (mut held, mut visible) = (None, 0);
-    // The editor overlaps these stages on two threads. Here they are added up.
-    let mut frame = |index: u32| {
-        [
-            seconds(|| {
-                if index.is_multiple_of(54) {
-                    held = Some(session.checkpoint().unwrap());
-                }
-                session.frame(FIXED_DT).unwrap();
-            }),
-            seconds(|| stage.sync(session.world())),
-            seconds(|| {
-                visible = renderer
-                    .render(&stage, &view, &Options::default(), &target)
-                    .visible
-            }),
-            seconds(|| {
-                gpu.device
-                    .poll(wgpu::PollType::wait_indefinitely())
-                    .unwrap()
-            }),
-        ]
-    };
-    let frames: Vec<[f64; 4]> = (0..frames).map(&mut frame).collect();
-    report(
-        "A frame of 100,000 moving cubes at 1080p / 1/60 s",
-        &frames.iter().map(|stages| stages.iter().sum()).collect(),
-        FIXED_DT.into(),
-        1.0,
-    );
-    let [plugins, sync, submit, wait] = std::array::from_fn(|stage| {
-        time(
-            frames
-                .iter()
-                .map(|stages| stages[stage])
-                .collect::<Samples>()
-                .median(),
-        )
-    });
+    let core = Core::open(project, options);
+    // With no Rust, the project's own build fails, and the prebuilt component loads all the same.
+    let _ = core.ask(Command::Build).wait();
+    core.ask(Command::Play).wait().unwrap();
+    assert_eq!(core.shown().view.usage["Mover"].instances as usize, COUNT);
+
+    let gpu = Gpu::open(&wgpu::Instance::default(), None).unwrap();
+    let mut renderer = Renderer::new(&gpu.device, &gpu.queue, Quality::for_adapter(&gpu.adapter));
+    let target = renderer.target([1920, 1080]);
+    let view = core.shown().stage.overview(target.aspect());
+    let (mut finished, mut last_frame, mut visible) = (Vec::<Instant>::new(), 0, 0);
+    while finished
+        .first()
+        .is_none_or(|first| first.elapsed() < DURATION)
+    {
+        woken.recv().unwrap();
+        let shown = core.shown();
+        if std::mem::replace(&mut last_frame, shown.view.play.frame) == last_frame {
+            continue;
+        }
+        visible = renderer
+            .render(&shown.stage, &view, &Options::default(), &target)
+            .visible;
+        drop(shown);
+        gpu.device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .unwrap();
+        finished.push(Instant::now());
+    }
+    let gaps: Vec<f64> = finished
+        .windows(2)
+        .map(|pair| (pair[1] - pair[0]).as_secs_f64())
+        .collect();
+    let rate = gaps.len() as f64 / gaps.iter().sum::<f64>();
+    let gaps: Samples = gaps.into_iter().collect();
+    let [median, slow] = [0.5, 0.95].map(|fraction| time(gaps.quantile(fraction)));
     println!(
-        "  on {}, {visible} in view: plugins {plugins}, stage {sync}, cull and submit {submit}, GPU {wait}",
-        adapter.name
+        "{:<52} {median:>10} {slow:>10}",
+        "A frame of 100,000 moving cubes at 1080p"
+    );
+    println!(
+        "  {rate:.1} frames a second, of at most 60, with {visible} in view, on {}",
+        gpu.adapter.get_info().name
     );
 }

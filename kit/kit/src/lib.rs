@@ -69,3 +69,27 @@ pub mod __private {
     pub use crate::plugin::{Actions, NoActions};
     pub use crate::registry::{Alias, Fallback, Probe, Registration};
 }
+
+/// Compiles the manual's code.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($module:ident = $path:literal,)*) => {$(
+            #[doc = include_str!(concat!("../../../", $path))]
+            mod $module {}
+        )*};
+    }
+
+    pages! {
+        readme = "README.md",
+        attributes = "docs/attributes.md",
+        kinds = "docs/kinds.md",
+        lifecycle = "docs/lifecycle.md",
+        menus = "docs/menus.md",
+        migration = "docs/migration.md",
+        packages = "docs/packages.md",
+        prefabs = "docs/prefabs.md",
+        reload_and_faults = "docs/reload-and-faults.md",
+        trust = "docs/trust.md",
+    }
+}

@@ -2787,7 +2787,7 @@ pub mod exports {
           Update,
           /// New code has taken over a snapshot.
           Reload,
-          /// Stops and detaches every instance on an entity.
+          /// Stops and detaches every instance on an entity, in the reverse of the order that they run.
           End,
         }
         impl ::core::fmt::Debug for Pass {
@@ -2910,7 +2910,7 @@ pub mod exports {
         #[derive(Clone)]
         pub struct Touched {
           pub instance: Instance,
-          /// Its attributes before the call; none if the call made it.
+          /// Its attributes before the call; none if the call made it, and empty if the call removed it.
           pub before: ::core::option::Option<_rt::Vec::<Value>>,
         }
         impl ::core::fmt::Debug for Touched {
