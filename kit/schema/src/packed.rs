@@ -293,6 +293,15 @@ mod tests {
     }
 
     #[test]
+    fn characters_cells_and_ranges_come_back() {
+        use std::cell::{Cell, RefCell};
+        check(
+            ('é', Cell::new(1_u8), RefCell::new(vec![true]), 2..5_u8),
+            r#"["é", 1, [true], [2, 5]]"#,
+        );
+    }
+
+    #[test]
     fn a_false_count_is_refused() {
         for item in [Shape::F32, Shape::Tuple(Vec::new())] {
             let list = Shape::List(Box::new(item));

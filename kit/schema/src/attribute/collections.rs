@@ -1,8 +1,10 @@
 //! Options, tuples and collections as attributes.
 
+use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
 
 use crate::{Attribute, Shape, Shapes};
 
@@ -60,7 +62,37 @@ macro_rules! wrappers {
 
 wrappers! {
     Box<T>, |boxed| boxed, Box::new;
+    RefCell<T>, |cell| &cell.borrow(), RefCell::new;
     Reverse<T>, |reverse| &reverse.0, Reverse;
+}
+
+impl<T: Attribute + Copy> Attribute for Cell<T> {
+    fn shape(shapes: &mut Shapes) -> Shape {
+        T::shape(shapes)
+    }
+
+    fn pack(&self, out: &mut Vec<u8>) {
+        self.get().pack(out);
+    }
+
+    fn unpack(input: &mut &[u8]) -> Self {
+        Self::new(T::unpack(input))
+    }
+}
+
+impl<T: Attribute> Attribute for Range<T> {
+    fn shape(shapes: &mut Shapes) -> Shape {
+        <[T; 2]>::shape(shapes)
+    }
+
+    fn pack(&self, out: &mut Vec<u8>) {
+        self.start.pack(out);
+        self.end.pack(out);
+    }
+
+    fn unpack(input: &mut &[u8]) -> Self {
+        T::unpack(input)..T::unpack(input)
+    }
 }
 
 macro_rules! lists {

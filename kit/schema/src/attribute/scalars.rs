@@ -48,6 +48,7 @@ attribute_as! {
     // 32 bits, as in wasm, so that a value means the same in the editor and the game.
     usize as u32, None, |&n| n.try_into().unwrap_or(u32::MAX), |n| n as usize;
     isize as i32, None, |&n| n.clamp(i32::MIN as isize, i32::MAX as isize) as i32, |n| n as isize;
+    char as String, None, char::to_string, |text| text.chars().next().unwrap_or_default();
     Entity as u64, Some(Shape::Entity), |entity| entity.0, Entity;
     EntityRef as Entity, None, |reference| reference.id(), EntityRef::from;
     // Seconds and nanoseconds, since no float holds every duration.
