@@ -136,15 +136,20 @@ fn the_game_goes_on_without_the_instance_that_failed() {
     drive.step(5);
     assert_eq!(ticks(&mut drive, ["A", "B", "C", "Child"]), [0, 25, 15, 5]);
 
-    // One that fails as it is made takes its type with it.
+    // One that fails as it is made is the only one that stays off.
     assert_mentions(&drive.step_into_fault(10), &["on_start on \"Dud\""]);
     drive.just("switch_off_faulty");
     drive.step(10);
     assert_eq!(drive.play_state(), ("paused".into(), 30));
     assert_eq!(
-        holding(&drive.logs(), "Every Bomb is switched off until Stop").len(),
+        holding(
+            &drive.logs(),
+            "The Bomb on \"Dud\" is switched off until Stop"
+        )
+        .len(),
         1
     );
+    assert_eq!(ticks(&mut drive, ["B", "C", "Dud"])[..], [30, 20, 0]);
 }
 
 #[test]

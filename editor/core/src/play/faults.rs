@@ -43,12 +43,12 @@ impl SwitchedOff {
         let descriptor = catalog.get(report.type_name.as_ref()?)?;
         let hook = report.fault.cursor.hook();
         let is_arriving = matches!(hook, Some(Create | Attach | Start));
-        // Only an instance that exists can be switched off, and these hooks run as one is made.
-        let is_out_of_reach = hook == Some(Default) || is_arriving && has_begun;
+        // Without its default, there is no instance to switch off.
+        let is_out_of_reach = hook == Some(Default);
         let one = report.entity.as_ref().map(|(entity, _)| Off {
             type_name: descriptor.name.clone(),
             entity: Some(*entity),
-            until_stop: !has_begun,
+            until_stop: is_arriving || !has_begun,
         });
         let all = Off {
             type_name: descriptor.name.clone(),

@@ -150,7 +150,9 @@ impl Editor {
         types_off.extend(off.types());
         let mut session = self.new_session(Mode::Play, types_off)?;
         self.fill(&mut session)?;
-        session.switch_off_all(&off.instances(session.catalog()))?;
+        for (entity, position) in off.instances(session.catalog()) {
+            session.switch_off(entity, position)?;
+        }
         session.settle()?;
         Ok(session)
     }
@@ -239,8 +241,7 @@ impl Editor {
 
     fn frame(&mut self, dt: f32) -> Result<(), Error> {
         self.checkpoint_if_due()?;
-        let Play { session, off, .. } = self.playing()?;
-        Ok(session.frame_without(dt, &off.instances(session.catalog()))?)
+        Ok(self.playing()?.session.frame(dt)?)
     }
 
     pub(crate) fn step_frames(&mut self, frames: u32) -> Result<(), Error> {

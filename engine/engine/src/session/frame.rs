@@ -1,6 +1,6 @@
 //! The frame loop.
 
-use tenon_schema::{Clock, Entity, Pass};
+use tenon_schema::{Clock, Pass};
 
 use super::{Faulted, Session};
 
@@ -30,11 +30,6 @@ impl Session {
 
     /// Plays one frame: the fixed updates that are due, the update, scripts, then any change of scene.
     pub fn frame(&mut self, dt: f32) -> Faulted<()> {
-        self.frame_without(dt, &[])
-    }
-
-    /// Like [`Session::frame`], with the instances in `off` switched off as soon as they exist.
-    pub fn frame_without(&mut self, dt: f32, off: &[(Entity, usize)]) -> Faulted<()> {
         let dt = dt.clamp(0.0, MAX_DT);
         let (frame, elapsed) = (self.time.frame, self.time.elapsed + f64::from(dt));
         self.shared.drawn.clear();
@@ -42,7 +37,6 @@ impl Session {
         while (self.time.fixed_steps + 1) as f64 * f64::from(FIXED_DT) <= elapsed {
             self.time.fixed_steps += 1;
             let elapsed = self.time.fixed_steps as f64 * f64::from(FIXED_DT);
-            self.switch_off_all(off)?;
             self.pass(
                 Pass::FixedUpdate,
                 Clock {
@@ -52,7 +46,6 @@ impl Session {
                 },
             )?;
         }
-        self.switch_off_all(off)?;
         let events = self.pass(Pass::Update, Clock { dt, elapsed, frame })?;
         self.run_scripts(dt, &events)?;
         self.time = Time {
@@ -69,13 +62,6 @@ impl Session {
             self.settle()?;
         }
         Ok(())
-    }
-
-    /// Switches off those of `instances` that exist.
-    pub fn switch_off_all(&mut self, instances: &[(Entity, usize)]) -> Faulted<()> {
-        instances
-            .iter()
-            .try_for_each(|&(entity, position)| self.switch_off(entity, position))
     }
 
     /// Stops and detaches every instance. The entities stay.

@@ -351,7 +351,7 @@ impl Session {
         Ok(usage)
     }
 
-    /// Stops running one instance's hooks.
+    /// Stops running one instance's hooks, also if it is made only later.
     pub fn switch_off(&mut self, entity: Entity, position: usize) -> Faulted<()> {
         let Some((seat, instance)) = self.instance(entity, position) else {
             return Ok(());

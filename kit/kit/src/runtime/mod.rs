@@ -276,6 +276,7 @@ impl Guest for Runtime {
     }
 
     fn switch_off(&mut self, scene: Scene<'_>, instance: Instance) -> Result<(), Fault> {
+        self.state.switched_off.insert(instance);
         if let Some(row) = self.state.find(scene.space, instance) {
             row.head.set(flag::OFF, true);
         }

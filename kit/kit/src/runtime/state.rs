@@ -5,8 +5,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use tenon_schema::{
-    Binding, Clock, Cursor, Entity, FastMap, HookName, Instance, Mode, Role, Slot, Space, Touched,
-    TypeIndex, Value,
+    Binding, Clock, Cursor, Entity, FastMap, FastSet, HookName, Instance, Mode, Role, Slot, Space,
+    Touched, TypeIndex, Value,
 };
 
 use super::pool::{Pool, Row, flag};
@@ -44,6 +44,8 @@ pub(crate) struct State {
     pub(crate) clock: Clock,
     pub(crate) random: Cell<u64>,
     pub(crate) queues: RefCell<Queues>,
+    /// Instances whose hooks must not run, whether or not they exist yet.
+    pub(crate) switched_off: FastSet<Instance>,
     /// Whether hooks are due; a batch checks it after each instance.
     pub(crate) unsettled: Cell<bool>,
     /// What a recorded call has touched.
@@ -73,6 +75,7 @@ impl State {
             clock: Clock::default(),
             random: Cell::new(0),
             queues: RefCell::default(),
+            switched_off: FastSet::default(),
             unsettled: Cell::new(false),
             recording: RefCell::default(),
             spread: Cell::new(false),
@@ -164,6 +167,8 @@ impl State {
 
     /// Queues a new instance's first hooks.
     pub(crate) fn arrive<'a>(&self, row: Row<'a>) -> Row<'a> {
+        row.head
+            .set(flag::OFF, self.switched_off.contains(&instance_of(row)));
         self.queues.borrow_mut().arriving.push(id_of(row));
         self.unsettled.set(true);
         self.mark_stale(row);

@@ -6779,7 +6779,7 @@ pub trait Guest {
   /// One for each type, or none.
   #[allow(async_fn_in_trait)]
   fn usage() -> _rt::Vec::<TypeUsage>;
-  /// Stops running one instance's hooks.
+  /// Stops running one instance's hooks, also if it is made only later.
   #[allow(async_fn_in_trait)]
   fn switch_off(instance: Instance,) -> ();
   /// All that the guest holds, between two frames. A guest that returns none is carried over by

@@ -71,7 +71,7 @@ pub trait Guest {
     /// How much each type is used.
     fn usage(&mut self) -> Result<Vec<TypeUsage>, Fault>;
 
-    /// Stops running one instance's hooks.
+    /// Stops running one instance's hooks, also if it is made only later.
     fn switch_off(&mut self, scene: Scene<'_>, instance: Instance) -> Result<(), Fault>;
 
     /// All its state, between frames; `None` if it has nothing but attributes.
