@@ -71,6 +71,28 @@ impl Window {
             path: "translation.y".parse().unwrap(),
             edit,
         };
+        self.after(command)
+    }
+
+    /// The last row is the hardest for the hierarchy to find.
+    fn select(&mut self, round: u32) -> f64 {
+        let last = *self
+            .harness
+            .state()
+            .core()
+            .unwrap()
+            .shown()
+            .view
+            .outline
+            .roots()
+            .last()
+            .unwrap();
+        self.after(Command::Select(vec![
+            [self.selected, last][round as usize % 2],
+        ]))
+    }
+
+    fn after(&mut self, command: Command) -> f64 {
         self.harness
             .state()
             .core()
@@ -95,5 +117,12 @@ pub fn run() {
         60,
         |round| large.frame(round),
         |round| small.frame(round),
+    );
+    compare(
+        "  after a new selection",
+        2.0,
+        60,
+        |round| large.select(round),
+        |round| small.select(round),
     );
 }

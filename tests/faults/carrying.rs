@@ -431,13 +431,20 @@ fn stop_restores_all_but_the_tuned_values_that_are_kept_and_the_next_play_is_cle
     // Keeping them does not have to wait for Stop, and follows a rename.
     drive.set("A", "Counter", "stride", 9);
     drive.set("Cube", "Transform", "scale.x", 3.0);
+    drive.step(1);
+    assert_ne!(drive.get("A", "Transform")["translation"][0], 0.0);
+    drive.set("A", "Transform", "translation.z", 5.0);
     let renamed = COUNTER.replace("stride", "pace");
     project.write_plugins(&renamed.replace("default = 1)", "default = 1, was = \"stride\")"));
     drive.build();
     drive.just("keep_tuned");
     drive.step(1);
-    assert_eq!(drive.get("A", "Counter")["count"], 12);
+    assert_eq!(drive.get("A", "Counter")["count"], 21);
     drive.just("stop");
     assert_eq!(drive.get("A", "Counter")["pace"], 9);
     assert_eq!(drive.get("Cube", "Transform")["scale"][0], 3.0);
+    assert_eq!(
+        drive.get("A", "Transform")["translation"],
+        json!([0.0, 0.0, 5.0])
+    );
 }

@@ -126,7 +126,7 @@ impl Editor {
             self.tuned.note(
                 entity,
                 &descriptor,
-                field,
+                &place,
                 &live[field],
                 (*edit != Edit::Unset).then_some(&value),
             );

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tenon_schema::{Entity, Path, Stored, TypeDescriptor, Value, fit};
+use tenon_schema::{Entity, Path, Place, Shape, Stored, TypeDescriptor, Value, fit};
 
 use crate::command::refused;
 use crate::editor::Editor;
@@ -10,7 +10,14 @@ use crate::{Edit, Error, Target};
 
 /// The values that the user set in the last play, by entity and type.
 #[derive(Default)]
-pub(crate) struct Tuned(BTreeMap<(Entity, String), Stored>);
+pub(crate) struct Tuned(BTreeMap<(Entity, String), Block>);
+
+#[derive(Clone)]
+struct Block {
+    values: Stored,
+    /// The paths that were edited, which may be finer than what is stored.
+    edited: Vec<Path>,
+}
 
 impl Tuned {
     /// `None` for `after` forgets the attribute.
@@ -18,14 +25,23 @@ impl Tuned {
         &mut self,
         entity: Entity,
         descriptor: &TypeDescriptor,
-        field: usize,
+        place: &Place<'_>,
         before: &Value,
         after: Option<&Value>,
     ) {
-        let stored = self
+        let field = place.attribute;
+        let Block {
+            values: stored,
+            edited,
+        } = self
             .0
             .entry((entity, descriptor.name.clone()))
-            .or_insert_with(|| Stored::new(descriptor));
+            .or_insert_with(|| Block {
+                values: Stored::new(descriptor),
+                edited: Vec::new(),
+            });
+        edited.retain(|path| !path.starts_with(&place.path));
+        edited.extend(after.map(|_| place.path.clone()));
         // These refuse only a block from before a migration, and then the value is merely not marked.
         let _ = match after {
             Some(after) => stored.set_difference(descriptor, field, before, after),
@@ -34,7 +50,7 @@ impl Tuned {
     }
 
     pub(super) fn count(&self) -> usize {
-        self.0.values().map(|stored| stored.values.len()).sum()
+        self.0.values().map(|block| block.values.values.len()).sum()
     }
 
     pub(crate) fn of(&self, entity: Entity, descriptor: &TypeDescriptor) -> Option<&Stored> {
@@ -42,6 +58,7 @@ impl Tuned {
             .into_iter()
             .chain(&descriptor.was)
             .find_map(|name| self.0.get(&(entity, name.clone())))
+            .map(|block| &block.values)
     }
 }
 
@@ -77,7 +94,14 @@ impl Editor {
             self.renew_edit_session();
         }
         let result = self.step("Keep Tuned Values", |editor| {
-            for ((entity, type_name), tuned) in editor.tuned.0.clone() {
+            for (
+                (entity, type_name),
+                Block {
+                    values: tuned,
+                    edited,
+                },
+            ) in editor.tuned.0.clone()
+            {
                 // What has gone from the document or the code since has nowhere to be kept.
                 let Ok((position, descriptor)) = editor.find_type(&type_name) else {
                     continue;
@@ -89,7 +113,8 @@ impl Editor {
                 }
                 let tuned = editor.edit.upgraded(position, &tuned)?.into_owned();
                 let values = fit(&descriptor, &tuned, None).values;
-                for path in crate::inspect::set_paths(&descriptor, &tuned) {
+                let set = crate::inspect::set_paths(&descriptor, &tuned).into_iter();
+                for path in set.flat_map(|path| parts_to_keep(&descriptor, path, &edited)) {
                     let whole = crate::editing::value_in(
                         &descriptor,
                         &values,
@@ -103,5 +128,24 @@ impl Editor {
         });
         self.play = play;
         result.map(|()| self.tuned = Tuned::default())
+    }
+}
+
+/// The lanes of a vector that were set one by one, since the game may have moved the others. Any
+/// other value is kept whole.
+fn parts_to_keep(descriptor: &TypeDescriptor, whole: Path, edited: &[Path]) -> Vec<Path> {
+    let has_free_lanes =
+        |place: Place<'_>| place.shape.lanes().is_some() && *place.shape != Shape::Quat;
+    let current = edited
+        .iter()
+        .filter_map(|path| Some(path.locate(descriptor).ok()?.path));
+    let related: Vec<_> = current
+        .filter(|path| path.starts_with(&whole) || whole.starts_with(path))
+        .collect();
+    let only_lanes = !related.is_empty() && related.iter().all(|path| path.0.len() > whole.0.len());
+    if only_lanes && whole.locate(descriptor).is_ok_and(has_free_lanes) {
+        related
+    } else {
+        vec![whole]
     }
 }
