@@ -283,8 +283,14 @@ impl Editor {
             }
 
             Command::Batch(commands) => self.batch(commands),
-            Command::BeginGesture => done(self.history.begin_gesture()),
-            Command::EndGesture => done(self.history.end_gesture()),
+            Command::BeginGesture => {
+                self.history.begin_gesture();
+                Ok(Reply::Done)
+            }
+            Command::EndGesture => {
+                self.history.end_gesture();
+                Ok(Reply::Done)
+            }
             Command::CancelGesture => done(self.cancel_gesture()),
             Command::Undo => done(self.undo()),
             Command::Redo => done(self.redo()),

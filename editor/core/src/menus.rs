@@ -301,13 +301,13 @@ impl Editor {
         }
         self.require_available(position)?;
         if input.phase == ToolPhase::Press {
-            self.history.begin_gesture()?;
+            self.history.begin_gesture();
         }
         let result = self.step(&descriptor.label, |editor| {
             editor.perform(Entity::NONE, position, Call::Tool(input))
         });
         if input.phase == ToolPhase::Release || result.is_err() {
-            self.history.end_gesture()?;
+            self.history.end_gesture();
         }
         result
     }

@@ -54,14 +54,12 @@ impl History {
         [&self.done, &self.undone].map(|steps| steps.last().map(|step| step.label.clone()))
     }
 
-    pub(crate) fn begin_gesture(&mut self) -> Result<(), Error> {
+    pub(crate) fn begin_gesture(&mut self) {
         self.gesture = Some(false);
-        Ok(())
     }
 
-    pub(crate) fn end_gesture(&mut self) -> Result<(), Error> {
+    pub(crate) fn end_gesture(&mut self) {
         self.gesture = None;
-        Ok(())
     }
 
     /// Brings the records that undo and redo would put back in line with a change outside them.

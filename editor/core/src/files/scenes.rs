@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tenon_engine::MAIN_SCENE;
 use tenon_scene::{Document, FileError, PREFAB_ENDING, SceneFile};
 use tenon_schema::{Level, category};
 
@@ -10,8 +11,6 @@ use crate::Error;
 use crate::command::refused;
 use crate::editing::{History, OpenScene};
 use crate::editor::Editor;
-
-const MAIN_SCENE: &str = "scenes/main.scene.json";
 
 pub(super) fn is_document(path: &str) -> bool {
     category::accepts("scene", path) || path.starts_with("assets/") && path.ends_with(PREFAB_ENDING)

@@ -80,7 +80,7 @@ impl Editor {
                     .menus
                     .call_all(&mut editor.edit, &Call::PlayModeChanged(true))?)
             })?;
-            self.history.end_gesture()?;
+            self.history.end_gesture();
             self.tuned = Tuned::default();
             let (session, now) = (crate::code::empty_session(), Instant::now());
             self.play = Some(Play {
