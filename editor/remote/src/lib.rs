@@ -1,0 +1,1 @@
+//! Streams the Tenon editor's viewport to a web page.

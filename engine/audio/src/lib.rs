@@ -1,0 +1,1 @@
+//! Plays a Tenon world's sounds.
