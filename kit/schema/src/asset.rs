@@ -38,6 +38,10 @@ pub mod category {
         Model = "model", &[".glb", ".gltf"];
         /// PNG and JPEG images.
         Texture = "texture", &[".png", ".jpg", ".jpeg"];
+        /// Animations in glTF and GLB files, written as the file's path, `#` and the clip's name.
+        Clip = "clip", &[".glb", ".gltf"];
+        /// WAV, Ogg Vorbis, MP3 and FLAC files.
+        Sound = "sound", &[".wav", ".ogg", ".mp3", ".flac"];
         /// Prefabs.
         Prefab = "prefab", &[".prefab.json"];
         /// Scenes.
@@ -66,6 +70,10 @@ pub struct AssetRef<C> {
 pub type ModelRef = AssetRef<category::Model>;
 /// A reference to an image.
 pub type TextureRef = AssetRef<category::Texture>;
+/// A reference to a model's animation, such as `assets/hero.glb#walk`.
+pub type ClipRef = AssetRef<category::Clip>;
+/// A reference to a sound.
+pub type SoundRef = AssetRef<category::Sound>;
 /// A reference to a prefab.
 pub type PrefabRef = AssetRef<category::Prefab>;
 /// A reference to a scene.

@@ -21,6 +21,7 @@ mod descriptor;
 mod entity;
 mod flat;
 mod geometry;
+mod input;
 mod markers;
 mod migrate;
 mod mirror;
@@ -30,7 +31,9 @@ mod space;
 mod value;
 mod wire;
 
-pub use asset::{AssetRef, FileRef, ModelRef, PrefabRef, SceneRef, TextureRef, category};
+pub use asset::{
+    AssetRef, ClipRef, FileRef, ModelRef, PrefabRef, SceneRef, SoundRef, TextureRef, category,
+};
 pub use attribute::{Attribute, FieldInfo, Packed, Shapes};
 pub use builtin::*;
 pub use catalog::{Catalog, CatalogError};
@@ -43,6 +46,7 @@ pub use descriptor::{
 pub use entity::{Entity, EntityRef};
 pub use flat::{MalformedTree, ShapeNode, ValueNode};
 pub use geometry::{Geometry, GeometryError};
+pub use input::{Control, Input, InputEvent, Key, Touch};
 pub use markers::{Icon, Marker, MarkerShape, Markers};
 pub use migrate::*;
 pub use mirror::Changes;

@@ -7,7 +7,7 @@ use crate::{Entity, Slot, Space, Transform};
 /// What some slots hold, laid out as the WIT's `scene.changes`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Changes {
-    /// For each slot: the slot, its entity, and its parent's slot with a bit for being doomed.
+    /// For each slot: the slot, its entity, and its parent's slot with bits for doomed and disabled.
     pub links: Vec<u64>,
     /// For each run of transforms: its first slot and its length.
     pub runs: Vec<u32>,
@@ -16,6 +16,7 @@ pub struct Changes {
 }
 
 const DOOMED: u64 = 1 << 32;
+const DISABLED: u64 = 1 << 33;
 
 impl Changes {
     /// Reads the entities and parents of the `relinked` slots, and the transforms of the `moved`.
@@ -26,15 +27,12 @@ impl Changes {
     ) -> Self {
         let mut changes = Self::default();
         for slot in relinked.flatten() {
-            let doomed = if space.is_doomed(slot as Slot) {
-                DOOMED
-            } else {
-                0
-            };
+            let doomed = DOOMED * u64::from(space.is_doomed(slot as Slot));
+            let disabled = DISABLED * u64::from(space.is_disabled(slot as Slot));
             changes.links.extend([
                 slot as u64,
                 space.entities()[slot].0,
-                u64::from(space.parents()[slot]) | doomed,
+                u64::from(space.parents()[slot]) | doomed | disabled,
             ]);
         }
         for run in moved {
@@ -59,6 +57,7 @@ impl Changes {
     pub fn apply(&self, mirror: &mut Space) {
         for &[slot, entity, parent] in self.links.as_chunks().0 {
             mirror.link(slot as Slot, Entity(entity), parent as Slot);
+            mirror.set_disabled(slot as Slot, parent & DISABLED != 0);
             if parent & DOOMED != 0 {
                 mirror.doom(slot as Slot);
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::Affine3A;
 
-use crate::{Entity, FastMap, Transform};
+use crate::{Entity, FastMap, FastSet, Transform};
 
 /// An entity's place in a [`Space`]. It is reused after the entity is gone.
 pub type Slot = u32;
@@ -73,6 +73,7 @@ pub struct Space {
     parents: Vec<Slot>,
     transforms: Vec<Transform>,
     doomed: Vec<bool>,
+    disabled: FastSet<Slot>,
     slots: FastMap<Entity, Slot>,
     moved: Stamps,
     relinked: Stamps,
@@ -184,6 +185,7 @@ impl Space {
                 self.slots.insert(entity, slot);
             }
             self.transforms[index] = Transform::IDENTITY;
+            self.set_disabled(slot, false);
         }
         self.doomed[index] = false;
         self.parents[index] = parent;
@@ -200,6 +202,34 @@ impl Space {
     /// Whether a slot's entity is destroyed but not yet gone.
     pub fn is_doomed(&self, slot: Slot) -> bool {
         self.doomed[slot as usize]
+    }
+
+    /// Notes whether a slot has the [`Disabled`](crate::Disabled) component.
+    pub fn set_disabled(&mut self, slot: Slot, disabled: bool) {
+        let changed = match disabled {
+            true => self.disabled.insert(slot),
+            false => self.disabled.remove(&slot),
+        };
+        if changed {
+            self.relinked.touch(slot, self.now.get());
+        }
+    }
+
+    /// Whether a slot itself is disabled.
+    pub fn is_disabled(&self, slot: Slot) -> bool {
+        self.disabled.contains(&slot)
+    }
+
+    /// Whether neither a slot nor any of its ancestors is disabled.
+    #[inline]
+    pub fn is_enabled(&self, slot: Slot) -> bool {
+        self.disabled.is_empty() || !self.has_disabled_lineage(slot)
+    }
+
+    #[inline(never)]
+    fn has_disabled_lineage(&self, slot: Slot) -> bool {
+        std::iter::successors(Some(slot), |&slot| self.parents.get(slot as usize).copied())
+            .any(|slot| self.is_disabled(slot))
     }
 
     /// The stamp that changes get now.

@@ -1,18 +1,28 @@
 //! The components that every engine provides.
 
+mod animator;
 mod camera;
+mod disabled;
 mod light;
 mod material;
 mod mesh;
+mod physics;
 mod script;
+mod speaker;
 mod transform;
+mod widget;
 
-pub use camera::Camera;
+pub use animator::Animator;
+pub use camera::{Camera, Ray, Sight};
+pub use disabled::Disabled;
 pub use light::{Light, LightKind};
 pub use material::Material;
 pub use mesh::{Mesh, Primitive};
+pub use physics::{CharacterController, Collider, ColliderShape, RigidBody};
 pub use script::{Script, ScriptCall, Trigger};
+pub use speaker::Speaker;
 pub use transform::Transform;
+pub use widget::{Align, Anchor, Widget, WidgetKind};
 
 use crate::{Attribute, Body, Shapes, TypeDescriptor, label_of};
 
@@ -27,7 +37,11 @@ pub trait Builtin: Attribute + Clone + Default {
 #[macro_export]
 macro_rules! with_optional_builtins {
     ($macro:ident) => {
-        $macro! { meshes: Mesh, materials: Material, lights: Light, cameras: Camera, scripts: Script }
+        $macro! {
+            meshes: Mesh, materials: Material, lights: Light, cameras: Camera, scripts: Script,
+            animators: Animator, bodies: RigidBody, colliders: Collider,
+            characters: CharacterController, speakers: Speaker, widgets: Widget, disabled: Disabled
+        }
     };
 }
 

@@ -140,4 +140,7 @@ hook_names! {
     MenuDidChange = "on_menu_did_change",
     MenuEnabled = "enabled",
     Tool = "on_tool_input",
+    Click = "on_click",
+    Contact = "on_contact",
+    ContactEnd = "on_contact_end",
 }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::{Binding, Entity, Geometry, Instance, Marker, SourceLine, Space, Value};
+use crate::{
+    Binding, Entity, GameHost, Geometry, Instance, Marker, PhysicsHost, SourceLine, Space, Value,
+};
 
 /// The world as a guest sees it during one call.
 pub struct Scene<'a> {
@@ -25,7 +27,7 @@ impl Scene<'_> {
 /// An engine, as guests use it. Functions that take the [`Space`] keep it up to date.
 ///
 /// An entity that does not exist is no error: it has no name, no children and no components.
-pub trait Host {
+pub trait Host: GameHost + PhysicsHost {
     /// Makes an empty root entity.
     fn spawn(&mut self, space: &mut Space, name: &str) -> Result<Entity, HostError>;
 

@@ -1,1 +1,0 @@
-//! Plays a Tenon world's sounds.

@@ -1,0 +1,1 @@
+//! Sound output and gamepads, for the Tenon editor and the game.
