@@ -62,3 +62,15 @@ doc:
 # Install an optimised `tenon`
 install:
     cargo install --locked --path editor/tenon-editor
+
+# Show the remote display adapting to loss, delay and a narrow link (Linux, as root)
+remote-link:
+    TENON_REMOTE_LINK=1 cargo bench --workspace --bench speed -- remote
+
+# Build an archive with an optimised `tenon`
+package:
+    scripts/package
+
+# Install from a git URL and from the archive into a clean home, and use both
+test-install:
+    scripts/test-install

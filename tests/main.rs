@@ -4,17 +4,26 @@
 
 mod support;
 
+mod animation;
+mod check;
 mod commands;
 mod context;
 mod discovery;
+mod export;
 mod extensions;
 mod faults;
+mod game_ui;
+mod input;
+mod install;
 mod layout;
 mod lifecycle;
 mod migration;
 mod panels;
+mod physics;
 mod reload;
+mod remote;
 mod sample;
+mod tower_defence;
 mod tutorial;
 mod verify;
 mod window;

@@ -11,6 +11,7 @@ Options:
   --allow DIR     Lets links under assets/ lead into DIR
   --headless      Opens no window
   --frames N      Ends after N frames; headless, each is 1/60 s and none waits
+  --replay FILE   Takes the input from a recording
   --digests FILE  Headless, writes a hash of the state after the start and after each frame
   --facts FILE    Headless, writes the last state as text";
 
@@ -18,6 +19,7 @@ pub(crate) struct Arguments {
     pub(crate) root: AssetRoot,
     pub(crate) headless: bool,
     pub(crate) frames: Option<u64>,
+    pub(crate) replay: Option<PathBuf>,
     pub(crate) digests: Option<PathBuf>,
     pub(crate) facts: Option<PathBuf>,
 }
@@ -25,7 +27,7 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(crate) fn from_env() -> anyhow::Result<Self> {
         let (mut data, mut allowed, mut headless, mut frames) = (None, Vec::new(), false, None);
-        let (mut digests, mut facts) = (None, None);
+        let (mut replay, mut digests, mut facts) = (None, None, None);
         let mut parser = lexopt::Parser::from_env();
         while let Some(argument) = parser.next()? {
             match argument {
@@ -33,6 +35,7 @@ impl Arguments {
                 Long("allow") => allowed.push(PathBuf::from(parser.value()?)),
                 Long("headless") => headless = true,
                 Long("frames") => frames = Some(parser.value()?.parse()?),
+                Long("replay") => replay = Some(PathBuf::from(parser.value()?)),
                 Long("digests") => digests = Some(PathBuf::from(parser.value()?)),
                 Long("facts") => facts = Some(PathBuf::from(parser.value()?)),
                 Short('h') | Long("help") => {
@@ -51,6 +54,7 @@ impl Arguments {
             root: AssetRoot::new(data).approving(&allowed),
             headless,
             frames,
+            replay,
             digests,
             facts,
         })

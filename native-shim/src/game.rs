@@ -1,6 +1,6 @@
 //! A running game, with or without a window.
 
-use tenon_engine::{AssetRoot, Checkpoint, Session, World};
+use tenon_engine::{AssetRoot, Checkpoint, GameSettings, Player, Session, World};
 use tenon_kit::Runtime;
 use tenon_schema::Level;
 
@@ -12,8 +12,10 @@ pub struct Game {
 
 impl Game {
     /// Loads the main scene, and attaches and starts its instances.
-    pub fn open(root: AssetRoot) -> anyhow::Result<Self> {
-        let session = Session::start_game(Box::new(Runtime::default()), root.clone())?;
+    pub fn open(root: AssetRoot, player: Player) -> anyhow::Result<Self> {
+        let settings = GameSettings::load(root.project())?;
+        let session =
+            Session::start_game(Box::new(Runtime::default()), root.clone(), settings, player)?;
         let mut game = Self { session, root };
         game.log_notes();
         Ok(game)

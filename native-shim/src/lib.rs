@@ -18,7 +18,7 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use tenon_engine::FIXED_DT;
+use tenon_engine::{FIXED_DT, Player, Recording};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -51,7 +51,15 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let mut game = Game::open(arguments.root)?;
+    let recording = arguments
+        .replay
+        .as_deref()
+        .map(Recording::open)
+        .transpose()?;
+    let mut game = Game::open(
+        arguments.root,
+        recording.map(Player::replaying).unwrap_or_default(),
+    )?;
     if !arguments.headless {
         #[cfg(feature = "window")]
         return window::run(game, arguments.frames);

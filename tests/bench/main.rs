@@ -9,10 +9,14 @@ mod support;
 mod checkpoints;
 mod cubes;
 mod editing;
+mod export;
 mod files;
 mod measure;
 mod movers;
+mod physics;
 mod reload;
+mod remote;
+mod towers;
 mod updates;
 mod window;
 
@@ -22,6 +26,10 @@ const PARTS: &[(&str, fn())] = &[
     ("checkpoints", checkpoints::run),
     ("files", files::run),
     ("editing", editing::run),
+    ("physics", physics::run),
+    ("export", export::run),
+    ("remote", remote::run),
+    ("towers", towers::run),
     ("window", window::run),
     ("cubes", cubes::run),
 ];

@@ -102,5 +102,11 @@ pub fn component(project: &TestProject) -> Vec<u8> {
 pub fn session(component: &[u8], scene: &Document) -> Session {
     let program = Sandbox::new().unwrap().compile(component).unwrap();
     let guest = program.instantiate(&GuestOptions::default()).unwrap();
-    Session::start_scene(Box::new(guest), Content::default(), scene).unwrap()
+    Session::start_scene(
+        Box::new(guest),
+        Content::default(),
+        scene,
+        Default::default(),
+    )
+    .unwrap()
 }

@@ -1,8 +1,12 @@
 //! What the window, `tenon drive` and scripts ask of the core.
 
+use std::path::PathBuf;
+
 use glam::Vec3;
 use tenon_build::Diagnostic;
-use tenon_schema::{Entity, LightKind, MenuRoot, Path, Primitive, ToolInput, Transform, Value};
+use tenon_schema::{
+    Entity, InputEvent, LightKind, MenuRoot, Path, Primitive, ToolInput, Transform, Value,
+};
 
 /// One request. A command that fails changes nothing, with one exception: an edit stays when a hook
 /// that merely follows it, such as `on_attach`, faults.
@@ -114,6 +118,12 @@ pub enum Command {
 
     /// Starts the game, or resumes a paused one.
     Play,
+    /// Starts the game, and gives it the input that a file has recorded. It must be of the open scene.
+    Replay(PathBuf),
+    /// Writes the input of this play, or the last, to a file.
+    SaveRecording(PathBuf),
+    /// Gives the game input, for its next frame. Outside play, nothing happens.
+    Input(Vec<InputEvent>),
     /// Stops time.
     Pause,
     /// Runs so many frames of 1/60 s, and stays paused.

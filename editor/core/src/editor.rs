@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use tenon_engine::{AssetRoot, FaultReport, PathError, Session};
+use tenon_engine::{AssetRoot, FaultReport, PathError, Player, Session};
 use tenon_project::Project;
 use tenon_scene::Prefabs;
 use tenon_schema::{Entity, FastSet, Level};
@@ -52,6 +52,8 @@ pub(crate) struct Editor {
     /// The document or the code has changed during play.
     pub(crate) edit_is_stale: bool,
     pub(crate) play: Option<Play>,
+    /// The player of this play, or the last.
+    pub(crate) player: Option<Player>,
     pub(crate) tuned: Tuned,
     pub(crate) menus: Menus,
     pub(crate) selection: Vec<Entity>,
@@ -94,6 +96,7 @@ impl Editor {
                 edit: crate::code::empty_session(),
                 edit_is_stale: false,
                 play: None,
+                player: None,
                 tuned: Tuned::default(),
                 menus: Menus::new(project.state_dir().join("menus.json")),
                 selection: Vec::new(),
@@ -173,6 +176,7 @@ impl Editor {
         | Command::Menu { .. }
         | Command::Add(_)
         | Command::Play
+        | Command::Replay(_)
         | Command::Step { .. } = command
         {
             self.flush_recovery();
@@ -311,6 +315,12 @@ impl Editor {
             Command::Migrate { dry_run } => self.guarded(|editor| editor.migrate_files(dry_run)),
 
             Command::Play => done(self.start_or_resume()),
+            Command::Replay(path) => done(self.replay(&path)),
+            Command::SaveRecording(path) => done(self.save_recording(&path)),
+            Command::Input(events) => {
+                self.send_input(events);
+                Ok(Reply::Done)
+            }
             Command::Pause => done(self.pause()),
             Command::Step { frames } => done(self.step_frames(frames)),
             Command::Stop => done(self.stop()),

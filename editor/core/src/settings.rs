@@ -17,6 +17,7 @@ pub(crate) struct Settings {
     grants: Vec<PathBuf>,
     /// If there are any, a prebuilt component must be signed by one of them.
     pub(crate) signing_keys: Vec<String>,
+    pub(crate) game: tenon_engine::GameSettings,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]

@@ -82,6 +82,10 @@ pub struct SceneStatus {
 pub struct PlayStatus {
     /// What it is doing.
     pub state: PlayState,
+    /// Whether the game wants the pointer hidden and held in place.
+    pub cursor_locked: bool,
+    /// Whether there is a play for `SaveRecording` to write.
+    pub has_recording: bool,
     /// Frames finished.
     pub frame: u64,
     /// How many values were tuned in this play, or the last; see `KeepTuned`.

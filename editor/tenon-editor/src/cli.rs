@@ -53,6 +53,10 @@ pub enum Task {
     Run(Run),
     /// Play the main scene in wasm and natively, and fail unless every frame is identical
     Verify(Verify),
+    /// Make a folder with the optimised game and its files, ready to hand out
+    Export(crate::export::Export),
+    /// Build, then report unknown types, unused values and broken references in every scene and prefab
+    Check(crate::check::Check),
     /// Rewrite every scene and prefab to the current names of types and fields
     Migrate {
         #[command(flatten)]
@@ -118,9 +122,12 @@ pub struct Run {
 pub struct Verify {
     #[command(flatten)]
     pub project: ProjectDir,
-    /// How many frames of 1/60 s to compare
-    #[arg(long, value_name = "N", default_value_t = 600)]
-    pub frames: u64,
+    /// How many frames to compare [default: the recording's, or else 600]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// Give both the input from this recording
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub replay: Option<PathBuf>,
     /// Optimise the native game across crates at link time
     #[arg(long)]
     pub lto: bool,

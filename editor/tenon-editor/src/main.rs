@@ -1,8 +1,10 @@
 //! The `tenon` command: the editor's window, and all that works without one.
 
+mod check;
 mod cli;
 mod describe;
 mod drive;
+mod export;
 mod headless;
 mod logging;
 mod run;
@@ -52,6 +54,8 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Drive(project) => drive::serve(Project::open(project.dir)?, console)?,
         Task::Run(options) => return run::game(&options, console),
         Task::Verify(options) => print(verify::both_ways(&options, console)?)?,
+        Task::Export(options) => export::game(&options, console)?,
+        Task::Check(options) => return check::report(&options, console),
         Task::Migrate { project, dry_run } => {
             let core = headless::load(Project::open(project.dir)?, console)?;
             if let Reply::Text(report) = core.ask(Command::Migrate { dry_run }).wait()? {

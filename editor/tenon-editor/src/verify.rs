@@ -5,7 +5,7 @@ use std::process::{Command, Output};
 
 use anyhow::{Context, Result, bail};
 use tenon_core::{Console, Project};
-use tenon_engine::{AssetRoot, FIXED_DT, Session};
+use tenon_engine::{AssetRoot, FIXED_DT, GameSettings, Player, Recording, Session};
 use tenon_project::GameOptions;
 use tenon_wasm::{GuestOptions, Sandbox};
 
@@ -15,6 +15,12 @@ use crate::{headless, run};
 /// Fails at the first frame that differs. Frame 0 is the scene once it has started.
 pub fn both_ways(verify: &Verify, console: Console) -> Result<String> {
     let project = Project::open(&verify.project.dir)?;
+    let recording = verify.replay.as_deref().map(Recording::open).transpose()?;
+    let frames = verify
+        .frames
+        .or(recording.as_ref().map(Recording::frames))
+        .unwrap_or(600);
+    let player = recording.map(Player::replaying).unwrap_or_default();
     let component = std::fs::read(headless::build(project.clone(), console.clone())?)?;
     let options = GameOptions {
         lto: verify.lto,
@@ -22,16 +28,21 @@ pub fn both_ways(verify: &Verify, console: Console) -> Result<String> {
     };
     let program = run::build(&project, options, console)?;
     let scratch = tempfile::tempdir_in(project.state_dir())?;
+    // With nothing to replay, an empty recording still gives both sides one seed and no saves.
+    let empty = scratch.path().join("empty");
+    player.recording().save(&empty)?;
+    let replay = verify.replay.as_ref().unwrap_or(&empty);
     let native = |flag, frames| {
         play_natively(
             &project,
             &program,
+            replay,
             flag,
             &scratch.path().join("report"),
             frames,
         )
     };
-    let (digests, ending) = native("--digests", verify.frames)?;
+    let (digests, ending) = native("--digests", frames)?;
 
     let grants = tenon_core::approved_grants(&tenon_core::user_dir(), &project);
     let root = AssetRoot::new(project.dir()).approving(&grants);
@@ -41,10 +52,15 @@ pub fn both_ways(verify: &Verify, console: Console) -> Result<String> {
             grants,
             ..GuestOptions::default()
         })?;
-    let mut session =
-        Session::start_game(Box::new(guest), root).context("the editor's game cannot start")?;
+    let mut session = Session::start_game(
+        Box::new(guest),
+        root,
+        GameSettings::load(project.dir())?,
+        player,
+    )
+    .context("the editor's game cannot start")?;
     let mut digests = digests.lines();
-    for frame in 0..=verify.frames {
+    for frame in 0..=frames {
         if frame > 0 {
             session
                 .frame(FIXED_DT)
@@ -63,10 +79,13 @@ pub fn both_ways(verify: &Verify, console: Console) -> Result<String> {
                 difference(&state.facts(), &native("--facts", frame)?.0)
             );
         }
+        if session.status().quitting {
+            break;
+        }
     }
     Ok(format!(
         "All {} frames are identical in the editor and the game.",
-        verify.frames
+        session.frames()
     ))
 }
 
@@ -74,6 +93,7 @@ pub fn both_ways(verify: &Verify, console: Console) -> Result<String> {
 fn play_natively(
     project: &Project,
     program: &Path,
+    replay: &Path,
     flag: &str,
     file: &Path,
     frames: u64,
@@ -81,7 +101,9 @@ fn play_natively(
     std::fs::write(file, "")?;
     let mut game: Command = run::command(project, program);
     game.args(["--headless", "--frames", &frames.to_string(), flag])
-        .arg(file);
+        .arg(file)
+        .arg("--replay")
+        .arg(replay);
     let ending = game
         .output()
         .with_context(|| format!("cannot run {}", program.display()))?;

@@ -17,6 +17,7 @@
 mod camera;
 mod drop;
 mod fixtures;
+mod game_input;
 mod gizmo;
 mod overlay;
 mod picture;
@@ -27,5 +28,6 @@ mod thumbnails;
 mod toolbar;
 mod viewport;
 
+pub use game_input::game_has_keys;
 pub use thumbnails::Thumbnails;
 pub use viewport::Viewport;

@@ -11,6 +11,7 @@ use tenon_widgets::Hidden;
 
 use crate::camera::{Camera, is_flying};
 use crate::drop;
+use crate::game_input::GameInput;
 use crate::gizmo::Subject;
 use crate::overlay::Overlay;
 use crate::picture::Picture;
@@ -25,6 +26,7 @@ pub struct Viewport {
     camera: Camera,
     settings: Settings,
     pointer: Pointer,
+    game_input: GameInput,
     overlay: Overlay,
     selection: Option<Subject>,
     /// The revisions of the view and the stage, and all else that the last two were made from.
@@ -53,6 +55,7 @@ impl Viewport {
             camera: Camera::default(),
             settings: Settings::default(),
             pointer: Pointer::default(),
+            game_input: GameInput::default(),
             overlay: Overlay::default(),
             selection: None,
             made_from: None,
@@ -96,6 +99,8 @@ impl Viewport {
         let painter = ui.painter_at(rect);
         let screen = if playing && !self.settings.editor_camera {
             self.pointer.finish(commands);
+            self.game_input
+                .forward(ui, &response, &shown.view.play, commands);
             let screen = Screen {
                 view: shown.stage.game_view(rect.aspect_ratio()),
                 rect,
@@ -105,6 +110,7 @@ impl Viewport {
             paint_debug(&painter, shown, &screen);
             screen
         } else {
+            self.game_input.withdraw(&response, commands);
             let screen = self.steer(ui, &response, shown, rect);
             self.picture.paint(
                 &painter,

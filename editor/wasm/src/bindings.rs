@@ -7,6 +7,8 @@ wasmtime::component::bindgen!({
 });
 
 pub(crate) use self::exports::tenon::plugin::lifecycle;
-pub(crate) use self::tenon::plugin::{actions, attributes, console, kinds, menus, scene, types};
+pub(crate) use self::tenon::plugin::{
+    actions, attributes, console, game, kinds, menus, physics, scene, types,
+};
 
 tenon_schema::wire_conversions!();

@@ -14,7 +14,7 @@ use crate::memory::Floats;
 use crate::state::{State, beside_scene};
 use crate::{CONTRACT_VERSION, check};
 
-type Refusable<T> = Result<Result<T, scene::HostError>>;
+pub(crate) type Refusable<T> = Result<Result<T, scene::HostError>>;
 
 pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     Plugin::add_to_linker::<_, HasSelf<State>>(linker, |state| state)?;
@@ -55,7 +55,7 @@ pub(crate) fn from_guest<T: Wire>(wit: T::Wit) -> Result<T, Stop> {
     Ok(T::from_wit(wit)?)
 }
 
-fn answer<T>(result: Result<T, HostError>) -> Refusable<T> {
+pub(crate) fn answer<T>(result: Result<T, HostError>) -> Refusable<T> {
     Ok(result.map_err(Wire::into_wit))
 }
 

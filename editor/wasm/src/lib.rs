@@ -18,6 +18,7 @@ mod cache;
 mod check;
 mod console;
 mod fault;
+mod game_imports;
 mod guest;
 mod imports;
 mod limits;

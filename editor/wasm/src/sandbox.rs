@@ -158,7 +158,9 @@ fn check_version(interface: &str) -> Result<(), LoadError> {
 }
 
 fn is_provided(interface: &str) -> bool {
-    interface.starts_with("tenon:plugin/scene@") || interface.starts_with("tenon:plugin/console@")
+    ["scene", "physics", "game", "console"]
+        .iter()
+        .any(|name| interface.starts_with(&format!("tenon:plugin/{name}@")))
 }
 
 /// A compiled plugin. Clones are cheap, and its code is freed with the last clone and guest.

@@ -2,9 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use tenon_schema::{Attribute, Entity, Value, builtin_descriptors, unpack_value};
+use tenon_schema::{Attribute, Entity, Slot, Value, builtin_descriptors, unpack_value};
 
-use crate::Checkpoint;
+use crate::{Checkpoint, World};
 
 impl Checkpoint {
     /// Equal for equal states, in any two programs from one compiler.
@@ -26,13 +26,18 @@ impl Checkpoint {
             )
                 .pack(&mut bytes);
             world.details.builtins.pack_all(slot as u32, &mut bytes);
-            (&bytes, world.name(entity)).hash(&mut hasher);
+            (
+                &bytes,
+                world.name(entity),
+                engine_facts(world, slot as Slot),
+            )
+                .hash(&mut hasher);
             world
                 .children(Some(entity))
                 .for_each(|child| child.hash(&mut hasher));
         }
         world.children(None).for_each(|root| root.hash(&mut hasher));
-        self.random().hash(&mut hasher);
+        (self.random(), format!("{:?}", self.status)).hash(&mut hasher);
         for (descriptor, table) in self.tables() {
             (&descriptor.name, &table.entities, &table.notes).hash(&mut hasher);
             table
@@ -50,6 +55,10 @@ impl Checkpoint {
         let owner =
             |entity: Entity| format!("{:?} ({entity})", world.name(entity).unwrap_or_default());
         for (descriptor, table) in self.tables() {
+            facts.push((
+                format!("the runtime's notes on {}", descriptor.name),
+                format!("{:?}", table.notes),
+            ));
             for (field, column) in descriptor.columns().zip(&table.columns) {
                 let mut bytes = column.bytes.as_slice();
                 for (row, &entity) in table.entities.iter().enumerate() {
@@ -84,6 +93,10 @@ impl Checkpoint {
                 format!("the children of {}", owner(entity)),
                 children(Some(entity)),
             ));
+            let slot = world.space().slot(entity).expect("it came from a slot");
+            for (name, value) in engine_facts(world, slot) {
+                facts.push((format!("{name} on {}", owner(entity)), value));
+            }
             for descriptor in &builtins {
                 let Some(Value::Map(fields)) = world.builtin(entity, &descriptor.name) else {
                     continue;
@@ -96,6 +109,7 @@ impl Checkpoint {
                 }));
             }
         }
+        facts.push(("the game's status".into(), format!("{:?}", self.status)));
         facts.push((
             "the state of the random numbers".into(),
             format!("{:?}", self.random()),
@@ -105,6 +119,12 @@ impl Checkpoint {
             .map(|(place, value): (String, String)| place + "\t" + &value + "\n")
             .collect()
     }
+}
+
+fn engine_facts(world: &World, slot: Slot) -> Vec<(&'static str, String)> {
+    let mut facts = world.details.physics.facts(slot);
+    facts.extend(world.details.animations.facts(slot));
+    facts
 }
 
 /// A value's text, with the bits of any NaN in it, since all NaNs print alike.

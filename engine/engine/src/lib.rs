@@ -12,16 +12,22 @@
 
 mod asset_root;
 mod facts;
+mod game_settings;
+mod player;
 mod report;
 mod session;
 mod start;
+mod ui;
 mod world;
 
 pub use asset_root::{AssetRoot, PathError};
+pub use game_settings::{Actions, GameSettings, SettingsError};
+pub use player::{Player, Recording, RecordingError, StoredEvent};
 pub use report::{FaultReport, Note};
 pub use session::{
     Checkpoint, Component, Content, FIXED_DT, Hosted, Journal, Recorded, Resolved, Session,
     Settings,
 };
 pub use start::{MAIN_SCENE, StartError};
+pub use ui::UiPointer;
 pub use world::{Optional, World};

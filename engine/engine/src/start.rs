@@ -5,7 +5,9 @@ use std::sync::Arc;
 use tenon_scene::{Document, FileError, Prefabs, SceneFile};
 use tenon_schema::{Catalog, CatalogError, Fault, Guest, Mode};
 
-use crate::{AssetRoot, Content, FaultReport, Hosted, Session, Settings};
+use crate::{
+    AssetRoot, Content, FaultReport, GameSettings, Hosted, PathError, Player, Session, Settings,
+};
 
 /// The project-relative path of the scene that a game starts with.
 pub const MAIN_SCENE: &str = "scenes/main.scene.json";
@@ -16,6 +18,9 @@ pub enum StartError {
     /// The main scene cannot be read.
     #[error(transparent)]
     Scene(#[from] FileError),
+    /// The scene's path leads out of the project.
+    #[error(transparent)]
+    Path(#[from] PathError),
     /// The plugins' types clash.
     #[error(transparent)]
     Types(#[from] CatalogError),
@@ -25,15 +30,21 @@ pub enum StartError {
 }
 
 impl Session {
-    /// Loads a project's main scene, and attaches and starts its instances. Menu plugins do not run.
-    pub fn start_game(guest: Box<dyn Guest>, root: AssetRoot) -> Result<Self, StartError> {
-        let (_, scene) = SceneFile::open(root.project().join(MAIN_SCENE))?;
+    /// Loads the player's scene, and attaches and starts its instances. Menu plugins do not run.
+    pub fn start_game(
+        guest: Box<dyn Guest>,
+        root: AssetRoot,
+        game: GameSettings,
+        player: Player,
+    ) -> Result<Self, StartError> {
+        let (_, scene) = SceneFile::open(root.resolve_in_project(&player.scene())?)?;
         let content = Content {
             prefabs: Prefabs::load(root.project()),
             root,
+            game: Arc::new(game),
             unsaved_scene: None,
         };
-        Self::start_scene(guest, content, &scene)
+        Self::start_scene(guest, content, &scene, player)
     }
 
     /// Like [`Session::start_game`], for any scene.
@@ -41,6 +52,7 @@ impl Session {
         mut guest: Box<dyn Guest>,
         content: Content,
         scene: &Document,
+        player: Player,
     ) -> Result<Self, StartError> {
         let mut types = Vec::new();
         for (name, index) in guest
@@ -63,6 +75,7 @@ impl Session {
         types.retain(|descriptor| !descriptor.role.is_menu());
         let settings = Settings {
             mode: Mode::Play,
+            player,
             ..Settings::default()
         };
         let guests = vec![Hosted {

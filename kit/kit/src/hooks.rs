@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use tenon_schema::{Geometry, Markers, MenuRoot, ToolInput};
+use tenon_schema::{Contact, Geometry, Markers, MenuRoot, ToolInput};
 
 use crate::Context;
 use crate::runtime::Tick;
@@ -33,6 +33,15 @@ pub trait ScenePlugin: 'static {
     fn on_update(&mut self, cx: &mut Context<'_>, dt: f32) {
         cx.note_unused(TypeId::of::<Self>(), Tick::Frame);
     }
+
+    /// A collider of its entity, or of its entity's body, began to touch another, or a trigger.
+    fn on_contact(&mut self, cx: &mut Context<'_>, contact: &Contact) {}
+
+    /// Those two ceased to touch.
+    fn on_contact_end(&mut self, cx: &mut Context<'_>, contact: &Contact) {}
+
+    /// The player clicked or tapped its entity's button. This runs before the frame's `on_update`.
+    fn on_click(&mut self, cx: &mut Context<'_>) {}
 
     /// New code has taken it over in play.
     fn on_reload(&mut self, cx: &mut Context<'_>) {}

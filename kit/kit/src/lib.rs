@@ -24,6 +24,7 @@ mod old_values;
 mod plugin;
 mod registry;
 mod runtime;
+mod timer;
 #[cfg(all(target_arch = "wasm32", tenon_editor))]
 mod wasm;
 
@@ -40,7 +41,21 @@ pub use tenon_macros::{
     Attribute, ComponentPlugin, EditorMenuPlugin, EntityPlugin, Event, Resource, actions,
 };
 pub use tenon_schema as schema;
+pub use timer::Timer;
 pub use {glam, tracing};
+
+/// A hash map that keeps the order of insertion, so that loops over it run alike in the editor and
+/// the game. The standard `HashMap` has another order in every run.
+///
+/// ```
+/// let mut prices = tenon_kit::StableMap::new();
+/// prices.insert("cannon", 80);
+/// prices.insert("arrow", 50);
+/// assert!(prices.keys().eq(&["cannon", "arrow"]));
+/// ```
+pub type StableMap<K, V> = indexmap::IndexMap<K, V>;
+/// A hash set that keeps the order of insertion; see [`StableMap`].
+pub type StableSet<T> = indexmap::IndexSet<T>;
 
 /// What a plugin's source file starts with: `use tenon_kit::prelude::*;`.
 pub mod prelude {
@@ -49,15 +64,17 @@ pub mod prelude {
         Vec3, Vec4, vec2, vec3, vec4,
     };
     pub use tenon_schema::{
-        Attribute, Camera, Color, Entity, EntityRef, FileRef, Geometry, Icon, Light, LightKind,
-        Markers, Material, MenuRoot, Mesh, ModelRef, PrefabRef, Primitive, SceneRef, TextureRef,
-        ToolInput, ToolPhase, Transform,
+        Align, Anchor, Animator, Attribute, Camera, CharacterController, ClipRef, Collider,
+        ColliderShape, Color, Contact, Entity, EntityRef, FileRef, Geometry, Hit, Icon, Input, Key,
+        Light, LightKind, Markers, Material, MenuRoot, Mesh, ModelRef, PrefabRef, Primitive, Probe,
+        Ray, RigidBody, SceneRef, Sound, SoundRef, Speaker, TextureRef, ToolInput, ToolPhase,
+        Transform, Widget, WidgetKind,
     };
     pub use tracing;
 
     pub use crate::{
         Attribute, ComponentPlugin, Context, EditorMenuPlugin, EntityPlugin, Event, MenuPlugin,
-        OldValues, Resource, ScenePlugin, actions,
+        OldValues, Resource, ScenePlugin, StableMap, StableSet, Timer, actions,
     };
 }
 
@@ -82,14 +99,20 @@ mod manual {
 
     pages! {
         readme = "README.md",
+        animation = "docs/animation.md",
         attributes = "docs/attributes.md",
+        game_ui = "docs/game-ui.md",
+        input = "docs/input.md",
         kinds = "docs/kinds.md",
         lifecycle = "docs/lifecycle.md",
         menus = "docs/menus.md",
         migration = "docs/migration.md",
         packages = "docs/packages.md",
+        physics = "docs/physics.md",
         prefabs = "docs/prefabs.md",
         reload_and_faults = "docs/reload-and-faults.md",
+        running = "docs/running.md",
+        sound = "docs/sound.md",
         trust = "docs/trust.md",
     }
 }

@@ -87,6 +87,7 @@ impl Default for Space {
             parents: Vec::new(),
             transforms: Vec::new(),
             doomed: Vec::new(),
+            disabled: FastSet::default(),
             slots: FastMap::default(),
             moved: Stamps::default(),
             relinked: Stamps::default(),

@@ -15,13 +15,16 @@ macro_rules! wire_conversions {
         }
 
         const _: () = {
-            use $crate::glam::Vec3;
+            use $crate::glam::{Quat, Vec2, Vec3};
             use $crate::*;
             type Read<T> = Result<T, MalformedTree>;
 
             $crate::__wire!(same bool u32 u64 i64 f32 f64 String);
             $crate::__wire!(custom Entity => u64, |entity| entity.0, |id| Ok(Entity(id)));
             $crate::__wire!(custom Vec3 => (f32, f32, f32), |vector| vector.into(), |lanes| Ok(lanes.into()));
+            $crate::__wire!(custom Vec2 => (f32, f32), |vector| vector.into(), |lanes| Ok(lanes.into()));
+            $crate::__wire!(custom Quat => (f32, f32, f32, f32),
+                |turn| turn.to_array().into(), |lanes| Ok(Quat::from_array(lanes.into())));
             $crate::__wire!(custom Color => (f32, f32, f32, f32),
                 |color| color.to_array().into(), |lanes| Ok(Color::from_array(lanes.into())));
             $crate::__wire!(custom Value => Vec<attributes::ValueNode>,
@@ -54,13 +57,13 @@ macro_rules! wire_conversions {
                 |mesh| kinds::Geometry {
                     positions: mesh.positions.iter().flat_map(Vec3::to_array).collect(),
                     normals: mesh.normals.iter().flat_map(Vec3::to_array).collect(),
-                    uvs: mesh.uvs.iter().flat_map(glam::Vec2::to_array).collect(),
+                    uvs: mesh.uvs.iter().flat_map(Vec2::to_array).collect(),
                     indices: mesh.indices,
                 },
                 |mesh| Ok(Geometry {
                     positions: mesh.positions.as_chunks().0.iter().copied().map(Vec3::from_array).collect(),
                     normals: mesh.normals.as_chunks().0.iter().copied().map(Vec3::from_array).collect(),
-                    uvs: mesh.uvs.as_chunks().0.iter().copied().map(glam::Vec2::from_array).collect(),
+                    uvs: mesh.uvs.as_chunks().0.iter().copied().map(Vec2::from_array).collect(),
                     indices: mesh.indices,
                 }));
 
@@ -100,6 +103,21 @@ macro_rules! wire_conversions {
             $crate::__wire!(record LogRecord => console::LogRecord { level message source });
             $crate::__wire!(variant HostError => scene::HostError { ; NotFound Refused Limit });
             $crate::__wire!(record Changes => scene::Changes { ; links runs transforms });
+            $crate::__wire!(variant Push => physics::BodyPush { ; Force Torque Impulse ImpulseAt Velocity Spin });
+            $crate::__wire!(record Motion => physics::BodyMotion { velocity spin });
+            $crate::__wire!(record Hit => physics::Hit { entity point normal distance });
+            $crate::__wire!(record Walk => physics::Walked { moved grounded hits });
+            $crate::__wire!(variant ProbeShape => physics::ProbeShape { Point; Sphere Cuboid Capsule });
+            $crate::__wire!(record Probe => physics::Probe { shape position rotation layers triggers except });
+            $crate::__wire!(record Contact => physics::Contact { other trigger point normal impulse });
+            $crate::__wire!(record Control => game::Control { name value presses releases });
+            $crate::__wire!(record Touch => game::Touch { id position began ended });
+            $crate::__wire!(record Input => game::InputState { controls pointer pointer_on_ui look scroll touches screen });
+            $crate::__wire!(variant Signal => game::Signal { Click; ContactBegan ContactEnded });
+            $crate::__wire!(record Status => game::GameStatus { time_scale real_dt volume gravity cursor_locked quitting });
+            $crate::__wire!(record Sound => game::Sound { path volume pitch place });
+            $crate::__wire!(variant Request => game::GameRequest { Quit; TimeScale Volume Gravity LockCursor Play Rewind });
+            $crate::__wire!(record Playback => game::ClipPlayback { time length finished });
             $crate::__wire!(variant Mode => lifecycle::Mode { Edit Play; });
             $crate::__wire!(record Setup => lifecycle::Setup { mode seed disabled profile });
             $crate::__wire!(variant Pass => lifecycle::Pass { FixedUpdate Update Reload End; });

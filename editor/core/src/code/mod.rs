@@ -34,7 +34,7 @@ pub(crate) struct Code {
     revision: u64,
     /// Newer code that could not take over the game. Stop tries it again.
     rejected: Option<Candidate>,
-    settings: Settings,
+    pub(crate) settings: Settings,
     grants: Vec<PathBuf>,
     unapproved_grants: Vec<PathBuf>,
     /// Whether a type, field or variant was renamed since the project was opened.

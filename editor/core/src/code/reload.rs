@@ -136,7 +136,7 @@ impl Editor {
         }
         let settings = Settings {
             mode,
-            seed: 0,
+            player: self.player(mode),
             switched_off,
             profile: self.options.interactive,
         };
@@ -147,6 +147,7 @@ impl Editor {
     pub(crate) fn session_without_guests(&self, mode: Mode) -> Session {
         let settings = Settings {
             mode,
+            player: self.player(mode),
             ..Settings::default()
         };
         let catalog = self.code.live.catalog.clone();
@@ -164,6 +165,7 @@ impl Editor {
         Content {
             root: self.root.clone(),
             prefabs: self.prefabs.clone(),
+            game: Arc::new(self.code.settings.game.clone()),
             unsaved_scene,
         }
     }

@@ -1,12 +1,13 @@
 //! The game inside the editor: frames, checkpoints and reloads.
 
 mod faults;
+mod input;
 mod tuned;
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use tenon_engine::{Checkpoint, FIXED_DT, FaultReport, Session};
+use tenon_engine::{Checkpoint, FIXED_DT, FaultReport, Player, Session};
 use tenon_schema::{Call, FastMap, Mode, Path};
 
 use self::faults::SwitchedOff;
@@ -59,6 +60,11 @@ impl Editor {
                 .as_ref()
                 .map(|play| play.state.clone())
                 .unwrap_or_default(),
+            cursor_locked: self
+                .play
+                .as_ref()
+                .is_some_and(|play| play.session.status().cursor_locked),
+            has_recording: self.player.is_some(),
             frame: self.play.as_ref().map_or(0, |play| play.session.frames()),
             tuned: self.tuned.count(),
         }
@@ -72,31 +78,38 @@ impl Editor {
 
     pub(crate) fn start_or_resume(&mut self) -> Result<(), Error> {
         if self.play.is_none() {
-            if let Some(problem) = &self.scene.problem {
-                return Err(refused(problem));
-            }
-            self.guarded(|editor| {
-                Ok(editor
-                    .menus
-                    .call_all(&mut editor.edit, &Call::PlayModeChanged(true))?)
-            })?;
-            self.history.end_gesture();
-            self.tuned = Tuned::default();
-            let (session, now) = (crate::code::empty_session(), Instant::now());
-            self.play = Some(Play {
-                session,
-                state: PlayState::Paused,
-                checkpoint: None,
-                checkpoint_time: None,
-                is_runnable: false,
-                is_rewound: false,
-                off: SwitchedOff::default(),
-                last_frame: now,
-                next_frame: now,
-            });
+            self.begin_play(self.live_player(self.code.settings.game.seed()))?;
         }
         self.guarded(Self::make_runnable)?;
         self.resume();
+        Ok(())
+    }
+
+    fn begin_play(&mut self, player: Player) -> Result<(), Error> {
+        if let Some(problem) = &self.scene.problem {
+            return Err(refused(problem));
+        }
+        self.guarded(|editor| {
+            Ok(editor
+                .menus
+                .call_all(&mut editor.edit, &Call::PlayModeChanged(true))?)
+        })?;
+        self.history.end_gesture();
+        self.tuned = Tuned::default();
+        player.record();
+        self.player = Some(player);
+        let (session, now) = (crate::code::empty_session(), Instant::now());
+        self.play = Some(Play {
+            session,
+            state: PlayState::Paused,
+            checkpoint: None,
+            checkpoint_time: None,
+            is_runnable: false,
+            is_rewound: false,
+            off: SwitchedOff::default(),
+            last_frame: now,
+            next_frame: now,
+        });
         Ok(())
     }
 
@@ -241,14 +254,25 @@ impl Editor {
 
     fn frame(&mut self, dt: f32) -> Result<(), Error> {
         self.checkpoint_if_due()?;
-        Ok(self.playing()?.session.frame(dt)?)
+        let session = &mut self.playing()?.session;
+        session.frame(dt)?;
+        if session.status().quitting {
+            self.say(tenon_schema::Level::Info, "The game quit.");
+            self.stop()?;
+        }
+        Ok(())
     }
 
     pub(crate) fn step_frames(&mut self, frames: u32) -> Result<(), Error> {
         self.playing()?.state = PlayState::Paused;
         self.guarded(|editor| {
             editor.make_runnable()?;
-            (0..frames).try_for_each(|_| editor.frame(FIXED_DT))
+            for _ in 0..frames {
+                if editor.play.is_some() {
+                    editor.frame(FIXED_DT)?;
+                }
+            }
+            Ok(())
         })
     }
 

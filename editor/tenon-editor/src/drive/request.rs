@@ -66,6 +66,9 @@ pub enum Request {
     Migrate { #[serde(default)] dry_run: bool },
 
     Play {},
+    Replay { path: PathBuf },
+    SaveRecording { path: PathBuf },
+    Input { events: Vec<tenon_engine::StoredEvent> },
     Pause {},
     Step { frames: Option<u32> },
     Stop {},

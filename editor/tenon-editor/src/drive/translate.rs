@@ -1,7 +1,7 @@
 //! Turns a request into the core's command.
 
 use anyhow::{Context, Result, bail, ensure};
-use tenon_core::{Command, Edit, Shown, Spawnable, Target, View};
+use tenon_core::{Command, Edit, PlayState, Shown, Spawnable, Target, View};
 use tenon_schema::glam::{Quat, Vec3};
 use tenon_schema::{Entity, Path, ToolHit, ToolInput, ToolPhase, Transform, Value};
 use tenon_stage::{Ray, Stage};
@@ -209,6 +209,15 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
         Request::Migrate { dry_run } => Command::Migrate { dry_run },
 
         Request::Play {} => Command::Play,
+        Request::Replay { path } => Command::Replay(path),
+        Request::SaveRecording { path } => Command::SaveRecording(path),
+        Request::Input { events } => {
+            ensure!(
+                view.play.state != PlayState::Editing,
+                "the game is not playing"
+            );
+            Command::Input(events.into_iter().map(Into::into).collect())
+        }
         Request::Pause {} => Command::Pause,
         Request::Step { frames } => Command::Step {
             frames: frames.unwrap_or(1),

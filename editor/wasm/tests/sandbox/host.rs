@@ -2,8 +2,9 @@
 
 use tenon_schema::glam::Vec3;
 use tenon_schema::{
-    Attribute, Entity, Geometry, Host, HostError, Instance, Marker, Space, Spawned, Transform,
-    Value,
+    Attribute, Entity, GameHost, Geometry, Hit, Host, HostError, Input, Instance, Marker, Motion,
+    PhysicsHost, Playback, Probe, Push, Request, Signal, Space, Spawned, Status, Transform, Value,
+    Walk,
 };
 
 #[derive(Default)]
@@ -108,4 +109,60 @@ impl Host for MockHost {
     }
 
     fn select(&mut self, _: &Space, _: Vec<Entity>) {}
+}
+
+impl GameHost for MockHost {
+    fn signals(&mut self) -> Vec<(Entity, Signal)> {
+        Vec::new()
+    }
+
+    fn input(&mut self) -> Input {
+        unreachable!()
+    }
+
+    fn status(&mut self) -> Status {
+        unreachable!()
+    }
+
+    fn request(&mut self, _: Request) -> Result<(), HostError> {
+        unreachable!()
+    }
+
+    fn camera(&mut self, _: &Space) -> Option<Entity> {
+        unreachable!()
+    }
+
+    fn playback(&mut self, _: &Space, _: Entity) -> Option<Playback> {
+        unreachable!()
+    }
+
+    fn load(&mut self, _: &str) -> Result<Option<Value>, HostError> {
+        unreachable!()
+    }
+
+    fn save(&mut self, _: &str, _: Option<Value>) -> Result<(), HostError> {
+        unreachable!()
+    }
+}
+
+impl PhysicsHost for MockHost {
+    fn push(&mut self, _: &Space, _: Entity, _: Push) -> Result<(), HostError> {
+        unreachable!()
+    }
+
+    fn motion(&mut self, _: &Space, _: Entity) -> Motion {
+        unreachable!()
+    }
+
+    fn walk(&mut self, _: &Space, _: Entity, _: Vec3, _: Vec3) -> Result<Walk, HostError> {
+        unreachable!()
+    }
+
+    fn cast(&mut self, _: Probe, _: Vec3) -> Option<Hit> {
+        unreachable!()
+    }
+
+    fn overlap(&mut self, _: Probe) -> Vec<Entity> {
+        unreachable!()
+    }
 }

@@ -30,6 +30,8 @@ pub enum Question {
     },
     /// Where to move the file or folder at this path.
     Move(String),
+    SaveRecording,
+    Replay,
     NewComponent,
     NewProject,
     OpenProject,
@@ -71,6 +73,16 @@ impl Question {
                 "Rename or Move",
                 "References in every scene and prefab follow. New folders are made for you.",
                 "Move",
+            ],
+            Self::SaveRecording => [
+                "Save Recording",
+                "The input of this play, or the last, goes to this path in the project.",
+                "Save",
+            ],
+            Self::Replay => [
+                "Replay",
+                "The path of a recording, from the editor or the game.",
+                "Play",
             ],
             Self::NewComponent => [
                 "New Component",
@@ -117,6 +129,7 @@ impl Dialog {
                 .and_then(|view| view.scene.path.clone())
                 .unwrap_or(format!("scenes/untitled{}", FileKind::SCENE_SUFFIX)),
             Question::MakePrefab { path, .. } | Question::Move(path) => path.clone(),
+            Question::SaveRecording | Question::Replay => "recordings/play.jsonl".into(),
             Question::NewComponent => "MyComponent".into(),
             Question::NewProject => projects().join("my-game").display().to_string(),
             Question::OpenProject => projects().join("").display().to_string(),
@@ -293,6 +306,14 @@ impl Dialog {
                 project.dir().into(),
             ))]))
         };
+        let in_project = || {
+            anyhow::Ok(
+                core.context("no project is open")?
+                    .project()
+                    .dir()
+                    .join(&text),
+            )
+        };
         let command = match &self.question {
             Question::Unsaved(_) => return Ok(Some(Vec::new())),
             Question::CodeEditor => {
@@ -329,6 +350,8 @@ impl Dialog {
                 from: from.clone(),
                 to: text,
             },
+            Question::SaveRecording => Command::SaveRecording(in_project()?),
+            Question::Replay => Command::Replay(in_project()?),
             Question::NewComponent => Command::NewComponent { name: text },
         };
         if let Command::MakePrefab { path, .. } | Command::MoveAsset { to: path, .. } = &command {

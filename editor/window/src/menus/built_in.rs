@@ -339,6 +339,14 @@ fn game(view: &View) -> Vec<Entry> {
             .icon(Icon::Pin)
             .enabled(view.play.tuned > 0)
             .into(),
+        Item::new("Save Recording…", Action::Ask(Question::SaveRecording))
+            .icon(Icon::Disc)
+            .enabled(view.play.has_recording)
+            .into(),
+        Item::new("Replay…", Action::Ask(Question::Replay))
+            .icon(Icon::Repeat)
+            .enabled(view.play.state == PlayState::Editing)
+            .into(),
         Separator,
         Item::new("Build", Command::Build)
             .icon(Icon::Hammer)

@@ -144,6 +144,7 @@ impl Menus {
     /// Takes the key presses that are shortcuts out of this frame's input.
     pub fn shortcuts(&self, ctx: &Context, actions: &mut Vec<Action>) {
         let typing = ctx.text_edit_focused();
+        let is_taken = typing || tenon_viewport::game_has_keys(ctx);
         let before = actions.len();
         ctx.input_mut(|input| {
             // A held button means a drag, or a flight through the viewport with its own keys.
@@ -158,10 +159,10 @@ impl Menus {
                         modifiers,
                         pressed: true,
                         ..
-                    } => self.press(*modifiers, *key, typing, actions),
-                    Event::Copy if !typing => actions.push(Action::Copy),
-                    Event::Cut if !typing => actions.push(Action::Cut),
-                    Event::Paste(text) if !typing => actions.push(Action::Paste(text.clone())),
+                    } => self.press(*modifiers, *key, is_taken, actions),
+                    Event::Copy if !is_taken => actions.push(Action::Copy),
+                    Event::Cut if !is_taken => actions.push(Action::Cut),
+                    Event::Paste(text) if !is_taken => actions.push(Action::Paste(text.clone())),
                     _ => {}
                 }
                 actions.len() == count

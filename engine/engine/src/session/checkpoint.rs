@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tenon_scene::Document;
 use tenon_schema::{
-    Assignment, Column, Entity, Fault, FaultCause, Level, Snapshot, Table, TableError,
+    Assignment, Column, Entity, Fault, FaultCause, Level, Snapshot, Status, Table, TableError,
     TypeDescriptor, migrate_table, pack_value, unpack_value,
 };
 
@@ -19,6 +19,7 @@ use crate::World;
 pub struct Checkpoint {
     world: World,
     time: Time,
+    pub(crate) status: Status,
     /// A change of scene that was asked for between frames.
     next_scene: Option<Arc<Document>>,
     guests: Vec<GuestState>,
@@ -92,6 +93,7 @@ impl Session {
         Ok(Checkpoint {
             world: self.world.clone(),
             time: self.time,
+            status: self.shared.status,
             next_scene: self.shared.next_scene.clone(),
             guests,
             failed,
@@ -157,7 +159,7 @@ impl Session {
         is_set: &dyn Fn(Entity, &str, &str) -> bool,
     ) -> Faulted<()> {
         (self.world, self.time) = (checkpoint.world, checkpoint.time);
-        self.shared.next_scene = checkpoint.next_scene;
+        (self.shared.next_scene, self.shared.status) = (checkpoint.next_scene, checkpoint.status);
         let catalog = self.shared.catalog.clone();
         let successor = |old: &TypeDescriptor| {
             let position = catalog.position(&old.name)?;

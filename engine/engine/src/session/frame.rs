@@ -1,14 +1,20 @@
 //! The frame loop.
 
-use tenon_schema::{Clock, Pass};
+use tenon_schema::{Clock, Entity, InputEvent, Pass, Signal, Sound, Status};
 
 use super::{Faulted, Session};
+use crate::player::Tick;
+use crate::{Player, ui};
 
 /// The seconds of one fixed update, and of one frame where time is stepped.
 pub const FIXED_DT: f32 = 1.0 / 60.0;
 
 /// A longer frame slows the game down, instead of making it jump.
 const MAX_DT: f32 = 0.1;
+
+fn limited(dt: f32) -> f32 {
+    if dt > 0.0 { dt.min(MAX_DT) } else { 0.0 }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Time {
@@ -28,26 +34,59 @@ impl Session {
         self.time.elapsed
     }
 
-    /// Plays one frame: the fixed updates that are due, the update, scripts, then any change of scene.
+    /// How the game runs, and whether it wants to end.
+    pub fn status(&self) -> Status {
+        self.shared.status
+    }
+
+    /// Where input goes.
+    pub fn player(&self) -> &Player {
+        &self.shared.settings.player
+    }
+
+    /// The sounds that hooks have played since the last call.
+    pub fn take_sounds(&mut self) -> Vec<Sound> {
+        std::mem::take(&mut self.shared.sounds)
+    }
+
+    /// Plays one frame of `dt` real seconds, or the next frame of a replay: input, the fixed updates
+    /// that are due with a step of physics each, the update, scripts, animation, then any change of scene.
     pub fn frame(&mut self, dt: f32) -> Faulted<()> {
-        let dt = dt.clamp(0.0, MAX_DT);
-        let (frame, elapsed) = (self.time.frame, self.time.elapsed + f64::from(dt));
+        let frame = self.time.frame;
+        let (real_dt, events) = self.player().begin_frame(frame, limited(dt));
+        self.shared.status.real_dt = limited(real_dt);
+        let dt = self.shared.status.real_dt * self.shared.status.time_scale;
+        let elapsed = self.time.elapsed + f64::from(dt);
         self.shared.drawn.clear();
+        self.sync_physics();
+        let clicks = self.take_input(&events);
+        let end_of_step = |steps: u64| steps as f64 * f64::from(FIXED_DT);
         // Sums of an `f32` are exact in an `f64`, so frames of `FIXED_DT` have one step each.
-        while (self.time.fixed_steps + 1) as f64 * f64::from(FIXED_DT) <= elapsed {
+        while end_of_step(self.time.fixed_steps + 1) <= elapsed {
             self.time.fixed_steps += 1;
-            let elapsed = self.time.fixed_steps as f64 * f64::from(FIXED_DT);
-            self.pass(
-                Pass::FixedUpdate,
+            let elapsed = end_of_step(self.time.fixed_steps);
+            self.before_fixed_update();
+            self.update(
+                Tick::Fixed,
                 Clock {
                     dt: FIXED_DT,
                     elapsed,
                     frame,
                 },
             )?;
+            self.sync_physics();
+            self.step_physics();
         }
-        let events = self.pass(Pass::Update, Clock { dt, elapsed, frame })?;
+        if self.shared.status.time_scale == 0.0 {
+            // What was pressed in a pause must not happen once it is over.
+            self.player().outside().controls.seen_by(Tick::Fixed);
+        }
+        let since_step = elapsed - end_of_step(self.time.fixed_steps);
+        self.smooth_physics((since_step / f64::from(FIXED_DT)) as f32);
+        (self.shared.signals).extend(clicks.into_iter().map(|button| (button, Signal::Click)));
+        let events = self.update(Tick::Frame, Clock { dt, elapsed, frame })?;
         self.run_scripts(dt, &events)?;
+        self.advance_animations(dt);
         self.time = Time {
             frame: frame + 1,
             elapsed,
@@ -61,7 +100,33 @@ impl Session {
             self.load(&next)?;
             self.settle()?;
         }
+        self.sync_physics();
         Ok(())
+    }
+
+    /// Returns the buttons that were clicked.
+    fn take_input(&mut self, events: &[InputEvent]) -> Vec<Entity> {
+        let (world, shared) = (&self.world, &self.shared);
+        let controls = &mut shared.settings.player.outside().controls;
+        let widget_at = |point, screen| {
+            ui::widget_at(world, point, screen).filter(|_| !shared.status.cursor_locked)
+        };
+        let clicks = controls.take(events, &shared.content.game.actions, &widget_at);
+        self.world.details.ui_pointer = controls.ui_pointer();
+        clicks
+    }
+
+    fn update(&mut self, tick: Tick, clock: Clock) -> Faulted<Vec<usize>> {
+        let pass = match tick {
+            Tick::Fixed => Pass::FixedUpdate,
+            Tick::Frame => Pass::Update,
+        };
+        self.shared.tick = Some(tick);
+        let events = self.pass(pass, clock);
+        self.shared.tick = None;
+        self.shared.signals.clear();
+        self.player().outside().controls.seen_by(tick);
+        events
     }
 
     /// Stops and detaches every instance. The entities stay.

@@ -41,6 +41,7 @@ impl Session {
         seat: usize,
         call: impl FnOnce(&mut dyn Guest, Scene<'_>) -> Result<R, Fault>,
     ) -> Faulted<R> {
+        self.sync_physics();
         let Seat {
             guest: Some(guest),
             positions,

@@ -1,11 +1,14 @@
 //! A world and the guests that are bound to it. The editor and the game both run one.
 
+mod animation;
 mod checkpoint;
 mod frame;
+mod game;
 mod guests;
 mod host;
 mod journal;
 mod load;
+mod physics;
 mod scripts;
 
 use std::collections::BTreeSet;
@@ -14,7 +17,7 @@ use std::sync::Arc;
 use tenon_scene::{Document, Prefabs};
 use tenon_schema::{
     Assignment, Binding, Call, Catalog, Entity, FastMap, FastSet, Guest, HostError, Level, Marker,
-    Mode, Setup, TypeDescriptor, TypeUsage, Value, pack_value,
+    Mode, Setup, Signal, Sound, Status, TypeDescriptor, TypeUsage, Value, pack_value,
 };
 
 pub use self::checkpoint::Checkpoint;
@@ -24,7 +27,9 @@ use self::guests::Seat;
 pub use self::journal::{Journal, Recorded};
 use self::load::Template;
 pub use self::load::{Component, Resolved};
-use crate::{AssetRoot, FaultReport, Note, World};
+pub(crate) use self::{animation::Animations, physics::Physics};
+use crate::player::Tick;
+use crate::{AssetRoot, FaultReport, GameSettings, Note, Player, World};
 
 pub(crate) type Faulted<T> = Result<T, Box<FaultReport>>;
 
@@ -43,17 +48,19 @@ pub struct Content {
     pub root: AssetRoot,
     /// Its prefabs.
     pub prefabs: Prefabs,
+    /// Its game's settings.
+    pub game: Arc<GameSettings>,
     /// A scene's path, and the document that stands in for its file.
     pub unsaved_scene: Option<(String, Arc<Document>)>,
 }
 
 /// How a session runs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     /// Whether time passes.
     pub mode: Mode,
-    /// Seeds the plugins' random numbers.
-    pub seed: u64,
+    /// Where the seed, input and saves come from.
+    pub player: Player,
     /// Types that are not bound, and whose hooks never run.
     pub switched_off: BTreeSet<String>,
     /// Whether guests measure each type's time.
@@ -82,6 +89,12 @@ struct Shared {
     /// Instances of a prefab that belong to another guest than the one that spawned it.
     handed_over: Vec<(Entity, Component)>,
     next_scene: Option<Arc<Document>>,
+    status: Status,
+    /// The update that is running.
+    tick: Option<Tick>,
+    /// For the next update of either kind.
+    signals: Vec<(Entity, Signal)>,
+    sounds: Vec<Sound>,
     journal: Option<Journal>,
     /// Whether hooks in edit mode have changed more than their own instances.
     has_derived: bool,
@@ -135,7 +148,7 @@ impl Session {
             }
             guest.begin(Setup {
                 mode: settings.mode,
-                seed: settings.seed,
+                seed: settings.player.seed(),
                 disabled,
                 profile: settings.profile,
             })?;
@@ -154,6 +167,10 @@ impl Session {
             templates: FastMap::default(),
             handed_over: Vec::new(),
             next_scene: None,
+            status: Status::default(),
+            tick: None,
+            signals: Vec::new(),
+            sounds: Vec::new(),
             journal: None,
             has_derived: false,
             selection: Vec::new(),

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use tenon_schema::{
-    Attribute, Builtin, Camera, FastMap, Light, Material, Mesh, Script, Slot, Space, Transform,
-    Value, with_optional_builtins,
-};
+use tenon_schema::*;
 
 /// A built-in component that an entity may lack: any but `Transform`.
 pub trait Optional: Builtin {

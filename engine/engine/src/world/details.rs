@@ -1,15 +1,20 @@
 //! All of a world but its [`Space`], which guests borrow separately.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use tenon_schema::{
-    Entity, FastMap, Geometry, GeometryError, HostError, Marker, Slot, Space, Stamp, Stamps,
+    Builtin, Camera, Disabled, Entity, FastMap, Geometry, GeometryError, HostError, Marker, Slot,
+    Space, Stamp, Stamps,
 };
 
+use super::Optional;
 use super::World;
 use super::builtins::Builtins;
 use super::chain::{Chain, Ends};
 use super::names::Names;
+use crate::UiPointer;
+use crate::session::{Animations, Physics};
 
 #[derive(Clone, Default)]
 pub(crate) struct Details {
@@ -27,6 +32,9 @@ pub(crate) struct Details {
     pub(crate) markers: FastMap<Slot, Vec<(String, Vec<Marker>)>>,
     /// Seconds that each script has played.
     pub(crate) script_ages: FastMap<Slot, f64>,
+    pub(crate) physics: Physics,
+    pub(crate) animations: Animations,
+    pub(crate) ui_pointer: UiPointer,
     pub(crate) restyled: Stamps,
     pub(crate) regrouped: Stamps,
     pub(crate) roots_regrouped: Stamp,
@@ -115,7 +123,11 @@ impl Details {
         self.regroup(space, parent, |siblings, ends| {
             siblings.insert(ends, slot, before)
         });
+        let was_enabled = space.is_enabled(slot);
         space.link(slot, entity, parent);
+        if space.is_enabled(slot) != was_enabled {
+            self.restyle_subtree(space, slot);
+        }
         Ok(())
     }
 
@@ -213,6 +225,7 @@ impl Details {
             self.geometry.remove(&slot);
             self.markers.remove(&slot);
             self.script_ages.remove(&slot);
+            self.animations.forget(slot);
             self.restyled.touch(slot, space.now());
             space.link(slot, Entity::NONE, Space::NO_SLOT);
             self.free.push(slot);
@@ -247,5 +260,25 @@ impl Details {
     ) {
         self.builtins.set(space, slot, type_name, packed);
         self.restyled.touch(slot, space.now());
+        if type_name == Disabled::NAME {
+            space.set_disabled(slot, packed.is_some());
+            self.restyle_subtree(space, slot);
+        }
+    }
+
+    fn restyle_subtree(&mut self, space: &Space, root: Slot) {
+        let mut stack = vec![root];
+        while let Some(slot) = stack.pop() {
+            self.restyled.touch(slot, space.now());
+            stack.extend(self.siblings.iter(self.children[slot as usize]));
+        }
+    }
+
+    pub(crate) fn game_camera(&self, space: &Space) -> Option<Entity> {
+        let cameras = Camera::column(&self.builtins).iter();
+        let usable = cameras.filter(|&(&slot, _)| !space.is_doomed(slot) && space.is_enabled(slot));
+        let ranks = usable
+            .map(|(&slot, camera)| (Reverse(camera.priority), space.entities()[slot as usize]));
+        ranks.min().map(|(_, entity)| entity)
     }
 }

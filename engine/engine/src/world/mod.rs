@@ -108,6 +108,28 @@ impl World {
         T::column(&self.details.builtins).get(&self.space.slot(entity)?)
     }
 
+    /// Every entity that has a built-in component, in no particular order.
+    pub fn all<T: Optional>(&self) -> impl Iterator<Item = (Entity, &T)> {
+        let column = T::column(&self.details.builtins).iter();
+        column.map(|(&slot, component)| (self.space.entities()[slot as usize], component))
+    }
+
+    /// Whether an entity exists, and neither it nor an ancestor is disabled. When that changes, the
+    /// entity counts as [restyled](World::restyled_since).
+    pub fn is_enabled(&self, entity: Entity) -> bool {
+        (self.space.live_slot(entity)).is_some_and(|slot| self.space.is_enabled(slot))
+    }
+
+    /// The enabled camera with the highest priority, and then the lowest id.
+    pub fn game_camera(&self) -> Option<Entity> {
+        self.details.game_camera(&self.space)
+    }
+
+    /// The buttons that should look hovered and pressed.
+    pub fn ui_pointer(&self) -> crate::UiPointer {
+        self.details.ui_pointer
+    }
+
     /// An entity's built-in component, as a canonical struct.
     pub fn builtin(&self, entity: Entity, type_name: &str) -> Option<Value> {
         self.details

@@ -143,7 +143,7 @@ impl<'w> Context<'w> {
     }
 
     #[inline]
-    fn row_on<T: Component>(&self, target: impl Target) -> Option<Row<'w>> {
+    pub(super) fn row_on<T: Component>(&self, target: impl Target) -> Option<Row<'w>> {
         self.state.pool_of::<T>().find(target.slot(self.space)?)
     }
 

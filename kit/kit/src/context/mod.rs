@@ -1,17 +1,23 @@
 //! The world as a hook sees it.
 
 mod builtins;
+mod enabling;
 mod entities;
+mod game;
+mod input;
 mod instances;
+mod physics;
 mod random;
+mod saves;
 mod transforms;
 
 use std::any::TypeId;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use glam::Vec3;
 use tenon_schema::{
-    Color, Entity, EntityRef, Host, HostError, Marker, MarkerShape, Mode, Slot, Space,
+    Color, Entity, EntityRef, Host, HostError, Input, Marker, MarkerShape, Mode, Slot, Space,
 };
 
 pub use self::random::RandomRange;
@@ -26,6 +32,8 @@ pub struct Context<'w> {
     pub(crate) host: RefCell<&'w mut dyn Host>,
     /// The entity whose hook is running.
     pub(crate) slot: Slot,
+    /// Fetched once a pass, and only if a hook asks.
+    input: OnceCell<Rc<Input>>,
 }
 
 /// Something that names an entity: an [`Entity`], an [`EntityRef`] or a borrowed instance.
@@ -73,6 +81,7 @@ impl<'w> Context<'w> {
             space,
             host: RefCell::new(host),
             slot: Space::NO_SLOT,
+            input: OnceCell::new(),
         }
     }
 

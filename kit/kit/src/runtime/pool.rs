@@ -5,7 +5,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 use std::ptr;
 
-use tenon_schema::{Entity, FastMap, Slot, TypeIndex};
+use tenon_schema::{Entity, FastMap, Slot, Space, TypeIndex};
 
 use super::describe::Columns;
 use crate::registry::{AnyPlugin, Registration};
@@ -35,6 +35,8 @@ pub(crate) mod flag {
     pub(crate) const STALE: u16 = 1 << 6;
     pub(crate) const HAS_GEOMETRY: u16 = 1 << 7;
     pub(crate) const HAS_MARKERS: u16 = 1 << 8;
+    /// Code has stopped its updates and signals.
+    pub(crate) const DISABLED: u16 = 1 << 9;
 }
 
 impl Head {
@@ -54,6 +56,13 @@ impl Head {
     #[inline]
     pub(crate) fn is_running(&self) -> bool {
         self.flags.get() & (flag::STARTED | flag::LEAVING | flag::OFF) == flag::STARTED
+    }
+
+    /// Whether it gets updates and signals.
+    #[inline]
+    pub(crate) fn is_awake(&self, space: &Space) -> bool {
+        const ALL: u16 = flag::STARTED | flag::LEAVING | flag::OFF | flag::DISABLED;
+        self.flags.get() & ALL == flag::STARTED && space.is_enabled(self.slot)
     }
 
     #[inline]

@@ -46,13 +46,23 @@ impl State {
                 }
             }
         }
-        for (seen, &count) in pool.seen.iter().zip(&table.notes) {
-            seen.set(count);
+        if role == Role::Event {
+            for (seen, &count) in pool.seen.iter().zip(&table.notes) {
+                seen.set(count);
+            }
+            return;
+        }
+        for &[low, high] in table.notes.as_chunks().0 {
+            let slot = space.slot(Entity(u64::from(high) << 32 | u64::from(low)));
+            if let Some(row) = slot.and_then(|slot| pool.find(slot)) {
+                row.head.set(flag::DISABLED, true);
+            }
         }
     }
 }
 
-/// The notes hold what each clock has seen of an event type. The host knows which rows are off.
+/// The notes hold what each clock has seen of an event type, or else the entities of the disabled
+/// rows, each in two halves. The host knows which rows are off.
 fn table(pool: &Pool) -> Table {
     let (fields, count) = (&pool.columns().fields, pool.count() as usize);
     let column = |_| Column {
@@ -63,8 +73,13 @@ fn table(pool: &Pool) -> Table {
         fields.iter().map(column).collect(),
         Vec::with_capacity(count),
     );
+    let mut disabled = Vec::new();
     for row in pool.rows() {
-        entities.push(row.head.entity.0);
+        let id = row.head.entity.0;
+        entities.push(id);
+        if row.head.has(flag::DISABLED) {
+            disabled.extend([id as u32, (id >> 32) as u32]);
+        }
         row.with(|plugin| {
             for ((index, _), column) in fields.iter().zip(&mut columns) {
                 carried(plugin, *index).save(&mut column.bytes);
@@ -74,7 +89,7 @@ fn table(pool: &Pool) -> Table {
     let notes = if pool.registration.info.role == Role::Event {
         pool.seen.iter().map(std::cell::Cell::get).collect()
     } else {
-        Vec::new()
+        disabled
     };
     Table {
         type_index: pool.type_index,

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use tenon_schema::{Cursor, HookName, Role, Space, TypeIndex};
+use tenon_schema::{Cursor, HookName, Role, Signal, Space, TypeIndex};
 
 use super::pool::{Pool, TypedRow};
 use super::state::State;
@@ -38,7 +38,7 @@ pub(crate) unsafe fn run_batch<T: ScenePlugin>(cx: &mut Context<'_>, batch: Batc
                 // marking it as borrowed keeps the hook from getting a second reference to it.
                 unsafe {
                     let head = &(*row).head;
-                    if head.is_running() {
+                    if head.is_awake(cx.space) {
                         cx.slot = head.slot;
                         (*batch.state.cursor.as_ptr()).slot = head.slot;
                         head.start_write();
@@ -65,6 +65,7 @@ impl Context<'_> {
     pub(crate) fn update(&mut self, tick: Tick) -> Vec<TypeIndex> {
         let state = self.state;
         self.settle();
+        self.deliver_signals();
         let events = || {
             state
                 .pools
@@ -86,6 +87,32 @@ impl Context<'_> {
         }
         events().for_each(forget_seen_events);
         delivered
+    }
+
+    fn deliver_signals(&mut self) {
+        let state = self.state;
+        for (entity, signal) in self.host.get_mut().signals() {
+            let Some(slot) = self.space.live_slot(entity) else {
+                continue;
+            };
+            let hook = match signal {
+                Signal::Click => HookName::Click,
+                Signal::ContactBegan(_) => HookName::Contact,
+                Signal::ContactEnded(_) => HookName::ContactEnd,
+            };
+            for pool in state.pools.iter().filter(|pool| pool.len() > 0) {
+                let Some(row) = pool.find(slot).filter(|row| row.head.is_awake(self.space)) else {
+                    continue;
+                };
+                self.scene_hook(row, hook, |plugin, cx| match &signal {
+                    Signal::Click => plugin.on_click(cx),
+                    Signal::ContactBegan(contact) => plugin.on_contact(cx, contact),
+                    Signal::ContactEnded(contact) => plugin.on_contact_end(cx, contact),
+                });
+                state.mark_stale(row);
+                self.settle();
+            }
+        }
     }
 
     fn update_pool(&mut self, pool: &Pool, len: u32, tick: Tick) {

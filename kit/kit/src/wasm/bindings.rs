@@ -941,8 +941,9 @@ pub mod tenon {
       #[derive(Clone)]
       pub struct Changes {
         /// Three numbers a slot: the slot; its entity, or 0; and its parent's slot, or 0xffffffff.
-        /// Bit 32 of the third is set while the entity is doomed. A new entity in a slot starts at
-        /// the identity.
+        /// Bit 32 of the third is set while the entity is doomed, and bit 33 while it has the built-in
+        /// `Disabled`: instances on it and its descendants then get no updates and no signals. A new
+        /// entity in a slot starts at the identity.
         pub links: _rt::Vec::<u64>,
         /// Two numbers a run: its first slot, and its length.
         pub runs: _rt::Vec::<u32>,
@@ -2413,6 +2414,1555 @@ pub mod tenon {
 
     }
 
+    /// Bodies and colliders, which are built-in components. Everything is in world space.
+    ///
+    /// These see colliders where they were when the current export began. Numbers that are not finite
+    /// are refused, or find nothing.
+    #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
+    pub mod physics {
+      #[used]
+      #[doc(hidden)]
+      static __FORCE_SECTION_REF: fn() =
+      super::super::super::__link_custom_section_describing_imports;
+      
+      use super::super::super::_rt;
+      pub type EntityId = super::super::super::tenon::plugin::attributes::EntityId;
+      pub type HostError = super::super::super::tenon::plugin::scene::HostError;
+      pub type Vector = (f32,f32,f32,);
+      #[derive(Clone, Copy)]
+      pub enum BodyPush {
+        /// Newtons, for the next fixed step.
+        Force(Vector),
+        /// Newton metres, for the next fixed step.
+        Torque(Vector),
+        /// Newton seconds, at once.
+        Impulse(Vector),
+        /// An impulse, and the point that it strikes.
+        ImpulseAt((Vector,Vector,)),
+        /// Replaces the velocity.
+        Velocity(Vector),
+        /// Replaces the angular velocity, in radians a second.
+        Spin(Vector),
+      }
+      impl ::core::fmt::Debug for BodyPush {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          match self {
+            BodyPush::Force(e) => {
+              f.debug_tuple("BodyPush::Force").field(e).finish()
+            }
+            BodyPush::Torque(e) => {
+              f.debug_tuple("BodyPush::Torque").field(e).finish()
+            }
+            BodyPush::Impulse(e) => {
+              f.debug_tuple("BodyPush::Impulse").field(e).finish()
+            }
+            BodyPush::ImpulseAt(e) => {
+              f.debug_tuple("BodyPush::ImpulseAt").field(e).finish()
+            }
+            BodyPush::Velocity(e) => {
+              f.debug_tuple("BodyPush::Velocity").field(e).finish()
+            }
+            BodyPush::Spin(e) => {
+              f.debug_tuple("BodyPush::Spin").field(e).finish()
+            }
+          }
+        }
+      }
+      #[repr(C)]
+      #[derive(Clone, Copy)]
+      pub struct BodyMotion {
+        pub velocity: Vector,
+        pub spin: Vector,
+      }
+      impl ::core::fmt::Debug for BodyMotion {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("BodyMotion").field("velocity", &self.velocity).field("spin", &self.spin).finish()
+        }
+      }
+      #[repr(C)]
+      #[derive(Clone, Copy)]
+      pub struct Hit {
+        /// The collider's entity.
+        pub entity: EntityId,
+        pub point: Vector,
+        pub normal: Vector,
+        /// Metres travelled before that.
+        pub distance: f32,
+      }
+      impl ::core::fmt::Debug for Hit {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Hit").field("entity", &self.entity).field("point", &self.point).field("normal", &self.normal).field("distance", &self.distance).finish()
+        }
+      }
+      #[derive(Clone)]
+      pub struct Walked {
+        pub moved: Vector,
+        pub grounded: bool,
+        pub hits: _rt::Vec::<Hit>,
+      }
+      impl ::core::fmt::Debug for Walked {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Walked").field("moved", &self.moved).field("grounded", &self.grounded).field("hits", &self.hits).finish()
+        }
+      }
+      #[derive(Clone, Copy)]
+      pub enum ProbeShape {
+        Point,
+        /// The radius.
+        Sphere(f32),
+        /// The size.
+        Cuboid(Vector),
+        /// The radius and the whole height.
+        Capsule((f32,f32,)),
+      }
+      impl ::core::fmt::Debug for ProbeShape {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          match self {
+            ProbeShape::Point => {
+              f.debug_tuple("ProbeShape::Point").finish()
+            }
+            ProbeShape::Sphere(e) => {
+              f.debug_tuple("ProbeShape::Sphere").field(e).finish()
+            }
+            ProbeShape::Cuboid(e) => {
+              f.debug_tuple("ProbeShape::Cuboid").field(e).finish()
+            }
+            ProbeShape::Capsule(e) => {
+              f.debug_tuple("ProbeShape::Capsule").field(e).finish()
+            }
+          }
+        }
+      }
+      #[repr(C)]
+      #[derive(Clone, Copy)]
+      pub struct Probe {
+        pub shape: ProbeShape,
+        pub position: Vector,
+        /// X, Y, Z and W.
+        pub rotation: (f32,f32,f32,f32,),
+        /// A bit for each layer that it finds.
+        pub layers: u32,
+        pub triggers: bool,
+        /// It misses this entity's collider and all of its body; 0 for none.
+        pub except: EntityId,
+      }
+      impl ::core::fmt::Debug for Probe {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Probe").field("shape", &self.shape).field("position", &self.position).field("rotation", &self.rotation).field("layers", &self.layers).field("triggers", &self.triggers).field("except", &self.except).finish()
+        }
+      }
+      /// Two colliders that began or ceased to touch, as one of them sees it; see `game.signals`.
+      #[repr(C)]
+      #[derive(Clone, Copy)]
+      pub struct Contact {
+        /// The other side's body, or with no body, its collider. It may be gone.
+        pub other: EntityId,
+        pub trigger: bool,
+        /// These three are zero, unless solids have just met.
+        pub point: Vector,
+        pub normal: Vector,
+        pub impulse: f32,
+      }
+      impl ::core::fmt::Debug for Contact {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Contact").field("other", &self.other).field("trigger", &self.trigger).field("point", &self.point).field("normal", &self.normal).field("impulse", &self.impulse).finish()
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// Pushes an entity's `RigidBody`. One that was made during this export feels it too.
+      #[allow(async_fn_in_trait)]
+      pub fn push(entity: EntityId,push: BodyPush,) -> ::core::result::Result<(),HostError>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 4*::core::mem::size_of::<*const u8>()]);
+          let (result8_0,result8_1,result8_2,result8_3,result8_4,result8_5,result8_6,) = match push {
+            BodyPush::Force(e) => {
+              let (t0_0, t0_1, t0_2, ) = e;
+
+              (0i32, _rt::as_f32(t0_0), _rt::as_f32(t0_1), _rt::as_f32(t0_2), 0.0f32, 0.0f32, 0.0f32)
+            },
+            BodyPush::Torque(e) => {
+              let (t1_0, t1_1, t1_2, ) = e;
+
+              (1i32, _rt::as_f32(t1_0), _rt::as_f32(t1_1), _rt::as_f32(t1_2), 0.0f32, 0.0f32, 0.0f32)
+            },
+            BodyPush::Impulse(e) => {
+              let (t2_0, t2_1, t2_2, ) = e;
+
+              (2i32, _rt::as_f32(t2_0), _rt::as_f32(t2_1), _rt::as_f32(t2_2), 0.0f32, 0.0f32, 0.0f32)
+            },
+            BodyPush::ImpulseAt(e) => {
+              let (t3_0, t3_1, ) = e;
+              let (t4_0, t4_1, t4_2, ) = t3_0;
+              let (t5_0, t5_1, t5_2, ) = t3_1;
+
+              (3i32, _rt::as_f32(t4_0), _rt::as_f32(t4_1), _rt::as_f32(t4_2), _rt::as_f32(t5_0), _rt::as_f32(t5_1), _rt::as_f32(t5_2))
+            },
+            BodyPush::Velocity(e) => {
+              let (t6_0, t6_1, t6_2, ) = e;
+
+              (4i32, _rt::as_f32(t6_0), _rt::as_f32(t6_1), _rt::as_f32(t6_2), 0.0f32, 0.0f32, 0.0f32)
+            },
+            BodyPush::Spin(e) => {
+              let (t7_0, t7_1, t7_2, ) = e;
+
+              (5i32, _rt::as_f32(t7_0), _rt::as_f32(t7_1), _rt::as_f32(t7_2), 0.0f32, 0.0f32, 0.0f32)
+            },
+          };
+          let ptr9 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/physics@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "push"]
+            fn wit_import10(_: i64, _: i32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import10(_: i64, _: i32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: *mut u8, ) { unreachable!() }
+          wit_import10(_rt::as_i64(entity), result8_0, result8_1, result8_2, result8_3, result8_4, result8_5, result8_6, ptr9);
+          let l11 = i32::from(*ptr9.add(0).cast::<u8>());
+          let result23 = match l11 {
+            0 => {
+              let e = ();
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l12 = i32::from(*ptr9.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                use super::super::super::tenon::plugin::scene::HostError as V22;
+                let v22 = match l12 {
+                  0 => {
+                    let e22 = {
+                      let l13 = *ptr9.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l14 = *ptr9.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len15 = l14;
+                      let bytes15 = _rt::Vec::from_raw_parts(l13.cast(), len15, len15);
+
+                      _rt::string_lift(bytes15)
+                    };
+                    V22::NotFound(e22)
+                  }
+                  1 => {
+                    let e22 = {
+                      let l16 = *ptr9.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l17 = *ptr9.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len18 = l17;
+                      let bytes18 = _rt::Vec::from_raw_parts(l16.cast(), len18, len18);
+
+                      _rt::string_lift(bytes18)
+                    };
+                    V22::Refused(e22)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e22 = {
+                      let l19 = *ptr9.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l20 = *ptr9.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len21 = l20;
+                      let bytes21 = _rt::Vec::from_raw_parts(l19.cast(), len21, len21);
+
+                      _rt::string_lift(bytes21)
+                    };
+                    V22::Limit(e22)
+                  }
+                };
+
+                v22
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result23
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// At rest, for an entity with no body.
+      #[allow(async_fn_in_trait)]
+      pub fn motion(entity: EntityId,) -> BodyMotion{
+        unsafe {
+
+          #[repr(align(4))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 24]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 24]);
+          let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/physics@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "motion"]
+            fn wit_import1(_: i64, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import1(_: i64, _: *mut u8, ) { unreachable!() }
+          wit_import1(_rt::as_i64(entity), ptr0);
+          let l2 = *ptr0.add(0).cast::<f32>();
+          let l3 = *ptr0.add(4).cast::<f32>();
+          let l4 = *ptr0.add(8).cast::<f32>();
+          let l5 = *ptr0.add(12).cast::<f32>();
+          let l6 = *ptr0.add(16).cast::<f32>();
+          let l7 = *ptr0.add(20).cast::<f32>();
+          let result8 = BodyMotion{
+            velocity: (l2, l3, l4),
+            spin: (l5, l6, l7),
+          };
+          result8
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// How far a `CharacterController` whose feet are at `start` gets along `by`. The guest moves it.
+      #[allow(async_fn_in_trait)]
+      pub fn walk(entity: EntityId,start: Vector,by: Vector,) -> ::core::result::Result<Walked,HostError>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 16+3*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 16+3*::core::mem::size_of::<*const u8>()]);
+          let (t0_0, t0_1, t0_2, ) = start;
+          let (t1_0, t1_1, t1_2, ) = by;
+          let ptr2 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/physics@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "walk"]
+            fn wit_import3(_: i64, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import3(_: i64, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: *mut u8, ) { unreachable!() }
+          wit_import3(_rt::as_i64(entity), _rt::as_f32(t0_0), _rt::as_f32(t0_1), _rt::as_f32(t0_2), _rt::as_f32(t1_0), _rt::as_f32(t1_1), _rt::as_f32(t1_2), ptr2);
+          let l4 = i32::from(*ptr2.add(0).cast::<u8>());
+          let result31 = match l4 {
+            0 => {
+              let e = {
+                let l5 = *ptr2.add(::core::mem::size_of::<*const u8>()).cast::<f32>();
+                let l6 = *ptr2.add(4+1*::core::mem::size_of::<*const u8>()).cast::<f32>();
+                let l7 = *ptr2.add(8+1*::core::mem::size_of::<*const u8>()).cast::<f32>();
+                let l8 = i32::from(*ptr2.add(12+1*::core::mem::size_of::<*const u8>()).cast::<u8>());
+                let l9 = *ptr2.add(16+1*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                let l10 = *ptr2.add(16+2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                let base19 = l9;
+                let len19 = l10;
+                let mut result19 = _rt::Vec::with_capacity(len19);
+                for i in 0..len19 {
+                  let base = base19.add(i * 40);
+                  let e19 = {
+                    let l11 = *base.add(0).cast::<i64>();
+                    let l12 = *base.add(8).cast::<f32>();
+                    let l13 = *base.add(12).cast::<f32>();
+                    let l14 = *base.add(16).cast::<f32>();
+                    let l15 = *base.add(20).cast::<f32>();
+                    let l16 = *base.add(24).cast::<f32>();
+                    let l17 = *base.add(28).cast::<f32>();
+                    let l18 = *base.add(32).cast::<f32>();
+
+                    Hit{
+                      entity: l11 as u64,
+                      point: (l12, l13, l14),
+                      normal: (l15, l16, l17),
+                      distance: l18,
+                    }
+                  };
+                  result19.push(e19);
+                }
+                _rt::cabi_dealloc(base19, len19 * 40, 8);
+
+                Walked{
+                  moved: (l5, l6, l7),
+                  grounded: _rt::bool_lift(l8 as u8),
+                  hits: result19,
+                }
+              };
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l20 = i32::from(*ptr2.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                use super::super::super::tenon::plugin::scene::HostError as V30;
+                let v30 = match l20 {
+                  0 => {
+                    let e30 = {
+                      let l21 = *ptr2.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l22 = *ptr2.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len23 = l22;
+                      let bytes23 = _rt::Vec::from_raw_parts(l21.cast(), len23, len23);
+
+                      _rt::string_lift(bytes23)
+                    };
+                    V30::NotFound(e30)
+                  }
+                  1 => {
+                    let e30 = {
+                      let l24 = *ptr2.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l25 = *ptr2.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len26 = l25;
+                      let bytes26 = _rt::Vec::from_raw_parts(l24.cast(), len26, len26);
+
+                      _rt::string_lift(bytes26)
+                    };
+                    V30::Refused(e30)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e30 = {
+                      let l27 = *ptr2.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l28 = *ptr2.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len29 = l28;
+                      let bytes29 = _rt::Vec::from_raw_parts(l27.cast(), len29, len29);
+
+                      _rt::string_lift(bytes29)
+                    };
+                    V30::Limit(e30)
+                  }
+                };
+
+                v30
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result31
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// The first thing that a probe meets on its way along `by`.
+      #[allow(async_fn_in_trait)]
+      pub fn cast(probe: Probe,by: Vector,) -> ::core::option::Option<Hit>{
+        unsafe {
+
+          #[repr(align(8))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 80]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 80]);
+          let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();let Probe{ shape:shape1, position:position1, rotation:rotation1, layers:layers1, triggers:triggers1, except:except1, } = probe;
+          match shape1 {
+            ProbeShape::Point=> {
+              {
+                *ptr0.add(0).cast::<u8>() = (0i32) as u8;
+              }
+            }
+            ProbeShape::Sphere(e) => {
+              *ptr0.add(0).cast::<u8>() = (1i32) as u8;
+              *ptr0.add(4).cast::<f32>() = _rt::as_f32(e);
+            },
+            ProbeShape::Cuboid(e) => {
+              *ptr0.add(0).cast::<u8>() = (2i32) as u8;
+              let (t2_0, t2_1, t2_2, ) = e;
+              *ptr0.add(4).cast::<f32>() = _rt::as_f32(t2_0);
+              *ptr0.add(8).cast::<f32>() = _rt::as_f32(t2_1);
+              *ptr0.add(12).cast::<f32>() = _rt::as_f32(t2_2);
+            },
+            ProbeShape::Capsule(e) => {
+              *ptr0.add(0).cast::<u8>() = (3i32) as u8;
+              let (t3_0, t3_1, ) = e;
+              *ptr0.add(4).cast::<f32>() = _rt::as_f32(t3_0);
+              *ptr0.add(8).cast::<f32>() = _rt::as_f32(t3_1);
+            },
+          }
+          let (t4_0, t4_1, t4_2, ) = position1;
+          *ptr0.add(16).cast::<f32>() = _rt::as_f32(t4_0);
+          *ptr0.add(20).cast::<f32>() = _rt::as_f32(t4_1);
+          *ptr0.add(24).cast::<f32>() = _rt::as_f32(t4_2);
+          let (t5_0, t5_1, t5_2, t5_3, ) = rotation1;
+          *ptr0.add(28).cast::<f32>() = _rt::as_f32(t5_0);
+          *ptr0.add(32).cast::<f32>() = _rt::as_f32(t5_1);
+          *ptr0.add(36).cast::<f32>() = _rt::as_f32(t5_2);
+          *ptr0.add(40).cast::<f32>() = _rt::as_f32(t5_3);
+          *ptr0.add(44).cast::<i32>() = _rt::as_i32(layers1);
+          *ptr0.add(48).cast::<u8>() = (match triggers1 { true => 1, false => 0 }) as u8;
+          *ptr0.add(56).cast::<i64>() = _rt::as_i64(except1);
+          let (t6_0, t6_1, t6_2, ) = by;
+          *ptr0.add(64).cast::<f32>() = _rt::as_f32(t6_0);
+          *ptr0.add(68).cast::<f32>() = _rt::as_f32(t6_1);
+          *ptr0.add(72).cast::<f32>() = _rt::as_f32(t6_2);
+          let ptr7 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/physics@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "cast"]
+            fn wit_import8(_: *mut u8, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import8(_: *mut u8, _: *mut u8, ) { unreachable!() }
+          wit_import8(ptr0, ptr7);
+          let l9 = i32::from(*ptr7.add(0).cast::<u8>());
+          let result18 = match l9 {
+            0 => None,
+            1 => {
+              let e = {
+                let l10 = *ptr7.add(8).cast::<i64>();
+                let l11 = *ptr7.add(16).cast::<f32>();
+                let l12 = *ptr7.add(20).cast::<f32>();
+                let l13 = *ptr7.add(24).cast::<f32>();
+                let l14 = *ptr7.add(28).cast::<f32>();
+                let l15 = *ptr7.add(32).cast::<f32>();
+                let l16 = *ptr7.add(36).cast::<f32>();
+                let l17 = *ptr7.add(40).cast::<f32>();
+
+                Hit{
+                  entity: l10 as u64,
+                  point: (l11, l12, l13),
+                  normal: (l14, l15, l16),
+                  distance: l17,
+                }
+              };
+              Some(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result18
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// The entities whose colliders a probe overlaps, by rising id.
+      #[allow(async_fn_in_trait)]
+      pub fn overlap(probe: Probe,) -> _rt::Vec::<EntityId>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 2*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 2*::core::mem::size_of::<*const u8>()]);
+          let Probe{ shape:shape0, position:position0, rotation:rotation0, layers:layers0, triggers:triggers0, except:except0, } = probe;
+          let (result3_0,result3_1,result3_2,result3_3,) = match shape0 {
+            ProbeShape::Point=> {
+              (0i32, 0.0f32, 0.0f32, 0.0f32)
+            }
+            ProbeShape::Sphere(e) => (1i32, _rt::as_f32(e), 0.0f32, 0.0f32),
+            ProbeShape::Cuboid(e) => {
+              let (t1_0, t1_1, t1_2, ) = e;
+
+              (2i32, _rt::as_f32(t1_0), _rt::as_f32(t1_1), _rt::as_f32(t1_2))
+            },
+            ProbeShape::Capsule(e) => {
+              let (t2_0, t2_1, ) = e;
+
+              (3i32, _rt::as_f32(t2_0), _rt::as_f32(t2_1), 0.0f32)
+            },
+          };
+          let (t4_0, t4_1, t4_2, ) = position0;
+          let (t5_0, t5_1, t5_2, t5_3, ) = rotation0;
+          let ptr6 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/physics@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "overlap"]
+            fn wit_import7(_: i32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: i32, _: i32, _: i64, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import7(_: i32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32, _: i32, _: i32, _: i64, _: *mut u8, ) { unreachable!() }
+          wit_import7(result3_0, result3_1, result3_2, result3_3, _rt::as_f32(t4_0), _rt::as_f32(t4_1), _rt::as_f32(t4_2), _rt::as_f32(t5_0), _rt::as_f32(t5_1), _rt::as_f32(t5_2), _rt::as_f32(t5_3), _rt::as_i32(layers0), match triggers0 { true => 1, false => 0 }, _rt::as_i64(except0), ptr6);
+          let l8 = *ptr6.add(0).cast::<*mut u8>();
+          let l9 = *ptr6.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+          let len10 = l9;
+          let result11 = <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(l8.cast(), len10, len10));
+          result11
+        }
+      }
+
+    }
+
+    /// The running game: input, time, sound and saved values. As with `scene`, calling any of this from an
+    /// export that has no scene traps.
+    ///
+    /// Points on the screen run from (0, 0) at the top left to (1, 1) at the bottom right.
+    #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
+    pub mod game {
+      #[used]
+      #[doc(hidden)]
+      static __FORCE_SECTION_REF: fn() =
+      super::super::super::__link_custom_section_describing_imports;
+      
+      use super::super::super::_rt;
+      pub type EntityId = super::super::super::tenon::plugin::attributes::EntityId;
+      pub type Value = super::super::super::tenon::plugin::attributes::Value;
+      pub type Contact = super::super::super::tenon::plugin::physics::Contact;
+      pub type Vector = super::super::super::tenon::plugin::physics::Vector;
+      pub type HostError = super::super::super::tenon::plugin::scene::HostError;
+      pub type Point = (f32,f32,);
+      /// A key, or an action from the project's settings. docs/input.md lists the keys' names.
+      #[derive(Clone)]
+      pub struct Control {
+        pub name: _rt::String,
+        /// How far it is down, from 0 to 1. It counts as held from 0.5.
+        pub value: f32,
+        pub presses: u32,
+        pub releases: u32,
+      }
+      impl ::core::fmt::Debug for Control {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Control").field("name", &self.name).field("value", &self.value).field("presses", &self.presses).field("releases", &self.releases).finish()
+        }
+      }
+      #[repr(C)]
+      #[derive(Clone, Copy)]
+      pub struct Touch {
+        pub id: u32,
+        pub position: Point,
+        pub began: bool,
+        pub ended: bool,
+      }
+      impl ::core::fmt::Debug for Touch {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Touch").field("id", &self.id).field("position", &self.position).field("began", &self.began).field("ended", &self.ended).finish()
+        }
+      }
+      /// What changes is counted since the last pass of the same kind.
+      #[derive(Clone)]
+      pub struct InputState {
+        /// Every action, and the keys that are down or have changed.
+        pub controls: _rt::Vec::<Control>,
+        pub pointer: ::core::option::Option<Point>,
+        /// A panel or a button has the pointer. Mouse buttons pressed there reach only it.
+        pub pointer_on_ui: bool,
+        /// Pixels that the mouse moved.
+        pub look: Point,
+        /// Lines that the wheel turned.
+        pub scroll: Point,
+        pub touches: _rt::Vec::<Touch>,
+        /// The picture's size in pixels.
+        pub screen: Point,
+      }
+      impl ::core::fmt::Debug for InputState {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("InputState").field("controls", &self.controls).field("pointer", &self.pointer).field("pointer-on-ui", &self.pointer_on_ui).field("look", &self.look).field("scroll", &self.scroll).field("touches", &self.touches).field("screen", &self.screen).finish()
+        }
+      }
+      #[derive(Clone, Copy)]
+      pub enum Signal {
+        Click,
+        ContactBegan(Contact),
+        ContactEnded(Contact),
+      }
+      impl ::core::fmt::Debug for Signal {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          match self {
+            Signal::Click => {
+              f.debug_tuple("Signal::Click").finish()
+            }
+            Signal::ContactBegan(e) => {
+              f.debug_tuple("Signal::ContactBegan").field(e).finish()
+            }
+            Signal::ContactEnded(e) => {
+              f.debug_tuple("Signal::ContactEnded").field(e).finish()
+            }
+          }
+        }
+      }
+      #[repr(C)]
+      #[derive(Clone, Copy)]
+      pub struct GameStatus {
+        pub time_scale: f32,
+        /// The real seconds of this frame.
+        pub real_dt: f32,
+        pub volume: f32,
+        pub gravity: Vector,
+        pub cursor_locked: bool,
+        pub quitting: bool,
+      }
+      impl ::core::fmt::Debug for GameStatus {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("GameStatus").field("time-scale", &self.time_scale).field("real-dt", &self.real_dt).field("volume", &self.volume).field("gravity", &self.gravity).field("cursor-locked", &self.cursor_locked).field("quitting", &self.quitting).finish()
+        }
+      }
+      #[derive(Clone)]
+      pub struct Sound {
+        /// Project-relative.
+        pub path: _rt::String,
+        pub volume: f32,
+        pub pitch: f32,
+        /// Where it comes from, and how many metres it carries.
+        pub place: ::core::option::Option<(Vector,f32,)>,
+      }
+      impl ::core::fmt::Debug for Sound {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Sound").field("path", &self.path).field("volume", &self.volume).field("pitch", &self.pitch).field("place", &self.place).finish()
+        }
+      }
+      #[derive(Clone)]
+      pub enum GameRequest {
+        /// From 0 to 100, for the frames after this one.
+        TimeScale(f32),
+        /// From 0 to 4.
+        Volume(f32),
+        Gravity(Vector),
+        LockCursor(bool),
+        /// Past 64 in a frame, sounds are dropped.
+        Play(Sound),
+        /// Starts an entity's clip again.
+        Rewind(EntityId),
+        /// Ends the game after this frame.
+        Quit,
+      }
+      impl ::core::fmt::Debug for GameRequest {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          match self {
+            GameRequest::TimeScale(e) => {
+              f.debug_tuple("GameRequest::TimeScale").field(e).finish()
+            }
+            GameRequest::Volume(e) => {
+              f.debug_tuple("GameRequest::Volume").field(e).finish()
+            }
+            GameRequest::Gravity(e) => {
+              f.debug_tuple("GameRequest::Gravity").field(e).finish()
+            }
+            GameRequest::LockCursor(e) => {
+              f.debug_tuple("GameRequest::LockCursor").field(e).finish()
+            }
+            GameRequest::Play(e) => {
+              f.debug_tuple("GameRequest::Play").field(e).finish()
+            }
+            GameRequest::Rewind(e) => {
+              f.debug_tuple("GameRequest::Rewind").field(e).finish()
+            }
+            GameRequest::Quit => {
+              f.debug_tuple("GameRequest::Quit").finish()
+            }
+          }
+        }
+      }
+      #[repr(C)]
+      #[derive(Clone, Copy)]
+      pub struct ClipPlayback {
+        pub time: f32,
+        pub length: f32,
+        pub finished: bool,
+      }
+      impl ::core::fmt::Debug for ClipPlayback {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("ClipPlayback").field("time", &self.time).field("length", &self.length).field("finished", &self.finished).finish()
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// The same throughout a pass. Outside the two updates, it holds no presses or movement.
+      #[allow(async_fn_in_trait)]
+      pub fn input() -> InputState{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 40+4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 40+4*::core::mem::size_of::<*const u8>()]);
+          let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "input"]
+            fn wit_import1(_: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import1(_: *mut u8, ) { unreachable!() }
+          wit_import1(ptr0);
+          let l2 = *ptr0.add(0).cast::<*mut u8>();
+          let l3 = *ptr0.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+          let base10 = l2;
+          let len10 = l3;
+          let mut result10 = _rt::Vec::with_capacity(len10);
+          for i in 0..len10 {
+            let base = base10.add(i * (8+3*::core::mem::size_of::<*const u8>()));
+            let e10 = {
+              let l4 = *base.add(0).cast::<*mut u8>();
+              let l5 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let len6 = l5;
+              let bytes6 = _rt::Vec::from_raw_parts(l4.cast(), len6, len6);
+              let l7 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<f32>();
+              let l8 = *base.add(4+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+              let l9 = *base.add(8+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+
+              Control{
+                name: _rt::string_lift(bytes6),
+                value: l7,
+                presses: l8 as u32,
+                releases: l9 as u32,
+              }
+            };
+            result10.push(e10);
+          }
+          _rt::cabi_dealloc(base10, len10 * (8+3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+          let l11 = i32::from(*ptr0.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>());
+          let l14 = i32::from(*ptr0.add(12+2*::core::mem::size_of::<*const u8>()).cast::<u8>());
+          let l15 = *ptr0.add(16+2*::core::mem::size_of::<*const u8>()).cast::<f32>();
+          let l16 = *ptr0.add(20+2*::core::mem::size_of::<*const u8>()).cast::<f32>();
+          let l17 = *ptr0.add(24+2*::core::mem::size_of::<*const u8>()).cast::<f32>();
+          let l18 = *ptr0.add(28+2*::core::mem::size_of::<*const u8>()).cast::<f32>();
+          let l19 = *ptr0.add(32+2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+          let l20 = *ptr0.add(32+3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+          let base26 = l19;
+          let len26 = l20;
+          let mut result26 = _rt::Vec::with_capacity(len26);
+          for i in 0..len26 {
+            let base = base26.add(i * 16);
+            let e26 = {
+              let l21 = *base.add(0).cast::<i32>();
+              let l22 = *base.add(4).cast::<f32>();
+              let l23 = *base.add(8).cast::<f32>();
+              let l24 = i32::from(*base.add(12).cast::<u8>());
+              let l25 = i32::from(*base.add(13).cast::<u8>());
+
+              Touch{
+                id: l21 as u32,
+                position: (l22, l23),
+                began: _rt::bool_lift(l24 as u8),
+                ended: _rt::bool_lift(l25 as u8),
+              }
+            };
+            result26.push(e26);
+          }
+          _rt::cabi_dealloc(base26, len26 * 16, 4);
+          let l27 = *ptr0.add(32+4*::core::mem::size_of::<*const u8>()).cast::<f32>();
+          let l28 = *ptr0.add(36+4*::core::mem::size_of::<*const u8>()).cast::<f32>();
+          let result29 = InputState{
+            controls: result10,
+            pointer: match l11 {
+              0 => None,
+              1 => {
+                let e = {
+                  let l12 = *ptr0.add(4+2*::core::mem::size_of::<*const u8>()).cast::<f32>();
+                  let l13 = *ptr0.add(8+2*::core::mem::size_of::<*const u8>()).cast::<f32>();
+
+                  (l12, l13)
+                };
+                Some(e)
+              }
+              _ => _rt::invalid_enum_discriminant(),
+            },
+            pointer_on_ui: _rt::bool_lift(l14 as u8),
+            look: (l15, l16),
+            scroll: (l17, l18),
+            touches: result26,
+            screen: (l27, l28),
+          };
+          result29
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// What has happened to entities since the last pass. A guest asks as an update or a fixed update
+      /// begins, and runs the matching hook of each instance on the entity.
+      #[allow(async_fn_in_trait)]
+      pub fn signals() -> _rt::Vec::<(EntityId,Signal,)>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 2*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 2*::core::mem::size_of::<*const u8>()]);
+          let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "signals"]
+            fn wit_import1(_: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import1(_: *mut u8, ) { unreachable!() }
+          wit_import1(ptr0);
+          let l2 = *ptr0.add(0).cast::<*mut u8>();
+          let l3 = *ptr0.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+          let base25 = l2;
+          let len25 = l3;
+          let mut result25 = _rt::Vec::with_capacity(len25);
+          for i in 0..len25 {
+            let base = base25.add(i * 56);
+            let e25 = {
+              let l4 = *base.add(0).cast::<i64>();
+              let l5 = i32::from(*base.add(8).cast::<u8>());
+              let v24 = match l5 {
+                0 => {
+                  Signal::Click
+                }
+                1 => {
+                  let e24 = {
+                    let l6 = *base.add(16).cast::<i64>();
+                    let l7 = i32::from(*base.add(24).cast::<u8>());
+                    let l8 = *base.add(28).cast::<f32>();
+                    let l9 = *base.add(32).cast::<f32>();
+                    let l10 = *base.add(36).cast::<f32>();
+                    let l11 = *base.add(40).cast::<f32>();
+                    let l12 = *base.add(44).cast::<f32>();
+                    let l13 = *base.add(48).cast::<f32>();
+                    let l14 = *base.add(52).cast::<f32>();
+
+                    super::super::super::tenon::plugin::physics::Contact{
+                      other: l6 as u64,
+                      trigger: _rt::bool_lift(l7 as u8),
+                      point: (l8, l9, l10),
+                      normal: (l11, l12, l13),
+                      impulse: l14,
+                    }
+                  };
+                  Signal::ContactBegan(e24)
+                }
+                n => {
+                  debug_assert_eq!(n, 2, "invalid enum discriminant");
+                  let e24 = {
+                    let l15 = *base.add(16).cast::<i64>();
+                    let l16 = i32::from(*base.add(24).cast::<u8>());
+                    let l17 = *base.add(28).cast::<f32>();
+                    let l18 = *base.add(32).cast::<f32>();
+                    let l19 = *base.add(36).cast::<f32>();
+                    let l20 = *base.add(40).cast::<f32>();
+                    let l21 = *base.add(44).cast::<f32>();
+                    let l22 = *base.add(48).cast::<f32>();
+                    let l23 = *base.add(52).cast::<f32>();
+
+                    super::super::super::tenon::plugin::physics::Contact{
+                      other: l15 as u64,
+                      trigger: _rt::bool_lift(l16 as u8),
+                      point: (l17, l18, l19),
+                      normal: (l20, l21, l22),
+                      impulse: l23,
+                    }
+                  };
+                  Signal::ContactEnded(e24)
+                }
+              };
+
+              (l4 as u64, v24)
+            };
+            result25.push(e25);
+          }
+          _rt::cabi_dealloc(base25, len25 * 56, 8);
+          let result26 = result25;
+          result26
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      #[allow(async_fn_in_trait)]
+      pub fn status() -> GameStatus{
+        unsafe {
+
+          #[repr(align(4))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 28]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 28]);
+          let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "status"]
+            fn wit_import1(_: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import1(_: *mut u8, ) { unreachable!() }
+          wit_import1(ptr0);
+          let l2 = *ptr0.add(0).cast::<f32>();
+          let l3 = *ptr0.add(4).cast::<f32>();
+          let l4 = *ptr0.add(8).cast::<f32>();
+          let l5 = *ptr0.add(12).cast::<f32>();
+          let l6 = *ptr0.add(16).cast::<f32>();
+          let l7 = *ptr0.add(20).cast::<f32>();
+          let l8 = i32::from(*ptr0.add(24).cast::<u8>());
+          let l9 = i32::from(*ptr0.add(25).cast::<u8>());
+          let result10 = GameStatus{
+            time_scale: l2,
+            real_dt: l3,
+            volume: l4,
+            gravity: (l5, l6, l7),
+            cursor_locked: _rt::bool_lift(l8 as u8),
+            quitting: _rt::bool_lift(l9 as u8),
+          };
+          result10
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// A number outside its range is refused. Outside play, nothing happens.
+      #[allow(async_fn_in_trait)]
+      pub fn request(request: &GameRequest,) -> ::core::result::Result<(),HostError>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 4*::core::mem::size_of::<*const u8>()]);
+          let (result6_0,result6_1,result6_2,result6_3,result6_4,result6_5,result6_6,result6_7,result6_8,result6_9,) = match request {
+            GameRequest::TimeScale(e) => (0i32, ::core::mem::MaybeUninit::new(i64::from((_rt::as_f32(e)).to_bits()) as u64), 0usize, 0.0f32, 0.0f32, 0i32, 0.0f32, 0.0f32, 0.0f32, 0.0f32),
+            GameRequest::Volume(e) => (1i32, ::core::mem::MaybeUninit::new(i64::from((_rt::as_f32(e)).to_bits()) as u64), 0usize, 0.0f32, 0.0f32, 0i32, 0.0f32, 0.0f32, 0.0f32, 0.0f32),
+            GameRequest::Gravity(e) => {
+              let (t0_0, t0_1, t0_2, ) = e;
+
+              (2i32, ::core::mem::MaybeUninit::new(i64::from((_rt::as_f32(t0_0)).to_bits()) as u64), (_rt::as_f32(t0_1)).to_bits() as i32 as usize, _rt::as_f32(t0_2), 0.0f32, 0i32, 0.0f32, 0.0f32, 0.0f32, 0.0f32)
+            },
+            GameRequest::LockCursor(e) => (3i32, ::core::mem::MaybeUninit::new(i64::from(match e { true => 1, false => 0 }) as u64), 0usize, 0.0f32, 0.0f32, 0i32, 0.0f32, 0.0f32, 0.0f32, 0.0f32),
+            GameRequest::Play(e) => {
+              let Sound{ path:path1, volume:volume1, pitch:pitch1, place:place1, } = e;
+              let vec2 = path1;
+              let ptr2 = vec2.as_ptr().cast::<u8>();
+              let len2 = vec2.len();
+              let (result5_0,result5_1,result5_2,result5_3,result5_4,) = match place1 {
+                Some(e) => {
+                  let (t3_0, t3_1, ) = e;
+                  let (t4_0, t4_1, t4_2, ) = t3_0;
+
+                  (1i32, _rt::as_f32(t4_0), _rt::as_f32(t4_1), _rt::as_f32(t4_2), _rt::as_f32(t3_1))
+                },
+                None => {
+                  (0i32, 0.0f32, 0.0f32, 0.0f32, 0.0f32)
+                },
+              };
+              (4i32, {
+                let mut t = ::core::mem::MaybeUninit::<u64>::uninit();
+                t.as_mut_ptr().cast::<*mut u8>().write(ptr2.cast_mut());
+                t
+              }, len2, _rt::as_f32(volume1), _rt::as_f32(pitch1), result5_0, result5_1, result5_2, result5_3, result5_4)
+            },
+            GameRequest::Rewind(e) => (5i32, ::core::mem::MaybeUninit::new(_rt::as_i64(e) as u64), 0usize, 0.0f32, 0.0f32, 0i32, 0.0f32, 0.0f32, 0.0f32, 0.0f32),
+            GameRequest::Quit=> {
+              (6i32, ::core::mem::MaybeUninit::<u64>::zeroed(), 0usize, 0.0f32, 0.0f32, 0i32, 0.0f32, 0.0f32, 0.0f32, 0.0f32)
+            }
+          };
+          let ptr7 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "request"]
+            fn wit_import8(_: i32, _: ::core::mem::MaybeUninit::<u64>, _: usize, _: f32, _: f32, _: i32, _: f32, _: f32, _: f32, _: f32, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import8(_: i32, _: ::core::mem::MaybeUninit::<u64>, _: usize, _: f32, _: f32, _: i32, _: f32, _: f32, _: f32, _: f32, _: *mut u8, ) { unreachable!() }
+          wit_import8(result6_0, result6_1, result6_2, result6_3, result6_4, result6_5, result6_6, result6_7, result6_8, result6_9, ptr7);
+          let l9 = i32::from(*ptr7.add(0).cast::<u8>());
+          let result21 = match l9 {
+            0 => {
+              let e = ();
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l10 = i32::from(*ptr7.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                use super::super::super::tenon::plugin::scene::HostError as V20;
+                let v20 = match l10 {
+                  0 => {
+                    let e20 = {
+                      let l11 = *ptr7.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l12 = *ptr7.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len13 = l12;
+                      let bytes13 = _rt::Vec::from_raw_parts(l11.cast(), len13, len13);
+
+                      _rt::string_lift(bytes13)
+                    };
+                    V20::NotFound(e20)
+                  }
+                  1 => {
+                    let e20 = {
+                      let l14 = *ptr7.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l15 = *ptr7.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len16 = l15;
+                      let bytes16 = _rt::Vec::from_raw_parts(l14.cast(), len16, len16);
+
+                      _rt::string_lift(bytes16)
+                    };
+                    V20::Refused(e20)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e20 = {
+                      let l17 = *ptr7.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l18 = *ptr7.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len19 = l18;
+                      let bytes19 = _rt::Vec::from_raw_parts(l17.cast(), len19, len19);
+
+                      _rt::string_lift(bytes19)
+                    };
+                    V20::Limit(e20)
+                  }
+                };
+
+                v20
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result21
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// The enabled camera with the highest priority, and then the lowest id.
+      #[allow(async_fn_in_trait)]
+      pub fn camera() -> ::core::option::Option<EntityId>{
+        unsafe {
+
+          #[repr(align(8))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 16]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 16]);
+          let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "camera"]
+            fn wit_import1(_: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import1(_: *mut u8, ) { unreachable!() }
+          wit_import1(ptr0);
+          let l2 = i32::from(*ptr0.add(0).cast::<u8>());
+          let result4 = match l2 {
+            0 => None,
+            1 => {
+              let e = {
+                let l3 = *ptr0.add(8).cast::<i64>();
+
+                l3 as u64
+              };
+              Some(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result4
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// How far an entity's `Animator` has come, once it has played a frame.
+      #[allow(async_fn_in_trait)]
+      pub fn playback(entity: EntityId,) -> ::core::option::Option<ClipPlayback>{
+        unsafe {
+
+          #[repr(align(4))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 16]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 16]);
+          let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "playback"]
+            fn wit_import1(_: i64, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import1(_: i64, _: *mut u8, ) { unreachable!() }
+          wit_import1(_rt::as_i64(entity), ptr0);
+          let l2 = i32::from(*ptr0.add(0).cast::<u8>());
+          let result6 = match l2 {
+            0 => None,
+            1 => {
+              let e = {
+                let l3 = *ptr0.add(4).cast::<f32>();
+                let l4 = *ptr0.add(8).cast::<f32>();
+                let l5 = i32::from(*ptr0.add(12).cast::<u8>());
+
+                ClipPlayback{
+                  time: l3,
+                  length: l4,
+                  finished: _rt::bool_lift(l5 as u8),
+                }
+              };
+              Some(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result6
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// What was saved under a key of 1 to 64 bytes, as a scene file would give it.
+      #[allow(async_fn_in_trait)]
+      pub fn load(key: &str,) -> ::core::result::Result<::core::option::Option<Value>,HostError>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 4*::core::mem::size_of::<*const u8>()]);
+          let vec0 = key;
+          let ptr0 = vec0.as_ptr().cast::<u8>();
+          let len0 = vec0.len();
+          let ptr1 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "load"]
+            fn wit_import2(_: *mut u8, _: usize, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import2(_: *mut u8, _: usize, _: *mut u8, ) { unreachable!() }
+          wit_import2(ptr0.cast_mut(), len0, ptr1);
+          let l3 = i32::from(*ptr1.add(0).cast::<u8>());
+          let result43 = match l3 {
+            0 => {
+              let e = {
+                let l4 = i32::from(*ptr1.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+
+                match l4 {
+                  0 => None,
+                  1 => {
+                    let e = {
+                      let l5 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l6 = *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let base31 = l5;
+                      let len31 = l6;
+                      let mut result31 = _rt::Vec::with_capacity(len31);
+                      for i in 0..len31 {
+                        let base = base31.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                        let e31 = {
+                          let l7 = i32::from(*base.add(0).cast::<u8>());
+                          use super::super::super::tenon::plugin::attributes::ValueNode as V30;
+                          let v30 = match l7 {
+                            0 => {
+                              V30::Null
+                            }
+                            1 => {
+                              let e30 = {
+                                let l8 = i32::from(*base.add(8).cast::<u8>());
+
+                                _rt::bool_lift(l8 as u8)
+                              };
+                              V30::Boolean(e30)
+                            }
+                            2 => {
+                              let e30 = {
+                                let l9 = *base.add(8).cast::<i64>();
+
+                                l9
+                              };
+                              V30::Signed(e30)
+                            }
+                            3 => {
+                              let e30 = {
+                                let l10 = *base.add(8).cast::<i64>();
+
+                                l10 as u64
+                              };
+                              V30::Unsigned(e30)
+                            }
+                            4 => {
+                              let e30 = {
+                                let l11 = *base.add(8).cast::<f32>();
+
+                                l11
+                              };
+                              V30::Single(e30)
+                            }
+                            5 => {
+                              let e30 = {
+                                let l12 = *base.add(8).cast::<f64>();
+
+                                l12
+                              };
+                              V30::Double(e30)
+                            }
+                            6 => {
+                              let e30 = {
+                                let l13 = *base.add(8).cast::<*mut u8>();
+                                let l14 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                                let len15 = l14;
+                                let bytes15 = _rt::Vec::from_raw_parts(l13.cast(), len15, len15);
+
+                                _rt::string_lift(bytes15)
+                              };
+                              V30::Text(e30)
+                            }
+                            7 => {
+                              let e30 = {
+                                let l16 = *base.add(8).cast::<i64>();
+
+                                l16 as u64
+                              };
+                              V30::Entity(e30)
+                            }
+                            8 => {
+                              let e30 = {
+                                let l17 = *base.add(8).cast::<*mut u8>();
+                                let l18 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                                let len19 = l18;
+                                let bytes19 = _rt::Vec::from_raw_parts(l17.cast(), len19, len19);
+
+                                _rt::string_lift(bytes19)
+                              };
+                              V30::Asset(e30)
+                            }
+                            9 => {
+                              let e30 = {
+                                let l20 = *base.add(8).cast::<*mut u8>();
+                                let l21 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                                let len22 = l21;
+
+                                <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(l20.cast(), len22, len22))
+                              };
+                              V30::Items(e30)
+                            }
+                            n => {
+                              debug_assert_eq!(n, 10, "invalid enum discriminant");
+                              let e30 = {
+                                let l23 = *base.add(8).cast::<*mut u8>();
+                                let l24 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                                let base29 = l23;
+                                let len29 = l24;
+                                let mut result29 = _rt::Vec::with_capacity(len29);
+                                for i in 0..len29 {
+                                  let base = base29.add(i * (3*::core::mem::size_of::<*const u8>()));
+                                  let e29 = {
+                                    let l25 = *base.add(0).cast::<*mut u8>();
+                                    let l26 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                                    let len27 = l26;
+                                    let bytes27 = _rt::Vec::from_raw_parts(l25.cast(), len27, len27);
+                                    let l28 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+
+                                    (_rt::string_lift(bytes27), l28 as u32)
+                                  };
+                                  result29.push(e29);
+                                }
+                                _rt::cabi_dealloc(base29, len29 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+
+                                result29
+                              };
+                              V30::Entries(e30)
+                            }
+                          };
+
+                          v30
+                        };
+                        result31.push(e31);
+                      }
+                      _rt::cabi_dealloc(base31, len31 * (8+2*::core::mem::size_of::<*const u8>()), 8);
+
+                      result31
+                    };
+                    Some(e)
+                  }
+                  _ => _rt::invalid_enum_discriminant(),
+                }
+              };
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l32 = i32::from(*ptr1.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                use super::super::super::tenon::plugin::scene::HostError as V42;
+                let v42 = match l32 {
+                  0 => {
+                    let e42 = {
+                      let l33 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l34 = *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len35 = l34;
+                      let bytes35 = _rt::Vec::from_raw_parts(l33.cast(), len35, len35);
+
+                      _rt::string_lift(bytes35)
+                    };
+                    V42::NotFound(e42)
+                  }
+                  1 => {
+                    let e42 = {
+                      let l36 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l37 = *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len38 = l37;
+                      let bytes38 = _rt::Vec::from_raw_parts(l36.cast(), len38, len38);
+
+                      _rt::string_lift(bytes38)
+                    };
+                    V42::Refused(e42)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e42 = {
+                      let l39 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l40 = *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len41 = l40;
+                      let bytes41 = _rt::Vec::from_raw_parts(l39.cast(), len41, len41);
+
+                      _rt::string_lift(bytes41)
+                    };
+                    V42::Limit(e42)
+                  }
+                };
+
+                v42
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result43
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// Saves at most 4 MiB of JSON under one of at most 256 keys, or forgets the key.
+      #[allow(async_fn_in_trait)]
+      pub fn save(key: &str,value: ::core::option::Option<&[super::super::super::tenon::plugin::attributes::ValueNode]>,) -> ::core::result::Result<(),HostError>{
+        unsafe {
+          let mut cleanup_list = _rt::Vec::new();
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 4*::core::mem::size_of::<*const u8>()]);
+          let vec0 = key;
+          let ptr0 = vec0.as_ptr().cast::<u8>();
+          let len0 = vec0.len();
+          let (result9_0,result9_1,result9_2,) = match value {
+            Some(e) => {
+              let vec8 = e;
+              let len8 = vec8.len();
+              let layout8 = _rt::alloc::Layout::from_size_align(vec8.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
+              let (result8, _cleanup8) = wit_bindgen::rt::Cleanup::new(layout8);cleanup_list.extend(_cleanup8);
+              for (i, e) in vec8.into_iter().enumerate() {
+                let base = result8.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                {
+                  use super::super::super::tenon::plugin::attributes::ValueNode as V7;
+                  match e {
+                    V7::Null=> {
+                      {
+                        *base.add(0).cast::<u8>() = (0i32) as u8;
+                      }
+                    }
+                    V7::Boolean(e) => {
+                      *base.add(0).cast::<u8>() = (1i32) as u8;
+                      *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
+                    },
+                    V7::Signed(e) => {
+                      *base.add(0).cast::<u8>() = (2i32) as u8;
+                      *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                    },
+                    V7::Unsigned(e) => {
+                      *base.add(0).cast::<u8>() = (3i32) as u8;
+                      *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                    },
+                    V7::Single(e) => {
+                      *base.add(0).cast::<u8>() = (4i32) as u8;
+                      *base.add(8).cast::<f32>() = _rt::as_f32(e);
+                    },
+                    V7::Double(e) => {
+                      *base.add(0).cast::<u8>() = (5i32) as u8;
+                      *base.add(8).cast::<f64>() = _rt::as_f64(e);
+                    },
+                    V7::Text(e) => {
+                      *base.add(0).cast::<u8>() = (6i32) as u8;
+                      let vec1 = e;
+                      let ptr1 = vec1.as_ptr().cast::<u8>();
+                      let len1 = vec1.len();
+                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len1;
+                      *base.add(8).cast::<*mut u8>() = ptr1.cast_mut();
+                    },
+                    V7::Entity(e) => {
+                      *base.add(0).cast::<u8>() = (7i32) as u8;
+                      *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                    },
+                    V7::Asset(e) => {
+                      *base.add(0).cast::<u8>() = (8i32) as u8;
+                      let vec2 = e;
+                      let ptr2 = vec2.as_ptr().cast::<u8>();
+                      let len2 = vec2.len();
+                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
+                      *base.add(8).cast::<*mut u8>() = ptr2.cast_mut();
+                    },
+                    V7::Items(e) => {
+                      *base.add(0).cast::<u8>() = (9i32) as u8;
+                      let vec3 = e;
+                      let ptr3 = vec3.as_ptr().cast::<u8>();
+                      let len3 = vec3.len();
+                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len3;
+                      *base.add(8).cast::<*mut u8>() = ptr3.cast_mut();
+                    },
+                    V7::Entries(e) => {
+                      *base.add(0).cast::<u8>() = (10i32) as u8;
+                      let vec6 = e;
+                      let len6 = vec6.len();
+                      let layout6 = _rt::alloc::Layout::from_size_align(vec6.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                      let (result6, _cleanup6) = wit_bindgen::rt::Cleanup::new(layout6);cleanup_list.extend(_cleanup6);
+                      for (i, e) in vec6.into_iter().enumerate() {
+                        let base = result6.add(i * (3*::core::mem::size_of::<*const u8>()));
+                        {
+                          let (t4_0, t4_1, ) = e;
+                          let vec5 = t4_0;
+                          let ptr5 = vec5.as_ptr().cast::<u8>();
+                          let len5 = vec5.len();
+                          *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len5;
+                          *base.add(0).cast::<*mut u8>() = ptr5.cast_mut();
+                          *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t4_1);
+                        }
+                      }
+                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len6;
+                      *base.add(8).cast::<*mut u8>() = result6;
+                    },
+                  }
+                }
+              }
+
+              (1i32, result8, len8)
+            },
+            None => {
+              (0i32, ::core::ptr::null_mut(), 0usize)
+            },
+          };let ptr10 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "save"]
+            fn wit_import11(_: *mut u8, _: usize, _: i32, _: *mut u8, _: usize, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import11(_: *mut u8, _: usize, _: i32, _: *mut u8, _: usize, _: *mut u8, ) { unreachable!() }
+          wit_import11(ptr0.cast_mut(), len0, result9_0, result9_1, result9_2, ptr10);
+          let l12 = i32::from(*ptr10.add(0).cast::<u8>());
+          let result24 = match l12 {
+            0 => {
+              let e = ();
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l13 = i32::from(*ptr10.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                use super::super::super::tenon::plugin::scene::HostError as V23;
+                let v23 = match l13 {
+                  0 => {
+                    let e23 = {
+                      let l14 = *ptr10.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l15 = *ptr10.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len16 = l15;
+                      let bytes16 = _rt::Vec::from_raw_parts(l14.cast(), len16, len16);
+
+                      _rt::string_lift(bytes16)
+                    };
+                    V23::NotFound(e23)
+                  }
+                  1 => {
+                    let e23 = {
+                      let l17 = *ptr10.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l18 = *ptr10.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len19 = l18;
+                      let bytes19 = _rt::Vec::from_raw_parts(l17.cast(), len19, len19);
+
+                      _rt::string_lift(bytes19)
+                    };
+                    V23::Refused(e23)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e23 = {
+                      let l20 = *ptr10.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l21 = *ptr10.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len22 = l21;
+                      let bytes22 = _rt::Vec::from_raw_parts(l20.cast(), len22, len22);
+
+                      _rt::string_lift(bytes22)
+                    };
+                    V23::Limit(e23)
+                  }
+                };
+
+                v23
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result24
+        }
+      }
+
+    }
+
     /// Messages for the user. Standard output and standard error reach the console too.
     #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
     pub mod console {
@@ -2608,6 +4158,9 @@ pub mod exports {
           MenuDidChange,
           MenuEnabled,
           Tool,
+          Click,
+          Contact,
+          ContactEnd,
         }
         impl ::core::fmt::Debug for HookName {
           fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
@@ -2687,6 +4240,15 @@ pub mod exports {
               HookName::Tool => {
                 f.debug_tuple("HookName::Tool").finish()
               }
+              HookName::Click => {
+                f.debug_tuple("HookName::Click").finish()
+              }
+              HookName::Contact => {
+                f.debug_tuple("HookName::Contact").finish()
+              }
+              HookName::ContactEnd => {
+                f.debug_tuple("HookName::ContactEnd").finish()
+              }
             }
           }
         }
@@ -2724,6 +4286,9 @@ pub mod exports {
               22 => HookName::MenuDidChange,
               23 => HookName::MenuEnabled,
               24 => HookName::Tool,
+              25 => HookName::Click,
+              26 => HookName::Contact,
+              27 => HookName::ContactEnd,
 
               _ => panic!("invalid enum discriminant"),
             }
@@ -7145,8 +8710,8 @@ pub(crate) use __export_plugin_impl as export;
 #[unsafe(link_section = "component-type:wit-bindgen:0.61.1:tenon:plugin@0.1.0:plugin:encoded world")]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 5263] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\x92(\x01A\x02\x01A#\x01\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 6818] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xa54\x01A\x02\x01A*\x01\
 B(\x01w\x04\0\x09entity-id\x03\0\0\x01o\x03vvv\x04\0\x04vec3\x03\0\x02\x01o\x04v\
 vvv\x04\0\x05color\x03\0\x04\x01py\x01o\x02sy\x01p\x07\x01q\x0b\x04null\0\0\x07b\
 oolean\x01\x7f\0\x06signed\x01x\0\x08unsigned\x01w\0\x06single\x01v\0\x06double\x01\
@@ -7224,51 +8789,89 @@ s\0'\x04\0\x07builtin\x01(\x01@\x03\x06entity\x01\x09type-names\x05value'\0\x20\
 set-markers\x01-\x01@\x01\x06marker\x07\x01\0\x04\0\x04draw\x01.\x01p}\x01j\x01/\
 \x01\x0d\x01@\x01\x04paths\00\x04\0\x0aread-asset\x011\x01@\x01\x04paths\0\x20\x04\
 \0\x0aload-scene\x012\x01@\0\0\x1d\x04\0\x09selection\x013\x01@\x01\x08entities\x1d\
-\x01\0\x04\0\x06select\x014\x03\0\x18tenon:plugin/scene@0.1.0\x05\x12\x02\x03\0\x04\
-\x0bsource-line\x01B\x0b\x02\x03\x02\x01\x13\x04\0\x0bsource-line\x03\0\0\x01m\x04\
-\x05debug\x04info\x07warning\x05error\x04\0\x05level\x03\0\x02\x01k\x01\x01r\x03\
-\x05level\x03\x07messages\x06source\x04\x04\0\x0alog-record\x03\0\x05\x01@\x01\x05\
-entry\x06\x01\0\x04\0\x03log\x01\x07\x01@\x02\x07messages\x06source\x04\x01\0\x04\
-\0\x09panicking\x01\x08\x03\0\x1atenon:plugin/console@0.1.0\x05\x14\x02\x03\0\x03\
-\x09menu-root\x02\x03\0\x03\x0atool-input\x02\x03\0\x04\x0aassignment\x02\x03\0\x04\
-\x0ftype-descriptor\x02\x03\0\x04\x0atype-index\x01B]\x02\x03\x02\x01\x05\x04\0\x09\
-entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x15\
-\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\x01\x16\x04\0\x0atool-input\x03\0\x06\x02\
-\x03\x02\x01\x17\x04\0\x0aassignment\x03\0\x08\x02\x03\x02\x01\x10\x04\0\x07bind\
-ing\x03\0\x0a\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0c\x02\x03\x02\x01\x18\
-\x04\0\x0ftype-descriptor\x03\0\x0e\x02\x03\x02\x01\x19\x04\0\x0atype-index\x03\0\
-\x10\x01m\x19\x07default\x07migrate\x06action\x06create\x06attach\x05start\x0cfi\
-xed-update\x06update\x06reload\x04stop\x06detach\x04drop\x0feditor-changing\x0ee\
-ditor-changed\x08geometry\x07markers\x04load\x06unload\x0bscene-reset\x11play-mo\
-de-changed\x0deditor-update\x0emenu-will-open\x0fmenu-did-change\x0cmenu-enabled\
-\x04tool\x04\0\x09hook-name\x03\0\x12\x01m\x02\x04edit\x04play\x04\0\x04mode\x03\
-\0\x14\x01p\x11\x01r\x04\x04mode\x15\x04seedw\x08disabled\x16\x07profile\x7f\x04\
-\0\x05setup\x03\0\x17\x01m\x04\x0cfixed-update\x06update\x06reload\x03end\x04\0\x04\
-pass\x03\0\x19\x01r\x03\x02dtv\x07elapsedu\x05framew\x04\0\x05clock\x03\0\x1b\x01\
-o\x02y\x7f\x01q\x0c\x06create\0\0\x06action\x01y\0\x06toggle\x01\x1d\0\x0eeditor\
--changed\x01y\0\x04load\0\0\x06unload\0\0\x0bscene-reset\0\0\x11play-mode-change\
-d\x01\x7f\0\x0deditor-update\x01v\0\x0emenu-will-open\x01\x05\0\x0fmenu-did-chan\
-ge\x01y\0\x04tool\x01\x07\0\x04\0\x09hook-call\x03\0\x1e\x01p\x03\x01k\x20\x01r\x02\
-\x08instance\x0d\x06before!\x04\0\x07touched\x03\0\"\x01r\x02\x09instancesy\x07s\
-econdsu\x04\0\x0atype-usage\x03\0$\x01p}\x01py\x01r\x02\x05bytes&\x07skipped'\x04\
-\0\x06column\x03\0(\x01p\x01\x01p)\x01r\x04\x0atype-index\x11\x08entities*\x05no\
-tes'\x07columns+\x04\0\x05table\x03\0,\x01p-\x01r\x02\x06randomw\x06tables.\x04\0\
-\x05state\x03\0/\x01ps\x01@\0\01\x04\0\x0atype-names\x012\x01@\0\0y\x04\0\x0ecur\
-sor-address\x013\x01@\x01\x0atype-index\x11\0\x0f\x04\0\x08describe\x014\x01@\x03\
-\x0atype-index\x11\x0cfrom-versiony\x06values\x03\0\x03\x04\0\x07migrate\x015\x01\
-@\x01\x05setup\x18\x01\0\x04\0\x05begin\x016\x01p\x0b\x01@\x01\x08bindings7\x01\0\
-\x04\0\x04bind\x018\x01p\x0d\x01@\x01\x09instances9\x01\0\x04\0\x06unbind\x01:\x01\
-@\0\0\x7f\x04\0\x06settle\x01;\x01@\x02\x04pass\x1a\x05clock\x1c\0\x16\x04\0\x03\
-run\x01<\x01p#\x01@\x03\x08instance\x0d\x04hook\x1f\x08recorded\x7f\0=\x04\0\x04\
-call\x01>\x01j\x01\x03\x01s\x01@\x02\x08instance\x0d\x04edit\x09\0?\x04\0\x0brev\
-iew-edit\x01@\x01p\x7f\x01@\x01\x0atype-index\x11\0\xc1\0\x04\0\x0cmenu-enabled\x01\
-B\x01@\x02\x08instance\x0d\x0awith-state\x7f\0!\x04\0\x03get\x01C\x01@\x01\x06en\
-tity\x01\0\x16\x04\0\x08types-on\x01D\x01p%\x01@\0\0\xc5\0\x04\0\x05usage\x01F\x01\
-@\x01\x08instance\x0d\x01\0\x04\0\x0aswitch-off\x01G\x01k0\x01@\0\0\xc8\0\x04\0\x08\
-snapshot\x01I\x01@\x01\x05state0\x01\0\x04\0\x07restore\x01J\x04\0\x1ctenon:plug\
-in/lifecycle@0.1.0\x05\x1a\x04\0\x19tenon:plugin/plugin@0.1.0\x04\0\x0b\x0c\x01\0\
-\x06plugin\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-component\x070\
-.258.3\x10wit-bindgen-rust\x060.61.1";
+\x01\0\x04\0\x06select\x014\x03\0\x18tenon:plugin/scene@0.1.0\x05\x12\x02\x03\0\x05\
+\x0ahost-error\x01B&\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\
+\x13\x04\0\x0ahost-error\x03\0\x02\x01o\x03vvv\x04\0\x06vector\x03\0\x04\x01o\x02\
+\x05\x05\x01q\x06\x05force\x01\x05\0\x06torque\x01\x05\0\x07impulse\x01\x05\0\x0a\
+impulse-at\x01\x06\0\x08velocity\x01\x05\0\x04spin\x01\x05\0\x04\0\x09body-push\x03\
+\0\x07\x01r\x02\x08velocity\x05\x04spin\x05\x04\0\x0bbody-motion\x03\0\x09\x01r\x04\
+\x06entity\x01\x05point\x05\x06normal\x05\x08distancev\x04\0\x03hit\x03\0\x0b\x01\
+p\x0c\x01r\x03\x05moved\x05\x08grounded\x7f\x04hits\x0d\x04\0\x06walked\x03\0\x0e\
+\x01o\x02vv\x01q\x04\x05point\0\0\x06sphere\x01v\0\x06cuboid\x01\x05\0\x07capsul\
+e\x01\x10\0\x04\0\x0bprobe-shape\x03\0\x11\x01o\x04vvvv\x01r\x06\x05shape\x12\x08\
+position\x05\x08rotation\x13\x06layersy\x08triggers\x7f\x06except\x01\x04\0\x05p\
+robe\x03\0\x14\x01r\x05\x05other\x01\x07trigger\x7f\x05point\x05\x06normal\x05\x07\
+impulsev\x04\0\x07contact\x03\0\x16\x01j\0\x01\x03\x01@\x02\x06entity\x01\x04pus\
+h\x08\0\x18\x04\0\x04push\x01\x19\x01@\x01\x06entity\x01\0\x0a\x04\0\x06motion\x01\
+\x1a\x01j\x01\x0f\x01\x03\x01@\x03\x06entity\x01\x05start\x05\x02by\x05\0\x1b\x04\
+\0\x04walk\x01\x1c\x01k\x0c\x01@\x02\x05probe\x15\x02by\x05\0\x1d\x04\0\x04cast\x01\
+\x1e\x01p\x01\x01@\x01\x05probe\x15\0\x1f\x04\0\x07overlap\x01\x20\x03\0\x1ateno\
+n:plugin/physics@0.1.0\x05\x14\x02\x03\0\x06\x07contact\x02\x03\0\x06\x06vector\x01\
+B8\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05v\
+alue\x03\0\x02\x02\x03\x02\x01\x15\x04\0\x07contact\x03\0\x04\x02\x03\x02\x01\x16\
+\x04\0\x06vector\x03\0\x06\x02\x03\x02\x01\x13\x04\0\x0ahost-error\x03\0\x08\x01\
+o\x02vv\x04\0\x05point\x03\0\x0a\x01r\x04\x04names\x05valuev\x07pressesy\x08rele\
+asesy\x04\0\x07control\x03\0\x0c\x01r\x04\x02idy\x08position\x0b\x05began\x7f\x05\
+ended\x7f\x04\0\x05touch\x03\0\x0e\x01p\x0d\x01k\x0b\x01p\x0f\x01r\x07\x08contro\
+ls\x10\x07pointer\x11\x0dpointer-on-ui\x7f\x04look\x0b\x06scroll\x0b\x07touches\x12\
+\x06screen\x0b\x04\0\x0binput-state\x03\0\x13\x01q\x03\x05click\0\0\x0dcontact-b\
+egan\x01\x05\0\x0dcontact-ended\x01\x05\0\x04\0\x06signal\x03\0\x15\x01r\x06\x0a\
+time-scalev\x07real-dtv\x06volumev\x07gravity\x07\x0dcursor-locked\x7f\x08quitti\
+ng\x7f\x04\0\x0bgame-status\x03\0\x17\x01o\x02\x07v\x01k\x19\x01r\x04\x04paths\x06\
+volumev\x05pitchv\x05place\x1a\x04\0\x05sound\x03\0\x1b\x01q\x07\x0atime-scale\x01\
+v\0\x06volume\x01v\0\x07gravity\x01\x07\0\x0block-cursor\x01\x7f\0\x04play\x01\x1c\
+\0\x06rewind\x01\x01\0\x04quit\0\0\x04\0\x0cgame-request\x03\0\x1d\x01r\x03\x04t\
+imev\x06lengthv\x08finished\x7f\x04\0\x0dclip-playback\x03\0\x1f\x01@\0\0\x14\x04\
+\0\x05input\x01!\x01o\x02\x01\x16\x01p\"\x01@\0\0#\x04\0\x07signals\x01$\x01@\0\0\
+\x18\x04\0\x06status\x01%\x01j\0\x01\x09\x01@\x01\x07request\x1e\0&\x04\0\x07req\
+uest\x01'\x01k\x01\x01@\0\0(\x04\0\x06camera\x01)\x01k\x20\x01@\x01\x06entity\x01\
+\0*\x04\0\x08playback\x01+\x01k\x03\x01j\x01,\x01\x09\x01@\x01\x03keys\0-\x04\0\x04\
+load\x01.\x01@\x02\x03keys\x05value,\0&\x04\0\x04save\x01/\x03\0\x17tenon:plugin\
+/game@0.1.0\x05\x17\x02\x03\0\x04\x0bsource-line\x01B\x0b\x02\x03\x02\x01\x18\x04\
+\0\x0bsource-line\x03\0\0\x01m\x04\x05debug\x04info\x07warning\x05error\x04\0\x05\
+level\x03\0\x02\x01k\x01\x01r\x03\x05level\x03\x07messages\x06source\x04\x04\0\x0a\
+log-record\x03\0\x05\x01@\x01\x05entry\x06\x01\0\x04\0\x03log\x01\x07\x01@\x02\x07\
+messages\x06source\x04\x01\0\x04\0\x09panicking\x01\x08\x03\0\x1atenon:plugin/co\
+nsole@0.1.0\x05\x19\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0atool-input\x02\x03\
+\0\x04\x0aassignment\x02\x03\0\x04\x0ftype-descriptor\x02\x03\0\x04\x0atype-inde\
+x\x01B]\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\
+\x05value\x03\0\x02\x02\x03\x02\x01\x1a\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\
+\x01\x1b\x04\0\x0atool-input\x03\0\x06\x02\x03\x02\x01\x1c\x04\0\x0aassignment\x03\
+\0\x08\x02\x03\x02\x01\x10\x04\0\x07binding\x03\0\x0a\x02\x03\x02\x01\x11\x04\0\x08\
+instance\x03\0\x0c\x02\x03\x02\x01\x1d\x04\0\x0ftype-descriptor\x03\0\x0e\x02\x03\
+\x02\x01\x1e\x04\0\x0atype-index\x03\0\x10\x01m\x1c\x07default\x07migrate\x06act\
+ion\x06create\x06attach\x05start\x0cfixed-update\x06update\x06reload\x04stop\x06\
+detach\x04drop\x0feditor-changing\x0eeditor-changed\x08geometry\x07markers\x04lo\
+ad\x06unload\x0bscene-reset\x11play-mode-changed\x0deditor-update\x0emenu-will-o\
+pen\x0fmenu-did-change\x0cmenu-enabled\x04tool\x05click\x07contact\x0bcontact-en\
+d\x04\0\x09hook-name\x03\0\x12\x01m\x02\x04edit\x04play\x04\0\x04mode\x03\0\x14\x01\
+p\x11\x01r\x04\x04mode\x15\x04seedw\x08disabled\x16\x07profile\x7f\x04\0\x05setu\
+p\x03\0\x17\x01m\x04\x0cfixed-update\x06update\x06reload\x03end\x04\0\x04pass\x03\
+\0\x19\x01r\x03\x02dtv\x07elapsedu\x05framew\x04\0\x05clock\x03\0\x1b\x01o\x02y\x7f\
+\x01q\x0c\x06create\0\0\x06action\x01y\0\x06toggle\x01\x1d\0\x0eeditor-changed\x01\
+y\0\x04load\0\0\x06unload\0\0\x0bscene-reset\0\0\x11play-mode-changed\x01\x7f\0\x0d\
+editor-update\x01v\0\x0emenu-will-open\x01\x05\0\x0fmenu-did-change\x01y\0\x04to\
+ol\x01\x07\0\x04\0\x09hook-call\x03\0\x1e\x01p\x03\x01k\x20\x01r\x02\x08instance\
+\x0d\x06before!\x04\0\x07touched\x03\0\"\x01r\x02\x09instancesy\x07secondsu\x04\0\
+\x0atype-usage\x03\0$\x01p}\x01py\x01r\x02\x05bytes&\x07skipped'\x04\0\x06column\
+\x03\0(\x01p\x01\x01p)\x01r\x04\x0atype-index\x11\x08entities*\x05notes'\x07colu\
+mns+\x04\0\x05table\x03\0,\x01p-\x01r\x02\x06randomw\x06tables.\x04\0\x05state\x03\
+\0/\x01ps\x01@\0\01\x04\0\x0atype-names\x012\x01@\0\0y\x04\0\x0ecursor-address\x01\
+3\x01@\x01\x0atype-index\x11\0\x0f\x04\0\x08describe\x014\x01@\x03\x0atype-index\
+\x11\x0cfrom-versiony\x06values\x03\0\x03\x04\0\x07migrate\x015\x01@\x01\x05setu\
+p\x18\x01\0\x04\0\x05begin\x016\x01p\x0b\x01@\x01\x08bindings7\x01\0\x04\0\x04bi\
+nd\x018\x01p\x0d\x01@\x01\x09instances9\x01\0\x04\0\x06unbind\x01:\x01@\0\0\x7f\x04\
+\0\x06settle\x01;\x01@\x02\x04pass\x1a\x05clock\x1c\0\x16\x04\0\x03run\x01<\x01p\
+#\x01@\x03\x08instance\x0d\x04hook\x1f\x08recorded\x7f\0=\x04\0\x04call\x01>\x01\
+j\x01\x03\x01s\x01@\x02\x08instance\x0d\x04edit\x09\0?\x04\0\x0breview-edit\x01@\
+\x01p\x7f\x01@\x01\x0atype-index\x11\0\xc1\0\x04\0\x0cmenu-enabled\x01B\x01@\x02\
+\x08instance\x0d\x0awith-state\x7f\0!\x04\0\x03get\x01C\x01@\x01\x06entity\x01\0\
+\x16\x04\0\x08types-on\x01D\x01p%\x01@\0\0\xc5\0\x04\0\x05usage\x01F\x01@\x01\x08\
+instance\x0d\x01\0\x04\0\x0aswitch-off\x01G\x01k0\x01@\0\0\xc8\0\x04\0\x08snapsh\
+ot\x01I\x01@\x01\x05state0\x01\0\x04\0\x07restore\x01J\x04\0\x1ctenon:plugin/lif\
+ecycle@0.1.0\x05\x1f\x04\0\x19tenon:plugin/plugin@0.1.0\x04\0\x0b\x0c\x01\0\x06p\
+lugin\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-component\x070.258.\
+3\x10wit-bindgen-rust\x060.61.1";
 
 #[inline(never)]
 #[doc(hidden)]

@@ -49,7 +49,7 @@ fn call_in_scene<R>(run: impl FnOnce(&mut Runtime, Scene<'_>) -> Result<R, Fault
                 },
             )
             .expect(TRAPS);
-            host.push(mirror);
+            host.flush(mirror);
             result
         },
     )

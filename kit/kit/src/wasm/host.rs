@@ -1,8 +1,8 @@
 //! The `scene` interface as a `Host`, with a mirror of the host's space.
 
 use tenon_schema::{
-    Attribute, Builtin, Changes, Entity, Geometry, Host, HostError, Instance, Marker, Slot, Space,
-    Spawned, Stamp, Transform, Value, bytemuck,
+    Attribute, Builtin, Changes, Disabled, Entity, Geometry, Host, HostError, Instance, Marker,
+    Slot, Space, Spawned, Stamp, Transform, Value, bytemuck,
 };
 
 use super::{Wire, from_host, scene};
@@ -22,7 +22,7 @@ impl WasmHost {
         self.pushed = mirror.stamp();
     }
 
-    pub(super) fn push(&mut self, mirror: &Space) {
+    pub(super) fn flush(&mut self, mirror: &Space) {
         for moved in mirror.moved_since(self.pushed) {
             for (run, first) in mirror.transforms()[moved.clone()]
                 .chunks(RUN)
@@ -118,7 +118,13 @@ impl Host for WasmHost {
             *space.transform_mut(slot) = transform;
             return Ok(());
         }
-        scene::set_builtin(entity.0, type_name, value.into_wit().as_deref()).map_err(from_host)
+        let is_added = value.is_some();
+        scene::set_builtin(entity.0, type_name, value.into_wit().as_deref())
+            .map_err(from_host::<HostError>)?;
+        if let Some(slot) = space.slot(entity).filter(|_| type_name == Disabled::NAME) {
+            space.set_disabled(slot, is_added);
+        }
+        Ok(())
     }
 
     fn set_geometry(&mut self, _: &Space, instance: Instance, geometry: Option<Geometry>) {

@@ -4,11 +4,14 @@
 #[allow(clippy::all, clippy::undocumented_unsafe_blocks, missing_docs, unused)]
 mod bindings;
 mod exports;
+mod game_host;
 mod host;
 mod logging;
 
 use bindings::exports::tenon::plugin::lifecycle;
-use bindings::tenon::plugin::{actions, attributes, console, kinds, menus, scene, types};
+use bindings::tenon::plugin::{
+    actions, attributes, console, game, kinds, menus, physics, scene, types,
+};
 
 tenon_schema::wire_conversions!();
 

@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedL
 use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
+use indexmap::{IndexMap, IndexSet};
+
 use crate::{Attribute, Shape, Shapes};
 
 impl<T: Attribute> Attribute for Option<T> {
@@ -121,6 +123,7 @@ lists! {
     [T: Attribute] LinkedList<T>;
     [T: Attribute + Ord] BTreeSet<T>;
     [T: Attribute + Ord] BinaryHeap<T>;
+    [T: Attribute + Eq + Hash] IndexSet<T>;
 }
 
 /// Packs the entries of a hash table sorted by their bytes, so that equal tables pack alike.
@@ -173,6 +176,22 @@ fn pack_entry<K: Attribute, V: Attribute>((key, value): (&K, &V), out: &mut Vec<
 impl<K: Attribute + Ord, V: Attribute> Attribute for BTreeMap<K, V> {
     fn shape(shapes: &mut Shapes) -> Shape {
         map_shape::<K, V>(shapes)
+    }
+
+    fn pack(&self, out: &mut Vec<u8>) {
+        self.len().pack(out);
+        self.iter().for_each(|entry| pack_entry(entry, out));
+    }
+
+    fn unpack(input: &mut &[u8]) -> Self {
+        Self::from_iter(Vec::unpack(input))
+    }
+}
+
+/// Always a list of pairs, since an object's keys would not keep their order in a file.
+impl<K: Attribute + Eq + Hash, V: Attribute> Attribute for IndexMap<K, V> {
+    fn shape(shapes: &mut Shapes) -> Shape {
+        Vec::<(K, V)>::shape(shapes)
     }
 
     fn pack(&self, out: &mut Vec<u8>) {

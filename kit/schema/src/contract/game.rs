@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{Contact, Entity, HostError, Input, Value};
+use crate::{Contact, Entity, HostError, Input, Space, Value};
 
 /// The `game` interface.
 pub trait GameHost {
@@ -19,10 +19,10 @@ pub trait GameHost {
     fn request(&mut self, request: Request) -> Result<(), HostError>;
 
     /// The entity whose camera the game looks through.
-    fn camera(&mut self, space: &crate::Space) -> Option<Entity>;
+    fn camera(&mut self, space: &Space) -> Option<Entity>;
 
     /// How far an entity's animator has come.
-    fn playback(&mut self, space: &crate::Space, entity: Entity) -> Option<Playback>;
+    fn playback(&mut self, space: &Space, entity: Entity) -> Option<Playback>;
 
     /// What was saved under `key`.
     fn load(&mut self, key: &str) -> Result<Option<Value>, HostError>;

@@ -2,19 +2,26 @@
 
 use glam::{Quat, Vec3};
 
-use crate::{Entity, HostError};
+use crate::{Entity, HostError, Space};
 
 /// The `physics` interface. It sees colliders where they were when the current call into the guest
-/// began, since a sandboxed guest's transforms reach the host only when that call ends.
+/// began, since a sandboxed guest's transforms reach the host only when that call ends. For the
+/// same reason, an implementation must read no transform from `space`.
 pub trait PhysicsHost {
     /// Pushes an entity's body. One that was made during this call feels it too.
-    fn push(&mut self, entity: Entity, push: Push) -> Result<(), HostError>;
+    fn push(&mut self, space: &Space, entity: Entity, push: Push) -> Result<(), HostError>;
 
     /// How an entity's body moves; at rest if it has none.
-    fn motion(&mut self, entity: Entity) -> Motion;
+    fn motion(&mut self, space: &Space, entity: Entity) -> Motion;
 
     /// How far a character whose feet are at `from` gets along `by`. The guest then moves it.
-    fn walk(&mut self, entity: Entity, from: Vec3, by: Vec3) -> Result<Walk, HostError>;
+    fn walk(
+        &mut self,
+        space: &Space,
+        entity: Entity,
+        from: Vec3,
+        by: Vec3,
+    ) -> Result<Walk, HostError>;
 
     /// The first thing that `probe` meets on its way along `by`.
     fn cast(&mut self, probe: Probe, by: Vec3) -> Option<Hit>;

@@ -1,0 +1,201 @@
+//! Hands the window's keys and pointer to the game, while the viewport shows its camera.
+
+use egui::{
+    Context, CursorGrab, Event, EventFilter, Id, MouseWheelUnit, PointerButton, Pos2, Rect,
+    Response, TouchPhase, Ui, ViewportCommand,
+};
+use glam::Vec2;
+use tenon_core::{Command, PlayStatus};
+use tenon_schema::{InputEvent, Key};
+
+const POINTS_A_LINE: f32 = 40.0;
+
+/// Whether the game has the keyboard, so that the editor's plain shortcuts should wait.
+pub fn game_has_keys(ctx: &Context) -> bool {
+    let game_view = ctx.data(|data| data.get_temp::<Id>(Id::unique("game view")));
+    game_view.is_some_and(|id| ctx.memory(|memory| memory.has_focus(id)))
+}
+
+#[derive(Default)]
+pub(crate) struct GameInput {
+    /// The size that this play was last told; `None` while the game is not shown.
+    screen: Option<Vec2>,
+    frame: u64,
+    had_keys: bool,
+    is_locked: bool,
+    /// The user has taken the cursor back with Escape, until the next click.
+    is_freed: bool,
+}
+
+impl GameInput {
+    /// Passes on this frame's input. The game gets the keyboard as it appears, and on a click.
+    pub fn forward(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        play: &PlayStatus,
+        commands: &mut Vec<Command>,
+    ) {
+        let (ctx, rect) = (ui.ctx(), response.rect);
+        // Stop and Play can both happen between two of the window's frames.
+        if play.frame < std::mem::replace(&mut self.frame, play.frame) {
+            self.screen = None;
+        }
+        let is_clicked = response.hovered() && ui.input(|input| input.pointer.any_pressed());
+        if is_clicked || self.screen.is_none() && !ctx.text_edit_focused() {
+            response.request_focus();
+            self.is_freed = false;
+        }
+        ctx.data_mut(|data| data.insert_temp(Id::unique("game view"), response.id));
+        let all_keys = EventFilter {
+            tab: true,
+            horizontal_arrows: true,
+            vertical_arrows: true,
+            escape: true,
+        };
+        ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, all_keys));
+
+        let mut events = Vec::new();
+        let size = Vec2::from(<[f32; 2]>::from(rect.size() * ui.pixels_per_point())).round();
+        if self.screen.replace(size) != Some(size) {
+            events.push(InputEvent::Screen(size));
+        }
+        let has_keys = response.has_focus();
+        let has_pointer =
+            response.hovered() || response.is_pointer_button_down_on() || self.is_locked;
+        ui.input(|input| {
+            self.is_freed |= self.is_locked && input.key_pressed(egui::Key::Escape);
+            for event in &input.events {
+                translate(
+                    event,
+                    rect,
+                    has_keys,
+                    has_pointer,
+                    input.any_touches(),
+                    &mut events,
+                );
+            }
+        });
+        if std::mem::replace(&mut self.had_keys, has_keys) && !has_keys {
+            events.push(InputEvent::ReleaseAll);
+        }
+        self.lock(ctx, play.cursor_locked && has_keys && !self.is_freed);
+        commands.extend((!events.is_empty()).then_some(Command::Input(events)));
+    }
+
+    /// Lets go of everything, once the game is no longer shown.
+    pub fn withdraw(&mut self, response: &Response, commands: &mut Vec<Command>) {
+        if self.screen.is_some() {
+            commands.push(Command::Input(vec![InputEvent::ReleaseAll]));
+            response.surrender_focus();
+            response
+                .ctx
+                .data_mut(|data| data.remove::<Id>(Id::unique("game view")));
+            self.lock(&response.ctx, false);
+            *self = Self::default();
+        }
+    }
+
+    fn lock(&mut self, ctx: &Context, locked: bool) {
+        if std::mem::replace(&mut self.is_locked, locked) != locked {
+            // macOS can only lock the cursor, and X11 can only confine it.
+            let grab = match locked {
+                true if cfg!(target_os = "macos") => CursorGrab::Locked,
+                true => CursorGrab::Confined,
+                false => CursorGrab::None,
+            };
+            ctx.send_viewport_cmd(ViewportCommand::CursorGrab(grab));
+        }
+        if locked {
+            ctx.set_cursor_icon(egui::CursorIcon::None);
+        }
+    }
+}
+
+fn translate(
+    event: &Event,
+    rect: Rect,
+    has_keys: bool,
+    has_pointer: bool,
+    is_touched: bool,
+    out: &mut Vec<InputEvent>,
+) {
+    let on_screen = |at: Pos2| Vec2::from(<[f32; 2]>::from((at - rect.min) / rect.size()));
+    match *event {
+        Event::Key {
+            key,
+            physical_key,
+            pressed,
+            repeat: false,
+            ..
+        } if has_keys => {
+            let key = game_key(physical_key.unwrap_or(key));
+            out.extend(key.map(|key| InputEvent::Key(key, pressed.into())));
+        }
+        Event::Touch { id, phase, pos, .. } => match phase {
+            TouchPhase::End | TouchPhase::Cancel => out.push(InputEvent::Touch(id.0 as u32, None)),
+            _ if has_pointer => out.push(InputEvent::Touch(id.0 as u32, Some(on_screen(pos)))),
+            _ => {}
+        },
+        // egui also reports a finger as the pointer, and the engine does that itself.
+        Event::PointerMoved(_) | Event::PointerButton { .. } if is_touched => {}
+        Event::PointerMoved(at) => {
+            out.push(InputEvent::Pointer(has_pointer.then(|| on_screen(at))))
+        }
+        Event::PointerGone => out.push(InputEvent::Pointer(None)),
+        Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            ..
+        } if has_pointer || !pressed => {
+            let key = match button {
+                PointerButton::Primary => Key::MouseLeft,
+                PointerButton::Secondary => Key::MouseRight,
+                PointerButton::Middle => Key::MouseMiddle,
+                _ => return,
+            };
+            out.extend(has_pointer.then(|| InputEvent::Pointer(Some(on_screen(pos)))));
+            out.push(InputEvent::Key(key, pressed.into()));
+        }
+        Event::MouseMoved(by) if has_pointer => out.push(InputEvent::Look(Vec2::new(by.x, by.y))),
+        Event::MouseWheel { unit, delta, .. } if has_pointer => {
+            let lines = if unit == MouseWheelUnit::Point {
+                delta / POINTS_A_LINE
+            } else {
+                delta
+            };
+            out.push(InputEvent::Scroll(Vec2::new(lines.x, lines.y)));
+        }
+        _ => {}
+    }
+}
+
+fn game_key(key: egui::Key) -> Option<Key> {
+    let is_it = |ours: &Key| egui::Key::from_name(ours.name()) == Some(key);
+    Key::ALL
+        .iter()
+        .copied()
+        .find(is_it)
+        .or_else(|| Key::from_code(key.name()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_window_can_press_every_key_of_the_keyboard() {
+        let reached: Vec<_> = egui::Key::ALL
+            .iter()
+            .filter_map(|&key| game_key(key))
+            .collect();
+        let keyboard = Key::ALL.iter().filter(|&&key| key < Key::MouseLeft);
+        assert_eq!(
+            keyboard
+                .filter(|key| !reached.contains(key))
+                .collect::<Vec<_>>(),
+            [&Key::A; 0]
+        );
+    }
+}

@@ -1,0 +1,341 @@
+//! From input events to the state that each kind of update sees.
+
+use std::collections::BTreeMap;
+
+use tenon_schema::glam::Vec2;
+use tenon_schema::{Control, Entity, Input, InputEvent, Key, Touch};
+
+use crate::Actions;
+use crate::ui::{Pointed, UiPointer};
+
+const MAX_FINGERS: usize = 16;
+
+/// One of the two kinds of update. Each is told of every change once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tick {
+    Fixed,
+    Frame,
+}
+
+/// What one kind of update has yet to see.
+#[derive(Default)]
+struct News {
+    /// Presses and releases, by the name of the key or the action.
+    edges: BTreeMap<String, (u32, u32)>,
+    look: Vec2,
+    scroll: Vec2,
+    began: Vec<u32>,
+    ended: Vec<Touch>,
+}
+
+pub(crate) struct Controls {
+    /// The keys that are down at all.
+    keys: BTreeMap<Key, f32>,
+    pointer: Option<Vec2>,
+    fingers: Vec<(u32, Vec2)>,
+    /// The finger that acts as the mouse.
+    lead_finger: Option<u32>,
+    screen: Vec2,
+    news: [News; 2],
+    /// The widget under the pointer.
+    pointed: Option<Pointed>,
+    /// The widget that the left button went down on.
+    grabbed: Option<Pointed>,
+}
+
+impl Default for Controls {
+    fn default() -> Self {
+        Self {
+            keys: BTreeMap::new(),
+            pointer: None,
+            fingers: Vec::new(),
+            lead_finger: None,
+            screen: Vec2::new(1280.0, 720.0),
+            news: Default::default(),
+            pointed: None,
+            grabbed: None,
+        }
+    }
+}
+
+/// What one frame's events are read against.
+struct Frame<'a> {
+    actions: &'a Actions,
+    /// The widget at a point, on a screen of a size.
+    widget_at: &'a dyn Fn(Vec2, Vec2) -> Option<Pointed>,
+    clicks: Vec<Entity>,
+}
+
+impl Controls {
+    /// Takes in a frame's events, and returns the buttons that they clicked.
+    pub(crate) fn take(
+        &mut self,
+        events: &[InputEvent],
+        actions: &Actions,
+        widget_at: &dyn Fn(Vec2, Vec2) -> Option<Pointed>,
+    ) -> Vec<Entity> {
+        let mut frame = Frame {
+            actions,
+            widget_at,
+            clicks: Vec::new(),
+        };
+        events
+            .iter()
+            .for_each(|&event| self.apply(event, &mut frame));
+        self.point(&frame);
+        frame.clicks
+    }
+
+    fn apply(&mut self, event: InputEvent, frame: &mut Frame<'_>) {
+        match event {
+            InputEvent::Key(key, value) => self.press(key, value.clamp(0.0, 1.0), frame),
+            InputEvent::Pointer(point) => self.pointer = point,
+            InputEvent::Look(by) => self.news.iter_mut().for_each(|news| news.look += by),
+            InputEvent::Scroll(by) => self.news.iter_mut().for_each(|news| news.scroll += by),
+            InputEvent::Touch(id, point) => self.touch(id, point, frame),
+            InputEvent::Screen(size) => self.screen = size.max(Vec2::ONE),
+            InputEvent::ReleaseAll => {
+                self.grabbed = None;
+                for (id, _) in self.fingers.clone() {
+                    self.touch(id, None, frame);
+                }
+                for key in self.keys.clone().into_keys() {
+                    self.set_key(key, 0.0, frame.actions);
+                }
+            }
+        }
+    }
+
+    fn point(&mut self, frame: &Frame<'_>) {
+        self.pointed = (self.pointer).and_then(|point| (frame.widget_at)(point, self.screen));
+    }
+
+    /// The game's UI has the first say over mouse buttons.
+    fn press(&mut self, key: Key, value: f32, frame: &mut Frame<'_>) {
+        if matches!(key, Key::MouseLeft | Key::MouseRight | Key::MouseMiddle) {
+            self.point(frame);
+            let is_down = value >= Control::HELD;
+            if key == Key::MouseLeft {
+                let before = std::mem::replace(&mut self.grabbed, self.pointed.filter(|_| is_down));
+                let clicked =
+                    before.filter(|it| !is_down && it.clickable && before == self.pointed);
+                frame.clicks.extend(clicked.map(|it| it.entity));
+            }
+            if is_down && self.pointed.is_some() {
+                return;
+            }
+        }
+        self.set_key(key, value, frame.actions);
+    }
+
+    fn set_key(&mut self, key: Key, value: f32, actions: &Actions) {
+        let was_held = self.value(key) >= Control::HELD;
+        match value > 0.0 {
+            true => self.keys.insert(key, value),
+            false => self.keys.remove(&key),
+        };
+        if was_held == (value >= Control::HELD) {
+            return;
+        }
+        // An action changes with this key only while none of its others is held.
+        let followers = actions.iter().filter(|(_, keys)| {
+            let is_other_held = |other: Key| other != key && self.value(other) >= Control::HELD;
+            keys.iter().any(|it| it.0 == key) && !keys.iter().any(|it| is_other_held(it.0))
+        });
+        let names: Vec<_> = followers
+            .map(|(name, _)| name)
+            .chain([key.name()])
+            .collect();
+        for news in &mut self.news {
+            for &name in &names {
+                let (presses, releases) = news.edges.entry(name.into()).or_default();
+                let count = if was_held { releases } else { presses };
+                *count = count.saturating_add(1);
+            }
+        }
+    }
+
+    fn touch(&mut self, id: u32, point: Option<Vec2>, frame: &mut Frame<'_>) {
+        let index = self.fingers.iter().position(|finger| finger.0 == id);
+        match (index, point) {
+            (Some(index), Some(point)) => self.fingers[index].1 = point,
+            (None, Some(point)) if self.fingers.len() < MAX_FINGERS => {
+                if self.fingers.is_empty() {
+                    (self.lead_finger, self.pointer) = (Some(id), Some(point));
+                    self.press(Key::MouseLeft, 1.0, frame);
+                }
+                self.fingers.push((id, point));
+                self.news.iter_mut().for_each(|news| news.began.push(id));
+            }
+            (Some(index), None) => {
+                let (_, position) = self.fingers.remove(index);
+                for news in &mut self.news {
+                    let began = news.began.contains(&id);
+                    news.began.retain(|&other| other != id);
+                    news.ended.push(Touch {
+                        id,
+                        position,
+                        began,
+                        ended: true,
+                    });
+                }
+                if self.lead_finger.take_if(|lead| *lead == id).is_some() {
+                    self.press(Key::MouseLeft, 0.0, frame);
+                }
+            }
+            (None, _) => {}
+        }
+        if self.lead_finger == Some(id) {
+            self.pointer = point;
+        }
+    }
+
+    fn value(&self, key: Key) -> f32 {
+        self.keys.get(&key).copied().unwrap_or(0.0)
+    }
+
+    /// Notes that one kind of update has seen all that has changed.
+    pub(crate) fn seen_by(&mut self, tick: Tick) {
+        self.news[tick as usize] = News::default();
+    }
+
+    /// What `tick` sees. With none, nothing has changed.
+    pub(crate) fn input(&self, tick: Option<Tick>, actions: &Actions) -> Input {
+        let nothing = News::default();
+        let news = tick.map_or(&nothing, |tick| &self.news[tick as usize]);
+        let mut values = BTreeMap::new();
+        values.extend(news.edges.keys().map(|name| (name.as_str(), 0.0)));
+        values.extend(self.keys.iter().map(|(key, &value)| (key.name(), value)));
+        values.extend(actions.iter().map(|(name, keys)| {
+            (
+                name,
+                keys.iter().map(|key| self.value(key.0)).fold(0.0, f32::max),
+            )
+        }));
+        let control = |(name, value): (&str, f32)| {
+            let (presses, releases) = news.edges.get(name).copied().unwrap_or_default();
+            Control {
+                name: name.into(),
+                value,
+                presses,
+                releases,
+            }
+        };
+        let down = self.fingers.iter().map(|&(id, position)| Touch {
+            id,
+            position,
+            began: news.began.contains(&id),
+            ended: false,
+        });
+        Input {
+            controls: values.into_iter().map(control).collect(),
+            pointer: self.pointer,
+            pointer_on_ui: self.pointed.or(self.grabbed).is_some(),
+            look: news.look,
+            scroll: news.scroll,
+            touches: news.ended.iter().copied().chain(down).collect(),
+            screen: self.screen,
+        }
+    }
+
+    pub(crate) fn ui_pointer(&self) -> UiPointer {
+        let button = |widget: Option<Pointed>| Some(widget.filter(|it| it.clickable)?.entity);
+        UiPointer {
+            hovered: button(self.pointed),
+            pressed: button(self.grabbed.filter(|_| self.grabbed == self.pointed)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn actions() -> Actions {
+        serde_json::from_str(r#"{"jump": ["Space", "PadSouth"]}"#).unwrap()
+    }
+
+    /// The screen's left half is a button.
+    fn take(controls: &mut Controls, events: &[InputEvent]) -> Vec<Entity> {
+        let button = Pointed {
+            entity: Entity(7),
+            clickable: true,
+        };
+        controls.take(events, &actions(), &|point, _| {
+            (point.x < 0.5).then_some(button)
+        })
+    }
+
+    fn read(controls: &mut Controls, tick: Tick) -> Input {
+        let input = controls.input(Some(tick), &actions());
+        controls.seen_by(tick);
+        input
+    }
+
+    #[test]
+    fn each_clock_sees_every_press_once_at_any_frame_rate() {
+        let (mut random, mut controls) = (fastrand::Rng::with_seed(1), Controls::default());
+        let (mut made, mut seen, mut is_down) = (0, [0, 0], false);
+        for frame in 0..=2000 {
+            for _ in 0..random.u8(0..4) {
+                is_down = !is_down;
+                made += u32::from(is_down);
+                take(
+                    &mut controls,
+                    &[InputEvent::Key(Key::Space, is_down.into())],
+                );
+            }
+            for _ in 0..random.u8(0..3).max((frame == 2000).into()) {
+                seen[0] += read(&mut controls, Tick::Fixed).presses("jump");
+            }
+            seen[1] += read(&mut controls, Tick::Frame).presses(Key::Space);
+        }
+        assert_eq!(seen, [made, made]);
+    }
+
+    #[test]
+    fn an_action_is_held_while_any_of_its_keys_is() {
+        let mut controls = Controls::default();
+        let (space, pad) = (
+            |v| InputEvent::Key(Key::Space, v),
+            |v| InputEvent::Key(Key::PadSouth, v),
+        );
+        take(
+            &mut controls,
+            &[space(1.0), space(1.0), pad(1.0), space(0.0)],
+        );
+        let input = read(&mut controls, Tick::Frame);
+        assert_eq!(
+            (
+                input.presses("jump"),
+                input.released("jump"),
+                input.held("jump")
+            ),
+            (1, false, true)
+        );
+        take(&mut controls, &[InputEvent::ReleaseAll]);
+        let input = read(&mut controls, Tick::Frame);
+        assert!(input.released("jump") && !input.held(Key::PadSouth));
+    }
+
+    #[test]
+    fn a_button_takes_a_click_or_a_tap_that_starts_and_ends_on_it() {
+        let (on, off) = (Some(Vec2::splat(0.2)), Some(Vec2::splat(0.8)));
+        let mouse = |value| InputEvent::Key(Key::MouseLeft, value);
+        let (at, finger) = (InputEvent::Pointer, |point| InputEvent::Touch(3, point));
+        for (events, clicks, game_presses) in [
+            (&[at(on), mouse(1.0), mouse(0.0)][..], 1, 0),
+            (&[finger(on), finger(None)], 1, 0),
+            (&[at(on), mouse(1.0), at(off), mouse(0.0)], 0, 0),
+            (&[at(off), mouse(1.0), at(on), mouse(0.0)], 0, 1),
+            (&[finger(on), InputEvent::ReleaseAll], 0, 0),
+            (&[finger(off), finger(None)], 0, 1),
+        ] {
+            let mut controls = Controls::default();
+            assert_eq!(take(&mut controls, events).len(), clicks, "{events:?}");
+            let input = read(&mut controls, Tick::Frame);
+            assert_eq!(input.presses(Key::MouseLeft), game_presses, "{events:?}");
+            assert!(!input.held(Key::MouseLeft), "{events:?}");
+        }
+    }
+}

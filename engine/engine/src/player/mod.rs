@@ -1,0 +1,148 @@
+//! All that reaches a game from outside: its seed, the passing of time, input and saved values.
+
+mod controls;
+mod recording;
+mod saves;
+
+use std::cell::{RefCell, RefMut};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use tenon_schema::{HostError, InputEvent, Value};
+
+pub(crate) use self::controls::{Controls, Tick};
+pub(crate) use self::recording::NamedKey;
+pub use self::recording::{Recording, RecordingError, StoredEvent};
+use self::saves::Saves;
+use crate::MAIN_SCENE;
+
+/// The source of one play's input, live or replayed. Clones are the same player, so keys stay held
+/// and a recording goes on when a new session takes the game over.
+#[derive(Clone)]
+pub struct Player(Rc<RefCell<Outside>>);
+
+pub(crate) struct Outside {
+    queue: Vec<InputEvent>,
+    pub(crate) controls: Controls,
+    saves: Saves,
+    /// The start of this play, and its frames if it records.
+    tape: Recording,
+    is_recording: bool,
+    replay: Option<Recording>,
+}
+
+/// Plays the main scene with a seed of 0, and keeps saves only in memory.
+impl Default for Player {
+    fn default() -> Self {
+        Self::new(MAIN_SCENE, 0, None)
+    }
+}
+
+impl Player {
+    /// Events past this many for one frame are dropped, and every key is let go.
+    pub const MAX_QUEUED: usize = 4096;
+
+    /// A live player of the scene at a project-relative path. With no folder, saves stay in memory.
+    pub fn new(scene: &str, seed: u64, saves: Option<PathBuf>) -> Self {
+        Self(Rc::new(RefCell::new(Outside {
+            queue: Vec::new(),
+            controls: Controls::default(),
+            saves: Saves::new(saves),
+            tape: Recording::new(scene, seed),
+            is_recording: false,
+            replay: None,
+        })))
+    }
+
+    /// Plays a recording, with its own saves in memory. Live input counts again once it ends.
+    pub fn replaying(recording: Recording) -> Self {
+        let player = Self::new(recording.scene(), recording.seed(), None);
+        let mut outside = player.outside();
+        outside.saves = Saves::holding(recording.saves().clone());
+        outside.replay = Some(recording);
+        drop(outside);
+        player
+    }
+
+    /// Keeps every frame's input from now on. Call it before the first frame.
+    pub fn record(&self) {
+        self.outside().is_recording = true;
+    }
+
+    /// The play so far.
+    pub fn recording(&self) -> Recording {
+        let outside = self.outside();
+        outside
+            .tape
+            .clone()
+            .with_saves(outside.saves.found().clone())
+    }
+
+    /// The project-relative path of the scene that the play starts with.
+    pub fn scene(&self) -> String {
+        self.outside().tape.scene().into()
+    }
+
+    /// The seed of the plugins' random numbers.
+    pub fn seed(&self) -> u64 {
+        self.outside().tape.seed()
+    }
+
+    /// Queues an event for the next frame. One with a number that is not finite is dropped.
+    pub fn send(&self, event: InputEvent) {
+        let queue = &mut self.outside().queue;
+        match (queue.last_mut(), event) {
+            _ if !is_sound(event) => {}
+            // A mouse can report many times a frame, and goes on doing so while the game is paused.
+            (Some(last @ InputEvent::Pointer(_)), InputEvent::Pointer(_))
+            | (Some(last @ InputEvent::Screen(_)), InputEvent::Screen(_)) => *last = event,
+            (Some(InputEvent::Look(sum)), InputEvent::Look(more)) if (*sum + more).is_finite() => {
+                *sum += more
+            }
+            _ => queue.push(event),
+        }
+        if queue.len() > Self::MAX_QUEUED {
+            queue.truncate(Self::MAX_QUEUED - 1);
+            queue.push(InputEvent::ReleaseAll);
+        }
+    }
+
+    /// The seconds and the events of frame number `frame`, which really took `dt`.
+    pub(crate) fn begin_frame(&self, frame: u64, dt: f32) -> (f32, Vec<InputEvent>) {
+        let mut outside = self.outside();
+        let live = (dt, std::mem::take(&mut outside.queue));
+        let replayed = outside
+            .replay
+            .as_ref()
+            .and_then(|replay| replay.frame(frame));
+        let (dt, events) = replayed.unwrap_or(live);
+        if outside.is_recording {
+            outside.tape.set_last_frame(frame, dt, &events);
+        }
+        (dt, events)
+    }
+
+    pub(crate) fn load(&self, key: &str) -> Result<Option<Value>, HostError> {
+        self.outside().saves.load(key)
+    }
+
+    pub(crate) fn save(&self, key: &str, value: Option<&Value>) -> Result<(), HostError> {
+        self.outside().saves.save(key, value)
+    }
+
+    pub(crate) fn outside(&self) -> RefMut<'_, Outside> {
+        self.0.borrow_mut()
+    }
+}
+
+fn is_sound(event: InputEvent) -> bool {
+    match event {
+        InputEvent::Key(_, value) => value.is_finite(),
+        InputEvent::Pointer(point) | InputEvent::Touch(_, point) => {
+            point.is_none_or(|point| point.is_finite())
+        }
+        InputEvent::Look(by) | InputEvent::Scroll(by) => by.is_finite(),
+        InputEvent::Screen(size) => size.is_finite() && size.min_element() >= 1.0,
+        InputEvent::ReleaseAll => true,
+    }
+}

@@ -1,0 +1,123 @@
+//! The pace of the game, its sounds and clips, and its end.
+
+use tenon_schema::{Animator, ClipRef, Playback, Request, Sound};
+
+use super::entities::expect_unless_gone;
+use super::{Context, Target};
+
+impl Context<'_> {
+    #[track_caller]
+    pub(super) fn request(&self, request: Request) {
+        expect_unless_gone(self.host.borrow_mut().request(request));
+    }
+
+    /// The game's seconds in one real second.
+    pub fn time_scale(&self) -> f32 {
+        self.host.borrow_mut().status().time_scale
+    }
+
+    /// Slows the game down or speeds it up, from the next frame. At 0, `on_update` still runs, with
+    /// a `dt` of 0, and buttons still work.
+    ///
+    /// ```
+    /// # use tenon_kit::prelude::*;
+    /// # fn hook(cx: &mut Context) {
+    /// if cx.input().pressed(Key::P) {
+    ///     cx.set_time_scale(1.0 - cx.time_scale());
+    /// }
+    /// # }
+    /// ```
+    ///
+    /// # Panics
+    /// Outside 0 to 100.
+    #[track_caller]
+    pub fn set_time_scale(&mut self, scale: f32) {
+        self.request(Request::TimeScale(scale));
+    }
+
+    /// The real seconds of this frame, whatever the time scale.
+    pub fn real_dt(&self) -> f32 {
+        self.host.borrow_mut().status().real_dt
+    }
+
+    /// Ends the game after this frame. In the editor, play stops.
+    pub fn quit(&mut self) {
+        self.request(Request::Quit);
+    }
+
+    /// Plays a sound once. For music and loops, there is the built-in `Speaker`.
+    ///
+    /// ```
+    /// # use tenon_kit::prelude::*;
+    /// # fn hook(cx: &mut Context) {
+    /// cx.play_sound(Sound::new("assets/boom.ogg").volume(0.5).at(cx.position(), 30.0));
+    /// # }
+    /// ```
+    ///
+    /// # Panics
+    /// If one of its numbers is not finite.
+    #[track_caller]
+    pub fn play_sound(&self, sound: Sound) {
+        self.request(Request::Play(sound));
+    }
+
+    /// The loudness of all sound.
+    pub fn volume(&self) -> f32 {
+        self.host.borrow_mut().status().volume
+    }
+
+    /// Sets the loudness of all sound; 1 is as recorded.
+    ///
+    /// # Panics
+    /// Outside 0 to 4.
+    #[track_caller]
+    pub fn set_volume(&mut self, volume: f32) {
+        self.request(Request::Volume(volume));
+    }
+
+    /// Fades an entity's model over to a clip, and loops it. The clip that loops already goes on.
+    ///
+    /// ```
+    /// # use tenon_kit::prelude::*;
+    /// # fn hook(cx: &mut Context) {
+    /// let clip = if cx.input().held(Key::W) { "walk" } else { "idle" };
+    /// cx.loop_clip(cx.entity(), format!("assets/hero.glb#{clip}"));
+    /// # }
+    /// ```
+    pub fn loop_clip(&mut self, target: impl Target, clip: impl AsRef<str>) {
+        self.choose_clip(target, clip.as_ref(), true);
+    }
+
+    /// Fades an entity's model over to a clip, and plays it once from its start.
+    pub fn play_clip(&mut self, target: impl Target, clip: impl AsRef<str>) {
+        self.choose_clip(target.id(), clip.as_ref(), false);
+        self.request(Request::Rewind(target.id()));
+    }
+
+    fn choose_clip(&mut self, target: impl Target, clip: &str, looping: bool) {
+        let before = self.builtin::<Animator>(target.id());
+        let animator = Animator {
+            clip: ClipRef::new(clip),
+            playing: true,
+            looping,
+            ..before.clone().unwrap_or_default()
+        };
+        if before.as_ref() != Some(&animator) {
+            self.set_builtin(target, animator);
+        }
+    }
+
+    /// How far an entity's animator has come.
+    ///
+    /// ```
+    /// # use tenon_kit::prelude::*;
+    /// # fn hook(cx: &mut Context) {
+    /// if cx.playback(cx.entity()).is_some_and(|clip| clip.finished) {
+    ///     cx.destroy(cx.entity());
+    /// }
+    /// # }
+    /// ```
+    pub fn playback(&self, target: impl Target) -> Option<Playback> {
+        self.host.borrow_mut().playback(self.space, target.id())
+    }
+}

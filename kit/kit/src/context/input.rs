@@ -1,0 +1,77 @@
+//! What the player does, and where that is in the world.
+
+use std::rc::Rc;
+
+use glam::{Vec2, Vec3};
+use tenon_schema::{Camera, Entity, Input, Ray, Request, Sight};
+
+use super::Context;
+
+impl Context<'_> {
+    /// The player's input. It does not borrow the context.
+    ///
+    /// ```
+    /// # use tenon_kit::prelude::*;
+    /// # fn hook(cx: &mut Context, dt: f32) {
+    /// let input = cx.input();
+    /// cx.transform_mut().translation.x += input.axis(Key::A, Key::D) * dt;
+    /// if input.pressed("jump") {
+    ///     cx.apply_impulse(cx.entity(), Vec3::Y * 5.0);
+    /// }
+    /// # }
+    /// ```
+    pub fn input(&self) -> Rc<Input> {
+        let fetch = || Rc::new(self.host.borrow_mut().input());
+        self.input.get_or_init(fetch).clone()
+    }
+
+    /// Hides the pointer and holds it in place, or frees it. [`Input::look`] still reports the mouse.
+    pub fn lock_cursor(&mut self, locked: bool) {
+        self.request(Request::LockCursor(locked));
+    }
+
+    /// Whether the game has locked the cursor.
+    pub fn is_cursor_locked(&self) -> bool {
+        self.host.borrow_mut().status().cursor_locked
+    }
+
+    /// The entity whose camera the game looks through.
+    pub fn camera(&self) -> Option<Entity> {
+        self.host.borrow_mut().camera(self.space)
+    }
+
+    /// The ray from the game's camera through a point on the screen, which runs from (0, 0) at the
+    /// top left to (1, 1).
+    pub fn camera_ray(&self, point: Vec2) -> Option<Ray> {
+        Some(self.sight()?.ray(point))
+    }
+
+    /// The ray from the game's camera through the pointer, unless the game's UI has the pointer.
+    ///
+    /// ```
+    /// # use tenon_kit::prelude::*;
+    /// # fn hook(cx: &mut Context) {
+    /// if let Some(spot) = cx.pointer_ray().and_then(|ray| ray.meet_plane(Vec3::ZERO, Vec3::Y)) {
+    ///     cx.set_position(cx.entity(), spot);
+    /// }
+    /// # }
+    /// ```
+    pub fn pointer_ray(&self) -> Option<Ray> {
+        let input = self.input();
+        self.camera_ray(input.pointer.filter(|_| !input.pointer_on_ui)?)
+    }
+
+    /// Where a point of the world is on the screen, unless it is behind the game's camera.
+    pub fn screen_point(&self, position: Vec3) -> Option<Vec2> {
+        self.sight()?.project(position)
+    }
+
+    fn sight(&self) -> Option<Sight> {
+        let entity = self.camera()?;
+        let (camera, place) = (
+            self.builtin::<Camera>(entity)?,
+            self.world_matrix_of(entity),
+        );
+        Some(Sight::new(&camera, place, self.input().screen))
+    }
+}

@@ -1,0 +1,3 @@
+//! Figures.
+
+pub fn run() {}
