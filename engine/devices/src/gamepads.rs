@@ -1,0 +1,197 @@
+//! Gamepads, as keys. All that are connected act as one.
+
+use std::collections::BTreeMap;
+
+use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
+use tenon_schema::glam::Vec2;
+use tenon_schema::{InputEvent, Key};
+
+/// Added to the dead zone that a device states for itself, which is often none.
+const DEAD_ZONE: f32 = 0.1;
+
+/// Each stick's keys: right, left, up and down.
+const STICKS: [[Key; 4]; 2] = {
+    use Key::*;
+    [
+        [LeftStickRight, LeftStickLeft, LeftStickUp, LeftStickDown],
+        [
+            RightStickRight,
+            RightStickLeft,
+            RightStickUp,
+            RightStickDown,
+        ],
+    ]
+};
+
+/// The system's gamepads, including those that are plugged in later.
+pub struct Gamepads {
+    gilrs: Option<Gilrs>,
+    pads: Pads,
+}
+
+impl Default for Gamepads {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Gamepads {
+    /// Starts to listen. Where the system has no gamepads to offer, there are never any events.
+    pub fn new() -> Self {
+        let gilrs = GilrsBuilder::new().with_force_feedback(false).build();
+        Self {
+            gilrs: gilrs
+                .inspect_err(|error| tracing::debug!("there are no gamepads: {error}"))
+                .ok(),
+            pads: Pads::default(),
+        }
+    }
+
+    /// What has changed since the last call. A gamepad that is unplugged lets go of its keys.
+    pub fn poll(&mut self) -> impl Iterator<Item = InputEvent> + use<> {
+        while let Some(event) = self.gilrs.as_mut().and_then(Gilrs::next_event) {
+            self.pads.take(event.id.into(), event.event);
+        }
+        std::mem::take(&mut self.pads.events).into_iter()
+    }
+}
+
+#[derive(Default)]
+struct Pads {
+    pads: BTreeMap<usize, Pad>,
+    events: Vec<InputEvent>,
+}
+
+#[derive(Default)]
+struct Pad {
+    sticks: [Vec2; 2],
+    values: BTreeMap<Key, f32>,
+}
+
+impl Pads {
+    fn take(&mut self, id: usize, event: EventType) {
+        match event {
+            EventType::ButtonChanged(button, value, _) => {
+                if let Some(key) = key_of(button) {
+                    self.set(id, key, past_dead_zone(value));
+                }
+            }
+            EventType::AxisChanged(axis, value, _) => {
+                let (stick, lane) = match axis {
+                    Axis::LeftStickX => (0, 0),
+                    Axis::LeftStickY => (0, 1),
+                    Axis::RightStickX => (1, 0),
+                    Axis::RightStickY => (1, 1),
+                    _ => return,
+                };
+                let raw = &mut self.pads.entry(id).or_default().sticks[stick];
+                raw[lane] = value;
+                let tilt = raw.normalize_or_zero() * past_dead_zone(raw.length());
+                let values = [tilt.x, -tilt.x, tilt.y, -tilt.y];
+                for (key, value) in STICKS[stick].into_iter().zip(values) {
+                    self.set(id, key, if value > 0.0 { value } else { 0.0 });
+                }
+            }
+            EventType::Disconnected => {
+                let held = self.pads.get(&id).map(|pad| pad.values.clone());
+                for key in held.unwrap_or_default().into_keys() {
+                    self.set(id, key, 0.0);
+                }
+                self.pads.remove(&id);
+            }
+            _ => {}
+        }
+    }
+
+    fn set(&mut self, id: usize, key: Key, value: f32) {
+        let before = self.value(key);
+        self.pads.entry(id).or_default().values.insert(key, value);
+        let after = self.value(key);
+        if after != before {
+            self.events.push(InputEvent::Key(key, after));
+        }
+    }
+
+    fn value(&self, key: Key) -> f32 {
+        let values = self.pads.values().filter_map(|pad| pad.values.get(&key));
+        values.copied().fold(0.0, f32::max)
+    }
+}
+
+fn past_dead_zone(value: f32) -> f32 {
+    ((value - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0)
+}
+
+fn key_of(button: Button) -> Option<Key> {
+    Some(match button {
+        Button::South => Key::PadSouth,
+        Button::East => Key::PadEast,
+        Button::West => Key::PadWest,
+        Button::North => Key::PadNorth,
+        Button::Start => Key::PadStart,
+        Button::Select => Key::PadSelect,
+        Button::DPadUp => Key::PadUp,
+        Button::DPadDown => Key::PadDown,
+        Button::DPadLeft => Key::PadLeft,
+        Button::DPadRight => Key::PadRight,
+        Button::LeftTrigger => Key::PadLeftBumper,
+        Button::RightTrigger => Key::PadRightBumper,
+        Button::LeftTrigger2 => Key::PadLeftTrigger,
+        Button::RightTrigger2 => Key::PadRightTrigger,
+        Button::LeftThumb => Key::LeftStickPress,
+        Button::RightThumb => Key::RightStickPress,
+        Button::C | Button::Z | Button::Mode | Button::Unknown => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn button(button: Button, value: f32) -> EventType {
+        EventType::ButtonChanged(button, value, button.to_nec().unwrap())
+    }
+
+    fn axis(axis: Axis, value: f32) -> EventType {
+        EventType::AxisChanged(axis, value, Button::South.to_nec().unwrap())
+    }
+
+    fn check(events: &[(usize, EventType)], expected: &[(Key, f32)]) {
+        let mut pads = Pads::default();
+        events.iter().for_each(|&(id, event)| pads.take(id, event));
+        let expected = expected.iter().map(|&(key, to)| InputEvent::Key(key, to));
+        assert_eq!(pads.events, expected.collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_stick_rests_in_its_dead_zone_and_reaches_one() {
+        check(
+            &[0.05, -0.09, 1.0, -1.0, 0.02].map(|y| (0, axis(Axis::LeftStickY, y))),
+            &[
+                (Key::LeftStickUp, 1.0),
+                (Key::LeftStickUp, 0.0),
+                (Key::LeftStickDown, 1.0),
+                (Key::LeftStickDown, 0.0),
+            ],
+        );
+    }
+
+    #[test]
+    fn an_unplugged_gamepad_lets_go_of_what_no_other_holds() {
+        check(
+            &[
+                (0, button(Button::South, 1.0)),
+                (0, axis(Axis::RightStickX, 1.0)),
+                (1, button(Button::South, 1.0)),
+                (0, EventType::Disconnected),
+                (1, button(Button::South, 0.0)),
+            ],
+            &[
+                (Key::PadSouth, 1.0),
+                (Key::RightStickRight, 1.0),
+                (Key::RightStickRight, 0.0),
+                (Key::PadSouth, 0.0),
+            ],
+        );
+    }
+}

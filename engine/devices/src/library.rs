@@ -1,0 +1,163 @@
+//! Sound files, decoded whole on other threads.
+//!
+//! kira can stream, but its streaming thread spins for ever on a file that is cut short.
+
+use std::error::Error;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+use kira::sound::static_sound::StaticSoundData;
+use kira::sound::streaming::StreamingSoundData;
+use tenon_engine::{AssetRoot, PathError};
+use tenon_schema::FastMap;
+
+const MAX_FILES: usize = 4096;
+const MAX_DECODERS: usize = 4;
+/// Over 20 minutes at 48 kHz, and 512 MiB.
+const MAX_SAMPLES: usize = 64 << 20;
+/// Past this many samples in memory, sounds that are not playing are forgotten.
+const KEPT_SAMPLES: usize = 16 << 20;
+
+type Decoded = Result<StaticSoundData, Box<dyn Error + Send + Sync>>;
+
+/// Why a sound cannot be played.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot play `{path}`: {reason}")]
+pub struct SoundError {
+    path: String,
+    reason: Box<dyn Error + Send + Sync>,
+}
+
+/// Decodes the sound at a project-relative path, to see that it can be played.
+pub fn check_sound(root: &AssetRoot, path: &str) -> Result<(), SoundError> {
+    finish(path, start(root, path)).map(drop)
+}
+
+pub(crate) enum File {
+    Loading,
+    Ready(Box<StaticSoundData>),
+    Bad,
+}
+
+pub(crate) struct Library {
+    root: AssetRoot,
+    files: FastMap<String, File>,
+    decoders: Vec<(String, Decoder)>,
+}
+
+type Decoder = std::io::Result<JoinHandle<Decoded>>;
+
+impl Library {
+    pub(crate) fn new(root: AssetRoot) -> Self {
+        Self {
+            root,
+            files: FastMap::default(),
+            decoders: Vec::new(),
+        }
+    }
+
+    /// Starts to load a file that is new, if a decoder is free.
+    pub(crate) fn get(&mut self, path: &str) -> &File {
+        if !self.files.contains_key(path) {
+            if self.files.len() >= MAX_FILES {
+                return &File::Bad;
+            }
+            if self.decoders.len() >= MAX_DECODERS {
+                return &File::Loading;
+            }
+            self.decoders.push((path.into(), start(&self.root, path)));
+            self.files.insert(path.into(), File::Loading);
+        }
+        &self.files[path]
+    }
+
+    pub(crate) fn forget(&mut self, path: &str) {
+        self.files.remove(path);
+        self.decoders.retain(|(loading, _)| loading != path);
+    }
+
+    #[cfg(test)]
+    pub(crate) fn is_loading(&self) -> bool {
+        !self.decoders.is_empty()
+    }
+
+    /// Takes in what the decoders have finished.
+    pub(crate) fn collect(&mut self) -> Vec<SoundError> {
+        let is_done = |(_, decoder): &mut (String, Decoder)| {
+            decoder.as_ref().map_or(true, JoinHandle::is_finished)
+        };
+        let done: Vec<_> = self.decoders.extract_if(.., is_done).collect();
+        if !done.is_empty() {
+            self.make_room();
+        }
+        let mut problems = Vec::new();
+        for (path, decoder) in done {
+            let file = match finish(&path, decoder) {
+                Ok(data) => File::Ready(Box::new(data)),
+                Err(problem) => {
+                    problems.push(problem);
+                    File::Bad
+                }
+            };
+            self.files.insert(path, file);
+        }
+        problems
+    }
+
+    fn make_room(&mut self) {
+        let idle_samples = |file: &File| match file {
+            File::Ready(data) if Arc::strong_count(&data.frames) == 1 => data.frames.len(),
+            _ => 0,
+        };
+        if self.files.values().map(idle_samples).sum::<usize>() > KEPT_SAMPLES {
+            self.files.retain(|_, file| idle_samples(file) == 0);
+        }
+    }
+}
+
+fn start(root: &AssetRoot, path: &str) -> Decoder {
+    let (root, path) = (root.clone(), path.to_owned());
+    thread::Builder::new()
+        .name("sound decoder".into())
+        .spawn(move || decode(&root, &path))
+}
+
+fn finish(path: &str, decoder: Decoder) -> Result<StaticSoundData, SoundError> {
+    let decoded = match decoder.map(JoinHandle::join) {
+        Ok(Ok(decoded)) => decoded,
+        Ok(Err(_panic)) => Err("the file is damaged".into()),
+        Err(error) => Err(error.into()),
+    };
+    decoded.map_err(|reason| SoundError {
+        path: path.into(),
+        reason,
+    })
+}
+
+fn decode(root: &AssetRoot, path: &str) -> Decoded {
+    let file = match root.resolve(path) {
+        Err(PathError::Io(_, error)) => return Err(error.into()),
+        resolved => resolved?,
+    };
+    if !file.is_file() {
+        return Err("it is not a file".into());
+    }
+    // This reads only the header, where most files state their length.
+    if StreamingSoundData::from_file(&file).is_ok_and(|data| data.num_frames() > MAX_SAMPLES) {
+        return Err(format!("it has more than {MAX_SAMPLES} samples, about 20 minutes").into());
+    }
+    let data = StaticSoundData::from_file(&file).map_err(|error| {
+        format!("it is damaged, or not WAV, Ogg Vorbis, MP3 or FLAC in mono or stereo ({error})")
+    })?;
+    // Any of these would hang the audio thread, or reach the loudspeaker.
+    let is_finite = |frame: &kira::Frame| frame.left.is_finite() && frame.right.is_finite();
+    if !(1_000..=384_000).contains(&data.sample_rate) {
+        Err("its sample rate is not between 1 and 384 kHz".into())
+    } else if data.frames.is_empty() {
+        Err("it is empty".into())
+    } else if !data.frames.iter().all(is_finite) {
+        Err("it has samples that are not numbers".into())
+    } else {
+        Ok(data)
+    }
+}

@@ -1,0 +1,202 @@
+//! Plays a session's sounds. Nothing flows back, so sound never changes a game's state.
+
+use std::any::Any;
+use std::collections::{BTreeMap, VecDeque};
+
+use kira::backend::Backend;
+use kira::track::{TrackBuilder, TrackHandle};
+use kira::{AudioManager, AudioManagerSettings, DefaultBackend, Tween};
+use tenon_engine::{AssetRoot, Session, World};
+use tenon_schema::{Entity, FastMap, Sound, Speaker};
+
+use crate::SoundError;
+use crate::library::{File, Library};
+use crate::voice::{Listener, Voice};
+
+/// Past this many, a new effect ends the oldest.
+const MAX_EFFECTS: usize = 64;
+/// Past this many, the quietest speakers wait.
+const MAX_SPEAKERS: usize = 64;
+
+/// The sound of one play. Dropping it stops every sound.
+pub struct Mixer {
+    /// Absent with no device.
+    track: Option<TrackHandle>,
+    /// Keeps the device open.
+    _manager: Option<Box<dyn Any>>,
+    pub(crate) library: Library,
+    paused: bool,
+    effects: VecDeque<(Sound, Voice)>,
+    /// The last effect of each file that is still loading.
+    waiting: BTreeMap<String, Sound>,
+    speakers: FastMap<Entity, Progress>,
+}
+
+/// How far a speaker has come.
+#[derive(Default)]
+struct Progress {
+    path: String,
+    voice: Option<Voice>,
+    /// Where it goes on, once it has a voice again.
+    seconds: f64,
+    ended: bool,
+}
+
+impl Mixer {
+    /// Opens the system's sound device. With none it is silent, and still reports bad files.
+    pub fn new(root: AssetRoot) -> Self {
+        // Or else ALSA writes a page to the terminal when it finds no card.
+        #[cfg(target_os = "linux")]
+        let _ = alsa::Output::local_error_handler();
+        let manager = AudioManager::<DefaultBackend>::new(AudioManagerSettings::default())
+            .inspect_err(|error| tracing::debug!("there is no sound: {error}"));
+        Self::on(root, manager.ok())
+    }
+
+    pub(crate) fn on<B: Backend + 'static>(
+        root: AssetRoot,
+        mut manager: Option<AudioManager<B>>,
+    ) -> Self {
+        // A sound that was stopped keeps its place while it fades.
+        let track = TrackBuilder::new().sound_capacity(4 * (MAX_EFFECTS + MAX_SPEAKERS));
+        Self {
+            track: (manager.as_mut()).and_then(|manager| manager.add_sub_track(track).ok()),
+            _manager: manager.map(|manager| Box::new(manager) as _),
+            library: Library::new(root),
+            paused: false,
+            effects: VecDeque::new(),
+            waiting: BTreeMap::new(),
+            speakers: FastMap::default(),
+        }
+    }
+
+    /// Plays the effects that hooks have asked for, and follows the speakers and the camera. Call it
+    /// once a frame; it never waits for a file. Speakers are known by their entity, so they go on
+    /// when another session takes the game over.
+    ///
+    /// Returns the files that turned out to be bad, each only once.
+    #[must_use = "bad files are reported nowhere else"]
+    pub fn update(&mut self, session: &mut Session) -> Vec<SoundError> {
+        let sounds = session.take_sounds();
+        self.mix(session.world(), session.status().volume, sounds)
+    }
+
+    /// Holds every sound where it is, or lets it go on. Effects asked for in a pause are dropped.
+    pub fn set_paused(&mut self, paused: bool) {
+        if std::mem::replace(&mut self.paused, paused) != paused
+            && let Some(track) = &mut self.track
+        {
+            if paused {
+                track.pause(Tween::default());
+            } else {
+                track.resume(Tween::default());
+            }
+        }
+    }
+
+    /// Reads the file at a project-relative path again, and starts its speakers again.
+    pub fn file_changed(&mut self, path: &str) {
+        self.library.forget(path);
+        self.speakers.retain(|_, progress| progress.path != path);
+    }
+
+    pub(crate) fn mix(
+        &mut self,
+        world: &World,
+        volume: f32,
+        sounds: Vec<Sound>,
+    ) -> Vec<SoundError> {
+        let problems = self.library.collect();
+        if !self.paused {
+            let listener = Listener::new(world, volume);
+            self.play_effects(&listener, sounds);
+            self.follow_speakers(&listener, world);
+        }
+        problems
+    }
+
+    fn play_effects(&mut self, listener: &Listener, sounds: Vec<Sound>) {
+        let hear = |sound: &Sound| listener.hear(sound.volume, sound.pitch, sound.place);
+        self.effects.retain_mut(|(sound, voice)| {
+            voice.adjust(hear(sound), false);
+            !voice.has_ended()
+        });
+        let waiting = std::mem::take(&mut self.waiting).into_values();
+        for sound in waiting.chain(sounds.into_iter().filter(|sound| !sound.path.is_empty())) {
+            let heard = hear(&sound);
+            match (self.library.get(&sound.path), &mut self.track) {
+                (File::Loading, _) if self.waiting.len() < MAX_EFFECTS => {
+                    self.waiting.insert(sound.path.clone(), sound);
+                }
+                (File::Ready(data), Some(track)) if heard.amplitude > 0.0 => {
+                    let voice = Voice::start(track, data, heard, false, 0.0);
+                    self.effects.extend(voice.map(|voice| (sound, voice)));
+                    if self.effects.len() > MAX_EFFECTS {
+                        self.effects.pop_front();
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn follow_speakers(&mut self, listener: &Listener, world: &World) {
+        self.speakers.retain(|&entity, progress| {
+            let speaker = world.get::<Speaker>(entity);
+            let Some(speaker) = speaker.filter(|_| world.is_enabled(entity)) else {
+                return false;
+            };
+            if progress.voice.take_if(|voice| voice.has_ended()).is_some() {
+                progress.ended = true;
+            }
+            if !speaker.playing {
+                progress.hold();
+            }
+            let starts_again = progress.ended && (speaker.looping || !speaker.playing);
+            speaker.sound.as_ref() == progress.path && !starts_again
+        });
+        let mut due = Vec::new();
+        for (entity, speaker) in world.all::<Speaker>() {
+            let Some(path) = speaker.sound.path().filter(|_| world.is_enabled(entity)) else {
+                continue;
+            };
+            let is_ready = matches!(self.library.get(path), File::Ready(_));
+            let has_ended = (self.speakers.get(&entity)).is_some_and(|progress| progress.ended);
+            if is_ready && speaker.playing && !has_ended {
+                let position = || world.world_from_local(Some(entity)).translation.into();
+                let place = speaker.positional.then(|| (position(), speaker.range));
+                let heard = listener.hear(speaker.volume, speaker.pitch, place);
+                due.push((entity, path, speaker.looping, heard));
+            }
+        }
+        if due.len() > MAX_SPEAKERS {
+            due.select_nth_unstable_by(MAX_SPEAKERS, |(a, .., a_heard), (b, .., b_heard)| {
+                (b_heard.amplitude.total_cmp(&a_heard.amplitude)).then(a.cmp(b))
+            });
+            for (entity, ..) in due.drain(MAX_SPEAKERS..) {
+                self.speakers.entry(entity).and_modify(Progress::hold);
+            }
+        }
+        for (entity, path, looping, heard) in due {
+            let progress = self.speakers.entry(entity).or_insert_with(|| Progress {
+                path: path.into(),
+                ..Progress::default()
+            });
+            match (&mut progress.voice, self.library.get(path), &mut self.track) {
+                (Some(voice), ..) => voice.adjust(heard, looping),
+                (None, File::Ready(data), Some(track)) => {
+                    progress.voice = Voice::start(track, data, heard, looping, progress.seconds);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Progress {
+    fn hold(&mut self) {
+        if let Some(voice) = self.voice.take() {
+            self.seconds = voice.seconds();
+        }
+    }
+}

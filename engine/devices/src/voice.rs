@@ -1,0 +1,124 @@
+//! One sound that is playing, and how it is heard.
+
+use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
+use kira::sound::{PlaybackState, Region};
+use kira::track::TrackHandle;
+use kira::{Decibels, Tween};
+use tenon_engine::World;
+use tenon_schema::glam::Vec3;
+
+/// A sound straight to one side still reaches the other ear.
+const MAX_PAN: f32 = 0.8;
+
+/// The game's camera, and the volume of all sound.
+pub(crate) struct Listener {
+    position: Vec3,
+    right: Vec3,
+    volume: f32,
+}
+
+/// How a sound reaches the listener. Every number is finite.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Heard {
+    pub(crate) amplitude: f32,
+    pan: f32,
+    pitch: f32,
+}
+
+impl Listener {
+    pub(crate) fn new(world: &World, volume: f32) -> Self {
+        let world_from_camera = world.world_from_local(world.game_camera());
+        Self {
+            position: world_from_camera.translation.into(),
+            right: Vec3::from(world_from_camera.x_axis).normalize_or_zero(),
+            volume,
+        }
+    }
+
+    /// `place` is a point in the world, and how far the sound carries from there.
+    pub(crate) fn hear(&self, volume: f32, pitch: f32, place: Option<(Vec3, f32)>) -> Heard {
+        let (nearness, side) = place.map_or((1.0, 0.0), |(position, range)| {
+            let offset = position - self.position;
+            // Within a metre it moves to the middle, so that passing through it makes no jump.
+            let side = offset.dot(self.right) / offset.length().max(1.0);
+            (1.0 - offset.length() / range.max(0.0), side)
+        });
+        Heard {
+            amplitude: within(volume, 0.0, 4.0, 0.0)
+                * within(nearness, 0.0, 1.0, 0.0).powi(2)
+                * self.volume,
+            pan: within(side, -1.0, 1.0, 0.0) * MAX_PAN,
+            pitch: within(pitch, 0.1, 10.0, 1.0),
+        }
+    }
+}
+
+fn within(number: f32, low: f32, high: f32, if_nan: f32) -> f32 {
+    if number.is_nan() {
+        if_nan
+    } else {
+        number.clamp(low, high)
+    }
+}
+
+impl Heard {
+    fn decibels(self) -> Decibels {
+        Decibels((20.0 * self.amplitude.log10()).max(Decibels::SILENCE.0))
+    }
+}
+
+/// Dropping it stops the sound.
+pub(crate) struct Voice {
+    handle: StaticSoundHandle,
+    heard: Heard,
+    looping: bool,
+}
+
+impl Voice {
+    /// `None` if the track is full.
+    pub(crate) fn start(
+        track: &mut TrackHandle,
+        data: &StaticSoundData,
+        heard: Heard,
+        looping: bool,
+        from_seconds: f64,
+    ) -> Option<Self> {
+        let data = data
+            .volume(heard.decibels())
+            .panning(heard.pan)
+            .playback_rate(f64::from(heard.pitch))
+            .loop_region(looping.then(Region::default))
+            .start_position(from_seconds);
+        Some(Self {
+            handle: track.play(data).ok()?,
+            heard,
+            looping,
+        })
+    }
+
+    pub(crate) fn adjust(&mut self, heard: Heard, looping: bool) {
+        if std::mem::replace(&mut self.heard, heard) != heard {
+            let tween = Tween::default();
+            self.handle.set_volume(heard.decibels(), tween);
+            self.handle.set_panning(heard.pan, tween);
+            self.handle.set_playback_rate(f64::from(heard.pitch), tween);
+        }
+        if std::mem::replace(&mut self.looping, looping) != looping {
+            self.handle.set_loop_region(looping.then(Region::default));
+        }
+    }
+
+    pub(crate) fn seconds(&self) -> f64 {
+        self.handle.position()
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        self.handle.state() == PlaybackState::Stopped
+    }
+}
+
+impl Drop for Voice {
+    fn drop(&mut self) {
+        self.handle.stop(Tween::default());
+    }
+}
