@@ -1,8 +1,11 @@
 //! The `scene` and `console` interfaces, over the [`tenon_schema::Host`] of the call now running.
 
+use std::sync::LazyLock;
+
 use tenon_schema::{
-    Changes, Entity, Geometry, HostError, Instance, Level, LogRecord, Scene, Space, Transform,
-    bytemuck,
+    Changes, Entity, Geometry, HostError, Instance, Level, LogRecord, Scene, Shape, Space,
+    Transform, TypeDescriptor, Value, builtin_descriptors, bytemuck, fit_value, pack_value,
+    unpack_value,
 };
 use wasmtime::Result;
 use wasmtime::component::{HasSelf, Linker};
@@ -57,6 +60,31 @@ pub(crate) fn from_guest<T: Wire>(wit: T::Wit) -> Result<T, Stop> {
 
 pub(crate) fn answer<T>(result: Result<T, HostError>) -> Refusable<T> {
     Ok(result.map_err(Wire::into_wit))
+}
+
+fn builtin_named(name: &str) -> Option<&'static TypeDescriptor> {
+    static ALL: LazyLock<Vec<TypeDescriptor>> = LazyLock::new(builtin_descriptors);
+    ALL.iter().find(|descriptor| descriptor.name == name)
+}
+
+/// Packs a built-in component, with defaults for the fields that `value` leaves out.
+fn pack_completed(type_name: &str, value: &Value) -> Result<Vec<u8>, HostError> {
+    let unknown = || HostError::Refused(format!("`{type_name}` is no built-in component"));
+    let (shape, definitions) = (
+        Shape::Defined(0),
+        &builtin_named(type_name).ok_or_else(unknown)?.definitions,
+    );
+    let pack = |value: &Value| {
+        let mut packed = Vec::new();
+        pack_value(&shape, definitions, value, &mut packed)
+            .ok()
+            .map(|()| packed)
+    };
+    let completed =
+        || fit_value(&shape, definitions, value).filter(|(_, left_out)| left_out.is_empty());
+    pack(value)
+        .or_else(|| pack(&completed()?.0))
+        .ok_or_else(|| HostError::Refused(format!("the value does not fit a {type_name}")))
 }
 
 impl State {
@@ -168,8 +196,14 @@ impl scene::Host for State {
     }
 
     fn builtin(&mut self, entity: u64, type_name: String) -> Result<Option<attributes::Value>> {
-        let Scene { space, host } = self.scene()?;
-        Ok(host.builtin(space, Entity(entity), &type_name).into_wit())
+        let unpack = |packed: Vec<u8>| {
+            let definitions = &builtin_named(&type_name)?.definitions;
+            unpack_value(&Shape::Defined(0), definitions, &mut packed.as_slice()).ok()
+        };
+        Ok(self
+            .packed_builtin(entity, type_name.clone())?
+            .and_then(unpack)
+            .into_wit())
     }
 
     fn set_builtin(
@@ -178,8 +212,29 @@ impl scene::Host for State {
         type_name: String,
         value: Option<attributes::Value>,
     ) -> Refusable<()> {
+        let value: Option<Value> = from_guest(value)?;
+        match value
+            .map(|value| pack_completed(&type_name, &value))
+            .transpose()
+        {
+            Ok(packed) => self.set_packed_builtin(entity, type_name, packed),
+            Err(refusal) => answer(Err(refusal)),
+        }
+    }
+
+    fn packed_builtin(&mut self, entity: u64, type_name: String) -> Result<Option<Vec<u8>>> {
         let Scene { space, host } = self.scene()?;
-        answer(host.set_builtin(space, Entity(entity), &type_name, from_guest(value)?))
+        Ok(host.builtin(space, Entity(entity), &type_name))
+    }
+
+    fn set_packed_builtin(
+        &mut self,
+        entity: u64,
+        type_name: String,
+        packed: Option<Vec<u8>>,
+    ) -> Refusable<()> {
+        let Scene { space, host } = self.scene()?;
+        answer(host.set_builtin(space, Entity(entity), &type_name, packed.as_deref()))
     }
 
     fn set_geometry(

@@ -50,7 +50,7 @@ pub use input::{Control, Input, InputEvent, Key, Touch};
 pub use markers::{Icon, Marker, MarkerShape, Markers};
 pub use migrate::*;
 pub use mirror::Changes;
-pub use packed::{PackError, pack_value, unpack_value};
+pub use packed::{PackError, pack_value, skip_value, unpack_value};
 pub use shape::{Body, Definition, Field, Hints, IntKind, Range, Shape, Variant};
 pub use space::{Slot, Space, Stamp, Stamps};
 pub use value::{MAX_DEPTH, Value};

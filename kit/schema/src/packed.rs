@@ -142,6 +142,21 @@ pub fn unpack_value(
     .value(shape, 0)
 }
 
+/// Passes over one value at the front of `input`, which need not be trusted, without allocating.
+/// The shape must be trusted not to recurse.
+pub fn skip_value(
+    shape: &Shape,
+    definitions: &[Definition],
+    input: &mut &[u8],
+) -> Result<(), PackError> {
+    Unpacker {
+        definitions,
+        input,
+        values_left: 0,
+    }
+    .skip(shape)
+}
+
 struct Unpacker<'a, 'b> {
     definitions: &'a [Definition],
     input: &'a mut &'b [u8],
@@ -160,7 +175,7 @@ impl Unpacker<'_, '_> {
             Shape::Int(kind) => self.int(*kind)?,
             Shape::F32 => Value::F32(self.fixed()?),
             Shape::F64 => Value::F64(self.fixed()?),
-            Shape::String => Value::String(self.text()?),
+            Shape::String => Value::String(self.text()?.into()),
             Shape::Vec2 | Shape::Vec3 | Shape::Vec4 | Shape::Quat | Shape::Color => {
                 self.list(&Shape::F32, shape.lanes().unwrap_or(0) as u32, depth)?
             }
@@ -170,7 +185,7 @@ impl Unpacker<'_, '_> {
                 .map_or(Value::Null, Value::Entity),
             Shape::Asset(_) => Some(self.text()?)
                 .filter(|path| !path.is_empty())
-                .map_or(Value::Null, Value::Asset),
+                .map_or(Value::Null, |path| Value::Asset(path.into())),
             Shape::Option(inner) if self.fixed()? => self.value(inner, depth)?.some(),
             Shape::Option(_) => Value::Null,
             Shape::List(item) => {
@@ -185,8 +200,8 @@ impl Unpacker<'_, '_> {
                     .collect::<Result<_, _>>()?,
             ),
             Shape::Map(item) => {
-                let entries =
-                    (0..self.fixed::<u32>()?).map(|_| Ok((self.text()?, self.value(item, depth)?)));
+                let entries = (0..self.fixed::<u32>()?)
+                    .map(|_| Ok((self.text()?.to_owned(), self.value(item, depth)?)));
                 let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
                 entries.sort_by(|(a, _), (b, _)| a.cmp(b));
                 Value::Map(entries)
@@ -213,6 +228,43 @@ impl Unpacker<'_, '_> {
         })
     }
 
+    fn skip(&mut self, shape: &Shape) -> Result<(), PackError> {
+        let size = match shape {
+            Shape::Bool => 1,
+            Shape::Int(kind) => kind.size(),
+            Shape::F32 => 4,
+            Shape::F64 | Shape::Entity => 8,
+            Shape::Vec2 | Shape::Vec3 | Shape::Vec4 | Shape::Quat | Shape::Color => {
+                4 * shape.lanes().unwrap_or(0)
+            }
+            Shape::String | Shape::Asset(_) => return self.text().map(drop),
+            Shape::Option(inner) if self.fixed()? => return self.skip(inner),
+            Shape::Option(_) => 0,
+            Shape::List(item) => {
+                return (0..self.fixed::<u32>()?).try_for_each(|_| self.skip(item));
+            }
+            Shape::Array(item, len) => return (0..*len).try_for_each(|_| self.skip(item)),
+            Shape::Tuple(shapes) => return shapes.iter().try_for_each(|shape| self.skip(shape)),
+            Shape::Map(item) => {
+                let mut entries = 0..self.fixed::<u32>()?;
+                return entries
+                    .try_for_each(|_| self.text().map(drop).and_then(|()| self.skip(item)));
+            }
+            Shape::Defined(index) => match &self.definitions[*index as usize].body {
+                Body::Struct(fields) => {
+                    return fields.iter().try_for_each(|field| self.skip(&field.shape));
+                }
+                Body::Enum { variants, .. } => {
+                    let variant = variants
+                        .get(self.fixed::<u32>()? as usize)
+                        .ok_or(PackError::Mismatch)?;
+                    return variant.data.as_ref().map_or(Ok(()), |data| self.skip(data));
+                }
+            },
+        };
+        self.bytes(size).map(drop)
+    }
+
     fn list(&mut self, item: &Shape, len: u32, depth: usize) -> Result<Value, PackError> {
         (0..len)
             .map(|_| self.value(item, depth))
@@ -229,11 +281,9 @@ impl Unpacker<'_, '_> {
         Ok(T::unpack(&mut self.bytes(size_of::<T>())?))
     }
 
-    fn text(&mut self) -> Result<String, PackError> {
+    fn text(&mut self) -> Result<&str, PackError> {
         let len: u32 = self.fixed()?;
-        str::from_utf8(self.bytes(len as usize)?)
-            .map(Into::into)
-            .map_err(|_| PackError::Mismatch)
+        str::from_utf8(self.bytes(len as usize)?).map_err(|_| PackError::Mismatch)
     }
 
     fn int(&mut self, kind: IntKind) -> Result<Value, PackError> {
@@ -260,6 +310,16 @@ mod tests {
     fn check<T: Attribute + PartialEq + Debug>(original: T, text: &str) {
         let value = original.to_value();
         assert_eq!(value.to_string(), text);
+        let ((shape, definitions), mut bytes) = (crate::Shapes::of::<T>(), Vec::new());
+        original.pack(&mut bytes);
+        let mut rest = bytes.as_slice();
+        assert_eq!(
+            (skip_value(&shape, &definitions, &mut rest), rest.len()),
+            (Ok(()), 0)
+        );
+        for cut in 0..bytes.len() {
+            assert!(skip_value(&shape, &definitions, &mut &bytes[..cut]).is_err());
+        }
         assert_eq!(T::from_value(&value), Some(original));
     }
 

@@ -54,9 +54,12 @@ impl Host for MockHost {
             .collect()
     }
 
-    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Value> {
+    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Vec<u8>> {
         assert_eq!(type_name, "Transform");
-        Some(space.transforms()[space.slot(entity)? as usize].to_value())
+        Some(
+            tenon_schema::bytemuck::bytes_of(&space.transforms()[space.slot(entity)? as usize])
+                .into(),
+        )
     }
 
     fn set_builtin(
@@ -64,11 +67,10 @@ impl Host for MockHost {
         space: &mut Space,
         entity: Entity,
         type_name: &str,
-        value: Option<Value>,
+        packed: Option<&[u8]>,
     ) -> Result<(), HostError> {
         assert_eq!(type_name, "Transform");
-        *space.transform_mut(space.slot(entity).unwrap()) =
-            Transform::from_value(&value.unwrap()).unwrap();
+        *space.transform_mut(space.slot(entity).unwrap()) = Transform::unpack(&mut packed.unwrap());
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tenon_scene::{Home, SceneFile, new_entity_id};
 use tenon_schema::{
     Binding, Entity, Geometry, Host, HostError, Instance, Level, Marker, MarkerShape, Mode, Shape,
-    Slot, Space, Spawned, Value, category, fit_value, pack_value,
+    Slot, Space, Spawned, Value, category, skip_value,
 };
 
 use super::{Shared, pack_builtin};
@@ -212,10 +212,10 @@ impl Host for WorldHost<'_> {
             .collect()
     }
 
-    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Value> {
+    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Vec<u8>> {
         self.details
             .builtins
-            .get(space, space.slot(entity)?, type_name)
+            .packed(space, space.slot(entity)?, type_name)
     }
 
     fn set_builtin(
@@ -223,7 +223,7 @@ impl Host for WorldHost<'_> {
         space: &mut Space,
         entity: Entity,
         type_name: &str,
-        value: Option<Value>,
+        packed: Option<&[u8]>,
     ) -> Result<(), HostError> {
         let slot = space.live_slot(entity).ok_or_else(|| gone(entity))?;
         let catalog = self.shared.catalog.clone();
@@ -232,22 +232,15 @@ impl Host for WorldHost<'_> {
             .filter(|&position| position < catalog.builtin_count());
         let position = position
             .ok_or_else(|| HostError::Refused(format!("`{type_name}` is no built-in component")))?;
-        let (shape, definitions) = (Shape::Defined(0), &catalog.types()[position].definitions);
-        let pack = |value: &Value| {
-            let mut packed = Vec::new();
-            pack_value(&shape, definitions, value, &mut packed)
-                .ok()
-                .map(|()| packed)
+        let definitions = &catalog.types()[position].definitions;
+        let fits = |mut rest: &[u8]| {
+            skip_value(&Shape::Defined(0), definitions, &mut rest).is_ok() && rest.is_empty()
         };
-        let packed = value.map(|value| {
-            let completed = || {
-                fit_value(&shape, definitions, &value).filter(|(_, left_out)| left_out.is_empty())
-            };
-            pack(&value)
-                .or_else(|| pack(&completed()?.0))
-                .ok_or_else(|| HostError::Refused(format!("the value does not fit a {type_name}")))
-        });
-        let packed = packed.transpose()?;
+        if !packed.is_none_or(fits) {
+            return Err(HostError::Refused(format!(
+                "the bytes are no packed {type_name}"
+            )));
+        }
         self.journal();
         // Transforms are compared as a whole, once the call is over.
         if let Some(journal) = self.shared.journal.as_mut().filter(|_| position > 0) {
@@ -256,8 +249,7 @@ impl Host for WorldHost<'_> {
                 .entry((entity, position))
                 .or_insert_with(|| self.details.builtins.get(space, slot, type_name));
         }
-        self.details
-            .set_builtin(space, slot, type_name, packed.as_deref());
+        self.details.set_builtin(space, slot, type_name, packed);
         Ok(())
     }
 

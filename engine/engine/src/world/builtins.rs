@@ -34,6 +34,16 @@ macro_rules! columns {
                 }
             }
 
+            pub(crate) fn packed(&self, space: &Space, slot: Slot, type_name: &str) -> Option<Vec<u8>> {
+                let mut packed = Vec::with_capacity(128);
+                match type_name {
+                    Transform::NAME => space.transforms()[slot as usize].pack(&mut packed),
+                    $($ty::NAME => self.$column.get(&slot)?.pack(&mut packed),)*
+                    _ => return None,
+                }
+                Some(packed)
+            }
+
             /// Sets a component from its packed form, or removes it.
             pub(crate) fn set(&mut self, space: &mut Space, slot: Slot, type_name: &str, packed: Option<&[u8]>) {
                 match (type_name, packed) {

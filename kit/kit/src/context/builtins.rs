@@ -1,6 +1,8 @@
 //! The engine's own components.
 
-use tenon_schema::{Builtin, Transform};
+use std::fmt::Display;
+
+use tenon_schema::{Builtin, Transform, Widget};
 
 use super::entities::expect_unless_gone;
 use super::{Context, Target};
@@ -8,32 +10,44 @@ use super::{Context, Target};
 impl Context<'_> {
     /// A copy of an entity's built-in component: `cx.builtin::<Light>(lamp)`.
     pub fn builtin<T: Builtin>(&self, target: impl Target) -> Option<T> {
-        T::from_value(
-            &self
-                .host
-                .borrow_mut()
-                .builtin(self.space, target.id(), T::NAME)?,
-        )
+        let packed = self
+            .host
+            .borrow_mut()
+            .builtin(self.space, target.id(), T::NAME)?;
+        Some(T::unpack(&mut packed.as_slice()))
     }
 
     /// Adds or replaces a built-in component, if the entity exists.
     #[track_caller]
     pub fn set_builtin<T: Builtin>(&mut self, target: impl Target, component: T) {
-        expect_unless_gone(self.host.get_mut().set_builtin(
-            self.space,
-            target.id(),
-            T::NAME,
-            Some(component.to_value()),
-        ));
+        let mut packed = Vec::with_capacity(128);
+        component.pack(&mut packed);
+        let host = self.host.get_mut();
+        expect_unless_gone(host.set_builtin(self.space, target.id(), T::NAME, Some(&packed)));
     }
 
-    /// Changes a built-in component, which is added if the entity lacks it:
-    /// `cx.edit_builtin(lamp, |light: &mut Light| light.intensity = 2.0)`.
+    /// Changes a built-in component, which is added if the entity lacks it. An edit that changes
+    /// nothing costs little, so it can be made in every frame.
+    ///
+    /// ```
+    /// # use tenon_kit::prelude::*;
+    /// # fn hook(cx: &mut Context, lamp: Entity) {
+    /// cx.edit_builtin(lamp, |light: &mut Light| light.intensity = 2.0);
+    /// # }
+    /// ```
     #[track_caller]
     pub fn edit_builtin<T: Builtin>(&mut self, target: impl Target, edit: impl FnOnce(&mut T)) {
-        let mut component = self.builtin(target.id()).unwrap_or_default();
+        let before = self.builtin(target.id());
+        let mut component = before.clone().unwrap_or_default();
         edit(&mut component);
-        self.set_builtin(target, component);
+        if before.as_ref() != Some(&component) {
+            self.set_builtin(target, component);
+        }
+    }
+
+    /// Sets what an entity's widget says: `cx.set_text(self.label, score)`.
+    pub fn set_text(&mut self, target: impl Target, text: impl Display) {
+        self.edit_builtin(target, |widget: &mut Widget| widget.text = text.to_string());
     }
 
     /// Removes a built-in component.

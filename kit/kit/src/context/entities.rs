@@ -1,5 +1,6 @@
 //! Making, finding, naming and destroying entities.
 
+use glam::Vec3;
 use tenon_schema::{Entity, HostError};
 
 use super::{Context, Target};
@@ -131,6 +132,25 @@ impl Context<'_> {
             .iter()
             .for_each(|binding| self.state.bind(self.space, binding));
         Ok(spawned.root)
+    }
+
+    /// Makes a copy of a prefab at a point in the world. If that fails, it logs why.
+    ///
+    /// ```
+    /// # use tenon_kit::prelude::*;
+    /// # fn hook(cx: &mut Context, bullet: &PrefabRef) {
+    /// if let Some(bullet) = cx.instantiate_at(bullet, cx.position()) {
+    ///     cx.set_velocity(bullet, Vec3::X * 20.0);
+    /// }
+    /// # }
+    /// ```
+    pub fn instantiate_at(&mut self, prefab: impl AsRef<str>, position: Vec3) -> Option<Entity> {
+        let root = self
+            .instantiate(prefab)
+            .inspect_err(|error| tracing::error!("{error}"))
+            .ok()?;
+        self.set_position(root, position);
+        Some(root)
     }
 
     /// Destroys an entity and its descendants, if it exists. Nothing finds them from now on. Their

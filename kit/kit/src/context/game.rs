@@ -95,16 +95,10 @@ impl Context<'_> {
     }
 
     fn choose_clip(&mut self, target: impl Target, clip: &str, looping: bool) {
-        let before = self.builtin::<Animator>(target.id());
-        let animator = Animator {
-            clip: ClipRef::new(clip),
-            playing: true,
-            looping,
-            ..before.clone().unwrap_or_default()
-        };
-        if before.as_ref() != Some(&animator) {
-            self.set_builtin(target, animator);
-        }
+        self.edit_builtin(target, |animator: &mut Animator| {
+            (animator.clip, animator.playing, animator.looping) =
+                (ClipRef::new(clip), true, looping);
+        });
     }
 
     /// How far an entity's animator has come.

@@ -2010,6 +2010,137 @@ pub mod tenon {
         }
       }
       #[allow(unused_unsafe, clippy::all)]
+      /// The same two, much faster, with the component packed as `attributes.shape-node` says.
+      #[allow(async_fn_in_trait)]
+      pub fn packed_builtin(entity: EntityId,type_name: &str,) -> ::core::option::Option<_rt::Vec::<u8>>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 3*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 3*::core::mem::size_of::<*const u8>()]);
+          let vec0 = type_name;
+          let ptr0 = vec0.as_ptr().cast::<u8>();
+          let len0 = vec0.len();
+          let ptr1 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/scene@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "packed-builtin"]
+            fn wit_import2(_: i64, _: *mut u8, _: usize, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import2(_: i64, _: *mut u8, _: usize, _: *mut u8, ) { unreachable!() }
+          wit_import2(_rt::as_i64(entity), ptr0.cast_mut(), len0, ptr1);
+          let l3 = i32::from(*ptr1.add(0).cast::<u8>());
+          let result7 = match l3 {
+            0 => None,
+            1 => {
+              let e = {
+                let l4 = *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                let l5 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                let len6 = l5;
+
+                <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(l4.cast(), len6, len6))
+              };
+              Some(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result7
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      #[allow(async_fn_in_trait)]
+      pub fn set_packed_builtin(entity: EntityId,type_name: &str,packed: ::core::option::Option<&[u8]>,) -> ::core::result::Result<(),HostError>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 4*::core::mem::size_of::<*const u8>()]);
+          let vec0 = type_name;
+          let ptr0 = vec0.as_ptr().cast::<u8>();
+          let len0 = vec0.len();
+          let (result2_0,result2_1,result2_2,) = match packed {
+            Some(e) => {
+              let vec1 = e;
+              let ptr1 = vec1.as_ptr().cast::<u8>();
+              let len1 = vec1.len();
+
+              (1i32, ptr1.cast_mut(), len1)
+            },
+            None => {
+              (0i32, ::core::ptr::null_mut(), 0usize)
+            },
+          };let ptr3 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/scene@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "set-packed-builtin"]
+            fn wit_import4(_: i64, _: *mut u8, _: usize, _: i32, _: *mut u8, _: usize, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import4(_: i64, _: *mut u8, _: usize, _: i32, _: *mut u8, _: usize, _: *mut u8, ) { unreachable!() }
+          wit_import4(_rt::as_i64(entity), ptr0.cast_mut(), len0, result2_0, result2_1, result2_2, ptr3);
+          let l5 = i32::from(*ptr3.add(0).cast::<u8>());
+          let result17 = match l5 {
+            0 => {
+              let e = ();
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l6 = i32::from(*ptr3.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                let v16 = match l6 {
+                  0 => {
+                    let e16 = {
+                      let l7 = *ptr3.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l8 = *ptr3.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len9 = l8;
+                      let bytes9 = _rt::Vec::from_raw_parts(l7.cast(), len9, len9);
+
+                      _rt::string_lift(bytes9)
+                    };
+                    HostError::NotFound(e16)
+                  }
+                  1 => {
+                    let e16 = {
+                      let l10 = *ptr3.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l11 = *ptr3.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len12 = l11;
+                      let bytes12 = _rt::Vec::from_raw_parts(l10.cast(), len12, len12);
+
+                      _rt::string_lift(bytes12)
+                    };
+                    HostError::Refused(e16)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e16 = {
+                      let l13 = *ptr3.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l14 = *ptr3.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len15 = l14;
+                      let bytes15 = _rt::Vec::from_raw_parts(l13.cast(), len15, len15);
+
+                      _rt::string_lift(bytes15)
+                    };
+                    HostError::Limit(e16)
+                  }
+                };
+
+                v16
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result17
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
       /// Replaces the mesh that an instance generates.
       #[allow(async_fn_in_trait)]
       pub fn set_geometry(instance: Instance,geometry: ::core::option::Option<&Geometry>,) -> (){
@@ -8710,8 +8841,8 @@ pub(crate) use __export_plugin_impl as export;
 #[unsafe(link_section = "component-type:wit-bindgen:0.61.1:tenon:plugin@0.1.0:plugin:encoded world")]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 6818] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xa54\x01A\x02\x01A*\x01\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 6919] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\x8a5\x01A\x02\x01A*\x01\
 B(\x01w\x04\0\x09entity-id\x03\0\0\x01o\x03vvv\x04\0\x04vec3\x03\0\x02\x01o\x04v\
 vvv\x04\0\x05color\x03\0\x04\x01py\x01o\x02sy\x01p\x07\x01q\x0b\x04null\0\0\x07b\
 oolean\x01\x7f\0\x06signed\x01x\0\x08unsigned\x01w\0\x06single\x01v\0\x06double\x01\
@@ -8767,7 +8898,7 @@ r\x03\0\x1d\x01r\x02\x06entity\x05\x0atype-index\x0f\x04\0\x08instance\x03\0\x1f
 \x01r\x02\x05fieldy\x05value\x09\x04\0\x0aassignment\x03\0!\x01p\"\x01r\x02\x08i\
 nstance\x20\x06values#\x04\0\x07binding\x03\0$\x03\0\x18tenon:plugin/types@0.1.0\
 \x05\x0d\x02\x03\0\x01\x08geometry\x02\x03\0\x01\x06marker\x02\x03\0\x04\x07bind\
-ing\x02\x03\0\x04\x08instance\x01BH\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\
+ing\x02\x03\0\x04\x08instance\x01BM\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\
 \0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x0e\x04\0\x08geo\
 metry\x03\0\x04\x02\x03\x02\x01\x0f\x04\0\x06marker\x03\0\x06\x02\x03\x02\x01\x10\
 \x04\0\x07binding\x03\0\x08\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0a\x01q\
@@ -8784,12 +8915,14 @@ metry\x03\0\x04\x02\x03\x02\x01\x0f\x04\0\x06marker\x03\0\x06\x02\x03\x02\x01\x1
 $\x01@\x02\x06entity\x01\x04names\0\x20\x04\0\x08set-name\x01%\x01@\x02\x04names\
 \x05limity\0\x1d\x04\0\x04find\x01&\x01k\x03\x01@\x02\x06entity\x01\x09type-name\
 s\0'\x04\0\x07builtin\x01(\x01@\x03\x06entity\x01\x09type-names\x05value'\0\x20\x04\
-\0\x0bset-builtin\x01)\x01k\x05\x01@\x02\x08instance\x0b\x08geometry*\x01\0\x04\0\
-\x0cset-geometry\x01+\x01p\x07\x01@\x02\x08instance\x0b\x07markers,\x01\0\x04\0\x0b\
-set-markers\x01-\x01@\x01\x06marker\x07\x01\0\x04\0\x04draw\x01.\x01p}\x01j\x01/\
-\x01\x0d\x01@\x01\x04paths\00\x04\0\x0aread-asset\x011\x01@\x01\x04paths\0\x20\x04\
-\0\x0aload-scene\x012\x01@\0\0\x1d\x04\0\x09selection\x013\x01@\x01\x08entities\x1d\
-\x01\0\x04\0\x06select\x014\x03\0\x18tenon:plugin/scene@0.1.0\x05\x12\x02\x03\0\x05\
+\0\x0bset-builtin\x01)\x01p}\x01k*\x01@\x02\x06entity\x01\x09type-names\0+\x04\0\
+\x0epacked-builtin\x01,\x01@\x03\x06entity\x01\x09type-names\x06packed+\0\x20\x04\
+\0\x12set-packed-builtin\x01-\x01k\x05\x01@\x02\x08instance\x0b\x08geometry.\x01\
+\0\x04\0\x0cset-geometry\x01/\x01p\x07\x01@\x02\x08instance\x0b\x07markers0\x01\0\
+\x04\0\x0bset-markers\x011\x01@\x01\x06marker\x07\x01\0\x04\0\x04draw\x012\x01j\x01\
+*\x01\x0d\x01@\x01\x04paths\03\x04\0\x0aread-asset\x014\x01@\x01\x04paths\0\x20\x04\
+\0\x0aload-scene\x015\x01@\0\0\x1d\x04\0\x09selection\x016\x01@\x01\x08entities\x1d\
+\x01\0\x04\0\x06select\x017\x03\0\x18tenon:plugin/scene@0.1.0\x05\x12\x02\x03\0\x05\
 \x0ahost-error\x01B&\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\
 \x13\x04\0\x0ahost-error\x03\0\x02\x01o\x03vvv\x04\0\x06vector\x03\0\x04\x01o\x02\
 \x05\x05\x01q\x06\x05force\x01\x05\0\x06torque\x01\x05\0\x07impulse\x01\x05\0\x0a\

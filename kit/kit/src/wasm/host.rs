@@ -2,7 +2,7 @@
 
 use tenon_schema::{
     Attribute, Builtin, Changes, Disabled, Entity, Geometry, Host, HostError, Instance, Marker,
-    Slot, Space, Spawned, Stamp, Transform, Value, bytemuck,
+    Slot, Space, Spawned, Stamp, Transform, bytemuck,
 };
 
 use super::{Wire, from_host, scene};
@@ -95,12 +95,13 @@ impl Host for WasmHost {
         from_host(scene::find(name, limit))
     }
 
-    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Value> {
+    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Vec<u8>> {
         // The mirror's transforms are newer than the host's.
         if type_name == Transform::NAME {
-            return Some(space.transforms()[space.slot(entity)? as usize].to_value());
+            let transform = &space.transforms()[space.slot(entity)? as usize];
+            return Some(bytemuck::bytes_of(transform).into());
         }
-        from_host(scene::builtin(entity.0, type_name))
+        scene::packed_builtin(entity.0, type_name)
     }
 
     fn set_builtin(
@@ -108,23 +109,17 @@ impl Host for WasmHost {
         space: &mut Space,
         entity: Entity,
         type_name: &str,
-        value: Option<Value>,
+        packed: Option<&[u8]>,
     ) -> Result<(), HostError> {
-        let transform = value
-            .as_ref()
-            .filter(|_| type_name == Transform::NAME)
-            .and_then(Transform::from_value);
-        if let (Some(transform), Some(slot)) = (transform, space.slot(entity)) {
-            *space.transform_mut(slot) = transform;
-            return Ok(());
+        match (type_name, space.live_slot(entity), packed) {
+            (Transform::NAME, Some(slot), Some(mut packed)) => {
+                *space.transform_mut(slot) = Transform::unpack(&mut packed);
+                return Ok(());
+            }
+            (Disabled::NAME, Some(slot), _) => space.set_disabled(slot, packed.is_some()),
+            _ => {}
         }
-        let is_added = value.is_some();
-        scene::set_builtin(entity.0, type_name, value.into_wit().as_deref())
-            .map_err(from_host::<HostError>)?;
-        if let Some(slot) = space.slot(entity).filter(|_| type_name == Disabled::NAME) {
-            space.set_disabled(slot, is_added);
-        }
-        Ok(())
+        scene::set_packed_builtin(entity.0, type_name, packed).map_err(from_host)
     }
 
     fn set_geometry(&mut self, _: &Space, instance: Instance, geometry: Option<Geometry>) {

@@ -28,7 +28,7 @@ use crate::{Attribute, Body, Shapes, TypeDescriptor, label_of};
 
 /// A component that the engine provides. It is a struct that derives [`Attribute`], so it is
 /// inspected, saved and migrated like a plugin's.
-pub trait Builtin: Attribute + Clone + Default {
+pub trait Builtin: Attribute + Clone + Default + PartialEq {
     /// The stored name.
     const NAME: &'static str;
 }

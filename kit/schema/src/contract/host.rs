@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::{
-    Binding, Entity, GameHost, Geometry, Instance, Marker, PhysicsHost, SourceLine, Space, Value,
+    Binding, Entity, GameHost, Geometry, Instance, Marker, PhysicsHost, SourceLine, Space,
 };
 
 /// The world as a guest sees it during one call.
@@ -57,8 +57,8 @@ pub trait Host: GameHost + PhysicsHost {
     /// Up to `limit` entities called `name`, in the order that they got it.
     fn find(&mut self, space: &Space, name: &str, limit: u32) -> Vec<Entity>;
 
-    /// A built-in component, as a canonical struct.
-    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Value>;
+    /// A built-in component, [packed](crate::pack_value).
+    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Vec<u8>>;
 
     /// Adds, replaces or removes a built-in component.
     fn set_builtin(
@@ -66,7 +66,7 @@ pub trait Host: GameHost + PhysicsHost {
         space: &mut Space,
         entity: Entity,
         type_name: &str,
-        value: Option<Value>,
+        packed: Option<&[u8]>,
     ) -> Result<(), HostError>;
 
     /// Replaces the mesh that an instance generates. The host reports a bad one.
