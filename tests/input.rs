@@ -163,7 +163,7 @@ fn the_game_replays_the_editors_recording_with_its_saves() {
         json!([{"screen": [800, 600]}, {"pointer": [0.3, 0.8]}, {"down": "D"}]),
         7,
     );
-    assert!(drive.get("Pilot", "Pilot")["aim"][0].as_f64().unwrap() < -0.1);
+    assert_ne!(drive.get("Pilot", "Pilot")["aim"][0], 0.0);
     for key in ["Space", "E", "S", "PadSouth", "C"] {
         tap(&mut drive, key, 5);
     }

@@ -205,7 +205,7 @@ impl Session {
 
     fn run_replay(
         &mut self,
-        replay: Replay,
+        mut replay: Replay,
         plan: &Plan,
         attempt: &mut Attempt,
         judge: &mut Judge,
@@ -221,10 +221,13 @@ impl Session {
         if !interrupted && !replay.applies() {
             return Ok(None);
         }
-        self.replay = Some(replay);
+        let replay = self.replay.insert(replay);
         let compiled = result?;
-        let verdict = attempt.conclude(&compiled.read);
-        Ok(judge.accepts(verdict).then_some(compiled))
+        if !judge.accepts(attempt.conclude(&compiled.read)) {
+            return Ok(None);
+        }
+        replay.accept(&attempt.sources);
+        Ok(Some(compiled))
     }
 
     fn run_cargo(

@@ -61,13 +61,41 @@ impl Snapshot {
 pub(crate) fn digest(path: &Path) -> Digest {
     let metadata = fs::metadata(path).ok()?;
     if metadata.is_file() {
-        return fs::read(path).ok().map(|bytes| blake3::hash(&bytes));
+        return file_digest(path, &metadata);
     }
     let mut hasher = blake3::Hasher::new();
     for file in walk(path).filter(|entry| entry.file_type().is_file()) {
         feed(&mut hasher, file.path(), path, digest(file.path()));
     }
     Some(hasher.finalize())
+}
+
+/// A build checks each input several times, so a file that has long been as it is is read once.
+#[cfg(unix)]
+fn file_digest(path: &Path, metadata: &fs::Metadata) -> Digest {
+    use std::os::unix::fs::MetadataExt;
+    use std::sync::{Mutex, PoisonError};
+
+    type Known = BTreeMap<std::ffi::OsString, ((u64, u64, i64, i64), blake3::Hash)>;
+    static KNOWN: Mutex<Known> = Mutex::new(Known::new());
+    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    // No program can set the time of the last change back.
+    let stamp = (metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec());
+    if let Some(&(_, digest)) = known().get(path.as_os_str()).filter(|(then, _)| *then == stamp) {
+        return Some(digest);
+    }
+    // Within a coarse clock's tick, a file could change again and keep its stamp.
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64;
+    let digest = blake3::hash(&fs::read(path).ok()?);
+    if now - metadata.ctime() > 3 {
+        known().insert(path.into(), (stamp, digest));
+    }
+    Some(digest)
+}
+
+#[cfg(not(unix))]
+fn file_digest(path: &Path, _: &fs::Metadata) -> Digest {
+    Some(blake3::hash(&fs::read(path).ok()?))
 }
 
 fn feed(hasher: &mut blake3::Hasher, path: &Path, base: &Path, digest: Digest) {

@@ -26,6 +26,8 @@ pub(crate) struct Plan {
     pub own: Vec<Package>,
     /// The path packages under [`Config::sdk`].
     pub sdk: Vec<Package>,
+    /// Whether a package that is not the user's depends on one that is, as through `[patch]`.
+    pub has_patched_dependency: bool,
     /// All packages, from any source.
     pub package_count: usize,
     pub libraries: Libraries,
@@ -67,7 +69,14 @@ impl Plan {
         let (sdk, own): (Vec<_>, Vec<_>) = (lines.iter().copied())
             .filter_map(path_package)
             .partition(in_sdk);
+        let mut lineage = Vec::new();
+        let has_patched_dependency = rows.iter().any(|&(depth, _, package)| {
+            lineage.truncate(depth);
+            lineage.push(path_package(package).is_some_and(|package| own.contains(&package)));
+            lineage.ends_with(&[false, true])
+        });
         Ok(Self {
+            has_patched_dependency,
             toolchain,
             root,
             package_count: lines.len(),

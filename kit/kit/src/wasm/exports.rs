@@ -1,6 +1,7 @@
 //! The `lifecycle` interface, over the runtime.
 
 use std::cell::RefCell;
+use std::sync::atomic::AtomicU8;
 
 use tenon_schema::{Fault, Guest, Scene, Space};
 
@@ -18,8 +19,16 @@ struct Exports {
     host: WasmHost,
 }
 
+/// The writable data lies behind the constants, which grow with most edits. Aligning it keeps its
+/// addresses, and so the code that uses them, the same from one save to the next.
+#[repr(align(16384))]
+struct Aligned(AtomicU8);
+static INITIALISED: Aligned = Aligned(AtomicU8::new(1));
+static ZEROED: Aligned = Aligned(AtomicU8::new(0));
+
 thread_local! {
     static EXPORTS: RefCell<Exports> = {
+        std::hint::black_box((&INITIALISED.0, &ZEROED.0));
         logging::install();
         RefCell::new(Exports { runtime: Runtime::default(), mirror: Space::default(), host: WasmHost::default() })
     };
