@@ -6,23 +6,31 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod both_ways;
 mod checkpoints;
+mod crowds;
 mod cubes;
 mod editing;
 mod export;
 mod files;
+mod launch;
 mod measure;
 mod movers;
 mod physics;
+mod projects;
 mod reload;
 mod remote;
+mod swap;
 mod towers;
 mod updates;
 mod window;
 
 const PARTS: &[(&str, fn())] = &[
     ("reload", reload::run),
+    ("launch", launch::run),
+    ("swap", swap::run),
     ("updates", updates::run),
+    ("crowds", crowds::run),
     ("checkpoints", checkpoints::run),
     ("files", files::run),
     ("editing", editing::run),

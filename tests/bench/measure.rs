@@ -56,7 +56,7 @@ pub fn compare(
     );
 }
 
-fn report(label: &str, ours: &Samples, baseline: f64, target: f64) {
+pub fn report(label: &str, ours: &Samples, baseline: f64, target: f64) {
     let ratio = ours.median() / baseline;
     let [median, slow, baseline] = [ours.median(), ours.quantile(0.95), baseline].map(time);
     let verdict = if ratio > target { "  missed" } else { "" };

@@ -7,7 +7,6 @@ use tenon_wasm::{GuestOptions, Sandbox};
 
 use crate::support::TestProject;
 
-/// `Stopwatch` prints the seconds of each hundred frames, for a game that has no other clock.
 const SOURCE: &str = "
 #[derive(ComponentPlugin)]
 struct Mover {
@@ -26,23 +25,10 @@ impl ScenePlugin for Mover {
         transform.translation += self.velocity * dt;
     }
 }
-
-#[derive(ComponentPlugin)]
-struct Stopwatch {
-    started: Option<std::time::Instant>,
-}
-
-impl ScenePlugin for Stopwatch {
-    fn on_update(&mut self, cx: &mut Context, _dt: f32) {
-        if cx.frame() % 100 == 0 && let Some(started) = self.started.replace(std::time::Instant::now()) {
-            println!(\"{}\", started.elapsed().as_secs_f64());
-        }
-    }
-}
 ";
 
 pub fn project() -> TestProject {
-    TestProject::with(SOURCE)
+    TestProject::with(&format!("{SOURCE}{}", crate::both_ways::STOPWATCH))
 }
 
 /// Degrees per second, different for neighbours, so that no branch is always taken.

@@ -1,103 +1,219 @@
-//! Save to live, through the real watcher and `tenon drive`.
+//! Save to live, and to an error, through the real watcher and `tenon drive`.
 
 use std::fs;
 use std::process::Command;
 
 use crate::measure::{compare, seconds};
-use crate::support::{TestProject, json, run as finish};
+use crate::projects::{self, Subject};
+use crate::support::{Drive, Finished, TestProject, json, run as finish};
 
-const TYPES: u32 = 12;
-const LIB: &str = "plugins/src/lib.rs";
+const ROUNDS: u32 = 11;
+const PACKAGE: &str = "probed/src/lib.rs";
 
-/// Twelve types. The one line that holds `marker` is the edit.
-fn source(marker: u32) -> String {
-    let one = |index| {
-        let seen = if index == 0 { marker } else { index };
-        format!(
-            "
+/// It joins one of the project's own modules, and shows which code runs.
+const PROBE: &str = "
 #[derive(ComponentPlugin)]
-struct Part{index} {{
-    /// Degrees per second.
-    #[attribute(default = 90.0, range = -360.0..=360.0)]
-    speed: f32,
-    #[attribute(default = Vec3::X)]
-    drift: Vec3,
+struct Probe0 {
     #[attribute]
-    seen: u32,
-    turned: f32,
-}}
-
-impl ScenePlugin for Part{index} {{
-    fn on_update(&mut self, cx: &mut Context, dt: f32) {{
-        self.seen = {seen};
-        self.turned += self.speed * dt;
-        let transform = cx.transform_mut();
-        transform.rotation = Quat::from_rotation_y(self.turned.to_radians());
-        transform.translation += self.drift * dt;
-    }}
-}}
-
-#[actions]
-impl Part{index} {{
-    fn reverse(&mut self, _cx: &mut Context) {{
-        self.speed = -self.speed;
-    }}
-}}
-"
-        )
-    };
-    (0..TYPES).fold(
-        "use tenon_kit::prelude::*;\n".into(),
-        |source: String, index| source + &one(index),
-    )
+    from_body: u32,
+    #[attribute]
+    from_package: u32,
 }
 
+impl ScenePlugin for Probe0 {
+    fn on_update(&mut self, _cx: &mut Context, _dt: f32) {
+        self.from_body = 0;
+        self.from_package = probed::number();
+    }
+}
+";
+
+#[derive(Clone, Copy, Debug)]
+enum Edit {
+    Body,
+    Field,
+    Type,
+    Package,
+    Broken,
+}
+
+impl Edit {
+    /// The file to write, and its text, which holds the number.
+    fn of(self, project: &TestProject, file: &'static str, number: u32) -> (&'static str, String) {
+        let text = project.read(file);
+        let field = format!("#[attribute(default = {number})]\n    field{number}: u32,");
+        let with_body = |body: String| {
+            let (before, rest) = text.split_once("self.from_body = ").unwrap();
+            format!(
+                "{before}self.from_body = {body};{}",
+                rest.split_once(';').unwrap().1
+            )
+        };
+        match self {
+            Self::Body => (file, with_body(number.to_string())),
+            Self::Broken => (file, with_body(format!("\"{number}\""))),
+            Self::Field => (
+                file,
+                text.replace("struct Probe0 {", &format!("struct Probe0 {{\n    {field}")),
+            ),
+            Self::Type => (
+                file,
+                format!(
+                    "{text}\n#[derive(ComponentPlugin)]\nstruct Probe{number} {{\n    {field}\n}}\n\n\
+                 impl ScenePlugin for Probe{number} {{\n    fn on_update(&mut self, _cx: &mut Context, _dt: f32) {{\n        \
+                 self.field{number} += 1;\n    }}\n}}\n"
+                ),
+            ),
+            Self::Package => (
+                PACKAGE,
+                format!("pub fn number() -> u32 {{\n    {number}\n}}\n"),
+            ),
+        }
+    }
+
+    /// The number that the running code has.
+    fn seen(self, drive: &mut Drive, number: u32) -> serde_json::Value {
+        let (field, mut type_name) = (format!("field{number}"), "Probe0".to_owned());
+        let field = match self {
+            Self::Body | Self::Broken => "from_body",
+            Self::Package => "from_package",
+            Self::Field => &field,
+            Self::Type => {
+                type_name = format!("Probe{number}");
+                drive.ok(json!({"do": "add", "entity": "Probe", "type": type_name}));
+                &field
+            }
+        };
+        drive.get("Probe", &type_name)[field].take()
+    }
+}
+
+fn probed(subject: &Subject) -> TestProject {
+    let project = (subject.make)();
+    project.write(
+        "probed/Cargo.toml",
+        "[package]\nname = 'probed'\nversion = '0.1.0'\nedition = '2024'\n",
+    );
+    project.write(PACKAGE, "pub fn number() -> u32 { 0 }");
+    project.replace(
+        "plugins/Cargo.toml",
+        "[dependencies]",
+        "[dependencies]\nprobed.path = '../probed'",
+    );
+    project.write(subject.file, project.read(subject.file) + PROBE);
+    project.open();
+    project
+}
+
+/// Plain cargo on a project's plugins, without the flags that Tenon's builds need.
+pub fn cargo(project: &TestProject, arguments: &[&str]) -> Command {
+    let mut cargo = Command::new("cargo");
+    cargo
+        .args(arguments)
+        .args(["--quiet", "--package", "plugins"]);
+    cargo.env("RUSTFLAGS", "").current_dir(project.dir());
+    cargo
+}
+
+pub const DYLIB: [&str; 3] = ["rustc", "--crate-type", "cdylib"];
+
 pub fn run() {
-    let (project, native) = (TestProject::new(), TestProject::new());
-    project.write(LIB, source(0));
+    projects::ALL.iter().for_each(time_saves);
+}
+
+fn time_saves(subject: &Subject) {
+    let (project, native) = (probed(subject), probed(subject));
     let mut drive = project.drive();
     let mut revision = drive.build();
-    for index in 0..TYPES {
-        drive.spawn_with(&format!("E{index}"), &format!("Part{index}"));
-    }
+    drive.spawn_with("Probe", "Probe0");
     drive.just("play");
-
-    let cargo = |arguments: &[&str]| {
-        let mut cargo = Command::new("cargo");
-        finish(
-            cargo
-                .args(arguments)
-                .args(["--quiet", "--package", "plugins"])
-                .current_dir(native.dir()),
-        )
+    let save = |project: &TestProject, (file, text): &(&str, String)| {
+        fs::write(project.dir().join(file), text).unwrap()
     };
+    let natively = |edit: Edit, number, arguments: &[&str], check: fn(Finished) -> String| {
+        let edit = edit.of(&native, subject.file, number);
+        seconds(|| {
+            save(&native, &edit);
+            check(finish(&mut cargo(&native, arguments)))
+        })
+    };
+    let edits = [Edit::Body, Edit::Field, Edit::Type, Edit::Package];
     // No cache has seen any of these texts.
-    let unseen = std::process::id() % 10_000 * 1000;
-    let save =
-        |project: &TestProject, text: String| fs::write(project.dir().join(LIB), text).unwrap();
-    compare(
-        "Save to live, 12 types / native dylib rebuild",
-        2.5,
-        30,
-        |round| {
+    let unseen =
+        |edit: Edit, round| std::process::id() % 10_000 * 1000 + edit as u32 * 100 + round + 1;
+    for edit in edits {
+        let live = |round| {
+            let number = unseen(edit, round);
+            let text = edit.of(&project, subject.file, number);
             revision += 1;
             let took = seconds(|| {
-                save(&project, source(unseen + round + 100));
+                save(&project, &text);
                 drive.ok(json!({"do": "wait", "revision": revision}));
                 drive.step(1);
             });
-            assert_eq!(
-                drive.get("E0", "Part0")["seen"],
-                unseen + round + 100,
-                "old code ran"
-            );
+            assert_eq!(edit.seen(&mut drive, number), number, "old code ran");
             took
-        },
-        |round| {
-            seconds(|| {
-                save(&native, source(unseen + round + 100));
-                cargo(&["rustc", "--crate-type", "cdylib"]).ok()
-            })
-        },
+        };
+        let label = format!("Save to live, {}, {edit:?} / dylib", subject.name);
+        compare(&label, 1.0, ROUNDS, live, |round| {
+            natively(edit, unseen(edit, round), &DYLIB, Finished::ok)
+        });
+        let stages = drive.just("status")["build"]["stages"].take();
+        let stage = |it: &serde_json::Value| {
+            format!(
+                "{} {:.0}",
+                it["name"].as_str().unwrap(),
+                it["seconds"].as_f64().unwrap() * 1e3
+            )
+        };
+        println!(
+            "    last, in ms: {}",
+            stages
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(stage)
+                .collect::<Vec<_>>()
+                .join(", ")
+        );
+    }
+
+    // A mended save comes before each broken one, as it would from a person.
+    let broken = |round| {
+        save(
+            &project,
+            &Edit::Body.of(&project, subject.file, unseen(Edit::Broken, round)),
+        );
+        let revision = drive.build();
+        let text = Edit::Broken.of(&project, subject.file, unseen(Edit::Broken, round));
+        seconds(|| {
+            save(&project, &text);
+            assert!(
+                drive
+                    .fails(json!({"do": "wait", "revision": revision + 1}))
+                    .contains("mismatched types")
+            );
+        })
+    };
+    let checked = |round| {
+        natively(
+            Edit::Body,
+            unseen(Edit::Broken, round),
+            &["check"],
+            Finished::ok,
+        );
+        natively(
+            Edit::Broken,
+            unseen(Edit::Broken, round),
+            &["check"],
+            Finished::failed,
+        )
+    };
+    compare(
+        &format!("Save to error, {} / cargo check", subject.name),
+        1.0,
+        ROUNDS,
+        broken,
+        checked,
     );
 }

@@ -58,7 +58,7 @@ pub fn run() {
     drive.just("play");
     compare(
         "Update, 100,000, in the editor / plain loop",
-        4.0,
+        3.0,
         9,
         |_| per_update(seconds(|| drive.step(FRAMES))),
         |_| play_plain(&mut baseline),
@@ -80,17 +80,9 @@ pub fn run() {
     movers::save(&project, &timed);
     compare(
         "Update, 100,000, in the game / plain loop",
-        2.0,
+        1.25,
         5,
-        |_| {
-            project
-                .run_native(5 * FRAMES + 1)
-                .ok()
-                .lines()
-                .map(|line| per_update(line.parse().unwrap()))
-                .collect::<Samples>()
-                .median()
-        },
+        |_| crate::both_ways::in_game(&project, 0, 5, &[]) / COUNT as f64,
         |_| {
             let mut all = plain();
             (0..5)

@@ -54,8 +54,13 @@ impl TestProject {
 
     /// A copy of `examples/sample`, with its package at `../sample-package`. It is not trusted yet.
     pub fn sample() -> Self {
-        let project = Self::unmade("sample");
-        for name in ["sample", "sample-package"] {
+        Self::example("sample")
+    }
+
+    /// The same, for any project under `examples/`.
+    pub fn example(name: &str) -> Self {
+        let project = Self::unmade(name);
+        for name in [name, "sample-package"] {
             copy_sources(
                 &repository().join("examples").join(name),
                 &project.temp.path().join(name),

@@ -80,12 +80,23 @@ fn file_digest(path: &Path, metadata: &fs::Metadata) -> Digest {
     static KNOWN: Mutex<Known> = Mutex::new(Known::new());
     let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     // No program can set the time of the last change back.
-    let stamp = (metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec());
-    if let Some(&(_, digest)) = known().get(path.as_os_str()).filter(|(then, _)| *then == stamp) {
+    let stamp = (
+        metadata.ino(),
+        metadata.len(),
+        metadata.ctime(),
+        metadata.ctime_nsec(),
+    );
+    if let Some(&(_, digest)) = known()
+        .get(path.as_os_str())
+        .filter(|(then, _)| *then == stamp)
+    {
         return Some(digest);
     }
     // Within a coarse clock's tick, a file could change again and keep its stamp.
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64;
+    let now = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_secs() as i64;
     let digest = blake3::hash(&fs::read(path).ok()?);
     if now - metadata.ctime() > 3 {
         known().insert(path.into(), (stamp, digest));

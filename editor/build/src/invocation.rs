@@ -31,9 +31,17 @@ impl Invocation {
             loop {
                 let word = words.next()?;
                 match word.split_once('=') {
-                    Some((name, value)) if !name.contains('/') => env.push((name.into(), value.into())),
+                    Some((name, value)) if !name.contains('/') => {
+                        env.push((name.into(), value.into()))
+                    }
                     _ if word == "set" => return None,
-                    _ => return Some(Self { env, program: word, args: words.collect() }),
+                    _ => {
+                        return Some(Self {
+                            env,
+                            program: word,
+                            args: words.collect(),
+                        });
+                    }
                 }
             }
         })
@@ -47,7 +55,10 @@ impl Invocation {
 
     /// The folder of the package that it compiles.
     pub fn package_dir(&self) -> Option<&Path> {
-        let (_, dir) = self.env.iter().find(|(name, _)| name == "CARGO_MANIFEST_DIR")?;
+        let (_, dir) = self
+            .env
+            .iter()
+            .find(|(name, _)| name == "CARGO_MANIFEST_DIR")?;
         Some(dir.as_ref())
     }
 
@@ -63,7 +74,11 @@ impl Invocation {
     /// The commands whose outputs are still those on disk, by [`Self::dep_info`]: the ones in `log`
     /// that `wanted` accepts, and the earlier ones that `file` holds. Cargo prints a command only
     /// when it runs it.
-    pub fn remember(file: &Path, log: &[String], wanted: impl Fn(&Self) -> bool) -> BTreeMap<PathBuf, Self> {
+    pub fn remember(
+        file: &Path,
+        log: &[String],
+        wanted: impl Fn(&Self) -> bool,
+    ) -> BTreeMap<PathBuf, Self> {
         let stored = fs::read(file).unwrap_or_default();
         let mut known: BTreeMap<PathBuf, (Option<SystemTime>, Self)> =
             serde_json::from_slice(&stored).unwrap_or_default();
@@ -75,7 +90,10 @@ impl Invocation {
         }));
         // Without the file, the next launch's first save merely goes through cargo.
         let _ = serde_json::to_vec(&known).map(|bytes| fs::write(file, bytes));
-        known.into_iter().map(|(dep_info, (_, rustc))| (dep_info, rustc)).collect()
+        known
+            .into_iter()
+            .map(|(dep_info, (_, rustc))| (dep_info, rustc))
+            .collect()
     }
 }
 

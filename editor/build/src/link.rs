@@ -31,7 +31,10 @@ impl QuickLink {
     /// `None` if the user has chosen a linker.
     pub fn new(rustc: &Invocation, out_dir: &Path) -> Option<Self> {
         let is_chosen = rustc.args.iter().any(|arg| arg.contains("linker="));
-        (!is_chosen).then(|| Self { dir: out_dir.join("link"), wrapped: None })
+        (!is_chosen).then(|| Self {
+            dir: out_dir.join("link"),
+            wrapped: None,
+        })
     }
 
     /// Prepares a run of the compiler, and returns its further argument.
@@ -47,7 +50,10 @@ impl QuickLink {
         // A compiler that was stopped leaves its objects behind.
         for dir in [&self.dir, self.dir.parent()?] {
             let files = fs::read_dir(dir).ok()?.flatten().map(|entry| entry.path());
-            files.filter(|file| is_object(file)).try_for_each(fs::remove_file).ok()?;
+            files
+                .filter(|file| is_object(file))
+                .try_for_each(fs::remove_file)
+                .ok()?;
         }
         Some(format!("-Clinker={}", script.to_str()?))
     }
@@ -60,11 +66,19 @@ impl QuickLink {
 
     /// Links what the stand-in kept into `wasm`. `None` if that fails, for whatever reason: the
     /// compiler's own link will then say why.
-    pub fn finish(&mut self, config: &Config, wasm: &Path, supervisor: &mut dyn Supervisor) -> Result<Option<Vec<u8>>, Halt> {
+    pub fn finish(
+        &mut self,
+        config: &Config,
+        wasm: &Path,
+        supervisor: &mut dyn Supervisor,
+    ) -> Result<Option<Vec<u8>>, Halt> {
         let _span = tracing::debug_span!("link").entered();
         let kept = fs::read_to_string(self.dir.join("arguments")).unwrap_or_default();
         let mut words = kept.split_terminator('\0');
-        let (path, arguments) = (words.next().unwrap_or_default(), self.reordered(words, config));
+        let (path, arguments) = (
+            words.next().unwrap_or_default(),
+            self.reordered(words, config),
+        );
         let mut link = |program| {
             let mut command = toolchain::command(config, program);
             command.env("PATH", path).args(&arguments);
@@ -74,8 +88,12 @@ impl QuickLink {
                 Ok(_) | Err(Halt::Failed(_)) => Ok(None),
             }
         };
-        let Some(module) = link("rust-lld")? else { return Ok(None) };
-        let Some(interface) = Interface::of(&module) else { return Ok(None) };
+        let Some(module) = link("rust-lld")? else {
+            return Ok(None);
+        };
+        let Some(interface) = Interface::of(&module) else {
+            return Ok(None);
+        };
         if let Some((_, component)) = self.wrapped.as_ref().filter(|(old, _)| *old == interface) {
             return Ok(with_module(component, &module));
         }
@@ -86,19 +104,38 @@ impl QuickLink {
 
     /// The libraries; the kit, which pulls in most of what they have to give; then the crate's
     /// objects, oldest first. The compiler reuses an unchanged object with its time.
-    fn reordered<'a>(&self, arguments: impl Iterator<Item = &'a str>, config: &Config) -> Vec<PathBuf> {
-        let (objects, rest): (Vec<_>, Vec<_>) = arguments.map(Path::new).partition(|it| is_object(it));
-        let mut objects: Vec<_> = objects.iter().filter_map(|it| Some(self.dir.join(it.file_name()?))).collect();
+    fn reordered<'a>(
+        &self,
+        arguments: impl Iterator<Item = &'a str>,
+        config: &Config,
+    ) -> Vec<PathBuf> {
+        let (objects, rest): (Vec<_>, Vec<_>) =
+            arguments.map(Path::new).partition(|it| is_object(it));
+        let mut objects: Vec<_> = objects
+            .iter()
+            .filter_map(|it| Some(self.dir.join(it.file_name()?)))
+            .collect();
         objects.sort_by_cached_key(|object| (inputs::modified(object), object.clone()));
         let library = config.kit.as_ref().map(|kit| format!("lib{kit}-"));
         let (kit, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(|argument| {
             let name = argument.file_name().and_then(|name| name.to_str());
-            name.zip(library.as_ref()).is_some_and(|(name, library)| name.starts_with(library))
+            name.zip(library.as_ref())
+                .is_some_and(|(name, library)| name.starts_with(library))
         });
         // A table of fixed size would put that size into every function that calls through it.
         let flags = |flags: &[&'static str]| flags.iter().map(|&flag| Path::new(flag)).collect();
-        let parts: [Vec<&Path>; 4] = [rest, flags(&["--growable-table", "--whole-archive"]), kit, flags(&["--no-whole-archive"])];
-        parts.concat().into_iter().map(PathBuf::from).chain(objects).collect()
+        let parts: [Vec<&Path>; 4] = [
+            rest,
+            flags(&["--growable-table", "--whole-archive"]),
+            kit,
+            flags(&["--no-whole-archive"]),
+        ];
+        parts
+            .concat()
+            .into_iter()
+            .map(PathBuf::from)
+            .chain(objects)
+            .collect()
     }
 }
 
@@ -124,7 +161,8 @@ impl Interface {
                 Payload::ExportSection(exports) => {
                     for export in exports {
                         // No name that the WIT gives a meaning has a dot without a `#`.
-                        let name = Some(export.ok()?.name).filter(|name| name.contains('#') || !name.contains('.'));
+                        let name = Some(export.ok()?.name)
+                            .filter(|name| name.contains('#') || !name.contains('.'));
                         facts.extend(name.map(|name| format!("export {name}").into()));
                     }
                 }
@@ -142,14 +180,22 @@ impl Interface {
 fn with_module(component: &[u8], module: &[u8]) -> Option<Vec<u8>> {
     let mut payloads = Parser::new(0).parse_all(component).map_while(Result::ok);
     let Range { start, end } = payloads.find_map(|payload| match payload {
-        Payload::ModuleSection { unchecked_range, .. } => Some(unchecked_range),
+        Payload::ModuleSection {
+            unchecked_range, ..
+        } => Some(unchecked_range),
         _ => None,
     })?;
-    let before = component.get(..start)?.strip_suffix(leb128(end - start).as_slice())?;
+    let before = component
+        .get(..start)?
+        .strip_suffix(leb128(end - start).as_slice())?;
     Some([before, &leb128(module.len()), module, component.get(end..)?].concat())
 }
 
 fn leb128(number: usize) -> Vec<u8> {
-    let rests = std::iter::successors(Some(number), |rest| Some(rest >> 7).filter(|&rest| rest > 0));
-    rests.map(|rest| (rest & 0x7f) as u8 | u8::from(rest > 0x7f) << 7).collect()
+    let rests = std::iter::successors(Some(number), |rest| {
+        Some(rest >> 7).filter(|&rest| rest > 0)
+    });
+    rests
+        .map(|rest| (rest & 0x7f) as u8 | u8::from(rest > 0x7f) << 7)
+        .collect()
 }

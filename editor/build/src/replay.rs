@@ -51,7 +51,9 @@ impl Crate {
 
     fn uses(&self, other: &Self) -> bool {
         let externs = self.rustc.values_of("--extern");
-        externs.filter_map(|it| it.split_once('=')).any(|(_, path)| other.is_library(path))
+        externs
+            .filter_map(|it| it.split_once('='))
+            .any(|(_, path)| other.is_library(path))
     }
 }
 
@@ -64,17 +66,30 @@ pub(crate) struct Compiled {
 
 impl Replay {
     /// Takes the commands of the build that `report` tells of. `None` if the root's is not known.
-    pub fn capture(config: &Config, plan: &Plan, report: &Report, sources: &Snapshot) -> Option<Self> {
+    pub fn capture(
+        config: &Config,
+        plan: &Plan,
+        report: &Report,
+        sources: &Snapshot,
+    ) -> Option<Self> {
         let package_of = |rustc: &Invocation| {
-            let is_for_target = rustc.values_of("--target").eq([plan.toolchain.target.as_str()]);
-            plan.own.iter().find(|own| is_for_target && rustc.package_dir() == Some(&own.dir))
+            let is_for_target = rustc
+                .values_of("--target")
+                .eq([plan.toolchain.target.as_str()]);
+            plan.own
+                .iter()
+                .find(|own| is_for_target && rustc.package_dir() == Some(&own.dir))
         };
         let file = config.out_dir.join("commands.json");
-        let known = Invocation::remember(&file, &report.stderr, |rustc| package_of(rustc).is_some());
+        let known =
+            Invocation::remember(&file, &report.stderr, |rustc| package_of(rustc).is_some());
         let read = |dep_info: &Path| inputs::read_dep_info(dep_info, &config.workspace).ok();
         let crate_of = |dep_info: &Path| {
             let (rustc, files) = (known.get(dep_info)?, read(dep_info)?);
-            let warnings = report.diagnostics.iter().filter(|it| files.contains(&it.file));
+            let warnings = report
+                .diagnostics
+                .iter()
+                .filter(|it| files.contains(&it.file));
             Some(Crate {
                 package: package_of(rustc)?.clone(),
                 rustc: rustc.clone(),
@@ -85,7 +100,10 @@ impl Replay {
                 files,
             })
         };
-        let root = report.product.with_file_name("deps").join(report.product.file_name()?);
+        let root = report
+            .product
+            .with_file_name("deps")
+            .join(report.product.file_name()?);
         let root = crate_of(&root.with_extension("d"))?;
 
         let mut used_by_others = plan.inputs(&config.workspace);
@@ -109,17 +127,24 @@ impl Replay {
             used_by_others.extend(libraries.drain(..).flat_map(|library| library.files));
         }
         let mut crates = Vec::new();
-        while let Some(next) = libraries.iter().position(|it| !libraries.iter().any(|other| it.uses(other))) {
+        while let Some(next) = libraries
+            .iter()
+            .position(|it| !libraries.iter().any(|other| it.uses(other)))
+        {
             crates.push(libraries.remove(next));
         }
         crates.push(root);
 
         let is_replayed = |path: &Path| {
-            let holds = |it: &Crate| path.starts_with(&it.package.dir) && it.files.iter().any(|file| file == path);
+            let holds = |it: &Crate| {
+                path.starts_with(&it.package.dir) && it.files.iter().any(|file| file == path)
+            };
             crates.iter().any(holds) && !used_by_others.iter().any(|file| file == path)
         };
         let outputs = report.dependencies.iter().flat_map(|a| &a.filenames);
-        let tools = outputs.map(PathBuf::from).chain([PathBuf::from(&crates[0].rustc.program)]);
+        let tools = outputs
+            .map(PathBuf::from)
+            .chain([PathBuf::from(&crates[0].rustc.program)]);
         let others = report.diagnostics.iter();
         let others = others.filter(|it| !crates.iter().any(|own| own.warnings.contains(it)));
         let out_dir = config.out_dir.join("replay");
@@ -127,7 +152,9 @@ impl Replay {
         let _ = fs::remove_dir_all(&out_dir);
         Some(Self {
             fixed: sources.filter(|path| !is_replayed(path)),
-            tools: tools.map(|path| (path.clone(), inputs::modified(&path))).collect(),
+            tools: tools
+                .map(|path| (path.clone(), inputs::modified(&path)))
+                .collect(),
             other_warnings: others.cloned().collect(),
             link: QuickLink::new(&crates.last()?.rustc, &out_dir),
             out_dir,
@@ -143,13 +170,23 @@ impl Replay {
 
     /// Compiles the crates that have changed, and those that use them. If the result stands, call
     /// [`Self::accept`].
-    pub fn run(&mut self, config: &Config, plan: &Plan, supervisor: &mut dyn Supervisor) -> Result<Compiled, Halt> {
+    pub fn run(
+        &mut self,
+        config: &Config,
+        plan: &Plan,
+        supervisor: &mut dyn Supervisor,
+    ) -> Result<Compiled, Halt> {
         fs::create_dir_all(&self.out_dir).map_err(Failure::io("create", &self.out_dir))?;
         let root = self.crates.len() - 1;
         for index in 0..=root {
-            let (earlier, [this, ..]) = self.crates.split_at_mut(index) else { break };
-            let follows = earlier.iter().any(|it| it.compiled_from.is_none() && this.uses(it));
-            this.compiled_from.take_if(|sources| follows || !sources.is_current());
+            let (earlier, [this, ..]) = self.crates.split_at_mut(index) else {
+                break;
+            };
+            let follows = earlier
+                .iter()
+                .any(|it| it.compiled_from.is_none() && this.uses(it));
+            this.compiled_from
+                .take_if(|sources| follows || !sources.is_current());
         }
         for index in 0..root {
             if self.crates[index].compiled_from.is_none() {
@@ -170,19 +207,28 @@ impl Replay {
     /// Notes that the last run compiled `sources`.
     pub fn accept(&mut self, sources: &Snapshot) {
         for it in &mut self.crates {
-            it.compiled_from = Some(sources.filter(|path| it.files.iter().any(|file| file == path)));
+            it.compiled_from =
+                Some(sources.filter(|path| it.files.iter().any(|file| file == path)));
         }
     }
 
-    fn compile_root(&mut self, config: &Config, plan: &Plan, supervisor: &mut dyn Supervisor) -> Result<Vec<u8>, Halt> {
+    fn compile_root(
+        &mut self,
+        config: &Config,
+        plan: &Plan,
+        supervisor: &mut dyn Supervisor,
+    ) -> Result<Vec<u8>, Halt> {
         let root = self.crates.len() - 1;
-        let wasm = self.out_dir.join(format!("{}.wasm", self.crates[root].stem));
+        let wasm = self
+            .out_dir
+            .join(format!("{}.wasm", self.crates[root].stem));
         if let Some(stand_in) = self.link.as_ref().and_then(QuickLink::stand_in) {
             let mut command = self.command(root, config);
             command.arg(stand_in);
             match self.compile(root, command, config, plan, supervisor) {
                 // An error with no place in a source is the stand-in's, or will come again below.
-                Err(Halt::Failed(failure)) if !failure.diagnostics.iter().any(is_error_in_source) => {}
+                Err(Halt::Failed(failure))
+                    if !failure.diagnostics.iter().any(is_error_in_source) => {}
                 Err(halt) => return Err(halt),
                 Ok(()) => {
                     let link = self.link.as_mut().expect("it gave the stand-in");
@@ -201,13 +247,19 @@ impl Replay {
         let rustc = &self.crates[index].rustc;
         let mut command = toolchain::command(config, &rustc.program);
         command.envs(rustc.env.iter().cloned());
-        let is_ours = |path: &str| self.crates.iter().any(|it| it.is_ours && it.is_library(path));
+        let is_ours = |path: &str| {
+            self.crates
+                .iter()
+                .any(|it| it.is_ours && it.is_library(path))
+        };
         let mut before = "";
         for arg in &rustc.args {
             match (before, arg.split_once('=')) {
                 ("--out-dir", _) => command.arg(&self.out_dir),
                 ("--extern", Some((name, path))) if is_ours(path) => {
-                    let file = self.out_dir.join(Path::new(path).file_name().unwrap_or_default());
+                    let file = self
+                        .out_dir
+                        .join(Path::new(path).file_name().unwrap_or_default());
                     command.arg(format!("{name}={}", file.display()))
                 }
                 // That one asks for colours, and for notices that only cargo needs.
@@ -234,7 +286,9 @@ impl Replay {
         this.is_ours = true;
         this.warnings = (output.stderr.iter())
             .filter_map(|line| serde_json::from_str(line).ok())
-            .filter_map(|said| diagnostics::convert(said, plan, &config.workspace, &this.package.dir))
+            .filter_map(|said| {
+                diagnostics::convert(said, plan, &config.workspace, &this.package.dir)
+            })
             .collect();
         if !output.success || diagnostics::has_error(&this.warnings) {
             let (name, said) = (this.package.name.clone(), self.warnings());

@@ -165,6 +165,7 @@ impl Editor {
         if is_due(self.next_frame()) {
             self.play_in_real_time(now);
         }
+        self.play.iter_mut().for_each(Play::follow_with_sound);
         self.answer_waiters();
         self.survived = None;
     }

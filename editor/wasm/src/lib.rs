@@ -21,6 +21,7 @@ mod fault;
 mod game_imports;
 mod guest;
 mod imports;
+mod kept;
 mod limits;
 mod memory;
 mod options;

@@ -1,6 +1,7 @@
 //! Compiles components.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::sync::Arc;
 
 use tenon_schema::Fault;
@@ -13,7 +14,7 @@ use crate::check::Outlines;
 use crate::state::State;
 use crate::symbols::Symbols;
 use crate::ticker::Ticker;
-use crate::{GuestOptions, WasmGuest, imports, wasi};
+use crate::{GuestOptions, WasmGuest, imports, kept, wasi};
 
 /// The version of `tenon:plugin` that this host implements.
 pub const CONTRACT_VERSION: &str = "0.1.0";
@@ -96,6 +97,12 @@ impl Sandbox {
 
     /// Compiles a component and checks it against the contract. None of its code runs.
     pub fn compile(&self, bytes: &[u8]) -> Result<Program, LoadError> {
+        self.compile_keeping(bytes, None)
+    }
+
+    /// Like [`Sandbox::compile`], but takes the machine code from `file` if it is there, and otherwise
+    /// puts it there. Whoever can write that file can run any code, as with a build script.
+    pub fn compile_keeping(&self, bytes: &[u8], file: Option<&Path>) -> Result<Program, LoadError> {
         let _span = tracing::debug_span!("compile", bytes = bytes.len()).entered();
         match bytes {
             [0, b'a', b's', b'm', _, _, 1, 0, ..] => {}
@@ -103,8 +110,15 @@ impl Sandbox {
             _ => return Err(LoadError::NotWasm),
         }
         let Shared { linker, cache, .. } = &*self.0;
-        let component = Component::from_binary(linker.engine(), bytes);
-        cache.end_round();
+        let kept = file.and_then(|file| kept::load(linker.engine(), bytes, file));
+        let component = kept.map(Ok).unwrap_or_else(|| {
+            let component = Component::from_binary(linker.engine(), bytes);
+            cache.end_round();
+            component.inspect(|component| {
+                file.into_iter()
+                    .for_each(|file| kept::store(component, bytes, file))
+            })
+        });
         let component = component.map_err(|error| LoadError::Invalid(format!("{error:#}")))?;
 
         let world = component.component_type();

@@ -118,7 +118,7 @@ fn a_path_dependency_added_while_running_is_watched() {
     workspace.depend_on("../outside", "text-dependency");
     running.sees("text-dependency");
     workspace.set_dependency_text("../outside", "text-changed");
-    assert_eq!(running.sees("text-changed").method, Method::Cargo);
+    assert_eq!(running.sees("text-changed").method, Method::Replay);
 
     workspace.write("../outside/Cargo.toml", "[package");
     running.sees_failure("Cargo.toml");
@@ -238,5 +238,46 @@ fn cargo_check_neither_blocks_nor_invalidates() {
     running.assert_idle();
     assert_eq!(workspace.build_listing().1, [""; 0]);
     gate.save("text-third");
+    assert_eq!(running.sees("text-third").method, Method::Replay);
+}
+
+#[test]
+fn a_change_deep_in_the_packages_reaches_the_root_without_cargo_also_after_a_launch() {
+    let workspace = Workspace::new();
+    let deep = |text: &str| format!("pub fn text() -> &'static str {{ {text:?} }}");
+    workspace.depend_on("dep", "");
+    workspace.write("deep/Cargo.toml", &manifest("deep", ""));
+    workspace.write("deep/src/lib.rs", &deep("text-first"));
+    workspace.write(
+        "dep/Cargo.toml",
+        &manifest("dep", "[dependencies]\ndeep.path = '../deep'"),
+    );
+    workspace.write(
+        "dep/src/lib.rs",
+        "pub fn text() -> &'static str { deep::text() }",
+    );
+    workspace.write(LIB, &library("dep::text()"));
+    workspace.build();
+
+    let running = workspace.watch();
+    for text in ["text-second", "text-first", "text-third"] {
+        workspace.write("deep/src/lib.rs", "broken");
+        running.sees_failure("`deep` does not build");
+        workspace.write_backdated("deep/src/lib.rs", &deep(text));
+        assert_eq!(running.sees(text).method, Method::Replay);
+    }
+    workspace.write(
+        LIB,
+        &(library("dep::text()") + "#[unsafe(no_mangle)] static MORE: [u8; 9] = *b\"text-more\";"),
+    );
+    assert!(holds(&running.sees("text-more"), "text-third"));
+
+    // Only the wrapping finds this, so the compiler's own link has to report it.
+    workspace.write(
+        LIB,
+        "unsafe extern \"C\" { safe fn absent(); } #[unsafe(no_mangle)] fn run() { absent() }",
+    );
+    running.sees_failure("linking");
+    workspace.write(LIB, &library("dep::text()"));
     assert_eq!(running.sees("text-third").method, Method::Replay);
 }

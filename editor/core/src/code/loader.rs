@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
-use tenon_build::{Built, Event, InputHash, Outcome, Progress, Ticket};
+use tenon_build::{Built, Event, InputHash, Method, Outcome, Progress, Ticket};
 use tenon_engine::FaultReport;
 use tenon_project::Project;
 use tenon_schema::{Catalog, Guest, HookName, Setup, TypeDescriptor};
@@ -203,7 +203,15 @@ impl Loader {
                 built.timings.compile + built.timings.store,
             ),
         ];
-        let unit = self.load(&built.component, None, settings, &mut stages)?;
+        // A launch always goes through cargo, so only what cargo made is worth keeping.
+        let kept = (built.method == Method::Cargo).then(|| built.path.with_extension("code"));
+        let unit = self.load(
+            &built.component,
+            kept.as_deref(),
+            None,
+            settings,
+            &mut stages,
+        )?;
         // With no unit to tell them by, these sources are still a new revision.
         self.state.candidate.generation += u64::from(unit.is_none());
         self.state.own = Some((built.inputs, unit.map(Arc::new)));
@@ -256,7 +264,8 @@ impl Loader {
             return Err(problem);
         }
         if !is_loaded
-            && let Some(unit) = self.load(&bytes, Some(name_of(path)), settings, &mut Vec::new())?
+            && let Some(unit) =
+                self.load(&bytes, None, Some(name_of(path)), settings, &mut Vec::new())?
         {
             self.state
                 .prebuilt
@@ -269,12 +278,15 @@ impl Loader {
     fn load(
         &self,
         bytes: &[u8],
+        kept: Option<&Path>,
         prebuilt: Option<String>,
         settings: &Settings,
         stages: &mut Vec<(&'static str, Duration)>,
     ) -> Result<Option<Unit>, String> {
         let sandbox = self.sandbox.as_ref()?;
-        let program = match stage("Compile to machine code", stages, || sandbox.compile(bytes)) {
+        let program = match stage("Compile to machine code", stages, || {
+            sandbox.compile_keeping(bytes, kept)
+        }) {
             Err(LoadError::NotAPlugin) if prebuilt.is_none() => return Ok(None),
             compiled => compiled.map_err(|error| error.to_string())?,
         };

@@ -176,6 +176,9 @@ impl Editor {
         }
         for path in changed.iter().filter(|path| path.starts_with("assets")) {
             self.assets.file_changed(path);
+            if let Some(mixer) = self.play.as_mut().and_then(|play| play.mixer()) {
+                mixer.file_changed(path);
+            }
         }
         if changed.iter().any(|path| path.starts_with(PREBUILT_DIR)) {
             self.code.prebuilt_changed();

@@ -7,8 +7,9 @@ mod tuned;
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
+use tenon_devices::{Gamepads, Mixer};
 use tenon_engine::{Checkpoint, FIXED_DT, FaultReport, Player, Session};
-use tenon_schema::{Call, FastMap, Mode, Path};
+use tenon_schema::{Call, FastMap, Level, Mode, Path};
 
 use self::faults::SwitchedOff;
 pub(crate) use self::tuned::Tuned;
@@ -32,6 +33,8 @@ pub(crate) struct Play {
     /// Its guests were replaced after a fault, and have not had `on_reload` yet.
     is_rewound: bool,
     off: SwitchedOff,
+    /// Only while a person is there.
+    devices: Option<(Mixer, Gamepads)>,
     last_frame: Instant,
     next_frame: Instant,
 }
@@ -44,6 +47,18 @@ impl Play {
         }
         self.checkpoint = Some(checkpoint);
         Ok(())
+    }
+
+    pub(crate) fn mixer(&mut self) -> Option<&mut Mixer> {
+        self.devices.as_mut().map(|(mixer, _)| mixer)
+    }
+
+    /// Sound stands still while time does.
+    pub(crate) fn follow_with_sound(&mut self) {
+        let is_paused = self.state != PlayState::Playing;
+        self.mixer()
+            .into_iter()
+            .for_each(|mixer| mixer.set_paused(is_paused));
     }
 
     fn take_game(&mut self, session: Session) {
@@ -107,6 +122,8 @@ impl Editor {
             is_runnable: false,
             is_rewound: false,
             off: SwitchedOff::default(),
+            devices: (self.options.interactive)
+                .then(|| (Mixer::new(self.root.clone()), Gamepads::new())),
             last_frame: now,
             next_frame: now,
         });
@@ -254,10 +271,22 @@ impl Editor {
 
     fn frame(&mut self, dt: f32) -> Result<(), Error> {
         self.checkpoint_if_due()?;
-        let session = &mut self.playing()?.session;
+        let Play {
+            session, devices, ..
+        } = self.playing()?;
+        if let Some((_, gamepads)) = devices {
+            gamepads
+                .poll()
+                .for_each(|event| session.player().send(event));
+        }
         session.frame(dt)?;
-        if session.status().quitting {
-            self.say(tenon_schema::Level::Info, "The game quit.");
+        let problems = devices.as_mut().map(|(mixer, _)| mixer.update(session));
+        let is_quitting = session.status().quitting;
+        for problem in problems.into_iter().flatten() {
+            self.say(Level::Error, problem);
+        }
+        if is_quitting {
+            self.say(Level::Info, "The game quit.");
             self.stop()?;
         }
         Ok(())
