@@ -27,6 +27,8 @@ pub struct Node {
     pub origin: Origin,
     /// What it mainly is, for choosing an icon.
     pub look: Look,
+    /// Whether it or one of its ancestors is disabled.
+    pub disabled: bool,
 }
 
 /// Where an entity comes from.
@@ -130,6 +132,7 @@ impl Outline {
                 children: Vec::new(),
                 origin: origin_of(entity),
                 look: look(world, entity),
+                disabled: !world.is_enabled(entity),
             };
             match fresh.look {
                 Look::Light | Look::Camera => self.lights_and_cameras.insert(entity),

@@ -85,6 +85,7 @@ impl Picture {
             selected.clone_into(&mut self.selected);
             let options = Options {
                 grid,
+                all_widgets: screen.view == stage.game_view(screen.view.aspect),
                 selected,
                 outline_pixels: 2.0 * pixels_per_point,
                 ..Options::default()

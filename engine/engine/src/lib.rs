@@ -29,5 +29,5 @@ pub use session::{
     Settings,
 };
 pub use start::{MAIN_SCENE, StartError};
-pub use ui::UiPointer;
+pub use ui::{DEFAULT_VIEW, Interface, Placed, UiPointer};
 pub use world::{Optional, World};

@@ -54,6 +54,7 @@ pub(crate) struct Cache {
     meshes: Copies<MeshData, GpuMesh>,
     /// As data, then as sRGB.
     textures: [Copies<Texture, wgpu::TextureView>; 2],
+    widget_images: Copies<Texture, wgpu::TextureView>,
 }
 
 impl Cache {
@@ -70,6 +71,7 @@ impl Cache {
             models: Copies::default(),
             meshes: Copies::default(),
             textures: Default::default(),
+            widget_images: Copies::default(),
         }
     }
 
@@ -84,7 +86,19 @@ impl Cache {
         })
     }
 
+    /// Premultiplied, so that filtering does not bleed the colour of clear texels.
+    pub(crate) fn widget_image(&mut self, texture: &Arc<Texture>) -> wgpu::TextureView {
+        self.widget_images.get(texture).unwrap_or_else(|| {
+            let mut image = texture.image().clone();
+            for Rgba([color @ .., alpha]) in image.pixels_mut() {
+                *color = color.map(|value| (u16::from(value) * u16::from(*alpha) / 255) as u8);
+            }
+            (self.widget_images).insert(texture, self.uploader.upload(&image, false))
+        })
+    }
+
     pub(crate) fn sweep(&mut self) {
+        self.widget_images.sweep();
         self.models.sweep();
         self.meshes.sweep();
         self.textures.iter_mut().for_each(Copies::sweep);

@@ -16,6 +16,8 @@ pub(crate) struct Layouts {
     pub(crate) part: wgpu::BindGroupLayout,
     pub(crate) shadows: wgpu::BindGroupLayout,
     pub(crate) mask: wgpu::BindGroupLayout,
+    /// The glyphs, an image, and their sampler.
+    pub(crate) widgets: wgpu::BindGroupLayout,
 }
 
 impl Layouts {
@@ -56,6 +58,7 @@ impl Layouts {
             part: layout(device, "part", &[&[uniform], &map.repeat(5)[..]].concat()),
             shadows: layout(device, "shadows", &shadows),
             mask: layout(device, "mask", &map),
+            widgets: layout(device, "widgets", &[map[0], map[0], map[1]]),
         }
     }
 }

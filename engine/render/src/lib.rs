@@ -26,6 +26,7 @@ mod renderer;
 mod shadows;
 mod target;
 mod textures;
+mod widgets;
 
 pub use gpu::{Gpu, RenderError};
 pub use headless::Headless;

@@ -9,6 +9,9 @@ pub struct Options<'a> {
     pub sky: bool,
     /// Whether to draw an endless grid at a height of 0.
     pub grid: bool,
+    /// Whether to draw every widget. Otherwise those on the screen are drawn only with a selected
+    /// entity of their tree, so that they do not bury a scene that is being edited.
+    pub all_widgets: bool,
     /// The entities to outline, with all below them, through whatever is in front.
     pub selected: &'a [Entity],
     /// The outline's colour. Alpha is unused.
@@ -22,6 +25,7 @@ impl Default for Options<'_> {
         Self {
             sky: true,
             grid: false,
+            all_widgets: true,
             selected: &[],
             outline_color: Color::rgb(1.0, 0.36, 0.02),
             outline_pixels: 2.0,

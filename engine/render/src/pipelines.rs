@@ -7,6 +7,7 @@ use wgpu::CompareFunction;
 use crate::Quality;
 use crate::layouts::Layouts;
 use crate::target::{COLOR, DEPTH, MASK};
+use crate::widgets::QUAD_BUFFER;
 
 const MESH_SOURCE: &str = concat!(
     include_str!("shaders/common.wgsl"),
@@ -16,6 +17,10 @@ const MESH_SOURCE: &str = concat!(
 const BACKDROP_SOURCE: &str = concat!(
     include_str!("shaders/common.wgsl"),
     include_str!("shaders/backdrop.wgsl")
+);
+const WIDGET_SOURCE: &str = concat!(
+    include_str!("shaders/common.wgsl"),
+    include_str!("shaders/widgets.wgsl")
 );
 
 const MESH_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
@@ -51,6 +56,7 @@ pub(crate) enum Pipeline {
     Sky,
     Grid,
     Outline,
+    Widgets,
 }
 
 pub(crate) struct Pipelines {
@@ -59,6 +65,7 @@ pub(crate) struct Pipelines {
     quality: Quality,
     mesh: wgpu::ShaderModule,
     backdrop: wgpu::ShaderModule,
+    widgets: wgpu::ShaderModule,
     compiled: FastMap<Pipeline, wgpu::RenderPipeline>,
 }
 
@@ -90,6 +97,7 @@ impl Pipelines {
             quality,
             mesh: module("mesh", MESH_SOURCE),
             backdrop: module("backdrop", BACKDROP_SOURCE),
+            widgets: module("widgets", WIDGET_SOURCE),
             compiled: FastMap::default(),
         }
     }
@@ -108,12 +116,17 @@ impl Pipelines {
             part,
             shadows,
             mask,
+            widgets,
         } = &self.layouts;
         let flag = |name, on: bool| (name, f64::from(on));
         let blended = Some(wgpu::ColorTargetState {
             blend: Some(wgpu::BlendState::ALPHA_BLENDING),
             ..COLOR.into()
         });
+        let strip = wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::TriangleStrip,
+            ..Default::default()
+        };
         let backdrop = Recipe {
             module: &self.backdrop,
             groups: vec![frame],
@@ -186,10 +199,7 @@ impl Pipelines {
             Pipeline::Grid => Recipe {
                 vertex: "grid_vertex",
                 fragment: Some("grid_fragment"),
-                primitive: wgpu::PrimitiveState {
-                    topology: wgpu::PrimitiveTopology::TriangleStrip,
-                    ..Default::default()
-                },
+                primitive: strip,
                 color: blended,
                 // Pushed back, so that a floor at the same height hides it cleanly.
                 depth: depth(false, CompareFunction::Greater, -256, -1.0),
@@ -199,6 +209,21 @@ impl Pipelines {
                 groups: vec![frame, mask],
                 fragment: Some("outline_fragment"),
                 color: blended,
+                depth: None,
+                samples: 1,
+                ..backdrop
+            },
+            Pipeline::Widgets => Recipe {
+                module: &self.widgets,
+                groups: vec![frame, widgets],
+                buffers: &QUAD_BUFFER,
+                vertex: "widget_vertex",
+                fragment: Some("widget_fragment"),
+                primitive: strip,
+                color: Some(wgpu::ColorTargetState {
+                    blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                    ..COLOR.remove_srgb_suffix().into()
+                }),
                 depth: None,
                 samples: 1,
                 ..backdrop

@@ -1,7 +1,7 @@
 //! Forward rendering, tone mapped in the same pass so that edges are smoothed after it.
 //!
 //! A picture is: shadow maps; then solid meshes, the sky, the grid and blended meshes; then the
-//! selection's mask, and the outline that is grown from it.
+//! selection's mask, and the outline that is grown from it; then the game's widgets.
 
 use glam::{UVec2, Vec2};
 use tenon_stage::{Aabb, Stage, View};
@@ -14,6 +14,7 @@ use crate::layouts::{Layouts, PASS_STRIDE, bind};
 use crate::pipelines::{Features, Pipeline, Pipelines};
 use crate::shadows::{Receivers, ShadowMaps};
 use crate::textures::Uploader;
+use crate::widgets::{self, WidgetPass};
 use crate::{Options, Quality, Target, frame, lamps};
 
 /// Draws stages. It keeps the GPU's copies of what it has drawn, and sends only what has changed
@@ -35,6 +36,7 @@ pub struct Renderer {
     lamps: Growing,
     tiles: Growing,
     instances: Growing,
+    widgets: Option<WidgetPass>,
 }
 
 /// What one picture took.
@@ -44,6 +46,8 @@ pub struct Stats {
     pub visible: usize,
     /// The draw calls for meshes, in all passes.
     pub draws: usize,
+    /// The draw calls for widgets.
+    pub widget_draws: usize,
     /// The bytes of matrices and colours sent to the GPU.
     pub uploaded_bytes: usize,
 }
@@ -89,6 +93,7 @@ impl Renderer {
             lamps: Growing::new(device, "lamps", BufferUsages::STORAGE),
             tiles: Growing::new(device, "tiles", BufferUsages::STORAGE),
             instances: Growing::new(device, "instances", BufferUsages::VERTEX),
+            widgets: None,
             layouts,
         }
     }
@@ -106,7 +111,7 @@ impl Renderer {
         options: &Options,
         target: &Target,
     ) -> Stats {
-        let (plan, stats) = self.prepare(stage, view, options, target.size());
+        let (plan, mut stats) = self.prepare(stage, view, options, target.size());
         let mut encoder = self.device.create_command_encoder(&Default::default());
         self.draw_shadows(&mut encoder, &plan);
         self.draw_scene(&mut encoder, &plan, options, target);
@@ -118,6 +123,16 @@ impl Renderer {
                 options.outline_pixels,
                 target,
             );
+        }
+        let widgets = widgets::shown(stage, view, options, target);
+        if !widgets.is_empty() {
+            let new = || WidgetPass::new(&self.device, &self.queue, &self.layouts.widgets);
+            let mut painter = self.widgets.take().unwrap_or_else(new);
+            let runs = painter.prepare(&widgets, stage, options, target, &mut self.cache);
+            let mut pass = self.begin_over(&mut encoder, &plan, "widgets", target.encoded_view());
+            pass.set_pipeline(self.pipelines.get(Pipeline::Widgets));
+            painter.record(&mut pass, &runs);
+            (self.widgets, stats.widget_draws) = (Some(painter), runs.len());
         }
         self.queue.submit([encoder.finish()]);
         self.cache.sweep();
@@ -185,6 +200,7 @@ impl Renderer {
         let stats = Stats {
             visible,
             draws: shadow_draws + solid.len() + blended.len() + selected.len(),
+            widget_draws: 0,
             uploaded_bytes,
         };
         let has_lamps = !lamps.is_empty();
@@ -232,6 +248,31 @@ impl Renderer {
         pass.set_bind_group(0, &plan.bindings, &[matrix as u32 * PASS_STRIDE]);
         pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
         pass
+    }
+
+    /// Starts a pass that draws over a finished picture.
+    fn begin_over<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        plan: &Plan,
+        label: &str,
+        view: &wgpu::TextureView,
+    ) -> wgpu::RenderPass<'a> {
+        let picture = wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Load,
+                store: wgpu::StoreOp::Store,
+            },
+        };
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some(label),
+            color_attachments: &[Some(picture)],
+            ..Default::default()
+        };
+        self.begin(encoder, plan, 0, &descriptor)
     }
 
     fn draw_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
@@ -320,25 +361,11 @@ impl Renderer {
         );
         drop(pass);
 
-        let picture = wgpu::RenderPassColorAttachment {
-            view: &target.color.resolved,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations {
-                load: wgpu::LoadOp::Load,
-                store: wgpu::StoreOp::Store,
-            },
-        };
-        let descriptor = wgpu::RenderPassDescriptor {
-            label: Some("outline"),
-            color_attachments: &[Some(picture)],
-            ..Default::default()
-        };
         let mask = [
             BindingResource::TextureView(&mask.resolved),
             BindingResource::Sampler(&self.mask_sampler),
         ];
-        let mut pass = self.begin(encoder, plan, 0, &descriptor);
+        let mut pass = self.begin_over(encoder, plan, "outline", &target.color.resolved);
         pass.set_bind_group(1, &bind(&self.device, &self.layouts.mask, mask), &[]);
         pass.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);
         pass.set_pipeline(self.pipelines.get(Pipeline::Outline));

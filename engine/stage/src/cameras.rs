@@ -1,19 +1,15 @@
 //! The views that a scene offers.
 
-use std::cmp::Reverse;
-
 use glam::Vec3;
+use tenon_engine::DEFAULT_VIEW;
 use tenon_schema::{Entity, Transform};
 
 use crate::{Lens, Stage, View};
 
 impl Stage {
-    /// The camera that the game looks through: the highest priority, and then the lowest id.
+    /// The camera that the game looks through, as the world chose it.
     pub fn game_camera(&self) -> Option<Entity> {
-        let cameras = self.scene.cameras.iter();
-        let ranks = cameras
-            .map(|(&slot, camera)| (Reverse(camera.priority), self.scene.links.entity(slot)));
-        ranks.min().map(|(_, entity)| entity)
+        self.scene.game_camera
     }
 
     /// The view through an entity's camera, whatever its scale.
@@ -59,7 +55,8 @@ impl Stage {
         let camera = self
             .game_camera()
             .and_then(|camera| self.camera_view(camera, aspect));
-        camera.unwrap_or_else(|| View::looking_at(Vec3::new(0.0, 3.5, 9.0), Vec3::Y * 0.5, aspect))
+        let [eye, target] = DEFAULT_VIEW;
+        camera.unwrap_or_else(|| View::looking_at(eye, target, aspect))
     }
 
     /// A three-quarter view of all that is visible. This visits every entity.

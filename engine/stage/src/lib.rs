@@ -31,6 +31,7 @@ mod sync;
 #[cfg(test)]
 mod tests;
 mod view;
+mod widgets;
 
 pub use column::{Column, Seen};
 pub use draw::{Drawn, Paint, Placement};
@@ -41,4 +42,5 @@ pub use query::Hit;
 pub use sky::Sky;
 pub use stage::Stage;
 pub use tenon_assets::{Aabb, Assets, Ray};
+pub use tenon_engine::{Interface, Placed, UiPointer};
 pub use view::{Lens, View};

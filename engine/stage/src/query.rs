@@ -32,7 +32,7 @@ impl Stage {
         Some(links.entity(links.parent(links.slot(entity)?)?))
     }
 
-    /// Whether an entity or one of its ancestors is hidden.
+    /// Whether an entity or one of its ancestors is hidden or disabled.
     pub fn is_hidden(&self, entity: Entity) -> bool {
         self.scene
             .links

@@ -11,6 +11,7 @@ use crate::links::Links;
 use crate::looks::{Coat, Looks, Same, Source};
 use crate::octree::Octree;
 use crate::sync::Synced;
+use crate::widgets::Widgets;
 use crate::{Column, Paint, Placement};
 
 /// A world's matrices, meshes, lights and cameras, kept in step by [`Stage::sync`] and arranged so
@@ -39,6 +40,8 @@ pub(crate) struct Scene {
     pub(crate) meshes: Octree,
     pub(crate) lights: Lights,
     pub(crate) cameras: FastMap<Slot, Camera>,
+    pub(crate) game_camera: Option<Entity>,
+    pub(crate) widgets: Widgets,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +49,9 @@ pub(crate) struct State {
     pub(crate) look: u32,
     pub(crate) has_light: bool,
     pub(crate) mirrored: bool,
-    /// Itself or through an ancestor.
+    /// Itself, whatever its ancestors are.
+    pub(crate) disabled: bool,
+    /// Hidden or disabled, itself or through an ancestor.
     pub(crate) hidden: bool,
     /// Within a sync: its subtree has yet to be placed.
     pub(crate) stale: bool,
@@ -117,6 +122,7 @@ impl Scene {
                 look: Looks::NONE,
                 has_light: false,
                 mirrored: false,
+                disabled: false,
                 hidden: false,
                 stale: false,
             };
@@ -142,7 +148,8 @@ impl Scene {
             .links
             .parent(slot)
             .is_some_and(|parent| self.states[parent as usize].hidden);
-        self.states[slot as usize].hidden = inherited || hidden.contains(&self.links.entity(slot));
+        let state = &mut self.states[slot as usize];
+        state.hidden = inherited || state.disabled || hidden.contains(&self.links.entity(slot));
     }
 
     /// Puts a slot's mesh and light where `world_from_local` says.

@@ -41,13 +41,18 @@ impl Stage {
         let moved: Vec<_> = space.moved_since(since).collect();
         let restyled: Vec<_> = world.restyled_since(since).collect();
         let mut stale = Vec::new();
-        for slot in space.relinked_since(since).flatten() {
+        let relinked: Vec<_> = space.relinked_since(since).collect();
+        for slot in slots(&relinked) {
             let (entity, parent) = (space.entities()[slot], space.parents()[slot]);
             // A first child needs its parent's transform on record.
             let adopts = parent != Space::NO_SLOT && !scene.links.has_children(parent);
             if scene.links.set(slot as Slot, entity, parent) {
                 stale.push(slot as Slot);
                 stale.extend(adopts.then_some(parent));
+            }
+            let disabled = space.is_disabled(slot as Slot);
+            if std::mem::replace(&mut scene.states[slot].disabled, disabled) != disabled {
+                stale.push(slot as Slot);
             }
         }
         for slot in slots(&restyled) {
@@ -57,7 +62,13 @@ impl Stage {
         for slot in slots(&restyled) {
             scene.place(slot as Slot, scene.matrix(slot as Slot));
         }
-        self.revision += u64::from(!moved.is_empty() || !restyled.is_empty());
+        if !relinked.is_empty() || !restyled.is_empty() {
+            scene.game_camera = world.game_camera();
+            scene.widgets.copy(world, &self.assets);
+        }
+        let pointer = std::mem::replace(&mut scene.widgets.pointer, world.ui_pointer());
+        self.revision +=
+            u64::from(!moved.is_empty() || !restyled.is_empty() || pointer != world.ui_pointer());
         self.take_loaded();
     }
 
@@ -67,6 +78,7 @@ impl Stage {
         if std::mem::replace(&mut self.assets_revision, revision) == revision {
             return;
         }
+        self.revision += u64::from(self.scene.widgets.refresh(&self.assets));
         let changed = self.scene.looks.refresh(&self.assets);
         if changed.contains(&true) {
             self.revision += 1;

@@ -6,7 +6,7 @@ use glam::{Quat, Vec2, Vec3};
 use tenon_assets::Model;
 use tenon_engine::{AssetRoot, World};
 use tenon_schema::{
-    Camera, Entity, Geometry, Light, LightKind, Material, Mesh, Primitive, Transform,
+    Camera, Disabled, Entity, Geometry, Light, LightKind, Material, Mesh, Primitive, Transform,
 };
 
 use crate::{Lens, Ray, Seen, Stage, View, open_assets};
@@ -71,6 +71,7 @@ fn any_run_of_edits_leaves_the_stage_like_the_world() {
                     hidden = [Some(entity), other].into_iter().flatten().collect();
                     stage.set_hidden(hidden.iter().copied());
                 }
+                (8, Some(entity)) if random.u8(..4) == 0 => world.set(entity, &Disabled {}),
                 _ => alive.push(spawn(&mut world, Primitive::Cube, position, other)),
             }
             alive.retain(|&entity| world.contains(entity));
@@ -85,7 +86,8 @@ fn any_run_of_edits_leaves_the_stage_like_the_world() {
             );
         }
         let shown = |entity: &Entity| {
-            !std::iter::successors(Some(*entity), |&e| world.parent(e)).any(|e| hidden.contains(&e))
+            let mut lineage = std::iter::successors(Some(*entity), |&e| world.parent(e));
+            world.is_enabled(*entity) && !lineage.any(|e| hidden.contains(&e))
         };
         assert_eq!(
             stage.select(&everything),
@@ -93,6 +95,25 @@ fn any_run_of_edits_leaves_the_stage_like_the_world() {
         );
     }
     assert!(alive.len() > 64);
+}
+
+#[test]
+fn what_is_under_a_disabled_entity_gives_no_light_and_is_no_camera() {
+    let mut world = World::default();
+    let [off, rig, spare] = ["off", "rig", "spare"].map(|name| world.spawn(name, None).unwrap());
+    world.set(off, &Disabled {});
+    world.set(rig, &Light::default());
+    world.set(rig, &Camera::default());
+    world.set(spare, &Camera::default());
+    let mut stage = synced(&world);
+    for (parent, camera, suns) in [(Some(off), spare, 0), (None, rig, 1)] {
+        world.set_parent(rig, parent, None).unwrap();
+        stage.sync(&world);
+        assert_eq!(
+            (stage.game_camera(), stage.suns().len()),
+            (Some(camera), suns)
+        );
+    }
 }
 
 #[test]

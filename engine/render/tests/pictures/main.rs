@@ -1,6 +1,7 @@
 //! Draws small worlds on a real adapter and checks the pixels.
 
 mod set;
+mod widgets;
 
 use std::sync::Arc;
 

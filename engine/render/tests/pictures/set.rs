@@ -72,6 +72,12 @@ impl Set {
         entity
     }
 
+    pub fn spawn_under(&mut self, parent: Option<Entity>, component: impl Builtin) -> Entity {
+        let entity = self.world.spawn("thing", parent).unwrap();
+        self.put(entity, component);
+        entity
+    }
+
     pub fn put(&mut self, entity: Entity, component: impl Builtin) {
         self.world.set(entity, &component);
     }

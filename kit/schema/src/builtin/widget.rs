@@ -12,7 +12,7 @@ use crate::{Color, TextureRef};
 pub struct Widget {
     /// What it is.
     pub kind: WidgetKind,
-    /// What it holds on to: in its parent's widget, or else on the screen.
+    /// What it holds on to: in the nearest widget above it, or else on the screen.
     pub anchor: Anchor,
     /// How far it is from there.
     pub offset: Vec2,
@@ -40,7 +40,8 @@ pub struct Widget {
     pub corner_radius: f32,
     /// A button without this is dim, and takes no clicks.
     pub clickable: bool,
-    /// Higher layers are in front. Within one, children and later siblings are.
+    /// Added to its parent's. Higher layers are in front. Within one, children and later siblings
+    /// are, and the screen's widgets are in front of the world's.
     pub layer: i32,
 }
 

@@ -1,0 +1,128 @@
+//! The game's interface: instanced quads over the finished picture, rounded by a distance function.
+//!
+//! It is blended in sRGB, as paint programs and browsers do, which keeps the weight of text even.
+//! Shapes and text share one draw; only a change of image starts another.
+
+mod atlas;
+mod quads;
+mod text;
+
+use std::ops::Range;
+
+use glam::UVec2;
+use tenon_stage::{Stage, View};
+use wgpu::{BindingResource, BufferUsages};
+
+use self::atlas::Atlas;
+use self::quads::{Painter, Quad};
+use self::text::Typesetter;
+use crate::buffers::Growing;
+use crate::cache::Cache;
+use crate::layouts::bind;
+use crate::{Options, Target};
+
+pub(crate) const QUAD_BUFFER: [Option<wgpu::VertexBufferLayout>; 1] = [Some(
+    wgpu::VertexBufferLayout {
+        array_stride: size_of::<Quad>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x3, 4 => Uint32],
+    },
+)];
+
+/// Made by the first widget.
+pub(crate) struct WidgetPass {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    layout: wgpu::BindGroupLayout,
+    sampler: wgpu::Sampler,
+    typesetter: Typesetter,
+    atlas: Atlas,
+    quads: Growing,
+}
+
+/// Quads that share an image.
+pub(crate) type Run = (wgpu::BindGroup, Range<u32>);
+
+/// The widgets that a picture shows, from back to front.
+pub(crate) fn shown<'a>(
+    stage: &'a Stage,
+    view: &View,
+    options: &Options,
+    target: &Target,
+) -> Vec<tenon_stage::Placed<'a>> {
+    let mut widgets = stage.widgets(view, UVec2::from(target.size()).as_vec2());
+    if !options.all_widgets && widgets.iter().any(|it| !it.in_world) {
+        let laid_out = stage.widgets_with(options.selected);
+        widgets.retain(|it| it.in_world || laid_out.contains(&it.entity));
+    }
+    widgets
+}
+
+impl WidgetPass {
+    pub(crate) fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        layout: &wgpu::BindGroupLayout,
+    ) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            layout: layout.clone(),
+            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            }),
+            typesetter: Typesetter::new(),
+            atlas: Atlas::new(device, queue),
+            quads: Growing::new(device, "quads", BufferUsages::VERTEX),
+        }
+    }
+
+    /// Uploads the quads of `widgets`, and any glyphs and images that they lack.
+    pub(crate) fn prepare(
+        &mut self,
+        widgets: &[tenon_stage::Placed],
+        stage: &Stage,
+        options: &Options,
+        target: &Target,
+        cache: &mut Cache,
+    ) -> Vec<Run> {
+        let screen = UVec2::from(target.size()).as_vec2();
+        let (quads, images) = self.atlas.fitting(|atlas| {
+            let mut painter = Painter::new(stage, screen, &mut self.typesetter, atlas);
+            widgets.iter().for_each(|widget| painter.widget(widget));
+            painter.outline(widgets, options);
+            (painter.quads, painter.images)
+        });
+        self.quads.write(&self.device, &self.queue, &quads);
+
+        let mut images: Vec<_> = (images.into_iter())
+            .map(|(start, image)| (start, cache.widget_image(image)))
+            .collect();
+        match images.first_mut() {
+            Some((start, _)) => *start = 0,
+            None => images.push((0, self.atlas.view.clone())),
+        }
+        let ends = images.iter().skip(1).map(|(start, _)| *start);
+        let run = |((start, image), end): (&(u32, wgpu::TextureView), u32)| {
+            let resources = [
+                BindingResource::TextureView(&self.atlas.view),
+                BindingResource::TextureView(image),
+                BindingResource::Sampler(&self.sampler),
+            ];
+            (bind(&self.device, &self.layout, resources), *start..end)
+        };
+        let ends = ends.chain([quads.len() as u32]);
+        images.iter().zip(ends).map(run).collect()
+    }
+
+    pub(crate) fn record(&self, pass: &mut wgpu::RenderPass, runs: &[Run]) {
+        pass.set_vertex_buffer(0, self.quads.buffer.slice(..));
+        for (bindings, quads) in runs {
+            pass.set_bind_group(1, bindings, &[]);
+            pass.draw(0..4, quads.clone());
+        }
+    }
+}

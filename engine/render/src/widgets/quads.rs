@@ -1,0 +1,245 @@
+//! What each kind of widget looks like.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
+use tenon_assets::Texture;
+use tenon_schema::{Align, FastSet, WidgetKind};
+use tenon_stage::{Interface, Placed, Stage};
+
+use super::atlas::{Atlas, Ink};
+use super::text::Typesetter;
+use crate::Options;
+
+/// Any more in one picture are left out.
+const MAX_QUADS: usize = 1 << 20;
+/// The points between text and the sides of a widget that has a face.
+const PADDING: f32 = 12.0;
+/// The height of a button's shaded lower edge, in points.
+const LIP: f32 = 3.0;
+const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+
+/// `Quad` in `widgets.wgsl`, which explains the fields.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub(super) struct Quad {
+    rect: [f32; 4],
+    source: [f32; 4],
+    color: [f32; 4],
+    radius: f32,
+    lip: f32,
+    edge: f32,
+    kind: u32,
+}
+
+const SHAPE: u32 = 0;
+const IMAGE: u32 = 1;
+const GLYPH: u32 = 2;
+
+impl Quad {
+    fn shape(min: Vec2, size: Vec2, radius: f32, color: Vec4) -> Self {
+        Self {
+            rect: rect(min, size),
+            source: rect(min, size),
+            color: color.into(),
+            radius: radius.max(0.0).min(size.min_element() * 0.5),
+            lip: 0.0,
+            edge: 0.0,
+            kind: SHAPE,
+        }
+    }
+}
+
+fn rect(min: Vec2, size: Vec2) -> [f32; 4] {
+    [min.x, min.y, min.x + size.x, min.y + size.y]
+}
+
+/// Whole pixels keep edges sharp. A widget that moves with the world must not change size as it does.
+fn snapped(placed: &Placed) -> (Vec2, Vec2) {
+    let min = placed.min.round();
+    let size = match placed.in_world {
+        true => placed.size.round(),
+        false => (placed.min + placed.size).round() - min,
+    };
+    (min, size.max(Vec2::ONE))
+}
+
+/// Turns one picture's widgets into quads.
+pub(super) struct Painter<'a, 'b> {
+    stage: &'a Stage,
+    screen: Vec2,
+    /// The pixels in a point.
+    scale: f32,
+    typesetter: &'b mut Typesetter,
+    atlas: &'b mut Atlas,
+    pub(super) quads: Vec<Quad>,
+    /// Each change of image, with the first quad that needs it.
+    pub(super) images: Vec<(u32, &'a Arc<Texture>)>,
+}
+
+impl<'a, 'b> Painter<'a, 'b> {
+    pub(super) fn new(
+        stage: &'a Stage,
+        screen: Vec2,
+        typesetter: &'b mut Typesetter,
+        atlas: &'b mut Atlas,
+    ) -> Self {
+        Self {
+            stage,
+            screen,
+            scale: Interface::pixels_per_point(screen),
+            typesetter,
+            atlas,
+            quads: Vec::new(),
+            images: Vec::new(),
+        }
+    }
+
+    pub(super) fn widget(&mut self, placed: &Placed) {
+        let (widget, pointer) = (placed.widget, self.stage.ui_pointer());
+        let (mut min, mut size) = snapped(placed);
+        let color = shade(widget.color.to_array(), placed.dim);
+        let radius = widget.corner_radius * self.scale;
+        match widget.kind {
+            WidgetKind::Text => {}
+            WidgetKind::Panel | WidgetKind::Image => {
+                self.face(placed, Quad::shape(min, size, radius, color));
+            }
+            WidgetKind::Bar => self.bar(min, size, radius, color, widget.fill),
+            WidgetKind::Button => {
+                let mut lip = (LIP * self.scale).min(size.y * 0.1).round();
+                let mut face = color.xyz();
+                if pointer.pressed == Some(placed.entity) {
+                    (min.y, size.y, lip) = (min.y + lip, size.y - lip, 0.0);
+                    face *= 0.7;
+                } else if pointer.hovered == Some(placed.entity) {
+                    face = face * 1.3 + 0.04;
+                }
+                let quad = Quad::shape(min, size, radius, face.extend(color.w));
+                self.face(placed, Quad { lip, ..quad });
+                size.y -= lip;
+            }
+        }
+        if !widget.text.is_empty() {
+            self.text(placed, min, size);
+        }
+    }
+
+    /// Shows the extent of the selected widgets.
+    pub(super) fn outline(&mut self, widgets: &[Placed], options: &Options) {
+        let selected: FastSet<_> = options.selected.iter().collect();
+        let color = Vec4::from(options.outline_color.to_array()).with_w(1.0);
+        for placed in widgets.iter().filter(|it| selected.contains(&it.entity)) {
+            let (min, size) = snapped(placed);
+            self.push(Quad {
+                edge: options.outline_pixels,
+                ..Quad::shape(min, size, 0.0, color)
+            });
+        }
+    }
+
+    fn face(&mut self, placed: &Placed, quad: Quad) {
+        let Some(path) = placed.widget.image.path() else {
+            return self.push(quad);
+        };
+        let Some(image) = self
+            .stage
+            .widget_image(path)
+            .filter(|_| self.shows(quad.rect))
+        else {
+            return;
+        };
+        if !(self.images.last()).is_some_and(|(_, last)| Arc::ptr_eq(last, image)) {
+            self.images.push((self.quads.len() as u32, image));
+        }
+        self.push(Quad {
+            kind: IMAGE,
+            ..quad
+        });
+    }
+
+    fn bar(&mut self, min: Vec2, size: Vec2, radius: f32, color: Vec4, fill: f32) {
+        let track = Vec3::splat(0.005).extend(0.7 * color.w);
+        self.push(Quad::shape(min, size, radius, track));
+        let inset = (size.min_element() * 0.15).min(2.0 * self.scale).round();
+        let (min, size) = (min + inset, size - 2.0 * inset);
+        if fill > 0.0 {
+            let filled = (size.x * fill.min(1.0)).ceil();
+            self.push(Quad {
+                rect: rect(min, size.with_x(filled)),
+                ..Quad::shape(min, size, radius - inset, color)
+            });
+        }
+    }
+
+    fn text(&mut self, placed: &Placed, min: Vec2, size: Vec2) {
+        let widget = placed.widget;
+        // Half pixels, so that text which grows shares some glyphs from frame to frame.
+        let height = (widget.text_size.clamp(0.0, 400.0) * self.scale * 2.0).round() * 0.5;
+        if height.is_nan() || height < 1.0 {
+            return;
+        }
+        let has_face = matches!(widget.kind, WidgetKind::Panel | WidgetKind::Button);
+        let padding = match widget.kind {
+            WidgetKind::Text | WidgetKind::Image => 0.0,
+            _ => (PADDING * self.scale).min(size.x * 0.1),
+        };
+        let align = match widget.align {
+            Align::Left => 0.0,
+            Align::Center => 0.5,
+            Align::Right => 1.0,
+        };
+        let room = (size.x - 2.0 * padding) / height;
+        let letters = self.typesetter.set(&widget.text, room, align);
+        let origin = min + Vec2::new(padding, size.y * 0.5);
+
+        let color = shade(widget.text_color.to_array(), placed.dim);
+        // Text that may lie straight on the scene gets a halo of the opposite brightness.
+        let halo = match color.xyz().dot(LUMINANCE) > 0.08 {
+            true => Vec3::ZERO.extend(0.7 * color.w * color.w),
+            false => Vec3::ONE.extend(0.5 * color.w * color.w),
+        };
+        let inks = [(Ink::Halo, halo), (Ink::Solid, color)];
+        for &(ink, color) in &inks[usize::from(has_face)..] {
+            for &(glyph, place) in &letters {
+                let pen = origin + place * height;
+                if !self.shows(rect(pen - height, Vec2::splat(2.0 * height))) {
+                    continue;
+                }
+                if let Some(stamp) =
+                    (self.atlas).stamp(&self.typesetter.font, glyph, height, pen, ink)
+                {
+                    self.push(Quad {
+                        rect: rect(stamp.min, stamp.size),
+                        source: stamp.source,
+                        color: color.into(),
+                        radius: 0.0,
+                        lip: 0.0,
+                        edge: stamp.contrast,
+                        kind: GLYPH,
+                    });
+                }
+            }
+        }
+    }
+
+    fn shows(&self, [left, top, right, bottom]: [f32; 4]) -> bool {
+        right > 0.0 && bottom > 0.0 && left < self.screen.x && top < self.screen.y
+    }
+
+    fn push(&mut self, quad: Quad) {
+        if quad.color[3] > 0.0 && self.shows(quad.rect) && self.quads.len() < MAX_QUADS {
+            self.quads.push(quad);
+        }
+    }
+}
+
+/// A widget's colour, made grey and faint if it is dim.
+fn shade(color: [f32; 4], dim: bool) -> Vec4 {
+    let color = Vec4::from(color).max(Vec4::ZERO).min(Vec4::ONE);
+    if !dim {
+        return color;
+    }
+    let grey = Vec3::splat(color.xyz().dot(LUMINANCE));
+    (color.xyz().lerp(grey, 0.75) * 0.55).extend(color.w * 0.75)
+}

@@ -1,0 +1,90 @@
+//! The game's interface, ready to draw.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use tenon_assets::{Assets, Texture};
+use tenon_engine::{Interface, Placed, UiPointer, World};
+use tenon_schema::{Entity, FastMap, FastSet, Slot};
+
+use crate::looks::Same;
+use crate::{Stage, View};
+
+#[derive(Default)]
+pub(crate) struct Widgets {
+    interface: Interface,
+    pub(crate) pointer: UiPointer,
+    /// By path; `None` while one loads.
+    images: FastMap<String, Option<Same<Texture>>>,
+}
+
+impl Widgets {
+    pub(crate) fn copy(&mut self, world: &World, assets: &Assets) {
+        self.interface = Interface::of(world);
+        let paths = (self.interface.widgets()).filter_map(|(_, widget)| widget.image.path());
+        let paths: FastSet<_> = paths.collect();
+        let image = |path: &str| (path.to_owned(), assets.texture(path).map(Same));
+        self.images = paths.into_iter().map(image).collect();
+    }
+
+    /// Takes in images that have loaded or reloaded, and says whether there were any.
+    pub(crate) fn refresh(&mut self, assets: &Assets) -> bool {
+        let mut changed = false;
+        for (path, image) in &mut self.images {
+            changed |= std::mem::replace(image, assets.texture(path).map(Same)) != *image;
+        }
+        changed
+    }
+}
+
+impl Stage {
+    /// The widgets that `view` shows on a screen of so many pixels, from back to front.
+    pub fn widgets(&self, view: &View, screen: Vec2) -> Vec<Placed<'_>> {
+        // Clicks find a widget however near it is.
+        let view = View {
+            near: f32::MIN_POSITIVE,
+            ..*view
+        };
+        let mut placed = self.scene.widgets.interface.lay_out(screen, |entity| {
+            view.project(self.world_from_local(entity)?.translation.into())
+        });
+        if !self.hidden.is_empty() {
+            placed.retain(|it| !self.is_hidden(it.entity));
+        }
+        placed
+    }
+
+    /// The image at a path that a widget names, once it is loaded.
+    pub fn widget_image(&self, path: &str) -> Option<&Arc<Texture>> {
+        Some(&self.scene.widgets.images.get(path)?.as_ref()?.0)
+    }
+
+    /// The buttons that should look hovered and pressed.
+    pub fn ui_pointer(&self) -> UiPointer {
+        self.scene.widgets.pointer
+    }
+
+    /// The widgets that are laid out with `selected`: those below it, and for a selected widget,
+    /// all below the entity that groups its outermost widget with others.
+    pub fn widgets_with(&self, selected: &[Entity]) -> FastSet<Entity> {
+        let links = &self.scene.links;
+        let widgets = self.scene.widgets.interface.widgets();
+        let widgets: FastSet<_> = widgets.map(|(entity, _)| entity).collect();
+        if widgets.is_empty() {
+            return widgets;
+        }
+        let is_widget = |slot: &Slot| widgets.contains(&links.entity(*slot));
+        let top = |slot| {
+            let outermost = [slot].into_iter().chain(links.ancestors(slot));
+            let outermost = outermost.filter(is_widget).last();
+            outermost.map_or(slot, |widget| links.parent(widget).unwrap_or(widget))
+        };
+        let slots = selected.iter().filter_map(|&entity| links.slot(entity));
+        let tops: FastSet<_> = slots.map(top).collect();
+        let below = tops.into_iter().flat_map(|top| links.subtree(top));
+        below
+            .filter(is_widget)
+            .map(|slot| links.entity(slot))
+            .collect()
+    }
+}
