@@ -55,6 +55,9 @@ impl Editor {
             .guarded(Self::gather)
             .or_else(|_| self.guarded(Self::gather))
             .unwrap_or_default();
+        let selection = self.selection.clone();
+        let mut drawn = self.session_mut().collider_outlines(&selection);
+        drawn.extend_from_slice(self.session_mut().drawn_mut());
         self.say_notes();
         self.schedule_menu_update();
         self.schedule_recovery();
@@ -69,7 +72,6 @@ impl Editor {
             undo,
             redo,
         };
-        let drawn = self.session_mut().drawn_mut().clone();
 
         let mut shown = self
             .published
@@ -99,7 +101,7 @@ impl Editor {
             update(&mut view.scene, scene),
             update(&mut view.play, self.play_status()),
             update(&mut view.build, self.code.status()),
-            update(&mut view.selection, self.selection.clone()),
+            update(&mut view.selection, selection),
             update(&mut view.inspected, gathered.inspected),
             update(&mut view.resources, gathered.resources),
             update(&mut view.panels, gathered.panels),

@@ -1,1 +1,34 @@
-//! Tenon's physics, on rapier.
+//! Tenon's physics, on rapier. It follows a [`Scene`] by comparing values, so how often it is asked
+//! to look never changes a result.
+//!
+//! ```
+//! use tenon_physics::Physics;
+//! use tenon_schema::{Probe, glam::Vec3};
+//!
+//! let mut empty = Physics::default();
+//! assert_eq!(empty.cast(Probe::point(Vec3::Y), Vec3::NEG_Y * 10.0), None);
+//! ```
+
+mod contacts;
+mod dynamics;
+mod hull;
+mod index;
+mod mass;
+mod outline;
+mod physics;
+mod place;
+mod pushes;
+mod queries;
+mod reconcile;
+mod scene;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod walk;
+mod walker;
+
+pub use physics::Physics;
+#[doc(hidden)]
+pub use rapier3d::pipeline::PhysicsWorld as RapierWorld;
+pub use scene::Scene;

@@ -1,7 +1,7 @@
 //! Pushes bodies, walks characters, and looks for colliders. All of it is in world space.
 
 use glam::Vec3;
-use tenon_schema::{Entity, Hit, Probe, Push, Ray, Request, Walk};
+use tenon_schema::{CharacterController, Entity, Hit, Probe, Push, Ray, Request, RigidBody, Walk};
 
 use super::entities::expect_unless_gone;
 use super::{Context, Target};
@@ -110,7 +110,8 @@ impl Context<'_> {
         walk
     }
 
-    /// The first solid collider within `distance` along a ray, apart from this entity's own.
+    /// The first solid collider within `distance` along a ray, apart from this entity's own and
+    /// those of the body that it is on.
     ///
     /// ```
     /// # use tenon_kit::prelude::*;
@@ -136,6 +137,7 @@ impl Context<'_> {
     /// # }
     /// ```
     pub fn cast(&self, probe: Probe, by: Vec3) -> Option<Hit> {
+        let probe = self.without_body(probe);
         self.host.borrow_mut().cast(probe, by)
     }
 
@@ -150,6 +152,20 @@ impl Context<'_> {
     /// # }
     /// ```
     pub fn overlap(&self, probe: Probe) -> Vec<Entity> {
+        let probe = self.without_body(probe);
         self.host.borrow_mut().overlap(probe)
+    }
+
+    /// Makes a probe miss the whole body that its exception is on, as a gun's rays miss its holder.
+    fn without_body(&self, probe: Probe) -> Probe {
+        if self.parent(probe.except).is_none() {
+            return probe;
+        }
+        let is_body = |&entity: &Entity| {
+            self.builtin::<RigidBody>(entity).is_some()
+                || self.builtin::<CharacterController>(entity).is_some()
+        };
+        let body = std::iter::successors(Some(probe.except), |&it| self.parent(it)).find(is_body);
+        probe.except(body.unwrap_or(probe.except))
     }
 }

@@ -21,7 +21,7 @@ pub struct RigidBody {
     pub angular_damping: f32,
     /// Physics never turns it.
     pub lock_rotation: bool,
-    /// It cannot pass through thin things, however fast it is. This costs more.
+    /// It cannot pass through other bodies, however fast it is. Scenery stops it anyway.
     pub continuous: bool,
 }
 
@@ -45,7 +45,7 @@ impl Default for RigidBody {
 pub struct Collider {
     /// Its form.
     pub shape: ColliderShape,
-    /// The box that the shape fills.
+    /// The box that the shape fills. A mesh is stretched by it.
     #[attribute(unit = "m")]
     pub size: Vec3,
     /// Its centre, in the entity's space.
@@ -56,7 +56,7 @@ pub struct Collider {
     /// 0 is ice, 1 is rubber.
     #[attribute(range = 0.0..)]
     pub friction: f32,
-    /// How much speed a bounce keeps.
+    /// How much speed a bounce keeps. Of two colliders, the higher counts.
     #[attribute(range = 0.0..=1.0)]
     pub bounce: f32,
     /// The layer that it is on.
@@ -102,7 +102,7 @@ pub enum ColliderShape {
     Capsule,
     /// An upright cylinder.
     Cylinder,
-    /// The triangles of the entity's mesh. On a moving body, their convex hull.
+    /// The triangles of the entity's mesh. As a trigger, or on a body that physics moves, their convex hull.
     Mesh,
 }
 

@@ -6,7 +6,8 @@ use crate::{Entity, HostError, Space};
 
 /// The `physics` interface. It sees colliders where they were when the current call into the guest
 /// began, since a sandboxed guest's transforms reach the host only when that call ends. For the
-/// same reason, an implementation must read no transform from `space`.
+/// same reason, an implementation must read no transform from `space`. What has been destroyed
+/// since is gone at once, and a character is where it has walked to.
 pub trait PhysicsHost {
     /// Pushes an entity's body. One that was made during this call feels it too.
     fn push(&mut self, space: &Space, entity: Entity, push: Push) -> Result<(), HostError>;
@@ -93,7 +94,7 @@ pub struct Probe {
     pub layers: u32,
     /// Whether it finds triggers.
     pub triggers: bool,
-    /// It misses this entity's collider, and all of this entity's body.
+    /// It misses this entity's collider, and if the entity is a body, all of that body.
     pub except: Entity,
 }
 
@@ -169,7 +170,7 @@ impl Probe {
         }
     }
 
-    /// Misses an entity's collider, and all of that entity's body.
+    /// Misses an entity's collider, and all of the body that the entity is on.
     #[must_use]
     pub fn except(self, except: Entity) -> Self {
         Self { except, ..self }

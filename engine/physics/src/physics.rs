@@ -1,0 +1,176 @@
+//! The state of physics, and its part in a frame.
+
+use std::collections::BTreeSet;
+
+use rapier3d::pipeline::PhysicsWorld;
+use tenon_schema::glam::Vec3;
+use tenon_schema::{Entity, Signal, Slot, Space, Stamp};
+
+use crate::Scene;
+use crate::dynamics::Dynamics;
+use crate::index::Index;
+use crate::pushes::Pushes;
+use crate::shapes::Shapes;
+use crate::tree::{SlotList, Tree};
+
+/// The simulation of one world. A clone goes on exactly as the original does.
+///
+/// A fixed step is [`begin_step`](Self::begin_step), the game's code, and [`step`](Self::step). A
+/// frame is any number of those, then [`smooth`](Self::smooth). Each of the three expects a
+/// [`sync`](Self::sync) since the world last changed.
+#[derive(Clone, Default)]
+pub struct Physics {
+    pub(crate) tree: Tree,
+    /// `None` outside play, and until the first collider or body.
+    pub(crate) dynamics: Option<Box<Dynamics>>,
+    pub(crate) index: Index,
+    pub(crate) shapes: Shapes,
+    pub(crate) pushes: Pushes,
+    /// Bodies with a force or a torque for the next step.
+    pub(crate) forced: SlotList,
+    /// Bodies that have moved since the latest step began.
+    pub(crate) moving: SlotList,
+    /// The depth and the slot of each body that is below another.
+    pub(crate) nested: BTreeSet<(u32, Slot)>,
+    pub(crate) problems: Vec<(Entity, String)>,
+    seen: Stamp,
+    in_step: bool,
+    /// Whether the latest frame ended between two steps.
+    is_between_steps: bool,
+    /// How much of the latest step has been shown.
+    shown: f32,
+}
+
+impl Physics {
+    /// Takes in what has changed. With no change, it does nothing.
+    pub fn sync(&mut self, scene: &Scene<'_>) {
+        let since = std::mem::replace(&mut self.seen, scene.space.stamp());
+        self.index.end_call();
+        if self.tree.is_empty() && scene.component_count() == 0 {
+            self.pushes.clear();
+            return;
+        }
+        self.shapes.files.get_or_insert_with(scene.files);
+        if scene.is_playing {
+            self.dynamics.get_or_insert_default();
+        }
+        let changes = self.tree.look(scene, since, self.in_step);
+        self.reconcile(changes);
+        if let Some(dynamics) = &mut self.dynamics {
+            let body = |slot| self.tree[slot].body.as_ref().expect("rapier has its body");
+            dynamics.weigh(|slot| body(slot).settings.mass);
+        }
+        self.apply_pushes();
+    }
+
+    /// Puts bodies back at their simulated poses.
+    pub fn begin_step(&mut self, space: &mut Space) {
+        self.show(space, 1.0);
+        for &slot in self.moving.slots() {
+            if let Some(node) = self.tree.get_mut(slot) {
+                node.poses.previous = node.poses.latest;
+            }
+        }
+        self.moving.clear();
+        self.in_step = true;
+    }
+
+    /// Simulates `dt` seconds, and adds the contacts that began and ended to `signals`.
+    pub fn step(&mut self, gravity: Vec3, dt: f32, signals: &mut Vec<(Entity, Signal)>) {
+        (self.in_step, self.shown) = (false, 0.0);
+        let Some(dynamics) = &mut self.dynamics else {
+            return;
+        };
+        dynamics.step(gravity, dt, signals);
+        for handle in dynamics.world.islands.active_bodies() {
+            let simulated = &dynamics.world.bodies[handle];
+            if simulated.is_dynamic() {
+                let slot = simulated.user_data as Slot;
+                let node = &mut self.tree[slot];
+                let body = node.body.as_mut().expect("rapier has its body");
+                body.pose = *simulated.position();
+                (body.parent_place).place_child(&mut node.poses.latest, &body.pose);
+                self.moving.add(slot);
+                self.index.stale.add(slot);
+            }
+        }
+        self.end_forces();
+        self.follow_parents();
+    }
+
+    /// Below a body that physics has moved, a kinematic body follows, and another stays.
+    fn follow_parents(&mut self) {
+        let nested = std::mem::take(&mut self.nested);
+        for &(_, slot) in &nested {
+            let parent_place = self.tree.world_place(self.tree[slot].parent());
+            let node = &mut self.tree[slot];
+            let body = node.body.as_mut().expect("only bodies are listed");
+            if std::mem::replace(&mut body.parent_place, parent_place) == parent_place {
+                continue;
+            }
+            if body.settings.kinematic {
+                let pose = parent_place.child(&node.poses.latest).pose;
+                self.move_body(slot, pose);
+            } else {
+                parent_place.place_child(&mut node.poses.latest, &body.pose);
+                self.moving.add(slot);
+            }
+        }
+        self.nested = nested;
+    }
+
+    /// Shows bodies `fraction` of the way from their previous poses to their latest.
+    ///
+    /// While frames keep ending exactly on steps there is nothing to smooth, so it shows the latest.
+    pub fn smooth(&mut self, space: &mut Space, fraction: f32) {
+        let was_between = std::mem::replace(&mut self.is_between_steps, fraction > 0.0);
+        let is_smoothed = was_between || self.is_between_steps;
+        // Nothing goes backwards when smoothing sets in.
+        self.shown = self.shown.max(if is_smoothed { fraction } else { 1.0 });
+        self.show(space, self.shown);
+    }
+
+    fn show(&mut self, space: &mut Space, fraction: f32) {
+        for &slot in self.moving.slots() {
+            if let Some(node) = self.tree.get_mut(slot) {
+                node.poses.show(space, slot, fraction);
+            }
+        }
+        // The next sync need not look at these.
+        self.seen = space.stamp();
+    }
+
+    pub(crate) fn simulated(&self, slot: Slot) -> Option<&rapier3d::dynamics::RigidBody> {
+        let handle = self.tree.get(slot)?.body.as_ref()?.handle?;
+        self.dynamics.as_ref()?.world.bodies.get(handle)
+    }
+
+    /// The state that two runs must share, as names and exact values.
+    pub fn facts(&self, slot: Slot) -> Vec<(&'static str, String)> {
+        let Some(body) = self.simulated(slot) else {
+            return Vec::new();
+        };
+        let exact = |vector: Vec3| format!("{:?}", vector.to_array());
+        let rotation = format!("{:?}", body.rotation().to_array());
+        vec![
+            ("RigidBody.velocity", exact(body.linvel())),
+            ("RigidBody.spin", exact(body.angvel())),
+            ("RigidBody.force", exact(body.user_force())),
+            ("RigidBody.torque", exact(body.user_torque())),
+            ("RigidBody.position", exact(body.translation())),
+            ("RigidBody.rotation", rotation),
+            ("RigidBody.asleep", body.is_sleeping().to_string()),
+        ]
+    }
+
+    /// What users should be warned of, since the last call.
+    pub fn take_problems(&mut self) -> Vec<(Entity, String)> {
+        std::mem::take(&mut self.problems)
+    }
+
+    /// A copy of rapier's world, as the baseline of a benchmark.
+    #[doc(hidden)]
+    pub fn rapier_world(&self) -> PhysicsWorld {
+        self.dynamics.clone().unwrap_or_default().world
+    }
+}

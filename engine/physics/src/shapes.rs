@@ -1,0 +1,262 @@
+//! Turns colliders into rapier's shapes. Equal meshes share one.
+
+use std::sync::{Arc, Weak};
+
+use rapier3d::parry::shape::{Shape, SharedShape, TriMeshFlags};
+use tenon_assets::{Assets, Files, MeshData, Model};
+use tenon_schema::glam::{Affine3A, Vec3};
+use tenon_schema::{ColliderShape, FastMap, Geometry, Primitive};
+
+use crate::hull::hull;
+use crate::place::is_in_range;
+use crate::scene::Solid;
+
+/// Metres, along any side of a shape.
+const MIN_SIZE: f32 = 1e-3;
+const MAX_SIZE: f32 = 1e6;
+const MAX_TRIANGLES: usize = 1_000_000;
+
+/// Where a mesh collider's triangles come from.
+#[derive(Clone)]
+pub(crate) enum Source {
+    Primitive(Primitive),
+    Generated(Arc<Geometry>),
+    Model(Arc<str>),
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Primitive(a), Self::Primitive(b)) => a == b,
+            (Self::Model(a), Self::Model(b)) => a == b,
+            // A reload generates the same mesh again, which must disturb nothing.
+            (Self::Generated(a), Self::Generated(b)) => {
+                Arc::ptr_eq(a, b) || a.positions == b.positions && a.indices == b.indices
+            }
+            _ => false,
+        }
+    }
+}
+
+/// A shape at its final size. Round ones have a radius and a whole height.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Form {
+    Cuboid(Vec3),
+    Ball(f32),
+    Capsule(f32, f32),
+    Cylinder(f32, f32),
+    Mesh {
+        source: Source,
+        scale: Vec3,
+        is_convex: bool,
+    },
+}
+
+impl Form {
+    /// `None` for a mesh collider with no mesh.
+    pub(crate) fn of(solid: &Solid, scale: Vec3, is_dynamic: bool) -> Option<Self> {
+        let signed = solid.size * scale;
+        let size = usable_size(signed);
+        let radius = size.x.max(size.z) / 2.0;
+        Some(match (solid.shape, &solid.source) {
+            (ColliderShape::Box, _) | (_, Some(Source::Primitive(Primitive::Cube))) => {
+                Self::Cuboid(size)
+            }
+            (ColliderShape::Sphere, _) => Self::Ball(size.max_element() / 2.0),
+            (ColliderShape::Capsule, _) => Self::Capsule(radius, size.y),
+            (ColliderShape::Cylinder, _) => Self::Cylinder(radius, size.y),
+            (ColliderShape::Mesh, source) => Self::Mesh {
+                source: source.clone()?,
+                scale: size.copysign(signed),
+                // Bare triangles have no inside: no mass, and nothing to be within.
+                is_convex: is_dynamic || solid.surface.trigger,
+            },
+        })
+    }
+}
+
+pub(crate) fn usable_size(size: Vec3) -> Vec3 {
+    size.abs()
+        .clamp(Vec3::splat(MIN_SIZE), Vec3::splat(MAX_SIZE))
+}
+
+pub(crate) fn capsule(radius: f32, height: f32) -> SharedShape {
+    match height / 2.0 - radius {
+        half if half > MIN_SIZE => SharedShape::capsule_y(half, radius),
+        _ => SharedShape::ball(radius),
+    }
+}
+
+pub(crate) fn cuboid(size: Vec3) -> SharedShape {
+    SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0)
+}
+
+/// Why a mesh gives no collider.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum ShapeError {
+    #[error("{0}")]
+    Model(String),
+    #[error("its mesh has no triangle with an area")]
+    Empty,
+    #[error("its mesh has more than {MAX_TRIANGLES} triangles")]
+    TooMany,
+    #[error("its mesh is too large")]
+    TooLarge,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum SharedMesh {
+    Primitive(Primitive),
+    Model(Arc<str>),
+}
+
+/// Only a cache: no result depends on what it holds.
+#[derive(Clone, Default)]
+pub(crate) struct Shapes {
+    pub(crate) files: Option<Arc<dyn Files>>,
+    models: FastMap<Arc<str>, Result<Arc<Triangles>, ShapeError>>,
+    built: FastMap<(SharedMesh, [u32; 3], bool), Weak<dyn Shape>>,
+    /// The length of `built` at which its dead entries go.
+    sweep_at: usize,
+}
+
+impl Shapes {
+    pub(crate) fn build(&mut self, form: &Form) -> Result<SharedShape, ShapeError> {
+        match *form {
+            Form::Cuboid(size) => Ok(cuboid(size)),
+            Form::Ball(radius) => Ok(SharedShape::ball(radius)),
+            Form::Capsule(radius, height) => Ok(capsule(radius, height)),
+            Form::Cylinder(radius, height) => Ok(SharedShape::cylinder(height / 2.0, radius)),
+            Form::Mesh {
+                ref source,
+                scale,
+                is_convex,
+            } => self.mesh(source, scale, is_convex),
+        }
+    }
+
+    fn mesh(
+        &mut self,
+        source: &Source,
+        scale: Vec3,
+        is_convex: bool,
+    ) -> Result<SharedShape, ShapeError> {
+        let shared = match source {
+            Source::Primitive(primitive) => Some(SharedMesh::Primitive(*primitive)),
+            Source::Model(path) => Some(SharedMesh::Model(path.clone())),
+            Source::Generated(_) => None,
+        };
+        let key = shared.map(|mesh| (mesh, scale.to_array().map(f32::to_bits), is_convex));
+        if let Some(shape) = key.as_ref().and_then(|key| self.built.get(key)?.upgrade()) {
+            return Ok(SharedShape(shape));
+        }
+        let shape = self.triangles(source)?.shape(scale, is_convex)?;
+        if self.built.len() >= self.sweep_at {
+            self.built.retain(|_, shape| shape.strong_count() > 0);
+            self.sweep_at = self.built.len() * 2 + 16;
+        }
+        (self.built).extend(key.map(|key| (key, Arc::downgrade(&shape.0))));
+        Ok(shape)
+    }
+
+    fn triangles(&mut self, source: &Source) -> Result<Arc<Triangles>, ShapeError> {
+        let mut triangles = Triangles::default();
+        match source {
+            Source::Model(path) => {
+                let files = self.files.clone().expect("a sync has opened the files");
+                let entry = self.models.entry(path.clone());
+                return entry.or_insert_with(|| read_model(files, path)).clone();
+            }
+            Source::Generated(geometry) => {
+                triangles.add(geometry.positions.iter().copied(), &geometry.indices)?;
+            }
+            Source::Primitive(primitive) => {
+                use tenon_assets::Shape as Drawn;
+                let drawn = match primitive {
+                    Primitive::Cube => Drawn::Cube,
+                    Primitive::Sphere => Drawn::Sphere,
+                    Primitive::Plane => Drawn::Plane,
+                    Primitive::Cylinder => Drawn::Cylinder,
+                    Primitive::Cone => Drawn::Cone,
+                    Primitive::Capsule => Drawn::Capsule,
+                };
+                triangles.add_mesh(&drawn.mesh(), &Affine3A::IDENTITY)?;
+            }
+        }
+        Ok(Arc::new(triangles))
+    }
+}
+
+/// Waits for the file, since the frame in which a collider appears must not depend on the disk.
+fn read_model(files: Arc<dyn Files>, path: &str) -> Result<Arc<Triangles>, ShapeError> {
+    let assets = Assets::new(move |path: &str| files.read(path));
+    assets.model(path);
+    assets.wait();
+    let loaded = assets.model(path);
+    let Some(model) = loaded.filter(|model| !Arc::ptr_eq(model, &Model::placeholder())) else {
+        let problems: Vec<_> = assets.problems().iter().map(|it| it.to_string()).collect();
+        return Err(ShapeError::Model(problems.join("; ")));
+    };
+    let mut triangles = Triangles::default();
+    for part in model.parts() {
+        triangles.add_mesh(&part.mesh, &part.model_from_part)?;
+    }
+    Ok(Arc::new(triangles))
+}
+
+#[derive(Default)]
+struct Triangles {
+    points: Vec<Vec3>,
+    corners: Vec<[u32; 3]>,
+}
+
+impl Triangles {
+    fn add_mesh(&mut self, mesh: &MeshData, model_from_mesh: &Affine3A) -> Result<(), ShapeError> {
+        let points = mesh.vertices().iter();
+        self.add(
+            points.map(|vertex| model_from_mesh.transform_point3(vertex.position.into())),
+            mesh.indices(),
+        )
+    }
+
+    fn add(
+        &mut self,
+        points: impl ExactSizeIterator<Item = Vec3>,
+        indices: &[u32],
+    ) -> Result<(), ShapeError> {
+        if self.corners.len() + indices.len() / 3 > MAX_TRIANGLES
+            || self.points.len() + points.len() > Geometry::MAX_VERTICES
+        {
+            return Err(ShapeError::TooMany);
+        }
+        let first = self.points.len() as u32;
+        self.points.extend(points);
+        let corners = indices.as_chunks::<3>().0.iter();
+        (self.corners).extend(corners.map(|corners| corners.map(|corner| first + corner)));
+        Ok(())
+    }
+
+    fn shape(&self, scale: Vec3, is_convex: bool) -> Result<SharedShape, ShapeError> {
+        let points: Vec<_> = self.points.iter().map(|&point| point * scale).collect();
+        if !points.iter().copied().all(is_in_range) {
+            return Err(ShapeError::TooLarge);
+        }
+        let has_area = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| points[corner as usize]);
+            (b - a).cross(c - a).length_squared() > 1e-18
+        };
+        let corners: Vec<_> = self.corners.iter().copied().filter(has_area).collect();
+        if corners.is_empty() {
+            return Err(ShapeError::Empty);
+        }
+        if is_convex {
+            let mut used = corners.into_flattened();
+            used.sort_unstable();
+            used.dedup();
+            let used: Vec<_> = used.iter().map(|&index| points[index as usize]).collect();
+            return Ok(hull(&used));
+        }
+        let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
+        SharedShape::trimesh_with_flags(points, corners, flags).map_err(|_| ShapeError::Empty)
+    }
+}

@@ -1,0 +1,413 @@
+//! A mirror of the entities that have physics, and of their ancestors. It finds what really changed.
+
+use std::collections::BTreeSet;
+use std::ops::{Index, IndexMut};
+
+use rapier3d::dynamics::RigidBodyHandle;
+use rapier3d::geometry::{ColliderBuilder, ColliderHandle, SharedShape};
+use rapier3d::math::Pose;
+use tenon_schema::glam::{BVec3, Vec3};
+use tenon_schema::{Entity, RigidBody, Slot, Space, Stamp, Transform, bytemuck};
+
+use crate::contacts::Side;
+use crate::place::{Place, unit};
+use crate::scene::{Components, Scene, Surface};
+use crate::shapes::{Form, Shapes};
+use crate::walk::Footing;
+
+#[derive(Clone)]
+pub(crate) struct Node {
+    pub(crate) entity: Entity,
+    pub(crate) poses: Poses,
+    pub(crate) body: Option<Body>,
+    /// `None` for a moment, while it is between parents.
+    parent: Option<Slot>,
+    pub(crate) children: BTreeSet<Slot>,
+    pub(crate) components: Components,
+    pub(crate) is_disabled: bool,
+    /// Something has changed that the fields below, and `body`, do not show yet.
+    pub(crate) is_dirty: bool,
+    /// That includes its transform.
+    pub(crate) was_moved: bool,
+    /// It and its ancestors are enabled, and in usable places.
+    pub(crate) is_active: bool,
+    pub(crate) depth: u32,
+    /// The nearest body at or above it.
+    pub(crate) owner: Option<Slot>,
+    /// Relative to the pose of its owner, or else to the world.
+    pub(crate) place: Place,
+    /// Its collider, and its character's capsule.
+    pub(crate) parts: [Option<Box<Part>>; 2],
+}
+
+impl Node {
+    pub(crate) fn parent(&self) -> Slot {
+        self.parent.unwrap_or(Space::NO_SLOT)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Body {
+    /// `None` outside play.
+    pub(crate) handle: Option<RigidBodyHandle>,
+    pub(crate) settings: RigidBody,
+    /// In the world. A kinematic body gets there in the next step.
+    pub(crate) pose: Pose,
+    /// Where its parent is in the world.
+    pub(crate) parent_place: Place,
+    pub(crate) footing: Option<Box<Footing>>,
+}
+
+/// One shape of an entity.
+#[derive(Clone)]
+pub(crate) struct Part {
+    pub(crate) form: Form,
+    pub(crate) surface: Surface,
+    /// Relative to the pose of its node's owner, or else to the world.
+    pub(crate) pose: Pose,
+    pub(crate) holder: Option<Holder>,
+    /// Built when it is first needed, unless it cannot be.
+    pub(crate) shape: Option<Option<SharedShape>>,
+    pub(crate) simulated: Option<ColliderHandle>,
+    pub(crate) indexed: Option<ColliderHandle>,
+}
+
+/// The body that a part is on. If any of this changes, the part is made again.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Holder {
+    pub(crate) entity: Entity,
+    pub(crate) handle: Option<RigidBodyHandle>,
+    pub(crate) is_kinematic: bool,
+}
+
+impl Part {
+    /// Builds the shape at the first call, and says then what is wrong with it.
+    pub(crate) fn shape(
+        &mut self,
+        entity: Entity,
+        shapes: &mut Shapes,
+        problems: &mut Vec<(Entity, String)>,
+    ) -> Option<&SharedShape> {
+        let report = |error| problems.push((entity, format!("A collider has no shape: {error}.")));
+        let build = || shapes.build(&self.form).map_err(report).ok();
+        self.shape.get_or_insert_with(build).as_ref()
+    }
+
+    /// The part as rapier has it. It has no mass, since a body's is set as a whole.
+    pub(crate) fn collider(
+        &mut self,
+        entity: Entity,
+        shapes: &mut Shapes,
+        problems: &mut Vec<(Entity, String)>,
+    ) -> Option<ColliderBuilder> {
+        let body = self.holder.map_or(entity, |holder| holder.entity);
+        let collider = ColliderBuilder::new(self.shape(entity, shapes, problems)?.clone())
+            .position(self.pose)
+            .density(0.0)
+            .sensor(self.surface.trigger)
+            .friction(self.surface.friction)
+            .restitution(self.surface.bounce)
+            .collision_groups(self.surface.groups)
+            .user_data(Side { entity, body }.into());
+        Some(collider)
+    }
+}
+
+/// An entity's transform, three ways.
+#[derive(Clone)]
+pub(crate) struct Poses {
+    /// What the space holds, unless code has changed it since.
+    shown: Transform,
+    /// After the latest step.
+    pub(crate) latest: Transform,
+    /// Before that step.
+    pub(crate) previous: Transform,
+}
+
+fn bits(transform: &Transform) -> &[u32; Transform::FLOATS] {
+    bytemuck::cast_ref(transform)
+}
+
+impl Poses {
+    fn at(transform: Transform) -> Self {
+        Self {
+            shown: transform,
+            latest: transform,
+            previous: transform,
+        }
+    }
+
+    /// Takes only what code has changed: turning a falling body must not undo part of its fall.
+    fn take(&mut self, new: &Transform, glides: bool) {
+        let (old, now) = (bits(&self.shown), bits(new));
+        let moved = BVec3::from_array(std::array::from_fn(|axis| old[axis] != now[axis]));
+        let turned = old[3..7] != now[3..7];
+        let apply = |to: &mut Transform| {
+            to.translation = Vec3::select(moved, new.translation, to.translation);
+            to.rotation = if turned { new.rotation } else { to.rotation };
+            to.scale = new.scale;
+        };
+        apply(&mut self.latest);
+        if !glides {
+            apply(&mut self.previous);
+        }
+        self.shown = *new;
+    }
+
+    pub(crate) fn is_moving(&self) -> bool {
+        bits(&self.previous) != bits(&self.latest)
+    }
+
+    /// Writes the transform that lies `fraction` of the way through the latest step.
+    pub(crate) fn show(&mut self, space: &mut Space, slot: Slot, fraction: f32) {
+        let (from, mut shown) = (&self.previous, self.latest);
+        if fraction < 1.0 && self.is_moving() {
+            // In this form, an axis that has not moved keeps its value.
+            shown.translation =
+                from.translation + (shown.translation - from.translation) * fraction;
+            if bits(from)[3..7] != bits(&shown)[3..7] {
+                shown.rotation = unit(from.rotation).lerp(unit(shown.rotation), fraction);
+            }
+        }
+        if bits(&shown) != bits(&self.shown) {
+            self.shown = shown;
+            *space.transform_mut(slot) = shown;
+        }
+    }
+}
+
+/// Slots in the order that they were first added.
+#[derive(Clone, Default)]
+pub(crate) struct SlotList {
+    slots: Vec<Slot>,
+    is_listed: Vec<bool>,
+}
+
+impl SlotList {
+    pub(crate) fn add(&mut self, slot: Slot) {
+        let index = slot as usize;
+        if index >= self.is_listed.len() {
+            self.is_listed.resize(index + 1, false);
+        }
+        if !std::mem::replace(&mut self.is_listed[index], true) {
+            self.slots.push(slot);
+        }
+    }
+
+    pub(crate) fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    pub(crate) fn clear(&mut self) {
+        for slot in self.slots.drain(..) {
+            self.is_listed[slot as usize] = false;
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Tree {
+    nodes: Vec<Option<Box<Node>>>,
+    len: usize,
+}
+
+/// What a look at the scene has found. Neither list depends on the stamps.
+#[derive(Default)]
+pub(crate) struct Changes {
+    pub(crate) removed: Vec<(Slot, Box<Node>)>,
+    /// Rising. Some may have been removed since.
+    pub(crate) dirty: Vec<Slot>,
+}
+
+impl Index<Slot> for Tree {
+    type Output = Node;
+
+    fn index(&self, slot: Slot) -> &Node {
+        self.get(slot).expect("the slot has a node")
+    }
+}
+
+impl IndexMut<Slot> for Tree {
+    fn index_mut(&mut self, slot: Slot) -> &mut Node {
+        self.get_mut(slot).expect("the slot has a node")
+    }
+}
+
+impl Tree {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub(crate) fn get(&self, slot: Slot) -> Option<&Node> {
+        self.nodes.get(slot as usize)?.as_deref()
+    }
+
+    pub(crate) fn get_mut(&mut self, slot: Slot) -> Option<&mut Node> {
+        self.nodes.get_mut(slot as usize)?.as_deref_mut()
+    }
+
+    /// An entity's node, unless the entity is newer than the last look.
+    pub(crate) fn of(&self, slot: Slot, entity: Entity) -> Option<&Node> {
+        self.get(slot).filter(|node| node.entity == entity)
+    }
+
+    pub(crate) fn owner_of(&self, node: &Node) -> Option<&Body> {
+        self[node.owner?].body.as_ref()
+    }
+
+    /// A pose in the world, from one that is relative like a node's place.
+    pub(crate) fn in_world(&self, node: &Node, pose: Pose) -> Pose {
+        self.owner_of(node).map_or(pose, |body| body.pose * pose)
+    }
+
+    /// The identity for [`Space::NO_SLOT`].
+    pub(crate) fn world_place(&self, slot: Slot) -> Place {
+        self.get(slot).map_or(Place::IDENTITY, |node| Place {
+            pose: self.in_world(node, node.place.pose),
+            ..node.place
+        })
+    }
+
+    /// Compares the scene with the mirror. With `in_step`, kinematic bodies glide to new places.
+    pub(crate) fn look(&mut self, scene: &Scene<'_>, since: Stamp, in_step: bool) -> Changes {
+        let (space, mut changes) = (scene.space, Changes::default());
+        let suspects = self.suspects(scene, since);
+        let is_live =
+            |slot: Slot| space.entities()[slot as usize] != Entity::NONE && !space.is_doomed(slot);
+        let mut emptied = Vec::new();
+        for &slot in &suspects {
+            let Some(node) = self.get(slot) else { continue };
+            if !is_live(slot) || node.entity != space.entities()[slot as usize] {
+                emptied.push(self.remove(slot, &mut changes));
+            } else if node.parent != Some(space.parents()[slot as usize]) {
+                emptied.push(self.unlink(slot));
+            }
+        }
+        for &slot in suspects.iter().filter(|&&slot| is_live(slot)) {
+            let components = scene.components(slot);
+            if components.is_empty() && self.get(slot).is_none() {
+                continue;
+            }
+            self.link(space, slot, &mut changes);
+            let (node, is_disabled) = (&mut self[slot], space.is_disabled(slot));
+            if node.components != components || node.is_disabled != is_disabled {
+                node.is_dirty = true;
+                changes.dirty.push(slot);
+                emptied.extend(components.is_empty().then_some(slot));
+            }
+            (node.components, node.is_disabled) = (components, is_disabled);
+        }
+        for mut slot in emptied {
+            let is_idle = |node: &Node| node.components.is_empty() && node.children.is_empty();
+            while self.get(slot).is_some_and(is_idle) {
+                slot = self.remove(slot, &mut changes);
+            }
+        }
+        self.take_moves(space, since, in_step, &mut changes);
+        changes.dirty.sort_unstable();
+        changes
+    }
+
+    /// The slots whose entity, parent or components may differ from the mirror's, in order.
+    fn suspects(&self, scene: &Scene<'_>, since: Stamp) -> Vec<Slot> {
+        let restyled = scene.restyled.since(since, scene.space.entities().len());
+        let runs: Vec<_> = restyled.chain(scene.space.relinked_since(since)).collect();
+        let slots = runs.iter().cloned().flatten().map(|slot| slot as Slot);
+        let is_mirrored = |slot: &Slot| self.get(*slot).is_some();
+        let count: usize = runs.iter().map(ExactSizeIterator::len).sum();
+        let mut suspects: Vec<_> = if count > scene.component_count() * 8 {
+            // A crowd with no physics has changed, so it is quicker to ask the few that have some.
+            let newcomers = scene.slots_with_components();
+            let newcomers = newcomers.filter(|slot| !is_mirrored(slot));
+            slots.filter(is_mirrored).chain(newcomers).collect()
+        } else {
+            let matters = |slot: &Slot| is_mirrored(slot) || scene.has_components(*slot);
+            slots.filter(matters).collect()
+        };
+        suspects.sort_unstable();
+        suspects.dedup();
+        suspects
+    }
+
+    fn take_moves(&mut self, space: &Space, since: Stamp, in_step: bool, changes: &mut Changes) {
+        for run in space.moved_since(since) {
+            let nodes = self.nodes.iter_mut().enumerate();
+            for (slot, node) in nodes.take(run.end).skip(run.start) {
+                let (Some(node), transform) = (node, &space.transforms()[slot]) else {
+                    continue;
+                };
+                if bits(transform) != bits(&node.poses.shown) {
+                    let is_kinematic = node.body.as_ref().is_some_and(|it| it.settings.kinematic);
+                    node.poses.take(transform, in_step && is_kinematic);
+                    (node.is_dirty, node.was_moved) = (true, true);
+                    changes.dirty.push(slot as Slot);
+                }
+            }
+        }
+    }
+
+    /// Mirrors a slot and its ancestors, as far as they are not yet.
+    fn link(&mut self, space: &Space, mut slot: Slot, changes: &mut Changes) {
+        let mut child = None;
+        while let Some(&parent) = space.parents().get(slot as usize) {
+            let transform = space.transforms()[slot as usize];
+            if self.get(slot).is_none() {
+                self.insert(space, slot);
+            }
+            let node = &mut self[slot];
+            node.children.extend(child);
+            if node.parent.replace(parent).is_some() {
+                return;
+            }
+            // Its earlier poses were relative to another parent.
+            (node.poses, node.is_dirty, node.was_moved) = (Poses::at(transform), true, true);
+            changes.dirty.push(slot);
+            (child, slot) = (Some(slot), parent);
+        }
+    }
+
+    fn insert(&mut self, space: &Space, slot: Slot) {
+        let index = slot as usize;
+        if index >= self.nodes.len() {
+            self.nodes.resize(index + 1, None);
+        }
+        self.len += 1;
+        self.nodes[index] = Some(Box::new(Node {
+            entity: space.entities()[index],
+            poses: Poses::at(Transform::IDENTITY),
+            body: None,
+            parent: None,
+            children: BTreeSet::new(),
+            components: Components::default(),
+            is_disabled: space.is_disabled(slot),
+            is_dirty: true,
+            was_moved: true,
+            is_active: false,
+            depth: 0,
+            owner: None,
+            place: Place::IDENTITY,
+            parts: [None, None],
+        }));
+    }
+
+    /// Returns the parent that it had.
+    fn unlink(&mut self, slot: Slot) -> Slot {
+        let parent = self[slot].parent.take().unwrap_or(Space::NO_SLOT);
+        if let Some(parent) = self.get_mut(parent) {
+            parent.children.remove(&slot);
+        }
+        parent
+    }
+
+    /// Returns the parent that it had.
+    fn remove(&mut self, slot: Slot, changes: &mut Changes) -> Slot {
+        let parent = self.unlink(slot);
+        let node = self.nodes[slot as usize].take().expect("it was unlinked");
+        for &child in &node.children {
+            self[child].parent = None;
+        }
+        self.len -= 1;
+        changes.removed.push((slot, node));
+        parent
+    }
+}

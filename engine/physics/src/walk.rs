@@ -1,0 +1,152 @@
+//! Walks characters: they ride what they stand on, push bodies and stop each other.
+
+use rapier3d::control::CharacterCollision;
+use rapier3d::prelude::{Collider, ColliderHandle, Pose};
+use tenon_schema::glam::Vec3;
+use tenon_schema::{CharacterController, Entity, HostError, Push, Slot, Walk};
+
+use crate::Physics;
+use crate::place::is_in_range;
+use crate::queries::split;
+use crate::scene::Character;
+use crate::walker::{Stride, Walker};
+
+/// Metres in one move.
+const MAX_STRIDE: f32 = 1e4;
+/// Newtons: enough to slide 160 kg at the usual friction.
+const STRENGTH: f32 = 800.0;
+
+/// Where a character last stood.
+#[derive(Clone)]
+pub(crate) struct Footing {
+    ground: (Slot, Entity),
+    feet: Vec3,
+    /// The same point, relative to the ground's pose.
+    on_ground: Vec3,
+}
+
+impl Physics {
+    /// How far a character whose feet are at `from` gets along `by`, in an update of `dt` seconds.
+    pub fn walk(
+        &mut self,
+        (slot, entity): (Slot, Entity),
+        settings: &CharacterController,
+        from: Vec3,
+        by: Vec3,
+        dt: f32,
+    ) -> Result<Walk, HostError> {
+        if !from.is_finite() || !by.is_finite() {
+            let text = format!("a character needs finite numbers, not a move from {from} by {by}");
+            return Err(HostError::Refused(text));
+        }
+        if !is_in_range(from) {
+            return Ok(Walk::default());
+        }
+        let by = match split(by, MAX_STRIDE) {
+            Some((direction, MAX_STRIDE)) => direction * MAX_STRIDE,
+            _ => by,
+        };
+        self.update_index();
+        let character = Character::from(settings);
+        let node = self.tree.of(slot, entity).filter(|node| node.is_active);
+        let walker = Walker::new(&character, node.map_or(Vec3::ONE, |node| node.place.scale));
+        let footing = node.and_then(|node| node.body.as_ref()?.footing.as_deref());
+        let index = &self.index;
+        let blocks = |_, collider: &Collider| {
+            !collider.is_sensor()
+                && collider.collision_groups().test(character.groups)
+                && index.is_other(collider, entity)
+        };
+        let queries = index.queries(&blocks);
+
+        let mut start = from;
+        if let Some((ground, ride)) = footing.and_then(|footing| self.ride(footing, from)) {
+            let others = |handle, it: &Collider| blocks(handle, it) && index.is_other(it, ground);
+            start = walker.slide(&index.queries(&others), from, ride).feet;
+        }
+        let Stride {
+            feet,
+            ground,
+            bumps,
+        } = walker.stride(&queries, start, by);
+        if !is_in_range(feet) {
+            return Ok(Walk::default());
+        }
+
+        // Sliding along a thing meets it again and again.
+        let mut firsts: Vec<CharacterCollision> = Vec::new();
+        for bump in bumps {
+            if firsts.iter().all(|first| first.handle != bump.handle) {
+                firsts.push(bump);
+            }
+        }
+        let hit = |it: &CharacterCollision| {
+            let distance = it.character_pos.translation - walker.pose(from).translation;
+            index.hit(it.handle, &it.hit, distance.length())
+        };
+        let hits = firsts.iter().map(hit).collect();
+        for bump in firsts.iter().filter(|bump| Some(bump.handle) != ground) {
+            self.shove(bump, by, dt);
+        }
+        self.stand((slot, entity), walker.pose(feet), feet, ground);
+        Ok(Walk {
+            moved: feet - from,
+            grounded: ground.is_some(),
+            hits,
+        })
+    }
+
+    /// The ground's entity and how far it has taken the character, unless code has moved that since.
+    fn ride(&self, footing: &Footing, from: Vec3) -> Option<(Entity, Vec3)> {
+        let (slot, ground) = footing.ground;
+        self.tree.of(slot, ground).filter(|node| node.is_active)?;
+        let pose = self.tree.world_place(slot).pose;
+        let has_moved = pose.inverse_transform_point(footing.feet) != footing.on_ground;
+        let has_stayed = from.abs_diff_eq(footing.feet, 1e-3 + from.length() * 1e-6);
+        (has_moved && has_stayed).then(|| (ground, pose * footing.on_ground - from))
+    }
+
+    /// Brings a body up to the character's speed, as far as its strength goes.
+    fn shove(&mut self, bump: &CharacterCollision, by: Vec3, dt: f32) {
+        let Some(slot) = self.tree[self.index.slot(bump.handle)].owner else {
+            return;
+        };
+        let node = &self.tree[slot];
+        let (entity, settings) = (node.entity, node.components.body.as_ref());
+        let away = -bump.hit.normal1.with_y(0.0).normalize_or_zero();
+        let lag = (by / dt - self.motion(slot, entity, settings).velocity).dot(away);
+        if let Some(settings) = settings.filter(|it| !it.kinematic && lag > 0.0 && dt > 0.0) {
+            let impulse = away * (lag * settings.mass).min(STRENGTH * dt);
+            let pushed = self.pushes.entry((slot, entity)).or_default();
+            pushed.add(Push::Impulse(impulse));
+        }
+    }
+
+    /// Moves its capsule at once, so that the next character to walk meets it there.
+    fn stand(
+        &mut self,
+        (slot, entity): (Slot, Entity),
+        pose: Pose,
+        feet: Vec3,
+        ground: Option<ColliderHandle>,
+    ) {
+        let footing = ground.map(|handle| {
+            let slot = self.index.slot(handle);
+            Box::new(Footing {
+                ground: (slot, self.index.entity(handle)),
+                feet,
+                on_ground: (self.tree.world_place(slot).pose).inverse_transform_point(feet),
+            })
+        });
+        let Some(node) = self.tree.get_mut(slot).filter(|it| it.entity == entity) else {
+            return;
+        };
+        if let (Some(body), [_, Some(capsule)]) = (&mut node.body, &node.parts)
+            && let Some(handle) = capsule.indexed
+        {
+            body.footing = footing;
+            self.index.place(handle, pose, false);
+            self.index.walkers.add(slot);
+        }
+    }
+}
