@@ -1,4 +1,4 @@
-//! Embeds the SDK and the project template, so that the binary works without its checkout.
+//! Embeds the SDK and the templates, so that the binary works without its checkout.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// What the SDK takes from the root of the repository.
-const SDK: [&str; 8] = [
+const SDK: [&str; 9] = [
     "Cargo.toml",
     "Cargo.lock",
     "LICENSE-APACHE",
@@ -21,7 +21,11 @@ const SDK: [&str; 8] = [
     "kit",
     "engine",
     "native-shim",
+    "test-world",
 ];
+
+/// Projects commit the SDK. Git must keep its bytes, and reviews can fold it away.
+const ATTRIBUTES: &str = "* -text linguist-generated linguist-vendored\n";
 
 fn main() -> Result<()> {
     let here = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
@@ -40,15 +44,24 @@ fn main() -> Result<()> {
         }
         embed(&mut sdk, name, &file, &contents)?;
     }
+    let (name, source) = (Path::new(".gitattributes"), here.join("build.rs"));
+    fs::write(out_dir.join(name), ATTRIBUTES)?;
+    embed(&mut sdk, name, &source, &out_dir.join(name))?;
     fs::write(out_dir.join("sdk.rs"), format!("&[{sdk}]"))?;
 
-    let mut template = String::new();
-    for file in files_in(root, "guest-template") {
-        let file = file?;
-        let name = file.strip_prefix(root.join("guest-template"))?;
-        embed(&mut template, name, &file, &file)?;
+    for folder in ["guest-template", "package-template"] {
+        let mut list = String::new();
+        for file in files_in(root, folder) {
+            let file = file?;
+            embed(
+                &mut list,
+                file.strip_prefix(root.join(folder))?,
+                &file,
+                &file,
+            )?;
+        }
+        fs::write(out_dir.join(format!("{folder}.rs")), format!("&[{list}]"))?;
     }
-    fs::write(out_dir.join("template.rs"), format!("&[{template}]"))?;
     Ok(())
 }
 
@@ -107,6 +120,9 @@ fn trim_manifest(name: &Path, text: &str) -> Result<String> {
 fn embed(list: &mut String, name: &Path, source: &Path, contents: &Path) -> Result<()> {
     let modified = source.metadata()?.modified()?.duration_since(UNIX_EPOCH)?;
     let seconds = modified.as_secs() + 1;
+    let name = name
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
     writeln!(
         list,
         "Embedded {{ path: {name:?}, modified_seconds: {seconds}, \

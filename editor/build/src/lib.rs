@@ -33,8 +33,10 @@ mod plan;
 mod process;
 mod replay;
 mod report;
+mod rustc;
 mod service;
 mod toolchain;
+mod tools;
 mod unlinked;
 mod watch;
 
@@ -46,3 +48,4 @@ pub use report::{
 };
 pub use service::Builder;
 pub use toolchain::WASM_TARGET;
+pub use tools::{Tools, Workspace};

@@ -1,14 +1,11 @@
 //! The user's cargo and compiler, and the flags that make wasm and native builds agree.
 
-use std::collections::BTreeMap;
-use std::error::Error;
-use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::Command;
 
-use cargo_config2::ResolveOptions;
-
-use crate::process::{self, Halt, Supervisor};
+use crate::process::{Halt, Supervisor};
+use crate::rustc::Rustc;
 use crate::{Config, Failure, lock, unlinked};
 
 /// The target that components are built for.
@@ -55,43 +52,12 @@ impl Toolchain {
         platform: Platform,
         supervisor: &mut dyn Supervisor,
     ) -> Result<Self, Halt> {
-        let env: BTreeMap<OsString, OsString> =
-            std::env::vars_os().chain(config.env.clone()).collect();
-        let options = ResolveOptions::default().env(env);
-        let settings = cargo_config2::Config::load_with_options(&config.workspace, options)
-            .map_err(bad_settings)?;
-
-        let mut rustc = |args: &[&str]| -> Result<Vec<String>, Halt> {
-            let program = settings.build.rustc.as_deref();
-            let mut command = command(config, program.unwrap_or("rustc".as_ref()));
-            command.args(args);
-            let output = process::output(command, supervisor)?;
-            if !output.success || output.stdout.is_empty() {
-                let said = output.stderr.join("\n");
-                return Err(Failure::new(format!("rustc does not work here: {said}")).into());
-            }
-            Ok(output.stdout)
-        };
-        let about = rustc(&["--version", "--verbose"])?;
-        let host = about.iter().find_map(|line| line.strip_prefix("host: "));
-        let host = host.ok_or_else(|| Failure::new("`rustc -vV` names no host"))?;
-
-        let flags_for = |target: &str| -> Result<Vec<String>, Failure> {
-            let flags = settings.rustflags(target).map_err(bad_settings)?;
-            Ok(flags.unwrap_or_default().flags)
-        };
+        let rustc = Rustc::find(config, supervisor)?;
         let (target, mut rustflags) = match platform {
-            Platform::Host => (host, flags_for(host)?),
+            Platform::Host => (rustc.host.as_str(), rustc.flags(&rustc.host)?),
             Platform::Wasm => {
-                let libraries = rustc(&["--print=target-libdir", "--target", WASM_TARGET])?;
-                if !Path::new(&libraries[0]).is_dir() {
-                    return Err(Failure::new(format!(
-                        "the {WASM_TARGET} target is not installed. \
-                         Run `rustup target add {WASM_TARGET}`"
-                    ))
-                    .into());
-                }
-                let mut flags = portable(&flags_for(WASM_TARGET)?, &flags_for(host)?);
+                rustc.require_target(WASM_TARGET, supervisor)?;
+                let mut flags = portable(&rustc.flags(WASM_TARGET)?, &rustc.flags(&rustc.host)?);
                 flags.push("--cfg=tenon_editor".into());
                 (WASM_TARGET, flags)
             }
@@ -99,14 +65,14 @@ impl Toolchain {
         rustflags.extend(PARITY_FLAGS.map(String::from));
         rustflags.push(unlinked::FLAG.into());
 
-        let target_dir = settings.build.target_dir.as_deref();
+        let target_dir = rustc.settings.build.target_dir.as_deref();
         let target_dir = target_dir.unwrap_or("target".as_ref());
         let target_root = config.workspace.join(target_dir).join("tenon");
         lock::create_output_dir(&target_root)?;
         Ok(Self {
             target: target.into(),
             target_root: (target_root.canonicalize()).map_err(Failure::io("open", &target_root))?,
-            rustc_version: about[0].clone(),
+            rustc_version: rustc.version.clone(),
             rustflags,
         })
     }
@@ -132,12 +98,6 @@ pub(crate) fn command(config: &Config, program: impl AsRef<OsStr>) -> Command {
     command.current_dir(&config.workspace);
     command.envs(config.env.iter().cloned());
     command
-}
-
-fn bad_settings(error: cargo_config2::Error) -> Failure {
-    let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    let causes: Vec<String> = causes.map(ToString::to_string).collect();
-    Failure::new(causes.join(": "))
 }
 
 /// `wasm` without the machine options that it shares with `host`. Those came from a setting for

@@ -17,6 +17,9 @@ pub(crate) struct Settings {
     grants: Vec<PathBuf>,
     /// If there are any, a prebuilt component must be signed by one of them.
     pub(crate) signing_keys: Vec<String>,
+    /// [`Project`] reads these two as it opens.
+    plugins_dir: Option<PathBuf>,
+    game_dir: Option<PathBuf>,
     pub(crate) game: tenon_engine::GameSettings,
 }
 

@@ -1,7 +1,7 @@
-//! Creates and opens Tenon projects, and carries the SDK that they build against.
+//! Creates, opens and upgrades Tenon projects, and carries the SDK that they build against.
 //!
 //! A project is a Cargo workspace with `plugins/`, `game/`, `scenes/` and `assets/`. Its manifests
-//! refer by relative paths to an SDK in `.tenon/sdk`, which opening the project lays out.
+//! refer by relative paths to an SDK in `.tenon/sdk`, which opening the project keeps up to date.
 //!
 //! ```
 //! # let temp = tempfile::tempdir()?;
@@ -11,10 +11,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod changes;
 mod embedded;
 mod error;
+mod init;
+mod manifest;
+mod package;
+mod pins;
+mod places;
 mod project;
 mod sdk;
+mod template;
+mod version;
 
+pub use changes::Change;
 pub use error::Error;
+pub use init::{InitOptions, init};
+pub use package::{Package, create_package};
 pub use project::{GameOptions, Project};
+pub use version::{Upgrade, VERSION, upgrade};

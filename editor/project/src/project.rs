@@ -7,13 +7,16 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tenon_build::{Config, Failure, Native, Optimisation};
 
-use crate::embedded::TEMPLATE;
-use crate::{Error, sdk};
+use crate::changes::{self, Changes};
+use crate::manifest::{self, Manifest};
+use crate::places::Places;
+use crate::{Error, sdk, template, version};
 
 /// A project on disk, with its SDK in place.
 #[derive(Clone, Debug)]
 pub struct Project {
     dir: PathBuf,
+    places: Places,
 }
 
 /// Which build of the game to make. The default is optimised and headless.
@@ -30,32 +33,55 @@ pub struct GameOptions {
 impl Project {
     /// Writes a new project into `dir`, which must be missing or empty.
     pub fn create(dir: impl AsRef<Path>) -> Result<Self, Error> {
-        let dir = dir.as_ref();
-        fs::create_dir_all(dir).map_err(Error::io("create", dir))?;
-        let mut entries = fs::read_dir(dir).map_err(Error::io("read", dir))?;
-        if entries.next().is_some() {
-            return Err(Error::NotEmpty(dir.into()));
-        }
-        TEMPLATE.iter().try_for_each(|file| file.write(dir))?;
+        let (dir, places) = (dir.as_ref(), Places::default());
+        changes::require_empty(dir)?;
+        let mut changes = Changes::new(dir);
+        template::write_workspace(&mut changes, &places)?;
+        template::write_contents(&mut changes, &places)?;
+        changes.lay_out_sdk()?;
+        changes.keep();
         Self::open(dir)
     }
 
     /// Opens the project in `dir`, and brings its SDK up to date. This runs nothing that the
-    /// project supplies, and a manifest with errors does not stop it.
+    /// project supplies, and a manifest with errors does not stop it. One from another version of
+    /// Tenon is refused untouched.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self, Error> {
-        let dir = dir.as_ref();
-        if !dir.is_dir() {
-            return Err(Error::NoFolder(dir.into()));
-        }
-        let dir = dir.canonicalize().map_err(Error::io("open", dir))?;
-        for missing in ["Cargo.toml", "plugins/Cargo.toml"] {
-            if !dir.join(missing).is_file() {
-                return Err(Error::NotAProject { dir, missing });
+        let dir = manifest::root(dir.as_ref())?;
+        let (places, unreadable) = match Manifest::read(&dir) {
+            Ok(manifest) => {
+                version::require_current(&dir, &manifest)?;
+                (Places::read(&dir, &manifest)?, None)
             }
+            Err(error) => (Places::default(), Some(error)),
+        };
+        let missing = format!("{}/Cargo.toml", places.plugins.dir);
+        if !dir.join(&missing).is_file() {
+            return Err(unreadable.unwrap_or(Error::NotAProject { dir, missing }));
         }
-        let project = Self { dir };
-        sdk::lay_out(&project)?;
-        Ok(project)
+        // With no version to go by, an SDK that is there may be another Tenon's.
+        if unreadable.is_none() || !dir.join(sdk::STATE_DIR).join("sdk").is_dir() {
+            sdk::lay_out(&dir)?;
+        }
+        Ok(Self { dir, places })
+    }
+
+    /// Whether `dir` is a project whose plugins folder is gone.
+    pub fn lacks_only_plugins(dir: &Path) -> bool {
+        let places = Manifest::read(dir).and_then(|manifest| Places::read(dir, &manifest));
+        dir.join("scenes").is_dir() && places.is_ok_and(|it| !dir.join(it.plugins.dir).exists())
+    }
+
+    /// Gives the project in `dir` the plugins folder of a new one. It replaces no file.
+    pub fn create_plugins(dir: &Path) -> Result<(), Error> {
+        let mut manifest = Manifest::read(dir)?;
+        version::require_current(dir, &manifest)?;
+        let mut changes = Changes::new(dir);
+        template::write_plugins(&mut changes, &Places::read(dir, &manifest)?)?;
+        manifest.add(&template::needed());
+        manifest.save(&mut changes)?;
+        changes.keep();
+        Ok(())
     }
 
     /// The project's folder, as an absolute path. The game takes it as `--data`.
@@ -65,7 +91,17 @@ impl Project {
 
     /// The crate that holds the plugins.
     pub fn plugins_dir(&self) -> PathBuf {
-        self.dir.join("plugins")
+        self.dir.join(&self.places.plugins.dir)
+    }
+
+    /// The crate that holds the game's `main`.
+    pub fn game_dir(&self) -> PathBuf {
+        self.dir.join(&self.places.game.dir)
+    }
+
+    /// That crate's package.
+    pub fn game_package(&self) -> &str {
+        &self.places.game.package
     }
 
     /// The scene that the editor and the game start with.
@@ -78,9 +114,9 @@ impl Project {
         self.dir.join("assets")
     }
 
-    /// For files that git ignores. `sdk`, `sdk.lock` and `build` in it are taken.
+    /// For Tenon's own files. `sdk`, `sdk.lock` and `build` are taken, and git ignores all but `sdk`.
     pub fn state_dir(&self) -> PathBuf {
-        self.dir.join(".tenon")
+        self.dir.join(sdk::STATE_DIR)
     }
 
     /// The project's copy of the kit, the engine and the WIT.
@@ -105,10 +141,7 @@ impl Project {
 
         let path = self.dir.join("Cargo.toml");
         let text = fs::read_to_string(&path).map_err(Error::io("read", &path))?;
-        let manifest: Manifest<T> = toml::from_str(&text).map_err(|reason| Error::Settings {
-            path,
-            reason: Box::new(reason),
-        })?;
+        let manifest: Manifest<T> = toml::from_str(&text).map_err(Error::settings(&path))?;
         let settings = manifest.workspace.and_then(|w| w.metadata?.tenon);
         Ok(settings.unwrap_or_default())
     }
@@ -118,18 +151,31 @@ impl Project {
         Config {
             sdk: Some(self.sdk_dir()),
             kit: Some("tenon_kit".into()),
-            ..Config::new(&self.dir, "plugins", self.state_dir().join("build"))
+            ..Config::new(
+                &self.dir,
+                &self.places.plugins.package,
+                self.state_dir().join("build"),
+            )
+        }
+    }
+
+    /// The native game, as a program to build.
+    pub fn native(&self, options: GameOptions) -> Native {
+        Native {
+            package: self.game_package().into(),
+            ..options.into()
         }
     }
 
     /// Builds the native game and returns its path. Cargo's progress and the compiler's messages
     /// go to standard error.
     pub fn build_game(&self, options: GameOptions) -> Result<PathBuf, Failure> {
-        let game = options.into();
+        let game = self.native(options);
         tenon_build::build_native(&self.build_config(), &game, |text| eprintln!("{text}"))
     }
 }
 
+/// For a package called `game`; [`Project::native`] knows the project's own.
 impl From<GameOptions> for Native {
     fn from(options: GameOptions) -> Self {
         Self {

@@ -8,12 +8,15 @@ use std::time::{Duration, SystemTime};
 use walkdir::WalkDir;
 
 use crate::embedded::{Embedded, SDK};
-use crate::{Error, Project};
+use crate::{Error, pins};
+
+/// The folder of Tenon's own files in a project.
+pub(crate) const STATE_DIR: &str = ".tenon";
 
 /// Writes the files that are missing or differ, and removes those that do not belong.
-pub(crate) fn lay_out(project: &Project) -> Result<(), Error> {
-    let (state, dir) = (project.state_dir(), project.sdk_dir());
-    let lock_path = state.join("sdk.lock");
+pub(crate) fn lay_out(project: &Path) -> Result<(), Error> {
+    let state = project.join(STATE_DIR);
+    let (dir, lock_path) = (state.join("sdk"), state.join("sdk.lock"));
     // A project may come from a stranger, and nothing here may reach outside it.
     if let Some(link) = [&state, &dir, &lock_path].iter().find(|p| p.is_symlink()) {
         return Err(Error::StateIsLink(link.to_path_buf()));
@@ -23,7 +26,7 @@ pub(crate) fn lay_out(project: &Project) -> Result<(), Error> {
     let _lock = lock.map_err(Error::io("lock", &lock_path))?;
 
     // Where cargo may hold outputs of another SDK, the files must look new to it.
-    let is_first = !dir.exists() && !project.dir().join("target").exists();
+    let is_first = !dir.exists() && !project.join("target").exists();
     if dir.exists() {
         remove_strays(&dir)?;
     }
@@ -36,7 +39,7 @@ pub(crate) fn lay_out(project: &Project) -> Result<(), Error> {
             }
         }
     }
-    pin_versions(project)
+    pins::start(project)
 }
 
 /// Gives a file the same time in every project, so that cargo compiles it once for all the
@@ -59,15 +62,6 @@ fn remove_strays(dir: &Path) -> Result<(), Error> {
         } else if !(kind.is_dir() || kind.is_file() && files.contains(name)) {
             fs::remove_file(path).map_err(Error::io("remove", path))?;
         }
-    }
-    Ok(())
-}
-
-/// Starts a project on the versions that Tenon was tested with. Cargo drops the unused entries.
-fn pin_versions(project: &Project) -> Result<(), Error> {
-    let path = project.dir().join("Cargo.lock");
-    if path.symlink_metadata().is_err() {
-        fs::copy(project.sdk_dir().join("Cargo.lock"), &path).map_err(Error::io("write", &path))?;
     }
     Ok(())
 }

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 const AFTER_HELP: &str = "\
+To start: `tenon new my-game`, then `tenon open my-game`. If that fails, try `tenon doctor`.
+
 Commands that build a project run its code: use them only on projects that you trust.
 
 Environment:
@@ -23,12 +25,13 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Task {
-    /// Make a project with a starter component and scene
-    New {
-        /// A new or empty folder
-        #[arg(value_hint = ValueHint::DirPath)]
-        dir: PathBuf,
-    },
+    /// Make a project with a starter component and scene, or a plugin package
+    New(New),
+    /// Add Tenon to an existing folder, package or workspace
+    ///
+    /// It overwrites nothing: Cargo.toml, Cargo.lock and .gitignore are only added to. If it cannot
+    /// finish, it changes nothing.
+    Init(Init),
     /// Open the editor's window
     Open {
         /// The project's folder. Without one, the window asks
@@ -65,6 +68,16 @@ pub enum Task {
         #[arg(long)]
         dry_run: bool,
     },
+    /// Move a project or a package from an earlier Tenon to this one
+    ///
+    /// It changes the recorded version, the SDK, and older versions in Cargo.lock. Sources, scenes
+    /// and assets stay as they are.
+    Upgrade(ProjectDir),
+    /// Check the toolchain, the target, system libraries, the GPU and the SDK
+    ///
+    /// Each failure comes with its fix, and makes the exit status 1. In a project's folder, it
+    /// follows that project's toolchain settings and checks the project too.
+    Doctor(ProjectDir),
     /// Make a key for signing prebuilt components, and print its public half
     Keygen {
         /// A new file for the secret half. With TENON_KEY_PASSWORD set, it is encrypted
@@ -87,6 +100,8 @@ pub enum Task {
         key: Vec<String>,
     },
     /// Print a completion script for a shell
+    ///
+    /// For bash, put `source <(tenon completions bash)` in ~/.bashrc.
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -98,6 +113,28 @@ pub struct ProjectDir {
     /// The project's folder
     #[arg(default_value = ".", value_hint = ValueHint::DirPath)]
     pub dir: PathBuf,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// A new or empty folder
+    #[arg(value_hint = ValueHint::DirPath)]
+    pub dir: PathBuf,
+    /// Make a library of plugins for projects to depend on, named after its folder
+    #[arg(long)]
+    pub package: bool,
+}
+
+#[derive(Args)]
+pub struct Init {
+    #[command(flatten)]
+    pub project: ProjectDir,
+    /// Where the plugins go, inside DIR [default: plugins, or tenon-plugins if that is taken]
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::DirPath)]
+    pub plugins_dir: Option<PathBuf>,
+    /// Where the game's `main` goes, inside DIR [default: game, or tenon-game if that is taken]
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::DirPath)]
+    pub game_dir: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -140,5 +177,19 @@ mod tests {
     #[test]
     fn the_definition_is_consistent() {
         super::Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn every_command_and_argument_has_help() {
+        for command in super::Cli::command().get_subcommands() {
+            assert!(command.get_about().is_some(), "{command}");
+            for argument in command.get_arguments() {
+                assert!(
+                    argument.get_help().is_some(),
+                    "{command} {}",
+                    argument.get_id()
+                );
+            }
+        }
     }
 }

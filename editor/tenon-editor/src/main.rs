@@ -3,19 +3,20 @@
 mod check;
 mod cli;
 mod describe;
+mod doctor;
 mod drive;
 mod export;
 mod headless;
 mod logging;
+mod making;
 mod run;
 mod signing;
 mod verify;
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use tenon_core::{Command, Console, Project, Reply};
 
@@ -40,7 +41,10 @@ fn perform(task: Task) -> Result<ExitCode> {
         matches!(task, Task::Open { .. } | Task::Drive(_)),
     )?;
     match task {
-        Task::New { dir } => new(&dir)?,
+        Task::New(options) => making::new(&options)?,
+        Task::Init(options) => making::init(options)?,
+        Task::Upgrade(project) => making::upgrade(&project.dir)?,
+        Task::Doctor(project) => return doctor::report(&project.dir),
         Task::Open { dir } => tenon_window::run(dir.map(Project::open).transpose()?, console)?,
         Task::Build(project) => {
             let component = headless::build(Project::open(project.dir)?, console)?;
@@ -73,18 +77,6 @@ fn perform(task: Task) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn new(dir: &Path) -> Result<()> {
-    let project = Project::create(dir)?;
-    // The project is whole either way; the window will ask.
-    if let Err(error) = tenon_core::trust(&tenon_core::user_dir(), project.dir()) {
-        tracing::warn!("cannot mark the project as trusted: {error}");
-    }
-    let name = dir.to_string_lossy();
-    let quoted = shlex::try_quote(&name).context("the folder's name")?;
-    eprintln!("Made a project in {name}. Open it with: tenon open {quoted}");
-    Ok(())
 }
 
 /// Like `println!`, which panics on a closed pipe.

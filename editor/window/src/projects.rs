@@ -12,13 +12,9 @@ pub fn create(dir: &Path, user_dir: &Path) -> anyhow::Result<Project> {
     Ok(project)
 }
 
-/// Gives the project in `dir` the `plugins/` folder of a new one.
+/// Gives the project in `dir` the plugins folder of a new one.
 pub fn create_plugins(dir: &Path) -> anyhow::Result<()> {
-    let failed = || format!("cannot create the plugins folder in {}", dir.display());
-    let scratch = tempfile::tempdir_in(dir).with_context(failed)?;
-    let fresh = Project::create(scratch.path())?;
-    // A rename never replaces a folder that holds something.
-    std::fs::rename(fresh.plugins_dir(), dir.join("plugins")).with_context(failed)
+    Project::create_plugins(dir).context("cannot create the plugins folder")
 }
 
 /// What to call the project in `dir`.
@@ -29,7 +25,7 @@ pub fn name(dir: &Path) -> String {
         .to_string()
 }
 
-/// Whether `dir` looks like a project whose `plugins/` folder is gone.
+/// Whether `dir` looks like a project whose plugins folder is gone.
 pub fn lacks_only_plugins(dir: &Path) -> bool {
-    dir.join("Cargo.toml").is_file() && dir.join("scenes").is_dir() && !dir.join("plugins").exists()
+    Project::lacks_only_plugins(dir)
 }

@@ -24,3 +24,24 @@ impl Spinner {
         self.speed = -self.speed;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tenon_test::TestWorld;
+
+    use super::*;
+
+    #[test]
+    fn it_turns_a_quarter_in_a_second() {
+        let mut world = TestWorld::new();
+        let cube = world.spawn("Cube", Spinner::default());
+        world.step(60);
+        assert!((world.get::<Spinner>(cube).turned - 90.0).abs() < 0.01);
+        assert!(
+            world
+                .transform(cube)
+                .forward()
+                .abs_diff_eq(Vec3::NEG_X, 0.01)
+        );
+    }
+}

@@ -52,18 +52,39 @@ impl ScenePlugin for {type_name} {{
     let write = || -> io::Result<()> {
         let lib = fs::read_to_string(&root)?;
         File::create_new(&file)?.write_all(source.as_bytes())?;
-        tenon_scene::write_atomically(
-            &root,
-            format!("{}\n\nmod {prefix}{module};\n", lib.trim_end())
-                .trim_start()
-                .as_bytes(),
-        )
+        let lib = with_module(&lib, &format!("{prefix}{module}"));
+        tenon_scene::write_atomically(&root, lib.as_bytes())
     };
     write().map_err(|error| refused(format!("{} cannot be written: {error}", file.display())))?;
     Ok(file.display().to_string())
 }
 
+/// Declares `module` at the end of `source`, but above its tests, as clippy asks.
+fn with_module(source: &str, module: &str) -> String {
+    let source = source.trim_end();
+    let tests = source.find("\n\n#[cfg(test)]\nmod ");
+    let (code, tests) = source.split_at(tests.unwrap_or(source.len()));
+    format!("{code}\n\nmod {module};{tests}\n")
+        .trim_start()
+        .into()
+}
+
 fn is_keyword(word: &str) -> bool {
     const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try type typeof unsafe unsized use virtual where while yield";
     KEYWORDS.split(' ').any(|keyword| keyword == word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_module;
+
+    #[test]
+    fn a_module_goes_last_but_above_the_tests() {
+        assert_eq!(with_module("", "a"), "mod a;\n");
+        assert_eq!(with_module("struct S;\n", "a"), "struct S;\n\nmod a;\n");
+        assert_eq!(
+            with_module("struct S;\n\n#[cfg(test)]\nmod tests {}\n", "a"),
+            "struct S;\n\nmod a;\n\n#[cfg(test)]\nmod tests {}\n"
+        );
+    }
 }

@@ -309,6 +309,8 @@ visited! { Overrides, "an object of overrides by id",
             let OverrideForm { name, removed, without, components } = map.next_value()?;
             overrides.insert(id, Override { name, removed, without, components: components.0 });
         }
+        // These are never written, so a document that held one would differ from its own file.
+        overrides.retain(|_, change| !change.is_empty());
         Ok(Overrides(overrides))
     }
 }

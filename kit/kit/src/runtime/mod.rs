@@ -1,5 +1,6 @@
 //! Owns the instances and runs their hooks. It is the same code in wasm and in the game.
 
+mod access;
 mod calls;
 mod describe;
 mod lifecycle;

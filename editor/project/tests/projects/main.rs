@@ -1,5 +1,10 @@
 //! Projects on a real disk, built by the real cargo.
 
+mod init;
+mod packages;
+mod versions;
+
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -21,6 +26,66 @@ fn files(dir: &Path) -> impl Iterator<Item = PathBuf> {
     entries
         .map(|entry| entry.into_path())
         .filter(|path| path.is_file())
+}
+
+/// Every file's bytes, and every folder.
+fn contents(dir: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+    let entries = WalkDir::new(dir).into_iter().map(Result::unwrap);
+    entries
+        .map(|entry| (entry.path().into(), fs::read(entry.path()).ok()))
+        .collect()
+}
+
+fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(path).unwrap()
+}
+
+fn write(path: impl AsRef<Path>, text: impl AsRef<[u8]>) {
+    fs::create_dir_all(path.as_ref().parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+#[track_caller]
+fn replace(path: impl AsRef<Path>, old: &str, new: &str) {
+    let text = read(&path);
+    assert!(text.contains(old), "{old:?} is not in:\n{text}");
+    write(path, text.replacen(old, new, 1));
+}
+
+/// The packages, with their versions, that cargo resolves for the whole workspace in `dir`.
+#[track_caller]
+fn resolve(dir: &Path) -> String {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["tree", "--workspace", "--prefix=none"]);
+    let output = cargo.current_dir(dir).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.success() && !said.contains("warning"),
+        "{said}"
+    );
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Asserts that each registry package in the lock file has a version that Tenon was tested with.
+#[track_caller]
+fn assert_pinned(dir: &Path) {
+    let pins = |path: &str| -> Vec<String> {
+        let lock: toml::Table = read(dir.join(path)).parse().unwrap();
+        let packages = lock["package"].as_array().unwrap().iter();
+        let pins = packages.filter(|it| it.get("source").is_some());
+        pins.map(|it| {
+            format!(
+                "{} {}",
+                it["name"].as_str().unwrap(),
+                it["version"].as_str().unwrap()
+            )
+        })
+        .collect()
+    };
+    let (tested, mut pinned) = (pins(".tenon/sdk/Cargo.lock"), pins("Cargo.lock"));
+    assert!(!pinned.is_empty());
+    pinned.retain(|pin| !tested.contains(pin));
+    assert_eq!(pinned, [""; 0]);
 }
 
 fn append(path: &Path, text: &str) {
@@ -50,9 +115,37 @@ fn a_new_project_holds_no_path_of_this_machine() {
 }
 
 #[test]
+fn a_clone_needs_only_cargo_and_stays_clean() {
+    let (temp, project) = new_project();
+    let git = |dir: &Path, line: &str| {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=A", "-c", "user.email=a@example.com"]);
+        git.env("GIT_CONFIG_GLOBAL", temp.path().join("no-settings"));
+        let output = git.args(line.split(' ')).current_dir(dir).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    resolve(project.dir());
+    assert_pinned(project.dir());
+    for ignored in ["target/a", ".tenon/build/a.wasm", ".tenon/menus.json"] {
+        write(project.dir().join(ignored), "");
+    }
+    for line in ["init", "add .", "commit -m first", "clone . ../clone"] {
+        git(project.dir(), line);
+    }
+
+    let clone = temp.path().join("clone");
+    assert!(!clone.join("target").exists());
+    assert_eq!(fs::read_dir(clone.join(".tenon")).unwrap().count(), 1);
+    assert!(resolve(&clone).contains("tenon-test v"));
+    Project::open(&clone).unwrap();
+    assert_eq!(git(&clone, "status --porcelain"), "");
+}
+
+#[test]
 fn a_folder_with_files_is_left_alone() {
     let temp = TempDir::new().unwrap();
-    fs::write(temp.path().join("Cargo.toml"), "mine").unwrap();
+    fs::write(temp.path().join("Cargo.toml"), "# mine").unwrap();
     assert!(matches!(
         Project::create(temp.path()),
         Err(Error::NotEmpty(_))
@@ -63,7 +156,7 @@ fn a_folder_with_files_is_left_alone() {
         "{message}"
     );
     assert_eq!(fs::read_dir(temp.path()).unwrap().count(), 1);
-    assert_eq!(fs::read(temp.path().join("Cargo.toml")).unwrap(), b"mine");
+    assert_eq!(fs::read(temp.path().join("Cargo.toml")).unwrap(), b"# mine");
     assert!(matches!(
         Project::open(temp.path().join("absent")),
         Err(Error::NoFolder(_))

@@ -1,0 +1,124 @@
+//! Steers a project's lock file to the versions that Tenon was tested with.
+//!
+//! Cargo prefers any version that the file lists, mends the links between entries, and drops the
+//! entries that nothing needs.
+
+use std::fs;
+use std::path::Path;
+
+use semver::Version;
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
+
+use crate::Error;
+use crate::changes::Changes;
+use crate::embedded::{self, SDK};
+
+const NAME: &str = "Cargo.lock";
+
+/// Which stays, where the project and the SDK have compatible versions of a package.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Keep {
+    Theirs,
+    Newer,
+}
+
+/// Writes a lock file if there is none.
+pub(crate) fn start(project: &Path) -> Result<(), Error> {
+    let path = project.join(NAME);
+    if path.symlink_metadata().is_err() {
+        fs::write(&path, embedded::text(SDK, NAME)).map_err(Error::io("write", &path))?;
+    }
+    Ok(())
+}
+
+/// Adds the SDK's versions to a lock file, if there is one.
+pub(crate) fn merge(changes: &mut Changes, keep: Keep) -> Result<(), Error> {
+    if !changes.exists(NAME) {
+        return Ok(());
+    }
+    let path = changes.dir().join(NAME);
+    let text = fs::read_to_string(&path).map_err(Error::io("read", &path))?;
+    let mut lock: DocumentMut = text.parse().map_err(Error::settings(&path))?;
+    add(&mut lock, &embedded::toml(SDK, NAME), keep);
+    changes.edit(NAME, &lock.to_string())
+}
+
+fn add(lock: &mut DocumentMut, tested: &DocumentMut, keep: Keep) {
+    let packages = |lock: &DocumentMut| -> Vec<Table> {
+        let list = lock.get("package").and_then(Item::as_array_of_tables);
+        list.into_iter().flatten().cloned().collect()
+    };
+    let mut merged = packages(lock);
+    let theirs: Vec<_> = merged.iter().map(Pin::of).collect();
+    for package in packages(tested) {
+        let Some(ours) = Pin::of(&package) else {
+            continue;
+        };
+        let rival = (theirs.iter().enumerate())
+            .filter_map(|(index, pin)| Some((index, pin.as_ref()?)))
+            .find(|(_, pin)| pin.series == ours.series);
+        match rival {
+            None => merged.push(package),
+            Some((index, pin)) if keep == Keep::Newer && pin.version < ours.version => {
+                merged[index] = package
+            }
+            Some(_) => {}
+        }
+    }
+    merged.iter_mut().for_each(|table| table.set_position(None));
+    lock["package"] = ArrayOfTables::from_iter(merged).into();
+}
+
+/// A package from a registry.
+struct Pin {
+    /// Cargo allows one package with this name, source and leading part of its version.
+    series: (String, String, [u64; 3]),
+    version: Version,
+}
+
+impl Pin {
+    fn of(package: &Table) -> Option<Self> {
+        let text = |key| package.get(key)?.as_str();
+        let version = Version::parse(text("version")?).ok()?;
+        let leading = match version {
+            Version {
+                major: 0,
+                minor: 0,
+                patch,
+                ..
+            } => [0, 0, patch],
+            Version {
+                major: 0, minor, ..
+            } => [0, minor, 0],
+            Version { major, .. } => [major, 0, 0],
+        };
+        let series = (text("name")?.into(), text("source")?.into(), leading);
+        Some(Self { series, version })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lock(pins: &str) -> DocumentMut {
+        let entry = |pin: &str| {
+            let (name, version) = pin.split_once('@').unwrap();
+            format!("[[package]]\nname = '{name}'\nversion = '{version}'\nsource = 'registry'\n")
+        };
+        String::from_iter(pins.split(' ').map(entry))
+            .parse()
+            .unwrap()
+    }
+
+    #[test]
+    fn nothing_is_dropped_or_lowered() {
+        let tested = lock("a@1.2.0 b@1.2.0 c@0.2.0 d@1.0.0");
+        for (keep, a) in [(Keep::Theirs, "1.1.0"), (Keep::Newer, "1.2.0")] {
+            let mut theirs = lock("a@1.1.0 b@1.3.0 c@0.1.0 own@1.0.0");
+            add(&mut theirs, &tested, keep);
+            let expected = lock(&format!("a@{a} b@1.3.0 c@0.1.0 own@1.0.0 c@0.2.0 d@1.0.0"));
+            assert_eq!(theirs.to_string(), expected.to_string());
+        }
+    }
+}

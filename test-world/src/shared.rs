@@ -1,0 +1,93 @@
+//! A runtime that the engine drives, and that the test can still reach by Rust types.
+
+use std::cell::{Cell, Ref, RefCell};
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use tenon_engine::{FaultReport, Session};
+use tenon_kit::{Context, Runtime};
+use tenon_schema::{
+    Assignment, Binding, Call, Clock, Entity, Fault, Guest, Instance, Pass, Scene, Setup, Snapshot,
+    Touched, TypeDescriptor, TypeIndex, TypeUsage, Value,
+};
+
+type Code<'a> = dyn FnMut(&mut Context<'_>) + 'a;
+
+#[derive(Clone, Default)]
+pub(crate) struct Shared(Rc<Inner>);
+
+#[derive(Default)]
+struct Inner {
+    runtime: RefCell<Runtime>,
+    /// Set only during [`Shared::enter`].
+    waiting: Cell<Option<NonNull<Code<'static>>>>,
+}
+
+impl Shared {
+    pub fn runtime(&self) -> Ref<'_, Runtime> {
+        self.0.runtime.borrow()
+    }
+
+    /// Runs `code` inside `session`, whose guest this is. A session lends its world only to a
+    /// guest that it calls, so the code waits for the call to `settle`.
+    pub fn enter(
+        &self,
+        session: &mut Session,
+        code: &mut Code<'_>,
+    ) -> Result<(), Box<FaultReport>> {
+        struct Withdraw<'a>(&'a Inner);
+        impl Drop for Withdraw<'_> {
+            fn drop(&mut self) {
+                self.0.waiting.set(None);
+            }
+        }
+
+        // SAFETY: only the lifetime changes, and the pointer is withdrawn before this returns.
+        let code = unsafe {
+            std::mem::transmute::<NonNull<Code<'_>>, NonNull<Code<'static>>>(NonNull::from(code))
+        };
+        let _withdraw = Withdraw(&self.0);
+        self.0.waiting.set(Some(code));
+        session.settle()
+    }
+}
+
+macro_rules! forward {
+    ($($name:ident($($argument:ident: $ty:ty),*) -> $result:ty;)*) => {$(
+        fn $name(&mut self, $($argument: $ty),*) -> Result<$result, Fault> {
+            self.0.runtime.borrow_mut().$name($($argument),*)
+        }
+    )*};
+}
+
+impl Guest for Shared {
+    fn settle(&mut self, scene: Scene<'_>) -> Result<bool, Fault> {
+        let mut runtime = self.0.runtime.borrow_mut();
+        match self.0.waiting.take() {
+            // SAFETY: `enter` is still running, and has lent its only borrow of the code.
+            Some(mut code) => runtime
+                .enter(scene, unsafe { code.as_mut() })
+                .map(|()| true),
+            None => runtime.settle(scene),
+        }
+    }
+
+    forward! {
+        type_names() -> Vec<String>;
+        describe(type_index: TypeIndex) -> TypeDescriptor;
+        migrate(type_index: TypeIndex, from: u32, values: Value) -> Value;
+        begin(setup: Setup) -> ();
+        bind(scene: Scene<'_>, bindings: Vec<Binding>) -> ();
+        unbind(scene: Scene<'_>, instances: Vec<Instance>) -> ();
+        run(scene: Scene<'_>, pass: Pass, clock: Clock) -> Vec<TypeIndex>;
+        call(scene: Scene<'_>, instance: Instance, call: Call, record: bool) -> Vec<Touched>;
+        review_edit(scene: Scene<'_>, instance: Instance, edit: Assignment) -> Result<Value, String>;
+        menu_enabled(scene: Scene<'_>, type_index: TypeIndex) -> Vec<bool>;
+        get(scene: Scene<'_>, instance: Instance, with_state: bool) -> Option<Vec<Value>>;
+        types_on(scene: Scene<'_>, entity: Entity) -> Vec<TypeIndex>;
+        usage() -> Vec<TypeUsage>;
+        switch_off(scene: Scene<'_>, instance: Instance) -> ();
+        snapshot() -> Option<Snapshot>;
+        restore(scene: Scene<'_>, snapshot: Snapshot) -> ();
+    }
+}
