@@ -1,8 +1,8 @@
 //! Steers a project's lock file to the versions that Tenon was tested with.
 //!
-//! Cargo prefers any version that the file lists, mends the links between entries, and drops the
-//! entries that nothing needs.
+//! Cargo prefers any version that the file lists, and drops the entries that nothing needs.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
@@ -44,12 +44,9 @@ pub(crate) fn merge(changes: &mut Changes, keep: Keep) -> Result<(), Error> {
 }
 
 fn add(lock: &mut DocumentMut, tested: &DocumentMut, keep: Keep) {
-    let packages = |lock: &DocumentMut| -> Vec<Table> {
-        let list = lock.get("package").and_then(Item::as_array_of_tables);
-        list.into_iter().flatten().cloned().collect()
-    };
     let mut merged = packages(lock);
     let theirs: Vec<_> = merged.iter().map(Pin::of).collect();
+    let mut successors = HashMap::new();
     for package in packages(tested) {
         let Some(ours) = Pin::of(&package) else {
             continue;
@@ -60,13 +57,49 @@ fn add(lock: &mut DocumentMut, tested: &DocumentMut, keep: Keep) {
         match rival {
             None => merged.push(package),
             Some((index, pin)) if keep == Keep::Newer && pin.version < ours.version => {
-                merged[index] = package
+                successors.insert(link_to(&merged[index]), link_to(&package));
+                merged[index] = package;
             }
-            Some(_) => {}
+            Some((index, _)) => drop(successors.insert(link_to(&package), link_to(&merged[index]))),
         }
     }
+    relink(&mut merged, &successors);
     merged.iter_mut().for_each(|table| table.set_position(None));
     lock["package"] = ArrayOfTables::from_iter(merged).into();
+}
+
+/// The entries, with a version in every link. A bare name would not say which is meant once the
+/// file has two, and cargo might then choose the other.
+fn packages(lock: &DocumentMut) -> Vec<Table> {
+    let list = lock.get("package").and_then(Item::as_array_of_tables);
+    let mut packages: Vec<_> = list.into_iter().flatten().cloned().collect();
+    let links = packages
+        .iter()
+        .map(|it| (text(it, "name").into(), link_to(it)));
+    let links = links.collect();
+    relink(&mut packages, &links);
+    packages
+}
+
+fn relink(packages: &mut [Table], new_links: &HashMap<String, String>) {
+    let lists = packages
+        .iter_mut()
+        .filter_map(|it| it.get_mut("dependencies")?.as_array_mut());
+    for link in lists.flat_map(|list| list.iter_mut()) {
+        if let Some(new) = link.as_str().and_then(|old| new_links.get(old)) {
+            let decor = link.decor().clone();
+            *link = new.into();
+            *link.decor_mut() = decor;
+        }
+    }
+}
+
+fn link_to(package: &Table) -> String {
+    format!("{} {}", text(package, "name"), text(package, "version"))
+}
+
+fn text<'a>(package: &'a Table, key: &str) -> &'a str {
+    package.get(key).and_then(Item::as_str).unwrap_or_default()
 }
 
 /// A package from a registry.
@@ -78,8 +111,8 @@ struct Pin {
 
 impl Pin {
     fn of(package: &Table) -> Option<Self> {
-        let text = |key| package.get(key)?.as_str();
-        let version = Version::parse(text("version")?).ok()?;
+        let source = package.get("source")?.as_str()?;
+        let version = Version::parse(text(package, "version")).ok()?;
         let leading = match version {
             Version {
                 major: 0,
@@ -92,7 +125,7 @@ impl Pin {
             } => [0, minor, 0],
             Version { major, .. } => [major, 0, 0],
         };
-        let series = (text("name")?.into(), text("source")?.into(), leading);
+        let series = (text(package, "name").into(), source.into(), leading);
         Some(Self { series, version })
     }
 }
