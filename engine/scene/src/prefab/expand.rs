@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use tenon_schema::{Catalog, Entity, FastSet, Stored};
+use tenon_schema::{Catalog, Entity, FastMap, FastSet, Stored};
 
 use super::library::{Flat, Flats};
 use super::{PrefabError, Prefabs};
@@ -60,22 +60,32 @@ impl Expanded<'_> {
     /// The entity's components: its layers by type, whatever they call it, less what is taken off.
     pub fn stacks<'s>(&'s self, catalog: &'s Catalog) -> Vec<Stack<'s>> {
         let mut stacks: Vec<Stack> = Vec::with_capacity(self.layers.len());
+        // A search is quicker for the usual few, but a file can give one entity any number.
+        let mut by_name = (self.layers.len() > 32).then(FastMap::<&str, usize>::default);
         for layer in &self.layers {
             let position = catalog.position(&layer.type_name);
             let type_name = position.map_or(&*layer.type_name, |position| {
                 &catalog.types()[position].name
             });
-            match (
-                stacks.iter_mut().find(|stack| stack.type_name == type_name),
-                &layer.stored,
-            ) {
-                (_, None) => stacks.retain(|stack| stack.type_name != type_name),
-                (None, _) => stacks.push(Stack {
-                    type_name,
-                    position,
-                    layers: vec![layer],
-                }),
-                (Some(stack), _) => {
+            let latest = match &by_name {
+                Some(by_name) => by_name.get(type_name).copied(),
+                None => stacks.iter().rposition(|it| it.type_name == type_name),
+            };
+            let stack = latest.map(|index| &mut stacks[index]);
+            match (stack.filter(|it| !it.layers.is_empty()), &layer.stored) {
+                (None, None) => {}
+                (Some(stack), None) => stack.layers.clear(),
+                (None, Some(_)) => {
+                    if let Some(by_name) = &mut by_name {
+                        by_name.insert(type_name, stacks.len());
+                    }
+                    stacks.push(Stack {
+                        type_name,
+                        position,
+                        layers: vec![layer],
+                    });
+                }
+                (Some(stack), Some(_)) => {
                     // Where one document has a type under two names, the current one wins.
                     let current = stack.layers.iter().position(|other| {
                         other.depth == layer.depth && other.type_name == type_name
@@ -86,6 +96,7 @@ impl Expanded<'_> {
                 }
             }
         }
+        stacks.retain(|stack| !stack.layers.is_empty());
         stacks
     }
 

@@ -11,6 +11,9 @@ use super::{MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError};
 use crate::record::{replace_in_value, repoint};
 use crate::{Document, FileError, Home, Record, SceneFile};
 
+/// Every instance repeats its prefab's problems, so only the first are kept.
+const MAX_PROBLEMS: usize = 16;
+
 /// The prefabs of a project, by project-relative path. Cloning is cheap.
 #[derive(Clone, Debug, Default)]
 pub struct Prefabs {
@@ -245,7 +248,7 @@ fn flatten_document(path: &str, document: &Document, flats: &Flats) -> Result<Fl
             expansion.entities[0].parent = record.parent_record().some().unwrap_or(root);
         }
         for problem in expansion.problems {
-            if !flat.problems.contains(&problem) {
+            if flat.problems.len() < MAX_PROBLEMS && !flat.problems.contains(&problem) {
                 flat.problems.push(problem);
             }
         }

@@ -272,3 +272,27 @@ fn a_broken_prefab_file_does_not_hide_the_others() {
             .contains("bad.prefab.json:1: broken JSON")
     );
 }
+
+#[test]
+fn very_wide_files_expand() {
+    let list = |entry: fn(u32) -> String| Vec::from_iter((2..50_002).map(entry)).join(",");
+    let types = list(|n| format!(r#""T{n}": {{}}"#));
+    let broken = list(|n| format!(r#""{n}": {{"parent": "1", "prefab": {{"path": "{n}"}}}}"#));
+    let mut prefabs = Prefabs::default();
+    let wide = format!(r#""1": {{"components": {{{types}}}}}, {broken}"#);
+    prefabs.insert("wide", Ok(crate::document(&wide)));
+    let scene = crate::document(
+        r#""1": {"prefab": {"path": "wide", "without": ["T2", "T3"]}, "components": {"T2": {}, "T4": {}}}"#,
+    );
+
+    let expansion = scene.expand(Entity(1), &prefabs).unwrap();
+    assert_eq!(
+        (expansion.entities.len(), expansion.problems.len()),
+        (50_001, 16)
+    );
+    let catalog = tenon_schema::Catalog::new(Vec::new()).unwrap();
+    let stacks = expansion.entities[0].stacks(&catalog);
+    let layers = |name| Some(stacks.iter().find(|it| it.type_name == name)?.layers.len());
+    assert_eq!(stacks.len(), 49_999);
+    assert_eq!(["T2", "T3", "T4"].map(layers), [Some(1), None, Some(2)]);
+}
