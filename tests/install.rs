@@ -72,7 +72,11 @@ fn plain_cargo_runs_the_templates_tests_and_reports_a_plugins_panic() {
 fn every_command_follows_the_crates_of_an_existing_workspace() {
     let project = TestProject::unmade("our gäme");
     let manifest = "[package]\nname = \"game\"\nedition = \"2024\"\n\n[workspace]\n";
-    project.write("Cargo.toml", manifest);
+    // With the template's profile and flags, it shares the SDK that other tests have compiled.
+    let profile = "\n[profile.release]\noverflow-checks = true\n";
+    let flags = include_str!("../guest-template/.cargo/config.toml");
+    project.write("Cargo.toml", [manifest, profile].concat());
+    project.write(".cargo/config.toml", flags);
     project.write("src/lib.rs", "compile_error!(\"not Tenon's to build\");");
     let made = project.tenon("init", &["--plugins-dir", "crates/my logic"]);
     assert_mentions(
