@@ -1,1 +1,40 @@
-//! tower_defence.
+//! The example game, won and lost.
+
+use crate::support::{TestProject, assert_mentions, json};
+
+#[test]
+fn the_recorded_run_wins_both_ways_and_doing_nothing_loses() {
+    let project = TestProject::example("tower-defence");
+    let recording = project.dir().join("recordings/win.jsonl");
+    let replay = ["--replay", recording.to_str().unwrap()];
+    assert_mentions(
+        &project.tenon("verify", &replay).ok(),
+        &["frames are identical"],
+    );
+    let game = project.tenon(
+        "run",
+        &["--headless", "--frames", "100000", replay[0], replay[1]],
+    );
+    assert_mentions(&game.stderr, &["The siege is over: Won"]);
+    game.ok();
+
+    let mut drive = project.drive();
+    drive.just("play");
+    let mut tap = |key: &str, frames| {
+        drive.ok(json!({"do": "input", "events": [{"down": key}, {"up": key}]}));
+        drive.step(frames);
+    };
+    tap("Enter", 2);
+    tap("F", 1);
+    (0..2).for_each(|_| tap("Space", 900));
+    assert_eq!(
+        drive.get("Headline", "Widget")["text"],
+        "The keep has fallen"
+    );
+    let problems = drive.just("console")["messages"].take();
+    let is_info = |message: &serde_json::Value| message["level"] == "info";
+    assert!(
+        problems.as_array().unwrap().iter().all(is_info),
+        "{problems}"
+    );
+}

@@ -229,6 +229,10 @@ impl Editor {
             return Err(Box::new(report));
         }
         if let Some(play) = &mut self.play {
+            // The checkpoint was taken just now, so the view need not be made afresh.
+            if play.is_runnable {
+                session.world_mut().succeed(play.session.world());
+            }
             play.take_game(session);
             play.off = off;
             if matches!(play.state, PlayState::Faulted(_)) {

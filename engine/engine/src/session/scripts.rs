@@ -23,6 +23,7 @@ impl Session {
     pub(super) fn run_scripts(&mut self, dt: f32, events: &[usize]) -> Faulted<()> {
         let mut scripts: Vec<_> = Script::column(&self.world.details.builtins)
             .iter()
+            .filter(|(slot, _)| self.world.space.is_enabled(**slot))
             .collect();
         scripts.sort_unstable_by_key(|(slot, _)| **slot);
         let mut due: Vec<(Entity, ScriptCall)> = Vec::new();

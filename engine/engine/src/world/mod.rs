@@ -58,6 +58,12 @@ impl World {
         self.identity
     }
 
+    /// Takes the identity of the world that this is a copy of, so that whoever follows that one goes
+    /// on with this. The original must not have changed or been followed since the copy.
+    pub fn succeed(&mut self, original: &Self) {
+        self.identity = original.identity;
+    }
+
     /// Ids, parents and transforms.
     pub fn space(&self) -> &Space {
         &self.space
