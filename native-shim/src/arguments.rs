@@ -1,62 +1,72 @@
 //! The game's command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use lexopt::prelude::*;
-use tenon_engine::{AssetRoot, MAIN_SCENE};
 
-const HELP: &str = "\
+pub(crate) const HELP: &str = "\
 Options:
-  --data DIR      The folder with scenes/ and assets/ (default: beside the program, or else here)
+  --data DIR      The folder with scenes/ and assets/ (default: beside the program)
+  --user-dir DIR  Keeps saves and the crash log under DIR, instead of the system's usual place
   --allow DIR     Lets links under assets/ lead into DIR
-  --headless      Opens no window
+  --headless      Uses no window, sound or gamepad
   --frames N      Ends after N frames; headless, each is 1/60 s and none waits
-  --replay FILE   Takes the input from a recording
+  --seed N        Seeds the random numbers
+  --record FILE   Writes the input to FILE when the game ends, also after a panic
+  --replay FILE   Takes the seed, input and saves from a recording; headless, ends with it
   --digests FILE  Headless, writes a hash of the state after the start and after each frame
-  --facts FILE    Headless, writes the last state as text";
+  --facts FILE    Headless, writes the last state as text
+  --types         Lists the plugin types that are linked in";
 
+#[derive(Default)]
+pub(crate) enum Task {
+    #[default]
+    Play,
+    Help,
+    Types,
+}
+
+#[derive(Default)]
 pub(crate) struct Arguments {
-    pub(crate) root: AssetRoot,
+    pub(crate) task: Task,
+    pub(crate) data: Option<PathBuf>,
+    pub(crate) user_dir: Option<PathBuf>,
+    pub(crate) allowed: Vec<PathBuf>,
     pub(crate) headless: bool,
     pub(crate) frames: Option<u64>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) record: Option<PathBuf>,
     pub(crate) replay: Option<PathBuf>,
     pub(crate) digests: Option<PathBuf>,
     pub(crate) facts: Option<PathBuf>,
 }
 
 impl Arguments {
-    pub(crate) fn from_env() -> anyhow::Result<Self> {
-        let (mut data, mut allowed, mut headless, mut frames) = (None, Vec::new(), false, None);
-        let (mut replay, mut digests, mut facts) = (None, None, None);
-        let mut parser = lexopt::Parser::from_env();
+    /// `words` lacks the program's name.
+    pub(crate) fn parse(words: Vec<OsString>) -> anyhow::Result<Self> {
+        let (mut parsed, mut parser) = (Self::default(), lexopt::Parser::from_args(words));
         while let Some(argument) = parser.next()? {
             match argument {
-                Long("data") => data = Some(PathBuf::from(parser.value()?)),
-                Long("allow") => allowed.push(PathBuf::from(parser.value()?)),
-                Long("headless") => headless = true,
-                Long("frames") => frames = Some(parser.value()?.parse()?),
-                Long("replay") => replay = Some(PathBuf::from(parser.value()?)),
-                Long("digests") => digests = Some(PathBuf::from(parser.value()?)),
-                Long("facts") => facts = Some(PathBuf::from(parser.value()?)),
-                Short('h') | Long("help") => {
-                    println!("{HELP}");
-                    std::process::exit(0);
-                }
+                Long("data") => parsed.data = Some(parser.value()?.into()),
+                Long("user-dir") => parsed.user_dir = Some(parser.value()?.into()),
+                Long("allow") => parsed.allowed.push(parser.value()?.into()),
+                Long("headless") => parsed.headless = true,
+                Long("frames") => parsed.frames = Some(parser.value()?.parse()?),
+                Long("seed") => parsed.seed = Some(parser.value()?.parse()?),
+                Long("record") => parsed.record = Some(parser.value()?.into()),
+                Long("replay") => parsed.replay = Some(parser.value()?.into()),
+                Long("digests") => parsed.digests = Some(parser.value()?.into()),
+                Long("facts") => parsed.facts = Some(parser.value()?.into()),
+                Long("types") => parsed.task = Task::Types,
+                Short('h') | Long("help") => parsed.task = Task::Help,
                 _ => anyhow::bail!("{}\n\n{HELP}", argument.unexpected()),
             }
         }
-        let beside_program = || {
-            Some(std::env::current_exe().ok()?.parent()?.to_owned())
-                .filter(|dir| dir.join(MAIN_SCENE).exists())
-        };
-        let data = data.or_else(beside_program).unwrap_or_else(|| ".".into());
-        Ok(Self {
-            root: AssetRoot::new(data).approving(&allowed),
-            headless,
-            frames,
-            replay,
-            digests,
-            facts,
-        })
+        anyhow::ensure!(
+            parsed.seed.is_none() || parsed.replay.is_none(),
+            "a recording has its own seed, so --seed cannot go with --replay"
+        );
+        Ok(parsed)
     }
 }

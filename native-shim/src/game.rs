@@ -6,7 +6,7 @@ use tenon_schema::Level;
 
 /// The linked-in plugins, playing a project's scenes.
 pub struct Game {
-    session: Session,
+    pub(crate) session: Session,
     root: AssetRoot,
 }
 
@@ -14,6 +14,14 @@ impl Game {
     /// Loads the main scene, and attaches and starts its instances.
     pub fn open(root: AssetRoot, player: Player) -> anyhow::Result<Self> {
         let settings = GameSettings::load(root.project())?;
+        Self::with_settings(root, settings, player)
+    }
+
+    pub(crate) fn with_settings(
+        root: AssetRoot,
+        settings: GameSettings,
+        player: Player,
+    ) -> anyhow::Result<Self> {
         let session =
             Session::start_game(Box::new(Runtime::default()), root.clone(), settings, player)?;
         let mut game = Self { session, root };
@@ -36,6 +44,11 @@ impl Game {
     /// How many frames have finished.
     pub fn frames(&self) -> u64 {
         self.session.frames()
+    }
+
+    /// Whether a plugin has asked for the game to end.
+    pub fn is_quitting(&self) -> bool {
+        self.session.status().quitting
     }
 
     /// All of the game's state.

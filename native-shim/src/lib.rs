@@ -7,85 +7,49 @@
 //!     tenon_native_shim::main()
 //! }
 //! ```
+//!
+//! In a static library, this crate gives the C entry points of `include/tenon.h`.
 
 mod arguments;
+mod embed;
 mod game;
+mod headless;
+#[cfg(feature = "media")]
+mod media;
+mod places;
+mod play;
+mod reporting;
+#[cfg(any(feature = "window", all(feature = "media", target_vendor = "apple")))]
+mod screen;
 #[cfg(feature = "window")]
 mod window;
 
-use std::fs::{self, File};
-use std::io::{IsTerminal, Write};
+use std::ffi::OsString;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
 
-use tenon_engine::{FIXED_DT, Player, Recording};
-use tracing::Level;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
+use tenon_kit::Runtime;
+use tenon_schema::Guest;
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, HELP, Task};
 pub use crate::game::Game;
 
 /// Plays the main scene as the command line says, and reports any failure on standard error.
 pub fn main() -> ExitCode {
-    let logger = tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal());
-    let logger = logger
-        .without_time()
-        .with_target(false)
-        .with_file(true)
-        .with_line_number(true);
-    let filter = Targets::new()
-        .with_default(Level::INFO)
-        .with_target("winit", Level::ERROR);
-    // A game that has set up its own logging keeps it.
-    let _ = logger.finish().with(filter).try_init();
-    match Arguments::from_env().and_then(run) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    run(std::env::args_os().skip(1).collect()).into()
 }
 
-fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let recording = arguments
-        .replay
-        .as_deref()
-        .map(Recording::open)
-        .transpose()?;
-    let mut game = Game::open(
-        arguments.root,
-        recording.map(Player::replaying).unwrap_or_default(),
-    )?;
-    if !arguments.headless {
-        #[cfg(feature = "window")]
-        return window::run(game, arguments.frames);
-        #[cfg(not(feature = "window"))]
-        anyhow::bail!(
-            "this build has no window; pass --headless, or build it with the `window` feature"
-        );
-    }
-    let started = Instant::now();
-    let mut digests = arguments.digests.map(File::create).transpose()?;
-    loop {
-        if let Some(file) = &mut digests {
-            writeln!(file, "{}", game.state()?.digest())?;
+/// Returns the exit status.
+fn run(words: Vec<OsString>) -> u8 {
+    reporting::install();
+    reporting::exit_status(reporting::guard(|| {
+        let arguments = Arguments::parse(words)?;
+        match arguments.task {
+            Task::Help => println!("{HELP}"),
+            Task::Types => println!("{}", Runtime::default().type_names()?.join("\n")),
+            #[cfg(feature = "window")]
+            Task::Play if !arguments.headless => window::run(&arguments)?,
+            Task::Play => headless::run(&arguments)?,
         }
-        if arguments.frames == Some(game.frames()) {
-            break;
-        }
-        game.frame(FIXED_DT)?;
-        // With no end to hurry to, keep to real time.
-        if arguments.frames.is_none() {
-            let due = Duration::from_secs_f32(FIXED_DT).mul_f64(game.frames() as f64);
-            std::thread::sleep(due.saturating_sub(started.elapsed()));
-        }
-    }
-    if let Some(path) = arguments.facts {
-        fs::write(path, game.state()?.facts())?;
-    }
-    game.finish()
+        Ok(())
+    }))
 }

@@ -43,6 +43,11 @@ pub fn build(project: &Project, options: GameOptions, console: Console) -> Resul
 pub fn command(project: &Project, program: &Path) -> Command {
     let mut game = Command::new(program);
     game.arg("--data").arg(project.dir());
+    // Whoever keeps Tenon's own files apart, as tests do, wants the game's saves kept apart too.
+    if std::env::var_os("TENON_USER_DIR").is_some() {
+        game.arg("--user-dir")
+            .arg(tenon_core::user_dir().join("games"));
+    }
     for folder in tenon_core::approved_grants(&tenon_core::user_dir(), project) {
         game.arg("--allow").arg(folder);
     }

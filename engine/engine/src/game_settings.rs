@@ -60,8 +60,10 @@ impl Actions {
 #[error("cannot read {}: {reason}", path.display())]
 pub struct SettingsError {
     path: PathBuf,
-    reason: Box<dyn std::error::Error + Send + Sync>,
+    reason: Reason,
 }
+
+type Reason = Box<dyn std::error::Error + Send + Sync>;
 
 impl GameSettings {
     /// The file that holds them as JSON in an exported game, which has no manifest.
@@ -76,7 +78,7 @@ impl GameSettings {
         } else {
             dir.join(Self::EXPORTED)
         };
-        let read = || -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+        let read = || -> Result<Self, Reason> {
             let text = std::fs::read_to_string(&path)?;
             if !is_project {
                 return Ok(serde_json::from_str(&text)?);
@@ -91,7 +93,60 @@ impl GameSettings {
                 .transpose()?
                 .unwrap_or_default())
         };
-        read().map_err(|reason| SettingsError { path, reason })
+        (read().and_then(Self::checked)).map_err(|reason| SettingsError { path, reason })
+    }
+
+    fn checked(self) -> Result<Self, Reason> {
+        let is_word = |word: &str| {
+            !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+        };
+        let is_id = |id: &str| id.len() <= 150 && id.contains('.') && id.split('.').all(is_word);
+        if let Some(id) = self.id.as_deref().filter(|id| !is_id(id)) {
+            return Err(format!(
+                "the id {id:?} is not like \"com.example.my-game\": up to 150 letters, digits, \
+                 hyphens and dots"
+            )
+            .into());
+        }
+        let is_line =
+            |text: &str| (1..=200).contains(&text.len()) && !text.contains(char::is_control);
+        if !self.title.as_deref().is_none_or(is_line) {
+            return Err("the title must be one line of 1 to 200 bytes".into());
+        }
+        Ok(self)
+    }
+
+    /// The title, or else the name of the game's folder `dir`.
+    pub fn title_in(&self, dir: &Path) -> String {
+        self.title.clone().unwrap_or_else(|| {
+            let dir = dir.canonicalize().unwrap_or_default();
+            let name = dir.file_name().unwrap_or("Game".as_ref()).to_string_lossy();
+            let letters = name.chars().filter(|c| !c.is_control());
+            letters.take(50).collect()
+        })
+    }
+
+    /// The title in lower-case ASCII letters, digits and hyphens, which is safe in any file's name.
+    pub fn short_name_in(&self, dir: &Path) -> String {
+        let title = self.title_in(dir).to_ascii_lowercase();
+        let words = title.split(|c: char| !c.is_ascii_alphanumeric());
+        let mut name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
+        name.truncate(40);
+        if name.is_empty() { "game".into() } else { name }
+    }
+
+    /// The id, or else one that is made from the title, or with no title from the path of the game's
+    /// folder `dir`. It is safe as a folder's name.
+    pub fn id_in(&self, dir: &Path) -> String {
+        self.id.clone().unwrap_or_else(|| {
+            let dir = dir.canonicalize().unwrap_or_else(|_| dir.into());
+            let source = (self.title.as_ref()).map_or(dir.as_os_str(), |title| title.as_ref());
+            // FNV-1a. Players' saves are found by it, so it must never change.
+            let hash = (source.as_encoded_bytes().iter()).fold(0x811c_9dc5_u32, |hash, &byte| {
+                (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+            });
+            format!("tenon.{}-{hash:08x}", self.short_name_in(&dir))
+        })
     }
 
     /// The seed for a new run.
@@ -101,5 +156,38 @@ impl GameSettings {
         } else {
             0
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(json: serde_json::Value) -> Result<GameSettings, SettingsError> {
+        let dir = tempfile::tempdir().unwrap();
+        std::fs::write(dir.path().join(GameSettings::EXPORTED), json.to_string()).unwrap();
+        GameSettings::load(dir.path())
+    }
+
+    #[test]
+    fn every_game_has_an_id_of_its_own_that_is_no_path() {
+        let id = |title: &str| {
+            let settings = load(serde_json::json!({ "title": title })).unwrap();
+            settings.id_in("anywhere".as_ref())
+        };
+        assert_eq!(id("foobar"), "tenon.foobar-bf9cf968");
+        assert!(id("../../My Game!").starts_with("tenon.my-game-"));
+        assert_ne!(id("塔"), id("城"));
+        let untitled = |dir: &str| GameSettings::default().id_in(dir.as_ref());
+        assert_ne!(untitled("one/project"), untitled("two/project"));
+    }
+
+    #[test]
+    fn an_unsafe_id_or_title_is_refused() {
+        for id in ["..", "../x.y", "a.b/c", "/a.b", "a.", "plain", ""] {
+            let error = load(serde_json::json!({ "id": id })).unwrap_err();
+            assert!(error.to_string().contains("com.example"), "{id}");
+        }
+        assert!(load(serde_json::json!({ "title": "a\u{0}b" })).is_err());
     }
 }
