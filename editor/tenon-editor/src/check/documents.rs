@@ -1,0 +1,278 @@
+//! Reads every scene and prefab as the game would, and notes all that would go wrong.
+//!
+//! What an instance takes from its prefab is reported once, in the prefab.
+
+use std::collections::BTreeMap;
+
+use tenon_engine::{MAIN_SCENE, Session};
+use tenon_scene::{Document, Expanded, FileError, Prefabs, Record, SceneFile, Stack};
+use tenon_schema::{
+    Assignment, Builtin, Entity, FastSet, Path, Role, Script, Shape, TypeDescriptor, Value,
+    category, fit,
+};
+
+use super::code::Code;
+use super::files::Files;
+use super::finding::{Finding, Kind, Place};
+
+pub struct Reader<'a> {
+    code: &'a mut Code,
+    files: &'a mut Files,
+    findings: &'a mut Vec<Finding>,
+    uses: BTreeMap<usize, Place>,
+    /// The entities of the document in hand.
+    here: FastSet<Entity>,
+    /// While prefabs are read, the entities of all scenes: an instance there can point at them.
+    around: FastSet<Entity>,
+}
+
+impl<'a> Reader<'a> {
+    /// Returns where each plugin type is first used.
+    pub fn read_all(
+        code: &'a mut Code,
+        files: &'a mut Files,
+        findings: &'a mut Vec<Finding>,
+    ) -> BTreeMap<usize, Place> {
+        let of_category = |name| {
+            let paths = files.paths().filter(|path| category::accepts(name, path));
+            paths.map(String::from).collect::<Vec<_>>()
+        };
+        let (scenes, prefabs) = (of_category("scene"), of_category("prefab"));
+        if let Err(problem) = files.check("scene", MAIN_SCENE) {
+            findings.push(Place::file(MAIN_SCENE).error(Kind::File, problem));
+        }
+        let mut reader = Self {
+            code,
+            files,
+            findings,
+            uses: BTreeMap::new(),
+            here: FastSet::default(),
+            around: FastSet::default(),
+        };
+        let mut in_scenes = FastSet::default();
+        for path in scenes {
+            reader.file(&path);
+            in_scenes.extend(reader.here.drain());
+        }
+        reader.around = in_scenes;
+        prefabs.iter().for_each(|path| reader.file(path));
+        reader.resources();
+        reader.uses
+    }
+
+    fn file(&mut self, path: &str) {
+        let place = Place::file(path);
+        match SceneFile::open(self.files.root.project().join(path)) {
+            Ok((_, document)) => self.document(&place, &document),
+            Err(FileError::Parse(_, error)) => {
+                let problem = format!("line {}: {}", error.line, error.cause);
+                self.findings.push(place.error(Kind::File, problem));
+            }
+            Err(error) => self.findings.push(place.error(Kind::File, error)),
+        }
+    }
+
+    fn document(&mut self, file: &Place, document: &Document) {
+        // The loader skips a prefab behind a link, which only a reference to it makes an error.
+        if self.files.prefabs.get(&file.file).is_ok()
+            && let Err(problem) = self.files.prefabs.check(&file.file)
+        {
+            self.findings.push(file.error(Kind::File, problem));
+        }
+        let prefabs = self.files.prefabs.clone();
+        let expansions = || {
+            let records = document.subtree(Entity::NONE);
+            records.filter_map(|record| Some((record, document.expand(record.id, &prefabs)?)))
+        };
+        let entities = expansions().flat_map(|(_, expansion)| expansion.entities);
+        self.here = entities.map(|entity| entity.id).collect();
+        for (record, expansion) in expansions() {
+            self.record(&file.entity(record.id, &record.name), record, &prefabs);
+            for entity in &expansion.entities {
+                self.entity(&file.entity(entity.id, &entity.name), entity);
+            }
+        }
+    }
+
+    fn record(&mut self, place: &Place, record: &Record, prefabs: &Prefabs) {
+        let parent = record.missing_parent.or(record.parent);
+        if let Some(parent) = parent.filter(|parent| !self.here.contains(&parent.id())) {
+            let problem = format!("its parent {} is not in the file", parent.id());
+            self.findings.push(place.error(Kind::Reference, problem));
+        }
+        let Some(instance) = &record.prefab else {
+            return;
+        };
+        if let Err(problem) = self.files.check("prefab", &instance.path) {
+            return self.findings.push(place.error(Kind::Asset, problem));
+        }
+        for &inner in instance.overrides.keys() {
+            if prefabs.home_in_prefab(record, Some(inner)).is_none() {
+                let problem = format!("it changes {inner}, which {} lacks", instance.path);
+                self.findings
+                    .push(place.warning(Kind::UnusedValue, problem));
+            }
+        }
+    }
+
+    fn entity(&mut self, place: &Place, entity: &Expanded<'_>) {
+        let catalog = self.code.catalog.clone();
+        let mut kinds = 0;
+        for stack in entity.stacks(&catalog) {
+            let place = place.of_type(stack.type_name);
+            let is_own = stack.layers.iter().any(|layer| layer.depth == 0);
+            let is_component = |&position: &usize| catalog.types()[position].role.is_on_entities();
+            let Some(position) = stack.position.filter(is_component) else {
+                let finding = || place.error(Kind::UnknownType, "no code has this component");
+                self.findings.extend(is_own.then(finding));
+                continue;
+            };
+            let descriptor = &catalog.types()[position];
+            if self.code.is_prebuilt(position) {
+                let problem = "only a prebuilt component has this type, so no native game can";
+                let finding = || place.warning(Kind::PrebuiltType, problem);
+                self.findings.extend(is_own.then(finding));
+            } else if position >= catalog.builtin_count() {
+                self.uses.entry(position).or_insert_with(|| place.clone());
+            }
+            if matches!(descriptor.role, Role::Kind(_)) {
+                kinds += 1;
+                let finding = || place.warning(Kind::UnusedValue, "the entity has a kind already");
+                self.findings.extend((kinds > 1 && is_own).then(finding));
+            }
+            self.component(&place, descriptor, &stack);
+        }
+    }
+
+    fn component(&mut self, place: &Place, descriptor: &TypeDescriptor, stack: &Stack<'_>) {
+        let (mut values, mut inherited) = (None, None);
+        for layer in &stack.layers {
+            let Some(stored) = &layer.stored else {
+                continue;
+            };
+            let stored = match self.code.upgraded(descriptor, stored) {
+                Ok(stored) => stored,
+                Err(_) if layer.depth > 0 => return,
+                Err(fault) => {
+                    let problem = format!("its migrate function failed: {fault}");
+                    return self.findings.push(place.error(Kind::Migration, problem));
+                }
+            };
+            let fitted = fit(descriptor, &stored, values);
+            if layer.depth > 0 {
+                inherited = Some(fitted.values.clone());
+            } else {
+                self.findings.extend(fitted.unused.iter().map(|unused| {
+                    let problem = format!("{} is unused: {}", unused.value, unused.reason);
+                    place
+                        .field(&unused.path)
+                        .warning(Kind::UnusedValue, problem)
+                }));
+            }
+            values = Some(fitted.values);
+        }
+        let values = values.unwrap_or_default();
+        for index in 0..descriptor.fields.len() {
+            let value = value_of(descriptor, &values, index);
+            let is_own =
+                (inherited.as_ref()).is_none_or(|it| value_of(descriptor, it, index) != value);
+            self.references(place, descriptor, index, value, is_own);
+            if is_own && descriptor.name == Script::NAME {
+                self.script_calls(place, value);
+            }
+        }
+    }
+
+    /// A resource is in no file, but its defaults can name some.
+    fn resources(&mut self) {
+        let catalog = self.code.catalog.clone();
+        for descriptor in (catalog.plugin_types().iter()).filter(|it| it.role == Role::Resource) {
+            let file = descriptor.source.as_ref().map_or("", |source| &source.file);
+            let place = Place::file(file).of_type(&descriptor.name);
+            for (index, field) in descriptor.fields.iter().enumerate() {
+                self.references(&place, descriptor, index, &field.default, true);
+            }
+        }
+    }
+
+    /// Checks the references in one attribute. Those to entities can break in one instance of a
+    /// prefab alone, so they are checked even if the value is not the instance's own.
+    fn references(
+        &mut self,
+        place: &Place,
+        descriptor: &TypeDescriptor,
+        index: usize,
+        value: &Value,
+        is_own: bool,
+    ) {
+        let mut pending = Vec::from_iter(
+            has_references(value).then(|| (Path::field(&descriptor.fields[index].name), value)),
+        );
+        while let Some((path, value)) = pending.pop() {
+            match value.as_option().unwrap_or(value) {
+                Value::Entity(id) if !self.here.contains(id) && !self.around.contains(id) => {
+                    let problem = format!("it points at the entity {id}, which is not there");
+                    (self.findings).push(place.field(path).error(Kind::Reference, problem));
+                }
+                Value::Asset(reference) if is_own => {
+                    if let Err(problem) =
+                        self.files.check(category_at(&path, descriptor), reference)
+                    {
+                        (self.findings).push(place.field(path).error(Kind::Asset, problem));
+                    }
+                }
+                inner if !std::ptr::eq(inner, value) => pending.push((path, inner)),
+                Value::List(items) => {
+                    let items = items.iter().enumerate().filter(|it| has_references(it.1));
+                    pending.extend(items.rev().map(|(index, item)| (path.index(index), item)));
+                }
+                Value::Map(entries) => {
+                    let entries = entries.iter().filter(|it| has_references(&it.1));
+                    pending.extend(entries.rev().map(|(key, item)| (path.key(key), item)));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn script_calls(&mut self, place: &Place, calls: &Value) {
+        for (index, call) in calls.as_list().unwrap_or_default().iter().enumerate() {
+            let mut broken = |field: &str, problem: String| {
+                let place = place.field(Path::field("calls").index(index).key(field));
+                self.findings.push(place.error(Kind::Reference, problem));
+            };
+            let catalog = &self.code.catalog;
+            if let Some(Value::String(name)) = call.get("action")
+                && Session::find_action(catalog, name).is_none()
+            {
+                broken("action", format!("there is no action `{name}`"));
+            }
+            if let Some(Value::String(name)) = call.get("when").and_then(|when| when.get("Event"))
+                && catalog.get(name).is_none_or(|it| it.role != Role::Event)
+            {
+                broken("when", format!("there is no event `{name}`"));
+            }
+        }
+    }
+}
+
+/// What the attribute at `index` is set to, or else its default.
+fn value_of<'v>(descriptor: &'v TypeDescriptor, set: &'v [Assignment], index: usize) -> &'v Value {
+    let assignment = set.iter().find(|it| it.field as usize == index);
+    assignment.map_or(&descriptor.fields[index].default, |it| &it.value)
+}
+
+fn has_references(value: &Value) -> bool {
+    value.any(&mut |value| matches!(value, Value::Entity(_) | Value::Asset(_)))
+}
+
+fn category_at<'d>(path: &Path, descriptor: &'d TypeDescriptor) -> &'d str {
+    let mut shape = path.locate(descriptor).ok().map(|place| place.shape);
+    loop {
+        match shape {
+            Some(Shape::Option(inner)) => shape = Some(inner),
+            Some(Shape::Asset(category)) => return category,
+            _ => return "file",
+        }
+    }
+}

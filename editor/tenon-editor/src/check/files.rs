@@ -1,0 +1,186 @@
+//! The files that go with the game, and whether references to them hold.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use tenon_engine::AssetRoot;
+use tenon_scene::Prefabs;
+use tenon_schema::category;
+use tenon_stage::Assets;
+use walkdir::WalkDir;
+
+use super::finding::{Finding, Kind, Place};
+
+/// Links can make a few folders look like very many.
+const MAX_ENTRIES: usize = 1_000_000;
+
+type Verdict = Result<(), String>;
+
+pub struct Files {
+    pub root: AssetRoot,
+    pub prefabs: Prefabs,
+    /// Each file's project-relative path, under the form in which spellings compare equal.
+    listed: Arc<BTreeMap<PathBuf, String>>,
+    /// By category and reference.
+    verdicts: BTreeMap<(String, String), Verdict>,
+}
+
+impl Files {
+    /// Finds the scenes under `scenes/` and all under `assets/`, apart from hidden files and links
+    /// that `root` refuses.
+    pub fn list(root: AssetRoot, findings: &mut Vec<Finding>) -> Result<Self> {
+        let mut listed = BTreeMap::new();
+        for folder in ["assets", "scenes"] {
+            list_folder(&root, folder, &mut listed, findings)?;
+        }
+        Ok(Self {
+            prefabs: Prefabs::load(root.project()),
+            root,
+            listed: Arc::new(listed),
+            verdicts: BTreeMap::new(),
+        })
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.listed.values().map(String::as_str)
+    }
+
+    /// Whether the exported game could use `reference` as a file of `category`.
+    pub fn check(&mut self, category: &str, reference: &str) -> Verdict {
+        let key = (category.into(), reference.into());
+        if !self.verdicts.contains_key(&key) {
+            let verdict = self.judge(category, reference);
+            self.verdicts.insert(key.clone(), verdict);
+        }
+        self.verdicts[&key].clone()
+    }
+
+    /// Looks for damage in the files that no document names, since code may.
+    pub fn check_the_rest(&self) -> Vec<Finding> {
+        let named: BTreeSet<&str> = self.verdicts.keys().map(|(_, path)| &**path).collect();
+        let check = |path: &str| {
+            let mut categories = ["model", "texture", "sound"].into_iter();
+            let category = categories.find(|category| category::accepts(category, path))?;
+            let problem = self.judge(category, path).err()?;
+            Some(Place::file(path).warning(Kind::Asset, problem))
+        };
+        let unnamed = self.paths().filter(|path| !named.contains(path));
+        unnamed.filter_map(check).collect()
+    }
+
+    fn judge(&self, category: &str, reference: &str) -> Verdict {
+        let path = match category {
+            "clip" => reference
+                .split_once('#')
+                .map_or(reference, |(path, _)| path),
+            _ => reference,
+        };
+        if !self.listed.contains_key(Path::new(path)) {
+            return Err(self.why_unlisted(path));
+        }
+        if !category::accepts(category, path) {
+            let endings = category::endings(category).join(", ");
+            return Err(format!("`{path}` is not a {category} ({endings})"));
+        }
+        let assets = self.assets();
+        match category {
+            "model" | "clip" => drop(assets.model(path)),
+            "texture" => drop(assets.texture(path)),
+            "sound" => tenon_devices::check_sound(&self.root, path).map_err(text)?,
+            "prefab" => self.prefabs.check(path).map_err(text)?,
+            _ => {}
+        }
+        assets.wait();
+        assets.problems().first().map(text).map_or(Ok(()), Err)
+    }
+
+    fn why_unlisted(&self, path: &str) -> String {
+        match self.root.resolve_in_project(path) {
+            Ok(file) if !file.exists() => format!("`{path}` is missing"),
+            Ok(_) => format!(
+                "`{path}` does not go with the game: only scenes under scenes/ and files under \
+                 assets/ do, spelt in the same case, and none that is hidden or a refused link"
+            ),
+            Err(refusal) => refusal.to_string(),
+        }
+    }
+
+    /// A store that, like the exported game, has only the listed files.
+    fn assets(&self) -> Assets {
+        let (root, listed) = (self.root.clone(), self.listed.clone());
+        Assets::new(move |path: &str| {
+            if !listed.contains_key(Path::new(path)) {
+                return Err(io::ErrorKind::NotFound.into());
+            }
+            std::fs::read(root.resolve(path).map_err(io::Error::other)?)
+        })
+    }
+}
+
+fn text(error: impl ToString) -> String {
+    error.to_string()
+}
+
+fn list_folder(
+    root: &AssetRoot,
+    folder: &str,
+    listed: &mut BTreeMap<PathBuf, String>,
+    findings: &mut Vec<Finding>,
+) -> Result<()> {
+    let top = root.project().join(folder);
+    if top.symlink_metadata().is_err() {
+        return Ok(());
+    }
+    let relative = |path: &Path| path.strip_prefix(root.project()).unwrap_or(path).to_owned();
+    let spelt = |path: &Path| {
+        let names = relative(path);
+        Vec::from_iter(names.iter().map(|name| name.to_string_lossy())).join("/")
+    };
+    let mut entries = (WalkDir::new(&top).follow_links(true).into_iter())
+        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut count = 0;
+    while let Some(entry) = entries.next() {
+        count += 1;
+        ensure!(
+            count <= MAX_ENTRIES,
+            "{folder}/ has over {MAX_ENTRIES} files"
+        );
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let path = error.path().unwrap_or(&top);
+                let place = Place::file(spelt(path));
+                findings.push(match error.io_error() {
+                    Some(cause) if !path.is_symlink() => place.error(Kind::File, cause),
+                    _ => place.warning(Kind::File, "left out: it is a broken link, or a loop"),
+                });
+                continue;
+            }
+        };
+        let (path, kind) = (spelt(entry.path()), entry.file_type());
+        let resolved = match folder {
+            "assets" => root.resolve(&path),
+            _ => root.resolve_in_project(&path),
+        };
+        let refusal = match resolved {
+            _ if relative(entry.path()).to_str().is_none() => "its name is not UTF-8".into(),
+            Err(refusal) => refusal.to_string(),
+            Ok(_) if kind.is_dir() => continue,
+            Ok(_) if !kind.is_file() => "it is not a file".into(),
+            Ok(_) => {
+                if folder == "assets" || category::accepts("scene", &path) {
+                    listed.insert(path.clone().into(), path);
+                }
+                continue;
+            }
+        };
+        findings.push(Place::file(path).warning(Kind::File, format!("left out: {refusal}")));
+        if kind.is_dir() {
+            entries.skip_current_dir();
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,147 @@
+//! `tenon check`: finds what is wrong with a project's scenes, prefabs and assets. Export uses it too.
+
+mod code;
+mod documents;
+mod files;
+mod finding;
+
+use std::collections::BTreeMap;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use tenon_core::{Console, Project};
+use tenon_engine::{AssetRoot, GameSettings};
+use tenon_schema::TypeDescriptor;
+
+use self::code::Code;
+use self::documents::Reader;
+use self::files::Files;
+use self::finding::{Finding, Kind, Level, Place};
+use crate::cli::ProjectDir;
+
+#[derive(clap::Args)]
+pub struct Check {
+    #[command(flatten)]
+    project: ProjectDir,
+    /// Print one JSON object, with `ok` and `problems`
+    #[arg(long)]
+    json: bool,
+    /// Fail on warnings too, such as unused values
+    #[arg(long)]
+    strict: bool,
+}
+
+/// Prints the problems. Only errors make it fail, unless it is strict.
+pub fn report(check: &Check, console: Console) -> Result<ExitCode> {
+    let project = Project::open(&check.project.dir);
+    let examined = (project.map_err(Into::into)).and_then(|it| Examined::project(&it, console));
+    let findings = match examined {
+        Ok(examined) => examined.findings,
+        Err(error) if check.json => {
+            vec![Place::file("Cargo.toml").error(Kind::Build, format!("{error:#}"))]
+        }
+        Err(error) => return Err(error),
+    };
+    let errors = count_errors(&findings);
+    let ok = errors == 0 && (findings.is_empty() || !check.strict);
+    let text = if check.json {
+        format!(
+            "{:#}",
+            serde_json::json!({ "ok": ok, "problems": findings })
+        )
+    } else {
+        let lines: String = findings.iter().map(|it| format!("{it}\n")).collect();
+        let (errors, warnings) = (counted(errors, "error"), findings.len() - errors);
+        format!("{lines}{errors}, {}", counted(warnings, "warning"))
+    };
+    match crate::print(text) {
+        // A reader that has seen enough must not turn a failure into a success.
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::from(u8::from(!ok))),
+    }
+}
+
+/// A project that has been built and looked through.
+pub struct Examined {
+    pub settings: GameSettings,
+    /// The project-relative paths of the files that the game can read, in order.
+    pub files: Vec<String>,
+    code: Code,
+    /// Where each plugin type is first used, by its place in the catalog.
+    uses: BTreeMap<usize, Place>,
+    findings: Vec<Finding>,
+}
+
+impl Examined {
+    pub fn project(project: &Project, console: Console) -> Result<Self> {
+        let grants = tenon_core::approved_grants(&tenon_core::user_dir(), project);
+        let root = AssetRoot::new(project.dir()).approving(&grants);
+        let mut code = Code::build(project, grants, console)?;
+        let mut findings = Vec::new();
+        let mut files = Files::list(root, &mut findings)?;
+
+        let manifest = Place::file("Cargo.toml");
+        let settings = GameSettings::load(project.dir()).unwrap_or_else(|error| {
+            findings.push(manifest.error(Kind::Settings, error));
+            GameSettings::default()
+        });
+        if let Some(Err(problem)) = settings
+            .icon
+            .as_ref()
+            .map(|icon| files.check("texture", icon))
+        {
+            findings.push(manifest.error(Kind::Asset, format!("the game's icon: {problem}")));
+        }
+        let uses = Reader::read_all(&mut code, &mut files, &mut findings);
+        findings.extend(files.check_the_rest());
+        findings.sort_by(|a, b| a.place.file.cmp(&b.place.file));
+        Ok(Self {
+            settings,
+            files: files.paths().map(String::from).collect(),
+            code,
+            uses,
+            findings,
+        })
+    }
+
+    /// Prints the problems, and fails if one would break the exported game.
+    pub fn ensure_sound(&mut self) -> Result<()> {
+        let mut findings = std::mem::take(&mut self.findings);
+        for finding in findings
+            .iter_mut()
+            .filter(|it| it.kind == Kind::PrebuiltType)
+        {
+            finding.level = Level::Error;
+        }
+        conclude(&findings)
+    }
+
+    /// Fails if a type that is used is not in the native game.
+    pub fn ensure_linked(&self, is_linked: impl Fn(&TypeDescriptor) -> bool) -> Result<()> {
+        let types = self.code.catalog.types();
+        let missing = (self.uses.iter()).filter(|&(&position, _)| !is_linked(&types[position]));
+        let problem = "only the editor has this type; is it under `#[cfg(tenon_editor)]`?";
+        let findings = missing.map(|(_, place)| place.error(Kind::UnknownType, problem));
+        conclude(&findings.collect::<Vec<_>>())
+    }
+}
+
+fn conclude(findings: &[Finding]) -> Result<()> {
+    findings.iter().for_each(|finding| eprintln!("{finding}"));
+    match count_errors(findings) {
+        0 => Ok(()),
+        errors => bail!(
+            "nothing was exported, because of {}",
+            counted(errors, "error")
+        ),
+    }
+}
+
+fn count_errors(findings: &[Finding]) -> usize {
+    let is_error = |finding: &&Finding| finding.level == Level::Error;
+    findings.iter().filter(is_error).count()
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
