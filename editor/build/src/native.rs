@@ -15,6 +15,7 @@ use crate::ledger::Ledger;
 use crate::lock::Lock;
 use crate::plan::Plan;
 use crate::process::{self, Halt, Line, Supervisor};
+use crate::rustc::Rustc;
 use crate::toolchain::Platform;
 use crate::{Config, Failure, diagnostics};
 
@@ -132,10 +133,12 @@ impl Native {
         supervisor: &mut dyn Supervisor,
     ) -> Result<Library, Halt> {
         let mut plan = Plan::make(config, &self.package, features, Platform::Host, supervisor)?;
+        let rustc = Rustc::find(config, supervisor)?;
         let mut name = self.target_dir().to_owned();
-        // A ledger vouches for one target only.
         if let Some(target) = target.filter(|&target| target != plan.toolchain.target) {
+            rustc.require_target(target, supervisor)?;
             plan.toolchain.target = target.into();
+            // A ledger vouches for one target only.
             name = format!("{name}-{target}");
         }
         let out_dir = self.out_dir(config, &format!("-{}", plan.toolchain.target));
@@ -151,7 +154,11 @@ impl Native {
         let mut print = OsString::from("--print=native-static-libs=");
         print.push(&links);
         let mut cargo = self.cargo(config, &plan, "rustc", &name, true).command;
-        cargo.args(features);
+        // The plan's flags start with the user's for this machine.
+        let (flags, for_host) = (rustflags(&cargo), rustc.flags(&rustc.host)?.len());
+        let mut for_target = rustc.flags(&plan.toolchain.target)?;
+        for_target.extend(flags.split('\x1f').skip(for_host).map(String::from));
+        cargo.env(RUSTFLAGS, for_target.join("\x1f")).args(features);
         cargo.args(["--example=library", "--crate-type=staticlib", "--"]);
         cargo.arg(print);
         let (mut product, mut stderr) = (None, Vec::new());

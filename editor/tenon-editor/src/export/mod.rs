@@ -194,7 +194,7 @@ impl Job<'_> {
     }
 
     fn native(&self, window: bool) -> Native {
-        Native::from(GameOptions {
+        self.project.native(GameOptions {
             window,
             debug: false,
             lto: self.export.lto,
