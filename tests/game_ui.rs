@@ -1,1 +1,62 @@
-//! game_ui.
+//! Widgets, from the pointer to the hook and the picture.
+
+use crate::support::{Drive, TestProject, json};
+
+const MENU: &str = r#"
+#[derive(ComponentPlugin)]
+struct Counter {
+    #[attribute]
+    clicks: u32,
+}
+
+impl ScenePlugin for Counter {
+    fn on_click(&mut self, cx: &mut Context) {
+        self.clicks += 1;
+        cx.edit_builtin(cx.entity(), |widget: &mut Widget| widget.clickable = self.clicks < 2);
+    }
+}
+"#;
+
+#[test]
+fn a_button_shows_its_state_and_takes_clicks_until_it_is_dim_or_disabled() {
+    let project = TestProject::with(MENU);
+    let mut drive = project.drive();
+    drive.spawn_with("Button", "Widget");
+    drive.ok(json!({"do": "add", "entity": "Button", "type": "Counter"}));
+    drive.set("Button", "Widget", "kind", "Button");
+    drive.set("Button", "Widget", "anchor", "TopLeft");
+    drive.set("Button", "Widget", "color", json!([0.0, 0.0, 0.5, 1.0]));
+    let after = |drive: &mut Drive, events| {
+        drive.ok(json!({"do": "input", "events": events}));
+        drive.step(1);
+        let path = project.dir().join("picture.png");
+        drive.ok(json!({"do": "screenshot", "path": path, "width": 160, "height": 90}));
+        let pixel = image::open(path).unwrap().into_rgba8()[(15, 3)];
+        (
+            pixel.0,
+            drive.get("Button", "Counter")["clicks"].as_u64().unwrap(),
+        )
+    };
+    let over = json!({"pointer": [0.1, 0.04]});
+    let (down, up) = (json!({"down": "MouseLeft"}), json!({"up": "MouseLeft"}));
+
+    drive.just("play");
+    let (plain, _) = after(&mut drive, json!([]));
+    assert!(
+        plain[..2] == [0, 0] && plain[2].abs_diff(188) <= 1,
+        "{plain:?}"
+    );
+    let (hovered, _) = after(&mut drive, json!([over]));
+    let (pressed, clicks) = after(&mut drive, json!([down]));
+    assert!(pressed[2] < plain[2] && plain[2] < hovered[2] && clicks == 0);
+    assert_eq!(after(&mut drive, json!([up])), (hovered, 1));
+    after(&mut drive, json!([down, up]));
+    let (dim, clicks) = after(&mut drive, json!([down, up]));
+    assert!(dim[2] < pressed[2] && clicks == 2);
+    drive.just("stop");
+
+    drive.ok(json!({"do": "add", "entity": "Button", "type": "Disabled"}));
+    drive.just("play");
+    let (sky, clicks) = after(&mut drive, json!([over, down, up]));
+    assert!(sky[0] > 50 && clicks == 0);
+}

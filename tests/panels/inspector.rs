@@ -2,6 +2,8 @@
 
 use egui::{Key, vec2};
 use egui_kittest::kittest::Queryable;
+use tenon_schema::ClipRef;
+use tenon_widgets::ClipPreview;
 
 use super::*;
 
@@ -48,4 +50,87 @@ fn dragging_x_of_two_entities_is_one_undo_step() {
     assert_eq!(read(&mut bench), places.map(|at| at.with_x(2.5)));
     bench.ask(Command::Undo);
     assert_eq!(read(&mut bench), places);
+}
+
+#[test]
+fn a_clip_is_picked_and_previewed_with_no_change_to_the_document() {
+    let mut bench = Bench::new(TUNED, 1.0);
+    bench
+        .project
+        .write("assets/a.gltf", crate::animation::roofs(false));
+    bench.ask(Command::Build);
+    let entity = bench.spawn(Spawnable::Model("assets/a.gltf".into()), None, Vec3::ZERO);
+    bench.ask(Command::Add(Target::new(entity, "Animator")));
+    bench.ask(Command::Select(vec![entity]));
+    for block in ["Transform", "Mesh"] {
+        bench.harness.get_by_label(block).click();
+        bench.harness.run();
+    }
+    bench.harness.get_by_label("Clip").click();
+    bench.harness.run();
+    bench.panels().core.shown().stage.finish_loading();
+    bench.harness.run();
+    bench.harness.get_by_label("a.gltf#wait").click();
+    bench.harness.run();
+    let clip: ClipRef = bench.get(entity, "Animator", "clip");
+    assert_eq!(clip.path(), Some("assets/a.gltf#wait"));
+    let problem = |reference| {
+        bench
+            .harness
+            .state()
+            .core
+            .reference_problem("clip", reference)
+    };
+    assert_eq!(problem("assets/a.gltf#wait"), None);
+    assert_eq!(
+        problem("assets/b.gltf#wait").unwrap(),
+        "assets/b.gltf is missing"
+    );
+
+    let state = |bench: &mut Bench| {
+        let preview = ClipPreview::current(&bench.harness.ctx).map(|it| it.time);
+        let panels = bench.panels();
+        (
+            preview,
+            panels.viewport.renders(),
+            panels.core.shown().view.revision,
+        )
+    };
+    let (_, renders, revision) = state(&mut bench);
+    bench.harness.get_by_label("Play Preview").click();
+    bench.harness.run_steps(10);
+    let (time, rendered, _) = state(&mut bench);
+    assert!(time > Some(0.1) && rendered > renders + 5, "{time:?}");
+    let track = bench.harness.get_by_label("Preview Time").rect();
+    bench.hold(track.center(), track.right_center());
+    bench.release(track.right_center());
+    let (time, _, same) = state(&mut bench);
+    assert_eq!((time, same), (Some(2.0), revision));
+    bench.harness.get_by_label("End Preview").click();
+    bench.harness.run();
+    assert_eq!(state(&mut bench).0, None);
+}
+
+#[test]
+fn every_built_in_has_a_block_and_a_speaker_picks_among_sounds() {
+    let mut bench = Bench::new(TUNED, 1.0);
+    bench.project.write("assets/a.wav", "");
+    bench.project.write("assets/a.png", "");
+    bench.ask(Command::Build);
+    let entity = bench.spawn(Spawnable::Empty, None, Vec3::ZERO);
+    bench.ask(Command::Select(vec![entity]));
+    for descriptor in &tenon_schema::builtin_descriptors()[1..] {
+        bench.ask(Command::Add(Target::new(entity, &descriptor.name)));
+        if descriptor.name == "Speaker" {
+            bench.harness.get_by_label("Sound").click();
+            bench.harness.run();
+            assert!(bench.harness.query_by_label("a.png").is_none());
+            bench.harness.get_by_label("a.wav").click();
+            bench.harness.run();
+        }
+        let remove = format!("Remove {}", descriptor.label);
+        bench.harness.get_by_label(&remove).click();
+        bench.harness.run();
+        assert!(bench.harness.query_by_label(&remove).is_none(), "{remove}");
+    }
 }

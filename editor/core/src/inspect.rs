@@ -1,14 +1,47 @@
-//! Reads components out for the inspector.
+//! Reads components out for the inspector, and checks what they refer to.
 
 use tenon_engine::Session;
 use tenon_schema::{
     Assignment, Attribute, Body, Builtin, Entity, Field, Material, Path, Role, Script, Shape,
-    Stored, Trigger, TypeDescriptor, Unused, UnusedReason, Value, fit, needs_upgrade, out_of_range,
+    Stored, Trigger, TypeDescriptor, Unused, UnusedReason, Value, category, fit, needs_upgrade,
+    out_of_range,
 };
+use tenon_stage::Assets;
 
 use crate::editing::is_removable;
 use crate::editor::Editor;
-use crate::{Block, Error, Inspected};
+use crate::{Block, Core, Error, Inspected};
+
+impl Core {
+    /// What is wrong with a reference to an asset of `category`, as the inspector would flag it: a
+    /// missing file, or for `file#clip`, a clip that is missing or broken. This may read the file.
+    pub fn reference_problem(&self, category: &str, reference: &str) -> Option<String> {
+        let shown = self.shown();
+        let (files, assets) = (shown.view.files.clone(), shown.stage.assets().clone());
+        drop(shown);
+        reference_problem(&files, &assets, category == "clip", reference)
+    }
+}
+
+/// `files` is sorted.
+fn reference_problem(
+    files: &[String],
+    assets: &Assets,
+    is_clip: bool,
+    reference: &str,
+) -> Option<String> {
+    let (file, clip) = if is_clip {
+        category::split_clip(reference)
+    } else {
+        (reference, None)
+    };
+    if files.binary_search_by(|it| it.as_str().cmp(file)).is_err() {
+        return Some(format!("{file} is missing"));
+    }
+    let clips = is_clip.then(|| assets.wait_for_clips(file))?;
+    let error = clips.get(clip).err()?;
+    Some(format!("{reference} cannot be played: {error}"))
+}
 
 impl Editor {
     pub(crate) fn inspect(&mut self, entity: Entity) -> Result<Inspected, Error> {
@@ -122,12 +155,18 @@ impl Editor {
             .map(|(range, path)| (path, format!("Outside the range {range}")))
             .collect();
         for (field, value) in descriptor.fields.iter().zip(values) {
-            self.flag_missing(value, &Path::field(&field.name), &mut flags);
+            self.flag_missing(descriptor, value, &Path::field(&field.name), &mut flags);
         }
         flags
     }
 
-    fn flag_missing(&self, value: &Value, path: &Path, flags: &mut Vec<(Path, String)>) {
+    fn flag_missing(
+        &self,
+        descriptor: &TypeDescriptor,
+        value: &Value,
+        path: &Path,
+        flags: &mut Vec<(Path, String)>,
+    ) {
         if !value.any(&mut |part| matches!(part, Value::Entity(_) | Value::Asset(_))) {
             return;
         }
@@ -135,18 +174,28 @@ impl Editor {
             Value::Entity(entity) if !self.session().world().contains(*entity) => {
                 flags.push((path.clone(), "The entity is missing".into()))
             }
-            Value::Asset(file) if self.files.list.binary_search(file).is_err() => {
-                flags.push((path.clone(), format!("{file} is missing")))
+            Value::Asset(reference) => {
+                let names_clip = |_| category::split_clip(reference).1.is_some();
+                let is_clip =
+                    (path.locate(descriptor)).map_or_else(names_clip, |it| is_clip(it.shape));
+                let problem = reference_problem(&self.files.list, &self.assets, is_clip, reference);
+                flags.extend(problem.map(|problem| (path.clone(), problem)));
             }
-            Value::List(items) => items
-                .iter()
-                .enumerate()
-                .for_each(|(index, item)| self.flag_missing(item, &path.index(index), flags)),
+            Value::List(items) => items.iter().enumerate().for_each(|(index, item)| {
+                self.flag_missing(descriptor, item, &path.index(index), flags)
+            }),
             Value::Map(entries) => entries
                 .iter()
-                .for_each(|(key, item)| self.flag_missing(item, &path.key(key), flags)),
+                .for_each(|(key, item)| self.flag_missing(descriptor, item, &path.key(key), flags)),
             _ => {}
         }
+    }
+}
+
+fn is_clip(shape: &Shape) -> bool {
+    match shape {
+        Shape::Option(inner) => is_clip(inner),
+        shape => matches!(shape, Shape::Asset(category) if category == "clip"),
     }
 }
 

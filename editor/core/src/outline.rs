@@ -27,7 +27,7 @@ pub struct Node {
     pub origin: Origin,
     /// What it mainly is, for choosing an icon.
     pub look: Look,
-    /// Whether it or one of its ancestors is disabled.
+    /// Whether it has `Disabled` itself; see [`Outline::is_disabled`].
     pub disabled: bool,
 }
 
@@ -73,6 +73,12 @@ impl Outline {
     /// One entity's row.
     pub fn get(&self, entity: Entity) -> Option<&Node> {
         self.nodes.get(&entity)
+    }
+
+    /// Whether an entity or one of its ancestors is disabled.
+    pub fn is_disabled(&self, entity: Entity) -> bool {
+        std::iter::successors(self.get(entity), |node| self.get(node.parent?))
+            .any(|node| node.disabled)
     }
 
     /// The entities called `name`, in no order. This visits every row.
@@ -132,7 +138,7 @@ impl Outline {
                 children: Vec::new(),
                 origin: origin_of(entity),
                 look: look(world, entity),
-                disabled: !world.is_enabled(entity),
+                disabled: world.get::<tenon_schema::Disabled>(entity).is_some(),
             };
             match fresh.look {
                 Look::Light | Look::Camera => self.lights_and_cameras.insert(entity),

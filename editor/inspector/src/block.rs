@@ -31,6 +31,7 @@ impl<'a> Form<'_, 'a> {
                     );
                 }
                 self.values(ui, descriptor);
+                self.preview(ui, descriptor);
                 self.unused(ui);
                 self.actions(ui, descriptor);
             }
@@ -231,6 +232,13 @@ pub(crate) fn type_icon(descriptor: &TypeDescriptor) -> Icon {
         ("Light", _) => Icon::Lightbulb,
         ("Camera", _) => Icon::Video,
         ("Script", _) => Icon::ScrollText,
+        ("Animator", _) => Icon::Film,
+        ("RigidBody", _) => Icon::Weight,
+        ("Collider", _) => Icon::SquareDashed,
+        ("CharacterController", _) => Icon::PersonStanding,
+        ("Speaker", _) => Icon::Volume2,
+        ("Widget", _) => Icon::PanelTop,
+        ("Disabled", _) => Icon::PowerOff,
         (_, Role::Kind(_)) => Icon::Shapes,
         _ => Icon::Puzzle,
     }

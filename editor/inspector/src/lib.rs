@@ -24,6 +24,7 @@ mod inspector;
 mod mixer;
 mod number;
 mod picker;
+mod preview;
 mod references;
 mod rotation;
 mod row;

@@ -3,7 +3,7 @@
 use egui::{Rect, Response, StrokeKind, Ui};
 use tenon_core::Outline;
 use tenon_schema::{Builtin, Entity, Role, Script, Step, Value, category};
-use tenon_widgets::{Dragged, Icon, file_icon};
+use tenon_widgets::{Dragged, Icon, clips_of, file_icon};
 
 use crate::entry::MIXED;
 use crate::form::{Form, Part, When};
@@ -47,9 +47,26 @@ impl Form<'_, '_> {
             detail: path.clone(),
             ..Choice::new(file_icon(path), file_name(path), Value::Asset(path.clone()))
         };
+        let (ctx, mut is_loading) = (ui.ctx().clone(), false);
         self.reference(ui, rect, part, text, dropped, || {
-            files.map(choice).collect()
+            if category != "clip" {
+                return files.map(choice).collect();
+            }
+            let mut choices = Vec::new();
+            for path in files {
+                let clips = clips_of(&ctx, path);
+                is_loading |= clips.is_none();
+                let names = clips.iter().flat_map(|clips| clips.names());
+                choices.extend(names.map(|name| Choice {
+                    icon: Some(Icon::Film),
+                    ..choice(&format!("{path}#{name}"))
+                }));
+            }
+            choices
         });
+        if let Some(search) = self.panel.state.search.as_mut().filter(|_| is_loading) {
+            search.refresh();
+        }
     }
 
     fn reference(

@@ -6,6 +6,7 @@ use tenon_render::wgpu::FilterMode;
 use tenon_render::{Options, Quality, Renderer, Target};
 use tenon_schema::Entity;
 use tenon_stage::{Stage, View};
+use tenon_widgets::{ClipPreview, share_assets};
 
 use crate::screen::Screen;
 
@@ -16,10 +17,11 @@ pub(crate) struct Picture {
     texture: TextureId,
     drawn: Option<Inputs>,
     selected: Vec<Entity>,
+    preview: Option<ClipPreview>,
     pub renders: u64,
 }
 
-/// All but the selection that a picture depends on.
+/// All but the selection and the preview that a picture depends on.
 #[derive(Clone, Copy, PartialEq)]
 struct Inputs {
     stage_revision: u64,
@@ -45,6 +47,7 @@ impl Picture {
             texture,
             drawn: None,
             selected: Vec::new(),
+            preview: None,
             renders: 0,
         }
     }
@@ -81,12 +84,19 @@ impl Picture {
                     self.texture,
                 );
         }
-        if before != Some(inputs) || self.selected != selected {
+        share_assets(painter.ctx(), stage.assets());
+        let preview = ClipPreview::current(painter.ctx());
+        let preview = preview.filter(|preview| selected.contains(&preview.entity));
+        if before != Some(inputs) || self.selected != selected || self.preview != preview {
+            let pose =
+                (preview.as_ref()).and_then(|it| stage.preview(it.entity, &it.clip, it.time));
+            self.preview = preview;
             selected.clone_into(&mut self.selected);
             let options = Options {
                 grid,
                 all_widgets: screen.view == stage.game_view(screen.view.aspect),
                 selected,
+                preview: pose.as_ref(),
                 outline_pixels: 2.0 * pixels_per_point,
                 ..Options::default()
             };

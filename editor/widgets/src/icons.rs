@@ -16,6 +16,7 @@ pub fn file_icon(path: &str) -> Icon {
         FileKind::Prefab => Icon::Package,
         FileKind::Model => Icon::Box,
         FileKind::Image => Icon::Image,
+        FileKind::Sound => Icon::Music,
         FileKind::Other => Icon::File,
     }
 }

@@ -10,10 +10,12 @@
 //! install(&egui::Context::default());
 //! ```
 
+mod clips;
 mod icons;
 mod shared;
 mod theme;
 
+pub use clips::{ClipPreview, clips_of, share_assets};
 pub use icons::{button, file_icon, glyph, icon_button, icon_toggle, named, search_field};
 pub use lucide_icons::Icon;
 pub use shared::{Dragged, FileKind, Hidden};

@@ -1,7 +1,7 @@
 //! State that more than one panel reads.
 
 use tenon_core::{Outline, Spawnable};
-use tenon_schema::{Entity, FastSet};
+use tenon_schema::{Entity, FastSet, category};
 
 /// The payload of every drag between panels; see [`egui::DragAndDrop`].
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +40,8 @@ pub enum FileKind {
     Model,
     /// A PNG or JPEG file.
     Image,
+    /// A WAV, Ogg Vorbis, MP3 or FLAC file.
+    Sound,
     /// Anything else.
     Other,
 }
@@ -63,6 +65,7 @@ impl FileKind {
             _ if path.ends_with(Self::PREFAB_SUFFIX) => Self::Prefab,
             "gltf" | "glb" => Self::Model,
             "png" | "jpg" | "jpeg" => Self::Image,
+            _ if category::accepts("sound", path) => Self::Sound,
             _ => Self::Other,
         }
     }

@@ -39,6 +39,33 @@ pub enum Cause {
     Buffer(Box<AssetError>),
 }
 
+/// Why a file has no clip to play.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ClipError {
+    /// The file could not be used, for this reason.
+    #[error("{0}")]
+    Unreadable(String),
+    /// It has no animations.
+    #[error("the file has no clips")]
+    NoClips,
+    /// None has that name.
+    #[error("the file has no clip `{name}`; it has {others}")]
+    Missing {
+        /// The name that was asked for.
+        name: String,
+        /// The first of those that there are.
+        others: String,
+    },
+    /// Its keys make no sense.
+    #[error("the clip `{name}` is broken: {cause}")]
+    Broken {
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
 /// Why vertices and indices do not make a mesh.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MeshError {

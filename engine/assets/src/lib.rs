@@ -1,4 +1,4 @@
-//! Meshes, models and textures, and the store that loads them in the background. Needs no GPU.
+//! Meshes, models, clips and textures, and the store that loads them in the background. Needs no GPU.
 //!
 //! ```
 //! use glam::Vec3;
@@ -10,22 +10,28 @@
 //! ```
 
 mod bounds;
+mod clip;
 mod error;
 mod files;
 mod import;
 mod mesh;
 mod model;
+mod pose;
 mod raycast;
 mod shapes;
+mod skin;
 mod store;
 mod texture;
 
 pub use bounds::{Aabb, Ray};
-pub use error::{AssetError, Cause, MeshError};
+pub use clip::{BoundClip, Clip, Clips};
+pub use error::{AssetError, Cause, ClipError, MeshError};
 pub use files::Files;
 pub use mesh::{MeshData, Vertex};
 pub use model::{Alpha, Map, Maps, Model, Node, Part, Sampling, Surface, Wrap};
+pub use pose::{NodePose, Pose, Sample};
 pub use raycast::TriangleHit;
 pub use shapes::Shape;
+pub use skin::{Influence, Skin};
 pub use store::Assets;
 pub use texture::Texture;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::Vec3;
 
 use crate::raycast::TriangleTree;
-use crate::{Aabb, MeshError, Ray, TriangleHit};
+use crate::{Aabb, MeshError, Ray, Skin, TriangleHit};
 
 /// The largest buffer that every GPU accepts.
 const MAX_BYTES: usize = 256 << 20;
@@ -45,6 +45,7 @@ pub struct MeshData {
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
     bounds: Aabb,
+    pub(crate) skin: Option<Skin>,
     /// Built by the first ray, as most meshes never meet one.
     tree: OnceLock<TriangleTree>,
 }
@@ -79,6 +80,7 @@ impl MeshData {
             vertices,
             indices,
             bounds,
+            skin: None,
             tree: OnceLock::new(),
         })
     }
@@ -86,6 +88,11 @@ impl MeshData {
     /// The vertices.
     pub fn vertices(&self) -> &[Vertex] {
         &self.vertices
+    }
+
+    /// How it bends, if joints move it. Its own vertices are in the pose that it was saved in.
+    pub fn skin(&self) -> Option<&Skin> {
+        self.skin.as_ref()
     }
 
     /// Three vertex indices a triangle.

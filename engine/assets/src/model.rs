@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{Affine2, Affine3A, Vec3, Vec4};
 
-use crate::{Aabb, MeshData, Ray, Shape, Texture, TriangleHit};
+use crate::{Aabb, MeshData, NodePose, Ray, Shape, Texture, TriangleHit};
 
 /// Everything that one entity draws.
 #[derive(Debug)]
@@ -23,6 +23,8 @@ pub struct Node {
     pub parent: Option<usize>,
     /// Its place within its parent.
     pub parent_from_node: Affine3A,
+    /// The same, in the parts that a clip can replace.
+    pub rest: NodePose,
 }
 
 /// One mesh with one surface.

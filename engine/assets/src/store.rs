@@ -1,17 +1,16 @@
 //! Loads assets on background threads and keeps them.
 
 use std::collections::{HashMap, VecDeque};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::files::normalize;
 use crate::import::Load;
 use crate::texture::SharedTextures;
-use crate::{AssetError, Cause, Files, Model, Texture};
+use crate::{AssetError, Clips, Files, Model, Texture};
 
 const MAX_WORKERS: usize = 4;
 
-/// The models and textures of one assets folder. Clones share them.
+/// The models, clips and textures of one assets folder. Clones share them.
 ///
 /// Asking for an asset starts loading it and never blocks. One that is missing or broken is logged
 /// once and becomes a placeholder, until [`Assets::file_changed`] says to try again.
@@ -22,6 +21,7 @@ struct Shared {
     files: Box<dyn Files>,
     textures: SharedTextures,
     state: Mutex<State>,
+    /// Told when a load ends, and when a worker does.
     idle: Condvar,
 }
 
@@ -29,6 +29,7 @@ struct Shared {
 enum AssetKind {
     Model,
     Texture,
+    Clips,
 }
 
 type Key = (AssetKind, String);
@@ -64,6 +65,7 @@ enum Phase {
 enum Value {
     Model(Arc<Model>),
     Texture(Arc<Texture>),
+    Clips(Arc<Clips>),
 }
 
 impl Assets {
@@ -81,7 +83,7 @@ impl Assets {
     pub fn model(&self, path: &str) -> Option<Arc<Model>> {
         match self.get(AssetKind::Model, path)? {
             Value::Model(model) => Some(model),
-            Value::Texture(_) => None,
+            _ => None,
         }
     }
 
@@ -89,7 +91,29 @@ impl Assets {
     pub fn texture(&self, path: &str) -> Option<Arc<Texture>> {
         match self.get(AssetKind::Texture, path)? {
             Value::Texture(texture) => Some(texture),
-            Value::Model(_) => None,
+            _ => None,
+        }
+    }
+
+    /// The clips of the model at `path`, or `None` while they first load.
+    pub fn clips(&self, path: &str) -> Option<Arc<Clips>> {
+        match self.get(AssetKind::Clips, path)? {
+            Value::Clips(clips) => Some(clips),
+            _ => None,
+        }
+    }
+
+    /// The same, blocking until they are loaded or reloaded.
+    pub fn wait_for_clips(&self, path: &str) -> Arc<Clips> {
+        let (key, mut state) = ((AssetKind::Clips, path.to_owned()), self.state());
+        loop {
+            match state.entries.get(&key).map(|it| (&it.phase, &it.value)) {
+                Some((Phase::Done, Some(Value::Clips(clips)))) => return clips.clone(),
+                Some(_) => {
+                    state = (self.0.idle.wait(state)).unwrap_or_else(PoisonError::into_inner)
+                }
+                None => self.enqueue(&mut state, key.clone()),
+            }
         }
     }
 
@@ -158,6 +182,7 @@ impl Assets {
             .retain(|_, entry| match (&entry.phase, &entry.value) {
                 (Phase::Done, Some(Value::Model(model))) => Arc::strong_count(model) > 1,
                 (Phase::Done, Some(Value::Texture(texture))) => Arc::strong_count(texture) > 1,
+                (Phase::Done, Some(Value::Clips(clips))) => Arc::strong_count(clips) > 1,
                 _ => true,
             });
     }
@@ -178,7 +203,11 @@ impl Assets {
 
     fn enqueue(&self, state: &mut State, key: Key) {
         state.entries.entry(key.clone()).or_default().phase = Phase::Queued;
-        state.queue.push_back(key);
+        match key.0 {
+            // Someone may be waiting for them.
+            AssetKind::Clips => state.queue.push_front(key),
+            _ => state.queue.push_back(key),
+        }
         if state.workers < MAX_WORKERS {
             let assets = self.clone();
             std::thread::spawn(move || assets.work());
@@ -201,28 +230,24 @@ impl Assets {
     }
 
     fn load(&self, (kind, path): &Key) -> Entry {
-        let mut load = Load {
-            files: &*self.0.files,
-            textures: &self.0.textures,
-            inputs: Vec::new(),
-            problems: Vec::new(),
-        };
-        // The glTF parser panics on some corrupt files.
-        let result = catch_unwind(AssertUnwindSafe(|| match kind {
+        let mut load = Load::new(&*self.0.files, &self.0.textures);
+        let result = load.guarded(|load| match kind {
             AssetKind::Model => load.model(path).map(|model| Value::Model(Arc::new(model))),
             AssetKind::Texture => load.texture(path).map(Value::Texture),
-        }));
-        let result =
-            result.unwrap_or_else(|_| Err(Cause::Malformed("the file is corrupt".to_owned())));
+            AssetKind::Clips => load.clips(path).map(|clips| Value::Clips(Arc::new(clips))),
+        });
         let value = result.unwrap_or_else(|cause| {
-            load.problems.push(AssetError {
+            let error = AssetError {
                 path: path.clone(),
                 cause,
-            });
-            match kind {
+            };
+            let value = match kind {
                 AssetKind::Model => Value::Model(Model::placeholder()),
                 AssetKind::Texture => Value::Texture(Texture::placeholder()),
-            }
+                AssetKind::Clips => Value::Clips(Arc::new(Clips::unreadable(&error))),
+            };
+            load.problems.push(error);
+            value
         });
         let problems = load.problems.into_iter().map(Arc::new).collect();
         Entry {
@@ -248,6 +273,7 @@ impl Assets {
         });
         state.entries.insert(key, loaded);
         state.revision += 1;
+        self.0.idle.notify_all();
         let wake = state.on_loaded.clone();
         drop(state);
         for message in news {

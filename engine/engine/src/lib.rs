@@ -10,10 +10,12 @@
 //! assert_eq!(world.children(Some(Entity(1))).collect::<Vec<_>>(), [Entity(2)]);
 //! ```
 
+mod asset_files;
 mod asset_root;
 mod facts;
 mod game_settings;
 mod player;
+mod playing;
 mod report;
 mod session;
 mod start;
@@ -23,6 +25,7 @@ mod world;
 pub use asset_root::{AssetRoot, PathError};
 pub use game_settings::{Actions, GameSettings, SettingsError};
 pub use player::{Player, Recording, RecordingError, StoredEvent};
+pub use playing::ClipLayer;
 pub use report::{FaultReport, Note};
 pub use session::{
     Checkpoint, Component, Content, FIXED_DT, Hosted, Journal, Recorded, Resolved, Session,

@@ -8,13 +8,13 @@ use tenon_schema::Slot;
 use tenon_stage::{Drawn, Stage, View};
 
 use crate::cache::{Cache, GpuPart};
-use crate::pipelines::{Features, Pipeline, Pipelines};
+use crate::pipelines::{Features, Motion, Pipeline, Pipelines};
 
 /// One part, drawn for a run of [`Batcher::instances`].
 pub(crate) struct Draw {
     part: Arc<GpuPart>,
     pub(crate) features: Features,
-    instances: Range<u32>,
+    pub(crate) instances: Range<u32>,
 }
 
 /// Kept between frames for its allocations.
@@ -22,7 +22,7 @@ pub(crate) struct Draw {
 pub(crate) struct Batcher {
     /// The slots of all this frame's passes.
     pub(crate) instances: Vec<Slot>,
-    /// The slots added so far for each look, unmirrored and then mirrored.
+    /// The slots added so far for each look: plain, mirrored, posed, and both.
     buckets: Vec<Vec<Slot>>,
     filled: Vec<usize>,
 }
@@ -30,7 +30,8 @@ pub(crate) struct Batcher {
 impl Batcher {
     #[inline]
     pub(crate) fn add(&mut self, drawn: Drawn) {
-        let index = drawn.look as usize * 2 + usize::from(drawn.mirrored);
+        let index =
+            drawn.look as usize * 4 + usize::from(drawn.posed) * 2 + usize::from(drawn.mirrored);
         if index >= self.buckets.len() {
             self.buckets.resize_with(index + 1, Vec::new);
         }
@@ -46,13 +47,18 @@ impl Batcher {
         for index in self.filled.drain(..) {
             let first = self.instances.len() as u32;
             self.instances.append(&mut self.buckets[index]);
-            let Some(model) = stage.look(index as u32 / 2) else {
+            let Some(model) = stage.look(index as u32 / 4) else {
                 continue;
             };
             draws.extend(cache.parts(model).iter().map(|part| Draw {
                 part: part.clone(),
                 features: Features {
                     mirrored: part.features.mirrored != (index % 2 == 1),
+                    motion: match (index & 2, &part.mesh.skin) {
+                        (0, _) => Motion::Still,
+                        (_, None) => Motion::Rigid,
+                        (_, Some(_)) => Motion::Skinned,
+                    },
                     ..part.features
                 },
                 instances: first..self.instances.len() as u32,
@@ -105,11 +111,19 @@ pub(crate) fn record(
     for run in draws.chunk_by(|a, b| a.features == b.features) {
         pass.set_pipeline(pipelines.get(choose(run[0].features)));
         for Draw {
-            part, instances, ..
+            part,
+            features,
+            instances,
         } in run
         {
             pass.set_bind_group(1, &part.bindings, &[]);
-            pass.set_vertex_buffer(0, part.mesh.vertices.slice(..));
+            match (features.motion, &part.mesh.skin) {
+                (Motion::Skinned, Some([vertices, influences])) => {
+                    pass.set_vertex_buffer(0, vertices.slice(..));
+                    pass.set_vertex_buffer(3, influences.slice(..));
+                }
+                _ => pass.set_vertex_buffer(0, part.mesh.vertices.slice(..)),
+            }
             pass.set_index_buffer(part.mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
             pass.draw_indexed(0..part.mesh.index_count, 0, instances.clone());
         }

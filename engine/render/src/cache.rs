@@ -9,7 +9,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, BufferUsages};
 
 use crate::layouts::bind;
-use crate::pipelines::Features;
+use crate::pipelines::{Features, Motion};
 use crate::textures::Uploader;
 
 /// How many copies each cache checks in a frame, at least, for an original that is gone.
@@ -28,6 +28,8 @@ pub(crate) struct GpuMesh {
     pub(crate) vertices: wgpu::Buffer,
     pub(crate) indices: wgpu::Buffer,
     pub(crate) index_count: u32,
+    /// The vertices as they were bound, and their influences.
+    pub(crate) skin: Option<[wgpu::Buffer; 2]>,
 }
 
 /// `Part` in `mesh.wgsl`.
@@ -43,6 +45,8 @@ struct PartUniform {
     normal_scale: f32,
     occlusion_strength: f32,
     mappings: [[f32; 8]; 5],
+    first_matrix: u32,
+    padding: [u32; 3],
 }
 
 pub(crate) struct Cache {
@@ -77,11 +81,13 @@ impl Cache {
 
     pub(crate) fn parts(&mut self, model: &Arc<Model>) -> Arc<[Arc<GpuPart>]> {
         self.models.get(model).unwrap_or_else(|| {
-            let parts = model
-                .parts()
-                .iter()
-                .map(|part| Arc::new(self.part(part)))
-                .collect();
+            let mut matrices = 0;
+            let copy = |part: &Part| {
+                let copy = self.part(part, matrices);
+                matrices += part.matrix_count() as u32;
+                Arc::new(copy)
+            };
+            let parts = model.parts().iter().map(copy).collect();
             self.models.insert(model, parts)
         })
     }
@@ -104,7 +110,7 @@ impl Cache {
         self.textures.iter_mut().for_each(Copies::sweep);
     }
 
-    fn part(&mut self, part: &Part) -> GpuPart {
+    fn part(&mut self, part: &Part, first_matrix: u32) -> GpuPart {
         let (surface, maps) = (&part.surface, &part.surface.maps);
         let slots = [
             (&maps.color, true),
@@ -131,6 +137,8 @@ impl Cache {
             },
             occlusion_strength: surface.occlusion_strength,
             mappings: slots.map(|(map, _)| map.as_ref().map_or([0.0; 8], mapping)),
+            first_matrix,
+            padding: [0; 3],
         };
         let uniform = self.buffer("part", BufferUsages::UNIFORM, &[uniform]);
         let bound = slots.map(|(map, srgb)| self.map(map.as_ref(), srgb));
@@ -158,6 +166,7 @@ impl Cache {
                 unlit: surface.unlit,
                 double_sided: surface.double_sided,
                 mirrored: part.model_from_part.matrix3.determinant() < 0.0,
+                motion: Motion::Still,
             },
         }
     }
@@ -185,6 +194,12 @@ impl Cache {
                 vertices: self.buffer("vertices", BufferUsages::VERTEX, mesh.vertices()),
                 indices: self.buffer("indices", BufferUsages::INDEX, mesh.indices()),
                 index_count: mesh.indices().len() as u32,
+                skin: mesh.skin().map(|skin| {
+                    [
+                        self.buffer("bound", BufferUsages::VERTEX, skin.vertices()),
+                        self.buffer("influences", BufferUsages::VERTEX, skin.influences()),
+                    ]
+                }),
             };
             self.meshes.insert(mesh, copy)
         })

@@ -10,7 +10,7 @@ pub(crate) const PASS_STRIDE: u32 = 256;
 
 #[derive(Clone)]
 pub(crate) struct Layouts {
-    /// The frame, the pass's matrix, placements, paints, lamps and tiles.
+    /// The frame, the pass's matrix, placements, paints, lamps, tiles and poses.
     pub(crate) frame: wgpu::BindGroupLayout,
     /// A part's values, then five pairs of a texture and its sampler.
     pub(crate) part: wgpu::BindGroupLayout,
@@ -48,6 +48,7 @@ impl Layouts {
         let frame = [
             uniform,
             buffer(BufferBindingType::Uniform, true),
+            storage,
             storage,
             storage,
             storage,

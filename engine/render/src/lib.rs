@@ -22,6 +22,7 @@ mod lamps;
 mod layouts;
 mod options;
 mod pipelines;
+mod poses;
 mod renderer;
 mod shadows;
 mod target;

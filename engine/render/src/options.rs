@@ -1,6 +1,7 @@
 //! What a caller can choose.
 
 use tenon_schema::{Color, Entity};
+use tenon_stage::Preview;
 
 /// What to draw besides the scene. The default is what a game shows.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +13,8 @@ pub struct Options<'a> {
     /// Whether to draw every widget. Otherwise those on the screen are drawn only with a selected
     /// entity of their tree, so that they do not bury a scene that is being edited.
     pub all_widgets: bool,
+    /// An entity to draw in another pose than the stage's.
+    pub preview: Option<&'a Preview>,
     /// The entities to outline, with all below them, through whatever is in front.
     pub selected: &'a [Entity],
     /// The outline's colour. Alpha is unused.
@@ -26,6 +29,7 @@ impl Default for Options<'_> {
             sky: true,
             grid: false,
             all_widgets: true,
+            preview: None,
             selected: &[],
             outline_color: Color::rgb(1.0, 0.36, 0.02),
             outline_pixels: 2.0,

@@ -1,6 +1,6 @@
 //! Pipelines, each compiled when it is first needed.
 
-use tenon_assets::Vertex;
+use tenon_assets::{Influence, Vertex};
 use tenon_schema::FastMap;
 use wgpu::CompareFunction;
 
@@ -12,7 +12,8 @@ use crate::widgets::QUAD_BUFFER;
 const MESH_SOURCE: &str = concat!(
     include_str!("shaders/common.wgsl"),
     include_str!("shaders/lighting.wgsl"),
-    include_str!("shaders/mesh.wgsl")
+    include_str!("shaders/mesh.wgsl"),
+    include_str!("shaders/motion.wgsl")
 );
 const BACKDROP_SOURCE: &str = concat!(
     include_str!("shaders/common.wgsl"),
@@ -23,7 +24,8 @@ const WIDGET_SOURCE: &str = concat!(
     include_str!("shaders/widgets.wgsl")
 );
 
-const MESH_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
+/// Vertices, slots, where poses start, and influences.
+const MESH_BUFFERS: [Option<wgpu::VertexBufferLayout>; 4] = [
     Some(wgpu::VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
@@ -34,7 +36,34 @@ const MESH_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
         step_mode: wgpu::VertexStepMode::Instance,
         attributes: &wgpu::vertex_attr_array![5 => Uint32],
     }),
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<u32>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![6 => Uint32],
+    }),
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<Influence>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![7 => Uint32x4, 8 => Float32x4],
+    }),
 ];
+
+/// What places a part in its model.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Motion {
+    #[default]
+    Still,
+    /// One matrix of a pose.
+    Rigid,
+    /// Four for each vertex.
+    Skinned,
+}
+
+impl Motion {
+    fn buffers(self) -> &'static [Option<wgpu::VertexBufferLayout<'static>>] {
+        &MESH_BUFFERS[..2 + self as usize]
+    }
+}
 
 /// What about a part decides its pipeline.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,13 +75,14 @@ pub(crate) struct Features {
     pub(crate) unlit: bool,
     pub(crate) double_sided: bool,
     pub(crate) mirrored: bool,
+    pub(crate) motion: Motion,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Pipeline {
     Lit { features: Features, lamps: bool },
-    Shadow { cutout: bool },
-    Mask { cutout: bool },
+    Shadow { cutout: bool, motion: Motion },
+    Mask { cutout: bool, motion: Motion },
     Sky,
     Grid,
     Outline,
@@ -139,11 +169,11 @@ impl Pipelines {
             depth: depth(false, CompareFunction::GreaterEqual, 0, 0.0),
             samples: self.quality.samples(),
         };
-        let silhouette = |cutout| Recipe {
+        let silhouette = |cutout, motion: Motion| Recipe {
             module: &self.mesh,
             groups: vec![frame, part],
-            buffers: &MESH_BUFFERS,
-            vertex: "silhouette_vertex",
+            buffers: motion.buffers(),
+            vertex: ["still_silhouette", "rigid_silhouette", "skinned_silhouette"][motion as usize],
             fragment: Some("mask_fragment"),
             constants: vec![flag("CUTOUT", cutout)],
             primitive: wgpu::PrimitiveState::default(),
@@ -155,8 +185,8 @@ impl Pipelines {
             Pipeline::Lit { features, lamps } => Recipe {
                 module: &self.mesh,
                 groups: vec![frame, part, shadows],
-                buffers: &MESH_BUFFERS,
-                vertex: "lit_vertex",
+                buffers: features.motion.buffers(),
+                vertex: ["still_lit", "rigid_lit", "skinned_lit"][features.motion as usize],
                 fragment: Some("lit_fragment"),
                 constants: vec![
                     flag("BLEND", features.blend),
@@ -184,14 +214,14 @@ impl Pipelines {
                 depth: depth(!features.blend, CompareFunction::GreaterEqual, 0, 0.0),
                 ..backdrop
             },
-            Pipeline::Shadow { cutout } => Recipe {
+            Pipeline::Shadow { cutout, motion } => Recipe {
                 fragment: cutout.then_some("shadow_fragment"),
                 color: None,
                 depth: depth(true, CompareFunction::Less, 4, 1.0),
                 samples: 1,
-                ..silhouette(cutout)
+                ..silhouette(cutout, motion)
             },
-            Pipeline::Mask { cutout } => silhouette(cutout),
+            Pipeline::Mask { cutout, motion } => silhouette(cutout, motion),
             Pipeline::Sky => Recipe {
                 fragment: Some("sky_fragment"),
                 ..backdrop

@@ -12,6 +12,7 @@ use crate::buffers::Growing;
 use crate::cache::Cache;
 use crate::layouts::{Layouts, PASS_STRIDE, bind};
 use crate::pipelines::{Features, Pipeline, Pipelines};
+use crate::poses::Poses;
 use crate::shadows::{Receivers, ShadowMaps};
 use crate::textures::Uploader;
 use crate::widgets::{self, WidgetPass};
@@ -36,6 +37,8 @@ pub struct Renderer {
     lamps: Growing,
     tiles: Growing,
     instances: Growing,
+    poses: Growing,
+    pose_starts: Growing,
     widgets: Option<WidgetPass>,
 }
 
@@ -93,6 +96,8 @@ impl Renderer {
             lamps: Growing::new(device, "lamps", BufferUsages::STORAGE),
             tiles: Growing::new(device, "tiles", BufferUsages::STORAGE),
             instances: Growing::new(device, "instances", BufferUsages::VERTEX),
+            poses: Growing::new(device, "poses", BufferUsages::STORAGE),
+            pose_starts: Growing::new(device, "pose starts", BufferUsages::VERTEX),
             widgets: None,
             layouts,
         }
@@ -157,7 +162,8 @@ impl Renderer {
         batcher.instances.clear();
 
         let mut receivers = Receivers::new(view);
-        stage.cull(&view.frustum(), |drawn| {
+        let mut poses = Poses::new(stage, options.preview);
+        poses.cull(&view.frustum(), |drawn| {
             receivers.add(drawn.bounds);
             batcher.add(drawn);
         });
@@ -174,7 +180,7 @@ impl Renderer {
         let mut shadows = Vec::new();
         for (index, cascade) in cascades.iter().enumerate() {
             let Some(cascade) = cascade else { continue };
-            stage.cull(&cascade.casters, |drawn| batcher.add(drawn));
+            poses.cull(&cascade.casters, |drawn| batcher.add(drawn));
             let mut draws = batcher.finish(stage, cache);
             draws.retain(|draw| !draw.features.blend);
             shadows.push((index, draws));
@@ -182,6 +188,7 @@ impl Renderer {
 
         let outlined = stage
             .drawn_under(options.selected)
+            .map(|drawn| poses.admit(drawn))
             .inspect(|&drawn| batcher.add(drawn));
         let selected_bounds = outlined.map(|drawn| drawn.bounds).reduce(Aabb::union);
         let selected = batcher.finish(stage, cache);
@@ -193,8 +200,13 @@ impl Renderer {
         self.lamps.write(device, queue, &lamps);
         self.tiles.write(device, queue, &tiles);
         self.instances.write(device, queue, &batcher.instances);
+        let draws = shadows.iter().flat_map(|(_, draws)| draws);
+        let draws = draws.chain(&solid).chain(&blended).chain(&selected);
+        (self.pose_starts).write(device, queue, &poses.starts(&batcher.instances, draws));
+        self.poses.write(device, queue, &poses.matrices);
         let uploaded_bytes = self.placements.mirror(device, queue, stage.placements())
-            + self.paints.mirror(device, queue, stage.paints());
+            + self.paints.mirror(device, queue, stage.paints())
+            + size_of_val(poses.matrices.as_slice());
 
         let shadow_draws: usize = shadows.iter().map(|(_, draws)| draws.len()).sum();
         let stats = Stats {
@@ -225,8 +237,14 @@ impl Renderer {
             offset: 0,
             size,
         });
-        let lists = [&self.placements, &self.paints, &self.lamps, &self.tiles]
-            .map(|list| list.buffer.as_entire_binding());
+        let lists = [
+            &self.placements,
+            &self.paints,
+            &self.lamps,
+            &self.tiles,
+            &self.poses,
+        ]
+        .map(|list| list.buffer.as_entire_binding());
         bind(
             &self.device,
             &self.layouts.frame,
@@ -247,6 +265,7 @@ impl Renderer {
         let mut pass = encoder.begin_render_pass(descriptor);
         pass.set_bind_group(0, &plan.bindings, &[matrix as u32 * PASS_STRIDE]);
         pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
+        pass.set_vertex_buffer(2, self.pose_starts.buffer.slice(..));
         pass
     }
 
@@ -291,7 +310,7 @@ impl Renderer {
                 &mut pass,
                 draws,
                 &mut self.pipelines,
-                |Features { cutout, .. }| Pipeline::Shadow { cutout },
+                |Features { cutout, motion, .. }| Pipeline::Shadow { cutout, motion },
             );
         }
     }
@@ -357,7 +376,7 @@ impl Renderer {
             &mut pass,
             &plan.selected,
             &mut self.pipelines,
-            |Features { cutout, .. }| Pipeline::Mask { cutout },
+            |Features { cutout, motion, .. }| Pipeline::Mask { cutout, motion },
         );
         drop(pass);
 

@@ -78,6 +78,8 @@ pub struct Drawn {
     pub look: u32,
     /// Whether its matrix reverses the winding of triangles.
     pub mirrored: bool,
+    /// Whether a clip moves its parts. See [`Stage::pose`].
+    pub posed: bool,
     /// The box round it, in world space.
     pub bounds: Aabb,
 }
@@ -116,12 +118,13 @@ impl Stage {
     }
 
     #[inline]
-    fn drawn(&self, slot: Slot, bounds: Aabb) -> Drawn {
+    pub(crate) fn drawn(&self, slot: Slot, bounds: Aabb) -> Drawn {
         let state = self.scene.states[slot as usize];
         Drawn {
             slot,
             look: state.look,
             mirrored: state.mirrored,
+            posed: state.posed,
             bounds,
         }
     }

@@ -78,7 +78,7 @@ impl Stage {
             let entity = Some(self.scene.links.entity(slot)).filter(|&entity| accept(entity))?;
             let hit = self
                 .scene
-                .model(slot)?
+                .shape(slot)?
                 .raycast(&self.scene.matrix(slot), ray, limit)?;
             nearest = Some(Hit {
                 entity,
@@ -105,7 +105,7 @@ impl Stage {
 
     fn touches(&self, slot: Slot, frustum: &Frustum) -> bool {
         self.scene
-            .model(slot)
+            .shape(slot)
             .into_iter()
             .flat_map(|model| model.parts())
             .any(|part| {
@@ -118,6 +118,7 @@ impl Stage {
 
     fn slot_bounds(&self, slot: Slot) -> Option<Aabb> {
         let matrix = Some(self.scene.matrix(slot)).filter(|matrix| matrix.is_finite())?;
-        Some(self.scene.model(slot)?.bounds().transformed(&matrix))
+        let bounds = self.scene.local_bounds(slot, self.scene.model(slot)?);
+        Some(bounds.transformed(&matrix))
     }
 }

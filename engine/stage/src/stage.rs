@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use glam::Affine3A;
-use tenon_assets::{Assets, Model};
+use tenon_assets::{Aabb, Assets, Model};
 use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Slot, Space, Transform};
 
 use crate::lights::Lights;
 use crate::links::Links;
 use crate::looks::{Coat, Looks, Same, Source};
 use crate::octree::Octree;
+use crate::poses::Poses;
 use crate::sync::Synced;
 use crate::widgets::Widgets;
 use crate::{Column, Paint, Placement};
@@ -42,6 +43,7 @@ pub(crate) struct Scene {
     pub(crate) cameras: FastMap<Slot, Camera>,
     pub(crate) game_camera: Option<Entity>,
     pub(crate) widgets: Widgets,
+    pub(crate) poses: Poses,
 }
 
 #[derive(Clone, Copy)]
@@ -49,6 +51,7 @@ pub(crate) struct State {
     pub(crate) look: u32,
     pub(crate) has_light: bool,
     pub(crate) mirrored: bool,
+    pub(crate) posed: bool,
     /// Itself, whatever its ancestors are.
     pub(crate) disabled: bool,
     /// Hidden or disabled, itself or through an ancestor.
@@ -122,6 +125,7 @@ impl Scene {
                 look: Looks::NONE,
                 has_light: false,
                 mirrored: false,
+                posed: false,
                 disabled: false,
                 hidden: false,
                 stale: false,
@@ -143,6 +147,25 @@ impl Scene {
         self.looks.model(self.states[slot as usize].look)
     }
 
+    /// The box round a slot's model, in its pose and its own space.
+    #[inline]
+    pub(crate) fn local_bounds(&self, slot: Slot, model: &Model) -> Aabb {
+        let posed = self.states[slot as usize]
+            .posed
+            .then(|| self.poses.by_slot.get(&slot)?.pose());
+        posed.flatten().map_or(model.bounds(), |pose| pose.bounds)
+    }
+
+    /// A slot's triangles, in its pose.
+    pub(crate) fn shape(&self, slot: Slot) -> Option<&Model> {
+        let posed = self
+            .poses
+            .by_slot
+            .get(&slot)
+            .and_then(|posed| posed.still());
+        posed.or(self.model(slot).map(Arc::as_ref))
+    }
+
     pub(crate) fn inherit_hidden(&mut self, slot: Slot, hidden: &FastSet<Entity>) {
         let inherited = self
             .links
@@ -158,14 +181,16 @@ impl Scene {
         self.placements.set(slot, world_from_local.into());
         let state = &mut self.states[slot as usize];
         state.mirrored = world_from_local.matrix3.determinant() < 0.0;
+        let state = *state;
         match self
             .looks
             .model(state.look)
             .filter(|model| !state.hidden && !model.parts().is_empty())
         {
-            Some(model) => self
-                .meshes
-                .set(slot, model.bounds().transformed(&world_from_local)),
+            Some(model) => {
+                let bounds = self.local_bounds(slot, model);
+                self.meshes.set(slot, bounds.transformed(&world_from_local));
+            }
             None => self.meshes.remove(slot),
         }
         if state.has_light {

@@ -66,6 +66,7 @@ impl Stage {
             scene.game_camera = world.game_camera();
             scene.widgets.copy(world, &self.assets);
         }
+        self.revision += u64::from(scene.animate(world, &self.assets));
         let pointer = std::mem::replace(&mut scene.widgets.pointer, world.ui_pointer());
         self.revision +=
             u64::from(!moved.is_empty() || !restyled.is_empty() || pointer != world.ui_pointer());
@@ -80,6 +81,7 @@ impl Stage {
         }
         self.revision += u64::from(self.scene.widgets.refresh(&self.assets));
         let changed = self.scene.looks.refresh(&self.assets);
+        self.revision += u64::from(self.scene.refresh_poses(&self.assets));
         if changed.contains(&true) {
             self.revision += 1;
             for slot in 0..self.scene.states.len() {

@@ -102,7 +102,11 @@ fn what_is_under_a_disabled_entity_gives_no_light_and_is_no_camera() {
     let mut world = World::default();
     let [off, rig, spare] = ["off", "rig", "spare"].map(|name| world.spawn(name, None).unwrap());
     world.set(off, &Disabled {});
-    world.set(rig, &Light::default());
+    let sun = Light {
+        kind: LightKind::Directional,
+        ..Light::default()
+    };
+    world.set(rig, &sun);
     world.set(rig, &Camera::default());
     world.set(spare, &Camera::default());
     let mut stage = synced(&world);

@@ -50,8 +50,33 @@ pub mod category {
         File = "file", &[""];
     }
 
-    /// Whether the file at `path` is of `category`.
+    /// The file that a reference names, and the clip in it. A bare file means its first clip.
+    ///
+    /// ```
+    /// use tenon_schema::category::split_clip;
+    ///
+    /// assert_eq!(split_clip("assets/#1/a.glb#run#2"), ("assets/#1/a.glb", Some("run#2")));
+    /// assert_eq!(split_clip("assets/#1/a.glb"), ("assets/#1/a.glb", None));
+    /// ```
+    pub fn split_clip(reference: &str) -> (&str, Option<&str>) {
+        let follows_model = |before: &[u8]| {
+            let tail = |ending: &str| &before[before.len().saturating_sub(ending.len())..];
+            (endings(Model::NAME).iter()).any(|it| tail(it).eq_ignore_ascii_case(it.as_bytes()))
+        };
+        let mut marks = reference.match_indices('#').map(|(at, _)| at);
+        match marks.find(|&at| follows_model(&reference.as_bytes()[..at])) {
+            Some(at) => (&reference[..at], Some(&reference[at + 1..])),
+            None => (reference, None),
+        }
+    }
+
+    /// Whether the file at `path`, or for a clip the file that holds it, is of `category`.
     pub fn accepts(category: &str, path: &str) -> bool {
+        let path = if category == Clip::NAME {
+            split_clip(path).0
+        } else {
+            path
+        };
         let path = path.to_lowercase();
         endings(category)
             .iter()

@@ -51,6 +51,31 @@ pub(super) fn floats<const N: usize>(
     }
 }
 
+/// The same, for an accessor that must have an element for each of `count` vertices.
+pub(super) fn per_vertex<const N: usize>(
+    accessor: &Accessor,
+    count: usize,
+    buffers: &[Vec<u8>],
+) -> Result<Vec<[f32; N]>, Cause> {
+    if accessor.count() != count {
+        let index = accessor.index();
+        return Err(malformed(format!(
+            "accessor {index} does not have one value a vertex"
+        )));
+    }
+    floats(accessor, buffers)
+}
+
+pub(super) fn require_at_most(accessor: &Accessor, count: usize) -> Result<(), Cause> {
+    if accessor.count() > count {
+        return Err(malformed(format!(
+            "accessor {} is too long",
+            accessor.index()
+        )));
+    }
+    Ok(())
+}
+
 pub(super) fn indices(accessor: &Accessor, buffers: &[Vec<u8>]) -> Result<Vec<u32>, Cause> {
     Ok(match accessor.data_type() {
         DataType::U8 => items::<u8>(accessor, buffers)?
@@ -71,9 +96,9 @@ pub(super) fn items<T: Item>(accessor: &Accessor, buffers: &[Vec<u8>]) -> Result
     if accessor.size() != size_of::<T>() || stride.is_some_and(|stride| stride < size_of::<T>()) {
         return Err(bad("has the wrong type for its use"));
     }
+    require_at_most(accessor, MAX_COUNT)?;
     match accessor.count() {
         0 => Ok(Vec::new()),
-        MAX_COUNT.. => Err(bad("is too long")),
         _ => Iter::new(accessor.clone(), |buffer| {
             buffers.get(buffer.index()).map(Vec::as_slice)
         })

@@ -1,16 +1,18 @@
 //! Turns a glTF primitive into a triangle list, in the pose that the file was saved in.
 
-use glam::{Affine3A, Mat3, Mat4, Vec3};
+use glam::{Affine3A, Vec3};
 use gltf::Semantic;
 use gltf::mesh::Mode;
 
-use super::{accessor, malformed};
+use super::{accessor, malformed, skin};
+use crate::skin::Joint;
 use crate::{Cause, MeshData, Vertex};
 
 pub(super) fn mesh(
     primitive: &gltf::Primitive,
     morph_weights: &[f32],
-    joints: Option<&[Mat4]>,
+    joints: Option<&[Joint]>,
+    placed: &[Affine3A],
     buffers: &[Vec<u8>],
 ) -> Result<MeshData, Cause> {
     let positions = primitive
@@ -48,17 +50,21 @@ pub(super) fn mesh(
         streams.apply(target.positions(), |v, by| add(&mut v.position, by))?;
         streams.apply(target.normals(), |v, by| add(&mut v.normal, by))?;
     }
+    let mut bound = None;
     if let Some(joints) = joints {
-        skin(&mut vertices, primitive, joints, buffers)?;
+        let skin = skin::bind(vertices, primitive, joints, buffers)?;
+        let matrices: Vec<_> =
+            (skin.joints.iter().map(|(joint, _)| joint.matrix(placed))).collect();
+        vertices = skin.deform(&matrices);
+        bound = Some(skin);
     }
     let order = match primitive.indices() {
         Some(indices) => accessor::indices(&indices, buffers)?,
         None => (0..vertices.len() as u32).collect(),
     };
-    Ok(MeshData::new(
-        vertices,
-        triangulate(primitive.mode(), order),
-    )?)
+    let mut mesh = MeshData::new(vertices, triangulate(primitive.mode(), order))?;
+    mesh.skin = bound;
+    Ok(mesh)
 }
 
 struct Streams<'a> {
@@ -73,17 +79,8 @@ impl Streams<'_> {
         set: impl Fn(&mut Vertex, [f32; N]),
     ) -> Result<(), Cause> {
         let Some(source) = source else { return Ok(()) };
-        if source.count() != self.vertices.len() {
-            return Err(malformed(format!(
-                "accessor {} does not have one value a vertex",
-                source.index()
-            )));
-        }
-        for (vertex, value) in self
-            .vertices
-            .iter_mut()
-            .zip(accessor::floats(&source, self.buffers)?)
-        {
+        let values = accessor::per_vertex(&source, self.vertices.len(), self.buffers)?;
+        for (vertex, value) in self.vertices.iter_mut().zip(values) {
             set(vertex, value);
         }
         Ok(())
@@ -102,75 +99,4 @@ fn triangulate(mode: Mode, order: Vec<u32>) -> Vec<u32> {
             .collect(),
         Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Vec::new(),
     }
-}
-
-/// Each joint's matrix, given where the file's nodes are in the model.
-pub(super) fn joints(
-    skin: &gltf::Skin,
-    placed: &[Option<Affine3A>],
-    buffers: &[Vec<u8>],
-) -> Result<Vec<Mat4>, Cause> {
-    let binds = skin
-        .inverse_bind_matrices()
-        .map(|binds| accessor::items::<[[f32; 4]; 4]>(&binds, buffers));
-    let binds = binds.transpose()?.unwrap_or_default();
-    let matrix = |(i, joint): (usize, gltf::Node)| match placed[joint.index()] {
-        Some(model_from_joint) => {
-            model_from_joint
-                * binds
-                    .get(i)
-                    .map_or(Mat4::IDENTITY, Mat4::from_cols_array_2d)
-        }
-        None => Mat4::IDENTITY,
-    };
-    Ok(skin.joints().enumerate().map(matrix).collect())
-}
-
-fn skin(
-    vertices: &mut [Vertex],
-    primitive: &gltf::Primitive,
-    joints: &[Mat4],
-    buffers: &[Vec<u8>],
-) -> Result<(), Cause> {
-    let mut blends = vec![Mat4::ZERO; vertices.len()];
-    let sets = (0..).map_while(|set| {
-        primitive
-            .get(&Semantic::Joints(set))
-            .zip(primitive.get(&Semantic::Weights(set)))
-    });
-    for (indices, weights) in sets {
-        let indices = accessor::floats::<4>(&indices, buffers)?;
-        let weights = accessor::floats::<4>(&weights, buffers)?;
-        for (blend, (indices, weights)) in blends.iter_mut().zip(indices.into_iter().zip(weights)) {
-            for (index, weight) in indices
-                .into_iter()
-                .zip(weights)
-                .filter(|(_, weight)| *weight > 0.0)
-            {
-                let joint = joints.get(index as usize);
-                *blend += *joint
-                    .ok_or_else(|| malformed(format!("its skin has no joint {index}")))?
-                    * weight;
-            }
-        }
-    }
-    // The last element sums the weights, which exporters do not always bring to 1.
-    for (vertex, blend) in vertices
-        .iter_mut()
-        .zip(blends)
-        .filter(|(_, blend)| blend.w_axis.w > 0.0)
-    {
-        let pose = Affine3A::from_mat4(blend / blend.w_axis.w);
-        let axes = Mat3::from(pose.matrix3);
-        let [x, y, z, handedness] = vertex.tangent;
-        vertex.position = pose.transform_point3(vertex.position.into()).into();
-        vertex.normal = (axes.inverse().transpose() * Vec3::from(vertex.normal))
-            .normalize_or_zero()
-            .into();
-        vertex.tangent = (axes * Vec3::new(x, y, z))
-            .normalize_or_zero()
-            .extend(handedness)
-            .into();
-    }
-    Ok(())
 }

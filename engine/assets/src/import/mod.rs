@@ -1,19 +1,26 @@
-//! Reads glTF and GLB files into models.
+//! Reads glTF and GLB files into models and clips.
 
 mod accessor;
+#[cfg(test)]
+mod clip_tests;
+mod clips;
 mod geometry;
+mod skin;
 mod surface;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat4};
+use glam::Affine3A;
 
+use self::tree::Tree;
 use crate::files::normalize;
 use crate::texture::SharedTextures;
-use crate::{AssetError, Cause, Files, MeshData, Model, Node, Part, Texture};
+use crate::{AssetError, Cause, Clips, Files, MeshData, Model, Part, Texture};
 
 /// Extensions that a file may require. Material and light extensions are let through as well,
 /// since a model is still recognisable without them.
@@ -28,7 +35,25 @@ pub(crate) struct Load<'a> {
     pub(crate) problems: Vec<AssetError>,
 }
 
-impl Load<'_> {
+impl<'a> Load<'a> {
+    pub(crate) fn new(files: &'a dyn Files, textures: &'a SharedTextures) -> Self {
+        Self {
+            files,
+            textures,
+            inputs: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+
+    /// The glTF parser panics on some corrupt files.
+    pub(crate) fn guarded<T>(
+        &mut self,
+        load: impl FnOnce(&mut Self) -> Result<T, Cause>,
+    ) -> Result<T, Cause> {
+        catch_unwind(AssertUnwindSafe(|| load(self)))
+            .unwrap_or_else(|_| Err(malformed("the file is corrupt")))
+    }
+
     pub(crate) fn texture(&mut self, path: &str) -> Result<Arc<Texture>, Cause> {
         let bytes = self.read(path)?;
         self.textures.decode(&bytes)
@@ -36,8 +61,26 @@ impl Load<'_> {
 
     pub(crate) fn model(&mut self, path: &str) -> Result<Model, Cause> {
         let path = normalize("", path)?;
+        let (document, buffers) = self.document(&path)?;
+        Import {
+            load: self,
+            path: &path,
+            document: &document,
+            buffers: &buffers,
+            images: HashMap::new(),
+        }
+        .model()
+    }
+
+    pub(crate) fn clips(&mut self, path: &str) -> Result<Clips, Cause> {
+        let (document, buffers) = self.document(&normalize("", path)?)?;
+        clips::read(&document, &buffers)
+    }
+
+    /// A file and its buffers.
+    fn document(&mut self, path: &str) -> Result<(gltf::Document, Vec<Vec<u8>>), Cause> {
         let gltf::Gltf { document, mut blob } =
-            gltf::Gltf::from_slice_without_validation(&self.read(&path)?)?;
+            gltf::Gltf::from_slice_without_validation(&self.read(path)?)?;
         let mut json = document.into_json();
         for name in std::mem::take(&mut json.extensions_required) {
             let cosmetic = name.starts_with("KHR_materials_") || name.starts_with("KHR_lights_");
@@ -50,20 +93,13 @@ impl Load<'_> {
             gltf::buffer::Source::Bin => blob
                 .take()
                 .ok_or_else(|| malformed("its binary chunk is missing")),
-            gltf::buffer::Source::Uri(uri) => match self.uri(&path, uri) {
+            gltf::buffer::Source::Uri(uri) => match self.uri(path, uri) {
                 Ok((_, bytes)) => Ok(bytes),
                 Err(error) => Err(Cause::Buffer(Box::new(error))),
             },
         });
         let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
-        Import {
-            load: self,
-            path: &path,
-            document: &document,
-            buffers: &buffers,
-            images: HashMap::new(),
-        }
-        .model()
+        Ok((document, buffers))
     }
 
     fn read(&mut self, path: &str) -> Result<Vec<u8>, Cause> {
@@ -107,62 +143,26 @@ struct Import<'a, 'b> {
     images: HashMap<usize, Arc<Texture>>,
 }
 
-impl<'a> Import<'a, '_> {
+impl Import<'_, '_> {
     fn model(mut self) -> Result<Model, Cause> {
-        let (mut nodes, mut holders) = (Vec::new(), Vec::new());
-        let mut placed: Vec<Option<Affine3A>> = vec![None; self.document.nodes().len()];
-        let mut pending: Vec<_> = self
-            .roots()
-            .into_iter()
-            .rev()
-            .map(|node| (node, None, Affine3A::IDENTITY))
-            .collect();
-        while let Some((node, parent, model_from_parent)) = pending.pop() {
-            let parent_from_node =
-                Affine3A::from_mat4(Mat4::from_cols_array_2d(&node.transform().matrix()));
-            let model_from_node = model_from_parent * parent_from_node;
-            if placed[node.index()].replace(model_from_node).is_some() {
-                return Err(malformed(format!(
-                    "node {} appears twice in the node tree",
-                    node.index()
-                )));
-            }
-            if !model_from_node.is_finite() {
-                return Err(malformed(format!(
-                    "the transform of node {} is not finite",
-                    node.index()
-                )));
-            }
-            let children: Vec<_> = node.children().collect();
-            pending.extend(
-                children
-                    .into_iter()
-                    .rev()
-                    .map(|child| (child, Some(nodes.len()), model_from_node)),
-            );
-            nodes.push(Node {
-                name: node.name().unwrap_or_default().to_owned(),
-                parent,
-                parent_from_node,
-            });
-            holders.push((node, model_from_node));
-        }
-
+        let tree = Tree::of(self.document)?;
         let mut parts = Vec::new();
         let mut shared: HashMap<(usize, usize), Arc<MeshData>> = HashMap::new();
-        for (index, (node, model_from_node)) in holders.into_iter().enumerate() {
+        for (index, node) in tree.sources.iter().enumerate() {
             let Some(source) = node.mesh() else { continue };
             let joints = node
                 .skin()
-                .map(|skin| geometry::joints(&skin, &placed, self.buffers))
+                .map(|skin| skin::joints(&skin, &tree, self.buffers))
                 .transpose()?;
             let weights = node.weights().or(source.weights()).unwrap_or_default();
             for primitive in source.primitives() {
                 let joints = joints
                     .as_deref()
                     .filter(|_| primitive.get(&gltf::Semantic::Joints(0)).is_some());
-                let read =
-                    || geometry::mesh(&primitive, weights, joints, self.buffers).map(Arc::new);
+                let read = || {
+                    geometry::mesh(&primitive, weights, joints, &tree.placed, self.buffers)
+                        .map(Arc::new)
+                };
                 let key = (source.index(), primitive.index());
                 let mesh = if joints.is_some() || node.weights().is_some() {
                     read()?
@@ -175,7 +175,7 @@ impl<'a> Import<'a, '_> {
                 let model_from_part = if joints.is_some() {
                     Affine3A::IDENTITY
                 } else {
-                    model_from_node
+                    tree.placed[index]
                 };
                 parts.push(Part {
                     mesh,
@@ -185,29 +185,10 @@ impl<'a> Import<'a, '_> {
                 });
             }
         }
-        let model = Model::new(nodes, parts);
+        let model = Model::new(tree.nodes, parts);
         if model.parts().is_empty() {
             return Err(malformed("its scene has no triangles"));
         }
         Ok(model)
-    }
-
-    /// The top nodes of the default scene, or of the whole file where it has no scene.
-    fn roots(&self) -> Vec<gltf::Node<'a>> {
-        let document = self.document;
-        if let Some(scene) = document
-            .default_scene()
-            .or_else(|| document.scenes().next())
-        {
-            return scene.nodes().collect();
-        }
-        let mut is_child = vec![false; document.nodes().len()];
-        for child in document.nodes().flat_map(|node| node.children()) {
-            is_child[child.index()] = true;
-        }
-        document
-            .nodes()
-            .filter(|node| !is_child[node.index()])
-            .collect()
     }
 }

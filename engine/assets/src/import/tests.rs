@@ -11,17 +11,17 @@ use serde_json::{Value, json};
 
 use crate::{Alpha, Assets, Model, Texture, Wrap};
 
-const MODEL: &str = "models/a.gltf";
+pub(super) const MODEL: &str = "models/a.gltf";
 const SQUARE: [f32; 12] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0];
 
 /// A folder in memory, and its store.
-struct Folder {
+pub(super) struct Folder {
     files: Arc<Mutex<HashMap<String, Vec<u8>>>>,
-    assets: Assets,
+    pub(super) assets: Assets,
 }
 
 impl Folder {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         let files = Arc::<Mutex<HashMap<String, Vec<u8>>>>::default();
         let shared = files.clone();
         let read = move |path: &str| {
@@ -38,7 +38,7 @@ impl Folder {
         }
     }
 
-    fn write(&self, path: &str, bytes: impl Into<Vec<u8>>) {
+    pub(super) fn write(&self, path: &str, bytes: impl Into<Vec<u8>>) {
         self.files
             .lock()
             .unwrap()
@@ -52,12 +52,12 @@ impl Folder {
         self.assets.model(path).unwrap()
     }
 
-    fn load(&self, file: &Value) -> Arc<Model> {
+    pub(super) fn load(&self, file: &Value) -> Arc<Model> {
         self.write(MODEL, file.to_string());
         self.model(MODEL)
     }
 
-    fn problems(&self) -> Vec<String> {
+    pub(super) fn problems(&self) -> Vec<String> {
         self.assets
             .problems()
             .iter()
@@ -82,7 +82,7 @@ fn picture(color: [u8; 3], format: ImageFormat) -> Vec<u8> {
 }
 
 /// Adds an accessor with a buffer of its own, and returns its index.
-fn accessor(file: &mut Value, bytes: &[u8], mut accessor: Value) -> Value {
+pub(super) fn accessor(file: &mut Value, bytes: &[u8], mut accessor: Value) -> Value {
     let mut push = |list: &str, item| {
         let list = file[list].as_array_mut().unwrap();
         list.push(item);
@@ -99,12 +99,12 @@ fn accessor(file: &mut Value, bytes: &[u8], mut accessor: Value) -> Value {
     push("accessors", accessor)
 }
 
-fn attribute(file: &mut Value, name: &str, bytes: &[u8], description: Value) {
+pub(super) fn attribute(file: &mut Value, name: &str, bytes: &[u8], description: Value) {
     file["meshes"][0]["primitives"][0]["attributes"][name] = accessor(file, bytes, description);
 }
 
 /// A unit square as a strip, with no normals.
-fn square() -> Value {
+pub(super) fn square() -> Value {
     let mut file = json!({
         "asset": { "version": "2.0" }, "buffers": [], "bufferViews": [], "accessors": [],
         "meshes": [{ "primitives": [{ "mode": 5, "attributes": {} }] }],

@@ -23,6 +23,8 @@ struct Part {
     normal_scale: f32,
     occlusion_strength: f32,
     mappings: array<Mapping, 5>,
+    // Where its own matrices start, within a pose.
+    first_matrix: u32,
 }
 
 @group(0) @binding(2) var<storage> placements: array<mat3x4f>;
@@ -67,10 +69,10 @@ struct Fragment {
     @location(6) @interpolate(flat) finish: vec2f,
 }
 
-fn relative_position(in: Vertex) -> vec3f {
+fn relative_position(in: Vertex, model_from_part: mat4x4f) -> vec3f {
     let rows = placements[in.slot];
     let origin = vec3f(rows[0].w, rows[1].w, rows[2].w) - frame.eye;
-    return vec4f((part.model_from_part * vec4f(in.position, 1.0)).xyz, 0.0) * rows + origin;
+    return vec4f((model_from_part * vec4f(in.position, 1.0)).xyz, 0.0) * rows + origin;
 }
 
 fn unit_or_zero(v: vec3f) -> vec3f {
@@ -83,19 +85,18 @@ fn mapped(index: i32, uv: vec4f) -> vec2f {
     return vec2f(dot(mapping.u.xyz, point), dot(mapping.v.xyz, point));
 }
 
-@vertex
-fn lit_vertex(in: Vertex) -> Fragment {
+fn lit_vertex(in: Vertex, model_from_part: mat4x4f) -> Fragment {
     let rows = placements[in.slot];
-    let x = part.model_from_part[0] * rows;
-    let y = part.model_from_part[1] * rows;
-    let z = part.model_from_part[2] * rows;
+    let x = model_from_part[0] * rows;
+    let y = model_from_part[1] * rows;
+    let z = model_from_part[2] * rows;
     // Cofactors carry normals through uneven scales, but turn them inside out in a mirror.
     let cofactors = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
     let handedness = select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
     let paint = paints[in.slot];
 
     var out: Fragment;
-    out.position = relative_position(in);
+    out.position = relative_position(in, model_from_part);
     out.clip = clip_from_relative * vec4f(out.position, 1.0);
     out.normal = unit_or_zero(cofactors * in.normal) * handedness;
     out.uv = in.uv;
@@ -172,9 +173,8 @@ struct Silhouette {
     @location(1) alpha: f32,
 }
 
-@vertex
-fn silhouette_vertex(in: Vertex) -> Silhouette {
-    let clip = clip_from_relative * vec4f(relative_position(in), 1.0);
+fn silhouette_vertex(in: Vertex, model_from_part: mat4x4f) -> Silhouette {
+    let clip = clip_from_relative * vec4f(relative_position(in, model_from_part), 1.0);
     if CUTOUT {
         return Silhouette(clip, mapped(0, in.uv), in.color.a * part.color.a * paints[in.slot].color.a);
     }

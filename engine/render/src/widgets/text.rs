@@ -1,10 +1,11 @@
 //! Breaks text into lines and places its letters. Lengths are in heights of a line.
 //!
-//! The font is Noto Sans Bold, copyright Google Inc., under the SIL Open Font License 1.1.
+//! The font is Noto Sans Bold, copyright 2012 Google Inc.; see `FONT-LICENSE.txt`.
 
 use ab_glyph::{Font, FontRef, GlyphId};
 use glam::Vec2;
 use tenon_schema::FastMap;
+use ttf_parser::gpos::{PairAdjustment, PositioningSubtable};
 
 /// Any more in one widget are left out.
 const MAX_CHARACTERS: usize = 10_000;
@@ -15,6 +16,8 @@ pub(super) struct Typesetter {
     pub(super) font: FontRef<'static>,
     /// Each character's glyph and advance.
     known: FastMap<char, (GlyphId, f32)>,
+    /// ab_glyph reads only the old table of kerning, which this font lacks.
+    pair_tables: Vec<PairAdjustment<'static>>,
 }
 
 /// A line's glyphs, each with its distance from the start.
@@ -26,7 +29,20 @@ struct Line {
 
 impl Typesetter {
     pub(super) fn new() -> Self {
+        let face =
+            ttf_parser::Face::parse(notosans::BOLD_TTF, 0).expect("the built-in font is valid");
+        let lookups = face
+            .tables()
+            .gpos
+            .into_iter()
+            .flat_map(|table| table.lookups);
+        let tables = lookups.flat_map(|lookup| lookup.subtables.into_iter());
+        let pairs = |table| match table {
+            PositioningSubtable::Pair(pairs) => Some(pairs),
+            _ => None,
+        };
         Self {
+            pair_tables: tables.filter_map(pairs).collect(),
             font: FontRef::try_from_slice(notosans::BOLD_TTF).expect("the built-in font is valid"),
             known: FastMap::default(),
         }
@@ -58,6 +74,9 @@ impl Typesetter {
                 word = (line.glyphs.len(), line.width);
             } else if !character.is_control() {
                 let (glyph, advance) = self.measure(character);
+                if let Some(&(before, _)) = line.glyphs.last().filter(|_| pen == line.width) {
+                    pen += self.kerning(before, glyph);
+                }
                 while pen + advance > room && !line.glyphs.is_empty() {
                     let (first, width) = match std::mem::take(&mut word) {
                         (0, _) => (line.glyphs.len(), line.width),
@@ -77,6 +96,22 @@ impl Typesetter {
         }
         lines.push(line);
         lines
+    }
+
+    fn kerning(&self, first: GlyphId, second: GlyphId) -> f32 {
+        let [first, second] = [first.0, second.0].map(ttf_parser::GlyphId);
+        let values = self.pair_tables.iter().find_map(|table| {
+            let index = table.coverage().get(first)?;
+            match table {
+                PairAdjustment::Format1 { sets, .. } => sets.get(index)?.get(second),
+                PairAdjustment::Format2 {
+                    classes, matrix, ..
+                } => matrix.get((classes.0.get(first), classes.1.get(second))),
+            }
+        });
+        values.map_or(0.0, |(value, _)| {
+            f32::from(value.x_advance) / self.font.height_unscaled()
+        })
     }
 
     fn measure(&mut self, character: char) -> (GlyphId, f32) {
@@ -108,5 +143,12 @@ mod tests {
             assert!(lines.iter().all(|line| line.width <= room));
         }
         assert_eq!(typesetter.wrap("000", 0.0).len(), 3);
+    }
+
+    #[test]
+    fn pairs_are_kerned() {
+        let mut typesetter = Typesetter::new();
+        let apart = typesetter.measure('T').1 + typesetter.measure('o').1;
+        assert!(typesetter.wrap("To", 9.0)[0].width < apart - 0.02);
     }
 }

@@ -7,7 +7,7 @@ use crate::ClipRef;
 /// Plays a clip on the entity's model. Choosing another clip fades over to it, from its start.
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Animator {
-    /// The clip, such as `assets/hero.glb#walk`.
+    /// The clip, such as `assets/hero.glb#walk`. A file alone means its first clip.
     pub clip: ClipRef,
     /// Whether its time moves.
     pub playing: bool,

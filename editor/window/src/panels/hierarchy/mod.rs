@@ -249,7 +249,7 @@ impl Hierarchy {
             }
         }
 
-        let dimmed = node.disabled || hidden.hides(&view.outline, entity);
+        let dimmed = view.outline.is_disabled(entity) || hidden.hides(&view.outline, entity);
         let mut right = rect.right() - 4.0;
         let switches = [
             (

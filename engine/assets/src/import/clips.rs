@@ -1,0 +1,138 @@
+//! Reads a file's animations.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use glam::Vec4;
+use gltf::Accessor;
+use gltf::animation::{Interpolation, Property};
+use gltf::json::validation::Checked;
+
+use super::tree::Tree;
+use super::{accessor, malformed};
+use crate::clip::{Channel, numbered, spelled};
+use crate::{Cause, Clip, ClipError, Clips};
+
+/// The times and values that one file's clips may hold in all.
+const MAX_KEYS: usize = 1 << 24;
+
+pub(super) fn read(document: &gltf::Document, buffers: &[Vec<u8>]) -> Result<Clips, Cause> {
+    let tree = Tree::of(document)?;
+    let names: Vec<_> = (numbered(&tree.nodes).map(|(name, count)| (name.into(), count))).collect();
+    let mut reader = Reader {
+        document,
+        buffers,
+        nodes: (tree.positions.iter())
+            .map(|at| Some(names[(*at)?].clone()))
+            .collect(),
+        times: HashMap::new(),
+        values: HashMap::new(),
+        room: MAX_KEYS,
+    };
+    let mut taken = HashSet::new();
+    let named = |animation: gltf::Animation| {
+        let name = animation.name().map(spelled);
+        let name = name.filter(|name| !name.is_empty() && taken.insert(name.clone()));
+        let name = name.unwrap_or_else(|| animation.index().to_string());
+        let clip = reader.clip(&animation).map(Arc::new);
+        let clip = clip.map_err(|cause| ClipError::Broken {
+            name: name.clone(),
+            cause: cause.to_string(),
+        });
+        (name, clip)
+    };
+    Ok(Clips(Ok(document.animations().map(named).collect())))
+}
+
+struct Reader<'a> {
+    document: &'a gltf::Document,
+    buffers: &'a [Vec<u8>],
+    /// For each node of the file that is in its scene, what a channel calls it.
+    nodes: Vec<Option<(Arc<str>, usize)>>,
+    /// By accessor, as channels share them.
+    times: HashMap<usize, Arc<[f32]>>,
+    values: HashMap<usize, Arc<[Vec4]>>,
+    room: usize,
+}
+
+impl Reader<'_> {
+    fn clip(&mut self, animation: &gltf::Animation) -> Result<Clip, Cause> {
+        // The `gltf` crate does not check a channel's target, and panics on a bad one.
+        let targets = &self.document.as_json().animations[animation.index()].channels;
+        let (mut channels, mut length) = (Vec::new(), 0f32);
+        for (channel, target) in animation
+            .channels()
+            .zip(targets.iter().map(|it| &it.target))
+        {
+            let bad = |what| malformed(format!("channel {} {what}", channel.index()));
+            let sampler = channel.sampler();
+            let times = self.times(&sampler.input())?;
+            length = length.max(*times.last().ok_or_else(|| bad("has no keys"))?);
+            let node = self.nodes.get(target.node.value()).cloned();
+            let node = node.ok_or_else(|| bad("moves a node that does not exist"))?;
+            let (property, width) = match target.path {
+                Checked::Valid(Property::MorphTargetWeights) => continue,
+                Checked::Valid(Property::Rotation) => (Property::Rotation, 4),
+                Checked::Valid(property) => (property, 3),
+                Checked::Invalid => return Err(bad("moves an unknown property")),
+            };
+            let (output, interpolation) = (sampler.output(), sampler.interpolation());
+            let each = if interpolation == Interpolation::CubicSpline {
+                3
+            } else {
+                1
+            };
+            if output.dimensions().multiplicity() != width || output.count() != times.len() * each {
+                return Err(bad("does not have a value for each key"));
+            }
+            let values = self.values(&output)?;
+            channels.extend(node.map(|node| Channel {
+                node,
+                property,
+                interpolation,
+                times,
+                values,
+            }));
+        }
+        Ok(Clip { length, channels })
+    }
+
+    fn times(&mut self, source: &Accessor) -> Result<Arc<[f32]>, Cause> {
+        if let Some(times) = self.times.get(&source.index()) {
+            return Ok(times.clone());
+        }
+        self.make_room(source)?;
+        let times: Arc<[f32]> = accessor::items(source, self.buffers)?.into();
+        if !times.iter().all(|time| time.is_finite()) || !times.is_sorted() {
+            let index = source.index();
+            return Err(malformed(format!(
+                "the times in accessor {index} are not finite and in order"
+            )));
+        }
+        self.times.insert(source.index(), times.clone());
+        Ok(times)
+    }
+
+    fn values(&mut self, source: &Accessor) -> Result<Arc<[Vec4]>, Cause> {
+        if let Some(values) = self.values.get(&source.index()) {
+            return Ok(values.clone());
+        }
+        self.make_room(source)?;
+        let values = accessor::floats(source, self.buffers)?;
+        let values: Arc<[_]> = values.into_iter().map(Vec4::from_array).collect();
+        if !values.iter().all(|value| value.is_finite()) {
+            let index = source.index();
+            return Err(malformed(format!(
+                "a value in accessor {index} is not finite"
+            )));
+        }
+        self.values.insert(source.index(), values.clone());
+        Ok(values)
+    }
+
+    fn make_room(&mut self, source: &Accessor) -> Result<(), Cause> {
+        accessor::require_at_most(source, self.room)?;
+        self.room -= source.count();
+        Ok(())
+    }
+}

@@ -1,0 +1,16 @@
+//! Lets assets be read through a project's root.
+
+use std::io;
+
+use crate::{AssetRoot, PathError};
+
+impl tenon_assets::Files for AssetRoot {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        match self.resolve(path) {
+            Ok(file) => std::fs::read(file),
+            // The asset's own message names the path already.
+            Err(PathError::Io(_, error)) => Err(error),
+            Err(refusal) => Err(io::Error::other(refusal)),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The matrices of the posed entities that one picture draws. Vertices are moved on the GPU.
+
+use tenon_schema::{FastMap, Slot};
+use tenon_stage::{Drawn, Frustum, Placement, Preview, Stage};
+
+use crate::batches::Draw;
+use crate::pipelines::Motion;
+
+/// As many as the smallest storage buffer holds. Further entities are drawn at rest.
+const MAX_MATRICES: usize = 1 << 21;
+
+pub(crate) struct Poses<'a> {
+    stage: &'a Stage,
+    preview: Option<&'a Preview>,
+    pub(crate) matrices: Vec<Placement>,
+    starts: FastMap<Slot, u32>,
+}
+
+impl<'a> Poses<'a> {
+    pub(crate) fn new(stage: &'a Stage, preview: Option<&'a Preview>) -> Self {
+        Self {
+            stage,
+            preview,
+            matrices: Vec::new(),
+            starts: FastMap::default(),
+        }
+    }
+
+    /// Visits, as [`Poses::admit`] gives them, the entities that may touch `frustum`.
+    #[inline]
+    pub(crate) fn cull(&mut self, frustum: &Frustum, mut visit: impl FnMut(Drawn)) {
+        // The stage knows a previewed entity only by its bounds at rest.
+        let previewed = self.preview.map(|preview| preview.drawn);
+        self.stage.cull(frustum, |drawn| {
+            if previewed.is_none_or(|previewed| previewed.slot != drawn.slot) {
+                visit(self.admit(drawn));
+            }
+        });
+        if let Some(drawn) = previewed {
+            visit(self.admit(drawn));
+        }
+    }
+
+    /// An entity as this picture draws it, with its pose among the matrices if it has one.
+    #[inline]
+    pub(crate) fn admit(&mut self, drawn: Drawn) -> Drawn {
+        let (drawn, pose) = match self.preview {
+            Some(preview) if preview.drawn.slot == drawn.slot => {
+                (preview.drawn, Some(&preview.pose))
+            }
+            _ if drawn.posed => (drawn, self.stage.pose(drawn.slot)),
+            _ => return drawn,
+        };
+        if self.starts.contains_key(&drawn.slot) {
+            return drawn;
+        }
+        let pose = pose.filter(|pose| self.matrices.len() + pose.matrices.len() <= MAX_MATRICES);
+        if let Some(pose) = pose {
+            self.starts.insert(drawn.slot, self.matrices.len() as u32);
+            (self.matrices).extend(pose.matrices.iter().copied().map(Placement::from));
+        }
+        Drawn {
+            posed: pose.is_some(),
+            ..drawn
+        }
+    }
+
+    /// Beside `instances`, where the matrices of each posed one start.
+    pub(crate) fn starts<'d>(
+        &self,
+        instances: &[Slot],
+        draws: impl Iterator<Item = &'d Draw>,
+    ) -> Vec<u32> {
+        let mut starts = Vec::new();
+        for draw in draws.filter(|draw| draw.features.motion != Motion::Still) {
+            starts.resize(instances.len(), 0);
+            for index in draw.instances.clone().map(|index| index as usize) {
+                starts[index] = self.starts[&instances[index]];
+            }
+        }
+        starts
+    }
+}
