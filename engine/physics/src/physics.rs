@@ -9,7 +9,7 @@ use tenon_schema::{Entity, Signal, Slot, Space, Stamp};
 use crate::Scene;
 use crate::dynamics::Dynamics;
 use crate::index::Index;
-use crate::pushes::Pushes;
+use crate::pushes::{Pushes, motion_of};
 use crate::shapes::Shapes;
 use crate::tree::{SlotList, Tree};
 
@@ -153,8 +153,8 @@ impl Physics {
         let exact = |vector: Vec3| format!("{:?}", vector.to_array());
         let rotation = format!("{:?}", body.rotation().to_array());
         vec![
-            ("RigidBody.velocity", exact(body.linvel())),
-            ("RigidBody.spin", exact(body.angvel())),
+            ("RigidBody.velocity", exact(motion_of(body).velocity)),
+            ("RigidBody.spin", exact(motion_of(body).spin)),
             ("RigidBody.force", exact(body.user_force())),
             ("RigidBody.torque", exact(body.user_torque())),
             ("RigidBody.position", exact(body.translation())),

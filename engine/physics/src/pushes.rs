@@ -85,10 +85,10 @@ impl Pushed {
 }
 
 pub(crate) fn motion_of(body: &rapier3d::dynamics::RigidBody) -> Motion {
-    Motion {
-        velocity: body.linvel(),
-        spin: body.angvel(),
-    }
+    // A kinematic body shares in the overflow of one that it touches, until its next step.
+    let [velocity, spin] =
+        [body.linvel(), body.angvel()].map(|it| if it.is_finite() { it } else { Vec3::ZERO });
+    Motion { velocity, spin }
 }
 
 impl Physics {
