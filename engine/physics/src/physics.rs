@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use rapier3d::pipeline::PhysicsWorld;
 use tenon_schema::glam::Vec3;
-use tenon_schema::{Entity, Signal, Slot, Space, Stamp};
+use tenon_schema::{Entity, Signal, Slot, Space, Stamp, Transform};
 
 use crate::Scene;
 use crate::dynamics::Dynamics;
 use crate::index::Index;
 use crate::pushes::{Pushes, motion_of};
 use crate::shapes::Shapes;
-use crate::tree::{SlotList, Tree};
+use crate::tree::{Poses, SlotList, Tree};
 
 /// The simulation of one world. A clone goes on exactly as the original does.
 ///
@@ -65,12 +65,10 @@ impl Physics {
 
     /// Puts bodies back at their simulated poses.
     pub fn begin_step(&mut self, space: &mut Space) {
-        self.show(space, 1.0);
-        for &slot in self.moving.slots() {
-            if let Some(node) = self.tree.get_mut(slot) {
-                node.poses.previous = node.poses.latest;
-            }
-        }
+        self.show(space, |poses| {
+            poses.previous = poses.latest;
+            poses.latest
+        });
         self.moving.clear();
         self.in_step = true;
     }
@@ -127,13 +125,15 @@ impl Physics {
         let is_smoothed = was_between || self.is_between_steps;
         // Nothing goes backwards when smoothing sets in.
         self.shown = self.shown.max(if is_smoothed { fraction } else { 1.0 });
-        self.show(space, self.shown);
+        let shown = self.shown;
+        self.show(space, |poses| poses.between(shown));
     }
 
-    fn show(&mut self, space: &mut Space, fraction: f32) {
+    fn show(&mut self, space: &mut Space, choose: impl Fn(&mut Poses) -> Transform) {
         for &slot in self.moving.slots() {
             if let Some(node) = self.tree.get_mut(slot) {
-                node.poses.show(space, slot, fraction);
+                let transform = choose(&mut node.poses);
+                node.poses.show(space, slot, transform);
             }
         }
         // The next sync need not look at these.

@@ -158,8 +158,8 @@ impl Poses {
         bits(&self.previous) != bits(&self.latest)
     }
 
-    /// Writes the transform that lies `fraction` of the way through the latest step.
-    pub(crate) fn show(&mut self, space: &mut Space, slot: Slot, fraction: f32) {
+    /// The transform that lies `fraction` of the way through the latest step.
+    pub(crate) fn between(&self, fraction: f32) -> Transform {
         let (from, mut shown) = (&self.previous, self.latest);
         if fraction < 1.0 && self.is_moving() {
             // In this form, an axis that has not moved keeps its value.
@@ -169,6 +169,10 @@ impl Poses {
                 shown.rotation = unit(from.rotation).lerp(unit(shown.rotation), fraction);
             }
         }
+        shown
+    }
+
+    pub(crate) fn show(&mut self, space: &mut Space, slot: Slot, shown: Transform) {
         if bits(&shown) != bits(&self.shown) {
             self.shown = shown;
             *space.transform_mut(slot) = shown;

@@ -24,7 +24,14 @@ impl Session {
         let (details, root) = (&mut self.world.details, &self.shared.content.root);
         let files = || -> Arc<dyn Files> {
             let root = root.clone();
-            Arc::new(move |path: &str| std::fs::read(root.resolve(path).map_err(io::Error::other)?))
+            Arc::new(move |path: &str| {
+                let file = root.resolve(path).map_err(io::Error::other)?;
+                // Reading a pipe or a device could wait for ever.
+                match file.is_file() {
+                    true => std::fs::read(file),
+                    false => Err(io::Error::other("it is not a file")),
+                }
+            })
         };
         details.physics.sync(&Scene {
             is_playing: self.shared.settings.mode == Mode::Play,

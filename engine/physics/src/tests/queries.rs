@@ -73,6 +73,22 @@ fn a_crowd_is_found_as_it_moves_and_thins() {
 }
 
 #[test]
+fn a_crowd_with_hardly_any_shapes_is_searched_too() {
+    let mut rig = Rig::default();
+    for slot in 0..50 {
+        rig.spawn([slot as f32 * 2.0, 0.0, 0.0]);
+        rig.body(slot);
+    }
+    for slot in 0..4 {
+        rig.play(2);
+        assert_eq!(rig.below(slot as f32 * 2.0, 0.0), None);
+        rig.collider(slot);
+        rig.play(2);
+        assert!(rig.below(slot as f32 * 2.0, 0.0).is_some());
+    }
+}
+
+#[test]
 fn primitives_generated_meshes_and_models_hold_a_body() {
     let mut rig = Rig::default();
     let [plane, generated, model] = [0.0, 20.0, 40.0].map(|x| rig.spawn([x, 0.0, 0.0]));
