@@ -9,3 +9,4 @@ mod menus;
 mod play;
 mod plugins;
 mod projects;
+mod remote;

@@ -1,8 +1,11 @@
 //! The core on its own thread, so that no plugin can stall whoever shows it.
 
+mod turns;
+
+use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -10,8 +13,9 @@ use tenon_project::Project;
 use tenon_stage::Stage;
 use tenon_wasm::Watch;
 
+use self::turns::{Party, Turns};
 use crate::command::refused;
-use crate::editor::{Editor, Input};
+use crate::editor::{Editor, Input, ReplyTo};
 use crate::{Command, Console, Error, Reply, View};
 
 /// How a [`Core`] behaves.
@@ -40,10 +44,23 @@ pub struct Shown {
 /// An open project. Dropping it closes the project, without saving.
 pub struct Core {
     project: Project,
-    inputs: Sender<Input>,
-    shown: Arc<Mutex<Shown>>,
+    own: CoreHandle,
     watch: Watch,
     thread: Option<JoinHandle<()>>,
+}
+
+type Wakers = Mutex<Vec<Weak<dyn Fn() + Send + Sync>>>;
+
+/// One party's way to a [`Core`], from any thread. It does not keep the project open.
+///
+/// Each party's gestures are its own. An edit by one ends another's gesture as it stands, and the
+/// rest of that gesture is refused, so no undo step holds the work of two.
+pub struct CoreHandle {
+    inputs: Sender<Input>,
+    shown: Arc<Mutex<Shown>>,
+    wakers: Arc<Wakers>,
+    turns: Arc<Mutex<Turns>>,
+    party: Party,
 }
 
 /// The answer to a command, once it comes.
@@ -68,7 +85,13 @@ impl Pending {
 
 impl Core {
     /// Opens the main scene, and starts to build the plugins. This returns at once.
-    pub fn open(project: Project, options: Options) -> Self {
+    pub fn open(project: Project, mut options: Options) -> Self {
+        let wakers = Arc::<Wakers>::default();
+        let (owner, others) = (options.wake, wakers.clone());
+        options.wake = Arc::new(move || {
+            owner();
+            lock(&others).retain(|waker| waker.upgrade().inspect(|wake| wake()).is_some());
+        });
         let (inputs, receiver) = mpsc::channel();
         let watch = Watch::default();
         let (start, shown) =
@@ -79,10 +102,16 @@ impl Core {
             .stack_size(32 << 20)
             .spawn(move || start().serve(&receiver))
             .expect("the system can start a thread");
+        let mut turns = Turns::default();
         Self {
             project,
-            inputs,
-            shown,
+            own: CoreHandle {
+                inputs,
+                shown,
+                wakers,
+                party: turns.join(),
+                turns: Arc::new(Mutex::new(turns)),
+            },
             watch,
             thread: Some(thread),
         }
@@ -91,24 +120,6 @@ impl Core {
     /// The project.
     pub fn project(&self) -> &Project {
         &self.project
-    }
-
-    /// Queues a command. If it fails, the console says why.
-    pub fn send(&self, command: Command) {
-        // The thread ends only on drop, or after a panic that it has reported.
-        let _ = self.inputs.send(Input::Command(command, None));
-    }
-
-    /// Queues a command. The view shows its effect by the time that the answer comes.
-    pub fn ask(&self, command: Command) -> Pending {
-        let (reply, answer) = mpsc::channel();
-        let _ = self.inputs.send(Input::Command(command, Some(reply)));
-        Pending(answer)
-    }
-
-    /// The view and the stage.
-    pub fn shown(&self) -> MutexGuard<'_, Shown> {
-        self.shown.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// How long the plugin code that is running now has taken.
@@ -122,9 +133,87 @@ impl Core {
     }
 }
 
+impl Deref for Core {
+    type Target = CoreHandle;
+
+    fn deref(&self) -> &CoreHandle {
+        &self.own
+    }
+}
+
+impl CoreHandle {
+    /// A handle for another party.
+    pub fn another(&self) -> Self {
+        Self {
+            inputs: self.inputs.clone(),
+            shown: self.shown.clone(),
+            wakers: self.wakers.clone(),
+            turns: self.turns.clone(),
+            party: lock(&self.turns).join(),
+        }
+    }
+
+    /// Queues a command. If it fails, the console says why.
+    pub fn send(&self, command: Command) {
+        self.queue(command, None);
+    }
+
+    /// Queues a command. The view shows its effect by the time that the answer comes.
+    pub fn ask(&self, command: Command) -> Pending {
+        let (reply, answer) = mpsc::channel();
+        self.queue(command, Some(reply));
+        Pending(answer)
+    }
+
+    /// The view and the stage.
+    pub fn shown(&self) -> MutexGuard<'_, Shown> {
+        lock(&self.shown)
+    }
+
+    /// Calls `wake` whenever [`Options::wake`] is called, for as long as the caller keeps it.
+    pub fn also_wake(&self, wake: &Arc<dyn Fn() + Send + Sync>) {
+        lock(&self.wakers).push(Arc::downgrade(wake));
+    }
+
+    fn queue(&self, command: Command, reply_to: ReplyTo) {
+        // Held until the command is queued, so that the core sees the order that was judged.
+        let mut turns = lock(&self.turns);
+        match turns.admit(self.party, &command) {
+            Some(first) => {
+                first.into_iter().for_each(|it| self.post(it, None));
+                self.post(command, reply_to);
+            }
+            None => {
+                let refusal = refused("someone else's edit has ended this drag");
+                if let Some(reply_to) = reply_to {
+                    let _ = reply_to.send(Err(refusal));
+                }
+            }
+        }
+    }
+
+    fn post(&self, command: Command, reply_to: ReplyTo) {
+        // The thread ends only with the project, or after a panic that it has reported.
+        let _ = self.inputs.send(Input::Command(command, reply_to));
+    }
+}
+
+impl Drop for CoreHandle {
+    fn drop(&mut self) {
+        let mut turns = lock(&self.turns);
+        if let Some(end) = turns.leave(self.party) {
+            self.post(end, None);
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Drop for Core {
     fn drop(&mut self) {
-        let _ = self.inputs.send(Input::Close);
+        let _ = self.own.inputs.send(Input::Close);
         let Some(thread) = self.thread.take() else {
             return;
         };

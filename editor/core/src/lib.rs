@@ -34,7 +34,7 @@ mod view;
 pub use code::PREBUILT_DIR;
 pub use command::{Command, Edit, Error, Reply, Spawnable, Target};
 pub use console::{Console, Message, Messages};
-pub use handle::{Core, Options, Pending, Shown};
+pub use handle::{Core, CoreHandle, Options, Pending, Shown};
 pub use outline::{Look, Node, Origin, Outline};
 pub use tenon_build::{Diagnostic, Progress};
 pub use tenon_engine::FaultReport;

@@ -88,7 +88,7 @@ impl Camera {
         self.distance = distance.clamp(0.01, 1e6);
     }
 
-    fn orbit(&mut self, points: egui::Vec2) {
+    pub fn orbit(&mut self, points: egui::Vec2) {
         self.yaw_radians -= points.x * RADIANS_A_POINT;
         self.pitch_radians =
             (self.pitch_radians - points.y * RADIANS_A_POINT).clamp(-FRAC_PI_2, FRAC_PI_2);
@@ -111,6 +111,15 @@ impl Camera {
         let before = self.distance;
         self.set_distance(before / factor);
         self.focus = towards.lerp(self.focus, self.distance / before);
+    }
+
+    /// Follows two fingers, whose middle has moved by `points` to `at` as they spread by `factor`.
+    pub fn pinch(&mut self, screen: &Screen, at: egui::Pos2, points: egui::Vec2, factor: f32) {
+        let held = screen
+            .view
+            .unproject(screen.share(at - points), self.distance);
+        self.pan(screen, points);
+        self.zoom(factor, held);
     }
 
     /// Follows the pointer and the keys. `may_drag` is false while the primary button has another job.

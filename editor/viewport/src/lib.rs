@@ -29,5 +29,7 @@ mod toolbar;
 mod viewport;
 
 pub use game_input::game_has_keys;
+pub use gizmo::Mode;
 pub use thumbnails::Thumbnails;
-pub use viewport::Viewport;
+pub use toolbar::Settings;
+pub use viewport::{Sight, Viewport};

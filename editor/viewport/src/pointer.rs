@@ -29,6 +29,8 @@ pub(crate) struct Scene<'a> {
 pub(crate) struct Pointer {
     chosen: Option<Chosen>,
     job: Option<Job>,
+    /// The buttons that are down mean nothing more, not even a click as they come up.
+    abandoned: bool,
 }
 
 /// The handle that has the gizmo.
@@ -42,6 +44,9 @@ struct Chosen {
 enum Job {
     Box {
         from: Pos2,
+    },
+    Orbit {
+        last: Pos2,
     },
     Gizmo {
         drag: Drag,
@@ -74,6 +79,10 @@ impl Pointer {
                 input.key_pressed(Key::Escape),
             )
         });
+        if self.abandoned {
+            self.abandoned = pointer.any_down();
+            return;
+        }
         let Some(at) = pointer.interact_pos() else {
             return self.finish(commands);
         };
@@ -117,6 +126,21 @@ impl Pointer {
             }
             self.finish(commands);
         }
+    }
+
+    /// How far a finger that orbits has moved since this was last asked.
+    pub fn take_orbit(&mut self, ui: &Ui) -> Option<egui::Vec2> {
+        let Some(Job::Orbit { last }) = &mut self.job else {
+            return None;
+        };
+        let at = ui.input(|input| input.pointer.interact_pos())?;
+        Some(at - std::mem::replace(last, at))
+    }
+
+    /// Like [`Pointer::finish`], and ignores the pointer until its buttons are up.
+    pub fn abandon(&mut self, commands: &mut Vec<Command>) {
+        self.finish(commands);
+        self.abandoned = true;
     }
 
     /// Ends the job in hand, keeping what it has done.
@@ -175,7 +199,12 @@ impl Pointer {
                 .pick(at)
                 .or_else(|| Some(scene.hit(at)?.entity));
             // A slip of the finger on the gizmo should not lose the selection.
-            if hit.is_some() || self.figure(scene, settings).grip_at(at).is_none() {
+            if hit.is_some()
+                || self
+                    .figure(scene, settings)
+                    .grip_at(at, settings.finger)
+                    .is_none()
+            {
                 self.chosen = None;
                 commands.push(scene.select(
                     hit.map(|entity| scene.meant(entity)).into_iter().collect(),
@@ -211,6 +240,7 @@ impl Pointer {
                     sent: None,
                 }
             }
+            None if settings.finger => Job::Orbit { last: at },
             None => Job::Box { from: at },
         });
     }
@@ -222,12 +252,13 @@ impl Pointer {
         settings: &Settings,
         at: Pos2,
     ) -> (Option<&'s HandleId>, Option<Grip>) {
+        let direct = if settings.finger { 12.0 } else { 7.0 };
         match (
             scene.overlay.dot_near(at),
-            self.figure(scene, settings).grip_at(at),
+            self.figure(scene, settings).grip_at(at, settings.finger),
         ) {
             (Some(dot), None) => (Some(&dot.handle), None),
-            (Some(dot), _) if dot.at.distance(at) <= 7.0 && settings.mode == Mode::Move => {
+            (Some(dot), _) if dot.at.distance(at) <= direct && settings.mode == Mode::Move => {
                 (Some(&dot.handle), None)
             }
             (_, grip) => (None, grip),

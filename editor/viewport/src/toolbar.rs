@@ -28,13 +28,20 @@ const HELP: [(&str, &str); 8] = [
     ("Cancel a drag", "Escape"),
 ];
 
-#[derive(Default)]
-pub(crate) struct Settings {
+/// What a viewport's toolbar sets.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Settings {
+    /// The gizmo.
     pub mode: Mode,
+    /// Whether the gizmo has the active entity's axes, and not the world's.
     pub local: bool,
+    /// Whether drags go in steps.
     pub snap: bool,
-    pub steps: Steps,
+    pub(crate) steps: Steps,
+    /// Whether the grid is left out.
     pub hide_grid: bool,
+    /// The pointer is a finger: gizmos are easier to hit, and a drag on nothing orbits.
+    pub finger: bool,
     /// In play, whether to look through the editor's camera.
     pub editor_camera: bool,
     /// The camera is to frame the selection.
@@ -42,7 +49,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    pub fn keys(&mut self, ui: &Ui) {
+    pub(crate) fn keys(&mut self, ui: &Ui) {
         let pressed =
             |key| ui.input(|input| input.modifiers == Modifiers::NONE && input.key_pressed(key));
         if let Some(&(mode, ..)) = MODES.iter().find(|(.., key)| pressed(*key)) {
@@ -53,7 +60,7 @@ impl Settings {
     }
 
     /// Floats over the top left of `rect`.
-    pub fn toolbar(&mut self, ui: &mut Ui, rect: Rect, playing: bool) {
+    pub(crate) fn toolbar(&mut self, ui: &mut Ui, rect: Rect, playing: bool) {
         let builder = UiBuilder::new()
             .id_salt("toolbar")
             .max_rect(rect.shrink(8.0));

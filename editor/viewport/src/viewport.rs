@@ -6,7 +6,7 @@ use egui::{Align2, Color32, Painter, Pos2, Response, Sense, Ui, WidgetInfo};
 use glam::{Affine3A, Vec3};
 use tenon_core::{Command, PlayState, Shown, Spawnable};
 use tenon_schema::{Entity, FastSet, MarkerShape};
-use tenon_stage::Aabb;
+use tenon_stage::{Aabb, View};
 use tenon_widgets::Hidden;
 
 use crate::camera::{Camera, is_flying};
@@ -22,7 +22,8 @@ use crate::toolbar::{Settings, compass};
 
 /// The 3D view of one project. Make a new one for another project.
 pub struct Viewport {
-    picture: Picture,
+    /// `None` in a bare viewport.
+    picture: Option<Picture>,
     camera: Camera,
     settings: Settings,
     pointer: Pointer,
@@ -36,7 +37,19 @@ pub struct Viewport {
     /// What the stage was last told to hide.
     hidden: FastSet<Entity>,
     screen: Option<Screen>,
+    is_game: bool,
     opened: Opened,
+}
+
+/// What lies under a bare viewport's marks, for its owner to render.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sight {
+    /// The point of view.
+    pub view: View,
+    /// Whether that is the game's. The selection is then not outlined.
+    pub is_game: bool,
+    /// Whether the grid shows.
+    pub grid: bool,
 }
 
 /// Tells when another scene has been opened, which the camera then takes in.
@@ -51,7 +64,17 @@ impl Viewport {
     /// Draws on the window's device.
     pub fn new(render_state: &RenderState) -> Self {
         Self {
-            picture: Picture::new(render_state),
+            picture: Some(Picture::new(render_state)),
+            ..Self::bare()
+        }
+    }
+
+    /// A viewport for a display other than the window. It paints only what lies over the scene. Its
+    /// owner renders the [`sight`](Self::sight), offers the [`settings`](Self::settings), and gives
+    /// the game its input.
+    pub fn bare() -> Self {
+        Self {
+            picture: None,
             camera: Camera::default(),
             settings: Settings::default(),
             pointer: Pointer::default(),
@@ -63,6 +86,7 @@ impl Viewport {
             locked: FastSet::default(),
             hidden: FastSet::default(),
             screen: None,
+            is_game: false,
             opened: Opened::default(),
         }
     }
@@ -97,28 +121,27 @@ impl Viewport {
         shown.stage.take_loaded();
 
         let painter = ui.painter_at(rect);
-        let screen = if playing && !self.settings.editor_camera {
+        self.is_game = playing && !self.settings.editor_camera;
+        let screen = if self.is_game {
             self.pointer.finish(commands);
-            self.game_input
-                .forward(ui, &response, &shown.view.play, commands);
             let screen = Screen {
                 view: shown.stage.game_view(rect.aspect_ratio()),
                 rect,
             };
-            self.picture
-                .paint(&painter, &shown.stage, &screen, false, &[]);
+            if let Some(picture) = &mut self.picture {
+                self.game_input
+                    .forward(ui, &response, &shown.view.play, commands);
+                picture.paint(&painter, &shown.stage, &screen, false, &[]);
+            }
             paint_debug(&painter, shown, &screen);
             screen
         } else {
             self.game_input.withdraw(&response, commands);
             let screen = self.steer(ui, &response, shown, rect);
-            self.picture.paint(
-                &painter,
-                &shown.stage,
-                &screen,
-                !self.settings.hide_grid,
-                &shown.view.selection,
-            );
+            if let Some(picture) = &mut self.picture {
+                let grid = !self.settings.hide_grid;
+                picture.paint(&painter, &shown.stage, &screen, grid, &shown.view.selection);
+            }
             self.refresh(shown, hidden, screen);
             self.overlay.paint_markers(&painter);
             paint_debug(&painter, shown, &screen);
@@ -156,7 +179,39 @@ impl Viewport {
             screen
         };
         self.screen = Some(screen);
-        self.settings.toolbar(ui, rect, playing);
+        if self.picture.is_some() {
+            self.settings.toolbar(ui, rect, playing);
+        }
+    }
+
+    /// What the last frame looked at.
+    pub fn sight(&self) -> Option<Sight> {
+        self.screen.map(|screen| Sight {
+            view: screen.view,
+            is_game: self.is_game,
+            grid: !self.is_game && !self.settings.hide_grid,
+        })
+    }
+
+    /// What the toolbar sets.
+    pub fn settings(&mut self) -> &mut Settings {
+        &mut self.settings
+    }
+
+    /// Pans and zooms with two fingers, whose middle has moved by `points` to `at` as they spread
+    /// by `factor`.
+    pub fn pinch(&mut self, at: Pos2, points: egui::Vec2, factor: f32) {
+        if let Some(Screen { rect, .. }) = self.screen {
+            let view = self.camera.view(rect.aspect_ratio());
+            self.camera
+                .pinch(&Screen { view, rect }, at, points, factor);
+        }
+    }
+
+    /// Ends any drag, keeping what it has done. The buttons that are down click nothing as they
+    /// come up.
+    pub fn let_go(&mut self, commands: &mut Vec<Command>) {
+        self.pointer.abandon(commands);
     }
 
     /// Brings the selection into sight in the next frame, or everything if nothing is selected.
@@ -184,7 +239,7 @@ impl Viewport {
 
     /// How many times the scene has been rendered.
     pub fn renders(&self) -> u64 {
-        self.picture.renders
+        self.picture.as_ref().map_or(0, |picture| picture.renders)
     }
 
     /// Moves the editor's camera as the user asks.
@@ -196,6 +251,9 @@ impl Viewport {
         };
         self.camera
             .navigate(ui, response, &before, !self.pointer.is_busy());
+        if let Some(points) = self.pointer.take_orbit(ui) {
+            self.camera.orbit(points);
+        }
         self.opened.framed |= self.camera.view(aspect) != before.view;
         let has_keys =
             !ui.ctx().text_edit_focused() && ui.memory(|memory| memory.top_modal_layer().is_none());

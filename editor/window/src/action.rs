@@ -50,6 +50,8 @@ pub enum Action {
     CreatePlugins,
     /// Interrupts the plugin code that is running.
     Interrupt,
+    /// Starts the remote display, and shows how to reach it.
+    RemoteDisplay,
     /// Asks again about trust and grants.
     Review,
 }

@@ -126,7 +126,7 @@ impl App {
     }
 
     fn menus(&self) -> Menus {
-        let shown = self.core().map(Core::shown);
+        let shown = self.core().map(|core| core.shown());
         Menus::new(shown.as_ref().map(|shown| &shown.view), &self.prefs)
     }
 
@@ -191,7 +191,7 @@ impl App {
                 let dialog = Dialog::new(
                     question,
                     self.core()
-                        .map(Core::shown)
+                        .map(|core| core.shown())
                         .as_ref()
                         .map(|shown| &shown.view),
                     &self.prefs,
@@ -337,6 +337,7 @@ impl App {
                 projects::create_plugins(core.project().dir())?;
                 core.send(Command::Build);
             }
+            Action::RemoteDisplay => workspace.remote.open(ctx, core)?,
             Action::Interrupt => core.cancel(),
             Action::Review => workspace.notices = Notices::default(),
             Action::Ask(_)

@@ -212,6 +212,7 @@ pub fn status(
     view: &View,
     console: &Console,
     busy: Option<Duration>,
+    remote: Option<String>,
     actions: &mut Vec<Action>,
 ) {
     let palette = Palette::of(ui);
@@ -225,6 +226,11 @@ pub fn status(
         .show(ui, |ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 build_status(ui, view, actions);
+                if let Some(remote) = remote {
+                    ui.separator();
+                    let clicked = button(ui, Icon::Cast, &remote).clicked();
+                    actions.extend(clicked.then_some(Action::RemoteDisplay));
+                }
                 if let Some(busy) = busy.filter(|&busy| busy >= BUSY_AFTER) {
                     ui.separator();
                     actions.extend(

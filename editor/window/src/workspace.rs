@@ -19,7 +19,7 @@ use tenon_widgets::{Dragged, FileKind, Hidden, Icon, Palette, file_icon, glyph};
 
 use crate::action::{Action, Leave};
 use crate::bars;
-use crate::dialogs::{Notices, Question};
+use crate::dialogs::{Notices, Question, RemoteDisplay};
 use crate::dock::{self, Pane};
 use crate::look::{short_name, spawnable_icon};
 use crate::panels::{self, Assets, ConsolePanel, Hierarchy};
@@ -38,6 +38,8 @@ pub enum Sequel {
 }
 
 pub struct Workspace {
+    /// Before the core, so that its clients let go while the project is still open.
+    pub remote: RemoteDisplay,
     pub core: Core,
     pub notices: Notices,
     pub hierarchy: Hierarchy,
@@ -73,6 +75,7 @@ impl Workspace {
             wake,
         };
         Self {
+            remote: RemoteDisplay::default(),
             core: Core::open(project, options),
             notices: Notices::default(),
             hierarchy: Hierarchy::default(),
@@ -136,6 +139,7 @@ impl Workspace {
         if busy.is_some() {
             ui.ctx().request_repaint_after(bars::BUSY_AFTER);
         }
+        self.remote.ui(ui.ctx(), &self.hidden.locked);
         let shown = &mut *self.core.shown();
         let view = &shown.view;
         if view
@@ -156,7 +160,7 @@ impl Workspace {
         });
 
         bars::banners(ui, view, self.last_scene.as_deref(), actions);
-        bars::status(ui, view, console, busy, actions);
+        bars::status(ui, view, console, busy, self.remote.summary(), actions);
         let released = ui.input(|input| input.pointer.any_released());
         CentralPanel::no_frame().show(ui, |ui| {
             dock::show(ui, layout, |ui, pane| {

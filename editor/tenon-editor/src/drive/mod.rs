@@ -8,10 +8,11 @@ mod translate;
 use std::io::{self, BufRead};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 use tenon_core::{Command, Console, Core, Error, Project, Reply};
+use tenon_remote::Remote;
 use tenon_render::Headless;
 use tenon_scene::to_json;
 
@@ -29,6 +30,7 @@ pub fn serve(project: Project, console: Console) -> Result<()> {
         core,
         console,
         renderer: None,
+        remote: None,
     };
     headless::showing_progress(core, || driver.answer_all())
 }
@@ -38,6 +40,7 @@ struct Driver<'a> {
     console: Console,
     /// Opened by the first screenshot, so that nothing else needs a GPU.
     renderer: Option<Headless>,
+    remote: Option<Remote>,
 }
 
 /// One line of output, with `ok` first.
@@ -98,6 +101,16 @@ impl Driver<'_> {
                 )?;
                 json!({})
             }
+            Request::Remote { share } => self.remote(share)?,
+            Request::RemoteDisconnect { client } => {
+                let remote = self.remote.as_ref().context("the remote display is off")?;
+                ensure!(remote.disconnect(client), "there is no client {client}");
+                json!({})
+            }
+            Request::RemoteStop {} => {
+                self.remote = None;
+                json!({})
+            }
             request => {
                 let command = translate::command(request, &mut core.shown())?;
                 if let Command::Menu { root, .. } = command {
@@ -137,6 +150,26 @@ impl Driver<'_> {
         let answer = show::inspected(&self.core.shown().view);
         self.ask(Command::Select(selection))?;
         Ok(answer)
+    }
+
+    fn remote(&mut self, share: Option<bool>) -> Result<Json> {
+        let remote = match &mut self.remote {
+            Some(remote) => remote,
+            none => none.insert(Remote::start(self.core, || {})?),
+        };
+        if let Some(share) = share {
+            remote.share(share)?;
+        }
+        let invitation = remote.invitation();
+        let clients = remote.clients().into_iter().map(|client| {
+            json!({ "id": client.id, "name": client.name, "address": client.address, "connected": client.connected })
+        });
+        Ok(json!({
+            "url": invitation.urls[0],
+            "urls": invitation.urls,
+            "expires_in": invitation.expires_in.as_secs(),
+            "clients": clients.collect::<Json>(),
+        }))
     }
 
     fn screenshot(&mut self, path: &Path, size: [u32; 2]) -> Result<()> {

@@ -88,6 +88,10 @@ pub enum Request {
     Files {},
     Console {},
     Screenshot { path: PathBuf, width: Option<u32>, height: Option<u32> },
+
+    Remote { share: Option<bool> },
+    RemoteDisconnect { client: u32 },
+    RemoteStop {},
 }
 
 #[derive(Deserialize)]

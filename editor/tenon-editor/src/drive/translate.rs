@@ -253,6 +253,9 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
         | Request::Markers { .. }
         | Request::Files {}
         | Request::Console {}
+        | Request::Remote { .. }
+        | Request::RemoteDisconnect { .. }
+        | Request::RemoteStop {}
         | Request::Screenshot { .. } => bail!("a batch holds only commands that edit"),
     })
 }

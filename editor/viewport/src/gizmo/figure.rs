@@ -11,6 +11,7 @@ use crate::screen::{Screen, distance_to_segment};
 
 /// How near an outline the pointer must be, in points.
 const REACH: f32 = 8.0;
+const FINGER_REACH: f32 = 16.0;
 const CENTRE_RADIUS: f32 = 10.0;
 const LIT: Color32 = Color32::from_rgb(255, 226, 80);
 const EDGE: Color32 = Color32::from_black_alpha(90);
@@ -94,13 +95,14 @@ impl Figure {
         Self(pieces)
     }
 
-    pub fn grip_at(&self, pointer: Pos2) -> Option<Grip> {
+    pub fn grip_at(&self, pointer: Pos2, finger: bool) -> Option<Grip> {
+        let reach = if finger { FINGER_REACH } else { REACH };
         let distances = self
             .0
             .iter()
             .map(|(grip, piece)| (*grip, piece.distance(pointer)));
         distances
-            .filter(|&(_, distance)| distance <= REACH)
+            .filter(|&(_, distance)| distance <= reach)
             .min_by(|a, b| a.1.total_cmp(&b.1))
             .map(|(grip, _)| grip)
     }
@@ -220,6 +222,7 @@ mod tests {
             screen
                 .project(arms * SIZE * screen.metres_a_point(Vec3::ZERO))
                 .unwrap(),
+            false,
         )
     }
 

@@ -13,11 +13,15 @@ pub(crate) use subject::Subject;
 /// The length of an arm, and the radius of a ring, in points.
 const SIZE: f32 = 84.0;
 
+/// Which gizmo the selection has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Mode {
+pub enum Mode {
+    /// Arrows and squares.
     #[default]
     Move,
+    /// Rings.
     Rotate,
+    /// Arms with square ends.
     Scale,
 }
 

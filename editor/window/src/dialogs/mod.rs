@@ -3,12 +3,14 @@
 mod notices;
 mod picker;
 mod question;
+mod remote;
 
 use egui::{Align, Align2, Context, Id, Key, Layout, Modal, Modifiers, Ui, vec2};
 
 pub use notices::Notices;
 pub use picker::{Choice, Picker};
 pub use question::{Dialog, Question};
+pub use remote::RemoteDisplay;
 
 use crate::look::primary_button;
 

@@ -281,6 +281,10 @@ fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<Entry> {
                 .icon(Icon::LayoutDashboard)
                 .into(),
             Separator,
+            Item::new("Remote Display…", Action::RemoteDisplay)
+                .icon(Icon::Cast)
+                .into(),
+            Separator,
         ]);
     }
     let themes = [

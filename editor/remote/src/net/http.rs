@@ -1,0 +1,225 @@
+//! Serves the static page to anyone, and `POST /connect` to those with a secret or a ticket.
+
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::{Body, Bytes, Incoming};
+use hyper::header::{self, HeaderName};
+use hyper::{Method, Request, Response, StatusCode};
+use hyper_util::rt::TokioIo;
+use serde::Deserialize;
+use tokio::net::{TcpListener, UdpSocket};
+use tokio::task::JoinSet;
+
+use super::{link, offer};
+use crate::lock;
+use crate::message::VERSION;
+use crate::pairing::{MAX_CONNECTED, Refusal};
+use crate::remote::Shared;
+
+/// A connection carries one request, and has this long for it.
+const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_CONNECTIONS: usize = 128;
+const MAX_CONNECTIONS_A_PEER: usize = 16;
+const MAX_HEAD_BYTES: usize = 16 << 10;
+const MAX_BODY_BYTES: usize = 32 << 10;
+const MAX_NAME_CHARS: usize = 40;
+
+#[rustfmt::skip]
+const FILES: [(&str, &str, &str); 6] = [
+    ("/", "text/html; charset=utf-8", include_str!("../../page/index.html")),
+    ("/style.css", "text/css", include_str!("../../page/style.css")),
+    ("/main.js", "text/javascript", include_str!("../../page/main.js")),
+    ("/link.js", "text/javascript", include_str!("../../page/link.js")),
+    ("/input.js", "text/javascript", include_str!("../../page/input.js")),
+    ("/overlay.js", "text/javascript", include_str!("../../page/overlay.js")),
+];
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Hello {
+    version: u32,
+    name: String,
+    sdp: String,
+}
+
+/// The two ends of a connection.
+#[derive(Clone, Copy)]
+struct Ends {
+    local: SocketAddr,
+    peer: SocketAddr,
+}
+
+struct Refused(StatusCode, String);
+
+fn refused(status: StatusCode, reason: impl ToString) -> Refused {
+    Refused(status, reason.to_string())
+}
+
+impl From<Refusal> for Refused {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Unknown => refused(
+                StatusCode::UNAUTHORIZED,
+                "This address is wrong or has expired. Get a new one from View > Remote Display.",
+            ),
+            Refusal::Full => refused(
+                StatusCode::SERVICE_UNAVAILABLE,
+                format!("The editor already has {MAX_CONNECTED} devices connected."),
+            ),
+        }
+    }
+}
+
+/// Answers requests until it is dropped, and those in progress with it.
+pub(crate) async fn serve(listener: TcpListener, local: SocketAddr, shared: Arc<Shared>) {
+    let (mut tasks, mut peers) = (JoinSet::new(), Vec::new());
+    loop {
+        let Ok((stream, peer)) = listener.accept().await else {
+            // As when the process has no files left.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        while tasks.try_join_next().is_some() {}
+        peers.retain(|(_, task): &(_, tokio::task::AbortHandle)| !task.is_finished());
+        let own = peers.iter().filter(|(ip, _)| *ip == peer.ip()).count();
+        if peers.len() >= MAX_CONNECTIONS || own >= MAX_CONNECTIONS_A_PEER {
+            continue;
+        }
+        let shared = shared.clone();
+        let service = hyper::service::service_fn(move |request| {
+            let shared = shared.clone();
+            async move { Ok::<_, Infallible>(respond(request, Ends { local, peer }, shared).await) }
+        });
+        let connection = hyper::server::conn::http1::Builder::new()
+            .keep_alive(false)
+            .max_buf_size(MAX_HEAD_BYTES)
+            .serve_connection(TokioIo::new(stream), service);
+        let task = tasks.spawn(tokio::time::timeout(PATIENCE, connection));
+        peers.push((peer.ip(), task));
+    }
+}
+
+async fn respond(
+    request: Request<Incoming>,
+    ends: Ends,
+    shared: Arc<Shared>,
+) -> Response<Full<Bytes>> {
+    let (status, kind, body) = match route(request, ends, shared).await {
+        Ok((kind, body)) => (StatusCode::OK, kind, body),
+        Err(Refused(status, reason)) => (status, "text/plain; charset=utf-8", reason.into()),
+    };
+    Response::builder()
+        .status(status)
+        .header(header::CONTENT_TYPE, kind)
+        .header(header::CONTENT_SECURITY_POLICY, POLICY)
+        .header(header::X_CONTENT_TYPE_OPTIONS, "nosniff")
+        .header(header::CACHE_CONTROL, "no-store")
+        .body(Full::new(body))
+        .expect("the headers are constants")
+}
+
+async fn route(
+    request: Request<Incoming>,
+    ends: Ends,
+    shared: Arc<Shared>,
+) -> Result<(&'static str, Bytes), Refused> {
+    check_host_and_origin(&request, ends.local)?;
+    let path = request.uri().path();
+    match (request.method(), FILES.iter().find(|file| file.0 == path)) {
+        (&Method::GET, Some(&(_, kind, text))) => Ok((kind, text.into())),
+        (&Method::POST, _) if path == "/connect" => Ok((
+            "application/json",
+            connect(request, ends, shared).await?.into(),
+        )),
+        _ => Err(refused(StatusCode::NOT_FOUND, "There is no such page.")),
+    }
+}
+
+fn header_of(request: &Request<Incoming>, name: HeaderName) -> Option<&[u8]> {
+    Some(request.headers().get(name)?.as_bytes())
+}
+
+/// Another site can point a name of its own at this address, so no name but `localhost` is taken.
+fn check_host_and_origin(request: &Request<Incoming>, local: SocketAddr) -> Result<(), Refused> {
+    let host = header_of(request, header::HOST).unwrap_or_default();
+    let is_localhost =
+        local.ip().is_loopback() && host == format!("localhost:{}", local.port()).as_bytes();
+    if host != local.to_string().as_bytes() && !is_localhost {
+        return Err(refused(
+            StatusCode::FORBIDDEN,
+            "The Host is not this editor's address.",
+        ));
+    }
+    match header_of(request, header::ORIGIN) {
+        Some(origin) if origin.strip_prefix(b"http://") == Some(host) => Ok(()),
+        None if request.method() == Method::GET => Ok(()),
+        _ => Err(refused(
+            StatusCode::FORBIDDEN,
+            "The Origin is not this editor's page.",
+        )),
+    }
+}
+
+async fn connect(
+    request: Request<Incoming>,
+    ends: Ends,
+    shared: Arc<Shared>,
+) -> Result<String, Refused> {
+    let key = header_of(&request, header::AUTHORIZATION)
+        .and_then(|value| str::from_utf8(value.strip_prefix(b"Bearer ")?).ok())
+        .filter(|key| lock(&shared.pairing).knows(key, Instant::now()))
+        .ok_or(Refusal::Unknown)?
+        .to_owned();
+    let hello = read_hello(request.into_body()).await?;
+    let failed = |error| refused(StatusCode::INTERNAL_SERVER_ERROR, error);
+    let socket = UdpSocket::bind((ends.local.ip(), 0))
+        .await
+        .map_err(failed)?;
+    let address = socket.local_addr().map_err(failed)?;
+    let (rtc, sdp) = offer::accept(&hello.sdp, address)
+        .map_err(|error| refused(StatusCode::BAD_REQUEST, error))?;
+    let seat = lock(&shared.pairing).admit(&key, hello.name, ends.peer.ip(), Instant::now())?;
+    let answer = serde_json::json!({ "version": VERSION, "sdp": sdp, "ticket": seat.ticket });
+    (shared.wake)();
+    tokio::spawn(link::run(
+        rtc,
+        socket,
+        address,
+        ends.peer.ip(),
+        seat,
+        shared,
+    ));
+    Ok(answer.to_string())
+}
+
+async fn read_hello(body: Incoming) -> Result<Hello, Refused> {
+    let too_large = || {
+        let reason = format!("The request must be whole, and at most {MAX_BODY_BYTES} bytes.");
+        refused(StatusCode::PAYLOAD_TOO_LARGE, reason)
+    };
+    if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
+        return Err(too_large());
+    }
+    let body = Limited::new(body, MAX_BODY_BYTES).collect().await;
+    let bad = |reason: String| refused(StatusCode::BAD_REQUEST, reason);
+    let hello: Hello = serde_json::from_slice(&body.map_err(|_| too_large())?.to_bytes())
+        .map_err(|error| bad(format!("The request does not fit the schema: {error}")))?;
+    if hello.version != VERSION {
+        return Err(bad(format!(
+            "This editor speaks only version {VERSION} of the protocol."
+        )));
+    }
+    if hello.name.chars().count() > MAX_NAME_CHARS || hello.name.contains(char::is_control) {
+        return Err(bad(format!(
+            "A name is one line of at most {MAX_NAME_CHARS} characters."
+        )));
+    }
+    Ok(hello)
+}

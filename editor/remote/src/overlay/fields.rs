@@ -1,0 +1,393 @@
+//! A component's controls, from its descriptor. Text is only shown, since it could name a path.
+
+use tenon_core::{Block, Command, Edit, Outline, Target, View};
+use tenon_schema::glam::{EulerRot, Quat};
+use tenon_schema::{
+    Attribute, Body, Definition, Entity, Field, Hints, MenuTarget, Path, Role, Shape, Value,
+    Variant, category, shortest_decimal,
+};
+
+use super::sheet::{Effect, Head, Place, Sheet, Slider, brief};
+
+/// How many items of a list or a map get controls.
+const MAX_ITEMS: usize = 32;
+/// Beyond this, a client's numbers cannot hold every whole number.
+const MAX_EXACT: f64 = (1_u64 << 53) as f64;
+const AXES: [(&str, &str); 4] = [("x", "X"), ("y", "Y"), ("z", "Z"), ("w", "W")];
+const CHANNELS: [(&str, &str); 4] = [("r", "R"), ("g", "G"), ("b", "B"), ("a", "A")];
+
+pub(super) fn block(sheet: &mut Sheet, view: &View, entity: Entity, block: &Block, place: Place) {
+    let Some(descriptor) = &block.descriptor else {
+        return;
+    };
+    sheet.section(("type", &descriptor.name), &descriptor.label, place, None);
+    let in_menu = |target| {
+        descriptor
+            .menu_items
+            .iter()
+            .any(|item| item.target == target)
+    };
+    let mut form = Form {
+        sheet,
+        view,
+        target: Target::new(entity, &descriptor.name),
+        definitions: &descriptor.definitions,
+    };
+    let is_resource = descriptor.role == Role::Resource;
+    for ((index, field), value) in (0..).zip(descriptor.columns()).zip(&block.values) {
+        let is_state = index as usize >= descriptor.fields.len();
+        if !in_menu(MenuTarget::Field(index)) {
+            form.field(
+                &Path::default(),
+                "",
+                field,
+                value,
+                !is_resource && !is_state,
+            );
+        }
+    }
+    for (index, action) in (0..).zip(&descriptor.actions).filter(|_| !is_resource) {
+        if !in_menu(MenuTarget::Command(index)) && !in_menu(MenuTarget::Toggle(index)) {
+            let head = Head::new((&form.target, "action", &action.name), &action.label);
+            let command = Command::Action {
+                target: form.target.clone(),
+                action: action.name.clone(),
+            };
+            form.sheet.button(head.hint(&action.tooltip), command);
+        }
+    }
+}
+
+/// The entities and their names, in the hierarchy's order. It costs only as much as is taken.
+pub(super) fn entities(outline: &Outline) -> impl Iterator<Item = (Entity, &str)> {
+    let mut stack = vec![outline.roots().iter()];
+    std::iter::from_fn(move || {
+        loop {
+            match stack.last_mut()?.next() {
+                Some(&entity) => {
+                    let node = outline.get(entity)?;
+                    stack.push(node.children.iter());
+                    return Some((entity, node.name.as_str()));
+                }
+                None => stack.pop(),
+            };
+        }
+    })
+}
+
+struct Form<'a> {
+    sheet: &'a mut Sheet,
+    view: &'a View,
+    target: Target,
+    definitions: &'a [Definition],
+}
+
+/// A field, or an item or a lane of one.
+#[derive(Clone)]
+struct Part<'a> {
+    path: Path,
+    label: String,
+    hints: &'a Hints,
+    editable: bool,
+    /// How many options lie between what `path` names and this.
+    options: usize,
+}
+
+impl Part<'_> {
+    fn inner(&self, path: Path, label: impl std::fmt::Display) -> Self {
+        Self {
+            path,
+            label: format!("{} › {label}", self.label),
+            options: 0,
+            ..*self
+        }
+    }
+
+    fn head(&self, target: &Target, slot: &str) -> Head<'_> {
+        let head = Head::new((target, &self.path, self.options, slot), &self.label);
+        head.hint(&self.hints.tooltip).enabled(self.editable)
+    }
+
+    /// What makes the command that gives this part a value.
+    fn setter(&self, target: &Target) -> impl Fn(Value) -> Command + use<> {
+        let (target, path, options) = (target.clone(), self.path.clone(), self.options);
+        move |value| Command::Edit {
+            target: target.clone(),
+            path: path.clone(),
+            edit: Edit::Set((0..options).fold(value, |value, _| value.some())),
+        }
+    }
+}
+
+impl Form<'_> {
+    fn field(&mut self, outer: &Path, prefix: &str, field: &Field, value: &Value, editable: bool) {
+        let part = Part {
+            path: outer.key(&field.name),
+            label: format!("{prefix}{}", field.hints.label),
+            hints: &field.hints,
+            editable: editable && !field.hints.read_only,
+            options: 0,
+        };
+        if !field.hints.hidden {
+            self.part(&part, &field.shape, value);
+        }
+    }
+
+    fn part(&mut self, part: &Part, shape: &Shape, value: &Value) {
+        if self.sheet.is_full() {
+            return;
+        }
+        let (head, set) = (part.head(&self.target, ""), part.setter(&self.target));
+        let (view, items) = (self.view, value.as_list().unwrap_or_default());
+        match shape {
+            Shape::Bool => {
+                let effects = [false, true].map(|on| set(Value::Bool(on)).into());
+                self.sheet
+                    .toggle(head, *value == Value::Bool(true), effects);
+            }
+            Shape::Int(_) | Shape::F32 | Shape::F64 => self.number(part, shape, value, ""),
+            Shape::String => self
+                .sheet
+                .label(head, value.as_variant().map_or("", |it| it.0)),
+            Shape::Vec2 | Shape::Vec3 | Shape::Vec4 | Shape::Color => {
+                let lanes = if *shape == Shape::Color {
+                    CHANNELS
+                } else {
+                    AXES
+                };
+                for ((key, lane), value) in lanes.into_iter().zip(items) {
+                    let part = Part {
+                        path: part.path.key(key),
+                        options: 0,
+                        ..part.clone()
+                    };
+                    self.number(&part, shape, value, lane);
+                }
+            }
+            Shape::Quat => self.rotation(part, value),
+            Shape::Entity => {
+                let chosen = match value {
+                    Value::Entity(entity) => Some(*entity),
+                    _ => None,
+                };
+                let node = chosen.and_then(|entity| view.outline.get(entity));
+                let choices = entities(&view.outline)
+                    .map(|(entity, name)| (Some(entity), name, set(Value::Entity(entity)).into()));
+                let none = (None, "None", set(Value::Null).into());
+                let chosen = (chosen, node.map_or("Missing", |node| &node.name));
+                self.sheet
+                    .picker(head, chosen, [none].into_iter().chain(choices));
+            }
+            Shape::Asset(kind) => {
+                let chosen = match value {
+                    Value::Asset(path) => path.as_str(),
+                    _ => "",
+                };
+                let files = view
+                    .files
+                    .iter()
+                    .filter(|path| category::accepts(kind, path));
+                let choices = files.map(|path| {
+                    (
+                        path.as_str(),
+                        path.as_str(),
+                        set(Value::Asset(path.clone())).into(),
+                    )
+                });
+                let none = ("", "None", set(Value::Null).into());
+                self.sheet
+                    .picker(head, (chosen, chosen), [none].into_iter().chain(choices));
+            }
+            Shape::Option(inner) => {
+                let contents = value.as_option();
+                let kept = contents
+                    .cloned()
+                    .unwrap_or_else(|| fresh(self.definitions, inner, part.hints));
+                let effects = [set(Value::Null).into(), set(kept.some()).into()];
+                self.sheet.toggle(head, contents.is_some(), effects);
+                if let Some(value) = contents {
+                    let options = part.options + 1;
+                    self.part(
+                        &Part {
+                            options,
+                            ..part.clone()
+                        },
+                        inner,
+                        value,
+                    );
+                }
+            }
+            Shape::List(item) | Shape::Array(item, _) => {
+                self.items(part, std::iter::repeat(&**item), items)
+            }
+            Shape::Tuple(shapes) => self.items(part, shapes.iter(), items),
+            Shape::Map(item) => {
+                let entries = value.as_map().unwrap_or_default();
+                self.count(part, entries.len());
+                for (key, value) in entries.iter().take(MAX_ITEMS) {
+                    self.part(&part.inner(part.path.key(key), key), item, value);
+                }
+            }
+            Shape::Defined(index) => match &self.definitions[*index as usize].body {
+                Body::Struct(fields) => {
+                    let prefix = format!("{} › ", part.label);
+                    for field in fields {
+                        if let Some(value) = value.get(&field.name) {
+                            self.field(&part.path, &prefix, field, value, part.editable);
+                        }
+                    }
+                }
+                Body::Enum { variants, .. } => self.variant(part, variants, value),
+            },
+        }
+    }
+
+    fn items<'s>(&mut self, part: &Part, shapes: impl Iterator<Item = &'s Shape>, items: &[Value]) {
+        self.count(part, items.len());
+        for (index, (shape, value)) in shapes.zip(items).enumerate().take(MAX_ITEMS) {
+            self.part(&part.inner(part.path.index(index), index), shape, value);
+        }
+    }
+
+    /// Says how many items there are, where their controls do not.
+    fn count(&mut self, part: &Part, count: usize) {
+        let text = match count {
+            0 => "Empty".into(),
+            1..=MAX_ITEMS => return,
+            _ => format!("The first {MAX_ITEMS} of {count}"),
+        };
+        self.sheet.label(part.head(&self.target, ""), &text);
+    }
+
+    fn variant(&mut self, part: &Part, variants: &[Variant], value: &Value) {
+        let Some((name, data)) = value.as_variant() else {
+            return;
+        };
+        let (set, definitions) = (part.setter(&self.target), self.definitions);
+        let choices = variants.iter().map(|variant| {
+            let chosen = match &variant.data {
+                _ if variant.name == name => value.clone(),
+                Some(data) => Value::Map(vec![(
+                    variant.name.clone(),
+                    fresh(definitions, data, part.hints),
+                )]),
+                None => Value::String(variant.name.clone()),
+            };
+            (
+                variant.name.as_str(),
+                variant.label.as_str(),
+                Effect::Core(set(chosen)),
+            )
+        });
+        self.sheet
+            .picker(part.head(&self.target, ""), (name, name), choices);
+        if let Some(variant) = variants.iter().find(|variant| variant.name == name)
+            && let Some((shape, data)) = variant.data.as_ref().zip(data)
+        {
+            self.part(
+                &part.inner(part.path.key(name), &variant.label),
+                shape,
+                data,
+            );
+        }
+    }
+
+    /// A number, or a lane of a `shape` that has several.
+    fn number(&mut self, part: &Part, shape: &Shape, value: &Value, lane: &'static str) {
+        let head = part.head(&self.target, "");
+        let number = match value {
+            Value::F32(number) => Some(shortest_decimal(*number)),
+            _ => value.as_f64(),
+        };
+        let Some(number) = number.filter(|number| number.abs() < MAX_EXACT) else {
+            return self.sheet.label(head, &value.to_string());
+        };
+        let (range, is_whole) = (part.hints.range, matches!(shape, Shape::Int(_)));
+        let bound = |bound: Option<f64>| bound.filter(|bound| bound.is_finite());
+        let (mut min, mut max) = (
+            bound(range.and_then(|it| it.min)),
+            bound(range.and_then(|it| it.max)),
+        );
+        match shape {
+            Shape::Int(kind) if !kind.is_signed() => min = min.or(Some(0.0)),
+            // A colour brighter than white has no upper end.
+            Shape::Color => (min, max) = (Some(0.0), (number <= 1.0).then_some(1.0)),
+            _ => {}
+        }
+        let span = min.zip(max).map_or(1.0, |(min, max)| max - min);
+        let suited = Some(10_f64.powf(span.log10().floor() - 2.0)).filter(|it| it.is_normal());
+        let step = part
+            .hints
+            .step
+            .filter(|step| step.is_normal() && *step > 0.0);
+        let step = match is_whole {
+            true => step.map_or(1.0, |step| step.round().max(1.0)),
+            false => step.or(suited).unwrap_or(0.01),
+        };
+        let slider = Slider {
+            min,
+            max: max.map(|max| {
+                if range.is_some_and(|it| it.excludes_max) {
+                    max - step
+                } else {
+                    max
+                }
+            }),
+            step,
+            unit: brief(&part.hints.unit),
+            lane,
+        };
+        let (set, shape) = (part.setter(&self.target), shape.clone());
+        self.sheet.slider(head, slider, number, move |number| {
+            (number.abs() < MAX_EXACT).then(|| set(number_of(&shape, number)))
+        });
+    }
+
+    /// The inspector's three angles: yaw, then pitch, then roll.
+    fn rotation(&mut self, part: &Part, value: &Value) {
+        let quat = Quat::from_value(value).filter(|quat| quat.length().is_normal());
+        let (y, x, z) = quat.unwrap_or_default().normalize().to_euler(EulerRot::YXZ);
+        for (axis, limit) in [90.0, 180.0, 180.0].into_iter().enumerate() {
+            let (lane, set) = (AXES[axis].1, part.setter(&self.target));
+            let slider = Slider {
+                min: Some(-limit),
+                max: Some(limit),
+                step: 1.0,
+                unit: "°".into(),
+                lane,
+            };
+            let degrees = (f64::from([x, y, z][axis].to_degrees()) * 1e2).round() / 1e2 + 0.0;
+            let turn = move |degrees: f64| {
+                let mut angles = [x, y, z];
+                angles[axis] = degrees.to_radians() as f32;
+                let quat = Quat::from_euler(EulerRot::YXZ, angles[1], angles[0], angles[2]);
+                (degrees.abs() <= limit).then(|| set(quat.to_value()))
+            };
+            self.sheet
+                .slider(part.head(&self.target, lane), slider, degrees, turn);
+        }
+    }
+}
+
+fn number_of(shape: &Shape, number: f64) -> Value {
+    match shape {
+        Shape::Int(_) => Value::Int(number.round() as i128),
+        Shape::F64 => Value::F64(number),
+        _ => Value::F32(number as f32),
+    }
+}
+
+/// A first value, with its numbers in range so that the core takes it.
+fn fresh(definitions: &[Definition], shape: &Shape, hints: &Hints) -> Value {
+    let mut value = shape.blank(definitions);
+    if let Some(range) = hints.range.filter(|_| !matches!(shape, Shape::Defined(_))) {
+        let inside = range.min.or(range.max.map(|max| max - 1.0)).unwrap_or(0.0);
+        value.visit_mut(&mut |part| match part {
+            _ if range.contains(part) => {}
+            Value::Int(_) => *part = Value::Int(inside.ceil() as i128),
+            Value::F64(_) => *part = Value::F64(inside),
+            _ => *part = Value::F32(inside as f32),
+        });
+    }
+    value
+}

@@ -1,0 +1,117 @@
+//! Sends a client's pointer, fingers, ray and keys to its viewport, or in play to the game.
+
+mod game;
+mod scene;
+
+use egui::epaint::ClippedShape;
+use tenon_core::{Command, Shown};
+use tenon_schema::glam::Vec3;
+use tenon_stage::Ray;
+use tenon_viewport::Sight;
+
+use self::game::Game;
+pub(crate) use self::scene::Scene;
+use crate::message::Incoming;
+
+/// The finger that a pinching ray stands for.
+const RAY_FINGER: u32 = u32::MAX;
+/// Where a ray that meets nothing is taken to point, in metres.
+const RAY_LENGTH: f32 = 100.0;
+
+#[derive(Default)]
+pub(crate) struct Steering {
+    pub scene: Scene,
+    game: Game,
+    /// While a ray pinches: how far along it the pinch took hold.
+    pinch_distance: Option<f32>,
+}
+
+impl Steering {
+    pub fn take(&mut self, message: Incoming, shown: &mut Shown, commands: &mut Vec<Command>) {
+        // Nothing can be pointed at before there is a picture.
+        let Some(sight) = self.scene.viewport.sight() else {
+            return;
+        };
+        match message {
+            Incoming::Release {} => self.release(shown, commands),
+            Incoming::Ray {
+                origin,
+                direction,
+                pinch,
+                ..
+            } => {
+                if let Some(message) =
+                    self.aim(origin.into(), direction.into(), pinch, &sight, shown)
+                {
+                    self.take(message, shown, commands);
+                }
+            }
+            message if sight.is_game => self.game.take(&message, commands),
+            message => self.scene.take(&message, shown, commands),
+        }
+    }
+
+    /// Lets go of all that the client holds. A drag keeps what it has done.
+    pub fn release(&mut self, shown: &mut Shown, commands: &mut Vec<Command>) {
+        self.pinch_distance = None;
+        self.game.release(commands);
+        self.scene.release(shown, commands);
+    }
+
+    /// Brings the viewport up to date, and gives what to draw and the marks over it.
+    pub fn look(
+        &mut self,
+        shown: &mut Shown,
+        commands: &mut Vec<Command>,
+    ) -> Option<(Sight, Vec<ClippedShape>)> {
+        let was_game = self.scene.viewport.sight().map(|sight| sight.is_game);
+        let marks = self.scene.pass(shown, commands);
+        let sight = self.scene.viewport.sight()?;
+        if was_game.is_some_and(|was_game| was_game != sight.is_game) {
+            self.release(shown, commands);
+        }
+        let screen = sight.is_game.then(|| self.scene.full_size());
+        self.game.show(screen, shown.view.play.frame, commands);
+        Some((sight, marks))
+    }
+
+    /// A ray in the eye's space is a pointer at what it meets, and a finger there while it pinches.
+    fn aim(
+        &mut self,
+        origin: Vec3,
+        direction: Vec3,
+        pinch: bool,
+        sight: &Sight,
+        shown: &Shown,
+    ) -> Option<Incoming> {
+        let ray = Ray {
+            origin: sight.view.position + sight.view.rotation * origin,
+            direction: sight.view.rotation * direction.normalize(),
+        };
+        let held = self.pinch_distance.take();
+        let met = || shown.stage.pick(ray).map_or(RAY_LENGTH, |hit| hit.distance);
+        let distance = held.unwrap_or_else(met);
+        let at = sight.view.project(ray.at(distance));
+        let at = at
+            .filter(|at| at.abs().cmple([10.0; 2].into()).all())
+            .map(Into::into);
+        let (id, trace) = (RAY_FINGER, None);
+        self.pinch_distance = pinch.then_some(distance);
+        match (pinch, held) {
+            (true, _) => at.map(|_| Incoming::Touch { id, at, trace }),
+            (false, Some(_)) => Some(Incoming::Touch {
+                id,
+                at: None,
+                trace,
+            }),
+            (false, None) => Some(Incoming::Pointer {
+                at,
+                buttons: 0,
+                trace,
+            }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

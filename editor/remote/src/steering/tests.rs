@@ -1,0 +1,85 @@
+use tenon_core::View;
+use tenon_schema::{Entity, InputEvent};
+use tenon_stage::Stage;
+
+use super::*;
+use crate::message::Size;
+use crate::message::tests::mutant;
+
+/// A selected model, and the steering of a client that has seen it.
+fn seen(state: tenon_core::PlayState) -> (Steering, Shown) {
+    let mut shown = Shown {
+        view: View::default(),
+        stage: Stage::of_model(tenon_assets::Model::placeholder()),
+    };
+    (shown.view.selection, shown.view.play.state) = (vec![Entity(1)], state);
+    let mut steering = Steering::default();
+    let room = Size {
+        width: 400.0,
+        height: 300.0,
+        scale: 1.0,
+        coarse: true,
+    };
+    steering.scene.resize(room, [400, 300]);
+    steering.look(&mut shown, &mut Vec::new());
+    (steering, shown)
+}
+
+#[test]
+fn whatever_the_reader_takes_leaves_the_camera_sound_and_no_gesture_open() {
+    let ((mut steering, mut shown), mut commands) = (seen(Default::default()), Vec::new());
+    let mut rng = fastrand::Rng::with_seed(3);
+    for message in (0..6000).filter_map(|_| mutant(&mut rng)) {
+        steering.take(message, &mut shown, &mut commands);
+    }
+    steering.release(&mut shown, &mut commands);
+    let (sight, _) = steering.look(&mut shown, &mut commands).unwrap();
+    assert!(sight.view.clip_from_world().is_finite());
+    let mut gestures = Vec::new();
+    for command in commands {
+        match command {
+            Command::BeginGesture => gestures.push(true),
+            Command::EndGesture | Command::CancelGesture => gestures.push(false),
+            Command::Select(_) | Command::Batch(_) => {}
+            other => panic!("the viewport does not offer {other:?}"),
+        }
+    }
+    assert!(!gestures.is_empty() && gestures.chunks(2).all(|pair| pair == [true, false]));
+}
+
+#[test]
+fn a_release_clicks_nothing() {
+    let ((mut steering, mut shown), mut commands) = (seen(Default::default()), Vec::new());
+    let touch = |at| Incoming::Touch {
+        id: 1,
+        at,
+        trace: None,
+    };
+    for message in [touch(Some([0.05, 0.9])), Incoming::Release {}, touch(None)] {
+        steering.take(message, &mut shown, &mut commands);
+    }
+    assert_eq!(commands, []);
+    for message in [touch(Some([0.05, 0.9])), touch(None)] {
+        steering.take(message, &mut shown, &mut commands);
+    }
+    assert_eq!(commands, [Command::Select(Vec::new())]);
+}
+
+#[test]
+fn only_a_client_that_pressed_something_releases_the_games_keys() {
+    let ((mut steering, mut shown), mut commands) =
+        (seen(tenon_core::PlayState::Playing), Vec::new());
+    steering.release(&mut shown, &mut commands);
+    let code = "KeyW".into();
+    steering.take(
+        Incoming::Key { code, down: true },
+        &mut shown,
+        &mut commands,
+    );
+    steering.release(&mut shown, &mut commands);
+    let events = [
+        InputEvent::Key(tenon_schema::Key::W, 1.0),
+        InputEvent::ReleaseAll,
+    ];
+    assert_eq!(commands, events.map(|event| Command::Input(vec![event])));
+}

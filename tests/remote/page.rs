@@ -1,0 +1,324 @@
+//! The page in Chromium, against `tenon drive`, in a network namespace.
+
+use std::time::{Duration, Instant};
+
+use tenon_schema::Color;
+
+use super::browser::Browser;
+use super::host::Host;
+use super::native::CUBE;
+use crate::support::{Drive, Json, TestProject, assert_mentions, json};
+
+const PLUGINS: &str = r#"
+#[derive(ComponentPlugin)]
+struct Lift {
+    #[attribute(default = 1.0, range = 0.5..=2.5)] size: f32,
+    #[attribute] note: String,
+    #[attribute] held: bool,
+    #[attribute] screen: Vec2,
+}
+impl ScenePlugin for Lift {
+    fn on_editor_changed(&mut self, cx: &mut Context, _: &str) { cx.transform_mut().scale = Vec3::splat(self.size); }
+    fn on_update(&mut self, cx: &mut Context, _dt: f32) {
+        (self.held, self.screen) = (cx.input().held(Key::Space), cx.input().screen);
+    }
+}
+#[actions]
+impl Lift {
+    fn shrink(&mut self, _cx: &mut Context) { self.size = 1.0; }
+}
+#[derive(EditorMenuPlugin)]
+struct Cheats {
+    #[menu(Debug, "God Mode")] god: bool,
+}
+"#;
+const MARKUP: &str = "<img src=x onerror=alert(1)>";
+
+struct Rig {
+    page: Browser,
+    drive: Drive,
+    _host: Host,
+    project: TestProject,
+}
+
+#[test]
+fn the_page_shows_and_steers_the_editor() {
+    let (project, host) = (TestProject::with(PLUGINS), Host::new(Some("192.168.77.1")));
+    let mut drive = host.drive(&project);
+    drive.set(
+        "Cube",
+        "Material",
+        "color",
+        json!(Color::hex(CUBE).to_array()),
+    );
+    drive.set("Cube", "Material", "unlit", true);
+    drive.ok(json!({"do": "add", "entity": "Cube", "type": "Lift"}));
+    drive.set("Cube", "Lift", "note", MARKUP);
+    drive.ok(json!({"do": "select", "entity": []}));
+    let mut rig = Rig {
+        page: Browser::start(&host),
+        drive,
+        _host: host,
+        project,
+    };
+    rig.a_wrong_secret_gets_nothing_and_the_right_one_the_picture();
+    rig.a_drag_moves_the_cube_as_one_undo_step();
+    rig.controls_and_the_editor_follow_each_other();
+    rig.a_source_edit_shows_in_the_picture_and_the_controls();
+    rig.keys_reach_the_game_until_the_page_goes();
+    rig.fingers_steer_a_phone_on_the_local_network();
+    rig.a_disconnected_client_stays_out();
+    assert_eq!(rig.page.complaints, [""; 0]);
+}
+
+impl Rig {
+    fn a_wrong_secret_gets_nothing_and_the_right_one_the_picture(&mut self) {
+        let url = self.drive.just("remote")["url"].take();
+        let (address, _) = url.as_str().unwrap().split_once('#').unwrap();
+        assert!(address.starts_with("http://127.0.0.1:"), "{address}");
+        self.page.emulate([970, 556], false);
+        self.page
+            .open(&json!(format!("{address}#{}", "0".repeat(32))));
+        self.page
+            .until("curtain.textContent.includes('wrong or has expired')");
+        assert!(
+            self.page
+                .run("!theVideo().srcObject && !document.querySelector('.control')")
+                == true
+        );
+        assert_eq!(self.drive.just("remote")["clients"], json!([]));
+
+        self.page.open(&url);
+        let color = self.page.until("fits() && blob(CUBE)?.color");
+        for (lane, wanted) in [220, 40, 180].into_iter().enumerate() {
+            assert!(
+                color[lane].as_i64().unwrap().abs_diff(wanted) <= 4,
+                "{color}"
+            );
+        }
+        self.page
+            .until("theVideo().videoWidth == 640 && theVideo().videoHeight == 500");
+        self.page
+            .until("figures.textContent.includes(' ms ') && !location.hash");
+        assert_eq!(
+            self.drive.just("remote")["clients"][0]["name"],
+            "Chrome on Linux"
+        );
+    }
+
+    fn a_drag_moves_the_cube_as_one_undo_step(&mut self) {
+        let [x, y] = self.page.place("blob(CUBE)");
+        self.page.click([x, y]);
+        // The green arm of the gizmo, and the controls of what is now selected.
+        self.page
+            .until("blob([130, 201, 74]) && control('Size') && true");
+        self.page.mouse("mousePressed", [x, y], true);
+        for step in [30.0, 80.0, 150.0] {
+            self.page.mouse("mouseMoved", [x + step, y], true);
+            self.page
+                .until(&format!("Math.abs(blob(CUBE).x - {}) < 12", x + step));
+        }
+        self.page.mouse("mouseReleased", [x + 150.0, y], false);
+        assert!(self.drive.get("Cube", "Transform")["translation"][0].as_f64() > Some(1.0));
+        self.press("Undo");
+        self.page
+            .until(&format!("Math.abs(blob(CUBE).x - {x}) < 12"));
+        assert_eq!(
+            self.drive.get("Cube", "Transform")["translation"],
+            json!([0, 0.5, 0])
+        );
+    }
+
+    fn controls_and_the_editor_follow_each_other(&mut self) {
+        let area = self.page.until("blob(CUBE)?.area");
+        let [from, to] = [0.3, 0.75].map(|along| {
+            (self.page).place(&format!(
+                "placeOf(control('Size').querySelector('.track'), {along})"
+            ))
+        });
+        self.page.mouse("mousePressed", from, true);
+        self.page.mouse("mouseMoved", [to[0] - 20.0, to[1]], true);
+        self.page.mouse("mouseReleased", to, false);
+        self.page.until(&format!("blob(CUBE).area > {area} * 3"));
+        self.field_becomes("Lift", "size", |size| {
+            size.as_f64().is_some_and(|it| (it - 2.0).abs() < 0.03)
+        });
+        self.drive.just("undo");
+        self.page
+            .until("control('Size').querySelector('input').value == '1'");
+
+        self.drive.set("Cube", "Lift", "size", 1.5);
+        self.page
+            .until("control('Size').querySelector('input').value == '1.5'");
+        self.press("Shrink");
+        self.field_becomes("Lift", "size", |size| size == 1);
+        assert_eq!(
+            self.page
+                .run("control('Note').querySelector('output').textContent"),
+            MARKUP
+        );
+        assert_eq!(self.page.run("document.images.length"), 0);
+
+        self.press("Menus");
+        self.press("God Mode");
+        self.editor_reaches(json!({"do": "get", "type": "Cheats"}), |it| {
+            it["value"]["god"] == true
+        });
+        self.drive
+            .ok(json!({"do": "menu", "path": "Debug/God Mode"}));
+        self.page
+            .until("!control('God Mode').querySelector('input').checked");
+        self.press("Inspector");
+    }
+
+    fn a_source_edit_shows_in_the_picture_and_the_controls(&mut self) {
+        self.page.run("window.before = control('Size'); null");
+        let paint = "#[attribute] glow: bool }
+            impl ScenePlugin for Lift {
+            fn on_attach(&mut self, cx: &mut Context) {
+                cx.set_builtin(cx.entity(), Material { unlit: true, ..Color::hex(0x20d0e0).into() });
+            }";
+        let revision = self.drive.build();
+        self.project.replace(
+            "plugins/src/lib.rs",
+            "}\nimpl ScenePlugin for Lift {",
+            paint,
+        );
+        self.drive
+            .ok(json!({"do": "wait", "revision": revision + 1}));
+        self.page.until("blob([32, 208, 224]) && !blob(CUBE)");
+        self.page
+            .until("control('Glow') && control('Size') === before");
+        self.project.write_plugins(PLUGINS);
+        self.page.until("blob(CUBE) && !control('Glow')");
+    }
+
+    fn keys_reach_the_game_until_the_page_goes(&mut self) {
+        let area = self.page.until("blob(CUBE)?.area");
+        self.press("Play");
+        // The game's camera is nearer than the editor's.
+        self.page.until(&format!(
+            "blob(CUBE).area > {area} * 2 && document.activeElement === stage"
+        ));
+        let space = json!({"type": "keyDown", "code": "Space", "key": " "});
+        self.page.call("Input.dispatchKeyEvent", space);
+        assert_eq!(self.drive.just("status")["frame"], 0);
+        self.step_until(|lift| lift["held"] == true && lift["screen"] == json!([640, 500]));
+
+        // The address has lost its secret, so this comes back by its ticket.
+        self.page.run("window.stale = true");
+        self.page.call("Page.reload", json!({}));
+        self.page.until("!window.stale && blob(CUBE) && true");
+        self.step_until(|lift| lift["held"] == false);
+        assert_eq!(
+            self.drive.just("remote")["clients"]
+                .as_array()
+                .unwrap()
+                .len(),
+            1
+        );
+        self.press("Stop");
+        self.page.until("control('Play') && true");
+    }
+
+    fn fingers_steer_a_phone_on_the_local_network(&mut self) {
+        let url = self.drive.ok(json!({"do": "remote", "share": true}))["url"].take();
+        assert_mentions(url.as_str().unwrap(), &["http://192.168.77.1:"]);
+        self.drive.ok(json!({"do": "select", "entity": []}));
+        self.page.emulate([390, 760], true);
+        self.page.open(&url);
+        let area = self.page.until("fits() && blob(CUBE)?.area");
+        let [x, y] = self.page.place("blob(CUBE)");
+        self.swipe(
+            &[[x - 30.0, y], [x + 30.0, y]],
+            &[[x - 75.0, y], [x + 75.0, y]],
+        );
+        self.page.until(&format!("blob(CUBE).area > {area} * 5"));
+        assert_eq!(self.drive.just("status")["selection"], json!([]));
+
+        self.swipe(&[[x, y]], &[]);
+        let [arm_x, arm_y] = self.page.place("blob([130, 201, 74])");
+        // A finger need not be exact.
+        self.swipe(
+            &[[arm_x - 12.0, arm_y - 25.0]],
+            &[[arm_x - 12.0, arm_y - 125.0]],
+        );
+        self.page.until(&format!("blob(CUBE).y < {y} - 70"));
+        let lifted = self.drive.get("Cube", "Transform");
+
+        // From straight above, it is back in the middle.
+        self.swipe(&[[40.0, 150.0]], &[[40.0, 550.0]]);
+        self.page
+            .until(&format!("Math.abs(blob(CUBE).y - {y}) < 25"));
+        assert_eq!(self.drive.get("Cube", "Transform"), lifted);
+
+        self.page.emulate([760, 390], true);
+        self.page
+            .until("theVideo().videoWidth > theVideo().videoHeight && fits() && blob(CUBE)");
+    }
+
+    fn a_disconnected_client_stays_out(&mut self) {
+        let before = self.drive.just("remote");
+        let client = before["clients"].as_array().unwrap().last().unwrap();
+        assert_eq!(client["address"], "192.168.77.1");
+        self.drive
+            .ok(json!({"do": "remote_disconnect", "client": client["id"]}));
+        self.page
+            .until("document.body.dataset.state == 'disconnected'");
+        self.page.call("Page.reload", json!({}));
+        self.page
+            .until("curtain.textContent.includes('wrong or has expired')");
+        self.page.open(&before["url"]);
+        self.page
+            .until("curtain.textContent.includes('wrong or has expired')");
+    }
+
+    #[track_caller]
+    fn press(&mut self, label: &str) {
+        let at = self.page.place(&format!("placeOf(control({label:?}))"));
+        self.page.click(at);
+    }
+
+    /// Puts fingers down, moves them if there is somewhere to go, and lifts them.
+    fn swipe(&mut self, from: &[[f64; 2]], to: &[[f64; 2]]) {
+        for (kind, places) in [("touchStart", from), ("touchMove", to), ("touchEnd", &[])] {
+            let points = (0..)
+                .zip(places)
+                .map(|(id, [x, y])| json!({"id": id, "x": x, "y": y}));
+            if kind != "touchMove" || !to.is_empty() {
+                let event = json!({"type": kind, "touchPoints": points.collect::<Json>()});
+                self.page.call("Input.dispatchTouchEvent", event);
+            }
+        }
+    }
+
+    #[track_caller]
+    fn editor_reaches(&mut self, question: Json, done: impl Fn(&Json) -> bool) {
+        eventually(|| done(&self.drive.ok(question.clone())));
+    }
+
+    #[track_caller]
+    fn field_becomes(&mut self, type_name: &str, field: &str, done: impl Fn(&Json) -> bool) {
+        eventually(|| done(&self.drive.get("Cube", type_name)[field]));
+    }
+
+    #[track_caller]
+    fn step_until(&mut self, done: impl Fn(&Json) -> bool) {
+        eventually(|| {
+            self.drive.step(1);
+            done(&self.drive.get("Cube", "Lift"))
+        });
+    }
+}
+
+#[track_caller]
+pub fn eventually(mut done: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !done() {
+        assert!(
+            started.elapsed() < Duration::from_secs(60),
+            "waited in vain"
+        );
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
