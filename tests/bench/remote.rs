@@ -103,13 +103,16 @@ fn in_native_client() -> Json {
     let jumps = (0..=JUMPS).map(|jump| {
         let (x, earlier, sent) = ([0.3, 0.7][jump % 2], client.frames.len(), Instant::now());
         let shows = |frame: &&native::Frame| frame.cube.is_some_and(|at| (at[0] - x).abs() < 0.1);
+        // Uneven, so that jumps do not fall in step with frames.
+        let mut rest = 5 + jump * 3 % 7;
         for tick in 0.. {
             assert!(tick < 3600, "the cube never arrived");
             let y = 0.45 + 0.1 * (f64::from(ticks) * 0.2).sin();
             client.send(hold([x, y], (tick == 0).then_some(jump)));
             ticks += 1;
             client.serve_until(started + TICK * ticks);
-            if tick >= 8 && client.frames[earlier..].iter().any(|frame| shows(&frame)) {
+            rest -= usize::from(client.frames[earlier..].iter().any(|frame| shows(&frame)));
+            if rest == 0 {
                 break;
             }
         }

@@ -24,7 +24,7 @@ async function timeJumps(count) {
   for (let id = 0; id <= count; id++) {
     awaited = { id, x: [0.3, 0.7][id % 2], sent: performance.now() };
     jumps.push(awaited);
-    for (let tick = 0; tick < 9 || awaited; tick++) {
+    for (let tick = 0, rest = 5 + ((id * 3) % 7); awaited || --rest; tick++) {
       hold([jumps[id].x, 0.45 + 0.1 * Math.sin(ticks * 0.2)], tick ? undefined : id);
       await pause(started + (++ticks * 1000) / 60 - performance.now());
     }
@@ -46,7 +46,7 @@ async function timeJumps(count) {
 /** Orbits without end, and gives a function that says how the picture has fared since it was last asked. */
 async function orbit() {
   const [link, video] = [await theLink(), theVideo()];
-  let [since, frames, delays, ticks] = [performance.now(), 0, [], 0];
+  let [since, frames, ticks] = [performance.now(), 0, 0];
   const [sent, shown] = [new Map(), new Map()];
   let traces = [];
   link.on("trace", (trace) => traces.push(trace));
@@ -62,7 +62,7 @@ async function orbit() {
     link.send({ type: "touch", id: 1, at: along ? [0.1 + along / 250, 0.1] : null, trace: ticks % 5 ? undefined : ticks });
   }, 1000 / 30);
   return () => {
-    delays = traces.map(({ id, rtp }) => shown.get(rtp) - sent.get(id)).filter(Number.isFinite).sort((a, b) => a - b);
+    const delays = traces.map(({ id, rtp }) => shown.get(rtp) - sent.get(id)).filter(Number.isFinite).sort((a, b) => a - b);
     const result = { rate: (frames * 1000) / (performance.now() - since), delay: delays[delays.length >> 1] };
     [since, frames, traces] = [performance.now(), 0, []];
     return { ...result, height: video.videoHeight, state: `${state.textContent}  ${figures.textContent}` };

@@ -8,7 +8,7 @@ use openh264::decoder::{DecodedYUV, Decoder};
 use openh264::formats::YUVSource;
 use str0m::change::SdpAnswer;
 use str0m::channel::ChannelId;
-use str0m::media::{Direction, MediaKind};
+use str0m::media::{Direction, KeyframeRequestKind, MediaKind};
 use str0m::net::{Protocol, Receive};
 use str0m::{Candidate, Event, Input, Output, Rtc};
 use tenon_core::{Command, Console, Core, Edit, Options, Project, Target};
@@ -73,6 +73,7 @@ pub fn post(address: SocketAddr, key: &str, body: &str) -> String {
     )
 }
 
+#[allow(dead_code, reason = "the benchmark reads the times")]
 pub struct Frame {
     pub rtp: u32,
     pub received: Instant,
@@ -202,23 +203,22 @@ impl Native {
                     .push(serde_json::from_slice(&message.data).unwrap()),
                 Output::Event(Event::MediaData(frame)) => {
                     let received = Instant::now();
-                    match self.decoder.decode(&frame.data) {
-                        Ok(picture) => self.frames.extend(picture.map(|picture| Frame {
+                    let picture = self.decoder.decode(&frame.data);
+                    if picture.is_err() || !frame.contiguous {
+                        let mut writer = self.rtc.writer(frame.mid).unwrap();
+                        writer
+                            .request_keyframe(None, KeyframeRequestKind::Pli)
+                            .unwrap();
+                    }
+                    self.frames
+                        .extend(picture.ok().flatten().map(|picture| Frame {
                             rtp: frame.time.numer() as u32,
                             received,
                             decoded: Instant::now(),
                             size: picture.dimensions(),
                             bytes: frame.data.len(),
                             cube: find_cube(&picture),
-                        })),
-                        Err(_) => {
-                            let (mut writer, kind) = (
-                                self.rtc.writer(frame.mid).unwrap(),
-                                str0m::media::KeyframeRequestKind::Pli,
-                            );
-                            writer.request_keyframe(None, kind).unwrap();
-                        }
-                    }
+                        }));
                 }
                 Output::Event(_) => {}
             }

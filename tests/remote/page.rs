@@ -108,10 +108,12 @@ impl Rig {
 
     fn a_drag_moves_the_cube_as_one_undo_step(&mut self) {
         let [x, y] = self.page.place("blob(CUBE)");
+        let compass = self.page.until("blob([130, 201, 74])?.area");
         self.page.click([x, y]);
         // The green arm of the gizmo, and the controls of what is now selected.
-        self.page
-            .until("blob([130, 201, 74]) && control('Size') && true");
+        self.page.until(&format!(
+            "blob([130, 201, 74]).area > {compass} + 60 && control('Size')"
+        ));
         self.page.mouse("mousePressed", [x, y], true);
         for step in [30.0, 80.0, 150.0] {
             self.page.mouse("mouseMoved", [x + step, y], true);
@@ -202,13 +204,13 @@ impl Rig {
         ));
         let space = json!({"type": "keyDown", "code": "Space", "key": " "});
         self.page.call("Input.dispatchKeyEvent", space);
-        assert_eq!(self.drive.just("status")["frame"], 0);
+        assert_eq!(self.drive.just("status")["play"]["frame"], 0);
         self.step_until(|lift| lift["held"] == true && lift["screen"] == json!([640, 500]));
 
         // The address has lost its secret, so this comes back by its ticket.
         self.page.run("window.stale = true");
         self.page.call("Page.reload", json!({}));
-        self.page.until("!window.stale && blob(CUBE) && true");
+        self.page.until("!window.stale && blob(CUBE)");
         self.step_until(|lift| lift["held"] == false);
         assert_eq!(
             self.drive.just("remote")["clients"]
@@ -218,7 +220,7 @@ impl Rig {
             1
         );
         self.press("Stop");
-        self.page.until("control('Play') && true");
+        self.page.until("control('Play')");
     }
 
     fn fingers_steer_a_phone_on_the_local_network(&mut self) {
@@ -237,12 +239,9 @@ impl Rig {
         assert_eq!(self.drive.just("status")["selection"], json!([]));
 
         self.swipe(&[[x, y]], &[]);
-        let [arm_x, arm_y] = self.page.place("blob([130, 201, 74])");
-        // A finger need not be exact.
-        self.swipe(
-            &[[arm_x - 12.0, arm_y - 25.0]],
-            &[[arm_x - 12.0, arm_y - 125.0]],
-        );
+        self.page.until("control('Size')");
+        // A finger need not be exactly on the arm.
+        self.swipe(&[[x - 14.0, y - 95.0]], &[[x - 14.0, y - 195.0]]);
         self.page.until(&format!("blob(CUBE).y < {y} - 70"));
         let lifted = self.drive.get("Cube", "Transform");
 

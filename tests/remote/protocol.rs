@@ -110,20 +110,20 @@ fn a_ray_drags_and_a_lost_or_unruly_client_leaves_whole_undo_steps() {
     other.send(hold(from - 0.3));
     other.until("the cube to follow", is_at(from - 0.3));
     client.send(json!({"type": "key", "code": "Escape", "down": true}));
-    client.send(json!({"type": "save"}));
-    client.until("its dismissal", |client| client.last("bye").is_some());
-    assert_mentions(
-        &client.last("bye").unwrap().to_string(),
-        &["unknown variant `save`"],
-    );
 
-    // That one falls silent with its button down.
+    // Both fall silent, with their buttons down.
     eventually(|| remote.clients().iter().all(|client| !client.connected));
     assert!(position(&core, cube).distance(first) > 1.0);
     for before in [first, start] {
         core.ask(Command::Undo).wait().unwrap();
         assert_eq!(position(&core, cube), before);
     }
-    Native::connect(address, &other.ticket, SIZE);
+    let mut client = Native::connect(address, &other.ticket, SIZE);
     assert_eq!(remote.clients().len(), 2);
+    client.send(json!({"type": "save"}));
+    client.until("its dismissal", |client| client.last("bye").is_some());
+    assert_mentions(
+        &client.last("bye").unwrap().to_string(),
+        &["unknown variant `save`"],
+    );
 }

@@ -23,12 +23,6 @@ fn the_dialog_invites_a_client_shows_it_and_disconnects_it() {
     let mut client = Native::connect(address, secret, [320, 240]);
     window.node("Native");
     assert!(window.shows("Remote: 1 connected"));
-    window
-        .harness
-        .render()
-        .unwrap()
-        .save("/tmp/remote-dialog.png")
-        .unwrap(); // SHOT
 
     window.click("Disconnect");
     client.until("its dismissal", |client| client.last("bye").is_some());

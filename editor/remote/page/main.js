@@ -58,7 +58,7 @@ link.on("pong", ({ id, bitrate }) => {
   const delay = now - latency?.at < LATENCY_LASTS_MS
     ? `${Math.round(latency.ms)} ms to frame`
     : `${(Math.round(now) - id) >>> 0} ms ping`;
-  figures.textContent = `${delay} · ${video.videoWidth}×${video.videoHeight} · ${(bitrate / 1e6).toFixed(1)} Mbit/s`;
+  figures.textContent = `${delay} · ${video.videoWidth}×${video.videoHeight} · ${(bitrate / 1e6).toFixed(1)}\u00a0Mbit/s`;
 });
 
 link.connect();

@@ -180,10 +180,12 @@ impl Incoming {
 pub(crate) mod tests {
     use super::*;
 
-    const VALID: [&str; 14] = [
+    const VALID: [&str; 16] = [
         r#"{"type":"size","width":390,"height":700.5,"scale":3,"coarse":true}"#,
         r#"{"type":"ping","id":7}"#,
         r#"{"type":"pointer","at":[0.5,0.5],"buttons":1,"trace":3}"#,
+        r#"{"type":"pointer","at":[0.75,0.25],"buttons":1}"#,
+        r#"{"type":"touch","id":1,"at":[0.5,0.5]}"#,
         r#"{"type":"pointer","at":null,"buttons":0}"#,
         r#"{"type":"touch","id":1,"at":[0.25,0.75]}"#,
         r#"{"type":"touch","id":2,"at":null}"#,

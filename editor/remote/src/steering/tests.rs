@@ -44,7 +44,10 @@ fn whatever_the_reader_takes_leaves_the_camera_sound_and_no_gesture_open() {
             other => panic!("the viewport does not offer {other:?}"),
         }
     }
-    assert!(!gestures.is_empty() && gestures.chunks(2).all(|pair| pair == [true, false]));
+    assert!(
+        !gestures.is_empty() && gestures.chunks(2).all(|pair| pair == [true, false]),
+        "{gestures:?}"
+    );
 }
 
 #[test]

@@ -10,8 +10,8 @@ use openh264::encoder::{
 };
 use openh264::formats::YUVSlices;
 use openh264_sys2::{
-    ENCODER_OPTION, ENCODER_OPTION_BITRATE, ENCODER_OPTION_MAX_BITRATE, LAYER_NUM, SBitrateInfo,
-    SPATIAL_LAYER_0, SPATIAL_LAYER_ALL,
+    ENCODER_OPTION, ENCODER_OPTION_BITRATE, ENCODER_OPTION_MAX_BITRATE, ENCODER_OPTION_TRACE_LEVEL,
+    LAYER_NUM, SBitrateInfo, SPATIAL_LAYER_0, SPATIAL_LAYER_ALL, WELS_LOG_QUIET,
 };
 
 use super::{Flow, Frame, Ladder, Picture, stride};
@@ -98,8 +98,15 @@ impl Coder {
             .adaptive_quantization(false)
             .background_detection(false)
             .vui(colors);
+        let mut encoder = Encoder::with_api_config(OpenH264API::from_source(), config)?;
+        // Otherwise it warns on standard error that it may skip no frames. The flow does that.
+        let mut level = WELS_LOG_QUIET;
+        // SAFETY: the option reads one integer during the call, and may be set before the start.
+        unsafe {
+            (encoder.raw_api()).set_option(ENCODER_OPTION_TRACE_LEVEL, (&raw mut level).cast())
+        };
         Ok(Self {
-            encoder: Encoder::with_api_config(OpenH264API::from_source(), config)?,
+            encoder,
             size,
             bitrate,
             ceiling: bitrate,

@@ -12,7 +12,7 @@ use tenon_widgets::{Icon, Palette, button, glyph};
 
 use super::{buttons, modal};
 
-const CODE_SIDE: f32 = 190.0;
+const CODE_SIDE: f32 = 208.0;
 
 /// The remote display, which stays on when its dialog closes.
 #[derive(Default)]
