@@ -92,6 +92,7 @@ fn holds_only_the_game(dir: &Path, project: &Path) {
 
     let program = fs::read(dir.join("tower-s-end")).unwrap();
     assert!(holds(&program, "Narrator") && holds(&program, "told to fail"));
+    let cargo_home = format!("{}/", env!("CARGO_HOME"));
     let runtimes = [
         "wasmtime",
         "cranelift",
@@ -102,7 +103,7 @@ fn holds_only_the_game(dir: &Path, project: &Path) {
         "gilrs",
     ];
     let editors = ["must not ship", "Cheats", "Scaffold", "egui::"];
-    let private = [project.to_str().unwrap()];
+    let private = [project.to_str().unwrap(), &cargo_home];
     for banned in [&runtimes[..], &editors, &private].concat() {
         assert!(!holds(&program, banned), "the game holds {banned}");
     }

@@ -1,9 +1,9 @@
 //! Builds a native program or library whose arithmetic agrees with the component's.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use cargo_metadata::Message;
 use cargo_metadata::diagnostic::DiagnosticLevel;
@@ -238,6 +238,11 @@ impl Native {
         if to_ship && flags.contains("target-cpu=native") {
             flags += "\x1f-Ctarget-cpu=generic";
         }
+        // Every native build has these, so that an export compiles nothing that `run` has.
+        flags += "\x1f--remap-path-scope=macro";
+        for (folder, name) in private_folders(config, plan) {
+            flags += &format!("\x1f--remap-path-prefix={}={name}", folder.display());
+        }
         cargo.command.env(RUSTFLAGS, flags);
         cargo
     }
@@ -249,6 +254,33 @@ fn rustflags(cargo: &Command) -> String {
     let flags = cargo.get_envs().find(|(name, _)| *name == RUSTFLAGS);
     let flags = flags.and_then(|(_, flags)| flags).unwrap_or_default();
     flags.to_string_lossy().into_owned()
+}
+
+/// The folders that panic messages would give away, and what to call them instead. The last that
+/// fits wins. None depends on the project's place, so projects can share compiled dependencies.
+fn private_folders(config: &Config, plan: &Plan) -> Vec<(PathBuf, &'static str)> {
+    let home = env::home_dir();
+    let tool = |variable, usual| {
+        let chosen = env::var_os(variable).map(PathBuf::from);
+        chosen.or_else(|| Some(home.as_ref()?.join(usual)))
+    };
+    let holds_sources = |home: &PathBuf| {
+        let others = [config.workspace.clone(), plan.toolchain.target_root.clone()];
+        home.parent().is_some()
+            && plan
+                .own_dirs()
+                .chain(others)
+                .any(|dir| dir.starts_with(home))
+    };
+    let real_home = home.as_ref().and_then(|home| home.canonicalize().ok());
+    let folders = [
+        (real_home.filter(holds_sources), "~"),
+        (tool("RUSTUP_HOME", ".rustup"), "rustup"),
+        (tool("CARGO_HOME", ".cargo"), "cargo"),
+    ];
+    (folders.into_iter())
+        .filter_map(|(folder, name)| Some((folder?, name)))
+        .collect()
 }
 
 /// Copies `product` out of the target folder, where another project may build one of the same name.
