@@ -59,7 +59,7 @@ fn each_problem_is_named_once_with_its_place_and_stops_an_export() {
             ],
             "music": asset("assets/noise.wav"),
             "next": asset("scenes/Stale.scene.json"),
-            "dance": asset("assets/gone.glb#walk"),
+            "dance": asset("assets/still.gltf#walk"),
         },
         "Aged": {"$version": 0, "image": asset("assets/noise.wav")},
         "Script": {"calls": [{"action": "Level.win"}]},
@@ -76,6 +76,7 @@ fn each_problem_is_named_once_with_its_place_and_stops_an_export() {
         document(json!({"0000000000000003": entity("Root", boss)})),
     );
     project.write("assets/cut.prefab.json", "{\"format\": 1,");
+    project.write("assets/still.gltf", r#"{"asset": {"version": "2.0"}}"#);
     project.write("assets/noise.wav", "not a sound");
     project.write("assets/spare.png", "not a picture");
 
@@ -110,6 +111,7 @@ fn each_problem_is_named_once_with_its_place_and_stops_an_export() {
         &project.tenon("export", &["--out", "out"]).failed(),
         &[
             "scenes/broken.scene.json: \"Rules\": Level.waves[1].boss: `assets/gone.prefab.json` is missing",
+            "Level.dance: `assets/still.gltf#walk`",
             "nothing was exported, because of 10 errors",
         ],
     );

@@ -60,7 +60,8 @@ impl Files {
 
     /// Looks for damage in the files that no document names, since code may.
     pub fn check_the_rest(&self) -> Vec<Finding> {
-        let named: BTreeSet<&str> = self.verdicts.keys().map(|(_, path)| &**path).collect();
+        let references = self.verdicts.keys();
+        let named = BTreeSet::from_iter(references.map(|(_, it)| category::split_clip(it).0));
         let check = |path: &str| {
             let mut categories = ["model", "texture", "sound"].into_iter();
             let category = categories.find(|category| category::accepts(category, path))?;
@@ -72,11 +73,9 @@ impl Files {
     }
 
     fn judge(&self, category: &str, reference: &str) -> Verdict {
-        let path = match category {
-            "clip" => reference
-                .split_once('#')
-                .map_or(reference, |(path, _)| path),
-            _ => reference,
+        let (path, clip) = match category {
+            "clip" => category::split_clip(reference),
+            _ => (reference, None),
         };
         if !self.listed.contains_key(Path::new(path)) {
             return Err(self.why_unlisted(path));
@@ -87,7 +86,11 @@ impl Files {
         }
         let assets = self.assets();
         match category {
-            "model" | "clip" => drop(assets.model(path)),
+            "model" => drop(assets.model(path)),
+            "clip" => {
+                let found = assets.wait_for_clips(path).get(clip).map(drop);
+                found.map_err(|problem| format!("`{reference}`: {problem}"))?;
+            }
             "texture" => drop(assets.texture(path)),
             "sound" => tenon_devices::check_sound(&self.root, path).map_err(text)?,
             "prefab" => self.prefabs.check(path).map_err(text)?,
