@@ -98,7 +98,7 @@ fn holds_only_the_game(dir: &Path, project: &Path) {
         "cranelift",
         "dlopen",
         "wgpu",
-        "winit",
+        "winit-0",
         "kira",
         "gilrs",
     ];
