@@ -72,5 +72,9 @@ package:
     scripts/package
 
 # Install from a git URL and from the archive into a clean home, and use both
-test-install:
-    scripts/test-install
+test-install *args:
+    scripts/test-install "$@"
+
+# Feed the readers of scenes, prefabs, recordings and remote messages with damaged input
+fuzz *args:
+    scripts/fuzz "$@"

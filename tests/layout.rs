@@ -1,8 +1,5 @@
 //! What each folder's crates must never know, as docs/architecture.md has it.
 
-#[path = "fuzz.rs"]
-mod fuzz;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;

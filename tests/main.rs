@@ -12,6 +12,7 @@ mod discovery;
 mod export;
 mod extensions;
 mod faults;
+mod fuzz;
 mod game_ui;
 mod input;
 mod install;

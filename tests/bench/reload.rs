@@ -115,6 +115,15 @@ pub fn cargo(project: &TestProject, arguments: &[&str]) -> Command {
     cargo
 }
 
+fn refused(cargo: Finished) -> String {
+    assert!(
+        cargo.stderr.contains("mismatched types"),
+        "{}",
+        cargo.stderr
+    );
+    cargo.stderr
+}
+
 pub const DYLIB: [&str; 3] = ["rustc", "--crate-type", "cdylib"];
 
 pub fn run() {
@@ -206,7 +215,7 @@ fn time_saves(subject: &Subject) {
             Edit::Broken,
             unseen(Edit::Broken, round),
             &["check"],
-            Finished::failed,
+            refused,
         )
     };
     compare(

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use tenon_engine::{AssetRoot, FaultReport, PathError, Player, Session};
+use tenon_engine::{AssetRoot, FaultReport, Player, Session};
 use tenon_project::Project;
 use tenon_scene::Prefabs;
 use tenon_schema::{Entity, FastSet, Level};
@@ -422,11 +422,6 @@ impl Editor {
 fn open_assets(root: Arc<Mutex<AssetRoot>>) -> Assets {
     Assets::new(move |path: &str| {
         let root = root.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        match root.resolve(path) {
-            Ok(file) => std::fs::read(file),
-            // The store's message names the path already.
-            Err(PathError::Io(_, error)) => Err(error),
-            Err(refusal) => Err(std::io::Error::other(refusal)),
-        }
+        tenon_assets::Files::read(&root, path)
     })
 }

@@ -18,6 +18,8 @@ struct Functions {
     bytes: usize,
     /// How many components have been compiled.
     round: u64,
+    /// The last round that compiled a whole program. Patches leave its functions unasked for.
+    whole_round: u64,
 }
 
 #[derive(Debug)]
@@ -33,9 +35,20 @@ impl FunctionCache {
             entries,
             bytes,
             round,
+            whole_round,
         } = &mut *self.functions();
+        if entries
+            .values()
+            .filter(|entry| entry.used_in == *round)
+            .count()
+            * 3
+            > entries.len()
+        {
+            *whole_round = *round;
+        }
         *round += 1;
-        entries.retain(|_, entry| *round - entry.used_in <= KEPT_FOR);
+        entries
+            .retain(|_, entry| *round - entry.used_in <= KEPT_FOR || entry.used_in == *whole_round);
         *bytes = entries.values().map(|entry| entry.code.len()).sum();
     }
 
@@ -57,6 +70,7 @@ impl wasmtime::CacheStore for FunctionCache {
             entries,
             bytes,
             round,
+            ..
         } = &mut *self.functions();
         let fits = *bytes + code.len() <= MAX_BYTES;
         if fits {
@@ -88,7 +102,7 @@ mod tests {
             assert!(cache.insert(&edit.to_le_bytes(), vec![2; 100]));
             cache.end_round();
         }
-        assert_eq!(cache.functions().bytes, 10 + 100 * KEPT_FOR as usize);
+        assert_eq!(cache.functions().bytes, 10 + 100 * (KEPT_FOR as usize + 1));
         assert!(!cache.insert(b"huge", vec![0; MAX_BYTES]));
     }
 }

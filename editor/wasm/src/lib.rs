@@ -25,6 +25,7 @@ mod kept;
 mod limits;
 mod memory;
 mod options;
+mod patch;
 mod sandbox;
 mod signing;
 mod state;
@@ -36,6 +37,6 @@ mod watch;
 
 pub use guest::WasmGuest;
 pub use options::{Budgets, GuestOptions};
-pub use sandbox::{CONTRACT_VERSION, LoadError, Program, Sandbox};
+pub use sandbox::{CONTRACT_VERSION, LoadError, Program, Reuse, Sandbox};
 pub use signing::{KeyPair, SigningError, generate_key, sign, verify};
 pub use watch::Watch;

@@ -1,8 +1,9 @@
 //! Compiles components.
 
+use std::borrow::Cow;
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use tenon_schema::Fault;
 use wasmtime::component::{Component, Linker};
@@ -11,6 +12,7 @@ use wasmtime::{Config, Engine, WasmBacktraceDetails};
 use crate::bindings::PluginPre;
 use crate::cache::FunctionCache;
 use crate::check::Outlines;
+use crate::patch::{self, Base};
 use crate::state::State;
 use crate::symbols::Symbols;
 use crate::ticker::Ticker;
@@ -60,7 +62,20 @@ pub struct Sandbox(Arc<Shared>);
 struct Shared {
     linker: Linker<State>,
     cache: Arc<FunctionCache>,
+    base: Mutex<Option<Base>>,
     ticker: Ticker,
+}
+
+/// Earlier work that a compilation may build on.
+#[derive(Clone, Copy)]
+pub enum Reuse<'a> {
+    /// Only single functions that are unchanged.
+    Nothing,
+    /// The machine code in this file, if it is this component's; otherwise that is put there. Whoever
+    /// can write the file can run any code, as with a build script.
+    File(&'a Path),
+    /// The code of the components that were last compiled this way.
+    LastSave,
 }
 
 impl Sandbox {
@@ -91,34 +106,48 @@ impl Sandbox {
         Ok(Self(Arc::new(Shared {
             linker,
             cache,
+            base: Mutex::default(),
             ticker,
         })))
     }
 
     /// Compiles a component and checks it against the contract. None of its code runs.
     pub fn compile(&self, bytes: &[u8]) -> Result<Program, LoadError> {
-        self.compile_keeping(bytes, None)
+        self.compile_reusing(bytes, Reuse::Nothing)
     }
 
-    /// Like [`Sandbox::compile`], but takes the machine code from `file` if it is there, and otherwise
-    /// puts it there. Whoever can write that file can run any code, as with a build script.
-    pub fn compile_keeping(&self, bytes: &[u8], file: Option<&Path>) -> Result<Program, LoadError> {
+    /// Like [`Sandbox::compile`], but quicker for a component that is much like an earlier one.
+    pub fn compile_reusing(&self, bytes: &[u8], reuse: Reuse<'_>) -> Result<Program, LoadError> {
         let _span = tracing::debug_span!("compile", bytes = bytes.len()).entered();
         match bytes {
             [0, b'a', b's', b'm', _, _, 1, 0, ..] => {}
             [0, b'a', b's', b'm', _, _, 0, 0, ..] => return Err(LoadError::CoreModule),
             _ => return Err(LoadError::NotWasm),
         }
-        let Shared { linker, cache, .. } = &*self.0;
-        let kept = file.and_then(|file| kept::load(linker.engine(), bytes, file));
-        let component = kept.map(Ok).unwrap_or_else(|| {
-            let component = Component::from_binary(linker.engine(), bytes);
-            cache.end_round();
-            component.inspect(|component| {
-                file.into_iter()
-                    .for_each(|file| kept::store(component, bytes, file))
-            })
-        });
+        let (mut linker, mut origins) = (Cow::Borrowed(&self.0.linker), None);
+        let engine = self.0.linker.engine();
+        let whole = || Component::from_binary(engine, bytes);
+        let component = match reuse {
+            Reuse::Nothing => whole(),
+            Reuse::File(file) => kept::load(engine, bytes, file)
+                .map_or_else(|| whole().inspect(|it| kept::store(it, bytes, file)), Ok),
+            Reuse::LastSave => {
+                let base = &mut *self.0.base.lock().unwrap_or_else(PoisonError::into_inner);
+                let patched = patch::patch(engine, base, bytes).and_then(|patched| {
+                    let component = Component::from_binary(engine, &patched.component).ok()?;
+                    linker
+                        .to_mut()
+                        .root()
+                        .module(patch::BASE, &patched.base)
+                        .ok()?;
+                    origins = Some(patched.origins);
+                    Some(component)
+                });
+                tracing::debug!(patched = patched.is_some());
+                patched.map_or_else(whole, Ok)
+            }
+        };
+        self.0.cache.end_round();
         let component = component.map_err(|error| LoadError::Invalid(format!("{error:#}")))?;
 
         let world = component.component_type();
@@ -144,7 +173,7 @@ impl Sandbox {
             sandbox: self.clone(),
             plugin,
             outlines: Arc::default(),
-            symbols: Arc::new(Symbols::new(bytes)),
+            symbols: Arc::new(Symbols::new(bytes, origins)),
         })
     }
 

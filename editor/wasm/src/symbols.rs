@@ -13,6 +13,7 @@ use wasmparser::{Parser, Payload};
 use wasmtime::FrameInfo;
 
 use crate::console::cut_source;
+use crate::patch::Origins;
 use crate::trace::is_by_author;
 
 /// How many bytes of code may lie between the start of a loop and its first line.
@@ -28,6 +29,8 @@ pub(crate) struct Symbol {
 /// The debug information of one component.
 pub(crate) struct Symbols {
     modules: Vec<Module>,
+    /// For a component that runs as a patch.
+    origins: Option<Origins>,
     /// By offset in the component.
     found: Mutex<FastMap<usize, Vec<Symbol>>>,
 }
@@ -43,7 +46,7 @@ type Tables<'a> = Context<EndianSlice<'a, LittleEndian>>;
 
 impl Symbols {
     /// Copies the debug sections out of a valid component, without reading them.
-    pub fn new(component: &[u8]) -> Self {
+    pub fn new(component: &[u8], origins: Option<Origins>) -> Self {
         let mut modules = Vec::new();
         for payload in Parser::new(0).parse_all(component).map_while(Result::ok) {
             match (payload, modules.last_mut()) {
@@ -61,6 +64,7 @@ impl Symbols {
         }
         Self {
             modules,
+            origins,
             found: Mutex::default(),
         }
     }
@@ -86,7 +90,11 @@ impl Symbols {
         let mut calls = Vec::new();
         for frame in frames {
             let start = calls.len();
-            if let Some(offset) = frame.module_offset() {
+            let (offset, name) = match &self.origins {
+                Some(origins) => origins.of(frame).unzip(),
+                None => (frame.module_offset(), frame.func_name()),
+            };
+            if let Some(offset) = offset {
                 calls.extend_from_slice(
                     found
                         .entry(offset)
@@ -101,7 +109,7 @@ impl Symbols {
             }
             .unwrap_or_default();
             calls.push(Symbol {
-                name: frame.func_name().map(String::from).or(own.name),
+                name: name.map(String::from).or(own.name),
                 ..own
             });
         }

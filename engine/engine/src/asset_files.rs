@@ -7,6 +7,8 @@ use crate::{AssetRoot, PathError};
 impl tenon_assets::Files for AssetRoot {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         match self.resolve(path) {
+            // Reading a pipe or a device could wait for ever.
+            Ok(file) if !file.is_file() => Err(io::Error::other("it is not a file")),
             Ok(file) => std::fs::read(file),
             // The asset's own message names the path already.
             Err(PathError::Io(_, error)) => Err(error),

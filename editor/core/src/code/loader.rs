@@ -10,7 +10,7 @@ use tenon_build::{Built, Event, InputHash, Method, Outcome, Progress, Ticket};
 use tenon_engine::FaultReport;
 use tenon_project::Project;
 use tenon_schema::{Catalog, Guest, HookName, Setup, TypeDescriptor};
-use tenon_wasm::{GuestOptions, LoadError, Program, Sandbox, Watch};
+use tenon_wasm::{GuestOptions, LoadError, Program, Reuse, Sandbox, Watch};
 
 use crate::editor::Input;
 use crate::settings::Settings;
@@ -204,14 +204,12 @@ impl Loader {
             ),
         ];
         // A launch always goes through cargo, so only what cargo made is worth keeping.
-        let kept = (built.method == Method::Cargo).then(|| built.path.with_extension("code"));
-        let unit = self.load(
-            &built.component,
-            kept.as_deref(),
-            None,
-            settings,
-            &mut stages,
-        )?;
+        let kept = built.path.with_extension("code");
+        let reuse = match built.method {
+            Method::Cargo => Reuse::File(&kept),
+            _ => Reuse::LastSave,
+        };
+        let unit = self.load(&built.component, reuse, None, settings, &mut stages)?;
         // With no unit to tell them by, these sources are still a new revision.
         self.state.candidate.generation += u64::from(unit.is_none());
         self.state.own = Some((built.inputs, unit.map(Arc::new)));
@@ -264,8 +262,13 @@ impl Loader {
             return Err(problem);
         }
         if !is_loaded
-            && let Some(unit) =
-                self.load(&bytes, None, Some(name_of(path)), settings, &mut Vec::new())?
+            && let Some(unit) = self.load(
+                &bytes,
+                Reuse::Nothing,
+                Some(name_of(path)),
+                settings,
+                &mut Vec::new(),
+            )?
         {
             self.state
                 .prebuilt
@@ -278,14 +281,14 @@ impl Loader {
     fn load(
         &self,
         bytes: &[u8],
-        kept: Option<&Path>,
+        reuse: Reuse<'_>,
         prebuilt: Option<String>,
         settings: &Settings,
         stages: &mut Vec<(&'static str, Duration)>,
     ) -> Result<Option<Unit>, String> {
         let sandbox = self.sandbox.as_ref()?;
         let program = match stage("Compile to machine code", stages, || {
-            sandbox.compile_keeping(bytes, kept)
+            sandbox.compile_reusing(bytes, reuse)
         }) {
             Err(LoadError::NotAPlugin) if prebuilt.is_none() => return Ok(None),
             compiled => compiled.map_err(|error| error.to_string())?,

@@ -97,6 +97,8 @@ impl Session {
             for root in self.world.children(None).collect::<Vec<_>>() {
                 self.world.remove(root);
             }
+            // A body of the new scene can have the id and the slot of one that has gone.
+            self.world.details.physics = Default::default();
             self.load(&next)?;
             self.settle()?;
         }

@@ -1,6 +1,5 @@
 //! Keeps physics in step with the world.
 
-use std::io;
 use std::sync::Arc;
 
 use tenon_assets::Files;
@@ -22,17 +21,7 @@ impl Session {
     /// Takes in what has changed. With no change, this does nothing at all.
     pub(super) fn sync_physics(&mut self) {
         let (details, root) = (&mut self.world.details, &self.shared.content.root);
-        let files = || -> Arc<dyn Files> {
-            let root = root.clone();
-            Arc::new(move |path: &str| {
-                let file = root.resolve(path).map_err(io::Error::other)?;
-                // Reading a pipe or a device could wait for ever.
-                match file.is_file() {
-                    true => std::fs::read(file),
-                    false => Err(io::Error::other("it is not a file")),
-                }
-            })
-        };
+        let files = || -> Arc<dyn Files> { Arc::new(root.clone()) };
         details.physics.sync(&Scene {
             is_playing: self.shared.settings.mode == Mode::Play,
             space: &self.world.space,

@@ -1,0 +1,250 @@
+//! Writes a base, a patch, and the type by which one imports the other.
+
+use std::collections::BTreeSet;
+
+use wasm_encoder::{
+    CodeSection, ConstExpr, ElementSection, Elements, EntityType, ExportKind, ExportSection,
+    FunctionSection, GlobalSection, GlobalType, ImportSection, Module, ModuleType, RawSection,
+    RefType, SectionId, TableSection, TableType, ValType,
+};
+use wasmparser::ExternalKind;
+
+use super::BASE;
+use super::module::{Global, Parsed, Signature, Space};
+
+const fn global_type(mutable: bool) -> GlobalType {
+    GlobalType {
+        val_type: ValType::I32,
+        mutable,
+        shared: false,
+    }
+}
+
+fn table_type(minimum: u64) -> TableType {
+    TableType {
+        element_type: RefType::FUNCREF,
+        table64: false,
+        minimum,
+        maximum: None,
+        shared: false,
+    }
+}
+
+/// What a base exports besides its functions, which go by their numbers.
+fn shared_state(
+    parsed: &Parsed<'_>,
+    table_size: u64,
+) -> impl Iterator<Item = (String, EntityType)> {
+    let variables = (0..parsed.frame.variables.len())
+        .map(|place| (format!("g{place}"), global_type(true).into()));
+    let (memory, table) = (
+        parsed.frame.memory_type().into(),
+        table_type(table_size).into(),
+    );
+    [("memory".into(), memory), ("table".into(), table)]
+        .into_iter()
+        .chain(variables)
+}
+
+fn copy(module: &mut Module, parsed: &Parsed<'_>, ids: &[SectionId]) {
+    for (id, range) in parsed
+        .sections
+        .iter()
+        .filter(|(id, _)| ids.iter().any(|&it| it as u8 == *id))
+    {
+        module.section(&RawSection {
+            id: *id,
+            data: &parsed.bytes[range.clone()],
+        });
+    }
+}
+
+/// The module without its data and the table's entries, and where its code section's contents start.
+pub(super) fn base(parsed: &Parsed<'_>, table_size: u64) -> (Vec<u8>, usize) {
+    let mut module = Module::new();
+    copy(
+        &mut module,
+        parsed,
+        &[SectionId::Type, SectionId::Import, SectionId::Function],
+    );
+    module.section(TableSection::new().table(table_type(table_size)));
+    copy(&mut module, parsed, &[SectionId::Memory, SectionId::Global]);
+    let mut exports = ExportSection::new();
+    exports
+        .export("memory", ExportKind::Memory, 0)
+        .export("table", ExportKind::Table, 0);
+    for (global, index) in parsed.globals.iter().zip(0..) {
+        if let Global::Variable(place) = global {
+            exports.export(&format!("g{place}"), ExportKind::Global, index);
+        }
+    }
+    for index in 0..parsed.functions.len() as u32 {
+        exports.export(&index.to_string(), ExportKind::Func, index);
+    }
+    module.section(&exports);
+    copy(&mut module, parsed, &[SectionId::Code]);
+    let bytes = module.finish();
+    let code_start = bytes.len() - parsed.code.len();
+    (bytes, code_start)
+}
+
+/// The type of a base that has the `wanted` functions.
+pub(super) fn base_type(
+    parsed: &Parsed<'_>,
+    wanted: &[(u32, &Signature)],
+    table_size: u64,
+) -> ModuleType {
+    let mut module = ModuleType::new();
+    for [parameters, results] in &parsed.types {
+        module
+            .ty()
+            .function(parameters.iter().copied(), results.iter().copied());
+    }
+    let function = |signature: &Signature| {
+        let index = parsed.types.iter().position(|it| it == signature);
+        EntityType::Function(index.expect("every signature is the module's own") as u32)
+    };
+    for (from, name, signature) in &parsed.frame.imports {
+        module.import(from, name, function(signature));
+    }
+    for (name, entity) in shared_state(parsed, table_size) {
+        module.export(&name, entity);
+    }
+    for (index, signature) in wanted {
+        module.export(&index.to_string(), function(signature));
+    }
+    module
+}
+
+pub(super) struct Patch {
+    pub module: Vec<u8>,
+    /// The functions that it imports: each one's index in the new module, and in the base.
+    pub borrowed: Vec<(u32, u32)>,
+    /// Those that it defines: each one's index in the new module, and where its body starts.
+    pub bodies: Vec<(u32, usize)>,
+}
+
+/// The new module, without the functions that have `twins` in the base.
+pub(super) fn patch(new: &Parsed<'_>, twins: &[Option<u32>], table_size: u64) -> Option<Patch> {
+    let own: Vec<u32> = (0..twins.len() as u32)
+        .filter(|&index| twins[index as usize].is_none())
+        .collect();
+    let called = own
+        .iter()
+        .flat_map(|&index| new.functions[index as usize].callees());
+    let in_table = new
+        .elements
+        .iter()
+        .flat_map(|(_, functions)| functions)
+        .copied();
+    let exported = new
+        .exports
+        .iter()
+        .filter(|export| export.1 == ExternalKind::Func);
+    let used: BTreeSet<u32> = called
+        .chain(in_table)
+        .chain(exported.map(|export| export.2))
+        .collect();
+    let borrowed: Vec<_> = used
+        .iter()
+        .filter_map(|&index| Some((index, (*twins.get(index as usize)?)?)))
+        .collect();
+
+    let mut functions = vec![0; twins.len()];
+    let in_order = borrowed.iter().map(|(index, _)| index).chain(&own);
+    in_order
+        .zip(0..)
+        .for_each(|(&index, place)| functions[index as usize] = place);
+    // The variables are imports now, and so come first.
+    let mut constants = GlobalSection::new();
+    let globals = new.globals.iter().map(|global| match *global {
+        Global::Variable(place) => place,
+        Global::Constant(value) => {
+            constants.global(global_type(false), &ConstExpr::i32_const(value));
+            new.frame.variables.len() as u32 + constants.len() - 1
+        }
+    });
+    let globals: Vec<_> = globals.collect();
+
+    let (mut imports, mut declared) = (ImportSection::new(), FunctionSection::new());
+    for (name, entity) in shared_state(new, table_size) {
+        imports.import(BASE, &name, entity);
+    }
+    for &(index, twin) in &borrowed {
+        imports.import(
+            BASE,
+            &twin.to_string(),
+            EntityType::Function(new.functions[index as usize].type_index),
+        );
+    }
+    let (mut exports, mut elements) = (ExportSection::new(), ElementSection::new());
+    for &(name, kind, index) in &new.exports {
+        match kind {
+            ExternalKind::Func => {
+                exports.export(name, ExportKind::Func, *functions.get(index as usize)?)
+            }
+            ExternalKind::Global => {
+                exports.export(name, ExportKind::Global, *globals.get(index as usize)?)
+            }
+            ExternalKind::Memory => exports.export(name, ExportKind::Memory, index),
+            ExternalKind::Table => exports.export(name, ExportKind::Table, index),
+            _ => return None,
+        };
+    }
+    for (first, entries) in &new.elements {
+        let entries: Option<Vec<_>> = entries
+            .iter()
+            .map(|&index| functions.get(index as usize).copied())
+            .collect();
+        elements.active(
+            None,
+            &ConstExpr::i32_const(*first),
+            Elements::Functions(entries?.into()),
+        );
+    }
+    let (mut code, mut ends) = (CodeSection::new(), Vec::new());
+    for &index in &own {
+        let function = &new.functions[index as usize];
+        let mut body = new.bytes[function.body.clone()].to_vec();
+        for site in &function.sites {
+            let index = match site.space {
+                Space::Function => functions[site.index as usize],
+                Space::Global => globals[site.index as usize],
+                Space::Type => site.index,
+            };
+            let (at, width) = (site.bytes.start - function.body.start, site.bytes.len());
+            overwrite(&mut body[at..at + width], index)?;
+        }
+        declared.function(function.type_index);
+        ends.push((index, code.raw(&body).byte_len(), body.len()));
+    }
+
+    let mut module = Module::new();
+    copy(&mut module, new, &[SectionId::Type]);
+    module
+        .section(&imports)
+        .section(&declared)
+        .section(&constants)
+        .section(&exports)
+        .section(&elements)
+        .section(&code);
+    let code_start = module.len() - code.byte_len();
+    copy(&mut module, new, &[SectionId::Data]);
+    let bodies = ends
+        .into_iter()
+        .map(|(index, end, len)| (index, code_start + end - len));
+    Some(Patch {
+        module: module.finish(),
+        borrowed,
+        bodies: bodies.collect(),
+    })
+}
+
+/// Writes a number in LEB128 of the width that is there, so that no instruction moves.
+fn overwrite(bytes: &mut [u8], mut number: u32) -> Option<()> {
+    for byte in bytes {
+        *byte = *byte & 0x80 | (number & 0x7f) as u8;
+        number >>= 7;
+    }
+    (number == 0).then_some(())
+}

@@ -1,0 +1,214 @@
+//! Compiles only the functions that a save changed.
+//!
+//! Even with every function in its cache, Cranelift takes about as long to look them up as the Rust
+//! compiler took for the edit. So an earlier build's module is kept as a *base*: compiled, with all
+//! its functions exported and no data. A new build becomes a small *patch* module, which has the new
+//! data, table and exports, defines the functions that differ, and imports the rest from the base.
+//! Together they compute exactly what the new module would, from a fresh memory.
+
+mod encode;
+mod module;
+mod shell;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use tenon_schema::FastMap;
+use wasmtime::{Engine, FrameInfo, Module};
+
+use self::module::{Parsed, Signature};
+
+/// The name under which a patched component imports its base.
+pub(crate) const BASE: &str = "base";
+/// With more changed code than this, a new base pays for itself.
+const MAX_PATCH_BYTES: usize = 96 << 10;
+/// Room in the base's table, for the functions that later edits add.
+const SPARE_TABLE_ENTRIES: u64 = 4096;
+
+/// An earlier build's functions, compiled.
+pub(crate) struct Base {
+    module: Module,
+    frame: module::Frame,
+    table_size: u64,
+    /// Functions by their name and form. Several may share both.
+    by_identity: FastMap<Vec<u8>, Vec<u32>>,
+    /// For each function, imports included: whom it calls, in order.
+    callees: Vec<Vec<u32>>,
+    /// Where each function's body starts in the bytes that were compiled.
+    starts: Vec<usize>,
+}
+
+/// A component that does what another does, given its base.
+pub(crate) struct Patched {
+    pub component: Vec<u8>,
+    pub base: Module,
+    pub origins: Origins,
+}
+
+/// Tells where compiled code is in the component that the compiler made, whose DWARF describes it.
+pub(crate) struct Origins {
+    base: Module,
+    /// For the base and for the patched component, by rising offset.
+    bodies: [Vec<Origin>; 2],
+}
+
+struct Origin {
+    compiled: Range<usize>,
+    original: usize,
+    name: String,
+}
+
+impl Origins {
+    /// A frame's offset in the original component, and its function's name.
+    pub fn of(&self, frame: &FrameInfo) -> Option<(usize, &str)> {
+        let bodies = &self.bodies[usize::from(!Module::same(frame.module(), &self.base))];
+        let offset = frame.module_offset()?;
+        let body = bodies.get(bodies.partition_point(|body| body.compiled.end <= offset))?;
+        let inside = offset.checked_sub(body.compiled.start)?;
+        Some((body.original + inside, &body.name))
+    }
+}
+
+/// Patches `base`, or a new one, into `component`. `None` for a component in any other form than
+/// the Rust toolchain's, which is then compiled whole.
+pub(crate) fn patch(engine: &Engine, base: &mut Option<Base>, component: &[u8]) -> Option<Patched> {
+    let range = shell::main_module(component)?;
+    let new = Parsed::read(component, range)?;
+    let reuse = |base: &Base| {
+        let twins = base.twins(&new)?;
+        let own = new
+            .functions
+            .iter()
+            .zip(&twins)
+            .filter(|(_, twin)| twin.is_none());
+        let bytes: usize = own.map(|(function, _)| function.body.len()).sum();
+        tracing::debug!(changed_bytes = bytes);
+        (bytes <= MAX_PATCH_BYTES).then_some(twins)
+    };
+    let twins = match base.as_ref().and_then(reuse) {
+        Some(twins) => twins,
+        None => {
+            *base = Base::compile(engine, &new);
+            (0..new.functions.len() as u32).map(Some).collect()
+        }
+    };
+    let base = base.as_ref()?;
+    let patch = encode::patch(&new, &twins, base.table_size)?;
+    let wanted: Vec<(u32, &Signature)> = patch
+        .borrowed
+        .iter()
+        .map(|&(own, twin)| (twin, new.signature(own)))
+        .collect();
+    let (patched, at) = shell::around(
+        component,
+        &patch.module,
+        &encode::base_type(&new, &wanted, base.table_size),
+    )?;
+
+    let origin = |index: usize, start: usize| {
+        let function = &new.functions[index];
+        Origin {
+            compiled: start..start + function.body.len(),
+            original: function.body.start,
+            name: function.name.into(),
+        }
+    };
+    let in_base = twins.iter().enumerate().skip(new.frame.imports.len());
+    let in_base =
+        in_base.filter_map(|(index, twin)| Some(origin(index, base.starts[(*twin)? as usize])));
+    let mut in_base: Vec<_> = in_base.collect();
+    in_base.sort_by_key(|body| body.compiled.start);
+    let in_patch = patch
+        .bodies
+        .iter()
+        .map(|&(index, start)| origin(index as usize, at + start));
+    Some(Patched {
+        component: patched,
+        base: base.module.clone(),
+        origins: Origins {
+            base: base.module.clone(),
+            bodies: [in_base, in_patch.collect()],
+        },
+    })
+}
+
+impl Base {
+    fn compile(engine: &Engine, parsed: &Parsed<'_>) -> Option<Self> {
+        let _span = tracing::debug_span!("base").entered();
+        let table_size = parsed.table_size + SPARE_TABLE_ENTRIES;
+        let (bytes, code_start) = encode::base(parsed, table_size);
+        let mut by_identity: FastMap<_, Vec<u32>> = FastMap::default();
+        for (function, index) in parsed
+            .functions
+            .iter()
+            .zip(0..)
+            .skip(parsed.frame.imports.len())
+        {
+            by_identity
+                .entry(parsed.identity(function))
+                .or_default()
+                .push(index);
+        }
+        let start =
+            |body: &Range<usize>| (body.start + code_start).saturating_sub(parsed.code.start);
+        Some(Self {
+            module: Module::from_binary(engine, &bytes).ok()?,
+            frame: parsed.frame.clone(),
+            table_size,
+            by_identity,
+            callees: parsed
+                .functions
+                .iter()
+                .map(|function| function.callees().collect())
+                .collect(),
+            starts: parsed
+                .functions
+                .iter()
+                .map(|function| start(&function.body))
+                .collect(),
+        })
+    }
+
+    /// For each of `new`'s functions, the one here that has the same form and calls only twins of
+    /// what it calls. `None` if the two differ in more than functions.
+    fn twins(&self, new: &Parsed<'_>) -> Option<Vec<Option<u32>>> {
+        if self.frame != new.frame || self.table_size < new.table_size {
+            return None;
+        }
+        let imports = new.frame.imports.len();
+        let mut twins: Vec<_> = (0..imports as u32).map(Some).collect();
+        // Copies of one generic function pair up in order.
+        let mut taken: FastMap<u32, usize> = FastMap::default();
+        twins.extend(new.functions[imports..].iter().map(|function| {
+            let alike = self.by_identity.get(&new.identity(function))?;
+            let taken = taken.entry(alike[0]).or_default();
+            *taken += 1;
+            alike.get(*taken - 1).copied()
+        }));
+
+        let mut callers = vec![Vec::new(); twins.len()];
+        let mut changed = Vec::new();
+        for (index, function) in new.functions.iter().enumerate() {
+            function
+                .callees()
+                .for_each(|callee| callers[callee as usize].push(index));
+            let calls_twins = |twin: u32| {
+                let theirs = self.callees[twin as usize]
+                    .iter()
+                    .map(|&callee| Some(callee));
+                function
+                    .callees()
+                    .map(|callee| twins[callee as usize])
+                    .eq(theirs)
+            };
+            changed.extend((!twins[index].is_none_or(calls_twins)).then_some(index));
+        }
+        while let Some(index) = changed.pop() {
+            if twins[index].take().is_some() {
+                changed.append(&mut callers[index]);
+            }
+        }
+        Some(twins)
+    }
+}

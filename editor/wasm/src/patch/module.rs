@@ -1,0 +1,336 @@
+//! Reads a core module, as far as patching needs.
+
+use std::ops::Range;
+
+use wasm_encoder::{MemoryType, ValType};
+use wasmparser::{
+    BlockType, DataKind, ElementItems, ElementKind, ExternalKind, FunctionBody, KnownCustom, Name,
+    Operator, Parser, Payload, RefType, TypeRef,
+};
+
+/// Parameters and results.
+pub(super) type Signature = [Vec<ValType>; 2];
+
+/// What a base and its patch must agree on.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Frame {
+    /// All are functions.
+    pub imports: Vec<(String, String, Signature)>,
+    /// The memory's first and greatest size, in pages.
+    pub memory: (u64, Option<u64>),
+    /// The first values of the mutable globals.
+    pub variables: Vec<i32>,
+}
+
+impl Frame {
+    pub fn memory_type(&self) -> MemoryType {
+        let (minimum, maximum) = self.memory;
+        MemoryType {
+            minimum,
+            maximum,
+            memory64: false,
+            shared: false,
+            page_size_log2: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Global {
+    /// The mutable one with this place in [`Frame::variables`].
+    Variable(u32),
+    Constant(i32),
+}
+
+/// Ranges are in the whole component.
+#[derive(Default)]
+pub(super) struct Parsed<'a> {
+    pub bytes: &'a [u8],
+    pub frame: Frame,
+    pub types: Vec<Signature>,
+    /// Imports first.
+    pub functions: Vec<Function<'a>>,
+    pub globals: Vec<Global>,
+    pub table_size: u64,
+    /// Each run of the table's entries, with its first place.
+    pub elements: Vec<(i32, Vec<u32>)>,
+    pub exports: Vec<(&'a str, ExternalKind, u32)>,
+    /// The id and the contents of the sections that a base or a patch takes as they are.
+    pub sections: Vec<(u8, Range<usize>)>,
+    pub code: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Function<'a> {
+    pub name: &'a str,
+    pub type_index: u32,
+    pub body: Range<usize>,
+    pub sites: Vec<Site>,
+}
+
+/// An index in a function's body, which means something else in another module.
+pub(super) struct Site {
+    pub bytes: Range<usize>,
+    pub space: Space,
+    pub index: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Space {
+    Function,
+    Global,
+    Type,
+}
+
+impl Function<'_> {
+    pub fn callees(&self) -> impl Iterator<Item = u32> {
+        let calls = self
+            .sites
+            .iter()
+            .filter(|site| site.space == Space::Function);
+        calls.map(|site| site.index)
+    }
+}
+
+impl<'a> Parsed<'a> {
+    /// `None` if the module has anything that Rust's toolchain does not make.
+    pub fn read(bytes: &'a [u8], module: Range<usize>) -> Option<Self> {
+        let mut parsed = Self {
+            bytes,
+            ..Self::default()
+        };
+        let mut bodies = 0;
+        for payload in Parser::new(module.start as u64).parse_all(&bytes[module]) {
+            let payload = payload.ok()?;
+            parsed
+                .sections
+                .extend(payload.as_section().filter(|(id, _)| *id != 0));
+            if let Payload::CodeSectionEntry(body) = payload {
+                let function = parsed
+                    .functions
+                    .get_mut(parsed.frame.imports.len() + bodies)?;
+                (function.body, function.sites) = (body.range(), sites(bytes, &body)?);
+                bodies += 1;
+            } else {
+                parsed.take(payload)?;
+            }
+        }
+        let count = |space| match space {
+            Space::Function => parsed.functions.len(),
+            Space::Global => parsed.globals.len(),
+            Space::Type => parsed.types.len(),
+        };
+        let exists = |space, index: u32| (index as usize) < count(space);
+        let is_sound = parsed.functions.iter().all(|function| {
+            exists(Space::Type, function.type_index)
+                && function
+                    .sites
+                    .iter()
+                    .all(|site| exists(site.space, site.index))
+        });
+        let is_whole = parsed.table_size > 0 && parsed.frame.memory.0 > 0;
+        (is_sound && is_whole).then_some(parsed)
+    }
+
+    fn take(&mut self, payload: Payload<'a>) -> Option<()> {
+        match payload {
+            Payload::TypeSection(types) => {
+                for signature in types.into_iter_err_on_gc_types() {
+                    let signature = signature.ok()?;
+                    self.types
+                        .push([numbers(signature.params())?, numbers(signature.results())?]);
+                }
+            }
+            Payload::ImportSection(imports) => {
+                for import in imports.into_imports() {
+                    let import = import.ok()?;
+                    let TypeRef::Func(type_index) = import.ty else {
+                        return None;
+                    };
+                    let signature = self.types.get(type_index as usize)?.clone();
+                    self.frame
+                        .imports
+                        .push((import.module.into(), import.name.into(), signature));
+                    self.functions.push(Function {
+                        type_index,
+                        ..Function::default()
+                    });
+                }
+            }
+            Payload::FunctionSection(functions) => {
+                for type_index in functions {
+                    self.functions.push(Function {
+                        type_index: type_index.ok()?,
+                        ..Function::default()
+                    });
+                }
+            }
+            Payload::TableSection(tables) if tables.count() == 1 => {
+                let table = tables.into_iter().next()?.ok()?.ty;
+                self.table_size = (table.element_type == RefType::FUNCREF && !table.table64)
+                    .then_some(table.initial)?;
+            }
+            Payload::MemorySection(memories) if memories.count() == 1 => {
+                let memory = memories.into_iter().next()?.ok()?;
+                self.frame.memory = (!memory.memory64 && !memory.shared)
+                    .then_some((memory.initial, memory.maximum))?;
+            }
+            Payload::GlobalSection(globals) => {
+                for global in globals {
+                    let global = global.ok()?;
+                    let value = constant(&global.init_expr)?;
+                    self.globals.push(match global.ty.mutable {
+                        true => Global::Variable(self.frame.variables.len() as u32),
+                        false => Global::Constant(value),
+                    });
+                    self.frame
+                        .variables
+                        .extend(global.ty.mutable.then_some(value));
+                }
+            }
+            Payload::ExportSection(exports) => {
+                for export in exports {
+                    let export = export.ok()?;
+                    self.exports.push((export.name, export.kind, export.index));
+                }
+            }
+            Payload::ElementSection(elements) => {
+                for element in elements {
+                    let element = element.ok()?;
+                    let (ElementKind::Active { offset_expr, .. }, ElementItems::Functions(items)) =
+                        (element.kind, element.items)
+                    else {
+                        return None;
+                    };
+                    self.elements.push((
+                        constant(&offset_expr)?,
+                        items.into_iter().collect::<Result<_, _>>().ok()?,
+                    ));
+                }
+            }
+            Payload::DataSection(data) => {
+                for segment in data {
+                    let DataKind::Active { offset_expr, .. } = segment.ok()?.kind else {
+                        return None;
+                    };
+                    constant(&offset_expr)?;
+                }
+            }
+            Payload::CodeSectionStart { range, .. } => self.code = range,
+            Payload::CustomSection(section) => {
+                let KnownCustom::Name(names) = section.as_known() else {
+                    return Some(());
+                };
+                for names in names.into_iter().map_while(Result::ok) {
+                    let Name::Function(names) = names else {
+                        continue;
+                    };
+                    for naming in names {
+                        let naming = naming.ok()?;
+                        self.functions.get_mut(naming.index as usize)?.name = naming.name;
+                    }
+                }
+            }
+            Payload::Version { .. } | Payload::DataCountSection { .. } | Payload::End(_) => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    pub fn signature(&self, function: u32) -> &Signature {
+        &self.types[self.functions[function as usize].type_index as usize]
+    }
+
+    /// A function's name and all that it does, except whom it calls.
+    pub fn identity(&self, function: &Function<'_>) -> Vec<u8> {
+        use wasm_encoder::Encode;
+        let mut identity = Vec::with_capacity(function.name.len() + function.body.len() + 32);
+        let signature = |index: u32, out: &mut Vec<u8>| {
+            self.types[index as usize]
+                .iter()
+                .for_each(|list| list.encode(out))
+        };
+        function.name.encode(&mut identity);
+        signature(function.type_index, &mut identity);
+        let mut rest = function.body.start;
+        for site in &function.sites {
+            self.bytes[rest..site.bytes.start].encode(&mut identity);
+            // Its width counts, so that an offset in one twin is the same instruction in the other.
+            identity.push(site.bytes.len() as u8);
+            match site.space {
+                Space::Function => {}
+                Space::Type => signature(site.index, &mut identity),
+                Space::Global => match self.globals[site.index as usize] {
+                    Global::Variable(place) => (i64::from(place) + (1 << 32)).encode(&mut identity),
+                    Global::Constant(value) => i64::from(value).encode(&mut identity),
+                },
+            }
+            rest = site.bytes.end;
+        }
+        identity.extend(&self.bytes[rest..function.body.end]);
+        identity
+    }
+}
+
+fn sites(bytes: &[u8], body: &FunctionBody<'_>) -> Option<Vec<Site>> {
+    let (mut operators, mut sites) = (body.get_operators_reader().ok()?, Vec::new());
+    while !operators.eof() {
+        let (operator, at) = operators.read_with_offset().ok()?;
+        let (space, index) = match operator {
+            Operator::Call { function_index } | Operator::ReturnCall { function_index } => {
+                (Space::Function, function_index)
+            }
+            Operator::GlobalGet { global_index } | Operator::GlobalSet { global_index } => {
+                (Space::Global, global_index)
+            }
+            Operator::CallIndirect { type_index, .. }
+            | Operator::ReturnCallIndirect { type_index, .. }
+            | Operator::Block {
+                blockty: BlockType::FuncType(type_index),
+            }
+            | Operator::Loop {
+                blockty: BlockType::FuncType(type_index),
+            }
+            | Operator::If {
+                blockty: BlockType::FuncType(type_index),
+            } => (Space::Type, type_index),
+            // These name something that a base lacks, or would see the table's spare entries.
+            Operator::RefFunc { .. }
+            | Operator::MemoryInit { .. }
+            | Operator::DataDrop { .. }
+            | Operator::TableInit { .. }
+            | Operator::ElemDrop { .. }
+            | Operator::TableSize { .. }
+            | Operator::TableGrow { .. } => return None,
+            _ => continue,
+        };
+        // Each of these has a one-byte opcode, and then the index.
+        let width = bytes[at + 1..].iter().position(|byte| byte & 0x80 == 0)? + 1;
+        sites.push(Site {
+            bytes: at + 1..at + 1 + width,
+            space,
+            index,
+        });
+    }
+    Some(sites)
+}
+
+fn constant(expression: &wasmparser::ConstExpr<'_>) -> Option<i32> {
+    let mut operators = expression.get_operators_reader();
+    match (operators.read().ok()?, operators.read().ok()?) {
+        (Operator::I32Const { value }, Operator::End) => Some(value),
+        _ => None,
+    }
+}
+
+fn numbers(types: &[wasmparser::ValType]) -> Option<Vec<ValType>> {
+    let number = |from: &wasmparser::ValType| match from {
+        wasmparser::ValType::I32 => Some(ValType::I32),
+        wasmparser::ValType::I64 => Some(ValType::I64),
+        wasmparser::ValType::F32 => Some(ValType::F32),
+        wasmparser::ValType::F64 => Some(ValType::F64),
+        wasmparser::ValType::V128 => Some(ValType::V128),
+        wasmparser::ValType::Ref(_) => None,
+    };
+    types.iter().map(number).collect()
+}
