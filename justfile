@@ -78,3 +78,7 @@ test-install *args:
 # Feed the readers of scenes, prefabs, recordings and remote messages with damaged input
 fuzz *args:
     scripts/fuzz "$@"
+
+# Check the exports that take too long for CI: window, library, ios, others (Linux)
+test-ship *parts:
+    scripts/test-ship "$@"

@@ -468,7 +468,10 @@ fn committed_files_hold_no_path_of_this_machine() {
     drive.just("save");
     drive.finish();
 
-    assert_eq!(project.read(".gitignore"), "/target\n/.tenon\n");
+    assert_eq!(
+        project.read(".gitignore"),
+        "/target\n/.tenon/*\n!/.tenon/sdk\n"
+    );
     let local = [
         repository(),
         env!("CARGO_TARGET_TMPDIR").as_ref(),

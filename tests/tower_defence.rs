@@ -18,6 +18,8 @@ fn the_recorded_run_wins_both_ways_and_doing_nothing_loses() {
     assert_mentions(&game.stderr, &["The siege is over: Won"]);
     game.ok();
 
+    project.tenon("check", &["--strict"]).ok();
+
     let mut drive = project.drive();
     drive.just("play");
     let mut tap = |key: &str, frames| {

@@ -147,6 +147,15 @@ pub struct Run {
     /// End after this many frames. Headless, each is 1/60 s and none waits
     #[arg(long, value_name = "N")]
     pub frames: Option<u64>,
+    /// Write the input to this file when the game ends
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub record: Option<PathBuf>,
+    /// Take the input from this recording
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub replay: Option<PathBuf>,
+    /// Seed the plugins' random numbers
+    #[arg(long, value_name = "N", conflicts_with = "replay")]
+    pub seed: Option<u64>,
     /// Leave the project's own code unoptimised, for a debugger
     #[arg(long)]
     pub debug: bool,

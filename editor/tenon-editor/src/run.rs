@@ -23,8 +23,15 @@ pub fn game(run: &Run, console: Console) -> Result<ExitCode> {
     if run.headless {
         game.arg("--headless");
     }
-    if let Some(frames) = run.frames {
-        game.arg("--frames").arg(frames.to_string());
+    for (flag, number) in [("--frames", run.frames), ("--seed", run.seed)] {
+        game.args(
+            number
+                .into_iter()
+                .flat_map(|number| [flag.into(), number.to_string()]),
+        );
+    }
+    for (flag, file) in [("--record", &run.record), ("--replay", &run.replay)] {
+        game.args(file.iter().flat_map(|file| [Path::new(flag), file]));
     }
     hand_over(&mut game).with_context(|| format!("cannot run {}", program.display()))
 }
