@@ -127,7 +127,7 @@ impl Rig {
             .until(&format!("Math.abs(blob(CUBE).x - {x}) < 12"));
         assert_eq!(
             self.drive.get("Cube", "Transform")["translation"],
-            json!([0, 0.5, 0])
+            json!([0.0, 0.5, 0.0])
         );
     }
 
@@ -153,7 +153,7 @@ impl Rig {
         self.page
             .until("control('Size').querySelector('input').value == '1.5'");
         self.press("Shrink");
-        self.field_becomes("Lift", "size", |size| size == 1);
+        self.field_becomes("Lift", "size", |size| size == 1.0);
         assert_eq!(
             self.page
                 .run("control('Note').querySelector('output').textContent"),
@@ -205,7 +205,7 @@ impl Rig {
         let space = json!({"type": "keyDown", "code": "Space", "key": " "});
         self.page.call("Input.dispatchKeyEvent", space);
         assert_eq!(self.drive.just("status")["play"]["frame"], 0);
-        self.step_until(|lift| lift["held"] == true && lift["screen"] == json!([640, 500]));
+        self.step_until(|lift| lift["held"] == true && lift["screen"] == json!([640.0, 500.0]));
 
         // The address has lost its secret, so this comes back by its ticket.
         self.page.run("window.stale = true");

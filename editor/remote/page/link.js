@@ -33,10 +33,10 @@ export class Link extends EventTarget {
     this.#close();
     // The secret leaves the address bar at once. Pairing swaps it for this tab's own ticket.
     if (location.hash) {
-      sessionStorage.key = location.hash.slice(1);
+      sessionStorage.credential = location.hash.slice(1);
       history.replaceState(null, "", location.pathname);
     }
-    if (!/^[0-9a-f]+$/.test(sessionStorage.key ?? "")) {
+    if (!/^[0-9a-f]+$/.test(sessionStorage.credential ?? "")) {
       return this.#end("Open the whole address from View > Remote Display in the editor.");
     }
     const peer = (this.#peer = new RTCPeerConnection({ bundlePolicy: "max-bundle" }));
@@ -51,14 +51,14 @@ export class Link extends EventTarget {
       await peer.setLocalDescription(await peer.createOffer());
       const response = await fetch("connect", {
         method: "POST",
-        headers: { Authorization: `Bearer ${sessionStorage.key}` },
+        headers: { Authorization: `Bearer ${sessionStorage.credential}` },
         body: JSON.stringify({ version: VERSION, name: deviceName(), sdp: peer.localDescription.sdp }),
       });
       const text = await response.text();
       if (peer !== this.#peer) return;
       if (!response.ok) return this.#end(text);
       const { sdp, ticket } = JSON.parse(text);
-      sessionStorage.key = ticket;
+      sessionStorage.credential = ticket;
       await peer.setRemoteDescription({ type: "answer", sdp });
     } catch {
       if (peer === this.#peer) this.#lose();

@@ -76,6 +76,7 @@ struct Link {
     unsent: VecDeque<Vec<u8>>,
     heard: Instant,
     is_stalled: bool,
+    padded_bitrate: u32,
 }
 
 pub(super) async fn run(
@@ -103,6 +104,7 @@ pub(super) async fn run(
         unsent: VecDeque::new(),
         heard: now,
         is_stalled: false,
+        padded_bitrate: 0,
     };
     let Err(end) = link.serve(&mut outgoing).await;
     tracing::info!(%peer, %end, "a remote display's link ended");
@@ -118,6 +120,7 @@ impl Link {
     ) -> Result<std::convert::Infallible, End> {
         let mut buffer = [0; 2048];
         loop {
+            self.pad();
             let mut due = self.poll().await?;
             if self.write_messages()? {
                 due = self.poll().await?;
@@ -280,6 +283,13 @@ impl Link {
                 )?;
         }
         Ok(())
+    }
+
+    fn pad(&mut self) {
+        let bitrate = self.flow.padded_bitrate(Instant::now());
+        if std::mem::replace(&mut self.padded_bitrate, bitrate) != bitrate {
+            (self.rtc.bwe()).set_bitrate(Bitrate::bps(bitrate.into()), WANTED_ESTIMATE);
+        }
     }
 
     fn report_backlog(&mut self) {

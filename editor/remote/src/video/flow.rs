@@ -9,10 +9,13 @@ use std::time::{Duration, Instant};
 use super::Picture;
 use crate::lock;
 
-/// In bits a second, as are the next two.
+/// In bits a second, as are the next three.
 pub(crate) const FIRST_ESTIMATE: u32 = 4_000_000;
 const MIN_BITRATE: u32 = 80_000;
 const MAX_BITRATE: u32 = 12_000_000;
+/// Below this, the link is kept busy while the picture moves; see [`Flow::padded_bitrate`].
+const PADDED_BELOW: u32 = 5_000_000;
+const MOVING: Duration = Duration::from_millis(500);
 /// How much video may still be unsent when the next picture is begun.
 const SLACK: Duration = Duration::from_millis(25);
 const MAX_UNSENT_MESSAGE_BYTES: usize = 8 << 10;
@@ -32,6 +35,7 @@ struct State {
     unsent_video_bytes: usize,
     unsent_message_bytes: usize,
     waiting: Option<Picture>,
+    still_at: Instant,
     wants_keyframe: bool,
     next_keyframe: Instant,
     is_closed: bool,
@@ -68,6 +72,7 @@ impl Flow {
                 unsent_video_bytes: 0,
                 unsent_message_bytes: 0,
                 waiting: None,
+                still_at: now,
                 wants_keyframe: false,
                 next_keyframe: now,
                 is_closed: false,
@@ -79,6 +84,16 @@ impl Flow {
     /// The bits a second that the video may take.
     pub fn bitrate(&self) -> u32 {
         lock(&self.state).bitrate()
+    }
+
+    /// The bits a second that padding should bring the traffic up to. The estimator believes little
+    /// more than it has seen arrive, so sparse video would talk a lossy link down to nothing.
+    pub fn padded_bitrate(&self, now: Instant) -> u32 {
+        let state = lock(&self.state);
+        match now < state.still_at && state.bitrate() < PADDED_BELOW {
+            true => state.bitrate(),
+            false => 0,
+        }
     }
 
     pub fn set_estimate(&self, bits_a_second: u32) {
@@ -100,7 +115,8 @@ impl Flow {
     }
 
     pub fn put(&self, picture: Picture) {
-        lock(&self.state).waiting = Some(picture);
+        let mut state = lock(&self.state);
+        (state.waiting, state.still_at) = (Some(picture), Instant::now() + MOVING);
         self.changed.notify_one();
     }
 
