@@ -8,6 +8,7 @@ mod support;
 
 mod both_ways;
 mod checkpoints;
+mod commands;
 mod crowds;
 mod cubes;
 mod editing;
@@ -33,6 +34,7 @@ const PARTS: &[(&str, fn())] = &[
     ("crowds", crowds::run),
     ("checkpoints", checkpoints::run),
     ("files", files::run),
+    ("commands", commands::run),
     ("editing", editing::run),
     ("physics", physics::run),
     ("export", export::run),

@@ -36,3 +36,8 @@ pub use options::{Options, Quality};
 pub use renderer::{Renderer, Stats};
 pub use target::Target;
 pub use wgpu;
+
+/// Compiles the manual's code.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rendering.md")]
+mod manual {}

@@ -12,6 +12,26 @@ use crate::runtime::Tick;
 /// An instance goes through `on_create` (only when first made), `on_attach`, `on_start`, any number
 /// of `on_fixed_update` and `on_update`, `on_stop` and `on_detach`. Outside play, it gets only
 /// `on_create`, `on_attach`, `on_detach` and the editor's hooks.
+///
+/// ```
+/// # use tenon_kit::prelude::*;
+/// #[derive(ComponentPlugin)]
+/// struct Mine;
+///
+/// impl ScenePlugin for Mine {
+///     fn on_create(&mut self, cx: &mut Context) {
+///         cx.set_builtin(cx.entity(), Collider { trigger: true, ..Collider::default() });
+///     }
+///
+///     fn on_contact(&mut self, cx: &mut Context, contact: &Contact) {
+///         cx.destroy(contact.other);
+///     }
+///
+///     fn markers(&self, markers: &mut Markers) {
+///         markers.icon(Icon::Bolt, Color::RED);
+///     }
+/// }
+/// ```
 #[expect(unused_variables, reason = "the names are documentation")]
 pub trait ScenePlugin: 'static {
     /// A user or code just made it; it was not loaded. In the editor, what this does is saved.
@@ -75,6 +95,18 @@ pub trait ScenePlugin: 'static {
 ///
 /// A reload runs `on_unload` on the old code. The new code gets its values, then `on_load`, then one
 /// `on_menu_did_change` for each item that has a value.
+///
+/// ```
+/// # use tenon_kit::prelude::*;
+/// #[derive(EditorMenuPlugin)]
+/// struct Horizon;
+///
+/// impl MenuPlugin for Horizon {
+///     fn on_editor_update(&mut self, cx: &mut Context, _dt: f32) {
+///         cx.debug_line(Vec3::NEG_X * 100.0, Vec3::X * 100.0, Color::YELLOW);
+///     }
+/// }
+/// ```
 #[expect(unused_variables, reason = "the names are documentation")]
 pub trait MenuPlugin: 'static {
     /// It was loaded, in edit mode or into a game that the editor plays.

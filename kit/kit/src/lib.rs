@@ -37,9 +37,77 @@ pub use hooks::{MenuPlugin, ScenePlugin};
 pub use old_values::OldValues;
 pub use plugin::{ActionInfo, Component, Event, MenuInfo, Plugin, Resource, TypeInfo, type_of};
 pub use runtime::Runtime;
-pub use tenon_macros::{
-    Attribute, ComponentPlugin, EditorMenuPlugin, EntityPlugin, Event, Resource, actions,
-};
+/// ```
+/// # use tenon_kit::prelude::*;
+/// #[derive(Attribute, Clone, Default, PartialEq)]
+/// enum Loot {
+///     #[default]
+///     Nothing,
+///     Gold { amount: u32 },
+/// }
+/// ```
+pub use tenon_macros::Attribute;
+/// ```
+/// # use tenon_kit::prelude::*;
+/// #[derive(ComponentPlugin)]
+/// struct Door {
+///     /// Shown in the inspector, and saved.
+///     #[attribute(default = 2.0, range = 0.0..=10.0, unit = "s")]
+///     stays_open: f32,
+///     closing: Timer,
+/// }
+/// ```
+pub use tenon_macros::ComponentPlugin;
+/// ```
+/// # use tenon_kit::prelude::*;
+/// #[derive(EditorMenuPlugin)]
+/// struct Aids {
+///     #[menu(Debug, "Show Names", shortcut = "Ctrl+Shift+N")]
+///     show_names: bool,
+/// }
+/// ```
+pub use tenon_macros::EditorMenuPlugin;
+/// ```
+/// # use tenon_kit::prelude::*;
+/// #[derive(EntityPlugin)]
+/// #[plugin(shelf = Entities)]
+/// struct Checkpoint {
+///     #[attribute(default = 3.0)]
+///     radius: f32,
+/// }
+/// ```
+pub use tenon_macros::EntityPlugin;
+/// ```
+/// # use tenon_kit::prelude::*;
+/// #[derive(Event)]
+/// struct CoinTaken {
+///     worth: u32,
+/// }
+/// ```
+pub use tenon_macros::Event;
+/// ```
+/// # use tenon_kit::prelude::*;
+/// #[derive(Resource)]
+/// struct Lives {
+///     #[state(default = 3)]
+///     left: u32,
+/// }
+/// ```
+pub use tenon_macros::Resource;
+/// ```
+/// # use tenon_kit::prelude::*;
+/// #[derive(ComponentPlugin)]
+/// struct Crate;
+///
+/// #[actions]
+/// impl Crate {
+///     /// A button in the inspector.
+///     fn drop_to_floor(&mut self, cx: &mut Context) {
+///         cx.transform_mut().translation.y = 0.0;
+///     }
+/// }
+/// ```
+pub use tenon_macros::actions;
 pub use tenon_schema as schema;
 pub use timer::Timer;
 pub use {glam, tracing};

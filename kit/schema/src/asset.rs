@@ -85,6 +85,12 @@ pub mod category {
 }
 
 /// An attribute that names a file of the project, such as `assets/models/tree.glb`, or nothing.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// assert_eq!(ModelRef::new("assets/tree.glb").path(), Some("assets/tree.glb"));
+/// assert_eq!(ModelRef::default().path(), None);
+/// ```
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct AssetRef<C> {
     path: String,

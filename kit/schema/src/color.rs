@@ -1,6 +1,11 @@
 //! Colours.
 
 /// A colour in linear light with straight alpha. Channels above 1 are brighter than white.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let dusk = Color::hex(0xff8800).lerp(Color::BLUE, 0.3);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color {
     /// Red.

@@ -53,6 +53,12 @@ impl FromStr for Entity {
 ///
 /// It survives renaming and reparenting. Read it with `cx.resolve(reference)`, which gives `None`
 /// once the target is gone.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let unset = EntityRef::default();
+/// assert_eq!(unset.id(), Entity::NONE);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct EntityRef(Entity);
 

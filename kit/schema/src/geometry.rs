@@ -5,6 +5,12 @@ use std::fmt;
 use glam::{Vec2, Vec3};
 
 /// A triangle mesh in an entity's own space.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let floor = Geometry::surface(8, 8, |u, v| (vec3(u, 0.0, -v), Vec3::Y));
+/// assert_eq!(floor.validate(), Ok(()));
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Geometry {
     /// The corners.

@@ -43,6 +43,13 @@ pub enum Icon {
 }
 
 /// Collects an instance's editor representation, in its entity's own space.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let mut markers = Markers::default();
+/// markers.circle(Vec3::ZERO, Vec3::Y, 2.0, Color::GREEN);
+/// markers.handle("tip", Color::YELLOW);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Markers(pub Vec<Marker>);
 

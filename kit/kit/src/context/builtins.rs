@@ -8,7 +8,8 @@ use super::entities::expect_unless_gone;
 use super::{Context, Target};
 
 impl Context<'_> {
-    /// A copy of an entity's built-in component: `cx.builtin::<Light>(lamp)`.
+    /// A copy of an entity's built-in component.
+    #[doc = example!("let is_lit = cx.builtin::<Light>(other).is_some_and(|light| light.intensity > 0.0);")]
     pub fn builtin<T: Builtin>(&self, target: impl Target) -> Option<T> {
         let packed = self
             .host
@@ -18,6 +19,7 @@ impl Context<'_> {
     }
 
     /// Adds or replaces a built-in component, if the entity exists.
+    #[doc = example!("cx.set_builtin(other, Material::from(Color::RED));")]
     #[track_caller]
     pub fn set_builtin<T: Builtin>(&mut self, target: impl Target, component: T) {
         let mut packed = Vec::with_capacity(128);
@@ -45,12 +47,14 @@ impl Context<'_> {
         }
     }
 
-    /// Sets what an entity's widget says: `cx.set_text(self.label, score)`.
+    /// Sets what an entity's widget says.
+    #[doc = example!(r#"cx.set_text(other, format_args!("Wave {}", 3));"#)]
     pub fn set_text(&mut self, target: impl Target, text: impl Display) {
         self.edit_builtin(target, |widget: &mut Widget| widget.text = text.to_string());
     }
 
     /// Removes a built-in component.
+    #[doc = example!("cx.remove_builtin::<Light>(other);")]
     ///
     /// # Panics
     /// For [`Transform`], which every entity has.

@@ -28,6 +28,7 @@ impl Context<'_> {
     }
 
     /// Whether an entity exists, and neither it nor an ancestor is disabled.
+    #[doc = example!("cx.set_enabled(other, !cx.is_enabled(other));")]
     pub fn is_enabled(&self, target: impl Target) -> bool {
         let slot = target.slot(self.space);
         slot.is_some_and(|slot| !self.space.is_doomed(slot) && self.space.is_enabled(slot))
@@ -35,6 +36,7 @@ impl Context<'_> {
 
     /// Stops the updates, contacts and clicks of an entity's `T`, or lets them go on. It keeps its
     /// values, and can still be found.
+    #[doc = example!("cx.set_component_enabled::<Enemy>(other, false);")]
     pub fn set_component_enabled<T: Component>(&mut self, target: impl Target, enabled: bool) {
         if let Some(row) = self.row_on::<T>(target) {
             row.head.set(flag::DISABLED, !enabled);
@@ -42,6 +44,7 @@ impl Context<'_> {
     }
 
     /// Whether an entity has a `T` that is not itself disabled.
+    #[doc = example!("let is_stunned = !cx.is_component_enabled::<Enemy>(other);")]
     pub fn is_component_enabled<T: Component>(&self, target: impl Target) -> bool {
         self.row_on::<T>(target)
             .is_some_and(|row| !row.head.has(flag::DISABLED))

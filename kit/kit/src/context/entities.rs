@@ -8,6 +8,7 @@ use crate::Component;
 
 impl Context<'_> {
     /// The entity whose hook is running; [`Entity::NONE`] in a menu plugin.
+    #[doc = example!("cx.destroy(cx.entity());")]
     #[inline]
     pub fn entity(&self) -> Entity {
         self.space
@@ -18,6 +19,7 @@ impl Context<'_> {
     }
 
     /// Whether an entity exists and has not been destroyed.
+    #[doc = example!("let goal = cx.exists(other).then(|| cx.position_of(other));")]
     #[inline]
     pub fn exists(&self, target: impl Target) -> bool {
         target
@@ -26,17 +28,20 @@ impl Context<'_> {
     }
 
     /// The entity that a reference points at, if it exists.
+    #[doc = example!("let head = cx.resolve(EntityRef::from(other)).unwrap_or(cx.entity());")]
     pub fn resolve(&self, target: impl Target) -> Option<Entity> {
         let entity = target.id();
         self.exists(target).then_some(entity)
     }
 
     /// This entity's name.
+    #[doc = example!(r#"println!("{} is awake", cx.name());"#)]
     pub fn name(&self) -> String {
         self.name_of(self.entity())
     }
 
     /// An entity's name; empty if it does not exist.
+    #[doc = example!(r#"let is_boss = cx.name_of(other) == "Boss";"#)]
     pub fn name_of(&self, target: impl Target) -> String {
         self.host
             .borrow_mut()
@@ -45,28 +50,33 @@ impl Context<'_> {
     }
 
     /// Renames an entity, if it exists.
+    #[doc = example!(r#"cx.set_name(other, "Wreck");"#)]
     #[track_caller]
     pub fn set_name(&mut self, target: impl Target, name: &str) {
         expect_unless_gone(self.host.get_mut().set_name(self.space, target.id(), name));
     }
 
     /// The entity that has had `name` the longest.
+    #[doc = example!(r#"let player = cx.find("Player").expect("the scene has a player");"#)]
     pub fn find(&self, name: &str) -> Option<Entity> {
         self.host.borrow_mut().find(self.space, name, 1).pop()
     }
 
     /// Every entity called `name`.
+    #[doc = example!(r#"let coins_left = cx.find_all("Coin").len();"#)]
     pub fn find_all(&self, name: &str) -> Vec<Entity> {
         self.host.borrow_mut().find(self.space, name, u32::MAX)
     }
 
     /// An entity's parent.
+    #[doc = example!("let owner = cx.parent(other).unwrap_or(other);")]
     pub fn parent(&self, target: impl Target) -> Option<Entity> {
         let parent = self.space.parents()[target.slot(self.space)? as usize];
         self.space.entities().get(parent as usize).copied()
     }
 
     /// An entity's children, in order.
+    #[doc = example!("cx.children(other).into_iter().for_each(|child| cx.destroy(child));")]
     pub fn children(&self, target: impl Target) -> Vec<Entity> {
         self.host
             .borrow_mut()
@@ -74,12 +84,17 @@ impl Context<'_> {
     }
 
     /// The entities that have no parent, in order.
+    #[doc = example!("let names: Vec<_> = cx.roots().into_iter().map(|root| cx.name_of(root)).collect();")]
     pub fn roots(&self) -> Vec<Entity> {
         self.host.borrow_mut().children(self.space, None)
     }
 
     /// Makes an entity the last child of `parent`, or a root with `None`. Its local transform stays.
     /// Nothing happens if either does not exist.
+    #[doc = example!(
+        "cx.set_parent(other, cx.entity()); // Pick it up.",
+        "cx.set_parent(other, None); // Let it go."
+    )]
     ///
     /// # Panics
     /// If that would make it its own ancestor.
@@ -93,6 +108,10 @@ impl Context<'_> {
     }
 
     /// Makes an empty entity at the origin. It can be used at once.
+    #[doc = example!(
+        r#"let ball = cx.spawn("Ball");"#,
+        "cx.set_builtin(ball, Mesh::from(Primitive::Sphere));"
+    )]
     ///
     /// # Panics
     /// If the world is full.
@@ -105,6 +124,10 @@ impl Context<'_> {
     }
 
     /// Makes an empty child of this entity.
+    #[doc = example!(
+        r#"let lamp = cx.spawn_child("Lamp");"#,
+        "cx.set_builtin(lamp, Light::default());"
+    )]
     #[track_caller]
     pub fn spawn_child(&mut self, name: &str) -> Entity {
         let child = self.spawn(name);
@@ -113,6 +136,7 @@ impl Context<'_> {
     }
 
     /// Makes an entity of a kind, or one with a component.
+    #[doc = example!(r#"let boss = cx.spawn_with("Boss", Enemy { health: 500 });"#)]
     #[track_caller]
     pub fn spawn_with<T: Component>(&mut self, name: &str, instance: T) -> Entity {
         let entity = self.spawn(name);
@@ -122,6 +146,12 @@ impl Context<'_> {
 
     /// Makes a copy of a prefab, and returns its root. Its components can be changed at once; they
     /// attach and start when the current hook returns.
+    #[doc = example!(
+        r#"match cx.instantiate("assets/boss.prefab.json") {"#,
+        "    Ok(boss) => cx.add::<Enemy>(boss).health *= 2,",
+        r#"    Err(error) => tracing::warn!("{error}"),"#,
+        "}"
+    )]
     pub fn instantiate(&mut self, prefab: impl AsRef<str>) -> Result<Entity, HostError> {
         let spawned = self
             .host
@@ -155,6 +185,10 @@ impl Context<'_> {
 
     /// Destroys an entity and its descendants, if it exists. Nothing finds them from now on. Their
     /// instances stop and detach, children first, when the current hook returns.
+    #[doc = example!(
+        "cx.destroy(other);",
+        "assert!(!cx.exists(other));"
+    )]
     pub fn destroy(&mut self, target: impl Target) {
         let doomed = self.host.get_mut().destroy(self.space, target.id());
         for slot in doomed

@@ -12,6 +12,7 @@ impl Context<'_> {
     }
 
     /// The game's seconds in one real second.
+    #[doc = example!("let is_paused = cx.time_scale() == 0.0;")]
     pub fn time_scale(&self) -> f32 {
         self.host.borrow_mut().status().time_scale
     }
@@ -36,11 +37,17 @@ impl Context<'_> {
     }
 
     /// The real seconds of this frame, whatever the time scale.
+    #[doc = example!("let turn = Quat::from_rotation_y(cx.real_dt()); // Also in a pause.")]
     pub fn real_dt(&self) -> f32 {
         self.host.borrow_mut().status().real_dt
     }
 
     /// Ends the game after this frame. In the editor, play stops.
+    #[doc = example!(
+        "if cx.input().pressed(Key::Escape) {",
+        "    cx.quit();",
+        "}"
+    )]
     pub fn quit(&mut self) {
         self.request(Request::Quit);
     }
@@ -62,11 +69,13 @@ impl Context<'_> {
     }
 
     /// The loudness of all sound.
+    #[doc = example!("let is_muted = cx.volume() == 0.0;")]
     pub fn volume(&self) -> f32 {
         self.host.borrow_mut().status().volume
     }
 
     /// Sets the loudness of all sound; 1 is as recorded.
+    #[doc = example!("cx.set_volume(cx.volume() * 0.5);")]
     ///
     /// # Panics
     /// Outside 0 to 4.
@@ -89,6 +98,7 @@ impl Context<'_> {
     }
 
     /// Fades an entity's model over to a clip, and plays it once from its start.
+    #[doc = example!(r#"cx.play_clip(other, "assets/hero.glb#die");"#)]
     pub fn play_clip(&mut self, target: impl Target, clip: impl AsRef<str>) {
         self.choose_clip(target.id(), clip.as_ref(), false);
         self.request(Request::Rewind(target.id()));

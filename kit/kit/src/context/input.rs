@@ -26,22 +26,29 @@ impl Context<'_> {
     }
 
     /// Hides the pointer and holds it in place, or frees it. [`Input::look`] still reports the mouse.
+    #[doc = example!(
+        "cx.lock_cursor(true);",
+        "let turn = Quat::from_rotation_y(-cx.input().look.x * 0.002);"
+    )]
     pub fn lock_cursor(&mut self, locked: bool) {
         self.request(Request::LockCursor(locked));
     }
 
     /// Whether the game has locked the cursor.
+    #[doc = example!("cx.lock_cursor(!cx.is_cursor_locked());")]
     pub fn is_cursor_locked(&self) -> bool {
         self.host.borrow_mut().status().cursor_locked
     }
 
     /// The entity whose camera the game looks through.
+    #[doc = example!("let eye = cx.camera().map(|camera| cx.position_of(camera));")]
     pub fn camera(&self) -> Option<Entity> {
         self.host.borrow_mut().camera(self.space)
     }
 
     /// The ray from the game's camera through a point on the screen, which runs from (0, 0) at the
     /// top left to (1, 1).
+    #[doc = example!("let aimed_at = cx.camera_ray(vec2(0.5, 0.5)).and_then(|ray| cx.raycast(ray, 50.0));")]
     pub fn camera_ray(&self, point: Vec2) -> Option<Ray> {
         Some(self.sight()?.ray(point))
     }
@@ -62,6 +69,7 @@ impl Context<'_> {
     }
 
     /// Where a point of the world is on the screen, unless it is behind the game's camera.
+    #[doc = example!("let is_on_the_left = cx.screen_point(cx.position()).is_some_and(|at| at.x < 0.5);")]
     pub fn screen_point(&self, position: Vec3) -> Option<Vec2> {
         self.sight()?.project(position)
     }

@@ -10,11 +10,13 @@ use crate::{Component, Event, Mut, Ref, Resource};
 
 impl<'w> Context<'w> {
     /// Whether an entity has a `T`.
+    #[doc = example!("let is_hostile = cx.has::<Enemy>(other);")]
     pub fn has<T: Component>(&self, target: impl Target) -> bool {
         self.row_on::<T>(target).is_some()
     }
 
     /// Reads an entity's `T`.
+    #[doc = example!("let health = cx.get::<Enemy>(other).map_or(0, |enemy| enemy.health);")]
     ///
     /// # Panics
     /// If that instance is being changed, as the one whose hook is running is.
@@ -25,6 +27,11 @@ impl<'w> Context<'w> {
     }
 
     /// Changes the fields of an entity's `T`. To call a method that takes `cx`, use [`with`](Self::with).
+    #[doc = example!(
+        "if let Some(mut enemy) = cx.get_mut::<Enemy>(other) {",
+        "    enemy.health -= 10;",
+        "}"
+    )]
     ///
     /// # Panics
     /// If that instance is borrowed, as the one whose hook is running is.
@@ -34,8 +41,13 @@ impl<'w> Context<'w> {
         Some(self.write(row))
     }
 
-    /// Calls into an entity's `T`, with a context for that entity:
-    /// `cx.with(target, |enemy: &mut Enemy, cx| enemy.hurt(cx, 10))`.
+    /// Calls into an entity's `T`, with a context for that entity.
+    #[doc = example!(
+        "cx.with(other, |enemy: &mut Enemy, cx| {",
+        "    enemy.health = 0;",
+        "    cx.destroy(cx.entity());",
+        "});"
+    )]
     ///
     /// # Panics
     /// If that instance is borrowed, as the one whose hook is running is.
@@ -56,12 +68,17 @@ impl<'w> Context<'w> {
 
     /// Reads every `T` but the one on this entity, in the order that they were made. This entity
     /// can be moved inside the loop.
+    #[doc = example!(
+        "let near = |entity| cx.position_of(entity).distance(cx.position()) < 5.0;",
+        "let allies = cx.others::<Enemy>().filter(|enemy| near(enemy.entity())).count();"
+    )]
     #[track_caller]
     pub fn others<T: Component>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
         self.read_all(self.slot)
     }
 
     /// Reads every `T`, in the order that they were made.
+    #[doc = example!("let total: i32 = cx.all::<Enemy>().map(|enemy| enemy.health).sum();")]
     ///
     /// # Panics
     /// In one of `T`'s own hooks; use [`others`](Self::others) there.
@@ -71,12 +88,18 @@ impl<'w> Context<'w> {
     }
 
     /// The entities that have a `T`. Nothing is borrowed, so the loop can change them.
+    #[doc = example!(
+        "for enemy in cx.entities_with::<Enemy>() {",
+        "    cx.destroy(enemy);",
+        "}"
+    )]
     pub fn entities_with<T: Component>(&self) -> impl Iterator<Item = Entity> + use<'w, T> {
         self.state.pool_of::<T>().rows().map(|row| row.head.entity)
     }
 
     /// Gives an entity a default `T`, unless it has one, and returns it to change. Its first hooks
     /// run when the current hook returns.
+    #[doc = example!("cx.add::<Enemy>(other).health = 30;")]
     ///
     /// # Panics
     /// If `T` is a kind, and the entity has another.
@@ -91,6 +114,7 @@ impl<'w> Context<'w> {
     }
 
     /// Gives an entity `instance`, in place of any `T` that it has.
+    #[doc = example!("cx.insert(other, Enemy { health: 30 });")]
     ///
     /// # Panics
     /// If `T` is a kind, and the entity has another.
@@ -101,6 +125,7 @@ impl<'w> Context<'w> {
     }
 
     /// Removes an entity's `T`. It stops and detaches when the current hook returns.
+    #[doc = example!("cx.remove::<Enemy>(other);")]
     pub fn remove<T: Component>(&mut self, target: impl Target) {
         if let Some(row) = self.row_on::<T>(target) {
             self.state.will_remove(row);
@@ -109,12 +134,14 @@ impl<'w> Context<'w> {
     }
 
     /// Reads a resource.
+    #[doc = example!("let has_won = cx.resource::<Score>().points >= 100;")]
     #[track_caller]
     pub fn resource<T: Resource>(&self) -> Ref<'w, T> {
         self.read(self.state.singleton(self.state.pool_of::<T>()))
     }
 
     /// Changes a resource.
+    #[doc = example!("cx.resource_mut::<Score>().points += 5;")]
     #[track_caller]
     pub fn resource_mut<T: Resource>(&self) -> Mut<'w, T> {
         self.write(self.state.singleton(self.state.pool_of::<T>()))
@@ -122,6 +149,7 @@ impl<'w> Context<'w> {
 
     /// Sends an event. Every instance sees it once in its next `on_update`, and once in its next
     /// `on_fixed_update`. Outside play, it is dropped.
+    #[doc = example!("cx.send(Alarm { at: cx.position() });")]
     pub fn send<T: Event>(&self, event: T) {
         if self.is_playing() {
             // SAFETY: the pool is `T`'s.
@@ -136,6 +164,11 @@ impl<'w> Context<'w> {
     }
 
     /// The events that were sent before this update pass and since the last, in order.
+    #[doc = example!(
+        "for alarm in cx.events::<Alarm>() {",
+        "    cx.transform_mut().look_at(alarm.at);",
+        "}"
+    )]
     pub fn events<T: Event>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
         let pool = self.state.pool_of::<T>();
         let (first, end) = pool.delivering.get();

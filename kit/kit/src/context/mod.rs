@@ -1,5 +1,20 @@
 //! The world as a hook sees it.
 
+/// Lines of a hook as a doctest. It has `cx`, an entity `other`, and a component, a resource and an event.
+macro_rules! example {
+    ($($line:literal),+) => {
+        concat!(
+            "\n```\n# use tenon_kit::prelude::*;\n",
+            "# #[derive(ComponentPlugin)] struct Enemy { health: i32 }\n",
+            "# #[derive(Resource)] struct Score { points: u32 }\n",
+            "# #[derive(Event)] struct Alarm { at: Vec3 }\n",
+            "# fn hook(cx: &mut Context, other: Entity) {\n",
+            $($line, "\n",)+
+            "# }\n```"
+        )
+    };
+}
+
 mod builtins;
 mod enabling;
 mod entities;
@@ -97,44 +112,52 @@ impl<'w> Context<'w> {
     }
 
     /// Whether the game is running, as opposed to being edited.
+    #[doc = example!("let brightness = if cx.is_playing() { 1.0 } else { 0.2 };")]
     pub fn is_playing(&self) -> bool {
         self.state.mode == Mode::Play
     }
 
     /// Seconds of play so far, counting the current step. 0 outside play.
+    #[doc = example!("cx.transform_mut().translation.y = cx.time().sin();")]
     #[inline]
     pub fn time(&self) -> f32 {
         self.state.clock.elapsed as f32
     }
 
     /// Like [`time`](Self::time), and still precise after hours.
+    #[doc = example!("let hour_of_day = (cx.time_f64() / 60.0) % 24.0;")]
     #[inline]
     pub fn time_f64(&self) -> f64 {
         self.state.clock.elapsed
     }
 
     /// How many frames have finished.
+    #[doc = example!("let is_time_to_think = cx.frame() % 10 == 0;")]
     #[inline]
     pub fn frame(&self) -> u64 {
         self.state.clock.frame
     }
 
     /// The bytes of a file at a project-relative path under `assets/`.
+    #[doc = example!(r#"let bytes = cx.read_asset("assets/map.txt").unwrap_or_default();"#)]
     pub fn read_asset(&self, path: impl AsRef<str>) -> Result<Vec<u8>, HostError> {
         self.host.borrow_mut().read_asset(path.as_ref())
     }
 
     /// Changes to the scene at a project-relative path once this frame ends. Resources survive.
+    #[doc = example!(r#"cx.load_scene("scenes/level-2.scene.json").expect("the next level is there");"#)]
     pub fn load_scene(&mut self, path: impl AsRef<str>) -> Result<(), HostError> {
         self.host.get_mut().load_scene(path.as_ref())
     }
 
     /// The entities that are selected in the editor. The game has none.
+    #[doc = example!("cx.selection().into_iter().for_each(|chosen| cx.set_position(chosen, Vec3::ZERO));")]
     pub fn selection(&self) -> Vec<Entity> {
         self.host.borrow_mut().selection()
     }
 
     /// Replaces the editor's selection.
+    #[doc = example!("cx.select(cx.entities_with::<Enemy>());")]
     pub fn select(&mut self, entities: impl IntoIterator<Item = Entity>) {
         self.host
             .get_mut()
@@ -142,6 +165,7 @@ impl<'w> Context<'w> {
     }
 
     /// Draws a line in world space for one frame. Only the editor shows it.
+    #[doc = example!("cx.debug_line(cx.position(), cx.position_of(other), Color::RED);")]
     pub fn debug_line(&self, from: Vec3, to: Vec3, color: Color) {
         self.host.borrow_mut().draw(Marker {
             shape: MarkerShape::Polyline(vec![from, to]),
@@ -150,6 +174,7 @@ impl<'w> Context<'w> {
     }
 
     /// Draws text at a point in world space for one frame. Only the editor shows it.
+    #[doc = example!("cx.debug_text(cx.position() + Vec3::Y, cx.name(), Color::WHITE);")]
     pub fn debug_text(&self, position: Vec3, text: impl Into<String>, color: Color) {
         self.host.borrow_mut().draw(Marker {
             shape: MarkerShape::Text((position, text.into())),

@@ -29,36 +29,42 @@ impl Context<'_> {
     }
 
     /// Turns an entity's body with so many newton metres, during the next fixed step.
+    #[doc = example!("cx.apply_torque(other, Vec3::Y * 3.0);")]
     #[track_caller]
     pub fn apply_torque(&mut self, target: impl Target, torque: Vec3) {
         self.push(target, Push::Torque(torque));
     }
 
     /// Kicks an entity's body with so many newton seconds.
+    #[doc = example!("cx.apply_impulse(other, Vec3::Y * 5.0);")]
     #[track_caller]
     pub fn apply_impulse(&mut self, target: impl Target, impulse: Vec3) {
         self.push(target, Push::Impulse(impulse));
     }
 
     /// Kicks an entity's body at a point, which also turns it.
+    #[doc = example!("cx.apply_impulse_at(other, Vec3::X, cx.position_of(other) + Vec3::Y * 0.5);")]
     #[track_caller]
     pub fn apply_impulse_at(&mut self, target: impl Target, impulse: Vec3, point: Vec3) {
         self.push(target, Push::ImpulseAt((impulse, point)));
     }
 
     /// Sets the velocity of an entity's body, in metres a second.
+    #[doc = example!("cx.set_velocity(other, cx.transform().forward() * 20.0);")]
     #[track_caller]
     pub fn set_velocity(&mut self, target: impl Target, velocity: Vec3) {
         self.push(target, Push::Velocity(velocity));
     }
 
     /// Sets how fast an entity's body turns, in radians a second about each axis.
+    #[doc = example!("cx.set_spin(other, Vec3::ZERO);")]
     #[track_caller]
     pub fn set_spin(&mut self, target: impl Target, spin: Vec3) {
         self.push(target, Push::Spin(spin));
     }
 
     /// The velocity of an entity's body, in metres a second.
+    #[doc = example!("let is_falling = cx.velocity(other).y < -0.1;")]
     pub fn velocity(&self, target: impl Target) -> Vec3 {
         self.host
             .borrow_mut()
@@ -67,16 +73,19 @@ impl Context<'_> {
     }
 
     /// How fast an entity's body turns, in radians a second about each axis.
+    #[doc = example!("let is_tumbling = cx.spin(other).length() > 1.0;")]
     pub fn spin(&self, target: impl Target) -> Vec3 {
         self.host.borrow_mut().motion(self.space, target.id()).spin
     }
 
     /// The acceleration of free fall.
+    #[doc = example!("let down = cx.gravity().normalize_or_zero();")]
     pub fn gravity(&self) -> Vec3 {
         self.host.borrow_mut().status().gravity
     }
 
     /// Sets the acceleration of free fall, for the rest of the game.
+    #[doc = example!("cx.set_gravity(Vec3::NEG_Y * 1.62);")]
     #[track_caller]
     pub fn set_gravity(&mut self, gravity: Vec3) {
         self.request(Request::Gravity(gravity));

@@ -14,6 +14,7 @@ pub trait RandomRange<T> {
 
 impl Context<'_> {
     /// 64 random bits, by SplitMix64.
+    #[doc = example!("let seed_of_the_level = cx.random_bits();")]
     pub fn random_bits(&self) -> u64 {
         let state = self.state.random.get().wrapping_add(0x9e37_79b9_7f4a_7c15);
         self.state.random.set(state);
@@ -23,6 +24,7 @@ impl Context<'_> {
     }
 
     /// A number from 0 up to, but not including, 1.
+    #[doc = example!("let grey = cx.random();")]
     pub fn random(&self) -> f32 {
         (self.random_bits() >> 40) as f32 / (1 << 24) as f32
     }
@@ -45,11 +47,13 @@ impl Context<'_> {
     }
 
     /// True with the given probability.
+    #[doc = example!("let harm = if cx.chance(0.1) { 20 } else { 10 };")]
     pub fn chance(&self, probability: f32) -> bool {
         self.random() < probability
     }
 
     /// A vector of length one, in any direction.
+    #[doc = example!("cx.set_velocity(other, cx.random_direction() * 5.0);")]
     pub fn random_direction(&self) -> Vec3 {
         let height = self.random_range(-1.0..=1.0_f32);
         let around = glam::Vec2::from_angle(self.random() * std::f32::consts::TAU);

@@ -21,6 +21,7 @@ impl Context<'_> {
     }
 
     /// What was saved under `key`. If `T` has changed since, the value migrates as a scene's would.
+    #[doc = example!(r#"let best: u32 = cx.load("best").ok().flatten().unwrap_or(0);"#)]
     pub fn load<T: Attribute>(&self, key: &str) -> Result<Option<T>, HostError> {
         let Some(stored) = self.host.borrow_mut().load(key)? else {
             return Ok(None);
@@ -35,6 +36,7 @@ impl Context<'_> {
     }
 
     /// Forgets what was saved under `key`.
+    #[doc = example!(r#"cx.forget("best").expect("the store can be written");"#)]
     pub fn forget(&mut self, key: &str) -> Result<(), HostError> {
         self.host.get_mut().save(key, None)
     }

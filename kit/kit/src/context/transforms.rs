@@ -25,6 +25,7 @@ impl Context<'_> {
     }
 
     /// This entity's transform, relative to its parent.
+    #[doc = example!("let ahead = cx.transform().forward();")]
     #[inline]
     #[track_caller]
     pub fn transform(&self) -> Transform {
@@ -32,6 +33,7 @@ impl Context<'_> {
     }
 
     /// This entity's transform, to change.
+    #[doc = example!("cx.transform_mut().translation.x += 0.1;")]
     #[inline]
     #[track_caller]
     pub fn transform_mut(&mut self) -> &mut Transform {
@@ -39,6 +41,7 @@ impl Context<'_> {
     }
 
     /// Another entity's transform, relative to its parent.
+    #[doc = example!("*cx.transform_mut() = cx.transform_of(other);")]
     ///
     /// # Panics
     /// If it does not exist, like all the functions that end in `_of`; see [`exists`](Self::exists).
@@ -49,6 +52,7 @@ impl Context<'_> {
     }
 
     /// Another entity's transform, to change.
+    #[doc = example!("cx.transform_of_mut(other).scale *= 2.0;")]
     #[inline]
     #[track_caller]
     pub fn transform_of_mut(&mut self, target: impl Target) -> &mut Transform {
@@ -56,12 +60,14 @@ impl Context<'_> {
     }
 
     /// This entity's transform in world space.
+    #[doc = example!("let muzzle = cx.world_transform();")]
     #[track_caller]
     pub fn world_transform(&self) -> Transform {
         self.world_transform_of(self.entity())
     }
 
     /// An entity's transform in world space. Shear from a parent's uneven scale is lost.
+    #[doc = example!("let facing = cx.world_transform_of(other).forward();")]
     #[track_caller]
     pub fn world_transform_of(&self, target: impl Target) -> Transform {
         let slot = self.slot_of(target);
@@ -72,12 +78,14 @@ impl Context<'_> {
     }
 
     /// The matrix from an entity's own space to the world's.
+    #[doc = example!("let tip = cx.world_matrix_of(other).transform_point3(Vec3::Y);")]
     #[track_caller]
     pub fn world_matrix_of(&self, target: impl Target) -> Affine3A {
         self.space.world_from_local(self.slot_of(target))
     }
 
     /// Where this entity is in world space.
+    #[doc = example!("let is_under_water = cx.position().y < 0.0;")]
     #[inline]
     #[track_caller]
     pub fn position(&self) -> Vec3 {
@@ -85,6 +93,7 @@ impl Context<'_> {
     }
 
     /// Where an entity is in world space.
+    #[doc = example!("let distance = cx.position_of(other).distance(cx.position());")]
     #[inline]
     #[track_caller]
     pub fn position_of(&self, target: impl Target) -> Vec3 {
@@ -92,6 +101,7 @@ impl Context<'_> {
     }
 
     /// Moves an entity to a point in world space.
+    #[doc = example!("cx.set_position(other, cx.position() + Vec3::Y);")]
     #[track_caller]
     pub fn set_position(&mut self, target: impl Target, position: Vec3) {
         let slot = self.slot_of(target);
@@ -102,6 +112,7 @@ impl Context<'_> {
     }
 
     /// Places an entity in world space.
+    #[doc = example!("cx.set_world_transform(other, cx.world_transform());")]
     #[track_caller]
     pub fn set_world_transform(&mut self, target: impl Target, world: Transform) {
         let slot = self.slot_of(target);

@@ -5,6 +5,11 @@ use tenon_macros::Attribute;
 use crate::ClipRef;
 
 /// Plays a clip on the entity's model. Choosing another clip fades over to it, from its start.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let walking = Animator { clip: "assets/hero.glb#walk".into(), ..Animator::default() };
+/// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Animator {
     /// The clip, such as `assets/hero.glb#walk`. A file alone means its first clip.

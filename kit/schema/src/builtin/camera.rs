@@ -6,6 +6,11 @@ use tenon_macros::Attribute;
 use crate::{Color, Transform};
 
 /// Shows the scene along the entity's -Z. The game's camera also sets the sky.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let zoomed = Camera { fov_degrees: 20.0, priority: 1, ..Camera::default() };
+/// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Camera {
     /// The vertical field of view.
@@ -105,6 +110,12 @@ impl Sight {
 }
 
 /// Half a line, in world space.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let ray = Ray { origin: Vec3::Y, direction: Vec3::NEG_Y };
+/// assert_eq!(ray.meet_plane(Vec3::ZERO, Vec3::Y), Some(Vec3::ZERO));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
     /// Where it starts.

@@ -5,6 +5,11 @@ use tenon_macros::Attribute;
 use crate::Color;
 
 /// Lights the scene. Directional and spot lights shine along the entity's -Z.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let torch = Light { kind: LightKind::Spot, range: 20.0, ..Light::default() };
+/// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Light {
     /// How the light spreads.

@@ -6,6 +6,11 @@ use tenon_macros::Attribute;
 use crate::{Color, TextureRef};
 
 /// The surface of an entity's mesh.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let gold = Material { metallic: 1.0, ..Color::hex(0xffc533).into() };
+/// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Material {
     /// The base colour. Alpha below 1 makes it transparent.

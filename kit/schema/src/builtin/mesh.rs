@@ -5,6 +5,12 @@ use tenon_macros::Attribute;
 use crate::ModelRef;
 
 /// Draws a primitive or a model.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let ball = Mesh::from(Primitive::Sphere);
+/// let tree = Mesh { model: "assets/tree.glb".into(), ..Mesh::default() };
+/// ```
 #[derive(Attribute, Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// The shape that is drawn when no model is chosen.

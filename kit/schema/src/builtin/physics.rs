@@ -4,6 +4,11 @@ use glam::Vec3;
 use tenon_macros::Attribute;
 
 /// Lets physics move the entity. Its shape is its [`Collider`] and those of its descendants.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let anvil = RigidBody { mass: 80.0, ..RigidBody::default() };
+/// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct RigidBody {
     /// Code moves it by its transform instead. It pushes other bodies, and nothing pushes it.
@@ -41,6 +46,11 @@ impl Default for RigidBody {
 
 /// A solid shape, or a trigger. It scales with its entity. With no [`RigidBody`] on or above the
 /// entity, it is part of the scenery.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let ball = Collider { bounce: 0.8, ..ColliderShape::Sphere.into() };
+/// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Collider {
     /// Its form.
@@ -107,6 +117,11 @@ pub enum ColliderShape {
 }
 
 /// An upright capsule that code walks with `cx.move_character`: it slides along walls and climbs steps.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let child = CharacterController { height: 1.2, ..CharacterController::default() };
+/// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct CharacterController {
     /// From the feet, which are at the entity's origin, to the top of the head.

@@ -5,6 +5,11 @@ use tenon_macros::Attribute;
 use crate::SoundRef;
 
 /// Plays music or a lasting sound while the game runs.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let music = Speaker { sound: "assets/theme.ogg".into(), ..Speaker::default() };
+/// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Speaker {
     /// What it plays. Choosing another starts that one.

@@ -4,6 +4,13 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 use tenon_macros::Attribute;
 
 /// Where an entity is, relative to its parent. Y is up, -Z is forward, and units are metres.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let mut eye = Transform::from_translation(Vec3::X);
+/// eye.look_at(Vec3::ZERO);
+/// assert!(eye.forward().abs_diff_eq(Vec3::NEG_X, 1e-6));
+/// ```
 #[derive(Attribute, Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Transform {

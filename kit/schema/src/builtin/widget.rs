@@ -8,6 +8,11 @@ use crate::{Color, TextureRef};
 /// Text, an image, a bar or a button, drawn over the scene.
 ///
 /// Lengths are in points, of which the screen's shorter side has 720. X runs right and Y down.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let play = Widget { kind: WidgetKind::Button, text: "Play".into(), ..Widget::default() };
+/// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Widget {
     /// What it is.

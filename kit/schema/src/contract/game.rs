@@ -92,6 +92,11 @@ pub enum Request {
 }
 
 /// A sound to play once.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let step = Sound::new("assets/step.wav").pitch(1.1).at(Vec3::ZERO, 15.0);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sound {
     /// The project-relative path of its file.

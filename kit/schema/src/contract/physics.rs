@@ -82,6 +82,11 @@ pub struct Hit {
 }
 
 /// A shape to look for colliders with, in world space.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// let blast = Probe::sphere(Vec3::ZERO, 4.0).on_layers(&[1]).with_triggers();
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Probe {
     /// Its form.

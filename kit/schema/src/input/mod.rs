@@ -32,6 +32,13 @@ pub enum InputEvent {
 ///
 /// Each press is seen by exactly one update and one fixed update. The functions take a [`Key`], or
 /// the name of an action from the project's settings.
+///
+/// ```
+/// # use tenon_schema::{glam::*, *};
+/// # let input = Input::default();
+/// let sideways = input.axis(Key::A, Key::D);
+/// let jumps = input.pressed(Key::Space) || input.pressed(Key::PadSouth);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
     /// Every action, and the keys that are down or have changed.
