@@ -42,23 +42,26 @@ pub fn run() {
             }
         };
         let state: Vec<_> = (0..count).map(one).collect();
-        // The pause is the longest that the core leaves a trivial command waiting.
+        // The pause is how long the core leaves a trivial command waiting as the revision changes.
         let pause = |round| {
             ask(Command::Step { frames: 1 });
-            let (revision, mut longest) = (core.shown().view.build.revision, 0.0_f64);
+            let (revision, mut waits) = (core.shown().view.build.revision, [0.0_f64; 2]);
             project.replace(
                 "plugins/src/lib.rs",
                 "self.speed * dt",
                 &format!("self.speed * dt * 1.000{round}1"),
             );
             while core.shown().view.build.revision == revision {
-                longest = longest.max(seconds(|| {
-                    std::thread::sleep(Duration::from_micros(100));
-                    ask(Command::Pause);
-                    drop(core.shown());
-                }));
+                waits = [
+                    waits[1],
+                    seconds(|| {
+                        std::thread::sleep(Duration::from_micros(100));
+                        ask(Command::Pause);
+                        drop(core.shown());
+                    }),
+                ];
             }
-            longest
+            waits[0].max(waits[1])
         };
         let round_trip = |_| {
             0.002

@@ -45,12 +45,19 @@ pub trait ScenePlugin: 'static {
     fn on_start(&mut self, cx: &mut Context<'_>) {}
 
     /// A step of 1/60 s. A frame has none or several, before its `on_update`.
-    fn on_fixed_update(&mut self, cx: &mut Context<'_>, dt: f32) {
+    // `Sized` keeps the two updates out of the vtable. With one caller left, each is inlined into its loop.
+    fn on_fixed_update(&mut self, cx: &mut Context<'_>, dt: f32)
+    where
+        Self: Sized,
+    {
         cx.note_unused(TypeId::of::<Self>(), Tick::Fixed);
     }
 
     /// A frame, of `dt` seconds.
-    fn on_update(&mut self, cx: &mut Context<'_>, dt: f32) {
+    fn on_update(&mut self, cx: &mut Context<'_>, dt: f32)
+    where
+        Self: Sized,
+    {
         cx.note_unused(TypeId::of::<Self>(), Tick::Frame);
     }
 

@@ -153,6 +153,7 @@ pub mod __private {
 
     pub use crate::plugin::{Actions, NoActions};
     pub use crate::registry::{Alias, Fallback, Probe, Registration};
+    pub use crate::runtime::Batch;
 }
 
 /// Compiles the manual's code.

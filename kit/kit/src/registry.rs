@@ -50,6 +50,11 @@ macro_rules! __registration {
     ($ty:ident) => {{
         #[allow(unused_imports)]
         use $crate::__private::Fallback as _;
+        // Being here, the loop is compiled with the type's module: its hook can be inlined, and a
+        // new type does not make the compiler build every other type's loop again.
+        fn run_batch(cx: &mut $crate::Context<'_>, batch: $crate::__private::Batch<'_>) {
+            $crate::__private::Probe::<$ty>::run_batch(cx, batch);
+        }
         $crate::__private::Registration::new::<$ty>(
             (
                 concat!(module_path!(), "::", stringify!($ty)),
@@ -57,6 +62,7 @@ macro_rules! __registration {
                 line!(),
             ),
             $crate::__private::Probe::<$ty>::SCENE,
+            run_batch,
             $crate::__private::Probe::<$ty>::MENU,
         )
     }};
@@ -93,6 +99,7 @@ pub struct Registration {
     pub(crate) write_default: unsafe fn(*mut u8),
     pub(crate) erase: fn(*mut u8) -> *mut dyn AnyPlugin,
     pub(crate) scene: Option<SceneHooks>,
+    pub(crate) run_batch: fn(&mut Context<'_>, Batch<'_>),
     pub(crate) menu: Option<MenuHooks>,
 }
 
@@ -118,13 +125,36 @@ impl<T: Plugin> AnyPlugin for T {
     }
 }
 
-/// A type's [`ScenePlugin`] impl.
-#[derive(Clone, Copy)]
-pub struct SceneHooks {
-    pub(crate) erase: fn(*mut u8) -> *mut dyn ScenePlugin,
-    pub(crate) run_batch: unsafe fn(&mut Context<'_>, Batch<'_>),
+/// Functions of a trait, unlike closures, are compiled with the module of the type that they are for.
+trait Casts: Sized {
+    /// # Safety
+    /// There must be room for a `Self`.
+    unsafe fn write_default(room: *mut u8)
+    where
+        Self: Default,
+    {
+        // SAFETY: as the caller promises.
+        unsafe { room.cast::<Self>().write(Self::default()) }
+    }
+
+    fn to_any(value: *mut u8) -> *mut dyn AnyPlugin
+    where
+        Self: Plugin,
+    {
+        value.cast::<Self>()
+    }
+
+    fn to_scene(value: *mut u8) -> *mut dyn ScenePlugin
+    where
+        Self: ScenePlugin,
+    {
+        value.cast::<Self>()
+    }
 }
 
+impl<T> Casts for T {}
+
+type SceneHooks = fn(*mut u8) -> *mut dyn ScenePlugin;
 type MenuHooks = fn(*mut u8) -> *mut dyn MenuPlugin;
 
 impl Registration {
@@ -132,6 +162,7 @@ impl Registration {
     pub const fn new<T: Plugin>(
         place: (&'static str, &'static str, u32),
         scene: Hooks<T, SceneHooks>,
+        run_batch: fn(&mut Context<'_>, Batch<'_>),
         menu: Hooks<T, MenuHooks>,
     ) -> Self {
         Self {
@@ -139,10 +170,10 @@ impl Registration {
             place,
             type_id: TypeId::of::<T>(),
             layout: Layout::new::<T>(),
-            // SAFETY: the caller passes room for a `T`.
-            write_default: |room| unsafe { room.cast::<T>().write(T::default()) },
-            erase: |value| value.cast::<T>(),
+            write_default: T::write_default,
+            erase: T::to_any,
             scene: scene.0,
+            run_batch,
             menu: menu.0,
         }
     }
@@ -166,13 +197,12 @@ impl<T: Attribute> Probe<T> {
 
 #[expect(missing_docs, reason = "as in `Fallback`")]
 impl<T: ScenePlugin> Probe<T> {
-    pub const SCENE: Hooks<T, SceneHooks> = Hooks(
-        Some(SceneHooks {
-            erase: |value| value.cast::<T>(),
-            run_batch: run_batch::<T>,
-        }),
-        PhantomData,
-    );
+    pub const SCENE: Hooks<T, SceneHooks> = Hooks(Some(T::to_scene), PhantomData);
+
+    #[inline(always)]
+    pub fn run_batch(cx: &mut Context<'_>, batch: Batch<'_>) {
+        run_batch::<T>(cx, batch);
+    }
 }
 
 #[expect(missing_docs, reason = "as in `Fallback`")]
@@ -188,6 +218,10 @@ pub trait Fallback<T> {
     const SCENE: Hooks<T, SceneHooks> = Hooks(None, PhantomData);
     /// Its menu hooks.
     const MENU: Hooks<T, MenuHooks> = Hooks(None, PhantomData);
+
+    /// Runs its update hook on some instances.
+    #[inline(always)]
+    fn run_batch(_cx: &mut Context<'_>, _batch: Batch<'_>) {}
 
     /// A field of this type, for packing.
     fn packed(_field: &mut T) -> Option<&mut dyn Packed> {

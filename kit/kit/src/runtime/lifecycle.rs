@@ -31,7 +31,7 @@ impl<'w> Context<'w> {
         hook: HookName,
         run: impl FnOnce(&mut dyn ScenePlugin, &mut Self) -> R,
     ) -> Option<R> {
-        let erase = row.pool.registration.scene?.erase;
+        let erase = row.pool.registration.scene?;
         self.enter(row, cursor_on(row, hook), |cx| {
             row.with_as(erase, |plugin| run(plugin, cx))
         })

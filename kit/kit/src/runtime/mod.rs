@@ -20,7 +20,8 @@ use tenon_schema::{
 pub(crate) use self::lifecycle::cursor_on;
 pub(crate) use self::pool::{Head, Pool, Row, flag};
 pub(crate) use self::state::State;
-pub(crate) use self::update::{Batch, Tick, run_batch};
+pub use self::update::Batch;
+pub(crate) use self::update::{Tick, run_batch};
 use crate::{Context, OldValues};
 
 /// Runs every plugin type that is linked into the program, for any engine that implements

@@ -1,5 +1,6 @@
 //! The passes that run on every instance in every frame.
 
+use std::any::TypeId;
 use std::time::Instant;
 
 use tenon_schema::{Cursor, HookName, Role, Signal, Space, TypeIndex};
@@ -16,35 +17,43 @@ pub(crate) enum Tick {
 }
 
 /// Neighbouring rows of one type, and the hook to run on them.
-pub(crate) struct Batch<'a> {
+pub struct Batch<'a> {
     state: &'a State,
+    type_id: TypeId,
     first: *mut u8,
     len: usize,
     tick: Tick,
     dt: f32,
 }
 
+impl Batch<'_> {
+    #[inline(never)]
+    fn check(&self, type_id: TypeId) {
+        assert!(self.type_id == type_id, "a batch is run by its own type");
+    }
+}
+
 /// The loop that each type gets its own copy of, with its hook inlined.
-///
-/// # Safety
-/// The batch must hold rows of `T`, none of them borrowed.
-pub(crate) unsafe fn run_batch<T: ScenePlugin>(cx: &mut Context<'_>, batch: Batch<'_>) {
+#[inline(always)]
+pub(crate) fn run_batch<T: ScenePlugin>(cx: &mut Context<'_>, batch: Batch<'_>) {
+    batch.check(TypeId::of::<T>());
+    let Batch { state, dt, .. } = batch;
     macro_rules! each_row {
         ($hook:ident) => {{
             let mut row = batch.first.cast::<TypedRow<T>>();
             let mut left = batch.len;
             while left > 0 {
-                // SAFETY: the row is one of the batch's. A running instance is not dropped, and
-                // marking it as borrowed keeps the hook from getting a second reference to it.
+                // SAFETY: the row is one of the batch's, which is of `T` and made between hooks. A running
+                // instance is not dropped, and marking it as borrowed keeps the hook from getting a second reference to it.
                 unsafe {
                     let head = &(*row).head;
                     if head.is_awake(cx.space) {
                         cx.slot = head.slot;
-                        (*batch.state.cursor.as_ptr()).slot = head.slot;
+                        (*state.cursor.as_ptr()).slot = head.slot;
                         head.start_write();
-                        (*row).value.$hook(cx, batch.dt);
+                        (*row).value.$hook(cx, dt);
                         head.end_write();
-                        if batch.state.unsettled.get() {
+                        if state.unsettled.get() {
                             cx.settle();
                         }
                     }
@@ -116,9 +125,9 @@ impl Context<'_> {
     }
 
     fn update_pool(&mut self, pool: &Pool, len: u32, tick: Tick) {
-        let Some(hooks) = pool.registration.scene else {
+        if pool.registration.scene.is_none() {
             return;
-        };
+        }
         let state = self.state;
         let started = state.profile.then(Instant::now);
         let hook = match tick {
@@ -132,13 +141,13 @@ impl Context<'_> {
             {
                 let batch = Batch {
                     state,
+                    type_id: pool.registration.type_id,
                     first,
                     len: rows.len(),
                     tick,
                     dt: state.clock.dt,
                 };
-                // SAFETY: the function and the rows are the same pool's, and no hook is running.
-                unsafe { (hooks.run_batch)(self, batch) };
+                (pool.registration.run_batch)(self, batch);
             }
         });
         if let Role::Kind(_) = pool.registration.info.role {
