@@ -7,7 +7,8 @@ use tenon_schema::{Entity, FastMap, FastSet, Space, Stamp};
 #[derive(Default)]
 pub struct Outline {
     revision: u64,
-    nodes: FastMap<Entity, Node>,
+    /// Boxed, since half of a large table is empty.
+    nodes: FastMap<Entity, Box<Node>>,
     roots: Vec<Entity>,
     lights_and_cameras: FastSet<Entity>,
     by_slot: Vec<Entity>,
@@ -72,7 +73,7 @@ impl Outline {
 
     /// One entity's row.
     pub fn get(&self, entity: Entity) -> Option<&Node> {
-        self.nodes.get(&entity)
+        self.nodes.get(&entity).map(Box::as_ref)
     }
 
     /// Whether an entity or one of its ancestors is disabled.
@@ -90,7 +91,7 @@ impl Outline {
 
     /// Every row, in no order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Entity, &Node)> {
-        self.nodes.iter().map(|(&entity, node)| (entity, node))
+        self.nodes.iter().map(|(&entity, node)| (entity, &**node))
     }
 
     /// The entities that look like a light or a camera, in no order.
@@ -146,11 +147,11 @@ impl Outline {
             };
             let node = self.nodes.entry(entity).or_insert_with(|| {
                 changed = true;
-                Node::default()
+                Box::default()
             });
             let children = std::mem::take(&mut node.children);
-            changed |= *node != fresh;
-            *node = Node { children, ..fresh };
+            changed |= **node != fresh;
+            **node = Node { children, ..fresh };
         }
         let regrouped: FastSet<_> = world.regrouped_since(since).collect();
         for &slot in &regrouped {

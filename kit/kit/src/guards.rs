@@ -22,6 +22,7 @@ pub struct Mut<'a, T> {
 
 impl<T> Ref<'_, T> {
     /// The entity that the instance is on.
+    #[inline(always)]
     pub fn entity(&self) -> Entity {
         self.head.entity
     }
@@ -30,6 +31,7 @@ impl<T> Ref<'_, T> {
 impl<T> Deref for Ref<'_, T> {
     type Target = T;
 
+    #[inline(always)]
     fn deref(&self) -> &T {
         // SAFETY: the head counts this borrow, and rows neither move nor drop while a hook runs.
         unsafe { &*self.value }
@@ -39,6 +41,7 @@ impl<T> Deref for Ref<'_, T> {
 impl<T> Deref for Mut<'_, T> {
     type Target = T;
 
+    #[inline(always)]
     fn deref(&self) -> &T {
         // SAFETY: the head marks this as the only borrow, and rows stay put while a hook runs.
         unsafe { &*self.value }
@@ -46,6 +49,7 @@ impl<T> Deref for Mut<'_, T> {
 }
 
 impl<T> DerefMut for Mut<'_, T> {
+    #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: as for `deref`.
         unsafe { &mut *self.value }
@@ -53,12 +57,14 @@ impl<T> DerefMut for Mut<'_, T> {
 }
 
 impl<T> Drop for Ref<'_, T> {
+    #[inline(always)]
     fn drop(&mut self) {
         self.head.end_read();
     }
 }
 
 impl<T> Drop for Mut<'_, T> {
+    #[inline(always)]
     fn drop(&mut self) {
         self.head.end_write();
     }

@@ -21,6 +21,7 @@ mod descriptor;
 mod entity;
 mod flat;
 mod geometry;
+mod id_map;
 mod input;
 mod markers;
 mod migrate;
@@ -46,6 +47,7 @@ pub use descriptor::{
 pub use entity::{Entity, EntityRef};
 pub use flat::{MalformedTree, ShapeNode, ValueNode};
 pub use geometry::{Geometry, GeometryError};
+pub use id_map::IdMap;
 pub use input::{Control, Input, InputEvent, Key, Touch};
 pub use markers::{Icon, Marker, MarkerShape, Markers};
 pub use migrate::*;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::Affine3A;
 
-use crate::{Entity, FastMap, FastSet, Transform};
+use crate::{Entity, FastSet, IdMap, Transform};
 
 /// An entity's place in a [`Space`]. It is reused after the entity is gone.
 pub type Slot = u32;
@@ -74,7 +74,7 @@ pub struct Space {
     transforms: Vec<Transform>,
     doomed: Vec<bool>,
     disabled: FastSet<Slot>,
-    slots: FastMap<Entity, Slot>,
+    slots: IdMap<Entity, Slot>,
     moved: Stamps,
     relinked: Stamps,
     now: Cell<Stamp>,
@@ -88,7 +88,7 @@ impl Default for Space {
             transforms: Vec::new(),
             doomed: Vec::new(),
             disabled: FastSet::default(),
-            slots: FastMap::default(),
+            slots: IdMap::default(),
             moved: Stamps::default(),
             relinked: Stamps::default(),
             now: Cell::new(Stamp(1)),
@@ -209,7 +209,7 @@ impl Space {
     pub fn set_disabled(&mut self, slot: Slot, disabled: bool) {
         let changed = match disabled {
             true => self.disabled.insert(slot),
-            false => self.disabled.remove(&slot),
+            false => !self.disabled.is_empty() && self.disabled.remove(&slot),
         };
         if changed {
             self.relinked.touch(slot, self.now.get());
@@ -218,7 +218,7 @@ impl Space {
 
     /// Whether a slot itself is disabled.
     pub fn is_disabled(&self, slot: Slot) -> bool {
-        self.disabled.contains(&slot)
+        !self.disabled.is_empty() && self.disabled.contains(&slot)
     }
 
     /// Whether neither a slot nor any of its ancestors is disabled.

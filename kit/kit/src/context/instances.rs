@@ -1,16 +1,18 @@
 //! Other plugins: components, resources and events.
 
+use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
 use tenon_schema::{Entity, Role, Space};
 
 use super::{Context, Target};
-use crate::runtime::{Pool, Row, flag};
+use crate::runtime::{Pool, Row, Walk, flag};
 use crate::{Component, Event, Mut, Ref, Resource};
 
 impl<'w> Context<'w> {
     /// Whether an entity has a `T`.
     #[doc = example!("let is_hostile = cx.has::<Enemy>(other);")]
+    #[inline]
     pub fn has<T: Component>(&self, target: impl Target) -> bool {
         self.row_on::<T>(target).is_some()
     }
@@ -21,6 +23,7 @@ impl<'w> Context<'w> {
     /// # Panics
     /// If that instance is being changed, as the one whose hook is running is.
     #[track_caller]
+    #[inline]
     pub fn get<T: Component>(&self, target: impl Target) -> Option<Ref<'w, T>> {
         let row = self.row_on::<T>(target)?;
         Some(self.read(row))
@@ -73,6 +76,7 @@ impl<'w> Context<'w> {
         "let allies = cx.others::<Enemy>().filter(|enemy| near(enemy.entity())).count();"
     )]
     #[track_caller]
+    #[inline]
     pub fn others<T: Component>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
         self.read_all(self.slot)
     }
@@ -83,6 +87,7 @@ impl<'w> Context<'w> {
     /// # Panics
     /// In one of `T`'s own hooks; use [`others`](Self::others) there.
     #[track_caller]
+    #[inline]
     pub fn all<T: Component>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
         self.read_all(Space::NO_SLOT)
     }
@@ -94,7 +99,7 @@ impl<'w> Context<'w> {
         "}"
     )]
     pub fn entities_with<T: Component>(&self) -> impl Iterator<Item = Entity> + use<'w, T> {
-        self.state.pool_of::<T>().rows().map(|row| row.head.entity)
+        self.state.pool_of::<T>().walk().map(|row| row.head.entity)
     }
 
     /// Gives an entity a default `T`, unless it has one, and returns it to change. Its first hooks
@@ -136,6 +141,7 @@ impl<'w> Context<'w> {
     /// Reads a resource.
     #[doc = example!("let has_won = cx.resource::<Score>().points >= 100;")]
     #[track_caller]
+    #[inline]
     pub fn resource<T: Resource>(&self) -> Ref<'w, T> {
         self.read(self.state.singleton(self.state.pool_of::<T>()))
     }
@@ -143,6 +149,7 @@ impl<'w> Context<'w> {
     /// Changes a resource.
     #[doc = example!("cx.resource_mut::<Score>().points += 5;")]
     #[track_caller]
+    #[inline]
     pub fn resource_mut<T: Resource>(&self) -> Mut<'w, T> {
         self.write(self.state.singleton(self.state.pool_of::<T>()))
     }
@@ -150,6 +157,7 @@ impl<'w> Context<'w> {
     /// Sends an event. Every instance sees it once in its next `on_update`, and once in its next
     /// `on_fixed_update`. Outside play, it is dropped.
     #[doc = example!("cx.send(Alarm { at: cx.position() });")]
+    #[inline]
     pub fn send<T: Event>(&self, event: T) {
         if self.is_playing() {
             // SAFETY: the pool is `T`'s.
@@ -169,6 +177,7 @@ impl<'w> Context<'w> {
         "    cx.transform_mut().look_at(alarm.at);",
         "}"
     )]
+    #[inline]
     pub fn events<T: Event>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
         let pool = self.state.pool_of::<T>();
         let (first, end) = pool.delivering.get();
@@ -180,8 +189,9 @@ impl<'w> Context<'w> {
         self.state.pool_of::<T>().find(target.slot(self.space)?)
     }
 
+    #[inline]
     #[track_caller]
-    fn read_all<T: Component>(&self, except: u32) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
+    fn read_all<T: Component>(&self, except: u32) -> Readers<'w, T> {
         let pool = self.state.pool_of::<T>();
         // Only a running hook or `with` can hold a write across this loop, and those are at the
         // cursor or the context. Checking them here lets the message name the entity.
@@ -190,12 +200,11 @@ impl<'w> Context<'w> {
                 drop(self.read::<T>(row));
             }
         }
-        pool.rows()
-            .filter(move |row| row.head.slot != except)
-            .map(|row| {
-                try_read(row)
-                    .unwrap_or_else(|| panic!("{}", conflict(row, &row.head.entity.to_string())))
-            })
+        Readers {
+            rows: pool.walk(),
+            except,
+            of: PhantomData,
+        }
     }
 
     /// `row` must be of `T`'s pool, here and in `write`.
@@ -284,7 +293,33 @@ impl<'w> Context<'w> {
     }
 }
 
-#[inline]
+/// Borrows each instance of a `T` in turn, but the one in a slot.
+struct Readers<'w, T> {
+    rows: Walk<'w>,
+    except: u32,
+    of: PhantomData<T>,
+}
+
+impl<'w, T> Iterator for Readers<'w, T> {
+    type Item = Ref<'w, T>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Ref<'w, T>> {
+        loop {
+            let row = self.rows.next()?;
+            if row.head.slot != self.except {
+                return Some(try_read(row).unwrap_or_else(|| being_changed(row)));
+            }
+        }
+    }
+}
+
+#[cold]
+fn being_changed(row: Row<'_>) -> ! {
+    panic!("{}", conflict(row, &row.head.entity.to_string()))
+}
+
+#[inline(always)]
 fn try_read<T>(row: Row<'_>) -> Option<Ref<'_, T>> {
     row.head.try_read().then(|| Ref {
         head: row.head,

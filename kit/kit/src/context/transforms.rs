@@ -94,7 +94,7 @@ impl Context<'_> {
 
     /// Where an entity is in world space.
     #[doc = example!("let distance = cx.position_of(other).distance(cx.position());")]
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn position_of(&self, target: impl Target) -> Vec3 {
         self.position_at(self.slot_of(target))
@@ -122,11 +122,18 @@ impl Context<'_> {
         *self.space.transform_mut(slot) = local.unwrap_or(world);
     }
 
-    #[inline]
+    #[inline(always)]
     fn position_at(&self, slot: Slot) -> Vec3 {
         let local = self.space.transforms()[slot as usize].translation;
-        self.world_from_parent(slot)
-            .map_or(local, |parent| parent.transform_point3(local))
+        match self.space.parents()[slot as usize] {
+            tenon_schema::Space::NO_SLOT => local,
+            parent => self.in_world(parent, local),
+        }
+    }
+
+    #[inline(never)]
+    fn in_world(&self, slot: Slot, point: Vec3) -> Vec3 {
+        self.space.world_from_local(slot).transform_point3(point)
     }
 
     #[inline]

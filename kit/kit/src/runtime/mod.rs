@@ -18,7 +18,7 @@ use tenon_schema::{
 };
 
 pub(crate) use self::lifecycle::cursor_on;
-pub(crate) use self::pool::{Head, Pool, Row, flag};
+pub(crate) use self::pool::{Head, Pool, Row, Walk, flag};
 pub(crate) use self::state::State;
 pub use self::update::Batch;
 pub(crate) use self::update::{Tick, run_batch};

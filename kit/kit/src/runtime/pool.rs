@@ -5,7 +5,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 use std::ptr;
 
-use tenon_schema::{Entity, FastMap, Slot, Space, TypeIndex};
+use tenon_schema::{Entity, FastMap, IdMap, Slot, Space, TypeIndex};
 
 use super::describe::Columns;
 use crate::registry::{AnyPlugin, Registration};
@@ -163,7 +163,7 @@ pub(crate) struct Pool {
     pages: [Cell<*mut u8>; 28],
     len: Cell<u32>,
     dropped: Cell<u32>,
-    by_slot: RefCell<FastMap<Slot, u32>>,
+    by_slot: RefCell<IdMap<Slot, u32>>,
 }
 
 impl Pool {
@@ -251,6 +251,18 @@ impl Pool {
             .filter(|row| !row.head.has(flag::LEAVING))
     }
 
+    /// Like [`Pool::rows`], for authors' loops, which are compiled with little optimisation.
+    #[inline]
+    pub(crate) fn walk(&self) -> Walk<'_> {
+        Walk {
+            pool: self,
+            index: 0,
+            page_end: 0,
+            end: self.len.get(),
+            address: ptr::null_mut(),
+        }
+    }
+
     /// The first `len` rows, as the address and the indices of each page's part.
     pub(crate) fn pages(&self, len: u32) -> impl Iterator<Item = (*mut u8, Range<u32>)> {
         let first_of = |page: usize| (FIRST_PAGE << page) - FIRST_PAGE;
@@ -274,6 +286,7 @@ impl Pool {
     ///
     /// # Safety
     /// `write` must put a value of this pool's type at the address, and not use the pool.
+    #[inline]
     pub(crate) unsafe fn push(
         &self,
         entity: Entity,
@@ -323,7 +336,9 @@ impl Pool {
 
     /// Drops the value of a row, between hooks.
     pub(crate) fn drop_value(&self, row: Row<'_>) {
-        self.leave(row);
+        if !row.head.has(flag::LEAVING) {
+            self.leave(row);
+        }
         if !row.head.set(flag::DROPPED, true) {
             self.dropped.set(self.dropped.get() + 1);
             // SAFETY: the flag makes this happen once, and no guard outlives its hook.
@@ -364,6 +379,49 @@ impl Pool {
         }
         self.len.set(kept);
         self.dropped.set(0);
+    }
+}
+
+/// The instances that have not left, by stepping through each page.
+pub(crate) struct Walk<'a> {
+    pool: &'a Pool,
+    index: u32,
+    page_end: u32,
+    end: u32,
+    /// Of the row at `index`, unless that is `page_end`.
+    address: *mut u8,
+}
+
+impl<'a> Iterator for Walk<'a> {
+    type Item = Row<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Row<'a>> {
+        loop {
+            let (pool, index) = (self.pool, self.index);
+            if index == self.page_end {
+                if index == self.end {
+                    return None;
+                }
+                (self.address, self.page_end) =
+                    (pool.address(index), (index * 2 + FIRST_PAGE).min(self.end));
+            }
+            let address = self.address;
+            (self.index, self.address) = (
+                index.wrapping_add(1),
+                address.wrapping_add(pool.row_layout.size()),
+            );
+            // SAFETY: rows below `len` are written, and move only through `&mut Pool`.
+            let head = unsafe { &*address.cast::<Head>() };
+            if !head.has(flag::LEAVING) {
+                return Some(Row {
+                    pool,
+                    index,
+                    head,
+                    value: address.wrapping_add(pool.value_offset),
+                });
+            }
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use tenon_schema::{
-    Binding, Clock, Cursor, Entity, FastMap, FastSet, HookName, Instance, Mode, Role, Slot, Space,
+    Binding, Clock, Cursor, Entity, FastSet, HookName, IdMap, Instance, Mode, Role, Slot, Space,
     Touched, TypeIndex, Value,
 };
 
@@ -35,7 +35,7 @@ impl Queues {
 
 pub(crate) struct State {
     pub(crate) pools: Vec<Pool>,
-    by_type: FastMap<TypeId, TypeIndex>,
+    by_type: IdMap<TypeId, TypeIndex>,
     /// Types that `before` and `after` put in a cycle.
     pub(crate) cycle: Vec<&'static str>,
     pub(crate) cursor: Cell<Cursor>,
