@@ -1,6 +1,6 @@
 //! Times the same frames in `tenon drive` and in the native game.
 
-use crate::measure::{Samples, seconds};
+use crate::measure::seconds;
 use crate::support::{Drive, TestProject};
 
 /// A component that prints the seconds of each hundred frames, for a game that has no other clock.
@@ -19,13 +19,14 @@ impl tenon_kit::ScenePlugin for Stopwatch {
 }
 ";
 
-/// The median seconds of a frame, over `hundreds` of them, after `skipped` hundreds. The game must
+/// The mean seconds of a frame, over `hundreds` of them, after `skipped` hundreds. The game must
 /// be at its start, and is stopped.
 pub fn in_editor(drive: &mut Drive, skipped: u32, hundreds: u32) -> f64 {
     drive.step(skipped * 100);
-    let times: Samples = (0..hundreds).map(|_| seconds(|| drive.step(100))).collect();
+    // In one command, since each ends by making the scene ready to draw, which the headless game does not.
+    let time = seconds(|| drive.step(hundreds * 100));
     drive.just("stop");
-    times.median() / 100.0
+    time / f64::from(hundreds * 100)
 }
 
 /// The same for the saved scene, which must have a [`STOPWATCH`].
@@ -37,6 +38,6 @@ pub fn in_game(project: &TestProject, skipped: u32, hundreds: u32, flags: &[&str
             &[&["--headless", "--frames", &frames], flags].concat(),
         )
         .ok();
-    let times = printed.lines().filter_map(|line| line.parse().ok());
-    times.skip(skipped as usize).collect::<Samples>().median() / 100.0
+    let times = printed.lines().filter_map(|line| line.parse::<f64>().ok());
+    times.skip(skipped as usize).sum::<f64>() / f64::from(hundreds * 100)
 }

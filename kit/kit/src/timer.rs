@@ -47,8 +47,9 @@ impl Timer {
     }
 
     /// Lets `dt` seconds pass, and returns whether it fired.
+    #[inline]
     pub fn tick(&mut self, dt: f32) -> bool {
-        self.ticks(dt) > 0
+        self.left.is_some() && self.ticks(dt) > 0
     }
 
     /// Lets `dt` seconds pass, and returns how often it fired.
@@ -68,6 +69,7 @@ impl Timer {
     }
 
     /// The seconds until it next fires, or `None` if it never will.
+    #[inline]
     pub fn left(&self) -> Option<f32> {
         self.left
     }

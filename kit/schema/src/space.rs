@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::Affine3A;
 
-use crate::{Entity, FastSet, IdMap, Transform};
+use crate::{Entity, IdMap, Transform};
 
 /// An entity's place in a [`Space`]. It is reused after the entity is gone.
 pub type Slot = u32;
@@ -73,7 +73,8 @@ pub struct Space {
     parents: Vec<Slot>,
     transforms: Vec<Transform>,
     doomed: Vec<bool>,
-    disabled: FastSet<Slot>,
+    /// Empty until something is disabled, and never longer than the rest.
+    disabled: Vec<bool>,
     slots: IdMap<Entity, Slot>,
     moved: Stamps,
     relinked: Stamps,
@@ -87,7 +88,7 @@ impl Default for Space {
             parents: Vec::new(),
             transforms: Vec::new(),
             doomed: Vec::new(),
-            disabled: FastSet::default(),
+            disabled: Vec::new(),
             slots: IdMap::default(),
             moved: Stamps::default(),
             relinked: Stamps::default(),
@@ -207,18 +208,17 @@ impl Space {
 
     /// Notes whether a slot has the [`Disabled`](crate::Disabled) component.
     pub fn set_disabled(&mut self, slot: Slot, disabled: bool) {
-        let changed = match disabled {
-            true => self.disabled.insert(slot),
-            false => !self.disabled.is_empty() && self.disabled.remove(&slot),
-        };
-        if changed {
+        if self.is_disabled(slot) != disabled {
+            self.disabled.resize(self.entities.len(), false);
+            self.disabled[slot as usize] = disabled;
             self.relinked.touch(slot, self.now.get());
         }
     }
 
     /// Whether a slot itself is disabled.
+    #[inline]
     pub fn is_disabled(&self, slot: Slot) -> bool {
-        !self.disabled.is_empty() && self.disabled.contains(&slot)
+        matches!(self.disabled.get(slot as usize), Some(true))
     }
 
     /// Whether neither a slot nor any of its ancestors is disabled.
@@ -228,9 +228,14 @@ impl Space {
     }
 
     #[inline(never)]
-    fn has_disabled_lineage(&self, slot: Slot) -> bool {
-        std::iter::successors(Some(slot), |&slot| self.parents.get(slot as usize).copied())
-            .any(|slot| self.is_disabled(slot))
+    fn has_disabled_lineage(&self, mut slot: Slot) -> bool {
+        while let Some(&parent) = self.parents.get(slot as usize) {
+            if self.is_disabled(slot) {
+                return true;
+            }
+            slot = parent;
+        }
+        false
     }
 
     /// The stamp that changes get now.

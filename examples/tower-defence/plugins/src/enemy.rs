@@ -32,6 +32,7 @@ pub struct Enemy {
     harm: f32,
     /// How far from the middle of the road it walks.
     lane: f32,
+    heading: Vec3,
     chill: Timer,
 }
 
@@ -54,7 +55,11 @@ impl ScenePlugin for Enemy {
         let (middle, ahead) = route.at(self.distance);
         let transform = cx.transform_mut();
         transform.translation = middle + ahead.cross(Vec3::Y) * self.lane;
-        transform.look_at(transform.translation + ahead);
+        // It turns only now and then, since a crowd of thousands does this in every frame.
+        if ahead.dot(self.heading) < 0.9995 {
+            self.heading = ahead;
+            transform.look_at(transform.translation + ahead);
+        }
         if self.distance >= route.length() {
             self.storm_the_castle(cx);
         }

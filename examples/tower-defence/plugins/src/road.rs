@@ -89,11 +89,13 @@ pub struct Route {
 
 impl Route {
     /// In metres.
+    #[inline]
     pub fn length(&self) -> f32 {
         self.points.len().saturating_sub(1) as f32 * STRIDE
     }
 
     /// The middle of the road after so many metres, and its direction there.
+    #[inline]
     pub fn at(&self, distance: f32) -> (Vec3, Vec3) {
         let strides = distance / STRIDE;
         let index = (strides as usize).min(self.points.len().saturating_sub(2));

@@ -5,6 +5,8 @@ use tenon_kit::prelude::*;
 use crate::effects;
 use crate::enemy::Enemy;
 
+const MOST_SPLASHED: usize = 6;
+
 /// Flies to an enemy, or to where that fell.
 #[derive(ComponentPlugin)]
 pub struct Shot {
@@ -17,7 +19,7 @@ pub struct Shot {
     /// How high it climbs on the way.
     #[attribute(unit = "m")]
     arc: f32,
-    /// It harms all that are this close. At 0, only its target.
+    /// It harms up to six that are this close. At 0, only its target.
     #[attribute(range = 0.0.., unit = "m")]
     splash: f32,
     /// How long it slows them.
@@ -50,11 +52,15 @@ impl Shot {
     fn land(&self, cx: &mut Context) {
         let mut victims = vec![self.target];
         if self.splash > 0.0 {
-            let is_near = |at: Vec3| at.distance_squared(self.to) < self.splash * self.splash;
-            let near = cx
-                .all::<Enemy>()
-                .filter(|enemy| is_near(cx.position_of(enemy)));
-            victims = near.map(|enemy| enemy.entity()).take(6).collect();
+            victims.clear();
+            for enemy in cx.all::<Enemy>() {
+                if cx.position_of(&enemy).distance_squared(self.to) < self.splash * self.splash {
+                    victims.push(enemy.entity());
+                    if victims.len() == MOST_SPLASHED {
+                        break;
+                    }
+                }
+            }
             effects::puff(cx, self.to, self.splash * 1.6, self.burst);
         }
         for victim in victims {

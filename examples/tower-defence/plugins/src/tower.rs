@@ -52,10 +52,15 @@ impl Tower {
 
     fn leader_in_reach(&self, cx: &Context) -> Option<Entity> {
         let (here, reach) = (cx.position(), self.reach());
-        cx.all::<Enemy>()
-            .filter(|enemy| cx.position_of(enemy).distance_squared(here) < reach * reach)
-            .max_by(|a, b| a.distance.total_cmp(&b.distance))
-            .map(|enemy| enemy.entity())
+        let (mut leader, mut farthest) = (None, 0.0);
+        for enemy in cx.all::<Enemy>() {
+            if enemy.distance >= farthest
+                && cx.position_of(&enemy).distance_squared(here) < reach * reach
+            {
+                (leader, farthest) = (Some(enemy.entity()), enemy.distance);
+            }
+        }
+        leader
     }
 }
 

@@ -1,5 +1,6 @@
 //! Other plugins: components, resources and events.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
@@ -143,7 +144,7 @@ impl<'w> Context<'w> {
     #[track_caller]
     #[inline]
     pub fn resource<T: Resource>(&self) -> Ref<'w, T> {
-        self.read(self.state.singleton(self.state.pool_of::<T>()))
+        self.read(self.state.resource(TypeId::of::<T>(), T::INFO.name))
     }
 
     /// Changes a resource.
@@ -151,7 +152,7 @@ impl<'w> Context<'w> {
     #[track_caller]
     #[inline]
     pub fn resource_mut<T: Resource>(&self) -> Mut<'w, T> {
-        self.write(self.state.singleton(self.state.pool_of::<T>()))
+        self.write(self.state.resource(TypeId::of::<T>(), T::INFO.name))
     }
 
     /// Sends an event. Every instance sees it once in its next `on_update`, and once in its next

@@ -146,6 +146,7 @@ impl Guest for Runtime {
     }
 
     fn unbind(&mut self, scene: Scene<'_>, instances: Vec<Instance>) -> Result<(), Fault> {
+        self.state.last_resource.set(None);
         self.guard(|state| {
             instances
                 .iter()

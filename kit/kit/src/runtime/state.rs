@@ -36,6 +36,8 @@ impl Queues {
 pub(crate) struct State {
     pub(crate) pools: Vec<Pool>,
     by_type: IdMap<TypeId, TypeIndex>,
+    /// The resource that was last asked for, while its instance is its pool's first row.
+    pub(crate) last_resource: Cell<Option<(TypeId, TypeIndex)>>,
     /// Types that `before` and `after` put in a cycle.
     pub(crate) cycle: Vec<&'static str>,
     pub(crate) cursor: Cell<Cursor>,
@@ -68,6 +70,7 @@ impl State {
                 .map(|pool| (pool.registration.type_id, pool.type_index))
                 .collect(),
             pools,
+            last_resource: Cell::new(None),
             cycle,
             cursor: Cell::new(Cursor::IDLE),
             mode: Mode::Edit,
@@ -131,6 +134,24 @@ impl State {
     pub(crate) fn singleton<'a>(&self, pool: &'a Pool) -> Row<'a> {
         pool.find(Space::NO_SLOT)
             .unwrap_or_else(|| self.push_default(pool, Entity::NONE, Space::NO_SLOT, true))
+    }
+
+    /// Every instance of a type tends to ask for the same resource.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn resource(&self, id: TypeId, name: &str) -> Row<'_> {
+        match self.last_resource.get() {
+            Some((last, index)) if last == id => self.pools[index as usize].row(0),
+            _ => self.another_resource(id, name),
+        }
+    }
+
+    #[track_caller]
+    fn another_resource(&self, id: TypeId, name: &str) -> Row<'_> {
+        let row = self.singleton(self.pool_by_id(id, name));
+        self.last_resource
+            .set((row.index == 0).then_some((id, row.pool.type_index)));
+        row
     }
 
     pub(crate) fn find(&self, space: &Space, instance: Instance) -> Option<Row<'_>> {
