@@ -49,6 +49,35 @@ fn the_game_is_played_stepped_and_tuned() {
 }
 
 #[test]
+fn the_game_has_the_keys_and_the_pointer_while_it_plays() {
+    let project = TestProject::with(
+        r#"#[derive(ComponentPlugin)] struct Ears;
+        impl ScenePlugin for Ears {
+            fn on_update(&mut self, cx: &mut Context, _dt: f32) {
+                for key in cx.input().controls.iter().filter(|key| key.presses > 0) {
+                    println!("heard {}", key.name);
+                }
+            }
+        }"#,
+    );
+    let mut window = Window::built(&project);
+    window.add_to_cube("Ears");
+    window.click_row("Cube");
+    window.click("Play");
+    let hears = |window: &mut Window, name: &str| {
+        let message = format!("heard {name}");
+        window.until(&message, |window| window.messages().contains(&message));
+    };
+    for key in [egui::Key::Enter, egui::Key::Delete, egui::Key::Tab] {
+        window.key(Modifiers::NONE, key);
+        hears(&mut window, key.name());
+    }
+    assert!(window.has_row("Cube"), "Delete was the game's");
+    window.click("Scene View");
+    hears(&mut window, "MouseLeft");
+}
+
+#[test]
 fn a_fault_shows_a_banner_that_leads_to_the_line() {
     let project = TestProject::with(TROUBLE);
     let mut window = Window::built(&project);

@@ -103,14 +103,15 @@ impl Viewport {
         active_tool: Option<&str>,
         commands: &mut Vec<Command>,
     ) {
-        let (rect, response) =
-            ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
+        let playing = shown.view.play.state != PlayState::Editing;
+        let mut sense = Sense::CLICK | Sense::DRAG;
+        sense.set(Sense::FOCUSABLE, playing && !self.settings.editor_camera);
+        let (rect, response) = ui.allocate_exact_size(ui.available_size(), sense);
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Canvas, true, "Scene View"));
         let rect = rect.round_to_pixels(ui.pixels_per_point());
         if rect.width() < 2.0 || rect.height() < 2.0 {
             return self.pointer.finish(commands);
         }
-        let playing = shown.view.play.state != PlayState::Editing;
         self.settings.editor_camera &= playing;
         let nothing = FastSet::default();
         let hide = if playing { &nothing } else { &hidden.hidden };
