@@ -270,3 +270,56 @@ fn logs_reach_the_console_and_the_terminal_with_their_source() {
     assert_mentions(&game.stderr, &["plugins/src/lib.rs:6", "traced lives=3"]);
     assert_eq!(game.ok(), "printed\n");
 }
+
+#[test]
+fn crowds_keep_their_order_and_events_their_contents_across_pages() {
+    let project = TestProject::with(
+        r#"
+#[derive(ComponentPlugin)]
+struct Member { number: u32, label: String }
+impl ScenePlugin for Member {}
+
+#[derive(Event)]
+struct Note(String);
+
+#[derive(ComponentPlugin)]
+struct Keeper { model: Vec<(Entity, u32)>, made: u32, sent: Vec<String> }
+
+impl ScenePlugin for Keeper {
+    fn on_update(&mut self, cx: &mut Context, _: f32) {
+        let heard: Vec<_> = cx.events::<Note>().map(|note| note.0.clone()).collect();
+        assert_eq!(heard, std::mem::take(&mut self.sent));
+        let share = cx.random() * 0.5;
+        self.model.retain(|&(entity, _)| {
+            let stays = cx.random() > share;
+            if !stays { cx.destroy(entity) }
+            stays
+        });
+        for _ in 0..cx.random_range(0..200) {
+            self.made += 1;
+            let member = Member { number: self.made, label: self.made.to_string() };
+            self.model.push((cx.spawn_with("Member", member), self.made));
+            self.sent.push(self.made.to_string());
+            cx.send(Note(self.made.to_string()));
+        }
+        let seen: Vec<_> = cx.all::<Member>().map(|it| (it.entity(), it.number)).collect();
+        assert_eq!(seen, self.model);
+        for &(entity, number) in &self.model {
+            assert_eq!(cx.get::<Member>(entity).unwrap().label, number.to_string());
+        }
+        println!("{}", seen.len());
+    }
+}"#,
+    );
+    let mut drive = project.drive();
+    drive.spawn_with("Keeper", "Keeper");
+    drive.just("save");
+    drive.finish();
+    let counts = project.both_ways(100);
+    assert_eq!(counts.len(), 100);
+    assert!(
+        counts
+            .iter()
+            .any(|count| count.parse::<u32>().unwrap() > 300)
+    );
+}

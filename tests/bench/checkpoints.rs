@@ -27,7 +27,7 @@ pub fn run() {
                 .map(|index| {
                     seconds(|| {
                         if index % FRAMES_APART == 0 {
-                            held = Some(with.checkpoint().unwrap());
+                            with.renew_checkpoint(&mut held).unwrap();
                         }
                         frame(&mut with);
                     })

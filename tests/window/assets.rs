@@ -56,22 +56,19 @@ fn a_prefab_is_made_renamed_moved_placed_and_opened() {
     window.enter("crate");
     let origin = |window: &Window| {
         let cube = window.entity("Cube");
-        window.view(|view| view.outline.get(cube).unwrap().origin.clone())
+        window.view(|view| match view.outline.get(cube).unwrap().origin {
+            Origin::Prefab(path) => path.to_owned(),
+            other => panic!("{other:?}"),
+        })
     };
-    assert_eq!(
-        origin(&window),
-        Origin::Prefab("assets/crate.prefab.json".into())
-    );
+    assert_eq!(origin(&window), "assets/crate.prefab.json");
 
     window.click("crate");
     window.key(Modifiers::NONE, Key::F2);
     window.enter("box");
     let tile = window.item("box");
     window.drag(tile, window.row("assets/props"));
-    assert_eq!(
-        origin(&window),
-        Origin::Prefab("assets/props/box.prefab.json".into())
-    );
+    assert_eq!(origin(&window), "assets/props/box.prefab.json");
 
     window.click("Search assets");
     window.type_text("BOX");

@@ -270,20 +270,15 @@ impl Window {
 
     #[track_caller]
     pub fn entity(&self, name: &str) -> Entity {
-        self.view(|view| {
-            view.outline
-                .iter()
-                .find(|(_, node)| node.name == name)
-                .map(|(entity, _)| entity)
-        })
-        .expect(name)
+        self.view(|view| view.outline.named(name).next())
+            .expect(name)
     }
 
     pub fn names(&self, pick: impl FnOnce(&View) -> Vec<Entity>) -> Vec<String> {
         self.view(|view| {
             pick(view)
                 .into_iter()
-                .map(|entity| view.outline.get(entity).unwrap().name.clone())
+                .map(|entity| view.outline.get(entity).unwrap().name.into())
                 .collect()
         })
     }
@@ -294,7 +289,7 @@ impl Window {
 
     pub fn children(&self, name: &str) -> Vec<String> {
         let parent = self.entity(name);
-        self.names(|view| view.outline.get(parent).unwrap().children.clone())
+        self.names(|view| view.outline.get(parent).unwrap().children.into())
     }
 
     pub fn selected(&self) -> Vec<String> {

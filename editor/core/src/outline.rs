@@ -1,31 +1,46 @@
 //! The hierarchy, copied out of a world at the cost of what changed.
 
+use std::sync::Arc;
+
 use tenon_engine::World;
-use tenon_schema::{Entity, FastMap, FastSet, Space, Stamp};
+use tenon_schema::{Entity, FastMap, FastSet, Occupants, Slot, Space, Stamp};
 
 /// The names and the tree of a world's entities.
 #[derive(Default)]
 pub struct Outline {
     revision: u64,
-    /// Boxed, since half of a large table is empty.
-    nodes: FastMap<Entity, Box<Node>>,
-    roots: Vec<Entity>,
+    occupants: Occupants,
+    rows: Vec<Option<Row>>,
+    /// By the parent's slot, which is [`Space::NO_SLOT`] for the roots.
+    children: FastMap<Slot, Vec<Entity>>,
+    /// The path of each root of a prefab's instance.
+    prefabs: FastMap<Slot, String>,
     lights_and_cameras: FastSet<Entity>,
-    by_slot: Vec<Entity>,
     synced: Option<(u64, Stamp)>,
 }
 
+/// What every entity has. There can be millions, so all that only some have is kept apart.
+#[derive(PartialEq)]
+struct Row {
+    name: Arc<str>,
+    parent: Slot,
+    look: Look,
+    disabled: bool,
+    is_spawned: bool,
+    is_in_prefab: bool,
+}
+
 /// One row of an [`Outline`].
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Node {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Node<'a> {
     /// Its name.
-    pub name: String,
+    pub name: &'a str,
     /// Its parent.
     pub parent: Option<Entity>,
     /// Its children, in order.
-    pub children: Vec<Entity>,
+    pub children: &'a [Entity],
     /// Where it comes from.
-    pub origin: Origin,
+    pub origin: Origin<'a>,
     /// What it mainly is, for choosing an icon.
     pub look: Look,
     /// Whether it has `Disabled` itself; see [`Outline::is_disabled`].
@@ -33,13 +48,12 @@ pub struct Node {
 }
 
 /// Where an entity comes from.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Origin {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin<'a> {
     /// The document holds it.
-    #[default]
     Document,
     /// It is the root of an instance of the prefab at this path.
-    Prefab(String),
+    Prefab(&'a str),
     /// It is inside an instance of a prefab.
     InPrefab,
     /// Code spawned it, and it is never saved.
@@ -68,12 +82,30 @@ impl Outline {
 
     /// The entities that have no parent, in order.
     pub fn roots(&self) -> &[Entity] {
-        &self.roots
+        self.children_of(Space::NO_SLOT)
     }
 
     /// One entity's row.
-    pub fn get(&self, entity: Entity) -> Option<&Node> {
-        self.nodes.get(&entity).map(Box::as_ref)
+    pub fn get(&self, entity: Entity) -> Option<Node<'_>> {
+        let slot = self.occupants.slot(entity)?;
+        let row = self.rows[slot as usize].as_ref()?;
+        Some(Node {
+            name: &row.name,
+            parent: self.occupants.entities().get(row.parent as usize).copied(),
+            children: self.children_of(slot),
+            origin: match self.prefabs.get(&slot) {
+                Some(path) => Origin::Prefab(path),
+                None if row.is_spawned => Origin::Spawned,
+                None if row.is_in_prefab => Origin::InPrefab,
+                None => Origin::Document,
+            },
+            look: row.look,
+            disabled: row.disabled,
+        })
+    }
+
+    fn children_of(&self, slot: Slot) -> &[Entity] {
+        self.children.get(&slot).map_or(&[], Vec::as_slice)
     }
 
     /// Whether an entity or one of its ancestors is disabled.
@@ -84,14 +116,9 @@ impl Outline {
 
     /// The entities called `name`, in no order. This visits every row.
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Entity> + 'a {
-        self.iter()
-            .filter(move |(_, node)| node.name == name)
-            .map(|(entity, _)| entity)
-    }
-
-    /// Every row, in no order.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Entity, &Node)> {
-        self.nodes.iter().map(|(&entity, node)| (entity, &**node))
+        let rows = self.occupants.entities().iter().zip(&self.rows);
+        rows.filter(move |(_, row)| row.as_ref().is_some_and(|row| *row.name == *name))
+            .map(|(&entity, _)| entity)
     }
 
     /// The entities that look like a light or a camera, in no order.
@@ -104,7 +131,7 @@ impl Outline {
         self.synced = None;
     }
 
-    pub(crate) fn sync(&mut self, world: &World, origin_of: impl Fn(Entity) -> Origin) {
+    pub(crate) fn sync<'a>(&mut self, world: &World, origin_of: impl Fn(Entity) -> Origin<'a>) {
         let space = world.space();
         let since = match self.synced.replace((world.identity(), space.stamp())) {
             Some((identity, since)) if identity == world.identity() => since,
@@ -117,56 +144,65 @@ impl Outline {
                 Stamp::default()
             }
         };
-        self.by_slot.resize(space.entities().len(), Entity::NONE);
+        self.rows.resize_with(space.entities().len(), || None);
         let slots = || {
-            space
+            let runs = space
                 .relinked_since(since)
-                .chain(world.restyled_since(since))
-                .flatten()
+                .chain(world.restyled_since(since));
+            runs.flatten().map(|slot| slot as Slot)
         };
         let mut changed = false;
+        // First all that have gone, since an entity can come back in another slot.
         for slot in slots() {
-            let before = std::mem::replace(&mut self.by_slot[slot], space.entities()[slot]);
-            if space.slot(before).is_none() {
-                changed |= self.nodes.remove(&before).is_some();
+            let entity = space.entities()[slot as usize];
+            let before = self.occupants.put(slot, entity);
+            if before != entity {
+                changed = true;
+                self.rows[slot as usize] = None;
+                self.children.remove(&slot);
+                self.prefabs.remove(&slot);
                 self.lights_and_cameras.remove(&before);
             }
         }
-        for entity in slots().filter_map(|slot| space.entities()[slot].some()) {
-            let fresh = Node {
-                name: world.name(entity).unwrap_or_default().into(),
-                parent: world.parent(entity),
-                children: Vec::new(),
-                origin: origin_of(entity),
-                look: look(world, entity),
-                disabled: world.get::<tenon_schema::Disabled>(entity).is_some(),
-            };
-            match fresh.look {
-                Look::Light | Look::Camera => self.lights_and_cameras.insert(entity),
-                Look::Empty | Look::Mesh => self.lights_and_cameras.remove(&entity),
-            };
-            let node = self.nodes.entry(entity).or_insert_with(|| {
-                changed = true;
-                Box::default()
-            });
-            let children = std::mem::take(&mut node.children);
-            changed |= **node != fresh;
-            **node = Node { children, ..fresh };
+        for slot in slots() {
+            if let Some(entity) = space.entities()[slot as usize].some() {
+                changed |= self.read_row(world, slot, entity, origin_of(entity));
+            }
         }
-        let regrouped: FastSet<_> = world.regrouped_since(since).collect();
-        for &slot in &regrouped {
-            let parent = (slot != Space::NO_SLOT).then(|| space.entities()[slot as usize]);
-            let list = match parent {
-                Some(parent) => self.nodes.get_mut(&parent).map(|node| &mut node.children),
-                None => Some(&mut self.roots),
-            };
-            if let Some(list) = list.filter(|list| !world.children(parent).eq(list.iter().copied()))
+        for slot in world.regrouped_since(since) {
+            let parent = space.entities().get(slot as usize).copied();
+            if !world
+                .children(parent)
+                .eq(self.children_of(slot).iter().copied())
             {
-                *list = world.children(parent).collect();
+                self.children.insert(slot, world.children(parent).collect());
                 changed = true;
             }
         }
         self.revision += u64::from(changed);
+    }
+
+    /// Returns whether it has changed.
+    fn read_row(&mut self, world: &World, slot: Slot, entity: Entity, origin: Origin<'_>) -> bool {
+        let look = look(world, entity);
+        match look {
+            Look::Light | Look::Camera => self.lights_and_cameras.insert(entity),
+            Look::Empty | Look::Mesh => self.lights_and_cameras.remove(&entity),
+        };
+        let row = world.shared_name(entity).map(|name| Row {
+            name: name.clone(),
+            parent: world.space().parents()[slot as usize],
+            look,
+            disabled: world.space().is_disabled(slot),
+            is_spawned: origin == Origin::Spawned,
+            is_in_prefab: origin == Origin::InPrefab,
+        });
+        let is_other_prefab = match origin {
+            Origin::Prefab(path) => self.prefabs.insert(slot, path.into()).as_deref() != Some(path),
+            _ => self.prefabs.remove(&slot).is_some(),
+        };
+        let before = std::mem::replace(&mut self.rows[slot as usize], row);
+        is_other_prefab || before != self.rows[slot as usize]
     }
 }
 

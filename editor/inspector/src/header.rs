@@ -37,7 +37,7 @@ pub(crate) fn show(ui: &mut Ui, panel: &mut Panel, active: &Inspected) {
             mixed: false,
             read_only: false,
         };
-        if let Some(name) = panel.text_entry(ui, &entry, &node.name, false) {
+        if let Some(name) = panel.text_entry(ui, &entry, node.name, false) {
             panel.deliver(
                 When::TypingEnds,
                 Command::Rename {

@@ -14,9 +14,7 @@ impl Form<'_, '_> {
     pub fn entity(&mut self, ui: &mut Ui, rect: Rect, part: &Part) {
         let outline = &self.panel.view.outline;
         let text = match part.value() {
-            Value::Entity(entity) => {
-                Some(outline.get(*entity).map_or("Missing", |node| &node.name))
-            }
+            Value::Entity(entity) => Some(outline.get(*entity).map_or("Missing", |node| node.name)),
             _ => None,
         };
         let dropped = |dragged: &Dragged| match dragged {
@@ -178,7 +176,7 @@ fn entity_choices(outline: &Outline) -> Vec<Choice> {
             .unwrap_or_default();
         choices.push(Choice {
             detail,
-            ..Choice::new(Icon::Box, &node.name, Value::Entity(entity))
+            ..Choice::new(Icon::Box, node.name, Value::Entity(entity))
         });
         stack.extend(node.children.iter().rev());
     }

@@ -246,11 +246,18 @@ pub(crate) mod tests {
         Some(message)
     }
 
+    /// `scripts/fuzz` runs this from other seeds.
     #[test]
-    fn mutated_messages_are_refused_or_have_only_usable_numbers() {
-        let mut rng = fastrand::Rng::with_seed(8);
-        let taken: Vec<_> = (0..40_000).filter_map(|_| mutant(&mut rng)).collect();
-        assert!((10_000..20_000).contains(&taken.len()), "{}", taken.len());
+    fn damaged_messages_are_refused_or_have_only_usable_numbers() {
+        let setting = |name, usual| std::env::var(name).map_or(usual, |it| it.parse().unwrap());
+        let rounds: u64 = setting("TENON_FUZZ_ROUNDS", 1000) * 40;
+        let mut rng = fastrand::Rng::with_seed(setting("TENON_FUZZ_SEED", 8));
+        let taken: Vec<_> = (0..rounds).filter_map(|_| mutant(&mut rng)).collect();
+        assert!(
+            (rounds / 5..rounds / 2).contains(&(taken.len() as u64)),
+            "{}",
+            taken.len()
+        );
         for message in taken {
             let numbers = match message {
                 Incoming::Size(size) => vec![size.width, 1.0 / size.height, 1.0 / size.scale],

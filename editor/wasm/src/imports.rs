@@ -170,6 +170,14 @@ impl scene::Host for State {
         Ok(host.destroy(space, Entity(entity)).into_wit())
     }
 
+    fn destroy_leaf(&mut self, entity: u64) -> Result<bool> {
+        let (Scene { space, host }, entity) = (self.scene()?, Entity(entity));
+        Ok(
+            host.children(space, Some(entity)).is_empty()
+                && !host.destroy(space, entity).is_empty(),
+        )
+    }
+
     fn set_parent(&mut self, entity: u64, parent: Option<u64>) -> Refusable<()> {
         let Scene { space, host } = self.scene()?;
         answer(host.set_parent(space, Entity(entity), parent.map(Entity)))

@@ -238,7 +238,7 @@ fn drag_preview(ctx: &Context, view: &View) {
                 Icon::Box,
                 view.outline
                     .get(only)
-                    .map(|node| node.name.clone())
+                    .map(|node| node.name.to_owned())
                     .unwrap_or_default(),
             ),
             _ => (Icon::Boxes, format!("{} entities", entities.len())),

@@ -41,3 +41,6 @@ pub use wgpu;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rendering.md")]
 mod manual {}
+
+/// The terms of the font that widgets are drawn in, which must go with every copy of it.
+pub const FONT_LICENSE: &str = include_str!("../FONT-LICENSE.txt");

@@ -147,10 +147,12 @@ impl Record {
     }
 }
 
-/// Where `path` is once `from`, a file or a folder, has moved to `to`, unless it stays.
+/// Where `path` is once `from`, a file or a folder, has moved to `to`, unless it stays. A
+/// reference to a clip follows its model.
 pub fn moved_path(path: &str, from: &str, to: &str) -> Option<String> {
     let rest = path.strip_prefix(from)?;
-    (rest.is_empty() || rest.starts_with('/')).then(|| format!("{to}{rest}"))
+    let (file, _clip) = tenon_schema::category::split_clip(path);
+    (rest.is_empty() || file == from || rest.starts_with('/')).then(|| format!("{to}{rest}"))
 }
 
 pub(crate) fn block_needs(stored: &Stored, replace: &impl Fn(&Value) -> Option<Value>) -> bool {

@@ -1,18 +1,17 @@
 //! The entity tree, with the lists of children that a `Space` does not keep.
 
-use tenon_schema::{Entity, FastMap, Slot, Space};
+use tenon_schema::{Entity, Occupants, Slot, Space};
 
 const NONE: Slot = Space::NO_SLOT;
 
 #[derive(Default)]
 pub(crate) struct Links {
     links: Vec<Link>,
-    slots: FastMap<Entity, Slot>,
+    occupants: Occupants,
 }
 
 #[derive(Clone, Copy)]
 struct Link {
-    entity: Entity,
     parent: Slot,
     first_child: Slot,
     next: Slot,
@@ -22,7 +21,6 @@ struct Link {
 impl Links {
     pub(crate) fn grow(&mut self, len: usize) {
         let free = Link {
-            entity: Entity::NONE,
             parent: NONE,
             first_child: NONE,
             next: NONE,
@@ -32,11 +30,15 @@ impl Links {
     }
 
     pub(crate) fn slot(&self, entity: Entity) -> Option<Slot> {
-        self.slots.get(&entity).copied()
+        self.occupants.slot(entity)
     }
 
     pub(crate) fn entity(&self, slot: Slot) -> Entity {
-        self.links[slot as usize].entity
+        self.occupants
+            .entities()
+            .get(slot as usize)
+            .copied()
+            .unwrap_or_default()
     }
 
     pub(crate) fn parent(&self, slot: Slot) -> Option<Slot> {
@@ -76,16 +78,7 @@ impl Links {
     /// Says who is in `slot` and under whom. Returns whether that is news.
     pub(crate) fn set(&mut self, slot: Slot, entity: Entity, parent: Slot) -> bool {
         let old = self.links[slot as usize];
-        if old.entity != entity {
-            // The earlier occupant may already have been seen in another slot.
-            if self.slot(old.entity) == Some(slot) {
-                self.slots.remove(&old.entity);
-            }
-            if entity != Entity::NONE {
-                self.slots.insert(entity, slot);
-            }
-            self.links[slot as usize].entity = entity;
-        }
+        let before = self.occupants.put(slot, entity);
         if old.parent != parent {
             if let Some(next) = self.links.get_mut(old.next as usize) {
                 next.previous = old.previous;
@@ -104,13 +97,12 @@ impl Links {
                 next.previous = slot;
             }
             self.links[slot as usize] = Link {
-                entity,
                 parent,
                 next,
                 previous: NONE,
                 ..old
             };
         }
-        (old.entity, old.parent) != (entity, parent)
+        (before, old.parent) != (entity, parent)
     }
 }

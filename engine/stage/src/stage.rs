@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 use tenon_assets::{Aabb, Assets, Model};
-use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Slot, Space, Transform};
+use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Slot, Space};
 
 use crate::lights::Lights;
 use crate::links::Links;
@@ -31,8 +31,6 @@ pub struct Stage {
 pub(crate) struct Scene {
     pub(crate) links: Links,
     pub(crate) states: Vec<State>,
-    /// Kept up only for entities with children, to tell a real move from a neighbour's.
-    pub(crate) locals: Vec<Transform>,
     pub(crate) placements: Column<Placement>,
     pub(crate) paints: Column<Paint>,
     pub(crate) looks: Looks,
@@ -132,7 +130,6 @@ impl Scene {
             };
             self.links.grow(len);
             self.states.resize(len, blank);
-            self.locals.resize(len, Transform::IDENTITY);
             self.placements.grow(len, Affine3A::IDENTITY.into());
             self.paints.grow(len, Paint::CLEAR);
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::Affine3A;
 use tenon_assets::Assets;
 use tenon_engine::World;
 use tenon_schema::{Camera, Entity, FastSet, Light, Material, Mesh, Slot, Space, Stamp};
@@ -44,11 +45,8 @@ impl Stage {
         let relinked: Vec<_> = space.relinked_since(since).collect();
         for slot in slots(&relinked) {
             let (entity, parent) = (space.entities()[slot], space.parents()[slot]);
-            // A first child needs its parent's transform on record.
-            let adopts = parent != Space::NO_SLOT && !scene.links.has_children(parent);
             if scene.links.set(slot as Slot, entity, parent) {
                 stale.push(slot as Slot);
-                stale.extend(adopts.then_some(parent));
             }
             let disabled = space.is_disabled(slot as Slot);
             if std::mem::replace(&mut scene.states[slot].disabled, disabled) != disabled {
@@ -156,7 +154,7 @@ impl Scene {
         // Stamps cover a run of slots, and a parent of thousands must not move with its neighbour.
         for slot in slots(moved) {
             if self.links.has_children(slot as Slot)
-                && self.locals[slot] != space.transforms()[slot]
+                && self.matrix(slot as Slot) != self.world_from_local(slot as Slot, space)
             {
                 stale.push(slot as Slot);
             }
@@ -181,9 +179,6 @@ impl Scene {
         let mut next = Some(root);
         while let Some(slot) = next {
             self.states[slot as usize].stale = false;
-            if self.links.has_children(slot) {
-                self.locals[slot as usize] = space.transforms()[slot as usize];
-            }
             self.inherit_hidden(slot, hidden);
             self.follow_one(slot, space);
             next = self.links.after(slot, root);
@@ -192,13 +187,15 @@ impl Scene {
 
     #[inline]
     fn follow_one(&mut self, slot: Slot, space: &Space) {
+        self.place(slot, self.world_from_local(slot, space));
+    }
+
+    /// Where a slot belongs, given where its parent has been placed.
+    #[inline]
+    fn world_from_local(&self, slot: Slot, space: &Space) -> Affine3A {
         let local = space.transforms()[slot as usize].to_affine();
-        self.place(
-            slot,
-            self.links
-                .parent(slot)
-                .map_or(local, |parent| self.matrix(parent) * local),
-        );
+        let parent = self.links.parent(slot);
+        parent.map_or(local, |parent| self.matrix(parent) * local)
     }
 }
 

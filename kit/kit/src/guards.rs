@@ -4,23 +4,51 @@ use std::ops::{Deref, DerefMut};
 
 use tenon_schema::Entity;
 
-use crate::runtime::Head;
+use crate::runtime::{Head, RowAddress, TypedRow};
 
 /// Shared access to an instance. Hold it for no longer than needed: nobody can change the instance
 /// meanwhile.
 pub struct Ref<'a, T> {
     pub(crate) head: &'a Head,
     // Not a reference, which would have to stay valid after `drop` has ended the borrow.
-    pub(crate) value: *const T,
+    value: *const T,
 }
 
 /// Exclusive access to an instance.
 pub struct Mut<'a, T> {
     pub(crate) head: &'a Head,
-    pub(crate) value: *mut T,
+    value: *mut T,
+}
+
+impl<T> Mut<'_, T> {
+    /// # Safety
+    /// The row must be a `T`'s, and marked as written for this guard.
+    #[inline(always)]
+    pub(crate) unsafe fn new(row: RowAddress) -> Self {
+        // SAFETY: as the caller promises.
+        unsafe {
+            Self {
+                head: row.as_ref(),
+                value: &raw mut (*row.cast::<TypedRow<T>>().as_ptr()).value,
+            }
+        }
+    }
 }
 
 impl<T> Ref<'_, T> {
+    /// # Safety
+    /// The row must be a `T`'s, and count this guard among its readers.
+    #[inline(always)]
+    pub(crate) unsafe fn new(row: RowAddress) -> Self {
+        // SAFETY: as the caller promises.
+        unsafe {
+            Self {
+                head: row.as_ref(),
+                value: &raw const (*row.cast::<TypedRow<T>>().as_ptr()).value,
+            }
+        }
+    }
+
     /// The entity that the instance is on.
     #[inline(always)]
     pub fn entity(&self) -> Entity {

@@ -1,11 +1,8 @@
 //! The functions that authors write and Tenon calls.
 
-use std::any::TypeId;
-
-use tenon_schema::{Contact, Geometry, Markers, MenuRoot, ToolInput};
+use tenon_schema::{Contact, Geometry, HookName, Markers, MenuRoot, ToolInput};
 
 use crate::Context;
-use crate::runtime::Tick;
 
 /// The hooks of a component or a kind of entity. Each does nothing unless you write it.
 ///
@@ -35,14 +32,20 @@ use crate::runtime::Tick;
 #[expect(unused_variables, reason = "the names are documentation")]
 pub trait ScenePlugin: 'static {
     /// A user or code just made it; it was not loaded. In the editor, what this does is saved.
-    fn on_create(&mut self, cx: &mut Context<'_>) {}
+    fn on_create(&mut self, cx: &mut Context<'_>) {
+        cx.note_unused::<Self>(HookName::Create);
+    }
 
     /// It is in a world. In the editor, what this does is never saved, and is dropped before the
     /// instance attaches again.
-    fn on_attach(&mut self, cx: &mut Context<'_>) {}
+    fn on_attach(&mut self, cx: &mut Context<'_>) {
+        cx.note_unused::<Self>(HookName::Attach);
+    }
 
     /// It begins to play. All that arrived with it has attached.
-    fn on_start(&mut self, cx: &mut Context<'_>) {}
+    fn on_start(&mut self, cx: &mut Context<'_>) {
+        cx.note_unused::<Self>(HookName::Start);
+    }
 
     /// A step of 1/60 s. A frame has none or several, before its `on_update`.
     // `Sized` keeps the two updates out of the vtable. With one caller left, each is inlined into its loop.
@@ -50,7 +53,7 @@ pub trait ScenePlugin: 'static {
     where
         Self: Sized,
     {
-        cx.note_unused(TypeId::of::<Self>(), Tick::Fixed);
+        cx.note_unused::<Self>(HookName::FixedUpdate);
     }
 
     /// A frame, of `dt` seconds.
@@ -58,7 +61,7 @@ pub trait ScenePlugin: 'static {
     where
         Self: Sized,
     {
-        cx.note_unused(TypeId::of::<Self>(), Tick::Frame);
+        cx.note_unused::<Self>(HookName::Update);
     }
 
     /// A collider of its entity, or of its entity's body, began to touch another, or a trigger.
@@ -74,10 +77,14 @@ pub trait ScenePlugin: 'static {
     fn on_reload(&mut self, cx: &mut Context<'_>) {}
 
     /// It stops playing: it was removed, its entity was destroyed, or the scene or game ends.
-    fn on_stop(&mut self, cx: &mut Context<'_>) {}
+    fn on_stop(&mut self, cx: &mut Context<'_>) {
+        cx.note_unused::<Self>(HookName::Stop);
+    }
 
     /// It leaves the world. Its entity can still be read.
-    fn on_detach(&mut self, cx: &mut Context<'_>) {}
+    fn on_detach(&mut self, cx: &mut Context<'_>) {
+        cx.note_unused::<Self>(HookName::Detach);
+    }
 
     /// A user wants `field` to have the value that it has in this call. Change the field to adjust
     /// the edit, or return why it is refused.
@@ -129,9 +136,7 @@ pub trait MenuPlugin: 'static {
     fn on_play_mode_changed(&mut self, cx: &mut Context<'_>, playing: bool) {}
 
     /// Time passed in edit mode.
-    fn on_editor_update(&mut self, cx: &mut Context<'_>, dt: f32) {
-        cx.note_unused(TypeId::of::<Self>(), Tick::Frame);
-    }
+    fn on_editor_update(&mut self, cx: &mut Context<'_>, dt: f32) {}
 
     /// A menu is about to show. Set fields here to refresh their checkmarks.
     fn on_menu_will_open(&mut self, cx: &mut Context<'_>, root: MenuRoot) {}

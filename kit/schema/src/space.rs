@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::Affine3A;
 
-use crate::{Entity, IdMap, Transform};
+use crate::{Entity, Occupants, Transform};
 
 /// An entity's place in a [`Space`]. It is reused after the entity is gone.
 pub type Slot = u32;
@@ -28,13 +28,20 @@ impl Stamps {
     const GROUP: usize = 64;
 
     /// Notes that `slot` changed at `now`.
+    #[inline]
     pub fn touch(&mut self, slot: Slot, now: Stamp) {
         let chunk = slot as usize / Self::CHUNK;
-        let first = chunk.min(self.chunks.len());
-        if chunk >= self.chunks.len() {
-            self.chunks.resize(chunk + 1, now);
-            self.groups.resize(chunk / Self::GROUP + 1, now);
+        match self.chunks.get_mut(chunk) {
+            Some(stamp) => (*stamp, self.groups[chunk / Self::GROUP]) = (now, now),
+            None => self.grow_to(chunk, now),
         }
+    }
+
+    #[cold]
+    fn grow_to(&mut self, chunk: usize, now: Stamp) {
+        let first = self.chunks.len();
+        self.chunks.resize(chunk + 1, now);
+        self.groups.resize(chunk / Self::GROUP + 1, now);
         self.touch_chunks(first..chunk + 1, now);
     }
 
@@ -69,13 +76,12 @@ impl Stamps {
 /// runs cross. Only the host changes which entities there are and who their parents are.
 #[derive(Clone, Debug)]
 pub struct Space {
-    entities: Vec<Entity>,
+    occupants: Occupants,
     parents: Vec<Slot>,
     transforms: Vec<Transform>,
     doomed: Vec<bool>,
     /// Empty until something is disabled, and never longer than the rest.
     disabled: Vec<bool>,
-    slots: IdMap<Entity, Slot>,
     moved: Stamps,
     relinked: Stamps,
     now: Cell<Stamp>,
@@ -84,12 +90,11 @@ pub struct Space {
 impl Default for Space {
     fn default() -> Self {
         Self {
-            entities: Vec::new(),
+            occupants: Occupants::default(),
             parents: Vec::new(),
             transforms: Vec::new(),
             doomed: Vec::new(),
             disabled: Vec::new(),
-            slots: IdMap::default(),
             moved: Stamps::default(),
             relinked: Stamps::default(),
             now: Cell::new(Stamp(1)),
@@ -104,7 +109,7 @@ impl Space {
     /// The entity in each slot; [`Entity::NONE`] in a free one.
     #[inline]
     pub fn entities(&self) -> &[Entity] {
-        &self.entities
+        self.occupants.entities()
     }
 
     /// The slot of each slot's parent, or [`Space::NO_SLOT`].
@@ -122,7 +127,7 @@ impl Space {
     /// The slot of `entity`, also while it is doomed.
     #[inline]
     pub fn slot(&self, entity: Entity) -> Option<Slot> {
-        self.slots.get(&entity).copied()
+        self.occupants.slot(entity)
     }
 
     /// The slot of `entity`, unless it is doomed.
@@ -130,6 +135,37 @@ impl Space {
     pub fn live_slot(&self, entity: Entity) -> Option<Slot> {
         self.slot(entity)
             .filter(|&slot| !self.doomed[slot as usize])
+    }
+
+    /// A slot's transform, if it has no parent.
+    #[inline(always)]
+    pub fn root_transform(&self, slot: Slot) -> Option<&Transform> {
+        match self.parents.get(slot as usize) {
+            // SAFETY: there are as many transforms as parents. Loops over neighbours run this.
+            Some(&Self::NO_SLOT) => Some(unsafe { self.transforms.get_unchecked(slot as usize) }),
+            _ => None,
+        }
+    }
+
+    /// Starts to bring a slot's transform into the processor's cache.
+    #[inline(always)]
+    pub fn fetch_transform(&self, slot: Slot) {
+        let Some(transform) = self.transforms.get(slot as usize) else {
+            return;
+        };
+        // The translation and the rotation may be in different cache lines.
+        for end in [
+            &raw const transform.translation.x,
+            &raw const transform.rotation.w,
+        ] {
+            // SAFETY: every x86-64 has the instruction, and the address is of a live number.
+            unsafe {
+                #[cfg(target_arch = "x86_64")]
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(end.cast());
+                #[cfg(not(target_arch = "x86_64"))]
+                end.read_volatile();
+            }
+        }
     }
 
     /// One transform to change.
@@ -171,21 +207,12 @@ impl Space {
     /// [`Entity::NONE`] frees the slot.
     pub fn link(&mut self, slot: Slot, entity: Entity, parent: Slot) {
         let index = slot as usize;
-        if index >= self.entities.len() {
-            self.entities.resize(index + 1, Entity::NONE);
+        if index >= self.parents.len() {
             self.parents.resize(index + 1, Self::NO_SLOT);
             self.transforms.resize(index + 1, Transform::IDENTITY);
             self.doomed.resize(index + 1, false);
         }
-        let before = std::mem::replace(&mut self.entities[index], entity);
-        if before != entity {
-            // A mirror may already have heard that the earlier occupant lives elsewhere.
-            if self.slot(before) == Some(slot) {
-                self.slots.remove(&before);
-            }
-            if entity != Entity::NONE {
-                self.slots.insert(entity, slot);
-            }
+        if self.occupants.put(slot, entity) != entity {
             self.transforms[index] = Transform::IDENTITY;
             self.set_disabled(slot, false);
         }
@@ -196,20 +223,23 @@ impl Space {
     }
 
     /// Marks a slot's entity as destroyed. It stays readable, for the hooks that see it off.
+    #[inline]
     pub fn doom(&mut self, slot: Slot) {
         self.doomed[slot as usize] = true;
         self.relinked.touch(slot, self.now.get());
     }
 
     /// Whether a slot's entity is destroyed but not yet gone.
+    #[inline]
     pub fn is_doomed(&self, slot: Slot) -> bool {
         self.doomed[slot as usize]
     }
 
     /// Notes whether a slot has the [`Disabled`](crate::Disabled) component.
+    #[inline]
     pub fn set_disabled(&mut self, slot: Slot, disabled: bool) {
         if self.is_disabled(slot) != disabled {
-            self.disabled.resize(self.entities.len(), false);
+            self.disabled.resize(self.parents.len(), false);
             self.disabled[slot as usize] = disabled;
             self.relinked.touch(slot, self.now.get());
         }
@@ -250,12 +280,12 @@ impl Space {
 
     /// The runs of slots whose transform, parent or entity may have changed after `since`.
     pub fn moved_since(&self, since: Stamp) -> impl Iterator<Item = Range<usize>> {
-        self.moved.since(since, self.entities.len())
+        self.moved.since(since, self.parents.len())
     }
 
     /// The runs of slots whose parent or entity may have changed after `since`.
     pub fn relinked_since(&self, since: Stamp) -> impl Iterator<Item = Range<usize>> {
-        self.relinked.since(since, self.entities.len())
+        self.relinked.since(since, self.parents.len())
     }
 }
 
@@ -279,14 +309,5 @@ mod tests {
             [0..64, 4096..4128, 9984..10_000]
         );
         assert_eq!(space.relinked_since(seen).count(), 0);
-    }
-
-    #[test]
-    fn an_entity_that_changes_slot_is_still_found() {
-        let mut space = Space::default();
-        space.link(5, Entity(1), Space::NO_SLOT);
-        space.link(2, Entity(1), Space::NO_SLOT);
-        space.link(5, Entity(2), Space::NO_SLOT);
-        assert_eq!(space.slot(Entity(1)), Some(2));
     }
 }

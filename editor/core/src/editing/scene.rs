@@ -46,7 +46,7 @@ impl OpenScene {
         })
     }
 
-    pub(crate) fn origin(&self, entity: Entity) -> Origin {
+    pub(crate) fn origin(&self, entity: Entity) -> Origin<'_> {
         match (
             self.home(entity),
             self.document
@@ -54,7 +54,7 @@ impl OpenScene {
                 .and_then(|record| record.prefab.as_ref()),
         ) {
             (None, _) => Origin::Spawned,
-            (_, Some(prefab)) => Origin::Prefab(prefab.path.clone()),
+            (_, Some(prefab)) => Origin::Prefab(&prefab.path),
             (Some(Home { inner: Some(_), .. }), _) => Origin::InPrefab,
             _ => Origin::Document,
         }

@@ -42,15 +42,6 @@ impl Editor {
                 moved(&path),
             ));
         }
-        let mut moves = vec![(from.to_owned(), to.to_owned())];
-        if category::accepts("clip", from) {
-            let clips = self.assets.wait_for_clips(from);
-            moves.extend(
-                clips
-                    .names()
-                    .map(|name| (format!("{from}#{name}"), format!("{to}#{name}"))),
-            );
-        }
         let rename = || {
             std::fs::create_dir_all(target.parent().unwrap_or(&target))
                 .and_then(|()| std::fs::rename(&source, &target))
@@ -61,7 +52,7 @@ impl Editor {
         self.scene.path = self.scene.path.as_deref().map(moved);
         let catalog = self.code.live.catalog.clone();
         let follow =
-            |record: &Record| with_file_moved(with_references_marked(&catalog, record), from, to);
+            |record: &Record| with_references_marked(&catalog, record).with_asset_moved(from, to);
         let mut failures = Vec::new();
         for ((mut file, mut document), path) in documents {
             document.swap(&mut document.rewritten(follow));
@@ -72,10 +63,8 @@ impl Editor {
             }
         }
         self.history.rewrite(follow);
-        for (from, to) in &moves {
-            self.history.follow_moved_asset_in_prefabs(from, to);
-            self.follow_moved_asset_in_menus(from, to);
-        }
+        self.history.follow_moved_asset_in_prefabs(from, to);
+        self.follow_moved_asset_in_menus(from, to);
         self.files.list_again();
         self.prefabs = tenon_scene::Prefabs::load(self.project.dir());
         self.scene
@@ -90,24 +79,6 @@ impl Editor {
             )))
         }
     }
-}
-
-/// The record after a move, if it names the file or a clip of it, even one that is missing.
-fn with_file_moved(mut record: Record, from: &str, to: &str) -> Option<Record> {
-    let mut names_clip = false;
-    for (_, stored) in record.all_components_mut().flat_map(|it| it.iter_mut()) {
-        for (_, value) in stored.values.iter_mut().chain(&mut stored.unused) {
-            value.visit_mut(&mut |part| {
-                if let Value::Asset(reference) = part
-                    && let (file, Some(clip)) = category::split_clip(reference)
-                    && file == from
-                {
-                    (*reference, names_clip) = (format!("{to}#{clip}"), true);
-                }
-            });
-        }
-    }
-    (record.with_asset_moved(from, to)).or(names_clip.then_some(record))
 }
 
 /// The record with each plain string that the code reads as an asset reference written as one. A

@@ -41,12 +41,7 @@ pub(crate) struct Play {
 
 impl Play {
     fn take_checkpoint(&mut self) -> Result<(), Box<FaultReport>> {
-        let mut checkpoint = self.session.checkpoint()?;
-        if let Some(earlier) = self.checkpoint.take() {
-            checkpoint.inherit(earlier);
-        }
-        self.checkpoint = Some(checkpoint);
-        Ok(())
+        self.session.renew_checkpoint(&mut self.checkpoint)
     }
 
     pub(crate) fn mixer(&mut self) -> Option<&mut Mixer> {

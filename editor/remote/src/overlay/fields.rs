@@ -67,7 +67,7 @@ pub(super) fn entities(outline: &Outline) -> impl Iterator<Item = (Entity, &str)
                 Some(&entity) => {
                     let node = outline.get(entity)?;
                     stack.push(node.children.iter());
-                    return Some((entity, node.name.as_str()));
+                    return Some((entity, node.name));
                 }
                 None => stack.pop(),
             };
@@ -174,7 +174,7 @@ impl Form<'_> {
                 let choices = entities(&view.outline)
                     .map(|(entity, name)| (Some(entity), name, set(Value::Entity(entity)).into()));
                 let none = (None, "None", set(Value::Null).into());
-                let chosen = (chosen, node.map_or("Missing", |node| &node.name));
+                let chosen = (chosen, node.map_or("Missing", |node| node.name));
                 self.sheet
                     .picker(head, chosen, [none].into_iter().chain(choices));
             }

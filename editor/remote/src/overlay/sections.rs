@@ -91,7 +91,7 @@ fn selection(sheet: &mut Sheet, view: &View) {
     let choices = choices.chain(entities(&view.outline).map(|(entity, name)| (Some(entity), name)));
     sheet.picker(
         Head::new("selection", "Entity"),
-        (active, node.map_or("", |node| &node.name)),
+        (active, node.map_or("", |node| node.name)),
         choices
             .map(|(entity, name)| (entity, name, Command::Select(Vec::from_iter(entity)).into())),
     );

@@ -17,8 +17,7 @@ pub fn entity(outline: &Outline, name: &str) -> Result<Entity> {
     if let Some(id) = name.parse().ok().filter(is_it) {
         return Ok(id);
     }
-    let named = outline.iter().filter(|(_, node)| node.name == name);
-    let mut found: Vec<Entity> = named.map(|(id, _)| id).collect();
+    let mut found: Vec<Entity> = outline.named(name).collect();
     found.sort();
     match found[..] {
         [] => bail!("no entity has the name or id {name:?}"),

@@ -73,7 +73,7 @@ pub fn entities(outline: &Outline) -> Json {
             continue;
         };
         waiting.extend(node.children.iter().rev());
-        let (origin, prefab) = match &node.origin {
+        let (origin, prefab) = match node.origin {
             Origin::Document => ("document", None),
             Origin::Prefab(path) => ("prefab", Some(path)),
             Origin::InPrefab => ("in_prefab", None),

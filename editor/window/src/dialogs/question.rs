@@ -43,7 +43,7 @@ impl Question {
         let name = view
             .outline
             .get(entity)
-            .map_or("", |node| &node.name)
+            .map_or("", |node| node.name)
             .replace(|c: char| !c.is_alphanumeric(), "-");
         Self::MakePrefab {
             entity,

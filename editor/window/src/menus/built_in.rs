@@ -238,9 +238,9 @@ pub fn entity_context(view: &View, on_selection: bool) -> Vec<Entry> {
         Separator,
     ];
     entries.extend(selection(view));
-    if let Some(Origin::Prefab(path)) = view.outline.get(active).map(|node| &node.origin) {
+    if let Some(Origin::Prefab(path)) = view.outline.get(active).map(|node| node.origin) {
         entries.push(
-            Item::new("Open Prefab", Action::Leave(Leave::Scene(path.clone())))
+            Item::new("Open Prefab", Action::Leave(Leave::Scene(path.into())))
                 .icon(Icon::PackageOpen)
                 .into(),
         );

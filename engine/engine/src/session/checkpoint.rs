@@ -23,8 +23,6 @@ pub struct Checkpoint {
     /// A change of scene that was asked for between frames.
     next_scene: Option<Arc<Document>>,
     guests: Vec<GuestState>,
-    /// The types of the guests that had failed.
-    failed: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -55,19 +53,22 @@ impl Checkpoint {
     pub(crate) fn random(&self) -> Vec<Option<u64>> {
         self.guests.iter().map(|guest| guest.random).collect()
     }
-
-    /// Takes over the last state of the guests that have failed, so that a fix can go on from it.
-    pub fn inherit(&mut self, earlier: Self) {
-        let has_failed =
-            |guest: &GuestState| guest.types.iter().any(|t| self.failed.contains(&t.name));
-        self.guests
-            .extend(earlier.guests.into_iter().filter(has_failed));
-    }
 }
 
 impl Session {
     /// Captures everything, between two frames.
     pub fn checkpoint(&mut self) -> Faulted<Checkpoint> {
+        self.checkpoint_after(&mut None)
+    }
+
+    /// Replaces the `latest` checkpoint, which a fault leaves as it was. The guests that have failed
+    /// keep their state from it, so that a fix can go on from there.
+    pub fn renew_checkpoint(&mut self, latest: &mut Option<Checkpoint>) -> Faulted<()> {
+        *latest = Some(self.checkpoint_after(latest)?);
+        Ok(())
+    }
+
+    fn checkpoint_after(&mut self, earlier: &mut Option<Checkpoint>) -> Faulted<Checkpoint> {
         let catalog = self.shared.catalog.clone();
         let (mut guests, mut failed) = (Vec::new(), Vec::new());
         for seat in 0..self.seats.len() {
@@ -90,13 +91,16 @@ impl Session {
                 tables: tables.into_iter().filter_map(described).collect(),
             });
         }
+        // Nothing can fail from here on, so the earlier world goes before the new one is copied.
+        let earlier = earlier.take().map(|earlier| earlier.guests);
+        let has_failed = |guest: &GuestState| guest.types.iter().any(|t| failed.contains(&t.name));
+        guests.extend(earlier.into_iter().flatten().filter(has_failed));
         Ok(Checkpoint {
             world: self.world.clone(),
             time: self.time,
             status: self.shared.status,
             next_scene: self.shared.next_scene.clone(),
             guests,
-            failed,
         })
     }
 

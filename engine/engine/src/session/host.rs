@@ -194,7 +194,7 @@ impl Host for WorldHost<'_> {
     }
 
     fn name(&mut self, space: &Space, entity: Entity) -> Option<String> {
-        self.details.name(space, entity).map(Into::into)
+        self.details.name(space, entity).map(ToString::to_string)
     }
 
     fn set_name(&mut self, space: &Space, entity: Entity, name: &str) -> Result<(), HostError> {

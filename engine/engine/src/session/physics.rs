@@ -86,7 +86,7 @@ impl WorldHost<'_> {
     }
 
     fn lacks(&self, space: &Space, entity: Entity, component: &str) -> HostError {
-        let name = self.details.name(space, entity).unwrap_or_default();
+        let name = self.details.name(space, entity).map_or("", |name| name);
         HostError::Refused(format!("\"{name}\" has no {component}"))
     }
 }

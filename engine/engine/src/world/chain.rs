@@ -21,6 +21,10 @@ impl Default for Ends {
 }
 
 impl Ends {
+    pub(super) fn last(self) -> Slot {
+        self.last
+    }
+
     pub(super) fn is_empty(self) -> bool {
         self.first == NONE
     }

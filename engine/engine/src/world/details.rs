@@ -160,7 +160,7 @@ impl Details {
             .map(|slot| space.entities()[slot as usize])
     }
 
-    pub(crate) fn name(&self, space: &Space, entity: Entity) -> Option<&str> {
+    pub(crate) fn name(&self, space: &Space, entity: Entity) -> Option<&Arc<str>> {
         Some(self.names.of(space.slot(entity)?))
     }
 
@@ -171,7 +171,7 @@ impl Details {
         name: &str,
     ) -> Result<(), HostError> {
         let slot = live(space, entity)?;
-        if self.names.of(slot) != name {
+        if **self.names.of(slot) != *name {
             Arc::make_mut(&mut self.names).unlist(slot);
             self.give_name(space, slot, name);
         }
@@ -201,8 +201,8 @@ impl Details {
         self.regroup(space, space.parents()[root as usize], |siblings, ends| {
             siblings.remove(ends, root)
         });
-        let (mut doomed, mut stack) = (Vec::new(), vec![root]);
-        while let Some(slot) = stack.pop() {
+        let (mut doomed, mut stack, mut root) = (Vec::new(), Vec::new(), Some(root));
+        while let Some(slot) = root.take().or_else(|| stack.pop()) {
             stack.extend(
                 self.siblings
                     .iter(std::mem::take(&mut self.children[slot as usize])),

@@ -76,6 +76,11 @@ impl World {
 
     /// An entity's name.
     pub fn name(&self, entity: Entity) -> Option<&str> {
+        self.shared_name(entity).map(Arc::as_ref)
+    }
+
+    /// The same, to keep without copying it.
+    pub fn shared_name(&self, entity: Entity) -> Option<&Arc<str>> {
         self.details.name(&self.space, entity)
     }
 

@@ -14,7 +14,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub(super) fn of(&self, slot: Slot) -> &str {
+    pub(super) fn of(&self, slot: Slot) -> &Arc<str> {
         &self.by_slot[slot as usize]
     }
 
@@ -26,12 +26,19 @@ impl Names {
 
     /// Names a slot that is new, or has been unlisted.
     pub(super) fn give(&mut self, slot: Slot, name: &str) {
-        let name = self
-            .by_name
-            .get_key_value(name)
-            .map_or_else(|| name.into(), |(shared, _)| shared.clone());
-        self.namesakes
-            .insert(self.by_name.entry(name.clone()).or_default(), slot, None);
+        let name = match self.by_name.get_mut(name) {
+            Some(ends) => {
+                let shared = self.by_slot[ends.last() as usize].clone();
+                self.namesakes.insert(ends, slot, None);
+                shared
+            }
+            None => {
+                let name = Arc::<str>::from(name);
+                self.namesakes
+                    .insert(self.by_name.entry(name.clone()).or_default(), slot, None);
+                name
+            }
+        };
         match self.by_slot.get_mut(slot as usize) {
             Some(old) => *old = name,
             None => self.by_slot.push(name),

@@ -190,15 +190,14 @@ impl Context<'_> {
         "assert!(!cx.exists(other));"
     )]
     pub fn destroy(&mut self, target: impl Target) {
-        let doomed = self.host.get_mut().destroy(self.space, target.id());
-        for slot in doomed
-            .into_iter()
-            .filter_map(|entity| self.space.slot(entity))
-        {
-            let pools = self.state.pools.iter().rev().filter(|pool| pool.len() > 0);
-            pools
-                .filter_map(|pool| pool.find(slot))
-                .for_each(|row| self.state.leave(row));
+        self.destroy_entity(target.id());
+    }
+
+    fn destroy_entity(&mut self, entity: Entity) {
+        for doomed in self.host.get_mut().destroy(self.space, entity) {
+            if let Some(slot) = self.space.slot(doomed) {
+                self.state.leave_all(slot);
+            }
         }
     }
 }

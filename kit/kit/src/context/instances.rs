@@ -1,13 +1,10 @@
 //! Other plugins: components, resources and events.
 
-use std::any::TypeId;
-use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
+use tenon_schema::{Entity, Space};
 
-use tenon_schema::{Entity, Role, Space};
-
+use super::borrowing::Readers;
 use super::{Context, Target};
-use crate::runtime::{Pool, Row, Walk, flag};
+use crate::runtime::{TypeKey, Walk};
 use crate::{Component, Event, Mut, Ref, Resource};
 
 impl<'w> Context<'w> {
@@ -26,8 +23,9 @@ impl<'w> Context<'w> {
     #[track_caller]
     #[inline]
     pub fn get<T: Component>(&self, target: impl Target) -> Option<Ref<'w, T>> {
-        let row = self.row_on::<T>(target)?;
-        Some(self.read(row))
+        let row = self.read_on(TypeKey::of::<T>(), target.slot(self.space)?)?;
+        // SAFETY: the key is `T`'s, and the call has marked the row as borrowed.
+        Some(unsafe { Ref::new(row) })
     }
 
     /// Changes the fields of an entity's `T`. To call a method that takes `cx`, use [`with`](Self::with).
@@ -41,8 +39,9 @@ impl<'w> Context<'w> {
     /// If that instance is borrowed, as the one whose hook is running is.
     #[track_caller]
     pub fn get_mut<T: Component>(&mut self, target: impl Target) -> Option<Mut<'_, T>> {
-        let row = self.row_on::<T>(target)?;
-        Some(self.write(row))
+        let row = self.write_on(TypeKey::of::<T>(), target.slot(self.space)?)?;
+        // SAFETY: as in `get`.
+        Some(unsafe { Mut::new(row) })
     }
 
     /// Calls into an entity's `T`, with a context for that entity.
@@ -61,10 +60,11 @@ impl<'w> Context<'w> {
         target: impl Target,
         call: impl FnOnce(&mut T, &mut Self) -> R,
     ) -> Option<R> {
-        let row = self.row_on::<T>(target)?;
-        let mut instance = self.write(row);
+        let row = self.write_on(TypeKey::of::<T>(), target.slot(self.space)?)?;
+        // SAFETY: as in `get`.
+        let mut instance = unsafe { Mut::<T>::new(row) };
         // The cursor stays on the caller: a fault in here is that hook's.
-        let caller = std::mem::replace(&mut self.slot, row.head.slot);
+        let caller = std::mem::replace(&mut self.slot, instance.head.slot);
         let result = call(&mut instance, self);
         self.slot = caller;
         Some(result)
@@ -79,7 +79,7 @@ impl<'w> Context<'w> {
     #[track_caller]
     #[inline]
     pub fn others<T: Component>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
-        self.read_all(self.slot)
+        Readers::of_all(self, self.slot)
     }
 
     /// Reads every `T`, in the order that they were made.
@@ -90,7 +90,7 @@ impl<'w> Context<'w> {
     #[track_caller]
     #[inline]
     pub fn all<T: Component>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
-        self.read_all(Space::NO_SLOT)
+        Readers::of_all(self, Space::NO_SLOT)
     }
 
     /// The entities that have a `T`. Nothing is borrowed, so the loop can change them.
@@ -100,7 +100,11 @@ impl<'w> Context<'w> {
         "}"
     )]
     pub fn entities_with<T: Component>(&self) -> impl Iterator<Item = Entity> + use<'w, T> {
-        self.state.pool_of::<T>().walk().map(|row| row.head.entity)
+        let pool = self.pool(TypeKey::of::<T>());
+        // SAFETY: the pool is `T`'s.
+        let mut rows = unsafe { Walk::<T>::new(pool, 0..pool.len(), Space::NO_SLOT) };
+        // SAFETY: rows stay put while a hook runs.
+        std::iter::from_fn(move || Some(unsafe { rows.next_row()?.as_ref() }.entity))
     }
 
     /// Gives an entity a default `T`, unless it has one, and returns it to change. Its first hooks
@@ -111,12 +115,19 @@ impl<'w> Context<'w> {
     /// If `T` is a kind, and the entity has another.
     #[track_caller]
     pub fn add<T: Component>(&mut self, target: impl Target) -> Mut<'_, T> {
-        let entity = target.id();
-        let row = match self.row_on::<T>(target) {
+        let (key, entity) = (TypeKey::of::<T>(), target.id());
+        let found = target
+            .slot(self.space)
+            .and_then(|slot| self.write_on(key, slot));
+        let row = match found {
             Some(row) => row,
-            None => self.make(entity, T::default()),
+            None => {
+                let row = self.make(entity, T::default());
+                self.write(row)
+            }
         };
-        self.write(row)
+        // SAFETY: as in `get`.
+        unsafe { Mut::new(row) }
     }
 
     /// Gives an entity `instance`, in place of any `T` that it has.
@@ -126,7 +137,6 @@ impl<'w> Context<'w> {
     /// If `T` is a kind, and the entity has another.
     #[track_caller]
     pub fn insert<T: Component>(&mut self, target: impl Target, instance: T) {
-        self.remove::<T>(target.id());
         self.make(target.id(), instance);
     }
 
@@ -134,8 +144,7 @@ impl<'w> Context<'w> {
     #[doc = example!("cx.remove::<Enemy>(other);")]
     pub fn remove<T: Component>(&mut self, target: impl Target) {
         if let Some(row) = self.row_on::<T>(target) {
-            self.state.will_remove(row);
-            self.state.leave(row);
+            self.remove_row(row);
         }
     }
 
@@ -144,7 +153,8 @@ impl<'w> Context<'w> {
     #[track_caller]
     #[inline]
     pub fn resource<T: Resource>(&self) -> Ref<'w, T> {
-        self.read(self.state.resource(TypeId::of::<T>(), T::INFO.name))
+        // SAFETY: as in `get`.
+        unsafe { Ref::new(self.read_resource(TypeKey::of::<T>())) }
     }
 
     /// Changes a resource.
@@ -152,7 +162,8 @@ impl<'w> Context<'w> {
     #[track_caller]
     #[inline]
     pub fn resource_mut<T: Resource>(&self) -> Mut<'w, T> {
-        self.write(self.state.resource(TypeId::of::<T>(), T::INFO.name))
+        // SAFETY: as in `get`.
+        unsafe { Mut::new(self.write_resource(TypeKey::of::<T>())) }
     }
 
     /// Sends an event. Every instance sees it once in its next `on_update`, and once in its next
@@ -161,13 +172,11 @@ impl<'w> Context<'w> {
     #[inline]
     pub fn send<T: Event>(&self, event: T) {
         if self.is_playing() {
-            // SAFETY: the pool is `T`'s.
+            // SAFETY: the key is `T`'s, and the room is filled at once.
             unsafe {
-                self.state
-                    .pool_of::<T>()
-                    .push(Entity::NONE, Space::NO_SLOT, false, |room| {
-                        room.cast::<T>().write(event)
-                    })
+                self.room_for_event(TypeKey::of::<T>())
+                    .cast::<T>()
+                    .write(event)
             };
         }
     }
@@ -180,161 +189,6 @@ impl<'w> Context<'w> {
     )]
     #[inline]
     pub fn events<T: Event>(&self) -> impl Iterator<Item = Ref<'w, T>> + use<'w, T> {
-        let pool = self.state.pool_of::<T>();
-        let (first, end) = pool.delivering.get();
-        (first..end).filter_map(|index| try_read(pool.row(index)))
-    }
-
-    #[inline]
-    pub(super) fn row_on<T: Component>(&self, target: impl Target) -> Option<Row<'w>> {
-        self.state.pool_of::<T>().find(target.slot(self.space)?)
-    }
-
-    #[inline]
-    #[track_caller]
-    fn read_all<T: Component>(&self, except: u32) -> Readers<'w, T> {
-        let pool = self.state.pool_of::<T>();
-        // Only a running hook or `with` can hold a write across this loop, and those are at the
-        // cursor or the context. Checking them here lets the message name the entity.
-        for slot in [self.slot, self.state.cursor.get().slot] {
-            if let Some(row) = pool.find(slot).filter(|_| slot != except) {
-                drop(self.read::<T>(row));
-            }
-        }
-        Readers {
-            rows: pool.walk(),
-            except,
-            of: PhantomData,
-        }
-    }
-
-    /// `row` must be of `T`'s pool, here and in `write`.
-    #[inline]
-    #[track_caller]
-    fn read<T>(&self, row: Row<'w>) -> Ref<'w, T> {
-        match try_read(row) {
-            Some(guard) => guard,
-            None => self.conflict(row),
-        }
-    }
-
-    #[inline]
-    #[track_caller]
-    fn write<T>(&self, row: Row<'w>) -> Mut<'w, T> {
-        if !row.head.try_write() {
-            self.conflict(row);
-        }
-        // Noting the change may read the value, so the borrow starts after it.
-        row.head.end_write();
-        self.state.will_change(row);
-        row.head.start_write();
-        Mut {
-            head: row.head,
-            value: row.value.cast(),
-        }
-    }
-
-    #[cold]
-    #[track_caller]
-    fn conflict(&self, row: Row<'_>) -> ! {
-        panic!("{}", conflict(row, &self.name_of(row.head.entity)))
-    }
-
-    #[track_caller]
-    fn make<T: Component>(&mut self, entity: Entity, instance: T) -> Row<'w> {
-        let instance = ManuallyDrop::new(instance);
-        // SAFETY: the pool is `T`'s, and the value is not used again.
-        unsafe {
-            self.make_erased(
-                self.state.pool_of::<T>(),
-                entity,
-                (&raw const instance).cast(),
-            )
-        }
-    }
-
-    /// # Safety
-    /// `value` must point at a value of the pool's type, which this takes over.
-    #[track_caller]
-    unsafe fn make_erased(&mut self, pool: &'w Pool, entity: Entity, value: *const u8) -> Row<'w> {
-        let slot = self.space.live_slot(entity);
-        let is_kind = |pool: &Pool| matches!(pool.registration.info.role, Role::Kind(_));
-        if let Some(slot) = slot.filter(|_| is_kind(pool))
-            && let Some(other) = self
-                .state
-                .pools
-                .iter()
-                .find(|other| is_kind(other) && other.find(slot).is_some())
-        {
-            panic!(
-                "\"{}\" is a {}, so it cannot be a {} too",
-                self.name_of(entity),
-                other.name,
-                pool.name
-            );
-        }
-        let size = pool.registration.layout.size();
-        // SAFETY: the caller hands over a value of the pool's type.
-        let row = unsafe {
-            pool.push(
-                entity,
-                slot.unwrap_or(Space::NO_SLOT),
-                slot.is_some(),
-                |room| room.copy_from_nonoverlapping(value, size),
-            )
-        };
-        if slot.is_some() {
-            self.state.create(row);
-        } else {
-            // The entity is gone. The caller can still set fields, and the instance is then dropped.
-            row.head.set(flag::TOUCHED, true);
-            self.state.leave(row);
-        }
-        row
-    }
-}
-
-/// Borrows each instance of a `T` in turn, but the one in a slot.
-struct Readers<'w, T> {
-    rows: Walk<'w>,
-    except: u32,
-    of: PhantomData<T>,
-}
-
-impl<'w, T> Iterator for Readers<'w, T> {
-    type Item = Ref<'w, T>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Ref<'w, T>> {
-        loop {
-            let row = self.rows.next()?;
-            if row.head.slot != self.except {
-                return Some(try_read(row).unwrap_or_else(|| being_changed(row)));
-            }
-        }
-    }
-}
-
-#[cold]
-fn being_changed(row: Row<'_>) -> ! {
-    panic!("{}", conflict(row, &row.head.entity.to_string()))
-}
-
-#[inline(always)]
-fn try_read<T>(row: Row<'_>) -> Option<Ref<'_, T>> {
-    row.head.try_read().then(|| Ref {
-        head: row.head,
-        value: row.value.cast(),
-    })
-}
-
-#[cold]
-fn conflict(row: Row<'_>, entity_name: &str) -> String {
-    let name = row.pool.name;
-    match row.head.entity.some() {
-        Some(_) => format!(
-            "the {name} on \"{entity_name}\" is already borrowed; in its own hook, use `self` for it and `cx.others` for the rest"
-        ),
-        None => format!("the resource {name} is already borrowed; drop the earlier guard first"),
+        Readers::of_events(self)
     }
 }

@@ -15,6 +15,7 @@ macro_rules! example {
     };
 }
 
+mod borrowing;
 mod builtins;
 mod enabling;
 mod entities;
@@ -32,12 +33,13 @@ use std::rc::Rc;
 
 use glam::Vec3;
 use tenon_schema::{
-    Color, Entity, EntityRef, Host, HostError, Input, Marker, MarkerShape, Mode, Slot, Space,
+    Color, Entity, EntityRef, HookName, Host, HostError, Input, Marker, MarkerShape, Mode, Slot,
+    Space,
 };
 
 pub use self::random::RandomRange;
 use crate::Ref;
-use crate::runtime::{State, Tick};
+use crate::runtime::State;
 
 /// Everything that a hook can read and change: its own entity, the rest of the scene, other
 /// plugins, time and chance. It behaves the same in the editor and in the game.
@@ -100,14 +102,20 @@ impl<'w> Context<'w> {
         }
     }
 
-    /// Called by a default update hook, so that its type's passes are skipped from now on.
-    pub(crate) fn note_unused(&self, type_id: TypeId, tick: Tick) {
+    /// Called by a default hook that runs often, so that it is skipped from now on.
+    #[inline(always)]
+    pub(crate) fn note_unused<T: ?Sized + 'static>(&self, hook: HookName) {
+        self.note_unused_by(const { &TypeId::of::<T>() }, hook);
+    }
+
+    #[inline(never)]
+    fn note_unused_by(&self, type_id: &TypeId, hook: HookName) {
         let running = self
             .state
             .pools
             .get(self.state.cursor.get().type_index as usize);
-        if let Some(pool) = running.filter(|pool| pool.registration.type_id == type_id) {
-            pool.unused[tick as usize].set(true);
+        if let Some(pool) = running.filter(|pool| pool.type_id == *type_id) {
+            pool.note_unused(hook);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Where entities are.
 
 use glam::{Affine3A, Vec3};
-use tenon_schema::{Entity, Slot, Transform};
+use tenon_schema::{Entity, Slot, Space, Transform};
 
 use super::{Context, Target};
 
@@ -89,7 +89,7 @@ impl Context<'_> {
     #[inline]
     #[track_caller]
     pub fn position(&self) -> Vec3 {
-        self.position_at(self.own_slot())
+        self.position_at(self.slot, None)
     }
 
     /// Where an entity is in world space.
@@ -97,14 +97,18 @@ impl Context<'_> {
     #[inline(always)]
     #[track_caller]
     pub fn position_of(&self, target: impl Target) -> Vec3 {
-        self.position_at(self.slot_of(target))
+        let slot = target.slot(self.space).unwrap_or(Space::NO_SLOT);
+        self.position_at(slot, Some(target.id()))
     }
 
     /// Moves an entity to a point in world space.
     #[doc = example!("cx.set_position(other, cx.position() + Vec3::Y);")]
     #[track_caller]
     pub fn set_position(&mut self, target: impl Target, position: Vec3) {
-        let slot = self.slot_of(target);
+        self.move_to(self.slot_of(target), position);
+    }
+
+    fn move_to(&mut self, slot: Slot, position: Vec3) {
         let local = self.world_from_parent(slot).map_or(position, |parent| {
             parent.inverse().transform_point3(position)
         });
@@ -115,31 +119,50 @@ impl Context<'_> {
     #[doc = example!("cx.set_world_transform(other, cx.world_transform());")]
     #[track_caller]
     pub fn set_world_transform(&mut self, target: impl Target, world: Transform) {
-        let slot = self.slot_of(target);
+        self.place(self.slot_of(target), world);
+    }
+
+    fn place(&mut self, slot: Slot, world: Transform) {
         let local = self
             .world_from_parent(slot)
             .map(|parent| Transform::from_affine(parent.inverse() * world.to_affine()));
         *self.space.transform_mut(slot) = local.unwrap_or(world);
     }
 
+    /// `entity` is the one to blame if there is no such slot; `None` for the hook's own.
     #[inline(always)]
-    fn position_at(&self, slot: Slot) -> Vec3 {
-        let local = self.space.transforms()[slot as usize].translation;
-        match self.space.parents()[slot as usize] {
-            tenon_schema::Space::NO_SLOT => local,
-            parent => self.in_world(parent, local),
-        }
+    #[track_caller]
+    fn position_at(&self, slot: Slot, entity: Option<Entity>) -> Vec3 {
+        // Numbers, unlike a `Vec3`, stay in registers where the two ways meet.
+        let (x, y, z) = match self.space.root_transform(slot) {
+            Some(Transform { translation, .. }) => (translation.x, translation.y, translation.z),
+            None => {
+                let Vec3 { x, y, z } = self.position_of_child(slot, entity);
+                (x, y, z)
+            }
+        };
+        Vec3 { x, y, z }
     }
 
     #[inline(never)]
-    fn in_world(&self, slot: Slot, point: Vec3) -> Vec3 {
-        self.space.world_from_local(slot).transform_point3(point)
+    #[track_caller]
+    fn position_of_child(&self, slot: Slot, entity: Option<Entity>) -> Vec3 {
+        let Some(local) = self.space.transforms().get(slot as usize) else {
+            match entity {
+                Some(entity) => no_such_entity(entity),
+                None => no_own_entity(),
+            }
+        };
+        let parent = self.space.parents()[slot as usize];
+        self.space
+            .world_from_local(parent)
+            .transform_point3(local.translation)
     }
 
     #[inline]
     fn world_from_parent(&self, slot: Slot) -> Option<Affine3A> {
         let parent = self.space.parents()[slot as usize];
-        (parent != tenon_schema::Space::NO_SLOT).then(|| self.space.world_from_local(parent))
+        (parent != Space::NO_SLOT).then(|| self.space.world_from_local(parent))
     }
 }
 

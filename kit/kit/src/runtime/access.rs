@@ -2,7 +2,7 @@
 
 use tenon_schema::{Entity, Fault, Scene, Space};
 
-use super::Runtime;
+use super::{Runtime, TypeKey};
 use crate::{Component, Context, Resource};
 
 impl Runtime {
@@ -21,19 +21,25 @@ impl Runtime {
 
     /// An entity's `T`.
     pub fn component<T: Component>(&self, space: &Space, entity: Entity) -> Option<&T> {
-        let row = self.state.pool_of::<T>().find(space.slot(entity)?)?;
+        let row = self
+            .state
+            .pool(TypeKey::of::<T>())
+            .find(space.slot(entity)?)?;
         // SAFETY: the pool is `T`'s, and whatever changes or moves a row needs `&mut self`.
         Some(unsafe { &*row.value.cast() })
     }
 
     /// The entities that have a `T`, in the order that they got it.
     pub fn entities_with<T: Component>(&self) -> impl Iterator<Item = Entity> {
-        self.state.pool_of::<T>().rows().map(|row| row.head.entity)
+        self.state
+            .pool(TypeKey::of::<T>())
+            .rows()
+            .map(|row| row.head.entity)
     }
 
     /// A resource, which is made on first use.
     pub fn resource<T: Resource>(&self) -> &T {
-        let row = self.state.singleton(self.state.pool_of::<T>());
+        let row = self.state.singleton(self.state.pool(TypeKey::of::<T>()));
         // SAFETY: as in `component`. Adding a row moves no other.
         unsafe { &*row.value.cast() }
     }

@@ -4,8 +4,8 @@ use std::any::Any;
 
 use tenon_schema::{Assignment, Call, Cursor, HookName, Value};
 
+use super::Row;
 use super::lifecycle::cursor_on;
-use super::pool::Row;
 use crate::{Context, MenuPlugin};
 
 impl Context<'_> {

@@ -5,7 +5,7 @@ use tenon_schema::{
     TypeDescriptor, Uncarried, Value, label_or, owned, pack_value, unpack_value,
 };
 
-use super::pool::{Pool, Row};
+use super::{Pool, Row};
 use crate::MenuInfo;
 use crate::registry::AnyPlugin;
 

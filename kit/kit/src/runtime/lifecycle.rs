@@ -1,12 +1,19 @@
 //! Runs the hooks that fall due as instances come, change and go.
 
-use std::mem::take;
+use std::mem::{swap, take};
 
 use tenon_schema::{Cursor, HookName, Markers, Mode, Role};
 
-use super::pool::{Row, flag};
 use super::state::{RowId, id_of, instance_of};
+use super::{Row, flag};
 use crate::{Context, ScenePlugin};
+
+/// The rows whose hooks are running now. Only the room is kept in between.
+#[derive(Default)]
+pub(crate) struct Batches {
+    leaving: Vec<RowId>,
+    arriving: Vec<RowId>,
+}
 
 impl<'w> Context<'w> {
     /// Runs an author's code with this context and the cursor on `row`, unless it is switched off.
@@ -25,19 +32,25 @@ impl<'w> Context<'w> {
         Some(result)
     }
 
+    #[inline]
     pub(crate) fn scene_hook<R>(
         &mut self,
         row: Row<'_>,
         hook: HookName,
         run: impl FnOnce(&mut dyn ScenePlugin, &mut Self) -> R,
     ) -> Option<R> {
-        let erase = row.pool.registration.scene?;
+        let erase = row
+            .pool
+            .registration
+            .scene
+            .filter(|_| row.pool.uses(hook))?;
         self.enter(row, cursor_on(row, hook), |cx| {
             row.with_as(erase, |plugin| run(plugin, cx))
         })
     }
 
     /// Runs every `on_create` that is due.
+    #[inline]
     pub(crate) fn run_creates(&mut self) {
         let state = self.state;
         while let Some(id) = { state.queues.borrow_mut().created.pop_front() } {
@@ -53,25 +66,32 @@ impl<'w> Context<'w> {
     #[inline(never)]
     pub(crate) fn settle(&mut self) {
         let state = self.state;
+        let mut batches = state.batches.borrow_mut();
         while state.unsettled.replace(false) {
             self.run_creates();
-            let (leaving, mut arriving) = {
-                let mut queues = state.queues.borrow_mut();
-                (take(&mut queues.leaving), take(&mut queues.arriving))
-            };
-            self.see_off(&leaving);
+            let Batches { leaving, arriving } = &mut *batches;
+            let mut queues = state.queues.borrow_mut();
+            swap(&mut queues.leaving, leaving);
+            swap(&mut queues.arriving, arriving);
+            drop(queues);
+            if !leaving.is_empty() {
+                self.see_off(leaving);
+                leaving.clear();
+            }
             arriving.sort_unstable();
-            self.advance(&arriving, flag::ATTACHED, HookName::Attach, |plugin, cx| {
+            self.advance(arriving, flag::ATTACHED, HookName::Attach, |plugin, cx| {
                 plugin.on_attach(cx)
             });
             if state.mode == Mode::Play {
-                self.advance(&arriving, flag::STARTED, HookName::Start, |plugin, cx| {
+                self.advance(arriving, flag::STARTED, HookName::Start, |plugin, cx| {
                     plugin.on_start(cx)
                 });
             }
+            arriving.clear();
         }
     }
 
+    #[inline(always)]
     fn advance(
         &mut self,
         rows: &[RowId],
@@ -102,6 +122,7 @@ impl<'w> Context<'w> {
         rows().for_each(|row| self.discard(row));
     }
 
+    #[inline]
     fn discard(&mut self, row: Row<'_>) {
         if row.head.has(flag::HAS_GEOMETRY) {
             self.host
@@ -113,7 +134,9 @@ impl<'w> Context<'w> {
                 .get_mut()
                 .set_markers(self.space, instance_of(row), Vec::new());
         }
-        row.pool.built_from.borrow_mut().remove(&row.head.slot);
+        if let Role::Kind(_) = row.pool.registration.info.role {
+            row.pool.built_from.borrow_mut().remove(&row.head.slot);
+        }
         self.state
             .at(cursor_on(row, HookName::Drop), || row.pool.drop_value(row));
     }

@@ -5,23 +5,28 @@ mod calls;
 mod describe;
 mod lifecycle;
 mod pool;
+mod roster;
+mod row;
 mod snapshot;
 mod state;
 mod update;
+mod walk;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tenon_schema::{
     Assignment, Binding, Call, Clock, Cursor, Entity, Fault, FaultCause, Guest, HookName, Instance,
-    Pass, Role, Scene, Setup, Snapshot, Space, Touched, TypeDescriptor, TypeIndex, TypeUsage,
-    Value,
+    Pass, Scene, Setup, Snapshot, Space, Touched, TypeDescriptor, TypeIndex, TypeUsage, Value,
 };
 
 pub(crate) use self::lifecycle::cursor_on;
-pub(crate) use self::pool::{Head, Pool, Row, Walk, flag};
-pub(crate) use self::state::State;
+pub(crate) use self::pool::Pool;
+pub(crate) use self::row::{Head, Row, RowAddress, TypedRow, flag};
+pub(crate) use self::state::{State, TypeKey};
 pub use self::update::Batch;
-pub(crate) use self::update::{Tick, run_batch};
+use self::update::Tick;
+pub(crate) use self::update::run_batch;
+pub(crate) use self::walk::Walk;
 use crate::{Context, OldValues};
 
 /// Runs every plugin type that is linked into the program, for any engine that implements
@@ -66,10 +71,7 @@ impl Runtime {
     ) -> Result<R, Fault> {
         let result = self.guard(|state| run(&mut Context::new(state, scene.space, scene.host)))?;
         if self.state.queues.get_mut().is_empty() {
-            self.state
-                .pools
-                .iter_mut()
-                .for_each(|pool| pool.compact(pool.registration.info.role == Role::Event));
+            self.state.pools.iter_mut().for_each(Pool::compact);
         }
         Ok(result)
     }
@@ -96,7 +98,8 @@ impl Guest for Runtime {
             state.at(
                 Cursor::at(type_index, Space::NO_SLOT, HookName::Default),
                 || {
-                    let scratch = Pool::new(pool.name, type_index, pool.registration);
+                    let scratch =
+                        Pool::new(pool.name, type_index, pool.registration, Default::default());
                     scratch.descriptor(
                         state
                             .push_default(&scratch, Entity::NONE, Space::NO_SLOT, false)
@@ -146,7 +149,6 @@ impl Guest for Runtime {
     }
 
     fn unbind(&mut self, scene: Scene<'_>, instances: Vec<Instance>) -> Result<(), Fault> {
-        self.state.last_resource.set(None);
         self.guard(|state| {
             instances
                 .iter()
@@ -258,12 +260,9 @@ impl Guest for Runtime {
     }
 
     fn types_on(&mut self, scene: Scene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault> {
-        let present = |&type_index: &TypeIndex| {
-            self.state
-                .find(scene.space, Instance { entity, type_index })
-                .is_some()
-        };
-        Ok((0..self.state.pools.len() as u32).filter(present).collect())
+        let rows = scene.space.slot(entity).into_iter();
+        let rows = rows.flat_map(|slot| self.state.rows_on(slot));
+        Ok(rows.map(|row| row.pool.type_index).collect())
     }
 
     fn usage(&mut self) -> Result<Vec<TypeUsage>, Fault> {

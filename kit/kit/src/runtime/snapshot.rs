@@ -3,8 +3,8 @@
 use tenon_schema::{Column, Cursor, Entity, HookName, Role, Snapshot, Space, Table};
 
 use super::describe::carried;
-use super::pool::{Pool, flag};
 use super::state::State;
+use super::{Pool, flag};
 
 impl State {
     pub(crate) fn snapshot(&self) -> Snapshot {

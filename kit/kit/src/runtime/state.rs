@@ -3,17 +3,41 @@
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
+use std::rc::Rc;
 
 use tenon_schema::{
     Binding, Clock, Cursor, Entity, FastSet, HookName, IdMap, Instance, Mode, Role, Slot, Space,
     Touched, TypeIndex, Value,
 };
 
-use super::pool::{Pool, Row, flag};
-use crate::{Plugin, registry};
+use super::lifecycle::Batches;
+use super::pool::Pool;
+use super::roster::Roster;
+use super::row::{Row, flag};
+use crate::registry;
 
 /// A row that is queued for something. Pools are not compacted while any is.
 pub(crate) type RowId = (TypeIndex, u32);
+
+/// Names a type to code that is not generic, and so is not compiled again with the author's.
+pub(crate) struct TypeKey {
+    id: TypeId,
+    /// Not the name in the type's table: whatever reads that is compiled again when it changes.
+    path: fn() -> &'static str,
+}
+
+impl TypeKey {
+    #[inline(always)]
+    pub(crate) fn of<T: 'static>() -> &'static Self {
+        const {
+            &Self {
+                id: TypeId::of::<T>(),
+                path: std::any::type_name::<T>,
+            }
+        }
+    }
+}
 
 /// The hooks that are due.
 #[derive(Default)]
@@ -36,8 +60,9 @@ impl Queues {
 pub(crate) struct State {
     pub(crate) pools: Vec<Pool>,
     by_type: IdMap<TypeId, TypeIndex>,
-    /// The resource that was last asked for, while its instance is its pool's first row.
-    pub(crate) last_resource: Cell<Option<(TypeId, TypeIndex)>>,
+    /// The type that was last asked for, by a byte of its hash. Most look-ups end here.
+    recent: [Cell<TypeIndex>; 256],
+    roster: Rc<RefCell<Roster>>,
     /// Types that `before` and `after` put in a cycle.
     pub(crate) cycle: Vec<&'static str>,
     pub(crate) cursor: Cell<Cursor>,
@@ -46,6 +71,7 @@ pub(crate) struct State {
     pub(crate) clock: Clock,
     pub(crate) random: Cell<u64>,
     pub(crate) queues: RefCell<Queues>,
+    pub(crate) batches: RefCell<Batches>,
     /// Instances whose hooks must not run, whether or not they exist yet.
     pub(crate) switched_off: FastSet<Instance>,
     /// Whether hooks are due; a batch checks it after each instance.
@@ -59,18 +85,20 @@ pub(crate) struct State {
 impl State {
     pub(crate) fn new() -> Self {
         let (types, cycle) = registry::ordered();
+        let roster = Rc::<RefCell<_>>::default();
         let pools: Vec<_> = types
             .into_iter()
             .zip(0..)
-            .map(|((name, r), index)| Pool::new(name, index, r))
+            .map(|((name, r), index)| Pool::new(name, index, r, roster.clone()))
             .collect();
         Self {
             by_type: pools
                 .iter()
-                .map(|pool| (pool.registration.type_id, pool.type_index))
+                .map(|pool| (pool.type_id, pool.type_index))
                 .collect(),
             pools,
-            last_resource: Cell::new(None),
+            recent: [const { Cell::new(0) }; 256],
+            roster,
             cycle,
             cursor: Cell::new(Cursor::IDLE),
             mode: Mode::Edit,
@@ -78,6 +106,7 @@ impl State {
             clock: Clock::default(),
             random: Cell::new(0),
             queues: RefCell::default(),
+            batches: RefCell::default(),
             switched_off: FastSet::default(),
             unsettled: Cell::new(false),
             recording: RefCell::default(),
@@ -85,27 +114,45 @@ impl State {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
-    pub(crate) fn pool_of<T: Plugin>(&self) -> &Pool {
-        self.pool_by_id(TypeId::of::<T>(), T::INFO.name)
-    }
-
-    #[track_caller]
-    fn pool_by_id(&self, id: TypeId, name: &str) -> &Pool {
-        match self.by_type.get(&id) {
-            Some(&index) => &self.pools[index as usize],
-            None => {
-                panic!("`{name}` is not registered; add `tenon_kit::register!({name});` beside it")
-            }
+    pub(crate) fn pool(&self, key: &TypeKey) -> &Pool {
+        let recent = &self.recent[usize::from(self.by_type.hasher().hash_one(key.id) as u8)];
+        match self.pools.get(recent.get() as usize) {
+            Some(pool) if pool.type_id == key.id => pool,
+            _ => self.another_pool(key, recent),
         }
     }
 
+    #[cold]
+    #[track_caller]
+    fn another_pool(&self, key: &TypeKey, recent: &Cell<TypeIndex>) -> &Pool {
+        let Some(&index) = self.by_type.get(&key.id) else {
+            let name = (key.path)().rsplit("::").next().unwrap_or_default();
+            panic!("`{name}` is not registered; add `tenon_kit::register!({name});` beside it")
+        };
+        recent.set(index);
+        &self.pools[index as usize]
+    }
+
+    /// The instances on a slot, by rising type. They may come and go meanwhile.
+    #[inline]
+    pub(crate) fn rows_on(&self, slot: Slot) -> impl Iterator<Item = Row<'_>> {
+        let mut lowest = 0;
+        std::iter::from_fn(move || {
+            let id = self.roster.borrow().first_from(slot, lowest)?;
+            lowest = id.0 + 1;
+            Some(self.row(id))
+        })
+    }
+
+    #[inline(always)]
     pub(crate) fn row(&self, (type_index, index): RowId) -> Row<'_> {
         self.pools[type_index as usize].row(index)
     }
 
     /// Runs an author's code with the cursor on it. A panic leaves the cursor there.
+    #[inline]
     pub(crate) fn at<R>(&self, cursor: Cursor, run: impl FnOnce() -> R) -> R {
         let outer = self.cursor.replace(cursor);
         let result = run();
@@ -131,27 +178,10 @@ impl State {
     }
 
     /// The one instance of a resource or a menu plugin.
+    #[inline(always)]
     pub(crate) fn singleton<'a>(&self, pool: &'a Pool) -> Row<'a> {
         pool.find(Space::NO_SLOT)
             .unwrap_or_else(|| self.push_default(pool, Entity::NONE, Space::NO_SLOT, true))
-    }
-
-    /// Every instance of a type tends to ask for the same resource.
-    #[inline]
-    #[track_caller]
-    pub(crate) fn resource(&self, id: TypeId, name: &str) -> Row<'_> {
-        match self.last_resource.get() {
-            Some((last, index)) if last == id => self.pools[index as usize].row(0),
-            _ => self.another_resource(id, name),
-        }
-    }
-
-    #[track_caller]
-    fn another_resource(&self, id: TypeId, name: &str) -> Row<'_> {
-        let row = self.singleton(self.pool_by_id(id, name));
-        self.last_resource
-            .set((row.index == 0).then_some((id, row.pool.type_index)));
-        row
     }
 
     pub(crate) fn find(&self, space: &Space, instance: Instance) -> Option<Row<'_>> {
@@ -187,9 +217,10 @@ impl State {
     }
 
     /// Queues a new instance's first hooks.
+    #[inline]
     pub(crate) fn arrive<'a>(&self, row: Row<'a>) -> Row<'a> {
-        row.head
-            .set(flag::OFF, self.switched_off.contains(&instance_of(row)));
+        let is_off = !self.switched_off.is_empty() && self.switched_off.contains(&instance_of(row));
+        row.head.set(flag::OFF, is_off);
         self.queues.borrow_mut().arriving.push(id_of(row));
         self.unsettled.set(true);
         self.mark_stale(row);
@@ -197,18 +228,29 @@ impl State {
     }
 
     /// Like [`State::arrive`], for one that code has made.
+    #[inline]
     pub(crate) fn create<'a>(&self, row: Row<'a>) -> Row<'a> {
         self.note_touch(row, || None);
-        self.queues.borrow_mut().created.push_back(id_of(row));
+        if row.pool.uses(HookName::Create) {
+            self.queues.borrow_mut().created.push_back(id_of(row));
+        }
         self.arrive(row)
     }
 
     /// Queues an instance's last hooks.
+    #[inline]
     pub(crate) fn leave(&self, row: Row<'_>) {
         if row.pool.leave(row) {
             self.queues.borrow_mut().leaving.push(id_of(row));
             self.unsettled.set(true);
         }
+    }
+
+    /// Queues the last hooks of every instance on a slot, by falling type.
+    pub(crate) fn leave_all(&self, slot: Slot) {
+        let before = self.queues.borrow().leaving.len();
+        self.rows_on(slot).for_each(|row| self.leave(row));
+        self.queues.borrow_mut().leaving[before..].reverse();
     }
 
     /// Called before a hook gets to change an instance that is not borrowed.
@@ -225,6 +267,7 @@ impl State {
         self.note_touch(row, || Some(Vec::new()));
     }
 
+    #[inline]
     fn note_touch(&self, row: Row<'_>, before: impl FnOnce() -> Option<Vec<Value>>) {
         if self.mode != Mode::Edit || !row.pool.registration.info.role.is_on_entities() {
             return;

@@ -1,12 +1,13 @@
 //! The passes that run on every instance in every frame.
 
 use std::any::TypeId;
+use std::ops::Range;
 use std::time::Instant;
 
-use tenon_schema::{Cursor, HookName, Role, Signal, Space, TypeIndex};
+use tenon_schema::{Cursor, HookName, Role, Signal, Space, Transform, TypeIndex};
 
-use super::pool::{Pool, TypedRow};
 use super::state::State;
+use super::{Pool, TypedRow};
 use crate::{Context, ScenePlugin};
 
 /// One of the two clocks.
@@ -16,10 +17,24 @@ pub(crate) enum Tick {
     Frame,
 }
 
+impl Tick {
+    fn hook(self) -> HookName {
+        match self {
+            Self::Fixed => HookName::FixedUpdate,
+            Self::Frame => HookName::Update,
+        }
+    }
+}
+
+/// With more slots than this, transforms no longer fit in the processor's nearer caches.
+const CACHED_SLOTS: usize = 16_384;
+/// How many scattered transforms are fetched at once.
+const FETCHED: u32 = 32;
+
 /// Neighbouring rows of one type, and the hook to run on them.
 pub struct Batch<'a> {
     state: &'a State,
-    type_id: TypeId,
+    type_id: &'a TypeId,
     first: *mut u8,
     len: usize,
     tick: Tick,
@@ -28,15 +43,15 @@ pub struct Batch<'a> {
 
 impl Batch<'_> {
     #[inline(never)]
-    fn check(&self, type_id: TypeId) {
-        assert!(self.type_id == type_id, "a batch is run by its own type");
+    fn check(own: &TypeId, runner: &TypeId) {
+        assert!(own == runner, "a batch is run by its own type");
     }
 }
 
 /// The loop that each type gets its own copy of, with its hook inlined.
 #[inline(always)]
 pub(crate) fn run_batch<T: ScenePlugin>(cx: &mut Context<'_>, batch: Batch<'_>) {
-    batch.check(TypeId::of::<T>());
+    Batch::check(batch.type_id, const { &TypeId::of::<T>() });
     let Batch { state, dt, .. } = batch;
     macro_rules! each_row {
         ($hook:ident) => {{
@@ -70,7 +85,7 @@ pub(crate) fn run_batch<T: ScenePlugin>(cx: &mut Context<'_>, batch: Batch<'_>) 
 }
 
 impl Context<'_> {
-    /// Runs one update pass, and returns the type of each event that it delivered.
+    /// Runs one update pass. For a frame's, returns the type of each event that it delivered.
     pub(crate) fn update(&mut self, tick: Tick) -> Vec<TypeIndex> {
         let state = self.state;
         self.settle();
@@ -85,12 +100,17 @@ impl Context<'_> {
         for pool in events() {
             let first = pool.seen[tick as usize].replace(pool.len());
             pool.delivering.set((first, pool.len()));
-            delivered.extend((first..pool.len()).map(|_| pool.type_index));
+            if let Tick::Frame = tick {
+                delivered.extend(std::iter::repeat_n(
+                    pool.type_index,
+                    (pool.len() - first) as usize,
+                ));
+            }
         }
         // Instances that this pass makes wait for the next one, whatever their type's place.
         let lens: Vec<u32> = state.pools.iter().map(Pool::len).collect();
         for (pool, len) in state.pools.iter().zip(lens) {
-            if len > 0 && !pool.disabled.get() && !pool.unused[tick as usize].get() {
+            if len > 0 && !pool.disabled.get() && pool.uses(tick.hook()) {
                 self.update_pool(pool, len, tick);
             }
         }
@@ -109,10 +129,10 @@ impl Context<'_> {
                 Signal::ContactBegan(_) => HookName::Contact,
                 Signal::ContactEnded(_) => HookName::ContactEnd,
             };
-            for pool in state.pools.iter().filter(|pool| pool.len() > 0) {
-                let Some(row) = pool.find(slot).filter(|row| row.head.is_awake(self.space)) else {
+            for row in state.rows_on(slot) {
+                if !row.head.is_awake(self.space) {
                     continue;
-                };
+                }
                 self.scene_hook(row, hook, |plugin, cx| match &signal {
                     Signal::Click => plugin.on_click(cx),
                     Signal::ContactBegan(contact) => plugin.on_contact(cx, contact),
@@ -130,24 +150,32 @@ impl Context<'_> {
         }
         let state = self.state;
         let started = state.profile.then(Instant::now);
-        let hook = match tick {
-            Tick::Fixed => HookName::FixedUpdate,
-            Tick::Frame => HookName::Update,
-        };
-        state.at(Cursor::at(pool.type_index, Space::NO_SLOT, hook), || {
-            for (first, rows) in pool
-                .pages(len)
-                .take_while(|_| !pool.unused[tick as usize].get())
-            {
+        let slots = self.space.entities().len();
+        let mut fetches = slots > CACHED_SLOTS && len as usize <= slots / 4;
+        let cursor = Cursor::at(pool.type_index, Space::NO_SLOT, tick.hook());
+        state.at(cursor, || {
+            let mut first = 0;
+            while first < len && pool.uses(tick.hook()) {
+                let mut end = Pool::page_end(first).min(len);
+                let before = (fetches && first == 0).then(|| self.transforms_of(pool, 0..end));
+                if fetches && first > 0 {
+                    end = end.min(first + FETCHED);
+                    for head in pool.neighbours(end..len.min(end + FETCHED)) {
+                        self.space.fetch_transform(head.slot);
+                    }
+                }
                 let batch = Batch {
                     state,
-                    type_id: pool.registration.type_id,
-                    first,
-                    len: rows.len(),
+                    type_id: &pool.type_id,
+                    first: pool.row(first).address().as_ptr().cast(),
+                    len: (end - first) as usize,
                     tick,
                     dt: state.clock.dt,
                 };
                 (pool.registration.run_batch)(self, batch);
+                // A type whose first instances stay still is unlikely to want the rest's transforms.
+                fetches &= before.is_none_or(|before| before != self.transforms_of(pool, 0..end));
+                first = end;
             }
         });
         if let Role::Kind(_) = pool.registration.info.role {
@@ -158,13 +186,21 @@ impl Context<'_> {
                 .set(pool.seconds.get() + started.elapsed().as_secs_f64());
         }
     }
+
+    fn transforms_of(&self, pool: &Pool, rows: Range<u32>) -> Vec<Transform> {
+        let slots = rows.map(|index| pool.row(index).head.slot as usize);
+        slots
+            .filter_map(|slot| self.space.transforms().get(slot).copied())
+            .collect()
+    }
 }
 
-/// Drops the events that both clocks have delivered. The pool must be compacted before the next pass.
+/// Drops the events that both clocks have delivered.
 fn forget_seen_events(pool: &Pool) {
     pool.delivering.take();
     let seen_by_both = pool.seen[0].get().min(pool.seen[1].get());
-    (0..seen_by_both).for_each(|index| pool.drop_value(pool.row(index)));
+    // SAFETY: the pass is over, and no guard outlives its hook.
+    unsafe { pool.remove_first(seen_by_both) };
     pool.seen
         .iter()
         .for_each(|seen| seen.set(seen.get() - seen_by_both));

@@ -26,9 +26,18 @@ struct Aligned(AtomicU8);
 static INITIALISED: Aligned = Aligned(AtomicU8::new(1));
 static ZEROED: Aligned = Aligned(AtomicU8::new(0));
 
+unsafe extern "C" {
+    /// Made by the linker. It registers every type.
+    fn __wasm_call_ctors();
+}
+
 thread_local! {
     static EXPORTS: RefCell<Exports> = {
         std::hint::black_box((&INITIALISED.0, &ZEROED.0));
+        // Through a pointer, or each new type would change the code of every export.
+        let construct = std::hint::black_box(__wasm_call_ctors as unsafe extern "C" fn());
+        // SAFETY: this runs once, and the bindings are set not to run it.
+        unsafe { construct() };
         logging::install();
         RefCell::new(Exports { runtime: Runtime::default(), mirror: Space::default(), host: WasmHost::default() })
     };

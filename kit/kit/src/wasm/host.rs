@@ -54,7 +54,10 @@ impl Host for WasmHost {
     }
 
     fn destroy(&mut self, space: &mut Space, entity: Entity) -> Vec<Entity> {
-        let doomed: Vec<Entity> = from_host(scene::destroy(entity.0));
+        let doomed: Vec<Entity> = match scene::destroy_leaf(entity.0) {
+            true => vec![entity],
+            false => from_host(scene::destroy(entity.0)),
+        };
         for &entity in &doomed {
             space.doom(space.slot(entity).expect("the mirror has every entity"));
         }

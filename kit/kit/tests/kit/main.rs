@@ -14,7 +14,12 @@ fn guest_bindings_match_the_wit() {
     let (package, _) = resolve.push_path(kit.join("../../wit")).unwrap();
     let world = resolve.select_world(&[package], Some("plugin")).unwrap();
     let mut files = Files::default();
-    wit_bindgen_rust::Opts::default()
+    let options = wit_bindgen_rust::Opts {
+        // The kit runs the constructors itself.
+        disable_run_ctors_once_workaround: true,
+        ..Default::default()
+    };
+    options
         .build()
         .generate(&mut resolve, world, &mut files)
         .unwrap();

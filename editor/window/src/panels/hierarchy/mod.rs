@@ -55,7 +55,7 @@ impl Hierarchy {
         };
         self.renaming = Some(Renaming {
             entity,
-            text: node.name.clone(),
+            text: node.name.into(),
             started: false,
         });
         self.reveal(&view.outline, entity);
@@ -162,7 +162,7 @@ impl Hierarchy {
             let matching = |&entity: &Entity| {
                 outline
                     .get(entity)
-                    .is_some_and(|node| query.matches(&node.name))
+                    .is_some_and(|node| query.matches(node.name))
             };
             self.matches = (!query.is_empty())
                 .then(|| descend(outline, outline.roots()).filter(matching).collect());
@@ -216,7 +216,7 @@ impl Hierarchy {
         let (palette, id) = (Palette::of(ui), Id::unique(("hierarchy", entity)));
         let response = ui.interact(rect, id, Sense::click_and_drag());
         let selected = self.selected.contains(&entity);
-        highlight(ui, &response, Role::TreeItem, &node.name, selected);
+        highlight(ui, &response, Role::TreeItem, node.name, selected);
 
         let left = rect.left() + depth as f32 * INDENT;
         let cell =
@@ -303,7 +303,7 @@ impl Hierarchy {
             ui,
             label,
             (icon, tint.gamma_multiply(fade)),
-            &node.name,
+            node.name,
             color.gamma_multiply(fade),
         );
         if self
@@ -332,7 +332,7 @@ impl Hierarchy {
         self.drop_on_row(ui, rect.with_min_x(left), entity, &view.outline, actions);
     }
 
-    fn name_field(&mut self, ui: &mut Ui, rect: Rect, node: &Node, actions: &mut Vec<Action>) {
+    fn name_field(&mut self, ui: &mut Ui, rect: Rect, node: Node, actions: &mut Vec<Action>) {
         let Some(renaming) = &mut self.renaming else {
             return;
         };
@@ -462,14 +462,7 @@ impl Hierarchy {
     }
 }
 
-fn row_button(
-    ui: &Ui,
-    rect: Rect,
-    id: Id,
-    icon: Option<Icon>,
-    verb: &str,
-    node: &Node,
-) -> Response {
+fn row_button(ui: &Ui, rect: Rect, id: Id, icon: Option<Icon>, verb: &str, node: Node) -> Response {
     let response = ui.interact(rect, id, Sense::CLICK);
     response
         .widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{verb} {}", node.name)));

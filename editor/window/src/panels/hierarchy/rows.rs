@@ -14,7 +14,7 @@ pub trait Tree {
 impl Tree for tenon_core::Outline {
     fn children(&self, parent: Option<Entity>) -> &[Entity] {
         match parent {
-            Some(parent) => self.get(parent).map_or(&[], |node| &node.children),
+            Some(parent) => self.get(parent).map_or(&[], |node| node.children),
             None => self.roots(),
         }
     }
