@@ -228,3 +228,21 @@ fn in_the_window_a_slow_action_shows_as_busy_and_can_be_cancelled() {
     let play = core.shown().view.play.clone();
     assert_eq!((play.state, play.frame), (PlayState::Paused, paused_at + 1));
 }
+
+#[test]
+fn code_that_hangs_before_any_hook_is_stopped_too() {
+    let project = TestProject::with(
+        r#"#[derive(ComponentPlugin)] struct Idle;
+        extern "C" fn construct() { loop { std::hint::black_box(0); } }
+        #[used] #[unsafe(link_section = ".init_array")] static CONSTRUCT: extern "C" fn() = construct;"#,
+    );
+    configure(&project, "action-budget-seconds = 0.25");
+    let mut drive = project.drive();
+    assert_mentions(
+        &drive.fails(json!({"do": "build"})),
+        &["ran for more than 0.25 s"],
+    );
+    project.write_plugins("#[derive(ComponentPlugin)] struct Idle;");
+    drive.build();
+    drive.spawn_with("A", "Idle");
+}

@@ -126,6 +126,8 @@ pub struct BuildStatus {
     pub failure: Option<String>,
     /// The compiler's errors and warnings from the last build.
     pub diagnostics: Vec<Diagnostic>,
+    /// The file that the project's own sources are built into.
+    pub component: Option<PathBuf>,
     /// When the live revision was built.
     pub built_at: Option<SystemTime>,
     /// The compiler that built it.

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use tenon_core::{Command, Console, Core, Diagnostic, Options, Progress, Project};
+use anyhow::{Context, Result, ensure};
+use tenon_core::{Command, Console, Core, Options, Progress, Project};
+use tenon_schema::Catalog;
+use tenon_wasm::{Program, Reuse, Sandbox};
 
 /// Opens the project, which starts to build it. Naming it on the command line is consent to that.
 pub fn open(project: Project, console: Console) -> Core {
@@ -23,31 +25,47 @@ pub fn open(project: Project, console: Console) -> Core {
 /// Opens the project with all of its plugins' types known.
 pub fn load(project: Project, console: Console) -> Result<Core> {
     let core = open(project, console);
-    showing_progress(&core, || core.ask(Command::Build).wait())?;
-    let (catalog, switched_off) = {
-        let view = &core.shown().view;
-        (view.catalog.clone(), view.build.switched_off.clone())
-    };
-    for (name, report) in switched_off {
-        ensure!(catalog.get(&name).is_some(), report);
-        tracing::warn!("{report}");
-    }
-    Ok(core)
+    finish_loading(&core).map(|()| core)
 }
 
-/// Builds the component, with the compiler's messages on standard error, and returns its path.
-pub fn build(project: Project, console: Console) -> Result<PathBuf> {
-    let show = |said: &[Diagnostic]| {
-        for diagnostic in said {
+fn finish_loading(core: &Core) -> Result<()> {
+    showing_progress(core, || core.ask(Command::Build).wait())?;
+    let view = &core.shown().view;
+    for (name, report) in &view.build.switched_off {
+        ensure!(view.catalog.get(name).is_some(), report.clone());
+        tracing::warn!("{report}");
+    }
+    Ok(())
+}
+
+/// A project's own component, which has been seen to load.
+pub struct Built {
+    pub path: PathBuf,
+    /// With the types of prebuilt components.
+    pub catalog: Arc<Catalog>,
+}
+
+impl Built {
+    /// Builds the component, with the compiler's messages on standard error.
+    pub fn new(project: Project, console: Console) -> Result<Self> {
+        let core = open(project, console);
+        let loaded = finish_loading(&core);
+        let view = &core.shown().view;
+        for diagnostic in &view.build.diagnostics {
             eprintln!("{}", diagnostic.rendered.trim_end());
         }
-    };
-    let built = tenon_build::build_once(&project.build_config(), |now| show_progress(&now))
-        .inspect_err(|failure| show(&failure.diagnostics))?;
-    show(&built.warnings);
-    // Some mistakes, such as two types with one name, show only when it is loaded.
-    load(project, console)?;
-    Ok(built.path)
+        loaded?;
+        Ok(Self {
+            path: view.build.component.clone().context("nothing was built")?,
+            catalog: view.catalog.clone(),
+        })
+    }
+
+    /// Its machine code, for a guest outside the editor's core.
+    pub fn program(&self) -> Result<Program> {
+        let bytes = std::fs::read(&self.path)?;
+        Ok(Sandbox::new()?.compile_reusing(&bytes, Reuse::Beside(&self.path))?)
+    }
 }
 
 /// Runs `work`, and meanwhile reports on any build that is slow enough to wonder about.
@@ -56,7 +74,7 @@ pub fn showing_progress<R>(core: &Core, work: impl FnOnce() -> R) -> R {
         let (_working, ended) = mpsc::channel::<()>();
         scope.spawn(move || {
             let mut shown = None;
-            while ended.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+            while ended.recv_timeout(Duration::from_millis(500)) == Err(RecvTimeoutError::Timeout) {
                 let now = core.shown().view.build.progress.clone();
                 if now != shown {
                     now.iter().for_each(show_progress);

@@ -47,8 +47,8 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Doctor(project) => return doctor::report(&project.dir),
         Task::Open { dir } => tenon_window::run(dir.map(Project::open).transpose()?, console)?,
         Task::Build(project) => {
-            let component = headless::build(Project::open(project.dir)?, console)?;
-            print(component.display())?;
+            let built = headless::Built::new(Project::open(project.dir)?, console)?;
+            print(built.path.display())?;
         }
         Task::Describe(project) => {
             let core = headless::load(Project::open(project.dir)?, console)?;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use tenon_core::{Console, Project};
 use tenon_engine::{AssetRoot, FIXED_DT, GameSettings, Player, Recording, Session};
 use tenon_project::GameOptions;
-use tenon_wasm::{GuestOptions, Sandbox};
+use tenon_wasm::GuestOptions;
 
 use crate::cli::Verify;
 use crate::{headless, run};
@@ -21,7 +21,7 @@ pub fn both_ways(verify: &Verify, console: Console) -> Result<String> {
         .or(recording.as_ref().map(Recording::frames))
         .unwrap_or(600);
     let player = recording.map(Player::replaying).unwrap_or_default();
-    let component = std::fs::read(headless::build(project.clone(), console.clone())?)?;
+    let component = headless::Built::new(project.clone(), console.clone())?.program()?;
     let options = GameOptions {
         lto: verify.lto,
         ..GameOptions::default()
@@ -46,12 +46,10 @@ pub fn both_ways(verify: &Verify, console: Console) -> Result<String> {
 
     let grants = tenon_core::approved_grants(&tenon_core::user_dir(), &project);
     let root = AssetRoot::new(project.dir()).approving(&grants);
-    let guest = Sandbox::new()?
-        .compile(&component)?
-        .instantiate(&GuestOptions {
-            grants,
-            ..GuestOptions::default()
-        })?;
+    let guest = component.instantiate(&GuestOptions {
+        grants,
+        ..GuestOptions::default()
+    })?;
     let mut session = Session::start_game(
         Box::new(guest),
         root,

@@ -103,6 +103,7 @@ fn is_below_stack(store: &mut Store<State>, error: &Error) -> bool {
             .is_var()
             .then_some(u64::from(value.cast_unsigned()))
     });
+    let pointers: Vec<_> = pointers.collect();
     // Wasmtime gives the address that was out of bounds only as text.
     let accessed = error.chain().filter_map(|cause| {
         let text = cause.to_string();
@@ -111,9 +112,13 @@ fn is_below_stack(store: &mut Store<State>, error: &Error) -> bool {
             .split_once(' ')?;
         u64::from_str_radix(hex, 16).ok()
     });
-    pointers
-        .chain(accessed)
-        .any(|address| address >= 0xf000_0000)
+    // A stack that is full to the last byte has written over the lever of the brakes.
+    let is_full = pointers.first() == Some(&0) && store.data().leash.hold().has_brakes();
+    is_full
+        || pointers
+            .into_iter()
+            .chain(accessed)
+            .any(|address| address >= 0xf000_0000)
 }
 
 fn cursor_of(store: &Store<State>, error: &Error) -> Cursor {
@@ -122,7 +127,11 @@ fn cursor_of(store: &Store<State>, error: &Error) -> Cursor {
         .and_then(|dump| dump.memories().first());
     let state = store.data();
     let mut cursor = memory.map_or(Cursor::IDLE, |memory| {
-        cursor_in(memory.data(store), state.cursor_address)
+        cursor_in(
+            memory.data(store),
+            state.leash.hold().cursor_address,
+            |&byte| byte,
+        )
     });
     if cursor.type_index >= state.type_count {
         return Cursor::IDLE;

@@ -4,7 +4,7 @@ use tenon_schema::{
     Assignment, Binding, Call, Clock, Cursor, Entity, Fault, Guest, HookName, Instance, Pass,
     Scene, Setup, Snapshot, Space, Touched, TypeDescriptor, TypeIndex, TypeUsage, Value,
 };
-use wasmtime::{Result, Store};
+use wasmtime::{Result, Store, Trap};
 
 use crate::bindings::{Plugin, Wire, lifecycle};
 use crate::console::{MAX_MESSAGE_BYTES, cut};
@@ -12,7 +12,7 @@ use crate::imports::from_guest;
 use crate::limits::{Pace, Timer};
 use crate::memory::TypeNames;
 use crate::state::{State, with_scene};
-use crate::{GuestOptions, Program, check, fault};
+use crate::{GuestOptions, Program, brakes, check, fault};
 
 /// One instance of a [`Program`]. A fault frees its memory, and every later call returns that fault.
 ///
@@ -32,15 +32,22 @@ impl WasmGuest {
         let _span = tracing::debug_span!("instantiate").entered();
         let mut store = State::new_store(program, options)?;
         let (plugin, type_names) = supervise(program, options, &mut store, Pace::Slow, |store| {
-            let plugin = program.plugin.instantiate(&mut *store)?;
+            let instance = program.plugin.instance_pre().instantiate(&mut *store)?;
+            if program.has_brakes {
+                let peek = instance.get_typed_func(&mut *store, brakes::PEEK)?;
+                let (TypeNames { memory, .. },) = peek.call(&mut *store, ())?;
+                memory.use_large_pages();
+                store.data().leash.hold().memory = Some(memory);
+            }
+            let plugin = Plugin::new(&mut *store, &instance)?;
             let exports = plugin.tenon_plugin_lifecycle();
             let cursor_address = exports.call_cursor_address(&mut *store)?;
             let type_names = exports.func_type_names().func().typed(&*store)?;
             let (TypeNames { names, memory },) = type_names.call(&mut *store, ())?;
             let state = store.data_mut();
             state.type_count = names.len() as u32;
-            state.cursor_address = cursor_address;
-            state.memory = Some(memory);
+            let mut held = state.leash.hold();
+            (held.cursor_address, held.memory) = (cursor_address, Some(memory));
             Ok((plugin, names))
         })?;
         Ok(Self {
@@ -94,11 +101,21 @@ fn supervise<R>(
     run: impl FnOnce(&mut Store<State>) -> Result<R>,
 ) -> Result<R, Fault> {
     store.set_epoch_deadline(1);
-    store.data_mut().timer = Some(Timer::start(options.budgets, pace, &options.watch));
-    let ticking = program.sandbox.ticker().run();
-    let result = run(store);
-    drop(ticking);
-    store.data_mut().timer = None;
+    let (leash, timer) = (
+        store.data().leash.clone(),
+        Timer::start(options.budgets, pace, &options.watch),
+    );
+    // SAFETY: the leash is this store's, and gets only its memory.
+    let (result, stop) = unsafe {
+        program
+            .sandbox
+            .watchdog()
+            .watch(&leash, timer, || run(store))
+    };
+    let result = result.map_err(|error| match (stop, error.downcast_ref()) {
+        (Some(stop), Some(Trap::Interrupt | Trap::MemoryOutOfBounds)) => error.context(stop),
+        _ => error,
+    });
     store.data().console.flush();
     let result = result.map_err(|error| fault::explain(store, &error));
     // A guest that warned of a trap and then went on must not have a later fault blamed on it.

@@ -14,8 +14,10 @@
 //! ```
 
 mod bindings;
+mod brakes;
 mod cache;
 mod check;
+mod compiler;
 mod console;
 mod fault;
 mod game_imports;
@@ -30,10 +32,10 @@ mod sandbox;
 mod signing;
 mod state;
 mod symbols;
-mod ticker;
 mod trace;
 mod wasi;
 mod watch;
+mod watchdog;
 
 pub use guest::WasmGuest;
 pub use options::{Budgets, GuestOptions};

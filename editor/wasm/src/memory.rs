@@ -4,11 +4,14 @@
 //! documentation, so look here first when moving to a new major version.
 
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
 
 use tenon_schema::{Cursor, bytemuck};
 use wasmtime::component::__internal::{CanonicalAbiInfo, InstanceType, InterfaceType, LiftContext};
 use wasmtime::component::{ComponentType, Lift, WasmList};
 use wasmtime::{Result, StoreContext};
+
+use crate::brakes::LEVER;
 
 const _: () = assert!(
     cfg!(target_endian = "little"),
@@ -85,29 +88,61 @@ lift_as!(
 /// As much of a linear memory as there was when this was made.
 pub(crate) struct MemoryView(NonNull<[u8]>);
 
-// SAFETY: it is only an address. `MemoryView::cursor` says when it may be read.
+// SAFETY: it is only an address. Its functions say when it may be used.
 unsafe impl Send for MemoryView {}
 // SAFETY: as above.
 unsafe impl Sync for MemoryView {}
 
 impl MemoryView {
+    /// Its parts may be from different moments, since the guest may be running on another thread.
+    ///
     /// # Safety
-    /// The memory's store must be alive, and its guest not running on another thread.
+    /// The memory's store must be alive.
     pub unsafe fn cursor(&self, address: u32) -> Cursor {
         // SAFETY: the engine is set never to move a memory, and none shrinks.
-        cursor_in(unsafe { self.0.as_ref() }, address)
+        let memory = unsafe { &*(self.0.as_ptr() as *const [AtomicU8]) };
+        cursor_in(memory, address, |byte| byte.load(Relaxed))
+    }
+
+    /// # Safety
+    /// The memory's store must be alive.
+    pub unsafe fn set_lever(&self, value: u32) {
+        if self.0.len() > LEVER as usize {
+            // SAFETY: as in `cursor`. A memory is whole pages, so the word is inside and aligned.
+            let lever = unsafe {
+                self.0
+                    .cast::<u8>()
+                    .add(LEVER as usize)
+                    .cast::<AtomicU32>()
+                    .as_ref()
+            };
+            lever.store(value, Relaxed);
+        }
+    }
+
+    /// Asks for large pages beyond the first few megabytes. A pass over scattered transforms
+    /// otherwise misses the processor's table of pages at every step.
+    pub fn use_large_pages(&self) {
+        #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+        {
+            const SMALL: usize = 16 << 20;
+            let start = self.0.cast::<u8>().as_ptr().wrapping_add(SMALL);
+            let advice = rustix::mm::Advice::LinuxHugepage;
+            // SAFETY: this advice changes no contents, and the engine has reserved the addresses.
+            let _ = unsafe { rustix::mm::madvise(start.cast(), (1 << 32) - SMALL, advice) };
+        }
     }
 }
 
 /// What a guest says that it is running. The numbers are not checked.
-pub(crate) fn cursor_in(memory: &[u8], address: u32) -> Cursor {
+pub(crate) fn cursor_in<T>(memory: &[T], address: u32, read: fn(&T) -> u8) -> Cursor {
     let bytes = memory
         .get(address as usize..)
-        .and_then(<[u8]>::first_chunk::<16>);
+        .and_then(<[T]>::first_chunk::<16>);
     bytes
         .filter(|_| address != 0)
-        .map_or(Cursor::IDLE, |&bytes| {
-            let [type_index, slot, hook, action] = bytemuck::cast(bytes);
+        .map_or(Cursor::IDLE, |bytes| {
+            let [type_index, slot, hook, action] = bytemuck::cast(bytes.each_ref().map(read));
             Cursor {
                 type_index,
                 slot,

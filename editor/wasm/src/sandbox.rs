@@ -1,28 +1,20 @@
-//! Compiles components.
+//! Turns a component into a program, if it keeps the contract.
 
-use std::borrow::Cow;
-use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use tenon_schema::Fault;
-use wasmtime::component::{Component, Linker};
-use wasmtime::{Config, Engine, WasmBacktraceDetails};
 
 use crate::bindings::PluginPre;
-use crate::cache::FunctionCache;
 use crate::check::Outlines;
-use crate::patch::{self, Base};
+use crate::compiler::{Compiled, Compiler};
 use crate::state::State;
 use crate::symbols::Symbols;
-use crate::ticker::Ticker;
-use crate::{GuestOptions, WasmGuest, imports, kept, wasi};
+use crate::watchdog::Watchdog;
+use crate::{GuestOptions, WasmGuest, brakes};
 
 /// The version of `tenon:plugin` that this host implements.
 pub const CONTRACT_VERSION: &str = "0.1.0";
-
-/// Enough to see past std's frames to the author's.
-const BACKTRACE_FRAMES: Option<NonZeroUsize> = NonZeroUsize::new(64);
 
 /// Why a file cannot be loaded as a plugin.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,54 +52,30 @@ pub enum LoadError {
 pub struct Sandbox(Arc<Shared>);
 
 struct Shared {
-    linker: Linker<State>,
-    cache: Arc<FunctionCache>,
-    base: Mutex<Option<Base>>,
-    ticker: Ticker,
+    /// For code that epochs stop, and for code with [brakes].
+    compilers: [OnceLock<Result<Compiler, LoadError>>; 2],
+    watchdog: Watchdog,
 }
 
-/// Earlier work that a compilation may build on.
+/// Earlier work that a compilation may build on. All but the first are only for a project's own
+/// sources, which are trusted not to work against their time limits.
 #[derive(Clone, Copy)]
 pub enum Reuse<'a> {
     /// Only single functions that are unchanged.
     Nothing,
-    /// The machine code in this file, if it is this component's; otherwise that is put there. Whoever
-    /// can write the file can run any code, as with a build script.
-    File(&'a Path),
+    /// The machine code that is kept beside this file, if it is this component's; otherwise that is
+    /// put there. Whoever can write in the folder can run any code, as with a build script.
+    Beside(&'a Path),
     /// The code of the components that were last compiled this way.
     LastSave,
 }
 
 impl Sandbox {
-    /// Starts an engine.
+    /// Starts the thread that times guests.
     pub fn new() -> Result<Self, LoadError> {
-        Self::start().map_err(|error| LoadError::Engine(format!("{error:#}")))
-    }
-
-    fn start() -> wasmtime::Result<Self> {
-        let cache = Arc::new(FunctionCache::default());
-        let mut config = Config::new();
-        config
-            .epoch_interruption(true)
-            .coredump_on_trap(true)
-            // `MemoryView` relies on this.
-            .memory_may_move(false)
-            // `Symbols` reads the DWARF instead.
-            .wasm_backtrace_details(WasmBacktraceDetails::Disable)
-            .wasm_backtrace_max_frames(BACKTRACE_FRAMES)
-            .relaxed_simd_deterministic(true)
-            .enable_incremental_compilation(cache.clone())?;
-        let engine = Engine::new(&config)?;
-        let mut linker = Linker::new(&engine);
-        linker.allow_shadowing(true);
-        imports::add_to_linker(&mut linker)?;
-        wasi::add_to_linker(&mut linker)?;
-        let ticker = Ticker::start(engine)?;
         Ok(Self(Arc::new(Shared {
-            linker,
-            cache,
-            base: Mutex::default(),
-            ticker,
+            compilers: Default::default(),
+            watchdog: Watchdog::start().map_err(|error| LoadError::Engine(error.to_string()))?,
         })))
     }
 
@@ -124,31 +92,20 @@ impl Sandbox {
             [0, b'a', b's', b'm', _, _, 0, 0, ..] => return Err(LoadError::CoreModule),
             _ => return Err(LoadError::NotWasm),
         }
-        let (mut linker, mut origins) = (Cow::Borrowed(&self.0.linker), None);
-        let engine = self.0.linker.engine();
-        let whole = || Component::from_binary(engine, bytes);
-        let component = match reuse {
-            Reuse::Nothing => whole(),
-            Reuse::File(file) => kept::load(engine, bytes, file)
-                .map_or_else(|| whole().inspect(|it| kept::store(it, bytes, file)), Ok),
-            Reuse::LastSave => {
-                let base = &mut *self.0.base.lock().unwrap_or_else(PoisonError::into_inner);
-                let patched = patch::patch(engine, base, bytes).and_then(|patched| {
-                    let component = Component::from_binary(engine, &patched.component).ok()?;
-                    linker
-                        .to_mut()
-                        .root()
-                        .module(patch::BASE, &patched.base)
-                        .ok()?;
-                    origins = Some(patched.origins);
-                    Some(component)
-                });
-                tracing::debug!(patched = patched.is_some());
-                patched.map_or_else(whole, Ok)
-            }
-        };
-        self.0.cache.end_round();
-        let component = component.map_err(|error| LoadError::Invalid(format!("{error:#}")))?;
+        let fitted = (!matches!(reuse, Reuse::Nothing)).then(|| brakes::fit(bytes));
+        let (fitted, shifts) = fitted.flatten().map(|it| (it.component, it.shifts)).unzip();
+        let has_brakes = fitted.is_some();
+        let compiler = self.0.compilers[usize::from(has_brakes)].get_or_init(|| {
+            Compiler::new(has_brakes).map_err(|error| LoadError::Engine(format!("{error:#}")))
+        });
+        let compiler = compiler.as_ref().map_err(Clone::clone)?;
+        let Compiled {
+            component,
+            linker,
+            origins,
+        } = compiler
+            .compile(fitted.as_deref().unwrap_or(bytes), reuse)
+            .map_err(|error| LoadError::Invalid(format!("{error:#}")))?;
 
         let world = component.component_type();
         let imports = || world.imports(linker.engine()).map(|(name, _)| name);
@@ -173,12 +130,13 @@ impl Sandbox {
             sandbox: self.clone(),
             plugin,
             outlines: Arc::default(),
-            symbols: Arc::new(Symbols::new(bytes, origins)),
+            symbols: Arc::new(Symbols::new(bytes, shifts, origins)),
+            has_brakes,
         })
     }
 
-    pub(crate) fn ticker(&self) -> &Ticker {
-        &self.0.ticker
+    pub(crate) fn watchdog(&self) -> &Watchdog {
+        &self.0.watchdog
     }
 }
 
@@ -213,6 +171,7 @@ pub struct Program {
     pub(crate) plugin: PluginPre<State>,
     pub(crate) outlines: Arc<Outlines>,
     pub(crate) symbols: Arc<Symbols>,
+    pub(crate) has_brakes: bool,
 }
 
 impl Program {

@@ -2,9 +2,8 @@
 
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::time::Instant;
 
-use tenon_schema::{Cursor, Fault, FaultCause, Scene, SourceLine, Stamp};
+use tenon_schema::{Fault, FaultCause, Scene, SourceLine, Stamp};
 use wasmtime::component::ResourceTable;
 use wasmtime::{AsContext, Store, StoreContext, StoreContextMut, UpdateDeadline};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
@@ -12,9 +11,9 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 use crate::check::Outlines;
 use crate::console::Console;
 use crate::fault::Stop;
-use crate::limits::{MemoryMeter, Timer};
-use crate::memory::MemoryView;
+use crate::limits::MemoryMeter;
 use crate::symbols::Symbols;
+use crate::watchdog::Leash;
 use crate::{GuestOptions, Program, wasi};
 
 pub(crate) struct State {
@@ -27,17 +26,13 @@ pub(crate) struct State {
     pub type_count: u32,
     /// How many slots the scene had when it was last lent.
     pub slot_count: u32,
-    /// Where the guest keeps its [`Cursor`], or 0.
-    pub cursor_address: u32,
-    /// The memory that holds the cursor, for reading it while the guest runs.
-    pub memory: Option<MemoryView>,
     /// The guest's mirror has every change up to here.
     pub seen: Stamp,
     /// Whether the mirror was brought up to date during this call.
     pub synced: bool,
     /// The reason that the guest gave for its coming trap.
     pub panic: Option<(String, Option<SourceLine>)>,
-    pub timer: Option<Timer>,
+    pub leash: Leash,
     scene: Option<LentScene>,
 }
 
@@ -61,28 +56,22 @@ impl State {
             symbols: Arc::clone(&program.symbols),
             type_count: 0,
             slot_count: 0,
-            cursor_address: 0,
-            memory: None,
             seen: Stamp::default(),
             synced: false,
             panic: None,
-            timer: None,
+            leash: Leash::new((!program.has_brakes).then(|| program.plugin.engine().clone())),
             scene: None,
         };
         let mut store = Store::new(program.plugin.engine(), state);
         store.limiter(|state| &mut state.meter);
         // The cap counts the host's bytes, and records with pointers are twice as large here.
         store.set_hostcall_fuel(memory_bytes.saturating_mul(2));
-        store.epoch_deadline_callback(|mut store| {
-            let state = store.data_mut();
-            let cursor = state.memory.as_ref().map_or(Cursor::IDLE, |memory| {
-                // SAFETY: the memory is this store's, whose guest is waiting for this callback.
-                unsafe { memory.cursor(state.cursor_address) }
-            });
-            if let Some(timer) = &mut state.timer {
-                timer.check(cursor, Instant::now())?;
-            }
-            Ok(UpdateDeadline::Continue(1))
+        // An epoch is shared by all guests, and ends when any of them must stop.
+        store.epoch_deadline_callback(|store| {
+            Ok(match store.data().leash.hold().stop {
+                Some(_) => UpdateDeadline::Interrupt,
+                None => UpdateDeadline::Continue(1),
+            })
         });
         Ok(store)
     }

@@ -12,6 +12,7 @@ use tenon_schema::{FastMap, SourceLine};
 use wasmparser::{Parser, Payload};
 use wasmtime::FrameInfo;
 
+use crate::brakes::Shifts;
 use crate::console::cut_source;
 use crate::patch::Origins;
 use crate::trace::is_by_author;
@@ -31,6 +32,8 @@ pub(crate) struct Symbols {
     modules: Vec<Module>,
     /// For a component that runs as a patch.
     origins: Option<Origins>,
+    /// For one that has brakes.
+    shifts: Option<Shifts>,
     /// By offset in the component.
     found: Mutex<FastMap<usize, Vec<Symbol>>>,
 }
@@ -46,7 +49,7 @@ type Tables<'a> = Context<EndianSlice<'a, LittleEndian>>;
 
 impl Symbols {
     /// Copies the debug sections out of a valid component, without reading them.
-    pub fn new(component: &[u8], origins: Option<Origins>) -> Self {
+    pub fn new(component: &[u8], shifts: Option<Shifts>, origins: Option<Origins>) -> Self {
         let mut modules = Vec::new();
         for payload in Parser::new(0).parse_all(component).map_while(Result::ok) {
             match (payload, modules.last_mut()) {
@@ -65,6 +68,7 @@ impl Symbols {
         Self {
             modules,
             origins,
+            shifts,
             found: Mutex::default(),
         }
     }
@@ -93,6 +97,10 @@ impl Symbols {
             let (offset, name) = match &self.origins {
                 Some(origins) => origins.of(frame).unzip(),
                 None => (frame.module_offset(), frame.func_name()),
+            };
+            let offset = match &self.shifts {
+                Some(shifts) => offset.and_then(|offset| shifts.original(offset)),
+                None => offset,
             };
             if let Some(offset) = offset {
                 calls.extend_from_slice(

@@ -1,6 +1,6 @@
 //! WASI with no network, no environment, only granted folders, and nothing that waits.
 //!
-//! An epoch deadline cannot interrupt a guest that is inside an import, so whatever could wait is
+//! The watchdog cannot stop a guest that is inside an import, so whatever could wait is
 //! replaced by a trap.
 
 use std::path::PathBuf;
@@ -129,7 +129,7 @@ fn after_write(
         // The game does not pay for backtraces, so neither budget nor flood limit counts their time.
         let spent = started.elapsed();
         state.console.excuse(spent);
-        if let Some(timer) = &mut state.timer {
+        if let Some(timer) = &mut state.leash.hold().timer {
             timer.excuse(spent);
         }
     }

@@ -35,6 +35,7 @@ pub(crate) struct Candidate {
     /// Differs whenever the units do.
     pub(crate) generation: u64,
     pub(crate) units: Vec<Arc<Unit>>,
+    pub(crate) component: Option<PathBuf>,
     pub(crate) built_at: Option<SystemTime>,
     pub(crate) compiler: String,
     pub(crate) stages: Vec<(&'static str, Duration)>,
@@ -204,9 +205,8 @@ impl Loader {
             ),
         ];
         // A launch always goes through cargo, so only what cargo made is worth keeping.
-        let kept = built.path.with_extension("code");
         let reuse = match built.method {
-            Method::Cargo => Reuse::File(&kept),
+            Method::Cargo => Reuse::Beside(&built.path),
             _ => Reuse::LastSave,
         };
         let unit = self.load(&built.component, reuse, None, settings, &mut stages)?;
@@ -214,6 +214,7 @@ impl Loader {
         self.state.candidate.generation += u64::from(unit.is_none());
         self.state.own = Some((built.inputs, unit.map(Arc::new)));
         self.state.candidate = Candidate {
+            component: Some(built.path),
             built_at: Some(SystemTime::now()),
             compiler: built.rustc_version,
             stages,

@@ -178,6 +178,7 @@ impl Code {
                 }
                 _ => self.warnings.clone(),
             },
+            component: candidate.component.clone(),
             built_at: candidate.built_at,
             compiler: candidate.compiler.clone(),
             stages: candidate.stages.clone(),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use tenon_core::{Console, Project};
 use tenon_schema::{Catalog, Fault, Guest, Stored, TypeDescriptor, needs_upgrade, upgrade};
-use tenon_wasm::{GuestOptions, Sandbox};
+use tenon_wasm::GuestOptions;
 
 use crate::headless;
 
@@ -25,10 +25,8 @@ pub struct Code {
 
 impl Code {
     pub fn build(project: &Project, grants: Vec<PathBuf>, console: Console) -> Result<Self> {
-        let bytes = std::fs::read(headless::build(project.clone(), console.clone())?)?;
-        let core = headless::load(project.clone(), console)?;
-        let catalog = core.shown().view.catalog.clone();
-        let component = Sandbox::new()?.compile(&bytes)?;
+        let built = headless::Built::new(project.clone(), console)?;
+        let (component, catalog) = (built.program()?, built.catalog);
         let options = GuestOptions {
             grants,
             ..GuestOptions::default()

@@ -213,9 +213,16 @@ impl Job<'_> {
     fn data(&self, prefix: &str) -> Result<Contents> {
         let copy = |path| Source::File(self.project.dir().join(path));
         let settings = serde_json::to_string_pretty(&self.settings)? + "\n";
+        let font = (!self.export.headless).then(|| {
+            (
+                "FONT-LICENSE.txt",
+                tenon_render::FONT_LICENSE.to_owned().into(),
+            )
+        });
         Ok(
             (self.examined.files.iter().map(|path| (&**path, copy(path))))
                 .chain([(GameSettings::EXPORTED, settings.into())])
+                .chain(font)
                 .map(|(path, source)| (format!("{prefix}{path}"), source))
                 .collect(),
         )

@@ -59,7 +59,7 @@ fn copy(module: &mut Module, parsed: &Parsed<'_>, ids: &[SectionId]) {
     }
 }
 
-/// The module without its data and the table's entries, and where its code section's contents start.
+/// The module without its data, and where its code section's contents start.
 pub(super) fn base(parsed: &Parsed<'_>, table_size: u64) -> (Vec<u8>, usize) {
     let mut module = Module::new();
     copy(
@@ -82,7 +82,7 @@ pub(super) fn base(parsed: &Parsed<'_>, table_size: u64) -> (Vec<u8>, usize) {
         exports.export(&index.to_string(), ExportKind::Func, index);
     }
     module.section(&exports);
-    copy(&mut module, parsed, &[SectionId::Code]);
+    copy(&mut module, parsed, &[SectionId::Element, SectionId::Code]);
     let bytes = module.finish();
     let code_start = bytes.len() - parsed.code.len();
     (bytes, code_start)
@@ -124,19 +124,21 @@ pub(super) struct Patch {
     pub bodies: Vec<(u32, usize)>,
 }
 
-/// The new module, without the functions that have `twins` in the base.
-pub(super) fn patch(new: &Parsed<'_>, twins: &[Option<u32>], table_size: u64) -> Option<Patch> {
+/// The new module, without the functions that have `twins` in the base. It sets only the table's
+/// `entries`, each a place and a function.
+pub(super) fn patch(
+    new: &Parsed<'_>,
+    twins: &[Option<u32>],
+    entries: &[(i32, u32)],
+    table_size: u64,
+) -> Option<Patch> {
     let own: Vec<u32> = (0..twins.len() as u32)
         .filter(|&index| twins[index as usize].is_none())
         .collect();
     let called = own
         .iter()
         .flat_map(|&index| new.functions[index as usize].callees());
-    let in_table = new
-        .elements
-        .iter()
-        .flat_map(|(_, functions)| functions)
-        .copied();
+    let in_table = entries.iter().map(|&(_, function)| function);
     let exported = new
         .exports
         .iter()
@@ -191,14 +193,14 @@ pub(super) fn patch(new: &Parsed<'_>, twins: &[Option<u32>], table_size: u64) ->
             _ => return None,
         };
     }
-    for (first, entries) in &new.elements {
-        let entries: Option<Vec<_>> = entries
+    for run in entries.chunk_by(|before, next| next.0.checked_sub(before.0) == Some(1)) {
+        let entries: Option<Vec<_>> = run
             .iter()
-            .map(|&index| functions.get(index as usize).copied())
+            .map(|&(_, index)| functions.get(index as usize).copied())
             .collect();
         elements.active(
             None,
-            &ConstExpr::i32_const(*first),
+            &ConstExpr::i32_const(run[0].0),
             Elements::Functions(entries?.into()),
         );
     }

@@ -3,8 +3,8 @@
 //! Even with every function in its cache, Cranelift takes about as long to look them up as the Rust
 //! compiler took for the edit. So an earlier build's module is kept as a *base*: compiled, with all
 //! its functions exported and no data. A new build becomes a small *patch* module, which has the new
-//! data, table and exports, defines the functions that differ, and imports the rest from the base.
-//! Together they compute exactly what the new module would, from a fresh memory.
+//! data and exports, defines the functions and the table's entries that differ, and imports the rest.
+//! Together they compute what the new module would, from a fresh memory.
 
 mod encode;
 mod module;
@@ -18,6 +18,7 @@ use tenon_schema::FastMap;
 use wasmtime::{Engine, FrameInfo, Module};
 
 use self::module::{Parsed, Signature};
+pub(crate) use self::shell::main_module;
 
 /// The name under which a patched component imports its base.
 pub(crate) const BASE: &str = "base";
@@ -31,6 +32,8 @@ pub(crate) struct Base {
     module: Module,
     frame: module::Frame,
     table_size: u64,
+    /// The function in each place of the table.
+    entries: FastMap<i32, u32>,
     /// Functions by their name and form. Several may share both.
     by_identity: FastMap<Vec<u8>, Vec<u32>>,
     /// For each function, imports included: whom it calls, in order.
@@ -94,7 +97,13 @@ pub(crate) fn patch(engine: &Engine, base: &mut Option<Base>, component: &[u8]) 
         }
     };
     let base = base.as_ref()?;
-    let patch = encode::patch(&new, &twins, base.table_size)?;
+    // Wasmtime compiles code for each entry that is set in an imported table.
+    let is_new = |&(place, function): &(i32, u32)| {
+        let twin = twins.get(function as usize).copied().flatten();
+        twin.is_none() || twin != base.entries.get(&place).copied()
+    };
+    let entries: Vec<_> = new.entries.iter().copied().filter(is_new).collect();
+    let patch = encode::patch(&new, &twins, &entries, base.table_size)?;
     let wanted: Vec<(u32, &Signature)> = patch
         .borrowed
         .iter()
@@ -156,6 +165,7 @@ impl Base {
             module: Module::from_binary(engine, &bytes).ok()?,
             frame: parsed.frame.clone(),
             table_size,
+            entries: parsed.entries.iter().copied().collect(),
             by_identity,
             callees: parsed
                 .functions

@@ -52,8 +52,8 @@ pub(super) struct Parsed<'a> {
     pub functions: Vec<Function<'a>>,
     pub globals: Vec<Global>,
     pub table_size: u64,
-    /// Each run of the table's entries, with its first place.
-    pub elements: Vec<(i32, Vec<u32>)>,
+    /// The table's entries, each a place and a function.
+    pub entries: Vec<(i32, u32)>,
     pub exports: Vec<(&'a str, ExternalKind, u32)>,
     /// The id and the contents of the sections that a base or a patch takes as they are.
     pub sections: Vec<(u8, Range<usize>)>,
@@ -202,10 +202,11 @@ impl<'a> Parsed<'a> {
                     else {
                         return None;
                     };
-                    self.elements.push((
-                        constant(&offset_expr)?,
-                        items.into_iter().collect::<Result<_, _>>().ok()?,
-                    ));
+                    for (function, place) in
+                        items.into_iter().zip(constant(&offset_expr)?..i32::MAX)
+                    {
+                        self.entries.push((place, function.ok()?));
+                    }
                 }
             }
             Payload::DataSection(data) => {

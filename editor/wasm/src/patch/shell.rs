@@ -34,7 +34,7 @@ fn sections(component: &[u8]) -> Option<Vec<Payload<'_>>> {
 }
 
 /// Where the first module is, which is the one that the linker made.
-pub(super) fn main_module(component: &[u8]) -> Option<Range<usize>> {
+pub(crate) fn main_module(component: &[u8]) -> Option<Range<usize>> {
     sections(component)?
         .into_iter()
         .find_map(|section| match section {

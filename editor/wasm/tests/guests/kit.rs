@@ -39,6 +39,7 @@ impl Doer {
             "panic" => panic!("out of {}", black_box("cheese")), // panic
             "misuse" => cx.set_name(Entity::NONE, &"ab".repeat(black_box(usize::MAX))), // misuse
             "hang" => hang(),
+            "branch" => drop(black_box(branch(black_box(100)))),
             "recurse" => drop(black_box(recurse(0))),
             "recurse-wide" => drop(black_box(recurse_wide(0))),
             "hoard" => loop {
@@ -79,6 +80,14 @@ impl Doer {
 #[inline(never)]
 fn hang() {
     loop {} // hang
+}
+
+/// Takes for ever, with no loop and little stack.
+fn branch(depth: u32) -> u32 {
+    match depth {
+        0 => 1,
+        _ => black_box(branch(depth - 1)) ^ black_box(branch(depth - 1)),
+    }
 }
 
 fn recurse(depth: u32) -> u32 {

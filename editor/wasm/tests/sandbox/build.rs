@@ -6,10 +6,16 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use tenon_schema::SourceLine;
-use tenon_wasm::{Program, Sandbox};
+use tenon_wasm::{Program, Reuse, Sandbox};
 
 pub static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::new().unwrap());
 pub static KIT: LazyLock<Program> = LazyLock::new(|| SANDBOX.compile(&fixture("kit")).unwrap());
+/// The same as a project's own code, which is stopped in another way.
+pub static OWN_KIT: LazyLock<Program> = LazyLock::new(|| {
+    SANDBOX
+        .compile_reusing(&fixture("kit"), Reuse::LastSave)
+        .unwrap()
+});
 pub static ROGUE: LazyLock<Program> = LazyLock::new(|| SANDBOX.compile(&fixture("rogue")).unwrap());
 
 /// As the editor builds: optimised dependencies, and line tables for the author's code.

@@ -4,16 +4,45 @@ use std::thread;
 use std::time::Duration;
 
 use tenon_schema::{Call, Cursor, Fault, FaultCause, Guest, HookName, Value};
-use tenon_wasm::{Budgets, GuestOptions, Watch};
+use tenon_wasm::{Budgets, GuestOptions, Program, Watch};
 
-use crate::build::{KIT, assert_at};
+use crate::build::{KIT, OWN_KIT, assert_at};
 use crate::rig::Rig;
 
 const SHORT: Duration = Duration::from_millis(250);
 
-fn within(budgets: Budgets) -> Rig {
+/// Makes two tests of each function, for the two ways that code is stopped.
+macro_rules! both_ways {
+    ($($test:ident),+) => {$(
+        mod $test {
+            #[test]
+            fn with_epochs() {
+                super::$test(&super::KIT);
+            }
+
+            #[test]
+            fn with_brakes() {
+                super::$test(&super::OWN_KIT);
+            }
+        }
+    )+};
+}
+
+both_ways!(
+    a_fault_names_its_cause_and_the_authors_line,
+    an_endless_loop_is_a_hang,
+    so_is_endless_branching,
+    a_loop_that_is_inlined_into_the_pass_names_its_entity,
+    either_stack_can_overflow,
+    many_healthy_instances_are_no_hang,
+    an_action_has_the_slow_budget,
+    cancelling_ends_only_the_running_call,
+    a_guest_that_cannot_start_is_a_fault
+);
+
+fn within(kit: &Program, budgets: Budgets) -> Rig {
     Rig::playing(
-        &KIT,
+        kit,
         GuestOptions {
             budgets,
             ..GuestOptions::default()
@@ -22,8 +51,8 @@ fn within(budgets: Budgets) -> Rig {
 }
 
 /// The fault of the second of three instances.
-fn fault_of(deed: &str, budgets: Budgets) -> Fault {
-    let mut rig = within(budgets);
+fn fault_of(kit: &Program, deed: &str, budgets: Budgets) -> Fault {
+    let mut rig = within(kit, budgets);
     let [_, culprit, _] = ["", deed, ""].map(|deed| rig.add_doer(deed));
     let fault = rig.update().unwrap_err();
     assert_eq!(fault.cause, FaultCause::Crash, "{fault:#?}");
@@ -38,8 +67,7 @@ fn fault_of(deed: &str, budgets: Budgets) -> Fault {
     fault
 }
 
-#[test]
-fn a_fault_names_its_cause_and_the_authors_line() {
+fn a_fault_names_its_cause_and_the_authors_line(kit: &Program) {
     for (deed, message) in [
         ("panic", "panicked: out of cheese"),
         ("misuse", "panicked: capacity overflow"),
@@ -52,6 +80,7 @@ fn a_fault_names_its_cause_and_the_authors_line() {
         ("exit", "called exit, reporting failure"),
     ] {
         let fault = fault_of(
+            kit,
             deed,
             Budgets {
                 memory_bytes: 32 << 20,
@@ -64,9 +93,9 @@ fn a_fault_names_its_cause_and_the_authors_line() {
     }
 }
 
-#[test]
-fn an_endless_loop_is_a_hang() {
+fn an_endless_loop_is_a_hang(kit: &Program) {
     let fault = fault_of(
+        kit,
         "hang",
         Budgets {
             frame: SHORT,
@@ -78,12 +107,24 @@ fn an_endless_loop_is_a_hang() {
     assert!(fault.source.is_some_and(|at| at.file.ends_with("kit.rs")));
 }
 
-#[test]
-fn a_loop_that_is_inlined_into_the_pass_names_its_entity() {
-    let mut rig = within(Budgets {
+fn so_is_endless_branching(kit: &Program) {
+    let budgets = Budgets {
         frame: SHORT,
         ..Budgets::default()
-    });
+    };
+    let fault = fault_of(kit, "branch", budgets);
+    assert_eq!(fault.message, "ran for more than 0.25 s");
+    assert!(fault.backtrace[0].starts_with("kit::branch"), "{fault:#?}");
+}
+
+fn a_loop_that_is_inlined_into_the_pass_names_its_entity(kit: &Program) {
+    let mut rig = within(
+        kit,
+        Budgets {
+            frame: SHORT,
+            ..Budgets::default()
+        },
+    );
     let [.., culprit, _] =
         [false, false, true, false].map(|stuck| rig.add("Stuck", Some(Value::Bool(stuck))));
     assert_eq!(
@@ -92,49 +133,51 @@ fn a_loop_that_is_inlined_into_the_pass_names_its_entity() {
     );
 }
 
-#[test]
-fn either_stack_can_overflow() {
+fn either_stack_can_overflow(kit: &Program) {
     for deed in ["recurse", "recurse-wide"] {
-        let fault = fault_of(deed, Budgets::default());
+        let fault = fault_of(kit, deed, Budgets::default());
         assert!(fault.message.contains("stack overflow"), "{fault:#?}");
         assert!(fault.backtrace.len() < 6, "{fault:#?}");
     }
 }
 
-#[test]
-fn many_healthy_instances_are_no_hang() {
-    let mut rig = within(Budgets {
-        frame: Duration::from_secs(1),
-        ..Budgets::default()
-    });
+fn many_healthy_instances_are_no_hang(kit: &Program) {
+    let mut rig = within(
+        kit,
+        Budgets {
+            frame: Duration::from_secs(1),
+            ..Budgets::default()
+        },
+    );
     for _ in 0..750 {
         rig.add_doer("work");
     }
     assert_eq!(rig.update(), Ok(()));
 }
 
-#[test]
-fn an_action_has_the_slow_budget() {
-    let mut rig = within(Budgets {
-        frame: Duration::ZERO,
-        slow: Some(Duration::from_secs(1)),
-        ..Budgets::default()
-    });
+fn an_action_has_the_slow_budget(kit: &Program) {
+    let mut rig = within(
+        kit,
+        Budgets {
+            frame: Duration::ZERO,
+            slow: Some(Duration::from_secs(1)),
+            ..Budgets::default()
+        },
+    );
     let doer = rig.add_doer("hang");
     let fault = rig.call(doer, Call::Action(0)).unwrap_err();
     assert_eq!(fault.message, "ran for more than 1 s");
     assert_eq!(fault.cursor.hook(), Some(HookName::Action));
 }
 
-#[test]
-fn cancelling_ends_only_the_running_call() {
+fn cancelling_ends_only_the_running_call(kit: &Program) {
     let watch = Watch::default();
     let budgets = Budgets {
         slow: None,
         ..Budgets::default()
     };
     let mut rig = Rig::playing(
-        &KIT,
+        kit,
         GuestOptions {
             budgets,
             watch: watch.clone(),
@@ -159,13 +202,12 @@ fn cancelling_ends_only_the_running_call() {
     assert_eq!((watch.busy_for(), watch.memory_bytes()), (None, 0));
 }
 
-#[test]
-fn a_guest_that_cannot_start_is_a_fault() {
+fn a_guest_that_cannot_start_is_a_fault(kit: &Program) {
     let budgets = Budgets {
         memory_bytes: 1 << 20,
         ..Budgets::default()
     };
-    let fault = KIT
+    let fault = kit
         .instantiate(&GuestOptions {
             budgets,
             ..GuestOptions::default()

@@ -1,0 +1,102 @@
+//! Makes machine code, by the quickest way that earlier work allows.
+
+use std::borrow::Cow;
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wasmtime::component::{Component, Linker};
+use wasmtime::{Config, Engine, ProfilingStrategy, Result, WasmBacktraceDetails};
+
+use crate::cache::FunctionCache;
+use crate::patch::{self, Base, Origins};
+use crate::state::State;
+use crate::{Reuse, imports, kept, wasi};
+
+/// Enough to see past std's frames to the author's.
+const BACKTRACE_FRAMES: Option<NonZeroUsize> = NonZeroUsize::new(64);
+
+/// An engine with its imports, and what it has compiled before.
+pub(crate) struct Compiler {
+    linker: Linker<State>,
+    cache: Arc<FunctionCache>,
+    base: Mutex<Option<Base>>,
+}
+
+/// A component, and all that it imports.
+pub(crate) struct Compiled<'a> {
+    pub component: Component,
+    pub linker: Cow<'a, Linker<State>>,
+    /// If it is a patch.
+    pub origins: Option<Origins>,
+}
+
+impl Compiler {
+    pub fn new(for_brakes: bool) -> Result<Self> {
+        let cache = Arc::new(FunctionCache::default());
+        let mut config = Config::new();
+        config
+            .epoch_interruption(!for_brakes)
+            // For a brake's atomic load. No memory can be shared.
+            .wasm_threads(for_brakes)
+            .coredump_on_trap(true)
+            // `MemoryView` relies on this.
+            .memory_may_move(false)
+            // `Symbols` reads the DWARF instead.
+            .wasm_backtrace_details(WasmBacktraceDetails::Disable)
+            .wasm_backtrace_max_frames(BACKTRACE_FRAMES)
+            .relaxed_simd_deterministic(true)
+            .enable_incremental_compilation(cache.clone())?;
+        // Linux's `perf` then shows plugins' functions by name.
+        if std::env::var_os("TENON_PERF_MAP").is_some() {
+            config.profiler(ProfilingStrategy::PerfMap);
+        }
+        let mut linker = Linker::new(&Engine::new(&config)?);
+        linker.allow_shadowing(true);
+        imports::add_to_linker(&mut linker)?;
+        wasi::add_to_linker(&mut linker)?;
+        Ok(Self {
+            linker,
+            cache,
+            base: Mutex::default(),
+        })
+    }
+
+    pub fn compile(&self, bytes: &[u8], reuse: Reuse<'_>) -> Result<Compiled<'_>> {
+        let engine = self.linker.engine();
+        let compile = || Component::from_binary(engine, bytes);
+        let whole = |component| Compiled {
+            component,
+            linker: Cow::Borrowed(&self.linker),
+            origins: None,
+        };
+        let compiled = match reuse {
+            Reuse::Nothing => compile().map(whole),
+            Reuse::Beside(component) => {
+                let file = &component.with_extension("code");
+                let anew = || compile().inspect(|it| kept::store(it, bytes, file));
+                kept::load(engine, bytes, file)
+                    .map_or_else(anew, Ok)
+                    .map(whole)
+            }
+            Reuse::LastSave => {
+                let patched = self.patch(bytes);
+                tracing::debug!(patched = patched.is_some());
+                patched.map_or_else(|| compile().map(whole), Ok)
+            }
+        };
+        self.cache.end_round();
+        compiled
+    }
+
+    fn patch(&self, bytes: &[u8]) -> Option<Compiled<'_>> {
+        let (engine, mut linker) = (self.linker.engine(), self.linker.clone());
+        let base = &mut *self.base.lock().unwrap_or_else(PoisonError::into_inner);
+        let patched = patch::patch(engine, base, bytes)?;
+        linker.root().module(patch::BASE, &patched.base).ok()?;
+        Some(Compiled {
+            component: Component::from_binary(engine, &patched.component).ok()?,
+            linker: Cow::Owned(linker),
+            origins: Some(patched.origins),
+        })
+    }
+}

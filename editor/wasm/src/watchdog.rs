@@ -1,0 +1,162 @@
+//! A thread that times the calls into guests, and stops those that run too long.
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use tenon_schema::Cursor;
+use wasmtime::Engine;
+
+use crate::brakes::PULLED;
+use crate::fault::Stop;
+use crate::limits::Timer;
+use crate::memory::MemoryView;
+
+const TICK: Duration = Duration::from_millis(10);
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// It sleeps while no guest runs, and ends when this is dropped.
+pub(crate) struct Watchdog {
+    /// The guests that are running.
+    running: Arc<Mutex<Vec<Leash>>>,
+    thread: Thread,
+}
+
+impl Watchdog {
+    pub fn start() -> io::Result<Self> {
+        let running = Arc::<Mutex<Vec<Leash>>>::default();
+        let seen = Arc::downgrade(&running);
+        let watch = move || {
+            loop {
+                // Sleeping first keeps a burst of short calls to one wake-up a tick.
+                thread::sleep(TICK);
+                let Some(running) = seen.upgrade() else {
+                    return;
+                };
+                let leashes = lock(&running).clone();
+                drop(running);
+                leashes.iter().for_each(Leash::check);
+                if leashes.is_empty() {
+                    thread::park();
+                }
+            }
+        };
+        let handle = thread::Builder::new()
+            .name("tenon-watchdog".into())
+            .spawn(watch)?;
+        let thread = handle.thread().clone();
+        Ok(Self { running, thread })
+    }
+
+    /// Runs `call` under `timer`. Also returns why it was told to stop, if it was.
+    ///
+    /// # Safety
+    /// Any memory that the leash has or gets must last until this returns.
+    pub unsafe fn watch<R>(
+        &self,
+        leash: &Leash,
+        timer: Timer,
+        call: impl FnOnce() -> R,
+    ) -> (R, Option<Stop>) {
+        struct Watched<'a>(&'a Watchdog, &'a Leash);
+        impl Drop for Watched<'_> {
+            fn drop(&mut self) {
+                lock(&self.0.running).retain(|it| !Arc::ptr_eq(&it.0, &self.1.0));
+                self.1.hold().timer = None;
+            }
+        }
+
+        leash.hold().timer = Some(timer);
+        lock(&self.running).push(leash.clone());
+        self.thread.unpark();
+        let result = {
+            let _watched = Watched(self, leash);
+            call()
+        };
+        let mut held = leash.hold();
+        let stop = held.stop.take();
+        if stop.is_some() {
+            // The call may have ended by itself before it met a brake.
+            // SAFETY: as the caller promises.
+            unsafe { held.set_lever(0) };
+        }
+        (result, stop)
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        self.running = Arc::default();
+        self.thread.unpark();
+    }
+}
+
+/// The watchdog's hold on one guest.
+#[derive(Clone)]
+pub(crate) struct Leash(Arc<Mutex<Held>>);
+
+pub(crate) struct Held {
+    /// The engine whose epoch stops the guest; `None` if it has brakes.
+    epochs: Option<Engine>,
+    /// There is one only during a call.
+    pub timer: Option<Timer>,
+    pub memory: Option<MemoryView>,
+    /// Where the guest keeps its [`Cursor`], or 0.
+    pub cursor_address: u32,
+    /// Why the call must end.
+    pub stop: Option<Stop>,
+}
+
+impl Leash {
+    pub fn new(epochs: Option<Engine>) -> Self {
+        Self(Arc::new(Mutex::new(Held {
+            epochs,
+            timer: None,
+            memory: None,
+            cursor_address: 0,
+            stop: None,
+        })))
+    }
+
+    pub fn hold(&self) -> MutexGuard<'_, Held> {
+        lock(&self.0)
+    }
+
+    fn check(&self) {
+        let held = &mut *self.hold();
+        let Some(timer) = &mut held.timer else {
+            return;
+        };
+        let cursor = held.memory.as_ref().map_or(Cursor::IDLE, |memory| {
+            // SAFETY: there is a timer, so `watch` is running, and cannot end while this has the lock.
+            unsafe { memory.cursor(held.cursor_address) }
+        });
+        if let Err(stop) = timer.check(cursor, Instant::now()) {
+            held.stop.get_or_insert(stop);
+        }
+        if held.stop.is_some() {
+            held.epochs.iter().for_each(Engine::increment_epoch);
+            // SAFETY: as above.
+            unsafe { held.set_lever(PULLED) };
+        }
+    }
+}
+
+impl Held {
+    pub fn has_brakes(&self) -> bool {
+        self.epochs.is_none()
+    }
+
+    /// # Safety
+    /// The memory's store must be alive.
+    unsafe fn set_lever(&self, value: u32) {
+        if let Some(memory) = self.memory.as_ref().filter(|_| self.has_brakes()) {
+            // SAFETY: as the caller promises.
+            unsafe { memory.set_lever(value) };
+        }
+    }
+}
