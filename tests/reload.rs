@@ -237,3 +237,48 @@ fn each_stage_of_a_reload_has_a_span() {
     drive.build();
     assert_mentions(&drive.finish(), &["plan", "compile", "reload", "time.busy"]);
 }
+
+#[test]
+fn a_save_changes_little_code_in_whichever_module_it_is() {
+    let project = TestProject::with("mod m0; mod m1; mod m2; mod m3;");
+    let module = |number: usize, field: &str| {
+        let lines: String = (0..300)
+            .map(|line| format!("println!(\"{line} {{}}\", cx.name());"))
+            .collect();
+        let source = format!(
+            "use tenon_kit::prelude::*;
+            #[derive(ComponentPlugin)] struct Part{number} {{ #[attribute] first: u32, {field} }}
+            impl ScenePlugin for Part{number} {{ fn on_start(&mut self, cx: &mut Context) {{ {lines} }} }}"
+        );
+        project.write(&format!("plugins/src/m{number}.rs"), source);
+    };
+    (0..4).for_each(|number| module(number, ""));
+    let mut tenon = project.command();
+    tenon
+        .arg("drive")
+        .arg(project.dir())
+        .env("TENON_LOG", "tenon_wasm::patch=debug");
+    let mut drive = Drive::start(&mut tenon);
+    drive.build();
+    // The first of these makes the base that the rest are patches of.
+    let edits = [
+        (0, "#[attribute] a: u32"),
+        (1, "#[attribute] b: u32"),
+        (2, "#[attribute] c: u32"),
+        (3, "#[attribute] d: u32"),
+    ];
+    for (number, field) in edits {
+        module(number, field);
+        drive.build();
+    }
+    drive.spawn_with("A", "Part3");
+    assert_eq!(drive.get("A", "Part3"), json!({"first": 0, "d": 0}));
+    let log = drive.finish();
+    let sizes = log.split("changed_bytes=").skip(1);
+    let sizes: Vec<usize> = sizes
+        .map(|rest| rest.split_whitespace().next().unwrap().parse().unwrap())
+        .collect();
+    // The modules are alike, so each edit adds one's code to the patch unless it moves another's.
+    let modules = sizes.iter().map(|size| (size + sizes[0] / 2) / sizes[0]);
+    assert_eq!(Vec::from_iter(modules), [1, 2, 3], "{log}");
+}

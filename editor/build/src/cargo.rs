@@ -11,7 +11,10 @@ use crate::attempt::{Attempt, Judge};
 use crate::ledger::{self, Ledger};
 use crate::plan::Plan;
 use crate::process::{self, Halt, Line, Supervisor};
-use crate::{Config, Diagnostic, Failure, Level, Progress, diagnostics, inputs, unlinked};
+use crate::seed::Seed;
+use crate::{
+    Config, Diagnostic, Failure, Level, Progress, WASM_TARGET, diagnostics, inputs, unlinked,
+};
 
 /// A cargo build that is ready to run.
 pub(crate) struct Cargo<'a> {
@@ -70,6 +73,13 @@ impl<'a> Cargo<'a> {
         let sources = std::mem::take(&mut attempt.sources);
         attempt.sources = sources.with(ledger.inputs(&config.workspace));
         ledger.begin(config, plan, &attempt.sources, supervisor)?;
+        let cache = config
+            .cache
+            .as_deref()
+            .filter(|_| plan.toolchain.target == WASM_TARGET);
+        let seed =
+            cache.and_then(|it| Seed::for_empty(&self.target_dir, it, plan, &attempt.sources));
+        seed.iter().for_each(|seed| seed.plant(supervisor));
 
         let (mut artifacts, mut said, mut stderr) = (Vec::new(), Vec::new(), Vec::new());
         let mut done = BTreeSet::new();
@@ -119,6 +129,10 @@ impl<'a> Cargo<'a> {
             return Ok(None);
         }
         ledger.commit(config, &attempt.sources, &read)?;
+        let is_new_kit = |it: &Artifact| !it.fresh && Some(&it.target.name) == config.kit.as_ref();
+        if let Some(seed) = seed.filter(|_| artifacts.iter().any(is_new_kit)) {
+            seed.harvest(supervisor);
+        }
         Ok(Some(Report {
             product,
             read,

@@ -240,6 +240,16 @@ impl Session {
         let config = &self.config;
         let mut profile = PROFILE.map(String::from).to_vec();
         profile.extend(cargo::for_own_packages(plan, &OWN_PROFILE));
+        // The kit's derives run on every save. Optimising `syn` too would double a first build.
+        let macros = plan
+            .sdk
+            .iter()
+            .filter(|it| it.is_macro)
+            .map(|it| it.name.as_str());
+        let quick = macros
+            .chain(["proc-macro2", "quote"])
+            .filter(|&it| plan.under_kit.contains(it));
+        profile.extend(quick.map(|name| format!("package.'{name}'.opt-level=1")));
         let mut cargo = Cargo::new(config, plan, "rustc", "editor", &profile);
         // At this verbosity cargo prints the commands that it runs, with their environment.
         cargo

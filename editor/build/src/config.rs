@@ -20,6 +20,8 @@ pub struct Config {
     /// The library that plugins register with. A build fails if it would leave out a dependency
     /// that depends on this, because no source names it.
     pub kit: Option<String>,
+    /// A folder where projects leave the kit, compiled for wasm, for the first builds of others.
+    pub cache: Option<PathBuf>,
     /// Variables that cargo gets on top of this process's environment.
     pub env: Vec<(OsString, OsString)>,
 }
@@ -37,6 +39,7 @@ impl Config {
             out_dir: out_dir.into(),
             sdk: None,
             kit: None,
+            cache: None,
             env: Vec::new(),
         }
     }

@@ -2,29 +2,35 @@
 //!
 //! The compiler puts the crate's own objects first. Any change to their data then moves all other
 //! data, and so changes most functions, which the host's cache of machine code must compile again.
-//! Here, what changed last comes last. The wrapping that makes a module a component is reused too.
+//! Here they come last, each with room to grow. The wrapping that makes a module a component is
+//! reused too.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use wasm_encoder::Encode;
 use wasmparser::{Parser, Payload};
 
 use crate::invocation::Invocation;
+use crate::objects::{Order, padding};
 use crate::process::{self, Halt, Supervisor};
-use crate::{Config, inputs, toolchain};
+use crate::{Config, toolchain};
 
 /// The compiler runs this as its linker, and then deletes the objects.
 const STAND_IN: &str = r#"#!/bin/sh
 printf '%s\0' "$PATH" "$@" > "${0%/*}/arguments" && exec ln "${0%/*}"/../*.o "${0%/*}"
 "#;
 
+const PADDING: &str = "padding";
+
 pub(crate) struct QuickLink {
     /// Holds the stand-in and what it keeps, inside the compiler's output folder.
     dir: PathBuf,
     /// The last module that was wrapped in full, as what decides its wrapping, and its component.
     wrapped: Option<(Interface, Vec<u8>)>,
+    order: Order,
 }
 
 impl QuickLink {
@@ -34,6 +40,7 @@ impl QuickLink {
         (!is_chosen).then(|| Self {
             dir: out_dir.join("link"),
             wrapped: None,
+            order: Order::default(),
         })
     }
 
@@ -44,6 +51,7 @@ impl QuickLink {
         let script = self.dir.join("stand-in");
         if !script.exists() {
             fs::create_dir_all(&self.dir).ok()?;
+            fs::write(self.dir.join(PADDING), padding()).ok()?;
             fs::write(&script, STAND_IN).ok()?;
             fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).ok()?;
         }
@@ -79,8 +87,12 @@ impl QuickLink {
             words.next().unwrap_or_default(),
             self.reordered(words, config),
         );
-        let mut link = |program| {
+        let mut link = |name: &str| {
+            // Left to search another PATH, `Command` would fork this whole process.
+            let mut places = std::env::split_paths(path).map(|dir| dir.join(name));
+            let program = places.find(|it| it.is_file()).unwrap_or(name.into());
             let mut command = toolchain::command(config, program);
+            toolchain::use_large_pages(&mut command);
             command.env("PATH", path).args(&arguments);
             match process::output(command, supervisor) {
                 Ok(output) if output.success => Ok(fs::read(wasm).ok()),
@@ -103,9 +115,9 @@ impl QuickLink {
     }
 
     /// The libraries; the kit, which pulls in most of what they have to give; then the crate's
-    /// objects, oldest first. The compiler reuses an unchanged object with its time.
+    /// objects, each followed by padding.
     fn reordered<'a>(
-        &self,
+        &mut self,
         arguments: impl Iterator<Item = &'a str>,
         config: &Config,
     ) -> Vec<PathBuf> {
@@ -115,7 +127,10 @@ impl QuickLink {
             .iter()
             .filter_map(|it| Some(self.dir.join(it.file_name()?)))
             .collect();
-        objects.sort_by_cached_key(|object| (inputs::modified(object), object.clone()));
+        self.order.arrange(&mut objects);
+        let padded = objects
+            .into_iter()
+            .flat_map(|it| [it, self.dir.join(PADDING)]);
         let library = config.kit.as_ref().map(|kit| format!("lib{kit}-"));
         let (kit, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(|argument| {
             let name = argument.file_name().and_then(|name| name.to_str());
@@ -123,10 +138,11 @@ impl QuickLink {
                 .is_some_and(|(name, library)| name.starts_with(library))
         });
         // A table of fixed size would put that size into every function that calls through it.
+        // Merging strings takes a tenth of the link, and lets a new one move the rest.
         let flags = |flags: &[&'static str]| flags.iter().map(|&flag| Path::new(flag)).collect();
         let parts: [Vec<&Path>; 4] = [
             rest,
-            flags(&["--growable-table", "--whole-archive"]),
+            flags(&["--growable-table", "-O0", "--whole-archive"]),
             kit,
             flags(&["--no-whole-archive"]),
         ];
@@ -134,7 +150,7 @@ impl QuickLink {
             .concat()
             .into_iter()
             .map(PathBuf::from)
-            .chain(objects)
+            .chain(padded)
             .collect()
     }
 }
@@ -185,17 +201,10 @@ fn with_module(component: &[u8], module: &[u8]) -> Option<Vec<u8>> {
         } => Some(unchecked_range),
         _ => None,
     })?;
-    let before = component
-        .get(..start)?
-        .strip_suffix(leb128(end - start).as_slice())?;
-    Some([before, &leb128(module.len()), module, component.get(end..)?].concat())
-}
-
-fn leb128(number: usize) -> Vec<u8> {
-    let rests = std::iter::successors(Some(number), |rest| {
-        Some(rest >> 7).filter(|&rest| rest > 0)
-    });
-    rests
-        .map(|rest| (rest & 0x7f) as u8 | u8::from(rest > 0x7f) << 7)
-        .collect()
+    let mut old_size = Vec::new();
+    (end - start).encode(&mut old_size);
+    let mut joined = component.get(..start)?.strip_suffix(&*old_size)?.to_vec();
+    module.encode(&mut joined);
+    joined.extend(component.get(end..)?);
+    Some(joined)
 }

@@ -31,6 +31,8 @@ pub(crate) struct Plan {
     /// All packages, from any source.
     pub package_count: usize,
     pub libraries: Libraries,
+    /// The names of the kit's package and of all that it depends on, but for the user's own.
+    pub under_kit: BTreeSet<String>,
     /// The manifests and the settings of cargo and rustup.
     pub settings: Snapshot,
 }
@@ -75,7 +77,10 @@ impl Plan {
             lineage.push(path_package(package).is_some_and(|package| own.contains(&package)));
             lineage.ends_with(&[false, true])
         });
+        let mut under_kit = under(&rows, config.kit.as_deref());
+        under_kit.retain(|name| own.iter().all(|own| own.name != *name));
         Ok(Self {
+            under_kit,
             has_patched_dependency,
             toolchain,
             root,
@@ -134,6 +139,26 @@ fn row(line: &str) -> Option<(usize, &str, &str)> {
     Some((depth.parse().ok()?, library, package))
 }
 
+/// The names of the package whose library is `top`, and of its dependencies at any depth.
+fn under(rows: &[(usize, &str, &str)], top: Option<&str>) -> BTreeSet<String> {
+    let is_top = |&&(_, library, _): &&(usize, &str, &str)| Some(library) == top;
+    let mut found: BTreeSet<&str> = rows.iter().filter(is_top).map(|row| row.2).collect();
+    // A package's dependencies are listed only under its first row, which may be anywhere.
+    let mut waiting = Vec::from_iter(found.clone());
+    while let Some(package) = waiting.pop() {
+        for (index, &(depth, ..)) in rows.iter().enumerate().filter(|(_, row)| row.2 == package) {
+            let below = rows[index + 1..].iter().take_while(|row| row.0 > depth);
+            waiting.extend(
+                below
+                    .map(|row| row.2)
+                    .filter(|package| found.insert(package)),
+            );
+        }
+    }
+    let names = found.iter().filter_map(|package| package.split(' ').next());
+    names.map(String::from).collect()
+}
+
 /// Reads `name v1.0.0 (proc-macro) (/its/folder)`.
 fn path_package(line: &str) -> Option<Package> {
     let (name, rest) = line.split_once(' ')?;
@@ -151,6 +176,23 @@ fn path_package(line: &str) -> Option<Package> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_dependency_counts_wherever_its_own_were_listed() {
+        let tree = [
+            "0 root root v1",
+            "1 a a v1",
+            "2 b b v1",
+            "1 the_kit the-kit v1",
+            "2 a a v1 (*)",
+            "1 c c v1",
+        ];
+        let rows: Vec<_> = tree.iter().filter_map(|line| row(line)).collect();
+        assert_eq!(
+            Vec::from_iter(under(&rows, Some("the_kit"))),
+            ["a", "b", "the-kit"]
+        );
+    }
 
     #[test]
     fn only_packages_on_local_disk_have_a_folder() {

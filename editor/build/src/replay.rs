@@ -246,6 +246,7 @@ impl Replay {
     fn command(&self, index: usize, config: &Config) -> Command {
         let rustc = &self.crates[index].rustc;
         let mut command = toolchain::command(config, &rustc.program);
+        toolchain::use_large_pages(&mut command);
         command.envs(rustc.env.iter().cloned());
         let is_ours = |path: &str| {
             self.crates
@@ -264,6 +265,11 @@ impl Replay {
                 }
                 // That one asks for colours, and for notices that only cargo needs.
                 (_, Some(("--json", _))) => &mut command,
+                // Cached code is good for one output folder only, so cargo and we would spoil each other's.
+                ("-C", Some(("incremental", _))) => {
+                    let cache = config.out_dir.join("incremental");
+                    command.arg(format!("incremental={}", cache.display()))
+                }
                 _ => command.arg(arg),
             };
             before = arg;

@@ -151,6 +151,10 @@ impl Project {
         Config {
             sdk: Some(self.sdk_dir()),
             kit: Some("tenon_kit".into()),
+            cache: match std::env::var_os("TENON_USER_DIR") {
+                Some(dir) => Some(Path::new(&dir).join("kits")),
+                None => dirs::cache_dir().map(|dir| dir.join("tenon/kits")),
+            },
             ..Config::new(
                 &self.dir,
                 &self.places.plugins.package,

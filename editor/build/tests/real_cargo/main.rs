@@ -6,4 +6,5 @@ mod flags;
 mod freshness;
 #[cfg(unix)]
 mod processes;
+mod seeds;
 mod watcher;
