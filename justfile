@@ -75,7 +75,7 @@ package:
 test-install *args:
     scripts/test-install "$@"
 
-# Feed the readers of scenes, prefabs and recordings with damaged input
+# Feed the readers of scenes, prefabs, recordings and remote messages with damaged input
 fuzz *args:
     scripts/fuzz "$@"
 

@@ -9,6 +9,7 @@ mod check;
 mod commands;
 mod context;
 mod discovery;
+mod drive;
 mod export;
 mod extensions;
 mod faults;
