@@ -19,7 +19,7 @@ struct Crowd {
 
 impl ScenePlugin for Crowd {
     fn on_start(&mut self, cx: &mut Context) {
-        let mut all = Vec::new();
+        let (mut all, mut counts) = (Vec::new(), [0; 50]);
         for index in 0..self.count as usize {
             let entity = cx.spawn("Member");
             cx.set_position(entity, vec3((index % 50) as f32, 0.0, (index / 50) as f32) * 2.0);
@@ -28,7 +28,10 @@ impl ScenePlugin for Crowd {
                 Work::Mixed => {
                     // Families of ten, three levels deep, and no order among the types.
                     cx.set_parent(entity, (index % 10 > 0).then(|| all[index - index % 10 + (index % 10 - 1) / 3]));
-                    MIXED[cx.random_range(0..MIXED.len())](cx, entity, index);
+                    // Each type's speeds follow one pattern, so that `sin` branches alike at every size.
+                    let kind = cx.random_range(0..MIXED.len());
+                    MIXED[kind](cx, entity, counts[kind]);
+                    counts[kind] += 1;
                 }
                 Work::Neighbours => drop(cx.add::<Boid>(entity)),
                 Work::Events => drop(cx.add::<Caller>(entity)),
@@ -180,7 +183,9 @@ pub fn run() {
                 .map(|_| seconds(|| drive.step(108)) / per_instance)
                 .collect();
             drive.just("stop");
-            let game = Samples::from_iter([in_game(&project, 1, 5, &[]) / f64::from(count)]);
+            let game: Samples = (0..5)
+                .map(|_| in_game(&project, 1, 1, &[]) / f64::from(count))
+                .collect();
             let [in_editor, in_game] = before
                 .replace([editor.median(), game.median()])
                 .unwrap_or([editor.median(), game.median()]);

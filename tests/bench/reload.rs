@@ -130,10 +130,28 @@ pub fn run() {
     projects::ALL.iter().for_each(time_saves);
 }
 
+/// The seconds from writing an edit to the end of the first frame that has it.
+fn time_save(
+    project: &TestProject,
+    drive: &mut Drive,
+    subject: &Subject,
+    edit: Edit,
+    number: u32,
+) -> f64 {
+    let (file, text) = edit.of(project, subject.file, number);
+    let revision = drive.build() + 1;
+    let took = seconds(|| {
+        fs::write(project.dir().join(file), text).unwrap();
+        drive.ok(json!({"do": "wait", "revision": revision}));
+        drive.step(1);
+    });
+    assert_eq!(edit.seen(drive, number), number, "old code ran");
+    took
+}
+
 fn time_saves(subject: &Subject) {
     let (project, native) = (probed(subject), probed(subject));
     let mut drive = project.drive();
-    let mut revision = drive.build();
     drive.spawn_with("Probe", "Probe0");
     drive.just("play");
     let save = |project: &TestProject, (file, text): &(&str, String)| {
@@ -151,18 +169,7 @@ fn time_saves(subject: &Subject) {
     let unseen =
         |edit: Edit, round| std::process::id() % 10_000 * 1000 + edit as u32 * 100 + round + 1;
     for edit in edits {
-        let live = |round| {
-            let number = unseen(edit, round);
-            let text = edit.of(&project, subject.file, number);
-            revision += 1;
-            let took = seconds(|| {
-                save(&project, &text);
-                drive.ok(json!({"do": "wait", "revision": revision}));
-                drive.step(1);
-            });
-            assert_eq!(edit.seen(&mut drive, number), number, "old code ran");
-            took
-        };
+        let live = |round| time_save(&project, &mut drive, subject, edit, unseen(edit, round));
         let label = format!("Save to live, {}, {edit:?} / dylib", subject.name);
         compare(&label, 1.0, ROUNDS, live, |round| {
             natively(edit, unseen(edit, round), &DYLIB, Finished::ok)
@@ -225,4 +232,23 @@ fn time_saves(subject: &Subject) {
         broken,
         checked,
     );
+    drive.finish();
+
+    let first = |round| {
+        let [before, number] = [50, 60].map(|more| unseen(Edit::Body, round + more));
+        save(&project, &Edit::Body.of(&project, subject.file, before));
+        let mut drive = project.drive();
+        drive.spawn_with("Probe", "Probe0");
+        drive.just("play");
+        time_save(&project, &mut drive, subject, Edit::Body, number)
+    };
+    let label = format!("First save after a launch, {} / dylib", subject.name);
+    compare(&label, 1.0, 3, first, |round| {
+        natively(
+            Edit::Body,
+            unseen(Edit::Body, round + 60),
+            &DYLIB,
+            Finished::ok,
+        )
+    });
 }

@@ -69,7 +69,23 @@ pub fn run() {
             .map(|sin| (sin as f32 - baseline[7].rotation[1]).abs() < 1e-5),
         Some(true)
     );
+    // The second save is a patch, whose calls into unchanged code cross between modules.
+    for (old, new) in [
+        ("self.speed * dt", "self.speed * dt + 1e-9"),
+        ("1e-9", "2e-9"),
+    ] {
+        project.replace("plugins/src/lib.rs", old, new);
+        drive.build();
+    }
+    compare(
+        "The same after a save",
+        3.0,
+        9,
+        |_| per_update(seconds(|| drive.step(FRAMES))),
+        |_| play_plain(&mut baseline),
+    );
     drive.finish();
+    project.replace("plugins/src/lib.rs", " + 2e-9", "");
 
     let timed = movers::scene(COUNT, |index, record| {
         movers::add_mover(index, record);

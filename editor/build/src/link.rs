@@ -92,7 +92,6 @@ impl QuickLink {
             let mut places = std::env::split_paths(path).map(|dir| dir.join(name));
             let program = places.find(|it| it.is_file()).unwrap_or(name.into());
             let mut command = toolchain::command(config, program);
-            toolchain::use_large_pages(&mut command);
             command.env("PATH", path).args(&arguments);
             match process::output(command, supervisor) {
                 Ok(output) if output.success => Ok(fs::read(wasm).ok()),

@@ -246,7 +246,6 @@ impl Replay {
     fn command(&self, index: usize, config: &Config) -> Command {
         let rustc = &self.crates[index].rustc;
         let mut command = toolchain::command(config, &rustc.program);
-        toolchain::use_large_pages(&mut command);
         command.envs(rustc.env.iter().cloned());
         let is_ours = |path: &str| {
             self.crates

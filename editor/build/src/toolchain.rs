@@ -100,19 +100,6 @@ pub(crate) fn command(config: &Config, program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-/// Has the compiler's and the linker's allocators ask Linux for large pages, unless the user has
-/// set them up. A save is short, so page faults are a tenth of it.
-pub(crate) fn use_large_pages(command: &mut Command) {
-    let settings = [
-        ("MALLOC_CONF", "thp:always"),
-        ("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"),
-    ];
-    let is_free = |(name, _): &(&str, _)| std::env::var_os(name).is_none();
-    if std::path::Path::new("/sys/kernel/mm/transparent_hugepage").exists() {
-        command.envs(settings.into_iter().filter(is_free));
-    }
-}
-
 /// `wasm` without the machine options that it shares with `host`. Those came from a setting for
 /// all targets, such as `RUSTFLAGS`, and were written for the host.
 fn portable(wasm: &[String], host: &[String]) -> Vec<String> {

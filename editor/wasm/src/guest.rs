@@ -36,7 +36,6 @@ impl WasmGuest {
             if program.has_brakes {
                 let peek = instance.get_typed_func(&mut *store, brakes::PEEK)?;
                 let (TypeNames { memory, .. },) = peek.call(&mut *store, ())?;
-                memory.use_large_pages();
                 store.data().leash.hold().memory = Some(memory);
             }
             let plugin = Plugin::new(&mut *store, &instance)?;

@@ -119,19 +119,6 @@ impl MemoryView {
             lever.store(value, Relaxed);
         }
     }
-
-    /// Asks for large pages beyond the first few megabytes. A pass over scattered transforms
-    /// otherwise misses the processor's table of pages at every step.
-    pub fn use_large_pages(&self) {
-        #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-        {
-            const SMALL: usize = 16 << 20;
-            let start = self.0.cast::<u8>().as_ptr().wrapping_add(SMALL);
-            let advice = rustix::mm::Advice::LinuxHugepage;
-            // SAFETY: this advice changes no contents, and the engine has reserved the addresses.
-            let _ = unsafe { rustix::mm::madvise(start.cast(), (1 << 32) - SMALL, advice) };
-        }
-    }
 }
 
 /// What a guest says that it is running. The numbers are not checked.
