@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use wasmtime::component::{Component, Linker};
@@ -71,15 +72,11 @@ impl Compiler {
         };
         let compiled = match reuse {
             Reuse::Nothing => compile().map(whole),
-            Reuse::Beside(component) => {
-                let file = &component.with_extension("code");
-                let anew = || compile().inspect(|it| kept::store(it, bytes, file));
-                kept::load(engine, bytes, file)
-                    .map_or_else(anew, Ok)
-                    .map(whole)
+            Reuse::Beside(path) => {
+                kept::compile(engine, bytes, &path.with_extension("code")).map(whole)
             }
-            Reuse::LastSave => {
-                let patched = self.patch(bytes);
+            Reuse::LastSave(path) => {
+                let patched = self.patch(bytes, &path.with_extension("base"));
                 tracing::debug!(patched = patched.is_some());
                 patched.map_or_else(|| compile().map(whole), Ok)
             }
@@ -88,10 +85,10 @@ impl Compiler {
         compiled
     }
 
-    fn patch(&self, bytes: &[u8]) -> Option<Compiled<'_>> {
+    fn patch(&self, bytes: &[u8], kept: &Path) -> Option<Compiled<'_>> {
         let (engine, mut linker) = (self.linker.engine(), self.linker.clone());
         let base = &mut *self.base.lock().unwrap_or_else(PoisonError::into_inner);
-        let patched = patch::patch(engine, base, bytes)?;
+        let patched = patch::patch(engine, base, bytes, kept)?;
         linker.root().module(patch::BASE, &patched.base).ok()?;
         Some(Compiled {
             component: Component::from_binary(engine, &patched.component).ok()?,

@@ -1,32 +1,66 @@
-//! One component's machine code, kept in a file so that a launch need not compile it.
+//! Machine code, kept in a file so that a launch need not compile it.
 
 use std::fs;
 use std::path::Path;
 
-use wasmtime::Engine;
 use wasmtime::component::Component;
+use wasmtime::{Engine, Module, Result};
 
-/// Ties machine code to the component that it came from, and shows that it is whole.
+/// Ties machine code to the wasm that it came from, and shows that it is whole.
 fn seal(wasm: &[u8], code: &[u8]) -> blake3::Hash {
     let key = blake3::hash(wasm);
     blake3::keyed_hash(key.as_bytes(), code)
 }
 
-/// `None` unless `file` holds the code of `wasm`, for this engine.
-pub(crate) fn load(engine: &Engine, wasm: &[u8], file: &Path) -> Option<Component> {
-    let bytes = fs::read(file).ok()?;
-    let (code, sealed) = bytes.split_last_chunk()?;
-    // SAFETY: the seal shows that these are the bytes which `store` wrote, unless someone forged
-    // them, and the caller vouches for the folder. Wasmtime checks its version and settings.
-    (seal(wasm, code) == *sealed).then(|| unsafe { Component::deserialize(engine, code) }.ok())?
+/// A module or a component.
+pub(crate) trait Code: Sized {
+    fn compile(engine: &Engine, wasm: &[u8]) -> Result<Self>;
+    fn to_bytes(&self) -> Result<Vec<u8>>;
+    /// # Safety
+    /// The bytes must come from [`Code::to_bytes`].
+    unsafe fn from_bytes(engine: &Engine, bytes: &[u8]) -> Result<Self>;
 }
 
-/// A failure costs only the next launch's time.
-pub(crate) fn store(component: &Component, wasm: &[u8], file: &Path) {
-    if let Ok(mut code) = component.serialize() {
+macro_rules! code {
+    ($($ty:ty),+) => {$(
+        impl Code for $ty {
+            fn compile(engine: &Engine, wasm: &[u8]) -> Result<Self> {
+                Self::from_binary(engine, wasm)
+            }
+
+            fn to_bytes(&self) -> Result<Vec<u8>> {
+                self.serialize()
+            }
+
+            unsafe fn from_bytes(engine: &Engine, bytes: &[u8]) -> Result<Self> {
+                // SAFETY: as the caller promises. Wasmtime checks its version and settings.
+                unsafe { Self::deserialize(engine, bytes) }
+            }
+        }
+    )+};
+}
+code!(Module, Component);
+
+/// The code in `file`, if it is that of `wasm`. Otherwise compiles it, and puts it there.
+pub(crate) fn compile<T: Code>(engine: &Engine, wasm: &[u8], file: &Path) -> Result<T> {
+    if let Some(kept) = load(engine, wasm, file) {
+        return Ok(kept);
+    }
+    let compiled = T::compile(engine, wasm)?;
+    if let Ok(mut code) = compiled.to_bytes() {
         code.extend(seal(wasm, &code).as_bytes());
+        // A failure costs only the next launch's time.
         let _ = fs::write(file, code);
     }
+    Ok(compiled)
+}
+
+fn load<T: Code>(engine: &Engine, wasm: &[u8], file: &Path) -> Option<T> {
+    let bytes = fs::read(file).ok()?;
+    let (code, sealed) = bytes.split_last_chunk()?;
+    // SAFETY: the seal shows that these are the bytes which `compile` wrote, unless someone forged
+    // them, and the caller vouches for the folder.
+    (seal(wasm, code) == *sealed).then(|| unsafe { T::from_bytes(engine, code) }.ok())?
 }
 
 #[cfg(test)]
@@ -37,12 +71,12 @@ mod tests {
     fn only_whole_code_of_the_same_component_is_loaded() {
         let (engine, dir) = (Engine::default(), tempfile::tempdir().unwrap());
         let (wasm, file) = (b"\0asm\x0d\0\x01\0", dir.path().join("code"));
-        store(&Component::from_binary(&engine, wasm).unwrap(), wasm, &file);
-        assert!(load(&engine, wasm, &file).is_some());
-        assert!(load(&engine, b"another", &file).is_none());
+        compile::<Component>(&engine, wasm, &file).unwrap();
+        assert!(load::<Component>(&engine, wasm, &file).is_some());
+        assert!(load::<Component>(&engine, b"another", &file).is_none());
         let mut damaged = fs::read(&file).unwrap();
         damaged[200] ^= 1;
         fs::write(&file, damaged).unwrap();
-        assert!(load(&engine, wasm, &file).is_none());
+        assert!(load::<Component>(&engine, wasm, &file).is_none());
     }
 }

@@ -66,8 +66,8 @@ pub enum Reuse<'a> {
     /// The machine code that is kept beside this file, if it is this component's; otherwise that is
     /// put there. Whoever can write in the folder can run any code, as with a build script.
     Beside(&'a Path),
-    /// The code of the components that were last compiled this way.
-    LastSave,
+    /// The code of the components that were last compiled this way, which is kept in the same place.
+    LastSave(&'a Path),
 }
 
 impl Sandbox {

@@ -204,10 +204,10 @@ impl Loader {
                 built.timings.compile + built.timings.store,
             ),
         ];
-        // A launch always goes through cargo, so only what cargo made is worth keeping.
+        // Cargo links in another order than a save does, so what it made is no use as a base.
         let reuse = match built.method {
             Method::Cargo => Reuse::Beside(&built.path),
-            _ => Reuse::LastSave,
+            _ => Reuse::LastSave(&built.path),
         };
         let unit = self.load(&built.component, reuse, None, settings, &mut stages)?;
         // With no unit to tell them by, these sources are still a new revision.

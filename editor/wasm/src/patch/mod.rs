@@ -12,13 +12,16 @@ mod shell;
 #[cfg(test)]
 mod tests;
 
+use std::fs;
 use std::ops::Range;
+use std::path::Path;
 
 use tenon_schema::FastMap;
 use wasmtime::{Engine, FrameInfo, Module};
 
 use self::module::{Parsed, Signature};
 pub(crate) use self::shell::main_module;
+use crate::kept;
 
 /// The name under which a patched component imports its base.
 pub(crate) const BASE: &str = "base";
@@ -74,10 +77,17 @@ impl Origins {
 }
 
 /// Patches `base`, or a new one, into `component`. `None` for a component in any other form than
-/// the Rust toolchain's, which is then compiled whole.
-pub(crate) fn patch(engine: &Engine, base: &mut Option<Base>, component: &[u8]) -> Option<Patched> {
-    let range = shell::main_module(component)?;
-    let new = Parsed::read(component, range)?;
+/// the Rust toolchain's, which is then compiled whole. The file `kept` carries the base to the next launch.
+pub(crate) fn patch(
+    engine: &Engine,
+    base: &mut Option<Base>,
+    component: &[u8],
+    kept: &Path,
+) -> Option<Patched> {
+    let new = Parsed::read(component, main_module(component)?)?;
+    if base.is_none() {
+        *base = Base::open(engine, kept);
+    }
     let reuse = |base: &Base| {
         let twins = base.twins(&new)?;
         let own = new
@@ -92,7 +102,9 @@ pub(crate) fn patch(engine: &Engine, base: &mut Option<Base>, component: &[u8]) 
     let twins = match base.as_ref().and_then(reuse) {
         Some(twins) => twins,
         None => {
-            *base = Base::compile(engine, &new);
+            *base = Base::compile(engine, &new, kept);
+            // A failure costs only the next launch's time.
+            let _ = fs::write(kept, component);
             (0..new.functions.len() as u32).map(Some).collect()
         }
     };
@@ -143,7 +155,16 @@ pub(crate) fn patch(engine: &Engine, base: &mut Option<Base>, component: &[u8]) 
 }
 
 impl Base {
-    fn compile(engine: &Engine, parsed: &Parsed<'_>) -> Option<Self> {
+    fn open(engine: &Engine, kept: &Path) -> Option<Self> {
+        let component = fs::read(kept).ok()?;
+        Self::compile(
+            engine,
+            &Parsed::read(&component, main_module(&component)?)?,
+            kept,
+        )
+    }
+
+    fn compile(engine: &Engine, parsed: &Parsed<'_>, kept: &Path) -> Option<Self> {
         let _span = tracing::debug_span!("base").entered();
         let table_size = parsed.table_size + SPARE_TABLE_ENTRIES;
         let (bytes, code_start) = encode::base(parsed, table_size);
@@ -162,7 +183,7 @@ impl Base {
         let start =
             |body: &Range<usize>| (body.start + code_start).saturating_sub(parsed.code.start);
         Some(Self {
-            module: Module::from_binary(engine, &bytes).ok()?,
+            module: kept::compile(engine, &bytes, &kept.with_added_extension("code")).ok()?,
             frame: parsed.frame.clone(),
             table_size,
             entries: parsed.entries.iter().copied().collect(),

@@ -183,6 +183,8 @@ fn run(engine: &Engine, component: &[u8], base: Option<&Module>) -> i32 {
 fn a_patched_component_computes_what_the_whole_one_does() {
     let (engine, mut random) = (Engine::default(), fastrand::Rng::with_seed(9));
     let (mut reused, mut compiled) = (0, 0);
+    let dir = tempfile::tempdir().unwrap();
+    let kept = dir.path().join("base");
     for _ in 0..40 {
         let functions = (0..10)
             .map(|_| [(); 3].map(|()| term(&mut random)))
@@ -197,7 +199,9 @@ fn a_patched_component_computes_what_the_whole_one_does() {
         );
         for _ in 0..6 {
             let whole = program.component();
-            let patched = patch(&engine, &mut base, &whole).unwrap();
+            // As after a launch.
+            base.take_if(|_| random.u8(..3) == 0);
+            let patched = patch(&engine, &mut base, &whole, &kept).unwrap();
             let result = run(&engine, &patched.component, Some(&patched.base));
             assert_eq!(result, run(&engine, &whole, None), "{program:?}");
             reused += patched.origins.bodies[0].len();

@@ -13,7 +13,10 @@ pub static KIT: LazyLock<Program> = LazyLock::new(|| SANDBOX.compile(&fixture("k
 /// The same as a project's own code, which is stopped in another way.
 pub static OWN_KIT: LazyLock<Program> = LazyLock::new(|| {
     SANDBOX
-        .compile_reusing(&fixture("kit"), Reuse::LastSave)
+        .compile_reusing(
+            &fixture("kit"),
+            Reuse::LastSave(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("own-kit")),
+        )
         .unwrap()
 });
 pub static ROGUE: LazyLock<Program> = LazyLock::new(|| SANDBOX.compile(&fixture("rogue")).unwrap());
