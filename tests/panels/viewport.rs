@@ -240,3 +240,23 @@ fn a_thumbnail_is_made_once_and_again_when_its_file_changes() {
         assert_eq!(thumbnails.get(&ctx, &assets, "assets/wall.png"), Some(made));
     }
 }
+
+#[test]
+fn a_vast_backdrop_does_not_shrink_a_scene_that_opens() {
+    let mut bench = Bench::new(PLUGINS, 1.0);
+    bench.project.write(
+        "scenes/sea.scene.json",
+        r#"{"format": 1, "entities": {
+            "1": {"components": {"Mesh": {"primitive": "Plane"}, "Transform": {"scale": [900, 1, 900]}}},
+            "2": {"components": {"Mesh": {}, "Transform": {"translation": [0, 1, 0]}}},
+            "3": {"components": {"Camera": {}, "Transform": {"translation": [0, 1, 8]}}}}}"#,
+    );
+    cube(&mut bench, Vec3::ZERO);
+    let path = "scenes/sea.scene.json".into();
+    bench.ask(Command::Open {
+        path,
+        discard: true,
+    });
+    let eye = bench.panels().viewport.sight().unwrap().view.position;
+    assert!(eye.distance(Vec3::new(0.0, 1.0, 8.0)) < 3.0, "{eye}");
+}

@@ -55,6 +55,12 @@ pub struct View {
 impl View {
     /// The most entities whose values are read for the inspector. An edit can go to more.
     pub const MAX_INSPECTED: usize = 256;
+
+    /// The markers of all the instances on an entity, in its own space.
+    pub fn markers_of(&self, entity: Entity) -> impl Iterator<Item = &Marker> {
+        let representations = self.markers.get(&entity).into_iter().flatten();
+        representations.flat_map(|one| &one.markers)
+    }
 }
 
 /// The open document.

@@ -3,8 +3,8 @@
 use std::f32::consts::FRAC_PI_2;
 
 use egui::{Key, PointerButton, Response, Ui};
-use glam::{EulerRot, Quat, Vec3};
-use tenon_stage::{Aabb, Lens, View};
+use glam::{EulerRot, Quat, Vec2, Vec3};
+use tenon_stage::{Aabb, Lens, Stage, View};
 
 use crate::screen::Screen;
 
@@ -81,6 +81,24 @@ impl Camera {
         if distance.is_finite() {
             self.focus = bounds.center;
             self.set_distance(distance);
+        }
+    }
+
+    /// Takes in a scene that has just been opened.
+    pub fn meet(&mut self, stage: &Stage, aspect: f32) {
+        let Some(bounds) = stage.total_bounds() else {
+            return;
+        };
+        self.frame(bounds, aspect, 1.25);
+        // A sea or a backdrop would make the rest a speck. The game's camera knows what matters.
+        let game = stage
+            .game_camera()
+            .and_then(|it| stage.camera_view(it, aspect));
+        if let Some(game) = game
+            && let Some(hit) = stage.pick(game.ray(Vec2::splat(0.5)))
+            && game.position.distance(hit.point) * 8.0 < self.distance
+        {
+            self.look_at(hit.point.lerp(game.position, 1.25), hit.point);
         }
     }
 

@@ -272,13 +272,7 @@ impl Overlay {
 
 fn icon_of(shown: &Shown, entity: Entity) -> Option<(Icon, Color32)> {
     use tenon_schema::Icon as Symbol;
-    let mut markers = shown
-        .view
-        .markers
-        .get(&entity)
-        .into_iter()
-        .flatten()
-        .flat_map(|one| &one.markers);
+    let mut markers = shown.view.markers_of(entity);
     let own = markers.find_map(|marker| {
         let MarkerShape::Icon(symbol) = marker.shape else {
             return None;

@@ -261,18 +261,15 @@ impl Viewport {
         if has_keys && !is_flying(ui, response) && !self.pointer.is_busy() {
             self.settings.keys(ui);
         }
-        let framed = if std::mem::take(&mut self.settings.frame) {
-            self.selection_bounds(shown)
-                .map(|bounds| (bounds, 0.6))
-                .or_else(|| Some((shown.stage.total_bounds()?, 1.0)))
-        } else {
-            self.opened
-                .wants_framing(shown)
-                .then(|| Some((shown.stage.total_bounds()?, 1.25)))
-                .flatten()
-        };
-        if let Some((bounds, share)) = framed {
-            self.camera.frame(bounds, aspect, share);
+        if std::mem::take(&mut self.settings.frame) {
+            let selection = self.selection_bounds(shown).map(|bounds| (bounds, 0.6));
+            if let Some((bounds, share)) =
+                selection.or_else(|| Some((shown.stage.total_bounds()?, 1.0)))
+            {
+                self.camera.frame(bounds, aspect, share);
+            }
+        } else if self.opened.wants_framing(shown) {
+            self.camera.meet(&shown.stage, aspect);
         }
         Screen {
             view: self.camera.view(aspect),
@@ -283,13 +280,7 @@ impl Viewport {
     fn selection_bounds(&self, shown: &Shown) -> Option<Aabb> {
         let boxes = shown.view.selection.iter().filter_map(|&entity| {
             let world_from_local = shown.stage.world_from_local(entity)?;
-            let markers = shown
-                .view
-                .markers
-                .get(&entity)
-                .into_iter()
-                .flatten()
-                .flat_map(|one| &one.markers);
+            let markers = shown.view.markers_of(entity);
             let points = markers.flat_map(|marker| match &marker.shape {
                 MarkerShape::Polyline(points) => points.as_slice(),
                 MarkerShape::Point(point) => std::slice::from_ref(point),

@@ -2,10 +2,10 @@
 //!
 //! ```
 //! use glam::Vec3;
-//! use tenon_assets::{Ray, Shape};
+//! use tenon_assets::{Ray, primitive_mesh};
 //!
 //! let ray = Ray { origin: Vec3::new(0.0, 0.0, 2.0), direction: Vec3::NEG_Z };
-//! let hit = Shape::Cube.mesh().raycast(ray, f32::INFINITY, false).unwrap();
+//! let hit = primitive_mesh(tenon_schema::Primitive::Cube).raycast(ray, f32::INFINITY, false).unwrap();
 //! assert_eq!((hit.distance, hit.normal), (1.5, Vec3::Z));
 //! ```
 
@@ -31,7 +31,7 @@ pub use mesh::{MeshData, Vertex};
 pub use model::{Alpha, Map, Maps, Model, Node, Part, Sampling, Surface, Wrap};
 pub use pose::{NodePose, Pose, Sample};
 pub use raycast::TriangleHit;
-pub use shapes::Shape;
+pub use shapes::primitive_mesh;
 pub use skin::{Influence, Skin};
 pub use store::Assets;
 pub use texture::Texture;

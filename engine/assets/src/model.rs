@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{Affine2, Affine3A, Vec3, Vec4};
 
-use crate::{Aabb, MeshData, NodePose, Ray, Shape, Texture, TriangleHit};
+use crate::{Aabb, MeshData, NodePose, Ray, Texture, TriangleHit, primitive_mesh};
 
 /// Everything that one entity draws.
 #[derive(Debug)]
@@ -75,7 +75,7 @@ impl Model {
                 ..Maps::default()
             };
             Arc::new(Model::of_mesh(
-                Shape::Cube.mesh(),
+                primitive_mesh(tenon_schema::Primitive::Cube),
                 Surface {
                     maps,
                     ..Surface::default()

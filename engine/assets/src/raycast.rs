@@ -114,11 +114,11 @@ fn intersect(ray: Ray, [a, b, c]: [Vec3; 3], limit: f32) -> Option<TriangleHit> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Shape;
+    use crate::primitive_mesh;
 
     #[test]
     fn the_tree_agrees_with_trying_every_triangle() {
-        let mesh = Shape::Capsule.mesh();
+        let mesh = primitive_mesh(tenon_schema::Primitive::Capsule);
         let mut random = fastrand::Rng::with_seed(1);
         let mut point = || Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
         let mut hits = 0;

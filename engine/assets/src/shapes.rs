@@ -4,81 +4,54 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
+use tenon_schema::Primitive;
 
 use crate::{MeshData, Vertex};
 
 const SEGMENTS: u32 = 40;
 const RINGS_A_QUARTER: u32 = 10;
 
-/// A built-in shape. Each is centred on the origin, upright along Y, and fits a one-metre cube.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
-    /// One metre a side.
-    Cube,
-    /// One metre across.
-    Sphere,
-    /// One metre a side, facing up.
-    Plane,
-    /// One metre across and tall.
-    Cylinder,
-    /// One metre across and tall, pointing up.
-    Cone,
-    /// Half a metre across and one tall.
-    Capsule,
+/// A primitive's mesh, which all callers share. Each is centred on the origin, upright along Y, and
+/// fits a one-metre cube; the capsule is half as wide.
+pub fn primitive_mesh(primitive: Primitive) -> Arc<MeshData> {
+    static MESHES: [OnceLock<Arc<MeshData>>; 6] = [const { OnceLock::new() }; 6];
+    MESHES[primitive as usize]
+        .get_or_init(|| Arc::new(build(primitive)))
+        .clone()
 }
 
-impl Shape {
-    /// Every shape.
-    pub const ALL: [Self; 6] = [
-        Self::Cube,
-        Self::Sphere,
-        Self::Plane,
-        Self::Cylinder,
-        Self::Cone,
-        Self::Capsule,
-    ];
-
-    /// The shape's mesh, which all callers share.
-    pub fn mesh(self) -> Arc<MeshData> {
-        static MESHES: [OnceLock<Arc<MeshData>>; 6] = [const { OnceLock::new() }; 6];
-        MESHES[self as usize]
-            .get_or_init(|| Arc::new(self.build()))
-            .clone()
-    }
-
-    fn build(self) -> MeshData {
-        let mut mesh = Builder::default();
-        let (top, bottom) = (Vec2::new(0.0, 0.5), Vec2::new(0.0, -0.5));
-        let rim = Vec2::new(0.5, 0.0);
-        match self {
-            Self::Cube => {
-                for normal in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
-                    mesh.square(normal * 0.5, normal, Vec3::Y);
-                }
-                mesh.square(Vec3::Y * 0.5, Vec3::Y, Vec3::NEG_Z);
-                mesh.square(Vec3::Y * -0.5, Vec3::NEG_Y, Vec3::Z);
+fn build(primitive: Primitive) -> MeshData {
+    let mut mesh = Builder::default();
+    let (top, bottom) = (Vec2::new(0.0, 0.5), Vec2::new(0.0, -0.5));
+    let rim = Vec2::new(0.5, 0.0);
+    match primitive {
+        Primitive::Cube => {
+            for normal in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
+                mesh.square(normal * 0.5, normal, Vec3::Y);
             }
-            Self::Plane => mesh.square(Vec3::ZERO, Vec3::Y, Vec3::NEG_Z),
-            Self::Sphere => mesh.rounded(0.5),
-            Self::Capsule => mesh.rounded(0.25),
-            Self::Cylinder => {
-                mesh.lathe(&[(top + rim, Vec2::X, 0.0), (bottom + rim, Vec2::X, 1.0)]);
-                mesh.cap(&[(top, Vec2::Y, 0.0), (top + rim, Vec2::Y, 0.0)]);
-            }
-            Self::Cone => {
-                // Several rings, as one fan of triangles cannot interpolate the normals at the tip.
-                let normal = Vec2::new(2.0, 1.0).normalize();
-                mesh.lathe(
-                    &[0.0, 0.02, 0.06, 0.15, 0.3, 0.6, 1.0]
-                        .map(|v| (top.lerp(bottom + rim, v), normal, v)),
-                );
-            }
+            mesh.square(Vec3::Y * 0.5, Vec3::Y, Vec3::NEG_Z);
+            mesh.square(Vec3::Y * -0.5, Vec3::NEG_Y, Vec3::Z);
         }
-        if matches!(self, Self::Cylinder | Self::Cone) {
-            mesh.cap(&[(bottom + rim, Vec2::NEG_Y, 0.0), (bottom, Vec2::NEG_Y, 0.0)]);
+        Primitive::Plane => mesh.square(Vec3::ZERO, Vec3::Y, Vec3::NEG_Z),
+        Primitive::Sphere => mesh.rounded(0.5),
+        Primitive::Capsule => mesh.rounded(0.25),
+        Primitive::Cylinder => {
+            mesh.lathe(&[(top + rim, Vec2::X, 0.0), (bottom + rim, Vec2::X, 1.0)]);
+            mesh.cap(&[(top, Vec2::Y, 0.0), (top + rim, Vec2::Y, 0.0)]);
         }
-        MeshData::new(mesh.vertices, mesh.indices).expect("built-in shapes are well formed")
+        Primitive::Cone => {
+            // Several rings, as one fan of triangles cannot interpolate the normals at the tip.
+            let normal = Vec2::new(2.0, 1.0).normalize();
+            mesh.lathe(
+                &[0.0, 0.02, 0.06, 0.15, 0.3, 0.6, 1.0]
+                    .map(|v| (top.lerp(bottom + rim, v), normal, v)),
+            );
+        }
     }
+    if matches!(primitive, Primitive::Cylinder | Primitive::Cone) {
+        mesh.cap(&[(bottom + rim, Vec2::NEG_Y, 0.0), (bottom, Vec2::NEG_Y, 0.0)]);
+    }
+    MeshData::new(mesh.vertices, mesh.indices).expect("built-in shapes are well formed")
 }
 
 /// A point of an outline to revolve: radius and height, the normal in that plane, and texture v.
@@ -179,15 +152,23 @@ mod tests {
 
     use super::*;
 
+    const ALL: [Primitive; 6] = [
+        Primitive::Cube,
+        Primitive::Sphere,
+        Primitive::Plane,
+        Primitive::Cylinder,
+        Primitive::Cone,
+        Primitive::Capsule,
+    ];
+
     #[test]
     fn shapes_enclose_their_volume() {
         let capsule = PI / 32.0 + PI / 48.0;
         for (shape, expected) in
-            Shape::ALL
-                .into_iter()
+            ALL.into_iter()
                 .zip([1.0, PI / 6.0, 0.0, PI / 4.0, PI / 12.0, capsule])
         {
-            let mesh = shape.mesh();
+            let mesh = primitive_mesh(shape);
             let volume: f32 = mesh
                 .triangles()
                 .map(|[a, b, c]| a.dot(b.cross(c)) / 6.0)
@@ -205,8 +186,8 @@ mod tests {
 
     #[test]
     fn normals_agree_with_the_winding() {
-        for shape in Shape::ALL {
-            let mesh = shape.mesh();
+        for shape in ALL {
+            let mesh = primitive_mesh(shape);
             for ([a, b, c], corners) in mesh.triangles().zip(mesh.indices().chunks(3)) {
                 let face = (b - a).cross(c - a).normalize();
                 for &corner in corners {

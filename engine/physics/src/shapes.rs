@@ -171,16 +171,8 @@ impl Shapes {
                 triangles.add(geometry.positions.iter().copied(), &geometry.indices)?;
             }
             Source::Primitive(primitive) => {
-                use tenon_assets::Shape as Drawn;
-                let drawn = match primitive {
-                    Primitive::Cube => Drawn::Cube,
-                    Primitive::Sphere => Drawn::Sphere,
-                    Primitive::Plane => Drawn::Plane,
-                    Primitive::Cylinder => Drawn::Cylinder,
-                    Primitive::Cone => Drawn::Cone,
-                    Primitive::Capsule => Drawn::Capsule,
-                };
-                triangles.add_mesh(&drawn.mesh(), &Affine3A::IDENTITY)?;
+                let drawn = tenon_assets::primitive_mesh(*primitive);
+                triangles.add_mesh(&drawn, &Affine3A::IDENTITY)?;
             }
         }
         Ok(Arc::new(triangles))

@@ -5,13 +5,13 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use glam::Affine2;
-use tenon_assets::{Alpha, Assets, Map, Model, Shape, Surface, Texture};
+use tenon_assets::{Alpha, Assets, Map, Model, Surface, Texture, primitive_mesh};
 use tenon_schema::{FastMap, Material, Mesh, Primitive};
 
 /// Where a look's triangles come from.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
-    Shape(Shape),
+    Shape(Primitive),
     File(String),
     Ready(Same<Model>),
 }
@@ -21,14 +21,7 @@ impl From<&Mesh> for Source {
         if let Some(path) = mesh.model.path() {
             return Self::File(path.to_owned());
         }
-        Self::Shape(match mesh.primitive {
-            Primitive::Cube => Shape::Cube,
-            Primitive::Sphere => Shape::Sphere,
-            Primitive::Plane => Shape::Plane,
-            Primitive::Cylinder => Shape::Cylinder,
-            Primitive::Cone => Shape::Cone,
-            Primitive::Capsule => Shape::Capsule,
-        })
+        Self::Shape(mesh.primitive)
     }
 }
 
@@ -196,10 +189,10 @@ impl Ingredients {
         let bare = match source {
             Source::Shape(shape) => {
                 let surface = Surface {
-                    double_sided: *shape == Shape::Plane,
+                    double_sided: *shape == Primitive::Plane,
                     ..Surface::default()
                 };
-                Arc::new(Model::of_mesh(shape.mesh(), surface))
+                Arc::new(Model::of_mesh(primitive_mesh(*shape), surface))
             }
             Source::File(_) | Source::Ready(_) => self.model.clone()?.0,
         };

@@ -362,6 +362,15 @@ mod tests {
     }
 
     #[test]
+    fn a_ray_is_its_origin_and_direction() {
+        let (origin, direction) = (glam::Vec3::ONE, glam::Vec3::Y);
+        check(
+            crate::Ray { origin, direction },
+            "[[1.0, 1.0, 1.0], [0.0, 1.0, 0.0]]",
+        );
+    }
+
+    #[test]
     fn a_false_count_is_refused() {
         for item in [Shape::F32, Shape::Tuple(Vec::new())] {
             let list = Shape::List(Box::new(item));

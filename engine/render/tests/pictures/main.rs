@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 use set::{Set, assert_like_reference, assert_near, brightness, headless};
-use tenon_assets::{Map, Maps, MeshData, Model, Shape, Surface, Texture, Vertex};
+use tenon_assets::{Map, Maps, MeshData, Model, Surface, Texture, Vertex, primitive_mesh};
 use tenon_render::{Options, Quality, RenderError, Renderer};
 use tenon_schema::{Camera, Color, Light, LightKind, Material, Primitive};
 use tenon_stage::{Lens, Stage, View};
@@ -51,7 +51,7 @@ fn srgb_survives_the_trip_from_texture_to_picture() {
     let color = Rgba([200, 100, 30, 255]);
     assert_near(
         middle(
-            Shape::Cube.mesh(),
+            primitive_mesh(Primitive::Cube),
             unlit(map(&RgbaImage::from_pixel(3, 5, color))),
         ),
         color.0,
@@ -68,14 +68,14 @@ fn mipmaps_average_in_linear_light() {
         })
     });
     assert_near(
-        middle(Shape::Cube.mesh(), unlit(map(&checks))),
+        middle(primitive_mesh(Primitive::Cube), unlit(map(&checks))),
         [188, 188, 188, 255],
     );
 }
 
 #[test]
 fn missing_normals_and_tangents_are_derived() {
-    let cube = Shape::Cube.mesh();
+    let cube = primitive_mesh(Primitive::Cube);
     let with = |change: fn(Vertex) -> Vertex| {
         Arc::new(
             MeshData::new(

@@ -1,4 +1,4 @@
-//! Vectors, matrices and colours as attributes.
+//! Vectors, rays, matrices and colours as attributes.
 
 use glam::{
     Affine2, Affine3A, IVec2, IVec3, IVec4, Mat2, Mat3, Mat3A, Mat4, Quat, UVec2, UVec3, UVec4,
@@ -6,7 +6,7 @@ use glam::{
 };
 
 use super::attribute_as;
-use crate::{Color, Shape};
+use crate::{Color, Ray, Shape};
 
 attribute_as! {
     Vec2 as [f32; 2], Some(Shape::Vec2), Vec2::to_array, Vec2::from_array;
@@ -15,6 +15,7 @@ attribute_as! {
     Vec4 as [f32; 4], Some(Shape::Vec4), Vec4::to_array, Vec4::from_array;
     Quat as [f32; 4], Some(Shape::Quat), |q| q.to_array(), Quat::from_array;
     Color as [f32; 4], Some(Shape::Color), |color| color.to_array(), Color::from_array;
+    Ray as (Vec3, Vec3), None, |ray| (ray.origin, ray.direction), |(origin, direction)| Ray { origin, direction };
     IVec2 as [i32; 2], None, IVec2::to_array, IVec2::from_array;
     IVec3 as [i32; 3], None, IVec3::to_array, IVec3::from_array;
     IVec4 as [i32; 4], None, IVec4::to_array, IVec4::from_array;
