@@ -21,7 +21,7 @@ fn the_tutorial_does_what_it_says() {
     project.write("plugins/src/lib.rs", hopper);
     let mut drive = project.drive();
     drive.ok(json!({"do": "add", "entity": "Cube", "type": "Hopper"}));
-    drive.set("Cube", "Hopper", "jump_speed", 6);
+    drive.set("Cube", "Hopper", "jump_speed", 5);
 
     drive.just("play");
     drive.step(10);
