@@ -147,3 +147,30 @@ fn a_missing_component_is_named() {
 fn waiting_has_an_end() {
     TestWorld::new().step_until(3, |_| false);
 }
+
+/// The runtime splits such a pass into short runs, and fetches transforms ahead.
+#[test]
+fn instances_scattered_over_a_large_world_each_update_once() {
+    let mut world = TestWorld::new();
+    world.run(|cx| {
+        for index in 0..20_000 {
+            let entity = cx.spawn("Many");
+            if index % 7 == 0 {
+                cx.add::<Climber>(entity);
+            }
+        }
+    });
+    world.step(2);
+    let climbers = world.entities_with::<Climber>();
+    assert_eq!(climbers.len(), 2858);
+    assert!(climbers.iter().all(|&it| world.position(it).y == 2.0));
+}
+
+#[derive(ComponentPlugin)]
+struct Climber;
+
+impl ScenePlugin for Climber {
+    fn on_update(&mut self, cx: &mut Context, _dt: f32) {
+        cx.transform_mut().translation.y += 1.0;
+    }
+}

@@ -184,8 +184,8 @@ fn a_patched_component_computes_what_the_whole_one_does() {
     let (engine, mut random) = (Engine::default(), fastrand::Rng::with_seed(9));
     let (mut reused, mut compiled) = (0, 0);
     let dir = tempfile::tempdir().unwrap();
-    let kept = dir.path().join("base");
-    for _ in 0..40 {
+    for number in 0..40 {
+        let kept = dir.path().join(number.to_string());
         let functions = (0..10)
             .map(|_| [(); 3].map(|()| term(&mut random)))
             .collect();
