@@ -1,8 +1,9 @@
 //! Whether editing a large scene costs what editing a small one does.
 
 use tenon_core::{Command, Core, Edit, Spawnable, Target};
+use tenon_migrate::Stored;
 use tenon_schema::glam::vec3;
-use tenon_schema::{Entity, Path, Stored, Value};
+use tenon_schema::{Entity, Path, Value};
 
 use crate::measure::{compare, seconds};
 use crate::movers;

@@ -1,8 +1,9 @@
 //! The scene that several parts play: many instances that turn and move.
 
 use tenon_engine::{Content, Session};
+use tenon_migrate::Stored;
 use tenon_scene::{Document, Record, SceneFile};
-use tenon_schema::{Stored, Value};
+use tenon_schema::Value;
 use tenon_wasm::{GuestOptions, Sandbox};
 
 use crate::support::TestProject;

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use tenon_engine::FIXED_DT;
-use tenon_schema::Stored;
+use tenon_migrate::Stored;
 
 use crate::measure::{Samples, compare, seconds};
 use crate::movers;

@@ -3,10 +3,11 @@
 mod stored;
 
 use tenon_engine::Session;
+use tenon_migrate::Locate;
+use tenon_migrate::{Stored, Unused, UnusedReason, needs_upgrade, out_of_range};
 use tenon_schema::{
     Assignment, Attribute, Body, Builtin, Entity, Field, Material, Path, Role, Script, Shape, Step,
-    Stored, Trigger, TypeDescriptor, Unused, UnusedReason, Value, category, needs_upgrade,
-    out_of_range,
+    Trigger, TypeDescriptor, Value, category,
 };
 use tenon_stage::Assets;
 

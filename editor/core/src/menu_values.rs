@@ -3,8 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
+use tenon_migrate::Stored;
 use tenon_scene::{Components, Document, Record, write_atomically};
-use tenon_schema::{Catalog, Entity, MenuTarget, Path, Stored, TypeDescriptor, Value};
+use tenon_schema::{Catalog, Entity, MenuTarget, Path, TypeDescriptor, Value};
 
 use crate::Error;
 use crate::command::refused;

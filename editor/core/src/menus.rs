@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tenon_engine::{Component, FaultReport, Session};
+use tenon_migrate::{check_edit, fit};
 use tenon_schema::{
     Assignment, Body, Call, Entity, FastSet, HookName, Level, MenuRoot, MenuTarget, Path, Role,
-    Shape, ToolInput, ToolPhase, TypeDescriptor, Value, check_edit, fit,
+    Shape, ToolInput, ToolPhase, TypeDescriptor, Value,
 };
 
 use crate::command::refused;

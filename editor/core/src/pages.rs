@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use tenon_migrate::Locate;
 use tenon_schema::{
     Cut, Entity, Excerpt, ExcerptRequest, PackedValue, PageRange, Path, Step, Value, pack_value,
 };

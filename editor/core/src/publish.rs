@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use tenon_migrate::Locate;
 use tenon_schema::glam::Vec3;
 use tenon_schema::{Attribute, Entity, Marker, MarkerShape, Path, Stamp};
 

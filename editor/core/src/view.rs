@@ -5,10 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tenon_engine::FaultReport;
+use tenon_migrate::Unused;
 use tenon_schema::glam::Vec3;
-use tenon_schema::{
-    Catalog, Cut, Entity, FastMap, Marker, MenuItem, Path, TypeDescriptor, Unused, Value,
-};
+use tenon_schema::{Catalog, Cut, Entity, FastMap, Marker, MenuItem, Path, TypeDescriptor, Value};
 
 use crate::{BuildStatus, Outline};
 

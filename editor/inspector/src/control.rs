@@ -1,7 +1,8 @@
 //! The control for each shape.
 
 use egui::{Checkbox, Color32, Rect, Ui, UiBuilder};
-use tenon_schema::{Body, Shape, Value, Variant, check_edit};
+use tenon_migrate::check_edit;
+use tenon_schema::{Body, Shape, Value, Variant};
 use tenon_widgets::{Palette, first_value};
 
 use crate::entry::{Entry, MIXED};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use egui::{Id, IdMap, Key, Rect, TextEdit, Ui};
 use tenon_core::{Command, View};
+use tenon_migrate::Locate;
 use tenon_schema::{Catalog, Path};
 
 use crate::mixer::Mixer;

@@ -2,7 +2,8 @@
 
 use egui::{Label, RichText, Ui};
 use tenon_core::{Command, Edit};
-use tenon_schema::{Body, Field, Path, Unused, Value};
+use tenon_migrate::Unused;
+use tenon_schema::{Body, Field, Path, Value};
 use tenon_widgets::Icon;
 
 use crate::form::Form;

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use tenon_migrate::fit_value;
 use tenon_schema::{
     Changes, Entity, Geometry, HostError, Instance, Level, LogRecord, Scene, Shape, Space,
-    Transform, TypeDescriptor, Value, builtin_descriptors, bytemuck, fit_value, pack_value,
-    unpack_value,
+    Transform, TypeDescriptor, Value, builtin_descriptors, bytemuck, pack_value, unpack_value,
 };
 use wasmtime::Result;
 use wasmtime::component::{HasSelf, Linker};

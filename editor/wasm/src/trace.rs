@@ -9,7 +9,7 @@ const MAX_LINES: usize = 32;
 const MAX_LINE_BYTES: usize = 400;
 
 /// Parts of the paths of std, libc, downloaded crates and the SDK.
-const NOT_AUTHORS: [&str; 12] = [
+const NOT_AUTHORS: [&str; 13] = [
     "/rustc/",
     "/rust/deps/",
     "/rustlib/src/",
@@ -21,6 +21,7 @@ const NOT_AUTHORS: [&str; 12] = [
     "kit/kit/src/",
     "kit/macros/src/",
     "kit/math/src/",
+    "kit/migrate/src/",
     "kit/schema/src/",
 ];
 

@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use tenon_schema::{Entity, FastSet, Stored, Value};
+use tenon_migrate::Stored;
+use tenon_schema::{Entity, FastSet, Value};
 
 use crate::{Components, Document, Home, Override, Patch, PrefabInstance, Record};
 

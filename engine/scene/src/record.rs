@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tenon_schema::{Entity, Stored, Value};
+use tenon_migrate::Stored;
+use tenon_schema::{Entity, Value};
 
 use crate::Order;
 

@@ -1,6 +1,7 @@
 //! What an author's migrate function works on.
 
-use tenon_schema::{Attribute, Shapes, Value, fit_value};
+use tenon_migrate::fit_value;
+use tenon_schema::{Attribute, Shapes, Value};
 
 /// The values that an earlier version of a type stored: only those that were set.
 ///

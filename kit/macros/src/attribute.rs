@@ -11,8 +11,9 @@ use crate::options::{Errors, Options, Takes};
 
 pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     // The built-in components derive it too, and their crate is below the kit.
-    let in_schema = std::env::var("CARGO_CRATE_NAME").is_ok_and(|name| name == "tenon_schema");
-    let schema = if in_schema {
+    let below_kit = std::env::var("CARGO_CRATE_NAME")
+        .is_ok_and(|name| name == "tenon_schema" || name == "tenon_migrate");
+    let schema = if below_kit {
         quote!(::tenon_schema)
     } else {
         quote!(::tenon_kit::schema)

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::{
-    Body, Definition, FastMap, FastSet, Field, MenuTarget, Shape, TypeDescriptor,
+    Body, BuiltinId, Definition, FastMap, FastSet, Field, MenuTarget, Shape, TypeDescriptor,
     builtin_descriptors, pack_value,
 };
 
@@ -90,6 +90,16 @@ impl Catalog {
     /// How many of the first types are built in.
     pub fn builtin_count(&self) -> usize {
         self.builtins
+    }
+
+    /// The built-in at `position`, or `None` for a plugin's type.
+    pub fn builtin(&self, position: usize) -> Option<BuiltinId> {
+        BuiltinId::ALL.get(position).copied()
+    }
+
+    /// The built-in types.
+    pub fn builtin_types(&self) -> &[Arc<TypeDescriptor>] {
+        &self.types[..self.builtins]
     }
 
     /// The plugins' types.

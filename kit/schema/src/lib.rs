@@ -1,4 +1,4 @@
-//! What plugins and engines agree on: values, descriptors, migration, the built-in components,
+//! What plugins and engines agree on: values, descriptors, the built-in components,
 //! and the [`Guest`] and [`Host`] traits that mirror the WIT.
 //!
 //! ```
@@ -25,10 +25,10 @@ mod geometry;
 mod id_map;
 mod input;
 mod markers;
-mod migrate;
 mod mirror;
 mod occupants;
 mod packed;
+mod path;
 mod shape;
 mod space;
 mod value;
@@ -37,7 +37,7 @@ mod wire;
 pub use asset::{
     AssetRef, ClipRef, FileRef, ModelRef, PrefabRef, SceneRef, SoundRef, TextureRef, category,
 };
-pub use attribute::{Attribute, ErasedField, FieldInfo, Packed, Shapes};
+pub use attribute::{Attribute, ErasedField, FieldInfo, Packed, SaveVersion, Shapes};
 pub use builtin::*;
 pub use catalog::{Catalog, CatalogError};
 pub use color::Color;
@@ -55,10 +55,10 @@ pub use geometry::{Geometry, GeometryError};
 pub use id_map::IdMap;
 pub use input::{Control, Input, InputEvent, Key, Touch};
 pub use markers::{Icon, Marker, MarkerShape, Markers};
-pub use migrate::*;
 pub use mirror::Changes;
 pub use occupants::Occupants;
 pub use packed::{PackError, count_values, pack_value, skip_value, unpack_value};
+pub use path::{Path, PathError, Step};
 pub use shape::{Body, Definition, Field, Hints, IntKind, Range, Shape, Variant};
 pub use space::{Slot, Space, Stamp, Stamps};
 pub use value::{MAX_DEPTH, Value};

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use tenon_engine::Component;
+use tenon_migrate::{Stored, fit};
 use tenon_scene::{Home, Patch};
-use tenon_schema::{
-    Assignment, Builtin, Call, Entity, Material, Role, Stored, TypeDescriptor, Value, fit,
-};
+use tenon_schema::{Assignment, Builtin, Call, Entity, Material, Role, TypeDescriptor, Value};
 
 use super::value_in;
 use crate::command::refused;

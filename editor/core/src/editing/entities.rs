@@ -1,9 +1,10 @@
 //! Making, moving, copying and deleting entities.
 
 use glam::{Affine3A, Quat, Vec3};
+use tenon_migrate::Stored;
 use tenon_scene::{Document, Home, Patch, Record};
 use tenon_schema::{
-    Attribute, Builtin, Entity, FastSet, LightKind, Path, Role, Stored, Transform, Value, category,
+    Attribute, Builtin, Entity, FastSet, LightKind, Path, Role, Transform, Value, category,
     label_of,
 };
 

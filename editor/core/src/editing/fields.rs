@@ -2,11 +2,10 @@
 
 use glam::Vec3;
 use tenon_engine::Component;
+use tenon_migrate::Locate;
+use tenon_migrate::{EditError, Stored, check_edit, fit};
 use tenon_scene::Patch;
-use tenon_schema::{
-    Assignment, Attribute, Call, EditError, Entity, Path, Shape, Stored, TypeDescriptor, Value,
-    check_edit, fit,
-};
+use tenon_schema::{Assignment, Attribute, Call, Entity, Path, Shape, TypeDescriptor, Value};
 
 use super::value_in;
 use crate::command::refused;
@@ -198,7 +197,7 @@ fn change(
     if place.read_only {
         return Err(EditError {
             path: place.path,
-            problem: Box::new(tenon_schema::EditProblem::ReadOnly),
+            problem: Box::new(tenon_migrate::EditProblem::ReadOnly),
         });
     }
     let live = &live[place.attribute];

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use tenon_migrate::Locate;
+use tenon_migrate::Stored;
 use tenon_scene::{Document, Edits, Home, PREFAB_ENDING, Patch, Prefabs};
-use tenon_schema::{Entity, Level, Mode, Path, Stored, Value};
+use tenon_schema::{Entity, Level, Mode, Path, Value};
 
 use super::Changer;
 use crate::Error;

@@ -1,8 +1,9 @@
 //! Actions, menu commands, tools and `on_create`: hooks whose effects the document stores.
 
 use tenon_engine::{Journal, Recorded};
+use tenon_migrate::Stored;
 use tenon_scene::{Patch, Record};
-use tenon_schema::{Call, Entity, FastSet, Shape, Stored, Value};
+use tenon_schema::{Call, Entity, FastSet, Shape, Value};
 
 use super::fields::require_finite;
 use crate::Error;

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use tenon_migrate::{Stored, fit, needs_upgrade};
 use tenon_scene::{Document, Edits, Record};
-use tenon_schema::{Catalog, Stored, fit, needs_upgrade};
+use tenon_schema::Catalog;
 
 use super::names::renamed;
 use super::transaction::{RewrittenDocument, Transaction};

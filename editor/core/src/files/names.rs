@@ -1,10 +1,9 @@
 //! Keeps the names that values are stored under in step with the code.
 
 use tenon_engine::Session;
+use tenon_migrate::{Stored, remember_names};
 use tenon_scene::{Document, Patch, Record, SceneFile};
-use tenon_schema::{
-    Body, Builtin, Catalog, CatalogError, Field, Level, Script, Stored, Value, remember_names,
-};
+use tenon_schema::{Body, Builtin, Catalog, CatalogError, Field, Level, Script, Value};
 
 use crate::editor::Editor;
 

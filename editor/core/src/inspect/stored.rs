@@ -4,8 +4,9 @@
 
 use std::sync::Arc;
 
+use tenon_migrate::{Unused, fit, needs_upgrade};
 use tenon_scene::{Expanded, Prefabs, Record};
-use tenon_schema::{Catalog, Entity, FastMap, FastSet, Path, Unused, fit, needs_upgrade};
+use tenon_schema::{Catalog, Entity, FastMap, FastSet, Path};
 
 use super::set_paths;
 use crate::editor::Editor;

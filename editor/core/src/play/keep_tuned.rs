@@ -1,7 +1,9 @@
 //! Writes the values that were tuned in play to the open scene.
 
+use tenon_migrate::Locate;
+use tenon_migrate::{Stored, fit, needs_upgrade};
 use tenon_scene::Patch;
-use tenon_schema::{Entity, Level, Mode, Stored, TypeDescriptor, fit, needs_upgrade};
+use tenon_schema::{Entity, Level, Mode, TypeDescriptor};
 
 use super::tuned::TunedBlock;
 use crate::command::refused;

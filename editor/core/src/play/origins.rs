@@ -2,8 +2,9 @@
 //! on to another scene.
 
 use tenon_engine::{Checkpoint, Origins, Source, World};
+use tenon_migrate::Stored;
 use tenon_scene::Expanded;
-use tenon_schema::{Entity, Stored, TypeDescriptor};
+use tenon_schema::{Entity, TypeDescriptor};
 
 use crate::editing::OpenScene;
 use crate::editor::Editor;

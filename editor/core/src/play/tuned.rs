@@ -5,10 +5,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use tenon_engine::{Checkpoint, Component, FaultReport, Session};
+use tenon_migrate::Locate;
+use tenon_migrate::{Location, Stored, apply_edit, fit};
 use tenon_scene::Record;
 use tenon_schema::{
-    Assignment, Builtin, Entity, Level, Material, Path, Place, Shape, Stored, TypeDescriptor,
-    Value, apply_edit, fit,
+    Assignment, Builtin, Entity, Level, Material, Path, Shape, TypeDescriptor, Value,
 };
 
 use crate::editing::value_in;
@@ -245,7 +246,7 @@ impl TunedBlock {
         };
         let mut changed = BTreeMap::new();
         for (path, value) in parts {
-            if let Ok(Place { attribute, .. }) = path.locate(&descriptor)
+            if let Ok(Location { attribute, .. }) = path.locate(&descriptor)
                 && let Ok(whole) = apply_edit(&descriptor, &path, value, &live[attribute])
             {
                 live[attribute] = whole.clone();
@@ -258,7 +259,7 @@ impl TunedBlock {
     }
 
     /// `before` and `after` are the values of the whole attribute. `None` for `after` forgets it.
-    fn note(&mut self, place: &Place<'_>, before: &Value, after: Option<&Value>) {
+    fn note(&mut self, place: &Location<'_>, before: &Value, after: Option<&Value>) {
         let (descriptor, field) = (&*self.descriptor, place.attribute);
         self.edited.retain(|path| !path.starts_with(&place.path));
         self.edited.extend(after.map(|_| place.path.clone()));
@@ -297,7 +298,7 @@ impl Editor {
         &mut self,
         entity: Entity,
         position: usize,
-        place: &Place<'_>,
+        place: &Location<'_>,
         before: &Value,
         after: Option<&Value>,
     ) -> Faulted<()> {

@@ -2,10 +2,11 @@
 
 use glam::{Quat, Vec3};
 use tenon_core::PlayState;
+use tenon_migrate::{Unused, UnusedReason};
+use tenon_schema::Transform;
 use tenon_schema::{
     Action, MenuItem, MenuRoot, MenuTarget, Role, Script, ScriptCall, Shelf, Trigger,
 };
-use tenon_schema::{Transform, Unused, UnusedReason};
 
 use super::*;
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use tenon_core::{Console, Diagnostic, Project};
-use tenon_schema::{Catalog, Fault, Guest, Stored, TypeDescriptor, needs_upgrade, upgrade};
+use tenon_migrate::{Stored, needs_upgrade, upgrade};
+use tenon_schema::{Catalog, Fault, Guest, TypeDescriptor};
 use tenon_wasm::GuestOptions;
 
 use crate::headless;

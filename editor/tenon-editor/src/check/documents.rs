@@ -5,10 +5,12 @@
 use std::collections::BTreeMap;
 
 use tenon_engine::{MAIN_SCENE, Session};
+use tenon_migrate::Locate;
+use tenon_migrate::fit;
 use tenon_scene::{Document, Expanded, FileError, Prefabs, Record, SceneFile, Stack};
 use tenon_schema::{
     Assignment, Builtin, Entity, FastSet, Path, Role, Script, Shape, TypeDescriptor, Value,
-    category, fit,
+    category,
 };
 
 use super::code::Code;

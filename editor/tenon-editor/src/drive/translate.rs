@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use tenon_core::{Command, Edit, PlayState, Shown, Spawnable, Target, View};
+use tenon_migrate::Locate;
 use tenon_schema::glam::{Quat, Vec3};
 use tenon_schema::{Entity, PageRange, Path, ToolHit, ToolInput, ToolPhase, Transform, Value};
 use tenon_stage::{Ray, Stage};

@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::mem::discriminant;
 use std::sync::Arc;
 
+use tenon_migrate::{Stored, TableError, migrate_table, needs_upgrade};
 use tenon_scene::Document;
 use tenon_schema::{
-    Assignment, Column, Entity, Fault, FaultCause, Level, Path, Snapshot, Status, Stored, Table,
-    TableError, TypeDescriptor, migrate_table, needs_upgrade, pack_value, unpack_value,
+    Assignment, Column, Entity, Fault, FaultCause, Level, Path, Snapshot, Status, Table,
+    TypeDescriptor, pack_value, unpack_value,
 };
 
 use super::frame::Time;

@@ -3,11 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use tenon_migrate::{Stored, fit, needs_upgrade, upgrade};
 use tenon_scene::{Document, Expanded, Prefabs, Record, expand};
-use tenon_schema::{
-    Assignment, Entity, FastMap, Fault, FaultCause, HostError, Level, Mode, Role, Stored, fit,
-    needs_upgrade, upgrade,
-};
+use tenon_schema::{Assignment, Entity, FastMap, Fault, FaultCause, HostError, Level, Mode, Role};
 
 use super::{Content, Faulted, Origins, Session, Source, pack_builtin};
 

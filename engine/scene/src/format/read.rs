@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use tenon_schema::{Entity, FastSet, Stored};
+use tenon_migrate::Stored;
+use tenon_schema::{Entity, FastSet};
 
 use super::value::{Entries, Text, duplicate_key, parse_id};
 use super::{FORMAT_VERSION, Json, unescape};

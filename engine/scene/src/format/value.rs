@@ -6,7 +6,8 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::ser::{self, SerializeMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use tenon_schema::{Entity, FastSet, Value, shortest_decimal};
+use tenon_migrate::shortest_decimal;
+use tenon_schema::{Entity, FastSet, Value};
 
 use super::{MAX_VALUE_DEPTH, escape, unescape};
 

@@ -8,7 +8,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use serde::ser::Error;
-use tenon_schema::{Entity, Stored, Value};
+use tenon_migrate::Stored;
+use tenon_schema::{Entity, Value};
 
 use super::value::{Written, in_key_order};
 use super::{FORMAT_VERSION, escape};

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use tenon_schema::{Catalog, Entity, FastMap, FastSet, Stored};
+use tenon_migrate::Stored;
+use tenon_schema::{Catalog, Entity, FastMap, FastSet};
 
 use super::library::{Flat, Flats};
 use super::{PrefabError, Prefabs};

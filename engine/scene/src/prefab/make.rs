@@ -1,6 +1,7 @@
 //! Makes a prefab from a subtree.
 
-use tenon_schema::{Builtin, Entity, FastMap, Stored, Transform};
+use tenon_migrate::Stored;
+use tenon_schema::{Builtin, Entity, FastMap, Transform};
 
 use crate::record::repoint;
 use crate::{Document, Home, Patch, Prefabs, Record, TreeError};

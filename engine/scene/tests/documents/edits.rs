@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use tenon_macros::Attribute;
+use tenon_migrate::*;
 use tenon_schema::glam::Vec3;
 use tenon_schema::*;
 

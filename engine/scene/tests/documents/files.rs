@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use tenon_migrate::Stored;
 use tenon_scene::*;
-use tenon_schema::{Entity, Stored, Value};
+use tenon_schema::{Entity, Value};
 
 use crate::{apply, document, json, reopen};
 

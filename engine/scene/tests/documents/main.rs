@@ -2,6 +2,7 @@
 
 // The derive reaches the schema through the kit, which the engine must not depend on.
 extern crate self as tenon_kit;
+use tenon_migrate::Locate;
 use tenon_schema as schema;
 
 mod edits;
@@ -15,10 +16,9 @@ mod snapshots;
 mod three_way;
 mod tree;
 
+use tenon_migrate::{Stored, fit};
 use tenon_scene::{Document, Json, Patch, Record};
-use tenon_schema::{
-    Attribute, Body, Entity, Field, Path, Shapes, Stored, TypeDescriptor, Value, fit,
-};
+use tenon_schema::{Attribute, Body, Entity, Field, Path, Shapes, TypeDescriptor, Value};
 
 fn json(text: &str) -> Value {
     serde_json::from_str::<Json>(text).unwrap().0

@@ -3,8 +3,9 @@
 use std::process::Command;
 
 use fastrand::Rng;
+use tenon_migrate::Stored;
 use tenon_scene::{Document, Patch, Record};
-use tenon_schema::{Entity, Stored};
+use tenon_schema::Entity;
 
 use crate::stored;
 

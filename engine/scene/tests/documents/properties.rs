@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use tenon_migrate::*;
 use tenon_schema::*;
 
 use crate::random::Random;

@@ -1,6 +1,7 @@
 //! Random schemas, changes to them, and values whose numbers and texts never repeat.
 
 use fastrand::Rng;
+use tenon_migrate::*;
 use tenon_schema::*;
 
 pub struct Random {

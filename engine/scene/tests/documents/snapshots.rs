@@ -1,6 +1,7 @@
 //! Running state against changed code.
 
 use tenon_macros::Attribute;
+use tenon_migrate::*;
 use tenon_schema::*;
 
 use crate::fitting::Wave;

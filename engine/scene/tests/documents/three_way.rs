@@ -3,8 +3,9 @@
 use std::convert::Infallible;
 
 use fastrand::Rng;
+use tenon_migrate::Stored;
 use tenon_scene::{Document, Edits, Prefabs, Record};
-use tenon_schema::{Entity, Stored, Value};
+use tenon_schema::{Entity, Value};
 
 use crate::document;
 

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use tenon_schema::{Attribute, HostError, LoadedSave, SaveFormat, Unused, Value};
+use tenon_migrate::{LoadedSave, SaveFormat, Unused};
+use tenon_schema::{Attribute, HostError, Value};
 
 use super::Context;
 use crate::OldValues;

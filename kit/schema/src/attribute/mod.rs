@@ -10,8 +10,7 @@ use std::any::TypeId;
 pub use field_info::FieldInfo;
 
 use crate::{
-    Body, Definition, ExcerptReader, ExcerptSource, SaveVersion, Shape, Value, Variant, pack_value,
-    unpack_value,
+    Body, Definition, ExcerptReader, ExcerptSource, Shape, Value, Variant, pack_value, unpack_value,
 };
 
 /// A type that a field can have: shown in the inspector, saved, and carried over a reload.
@@ -187,7 +186,8 @@ impl Shapes {
         shape
     }
 
-    pub(crate) fn save_versions(&self) -> &[(Shape, SaveVersion)] {
+    /// The versions that structs declare for saved games.
+    pub fn save_versions(&self) -> &[(Shape, SaveVersion)] {
         &self.save_versions
     }
 
@@ -313,3 +313,12 @@ macro_rules! attribute_as {
     )*};
 }
 use attribute_as;
+
+/// What `#[attribute(version = 1, migrate = Self::migrate)]` says about a struct that is saved.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SaveVersion {
+    /// Raised by the author when older saves need the migrate function.
+    pub number: u32,
+    /// Takes the saved version and the struct's fields as a map, and returns the new map.
+    pub migrate: Option<fn(u32, Value) -> Value>,
+}

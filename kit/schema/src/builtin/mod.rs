@@ -31,6 +31,8 @@ use crate::{Attribute, Body, Shapes, TypeDescriptor, label_of};
 pub trait Builtin: Attribute + Clone + Default + PartialEq {
     /// The stored name.
     const NAME: &'static str;
+    /// Which built-in this is.
+    const ID: BuiltinId;
 }
 
 /// Calls `$macro!` with every built-in but [`Transform`], as `field: Type` pairs.
@@ -47,12 +49,32 @@ macro_rules! with_optional_builtins {
 
 macro_rules! declare {
     ($($_column:ident: $ty:ident),*) => {
+        /// Names a built-in component.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[expect(missing_docs, reason = "each is its type's name")]
+        pub enum BuiltinId {
+            Transform,
+            $($ty),*
+        }
+
+        impl BuiltinId {
+            /// Every built-in, in the order of their positions.
+            pub const ALL: &[Self] = &[Self::Transform, $(Self::$ty),*];
+
+            /// Its position in every [`Catalog`](crate::Catalog).
+            pub const fn position(self) -> usize {
+                self as usize
+            }
+        }
+
         impl Builtin for Transform {
             const NAME: &'static str = "Transform";
+            const ID: BuiltinId = BuiltinId::Transform;
         }
 
         $(impl Builtin for $ty {
             const NAME: &'static str = stringify!($ty);
+            const ID: BuiltinId = BuiltinId::$ty;
         })*
 
         /// The built-in types, in the order that the inspector shows them. `Transform` is first.

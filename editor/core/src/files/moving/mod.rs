@@ -7,8 +7,10 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 
 use serde_json::value::RawValue;
+use tenon_migrate::Locate;
+use tenon_migrate::fit;
 use tenon_scene::{Patch, Prefabs, Record, SceneFile, moved_path};
-use tenon_schema::{Catalog, Level, Path, Value, category, fit};
+use tenon_schema::{Catalog, Level, Path, Value, category};
 
 use super::transaction::Transaction;
 use crate::Error;

@@ -1,8 +1,9 @@
 //! Sliders for numbers, vectors, colours and rotations, with the inspector's steps, ends and angles.
 
 use egui::Rgba;
+use tenon_migrate::shortest_decimal;
 use tenon_schema::glam::Quat;
-use tenon_schema::{Attribute, Color, Hints, Range, Shape, Value, shortest_decimal};
+use tenon_schema::{Attribute, Color, Hints, Range, Shape, Value};
 use tenon_widgets::{DialKind, Number, angle_hints};
 
 use super::{Form, Part};

@@ -1,7 +1,8 @@
 //! Runs an author's migrate function on stored values.
 
-use super::{Named, Path, Step, Stored, shortest_decimal};
-use crate::{TypeDescriptor, Value};
+use super::{Named, Stored, shortest_decimal};
+use tenon_schema::{Path, Step};
+use tenon_schema::{TypeDescriptor, Value};
 
 /// Whether the author's migrate function must run before `stored` is fitted or edited.
 pub fn needs_upgrade(descriptor: &TypeDescriptor, stored: &Stored) -> bool {

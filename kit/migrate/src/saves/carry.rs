@@ -7,8 +7,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::mem;
 
-use crate::migrate::{body_of, find, item_shape};
-use crate::{Body, Definition, FastMap, Field, Path, Shape, Step, Value};
+use crate::{body_of, find, item_shape};
+use tenon_schema::{Body, Definition, FastMap, Field, Path, Shape, Step, Value};
 
 /// A place at which the save and the loaded value differ. Its path starts with the root's name.
 #[derive(Clone)]

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Path;
-use crate::{MAX_DEPTH, Range, Value};
+use tenon_schema::Path;
+use tenon_schema::{MAX_DEPTH, Range, Value};
 
 /// A refused edit. Nothing was changed.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,7 +88,7 @@ impl fmt::Display for EditError {
             TooDeep => write!(f, "`{path}` nests more than {MAX_DEPTH} levels deep"),
             ReadOnly => write!(f, "`{path}` is read-only"),
             WrongCategory(category, file) => {
-                let endings = crate::category::endings(category).join(", ");
+                let endings = tenon_schema::category::endings(category).join(", ");
                 write!(f, "`{path}` takes a {category} ({endings}), not {file:?}")
             }
             OutsideProject(file) => {

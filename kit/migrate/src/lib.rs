@@ -1,33 +1,36 @@
 //! Fits stored values to the code of the day, and edits them, without ever losing one.
 //!
-//! Everything here is pure: it needs descriptors, but no guest.
+//! Everything here is pure: it needs descriptors, but no guest. A guest only fits values, so it
+//! leaves out the default feature `editing`.
 
-mod check;
+#![cfg_attr(
+    not(feature = "editing"),
+    allow(dead_code, reason = "`editing` uses the rest")
+)]
+
 mod error;
 mod fit;
 mod form;
-mod names;
 mod number;
-mod overlay;
 mod path;
 mod saves;
 mod stored;
-mod table;
 mod version;
-mod write;
 
-pub use check::{check_edit, out_of_range};
+#[cfg(feature = "editing")]
+mod editing;
+
+#[cfg(feature = "editing")]
+pub use editing::*;
 pub use error::{EditError, EditProblem};
 pub use fit::{Fitted, Unused, UnusedReason, fit, fit_value};
-pub use names::remember_names;
 pub use number::shortest_decimal;
-pub use path::{Path, PathError, Place, Step};
-pub use saves::{LoadedSave, SaveFormat, SaveVersion};
-pub use stored::{Stored, apply_edit};
-pub use table::{TableError, migrate_table};
+pub use path::{Locate, Location};
+pub use saves::{LoadedSave, SaveFormat};
+pub use stored::Stored;
 pub use version::{needs_upgrade, upgrade};
 
-use crate::{Body, Definition, Field, Shape, Variant};
+use tenon_schema::{Body, Definition, Field, Shape, Variant};
 
 /// Something that is stored by name, and can be renamed.
 trait Named {
@@ -60,7 +63,12 @@ macro_rules! named {
         }
     )*};
 }
-named!(Field, Variant, crate::Action, crate::TypeDescriptor);
+named!(
+    Field,
+    Variant,
+    tenon_schema::Action,
+    tenon_schema::TypeDescriptor
+);
 
 /// The member that is or was called `name`. A descriptor uses each name once.
 fn find<'a, T: Named>(members: &'a [T], name: &str) -> Option<&'a T> {

@@ -11,19 +11,10 @@ use self::carry::{Part, PartKind, carry};
 use super::fit::Fitter;
 use super::path::without_options;
 use super::{Stored, Unused, fields_of, fit, upgrade};
-use crate::{Attribute, Field, Shape, Shapes, TypeDescriptor, Value};
+use tenon_schema::{Attribute, Field, SaveVersion, Shape, Shapes, TypeDescriptor, Value};
 
 /// A save is fitted as a component whose one attribute has this name.
 const ROOT: &str = "value";
-
-/// What `#[attribute(version = 1, migrate = Self::migrate)]` says about a struct that is saved.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct SaveVersion {
-    /// Raised by the author when older saves need the migrate function.
-    pub number: u32,
-    /// Takes the saved version and the struct's fields as a map, and returns the new map.
-    pub migrate: Option<fn(u32, Value) -> Value>,
-}
 
 /// How one type is loaded from the store of saved games, and saved to it.
 pub struct SaveFormat {

@@ -1,19 +1,19 @@
 //! Checks what a user enters.
 
-use super::form::leaf;
-use super::number::{round_to_f32, to_f32, to_f64, wide_int};
-use super::path::{child, item_step, part_names};
-use super::{
-    EditError, EditProblem, Path, Step, body_of, fields_of, find, item_shape, takes_items,
-};
-use crate::{
+use crate::Locate;
+use crate::form::leaf;
+use crate::number::{round_to_f32, to_f32, to_f64, wide_int};
+use crate::path::{child, item_step, part_names};
+use crate::{EditError, EditProblem, body_of, fields_of, find, item_shape, takes_items};
+use tenon_schema::{
     Assignment, Body, Definition, Field, MAX_DEPTH, Range, Shape, TypeDescriptor, Value, Variant,
     category,
 };
+use tenon_schema::{Path, Step};
 
 /// Makes a user's value for the part at `path` canonical, or refuses it.
 ///
-/// Structs may be partial, at any depth, and stay so: [`apply_edit`](super::apply_edit) gives the
+/// Structs may be partial, at any depth, and stay so: [`apply_edit`](crate::apply_edit) gives the
 /// whole value. Setting a partial struct leaves its other fields alone; in a new list, map, option
 /// or enum they follow their defaults.
 pub fn check_edit(

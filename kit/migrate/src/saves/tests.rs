@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use tenon_macros::Attribute;
 
 use super::*;
-use crate::Path;
+use tenon_schema::Path;
 
 /// Each module is the game at one time.
 mod first {

@@ -2,13 +2,13 @@
 
 use std::mem;
 
-use super::fit::{At, Fitter, stash_path};
-use super::form::{Form, choose, form, peel};
-use super::path::{child, item_index, part};
-use super::{
-    EditError, EditProblem, Named, Path, Step, Stored, fields_of, find, needs_upgrade, variants_of,
-};
-use crate::{Field, Shape, TypeDescriptor, Value};
+use crate::Locate;
+use crate::fit::{At, Fitter, stash_path};
+use crate::form::{Form, choose, form, peel};
+use crate::path::{child, item_index, part};
+use crate::{EditError, EditProblem, Named, Stored, fields_of, find, needs_upgrade, variants_of};
+use tenon_schema::{Field, Shape, TypeDescriptor, Value};
+use tenon_schema::{Path, Step};
 
 /// What to do at the end of a path.
 pub(super) enum Change<'a> {

@@ -4,7 +4,7 @@
 
 use super::number::{nearest_f32, to_f32, to_f64, to_int};
 use super::{body_of, fields_of, find, item_shape, takes_items};
-use crate::{Body, Definition, Shape, Value, category};
+use tenon_schema::{Body, Definition, Shape, Value, category};
 
 /// How a value relates to a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

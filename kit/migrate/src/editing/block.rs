@@ -1,48 +1,17 @@
-//! One component's block in a document, and the edits that can be made to it.
+//! The edits that can be made to a block.
 
-use super::fit::{At, Fitter, Leftover, stash_path};
-use super::form::{Form, form, peel};
 use super::write::{Change, write};
-use super::{
-    EditError, EditProblem, Named, Path, check_edit, fields_of, find, fit, fit_value, item_shape,
+use crate::Locate;
+use crate::fit::{At, Fitter, Leftover, stash_path};
+use crate::form::{Form, form, peel};
+use crate::{
+    EditError, EditProblem, Named, Stored, check_edit, fields_of, find, fit, fit_value, item_shape,
     needs_upgrade, variants_of,
 };
-use crate::{Definition, Field, Shape, TypeDescriptor, Value};
-
-/// What was set on one component, path by path.
-///
-/// Structs that are reached through structs alone hold only the fields that were set. Vectors,
-/// lists, maps, options and enums are stored whole, so an edit inside one that is not stored yet
-/// starts from `live`: the canonical value that the path's attribute has now.
-///
-/// An edit either succeeds or changes nothing. It brings the fields on its path to their current
-/// names, and moves whatever unused data it would overwrite to [`Stored::unused`]. Values are
-/// taken as given: pass a user's through [`check_edit`] first.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Stored {
-    /// The version of the type that the values are for.
-    pub version: u32,
-    /// The values, by the names that their attributes had.
-    pub values: Vec<(String, Value)>,
-    /// Unused values that an edit displaced, by path, oldest first. One is picked up again when
-    /// its field exists and has no fitting main value.
-    pub unused: Vec<(String, Value)>,
-}
+use tenon_schema::Path;
+use tenon_schema::{Definition, Field, Shape, TypeDescriptor, Value};
 
 impl Stored {
-    /// A block with nothing set, at the type's version.
-    pub fn new(descriptor: &TypeDescriptor) -> Self {
-        Self {
-            version: descriptor.version,
-            ..Self::default()
-        }
-    }
-
-    /// Whether it holds no value at all.
-    pub fn is_empty(&self) -> bool {
-        self.values.is_empty() && self.unused.is_empty()
-    }
-
     /// Whether this block gives a value to the part at `path`, or to anything inside it.
     pub fn is_set(&self, descriptor: &TypeDescriptor, path: &Path) -> bool {
         let Ok(place) = path.locate(descriptor) else {
@@ -71,7 +40,7 @@ impl Stored {
     }
 
     /// Makes a part follow the layer below, or the default. For a path inside a value that is
-    /// stored whole, that is all of the value: see [`Place::stored_steps`](super::Place::stored_steps).
+    /// stored whole, that is all of the value: see [`Location::stored_steps`](crate::Location::stored_steps).
     pub fn unset(&mut self, descriptor: &TypeDescriptor, path: &Path) -> Result<(), EditError> {
         let mut place = path.locate(descriptor)?;
         place.path.0.truncate(place.stored_steps);

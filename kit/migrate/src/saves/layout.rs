@@ -5,7 +5,8 @@
 //! value inside.
 
 use super::{ROOT, block};
-use crate::{Stored, Value};
+use crate::Stored;
+use tenon_schema::Value;
 
 const HEADER: &str = "tenon_save";
 const VERSION: &str = "version";

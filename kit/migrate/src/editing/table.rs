@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::fit::fit_over;
-use super::{Named, Path, Stored, fields_of, needs_upgrade, upgrade};
-use crate::{
+use crate::fit::fit_over;
+use crate::{Named, Stored, fields_of, needs_upgrade, upgrade};
+use tenon_schema::Path;
+use tenon_schema::{
     Body, Column, Definition, Entity, FastSet, Field, Shape, Table, TypeDescriptor, Value,
     count_values, pack_value, skip_value, unpack_value,
 };
@@ -357,7 +358,7 @@ impl Migration<'_> {
 
 enum Loss {
     Whole,
-    Part(super::Unused),
+    Part(crate::Unused),
 }
 
 /// Compares shapes of two descriptors.

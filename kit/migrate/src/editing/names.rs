@@ -1,7 +1,7 @@
 //! Carries earlier names from one revision of the code to the next.
 
-use super::Named;
-use crate::{Body, Catalog, Definition, FastSet, Shape, TypeDescriptor};
+use crate::Named;
+use tenon_schema::{Body, Catalog, Definition, FastSet, Shape, TypeDescriptor};
 
 /// Adds to the `was` of types, fields, variants and actions the names that `old` knew them by, and
 /// says whether any of them has another name now, or an earlier one that the code does not give.
@@ -10,7 +10,8 @@ use crate::{Body, Catalog, Definition, FastSet, Shape, TypeDescriptor};
 /// A name that is live, or that something else claims, is never added.
 pub fn remember_names(old: &Catalog, mut new: Vec<TypeDescriptor>) -> (Vec<TypeDescriptor>, bool) {
     let mut renamed = false;
-    let builtins = old.types()[..old.builtin_count()]
+    let builtins = old
+        .builtin_types()
         .iter()
         .flat_map(|builtin| builtin.names())
         .cloned()

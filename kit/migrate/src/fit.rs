@@ -3,8 +3,11 @@
 use std::fmt;
 
 use super::form::{Form, choose, form, leaf, peel};
-use super::{Named, Path, Step, Stored, body_of, fields_of, find, item_shape};
-use crate::{Assignment, Body, Definition, FastMap, Field, Shape, TypeDescriptor, Value};
+use super::path::in_current_names;
+use super::{Named, Stored, body_of, fields_of, find, item_shape};
+use crate::Locate;
+use tenon_schema::{Assignment, Body, Definition, FastMap, Field, Shape, TypeDescriptor, Value};
+use tenon_schema::{Path, Step};
 
 /// A component's stored values, fitted to its type.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -148,9 +151,7 @@ impl Leftover<'_> {
 
 /// The path that a stashed value belongs at, in current names.
 pub(super) fn stash_path(descriptor: &TypeDescriptor, key: &str) -> Path {
-    key.parse()
-        .unwrap_or_else(|_| Path::field(key))
-        .current(descriptor)
+    in_current_names(key.parse().unwrap_or_else(|_| Path::field(key)), descriptor)
 }
 
 static NOTHING_SET: Value = Value::Map(Vec::new());

@@ -1,6 +1,6 @@
 //! Conversions between numbers. Only those to `f32` round.
 
-use crate::{IntKind, Value};
+use tenon_schema::{IntKind, Value};
 
 /// The number that an `f32` stands for: its shortest decimal, as a file holds it.
 pub fn shortest_decimal(number: f32) -> f64 {

@@ -1,0 +1,13 @@
+//! What only a host does: checking and making edits, and migrating running instances.
+
+mod block;
+mod check;
+mod names;
+mod overlay;
+mod table;
+mod write;
+
+pub use block::apply_edit;
+pub use check::{check_edit, out_of_range};
+pub use names::remember_names;
+pub use table::{TableError, migrate_table};
