@@ -19,6 +19,7 @@ const RULES: &[Rule] = &[
         ],
     ),
     Rule::new("kit/schema/", &[&["tenon-kit"]]),
+    Rule::new("kit/migrate/", &[&["tenon-kit"]]),
     Rule::new("kit/math/", &[&["kit/"]]),
     Rule::new(
         "engine/",
@@ -183,5 +184,46 @@ fn the_contract_knows_no_rust() {
         assert!(path.extension().is_some_and(|it| it == "wit"), "{path:?}");
         let text = std::fs::read_to_string(&path).unwrap();
         assert!(!text.contains("Rust") && !text.contains("::"), "{path:?}");
+    }
+}
+
+/// The modules of `editor/core`. Each may use only those before it.
+const CORE_MODULES: &str = "console view options command settings trust files documents code tuned \
+    session_inputs menus reading edit editing play workspace publish editor handle";
+
+#[test]
+fn the_modules_of_the_core_depend_one_way() {
+    let (source, order) = (
+        repository().join("editor/core/src"),
+        Vec::from_iter(CORE_MODULES.split_whitespace()),
+    );
+    let rank = |name: &str| order.iter().position(|it| *it == name);
+    let files = walkdir::WalkDir::new(&source)
+        .into_iter()
+        .map(Result::unwrap);
+    for file in files.filter(|it| it.file_type().is_file() && it.file_name() != "lib.rs") {
+        let top = file
+            .path()
+            .strip_prefix(&source)
+            .unwrap()
+            .iter()
+            .next()
+            .unwrap();
+        let own = rank(top.to_str().unwrap().trim_end_matches(".rs")).expect("a listed module");
+        let text = std::fs::read_to_string(file.path()).unwrap();
+        let code = text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"));
+        for path in code.flat_map(|line| line.split("crate::").skip(1)) {
+            // A name at the root would hide which module it comes from.
+            let used = path
+                .split(|it: char| !it.is_alphanumeric() && it != '_')
+                .next()
+                .and_then(rank);
+            assert!(
+                used.is_some_and(|used| used <= own),
+                "{file:?} uses crate::{path}"
+            );
+        }
     }
 }

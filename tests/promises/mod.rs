@@ -1,6 +1,7 @@
 //! The four promises, where features meet.
 
 mod budgets;
+mod documents;
 mod files;
 mod formats;
 mod large_values;

@@ -56,6 +56,7 @@ impl Soak<'_> {
     }
 
     pub fn commit(&mut self) {
+        self.remove_side_scene();
         self.drive.just("save");
         git(self.project, &["add", "--all"]);
         git(self.project, &["commit", "--allow-empty", "--message=Work"]);
@@ -79,6 +80,7 @@ impl Soak<'_> {
     /// Kills the editor, perhaps in the middle of a move, and opens another that takes up its edits.
     pub fn kill(&mut self) {
         self.note("kills");
+        self.remove_side_scene();
         let (command, moved) = self.plan_move();
         if self.rng.bool() {
             let delay = Duration::from_micros(self.rng.u64(..30_000));

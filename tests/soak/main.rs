@@ -1,6 +1,7 @@
 //! `just soak [ROUNDS [SEED]]`: all of the editor's features at random and together, checked against a
 //! model after every step. It needs Linux and git.
 
+mod beside;
 mod code;
 mod disk;
 mod editing;
@@ -48,6 +49,7 @@ fn main() {
     });
 
     // Nothing may be lost from the file either.
+    soak.remove_side_scene();
     soak.drive.just("save");
     std::mem::replace(&mut soak.drive, project.drive()).finish();
     soak.check();
@@ -91,6 +93,7 @@ impl<'a> Soak<'a> {
             history: vec![content.clone()],
             other_branch: ("side", code, content),
             game: None,
+            side_values: Vec::new(),
             laps: 0,
             numbers: 1000,
             done: BTreeMap::new(),
@@ -115,6 +118,7 @@ impl<'a> Soak<'a> {
             14..=19 => self.move_asset(),
             20..=22 => self.pull(),
             23..=24 => self.switch_branch(),
+            25..=29 => self.visit_side_scene(),
             _ => self.play(),
         }
         self.check();

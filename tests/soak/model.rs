@@ -59,6 +59,8 @@ pub struct Soak<'a> {
     /// The name, code and content of the branch that is not checked out.
     pub other_branch: (&'static str, Code, Content),
     pub game: Option<Game>,
+    /// The value in the second scene after each of its steps; none while it is closed.
+    pub side_values: Vec<u64>,
     /// What the saved game held when this play began, or holds now.
     pub laps: u64,
     pub numbers: u64,
@@ -121,7 +123,12 @@ impl Soak<'_> {
         let laps = self.laps + frame / FRAMES_PER_LAP;
         assert_eq!(saved, json!({"gold": GOLD, "laps": laps}));
 
-        let mut files = [content.prefab, content.texture, crate::disk::SCENE.into()];
+        let mut files = vec![content.prefab, content.texture, crate::disk::SCENE.into()];
+        files.extend(
+            self.side_values
+                .first()
+                .map(|_| crate::beside::SIDE_SCENE.into()),
+        );
         files.sort();
         assert_eq!(self.data_files(), files);
         self.drive.logs();

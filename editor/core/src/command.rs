@@ -1,15 +1,23 @@
 //! What the window, `tenon drive` and scripts ask of the core.
 
 use std::path::PathBuf;
+use std::sync::mpsc::Sender;
 
 use glam::Vec3;
 use tenon_build::Diagnostic;
+use tenon_engine::FaultReport;
 use tenon_schema::{
     Entity, Excerpt, InputEvent, LightKind, MenuRoot, PageRange, Path, Primitive, ToolInput,
     Transform, Value,
 };
 
-use crate::{Block, PageId};
+use crate::view::{Block, DocumentId, PageId};
+
+pub(crate) type Answer = Result<Reply, Error>;
+/// `None` if nobody waits for the answer.
+pub(crate) type ReplyTo = Option<Sender<Answer>>;
+/// The result of calling a guest.
+pub(crate) type Faulted<T = ()> = Result<T, Box<FaultReport>>;
 
 /// One request. A command that fails changes nothing, with one exception: an edit stays when a hook
 /// that merely follows it, such as `on_attach`, faults.
@@ -115,10 +123,17 @@ pub enum Command {
     Save { overwrite: bool },
     /// Writes the document to another project-relative path, and goes on editing it there.
     SaveAs { path: String },
-    /// Opens a scene or a prefab by its project-relative path. Unsaved edits need `discard`.
+    /// Opens a scene or a prefab by its project-relative path, in place of the active document.
+    /// Unsaved edits need `discard`. If it is another open document, that is only made active.
     Open { path: String, discard: bool },
-    /// Starts an untitled scene. Unsaved edits need `discard`.
+    /// Starts an untitled scene in place of the active document. Unsaved edits need `discard`.
     NewScene { discard: bool },
+    /// Makes a scene or a prefab the active document, and keeps the others open.
+    OpenBeside { path: String },
+    /// Makes an open document the active one. Each has its own undo history and selection.
+    Activate(DocumentId),
+    /// Closes a document, unless it is the only one. Unsaved edits need `discard`.
+    Close { document: DocumentId, discard: bool },
     /// Merges the unsaved edits of an editor that did not close onto their scene, or drops them.
     Recover(bool),
     /// Writes a subtree to a new prefab at a project-relative path, and makes it an instance.
@@ -261,7 +276,7 @@ pub enum Error {
     },
     /// A plugin failed.
     #[error("{0}")]
-    Fault(Box<tenon_engine::FaultReport>),
+    Fault(Box<FaultReport>),
     /// The scene's file is not as the editor last saw it.
     #[error("{0} changed on disk; overwrite it, or open it again and lose the unsaved edits")]
     ChangedOnDisk(String),
@@ -270,8 +285,8 @@ pub enum Error {
     Unsaved,
 }
 
-impl From<Box<tenon_engine::FaultReport>> for Error {
-    fn from(report: Box<tenon_engine::FaultReport>) -> Self {
+impl From<Box<FaultReport>> for Error {
+    fn from(report: Box<FaultReport>) -> Self {
         Self::Fault(report)
     }
 }
@@ -279,4 +294,11 @@ impl From<Box<tenon_engine::FaultReport>> for Error {
 /// Refuses with the text of `reason`.
 pub(crate) fn refused(reason: impl ToString) -> Error {
     Error::Refused(reason.to_string())
+}
+
+/// Refuses `what` in play.
+pub(crate) fn refused_in_play(what: &str) -> Error {
+    refused(format!(
+        "stop the game first: {what} cannot be used in play"
+    ))
 }

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tenon_schema::{Entity, Level, LogRecord, SourceLine};
+use tenon_engine::FaultReport;
+use tenon_schema::{Entity, FastSet, Level, LogRecord, SourceLine};
 
 /// One message.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +55,8 @@ pub struct Messages {
     /// Rises with every change.
     pub revision: u64,
     listener: Option<Box<dyn Fn() + Send>>,
+    /// The texts that [`Console::push_once`] has had.
+    said: FastSet<String>,
 }
 
 impl Console {
@@ -75,6 +78,34 @@ impl Console {
             Level::Error => tracing::error!(target: Console::TARGET, at, "{text}"),
         }
         self.show(message);
+    }
+
+    pub(crate) fn say(&self, level: Level, text: impl ToString) {
+        self.push(Message::new(level, text));
+    }
+
+    pub(crate) fn say_fault(&self, report: &FaultReport) {
+        self.push(Message {
+            source: report.fault.source.clone(),
+            entity: report.entity.as_ref().map(|(entity, _)| *entity),
+            ..Message::new(Level::Error, report)
+        });
+    }
+
+    /// For a problem that is found again and again.
+    pub(crate) fn push_once(&self, message: Message) {
+        if self.lock().said.insert(message.text.clone()) {
+            self.push(message);
+        }
+    }
+
+    pub(crate) fn say_once(&self, level: Level, text: impl ToString) {
+        self.push_once(Message::new(level, text));
+    }
+
+    /// Lets each text be said once more.
+    pub(crate) fn forget_said(&self) {
+        self.lock().said.clear();
     }
 
     /// Adds a message that has been logged already.

@@ -3,43 +3,20 @@
 mod turns;
 
 use std::ops::Deref;
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use tenon_project::Project;
-use tenon_stage::Stage;
 use tenon_wasm::Watch;
 
 use self::turns::{Party, Turns};
-use crate::command::refused;
-use crate::editor::{Editor, Input, ReplyTo};
-use crate::{Command, Console, Error, Reply, View};
-
-/// How a [`Core`] behaves.
-pub struct Options {
-    /// A person is there: play runs in real time, and a slow action can be cancelled instead of
-    /// timing out.
-    pub interactive: bool,
-    /// The user named this project in a way that means consent to build it.
-    pub consented: bool,
-    /// Where this user's own answers are kept, outside any project; see [`user_dir`](crate::user_dir).
-    pub user_dir: PathBuf,
-    /// Where messages go.
-    pub console: Console,
-    /// Called after the view or the stage has changed, from any thread.
-    pub wake: Arc<dyn Fn() + Send + Sync>,
-}
-
-/// What the core shares with its owner. Hold it only briefly: the core waits for it.
-pub struct Shown {
-    /// All but the picture.
-    pub view: View,
-    /// What there is to draw and pick, for the same moment.
-    pub stage: Stage,
-}
+use crate::command::{Command, Error, Reply, ReplyTo, refused};
+use crate::editor::{Editor, Input};
+use crate::files::reference_problem;
+use crate::options::Options;
+use crate::view::Shown;
 
 /// An open project. Dropping it closes the project, without saving.
 pub struct Core {
@@ -120,6 +97,15 @@ impl Core {
     /// The project.
     pub fn project(&self) -> &Project {
         &self.project
+    }
+
+    /// What is wrong with a reference to an asset of `category`, as the inspector would flag it: a
+    /// missing file, or for `file#clip`, a clip that is missing or broken. This may read the file.
+    pub fn reference_problem(&self, category: &str, reference: &str) -> Option<String> {
+        let shown = self.shown();
+        let (files, assets) = (shown.view.files.clone(), shown.stage.assets().clone());
+        drop(shown);
+        reference_problem(&files, &assets, category == "clip", reference)
     }
 
     /// How long the plugin code that is running now has taken.

@@ -17,32 +17,35 @@
 mod code;
 mod command;
 mod console;
+mod documents;
+mod edit;
 mod editing;
 mod editor;
 mod files;
 mod handle;
-mod inspect;
-mod menu_values;
 mod menus;
-mod outline;
-mod pages;
+mod options;
 mod play;
 mod publish;
+mod reading;
+mod session_inputs;
 mod settings;
 mod trust;
+mod tuned;
 mod view;
+mod workspace;
 
-pub use code::{BuildStatus, PREBUILT_DIR, Shortcut};
 pub use command::{Command, Edit, Error, Reply, Spawnable, Target};
 pub use console::{Console, Message, Messages};
-pub use files::repair_after_kill;
-pub use handle::{Core, CoreHandle, Options, Pending, Shown};
-pub use outline::{Look, Node, Origin, Outline};
+pub use files::{PREBUILT_DIR, repair_after_kill};
+pub use handle::{Core, CoreHandle, Pending};
+pub use options::Options;
 pub use tenon_build::{Diagnostic, Progress};
 pub use tenon_engine::FaultReport;
 pub use tenon_project::Project;
 pub use trust::{approved_grants, trust, user_dir};
 pub use view::{
-    Block, Handle, Inspected, MenuEntry, MenuState, Page, PageId, PlayState, PlayStatus,
-    Representation, SceneStatus, Usage, View,
+    Block, BuildStatus, DocumentId, Handle, Inspected, Look, MenuEntry, MenuState, Node, Origin,
+    Outline, Page, PageId, PlayState, PlayStatus, Representation, SceneStatus, Shortcut, Shown,
+    Usage, View,
 };

@@ -8,7 +8,7 @@ use tenon_schema::{
 
 /// The plugins' types, and the built-in ones.
 pub fn catalog(catalog: &Catalog) -> Json {
-    let (builtins, plugins) = catalog.types().split_at(catalog.builtin_count());
+    let (builtins, plugins) = (catalog.builtin_types(), catalog.plugin_types());
     json!({
         "types": each(plugins, |descriptor| plugin(descriptor)),
         "builtins": each(builtins, |descriptor| plugin(descriptor)),

@@ -6,22 +6,23 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
-use tenon_build::{Built, Event, InputHash, Outcome, Progress, Reason, Ticket};
+use tenon_build::{Built, Diagnostic, Event, InputHash, Outcome, Progress, Reason, Ticket};
 use tenon_engine::FaultReport;
 use tenon_project::Project;
-use tenon_schema::{Catalog, Guest, HookName, Level, Setup, TypeDescriptor};
+use tenon_schema::{Catalog, CatalogError, Guest, HookName, Level, Setup, TypeDescriptor};
 use tenon_wasm::{GuestOptions, LoadError, Program, Reuse, Sandbox, Watch};
 
-use super::status::Shortcut;
-use crate::editor::Input;
+use crate::command::Error;
+use crate::console::{Console, Message};
+use crate::files::PREBUILT_DIR;
 use crate::settings::Settings;
-use crate::{Console, Diagnostic, Error, Message};
+use crate::view::Shortcut;
 
-/// The project's folder of components that were built elsewhere.
-pub const PREBUILT_DIR: &str = "prebuilt";
+/// Takes an event from the loader's thread to the core's.
+pub(crate) type LoaderListener = Arc<dyn Fn(LoaderEvent) + Send + Sync>;
 
 /// One component, ready to run.
-pub(crate) struct Unit {
+pub(crate) struct LoadedComponent {
     pub(crate) program: Program,
     /// Its project-relative path, unless it is the project's own.
     pub(crate) prebuilt: Option<String>,
@@ -32,10 +33,10 @@ pub(crate) struct Unit {
 
 /// The last good version of every component.
 #[derive(Clone, Default)]
-pub(crate) struct Candidate {
-    /// Counts the versions of the project's own code, which may have no unit to be told by.
+pub(crate) struct CodeVersion {
+    /// Counts the versions of the project's own code, which may have no component to be told by.
     own_version: u64,
-    pub(crate) units: Vec<Arc<Unit>>,
+    pub(crate) components: Vec<Arc<LoadedComponent>>,
     pub(crate) component: Option<PathBuf>,
     pub(crate) built_at: Option<SystemTime>,
     pub(crate) compiler: String,
@@ -43,71 +44,85 @@ pub(crate) struct Candidate {
     pub(crate) shortcuts: Vec<Shortcut>,
 }
 
-impl Candidate {
+impl CodeVersion {
+    /// Its types as the code declares them, checked.
+    pub(crate) fn catalog(&self) -> Result<Catalog, CatalogError> {
+        catalog_of(&self.components)
+    }
+
     pub(crate) fn has_same_code(&self, other: &Self) -> bool {
         self.own_version == other.own_version
-            && (self.units.iter().map(Arc::as_ptr)).eq(other.units.iter().map(Arc::as_ptr))
+            && (self.components.iter().map(Arc::as_ptr))
+                .eq(other.components.iter().map(Arc::as_ptr))
     }
 
     /// These prebuilt components, with the project's own code from `other`.
     pub(crate) fn with_own_code_of(self, other: &Self) -> Self {
-        let own = other.units.iter().filter(|unit| unit.prebuilt.is_none());
-        let prebuilt = self.units.iter().filter(|unit| unit.prebuilt.is_some());
+        let own = other
+            .components
+            .iter()
+            .filter(|component| component.prebuilt.is_none());
+        let prebuilt = self
+            .components
+            .iter()
+            .filter(|component| component.prebuilt.is_some());
         Self {
-            units: own.chain(prebuilt).cloned().collect(),
+            components: own.chain(prebuilt).cloned().collect(),
             ..other.clone()
         }
     }
 }
 
-pub(crate) enum News {
+pub(crate) enum LoaderEvent {
     Started,
     Progress(Progress),
     /// What the shortcuts made failed to load with this error, so the build is not over.
     ShortcutsFailed(String),
-    Finished(Box<Finished>),
+    Finished(Box<FinishedBuild>),
 }
 
-pub(crate) struct Finished {
+pub(crate) struct FinishedBuild {
     /// The requests that this answers.
     pub(crate) covers: Ticket,
-    pub(crate) candidate: Candidate,
+    pub(crate) version: CodeVersion,
     pub(crate) settings: Settings,
     pub(crate) warnings: Vec<Diagnostic>,
-    /// Why some of what is on disk is not in the candidate.
+    /// Why some of what is on disk is not in the version.
     pub(crate) failure: Option<Error>,
-    /// Whether that is the project's own code, so that the candidate has an earlier version of it.
+    /// Whether that is the project's own code, so that the version has an earlier version of it.
     pub(crate) is_own_code_outdated: bool,
 }
 
-pub(crate) enum Job {
+pub(crate) enum LoaderJob {
     Build(Event),
     PrebuiltChanged,
 }
 
 /// Starts the thread, which ends when every sender is gone.
-pub(crate) fn start(project: Project, console: Console, inputs: Sender<Input>) -> Sender<Job> {
+pub(crate) fn start(
+    project: Project,
+    console: Console,
+    listener: LoaderListener,
+) -> Sender<LoaderJob> {
     let (jobs, receiver) = mpsc::channel();
     let serve = move || {
         let mut loader = Loader {
             project,
             console,
             sandbox: Sandbox::new().map_err(|error| error.to_string()),
-            state: Loaded::default(),
+            state: LoaderState::default(),
             said: BTreeSet::new(),
         };
         for job in receiver {
-            let news = match job {
-                Job::Build(Event::Started) => News::Started,
-                Job::Build(Event::Progress(progress)) => News::Progress(progress),
-                Job::Build(Event::Finished { covers, outcome }) => {
+            let event = match job {
+                LoaderJob::Build(Event::Started) => LoaderEvent::Started,
+                LoaderJob::Build(Event::Progress(progress)) => LoaderEvent::Progress(progress),
+                LoaderJob::Build(Event::Finished { covers, outcome }) => {
                     loader.finish(Some((covers, outcome)))
                 }
-                Job::PrebuiltChanged => loader.finish(None),
+                LoaderJob::PrebuiltChanged => loader.finish(None),
             };
-            if inputs.send(Input::Code(news)).is_err() {
-                return;
-            }
+            listener(event);
         }
     };
     let thread = std::thread::Builder::new()
@@ -121,43 +136,44 @@ struct Loader {
     project: Project,
     console: Console,
     sandbox: Result<Sandbox, String>,
-    state: Loaded,
+    state: LoaderState,
     /// The failures of shortcuts that the console has had.
     said: BTreeSet<String>,
 }
 
 #[derive(Default)]
-struct Loaded {
-    candidate: Candidate,
+struct LoaderState {
+    version: CodeVersion,
     covers: Ticket,
     /// The sources and the bytes that `own` is from.
     own_build: Option<(InputHash, Arc<[u8]>)>,
-    own: Option<Arc<Unit>>,
+    own: Option<Arc<LoadedComponent>>,
     own_failure: Option<Error>,
     warnings: Vec<Diagnostic>,
-    prebuilt: BTreeMap<PathBuf, (Vec<u8>, Arc<Unit>)>,
+    prebuilt: BTreeMap<PathBuf, (Vec<u8>, Arc<LoadedComponent>)>,
 }
 
-impl Loaded {
+impl LoaderState {
     /// The components that can run together. A prebuilt one that clashes must not stop the rest.
-    fn units(&self) -> (Vec<Arc<Unit>>, Option<String>) {
-        let check = |units: &[Arc<Unit>]| {
-            Catalog::new(units.iter().flat_map(|unit| unit.types.clone()).collect()).map(drop)
-        };
-        let mut units = Vec::from_iter(self.own.clone());
+    fn components(&self) -> (Vec<Arc<LoadedComponent>>, Option<String>) {
+        let mut components = Vec::from_iter(self.own.clone());
         let mut clash = None;
         // The project's own mistakes are reported when it goes live.
-        if !self.prebuilt.is_empty() && check(&units).is_ok() {
-            for (path, (_, unit)) in &self.prebuilt {
-                units.push(unit.clone());
-                if let Err(error) = check(&units) {
-                    units.pop();
+        if !self.prebuilt.is_empty() && catalog_of(&components).is_ok() {
+            for (path, (_, component)) in &self.prebuilt {
+                components.push(component.clone());
+                if let Err(error) = catalog_of(&components) {
+                    components.pop();
                     clash.get_or_insert_with(|| refusal(path, error));
                 }
             }
         }
-        (units, clash)
+        (components, clash)
     }
+}
+
+fn catalog_of(components: &[Arc<LoadedComponent>]) -> Result<Catalog, CatalogError> {
+    Catalog::new(components.iter().flat_map(|it| it.types.clone()).collect())
 }
 
 fn name_of(prebuilt: &Path) -> String {
@@ -169,7 +185,7 @@ fn refusal(path: &Path, problem: impl std::fmt::Display) -> String {
     format!("{} is refused: {problem}", name_of(path))
 }
 
-fn failure(message: impl ToString) -> Error {
+pub(crate) fn build_failure(message: impl ToString) -> Error {
     Error::Build {
         message: message.to_string(),
         diagnostics: Vec::new(),
@@ -177,22 +193,22 @@ fn failure(message: impl ToString) -> Error {
 }
 
 impl Loader {
-    fn finish(&mut self, build: Option<(Ticket, Outcome)>) -> News {
+    fn finish(&mut self, build: Option<(Ticket, Outcome)>) -> LoaderEvent {
         let read = self.project.metadata::<Settings>();
         let settings = read.as_ref().cloned().unwrap_or_default();
         if let Some((covers, outcome)) = build {
             self.state.own_failure = match outcome {
                 Outcome::Built(built) => match self.load_own(&built, &settings) {
                     Err(error) if plain_way_reason(&built).is_none() => {
-                        return News::ShortcutsFailed(error);
+                        return LoaderEvent::ShortcutsFailed(error);
                     }
-                    loaded => loaded.err().map(failure),
+                    loaded => loaded.err().map(build_failure),
                 },
                 Outcome::Failed(failed) => Some(Error::Build {
                     message: failed.message,
                     diagnostics: failed.diagnostics,
                 }),
-                Outcome::Cancelled => Some(failure("the build was cancelled")),
+                Outcome::Cancelled => Some(build_failure("the build was cancelled")),
             };
             self.state.covers = covers;
         }
@@ -202,15 +218,15 @@ impl Loader {
             .and_then(|settings| self.load_prebuilt(&settings))
             .err();
         let state = &mut self.state;
-        let (units, clash) = state.units();
-        state.candidate.units = units;
-        News::Finished(Box::new(Finished {
+        let (components, clash) = state.components();
+        state.version.components = components;
+        LoaderEvent::Finished(Box::new(FinishedBuild {
             covers: state.covers,
-            candidate: state.candidate.clone(),
+            version: state.version.clone(),
             settings,
             warnings: state.warnings.clone(),
             is_own_code_outdated: state.own_failure.is_some(),
-            failure: (state.own_failure.clone()).or(other_failure.or(clash).map(failure)),
+            failure: (state.own_failure.clone()).or(other_failure.or(clash).map(build_failure)),
         }))
     }
 
@@ -234,13 +250,16 @@ impl Loader {
             (None, Err(_)) => Reuse::Beside(&built.path),
             (None, Ok(())) => Reuse::LastSave(&built.path),
         };
-        let unit = self.load(&built.component, reuse, None, settings, &mut stages)?;
-        let shortcuts = shortcuts(built, unit.as_ref().map(|unit| &unit.program));
+        let component = self.load(&built.component, reuse, None, settings, &mut stages)?;
+        let shortcuts = shortcuts(
+            built,
+            component.as_ref().map(|component| &component.program),
+        );
         self.say_failed_shortcuts(&shortcuts);
-        (self.state.own_build, self.state.own) = (build, unit.map(Arc::new));
-        self.state.candidate = Candidate {
-            own_version: self.state.candidate.own_version + 1,
-            units: Vec::new(),
+        (self.state.own_build, self.state.own) = (build, component.map(Arc::new));
+        self.state.version = CodeVersion {
+            own_version: self.state.version.own_version + 1,
+            components: Vec::new(),
             component: Some(built.path.clone()),
             built_at: Some(SystemTime::now()),
             compiler: built.rustc_version.clone(),
@@ -301,7 +320,7 @@ impl Loader {
             return Err(problem);
         }
         if !is_loaded
-            && let Some(unit) = self.load(
+            && let Some(component) = self.load(
                 &bytes,
                 Reuse::Nothing,
                 Some(name_of(path)),
@@ -311,7 +330,7 @@ impl Loader {
         {
             self.state
                 .prebuilt
-                .insert(path.into(), (bytes, Arc::new(unit)));
+                .insert(path.into(), (bytes, Arc::new(component)));
         }
         Ok(())
     }
@@ -324,9 +343,9 @@ impl Loader {
         prebuilt: Option<String>,
         settings: &Settings,
         stages: &mut Vec<(&'static str, Duration)>,
-    ) -> Result<Option<Unit>, String> {
+    ) -> Result<Option<LoadedComponent>, String> {
         let sandbox = self.sandbox.as_ref()?;
-        let program = match stage("Compile to machine code", stages, || {
+        let program = match timed_stage("Compile to machine code", stages, || {
             sandbox.compile_reusing(bytes, reuse)
         }) {
             Err(LoadError::NotAPlugin) if prebuilt.is_none() => return Ok(None),
@@ -341,9 +360,9 @@ impl Loader {
             log,
             watch: Watch::default(),
         };
-        let (types, faults) = stage("Describe", stages, || describe(&program, &options))
+        let (types, faults) = timed_stage("Describe", stages, || describe(&program, &options))
             .map_err(|fault| fault.to_string())?;
-        Ok(Some(Unit {
+        Ok(Some(LoadedComponent {
             program,
             prebuilt,
             types,
@@ -371,7 +390,7 @@ fn shortcuts(built: &Built, program: Option<&Program>) -> Vec<Shortcut> {
 }
 
 /// Runs one stage of a reload in a span, and notes how long it took.
-pub(crate) fn stage<R>(
+pub(crate) fn timed_stage<R>(
     name: &'static str,
     stages: &mut Vec<(&'static str, Duration)>,
     run: impl FnOnce() -> R,

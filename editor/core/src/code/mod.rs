@@ -1,47 +1,52 @@
-//! The plugins' code: building it, and answering those who wait for it.
+//! The plugins' code: building it, making it the live one, and answering those who wait for it.
 
+mod live;
 mod loader;
-mod reload;
-mod status;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
-use tenon_build::{Builder, Ticket};
-use tenon_engine::{FaultReport, Session};
-use tenon_schema::{Catalog, Level, SourceLine};
+use tenon_build::{Builder, Diagnostic, Progress, Ticket};
+use tenon_engine::{FaultReport, Hosted, Session};
+use tenon_project::Project;
+use tenon_schema::{Catalog, Level, LogRecord, SourceLine};
+use tenon_wasm::{GuestOptions, Watch};
 
-pub(crate) use self::loader::News;
-pub use self::loader::PREBUILT_DIR;
-use self::loader::{Candidate, Finished, Job};
-pub(crate) use self::reload::empty_session;
-pub use self::status::{BuildStatus, Shortcut};
-use crate::command::refused;
-use crate::editor::{Editor, ReplyTo};
+pub(crate) use self::live::LiveCode;
+use self::loader::LoaderJob;
+pub(crate) use self::loader::{
+    CodeVersion, FinishedBuild, LoaderEvent, LoaderListener, build_failure,
+};
+use crate::command::{Answer, Error, Faulted, Reply, ReplyTo, refused};
+use crate::console::Message;
+use crate::options::Options;
 use crate::settings::Settings;
-use crate::{Diagnostic, Error, Message, Progress, Reply, trust};
+use crate::trust;
+use crate::view::BuildStatus;
 
 /// How long `Wait` gives the watcher to notice a save, after a build that failed and otherwise.
 const PATIENCE_AFTER_FAILURE: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(60);
 
-#[derive(Default)]
+/// Owns the builder, the loader and what they have made.
 pub(crate) struct Code {
+    project: Project,
+    options: Options,
+    watch: Watch,
+    listener: LoaderListener,
     /// `None` until the project is trusted.
-    services: Option<(Builder, Sender<Job>)>,
-    pub(crate) live: Live,
-    revision: u64,
+    services: Option<(Builder, Sender<LoaderJob>)>,
+    live: LiveCode,
     /// Newer code that could not take over the game. Stop tries it again.
-    rejected: Option<Candidate>,
-    pub(crate) settings: Settings,
+    rejected: Option<CodeVersion>,
+    settings: Settings,
     grants: Vec<PathBuf>,
     unapproved_grants: Vec<PathBuf>,
-    /// Whether a type, field or variant was renamed since the project was opened.
-    pub(crate) has_renames: bool,
-    paused_watching: bool,
+    revision: u64,
+    rebuild_on_save: bool,
     building: bool,
     progress: Option<Progress>,
     /// Why what is on disk is not live: `load_failure`, or else that it could not take over.
@@ -51,40 +56,6 @@ pub(crate) struct Code {
     warnings: Vec<Diagnostic>,
     covered: Ticket,
     waiters: Vec<(Awaited, ReplyTo)>,
-}
-
-/// The code that runs.
-#[derive(Clone, Default)]
-pub(crate) struct Live {
-    candidate: Candidate,
-    pub(crate) catalog: Arc<Catalog>,
-    switched_off: BTreeMap<String, FaultReport>,
-}
-
-impl Live {
-    pub(crate) fn is_prebuilt(&self, type_name: &str) -> bool {
-        let prebuilt = self
-            .candidate
-            .units
-            .iter()
-            .filter(|unit| unit.prebuilt.is_some());
-        prebuilt
-            .flat_map(|unit| &unit.types)
-            .any(|descriptor| descriptor.name == type_name)
-    }
-
-    /// Adds to a message about prebuilt types which file has which.
-    pub(crate) fn with_prebuilt_files(&self, error: Error) -> Error {
-        let lines = self.candidate.units.iter().filter_map(|unit| {
-            let types: Vec<_> = unit.types.iter().map(|it| it.name.as_str()).collect();
-            Some(format!(
-                "\n{} has {}",
-                unit.prebuilt.as_ref()?,
-                types.join(", ")
-            ))
-        });
-        refused(format!("{error}{}", String::from_iter(lines)))
-    }
 }
 
 enum Awaited {
@@ -97,54 +68,82 @@ enum Awaited {
 }
 
 impl Code {
-    /// Leaves the faulty type out of edit mode until the next revision. If none is to blame, that
-    /// goes for all the types of the guest that failed in `session`, or else for all that there are.
-    ///
-    /// Returns whether anything was left to switch off.
+    /// Starts the first build, if the project is trusted.
+    pub(crate) fn new(
+        project: Project,
+        options: Options,
+        watch: Watch,
+        listener: LoaderListener,
+    ) -> Self {
+        let mut code = Self {
+            project,
+            options,
+            watch,
+            listener,
+            services: None,
+            live: LiveCode::default(),
+            rejected: None,
+            settings: Settings::default(),
+            grants: Vec::new(),
+            unapproved_grants: Vec::new(),
+            revision: 0,
+            rebuild_on_save: true,
+            building: false,
+            progress: None,
+            failure: None,
+            load_failure: None,
+            warnings: Vec::new(),
+            covered: Ticket::default(),
+            waiters: Vec::new(),
+        };
+        code.start_building();
+        code
+    }
+
+    pub(crate) fn live(&self) -> &LiveCode {
+        &self.live
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The folders that the user has approved.
+    pub(crate) fn grants(&self) -> &[PathBuf] {
+        &self.grants
+    }
+
+    /// Whether a person is there.
+    pub(crate) fn is_interactive(&self) -> bool {
+        self.options.interactive
+    }
+
+    /// The bytes of memory that the guests hold.
+    pub(crate) fn guest_memory(&self) -> usize {
+        self.watch.memory_bytes()
+    }
+
+    /// Fresh guests of the live code.
+    pub(crate) fn instantiate(&self, types_off: &BTreeSet<String>) -> Faulted<Vec<Hosted>> {
+        let console = self.options.console.clone();
+        let options = GuestOptions {
+            budgets: self.settings.budgets(self.options.interactive),
+            grants: self.grants.clone(),
+            log: Arc::new(move |record: LogRecord| console.push(record.into())),
+            watch: self.watch.clone(),
+            ..GuestOptions::default()
+        };
+        self.live.instantiate(&options, types_off)
+    }
+
+    /// See [`LiveCode::switch_off`].
     pub(crate) fn switch_off(&mut self, report: &FaultReport, session: Option<&Session>) -> bool {
-        let Live {
-            catalog,
-            switched_off,
-            ..
-        } = &mut self.live;
-        let running = (catalog.types().iter().enumerate())
-            .skip(catalog.builtin_count())
-            .filter(|(_, it)| !switched_off.contains_key(&it.name));
-        let names = |suspect: &dyn Fn(usize, &String) -> bool| -> Vec<String> {
-            let suspects = running.clone().filter(|(at, it)| suspect(*at, &it.name));
-            suspects.map(|(_, it)| it.name.clone()).collect()
-        };
-        let suspects = [
-            names(&|_, name| report.type_name.as_ref() == Some(name)),
-            names(&|at, _| session.is_some_and(|session| !session.is_available(at))),
-            names(&|_, _| true),
-        ];
-        let Some(names) = suspects.into_iter().find(|names| !names.is_empty()) else {
-            return false;
-        };
-        switched_off.extend(names.into_iter().map(|name| (name, report.clone())));
-        true
-    }
-
-    /// These stay off in play. Other types that fail in edit mode do play, as the game would run them.
-    pub(crate) fn menus_switched_off(&self) -> BTreeSet<String> {
-        let is_menu = |name: &&String| {
-            self.live
-                .catalog
-                .get(name)
-                .is_some_and(|it| it.role.is_menu())
-        };
-        let names = self.live.switched_off.keys();
-        names.filter(is_menu).cloned().collect()
-    }
-
-    pub(crate) fn why_switched_off(&self, type_name: &str) -> Option<&FaultReport> {
-        self.live.switched_off.get(type_name)
+        self.live.switch_off(report, session)
     }
 
     pub(crate) fn prebuilt_changed(&self) {
         if let Some((_, jobs)) = &self.services {
-            let _ = jobs.send(Job::PrebuiltChanged);
+            let _ = jobs.send(LoaderJob::PrebuiltChanged);
         }
     }
 
@@ -168,12 +167,12 @@ impl Code {
     }
 
     pub(crate) fn status(&self) -> BuildStatus {
-        let candidate = &self.live.candidate;
+        let version = &self.live.version;
         BuildStatus {
             revision: self.revision,
             needs_trust: self.services.is_none(),
             unapproved_grants: self.unapproved_grants.clone(),
-            rebuild_on_save: !self.paused_watching,
+            rebuild_on_save: self.rebuild_on_save,
             building: self.building,
             progress: self.progress.clone(),
             failure: self.failure.as_ref().map(ToString::to_string),
@@ -183,11 +182,11 @@ impl Code {
                 }
                 _ => self.warnings.clone(),
             },
-            component: candidate.component.clone(),
-            built_at: candidate.built_at,
-            compiler: candidate.compiler.clone(),
-            stages: candidate.stages.clone(),
-            shortcuts: candidate.shortcuts.clone(),
+            component: version.component.clone(),
+            built_at: version.built_at,
+            compiler: version.compiler.clone(),
+            stages: version.stages.clone(),
+            shortcuts: version.shortcuts.clone(),
             switched_off: self.live.switched_off.clone(),
         }
     }
@@ -198,11 +197,9 @@ impl Code {
             .map(|(builder, _)| builder)
             .ok_or_else(|| refused("this project is not trusted yet, so nothing of it is built"))
     }
-}
 
-impl Editor {
-    pub(crate) fn start_building(&mut self) {
-        if self.code.services.is_some()
+    fn start_building(&mut self) {
+        if self.services.is_some()
             || !self.options.consented
                 && !trust::is_trusted(&self.options.user_dir, self.project.dir())
         {
@@ -211,15 +208,15 @@ impl Editor {
         let jobs = loader::start(
             self.project.clone(),
             self.options.console.clone(),
-            self.inputs.clone(),
+            self.listener.clone(),
         );
         let to_loader = jobs.clone();
         let builder = Builder::start(self.project.build_config(), move |event| {
-            drop(to_loader.send(Job::Build(event)))
+            drop(to_loader.send(LoaderJob::Build(event)))
         });
         builder.build();
-        self.code.services = Some((builder, jobs));
-        self.code.building = true;
+        self.services = Some((builder, jobs));
+        self.building = true;
     }
 
     pub(crate) fn trust_project(&mut self) -> Result<(), Error> {
@@ -228,122 +225,95 @@ impl Editor {
         Ok(())
     }
 
+    /// Approves those that the user was shown, not those that the manifest may ask for by now.
     pub(crate) fn approve_grants(&mut self) -> Result<(), Error> {
-        // Those that the user was shown, not those that the manifest may ask for by now.
-        let shown = [
-            self.code.grants.clone(),
-            self.code.unapproved_grants.clone(),
-        ]
-        .concat();
+        let shown = [&self.grants[..], &self.unapproved_grants].concat();
         trust::approve_grants(&self.options.user_dir, self.project.dir(), shown)
             .map_err(refused)?;
-        self.take_settings(self.code.settings.clone());
-        self.renew_edit_session();
+        self.take_settings(self.settings.clone());
         Ok(())
     }
 
-    /// Returns whether guests now start with other options.
-    fn take_settings(&mut self, settings: Settings) -> bool {
-        let grants = trust::approved_grants(&self.options.user_dir, &self.project);
-        self.code.unapproved_grants = settings
-            .grants(&self.project)
-            .into_iter()
-            .filter(|folder| !grants.contains(folder))
-            .collect();
+    fn take_settings(&mut self, settings: Settings) {
+        self.grants = trust::approved_grants(&self.options.user_dir, &self.project);
+        self.unapproved_grants = settings.grants(&self.project);
+        self.unapproved_grants
+            .retain(|it| !self.grants.contains(it));
         for folder in settings.missing_grants(&self.project) {
             let text = format!("The granted folder {} does not exist.", folder.display());
-            if self.said.insert(text.clone()) {
-                self.say(Level::Warning, text);
-            }
+            self.options.console.say_once(Level::Warning, text);
         }
-        if grants != self.code.grants {
-            self.follow_links_into(&grants);
-        }
-        let changed = (&self.code.settings, &self.code.grants) != (&settings, &grants);
-        (self.code.settings, self.code.grants) = (settings, grants);
-        changed
+        self.settings = settings;
     }
 
-    pub(crate) fn build(&mut self, reply_to: ReplyTo) {
-        self.files.note_everything();
-        self.take_file_changes();
-        match self.code.builder().map(Builder::build) {
-            Ok(ticket) => self.code.waiters.push((Awaited::Ticket(ticket), reply_to)),
-            Err(error) => self.answer(reply_to, Err(error)),
-        }
+    /// Asks for a build. [`Code::take_answers`] has the answer, unless this fails.
+    pub(crate) fn build(&mut self, reply_to: ReplyTo) -> Result<(), Error> {
+        let ticket = self.builder()?.build();
+        self.waiters.push((Awaited::Ticket(ticket), reply_to));
+        Ok(())
     }
 
-    pub(crate) fn wait_for_revision(&mut self, at_least: u64, reply_to: ReplyTo) {
-        if let Err(error) = self.code.builder() {
-            return self.answer(reply_to, Err(error));
-        }
-        self.code.waiters.push((
-            Awaited::Revision {
-                at_least,
-                idle_since: Instant::now(),
-                saw_failure: false,
-            },
-            reply_to,
-        ));
+    /// Like [`Code::build`], for a revision that a save will bring.
+    pub(crate) fn wait_for_revision(
+        &mut self,
+        at_least: u64,
+        reply_to: ReplyTo,
+    ) -> Result<(), Error> {
+        self.builder()?;
+        let awaited = Awaited::Revision {
+            at_least,
+            idle_since: Instant::now(),
+            saw_failure: false,
+        };
+        self.waiters.push((awaited, reply_to));
+        Ok(())
     }
 
-    pub(crate) fn cancel_build(&mut self) -> Result<(), Error> {
-        self.code.builder().map(Builder::cancel)
+    pub(crate) fn cancel_build(&self) -> Result<(), Error> {
+        self.builder().map(Builder::cancel)
     }
 
     pub(crate) fn set_rebuild_on_save(&mut self, on: bool) -> Result<(), Error> {
-        self.code.builder()?.set_rebuild_on_save(on);
-        self.code.paused_watching = !on;
+        self.builder()?.set_rebuild_on_save(on);
+        self.rebuild_on_save = on;
         Ok(())
     }
 
-    pub(crate) fn take_news(&mut self, news: News) {
-        match news {
-            News::Started => self.code.building = true,
-            News::Progress(progress) => self.code.progress = Some(progress),
-            News::ShortcutsFailed(error) => {
-                (self.code.builder().into_iter()).for_each(|it| it.build_plainly(error.clone()));
-            }
-            News::Finished(finished) => self.take_build(*finished),
+    /// Follows the loader, and gives back a build that has finished.
+    pub(crate) fn note(&mut self, event: LoaderEvent) -> Option<FinishedBuild> {
+        match event {
+            LoaderEvent::Started => self.building = true,
+            LoaderEvent::Progress(progress) => self.progress = Some(progress),
+            LoaderEvent::ShortcutsFailed(error) => self.builder().ok()?.build_plainly(error),
+            LoaderEvent::Finished(finished) => return Some(*finished),
         }
+        None
     }
 
-    fn take_build(
-        &mut self,
-        Finished {
-            covers,
-            mut candidate,
-            settings,
-            warnings,
-            failure,
-            is_own_code_outdated,
-        }: Finished,
-    ) {
-        let was_building = std::mem::take(&mut self.code.building);
-        (self.code.progress, self.code.covered, self.code.warnings) = (None, covers, warnings);
-        let options_changed = self.take_settings(settings);
+    /// Takes a build's settings, and returns its code if that is new. Try to make that live, and
+    /// then call [`Code::conclude_build`].
+    pub(crate) fn take_build(&mut self, build: FinishedBuild) -> Option<CodeVersion> {
+        (self.progress, self.covered, self.warnings) = (None, build.covers, build.warnings);
+        (self.rejected, self.load_failure) = (None, build.failure);
+        self.take_settings(build.settings);
         // A version that never went live must not do so now that the sources have moved on.
-        if is_own_code_outdated {
-            candidate = candidate.with_own_code_of(&self.code.live.candidate);
-        }
-        (self.code.rejected, self.code.load_failure) = (None, failure.clone());
-        let is_new = !candidate.has_same_code(&self.code.live.candidate);
-        let refusal = if is_new {
-            self.go_live(candidate).err()
-        } else {
-            None
+        let version = match build.is_own_code_outdated {
+            true => build.version.with_own_code_of(&self.live.version),
+            false => build.version,
         };
-        let failure = failure.or(refusal);
-        if options_changed && !is_new {
-            self.renew_edit_session();
-        }
-        if let Some(failure) = failure
-            .as_ref()
-            .filter(|_| was_building || failure != self.code.failure)
+        (!version.has_same_code(&self.live.version)).then_some(version)
+    }
+
+    /// `refusal` is why the build's code could not take over.
+    pub(crate) fn conclude_build(&mut self, refusal: Option<Error>) {
+        let was_building = std::mem::take(&mut self.building);
+        let failure = self.load_failure.clone().or(refusal);
+        if let Some(failure) =
+            (failure.as_ref()).filter(|_| was_building || failure != self.failure)
         {
             self.say_build_failure(failure);
         }
-        for (awaited, _) in &mut self.code.waiters {
+        for (awaited, _) in &mut self.waiters {
             if let Awaited::Revision {
                 idle_since,
                 saw_failure,
@@ -353,16 +323,35 @@ impl Editor {
                 (*idle_since, *saw_failure) = (Instant::now(), failure.is_some() && was_building);
             }
         }
-        self.code.failure = failure;
-        self.answer_waiters();
+        self.failure = failure;
     }
 
-    /// After play: takes the code that the game could not. A build in progress will bring newer code.
-    pub(crate) fn retry_rejected_code(&mut self) {
-        if let Some(candidate) = self.code.rejected.take_if(|_| !self.code.building) {
-            let refusal = self.go_live(candidate).err();
-            self.code.failure = self.code.load_failure.clone().or(refusal);
-        }
+    /// The code that a game could not take, unless a build in progress will bring newer.
+    pub(crate) fn take_rejected(&mut self) -> Option<CodeVersion> {
+        self.rejected.take_if(|_| !self.building)
+    }
+
+    /// Like [`Code::conclude_build`], after trying [`Code::take_rejected`]'s.
+    pub(crate) fn conclude_retry(&mut self, refusal: Option<Error>) {
+        self.failure = self.load_failure.clone().or(refusal);
+    }
+
+    /// Makes `version` the live code on trial, and returns the old. Then confirm or reject it.
+    pub(crate) fn swap_in(&mut self, version: CodeVersion, catalog: Catalog) -> LiveCode {
+        let new = LiveCode::new(version, catalog);
+        (new.switched_off.values()).for_each(|it| self.options.console.say_fault(it));
+        std::mem::replace(&mut self.live, new)
+    }
+
+    pub(crate) fn reject(&mut self, old: LiveCode) {
+        self.rejected = Some(std::mem::replace(&mut self.live, old).version);
+    }
+
+    /// Returns the new revision.
+    pub(crate) fn confirm(&mut self, swap_time: Duration) -> u64 {
+        self.live.version.stages.push(("Swap", swap_time));
+        self.revision += 1;
+        self.revision
     }
 
     fn say_build_failure(&self, failure: &Error) {
@@ -381,7 +370,7 @@ impl Editor {
             .peek()
             .is_none_or(|first| !message.contains(&first.message))
         {
-            self.say(Level::Error, message);
+            self.options.console.say(Level::Error, message);
         }
         for error in errors {
             let source = Some(SourceLine {
@@ -395,36 +384,38 @@ impl Editor {
         }
     }
 
-    pub(crate) fn answer_waiters(&mut self) {
-        for (awaited, reply_to) in std::mem::take(&mut self.code.waiters) {
-            let code = &self.code;
+    /// The answers that are ready for those who wait.
+    pub(crate) fn take_answers(&mut self) -> Vec<(ReplyTo, Answer)> {
+        let mut answers = Vec::new();
+        for (awaited, reply_to) in std::mem::take(&mut self.waiters) {
             let outcome = || {
-                code.failure
+                self.failure
                     .clone()
-                    .map_or(Ok(Reply::Revision(code.revision)), Err)
+                    .map_or(Ok(Reply::Revision(self.revision)), Err)
             };
             let answer = match awaited {
-                Awaited::Ticket(ticket) => (code.covered >= ticket).then(outcome),
-                Awaited::Revision { at_least, .. } if code.revision >= at_least => {
-                    Some(Ok(Reply::Revision(code.revision)))
+                Awaited::Ticket(ticket) => (self.covered >= ticket).then(outcome),
+                Awaited::Revision { at_least, .. } if self.revision >= at_least => {
+                    Some(Ok(Reply::Revision(self.revision)))
                 }
                 Awaited::Revision {
                     saw_failure,
                     idle_since,
                     ..
-                } => (saw_failure || !code.building && idle_since.elapsed() >= code.patience())
+                } => (saw_failure || !self.building && idle_since.elapsed() >= self.patience())
                     .then(|| {
                         outcome().and(Err(refused(format!(
                             "the revision is {}, and no source has changed for {} s",
-                            code.revision,
+                            self.revision,
                             PATIENCE.as_secs()
                         ))))
                     }),
             };
             match answer {
-                Some(answer) => self.answer(reply_to, answer),
-                None => self.code.waiters.push((awaited, reply_to)),
+                Some(answer) => answers.push((reply_to, answer)),
+                None => self.waiters.push((awaited, reply_to)),
             }
         }
+        answers
     }
 }

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use tenon_migrate::Locate;
-use tenon_migrate::Stored;
-use tenon_scene::{Document, Edits, Home, PREFAB_ENDING, Patch, Prefabs};
+use tenon_migrate::{Locate, Stored};
+use tenon_scene::{Document, Edits, Home, PREFAB_ENDING, Patch, Prefabs, SceneFile};
 use tenon_schema::{Entity, Level, Mode, Path, Value};
 
-use super::Changer;
-use crate::Error;
-use crate::command::refused;
-use crate::editor::Editor;
-use crate::files::{OnConflict, PrefabEdits};
+use super::{Editing, Step};
+use crate::command::{Error, refused};
+use crate::documents::{PrefabEdits, migrated};
+use crate::edit::Destination;
+use crate::files::Transaction;
 
-/// What the pending step has done to prefabs, so far only in memory.
+/// What a step has done to prefabs, so far only in memory.
 #[derive(Default)]
 pub(super) struct PendingPrefabs {
     /// All of them as they were, once one has changed.
@@ -36,57 +35,59 @@ impl PendingPrefabs {
     }
 }
 
-impl Editor {
+impl Step<'_> {
     /// Undo leaves the file: other scenes may use it by then.
     pub(crate) fn make_prefab(&mut self, entity: Entity, path: &str) -> Result<(), Error> {
-        self.require_editing("Make Prefab")?;
         if !path.starts_with("assets/") || !path.ends_with(PREFAB_ENDING) {
             return Err(refused(format!(
                 "a prefab's path starts with assets/ and ends with {PREFAB_ENDING}"
             )));
         }
-        self.new_file(path)?;
+        self.on.files.new_file(path)?;
+        self.reader().whole_record(entity)?;
         let (prefab, patch) = self
-            .scene
-            .document
-            .make_prefab(self.whole_record(entity)?, path, &self.prefabs)
+            .records()
+            .make_prefab(entity, path, self.on.files.prefabs())
             .map_err(refused)?;
-        let pending = &mut self.history.pending().prefabs;
+        let prefabs = self.on.files.prefabs_mut();
         // The watcher may not have seen yet that an earlier file of this name is gone.
-        self.prefabs.remove(path);
-        pending.replace(&mut self.prefabs, path, prefab);
-        self.edit.set_content(self.content(Mode::Edit))?;
+        prefabs.remove(path);
+        self.prefabs.replace(prefabs, path, prefab);
+        let content = self.on.inputs().content(Mode::Edit);
+        self.on.edit.session.set_content(content)?;
         self.apply(patch);
         Ok(())
     }
 
     /// Moves what an instance overrides at `path` into its prefab, as far as a prefab can hold it.
-    pub(super) fn apply_to_prefab(
+    pub(super) fn move_override_to_prefab(
         &mut self,
         home: Home,
         position: usize,
         path: &Path,
     ) -> Result<(), Error> {
-        let descriptor = self.edit.catalog().types()[position].clone();
+        let descriptor = self.on.edit.session.catalog().types()[position].clone();
         let instance = self
-            .scene
-            .document
+            .records()
             .get(home.record)
             .expect("the home is the document's")
             .clone();
         let (Some(used), Some(home_in_prefab)) = (
             &instance.prefab,
-            self.prefabs.home_in_prefab(&instance, home.inner),
+            self.on
+                .files
+                .prefabs()
+                .home_in_prefab(&instance, home.inner),
         ) else {
             return Err(refused(format!(
                 "{} is not from a prefab that can be read",
-                self.name_of(home.id())?
+                self.reader().name_of(home.id())?
             )));
         };
-        let place = path.locate(&descriptor).map_err(refused)?;
-        let path = Path(place.path.0[..place.stored_steps].to_vec());
-        let layers = self.layers(home.id(), position)?;
-        let whole = layers.values(&descriptor).swap_remove(place.attribute);
+        let location = path.locate(&descriptor).map_err(refused)?;
+        let path = Path(location.path.0[..location.stored_steps].to_vec());
+        let layers = self.reader().layers(home.id(), position)?;
+        let whole = layers.values(&descriptor).swap_remove(location.attribute);
         let Some((was, mut own)) = layers.own.filter(|(_, own)| own.is_set(&descriptor, &path))
         else {
             return Err(refused(format!(
@@ -96,10 +97,11 @@ impl Editor {
         };
         let is_outside = |part: &Value| {
             let is_inside =
-                |target| (self.scene.home(target)).is_some_and(|it| it.record == home.record);
+                |target| (self.on.document.home(target)).is_some_and(|it| it.record == home.record);
             matches!(part, Value::Entity(target) if !is_inside(*target))
         };
-        let (left_out, values): (Vec<_>, Vec<_>) = crate::inspect::set_paths(&descriptor, &own)
+        let (left_out, values): (Vec<_>, Vec<_>) = own
+            .set_paths(&descriptor)
             .into_iter()
             .filter(|set| set.starts_with(&path))
             .map(|set| {
@@ -109,15 +111,20 @@ impl Editor {
                 )
             })
             .partition(|(value, _)| value.any(&mut |part| is_outside(part)));
-        let owner = self.name_of(home.id())?;
+        let owner = self.reader().name_of(home.id())?;
         let field = |(_, path): &(Value, Path)| format!("{}.{path} of {owner}", descriptor.name);
-        let pending = &mut self.history.pending().prefabs;
-        pending.left_out.extend(left_out.iter().map(field));
+        self.prefabs.left_out.extend(left_out.iter().map(field));
         if values.is_empty() {
             return Ok(());
         }
 
-        let before = self.prefabs.get(&used.path).map_err(refused)?.clone();
+        let before = self
+            .on
+            .files
+            .prefabs()
+            .get(&used.path)
+            .map_err(refused)?
+            .clone();
         let mut patch = Patch::default();
         let layer = patch
             .own_layer(&before, home_in_prefab)
@@ -126,15 +133,15 @@ impl Editor {
             .components
             .iter()
             .map(|(name, _)| name.to_owned())
-            .find(|name| self.edit.catalog().position(name) == Some(position));
+            .find(|name| self.on.edit.session.catalog().position(name) == Some(position));
         let block = layer
             .components
             .get_or_insert_with(stored_as.as_ref().unwrap_or(&descriptor.name), || {
                 Stored::new(&descriptor)
             });
-        *block = self.edit.upgraded(position, block)?.into_owned();
+        *block = self.on.edit.session.upgraded(position, block)?.into_owned();
         for (mut value, path) in values {
-            self.prefabs.to_prefab_ids(&instance, &mut value);
+            self.on.files.prefabs().to_prefab_ids(&instance, &mut value);
             block
                 .set(&descriptor, &path, value, &whole)
                 .map_err(refused)?;
@@ -143,21 +150,22 @@ impl Editor {
         let mut after = Document::clone(&before);
         after.swap(&mut patch);
 
-        let mut patch = Patch::default();
-        self.write_block(&mut patch, home, &descriptor, Some(&was), own);
-        let (old_prefabs, step) = (self.prefabs.clone(), self.history.pending());
-        step.prefabs.replace(&mut self.prefabs, &used.path, after);
-        self.scene.swap(&mut patch, &self.prefabs);
-        step.patch.absorb(patch.clone());
-        self.sync(&patch, Some(&old_prefabs), Changer::History);
+        let mut patch = self.block_patch(home.id(), &descriptor, (Some(was), own))?;
+        let old_prefabs = self.on.files.prefabs().clone();
+        self.prefabs
+            .replace(self.on.files.prefabs_mut(), &used.path, after);
+        self.on.document.swap(&mut patch, self.on.files.prefabs());
+        self.undo.absorb(patch.clone());
+        if let Err(report) = self.on.sync(&patch, Some(&old_prefabs)) {
+            self.survived = Some(report);
+        }
+
         Ok(())
     }
 
     /// Writes what a step has done to prefabs, and returns the edits that undo it.
-    pub(super) fn commit_prefabs(
-        &mut self,
-        pending: &PendingPrefabs,
-    ) -> Result<PrefabEdits, Error> {
+    pub(super) fn commit_prefabs(&mut self) -> Result<PrefabEdits, Error> {
+        let pending = &self.prefabs;
         let left_out = (!pending.left_out.is_empty()).then(|| {
             let fields = pending.left_out.join(", ");
             format!("a prefab cannot refer to an entity outside itself, so this stays an override: {fields}")
@@ -167,18 +175,68 @@ impl Editor {
         };
         let (mut created, mut edits) = (Vec::new(), PrefabEdits::new());
         for path in &pending.changed {
-            match (before.get(path), self.prefabs.get(path)) {
+            match (before.get(path), self.on.files.prefabs().get(path)) {
                 (Ok(old), Ok(new)) => drop(edits.insert(path.clone(), Edits::between(old, new))),
                 _ => created.push(path.clone()),
             }
         }
         // If a file had more than the editor knew, the watcher brings that in.
-        let scene_changes = self.scene.changes().clone();
-        self.write_prefabs(&created, &edits, &scene_changes, OnConflict::Refuse)?;
+        self.on
+            .write_prefabs(&created, &edits, &Patch::default(), OnConflict::Refuse)?;
         if let Some(text) = left_out {
-            self.say(Level::Warning, format!("The rest is applied, but {text}."));
+            self.on
+                .console
+                .say(Level::Warning, format!("The rest is applied, but {text}."));
         }
         (edits.values_mut()).for_each(|edits| *edits = edits.reversed());
         Ok(edits)
+    }
+}
+
+/// What to do if something else has since changed the very value that the edits change.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum OnConflict {
+    Refuse,
+    /// Leave that prefab as it is, with a warning.
+    KeepFile,
+}
+
+impl Editing<'_> {
+    /// Makes the edits on what the files hold now, and returns the prefabs that result. `created`
+    /// are prefabs that have no file yet, and `scene_changes` is what is about to go with it
+    /// all in the scene. The recovery journal is written in the same transaction.
+    pub(super) fn write_prefabs(
+        &mut self,
+        created: &[String],
+        edits: &PrefabEdits,
+        scene_changes: &Patch,
+        on_conflict: OnConflict,
+    ) -> Result<Vec<(String, Document)>, Error> {
+        let (mut transaction, mut written) = (Transaction::new(self.files.root()), Vec::new());
+        for path in created {
+            let prefab = self.files.prefabs().get(path).map_err(refused)?;
+            let bytes = SceneFile::new(path).encode(prefab).map_err(refused)?;
+            transaction.write(path, None, bytes);
+        }
+        for (path, edits) in edits {
+            let rewritten = transaction.change_document(path, |on_disk| {
+                let merged =
+                    edits.merge_onto(on_disk, |record| migrated(&mut self.edit.session, record))?;
+                let Some(conflict) = merged.conflicts.first() else {
+                    return Ok(merged.patch);
+                };
+                let text = format!("{path} has changed since, so it is left as it is. {conflict}");
+                if on_conflict == OnConflict::Refuse {
+                    return Err(refused(text));
+                }
+                self.console.say(Level::Warning, text);
+                Ok(Patch::default())
+            })?;
+            written.push((path.clone(), rewritten.document));
+        }
+        self.document
+            .stage_journal(&mut transaction, scene_changes)?;
+        transaction.commit()?;
+        Ok(written)
     }
 }

@@ -1,49 +1,66 @@
 //! Actions, menu commands, tools and `on_create`: hooks whose effects the document stores.
 
 use tenon_engine::{Journal, Recorded};
-use tenon_migrate::Stored;
 use tenon_scene::{Patch, Record};
-use tenon_schema::{Call, Entity, FastSet, Shape, Value};
+use tenon_schema::{BuiltinId, Call, Entity, FastSet, Shape, Value};
 
-use super::fields::require_finite;
-use crate::Error;
-use crate::command::refused;
-use crate::editor::Editor;
+use super::Step;
+use super::sync::ChangedAttribute;
+use crate::command::{Error, refused};
+use crate::edit::{Destination, require_finite};
 
-impl Editor {
-    /// Runs a hook. In edit mode, all that it does joins the pending step.
-    pub(crate) fn perform(
+impl Step<'_> {
+    /// Runs a hook. All that it does joins the step.
+    pub(super) fn record_hook(
         &mut self,
         entity: Entity,
         position: usize,
         call: Call,
     ) -> Result<(), Error> {
-        let selection = self.selection.clone();
-        *self.session_mut().selection_mut() = selection;
-        if self.play.is_some() {
-            self.session_mut().call(entity, position, call)?;
-            self.selection = std::mem::take(self.session_mut().selection_mut());
-            return self.keep_menu_values(position);
-        }
         let is_action = matches!(call, Call::Action(_) | Call::Tool(_));
-        let mut journal = std::mem::take(&mut self.action_journal);
-        let components = self.edit.record(entity, position, call, &mut journal);
+        let mut journal = std::mem::take(&mut self.on.edit.action_journal);
+        let components = self
+            .on
+            .session_for_hook()
+            .record(entity, position, call, &mut journal);
         if components.is_err() && is_action {
-            self.history.blame_action();
+            self.blame_action();
         }
-        let components = components?;
-        self.selection = std::mem::take(self.edit.selection_mut());
-        self.keep_menu_values(position)?;
+        let (components, session) = (components?, &mut self.on.edit.session);
+        self.on.document.selection = std::mem::take(session.selection_mut());
+        self.on.menus.keep_values(session, position)?;
         let mut undo = Patch::default();
         let stored = self.store(&journal, &components, &mut undo);
-        self.action_journal = journal;
-        if stored.is_err() {
+        self.on.edit.action_journal = journal;
+        if stored.is_ok() {
+            self.adopt(undo);
+        } else {
             // The world has what the document has not, so it starts again from the document.
-            self.scene.swap(&mut undo, &self.prefabs);
-            self.rebuild_edit_session();
-            return stored;
+            self.swap(undo, &mut Patch::default());
+            self.on.replace_session(false);
         }
-        self.adopt(undo);
+        stored
+    }
+
+    /// Runs `on_editor_changed`. The attributes that it sets join the step.
+    pub(super) fn record_changed_hooks(
+        &mut self,
+        changed: Vec<ChangedAttribute>,
+    ) -> Result<(), Error> {
+        for (entity, position, field) in changed {
+            let session = self.on.session_for_hook();
+            let changes =
+                session.record_attributes(entity, position, Call::EditorChanged(field))?;
+            let (kept, derived): (Vec<_>, Vec<_>) =
+                (changes.into_iter()).partition(|it| it.before.is_some() && it.after.is_some());
+            if !derived.is_empty() {
+                session.note_derived();
+            }
+            session.settle()?;
+            let mut patch = Patch::default();
+            (kept.iter()).try_for_each(|change| self.store_component(&mut patch, change))?;
+            self.apply_quietly(patch);
+        }
         Ok(())
     }
 
@@ -54,25 +71,22 @@ impl Editor {
         components: &[Recorded],
         undo: &mut Patch,
     ) -> Result<(), Error> {
-        let mut swap = |editor: &mut Self, mut patch: Patch| {
-            editor.scene.swap(&mut patch, &editor.prefabs);
-            undo.absorb(patch);
-        };
         for (id, prefab) in &journal.spawned {
             if !self.can_store(*id) {
                 continue;
             }
-            let name = self.edit.world().name(*id).unwrap_or_default();
+            let parent = self.parent_home(None)?;
+            let reader = self.reader();
+            let name = reader.session.world().name(*id).unwrap_or_default();
             let record = match prefab {
-                Some(path) => self.instance_record(name, path)?,
+                Some(path) => reader.instance_record(name, path)?,
                 None => Record::new(name),
             };
             let patch = self
-                .scene
-                .document
-                .insert(Record { id: *id, ..record }, self.parent_home(None)?, None)
+                .records()
+                .insert(Record { id: *id, ..record }, parent, None)
                 .map_err(refused)?;
-            swap(self, patch);
+            self.swap(patch, undo);
         }
         // Only an entity's last move counts. All go to the top first, so that none makes a cycle.
         let mut seen = FastSet::default();
@@ -89,38 +103,40 @@ impl Editor {
                 let parent = if to_top {
                     None
                 } else {
-                    self.parent_home(self.edit.world().parent(entity))?
+                    self.parent_home(self.on.edit.session.world().parent(entity))?
                 };
+                self.reader().whole_record(entity)?;
                 let patch = self
-                    .scene
-                    .document
-                    .reparent(self.whole_record(entity)?, parent, None)
+                    .records()
+                    .reparent(entity, parent, None)
                     .map_err(refused)?;
-                swap(self, patch);
+                self.swap(patch, undo);
             }
         }
         let mut patch = Patch::default();
         for &entity in &journal.renamed {
-            match (self.scene.home(entity), self.edit.world().name(entity)) {
+            match (
+                self.on.document.home(entity),
+                self.on.edit.session.world().name(entity),
+            ) {
                 (Some(home), Some(name)) => patch
-                    .own_layer(&self.scene.document, home)
+                    .own_layer(self.records(), home)
                     .expect("the home is the document's")
                     .set_name(name),
-                _ => self.edit.note_derived(),
+                _ => self.on.edit.session.note_derived(),
             }
         }
         components
             .iter()
             .try_for_each(|change| self.store_component(&mut patch, change))?;
-        swap(self, patch);
+        self.swap(patch, undo);
         for &entity in &journal.destroyed {
-            if let Some(home) = self.scene.home(entity) {
+            if let Some(home) = self.on.document.home(entity) {
                 let patch = self
-                    .scene
-                    .document
-                    .delete(home, &self.prefabs)
+                    .records()
+                    .delete(home, self.on.files.prefabs())
                     .map_err(refused)?;
-                swap(self, patch);
+                self.swap(patch, undo);
             }
         }
         Ok(())
@@ -128,27 +144,25 @@ impl Editor {
 
     /// Whether an entity still exists, and is not under one that a hook derived.
     fn can_store(&mut self, entity: Entity) -> bool {
-        let world = self.edit.world();
+        let world = self.on.edit.session.world();
         let (exists, derived) = (
             world.contains(entity),
             std::iter::successors(Some(entity), |&e| world.parent(e)).any(Entity::is_spawned),
         );
         if derived {
-            self.edit.note_derived();
+            self.on.edit.session.note_derived();
         }
         exists && !derived
     }
 
-    pub(super) fn store_component(
-        &mut self,
-        patch: &mut Patch,
-        change: &Recorded,
-    ) -> Result<(), Error> {
-        let descriptor = self.edit.catalog().types()[change.position].clone();
-        let layers = self.layers(change.entity, change.position)?;
-        let is_derived = change.before.is_some() && !layers.exists() && change.position != 0;
-        let Some(home) = self.scene.home(change.entity).filter(|_| !is_derived) else {
-            self.edit.note_derived();
+    fn store_component(&mut self, patch: &mut Patch, change: &Recorded) -> Result<(), Error> {
+        let descriptor = self.on.edit.session.catalog().types()[change.position].clone();
+        let mut layers = self.reader().layers(change.entity, change.position)?;
+        let builtin = self.on.edit.session.catalog().builtin(change.position);
+        let is_derived =
+            change.before.is_some() && !layers.exists() && builtin != Some(BuiltinId::Transform);
+        let Some(home) = self.on.document.home(change.entity).filter(|_| !is_derived) else {
+            self.on.edit.session.note_derived();
             return Ok(());
         };
         let Some(after) = &change.after else {
@@ -157,17 +171,14 @@ impl Editor {
         };
         let in_document = layers.values(&descriptor);
         let before = change.before.as_ref().unwrap_or(&in_document);
-        let (was, mut stored) = layers.own.map_or_else(
-            || (None, Stored::new(&descriptor)),
-            |(name, stored)| (Some(name), stored),
-        );
+        let (was, mut stored) = layers.take_own(&descriptor);
         for (field, (before, after)) in before
             .iter()
             .zip(after)
             .enumerate()
             .filter(|(_, (before, after))| before != after)
         {
-            if change.position < self.edit.catalog().builtin_count() {
+            if builtin.is_some() {
                 let name = format!("{}.{}", descriptor.name, descriptor.fields[field].name);
                 require_finite(&name, after)?;
             }
@@ -181,7 +192,7 @@ impl Editor {
                     .map_err(refused)?;
             }
         }
-        self.write_block(patch, home, &descriptor, was.as_deref(), stored);
+        self.write_block(patch, home, &descriptor, (was, stored));
         Ok(())
     }
 }

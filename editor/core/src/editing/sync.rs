@@ -3,60 +3,63 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use tenon_engine::{Component, FaultReport, Resolved};
+use tenon_engine::{Component, Resolved, Session};
+use tenon_migrate::value_in;
 use tenon_scene::{Patch, Prefabs, Record, expand};
-use tenon_schema::{Assignment, Call, Entity, FastMap, FastSet, Mode, TypeDescriptor, Value};
+use tenon_schema::{
+    Assignment, BuiltinId, Call, Entity, FastMap, FastSet, Level, Mode, TypeDescriptor,
+};
 
-use crate::Error;
-use crate::editor::{Blame, Editor};
+use super::{Blame, Editing};
+use crate::command::Faulted;
 
-/// Who changed the document.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Changer {
-    /// A command, inside a step. Attributes that `on_editor_changed` sets join the step.
-    User,
-    /// Undo, redo or a file.
-    History,
-}
+/// An attribute that has another value now: its entity, its type's position and its field.
+pub(super) type ChangedAttribute = (Entity, usize, u32);
 
-/// An attribute that has another value now.
-type Changed = (Entity, usize, u32);
-
-impl Editor {
-    /// `undo` holds the records as they were, and `old_prefabs` the prefabs, if those have changed.
+impl Editing<'_> {
+    /// After undo, redo or a file has changed the document. `undo` holds the records as they were,
+    /// and `old_prefabs` the prefabs, if those have changed.
     ///
-    /// The world may already be partly in line, after a recorded call. A fault here costs no edit.
-    pub(crate) fn sync(&mut self, undo: &Patch, old_prefabs: Option<&Prefabs>, changer: Changer) {
-        let result = self
-            .sync_entities(undo, old_prefabs)
-            .map_err(Error::Fault)
-            .and_then(|changed| self.tell_changed(changed, changer));
-        match result {
-            Ok(()) => {}
-            Err(Error::Fault(report)) => {
-                self.recover_from_fault(&report, Blame::Type);
-                self.survived = Some(report);
-            }
-            Err(error) => self.say(tenon_schema::Level::Warning, error),
-        }
+    /// A fault has been recovered from when it is returned, and costs no edit.
+    pub(crate) fn sync(&mut self, undo: &Patch, old_prefabs: Option<&Prefabs>) -> Faulted {
+        let result = self.sync_entities(undo, old_prefabs).and_then(|changed| {
+            changed
+                .into_iter()
+                .try_for_each(|(entity, position, field)| {
+                    self.session_for_hook()
+                        .call(entity, position, Call::EditorChanged(field))
+                })
+        });
+        result.inspect_err(|report| self.recover_from(report, Blame::Type))
     }
 
-    fn sync_entities(
+    /// The session, once it knows the selection.
+    pub(crate) fn session_for_hook(&mut self) -> &mut Session {
+        self.edit
+            .session
+            .selection_mut()
+            .clone_from(&self.document.selection);
+        &mut self.edit.session
+    }
+
+    /// The world may already be partly in line, after a recorded call.
+    pub(super) fn sync_entities(
         &mut self,
         undo: &Patch,
         old_prefabs: Option<&Prefabs>,
-    ) -> Result<Vec<Changed>, Box<FaultReport>> {
-        let prefabs = self.prefabs.clone();
+    ) -> Faulted<Vec<ChangedAttribute>> {
+        let prefabs = self.files.prefabs().clone();
         let mut records: FastMap<Entity, Option<Arc<Record>>> = undo
             .iter()
             .map(|(id, record)| (id, record.cloned()))
             .collect();
         if old_prefabs.is_some() {
-            self.edit.set_content(self.content(Mode::Edit))?;
-            self.scene.index_prefabs(&prefabs);
+            let content = self.inputs().content(Mode::Edit);
+            self.edit.session.set_content(content)?;
+            self.document.index_prefabs(&prefabs);
             for record in self
-                .scene
                 .document
+                .records()
                 .records()
                 .filter(|record| record.prefab.is_some())
             {
@@ -68,18 +71,18 @@ impl Editor {
         // A record may hang on an entity that an instance has just gained or lost.
         let instances = records
             .keys()
-            .filter_map(|&id| self.scene.document.get(id))
+            .filter_map(|&id| self.document.records().get(id))
             .filter(|record| record.prefab.is_some());
         for child in instances
-            .flat_map(|record| self.scene.document.children(record.id))
+            .flat_map(|record| self.document.records().children(record.id))
             .collect::<Vec<_>>()
         {
             records
                 .entry(child)
-                .or_insert_with(|| self.scene.document.get(child).cloned());
+                .or_insert_with(|| self.document.records().get(child).cloned());
         }
         let mut records: Vec<_> = records.into_iter().collect();
-        let document = &self.scene.document;
+        let document = self.document.records();
         let old = records.iter().filter_map(|(_, old)| old.as_deref());
         let new = (records.iter()).filter_map(|(id, _)| document.get(*id).map(Arc::as_ref));
         let affordable = [
@@ -87,9 +90,9 @@ impl Editor {
             prefabs.affordable_for(new),
         ];
         let is_too_much = affordable.iter().any(|it| matches!(it, Cow::Owned(_)));
-        if is_too_much || self.scene.has_too_many_copies {
+        if is_too_much || self.document.has_too_many_copies() {
             // Loading leaves out the instances that there is no room for.
-            self.renew_edit_session();
+            self.renew();
             return Ok(Vec::new());
         }
         records.sort_by_cached_key(|(id, _)| {
@@ -107,24 +110,20 @@ impl Editor {
                 .iter()
                 .flat_map(|record| expand(record, old_prefabs.unwrap_or(&prefabs)).entities)
             {
-                before.insert(expanded.id, self.edit.resolve(&expanded)?);
+                before.insert(expanded.id, self.edit.session.resolve(&expanded)?);
             }
-            let Some(expansion) = self.scene.document.expand(*id, &prefabs) else {
+            let Some(expansion) = self.document.records().expand(*id, &prefabs) else {
                 continue;
             };
             for problem in &expansion.problems {
-                if self.said.insert(problem.to_string()) {
-                    self.options
-                        .console
-                        .push(crate::Message::new(tenon_schema::Level::Error, problem));
-                }
+                self.console.say_once(Level::Error, problem);
             }
             for expanded in &expansion.entities {
-                after.push(self.edit.resolve(expanded)?);
+                after.push(self.edit.session.resolve(expanded)?);
             }
             if old
                 .as_ref()
-                .zip(self.scene.document.get(*id))
+                .zip(self.document.records().get(*id))
                 .is_none_or(|(old, new)| (&old.order, old.parent) != (&new.order, new.parent))
             {
                 moved.insert(*id);
@@ -134,16 +133,17 @@ impl Editor {
 
         let (mut bindings, mut changed, mut removed_types) =
             (Vec::new(), Vec::new(), FastSet::default());
-        let catalog = self.edit.catalog().clone();
+        let catalog = self.edit.session.catalog().clone();
         for Resolved { id, components, .. } in after {
             let mut old = before.remove(&id).map_or(Vec::new(), |old| old.components);
             // Every entity has a transform, whether or not it stores one.
-            let unset_transform =
-                old.iter().any(|c| c.position == 0) && components.iter().all(|c| c.position != 0);
+            let position = BuiltinId::Transform.position();
+            let has_transform = |all: &[Component]| all.iter().any(|it| it.position == position);
+            let unset_transform = has_transform(&old) && !has_transform(&components);
             for new in components
                 .into_iter()
                 .chain(unset_transform.then(|| Component {
-                    position: 0,
+                    position,
                     values: Vec::new(),
                 }))
             {
@@ -159,39 +159,41 @@ impl Editor {
                 changed.extend(
                     values
                         .iter()
-                        .filter(|_| new.position >= catalog.builtin_count())
+                        .filter(|_| catalog.builtin(new.position).is_none())
                         .map(|value| (id, new.position, value.field)),
                 );
                 bindings.extend((!values.is_empty()).then_some((id, Component { values, ..new })));
             }
             for gone in old {
                 removed_types.insert(gone.position);
-                self.edit.unbind(id, gone.position)?;
+                self.edit.session.unbind(id, gone.position)?;
             }
         }
         let mut gone: Vec<_> = before.into_values().collect();
         // Parents first, so that each subtree goes as one, children first.
         gone.sort_by_cached_key(|resolved| {
             (
-                std::iter::successors(Some(resolved.id), |&e| self.edit.world().parent(e)).count(),
+                std::iter::successors(Some(resolved.id), |&e| self.edit.session.world().parent(e))
+                    .count(),
                 resolved.id,
             )
         });
         for resolved in gone {
             removed_types.extend(resolved.components.iter().map(|it| it.position));
-            self.edit.destroy(resolved.id)?;
+            self.edit.session.destroy(resolved.id)?;
         }
-        removed_types.retain(|&position| position >= catalog.builtin_count());
-        let is_prebuilt = |&at: &usize| self.code.live.is_prebuilt(&catalog.types()[at].name);
+        removed_types.retain(|&position| catalog.builtin(position).is_none());
+        let is_prebuilt = |&at: &usize| self.code.live().is_prebuilt(&catalog.types()[at].name);
         // A prebuilt component may not say whether the instance was one that derived something.
-        let mut leaves_traces = self.edit.has_derived() && removed_types.iter().any(is_prebuilt);
+        let mut leaves_traces =
+            self.edit.session.has_derived() && removed_types.iter().any(is_prebuilt);
         if !leaves_traces {
-            self.edit.bind(bindings)?;
-            leaves_traces = self.edit.settle_removals()? && !removed_types.is_empty();
+            self.edit.session.bind(bindings)?;
+            leaves_traces = self.edit.session.settle_removals()? && !removed_types.is_empty();
         }
         if leaves_traces {
             // What a removed instance's hooks did is not known apart, so all of it is derived again.
-            self.renew_edit_session();
+            self.renew();
         }
         Ok(changed)
     }
@@ -203,7 +205,7 @@ impl Editor {
         before: &FastMap<Entity, Resolved>,
         moved: &FastSet<Entity>,
     ) {
-        let (document, world) = (&self.scene.document, self.edit.world_mut());
+        let (document, world) = (self.document.records(), self.edit.session.world_mut());
         let needs_place = |entity: &&Resolved| {
             moved.contains(&entity.id)
                 || before.get(&entity.id).is_none_or(|old| {
@@ -254,49 +256,9 @@ impl Editor {
             }
         }
         if let Some(error) = results.into_iter().find_map(Result::err) {
-            self.say(tenon_schema::Level::Error, error);
+            self.console.say(Level::Error, error);
         }
     }
-
-    fn tell_changed(&mut self, changed: Vec<Changed>, changer: Changer) -> Result<(), Error> {
-        for (entity, position, field) in changed {
-            self.edit.selection_mut().clone_from(&self.selection);
-            if changer == Changer::History {
-                self.edit
-                    .call(entity, position, Call::EditorChanged(field))?;
-                continue;
-            }
-            let (kept, derived): (Vec<_>, Vec<_>) = self
-                .edit
-                .record_attributes(entity, position, Call::EditorChanged(field))?
-                .into_iter()
-                .partition(|change| change.before.is_some() && change.after.is_some());
-            if !derived.is_empty() {
-                self.edit.note_derived();
-            }
-            self.edit.settle()?;
-            let mut patch = Patch::default();
-            kept.iter()
-                .try_for_each(|change| self.store_component(&mut patch, change))?;
-            self.scene.swap(&mut patch, &self.prefabs);
-            self.history.pending().patch.absorb(patch);
-        }
-        Ok(())
-    }
-}
-
-/// The value that a component gives an attribute, or else its default.
-pub(crate) fn value_in<'a>(
-    descriptor: &'a TypeDescriptor,
-    values: &'a [Assignment],
-    field: usize,
-) -> &'a Value {
-    let given = values
-        .iter()
-        .find(|assignment| assignment.field as usize == field);
-    given.map_or(&descriptor.fields[field].default, |assignment| {
-        &assignment.value
-    })
 }
 
 fn differences(descriptor: &TypeDescriptor, old: &Component, new: &Component) -> Vec<Assignment> {

@@ -1,272 +1,231 @@
-//! The project's files: watching them, and opening, saving, moving and rewriting them.
+//! The project's files: where they are, what has changed, and how several change together.
 
-mod checkout;
-mod migrate;
 mod moving;
-mod names;
-mod native;
 mod new_component;
-mod prefab_files;
-mod recover;
-mod recovery;
-mod scenes;
+mod paths;
 mod transaction;
+mod watch;
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::mpsc::Sender;
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
-use tenon_build::report_watch_failure;
 use tenon_engine::AssetRoot;
 use tenon_project::Project;
-use tenon_scene::{PREFAB_ENDING, Patch, Prefabs, SceneFile};
-use tenon_schema::{Level, Mode};
+use tenon_scene::{Document, PREFAB_ENDING, Prefabs, SceneFile};
+use tenon_schema::{Level, category};
+use tenon_stage::Assets;
 
-pub(crate) use self::checkout::CheckoutDetector;
-pub(crate) use self::moving::Move;
+pub(crate) use self::moving::FileMove;
 pub(crate) use self::new_component::new_component;
-pub(crate) use self::prefab_files::{OnConflict, PrefabEdits};
-pub(crate) use self::recovery::Recovery;
+pub use self::paths::PREBUILT_DIR;
+use self::paths::{DATA_DIRS, is_document};
+pub(crate) use self::paths::{JOURNAL, MENU_VALUES_FILE, RECOVERY_DIR, SAVED_COPY, rust_sources};
 use self::transaction::STAGING_DIR;
-pub(crate) use self::transaction::Transaction;
-use crate::code::PREBUILT_DIR;
-use crate::editing::Changer;
-use crate::editor::{Editor, Input};
-use crate::{Console, Message};
+pub(crate) use self::transaction::{Rewrite, Transaction};
+use self::watch::{FileChanges, FileWatcher};
+use crate::command::{Error, refused};
+use crate::console::Console;
 
-const DATA_DIRS: [&str; 2] = ["assets", "scenes"];
-/// Long enough for a program to finish writing a file.
-const SETTLE_TIME: Duration = Duration::from_millis(60);
+/// Models and textures, which are read on other threads.
+pub(crate) struct AssetStore {
+    pub(crate) assets: Assets,
+    /// It reads nothing that this refuses at the time.
+    root: Arc<Mutex<AssetRoot>>,
+}
+
+impl AssetStore {
+    pub(crate) fn new(project: &Project, granted: &[PathBuf]) -> Self {
+        let root = Arc::new(Mutex::new(AssetRoot::new(project.dir()).approving(granted)));
+        let shared = root.clone();
+        let assets = Assets::new(move |path: &str| {
+            let root = shared
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .clone();
+            tenon_assets::Files::read(&root, path)
+        });
+        Self { assets, root }
+    }
+}
+
+/// Owns the project's folder, as the editor last saw it.
+pub(crate) struct ProjectFiles {
+    project: Project,
+    root: AssetRoot,
+    store: AssetStore,
+    watcher: FileWatcher,
+    prefabs: Prefabs,
+}
+
+impl ProjectFiles {
+    pub(crate) fn open(
+        project: Project,
+        store: AssetStore,
+        console: &Console,
+        on_change: impl Fn(Vec<PathBuf>) + Send + 'static,
+    ) -> Self {
+        let root = store
+            .root
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        repair_after_kill(&root, console);
+        Self {
+            watcher: FileWatcher::start(project.dir(), on_change),
+            prefabs: Prefabs::load(project.dir()),
+            project,
+            root,
+            store,
+        }
+    }
+
+    pub(crate) fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub(crate) fn root(&self) -> &AssetRoot {
+        &self.root
+    }
+
+    pub(crate) fn watcher(&mut self) -> &mut FileWatcher {
+        &mut self.watcher
+    }
+
+    /// The files under `assets/` and `scenes/`, project-relative and sorted.
+    pub(crate) fn list(&self) -> &Arc<Vec<String>> {
+        self.watcher.list()
+    }
+
+    pub(crate) fn prefabs(&self) -> &Prefabs {
+        &self.prefabs
+    }
+
+    /// For an edit that also writes their files.
+    pub(crate) fn prefabs_mut(&mut self) -> &mut Prefabs {
+        &mut self.prefabs
+    }
+
+    /// Reads the prefabs again. If any has changed, returns them as they were.
+    pub(crate) fn reload_prefabs(&mut self) -> Option<Prefabs> {
+        let fresh = Prefabs::load(self.project.dir());
+        let read =
+            |prefabs: &Prefabs, path| prefabs.get(path).cloned().map_err(|it| it.to_string());
+        let is_same = self.prefabs.paths().eq(fresh.paths())
+            && fresh
+                .paths()
+                .all(|path| read(&self.prefabs, path) == read(&fresh, path));
+        (!is_same).then(|| std::mem::replace(&mut self.prefabs, fresh))
+    }
+
+    /// Lets links under `assets/` lead into these folders, and no others.
+    pub(crate) fn follow_links_into(&mut self, folders: &[PathBuf]) {
+        self.root = self.root.clone().approving(folders);
+        *self
+            .store
+            .root
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner) = self.root.clone();
+        self.store.assets.file_changed("assets");
+    }
+
+    /// Takes in what the watcher has noted, if there is anything.
+    pub(crate) fn take_changes(&mut self) -> Option<FileChanges> {
+        let (changes, assets) = (self.watcher.take_changes()?, &self.store.assets);
+        if (changes.paths.iter()).any(|path| !self.project.dir().join(path).exists()) {
+            // A file that only a thumbnail used is not missed once it is moved or deleted.
+            assets.forget_unused();
+        }
+        changes.assets().for_each(|path| assets.file_changed(path));
+        Some(changes)
+    }
+
+    /// The paths of every scene and prefab.
+    pub(crate) fn document_paths(&mut self) -> Vec<String> {
+        self.watcher.list_again();
+        Vec::from_iter(self.list().iter().filter(|it| is_document(it)).cloned())
+    }
+
+    pub(crate) fn read_document(&self, path: &str) -> Result<(SceneFile, Document), Error> {
+        let (file, document) = SceneFile::open(self.document_file(path)?).map_err(refused)?;
+        Ok((self.staged(file), document))
+    }
+
+    /// A scene's file whose saves leave nothing beside it when they are killed.
+    pub(crate) fn staged(&self, file: SceneFile) -> SceneFile {
+        file.staged_in(self.project.dir().join(STAGING_DIR))
+    }
+
+    pub(crate) fn document_file(&self, path: &str) -> Result<PathBuf, Error> {
+        if !is_document(path) {
+            return Err(refused(format!(
+                "`{path}` is neither a .scene.json file, nor a {PREFAB_ENDING} file under assets/"
+            )));
+        }
+        self.data_file(path)
+    }
+
+    /// The file at a path under `assets/` or `scenes/`.
+    fn data_file(&self, path: &str) -> Result<PathBuf, Error> {
+        if !path
+            .split_once('/')
+            .is_some_and(|(top, rest)| DATA_DIRS.contains(&top) && !rest.is_empty())
+        {
+            return Err(refused(format!("`{path}` is not under assets/ or scenes/")));
+        }
+        self.root.resolve_in_project(path).map_err(refused)
+    }
+
+    /// Like [`Self::data_file`], for one that must not exist yet.
+    pub(crate) fn new_file(&self, path: &str) -> Result<PathBuf, Error> {
+        Some(self.data_file(path)?)
+            .filter(|file| file.symlink_metadata().is_err())
+            .ok_or_else(|| refused(format!("`{path}` exists already")))
+    }
+
+    pub(crate) fn reference_problem(&self, is_clip: bool, reference: &str) -> Option<String> {
+        reference_problem(self.list(), &self.store.assets, is_clip, reference)
+    }
+}
+
+/// What is wrong with a reference to an asset. `files` is sorted.
+pub(crate) fn reference_problem(
+    files: &[String],
+    assets: &Assets,
+    is_clip: bool,
+    reference: &str,
+) -> Option<String> {
+    let (file, clip) = if is_clip {
+        category::split_clip(reference)
+    } else {
+        (reference, None)
+    };
+    if files.binary_search_by(|it| it.as_str().cmp(file)).is_err() {
+        return Some(format!("{file} is missing"));
+    }
+    let clips = is_clip.then(|| assets.wait_for_clips(file))?;
+    let error = clips.get(clip).err()?;
+    Some(format!("{reference} cannot be played: {error}"))
+}
 
 /// Puts right what a killed editor has left half done, before anything reads the project. A
 /// [`Core`](crate::Core) does this as it opens.
 pub fn repair_after_kill(root: &AssetRoot, console: &Console) {
-    let say = |level, text: String| console.push(Message::new(level, text));
     let what = "The editor was killed while it changed several files";
     match Transaction::roll_back_interrupted(root) {
         Ok(None) => {}
         Ok(Some(changed_since)) => {
-            say(Level::Info, format!("{what}, so they were put back."));
+            console.say(Level::Info, format!("{what}, so they were put back."));
             for path in changed_since {
                 let text = format!("{path} has changed since then, and is left as it is.");
-                say(Level::Warning, text);
+                console.say(Level::Warning, text);
             }
         }
-        Err(error) => say(
+        Err(error) => console.say(
             Level::Error,
             format!("{what}, and they cannot be put back: {error}"),
         ),
     }
-    for folder in DATA_DIRS
-        .iter()
-        .chain(&[STAGING_DIR, recovery::RECOVERY_DIR])
-    {
+    for folder in DATA_DIRS.iter().chain(&[STAGING_DIR, RECOVERY_DIR]) {
         tenon_scene::remove_abandoned_writes(&root.project().join(folder));
-    }
-}
-
-/// A project's files, but for hidden ones, Cargo's output and the top-level folders `left_out`.
-fn project_files(project: &Path, left_out: &[&str]) -> impl Iterator<Item = PathBuf> {
-    let is_listed = move |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        let is_output = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
-        let is_left_out = entry.depth() == 1 && (name == "target" || left_out.contains(&&*name));
-        !(name.starts_with('.') || is_output || is_left_out)
-    };
-    let entries = walkdir::WalkDir::new(project).min_depth(1).into_iter();
-    let entries = entries.filter_entry(is_listed).flatten();
-    let files = entries.filter(|entry| entry.file_type().is_file());
-    files.map(walkdir::DirEntry::into_path)
-}
-
-/// A file's project-relative path, with forward slashes.
-fn relative(project: &Path, file: &Path) -> Option<String> {
-    let names = file.strip_prefix(project).ok()?.iter();
-    let names: Option<Vec<_>> = names.map(|name| name.to_str()).collect();
-    Some(names?.join("/"))
-}
-
-fn rust_sources(project: &Path) -> impl Iterator<Item = PathBuf> {
-    project_files(project, &DATA_DIRS).filter(|file| file.extension().is_some_and(|it| it == "rs"))
-}
-
-pub(crate) struct Files {
-    dir: PathBuf,
-    watcher: Option<RecommendedWatcher>,
-    /// Project-relative and sorted.
-    pub(crate) list: Arc<Vec<String>>,
-    changed: BTreeSet<String>,
-    /// Whether to look at everything, as the watcher may not have spoken yet.
-    look_again: bool,
-    due: Option<Instant>,
-}
-
-impl Files {
-    pub(crate) fn watch(project: &Project, inputs: Sender<Input>) -> Self {
-        let dir = project.dir().to_owned();
-        let root = dir.clone();
-        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            let paths = match event.inspect_err(report_watch_failure) {
-                Ok(event) if event.kind.is_access() => return,
-                Ok(event) if !event.need_rescan() => event.paths,
-                // Some events were lost, so anything may have changed.
-                _ => DATA_DIRS.map(|folder| root.join(folder)).into(),
-            };
-            let _ = inputs.send(Input::FilesChanged(paths));
-        });
-        let watcher = watcher.and_then(|mut watcher| {
-            watcher
-                .watch(&dir, RecursiveMode::NonRecursive)
-                .map(|()| watcher)
-        });
-        let watcher = watcher.inspect_err(report_watch_failure).ok();
-        let mut files = Self {
-            dir,
-            watcher,
-            list: Arc::default(),
-            changed: BTreeSet::new(),
-            look_again: false,
-            due: None,
-        };
-        DATA_DIRS
-            .into_iter()
-            .chain([PREBUILT_DIR])
-            .for_each(|folder| files.watch_folder(folder));
-        files.list_again();
-        files
-    }
-
-    fn watch_folder(&mut self, folder: &str) {
-        let folder = self.dir.join(folder);
-        // A folder that is missing is watched once the project's own watch sees it appear.
-        if let Some(watcher) = &mut self.watcher
-            && let Err(error) = watcher.watch(&folder, RecursiveMode::Recursive)
-            && folder.exists()
-        {
-            report_watch_failure(&error);
-        }
-    }
-
-    /// A scene's file whose saves leave nothing beside it when they are killed.
-    fn staged(&self, file: SceneFile) -> SceneFile {
-        file.staged_in(self.dir.join(STAGING_DIR))
-    }
-
-    pub(crate) fn note(&mut self, paths: Vec<PathBuf>) {
-        for path in paths {
-            let Some(path) = relative(&self.dir, &path) else {
-                continue;
-            };
-            let top = path.split('/').next().unwrap_or_default();
-            if DATA_DIRS.contains(&top) || top == PREBUILT_DIR {
-                if top == path {
-                    self.watch_folder(top);
-                }
-                self.changed.insert(path);
-                self.due = Some(Instant::now() + SETTLE_TIME);
-            }
-        }
-    }
-
-    pub(crate) fn note_everything(&mut self) {
-        (self.look_again, self.due) = (true, Some(Instant::now()));
-    }
-
-    pub(crate) fn due(&self) -> Option<Instant> {
-        self.due
-    }
-
-    fn list_again(&mut self) {
-        let is_shown =
-            |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
-        let entries = DATA_DIRS
-            .iter()
-            .flat_map(|folder| {
-                walkdir::WalkDir::new(self.dir.join(folder))
-                    .into_iter()
-                    .filter_entry(is_shown)
-            })
-            .flatten();
-        let mut list: Vec<_> = entries
-            .filter(|entry| !entry.file_type().is_dir())
-            .filter_map(|entry| relative(&self.dir, entry.path()))
-            .collect();
-        list.sort();
-        if *self.list != list {
-            self.list = Arc::new(list);
-        }
-    }
-
-    /// The paths of every scene and prefab.
-    fn documents(&mut self) -> Vec<String> {
-        self.list_again();
-        self.list
-            .iter()
-            .filter(|path| scenes::is_document(path))
-            .cloned()
-            .collect()
-    }
-}
-
-impl Editor {
-    pub(crate) fn take_file_changes(&mut self) {
-        if self.files.due.take().is_none() {
-            return;
-        }
-        let (changed, look_again) = (
-            std::mem::take(&mut self.files.changed),
-            std::mem::take(&mut self.files.look_again),
-        );
-        let before = self.files.list.clone();
-        self.files.list_again();
-        if changed
-            .iter()
-            .any(|path| !self.files.dir.join(path).exists())
-        {
-            // A file that only a thumbnail used is not missed once it is moved or deleted.
-            self.assets.forget_unused();
-        }
-        for path in changed.iter().filter(|path| path.starts_with("assets")) {
-            self.assets.file_changed(path);
-            if let Some(mixer) = self.play.as_mut().and_then(|play| play.mixer()) {
-                mixer.file_changed(path);
-            }
-        }
-        if changed.iter().any(|path| path.starts_with(PREBUILT_DIR)) {
-            self.code.prebuilt_changed();
-        }
-        if look_again
-            || before != self.files.list
-            || changed
-                .iter()
-                .any(|path| path.ends_with(PREFAB_ENDING) || path == "assets")
-        {
-            self.reload_prefabs();
-        }
-        self.follow_scene_file();
-    }
-
-    fn reload_prefabs(&mut self) {
-        let fresh = Prefabs::load(self.project.dir());
-        let same = |path| {
-            self.prefabs.get(path).map_err(|error| error.to_string())
-                == fresh.get(path).map_err(|error| error.to_string())
-        };
-        if self.prefabs.paths().eq(fresh.paths()) && fresh.paths().all(same) {
-            return;
-        }
-        let old = std::mem::replace(&mut self.prefabs, fresh);
-        if self.play.is_none() {
-            return self.sync(&Patch::default(), Some(&old), Changer::History);
-        }
-        self.edit_is_stale = true;
-        // A fault pauses the game and is in the console.
-        let _ = self.guarded(|editor| {
-            let content = editor.content(Mode::Play);
-            Ok(editor.session_mut().set_content(content)?)
-        });
     }
 }

@@ -7,8 +7,7 @@ use tenon_project::Project;
 use tenon_schema::label_of;
 
 use super::Transaction;
-use crate::Error;
-use crate::command::refused;
+use crate::command::{Error, refused};
 
 /// Returns the new file's path.
 pub(crate) fn new_component(
@@ -60,8 +59,9 @@ impl ScenePlugin for {type_name} {{
     // A one-word name may be a keyword, such as `move`.
     let prefix = if is_keyword(&module) { "r#" } else { "" };
     let new = with_module(&old, &format!("{prefix}{module}"));
-    let [file_path, lib_path] = [&file, &lib]
-        .map(|it| super::relative(project.dir(), it).expect("the plugins are in the project"));
+    let [file_path, lib_path] = [&file, &lib].map(|it| {
+        super::paths::relative(project.dir(), it).expect("the plugins are in the project")
+    });
     let mut transaction = Transaction::new(root);
     transaction.write(&file_path, None, source.into());
     transaction.write(&lib_path, Some(old.as_bytes()), new.into());

@@ -12,27 +12,27 @@ use serde::{Deserialize, Serialize};
 use tenon_engine::AssetRoot;
 use tenon_scene::{Document, Patch, Record, SceneFile, write_atomically, write_staged};
 
-use crate::Error;
-use crate::command::refused;
+use super::paths::{MENU_VALUES_FILE, RECOVERY_DIR, is_journal_name};
+use crate::command::{Error, refused};
 
 /// Where the editor's writes wait until they are whole. These paths are project-relative.
-pub(super) const STAGING_DIR: &str = ".tenon/staging";
+pub(crate) const STAGING_DIR: &str = ".tenon/staging";
 const BACKUP_DIR: &str = ".tenon/transaction";
 const LIST_FILE: &str = ".tenon/transaction/changes.json";
 const LOCK_FILE: &str = ".tenon/transaction.lock";
 
 /// Gives the record that is to take another's place, if there is one.
-pub(super) type Rewrite<'a> = dyn FnMut(&Record) -> Result<Option<Record>, Error> + 'a;
+pub(crate) type Rewrite<'a> = dyn FnMut(&Record) -> Result<Option<Record>, Error> + 'a;
 
 /// Nothing on disk changes before [`Transaction::commit`].
 pub(crate) struct Transaction {
     root: AssetRoot,
-    changes: Vec<Change>,
+    changes: Vec<FileOperation>,
 }
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Change {
+enum FileOperation {
     /// `before` and `after` are hashes. A new file has no `before`.
     Write {
         path: String,
@@ -51,15 +51,15 @@ enum Change {
 }
 
 /// A scene or a prefab as it will be once its transaction is committed.
-pub(super) struct RewrittenDocument {
-    pub(super) file: SceneFile,
-    pub(super) document: Document,
+pub(crate) struct RewrittenDocument {
+    pub(crate) file: SceneFile,
+    pub(crate) document: Document,
     /// How many of its records change.
-    pub(super) changed: usize,
+    pub(crate) changed: usize,
 }
 
 impl Transaction {
-    pub(super) fn new(root: &AssetRoot) -> Self {
+    pub(crate) fn new(root: &AssetRoot) -> Self {
         Self {
             root: root.clone(),
             changes: Vec::new(),
@@ -70,7 +70,7 @@ impl Transaction {
     pub(crate) fn write(&mut self, path: &str, old: Option<&[u8]>, new: Vec<u8>) {
         if old != Some(&new) {
             self.create_folders_above(path);
-            self.changes.push(Change::Write {
+            self.changes.push(FileOperation::Write {
                 path: path.into(),
                 before: old.map(hash),
                 after: hash(&new),
@@ -86,16 +86,16 @@ impl Transaction {
     }
 
     /// Moves a file or a folder. Changes are made in the order that they were added.
-    pub(super) fn rename(&mut self, from: &str, to: &str) {
+    pub(crate) fn rename(&mut self, from: &str, to: &str) {
         self.create_folders_above(to);
-        self.changes.push(Change::Move {
+        self.changes.push(FileOperation::Move {
             from: from.into(),
             to: to.into(),
         });
     }
 
     /// Reads a scene or a prefab, and writes it with the patch that `change` gives, unless that is empty.
-    pub(super) fn change_document(
+    pub(crate) fn change_document(
         &mut self,
         path: &str,
         change: impl FnOnce(&Document) -> Result<Patch, Error>,
@@ -117,7 +117,7 @@ impl Transaction {
     }
 
     /// The same, record by record.
-    pub(super) fn rewrite_document(
+    pub(crate) fn rewrite_document(
         &mut self,
         path: &str,
         rewrite: &mut Rewrite<'_>,
@@ -155,7 +155,7 @@ impl Transaction {
 
     /// Takes back a transaction that a kill has cut short. If there was one, this gives the files
     /// that something else has changed since, which stay as they are.
-    pub(super) fn roll_back_interrupted(root: &AssetRoot) -> io::Result<Option<Vec<String>>> {
+    pub(crate) fn roll_back_interrupted(root: &AssetRoot) -> io::Result<Option<Vec<String>>> {
         let this = Self::new(root);
         if !this.own(BACKUP_DIR).exists() {
             return Ok(None);
@@ -188,7 +188,7 @@ impl Transaction {
             let folder = &path[..end];
             if !folder.starts_with('.') && self.own(folder).symlink_metadata().is_err() {
                 let path = folder.into();
-                self.changes.push(Change::CreateFolder { path });
+                self.changes.push(FileOperation::CreateFolder { path });
             }
         }
     }
@@ -208,7 +208,7 @@ impl Transaction {
     fn back_up(&self) -> io::Result<()> {
         fs::create_dir_all(self.own(BACKUP_DIR)).map_err(about(BACKUP_DIR))?;
         for (index, change) in self.changes.iter().enumerate() {
-            if let Change::Write {
+            if let FileOperation::Write {
                 path,
                 before: Some(_),
                 ..
@@ -227,9 +227,9 @@ impl Transaction {
             .map_err(about(LIST_FILE))
     }
 
-    fn make(&self, change: &Change) -> io::Result<()> {
+    fn make(&self, change: &FileOperation) -> io::Result<()> {
         match change {
-            Change::Write {
+            FileOperation::Write {
                 path,
                 before,
                 after,
@@ -246,17 +246,17 @@ impl Transaction {
                 }
                 write_staged(&file, bytes, &self.own(STAGING_DIR)).map_err(about(path))
             }
-            Change::Move { from, to } => self.move_file(from, to),
-            Change::CreateFolder { path } => {
+            FileOperation::Move { from, to } => self.move_file(from, to),
+            FileOperation::CreateFolder { path } => {
                 fs::create_dir_all(self.resolve(path)?).map_err(about(path))
             }
         }
     }
 
     /// Does nothing if the change was not made. Returns the path of a file that has changed since.
-    fn take_back(&self, change: &Change, backup: &Path) -> io::Result<Option<String>> {
+    fn take_back(&self, change: &FileOperation, backup: &Path) -> io::Result<Option<String>> {
         match change {
-            Change::Write {
+            FileOperation::Write {
                 path,
                 before,
                 after,
@@ -278,14 +278,14 @@ impl Transaction {
                 };
                 restore().map_err(about(path))?;
             }
-            Change::Move { from, to } => {
+            FileOperation::Move { from, to } => {
                 let exists = |path| self.own(path).symlink_metadata().is_ok();
                 if exists(to) && !exists(from) {
                     self.move_file(to, from)?;
                 }
             }
             // One that has been given files since stays.
-            Change::CreateFolder { path } => drop(fs::remove_dir(self.resolve(path)?)),
+            FileOperation::CreateFolder { path } => drop(fs::remove_dir(self.resolve(path)?)),
         }
         Ok(None)
     }
@@ -310,9 +310,9 @@ impl Transaction {
     /// A list of changes can arrive with a project that is not trusted, so its paths must not lead
     /// out of the project, or to git's hooks.
     fn resolve(&self, path: &str) -> io::Result<PathBuf> {
-        let journal = path.strip_prefix(super::recovery::RECOVERY_DIR);
-        let is_journal = journal.is_some_and(super::recovery::is_journal_name);
-        if is_journal || path == crate::menu_values::MENU_VALUES_FILE {
+        let journal = path.strip_prefix(RECOVERY_DIR);
+        let is_journal = journal.is_some_and(is_journal_name);
+        if is_journal || path == MENU_VALUES_FILE {
             return Ok(self.own(path));
         }
         let file = (self.root.resolve_in_project(path)).map_err(io::Error::other)?;

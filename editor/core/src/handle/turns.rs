@@ -3,7 +3,7 @@
 use tenon_schema::glam::Vec2;
 use tenon_schema::{FastMap, FastSet, InputEvent, ToolInput, ToolPhase};
 
-use crate::Command;
+use crate::command::Command;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Party(u64);
@@ -108,7 +108,7 @@ mod tests {
     use tenon_schema::glam::Vec3;
 
     use super::*;
-    use crate::Command::{BeginGesture, CancelGesture, EndGesture, Undo};
+    use crate::command::Command::{BeginGesture, CancelGesture, EndGesture, Undo};
 
     const EDIT: Command = Command::Batch(Vec::new());
 

@@ -1,18 +1,18 @@
 //! After a fault in play: waiting at the checkpoint, and going on without what failed.
 
 use tenon_engine::FaultReport;
-use tenon_schema::{Catalog, Entity, HookName, Level};
+use tenon_schema::{Catalog, Entity, HookName, Level, Mode};
 
-use crate::command::refused;
-use crate::editor::Editor;
-use crate::{Error, PlayState};
+use super::Playing;
+use crate::command::{Error, Faulted, refused};
+use crate::view::PlayState;
 
 /// What the user has switched off in this play.
 #[derive(Clone, Default)]
-pub(super) struct SwitchedOff(Vec<Off>);
+pub(super) struct SwitchedOff(Vec<SwitchedOffPart>);
 
 #[derive(Clone, PartialEq)]
-struct Off {
+struct SwitchedOffPart {
     type_name: String,
     /// `None` for every instance.
     entity: Option<Entity>,
@@ -27,7 +27,8 @@ impl SwitchedOff {
     }
 
     pub(super) fn instances(&self, catalog: &Catalog) -> Vec<(Entity, usize)> {
-        let instance = |off: &Off| Some((off.entity?, catalog.position(&off.type_name)?));
+        let instance =
+            |off: &SwitchedOffPart| Some((off.entity?, catalog.position(&off.type_name)?));
         self.0.iter().filter_map(instance).collect()
     }
 
@@ -38,19 +39,24 @@ impl SwitchedOff {
     }
 
     /// The least that keeps a fault from coming again.
-    fn remedy(&self, report: &FaultReport, catalog: &Catalog, has_begun: bool) -> Option<Off> {
+    fn remedy(
+        &self,
+        report: &FaultReport,
+        catalog: &Catalog,
+        has_begun: bool,
+    ) -> Option<SwitchedOffPart> {
         use HookName::*;
         let descriptor = catalog.get(report.type_name.as_ref()?)?;
         let hook = report.fault.cursor.hook();
         let is_arriving = matches!(hook, Some(Create | Attach | Start));
         // Without its default, there is no instance to switch off.
         let is_out_of_reach = hook == Some(Default);
-        let one = report.entity.as_ref().map(|(entity, _)| Off {
+        let one = report.entity.as_ref().map(|(entity, _)| SwitchedOffPart {
             type_name: descriptor.name.clone(),
             entity: Some(*entity),
             until_stop: is_arriving || !has_begun,
         });
-        let all = Off {
+        let all = SwitchedOffPart {
             type_name: descriptor.name.clone(),
             entity: None,
             until_stop: descriptor.role.is_on_entities(),
@@ -60,36 +66,41 @@ impl SwitchedOff {
     }
 }
 
-impl Editor {
+impl Playing<'_> {
     /// Pauses at the last checkpoint, on fresh guests if the code allows it.
-    pub(crate) fn rewind(&mut self, report: &FaultReport) {
-        let Some(play) = &self.play else { return };
-        if play.checkpoint.is_some() {
+    pub(crate) fn recover_from(&mut self, report: &FaultReport) {
+        self.inputs.console.say_fault(report);
+        let mut restored = None;
+        if self.game.checkpoint.is_some() {
             self.tuned.roll_back();
+            restored = self.fresh_session(&self.game.off).ok();
         }
-        let game = self.checkpoint().map(|_| self.fresh_game(&play.off));
-        let game = game.and_then(Result::ok);
-        let is_runnable = game.is_some();
-        let session = game.unwrap_or_else(|| {
-            let mut still = self.session_without_guests(tenon_schema::Mode::Play);
+        let is_runnable = restored.is_some();
+        let session = restored.unwrap_or_else(|| {
+            let mut still = self
+                .inputs
+                .session_without_guests(Mode::Play, self.game.player.clone());
             self.fill(&mut still).expect("only a guest can fault");
             still
         });
-        if let Some(play) = &mut self.play {
-            play.take_game(session);
-            (play.is_runnable, play.is_rewound) = (is_runnable, is_runnable);
-            play.state = PlayState::Faulted(Box::new(report.clone()));
-        }
+        self.game.take_session(session);
+        (self.game.is_runnable, self.game.is_rewound) = (is_runnable, is_runnable);
+        self.game.state = PlayState::Faulted(Box::new(report.clone()));
+    }
+
+    /// Runs something that may call a guest, and recovers from its fault.
+    pub(super) fn guarded<R>(&mut self, run: impl FnOnce(&mut Self) -> Faulted<R>) -> Faulted<R> {
+        run(self).inspect_err(|report| self.recover_from(report))
     }
 
     pub(crate) fn switch_off_faulty(&mut self) -> Result<(), Error> {
-        let catalog = self.code.live.catalog.clone();
-        let play = self.playing()?;
-        let PlayState::Faulted(report) = &play.state else {
+        let (catalog, game) = (self.inputs.code.live().catalog(), &mut *self.game);
+        let PlayState::Faulted(report) = &game.state else {
             return Err(refused("no plugin has failed"));
         };
-        let off = (play.off)
-            .remedy(report, &catalog, play.checkpoint.is_some())
+        let off = game
+            .off
+            .remedy(report, catalog, game.checkpoint.is_some())
             .ok_or_else(|| refused("the fault is no one instance's; save a fix, or stop"))?;
         let what = match (&report.entity, off.entity) {
             (Some((_, name)), Some(_)) => format!("The {} on \"{name}\"", off.type_name),
@@ -99,18 +110,18 @@ impl Editor {
             true => "Stop",
             false => "the next revision",
         };
-        play.off.0.push(off);
-        self.say(
+        game.off.0.push(off);
+        self.inputs.console.say(
             Level::Info,
             format!("{what} is switched off until {until}."),
         );
-        self.guarded(|editor| {
+        self.guarded(|playing| {
             // The user may have changed the game while it waited.
-            editor.prepare_to_change_game()?;
-            editor.playing()?.is_runnable = false;
-            editor.make_runnable()
+            playing.prepare_for_change()?;
+            playing.game.is_runnable = false;
+            playing.make_runnable()
         })?;
-        self.resume();
+        self.game.resume();
         Ok(())
     }
 }

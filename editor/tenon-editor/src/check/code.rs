@@ -46,7 +46,7 @@ impl Code {
     }
 
     pub fn is_prebuilt(&self, position: usize) -> bool {
-        position >= self.catalog.builtin_count()
+        self.catalog.builtin(position).is_none()
             && !self.own.contains(&self.catalog.types()[position].name)
     }
 

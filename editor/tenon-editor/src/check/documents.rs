@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
                 let problem = "only a prebuilt component has this type, so no native game can";
                 let finding = || place.warning(Kind::PrebuiltType, problem);
                 self.findings.extend(is_own.then(finding));
-            } else if position >= catalog.builtin_count() {
+            } else if catalog.builtin(position).is_none() {
                 self.uses.entry(position).or_insert_with(|| place.clone());
             }
             if matches!(descriptor.role, Role::Kind(_)) {

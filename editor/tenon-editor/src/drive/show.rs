@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Map, Value as Json, json};
 use tenon_build::Diagnostic;
-use tenon_core::{Block, Console, MenuState, Origin, Outline, PlayState, Shown, View};
+use tenon_core::{Block, Console, MenuState, Origin, Outline, PlayState, SceneStatus, Shown, View};
 use tenon_engine::FaultReport;
 use tenon_scene::to_json;
 use tenon_schema::{Attribute, Cut, Entity, Excerpt, Marker, MarkerShape, Path, Role};
@@ -53,19 +53,25 @@ pub fn status(view: &View) -> Json {
             "switched_off": Map::from_iter(switched_off),
             "unapproved_grants": Json::from_iter(grants),
         },
-        "scene": {
-            "path": scene.path,
-            "unsaved": scene.unsaved,
-            "changed_on_disk": scene.changed_on_disk,
-            "problem": scene.problem,
-            "can_recover": scene.can_recover,
-            "undo": scene.undo,
-            "redo": scene.redo,
-        },
+        "scene": document(scene),
+        "documents": Json::from_iter(view.documents.iter().map(document)),
         "play": { "state": state, "frame": play.frame, "tuned": play.tuned, "fault": report },
         "selection": ids(&view.selection),
         "usage": Map::from_iter(usage),
         "guest_memory": view.guest_memory,
+    })
+}
+
+fn document(scene: &SceneStatus) -> Json {
+    json!({
+        "id": scene.id.0,
+        "path": scene.path,
+        "unsaved": scene.unsaved,
+        "changed_on_disk": scene.changed_on_disk,
+        "problem": scene.problem,
+        "can_recover": scene.can_recover,
+        "undo": scene.undo,
+        "redo": scene.redo,
     })
 }
 

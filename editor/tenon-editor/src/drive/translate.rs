@@ -1,7 +1,7 @@
 //! Turns a request into the core's command.
 
 use anyhow::{Context, Result, bail, ensure};
-use tenon_core::{Command, Edit, PlayState, Shown, Spawnable, Target, View};
+use tenon_core::{Command, DocumentId, Edit, PlayState, Shown, Spawnable, Target, View};
 use tenon_migrate::Locate;
 use tenon_schema::glam::{Quat, Vec3};
 use tenon_schema::{Entity, PageRange, Path, ToolHit, ToolInput, ToolPhase, Transform, Value};
@@ -212,6 +212,12 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
         Request::SaveAs { path } => Command::SaveAs { path },
         Request::Open { path, discard } => Command::Open { path, discard },
         Request::NewScene { discard } => Command::NewScene { discard },
+        Request::OpenBeside { path } => Command::OpenBeside { path },
+        Request::Activate { document } => Command::Activate(DocumentId(document)),
+        Request::Close { document, discard } => Command::Close {
+            document: document.map_or(view.scene.id, DocumentId),
+            discard,
+        },
         Request::Recover { accept } => Command::Recover(accept),
         Request::MakePrefab { entity, path } => Command::MakePrefab {
             entity: one(entity)?,

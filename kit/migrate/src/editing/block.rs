@@ -9,7 +9,7 @@ use crate::{
     needs_upgrade, variants_of,
 };
 use tenon_schema::Path;
-use tenon_schema::{Definition, Field, Shape, TypeDescriptor, Value};
+use tenon_schema::{Assignment, Definition, Field, Shape, TypeDescriptor, Value};
 
 impl Stored {
     /// Whether this block gives a value to the part at `path`, or to anything inside it.
@@ -26,6 +26,33 @@ impl Stored {
             .iter()
             .flatten()
             .any(|set| set.starts_with(&place.path) || place.path.starts_with(set))
+    }
+
+    /// The paths that it sets, down to the values that are stored whole.
+    pub fn set_paths(&self, descriptor: &TypeDescriptor) -> Vec<Path> {
+        let mut paths = Vec::new();
+        let mut stack: Vec<(Path, &Field)> = descriptor
+            .fields
+            .iter()
+            .rev()
+            .map(|field| (Path::field(&field.name), field))
+            .collect();
+        while let Some((path, field)) = stack.pop() {
+            if !self.is_set(descriptor, &path) {
+                continue;
+            }
+            if let Some(fields) = fields_of(&field.shape, &descriptor.definitions) {
+                stack.extend(
+                    fields
+                        .iter()
+                        .rev()
+                        .map(|field| (path.key(&field.name), field)),
+                );
+            } else {
+                paths.push(path);
+            }
+        }
+        paths
     }
 
     /// Stores a canonical value. Of a struct, only the given fields are set; a missing map key is added.
@@ -382,4 +409,18 @@ fn rename_inside(shape: &Shape, definitions: &[Definition], value: &mut Value) -
         },
         _ => false,
     }
+}
+
+/// The value that a component gives an attribute, or else its default.
+pub fn value_in<'a>(
+    descriptor: &'a TypeDescriptor,
+    values: &'a [Assignment],
+    field: usize,
+) -> &'a Value {
+    let given = values
+        .iter()
+        .find(|assignment| assignment.field as usize == field);
+    given.map_or(&descriptor.fields[field].default, |assignment| {
+        &assignment.value
+    })
 }

@@ -7,7 +7,7 @@ mod overlay;
 mod table;
 mod write;
 
-pub use block::apply_edit;
+pub use block::{apply_edit, value_in};
 pub use check::{check_edit, out_of_range};
 pub use names::remember_names;
 pub use table::{TableError, migrate_table};

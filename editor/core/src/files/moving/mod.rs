@@ -9,25 +9,26 @@ use std::io::{self, ErrorKind};
 use serde_json::value::RawValue;
 use tenon_migrate::Locate;
 use tenon_migrate::fit;
-use tenon_scene::{Patch, Prefabs, Record, SceneFile, moved_path};
+use tenon_scene::{Record, moved_path};
 use tenon_schema::{Catalog, Level, Path, Value, category};
 
-use super::transaction::Transaction;
-use crate::Error;
-use crate::command::refused;
-use crate::editor::Editor;
+use super::paths::{project_files, relative, rust_sources};
+use super::{ProjectFiles, Transaction};
+use crate::command::{Error, refused};
+use crate::console::Console;
 
 /// A file's contents before and after a move, if it names something that moves.
 type Rewritten = Option<(Vec<u8>, Vec<u8>)>;
 
 /// A file or a folder that goes from one project-relative path to another.
-pub(crate) struct Move {
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FileMove {
     from: String,
     to: String,
 }
 
-impl Move {
-    fn new(from: &str, to: &str) -> Self {
+impl FileMove {
+    pub(crate) fn new(from: &str, to: &str) -> Self {
         // References are compared as text, and have no `./`, `//` or closing `/`.
         let [from, to] = [from, to].map(|path| {
             let names = path.split('/').enumerate();
@@ -42,79 +43,50 @@ impl Move {
         std::mem::swap(&mut self.from, &mut self.to);
     }
 
+    /// Add it last, as a transaction's writes use the paths from before it.
+    pub(crate) fn add_to(&self, transaction: &mut Transaction) {
+        transaction.rename(&self.from, &self.to);
+    }
+
+    pub(crate) fn label(&self) -> String {
+        format!("Move {}", self.from.rsplit('/').next().unwrap_or_default())
+    }
+
+    /// The record with its references moved, if it has any that move.
+    pub(crate) fn follow(&self, catalog: &Catalog, record: &Record) -> Option<Record> {
+        with_references_marked(catalog, record).with_asset_moved(&self.from, &self.to)
+    }
+
+    /// Rewrites `undo`, the way back from an earlier move, to start from where this one has put
+    /// things. Returns this move in the paths from before the earlier one, if it moves anything there.
+    pub(crate) fn pass(&self, undo: &mut Self) -> Option<Self> {
+        if self.from == undo.from {
+            undo.from.clone_from(&self.to);
+            return None;
+        }
+        let earlier = Self {
+            from: undo.path(&self.from),
+            to: undo.path(&self.to),
+        };
+        (undo.from, undo.to) = (self.path(&undo.from), self.path(&undo.to));
+        Some(earlier)
+    }
+
     fn changed_path(&self, path: &str) -> Option<String> {
         moved_path(path, &self.from, &self.to)
     }
 
     /// Where `path` is afterwards.
-    fn path(&self, path: &str) -> String {
+    pub(crate) fn path(&self, path: &str) -> String {
         self.changed_path(path).unwrap_or_else(|| path.into())
     }
 }
 
-impl Editor {
-    /// This is an undo step, though it leaves the scene as saved or unsaved as it was.
-    pub(crate) fn move_asset(&mut self, from: &str, to: &str) -> Result<(), Error> {
-        self.require_editing("moving a file")?;
-        let mut moved = Move::new(from, to);
-        self.move_files(&moved)?;
-        self.report_paths_in_code(&moved);
-        let label = format!("Move {}", moved.from.rsplit('/').next().unwrap_or_default());
-        moved.reverse();
-        self.history.commit_move(label, moved);
-        Ok(())
-    }
-
-    pub(crate) fn move_files(&mut self, moved: &Move) -> Result<(), Error> {
-        self.require_movable(moved)?;
-        self.flush_recovery();
-        let catalog = self.code.live.catalog.clone();
-        let follow = |record: &Record| {
-            with_references_marked(&catalog, record).with_asset_moved(&moved.from, &moved.to)
-        };
-        let (new_path, mut rewrite) = (|path: &str| moved.path(path), |it: &Record| Ok(follow(it)));
-
-        // Every document must be readable: one that is not would be left with a broken reference.
-        let (mut transaction, mut open_file) = (Transaction::new(&self.root), None);
-        for path in self.files.documents() {
-            let rewritten = transaction.rewrite_document(&path, &mut rewrite)?;
-            if self.scene.path.as_ref() == Some(&path) {
-                open_file = Some(rewritten.file);
-            }
-        }
-        if (self.scene.file.as_mut()).is_some_and(SceneFile::changed_on_disk) {
-            let path = self.scene.path.clone().unwrap_or_default();
-            return Err(Error::ChangedOnDisk(path));
-        }
-        self.follow_in_other_files(&mut transaction, moved)?;
-        for orphan in self.recovery.all_orphans() {
-            orphan.rewrite(&mut transaction, &new_path, &mut rewrite)?;
-        }
-        self.recovery
-            .stage(&mut transaction, &Patch::default(), &new_path, &follow)
-            .map_err(refused)?;
-        let menu_values = (self.menus.values()).rewritten(&mut transaction, &catalog, follow)?;
-        transaction.rename(&moved.from, &moved.to);
-        transaction.commit()?;
-
-        self.menus.set_values(menu_values);
-        self.tuned.rewrite(follow);
-        self.files.list_again();
-        self.prefabs = Prefabs::load(self.project.dir());
-        self.scene.path = self.scene.path.as_deref().map(new_path);
-        if let Some((mut file, path)) = open_file.zip(self.scene.path.as_ref()) {
-            file.moved_to(self.project.dir().join(path));
-            self.scene.file = Some(self.files.staged(file));
-        }
-        let mut patch = self.scene.document.rewritten(follow);
-        self.scene.swap(&mut patch, &self.prefabs);
-        let (path, saved) = (self.scene.path.clone(), self.scene.saved_records());
-        self.recovery.rebase(path, saved);
-        self.renew_edit_session();
-        Ok(())
-    }
-
-    fn require_movable(&self, moved @ Move { from, to }: &Move) -> Result<(), Error> {
+impl ProjectFiles {
+    pub(crate) fn require_movable(
+        &self,
+        moved @ FileMove { from, to }: &FileMove,
+    ) -> Result<(), Error> {
         let (source, _) = (self.data_file(from)?, self.new_file(to)?);
         let main_scene = self.project.main_scene();
         let problem = if source.symlink_metadata().is_err() {
@@ -134,24 +106,25 @@ impl Editor {
     }
 
     /// Models, the manifest and recordings.
-    fn follow_in_other_files(
+    pub(crate) fn follow_in_other_files(
         &self,
         transaction: &mut Transaction,
-        moved: &Move,
+        moved: &FileMove,
     ) -> Result<(), Error> {
-        let mut follow = |path: &str, rewrite: fn(File, &str, &Move) -> io::Result<Rewritten>| {
-            // What the project cannot reach names nothing in it.
-            let file = self.root.resolve_in_project(path).ok();
-            let Some(file) = file.filter(|file| file.is_file()) else {
-                return Ok(());
+        let mut follow =
+            |path: &str, rewrite: fn(File, &str, &FileMove) -> io::Result<Rewritten>| {
+                // What the project cannot reach names nothing in it.
+                let file = self.root.resolve_in_project(path).ok();
+                let Some(file) = file.filter(|file| file.is_file()) else {
+                    return Ok(());
+                };
+                if let Some((old, new)) = rewrite(File::open(file)?, path, moved)? {
+                    transaction.write(path, Some(&old), new);
+                }
+                Ok::<_, io::Error>(())
             };
-            if let Some((old, new)) = rewrite(File::open(file)?, path, moved)? {
-                transaction.write(path, Some(&old), new);
-            }
-            Ok::<_, io::Error>(())
-        };
         let failed = |path: &str, error| refused(format!("{path}: {error}"));
-        let (files, manifest) = (&self.files.list, "Cargo.toml");
+        let (files, manifest) = (self.list(), "Cargo.toml");
         for path in files.iter().filter(|it| category::accepts("model", it)) {
             follow(path, models::follow).map_err(|error| failed(path, error))?;
         }
@@ -161,8 +134,8 @@ impl Editor {
         let is_moved_scene =
             |path: &String| category::accepts("scene", path) && moved.changed_path(path).is_some();
         if files.iter().any(is_moved_scene) {
-            let all = super::project_files(self.project.dir(), &[]);
-            for path in all.filter_map(|file| super::relative(self.project.dir(), &file)) {
+            let all = project_files(self.project.dir(), &[]);
+            for path in all.filter_map(|file| relative(self.project.dir(), &file)) {
                 match follow(&path, other_files::follow_in_recording) {
                     // It is no recording that this user could play.
                     Err(error) if error.kind() == ErrorKind::PermissionDenied => {}
@@ -174,14 +147,14 @@ impl Editor {
     }
 
     /// Code is its author's to change, so a path in it is only pointed out.
-    fn report_paths_in_code(&self, Move { from, to }: &Move) {
+    pub(crate) fn report_paths_in_code(&self, FileMove { from, to }: &FileMove, console: &Console) {
         let quoted = ['"', '/', '#'].map(|next| format!("\"{from}{next}"));
-        for file in super::rust_sources(self.project.dir()) {
+        for file in rust_sources(self.project.dir()) {
             let source = fs::read_to_string(&file).unwrap_or_default();
             if quoted.iter().any(|quoted| source.contains(quoted)) {
-                let file = super::relative(self.project.dir(), &file).unwrap_or_default();
+                let file = relative(self.project.dir(), &file).unwrap_or_default();
                 let text = format!("{file} still names {from}, which is now {to}.");
-                self.say(Level::Warning, text);
+                console.say(Level::Warning, text);
             }
         }
     }

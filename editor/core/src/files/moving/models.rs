@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Move, Rewritten, replace_json_strings};
+use super::{FileMove, Rewritten, replace_json_strings};
 
 /// All but the characters that stand for themselves in any URI's path.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -37,7 +37,7 @@ struct External<'a> {
 
 /// Reads the model that is at `path` before the move. Only its URIs change, and a `.glb` is read
 /// to its end only if one does.
-pub(super) fn follow(mut file: impl Read, path: &str, moved: &Move) -> io::Result<Rewritten> {
+pub(super) fn follow(mut file: impl Read, path: &str, moved: &FileMove) -> io::Result<Rewritten> {
     let mut old = Vec::new();
     file.by_ref()
         .take(GLB_HEADER as u64)
@@ -70,7 +70,7 @@ fn word(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index]))
 }
 
-fn follow_in_json(json: &[u8], path: &str, moved: &Move) -> io::Result<Option<String>> {
+fn follow_in_json(json: &[u8], path: &str, moved: &FileMove) -> io::Result<Option<String>> {
     // A model that cannot be read is no more broken after the move.
     let json = str::from_utf8(json).unwrap_or_default();
     let Ok(model) = serde_json::from_str::<Model>(json.trim_start_matches('\u{feff}')) else {
@@ -129,7 +129,7 @@ mod tests {
     }
 
     fn after_move(bytes: &[u8], from: &str, to: &str) -> io::Result<Option<Vec<u8>>> {
-        let rewritten = follow(bytes, MODEL, &Move::new(from, to))?;
+        let rewritten = follow(bytes, MODEL, &FileMove::new(from, to))?;
         Ok(rewritten.map(|(old, new)| {
             assert_eq!(old, bytes);
             new

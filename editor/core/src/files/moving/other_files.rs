@@ -5,10 +5,14 @@ use std::io::{self, Read};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Move, Rewritten, replace_json_strings};
+use super::{FileMove, Rewritten, replace_json_strings};
 
 /// Follows the game's icon in the root `Cargo.toml`, and changes nothing else there.
-pub(super) fn follow_in_manifest(file: impl Read, _: &str, moved: &Move) -> io::Result<Rewritten> {
+pub(super) fn follow_in_manifest(
+    file: impl Read,
+    _: &str,
+    moved: &FileMove,
+) -> io::Result<Rewritten> {
     let old = io::read_to_string(file)?;
     let rewritten = || {
         let manifest = toml_edit::Document::parse(old.as_str()).ok()?;
@@ -27,7 +31,7 @@ pub(super) fn follow_in_manifest(file: impl Read, _: &str, moved: &Move) -> io::
 pub(super) fn follow_in_recording(
     mut file: impl Read,
     _: &str,
-    moved: &Move,
+    moved: &FileMove,
 ) -> io::Result<Rewritten> {
     #[derive(Deserialize)]
     struct Start<'a> {
@@ -63,7 +67,7 @@ mod tests {
 
     #[test]
     fn the_icon_follows_and_the_rest_of_the_manifest_stays() {
-        let moved = Move::new("assets/ui", "assets/art");
+        let moved = FileMove::new("assets/ui", "assets/art");
         let check = |manifest: &str| text(follow_in_manifest(manifest.as_bytes(), "", &moved));
         for manifest in [
             "[workspace.metadata.tenon.game]\r\nicon  = ICON # 'assets/ui/i.png'\r\n",
@@ -78,7 +82,7 @@ mod tests {
 
     #[test]
     fn a_recording_follows_its_scene() {
-        let moved = Move::new("scenes/a.scene.json", "scenes/b.scene.json");
+        let moved = FileMove::new("scenes/a.scene.json", "scenes/b.scene.json");
         let check = |file: &str| text(follow_in_recording(file.as_bytes(), "", &moved));
         let recording = "\n{\"scene\": \"scenes/a.scene.json\", \"tenon_recording\": 1}\n{}\n";
         assert_eq!(check(recording), Some(recording.replace("/a.", "/b.")));

@@ -1,0 +1,206 @@
+//! One open scene or prefab: its records, its file, its history and its selection.
+
+mod file;
+mod journal;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use tenon_scene::{Document, Expanded, Home, PREFAB_ENDING, Patch, Prefabs, Record, SceneFile};
+use tenon_schema::{Entity, FastMap};
+
+use super::checkout::CheckoutDetector;
+use super::history::History;
+use super::recovery::RecoveryJournal;
+use crate::command::{Error, refused};
+use crate::console::Console;
+use crate::files::ProjectFiles;
+use crate::view::{DocumentId, Origin, SceneStatus};
+
+pub(crate) struct OpenDocument {
+    id: DocumentId,
+    records: Document,
+    /// Project-relative; `None` for an untitled scene.
+    path: Option<String>,
+    file: Option<SceneFile>,
+    changed_on_disk: bool,
+    /// Why the file could not be opened.
+    problem: Option<String>,
+    pub(crate) history: History,
+    pub(crate) selection: Vec<Entity>,
+    /// The entities inside prefab instances. Entries may outlive them.
+    inner_homes: FastMap<Entity, Home>,
+    /// Rises when an entity gains, loses or changes its prefab, which the world cannot tell.
+    origins_revision: u64,
+    /// When it was last indexed, there was no room to expand all of its instances.
+    has_too_many_copies: bool,
+    journal: RecoveryJournal,
+    /// The records that have been swapped in since the journal last took them.
+    unjournaled: Patch,
+    pub(super) checkouts: CheckoutDetector,
+    console: Console,
+}
+
+impl OpenDocument {
+    /// An untitled scene.
+    pub(super) fn new(
+        id: DocumentId,
+        files: &ProjectFiles,
+        checkouts: CheckoutDetector,
+        console: Console,
+    ) -> Self {
+        Self {
+            id,
+            records: Document::default(),
+            path: None,
+            file: None,
+            changed_on_disk: false,
+            problem: None,
+            history: History::default(),
+            selection: Vec::new(),
+            inner_homes: FastMap::default(),
+            origins_revision: 0,
+            has_too_many_copies: false,
+            journal: RecoveryJournal::open(files.root()),
+            unjournaled: Patch::default(),
+            checkouts,
+            console,
+        }
+    }
+
+    pub(crate) fn id(&self) -> DocumentId {
+        self.id
+    }
+
+    pub(crate) fn records(&self) -> &Document {
+        &self.records
+    }
+
+    pub(crate) fn path(&self) -> Option<&str> {
+        self.path.as_deref()
+    }
+
+    pub(crate) fn is_prefab(&self) -> bool {
+        self.path().is_some_and(|it| it.ends_with(PREFAB_ENDING))
+    }
+
+    pub(crate) fn origins_revision(&self) -> u64 {
+        self.origins_revision
+    }
+
+    pub(crate) fn has_too_many_copies(&self) -> bool {
+        self.has_too_many_copies
+    }
+
+    pub(super) fn status(&self, can_recover: bool) -> SceneStatus {
+        let [undo, redo] = self.history.labels();
+        SceneStatus {
+            id: self.id,
+            path: self.path.clone(),
+            unsaved: self.history.is_unsaved(),
+            changed_on_disk: self.changed_on_disk,
+            problem: self.problem.clone(),
+            can_recover,
+            undo,
+            redo,
+        }
+    }
+
+    pub(crate) fn require_readable(&self) -> Result<(), Error> {
+        self.problem.as_ref().map_or(Ok(()), |it| Err(refused(it)))
+    }
+
+    pub(crate) fn require_closable(&self, discard: bool) -> Result<(), Error> {
+        match self.history.is_unsaved() && !discard {
+            true => Err(Error::Unsaved),
+            false => Ok(()),
+        }
+    }
+
+    /// Where an entity is written.
+    pub(crate) fn home(&self, entity: Entity) -> Option<Home> {
+        let own = self.records.get(entity).map(|_| entity.into());
+        own.or_else(|| {
+            self.inner_homes
+                .get(&entity)
+                .copied()
+                .filter(|home| self.records.get(home.record).is_some())
+        })
+    }
+
+    pub(crate) fn origin(&self, entity: Entity) -> Origin<'_> {
+        match (
+            self.home(entity),
+            self.records
+                .get(entity)
+                .and_then(|record| record.prefab.as_ref()),
+        ) {
+            (None, _) => Origin::Spawned,
+            (_, Some(prefab)) => Origin::Prefab(&prefab.path),
+            (Some(Home { inner: Some(_), .. }), _) => Origin::InPrefab,
+            _ => Origin::Document,
+        }
+    }
+
+    /// All that the document and its prefabs say about an entity.
+    pub(crate) fn expanded(&self, entity: Entity, prefabs: &Prefabs) -> Option<Expanded<'static>> {
+        let expansion = self.records.expand(self.home(entity)?.record, prefabs)?;
+        expansion
+            .entities
+            .into_iter()
+            .find(|expanded| expanded.id == entity)
+            .map(Expanded::into_owned)
+    }
+
+    /// Swaps a patch in. It then holds what undoes it.
+    pub(crate) fn swap(&mut self, patch: &mut Patch, prefabs: &Prefabs) {
+        let records = || patch.iter().filter_map(|(_, record)| record);
+        let prefabs = prefabs.affordable_for(records().map(Arc::as_ref));
+        for record in records() {
+            index(&mut self.inner_homes, record, &prefabs);
+            let old = self.records.get(record.id);
+            self.origins_revision +=
+                u64::from(old.is_some_and(|old| prefab_path(old) != prefab_path(record)));
+        }
+        for (id, record) in patch.iter() {
+            self.unjournaled.set(id, record.cloned());
+        }
+        self.records.swap(patch);
+    }
+
+    pub(crate) fn index_prefabs(&mut self, prefabs: &Prefabs) {
+        self.inner_homes.clear();
+        let prefabs = &prefabs.affordable_for(self.records.records().map(Arc::as_ref));
+        self.has_too_many_copies = matches!(prefabs, Cow::Owned(_));
+        self.records
+            .records()
+            .for_each(|record| index(&mut self.inner_homes, record, prefabs));
+    }
+
+    /// Replaces each record for which `rewrite` has another, outside the history. Says whether any changed.
+    pub(super) fn rewrite(
+        &mut self,
+        rewrite: impl Fn(&Record) -> Option<Record>,
+        prefabs: &Prefabs,
+    ) -> bool {
+        let mut patch = self.records.rewritten(rewrite);
+        self.swap(&mut patch, prefabs);
+        !patch.is_empty()
+    }
+}
+
+fn prefab_path(record: &Record) -> Option<&str> {
+    Some(&record.prefab.as_ref()?.path)
+}
+
+fn index(inner_homes: &mut FastMap<Entity, Home>, record: &Record, prefabs: &Prefabs) {
+    if record.prefab.is_some() {
+        inner_homes.extend(
+            tenon_scene::expand(record, prefabs)
+                .entities
+                .iter()
+                .skip(1)
+                .map(|inner| (inner.id, inner.home)),
+        );
+    }
+}

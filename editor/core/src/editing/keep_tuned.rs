@@ -1,0 +1,133 @@
+//! Writes the values that were tuned in play to the document.
+
+use tenon_migrate::{Locate, Stored, fit, needs_upgrade, value_in};
+use tenon_schema::{Entity, Level, TypeDescriptor};
+
+use super::Step;
+use crate::command::{Edit, Error, Target, refused};
+use crate::edit::{Destination, edit_field};
+use crate::tuned::{Tuned, TunedBlock};
+
+impl Step<'_> {
+    pub(crate) fn keep_tuned(&mut self, tuned: &Tuned) -> Result<(), Error> {
+        for (owner, block) in tuned.to_keep().filter(|(_, it)| !it.values.is_empty()) {
+            let is_kept = match self.on.edit.session.catalog().position(&owner.type_name) {
+                Some(position) => self.keep_block(owner.entity, position, block)?,
+                None => self.keep_block_of_missing_type(owner.entity, block)?,
+            };
+            if !is_kept {
+                let name = self.reader().name_of(owner.entity);
+                let text = format!(
+                    "The tuned values of the {} on {} are not kept, as the scene has no such component.",
+                    owner.type_name,
+                    name.as_deref().unwrap_or("a deleted entity")
+                );
+                self.on.console.say(Level::Warning, text);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether the scene has the component.
+    fn keep_block(
+        &mut self,
+        entity: Entity,
+        position: usize,
+        block: &TunedBlock,
+    ) -> Result<bool, Error> {
+        if !self.on.edit.session.world().contains(entity)
+            || self
+                .reader()
+                .live_values(entity, position, false)?
+                .is_none()
+        {
+            return Ok(false);
+        }
+        let descriptor = self.on.edit.session.catalog().types()[position].clone();
+        let tuned = self.on.edit.session.upgraded(position, &block.values)?;
+        require_upgraded(&descriptor, &tuned)?;
+        for (path, value) in block.parts(&descriptor, &tuned) {
+            edit_field(
+                self,
+                &Target::new(entity, &descriptor.name),
+                &path,
+                Edit::Set(value),
+            )?;
+        }
+        if !fit(&descriptor, &tuned, None).unused.is_empty() {
+            let (name, stored) = self
+                .reader()
+                .layers(entity, position)?
+                .take_own(&descriptor);
+            self.store_with_unused(entity, &descriptor, name, stored, &tuned)?;
+        }
+        Ok(true)
+    }
+
+    /// A scene keeps the values of a type that the code has dropped, so they go there as they are.
+    fn keep_block_of_missing_type(
+        &mut self,
+        entity: Entity,
+        block: &TunedBlock,
+    ) -> Result<bool, Error> {
+        let (descriptor, catalog) = (&*block.descriptor, self.on.edit.session.catalog().clone());
+        let origin = self.reader().expanded(entity);
+        let is_named =
+            |name: &str| name == descriptor.name || descriptor.was.iter().any(|it| it == name);
+        let stacks = origin.iter().flat_map(|origin| origin.stacks(&catalog));
+        let layers: Vec<_> = (stacks.filter(|stack| is_named(stack.type_name)))
+            .flat_map(|stack| stack.layers)
+            .collect();
+        if layers.is_empty() {
+            return Ok(false);
+        }
+        let (mut name, mut stored, mut values) = (None, Stored::new(descriptor), Vec::new());
+        for layer in layers {
+            let Some(block) = layer.stored.as_deref() else {
+                continue;
+            };
+            values = fit(descriptor, block, Some(values)).values;
+            if layer.depth == 0 {
+                (name, stored) = (Some(layer.type_name.to_string()), block.clone());
+            }
+        }
+        require_upgraded(descriptor, &stored)?;
+        for (path, value) in block.parts(descriptor, &block.values) {
+            let attribute = path.locate(descriptor).map_err(refused)?.attribute;
+            let whole = value_in(descriptor, &values, attribute);
+            stored
+                .set(descriptor, &path, value, whole)
+                .map_err(refused)?;
+        }
+        self.store_with_unused(entity, descriptor, name, stored, &block.values)?;
+        Ok(true)
+    }
+
+    /// Writes an entity's own block, which is stored under `name`, with the tuned values that are unused.
+    fn store_with_unused(
+        &mut self,
+        entity: Entity,
+        descriptor: &TypeDescriptor,
+        name: Option<String>,
+        mut stored: Stored,
+        tuned: &Stored,
+    ) -> Result<(), Error> {
+        require_upgraded(descriptor, &stored)?;
+        stored.version = stored.version.max(tuned.version);
+        stored.adopt_unused(descriptor, tuned);
+        let patch = self.block_patch(entity, descriptor, (name, stored))?;
+        self.apply(patch);
+        Ok(())
+    }
+}
+
+/// Values of two versions must not end up in one block.
+fn require_upgraded(descriptor: &TypeDescriptor, stored: &Stored) -> Result<(), Error> {
+    if needs_upgrade(descriptor, stored) && !stored.is_empty() {
+        return Err(refused(format!(
+            "the tuned values cannot be kept until the migrate function of `{}` can run",
+            descriptor.name
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! Where things are in a project. The paths here are project-relative.
+
+use std::path::{Path, PathBuf};
+
+use tenon_scene::PREFAB_ENDING;
+use tenon_schema::category;
+
+pub(super) const DATA_DIRS: [&str; 2] = ["assets", "scenes"];
+/// The project's folder of components that were built elsewhere.
+pub const PREBUILT_DIR: &str = "prebuilt";
+pub(crate) const RECOVERY_DIR: &str = ".tenon/recovery/";
+pub(crate) const MENU_VALUES_FILE: &str = ".tenon/menus.json";
+/// The extension of a recovery journal.
+pub(crate) const JOURNAL: &str = "edits";
+/// The extension of the copy of the saved scene, beside a journal.
+pub(crate) const SAVED_COPY: &str = "saved";
+
+pub(super) fn is_document(path: &str) -> bool {
+    category::accepts("scene", path) || path.starts_with("assets/") && path.ends_with(PREFAB_ENDING)
+}
+
+/// Whether this is the name of a journal, or of the copy beside one.
+pub(super) fn is_journal_name(name: &str) -> bool {
+    let is_plain = |stem: &str| !stem.contains(['/', '\\', ':']);
+    matches!(name.rsplit_once('.'), Some((stem, JOURNAL | SAVED_COPY)) if is_plain(stem))
+}
+
+/// A project's files, but for hidden ones, Cargo's output and the top-level folders `left_out`.
+pub(super) fn project_files(project: &Path, left_out: &[&str]) -> impl Iterator<Item = PathBuf> {
+    let is_listed = move |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_output = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+        let is_left_out = entry.depth() == 1 && (name == "target" || left_out.contains(&&*name));
+        !(name.starts_with('.') || is_output || is_left_out)
+    };
+    let entries = walkdir::WalkDir::new(project).min_depth(1).into_iter();
+    let entries = entries.filter_entry(is_listed).flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files.map(walkdir::DirEntry::into_path)
+}
+
+/// A file's project-relative path, with forward slashes.
+pub(super) fn relative(project: &Path, file: &Path) -> Option<String> {
+    let names = file.strip_prefix(project).ok()?.iter();
+    let names: Option<Vec<_>> = names.map(|name| name.to_str()).collect();
+    Some(names?.join("/"))
+}
+
+pub(crate) fn rust_sources(project: &Path) -> impl Iterator<Item = PathBuf> {
+    project_files(project, &DATA_DIRS).filter(|file| file.extension().is_some_and(|it| it == "rs"))
+}

@@ -1,0 +1,300 @@
+//! Reads components out for the inspector, and checks what they refer to.
+
+use tenon_engine::Session;
+use tenon_migrate::{Locate, Stored, Unused, UnusedReason, needs_upgrade, out_of_range};
+use tenon_schema::{
+    Assignment, Attribute, Builtin, Entity, Field, Material, Mode, Path, Role, Script, Shape, Step,
+    Trigger, TypeDescriptor, Value, category,
+};
+
+use super::stored::StoredCache;
+use crate::command::Error;
+use crate::menus;
+use crate::reading::{InstanceValues, Reader, ShownPages, is_removable};
+use crate::tuned::Tuned;
+use crate::view::{Block, Inspected, Page};
+
+/// One look at the session that is shown.
+pub(super) struct Inspection<'a> {
+    pub(super) reader: Reader<'a>,
+    /// In play.
+    pub(super) tuned: Option<&'a Tuned>,
+    pub(super) cache: &'a mut StoredCache,
+    /// As in [`Reader::read_instance`].
+    pub(super) shown: Option<&'a ShownPages>,
+}
+
+impl Inspection<'_> {
+    /// An entity's blocks, or else those of the menu plugins and the resources.
+    pub(super) fn whole_blocks(&mut self, entity: Option<Entity>) -> Result<Vec<Block>, Error> {
+        let Some(entity) = entity else {
+            let mut blocks = self.panel_blocks()?;
+            blocks.extend(self.resource_blocks()?);
+            return Ok(blocks);
+        };
+        self.reader.name_of(entity)?;
+        Ok(self.inspect(entity)?.blocks)
+    }
+
+    pub(super) fn panel_blocks(&mut self) -> Result<Vec<Block>, Error> {
+        let mut blocks = Vec::new();
+        for (position, _) in menus::plugins(self.reader.session) {
+            blocks.extend(self.block(Entity::NONE, position)?);
+        }
+        Ok(blocks)
+    }
+
+    /// In play, the resources that exist.
+    pub(super) fn resource_blocks(&mut self) -> Result<Vec<Block>, Error> {
+        let (catalog, mut blocks) = (self.reader.session.catalog().clone(), Vec::new());
+        let is_resource = |position: usize| catalog.types()[position].role == Role::Resource;
+        if self.reader.mode == Mode::Play && (0..catalog.types().len()).any(is_resource) {
+            for (position, used) in self.reader.session.usage()? {
+                if is_resource(position) && used.instances > 0 {
+                    blocks.extend(self.block(Entity::NONE, position)?);
+                }
+            }
+        }
+        Ok(blocks)
+    }
+
+    pub(super) fn inspect(&mut self, entity: Entity) -> Result<Inspected, Error> {
+        let catalog = self.reader.session.catalog().clone();
+        let mut positions = self.reader.session.types_on(entity)?;
+        positions.extend(catalog.position(Material::NAME));
+        let mut unavailable = Vec::new();
+        let expanded = self.stored_layers(entity);
+        let is_kind = |position: usize| matches!(catalog.types()[position].role, Role::Kind(_));
+        let kind = positions
+            .iter()
+            .copied()
+            .find(|&position| is_kind(position));
+        for stack in expanded
+            .iter()
+            .flat_map(|expanded| expanded.stacks(&catalog))
+        {
+            let stored = || {
+                stack
+                    .layers
+                    .iter()
+                    .filter_map(|layer| layer.stored.as_deref())
+            };
+            // Values that a switched-off migrate function has not seen may mean something else.
+            let readable = |&position: &usize| {
+                let descriptor = &catalog.types()[position];
+                descriptor.role.is_on_entities()
+                    && (!is_kind(position) || kind.is_none_or(|kind| kind == position))
+                    && (self.reader.session.is_available(position)
+                        || !stored().any(|stored| needs_upgrade(descriptor, stored)))
+            };
+            match stack.position.filter(readable) {
+                Some(position) => positions.push(position),
+                None => unavailable.push(unavailable_block(
+                    stack.type_name,
+                    stored(),
+                    self.reader.mode == Mode::Edit,
+                )),
+            }
+        }
+        positions.sort_by_key(|&position| (!is_kind(position), position));
+        positions.dedup();
+        let mut blocks = Vec::new();
+        for position in positions {
+            blocks.extend(self.block(entity, position)?);
+        }
+        blocks.extend(unavailable);
+        Ok(Inspected { entity, blocks })
+    }
+
+    fn block(&mut self, entity: Entity, position: usize) -> Result<Option<Block>, Error> {
+        let Some(InstanceValues {
+            values,
+            cuts,
+            pages,
+        }) = self.reader.read_instance(entity, position, self.shown)?
+        else {
+            return Ok(None);
+        };
+        let descriptor = self.reader.descriptor(position);
+        let stored = self.stored_facts(entity, position)?;
+        let mut flags = self.flags(&descriptor, &values);
+        for page in &pages {
+            flags.extend(self.page_flags(&descriptor, page));
+        }
+        if descriptor.name == Script::NAME {
+            flag_script(self.reader.session, entity, &values[0], &mut flags)?;
+        }
+        let document = self.reader.inputs.document;
+        Ok(Some(Block {
+            type_name: descriptor.name.clone(),
+            set: stored.set,
+            tuned: self
+                .tuned
+                .and_then(|it| it.of(entity, &descriptor))
+                .map(|it| it.set_paths(&descriptor))
+                .unwrap_or_default(),
+            unused: stored.unused,
+            flags,
+            from_prefab: stored.is_inherited
+                || document
+                    .home(entity)
+                    .and_then(|home| document.records().get(home.record))
+                    .is_some_and(|record| record.prefab.is_some()),
+            removable: is_removable(position, &descriptor)
+                && if self.reader.mode == Mode::Play {
+                    self.reader.session.has(entity, position)?
+                } else {
+                    stored.exists
+                },
+            descriptor: Some(descriptor),
+            values,
+            cuts,
+            pages,
+        }))
+    }
+
+    /// Checks a page as if it were the only attribute of its type.
+    fn page_flags(&self, descriptor: &TypeDescriptor, page: &Page) -> Vec<(Path, String)> {
+        // Runtime state has no flags.
+        let Ok(location) = page.path.locate(descriptor) else {
+            return Vec::new();
+        };
+        let alone = TypeDescriptor {
+            fields: vec![Field {
+                shape: location.shape.clone(),
+                ..location.field.clone()
+            }],
+            definitions: descriptor.definitions.clone(),
+            ..TypeDescriptor::default()
+        };
+        let mut flags = self.flags(&alone, std::slice::from_ref(&page.value));
+        for (Path(steps), _) in &mut flags {
+            if let Some(Step::Index(index)) = steps.get_mut(1) {
+                *index += page.first as usize;
+            }
+            steps.splice(..1, page.path.0.iter().cloned());
+        }
+        flags
+    }
+
+    fn flags(&self, descriptor: &TypeDescriptor, values: &[Value]) -> Vec<(Path, String)> {
+        let attributes = values.iter().take(descriptor.fields.len());
+        let assignments: Vec<_> = attributes
+            .zip(0..)
+            .map(|(value, field)| Assignment {
+                field,
+                value: value.clone(),
+            })
+            .collect();
+        let range_of = |path: &Path| path.locate(descriptor).ok()?.field.hints.range;
+        let outside = out_of_range(descriptor, &assignments).into_iter();
+        let mut flags: Vec<_> = outside
+            .filter_map(|path| Some((range_of(&path)?, path)))
+            .map(|(range, path)| (path, format!("Outside the range {range}")))
+            .collect();
+        for (field, value) in descriptor.fields.iter().zip(values) {
+            self.flag_missing(descriptor, value, &Path::field(&field.name), &mut flags);
+        }
+        flags
+    }
+
+    fn flag_missing(
+        &self,
+        descriptor: &TypeDescriptor,
+        value: &Value,
+        path: &Path,
+        flags: &mut Vec<(Path, String)>,
+    ) {
+        if !value.any(&mut |part| matches!(part, Value::Entity(_) | Value::Asset(_))) {
+            return;
+        }
+        match value.as_option().unwrap_or(value) {
+            Value::Entity(entity) if !self.reader.session.world().contains(*entity) => {
+                flags.push((path.clone(), "The entity is missing".into()))
+            }
+            Value::Asset(reference) => {
+                let names_clip = |_| category::split_clip(reference).1.is_some();
+                let is_clip =
+                    (path.locate(descriptor)).map_or_else(names_clip, |it| is_clip(it.shape));
+                let problem = self
+                    .reader
+                    .inputs
+                    .files
+                    .reference_problem(is_clip, reference);
+                flags.extend(problem.map(|problem| (path.clone(), problem)));
+            }
+            Value::List(items) => items.iter().enumerate().for_each(|(index, item)| {
+                self.flag_missing(descriptor, item, &path.index(index), flags)
+            }),
+            Value::Map(entries) => entries
+                .iter()
+                .for_each(|(key, item)| self.flag_missing(descriptor, item, &path.key(key), flags)),
+            _ => {}
+        }
+    }
+}
+
+fn is_clip(shape: &Shape) -> bool {
+    match shape {
+        Shape::Option(inner) => is_clip(inner),
+        shape => matches!(shape, Shape::Asset(category) if category == "clip"),
+    }
+}
+
+fn flag_script(
+    session: &mut Session,
+    owner: Entity,
+    calls: &Value,
+    flags: &mut Vec<(Path, String)>,
+) -> Result<(), Error> {
+    let calls = Vec::<tenon_schema::ScriptCall>::from_value(calls).unwrap_or_default();
+    for (index, call) in calls.iter().enumerate() {
+        let path = Path::field("calls").index(index);
+        let target = call.target.id().some().unwrap_or(owner);
+        let problem = match Session::find_action(session.catalog(), &call.action) {
+            None => Some(format!("There is no action `{}`", call.action)),
+            Some((position, _)) => {
+                let can_tell = session.world().contains(target) && session.is_available(position);
+                (can_tell && !session.types_on(target)?.contains(&position)).then(|| {
+                    format!(
+                        "The target has no {}",
+                        session.catalog().types()[position].name
+                    )
+                })
+            }
+        };
+        flags.extend(problem.map(|problem| (path.key("action"), problem)));
+        if let Trigger::Event(name) = &call.when
+            && session
+                .catalog()
+                .get(name)
+                .is_none_or(|descriptor| descriptor.role != Role::Event)
+        {
+            flags.push((path.key("when"), format!("There is no event `{name}`")));
+        }
+    }
+    Ok(())
+}
+
+fn unavailable_block<'a>(
+    type_name: &str,
+    layers: impl Iterator<Item = &'a Stored>,
+    removable: bool,
+) -> Block {
+    let mut unused: Vec<Unused> = Vec::new();
+    for (name, value) in layers.flat_map(|stored| stored.unused.iter().chain(&stored.values)) {
+        let path = Path::field(name);
+        unused.retain(|below| below.path != path);
+        unused.push(Unused {
+            path,
+            value: value.clone(),
+            reason: UnusedReason::NoField,
+        });
+    }
+    Block {
+        type_name: type_name.into(),
+        unused,
+        removable,
+        ..Block::default()
+    }
+}

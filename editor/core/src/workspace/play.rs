@@ -1,0 +1,159 @@
+//! Going into play and out of it.
+
+use std::path::Path;
+use std::time::Instant;
+
+use tenon_engine::{Player, Recording};
+use tenon_schema::{Call, Level};
+
+use super::{Active, Mode, Workspace};
+use crate::command::{Answer, Error, Reply, refused};
+use crate::play::{Game, Playing};
+use crate::tuned::Tuned;
+use crate::view::PlayStatus;
+
+fn not_playing() -> Error {
+    refused("the game is not playing")
+}
+
+impl Workspace {
+    pub(crate) fn game(&self) -> Option<&Game> {
+        match &self.mode {
+            Mode::Editing => None,
+            Mode::Playing { game, .. } => Some(game),
+        }
+    }
+
+    pub(crate) fn playing(&mut self) -> Result<Playing<'_>, Error> {
+        match self.active() {
+            Active::Editing(_) => Err(not_playing()),
+            Active::Playing(playing) => Ok(playing),
+        }
+    }
+
+    pub(crate) fn play_status(&self) -> PlayStatus {
+        let (game, tuned) = (self.game(), self.tuned.get(&self.documents.active().id()));
+        PlayStatus {
+            state: game.map(|it| it.state().clone()).unwrap_or_default(),
+            cursor_locked: game.is_some_and(|it| it.session.status().cursor_locked),
+            has_recording: self.last_player.is_some(),
+            frame: game.map_or(0, |it| it.session.frames()),
+            tuned: tuned.map_or(0, Tuned::count),
+        }
+    }
+
+    pub(crate) fn start_or_resume(&mut self) -> Result<(), Error> {
+        if let Mode::Editing = self.mode {
+            let inputs = self.reader().0.inputs;
+            let player = inputs.live_player(inputs.code.settings().game.seed());
+            self.begin_play(player)?;
+        }
+        Ok(self.playing()?.start_or_resume()?)
+    }
+
+    pub(crate) fn replay(&mut self, path: &Path) -> Result<(), Error> {
+        if self.game().is_some() {
+            return Err(refused("a replay starts the game afresh; stop it first"));
+        }
+        let recording = Recording::open(path).map_err(refused)?;
+        let scene = recording.scene();
+        if self.documents.active().path() != Some(scene) {
+            return Err(refused(format!(
+                "the recording starts in {scene}; open that scene first"
+            )));
+        }
+        self.begin_play(Player::replaying(recording))?;
+        self.start_or_resume()
+    }
+
+    pub(crate) fn save_recording(&self, path: &Path) -> Result<(), Error> {
+        let player = self.last_player.as_ref();
+        let player = player.ok_or_else(|| refused("nothing has been played yet"))?;
+        player.recording().save(path).map_err(refused)
+    }
+
+    fn begin_play(&mut self, player: Player) -> Result<(), Error> {
+        self.documents.active().require_readable()?;
+        self.editing().tell_menus(&Call::PlayModeChanged(true))?;
+        self.documents.active_mut().history.end_gesture();
+        (self.tuned).insert(self.documents.active().id(), Tuned::default());
+        player.record();
+        self.last_player = Some(player.clone());
+        self.mode = Mode::Playing {
+            game: Box::new(Game::new(self.reader().0.inputs, player)),
+            edit_session_has: Some(self.menus.revision()),
+        };
+        Ok(())
+    }
+
+    pub(crate) fn step_frames(&mut self, frames: u32) -> Result<(), Error> {
+        self.playing()?.step_frames(frames)?;
+        self.stop_if_quit()
+    }
+
+    pub(super) fn play_in_real_time(&mut self, now: Instant) {
+        let Ok(mut playing) = self.playing() else {
+            return;
+        };
+        let is_due = playing.game.next_frame().is_some_and(|due| due <= now);
+        let has_run = is_due && playing.frame_in_real_time(now).is_ok();
+        playing.game.pause_sound_with_time();
+        if has_run {
+            // A fault is in the console.
+            let _ = self.stop_if_quit();
+        }
+    }
+
+    fn stop_if_quit(&mut self) -> Result<(), Error> {
+        if !self.game().is_some_and(Game::has_quit) {
+            return Ok(());
+        }
+        self.console.say(Level::Info, "The game quit.");
+        self.stop()
+    }
+
+    /// The game has stopped also if this returns a fault.
+    pub(crate) fn stop(&mut self) -> Result<(), Error> {
+        let Mode::Playing {
+            game,
+            edit_session_has,
+        } = std::mem::replace(&mut self.mode, Mode::Editing)
+        else {
+            return Err(not_playing());
+        };
+        let mut faults = game.end();
+        faults.iter().for_each(|it| self.console.say_fault(it));
+        if !self.retry_rejected_code() && edit_session_has != Some(self.menus.revision()) {
+            self.renew_edit_session();
+        }
+        let told = self.editing().tell_menus(&Call::PlayModeChanged(false));
+        Ok(faults.pop().map_or(told, |it| Err(Box::new(it)))?)
+    }
+
+    /// In play too, this is a step in the document.
+    pub(crate) fn keep_tuned(&mut self) -> Answer {
+        let revision = self.menus.revision();
+        if let Mode::Playing {
+            edit_session_has, ..
+        } = &mut self.mode
+            && edit_session_has.replace(revision) != Some(revision)
+        {
+            self.editing().renew();
+        }
+        let id = self.documents.active().id();
+        let mut tuned = self.tuned.remove(&id).unwrap_or_default();
+        let result = (self.editing()).step("Keep Tuned Values", |step| {
+            step.keep_tuned(&tuned).map(|()| Reply::Done)
+        });
+        if result.is_ok() {
+            tuned.forget_kept();
+        }
+        self.tuned.insert(id, tuned);
+        let answer = result?;
+        // If the game loads this scene again, it is now the document that has the values.
+        if let Ok(mut playing) = self.playing() {
+            playing.renew_content()?;
+        }
+        answer
+    }
+}
