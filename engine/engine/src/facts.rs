@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use tenon_schema::{Attribute, Entity, Slot, Value, builtin_descriptors, unpack_value};
 
+use crate::features::{Fact, Feature};
 use crate::{Checkpoint, World};
 
 impl Checkpoint {
@@ -29,7 +30,7 @@ impl Checkpoint {
             (
                 &bytes,
                 world.name(entity),
-                engine_facts(world, slot as Slot),
+                feature_facts(world, slot as Slot),
             )
                 .hash(&mut hasher);
             world
@@ -94,7 +95,7 @@ impl Checkpoint {
                 children(Some(entity)),
             ));
             let slot = world.space().slot(entity).expect("it came from a slot");
-            for (name, value) in engine_facts(world, slot) {
+            for (name, value) in feature_facts(world, slot) {
                 facts.push((format!("{name} on {}", owner(entity)), value));
             }
             for descriptor in &builtins {
@@ -121,9 +122,9 @@ impl Checkpoint {
     }
 }
 
-fn engine_facts(world: &World, slot: Slot) -> Vec<(&'static str, String)> {
-    let mut facts = world.details.physics.facts(slot);
-    facts.extend(world.details.animations.facts(slot));
+fn feature_facts(world: &World, slot: Slot) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    world.details.features.facts(slot, &mut facts);
     facts
 }
 

@@ -15,22 +15,23 @@ mod asset_root;
 mod facts;
 mod game_settings;
 mod player;
-mod playing;
 mod report;
 mod session;
 mod start;
-mod ui;
 mod world;
 
+use session::features;
+
 pub use asset_root::{AssetRoot, PathError};
+pub use features::animation::ClipLayer;
+pub use features::ui::UiPointer;
+pub use features::ui::layout::{DEFAULT_VIEW, Interface, Placed};
 pub use game_settings::{Actions, GameSettings, SettingsError};
 pub use player::{Player, Recording, RecordingError, StoredEvent};
-pub use playing::ClipLayer;
 pub use report::{FaultReport, Note};
 pub use session::{
     Checkpoint, Component, Content, FIXED_DT, Hosted, Journal, Origins, Recorded, Resolved,
     Session, Settings, Source,
 };
 pub use start::{MAIN_SCENE, StartError};
-pub use ui::{DEFAULT_VIEW, Interface, Placed, UiPointer};
 pub use world::{Optional, World};

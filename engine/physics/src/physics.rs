@@ -162,7 +162,7 @@ impl Physics {
     }
 
     /// The state that two runs must share, as names and exact values.
-    pub fn facts(&self, slot: Slot) -> Vec<(&'static str, String)> {
+    pub fn body_facts(&self, slot: Slot) -> Vec<(&'static str, String)> {
         let Some(body) = self.simulated(slot) else {
             return Vec::new();
         };

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use tenon_schema::glam::Vec2;
 use tenon_schema::{Control, Entity, Input, InputEvent, Key, Touch};
 
-use crate::Actions;
-use crate::ui::{Pointed, UiPointer};
+use crate::features::ui::layout::Pointed;
+use crate::{Actions, UiPointer};
 
 pub(super) const MAX_FINGERS: usize = 16;
 

@@ -23,9 +23,9 @@ use crate::{Checkpoint, MAIN_SCENE};
 /// The source of one play's input, live or replayed. Clones are the same player, so keys stay held
 /// and a recording goes on when a new session takes the game over.
 #[derive(Clone)]
-pub struct Player(Rc<RefCell<Outside>>);
+pub struct Player(Rc<RefCell<PlayerInner>>);
 
-pub(crate) struct Outside {
+pub(crate) struct PlayerInner {
     queue: Vec<InputEvent>,
     pub(crate) controls: Controls,
     /// What the frames so far have been given.
@@ -62,7 +62,7 @@ impl Player {
 
     /// A live player of the scene at a project-relative path. With no folder, saves stay in memory.
     pub fn new(scene: &str, seed: u64, saves: Option<PathBuf>) -> Self {
-        Self(Rc::new(RefCell::new(Outside {
+        Self(Rc::new(RefCell::new(PlayerInner {
             queue: Vec::new(),
             controls: Controls::default(),
             held: Held::default(),
@@ -78,37 +78,37 @@ impl Player {
     /// Plays a recording, with its own saves in memory. Live input counts again once it ends.
     pub fn replaying(recording: Recording) -> Self {
         let player = Self::new(recording.scene(), recording.seed(), None);
-        let mut outside = player.outside();
-        outside.saves = Saves::holding(recording.saves());
-        outside.replay = Some(recording);
-        drop(outside);
+        let mut inner = player.inner();
+        inner.saves = Saves::holding(recording.saves());
+        inner.replay = Some(recording);
+        drop(inner);
         player
     }
 
     /// Keeps every frame's input from now on. Call it before the first frame.
     pub fn record(&self) {
-        self.outside().is_recording = true;
+        self.inner().is_recording = true;
     }
 
     /// The play so far.
     pub fn recording(&self) -> Recording {
-        let outside = self.outside();
-        outside.tape.clone().with_saves(outside.saves.found())
+        let inner = self.inner();
+        inner.tape.clone().with_saves(inner.saves.found())
     }
 
     /// The project-relative path of the scene that the play starts with.
     pub fn scene(&self) -> String {
-        self.outside().tape.scene().into()
+        self.inner().tape.scene().into()
     }
 
     /// The seed of the plugins' random numbers.
     pub fn seed(&self) -> u64 {
-        self.outside().tape.seed()
+        self.inner().tape.seed()
     }
 
     /// Queues an event for the next frame. One with a number that is not finite is dropped.
     pub fn send(&self, event: InputEvent) {
-        let queue = &mut self.outside().queue;
+        let queue = &mut self.inner().queue;
         match (queue.last_mut(), event) {
             _ if !is_sound(event) => {}
             // A mouse can report many times a frame, and goes on doing so while the game is paused.
@@ -136,56 +136,53 @@ impl Player {
     }
 
     fn go_back_to(&self, state: &PlayerState) -> Result<(), HostError> {
-        let outside = &mut *self.outside();
-        let held = std::mem::replace(&mut outside.held, state.held.clone());
-        if std::mem::take(&mut outside.is_live) {
-            outside.really_held = Some(held);
+        let inner = &mut *self.inner();
+        let held = std::mem::replace(&mut inner.held, state.held.clone());
+        if std::mem::take(&mut inner.is_live) {
+            inner.really_held = Some(held);
         }
-        outside.controls = state.controls.clone();
-        outside.saves.roll_back(&state.written)
+        inner.controls = state.controls.clone();
+        inner.saves.roll_back(&state.written)
     }
 
     pub(crate) fn state(&self) -> PlayerState {
-        let outside = self.outside();
+        let inner = self.inner();
         PlayerState {
-            controls: outside.controls.clone(),
-            held: outside.held.clone(),
-            written: outside.saves.written().clone(),
+            controls: inner.controls.clone(),
+            held: inner.held.clone(),
+            written: inner.saves.written().clone(),
         }
     }
 
     /// The seconds and the events of frame number `frame`, which really took `dt`.
     pub(crate) fn begin_frame(&self, frame: u64, dt: f32) -> (f32, Vec<InputEvent>) {
-        let outside = &mut *self.outside();
-        let mut live = std::mem::take(&mut outside.queue);
-        let replayed = outside
-            .replay
-            .as_ref()
-            .and_then(|replay| replay.frame(frame));
-        outside.is_live = replayed.is_none();
-        if let Some(really_held) = outside.really_held.take_if(|_| replayed.is_none()) {
-            live.splice(..0, outside.held.events_to(&really_held));
+        let inner = &mut *self.inner();
+        let mut live = std::mem::take(&mut inner.queue);
+        let replayed = inner.replay.as_ref().and_then(|replay| replay.frame(frame));
+        inner.is_live = replayed.is_none();
+        if let Some(really_held) = inner.really_held.take_if(|_| replayed.is_none()) {
+            live.splice(..0, inner.held.events_to(&really_held));
             limit(&mut live);
-        } else if let Some(really_held) = &mut outside.really_held {
+        } else if let Some(really_held) = &mut inner.really_held {
             really_held.take(&live);
         }
         let (dt, events) = replayed.unwrap_or((dt, live));
-        outside.held.take(&events);
-        if outside.is_recording {
-            outside.tape.set_last_frame(frame, dt, &events);
+        inner.held.take(&events);
+        if inner.is_recording {
+            inner.tape.set_last_frame(frame, dt, &events);
         }
         (dt, events)
     }
 
     pub(crate) fn load(&self, key: &str) -> Result<Option<Value>, HostError> {
-        self.outside().saves.load(key)
+        self.inner().saves.load(key)
     }
 
     pub(crate) fn save(&self, key: &str, value: Option<&Value>) -> Result<(), HostError> {
-        self.outside().saves.save(key, value)
+        self.inner().saves.save(key, value)
     }
 
-    pub(crate) fn outside(&self) -> RefMut<'_, Outside> {
+    pub(crate) fn inner(&self) -> RefMut<'_, PlayerInner> {
         self.0.borrow_mut()
     }
 }

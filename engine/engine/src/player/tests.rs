@@ -20,7 +20,7 @@ impl Game {
     fn frame(&mut self, events: &[InputEvent]) -> &tenon_schema::Input {
         events.iter().for_each(|&event| self.player.send(event));
         let (_, events) = self.player.begin_frame(self.seen.len() as u64, FIXED_DT);
-        let (controls, actions) = (&mut self.player.outside().controls, Actions::default());
+        let (controls, actions) = (&mut self.player.inner().controls, Actions::default());
         controls.take(&events, &actions, &|_, _| None);
         self.seen.push(controls.input(Some(Tick::Frame), &actions));
         controls.seen_by(Tick::Frame);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tenon_migrate::{Stored, TableError, migrate_table, needs_upgrade};
 use tenon_scene::Document;
 use tenon_schema::{
-    Assignment, Column, Entity, Fault, FaultCause, Level, Path, Snapshot, Status, Table,
+    Assignment, BuiltinId, Column, Entity, Fault, FaultCause, Level, Path, Snapshot, Status, Table,
     TypeDescriptor, pack_value, unpack_value,
 };
 
@@ -191,7 +191,7 @@ impl Session {
             alike.then_some(position)
         };
         // The built-in components came back with the world.
-        let mut known: Vec<usize> = (0..catalog.builtin_count()).collect();
+        let mut known: Vec<usize> = BuiltinId::ALL.iter().map(|id| id.position()).collect();
         let mut tables = Vec::new();
         let mut random = vec![None; self.seats.len()];
         for guest in checkpoint.guests {

@@ -1,10 +1,11 @@
 //! The frame loop.
 
-use tenon_schema::{Clock, Entity, Fault, FaultCause, InputEvent, Pass, Signal, Sound, Status};
+use tenon_schema::{Clock, Entity, Fault, FaultCause, Pass, Sound, Status};
 
 use super::{Faulted, Session};
+use crate::features::{Feature, Features};
 use crate::player::Tick;
-use crate::{FaultReport, Player, ui};
+use crate::{FaultReport, Player};
 
 /// The seconds of one fixed update, and of one frame where time is stepped.
 pub const FIXED_DT: f32 = 1.0 / 60.0;
@@ -12,12 +13,12 @@ pub const FIXED_DT: f32 = 1.0 / 60.0;
 /// A longer frame slows the game down, instead of making it jump.
 const MAX_DT: f32 = 0.1;
 
-/// Once a frame's steps of physics have done this much work, it takes no more, and the game slows
+/// Once a frame's fixed steps have done this much work, it takes no more, and the game slows
 /// down. At a high time scale, hundreds can be due.
-const MAX_PHYSICS_WORK: usize = 500_000;
+const MAX_FIXED_WORK: usize = 500_000;
 
 /// A fault that the engine has found in `what`, and that no guest has trapped on.
-pub(super) fn engine_fault(
+pub(crate) fn engine_fault(
     what: &str,
     entity: Option<(Entity, String)>,
     message: impl std::fmt::Display,
@@ -68,7 +69,7 @@ impl Session {
     }
 
     /// Plays one frame of `dt` real seconds, or the next frame of a replay: input, the fixed updates
-    /// that are due with a step of physics each, the update, scripts, animation, then any change of scene.
+    /// that are due, the update, then any change of scene. Built-in features run around each update.
     pub fn frame(&mut self, dt: f32) -> Faulted<()> {
         self.frame_with(dt, &mut |_| Ok(()))
     }
@@ -80,25 +81,25 @@ impl Session {
         on_scene_loaded: &mut dyn FnMut(&mut Self) -> Faulted<()>,
     ) -> Faulted<()> {
         let frame = self.time.frame;
-        let (real_dt, events) = self.player().begin_frame(frame, limited(dt));
+        let (real_dt, input) = self.player().begin_frame(frame, limited(dt));
         self.shared.status.real_dt = limited(real_dt);
         let mut dt = self.shared.status.real_dt * self.shared.status.time_scale;
         let mut elapsed = self.time.elapsed + f64::from(dt);
         self.shared.drawn.clear();
-        self.sync_physics();
-        let clicks = self.take_input(&events);
+        Features::sync_with_world(self);
+        Features::begin_frame(self, &input);
         let end_of_step = |steps: u64| steps as f64 * f64::from(FIXED_DT);
-        let mut physics_work = 0;
+        let mut fixed_work = 0;
         // Sums of an `f32` are exact in an `f64`, so frames of `FIXED_DT` have one step each.
         while end_of_step(self.time.fixed_steps + 1) <= elapsed {
-            if physics_work >= MAX_PHYSICS_WORK {
+            if fixed_work >= MAX_FIXED_WORK {
                 elapsed = end_of_step(self.time.fixed_steps);
                 dt = (elapsed - self.time.elapsed) as f32;
                 break;
             }
             self.time.fixed_steps += 1;
             let elapsed = end_of_step(self.time.fixed_steps);
-            self.before_fixed_update();
+            Features::before_fixed_update(self);
             self.update(
                 Tick::Fixed,
                 Clock {
@@ -107,20 +108,16 @@ impl Session {
                     frame,
                 },
             )?;
-            self.sync_physics();
-            physics_work += self.step_physics()?;
+            fixed_work += Features::after_fixed_update(self)?;
         }
         if self.shared.status.time_scale == 0.0 {
             // What was pressed in a pause must not happen once it is over.
-            self.player().outside().controls.seen_by(Tick::Fixed);
+            self.player().inner().controls.seen_by(Tick::Fixed);
         }
         let since_step = elapsed - end_of_step(self.time.fixed_steps);
-        self.smooth_physics((since_step / f64::from(FIXED_DT)) as f32);
-        (self.shared.signals).extend(clicks.into_iter().map(|button| (button, Signal::Click)));
+        Features::before_update(self, (since_step / f64::from(FIXED_DT)) as f32);
         let events = self.update(Tick::Frame, Clock { dt, elapsed, frame })?;
-        self.run_scripts(dt, &events)?;
-        self.carry_riders();
-        self.advance_animations(dt);
+        Features::after_update(self, dt, &events)?;
         self.time = Time {
             frame: frame + 1,
             elapsed,
@@ -131,26 +128,13 @@ impl Session {
             for root in self.world.children(None).collect::<Vec<_>>() {
                 self.world.remove(root);
             }
-            // A body of the new scene can have the id and the slot of one that has gone.
-            self.world.details.physics = Default::default();
+            self.world.details.features.end_scene();
             self.load_next_scene(next)?;
             on_scene_loaded(self)?;
             self.settle()?;
         }
-        self.sync_physics();
+        Features::sync_with_world(self);
         self.check_memory_budget()
-    }
-
-    /// Returns the buttons that were clicked.
-    fn take_input(&mut self, events: &[InputEvent]) -> Vec<Entity> {
-        let (world, shared) = (&self.world, &self.shared);
-        let controls = &mut shared.settings.player.outside().controls;
-        let widget_at = |point, screen| {
-            ui::widget_at(world, point, screen).filter(|_| !shared.status.cursor_locked)
-        };
-        let clicks = controls.take(events, &shared.content.game.actions, &widget_at);
-        self.world.details.ui_pointer = controls.ui_pointer();
-        clicks
     }
 
     fn update(&mut self, tick: Tick, clock: Clock) -> Faulted<Vec<usize>> {
@@ -163,7 +147,7 @@ impl Session {
         let events = self.pass(pass, clock);
         self.shared.tick = None;
         self.shared.signals.clear();
-        self.player().outside().controls.seen_by(tick);
+        self.player().inner().controls.seen_by(tick);
         events
     }
 

@@ -13,8 +13,8 @@ const MAX_SOUNDS_A_FRAME: usize = 64;
 
 impl GameHost for WorldHost<'_> {
     fn input(&mut self) -> Input {
-        let (shared, outside) = (&self.shared, self.shared.settings.player.outside());
-        outside
+        let (shared, inner) = (&self.shared, self.shared.settings.player.inner());
+        inner
             .controls
             .input(shared.tick, &shared.content.game.actions)
     }

@@ -10,6 +10,7 @@ use tenon_schema::{
 use super::host::WorldHost;
 use super::{Faulted, Session};
 use crate::FaultReport;
+use crate::features::{Feature, Features};
 
 /// One guest of a session.
 pub(super) struct Seat {
@@ -41,7 +42,7 @@ impl Session {
         seat: usize,
         call: impl FnOnce(&mut dyn Guest, Scene<'_>) -> Result<R, Fault>,
     ) -> Faulted<R> {
-        self.sync_physics();
+        Features::sync_with_world(self);
         let Seat {
             guest: Some(guest),
             positions,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tenon_schema::{Attribute, Call, Entity, Slot, Space, Stamp, Transform, Value};
+use tenon_schema::{Attribute, BuiltinId, Call, Entity, Slot, Space, Stamp, Transform, Value};
 
 use super::{Faulted, Session};
 use crate::World;
@@ -98,7 +98,7 @@ impl Session {
             if before != after && self.world.contains(entity) {
                 recorded.push(Recorded {
                     entity,
-                    position: 0,
+                    position: BuiltinId::Transform.position(),
                     before: fields(Some(before.to_value())),
                     after: fields(Some(after.to_value())),
                 });

@@ -122,7 +122,7 @@ impl Session {
                     .filter(|c| only.is_none_or(|only| only(c.position)))
                 {
                     let descriptor = &catalog.types()[component.position];
-                    if component.position < catalog.builtin_count() {
+                    if catalog.builtin(component.position).is_some() {
                         self.world.set_packed(
                             id,
                             &descriptor.name,

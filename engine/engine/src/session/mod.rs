@@ -1,7 +1,8 @@
 //! A world and the guests that are bound to it. The editor and the game both run one.
 
-mod animation;
 mod checkpoint;
+#[path = "../features/mod.rs"]
+pub(crate) mod features;
 mod frame;
 mod game;
 mod guests;
@@ -9,9 +10,7 @@ mod host;
 mod journal;
 mod load;
 mod origins;
-mod physics;
 mod reading;
-mod scripts;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -25,12 +24,13 @@ use tenon_schema::{
 pub use self::checkpoint::Checkpoint;
 pub use self::frame::FIXED_DT;
 use self::frame::Time;
+pub(crate) use self::frame::engine_fault;
 use self::guests::Seat;
+use self::host::WorldHost;
 pub use self::journal::{Journal, Recorded};
 use self::load::Template;
 pub use self::load::{Component, Resolved};
 pub use self::origins::{Origins, Source};
-pub(crate) use self::{animation::Animations, physics::Physics};
 use crate::player::Tick;
 use crate::{AssetRoot, FaultReport, GameSettings, Note, Player, World};
 
@@ -74,30 +74,30 @@ pub struct Settings {
 ///
 /// After a call has returned a fault, only the world can still be used.
 pub struct Session {
-    world: World,
+    pub(crate) world: World,
     seats: Vec<Seat>,
     /// For each type in the catalog: its guest, and its index there.
     homes: Vec<Option<(usize, u32)>>,
-    shared: Shared,
+    pub(crate) shared: Shared,
     time: Time,
     contained: Vec<FaultReport>,
 }
 
 /// What host functions use, beside the world.
-struct Shared {
-    catalog: Arc<Catalog>,
-    settings: Settings,
-    content: Content,
+pub(crate) struct Shared {
+    pub(crate) catalog: Arc<Catalog>,
+    pub(crate) settings: Settings,
+    pub(crate) content: Content,
     templates: FastMap<String, Result<Arc<Template>, HostError>>,
     /// Instances of a prefab that belong to another guest than the one that spawned it.
     handed_over: Vec<(Entity, Component)>,
     next_scene: Option<Arc<Source>>,
     origins: Origins,
-    status: Status,
+    pub(crate) status: Status,
     /// The update that is running.
-    tick: Option<Tick>,
+    pub(crate) tick: Option<Tick>,
     /// For the next update of either kind.
-    signals: Vec<(Entity, Signal)>,
+    pub(crate) signals: Vec<(Entity, Signal)>,
     sounds: Vec<Sound>,
     journal: Option<Journal>,
     /// Whether hooks in edit mode have changed more than their own instances.
@@ -109,7 +109,7 @@ struct Shared {
 }
 
 impl Shared {
-    fn note(&mut self, level: Level, text: String, entity: Option<Entity>) {
+    pub(crate) fn note(&mut self, level: Level, text: String, entity: Option<Entity>) {
         if self.noted.len() < 10_000 && self.noted.insert(text.clone()) {
             self.notes.push(Note {
                 level,
@@ -212,7 +212,7 @@ impl Session {
 
     /// Whether a type is built in, or has a guest that runs it.
     pub fn is_available(&self, position: usize) -> bool {
-        position < self.shared.catalog.builtin_count() || self.home(position).is_some()
+        self.shared.catalog.builtin(position).is_some() || self.home(position).is_some()
     }
 
     fn home(&self, position: usize) -> Option<(usize, u32)> {
@@ -224,7 +224,7 @@ impl Session {
         let catalog = self.shared.catalog.clone();
         let mut bindings = vec![Vec::new(); self.seats.len()];
         for (entity, Component { position, values }) in components {
-            if position < catalog.builtin_count() {
+            if catalog.builtin(position).is_some() {
                 let descriptor = &catalog.types()[position];
                 let current = self.world.builtin(entity, &descriptor.name);
                 self.world.set_packed(
@@ -241,7 +241,7 @@ impl Session {
 
     /// Removes a component. Its last hooks wait for [`Session::settle`].
     pub fn unbind(&mut self, entity: Entity, position: usize) -> Faulted<()> {
-        if position < self.shared.catalog.builtin_count() {
+        if self.shared.catalog.builtin(position).is_some() {
             self.world
                 .set_packed(entity, &self.shared.catalog.types()[position].name, None);
         } else if let Some((seat, instance)) = self.instance(entity, position) {
@@ -305,7 +305,7 @@ impl Session {
         with_state: bool,
     ) -> Faulted<Option<Vec<Value>>> {
         let descriptor = self.shared.catalog.types()[position].clone();
-        if position < self.shared.catalog.builtin_count() {
+        if self.shared.catalog.builtin(position).is_some() {
             let Some(Value::Map(fields)) = self.world.builtin(entity, &descriptor.name) else {
                 return Ok(None);
             };
@@ -338,9 +338,7 @@ impl Session {
 
     /// The types that an entity has, in the catalog's order.
     pub fn types_on(&mut self, entity: Entity) -> Faulted<Vec<usize>> {
-        let builtins = self.shared.catalog.types()[..self.shared.catalog.builtin_count()]
-            .iter()
-            .enumerate();
+        let builtins = self.shared.catalog.builtin_types().iter().enumerate();
         let mut positions: Vec<_> = builtins
             .filter(|(_, t)| self.world.builtin(entity, &t.name).is_some())
             .map(|(position, _)| position)

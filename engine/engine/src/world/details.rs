@@ -15,8 +15,8 @@ use super::chain::{Chain, Ends};
 use super::memory::{MemoryUse, entity_bytes, markers_bytes};
 use super::meshes::GeneratedMeshes;
 use super::names::Names;
-use crate::session::{Animations, Physics};
-use crate::{FaultReport, UiPointer};
+use crate::FaultReport;
+use crate::features::{Feature, Features};
 
 #[derive(Clone, Default)]
 pub(crate) struct Details {
@@ -32,11 +32,7 @@ pub(crate) struct Details {
     pub(crate) geometry: GeneratedMeshes,
     /// Each instance's editor representation, with its type's name.
     pub(crate) markers: FastMap<Slot, Vec<(String, Vec<Marker>)>>,
-    /// Seconds that each script has played.
-    pub(crate) script_ages: FastMap<Slot, f64>,
-    pub(crate) physics: Physics,
-    pub(crate) animations: Animations,
-    pub(crate) ui_pointer: UiPointer,
+    pub(crate) features: Features,
     pub(crate) restyled: Stamps,
     pub(crate) regrouped: Stamps,
     pub(crate) roots_regrouped: Stamp,
@@ -245,8 +241,7 @@ impl Details {
             for (_, markers) in self.markers.remove(&slot).unwrap_or_default() {
                 self.memory.markers -= markers_bytes(&markers);
             }
-            self.script_ages.remove(&slot);
-            self.animations.forget(slot);
+            self.features.free_slot(slot);
             self.restyled.touch(slot, space.now());
             space.link(slot, Entity::NONE, Space::NO_SLOT);
             self.free.push(slot);

@@ -3,14 +3,12 @@
 //! The figures are formulas and not measurements, so that the editor and the game agree on every
 //! platform. They allow for the copies that physics and drawing make.
 
-use tenon_schema::{
-    Builtin, CharacterController, Collider, Geometry, Marker, MarkerShape, RigidBody,
-};
+use tenon_schema::{Geometry, Marker, MarkerShape};
+
+use crate::features::{Feature, Features};
 
 /// An entity, or a built-in component that holds no long text or list.
 const RECORD_BYTES: u64 = 256;
-/// A body or a shape, in rapier and in the tree for queries.
-const PHYSICS_BYTES: u64 = 2048;
 
 /// The bytes that each kind of content counts as.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,11 +41,7 @@ pub(crate) fn entity_bytes(name: &str) -> u64 {
 }
 
 pub(crate) fn builtin_bytes(type_name: &str, packed_len: usize) -> u64 {
-    let own = match type_name {
-        RigidBody::NAME | Collider::NAME => PHYSICS_BYTES,
-        CharacterController::NAME => 2 * PHYSICS_BYTES,
-        _ => RECORD_BYTES,
-    };
+    let own = Features::component_bytes(type_name).unwrap_or(RECORD_BYTES);
     // Unpacked, a list of short texts takes several times the room.
     own + 4 * (packed_len as u64).saturating_sub(RECORD_BYTES)
 }

@@ -146,11 +146,6 @@ impl World {
         self.details.game_camera(&self.space)
     }
 
-    /// The buttons that should look hovered and pressed.
-    pub fn ui_pointer(&self) -> crate::UiPointer {
-        self.details.ui_pointer
-    }
-
     /// An entity's built-in component, as a canonical struct.
     pub fn builtin(&self, entity: Entity, type_name: &str) -> Option<Value> {
         self.details

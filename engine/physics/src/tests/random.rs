@@ -154,7 +154,7 @@ fn play(seed: u64, absurdity: f32, like_editor: bool) -> Vec<String> {
             rig.physics.outlines(&rig.space, slots.clone());
             rig = rig.clone();
         }
-        let facts: Vec<_> = slots.map(|slot| rig.physics.facts(slot)).collect();
+        let facts: Vec<_> = slots.map(|slot| rig.physics.body_facts(slot)).collect();
         for body in facts.iter().map(|body| format!("{body:?}")) {
             let is_finite = !body.contains("NaN") && !body.contains("inf");
             assert!(is_finite, "seed {seed}, frame {frame}: {body}");

@@ -18,15 +18,6 @@ pub(crate) struct Pointed {
     pub(crate) clickable: bool,
 }
 
-/// The buttons that should look hovered and pressed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct UiPointer {
-    /// The one under the pointer.
-    pub hovered: Option<Entity>,
-    /// The one that a release would click.
-    pub pressed: Option<Entity>,
-}
-
 /// A copy of a world's enabled widgets, which can be laid out on any screen.
 #[derive(Default)]
 pub struct Interface {

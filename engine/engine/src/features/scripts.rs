@@ -1,15 +1,92 @@
-//! Runs the built-in `Script` component.
+//! Scripts: the calls that each `Script` makes at its start, on timers and on events.
 
 use std::rc::Rc;
 
-use tenon_schema::{Call, Catalog, Entity, FastMap, Level, Script, ScriptCall, Trigger};
+use tenon_schema::{Call, Catalog, Entity, FastMap, Level, Script, ScriptCall, Slot, Trigger};
 
-use super::frame::engine_fault;
-use super::{Faulted, Session};
-use crate::Optional;
+use super::Feature;
+use crate::session::{Faulted, engine_fault};
+use crate::{Optional, Session};
 
 /// Each event makes every call that waits for it, so their product can be any size.
 const MAX_CALLS_A_FRAME: usize = 1_000_000;
+
+#[derive(Clone, Default)]
+pub(super) struct Scripts {
+    /// Seconds that each script has played.
+    ages: FastMap<Slot, f64>,
+}
+
+impl Feature for Scripts {
+    fn after_update(session: &mut Session, dt: f32, events: &[usize]) -> Faulted<()> {
+        let mut scripts: Vec<_> = Script::column(&session.world.details.builtins)
+            .iter()
+            .filter(|(slot, _)| session.world.space.is_enabled(**slot))
+            .collect();
+        scripts.sort_unstable_by_key(|(slot, _)| **slot);
+        let mut sent: FastMap<usize, usize> = FastMap::default();
+        if !scripts.is_empty() {
+            (events.iter()).for_each(|&event| *sent.entry(event).or_default() += 1);
+        }
+        let mut due: Vec<(Entity, Rc<ScriptCall>)> = Vec::new();
+        for (&slot, script) in scripts {
+            let ages = &mut session.world.details.features.scripts.ages;
+            let before = ages.get(&slot).copied();
+            let age = before.unwrap_or(0.0) + f64::from(dt);
+            ages.insert(slot, age);
+            for call in &script.calls {
+                let times = match &call.when {
+                    Trigger::Start => usize::from(before.is_none()),
+                    Trigger::Timer { seconds, repeat } => {
+                        usize::from(timer_fires(before, age, (*seconds).into(), *repeat))
+                    }
+                    Trigger::Event(name) => {
+                        let position = session.shared.catalog.position(name);
+                        position.and_then(|it| sent.get(&it)).copied().unwrap_or(0)
+                    }
+                };
+                let owner = session.world.space.entities()[slot as usize];
+                if due.len() + times > MAX_CALLS_A_FRAME {
+                    let named = session.world.name(owner).map(|name| (owner, name.into()));
+                    let text =
+                        format!("scripts make more than {MAX_CALLS_A_FRAME} calls in one frame");
+                    return Err(engine_fault("A script", named, text));
+                }
+                if times > 0 {
+                    due.extend(std::iter::repeat_n((owner, Rc::new(call.clone())), times));
+                }
+            }
+        }
+        for (owner, call) in due {
+            let target = call.target.id().some().unwrap_or(owner);
+            match Session::find_action(&session.shared.catalog, &call.action) {
+                // Entities come and go in a game, so that is no mistake.
+                Some(_) if !session.world.contains(owner) || !session.world.contains(target) => {}
+                Some((position, action)) if session.types_on(target)?.contains(&position) => {
+                    session.call(target, position, Call::Action(action))?
+                }
+                Some((position, _)) => {
+                    let text = format!(
+                        "A script calls `{}` on an entity that has no {}.",
+                        call.action,
+                        session.shared.catalog.types()[position].name
+                    );
+                    session.shared.note(Level::Warning, text, Some(owner));
+                }
+                None => session.shared.note(
+                    Level::Error,
+                    format!("A script calls `{}`, which does not exist.", call.action),
+                    Some(owner),
+                ),
+            }
+        }
+        Ok(())
+    }
+
+    fn free_slot(&mut self, slot: Slot) {
+        self.ages.remove(&slot);
+    }
+}
 
 impl Session {
     /// The type and the index of the action that is or was called `Type.action`.
@@ -24,70 +101,6 @@ impl Session {
                 .action(action)
                 .filter(|_| descriptor.role.is_on_entities())? as u32,
         ))
-    }
-
-    pub(super) fn run_scripts(&mut self, dt: f32, events: &[usize]) -> Faulted<()> {
-        let mut scripts: Vec<_> = Script::column(&self.world.details.builtins)
-            .iter()
-            .filter(|(slot, _)| self.world.space.is_enabled(**slot))
-            .collect();
-        scripts.sort_unstable_by_key(|(slot, _)| **slot);
-        let mut sent: FastMap<usize, usize> = FastMap::default();
-        if !scripts.is_empty() {
-            (events.iter()).for_each(|&event| *sent.entry(event).or_default() += 1);
-        }
-        let mut due: Vec<(Entity, Rc<ScriptCall>)> = Vec::new();
-        for (&slot, script) in scripts {
-            let before = self.world.details.script_ages.get(&slot).copied();
-            let age = before.unwrap_or(0.0) + f64::from(dt);
-            self.world.details.script_ages.insert(slot, age);
-            for call in &script.calls {
-                let times = match &call.when {
-                    Trigger::Start => usize::from(before.is_none()),
-                    Trigger::Timer { seconds, repeat } => {
-                        usize::from(timer_fires(before, age, (*seconds).into(), *repeat))
-                    }
-                    Trigger::Event(name) => {
-                        let position = self.shared.catalog.position(name);
-                        position.and_then(|it| sent.get(&it)).copied().unwrap_or(0)
-                    }
-                };
-                let owner = self.world.space.entities()[slot as usize];
-                if due.len() + times > MAX_CALLS_A_FRAME {
-                    let named = self.world.name(owner).map(|name| (owner, name.into()));
-                    let text =
-                        format!("scripts make more than {MAX_CALLS_A_FRAME} calls in one frame");
-                    return Err(engine_fault("A script", named, text));
-                }
-                if times > 0 {
-                    due.extend(std::iter::repeat_n((owner, Rc::new(call.clone())), times));
-                }
-            }
-        }
-        for (owner, call) in due {
-            let target = call.target.id().some().unwrap_or(owner);
-            match Self::find_action(&self.shared.catalog, &call.action) {
-                // Entities come and go in a game, so that is no mistake.
-                Some(_) if !self.world.contains(owner) || !self.world.contains(target) => {}
-                Some((position, action)) if self.types_on(target)?.contains(&position) => {
-                    self.call(target, position, Call::Action(action))?
-                }
-                Some((position, _)) => {
-                    let text = format!(
-                        "A script calls `{}` on an entity that has no {}.",
-                        call.action,
-                        self.shared.catalog.types()[position].name
-                    );
-                    self.shared.note(Level::Warning, text, Some(owner));
-                }
-                None => self.shared.note(
-                    Level::Error,
-                    format!("A script calls `{}`, which does not exist.", call.action),
-                    Some(owner),
-                ),
-            }
-        }
-        Ok(())
     }
 }
 

@@ -1,31 +1,31 @@
-//! Keeps physics in step with the world.
+//! Physics: `RigidBody`, `Collider` and `CharacterController`, simulated by [`tenon_physics`].
 
 use std::sync::Arc;
 
 use tenon_assets::Files;
-pub(crate) use tenon_physics::Physics;
-use tenon_physics::{RapierWorld, Scene};
+use tenon_physics::{Physics, RapierWorld, Scene};
 use tenon_schema::glam::Vec3;
 use tenon_schema::{
-    CharacterController, Collider, Entity, Hit, HostError, Level, Marker, Mesh, Mode, Motion,
-    PhysicsHost, Probe, Push, RigidBody, Space, Walk,
+    Builtin, CharacterController, Collider, Entity, Hit, HostError, Level, Marker, Mesh, Mode,
+    Motion, PhysicsHost, Probe, Push, RigidBody, Slot, Space, Walk,
 };
 
-use super::frame::engine_fault;
-use super::host::WorldHost;
-use super::{FIXED_DT, Faulted, Session};
-use crate::Optional;
+use super::{Fact, Feature};
 use crate::player::Tick;
+use crate::session::{Faulted, WorldHost, engine_fault};
 use crate::world::gone;
+use crate::{FIXED_DT, Optional, Session, World};
 
-impl Session {
-    /// Takes in what has changed. With no change, this does nothing at all.
-    pub(super) fn sync_physics(&mut self) {
-        let (details, root) = (&mut self.world.details, &self.shared.content.root);
+/// A body or a shape, in rapier and in the tree for queries.
+const BODY_BYTES: u64 = 2048;
+
+impl Feature for Physics {
+    fn sync_with_world(session: &mut Session) {
+        let (details, root) = (&mut session.world.details, &session.shared.content.root);
         let files = || -> Arc<dyn Files> { Arc::new(root.clone()) };
-        details.physics.sync(&Scene {
-            is_playing: self.shared.settings.mode == Mode::Play,
-            space: &self.world.space,
+        details.features.physics.sync(&Scene {
+            is_playing: session.shared.settings.mode == Mode::Play,
+            space: &session.world.space,
             restyled: &details.restyled,
             bodies: RigidBody::column(&details.builtins),
             colliders: Collider::column(&details.builtins),
@@ -34,26 +34,21 @@ impl Session {
             geometry: &details.geometry,
             files: &files,
         });
-        self.note_physics_problems();
+        note_problems(session);
     }
 
-    fn note_physics_problems(&mut self) {
-        for (entity, text) in self.world.details.physics.take_problems() {
-            self.shared.note(Level::Warning, text, Some(entity));
-        }
+    fn before_fixed_update(session: &mut Session) {
+        let (physics, space) = synced(session);
+        physics.begin_step(space);
     }
 
-    /// Puts bodies back at their simulated poses.
-    pub(super) fn before_fixed_update(&mut self) {
-        self.sync_physics();
-        self.world.details.physics.begin_step(&mut self.world.space);
-    }
-
-    /// Simulates one fixed step, and queues its contacts as signals. Returns how much work it was.
-    pub(super) fn step_physics(&mut self) -> Faulted<usize> {
-        let (world, shared) = (&mut self.world, &mut self.shared);
+    /// Simulates one step, and queues its contacts as signals.
+    fn after_fixed_update(session: &mut Session) -> Faulted<usize> {
+        Self::sync_with_world(session);
+        let (world, shared) = (&mut session.world, &mut session.shared);
         let (gravity, signals) = (shared.status.gravity, &mut shared.signals);
-        let work = (world.details.physics).step(&mut world.space, gravity, FIXED_DT, signals);
+        let work =
+            (world.details.features.physics).step(&mut world.space, gravity, FIXED_DT, signals);
         work.map_err(|overload| {
             let named = |entity| Some((entity, world.name(entity)?.to_owned()));
             engine_fault(
@@ -64,41 +59,69 @@ impl Session {
         })
     }
 
-    /// Moves characters with the ground that the frame's update has moved.
-    pub(super) fn carry_riders(&mut self) {
-        self.sync_physics();
-        (self.world.details.physics).carry_riders(&mut self.world.space);
+    fn before_update(session: &mut Session, step_fraction: f32) {
+        let (physics, space) = synced(session);
+        physics.smooth(space, step_fraction);
     }
 
-    /// Shows bodies `fraction` of the way from their previous poses to their latest.
-    pub(super) fn smooth_physics(&mut self, fraction: f32) {
-        self.sync_physics();
-        (self.world.details.physics).smooth(&mut self.world.space, fraction);
+    fn after_update(session: &mut Session, _dt: f32, _events: &[usize]) -> Faulted<()> {
+        let (physics, space) = synced(session);
+        physics.carry_riders(space);
+        Ok(())
     }
 
+    /// A body of the next scene can have the id and the slot of one that has gone.
+    fn end_scene(&mut self) {
+        *self = Self::default();
+    }
+
+    fn facts(&self, slot: Slot, facts: &mut Vec<Fact>) {
+        facts.extend(self.body_facts(slot));
+    }
+
+    fn component_bytes(type_name: &str) -> Option<u64> {
+        match type_name {
+            RigidBody::NAME | Collider::NAME => Some(BODY_BYTES),
+            CharacterController::NAME => Some(2 * BODY_BYTES),
+            _ => None,
+        }
+    }
+}
+
+fn synced(session: &mut Session) -> (&mut Physics, &mut Space) {
+    Physics::sync_with_world(session);
+    let World { space, details, .. } = &mut session.world;
+    (&mut details.features.physics, space)
+}
+
+fn note_problems(session: &mut Session) {
+    for (entity, text) in session.world.details.features.physics.take_problems() {
+        session.shared.note(Level::Warning, text, Some(entity));
+    }
+}
+
+impl Session {
     /// Lines in world space, for the colliders and characters at and below some entities.
     pub fn collider_outlines(&mut self, entities: &[Entity]) -> Vec<Marker> {
-        self.sync_physics();
-        let space = &self.world.space;
+        let (physics, space) = synced(self);
         let slots = entities.iter().filter_map(|&entity| space.slot(entity));
-        let lines = self.world.details.physics.outlines(space, slots);
-        self.note_physics_problems();
+        let lines = physics.outlines(space, slots);
+        note_problems(self);
         lines
     }
 
     /// A copy of rapier's world, as the baseline of a benchmark.
     #[doc(hidden)]
     pub fn rapier_world(&mut self) -> RapierWorld {
-        self.sync_physics();
-        self.world.details.physics.rapier_world()
+        synced(self).0.rapier_world()
     }
 }
 
 impl WorldHost<'_> {
     /// Physics, without what has been destroyed during this call.
     fn queries(&mut self) -> &mut Physics {
-        self.details.physics.hide(&self.details.doomed);
-        &mut self.details.physics
+        self.details.features.physics.hide(&self.details.doomed);
+        &mut self.details.features.physics
     }
 
     fn lacks(&self, space: &Space, entity: Entity, component: &str) -> HostError {
@@ -113,13 +136,13 @@ impl PhysicsHost for WorldHost<'_> {
         if !RigidBody::column(&self.details.builtins).contains_key(&slot) {
             return Err(self.lacks(space, entity, "RigidBody"));
         }
-        self.details.physics.push(slot, entity, push)
+        self.details.features.physics.push(slot, entity, push)
     }
 
     fn motion(&mut self, space: &Space, entity: Entity) -> Motion {
         space.slot(entity).map_or_else(Motion::default, |slot| {
             let settings = RigidBody::column(&self.details.builtins).get(&slot);
-            self.details.physics.motion(slot, entity, settings)
+            self.details.features.physics.motion(slot, entity, settings)
         })
     }
 

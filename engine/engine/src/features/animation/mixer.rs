@@ -22,15 +22,15 @@ pub struct ClipLayer {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Playing {
+pub(super) struct ClipMixer {
     /// The last is the animator's clip; the others are fading out.
-    pub(crate) layers: Vec<ClipLayer>,
-    pub(crate) rewound: bool,
+    pub(super) layers: Vec<ClipLayer>,
+    pub(super) rewound: bool,
 }
 
-impl Playing {
+impl ClipMixer {
     /// How far `animator`'s clip has come, unless it has yet to begin.
-    pub(crate) fn playback(&self, animator: &Animator) -> Option<Playback> {
+    pub(super) fn playback(&self, animator: &Animator) -> Option<Playback> {
         let layer = self.layers.last();
         let layer =
             layer.filter(|layer| *layer.clip == *animator.clip.as_ref() && !self.rewound)?;
@@ -46,7 +46,7 @@ impl Playing {
     }
 
     /// Moves on by `dt` seconds. `length` is asked for when the animator's clip begins.
-    pub(crate) fn advance(&mut self, animator: &Animator, dt: f32, length: impl FnOnce() -> f32) {
+    pub(super) fn advance(&mut self, animator: &Animator, dt: f32, length: impl FnOnce() -> f32) {
         let speed = if animator.speed.is_finite() {
             animator.speed
         } else {
@@ -130,19 +130,19 @@ mod tests {
             (f32::NAN, false, (0.0, false)),
             (f32::MAX, false, (2.0, true)),
         ] {
-            let (animator, mut playing) = (animator("a", speed, looping), Playing::default());
-            (0..2).for_each(|_| playing.advance(&animator, 1.25, || 2.0));
-            let Playback { time, finished, .. } = playing.playback(&animator).unwrap();
+            let (animator, mut mixer) = (animator("a", speed, looping), ClipMixer::default());
+            (0..2).for_each(|_| mixer.advance(&animator, 1.25, || 2.0));
+            let Playback { time, finished, .. } = mixer.playback(&animator).unwrap();
             assert_eq!((time, finished), expected, "{speed} {looping}");
         }
     }
 
     #[test]
     fn an_interrupted_fade_goes_on_from_where_it_was() {
-        let mut playing = Playing::default();
+        let mut mixer = ClipMixer::default();
         let mut weights = |clip, dt| {
-            playing.advance(&animator(clip, 1.0, true), dt, || 2.0);
-            Vec::from_iter(playing.layers.iter().map(|layer| layer.weight))
+            mixer.advance(&animator(clip, 1.0, true), dt, || 2.0);
+            Vec::from_iter(mixer.layers.iter().map(|layer| layer.weight))
         };
         assert_eq!(weights("a", 0.0), [1.0]);
         assert_eq!(weights("b", 0.25), [0.75, 0.25]);

@@ -1,0 +1,104 @@
+//! Animation: the clips that each `Animator` plays, and their times.
+
+mod mixer;
+
+use std::sync::Arc;
+
+use tenon_assets::{ClipError, Clips};
+use tenon_schema::{Animator, Entity, FastMap, FastSet, Level, Playback, Slot, Space, category};
+
+pub use self::mixer::ClipLayer;
+use self::mixer::ClipMixer;
+use super::{Fact, Feature};
+use crate::session::{Faulted, WorldHost};
+use crate::{AssetRoot, Optional, Session, World};
+
+#[derive(Clone, Default)]
+pub(super) struct Animations {
+    mixers: FastMap<Slot, ClipMixer>,
+    /// The entities whose clip restarts in the next step.
+    rewound: FastSet<Entity>,
+    /// Each file is read once a play, when it is first needed, so that no run sees it late.
+    files: FastMap<String, Arc<Clips>>,
+}
+
+impl Feature for Animations {
+    fn after_update(session: &mut Session, dt: f32, _events: &[usize]) -> Faulted<()> {
+        let (World { space, details, .. }, shared) = (&mut session.world, &mut session.shared);
+        let animators = Animator::column(&details.builtins);
+        let Self {
+            mixers,
+            rewound,
+            files,
+        } = &mut details.features.animations;
+        mixers.retain(|slot, _| animators.contains_key(slot));
+        for slot in rewound.drain().filter_map(|entity| space.slot(entity)) {
+            mixers.entry(slot).and_modify(|mixer| mixer.rewound = true);
+        }
+        for (&slot, animator) in animators
+            .iter()
+            .filter(|(slot, _)| space.is_enabled(**slot))
+        {
+            mixers.entry(slot).or_default().advance(animator, dt, || {
+                let Some(reference) = animator.clip.path() else {
+                    return 0.0;
+                };
+                clip_length(files, &shared.content.root, reference).unwrap_or_else(|error| {
+                    let text = format!("`{reference}` cannot be played: {error}");
+                    shared.note(Level::Warning, text, Some(space.entities()[slot as usize]));
+                    0.0
+                })
+            });
+        }
+        Ok(())
+    }
+
+    fn free_slot(&mut self, slot: Slot) {
+        self.mixers.remove(&slot);
+    }
+
+    fn facts(&self, slot: Slot, facts: &mut Vec<Fact>) {
+        let mixer = self.mixers.get(&slot);
+        facts.extend(mixer.map(|mixer| ("the animator's clips", format!("{mixer:?}"))));
+    }
+}
+
+fn clip_length(
+    files: &mut FastMap<String, Arc<Clips>>,
+    root: &AssetRoot,
+    reference: &str,
+) -> Result<f32, ClipError> {
+    let (path, name) = category::split_clip(reference);
+    if !files.contains_key(path) {
+        // Missing files are not cached, since a plugin can name any number of them.
+        (root.resolve(path)).map_err(|error| ClipError::Unreadable(error.to_string()))?;
+        files.insert(path.into(), Arc::new(Clips::read(root, path)));
+    }
+    Ok(files[path].get(name)?.length())
+}
+
+impl World {
+    /// The clips that pose each entity, in no particular order. Outside play there are none.
+    pub fn clip_layers(&self) -> impl Iterator<Item = (Slot, &[ClipLayer])> {
+        let mixers = self.details.features.animations.mixers.iter();
+        mixers.map(|(&slot, mixer)| (slot, mixer.layers.as_slice()))
+    }
+}
+
+impl WorldHost<'_> {
+    pub(crate) fn playback_of(&mut self, space: &Space, entity: Entity) -> Option<Playback> {
+        let Animations {
+            mixers, rewound, ..
+        } = &self.details.features.animations;
+        let slot = space.slot(entity).filter(|_| !rewound.contains(&entity))?;
+        let animator = Animator::column(&self.details.builtins).get(&slot)?;
+        mixers.get(&slot)?.playback(animator)
+    }
+
+    pub(crate) fn rewind(&mut self, entity: Entity) {
+        let rewound = &mut self.details.features.animations.rewound;
+        if rewound.len() < World::MAX_ENTITIES {
+            rewound.insert(entity);
+        }
+    }
+}

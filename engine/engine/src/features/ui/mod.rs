@@ -1,0 +1,50 @@
+//! The game's interface: `Widget` components, and the clicks on them.
+
+pub(crate) mod layout;
+
+use tenon_schema::{Entity, InputEvent, Signal};
+
+use super::Feature;
+use crate::{Session, World};
+
+/// The buttons that should look hovered and pressed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct UiPointer {
+    /// The one under the pointer.
+    pub hovered: Option<Entity>,
+    /// The one that a release would click.
+    pub pressed: Option<Entity>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct GameUi {
+    pointer: UiPointer,
+    /// The buttons that this frame's input has clicked, until its update.
+    clicked: Vec<Entity>,
+}
+
+impl Feature for GameUi {
+    /// Input reaches the controls from here, since widgets take the presses that land on them.
+    fn begin_frame(session: &mut Session, input: &[InputEvent]) {
+        let (world, shared) = (&session.world, &session.shared);
+        let controls = &mut shared.settings.player.inner().controls;
+        let widget_at = |point, screen| {
+            layout::widget_at(world, point, screen).filter(|_| !shared.status.cursor_locked)
+        };
+        let clicked = controls.take(input, &shared.content.game.actions, &widget_at);
+        let pointer = controls.ui_pointer();
+        session.world.details.features.ui = Self { pointer, clicked };
+    }
+
+    fn before_update(session: &mut Session, _step_fraction: f32) {
+        let clicked = session.world.details.features.ui.clicked.drain(..);
+        (session.shared.signals).extend(clicked.map(|button| (button, Signal::Click)));
+    }
+}
+
+impl World {
+    /// The buttons that should look hovered and pressed.
+    pub fn ui_pointer(&self) -> UiPointer {
+        self.details.features.ui.pointer
+    }
+}
