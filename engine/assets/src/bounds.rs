@@ -1,6 +1,7 @@
-//! Boxes and rays.
+//! Bounding boxes.
 
 use glam::{Affine3A, Vec3};
+use tenon_schema::Ray;
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -67,40 +68,16 @@ impl Aabb {
             half: by.matrix3.abs().mul_vec3(self.half),
         }
     }
-}
 
-/// A half-line. Distances along it are in units of `direction`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ray {
-    /// Where it starts.
-    pub origin: Vec3,
-    /// Where it points.
-    pub direction: Vec3,
-}
-
-impl Ray {
-    /// The point at `distance`.
-    pub fn at(self, distance: f32) -> Vec3 {
-        self.origin + self.direction * distance
-    }
-
-    /// The same ray in another space. Distances along it are unchanged.
-    pub fn transformed(self, by: &Affine3A) -> Self {
-        Self {
-            origin: by.transform_point3(self.origin),
-            direction: by.transform_vector3(self.direction),
-        }
-    }
-
-    /// The distance at which the ray enters `bounds` (0 from inside), if that is within `limit`.
+    /// The distance at which a ray enters the box (0 from inside), if that is within `limit`.
     #[inline]
-    pub fn enters(self, bounds: Aabb, limit: f32) -> Option<f32> {
+    pub fn ray_entry(self, ray: Ray, limit: f32) -> Option<f32> {
         // The margin keeps rounding from losing a flat box or a hit on the very edge.
-        let offset = bounds.center - self.origin;
-        let half = bounds.half + (bounds.half + offset.abs()) * 1e-5 + 1e-9;
+        let offset = self.center - ray.origin;
+        let half = self.half + (self.half + offset.abs()) * 1e-5 + 1e-9;
         let (a, b) = (
-            (offset - half) / self.direction,
-            (offset + half) / self.direction,
+            (offset - half) / ray.direction,
+            (offset + half) / ray.direction,
         );
         let near = a.min(b).max_element().max(0.0);
         (near.is_finite() && near <= a.max(b).min_element().min(limit)).then_some(near)

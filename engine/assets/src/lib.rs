@@ -2,10 +2,11 @@
 //!
 //! ```
 //! use glam::Vec3;
-//! use tenon_assets::{Ray, primitive_mesh};
+//! use tenon_assets::primitive_mesh;
+//! use tenon_schema::{Primitive, Ray};
 //!
 //! let ray = Ray { origin: Vec3::new(0.0, 0.0, 2.0), direction: Vec3::NEG_Z };
-//! let hit = primitive_mesh(tenon_schema::Primitive::Cube).raycast(ray, f32::INFINITY, false).unwrap();
+//! let hit = primitive_mesh(Primitive::Cube).raycast(ray, f32::INFINITY, false).unwrap();
 //! assert_eq!((hit.distance, hit.normal), (1.5, Vec3::Z));
 //! ```
 
@@ -24,7 +25,7 @@ mod skin;
 mod store;
 mod texture;
 
-pub use bounds::{Aabb, Ray};
+pub use bounds::Aabb;
 pub use budget::MAX_ASSET_BYTES;
 pub use clip::{BoundClip, Clip, Clips};
 pub use error::{AssetError, Cause, ClipError, MeshError};

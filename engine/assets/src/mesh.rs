@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use glam::Vec3;
-use tenon_schema::Geometry;
+use tenon_schema::{Geometry, Ray};
 
 use crate::raycast::TriangleTree;
-use crate::{Aabb, MeshError, Ray, Skin, TriangleHit};
+use crate::{Aabb, MeshError, Skin, TriangleHit};
 
 /// The largest buffer that every GPU accepts.
 const MAX_BUFFER_BYTES: usize = 256 << 20;
@@ -128,7 +128,7 @@ impl MeshData {
 
     /// The nearest triangle that `ray` meets within `limit`: from the front, unless `double_sided`.
     pub fn raycast(&self, ray: Ray, limit: f32, double_sided: bool) -> Option<TriangleHit> {
-        ray.enters(self.bounds, limit)?;
+        self.bounds.ray_entry(ray, limit)?;
         self.tree
             .get_or_init(|| TriangleTree::new(self))
             .raycast(self, ray, limit, double_sided)

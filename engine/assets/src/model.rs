@@ -3,8 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use glam::{Affine2, Affine3A, Vec3, Vec4};
+use tenon_schema::Ray;
 
-use crate::{Aabb, MeshData, NodePose, Ray, Texture, TriangleHit, primitive_mesh};
+use crate::{Aabb, MeshData, NodePose, Texture, TriangleHit, primitive_mesh};
 
 /// Everything that one entity draws.
 #[derive(Debug)]
@@ -111,11 +112,12 @@ impl Model {
         let mut nearest = None;
         for part in &self.parts {
             let part_from_world = invertible(*world_from_model * part.model_from_part).inverse();
-            if let Some(hit) = part.mesh.raycast(
-                ray.transformed(&part_from_world),
-                limit,
-                part.surface.double_sided,
-            ) {
+            // Its direction is not normalised, so that distances stay in the world's units.
+            let in_part = Ray {
+                origin: part_from_world.transform_point3(ray.origin),
+                direction: part_from_world.transform_vector3(ray.direction),
+            };
+            if let Some(hit) = part.mesh.raycast(in_part, limit, part.surface.double_sided) {
                 let normal = part_from_world
                     .matrix3
                     .transpose()

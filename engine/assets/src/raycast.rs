@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use glam::Vec3;
+use tenon_schema::Ray;
 
-use crate::{Aabb, MeshData, Ray};
+use crate::{Aabb, MeshData};
 
 const LEAF_TRIANGLES: usize = 16;
 
@@ -54,7 +55,7 @@ impl TriangleTree {
     ) -> Option<TriangleHit> {
         let (mut nearest, mut at) = (None, 0);
         while let Some(node) = self.nodes.get(at) {
-            if ray.enters(node.bounds, limit).is_none() {
+            if node.bounds.ray_entry(ray, limit).is_none() {
                 at = node.skip;
                 continue;
             }

@@ -137,9 +137,12 @@ impl Physics {
                 continue;
             };
             // Shapes below it may be on the same body.
-            let shares_body = |&&child: &&Slot| self.tree[child].owner == node.owner;
+            let shares_body = |&child: &Slot| self.tree[child].owner == node.owner;
             if node.owner.is_some() {
-                stack.extend(node.children.iter().filter(shares_body));
+                let start = stack.len();
+                stack.extend(self.tree.hierarchy.children(slot).filter(shares_body));
+                // The order decides ties between hits, so it goes by slot and not by history.
+                stack[start..].sort_unstable();
             }
             let (entity, body_pose) = (node.entity, self.tree.in_world(node, Pose::IDENTITY));
             for part in self.tree[slot].parts.iter_mut().flatten() {

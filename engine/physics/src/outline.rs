@@ -26,8 +26,8 @@ impl Physics {
             if !seen.insert(slot) {
                 continue;
             }
+            stack.extend(self.tree.hierarchy.children(slot).take(MAX_LINES));
             let node = &mut self.tree[slot];
-            stack.extend(node.children.iter().rev().take(MAX_LINES));
             for part in node.parts.iter_mut().flatten() {
                 let pose = shown_pose(space, node.owner) * part.pose;
                 let color = if part.surface.trigger { TRIGGER } else { SOLID };

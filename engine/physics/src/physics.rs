@@ -116,7 +116,7 @@ impl Physics {
     fn follow_parents(&mut self) {
         let nested = std::mem::take(&mut self.nested);
         for &(_, slot) in &nested {
-            let parent_place = self.tree.world_place(self.tree[slot].parent());
+            let parent_place = self.tree.world_place(self.tree.parent(slot));
             let node = &mut self.tree[slot];
             let body = node.body.as_mut().expect("only bodies are listed");
             if std::mem::replace(&mut body.parent_place, parent_place) == parent_place {

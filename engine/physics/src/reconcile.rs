@@ -1,8 +1,10 @@
 //! Makes bodies and shapes agree with the nodes that have changed.
 
+use std::cmp::Reverse;
+
 use rapier3d::math::Pose;
+use tenon_schema::Slot;
 use tenon_schema::glam::{Quat, Vec3};
-use tenon_schema::{Slot, Space};
 
 use crate::Physics;
 use crate::place::{MAX_DISTANCE, Place, is_in_range};
@@ -27,14 +29,14 @@ impl Physics {
             if !self.tree.get(slot).is_some_and(|node| node.is_dirty) {
                 continue;
             }
-            let above = |&slot: &Slot| Some(self.tree[slot].parent());
-            let lineage = std::iter::successors(Some(slot), |slot| {
-                above(slot).filter(|&parent| parent != Space::NO_SLOT)
-            });
+            let lineage = std::iter::once(slot).chain(self.tree.hierarchy.ancestors(slot));
             stack.extend(lineage.filter(|&slot| self.tree[slot].is_dirty).last());
             while let Some(slot) = stack.pop() {
                 self.refresh(slot);
-                stack.extend(self.tree[slot].children.iter().rev());
+                // Rapier's results depend on this order, so it goes by slot and not by history.
+                let start = stack.len();
+                stack.extend(self.tree.hierarchy.children(slot));
+                stack[start..].sort_unstable_by_key(|&child| Reverse(child));
             }
         }
     }
@@ -42,9 +44,9 @@ impl Physics {
     /// Its parent must be fresh.
     fn refresh(&mut self, slot: Slot) {
         let node = &self.tree[slot];
-        let parent = self.tree.get(node.parent());
+        let parent = self.tree.get(self.tree.parent(slot));
         let (above, depth) = parent.map_or((None, 0), |it| (it.owner, it.depth + 1));
-        let parent_place = self.tree.world_place(node.parent());
+        let parent_place = self.tree.world_place(self.tree.parent(slot));
         let place = match &node.body {
             // Its own pose is exact, and one computed from its transform is not.
             Some(body) if !node.was_moved && body.parent_place == parent_place => Place {

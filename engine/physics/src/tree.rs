@@ -1,11 +1,12 @@
 //! A mirror of the entities that have physics, and of their ancestors. It finds what really changed.
 
-use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use rapier3d::dynamics::RigidBodyHandle;
 use rapier3d::geometry::{ColliderBuilder, ColliderHandle, SharedShape};
 use rapier3d::math::Pose;
+use tenon_hierarchy::Hierarchy;
 use tenon_schema::glam::{BVec3, Vec3};
 use tenon_schema::{Entity, RigidBody, Slot, Space, Stamp, Transform, bytemuck};
 
@@ -20,9 +21,6 @@ pub(crate) struct Node {
     pub(crate) entity: Entity,
     pub(crate) poses: Poses,
     pub(crate) body: Option<Body>,
-    /// `None` for a moment, while it is between parents.
-    parent: Option<Slot>,
-    pub(crate) children: BTreeSet<Slot>,
     pub(crate) components: Components,
     pub(crate) is_disabled: bool,
     /// Something has changed that the fields below, and `body`, do not show yet.
@@ -38,12 +36,6 @@ pub(crate) struct Node {
     pub(crate) place: Place,
     /// Its collider, and its character's capsule.
     pub(crate) parts: [Option<Box<Part>>; 2],
-}
-
-impl Node {
-    pub(crate) fn parent(&self) -> Slot {
-        self.parent.unwrap_or(Space::NO_SLOT)
-    }
 }
 
 #[derive(Clone)]
@@ -225,6 +217,8 @@ impl SlotList {
 #[derive(Clone, Default)]
 pub(crate) struct Tree {
     nodes: Vec<Option<Box<Node>>>,
+    /// Shared with checkpoints until it changes. A node is detached only within a comparison.
+    pub(crate) hierarchy: Arc<Hierarchy>,
     len: usize,
 }
 
@@ -268,6 +262,11 @@ impl Tree {
         self.get(slot).filter(|node| node.entity == entity)
     }
 
+    /// [`Space::NO_SLOT`] for a root.
+    pub(crate) fn parent(&self, slot: Slot) -> Slot {
+        self.hierarchy.parent(slot).unwrap_or(Space::NO_SLOT)
+    }
+
     pub(crate) fn owner_of(&self, node: &Node) -> Option<&Body> {
         self[node.owner?].body.as_ref()
     }
@@ -296,8 +295,10 @@ impl Tree {
             let Some(node) = self.get(slot) else { continue };
             if !is_live(slot) || node.entity != space.entities()[slot as usize] {
                 emptied.push(self.remove(slot, &mut changes));
-            } else if node.parent != Some(space.parents()[slot as usize]) {
-                emptied.push(self.unlink(slot));
+            } else if !self.hierarchy.is_attached(slot)
+                || self.parent(slot) != space.parents()[slot as usize]
+            {
+                emptied.push(Arc::make_mut(&mut self.hierarchy).detach(slot));
             }
         }
         for &slot in suspects.iter().filter(|&&slot| is_live(slot)) {
@@ -315,8 +316,11 @@ impl Tree {
             (node.components, node.is_disabled) = (components, is_disabled);
         }
         for mut slot in emptied {
-            let is_idle = |node: &Node| node.components.is_empty() && node.children.is_empty();
-            while self.get(slot).is_some_and(is_idle) {
+            while self
+                .get(slot)
+                .is_some_and(|node| node.components.is_empty())
+                && !self.hierarchy.has_children(slot)
+            {
                 slot = self.remove(slot, &mut changes);
             }
         }
@@ -365,21 +369,17 @@ impl Tree {
 
     /// Mirrors a slot and its ancestors, as far as they are not yet.
     fn link(&mut self, space: &Space, mut slot: Slot, changes: &mut Changes) {
-        let mut child = None;
-        while let Some(&parent) = space.parents().get(slot as usize) {
-            let transform = space.transforms()[slot as usize];
+        while slot != Space::NO_SLOT && !self.hierarchy.is_attached(slot) {
+            let parent = space.parents()[slot as usize];
+            Arc::make_mut(&mut self.hierarchy).attach(slot, parent, None);
             if self.get(slot).is_none() {
                 self.insert(space, slot);
             }
-            let node = &mut self[slot];
-            node.children.extend(child);
-            if node.parent.replace(parent).is_some() {
-                return;
-            }
+            let (node, transform) = (&mut self[slot], space.transforms()[slot as usize]);
             // Its earlier poses were relative to another parent.
             (node.poses, node.is_dirty, node.was_moved) = (Poses::at(transform), true, true);
             changes.dirty.push(slot);
-            (child, slot) = (Some(slot), parent);
+            slot = parent;
         }
     }
 
@@ -393,8 +393,6 @@ impl Tree {
             entity: space.entities()[index],
             poses: Poses::at(Transform::IDENTITY),
             body: None,
-            parent: None,
-            children: BTreeSet::new(),
             components: Components::default(),
             is_disabled: space.is_disabled(slot),
             is_dirty: true,
@@ -408,21 +406,15 @@ impl Tree {
     }
 
     /// Returns the parent that it had.
-    fn unlink(&mut self, slot: Slot) -> Slot {
-        let parent = self[slot].parent.take().unwrap_or(Space::NO_SLOT);
-        if let Some(parent) = self.get_mut(parent) {
-            parent.children.remove(&slot);
-        }
-        parent
-    }
-
-    /// Returns the parent that it had.
     fn remove(&mut self, slot: Slot, changes: &mut Changes) -> Slot {
-        let parent = self.unlink(slot);
-        let node = self.nodes[slot as usize].take().expect("it was unlinked");
-        for &child in &node.children {
-            self[child].parent = None;
+        let hierarchy = Arc::make_mut(&mut self.hierarchy);
+        let parent = hierarchy.detach(slot);
+        while let Some(child) = hierarchy.first_child(slot) {
+            hierarchy.detach(child);
         }
+        let node = self.nodes[slot as usize]
+            .take()
+            .expect("the slot has a node");
         self.len -= 1;
         changes.removed.push((slot, node));
         parent

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use tenon_engine::DEFAULT_VIEW;
-use tenon_schema::{Entity, Transform};
+use tenon_schema::{Entity, Sight, Transform};
 
 use crate::{Lens, Stage, View};
 
@@ -14,7 +14,7 @@ impl Stage {
 
     /// The view through an entity's camera, whatever its scale.
     pub fn camera_view(&self, entity: Entity, aspect: f32) -> Option<View> {
-        let slot = self.scene.links.slot(entity)?;
+        let slot = self.scene.slot(entity)?;
         let camera = self.scene.cameras.get(&slot)?;
         let matrix = Some(self.scene.matrix(slot)).filter(|matrix| matrix.is_finite())?;
         let Transform {
@@ -26,11 +26,11 @@ impl Stage {
         let near = camera.near.max(1e-3);
         let lens = if camera.orthographic {
             Lens::Orthographic {
-                height: camera.orthographic_height.max(1e-3),
+                height: Sight::height_of(camera),
             }
         } else {
             Lens::Perspective {
-                fov_y_radians: camera.fov_degrees.clamp(1.0, 179.0).to_radians(),
+                fov_y_radians: Sight::fov_y_radians_of(camera),
             }
         };
         // Parallel depth is spread evenly, so its range has to be shorter to stay precise.

@@ -109,11 +109,11 @@ impl Stage {
 
     /// The visible entities among `roots` and below them.
     pub fn drawn_under(&self, roots: &[Entity]) -> impl Iterator<Item = Drawn> {
-        let links = &self.scene.links;
+        let scene = &self.scene;
         let slots = roots
             .iter()
-            .filter_map(|&root| links.slot(root))
-            .flat_map(|root| links.subtree(root));
+            .filter_map(|&root| scene.slot(root))
+            .flat_map(|root| scene.hierarchy.subtree(root));
         slots.filter_map(|slot| Some(self.drawn(slot, self.scene.meshes.bounds(slot)?)))
     }
 

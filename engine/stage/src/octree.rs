@@ -4,7 +4,8 @@
 //! most moves touch nothing, and unlike a refitted hierarchy it never degrades or needs rebuilding.
 
 use glam::Vec3;
-use tenon_assets::{Aabb, Ray};
+use tenon_assets::Aabb;
+use tenon_schema::Ray;
 
 use crate::Frustum;
 use crate::frustum::{ALL_PLANES, Planes};
@@ -180,15 +181,16 @@ impl Octree {
             }
             let node = self.node(node);
             for &slot in &node.slots {
-                if ray
-                    .enters(self.items[slot as usize].bounds, limit)
+                if self.items[slot as usize]
+                    .bounds
+                    .ray_entry(ray, limit)
                     .is_some()
                 {
                     limit = hit(slot, limit).unwrap_or(limit);
                 }
             }
             let first = pending.len();
-            let met = |child| Some((child, ray.enters(self.node(child).loose(), limit)?));
+            let met = |child| Some((child, self.node(child).loose().ray_entry(ray, limit)?));
             pending.extend(node.children().filter_map(met));
             pending[first..].sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
         }
@@ -307,12 +309,13 @@ mod tests {
 
             let (ray, mut nearest) = (view.ray(Vec2::splat(0.5)), None);
             tree.raycast(ray, |slot, limit| {
-                ray.enters(all[&slot], limit)
+                all[&slot]
+                    .ray_entry(ray, limit)
                     .inspect(|d| nearest = Some(*d))
             });
             let distances = all
                 .values()
-                .filter_map(|bounds| ray.enters(*bounds, f32::INFINITY));
+                .filter_map(|bounds| bounds.ray_entry(ray, f32::INFINITY));
             assert_eq!(nearest, distances.min_by(f32::total_cmp));
         }
         all.keys().for_each(|&slot| tree.remove(slot));

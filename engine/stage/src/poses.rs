@@ -65,7 +65,7 @@ impl Stage {
     /// A visible entity at `time` in the clip that `reference` names, once both are loaded. The
     /// stage is not changed.
     pub fn preview(&self, entity: Entity, reference: &str, time: f32) -> Option<Preview> {
-        let slot = self.scene.links.slot(entity)?;
+        let slot = self.scene.slot(entity)?;
         let (model, rest) = (self.scene.model(slot)?, self.scene.meshes.bounds(slot)?);
         let (clip, _) = bind(&self.assets, model, reference)?;
         let pose = model.pose([Sample {

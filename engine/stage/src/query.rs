@@ -1,8 +1,8 @@
 //! Where entities are, and which of them a ray or a box meets.
 
 use glam::{Affine3A, Vec3};
-use tenon_assets::{Aabb, Ray};
-use tenon_schema::{Entity, Slot};
+use tenon_assets::Aabb;
+use tenon_schema::{Entity, Ray, Slot};
 
 use crate::frustum::ALL_PLANES;
 use crate::{Frustum, Stage};
@@ -23,34 +23,33 @@ pub struct Hit {
 impl Stage {
     /// The matrix from an entity's space to the world's.
     pub fn world_from_local(&self, entity: Entity) -> Option<Affine3A> {
-        Some(self.scene.matrix(self.scene.links.slot(entity)?))
+        Some(self.scene.matrix(self.scene.slot(entity)?))
     }
 
     /// An entity's parent.
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
-        let links = &self.scene.links;
-        Some(links.entity(links.parent(links.slot(entity)?)?))
+        let scene = &self.scene;
+        Some(scene.entity(scene.hierarchy.parent(scene.slot(entity)?)?))
     }
 
     /// Whether an entity or one of its ancestors is hidden or disabled.
     pub fn is_hidden(&self, entity: Entity) -> bool {
         self.scene
-            .links
             .slot(entity)
             .is_some_and(|slot| self.scene.states[slot as usize].hidden)
     }
 
     /// The world-space box round an entity's own mesh, if it has one that is loaded.
     pub fn bounds(&self, entity: Entity) -> Option<Aabb> {
-        self.slot_bounds(self.scene.links.slot(entity)?)
+        self.slot_bounds(self.scene.slot(entity)?)
     }
 
     /// The box round the meshes of an entity and all below it; with none, just its position.
     pub fn subtree_bounds(&self, entity: Entity) -> Option<Aabb> {
-        let root = self.scene.links.slot(entity)?;
+        let root = self.scene.slot(entity)?;
         let boxes = self
             .scene
-            .links
+            .hierarchy
             .subtree(root)
             .filter_map(|slot| self.slot_bounds(slot));
         boxes
@@ -75,7 +74,7 @@ impl Stage {
     pub fn pick_where(&self, ray: Ray, mut accept: impl FnMut(Entity) -> bool) -> Option<Hit> {
         let mut nearest = None;
         self.scene.meshes.raycast(ray, |slot, limit| {
-            let entity = Some(self.scene.links.entity(slot)).filter(|&entity| accept(entity))?;
+            let entity = Some(self.scene.entity(slot)).filter(|&entity| accept(entity))?;
             let hit = self
                 .scene
                 .shape(slot)?
@@ -96,7 +95,7 @@ impl Stage {
         let mut selected = Vec::new();
         self.scene.meshes.cull(frustum, |slot, bounds| {
             if frustum.cutting(bounds, ALL_PLANES) == Some(0) || self.touches(slot, frustum) {
-                selected.push(self.scene.links.entity(slot));
+                selected.push(self.scene.entity(slot));
             }
         });
         selected.sort_unstable();

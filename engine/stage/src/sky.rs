@@ -24,7 +24,7 @@ impl Stage {
     pub fn sky(&self) -> Sky {
         let camera = self
             .game_camera()
-            .and_then(|entity| self.scene.cameras.get(&self.scene.links.slot(entity)?));
+            .and_then(|entity| self.scene.cameras.get(&self.scene.slot(entity)?));
         let camera = camera.cloned().unwrap_or_default();
         let [zenith, horizon, ground] = [camera.sky, camera.horizon, camera.ground]
             .map(|color| Vec3::from_slice(&color.to_array()));

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 use tenon_assets::{Aabb, Assets, Model};
-use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Slot, Space};
+use tenon_hierarchy::Hierarchy;
+use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Occupants, Slot, Space};
 
 use crate::lights::Lights;
-use crate::links::Links;
 use crate::looks::{Coat, Looks, Same, Source};
 use crate::octree::Octree;
 use crate::poses::Poses;
@@ -29,7 +29,8 @@ pub struct Stage {
 /// All that belongs to one world.
 #[derive(Default)]
 pub(crate) struct Scene {
-    pub(crate) links: Links,
+    pub(crate) occupants: Occupants,
+    pub(crate) hierarchy: Hierarchy,
     pub(crate) states: Vec<State>,
     pub(crate) placements: Column<Placement>,
     pub(crate) paints: Column<Paint>,
@@ -78,7 +79,7 @@ impl Stage {
         }));
         let scene = &mut stage.scene;
         scene.grow(1);
-        scene.links.set(0, Entity(1), Space::NO_SLOT);
+        scene.link(0, Entity(1), Space::NO_SLOT);
         scene.states[0].look = scene
             .looks
             .acquire((Source::Ready(Same(model)), Coat::default()), &stage.assets);
@@ -102,14 +103,14 @@ impl Stage {
     pub fn set_hidden(&mut self, entities: impl IntoIterator<Item = Entity>) {
         let before = std::mem::replace(&mut self.hidden, entities.into_iter().collect());
         for &entity in before.symmetric_difference(&self.hidden) {
-            let Some(root) = self.scene.links.slot(entity) else {
+            let Some(root) = self.scene.slot(entity) else {
                 continue;
             };
             let mut next = Some(root);
             while let Some(slot) = next {
                 self.scene.inherit_hidden(slot, &self.hidden);
                 self.scene.place(slot, self.scene.matrix(slot));
-                next = self.scene.links.after(slot, root);
+                next = self.scene.hierarchy.next_in_subtree(slot, root);
             }
             self.revision += 1;
         }
@@ -128,11 +129,29 @@ impl Scene {
                 hidden: false,
                 stale: false,
             };
-            self.links.grow(len);
             self.states.resize(len, blank);
             self.placements.grow(len, Affine3A::IDENTITY.into());
             self.paints.grow(len, Paint::CLEAR);
         }
+    }
+
+    pub(crate) fn slot(&self, entity: Entity) -> Option<Slot> {
+        self.occupants.slot(entity)
+    }
+
+    pub(crate) fn entity(&self, slot: Slot) -> Entity {
+        let entities = self.occupants.entities();
+        entities.get(slot as usize).copied().unwrap_or_default()
+    }
+
+    /// Sets a slot's entity and parent. Returns whether either has changed.
+    pub(crate) fn link(&mut self, slot: Slot, entity: Entity, parent: Slot) -> bool {
+        let tree = &mut self.hierarchy;
+        let is_reparented = tree.parent(slot).unwrap_or(Space::NO_SLOT) != parent;
+        if is_reparented {
+            tree.attach(slot, parent, tree.first_child(parent));
+        }
+        self.occupants.put(slot, entity) != entity || is_reparented
     }
 
     #[inline]
@@ -165,11 +184,11 @@ impl Scene {
 
     pub(crate) fn inherit_hidden(&mut self, slot: Slot, hidden: &FastSet<Entity>) {
         let inherited = self
-            .links
+            .hierarchy
             .parent(slot)
             .is_some_and(|parent| self.states[parent as usize].hidden);
-        let state = &mut self.states[slot as usize];
-        state.hidden = inherited || state.disabled || hidden.contains(&self.links.entity(slot));
+        let (entity, state) = (self.entity(slot), &mut self.states[slot as usize]);
+        state.hidden = inherited || state.disabled || hidden.contains(&entity);
     }
 
     /// Puts a slot's mesh and light where `world_from_local` says.

@@ -45,7 +45,7 @@ impl Stage {
         let relinked: Vec<_> = space.relinked_since(since).collect();
         for slot in slots(&relinked) {
             let (entity, parent) = (space.entities()[slot], space.parents()[slot]);
-            if scene.links.set(slot as Slot, entity, parent) {
+            if scene.link(slot as Slot, entity, parent) {
                 stale.push(slot as Slot);
             }
             let disabled = space.is_disabled(slot as Slot);
@@ -101,7 +101,7 @@ impl Stage {
 impl Scene {
     /// Copies a slot's components. It must be placed afterwards.
     fn dress(&mut self, slot: Slot, world: &World, assets: &Assets) {
-        let entity = self.links.entity(slot);
+        let entity = self.entity(slot);
         let material = world.get::<Material>(entity);
         let source = self
             .generated_source(slot, world)
@@ -126,7 +126,7 @@ impl Scene {
 
     /// Converts a slot's geometry once, however often its material or its neighbours change.
     fn generated_source(&mut self, slot: Slot, world: &World) -> Option<Source> {
-        let entity = self.links.entity(slot);
+        let entity = self.entity(slot);
         let before = self.generated.remove(&slot);
         let geometry = world.geometry(entity)?;
         let model = match before {
@@ -153,7 +153,7 @@ impl Scene {
     ) {
         // Stamps cover a run of slots, and a parent of thousands must not move with its neighbour.
         for slot in slots(moved) {
-            if self.links.has_children(slot as Slot)
+            if self.hierarchy.has_children(slot as Slot)
                 && self.matrix(slot as Slot) != self.world_from_local(slot as Slot, space)
             {
                 stale.push(slot as Slot);
@@ -164,12 +164,12 @@ impl Scene {
         }
         for root in stale {
             let is_stale = |slot: Slot| self.states[slot as usize].stale;
-            if is_stale(root) && !self.links.ancestors(root).any(is_stale) {
+            if is_stale(root) && !self.hierarchy.ancestors(root).any(is_stale) {
                 self.follow_subtree(root, space, hidden);
             }
         }
         for slot in slots(moved) {
-            if !self.links.has_children(slot as Slot) {
+            if !self.hierarchy.has_children(slot as Slot) {
                 self.follow_one(slot as Slot, space);
             }
         }
@@ -181,7 +181,7 @@ impl Scene {
             self.states[slot as usize].stale = false;
             self.inherit_hidden(slot, hidden);
             self.follow_one(slot, space);
-            next = self.links.after(slot, root);
+            next = self.hierarchy.next_in_subtree(slot, root);
         }
     }
 
@@ -194,7 +194,7 @@ impl Scene {
     #[inline]
     fn world_from_local(&self, slot: Slot, space: &Space) -> Affine3A {
         let local = space.transforms()[slot as usize].to_affine();
-        let parent = self.links.parent(slot);
+        let parent = self.hierarchy.parent(slot);
         parent.map_or(local, |parent| self.matrix(parent) * local)
     }
 }

@@ -1,8 +1,9 @@
-//! A point of view, and the maths between it and the screen.
+//! A point of view for drawing: a [`Sight`] with a range of depths, matrices and frustums.
 
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec2, Vec3};
-use tenon_assets::{Aabb, Ray};
+use tenon_assets::Aabb;
+use tenon_schema::{Ray, Sight};
 
 use crate::Frustum;
 
@@ -70,14 +71,12 @@ impl View {
                 (p.y.abs().max(p.x.abs() / self.aspect) * MARGIN).max(1e-3),
             )
         });
+        let slope = self.half_size(1.0).y;
         let distance = match &mut self.lens {
-            Lens::Perspective { fov_y_radians } => {
-                let slope = (*fov_y_radians * 0.5).tan();
-                needs
-                    .iter()
-                    .map(|(z, half)| z + half / slope)
-                    .fold(radius * MARGIN, f32::max)
-            }
+            Lens::Perspective { .. } => needs
+                .iter()
+                .map(|(z, half)| z + half / slope)
+                .fold(radius * MARGIN, f32::max),
             Lens::Orthographic { height } => {
                 *height = 2.0 * needs.iter().map(|(_, half)| *half).fold(0.0, f32::max);
                 radius * 2.0
@@ -119,30 +118,26 @@ impl View {
 
     /// Half the width and height of what is seen at `depth`, in metres.
     pub fn half_size(&self, depth: f32) -> Vec2 {
-        Vec2::new(self.aspect, 1.0)
-            * match self.lens {
-                Lens::Perspective { fov_y_radians } => depth * (fov_y_radians * 0.5).tan(),
-                Lens::Orthographic { height } => height * 0.5,
-            }
+        self.sight().half_size(depth)
     }
 
     /// Where a world point is on the screen, unless it is nearer than `near`.
     pub fn project(&self, point: Vec3) -> Option<Vec2> {
-        let p = self.rotation.inverse() * (point - self.position);
-        (-p.z >= self.near).then(|| Vec2::new(p.x, -p.y) / self.half_size(-p.z) * 0.5 + 0.5)
+        let (screen, depth) = self.sight().project_with_depth(point);
+        (depth >= self.near).then_some(screen)
     }
 
     /// The world point at `depth` under a point on the screen.
     pub fn unproject(&self, screen: Vec2, depth: f32) -> Vec3 {
-        self.position + self.rotation * self.in_view(screen, depth)
+        self.sight().unproject(screen, depth)
     }
 
     /// The ray under a point on the screen. It starts at the near plane and has unit direction.
     pub fn ray(&self, screen: Vec2) -> Ray {
-        let direction = (self.in_view(screen, 1.0) - self.in_view(screen, 0.0)).normalize();
+        let sight = self.sight();
         Ray {
-            origin: self.unproject(screen, self.near),
-            direction: self.rotation * direction,
+            origin: sight.unproject(screen, self.near),
+            ..sight.ray(screen)
         }
     }
 
@@ -169,8 +164,12 @@ impl View {
         ])
     }
 
-    fn in_view(&self, screen: Vec2, depth: f32) -> Vec3 {
-        ((screen * 2.0 - 1.0) * Vec2::new(1.0, -1.0) * self.half_size(depth)).extend(-depth)
+    fn sight(&self) -> Sight {
+        let (eye, screen) = ((self.position, self.rotation), Vec2::new(self.aspect, 1.0));
+        match self.lens {
+            Lens::Perspective { fov_y_radians } => Sight::perspective(eye, fov_y_radians, screen),
+            Lens::Orthographic { height } => Sight::orthographic(eye, height, screen),
+        }
     }
 }
 

@@ -67,24 +67,28 @@ impl Stage {
     /// The widgets that are laid out with `selected`: those below it, and for a selected widget,
     /// all below the entity that groups its outermost widget with others.
     pub fn widgets_with(&self, selected: &[Entity]) -> FastSet<Entity> {
-        let links = &self.scene.links;
+        let scene = &self.scene;
         let widgets = self.scene.widgets.interface.widgets();
         let widgets: FastSet<_> = widgets.map(|(entity, _)| entity).collect();
         if widgets.is_empty() {
             return widgets;
         }
-        let is_widget = |slot: &Slot| widgets.contains(&links.entity(*slot));
+        let is_widget = |slot: &Slot| widgets.contains(&scene.entity(*slot));
         let top = |slot| {
-            let outermost = [slot].into_iter().chain(links.ancestors(slot));
+            let outermost = [slot].into_iter().chain(scene.hierarchy.ancestors(slot));
             let outermost = outermost.filter(is_widget).last();
-            outermost.map_or(slot, |widget| links.parent(widget).unwrap_or(widget))
+            outermost.map_or(slot, |widget| {
+                scene.hierarchy.parent(widget).unwrap_or(widget)
+            })
         };
-        let slots = selected.iter().filter_map(|&entity| links.slot(entity));
+        let slots = selected.iter().filter_map(|&entity| scene.slot(entity));
         let tops: FastSet<_> = slots.map(top).collect();
-        let below = tops.into_iter().flat_map(|top| links.subtree(top));
+        let below = tops
+            .into_iter()
+            .flat_map(|top| scene.hierarchy.subtree(top));
         below
             .filter(is_widget)
-            .map(|slot| links.entity(slot))
+            .map(|slot| scene.entity(slot))
             .collect()
     }
 }

@@ -7,7 +7,7 @@ use glam::Affine3A;
 
 use crate::{Entity, Occupants, Transform};
 
-/// An entity's place in a [`Space`]. It is reused after the entity is gone.
+/// An entity's index in a [`Space`]. It is reused after the entity is gone.
 pub type Slot = u32;
 
 /// A moment in a [`Space`]'s life, for asking what has changed since. The default is before all.
@@ -203,7 +203,7 @@ impl Space {
         matrix.unwrap_or(Affine3A::IDENTITY)
     }
 
-    /// Puts `entity` into `slot` under `parent`. A newcomer starts at the identity, and
+    /// Puts `entity` into `slot` under `parent`. A new entity starts at the identity, and
     /// [`Entity::NONE`] frees the slot.
     pub fn link(&mut self, slot: Slot, entity: Entity, parent: Slot) {
         let index = slot as usize;
@@ -224,7 +224,7 @@ impl Space {
         self.relinked.touch(slot, self.now.get());
     }
 
-    /// Marks a slot's entity as destroyed. It stays readable, for the hooks that see it off.
+    /// Marks a slot's entity as destroyed. It stays readable, for its last hooks.
     #[inline]
     pub fn doom(&mut self, slot: Slot) {
         self.doomed[slot as usize] = true;

@@ -2,9 +2,10 @@
 
 use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
+use tenon_schema::Ray;
 
 use super::tests::{Folder, MODEL, accessor, attribute, square};
-use crate::{Ray, Sample};
+use crate::Sample;
 
 fn floats(file: &mut Value, kind: &str, width: usize, values: &[f32]) -> Value {
     let description = json!({ "componentType": 5126, "type": kind, "count": values.len() / width });

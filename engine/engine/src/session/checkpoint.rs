@@ -221,10 +221,7 @@ impl Session {
             });
         }
         // Generated meshes are a cache: the new code builds them again.
-        let World { details, space, .. } = &mut self.world;
-        for (slot, _) in details.geometry.drain() {
-            details.restyled.touch(slot, space.now());
-        }
+        self.world.details.clear_geometry(&self.world.space);
         for (seat, tables) in by_seat.into_iter().enumerate() {
             match self.with_guest(seat, |guest, _| guest.snapshot())? {
                 Some(fresh) => {

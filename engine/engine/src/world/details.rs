@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use tenon_hierarchy::Hierarchy;
 use tenon_schema::{
     Builtin, Camera, Disabled, Entity, FastMap, Geometry, GeometryError, HostError, Marker, Slot,
     Space, Stamp, Stamps,
@@ -11,7 +12,6 @@ use tenon_schema::{
 use super::Optional;
 use super::World;
 use super::builtins::Builtins;
-use super::chain::{Chain, Ends};
 use super::memory::{MemoryUse, entity_bytes, markers_bytes};
 use super::meshes::GeneratedMeshes;
 use super::names::Names;
@@ -22,10 +22,10 @@ use crate::features::{Feature, Features};
 pub(crate) struct Details {
     /// Shared with checkpoints until it changes.
     names: Arc<Names>,
-    pub(super) siblings: Chain,
-    children: Vec<Ends>,
-    roots: Ends,
-    free: Vec<Slot>,
+    /// The live entities.
+    pub(super) hierarchy: Hierarchy,
+    slot_count: usize,
+    free_slots: Vec<Slot>,
     /// Destroyed, children first, but still in their slots.
     pub(crate) doomed: Vec<Entity>,
     pub(crate) builtins: Builtins,
@@ -33,10 +33,12 @@ pub(crate) struct Details {
     /// Each instance's editor representation, with its type's name.
     pub(crate) markers: FastMap<Slot, Vec<(String, Vec<Marker>)>>,
     pub(crate) features: Features,
+    /// When each slot's name, built-ins, geometry or markers last changed.
     pub(crate) restyled: Stamps,
-    pub(crate) regrouped: Stamps,
-    pub(crate) roots_regrouped: Stamp,
-    spawned: u64,
+    /// When each slot's list of children last changed.
+    pub(super) regrouped: Stamps,
+    pub(super) roots_regrouped: Stamp,
+    spawned_count: u64,
     /// Apart from the built-ins and the meshes, which count themselves.
     memory: MemoryUse,
     /// The first mesh that the memory budget has refused, until the frame reports it.
@@ -60,8 +62,8 @@ fn parent_slot(space: &Space, parent: Option<Entity>) -> Result<Slot, HostError>
 impl Details {
     /// The next id for an entity that code spawns. The sequence is the same in every run.
     pub(crate) fn next_spawned_id(&mut self) -> Entity {
-        self.spawned += 1;
-        Entity(Entity::SPAWNED_BIT | self.spawned)
+        self.spawned_count += 1;
+        Entity(Entity::SPAWNED_BIT | self.spawned_count)
     }
 
     pub(crate) fn memory_use(&self) -> MemoryUse {
@@ -73,7 +75,7 @@ impl Details {
     }
 
     pub(crate) fn check_room(&self, more: usize) -> Result<(), HostError> {
-        if self.children.len() - self.free.len() + more > World::MAX_ENTITIES {
+        if self.slot_count - self.free_slots.len() + more > World::MAX_ENTITIES {
             return Err(HostError::Limit(format!(
                 "a world holds at most {} entities",
                 World::MAX_ENTITIES
@@ -94,14 +96,13 @@ impl Details {
             return Err(HostError::Refused(format!("the id {entity} is taken")));
         }
         let parent = parent_slot(space, parent)?;
-        let slot = self.free.pop().unwrap_or(self.children.len() as Slot);
-        if slot as usize == self.children.len() {
-            self.children.push(Ends::default());
+        let slot = self.free_slots.pop().unwrap_or(self.slot_count as Slot);
+        if slot as usize == self.slot_count {
+            self.slot_count += 1;
         }
         space.link(slot, entity, parent);
-        self.regroup(space, parent, |siblings, ends| {
-            siblings.insert(ends, slot, None)
-        });
+        self.hierarchy.attach(slot, parent, None);
+        self.note_regrouped(space, parent);
         self.give_name(space, slot, name);
         Ok(slot)
     }
@@ -115,11 +116,9 @@ impl Details {
     ) -> Result<(), HostError> {
         let (slot, parent) = (live(space, entity)?, parent_slot(space, parent)?);
         // Only an entity with children can be above another, which keeps building a chain cheap.
-        let mut lineage = std::iter::successors(Some(parent), |&above| {
-            space.parents().get(above as usize).copied()
-        });
         if slot == parent
-            || !self.children[slot as usize].is_empty() && lineage.any(|above| above == slot)
+            || self.hierarchy.has_children(slot)
+                && self.hierarchy.ancestors(parent).any(|above| above == slot)
         {
             return Err(HostError::Refused(format!(
                 "\"{}\" cannot be its own ancestor",
@@ -129,12 +128,9 @@ impl Details {
         let before = before.and_then(|before| space.live_slot(before));
         let before =
             before.filter(|&before| before != slot && space.parents()[before as usize] == parent);
-        self.regroup(space, space.parents()[slot as usize], |siblings, ends| {
-            siblings.remove(ends, slot)
-        });
-        self.regroup(space, parent, |siblings, ends| {
-            siblings.insert(ends, slot, before)
-        });
+        self.hierarchy.attach(slot, parent, before);
+        self.note_regrouped(space, space.parents()[slot as usize]);
+        self.note_regrouped(space, parent);
         let was_enabled = space.is_enabled(slot);
         space.link(slot, entity, parent);
         if space.is_enabled(slot) != was_enabled {
@@ -143,13 +139,7 @@ impl Details {
         Ok(())
     }
 
-    fn regroup(&mut self, space: &Space, parent: Slot, change: impl FnOnce(&mut Chain, &mut Ends)) {
-        change(
-            &mut self.siblings,
-            self.children
-                .get_mut(parent as usize)
-                .unwrap_or(&mut self.roots),
-        );
+    fn note_regrouped(&mut self, space: &Space, parent: Slot) {
         match parent {
             Space::NO_SLOT => self.roots_regrouped = space.now(),
             _ => self.regrouped.touch(parent, space.now()),
@@ -161,14 +151,9 @@ impl Details {
         space: &'a Space,
         parent: Option<Entity>,
     ) -> impl Iterator<Item = Entity> {
-        let of_entity = |parent| {
-            space
-                .slot(parent)
-                .map(|slot| self.children[slot as usize])
-                .unwrap_or_default()
-        };
-        self.siblings
-            .iter(parent.map_or(self.roots, of_entity))
+        let parent = parent.map_or(Some(Space::NO_SLOT), |parent| space.slot(parent));
+        let first = parent.and_then(|parent| self.hierarchy.first_child(parent));
+        std::iter::successors(first, |&slot| self.hierarchy.next_sibling(slot))
             .map(|slot| space.entities()[slot as usize])
     }
 
@@ -212,20 +197,13 @@ impl Details {
         let Some(root) = space.live_slot(entity) else {
             return Vec::new();
         };
-        self.regroup(space, space.parents()[root as usize], |siblings, ends| {
-            siblings.remove(ends, root)
-        });
-        let (mut doomed, mut stack, mut root) = (Vec::new(), Vec::new(), Some(root));
-        while let Some(slot) = root.take().or_else(|| stack.pop()) {
-            stack.extend(
-                self.siblings
-                    .iter(std::mem::take(&mut self.children[slot as usize])),
-            );
-            Arc::make_mut(&mut self.names).unlist(slot);
+        self.note_regrouped(space, space.parents()[root as usize]);
+        let (names, mut doomed) = (Arc::make_mut(&mut self.names), Vec::new());
+        self.hierarchy.detach_subtree(root, |slot| {
+            names.unlist(slot);
             space.doom(slot);
             doomed.push(space.entities()[slot as usize]);
-        }
-        doomed.reverse();
+        });
         self.doomed.extend(&doomed);
         doomed
     }
@@ -244,7 +222,7 @@ impl Details {
             self.features.free_slot(slot);
             self.restyled.touch(slot, space.now());
             space.link(slot, Entity::NONE, Space::NO_SLOT);
-            self.free.push(slot);
+            self.free_slots.push(slot);
         }
     }
 
@@ -265,6 +243,12 @@ impl Details {
             self.geometry.set(slot, Some(geometry));
         }
         Ok(())
+    }
+
+    pub(crate) fn clear_geometry(&mut self, space: &Space) {
+        for &slot in std::mem::take(&mut self.geometry).keys() {
+            self.restyled.touch(slot, space.now());
+        }
     }
 
     pub(crate) fn remove_markers(&mut self, space: &Space, slot: Slot, type_name: &str) {
@@ -302,10 +286,8 @@ impl Details {
     }
 
     fn restyle_subtree(&mut self, space: &Space, root: Slot) {
-        let mut stack = vec![root];
-        while let Some(slot) = stack.pop() {
+        for slot in self.hierarchy.subtree(root) {
             self.restyled.touch(slot, space.now());
-            stack.extend(self.siblings.iter(self.children[slot as usize]));
         }
     }
 

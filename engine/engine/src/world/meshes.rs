@@ -36,8 +36,4 @@ impl GeneratedMeshes {
         };
         self.bytes -= old.as_deref().map_or(0, mesh_bytes);
     }
-
-    pub(crate) fn drain(&mut self) -> impl Iterator<Item = (Slot, Arc<Geometry>)> + use<> {
-        std::mem::take(self).by_slot.into_iter()
-    }
 }

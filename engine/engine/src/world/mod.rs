@@ -1,7 +1,6 @@
 //! Entities, their hierarchy and their built-in components.
 
 mod builtins;
-mod chain;
 mod details;
 pub(crate) mod memory;
 mod meshes;
@@ -11,6 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use tenon_hierarchy::Hierarchy;
 use tenon_schema::{
     Builtin, Entity, Geometry, HostError, Marker, Slot, Space, Stamp, Transform, Value,
 };
@@ -105,9 +105,16 @@ impl World {
         self.details.children(&self.space, parent)
     }
 
+    /// The tree of the live entities, by slot.
+    pub fn hierarchy(&self) -> &Hierarchy {
+        &self.details.hierarchy
+    }
+
     /// The siblings before and after the live entity in `slot`; [`Space::NO_SLOT`] at either end.
     pub fn adjacent_siblings(&self, slot: Slot) -> [Slot; 2] {
-        self.details.siblings.adjacent(slot)
+        let tree = self.hierarchy();
+        [tree.previous_sibling(slot), tree.next_sibling(slot)]
+            .map(|it| it.unwrap_or(Space::NO_SLOT))
     }
 
     /// An entity's transform, relative to its parent.

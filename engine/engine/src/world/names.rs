@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use tenon_schema::{FastMap, Slot};
-
-use super::chain::{Chain, Ends};
+use tenon_hierarchy::SlotLists;
+use tenon_schema::{FastMap, Slot, Space};
 
 #[derive(Clone, Default)]
 pub(super) struct Names {
     by_slot: Vec<Arc<str>>,
-    namesakes: Chain,
-    by_name: FastMap<Arc<str>, Ends>,
+    /// For each name, the slots that have it.
+    lists: SlotLists,
+    first_by_name: FastMap<Arc<str>, Slot>,
 }
 
 impl Names {
@@ -20,22 +20,27 @@ impl Names {
 
     /// The slots called `name`, in the order that they got it.
     pub(super) fn slots(&self, name: &str) -> impl Iterator<Item = Slot> + use<'_> {
-        self.namesakes
-            .iter(self.by_name.get(name).copied().unwrap_or_default())
+        let first = self.first_by_name.get(name).copied();
+        self.lists.iter(first.unwrap_or(Space::NO_SLOT))
     }
 
     /// Names a slot that is new, or has been unlisted.
     pub(super) fn give(&mut self, slot: Slot, name: &str) {
-        let name = match self.by_name.get_mut(name) {
-            Some(ends) => {
-                let shared = self.by_slot[ends.last() as usize].clone();
-                self.namesakes.insert(ends, slot, None);
+        let name = match self.first_by_name.get_mut(name) {
+            Some(first) => {
+                let shared = self.by_slot[*first as usize].clone();
+                self.lists.insert(first, slot, None);
                 shared
             }
             None => {
                 let name = Arc::<str>::from(name);
-                self.namesakes
-                    .insert(self.by_name.entry(name.clone()).or_default(), slot, None);
+                self.lists.insert(
+                    self.first_by_name
+                        .entry(name.clone())
+                        .or_insert(Space::NO_SLOT),
+                    slot,
+                    None,
+                );
                 name
             }
         };
@@ -48,13 +53,13 @@ impl Names {
     /// Keeps a slot from being found. Its name can still be read.
     pub(super) fn unlist(&mut self, slot: Slot) {
         let name = &self.by_slot[slot as usize];
-        let ends = self
-            .by_name
+        let first = self
+            .first_by_name
             .get_mut(name)
             .expect("every live entity is listed under its name");
-        self.namesakes.remove(ends, slot);
-        if ends.is_empty() {
-            self.by_name.remove(name);
+        self.lists.remove(first, slot);
+        if *first == Space::NO_SLOT {
+            self.first_by_name.remove(name);
         }
     }
 }

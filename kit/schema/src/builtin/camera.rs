@@ -57,7 +57,7 @@ impl Default for Camera {
     }
 }
 
-/// A camera in its place: the maths between the world and the screen, the same on every machine.
+/// A positioned camera: the maths between the world and the screen, the same on every machine.
 ///
 /// Points on the screen run from (0, 0) at the top left to (1, 1) at the bottom right.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,27 +72,59 @@ pub struct Sight {
 impl Sight {
     /// What `camera` sees on a screen of this size, whatever its entity's scale.
     pub fn new(camera: &Camera, world_from_camera: Affine3A, screen: Vec2) -> Self {
-        let place = Transform::from_affine(world_from_camera);
-        // Through glam, since `f32::tan` is the platform's own in the editor's process.
-        let edge = Vec2::from_angle(camera.fov_degrees.clamp(1.0, 179.0).to_radians() * 0.5);
-        let half_height = match camera.orthographic {
-            true => camera.orthographic_height.max(1e-3) * 0.5,
-            false => edge.y / edge.x,
-        };
-        Self {
-            position: place.translation,
-            rotation: place.rotation,
-            half_size: Vec2::new(half_height * screen.x / screen.y, half_height),
-            orthographic: camera.orthographic,
+        let transform = Transform::from_affine(world_from_camera);
+        let eye = (transform.translation, transform.rotation);
+        match camera.orthographic {
+            true => Self::orthographic(eye, Self::height_of(camera), screen),
+            false => Self::perspective(eye, Self::fov_y_radians_of(camera), screen),
         }
+    }
+
+    /// A camera's vertical field of view, within the range that the inspector allows.
+    pub fn fov_y_radians_of(camera: &Camera) -> f32 {
+        camera.fov_degrees.clamp(1.0, 179.0).to_radians()
+    }
+
+    /// A camera's orthographic height, within the range that the inspector allows.
+    pub fn height_of(camera: &Camera) -> f32 {
+        camera.orthographic_height.max(1e-3)
+    }
+
+    /// A perspective view from a position and a rotation.
+    #[inline]
+    pub fn perspective(eye: (Vec3, Quat), fov_y_radians: f32, screen: Vec2) -> Self {
+        // Through glam, since `f32::tan` is the platform's own in the editor's process.
+        let edge = Vec2::from_angle(fov_y_radians * 0.5);
+        Self {
+            orthographic: false,
+            ..Self::orthographic(eye, edge.y / edge.x * 2.0, screen)
+        }
+    }
+
+    /// A parallel view that is `height` metres from top to bottom.
+    #[inline]
+    pub fn orthographic((position, rotation): (Vec3, Quat), height: f32, screen: Vec2) -> Self {
+        let half_height = height * 0.5;
+        Self {
+            position,
+            rotation,
+            half_size: Vec2::new(half_height * screen.x / screen.y, half_height),
+            orthographic: true,
+        }
+    }
+
+    /// Half the width and height of what is seen at `depth`, in metres.
+    #[inline]
+    pub fn half_size(&self, depth: f32) -> Vec2 {
+        self.half_size * if self.orthographic { 1.0 } else { depth }
     }
 
     /// The ray through a point on the screen.
     pub fn ray(&self, point: Vec2) -> Ray {
-        let across = (point - 0.5) * Vec2::new(2.0, -2.0) * self.half_size;
+        let ahead = self.camera_point(point, 1.0);
         let (offset, direction) = match self.orthographic {
-            true => (across.extend(0.0), Vec3::NEG_Z),
-            false => (Vec3::ZERO, across.extend(-1.0).normalize()),
+            true => (ahead.with_z(0.0), Vec3::NEG_Z),
+            false => (Vec3::ZERO, ahead.normalize()),
         };
         Ray {
             origin: self.position + self.rotation * offset,
@@ -100,12 +132,28 @@ impl Sight {
         }
     }
 
+    /// The point of the world at `depth` under a point on the screen.
+    pub fn unproject(&self, point: Vec2, depth: f32) -> Vec3 {
+        self.position + self.rotation * self.camera_point(point, depth)
+    }
+
+    /// The same point, in the camera's own space.
+    fn camera_point(&self, point: Vec2, depth: f32) -> Vec3 {
+        ((point - 0.5) * Vec2::new(2.0, -2.0) * self.half_size(depth)).extend(-depth)
+    }
+
     /// Where a point of the world is on the screen, unless it is behind the camera.
     pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        let (on_screen, depth) = self.project_with_depth(point);
+        (depth > 0.0).then_some(on_screen)
+    }
+
+    /// Where a point of the world is on the screen, and its depth, which is negative behind.
+    #[inline]
+    pub fn project_with_depth(&self, point: Vec3) -> (Vec2, f32) {
         let seen = self.rotation.inverse() * (point - self.position);
-        let spread = if self.orthographic { 1.0 } else { -seen.z };
-        let across = seen.truncate() / (self.half_size * spread);
-        (seen.z < 0.0).then(|| across * Vec2::new(0.5, -0.5) + 0.5)
+        let across = seen.truncate() / self.half_size(-seen.z);
+        (across * Vec2::new(0.5, -0.5) + 0.5, -seen.z)
     }
 }
 
@@ -114,6 +162,7 @@ impl Sight {
 /// ```
 /// # use tenon_schema::{glam::*, *};
 /// let ray = Ray { origin: Vec3::Y, direction: Vec3::NEG_Y };
+/// assert_eq!(ray.at(3.0), Vec3::Y * -2.0);
 /// assert_eq!(ray.meet_plane(Vec3::ZERO, Vec3::Y), Some(Vec3::ZERO));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -125,9 +174,15 @@ pub struct Ray {
 }
 
 impl Ray {
+    /// The point at `distance` along it.
+    #[inline]
+    pub fn at(&self, distance: f32) -> Vec3 {
+        self.origin + self.direction * distance
+    }
+
     /// Where it meets the plane through `point` that faces `normal`.
     pub fn meet_plane(&self, point: Vec3, normal: Vec3) -> Option<Vec3> {
         let distance = (point - self.origin).dot(normal) / self.direction.dot(normal);
-        (distance.is_finite() && distance >= 0.0).then(|| self.origin + self.direction * distance)
+        (distance.is_finite() && distance >= 0.0).then(|| self.at(distance))
     }
 }
