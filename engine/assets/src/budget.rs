@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::Cause;
+use crate::AssetErrorCause;
 
 /// The most bytes that one asset's files may have together, and the most that it may take once loaded.
 pub const MAX_ASSET_BYTES: u64 = 2 << 30;
@@ -12,9 +12,9 @@ pub(crate) const MAX_STORE_BYTES: u64 = 8 << 30;
 
 /// The bytes that a store's assets have reserved. Clones share the count.
 #[derive(Clone, Default)]
-pub(crate) struct Budget(Arc<AtomicU64>);
+pub(crate) struct AssetBudget(Arc<AtomicU64>);
 
-impl Budget {
+impl AssetBudget {
     pub(crate) fn used(&self) -> u64 {
         self.0.load(Relaxed)
     }
@@ -30,22 +30,22 @@ impl Budget {
 /// One asset's share of a budget, which dropping it gives back.
 #[derive(Default)]
 pub(crate) struct Reservation {
-    budget: Budget,
+    budget: AssetBudget,
     bytes: u64,
 }
 
 impl Reservation {
-    pub(crate) fn grow(&mut self, bytes: u64) -> Result<(), Cause> {
+    pub(crate) fn grow(&mut self, bytes: u64) -> Result<(), AssetErrorCause> {
         if bytes > MAX_ASSET_BYTES - self.bytes {
             let mib = MAX_ASSET_BYTES >> 20;
-            return Err(Cause::Limit(format!(
+            return Err(AssetErrorCause::Limit(format!(
                 "it needs more than {mib} MiB of memory"
             )));
         }
         let add = |used| Some(used + bytes).filter(|&sum| sum <= MAX_STORE_BYTES);
         if self.budget.0.fetch_update(Relaxed, Relaxed, add).is_err() {
             let mib = MAX_STORE_BYTES >> 20;
-            return Err(Cause::Limit(format!(
+            return Err(AssetErrorCause::Limit(format!(
                 "the assets in use would take more than {mib} MiB of memory"
             )));
         }
@@ -66,7 +66,7 @@ mod tests {
 
     #[test]
     fn each_asset_has_a_limit_and_so_have_all_together() {
-        let budget = Budget::default();
+        let budget = AssetBudget::default();
         let mut full = [(); 4].map(|()| budget.reservation());
         full.iter_mut()
             .for_each(|it| it.grow(MAX_ASSET_BYTES).unwrap());

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Quat, Vec4};
 use gltf::animation::{Interpolation, Property};
 
-use crate::import::Load;
-use crate::{AssetError, ClipError, Files, Model, Node, NodePose};
+use crate::import::AssetLoad;
+use crate::{AssetError, ClipError, Files, Model, ModelNode, NodePose};
 
 /// The clips of one file, in its order.
 #[derive(Debug)]
@@ -48,7 +48,7 @@ impl Clips {
     pub fn read(files: &dyn Files, path: &str) -> Self {
         let textures = Default::default();
         let read =
-            Load::new(files, &textures, &Default::default()).guarded(|load| load.clips(path));
+            AssetLoad::new(files, &textures, &Default::default()).guarded(|load| load.clips(path));
         read.unwrap_or_else(|cause| {
             Self::unreadable(&AssetError {
                 path: path.into(),
@@ -87,7 +87,7 @@ pub(crate) fn spelled(name: &str) -> String {
 }
 
 /// Each name, with how many before it are the same. That tells unnamed nodes apart too.
-pub(crate) fn numbered(nodes: &[Node]) -> impl Iterator<Item = (&str, usize)> {
+pub(crate) fn numbered(nodes: &[ModelNode]) -> impl Iterator<Item = (&str, usize)> {
     let mut seen = HashMap::new();
     nodes.iter().map(move |node| {
         let count: &mut usize = seen.entry(&node.name).or_default();
@@ -119,7 +119,7 @@ impl BoundClip {
     }
 
     /// Sets the poses of the nodes that it moves.
-    pub(crate) fn sample(&self, time: f32, nodes: &[Node], poses: &mut [Option<NodePose>]) {
+    pub(crate) fn sample(&self, time: f32, nodes: &[ModelNode], poses: &mut [Option<NodePose>]) {
         for (channel, node) in self.clip.channels.iter().zip(&self.nodes) {
             let Some(node) = node.filter(|&node| node < nodes.len()) else {
                 continue;

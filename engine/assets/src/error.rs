@@ -9,12 +9,12 @@ pub struct AssetError {
     /// The file, relative to the project.
     pub path: String,
     /// What is wrong with it.
-    pub cause: Cause,
+    pub cause: AssetErrorCause,
 }
 
 /// Why a file could not be used.
 #[derive(Debug, thiserror::Error)]
-pub enum Cause {
+pub enum AssetErrorCause {
     /// It is missing, unreadable or refused.
     #[error(transparent)]
     Read(#[from] std::io::Error),

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::Cause;
+use crate::AssetErrorCause;
 
 /// Reads a project's assets.
 ///
@@ -20,8 +20,8 @@ impl<F: Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static> Files for F {
 }
 
 /// The one spelling of `path` as seen from the file `from` (empty for the project itself).
-pub fn normalize(from: &str, path: &str) -> Result<String, Cause> {
-    let outside = || Cause::Outside(path.to_owned());
+pub fn normalize(from: &str, path: &str) -> Result<String, AssetErrorCause> {
+    let outside = || AssetErrorCause::Outside(path.to_owned());
     // A colon starts a URL scheme or a drive.
     if path.starts_with(['/', '\\']) || path.contains(':') {
         return Err(outside());
@@ -57,7 +57,10 @@ mod tests {
             "file:///b.png",
         ] {
             assert!(
-                matches!(normalize("models/a.glb", path), Err(Cause::Outside(_))),
+                matches!(
+                    normalize("models/a.glb", path),
+                    Err(AssetErrorCause::Outside(_))
+                ),
                 "{path}"
             );
         }

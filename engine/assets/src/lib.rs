@@ -28,10 +28,12 @@ mod texture;
 pub use bounds::Aabb;
 pub use budget::MAX_ASSET_BYTES;
 pub use clip::{BoundClip, Clip, Clips};
-pub use error::{AssetError, Cause, ClipError, MeshError};
+pub use error::{AssetError, AssetErrorCause, ClipError, MeshError};
 pub use files::{Files, normalize};
 pub use mesh::{MeshData, Vertex};
-pub use model::{Alpha, Map, Maps, Model, Node, Part, Sampling, Surface, Wrap};
+pub use model::{
+    Alpha, Model, ModelNode, ModelPart, Sampling, Surface, TextureMap, TextureMaps, Wrap,
+};
 pub use pose::{NodePose, Pose, Sample};
 pub use raycast::TriangleHit;
 pub use shapes::primitive_mesh;

@@ -10,14 +10,14 @@ use crate::{Aabb, MeshData, NodePose, Texture, TriangleHit, primitive_mesh};
 /// Everything that one entity draws.
 #[derive(Debug)]
 pub struct Model {
-    nodes: Vec<Node>,
-    parts: Vec<Part>,
+    nodes: Vec<ModelNode>,
+    parts: Vec<ModelPart>,
     bounds: Aabb,
 }
 
 /// A node of the file that a model came from.
 #[derive(Clone, Debug)]
-pub struct Node {
+pub struct ModelNode {
     /// Its name, which may be empty or shared.
     pub name: String,
     /// The index of its parent, which comes earlier.
@@ -30,7 +30,7 @@ pub struct Node {
 
 /// One mesh with one surface.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct ModelPart {
     /// The triangles.
     pub mesh: Arc<MeshData>,
     /// How they look.
@@ -43,7 +43,7 @@ pub struct Part {
 
 impl Model {
     /// A model of `parts`, less those that have no triangles.
-    pub fn new(nodes: Vec<Node>, mut parts: Vec<Part>) -> Self {
+    pub fn new(nodes: Vec<ModelNode>, mut parts: Vec<ModelPart>) -> Self {
         parts.retain(|part| !part.mesh.indices().is_empty());
         let boxes = parts
             .iter()
@@ -59,7 +59,7 @@ impl Model {
     pub fn of_mesh(mesh: Arc<MeshData>, surface: Surface) -> Self {
         Self::new(
             Vec::new(),
-            vec![Part {
+            vec![ModelPart {
                 mesh,
                 surface,
                 model_from_part: Affine3A::IDENTITY,
@@ -71,9 +71,9 @@ impl Model {
     /// The checked magenta cube that stands in for what cannot be loaded.
     pub fn placeholder() -> Arc<Self> {
         static CUBE: LazyLock<Arc<Model>> = LazyLock::new(|| {
-            let maps = Maps {
-                color: Some(Map::new(Texture::placeholder())),
-                ..Maps::default()
+            let maps = TextureMaps {
+                color: Some(TextureMap::new(Texture::placeholder())),
+                ..TextureMaps::default()
             };
             Arc::new(Model::of_mesh(
                 primitive_mesh(tenon_schema::Primitive::Cube),
@@ -87,12 +87,12 @@ impl Model {
     }
 
     /// The node tree, parents first.
-    pub fn nodes(&self) -> &[Node] {
+    pub fn nodes(&self) -> &[ModelNode] {
         &self.nodes
     }
 
     /// What there is to draw.
-    pub fn parts(&self) -> &[Part] {
+    pub fn parts(&self) -> &[ModelPart] {
         &self.parts
     }
 
@@ -171,7 +171,7 @@ pub struct Surface {
     /// Whether the base colour is shown as it is, with no lighting.
     pub unlit: bool,
     /// The textures that multiply the values above.
-    pub maps: Maps,
+    pub maps: TextureMaps,
 }
 
 impl Default for Surface {
@@ -186,7 +186,7 @@ impl Default for Surface {
             alpha: Alpha::Opaque,
             double_sided: false,
             unlit: false,
-            maps: Maps::default(),
+            maps: TextureMaps::default(),
         }
     }
 }
@@ -204,22 +204,22 @@ pub enum Alpha {
 
 /// The textures of a surface.
 #[derive(Clone, Debug, Default)]
-pub struct Maps {
+pub struct TextureMaps {
     /// sRGB colour and opacity.
-    pub color: Option<Map>,
+    pub color: Option<TextureMap>,
     /// Roughness in green, metalness in blue.
-    pub metallic_roughness: Option<Map>,
+    pub metallic_roughness: Option<TextureMap>,
     /// Tangent-space normals, with green pointing up the image.
-    pub normal: Option<Map>,
+    pub normal: Option<TextureMap>,
     /// Ambient occlusion in red.
-    pub occlusion: Option<Map>,
+    pub occlusion: Option<TextureMap>,
     /// sRGB emission.
-    pub emissive: Option<Map>,
+    pub emissive: Option<TextureMap>,
 }
 
 /// A texture, and how it is laid on a mesh.
 #[derive(Clone, Debug)]
-pub struct Map {
+pub struct TextureMap {
     /// The image.
     pub texture: Arc<Texture>,
     /// How it is read.
@@ -230,7 +230,7 @@ pub struct Map {
     pub image_from_uv: Affine2,
 }
 
-impl Map {
+impl TextureMap {
     /// The texture, smooth and repeating, on the first coordinates.
     pub fn new(texture: Arc<Texture>) -> Self {
         Self {

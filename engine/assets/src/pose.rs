@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::{Aabb, BoundClip, MeshData, Model, Part};
+use crate::{Aabb, BoundClip, MeshData, Model, ModelPart};
 
 /// A node's place within its parent, in the parts that a clip can set.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +37,7 @@ pub struct Pose {
     pub bounds: Aabb,
 }
 
-impl Part {
+impl ModelPart {
     /// How many matrices of a [`Pose`] place it: one for each joint of its skin, or else one.
     pub fn matrix_count(&self) -> usize {
         self.mesh.skin().map_or(1, |skin| skin.joints.len())
@@ -84,7 +84,7 @@ impl Model {
     /// A still copy in one of its poses, for rays to meet.
     pub fn in_pose(&self, pose: &Pose) -> Self {
         let mut rest = pose.matrices.as_slice();
-        let posed = |part: &Part| {
+        let posed = |part: &ModelPart| {
             let matrices = rest.split_off(..part.matrix_count())?;
             let mut part = part.clone();
             match part.mesh.skin() {

@@ -21,12 +21,12 @@ pub struct TriangleHit {
 #[derive(Debug)]
 pub(crate) struct TriangleTree {
     /// Depth first, so that a node's first child follows it.
-    nodes: Vec<Node>,
+    nodes: Vec<BvhNode>,
     triangles: Vec<u32>,
 }
 
 #[derive(Debug)]
-struct Node {
+struct BvhNode {
     bounds: Aabb,
     /// Empty unless this is a leaf.
     triangles: Range<usize>,
@@ -73,12 +73,12 @@ impl TriangleTree {
     }
 }
 
-fn build(nodes: &mut Vec<Node>, items: &mut [(u32, Aabb)], start: usize) {
+fn build(nodes: &mut Vec<BvhNode>, items: &mut [(u32, Aabb)], start: usize) {
     let Some(bounds) = Aabb::around(items.iter().flat_map(|(_, b)| [b.min(), b.max()])) else {
         return;
     };
     let at = nodes.len();
-    nodes.push(Node {
+    nodes.push(BvhNode {
         bounds,
         triangles: 0..0,
         skip: 0,

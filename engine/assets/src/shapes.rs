@@ -21,7 +21,7 @@ pub fn primitive_mesh(primitive: Primitive) -> Arc<MeshData> {
 }
 
 fn build(primitive: Primitive) -> MeshData {
-    let mut mesh = Builder::default();
+    let mut mesh = MeshBuilder::default();
     let (top, bottom) = (Vec2::new(0.0, 0.5), Vec2::new(0.0, -0.5));
     let rim = Vec2::new(0.5, 0.0);
     match primitive {
@@ -58,12 +58,12 @@ fn build(primitive: Primitive) -> MeshData {
 type Ring = (Vec2, Vec2, f32);
 
 #[derive(Default)]
-struct Builder {
+struct MeshBuilder {
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
 }
 
-impl Builder {
+impl MeshBuilder {
     fn vertex(&mut self, position: Vec3, normal: Vec3, uv: [f32; 2]) {
         self.vertices.push(Vertex {
             normal: normal.into(),

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::budget::{Budget, MAX_STORE_BYTES, Reservation};
+use crate::budget::{AssetBudget, MAX_STORE_BYTES, Reservation};
 use crate::files::normalize;
-use crate::import::Load;
+use crate::import::AssetLoad;
 use crate::texture::SharedTextures;
 use crate::{AssetError, Clips, Files, Model, Texture};
 
@@ -19,13 +19,13 @@ const KEPT_ENTRIES: usize = 4096;
 /// Asking for an asset starts loading it and never blocks. One that is missing or broken is logged
 /// once and becomes a placeholder, until [`Assets::file_changed`] says to try again.
 #[derive(Clone)]
-pub struct Assets(Arc<Shared>);
+pub struct Assets(Arc<AssetStore>);
 
-struct Shared {
+struct AssetStore {
     files: Box<dyn Files>,
     textures: SharedTextures,
-    budget: Budget,
-    state: Mutex<State>,
+    budget: AssetBudget,
+    state: Mutex<LoadState>,
     /// Told when a load ends, and when a worker does.
     idle: Condvar,
 }
@@ -37,12 +37,12 @@ enum AssetKind {
     Clips,
 }
 
-type Key = (AssetKind, String);
+type AssetKey = (AssetKind, String);
 
 #[derive(Default)]
-struct State {
-    entries: HashMap<Key, Entry>,
-    queue: VecDeque<Key>,
+struct LoadState {
+    entries: HashMap<AssetKey, AssetEntry>,
+    queue: VecDeque<AssetKey>,
     workers: usize,
     revision: u64,
     /// The entries and the bytes that were left when it last made room.
@@ -51,12 +51,12 @@ struct State {
 }
 
 #[derive(Default)]
-struct Entry {
+struct AssetEntry {
     /// Kept during a reload, so that nothing flickers.
-    value: Option<Value>,
+    value: Option<LoadedAsset>,
     inputs: Vec<String>,
     problems: Vec<Arc<AssetError>>,
-    phase: Phase,
+    phase: LoadPhase,
     /// Whether anyone has had the value. Until then, it is still wanted though nothing holds it.
     was_given: bool,
     has_failed: bool,
@@ -64,7 +64,7 @@ struct Entry {
 }
 
 #[derive(Default)]
-enum Phase {
+enum LoadPhase {
     #[default]
     Queued,
     /// With the files that changed meanwhile: which of them it reads is known only at the end.
@@ -73,36 +73,36 @@ enum Phase {
 }
 
 #[derive(Clone)]
-enum Value {
+enum LoadedAsset {
     Model(Arc<Model>),
     Texture(Arc<Texture>),
     Clips(Arc<Clips>),
 }
 
-impl Entry {
+impl AssetEntry {
     fn is_unused(&self) -> bool {
         let holders = match &self.value {
-            Some(Value::Model(model)) => Arc::strong_count(model),
-            Some(Value::Texture(texture)) => Arc::strong_count(texture),
-            Some(Value::Clips(clips)) => Arc::strong_count(clips),
+            Some(LoadedAsset::Model(model)) => Arc::strong_count(model),
+            Some(LoadedAsset::Texture(texture)) => Arc::strong_count(texture),
+            Some(LoadedAsset::Clips(clips)) => Arc::strong_count(clips),
             None => return false,
         };
-        matches!(self.phase, Phase::Done) && holders == 1
+        matches!(self.phase, LoadPhase::Done) && holders == 1
     }
 
     /// A placeholder has many holders, so it cannot tell whether this entry is used.
     fn is_placeholder(&self) -> bool {
-        matches!(self.phase, Phase::Done) && self.has_failed
+        matches!(self.phase, LoadPhase::Done) && self.has_failed
     }
 }
 
 impl Assets {
     /// A store that reads through `files`.
     pub fn new(files: impl Files) -> Self {
-        Self(Arc::new(Shared {
+        Self(Arc::new(AssetStore {
             files: Box::new(files),
             textures: SharedTextures::default(),
-            budget: Budget::default(),
+            budget: AssetBudget::default(),
             state: Mutex::default(),
             idle: Condvar::new(),
         }))
@@ -111,7 +111,7 @@ impl Assets {
     /// The model at `path`, or `None` while it first loads.
     pub fn model(&self, path: &str) -> Option<Arc<Model>> {
         match self.get(AssetKind::Model, path)? {
-            Value::Model(model) => Some(model),
+            LoadedAsset::Model(model) => Some(model),
             _ => None,
         }
     }
@@ -119,7 +119,7 @@ impl Assets {
     /// The texture at `path`, or `None` while it first loads.
     pub fn texture(&self, path: &str) -> Option<Arc<Texture>> {
         match self.get(AssetKind::Texture, path)? {
-            Value::Texture(texture) => Some(texture),
+            LoadedAsset::Texture(texture) => Some(texture),
             _ => None,
         }
     }
@@ -127,7 +127,7 @@ impl Assets {
     /// The clips of the model at `path`, or `None` while they first load.
     pub fn clips(&self, path: &str) -> Option<Arc<Clips>> {
         match self.get(AssetKind::Clips, path)? {
-            Value::Clips(clips) => Some(clips),
+            LoadedAsset::Clips(clips) => Some(clips),
             _ => None,
         }
     }
@@ -137,7 +137,7 @@ impl Assets {
         let (key, mut state) = ((AssetKind::Clips, path.to_owned()), self.state());
         loop {
             match state.entries.get(&key).map(|it| (&it.phase, &it.value)) {
-                Some((Phase::Done, Some(Value::Clips(clips)))) => return clips.clone(),
+                Some((LoadPhase::Done, Some(LoadedAsset::Clips(clips)))) => return clips.clone(),
                 Some(_) => {
                     state = (self.0.idle.wait(state)).unwrap_or_else(PoisonError::into_inner)
                 }
@@ -156,9 +156,9 @@ impl Assets {
         let mut stale = Vec::new();
         for (key, entry) in &mut state.entries {
             match &mut entry.phase {
-                Phase::Loading(changed) => changed.push(path.clone()),
-                Phase::Done if touches(&path, &entry.inputs) => stale.push(key.clone()),
-                Phase::Done | Phase::Queued => {}
+                LoadPhase::Loading(changed) => changed.push(path.clone()),
+                LoadPhase::Done if touches(&path, &entry.inputs) => stale.push(key.clone()),
+                LoadPhase::Done | LoadPhase::Queued => {}
             }
         }
         for key in stale {
@@ -210,7 +210,7 @@ impl Assets {
     }
 
     /// Runs each time the store has grown by a share of what it kept, so it costs little for each asset.
-    fn make_room(&self, state: &mut State) {
+    fn make_room(&self, state: &mut LoadState) {
         let (entries, bytes) = state.kept;
         let has_many = state.entries.len() > KEPT_ENTRIES + 2 * entries;
         let used = self.0.budget.used();
@@ -222,11 +222,11 @@ impl Assets {
         }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, LoadState> {
         self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn get(&self, kind: AssetKind, path: &str) -> Option<Value> {
+    fn get(&self, kind: AssetKind, path: &str) -> Option<LoadedAsset> {
         let key = (kind, path.to_owned());
         let mut state = self.state();
         if let Some(entry) = state.entries.get_mut(&key) {
@@ -238,8 +238,8 @@ impl Assets {
         None
     }
 
-    fn enqueue(&self, state: &mut State, key: Key) {
-        state.entries.entry(key.clone()).or_default().phase = Phase::Queued;
+    fn enqueue(&self, state: &mut LoadState, key: AssetKey) {
+        state.entries.entry(key.clone()).or_default().phase = LoadPhase::Queued;
         match key.0 {
             // Someone may be waiting for them.
             AssetKind::Clips => state.queue.push_front(key),
@@ -256,7 +256,7 @@ impl Assets {
     fn work(&self) {
         let mut state = self.state();
         while let Some(key) = state.queue.pop_front() {
-            state.entries.entry(key.clone()).or_default().phase = Phase::Loading(Vec::new());
+            state.entries.entry(key.clone()).or_default().phase = LoadPhase::Loading(Vec::new());
             drop(state);
             let loaded = self.load(&key);
             self.finish(key, loaded);
@@ -266,12 +266,16 @@ impl Assets {
         self.0.idle.notify_all();
     }
 
-    fn load(&self, (kind, path): &Key) -> Entry {
-        let mut load = Load::new(&*self.0.files, &self.0.textures, &self.0.budget);
+    fn load(&self, (kind, path): &AssetKey) -> AssetEntry {
+        let mut load = AssetLoad::new(&*self.0.files, &self.0.textures, &self.0.budget);
         let result = load.guarded(|load| match kind {
-            AssetKind::Model => load.model(path).map(|model| Value::Model(Arc::new(model))),
-            AssetKind::Texture => load.texture(path).map(Value::Texture),
-            AssetKind::Clips => load.clips(path).map(|clips| Value::Clips(Arc::new(clips))),
+            AssetKind::Model => load
+                .model(path)
+                .map(|model| LoadedAsset::Model(Arc::new(model))),
+            AssetKind::Texture => load.texture(path).map(LoadedAsset::Texture),
+            AssetKind::Clips => load
+                .clips(path)
+                .map(|clips| LoadedAsset::Clips(Arc::new(clips))),
         });
         let has_failed = result.is_err();
         let value = result.unwrap_or_else(|cause| {
@@ -280,19 +284,19 @@ impl Assets {
                 cause,
             };
             let value = match kind {
-                AssetKind::Model => Value::Model(Model::placeholder()),
-                AssetKind::Texture => Value::Texture(Texture::placeholder()),
-                AssetKind::Clips => Value::Clips(Arc::new(Clips::unreadable(&error))),
+                AssetKind::Model => LoadedAsset::Model(Model::placeholder()),
+                AssetKind::Texture => LoadedAsset::Texture(Texture::placeholder()),
+                AssetKind::Clips => LoadedAsset::Clips(Arc::new(Clips::unreadable(&error))),
             };
             load.problems.push(error);
             value
         });
         let problems = load.problems.into_iter().map(Arc::new).collect();
-        Entry {
+        AssetEntry {
             value: Some(value),
             inputs: load.inputs,
             problems,
-            phase: Phase::Done,
+            phase: LoadPhase::Done,
             was_given: false,
             has_failed,
             _memory: if has_failed {
@@ -303,9 +307,9 @@ impl Assets {
         }
     }
 
-    fn finish(&self, key: Key, loaded: Entry) {
+    fn finish(&self, key: AssetKey, loaded: AssetEntry) {
         let mut state = self.state();
-        if let Phase::Loading(changed) = &state.entries[&key].phase
+        if let LoadPhase::Loading(changed) = &state.entries[&key].phase
             && changed.iter().any(|path| touches(path, &loaded.inputs))
         {
             // It may have read a half-written file, so its result and its complaints are void.

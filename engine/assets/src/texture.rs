@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 
 use image::{DynamicImage, ImageDecoder, ImageReader, Rgba, RgbaImage};
 
-use crate::Cause;
+use crate::AssetErrorCause;
 use crate::budget::Reservation;
 
 /// The longest side that every GPU accepts.
@@ -23,17 +23,17 @@ pub struct Texture {
 
 impl Texture {
     /// Decodes a PNG or JPEG, scaling it down if it is too large for a GPU.
-    pub fn decode(bytes: &[u8]) -> Result<Self, Cause> {
+    pub fn decode(bytes: &[u8]) -> Result<Self, AssetErrorCause> {
         Self::decode_within(bytes, &mut Reservation::default())
     }
 
-    fn decode_within(bytes: &[u8], memory: &mut Reservation) -> Result<Self, Cause> {
+    fn decode_within(bytes: &[u8], memory: &mut Reservation) -> Result<Self, AssetErrorCause> {
         let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
         let decoder = reader.into_decoder()?;
         let (width, height) = decoder.dimensions();
         if decoder.total_bytes() > MAX_DECODED_BYTES {
             let mib = MAX_DECODED_BYTES >> 20;
-            return Err(Cause::Limit(format!(
+            return Err(AssetErrorCause::Limit(format!(
                 "its {width} by {height} pixels take more than {mib} MiB; scale it down"
             )));
         }
@@ -97,7 +97,7 @@ impl SharedTextures {
         &self,
         bytes: &[u8],
         memory: &mut Reservation,
-    ) -> Result<Arc<Texture>, Cause> {
+    ) -> Result<Arc<Texture>, AssetErrorCause> {
         let key = self.hasher.hash_one(bytes);
         let known = || {
             self.by_content

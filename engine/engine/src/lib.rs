@@ -25,7 +25,7 @@ use session::features;
 pub use asset_root::{AssetRoot, PathError};
 pub use features::animation::ClipLayer;
 pub use features::ui::UiPointer;
-pub use features::ui::layout::{DEFAULT_VIEW, Interface, Placed};
+pub use features::ui::layout::{DEFAULT_VIEW, PlacedWidget, WidgetTree};
 pub use game_settings::{Actions, GameSettings, SettingsError};
 pub use player::{Player, Recording, RecordingError, StoredEvent};
 pub use report::{FaultReport, Note};

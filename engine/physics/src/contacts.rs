@@ -10,21 +10,21 @@ use rapier3d::prelude::{
 use tenon_schema::glam::Vec3;
 use tenon_schema::{Contact, Entity, FastMap, Signal};
 
-/// Whose a collider is. It travels in the collider's user data.
+/// The entities that a collider belongs to. It travels in the collider's user data.
 #[derive(Clone, Copy)]
-pub(crate) struct Side {
+pub(crate) struct ColliderEntities {
     pub(crate) entity: Entity,
     /// The entity of its body, or with no body, its own.
     pub(crate) body: Entity,
 }
 
-impl From<Side> for u128 {
-    fn from(side: Side) -> Self {
+impl From<ColliderEntities> for u128 {
+    fn from(side: ColliderEntities) -> Self {
         Self::from(side.body.0) << 64 | Self::from(side.entity.0)
     }
 }
 
-impl From<&Collider> for Side {
+impl From<&Collider> for ColliderEntities {
     fn from(collider: &Collider) -> Self {
         Self {
             entity: Entity(collider.user_data as u64),
@@ -34,8 +34,8 @@ impl From<&Collider> for Side {
 }
 
 #[derive(Clone, Copy)]
-struct Touch {
-    sides: [Side; 2],
+struct ActiveContact {
+    sides: [ColliderEntities; 2],
     trigger: bool,
 }
 
@@ -47,7 +47,7 @@ struct Impact {
     impulse: f32,
 }
 
-impl Touch {
+impl ActiveContact {
     /// Each entity that hears of it, and what it hears.
     fn contacts(self, impact: Impact) -> impl Iterator<Item = (Entity, Contact)> {
         let [first, second] = self.sides;
@@ -69,15 +69,15 @@ impl Touch {
     }
 }
 
-type Pair = [ColliderHandle; 2];
+type ColliderPair = [ColliderHandle; 2];
 /// With no touch, the pair has parted.
-type Event = (Pair, Option<(Touch, Impact)>);
+type ContactEvent = (ColliderPair, Option<(ActiveContact, Impact)>);
 
 /// The events of one step, in order.
 #[derive(Default)]
-pub(crate) struct Events(Mutex<Vec<Event>>);
+pub(crate) struct ContactEvents(Mutex<Vec<ContactEvent>>);
 
-impl EventHandler for Events {
+impl EventHandler for ContactEvents {
     fn handle_collision_event(
         &self,
         bodies: &RigidBodySet,
@@ -90,8 +90,8 @@ impl EventHandler for Events {
         });
         let begun = event.started().then(|| {
             let both = pair.map(|handle| &colliders[handle]);
-            let touch = Touch {
-                sides: both.map(Side::from),
+            let touch = ActiveContact {
+                sides: both.map(ColliderEntities::from),
                 trigger: event.sensor(),
             };
             let impact = contacts.and_then(|contacts| impact(bodies, both, contacts));
@@ -140,18 +140,18 @@ fn impact(bodies: &RigidBodySet, both: [&Collider; 2], contacts: &ContactPair) -
     })
 }
 
-/// What touches what.
+/// The contacts that have begun and not ended.
 #[derive(Clone, Default)]
 pub(crate) struct Contacts {
     /// Kept since a removed collider can no longer say whose it was.
-    touches: FastMap<Pair, Touch>,
+    touches: FastMap<ColliderPair, ActiveContact>,
     /// How many pairs of shapes join a listener to another entity, as triggers or as solids.
     counts: FastMap<(Entity, Entity, bool), u32>,
 }
 
 impl Contacts {
     /// Endings come last, so a shape that takes over from another continues its contact.
-    pub(crate) fn announce(&mut self, events: Events, signals: &mut Vec<(Entity, Signal)>) {
+    pub(crate) fn announce(&mut self, events: ContactEvents, signals: &mut Vec<(Entity, Signal)>) {
         let events = events.0.into_inner();
         let mut ended = Vec::new();
         for (pair, begun) in events.unwrap_or_else(PoisonError::into_inner) {

@@ -12,9 +12,9 @@ use rapier3d::prelude::{
     Aabb, Collider, ColliderHandle, PhysicsWorld, Pose, QueryFilter, RigidBodyType,
 };
 
-use crate::Overload;
-use crate::contacts::Side;
-use crate::tree::SlotList;
+use crate::PhysicsOverload;
+use crate::contacts::ColliderEntities;
+use crate::mirror::SlotList;
 
 /// The pairs that any scene may have, the further ones for each collider, and the most in all. A
 /// tight stack of boxes has 13 for each.
@@ -46,7 +46,7 @@ impl Crowding {
     }
 
     /// Whether the next step is within its budget.
-    pub(crate) fn check(&mut self, world: &PhysicsWorld) -> Result<(), Overload> {
+    pub(crate) fn check(&mut self, world: &PhysicsWorld) -> Result<(), PhysicsOverload> {
         let allowed = BASE_PAIRS + PAIRS_PER_COLLIDER * world.colliders.len() as u64;
         let max_pairs = allowed.min(MAX_PAIRS);
         if known_pairs(world) as u64 > max_pairs || self.looks_crowded(world, max_pairs * PAIR_COST)
@@ -64,7 +64,7 @@ impl Crowding {
         let placed: Vec<_> = (self.placed.slots().iter())
             .filter(|&&index| self.is_sampled(index, placed_stride))
             .filter_map(|&index| world.colliders.get_unknown_gen(index))
-            .map(|(collider, _)| Located::new(world, collider))
+            .map(|(collider, _)| LocatedCollider::new(world, collider))
             .collect();
         let placed_tree = tree_of(&placed);
         let among_placed = placed.iter().flat_map(|own| {
@@ -77,7 +77,7 @@ impl Crowding {
             .filter_map(|body| world.bodies.get(body))
             .flat_map(|body| body.colliders())
             .filter(|handle| self.is_sampled(handle.into_raw_parts().0, awake_stride))
-            .map(|&handle| Located::new(world, &world.colliders[handle]))
+            .map(|&handle| LocatedCollider::new(world, &world.colliders[handle]))
             .collect();
         let known_tree = (world.broad_phase)
             .as_query_pipeline(
@@ -92,7 +92,7 @@ impl Crowding {
         let with_known = samples.flat_map(|(own, stride)| {
             (known_tree.intersect_aabb(&own.bounds))
                 .filter_map(|index| world.colliders.get_unknown_gen(index))
-                .map(move |(other, _)| own.cost_with(&Located::new(world, other)) * stride)
+                .map(move |(other, _)| own.cost_with(&LocatedCollider::new(world, other)) * stride)
         });
 
         let mut total = 0;
@@ -122,9 +122,11 @@ pub(crate) fn known_pairs(world: &PhysicsWorld) -> usize {
 }
 
 /// Stops at the limit, and blames the collider that had cost most by then.
-fn count_in_full(world: &PhysicsWorld, max_pairs: u64) -> Result<(), Overload> {
+fn count_in_full(world: &PhysicsWorld, max_pairs: u64) -> Result<(), PhysicsOverload> {
     let colliders = world.colliders.iter();
-    let all: Vec<_> = colliders.map(|(_, it)| Located::new(world, it)).collect();
+    let all: Vec<_> = colliders
+        .map(|(_, it)| LocatedCollider::new(world, it))
+        .collect();
     let tree = tree_of(&all);
     let (mut total, mut worst) = (0, (0, 0));
     for (index, own) in all.iter().enumerate() {
@@ -133,8 +135,8 @@ fn count_in_full(world: &PhysicsWorld, max_pairs: u64) -> Result<(), Overload> {
         (total, worst) = (total + cost, worst.max((cost, index)));
         if total > max_pairs * PAIR_COST {
             let worst = &all[worst.1];
-            return Err(Overload::Crowded {
-                entity: Side::from(worst.collider).entity,
+            return Err(PhysicsOverload::Crowded {
+                entity: ColliderEntities::from(worst.collider).entity,
                 near: worst.pose.translation,
                 max_pairs,
             });
@@ -143,20 +145,20 @@ fn count_in_full(world: &PhysicsWorld, max_pairs: u64) -> Result<(), Overload> {
     Ok(())
 }
 
-fn tree_of(colliders: &[Located<'_>]) -> Bvh {
+fn tree_of(colliders: &[LocatedCollider<'_>]) -> Bvh {
     let leaves = colliders.iter().map(|it| it.bounds).enumerate();
     Bvh::from_iter(BvhBuildStrategy::Binned, leaves)
 }
 
 /// A collider, where the next step will find it.
-struct Located<'a> {
+struct LocatedCollider<'a> {
     collider: &'a Collider,
     body_type: RigidBodyType,
     pose: Pose,
     bounds: Aabb,
 }
 
-impl<'a> Located<'a> {
+impl<'a> LocatedCollider<'a> {
     fn new(world: &PhysicsWorld, collider: &'a Collider) -> Self {
         let body = collider.parent().map(|body| &world.bodies[body]);
         let pose = match body.zip(collider.position_wrt_parent()) {

@@ -7,9 +7,9 @@ use rapier3d::prelude::{
 use tenon_schema::glam::Vec3;
 use tenon_schema::{Entity, RigidBody, Signal, Slot};
 
-use crate::contacts::{Contacts, Events};
+use crate::contacts::{ContactEvents, Contacts};
 use crate::crowding::{Crowding, known_pairs};
-use crate::{Overload, mass};
+use crate::{PhysicsOverload, mass};
 
 #[derive(Default)]
 pub(crate) struct Dynamics {
@@ -172,14 +172,14 @@ impl Dynamics {
         gravity: Vec3,
         dt: f32,
         signals: &mut Vec<(Entity, Signal)>,
-    ) -> Result<usize, Overload> {
+    ) -> Result<usize, PhysicsOverload> {
         let world = &mut self.world;
         self.crowding.check(world)?;
         if std::mem::replace(&mut world.gravity, gravity) != gravity {
             world.wake_up_all(true);
         }
         world.integration_parameters.dt = dt;
-        let events = Events::default();
+        let events = ContactEvents::default();
         world.step_with_events(&(), &events);
         self.contacts.announce(events, signals);
         // Rapier stops and disables a body whose numbers have overflowed. It can go on from rest.

@@ -12,7 +12,7 @@ use crate::shapes::{cuboid, usable_size};
 /// Steps across the points' box. The product of three fits an `i64`.
 const GRID: f32 = 65536.0;
 
-type Point = [i64; 3];
+type GridPoint = [i64; 3];
 type Face = [u32; 3];
 
 /// The hull of the outermost points, or for points too thin to have one, their box.
@@ -48,11 +48,11 @@ fn outermost(points: &[Vec3]) -> Vec<Vec3> {
 }
 
 /// Adds the points one by one, each in place of the faces that it sees. `None` if they are flat.
-fn faces(points: &[Point]) -> Option<Vec<Face>> {
-    let from = |a: u32, b: u32| -> Point {
+fn faces(points: &[GridPoint]) -> Option<Vec<Face>> {
+    let from = |a: u32, b: u32| -> GridPoint {
         std::array::from_fn(|axis| points[b as usize][axis] - points[a as usize][axis])
     };
-    let normal = |[a, b, c]: Face| -> Point {
+    let normal = |[a, b, c]: Face| -> GridPoint {
         let (u, v) = (from(a, b), from(a, c));
         [(1, 2), (2, 0), (0, 1)].map(|(i, j)| u[i] * v[j] - u[j] * v[i])
     };

@@ -11,15 +11,15 @@ use rapier3d::prelude::{
 use tenon_schema::{Entity, FastSet, Slot};
 
 use crate::Physics;
-use crate::contacts::Side;
-use crate::scene::Character;
-use crate::tree::SlotList;
+use crate::contacts::ColliderEntities;
+use crate::input::CharacterSettings;
+use crate::mirror::SlotList;
 
 /// Metres that a shape can move before the tree has to change.
 const MARGIN: f32 = 0.05;
 
 #[derive(Clone, Default)]
-pub(crate) struct Index {
+pub(crate) struct QueryIndex {
     /// None has a parent. Removed ones stay in their places, to be overwritten.
     pub(crate) colliders: ColliderSet,
     /// Each collider's slot, by its handle's index.
@@ -36,13 +36,13 @@ pub(crate) struct Index {
     pub(crate) destroyed: FastSet<Entity>,
 }
 
-pub(crate) type Filter<'a> = &'a dyn Fn(ColliderHandle, &Collider) -> bool;
+pub(crate) type ColliderFilter<'a> = &'a dyn Fn(ColliderHandle, &Collider) -> bool;
 
 fn leaf(handle: ColliderHandle) -> u32 {
     handle.into_raw_parts().0
 }
 
-impl Index {
+impl QueryIndex {
     pub(crate) fn end_call(&mut self) {
         // Code may have put a character elsewhere than its walk ended.
         for &slot in self.walkers.slots() {
@@ -85,12 +85,12 @@ impl Index {
     }
 
     pub(crate) fn entity(&self, handle: ColliderHandle) -> Entity {
-        Side::from(&self.colliders[handle]).entity
+        ColliderEntities::from(&self.colliders[handle]).entity
     }
 
     /// Whether a collider is still there, and is neither `except`'s nor a part of its body.
     pub(crate) fn is_other(&self, collider: &Collider, except: Entity) -> bool {
-        let side = Side::from(collider);
+        let side = ColliderEntities::from(collider);
         side.entity != except && side.body != except && !self.destroyed.contains(&side.entity)
     }
 
@@ -99,14 +99,14 @@ impl Index {
         &self,
         collider: &Collider,
         entity: Entity,
-        character: &Character,
+        character: &CharacterSettings,
     ) -> bool {
         !collider.is_sensor()
             && collider.collision_groups().test(character.groups)
             && self.is_other(collider, entity)
     }
 
-    pub(crate) fn queries<'a>(&'a self, filter: Filter<'a>) -> QueryPipeline<'a> {
+    pub(crate) fn queries<'a>(&'a self, filter: ColliderFilter<'a>) -> QueryPipeline<'a> {
         QueryPipeline {
             dispatcher: &DefaultQueryDispatcher,
             bvh: &self.tree,
@@ -133,19 +133,19 @@ impl Physics {
         index.stale.clear();
         let in_bulk = stack.len() > 16 + index.tree.leaf_count() as usize / 8;
         while let Some(slot) = stack.pop() {
-            let Some(node) = self.tree.get(slot) else {
+            let Some(node) = self.mirror.get(slot) else {
                 continue;
             };
             // Shapes below it may be on the same body.
-            let shares_body = |&child: &Slot| self.tree[child].owner == node.owner;
+            let shares_body = |&child: &Slot| self.mirror[child].owner == node.owner;
             if node.owner.is_some() {
                 let start = stack.len();
-                stack.extend(self.tree.hierarchy.children(slot).filter(shares_body));
+                stack.extend(self.mirror.hierarchy.children(slot).filter(shares_body));
                 // The order decides ties between hits, so it goes by slot and not by history.
                 stack[start..].sort_unstable();
             }
-            let (entity, body_pose) = (node.entity, self.tree.in_world(node, Pose::IDENTITY));
-            for part in self.tree[slot].parts.iter_mut().flatten() {
+            let (entity, body_pose) = (node.entity, self.mirror.in_world(node, Pose::IDENTITY));
+            for part in self.mirror[slot].parts.iter_mut().flatten() {
                 if part.indexed.is_none() {
                     let collider = part.collider(entity, &mut self.shapes, &mut self.problems);
                     part.indexed = collider.map(|collider| index.add(slot, collider.build()));

@@ -1,5 +1,5 @@
-//! Tenon's physics, on rapier. It follows a [`Scene`] by comparing values, so how often it is asked
-//! to look never changes a result.
+//! Tenon's physics, on rapier. It follows a [`PhysicsInput`] by comparing values, so how often it
+//! is synced never changes a result.
 //!
 //! ```
 //! use tenon_physics::Physics;
@@ -14,25 +14,25 @@ mod crowding;
 mod dynamics;
 mod hull;
 mod index;
+mod input;
 mod mass;
+mod mirror;
 mod outline;
 mod overload;
 mod physics;
-mod place;
 mod pushes;
 mod queries;
 mod reconcile;
 mod riding;
-mod scene;
+mod scaled_pose;
 mod shapes;
 #[cfg(test)]
 mod tests;
-mod tree;
 mod walk;
 mod walker;
 
-pub use overload::Overload;
+pub use input::PhysicsInput;
+pub use overload::PhysicsOverload;
 pub use physics::Physics;
 #[doc(hidden)]
 pub use rapier3d::pipeline::PhysicsWorld as RapierWorld;
-pub use scene::Scene;

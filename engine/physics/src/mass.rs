@@ -6,7 +6,7 @@ use rapier3d::prelude::{MassProperties, Pose, SharedShape};
 use tenon_schema::glam::{Mat3, Quat, Vec3};
 
 /// A solid of density one.
-struct Lump {
+struct MassDistribution {
     volume: f32,
     center: Vec3,
     /// About its centre.
@@ -34,14 +34,14 @@ pub(crate) fn spread<'a>(
     mass: f32,
     shapes: impl Iterator<Item = &'a SharedShape>,
 ) -> MassProperties {
-    let lumps: Vec<_> = shapes.map(lump).collect();
-    let volume: f32 = lumps.iter().map(|it| it.volume).sum();
-    let center: Vec3 = (lumps.iter().map(|it| it.center * (it.volume / volume))).sum();
-    let about_center = |it: &Lump| {
+    let solids: Vec<_> = shapes.map(mass_distribution).collect();
+    let volume: f32 = solids.iter().map(|it| it.volume).sum();
+    let center: Vec3 = (solids.iter().map(|it| it.center * (it.volume / volume))).sum();
+    let about_center = |it: &MassDistribution| {
         let arm = it.center - center;
         it.inertia + inertia_of(outer(arm) * it.volume)
     };
-    let inertia: Mat3 = lumps.iter().map(about_center).sum();
+    let inertia: Mat3 = solids.iter().map(about_center).sum();
     let (moments, axes) = principal(inertia / volume);
     if !(center.is_finite() && moments.is_finite() && axes.is_finite()) {
         return MassProperties::new(Vec3::ZERO, mass, Vec3::splat(mass * 0.1));
@@ -51,21 +51,21 @@ pub(crate) fn spread<'a>(
     MassProperties::with_principal_inertia_frame(center, mass, moments * mass, axes)
 }
 
-fn lump(shape: &SharedShape) -> Lump {
+fn mass_distribution(shape: &SharedShape) -> MassDistribution {
     let (pose, shape) = unwrapped(shape);
     let own = shape.as_convex_polyhedron().map_or_else(
         || {
             let known = shape.mass_properties(1.0);
-            Lump {
+            MassDistribution {
                 volume: known.mass(),
                 center: known.local_com,
                 inertia: known.reconstruct_inertia_matrix(),
             }
         },
-        hull_lump,
+        hull_mass_distribution,
     );
     let turn = Mat3::from_quat(pose.rotation);
-    Lump {
+    MassDistribution {
         center: pose * own.center,
         inertia: turn * own.inertia * turn.transpose(),
         ..own
@@ -73,7 +73,7 @@ fn lump(shape: &SharedShape) -> Lump {
 }
 
 /// Sums the tetrahedra from one corner to each triangle.
-fn hull_lump(hull: &ConvexPolyhedron) -> Lump {
+fn hull_mass_distribution(hull: &ConvexPolyhedron) -> MassDistribution {
     let (points, triangles) = hull.to_trimesh();
     let (mut volume, mut first, mut second) = (0.0, Vec3::ZERO, Mat3::ZERO);
     for triangle in triangles {
@@ -84,7 +84,7 @@ fn hull_lump(hull: &ConvexPolyhedron) -> Lump {
         second += (outer(a) + outer(b) + outer(c) + outer(sum)) * (own / 20.0);
     }
     let center = first / volume;
-    Lump {
+    MassDistribution {
         volume,
         center: center + points[0],
         inertia: inertia_of(second - outer(center) * volume),

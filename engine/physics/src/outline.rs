@@ -8,7 +8,7 @@ use tenon_schema::glam::{Vec2, Vec3};
 use tenon_schema::{Color, FastSet, Marker, MarkerShape, Markers, Slot, Space};
 
 use crate::Physics;
-use crate::place::Place;
+use crate::scaled_pose::ScaledPose;
 
 const SOLID: Color = Color::rgb(0.25, 0.95, 0.35);
 const TRIGGER: Color = Color::rgb(0.1, 0.7, 1.0);
@@ -21,13 +21,13 @@ impl Physics {
     /// The colliders and capsules at and below some slots, in world space, where `space` shows them.
     pub fn outlines(&mut self, space: &Space, roots: impl Iterator<Item = Slot>) -> Vec<Marker> {
         let (mut lines, mut seen) = (Vec::new(), FastSet::default());
-        let mut stack: Vec<_> = roots.filter(|&it| self.tree.get(it).is_some()).collect();
+        let mut stack: Vec<_> = roots.filter(|&it| self.mirror.get(it).is_some()).collect();
         while let Some(slot) = stack.pop().filter(|_| lines.len() < MAX_LINES) {
             if !seen.insert(slot) {
                 continue;
             }
-            stack.extend(self.tree.hierarchy.children(slot).take(MAX_LINES));
-            let node = &mut self.tree[slot];
+            stack.extend(self.mirror.hierarchy.children(slot).take(MAX_LINES));
+            let node = &mut self.mirror[slot];
             for part in node.parts.iter_mut().flatten() {
                 let pose = shown_pose(space, node.owner) * part.pose;
                 let color = if part.surface.trigger { TRIGGER } else { SOLID };
@@ -53,7 +53,7 @@ fn shown_pose(space: &Space, body: Option<Slot>) -> Pose {
     let lineage = std::iter::successors(body, |it| parent(it).filter(|&it| it != Space::NO_SLOT));
     let downwards = lineage.collect::<Vec<_>>().into_iter().rev();
     let transforms = downwards.map(|slot| &space.transforms()[slot as usize]);
-    (transforms.fold(Place::IDENTITY, |above, local| above.child(local))).pose
+    (transforms.fold(ScaledPose::IDENTITY, |above, local| above.child(local))).pose
 }
 
 fn draw(shape: &dyn Shape, color: Color) -> Markers {

@@ -7,7 +7,7 @@ use crate::shapes::MAX_TRIANGLES_IN_ALL;
 
 /// A step that would take too much time or memory. It is not taken.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Overload {
+pub enum PhysicsOverload {
     /// Too many colliders overlap.
     #[error(
         "too many colliders overlap near {near:.1}: the limit for this scene is {max_pairs} pairs; \
@@ -29,7 +29,7 @@ pub enum Overload {
     TooManyTriangles,
 }
 
-impl Overload {
+impl PhysicsOverload {
     /// The entity to look at first.
     pub fn entity(&self) -> Option<Entity> {
         match self {

@@ -7,11 +7,11 @@ use tenon_schema::glam::Vec3;
 use tenon_schema::{Entity, Signal, Slot, Space, Stamp, Transform};
 
 use crate::dynamics::Dynamics;
-use crate::index::Index;
+use crate::index::QueryIndex;
+use crate::mirror::{PhysicsMirror, SlotList, StepTransforms};
 use crate::pushes::{Pushes, motion_of};
-use crate::shapes::Shapes;
-use crate::tree::{Poses, SlotList, Tree};
-use crate::{Overload, Scene};
+use crate::shapes::ShapeCache;
+use crate::{PhysicsInput, PhysicsOverload};
 
 /// The simulation of one world. A clone goes on exactly as the original does.
 ///
@@ -21,11 +21,11 @@ use crate::{Overload, Scene};
 /// [`sync`](Self::sync) since the world last changed.
 #[derive(Clone, Default)]
 pub struct Physics {
-    pub(crate) tree: Tree,
+    pub(crate) mirror: PhysicsMirror,
     /// `None` outside play, and until the first collider or body.
     pub(crate) dynamics: Option<Box<Dynamics>>,
-    pub(crate) index: Index,
-    pub(crate) shapes: Shapes,
+    pub(crate) index: QueryIndex,
+    pub(crate) shapes: ShapeCache,
     pub(crate) pushes: Pushes,
     /// Bodies with a force or a torque for the next step.
     pub(crate) forced: SlotList,
@@ -46,21 +46,26 @@ pub struct Physics {
 
 impl Physics {
     /// Takes in what has changed. With no change, it does nothing.
-    pub fn sync(&mut self, scene: &Scene<'_>) {
-        let since = std::mem::replace(&mut self.seen, scene.space.stamp());
+    pub fn sync(&mut self, input: &PhysicsInput<'_>) {
+        let since = std::mem::replace(&mut self.seen, input.space.stamp());
         self.index.end_call();
-        if self.tree.is_empty() && scene.component_count() == 0 {
+        if self.mirror.is_empty() && input.component_count() == 0 {
             self.pushes.clear();
             return;
         }
-        self.shapes.files.get_or_insert_with(scene.files);
-        if scene.is_playing {
+        self.shapes.files.get_or_insert_with(input.files);
+        if input.is_playing {
             self.dynamics.get_or_insert_default();
         }
-        let changes = self.tree.look(scene, since, self.in_step);
+        let changes = self.mirror.compare(input, since, self.in_step);
         self.reconcile(changes);
         if let Some(dynamics) = &mut self.dynamics {
-            let body = |slot| self.tree[slot].body.as_ref().expect("rapier has its body");
+            let body = |slot| {
+                self.mirror[slot]
+                    .body
+                    .as_ref()
+                    .expect("rapier has its body")
+            };
             dynamics.weigh(|slot| body(slot).settings.mass);
         }
         self.apply_pushes();
@@ -68,9 +73,9 @@ impl Physics {
 
     /// Puts bodies back at their simulated poses.
     pub fn begin_step(&mut self, space: &mut Space) {
-        self.show(space, |poses| {
-            poses.previous = poses.latest;
-            poses.latest
+        self.show(space, |transforms| {
+            transforms.previous = transforms.latest;
+            transforms.latest
         });
         self.moving.clear();
         self.in_step = true;
@@ -84,10 +89,10 @@ impl Physics {
         gravity: Vec3,
         dt: f32,
         signals: &mut Vec<(Entity, Signal)>,
-    ) -> Result<usize, Overload> {
+    ) -> Result<usize, PhysicsOverload> {
         (self.in_step, self.shown) = (false, 0.0);
         if self.shapes.is_over_budget() {
-            return Err(Overload::TooManyTriangles);
+            return Err(PhysicsOverload::TooManyTriangles);
         }
         self.carry(space, true);
         let Some(dynamics) = &mut self.dynamics else {
@@ -98,10 +103,10 @@ impl Physics {
             let simulated = &dynamics.world.bodies[handle];
             if simulated.is_dynamic() {
                 let slot = simulated.user_data as Slot;
-                let node = &mut self.tree[slot];
+                let node = &mut self.mirror[slot];
                 let body = node.body.as_mut().expect("rapier has its body");
                 body.pose = *simulated.position();
-                (body.parent_place).place_child(&mut node.poses.latest, &body.pose);
+                (body.parent_pose).set_child_pose(&mut node.transforms.latest, &body.pose);
                 self.moving.add(slot);
                 self.index.stale.add(slot);
             }
@@ -116,17 +121,17 @@ impl Physics {
     fn follow_parents(&mut self) {
         let nested = std::mem::take(&mut self.nested);
         for &(_, slot) in &nested {
-            let parent_place = self.tree.world_place(self.tree.parent(slot));
-            let node = &mut self.tree[slot];
+            let parent_pose = self.mirror.world_pose(self.mirror.parent(slot));
+            let node = &mut self.mirror[slot];
             let body = node.body.as_mut().expect("only bodies are listed");
-            if std::mem::replace(&mut body.parent_place, parent_place) == parent_place {
+            if std::mem::replace(&mut body.parent_pose, parent_pose) == parent_pose {
                 continue;
             }
             if body.settings.kinematic {
-                let pose = parent_place.child(&node.poses.latest).pose;
+                let pose = parent_pose.child(&node.transforms.latest).pose;
                 self.move_body(slot, pose);
             } else {
-                parent_place.place_child(&mut node.poses.latest, &body.pose);
+                parent_pose.set_child_pose(&mut node.transforms.latest, &body.pose);
                 self.moving.add(slot);
             }
         }
@@ -142,14 +147,14 @@ impl Physics {
         // Nothing goes backwards when smoothing sets in.
         self.shown = self.shown.max(if is_smoothed { fraction } else { 1.0 });
         let shown = self.shown;
-        self.show(space, |poses| poses.between(shown));
+        self.show(space, |transforms| transforms.between(shown));
     }
 
-    fn show(&mut self, space: &mut Space, choose: impl Fn(&mut Poses) -> Transform) {
+    fn show(&mut self, space: &mut Space, choose: impl Fn(&mut StepTransforms) -> Transform) {
         for &slot in self.moving.slots() {
-            if let Some(node) = self.tree.get_mut(slot) {
-                let transform = choose(&mut node.poses);
-                node.poses.show(space, slot, transform);
+            if let Some(node) = self.mirror.get_mut(slot) {
+                let transform = choose(&mut node.transforms);
+                node.transforms.show(space, slot, transform);
             }
         }
         // The next sync need not look at these.
@@ -157,7 +162,7 @@ impl Physics {
     }
 
     pub(crate) fn simulated(&self, slot: Slot) -> Option<&rapier3d::dynamics::RigidBody> {
-        let handle = self.tree.get(slot)?.body.as_ref()?.handle?;
+        let handle = self.mirror.get(slot)?.body.as_ref()?.handle?;
         self.dynamics.as_ref()?.world.bodies.get(handle)
     }
 

@@ -6,18 +6,18 @@ use tenon_schema::glam::Vec3;
 use tenon_schema::{Entity, HostError, Motion, Push, RigidBody, Slot};
 
 use crate::Physics;
-use crate::place::MAX_DISTANCE;
-use crate::scene::safe_body;
+use crate::input::safe_body;
+use crate::scaled_pose::MAX_DISTANCE;
 
 /// Metres a second, which is rapier's own limit, and radians a second.
 const MAX_SPEED: f32 = 400.0;
 const MAX_SPIN: f32 = 1000.0;
 
-pub(crate) type Pushes = BTreeMap<(Slot, Entity), Pushed>;
+pub(crate) type Pushes = BTreeMap<(Slot, Entity), PushSum>;
 
 /// The sum of the pushes on one body.
 #[derive(Clone, Default)]
-pub(crate) struct Pushed {
+pub(crate) struct PushSum {
     force: Vec3,
     torque: Vec3,
     velocity: Option<Vec3>,
@@ -25,12 +25,12 @@ pub(crate) struct Pushed {
     /// Since `velocity` was set.
     impulse: Vec3,
     /// Since `spin` was set.
-    strikes: Option<Strikes>,
+    point_impulses: Option<PointImpulses>,
 }
 
 /// Impulses at points, as one impulse at the first point and a moment about it.
 #[derive(Clone)]
-struct Strikes {
+struct PointImpulses {
     point: Vec3,
     impulse: Vec3,
     moment: Vec3,
@@ -41,7 +41,7 @@ fn bounded(vector: Vec3, limit: f32) -> Vec3 {
     vector / (vector.abs().max_element() / limit).max(1.0)
 }
 
-impl Pushed {
+impl PushSum {
     pub(crate) fn add(&mut self, push: Push) {
         let limited = |vector| bounded(vector, 1e12);
         let add = |sum: &mut Vec3, more| *sum = limited(*sum + limited(more));
@@ -51,30 +51,35 @@ impl Pushed {
             Push::Impulse(impulse) => add(&mut self.impulse, impulse),
             Push::ImpulseAt((impulse, point)) => {
                 let point = bounded(point, MAX_DISTANCE);
-                let strikes = self.strikes.get_or_insert(Strikes {
+                let point_impulses = self.point_impulses.get_or_insert(PointImpulses {
                     point,
                     impulse: Vec3::ZERO,
                     moment: Vec3::ZERO,
                 });
-                let moment = (point - strikes.point).cross(limited(impulse));
-                add(&mut strikes.moment, moment);
-                add(&mut strikes.impulse, impulse);
+                let moment = (point - point_impulses.point).cross(limited(impulse));
+                add(&mut point_impulses.moment, moment);
+                add(&mut point_impulses.impulse, impulse);
                 add(&mut self.impulse, impulse);
             }
             Push::Velocity(velocity) => {
                 (self.velocity, self.impulse) = (Some(limited(velocity)), Vec3::ZERO);
             }
-            Push::Spin(spin) => (self.spin, self.strikes) = (Some(limited(spin)), None),
+            Push::Spin(spin) => (self.spin, self.point_impulses) = (Some(limited(spin)), None),
         }
     }
 
     fn motion(&self, mass: f32, body: Option<&rapier3d::dynamics::RigidBody>) -> Motion {
         let before = body.map(motion_of).unwrap_or_default();
-        let turned = body.zip(self.strikes.as_ref()).map(|(body, strikes)| {
-            let arm = strikes.point - body.center_of_mass();
-            let moment = bounded(strikes.moment + arm.cross(strikes.impulse), 1e12);
-            (body.mass_properties().effective_world_inv_inertia).mul_vec(moment)
-        });
+        let turned = body
+            .zip(self.point_impulses.as_ref())
+            .map(|(body, point_impulses)| {
+                let arm = point_impulses.point - body.center_of_mass();
+                let moment = bounded(
+                    point_impulses.moment + arm.cross(point_impulses.impulse),
+                    1e12,
+                );
+                (body.mass_properties().effective_world_inv_inertia).mul_vec(moment)
+            });
         let velocity = self.velocity.unwrap_or(before.velocity) + self.impulse / mass;
         let spin = self.spin.unwrap_or(before.spin) + turned.unwrap_or_default();
         Motion {
@@ -113,7 +118,7 @@ impl Physics {
     /// How an entity moves, with the pushes so far. `settings` is its component as it is now.
     pub fn motion(&self, slot: Slot, entity: Entity, settings: Option<&RigidBody>) -> Motion {
         let body = self
-            .tree
+            .mirror
             .of(slot, entity)
             .and_then(|_| self.simulated(slot));
         match (self.pushes.get(&(slot, entity)), settings) {
@@ -126,7 +131,7 @@ impl Physics {
 
     pub(crate) fn apply_pushes(&mut self) {
         for ((slot, entity), pushed) in std::mem::take(&mut self.pushes) {
-            if let Some(body) = self.tree.of(slot, entity).and_then(|it| it.body.as_ref())
+            if let Some(body) = self.mirror.of(slot, entity).and_then(|it| it.body.as_ref())
                 && let Some((dynamics, handle)) = self.dynamics.as_mut().zip(body.handle)
                 && !body.settings.kinematic
             {
@@ -146,7 +151,10 @@ impl Physics {
     /// Forces and torques last one step.
     pub(crate) fn end_forces(&mut self) {
         for &slot in self.forced.slots() {
-            let handle = self.tree.get(slot).and_then(|it| it.body.as_ref()?.handle);
+            let handle = self
+                .mirror
+                .get(slot)
+                .and_then(|it| it.body.as_ref()?.handle);
             if let Some((dynamics, handle)) = self.dynamics.as_mut().zip(handle) {
                 let body = &mut dynamics.world.bodies[handle];
                 body.reset_forces(false);

@@ -6,8 +6,8 @@ use tenon_schema::glam::Vec3;
 use tenon_schema::{Entity, Hit, Probe, ProbeShape};
 
 use crate::Physics;
-use crate::index::Index;
-use crate::place::{MAX_DISTANCE, is_in_range, unit};
+use crate::index::QueryIndex;
+use crate::scaled_pose::{MAX_DISTANCE, is_in_range, unit};
 use crate::shapes::{capsule, cuboid};
 
 impl Physics {
@@ -65,7 +65,7 @@ impl Physics {
     }
 }
 
-impl Index {
+impl QueryIndex {
     pub(crate) fn hit(&self, handle: ColliderHandle, hit: &ShapeCastHit, distance: f32) -> Hit {
         Hit {
             entity: self.entity(handle),
@@ -85,7 +85,7 @@ pub(crate) fn split(vector: Vec3, limit: f32) -> Option<(Vec3, f32)> {
     Some((direction, (scaled.length() * largest).min(limit)))
 }
 
-fn filter(index: &Index, probe: Probe) -> impl Fn(ColliderHandle, &Collider) -> bool {
+fn filter(index: &QueryIndex, probe: Probe) -> impl Fn(ColliderHandle, &Collider) -> bool {
     move |_, collider| {
         collider.collision_groups().memberships.bits() & probe.layers != 0
             && (probe.triggers || !collider.is_sensor())

@@ -7,16 +7,16 @@ use tenon_schema::Slot;
 use tenon_schema::glam::{Quat, Vec3};
 
 use crate::Physics;
-use crate::place::{MAX_DISTANCE, Place, is_in_range};
-use crate::scene::Surface;
-use crate::shapes::Form;
-use crate::tree::{Body, Changes, Holder, Node, Part};
+use crate::input::ColliderMaterial;
+use crate::mirror::{BodyState, ColliderOwner, ColliderState, MirrorChanges, MirrorNode};
+use crate::scaled_pose::{MAX_DISTANCE, ScaledPose, is_in_range};
+use crate::shapes::ShapeSpec;
 
 /// A kinematic body that goes more metres than this at once has jumped, and sweeps nothing aside.
 const MAX_GLIDE: f32 = 5.0;
 
 impl Physics {
-    pub(crate) fn reconcile(&mut self, changes: Changes) {
+    pub(crate) fn reconcile(&mut self, changes: MirrorChanges) {
         for (slot, node) in changes.removed {
             for part in node.parts.into_iter().flatten() {
                 self.drop_part(&part);
@@ -26,16 +26,16 @@ impl Physics {
         }
         let mut stack = Vec::new();
         for slot in changes.dirty {
-            if !self.tree.get(slot).is_some_and(|node| node.is_dirty) {
+            if !self.mirror.get(slot).is_some_and(|node| node.is_dirty) {
                 continue;
             }
-            let lineage = std::iter::once(slot).chain(self.tree.hierarchy.ancestors(slot));
-            stack.extend(lineage.filter(|&slot| self.tree[slot].is_dirty).last());
+            let lineage = std::iter::once(slot).chain(self.mirror.hierarchy.ancestors(slot));
+            stack.extend(lineage.filter(|&slot| self.mirror[slot].is_dirty).last());
             while let Some(slot) = stack.pop() {
                 self.refresh(slot);
                 // Rapier's results depend on this order, so it goes by slot and not by history.
                 let start = stack.len();
-                stack.extend(self.tree.hierarchy.children(slot));
+                stack.extend(self.mirror.hierarchy.children(slot));
                 stack[start..].sort_unstable_by_key(|&child| Reverse(child));
             }
         }
@@ -43,24 +43,24 @@ impl Physics {
 
     /// Its parent must be fresh.
     fn refresh(&mut self, slot: Slot) {
-        let node = &self.tree[slot];
-        let parent = self.tree.get(self.tree.parent(slot));
+        let node = &self.mirror[slot];
+        let parent = self.mirror.get(self.mirror.parent(slot));
         let (above, depth) = parent.map_or((None, 0), |it| (it.owner, it.depth + 1));
-        let parent_place = self.tree.world_place(self.tree.parent(slot));
-        let place = match &node.body {
+        let parent_pose = self.mirror.world_pose(self.mirror.parent(slot));
+        let scaled_pose = match &node.body {
             // Its own pose is exact, and one computed from its transform is not.
-            Some(body) if !node.was_moved && body.parent_place == parent_place => Place {
+            Some(body) if !node.was_moved && body.parent_pose == parent_pose => ScaledPose {
                 pose: body.pose,
-                ..node.place
+                ..node.scaled_pose
             },
-            _ => parent_place.child(&node.poses.latest),
+            _ => parent_pose.child(&node.transforms.latest),
         };
         let relative = match (above, parent) {
-            (Some(_), Some(parent)) => parent.place.child(&node.poses.latest),
-            _ => place,
+            (Some(_), Some(parent)) => parent.scaled_pose.child(&node.transforms.latest),
+            _ => scaled_pose,
         };
         let is_enabled = !node.is_disabled && parent.is_none_or(|parent| parent.is_active);
-        let is_active = is_enabled && place.is_usable();
+        let is_active = is_enabled && scaled_pose.is_usable();
         if is_enabled && !is_active {
             let text = format!(
                 "Physics leaves out an entity whose position or scale is NaN, or beyond {MAX_DISTANCE:e}."
@@ -69,21 +69,21 @@ impl Physics {
         }
         self.nested.remove(&(node.depth, slot));
 
-        let node = &mut self.tree[slot];
+        let node = &mut self.mirror[slot];
         (node.is_dirty, node.was_moved) = (false, false);
         (node.is_active, node.depth) = (is_active, depth);
         if is_active && node.components.body.is_some() {
-            (node.owner, node.place) = (Some(slot), place);
-            node.place.pose = Pose::IDENTITY;
+            (node.owner, node.scaled_pose) = (Some(slot), scaled_pose);
+            node.scaled_pose.pose = Pose::IDENTITY;
             self.nested.extend(above.map(|_| (depth, slot)));
-            self.refresh_body(slot, place.pose, parent_place);
+            self.refresh_body(slot, scaled_pose.pose, parent_pose);
         } else {
-            (node.owner, node.place) = (above, relative);
-            node.poses.previous = node.poses.latest;
+            (node.owner, node.scaled_pose) = (above, relative);
+            node.transforms.previous = node.transforms.latest;
             let body = node.body.take();
             self.drop_body(body);
         }
-        let node = &self.tree[slot];
+        let node = &self.mirror[slot];
         let wanted = match is_active {
             true => [self.collider_of(node), self.capsule_of(node)],
             false => [None, None],
@@ -93,21 +93,21 @@ impl Physics {
         }
     }
 
-    fn refresh_body(&mut self, slot: Slot, pose: Pose, parent_place: Place) {
-        let node = &mut self.tree[slot];
+    fn refresh_body(&mut self, slot: Slot, pose: Pose, parent_pose: ScaledPose) {
+        let node = &mut self.mirror[slot];
         let settings = node.components.body.as_ref().expect("it has a body");
         let Some(body) = &mut node.body else {
             let dynamics = self.dynamics.as_mut();
-            node.body = Some(Body {
+            node.body = Some(BodyState {
                 handle: dynamics.map(|dynamics| dynamics.add_body(slot, settings, pose)),
                 settings: settings.clone(),
                 pose,
-                parent_place,
-                footing: None,
+                parent_pose,
+                ground_contact: None,
             });
             return;
         };
-        body.parent_place = parent_place;
+        body.parent_pose = parent_pose;
         if body.settings != *settings {
             body.settings = settings.clone();
             if let Some((dynamics, handle)) = self.dynamics.as_mut().zip(body.handle) {
@@ -115,20 +115,20 @@ impl Physics {
             }
         }
         self.move_body(slot, pose);
-        if self.tree[slot].poses.is_moving() {
+        if self.mirror[slot].transforms.is_moving() {
             self.moving.add(slot);
         }
     }
 
     /// Moves a body as code does: a kinematic one glides there in the next step, others jump.
     pub(crate) fn move_body(&mut self, slot: Slot, pose: Pose) {
-        let node = &mut self.tree[slot];
+        let node = &mut self.mirror[slot];
         let Some(body) = node.body.as_mut().filter(|body| body.pose != pose) else {
             return;
         };
         let is_far = body.pose.translation.distance(pose.translation) > MAX_GLIDE;
         if is_far {
-            node.poses.previous = node.poses.latest;
+            node.transforms.previous = node.transforms.latest;
         }
         body.pose = pose;
         if let Some((dynamics, handle)) = self.dynamics.as_mut().zip(body.handle) {
@@ -137,45 +137,51 @@ impl Physics {
         self.index.stale.add(slot);
     }
 
-    fn collider_of(&self, node: &Node) -> Option<(Form, Surface, Pose)> {
-        let solid = node.components.solid.as_ref()?;
-        let is_dynamic = (self.tree.owner_of(node)).is_some_and(|body| !body.settings.kinematic);
-        let form = Form::of(solid, node.place.scale, is_dynamic)?;
-        let pose = node.place.pose * Pose::from_translation(solid.offset * node.place.scale);
-        is_in_range(pose.translation).then_some((form, solid.surface, pose))
+    fn collider_of(&self, node: &MirrorNode) -> Option<(ShapeSpec, ColliderMaterial, Pose)> {
+        let collider = node.components.collider.as_ref()?;
+        let is_dynamic = (self.mirror.owner_of(node)).is_some_and(|body| !body.settings.kinematic);
+        let form = ShapeSpec::of(collider, node.scaled_pose.scale, is_dynamic)?;
+        let pose = node.scaled_pose.pose
+            * Pose::from_translation(collider.offset * node.scaled_pose.scale);
+        is_in_range(pose.translation).then_some((form, collider.surface, pose))
     }
 
-    fn capsule_of(&self, node: &Node) -> Option<(Form, Surface, Pose)> {
+    fn capsule_of(&self, node: &MirrorNode) -> Option<(ShapeSpec, ColliderMaterial, Pose)> {
         let character = node.components.character.as_ref()?;
-        let (radius, height) = character.size(node.place.scale);
+        let (radius, height) = character.size(node.scaled_pose.scale);
         let upright = match node.body.as_ref()?.pose.rotation {
             turn if turn.x == 0.0 && turn.z == 0.0 => Quat::IDENTITY,
             tilt => tilt.inverse(),
         };
-        let surface = Surface {
+        let surface = ColliderMaterial {
             trigger: false,
             friction: 0.0,
             bounce: 0.0,
             groups: character.groups,
         };
         let pose = Pose::from_parts(upright * Vec3::Y * height / 2.0, upright);
-        Some((Form::Capsule(radius, height), surface, pose))
+        Some((ShapeSpec::Capsule(radius, height), surface, pose))
     }
 
-    fn refresh_part(&mut self, slot: Slot, which: usize, wanted: Option<(Form, Surface, Pose)>) {
-        let owner = self.tree[slot].owner.map(|owner| &self.tree[owner]);
-        let holder = owner.and_then(|owner| {
+    fn refresh_part(
+        &mut self,
+        slot: Slot,
+        which: usize,
+        wanted: Option<(ShapeSpec, ColliderMaterial, Pose)>,
+    ) {
+        let owner = self.mirror[slot].owner.map(|owner| &self.mirror[owner]);
+        let owner_body = owner.and_then(|owner| {
             let body = owner.body.as_ref()?;
-            Some(Holder {
+            Some(ColliderOwner {
                 entity: owner.entity,
                 handle: body.handle,
                 is_kinematic: body.settings.kinematic,
             })
         });
-        let node = &mut self.tree[slot];
+        let node = &mut self.mirror[slot];
         let entity = node.entity;
         if let (Some(part), Some((form, surface, pose))) = (&mut node.parts[which], &wanted)
-            && (part.surface, part.holder) == (*surface, holder)
+            && (part.surface, part.owner_body) == (*surface, owner_body)
             && part.form == *form
         {
             // An equal mesh may be a newer copy, and comparing with that one is quick.
@@ -192,11 +198,11 @@ impl Physics {
         }
         let old = node.parts[which].take();
         if let Some((form, surface, pose)) = wanted {
-            let mut part = Part {
+            let mut part = ColliderState {
                 form,
                 surface,
                 pose,
-                holder,
+                owner_body,
                 shape: None,
                 simulated: None,
                 indexed: None,
@@ -204,7 +210,7 @@ impl Physics {
             if let Some(dynamics) = &mut self.dynamics
                 && let Some(collider) = part.collider(entity, &mut self.shapes, &mut self.problems)
             {
-                let body = holder.and_then(|holder| holder.handle);
+                let body = owner_body.and_then(|owner_body| owner_body.handle);
                 part.simulated = Some(dynamics.add_collider(collider, body));
             }
             node.parts[which] = Some(Box::new(part));
@@ -216,7 +222,7 @@ impl Physics {
         }
     }
 
-    fn drop_part(&mut self, part: &Part) {
+    fn drop_part(&mut self, part: &ColliderState) {
         if let Some((dynamics, handle)) = self.dynamics.as_mut().zip(part.simulated) {
             dynamics.remove_collider(handle);
         }
@@ -228,7 +234,7 @@ impl Physics {
         }
     }
 
-    fn drop_body(&mut self, body: Option<Body>) {
+    fn drop_body(&mut self, body: Option<BodyState>) {
         let handle = body.and_then(|body| body.handle);
         if let Some((dynamics, handle)) = self.dynamics.as_mut().zip(handle) {
             dynamics.remove_body(handle);

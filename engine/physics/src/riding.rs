@@ -8,13 +8,13 @@ use tenon_schema::glam::Vec3;
 use tenon_schema::{Entity, Slot, Space};
 
 use crate::Physics;
-use crate::scene::Character;
-use crate::tree::{Changes, Node};
+use crate::input::CharacterSettings;
+use crate::mirror::{MirrorChanges, MirrorNode};
 use crate::walker::Walker;
 
 /// Where a character last stood.
 #[derive(Clone)]
-pub(crate) struct Footing {
+pub(crate) struct GroundContact {
     ground: (Slot, Entity),
     feet: Vec3,
     /// The same point, relative to the ground's pose.
@@ -30,54 +30,60 @@ pub(crate) struct Ride {
     by: Vec3,
 }
 
-impl Node {
-    pub(crate) fn footing(&self) -> Option<&Footing> {
-        self.body.as_ref()?.footing.as_deref()
+impl MirrorNode {
+    pub(crate) fn ground_contact(&self) -> Option<&GroundContact> {
+        self.body.as_ref()?.ground_contact.as_deref()
     }
 }
 
 impl Physics {
-    pub(crate) fn footing_on(&self, ground: Slot, feet: Vec3, walks_in_steps: bool) -> Footing {
-        Footing {
-            ground: (ground, self.tree[ground].entity),
+    pub(crate) fn ground_contact_on(
+        &self,
+        ground: Slot,
+        feet: Vec3,
+        walks_in_steps: bool,
+    ) -> GroundContact {
+        GroundContact {
+            ground: (ground, self.mirror[ground].entity),
             feet,
-            on_ground: (self.tree.world_place(ground).pose).inverse_transform_point(feet),
+            on_ground: (self.mirror.world_pose(ground).pose).inverse_transform_point(feet),
             walks_in_steps,
         }
     }
 
-    fn carrier(&self, footing: &Footing) -> Option<Slot> {
-        let (slot, entity) = footing.ground;
-        let ground = self.tree.of(slot, entity).filter(|node| node.is_active)?;
+    fn carrier(&self, ground_contact: &GroundContact) -> Option<Slot> {
+        let (slot, entity) = ground_contact.ground;
+        let ground = self.mirror.of(slot, entity).filter(|node| node.is_active)?;
         Some(ground.owner.unwrap_or(slot))
     }
 
     /// `None` if the ground is where it was, or code has put the character elsewhere.
-    pub(crate) fn ride(&self, footing: &Footing, from: Vec3) -> Option<Ride> {
-        let carrier = self.carrier(footing)?;
-        let pose = self.tree.world_place(footing.ground.0).pose;
-        let has_moved = pose.inverse_transform_point(footing.feet) != footing.on_ground;
-        let has_stayed = from.abs_diff_eq(footing.feet, 1e-3 + from.length() * 1e-6);
+    pub(crate) fn ride(&self, ground_contact: &GroundContact, from: Vec3) -> Option<Ride> {
+        let carrier = self.carrier(ground_contact)?;
+        let pose = self.mirror.world_pose(ground_contact.ground.0).pose;
+        let has_moved =
+            pose.inverse_transform_point(ground_contact.feet) != ground_contact.on_ground;
+        let has_stayed = from.abs_diff_eq(ground_contact.feet, 1e-3 + from.length() * 1e-6);
         (has_moved && has_stayed).then(|| Ride {
             carrier,
-            by: pose * footing.on_ground - from,
+            by: pose * ground_contact.on_ground - from,
         })
     }
 
     /// Where a ride ends. Neither the carrier nor its other riders are in the way.
     pub(crate) fn end_of_ride(
         &self,
-        (entity, character): (Entity, &Character),
+        (entity, character): (Entity, &CharacterSettings),
         walker: &Walker,
         from: Vec3,
         ride: &Ride,
     ) -> Vec3 {
-        let (index, carrier) = (&self.index, self.tree[ride.carrier].entity);
+        let (index, carrier) = (&self.index, self.mirror[ride.carrier].entity);
         let blocks = |handle, collider: &Collider| {
-            let footing = || self.tree[index.slot(handle)].footing();
+            let ground_contact = || self.mirror[index.slot(handle)].ground_contact();
             index.blocks(collider, entity, character)
                 && index.is_other(collider, carrier)
-                && footing().and_then(|it| self.carrier(it)) != Some(ride.carrier)
+                && ground_contact().and_then(|it| self.carrier(it)) != Some(ride.carrier)
         };
         walker.slide(&index.queries(&blocks), from, ride.by).feet
     }
@@ -92,13 +98,14 @@ impl Physics {
     pub(crate) fn carry(&mut self, space: &mut Space, in_step: bool) {
         let riders = self.riders.slots().to_vec();
         self.riders.clear();
-        let mut carried = Changes::default();
+        let mut carried = MirrorChanges::default();
         for slot in riders {
-            let Some(footing) = self.tree.get(slot).and_then(Node::footing) else {
+            let Some(ground_contact) = self.mirror.get(slot).and_then(MirrorNode::ground_contact)
+            else {
                 continue;
             };
             // One that walks in the frame's update catches up with the steps there.
-            if (footing.walks_in_steps || !in_step)
+            if (ground_contact.walks_in_steps || !in_step)
                 && self.carry_one(space, slot, in_step).is_some()
             {
                 carried.dirty.push(slot);
@@ -109,22 +116,23 @@ impl Physics {
     }
 
     fn carry_one(&mut self, space: &mut Space, slot: Slot, in_step: bool) -> Option<()> {
-        let node = &self.tree[slot];
+        let node = &self.mirror[slot];
         let (character, body) = (node.components.character?, node.body.as_ref()?);
-        let (footing, from) = (node.footing()?.clone(), body.pose.translation);
-        let (entity, parent_place) = (node.entity, body.parent_place);
-        let ride = self.ride(&footing, from)?;
-        let walker = Walker::new(&character, node.place.scale);
+        let (ground_contact, from) = (node.ground_contact()?.clone(), body.pose.translation);
+        let (entity, parent_pose) = (node.entity, body.parent_pose);
+        let ride = self.ride(&ground_contact, from)?;
+        let walker = Walker::new(&character, node.scaled_pose.scale);
         self.update_index();
         let feet = self.end_of_ride((entity, &character), &walker, from, &ride);
-        let by = parent_place.local_vector(feet - from);
-        let glides = in_step && self.tree[ride.carrier].body.is_some();
-        let footing = self.footing_on(footing.ground.0, feet, footing.walks_in_steps);
+        let by = parent_pose.local_vector(feet - from);
+        let glides = in_step && self.mirror[ride.carrier].body.is_some();
+        let ground_contact =
+            self.ground_contact_on(ground_contact.ground.0, feet, ground_contact.walks_in_steps);
 
-        let node = &mut self.tree[slot];
-        node.poses.shift(space, slot, by, glides);
+        let node = &mut self.mirror[slot];
+        node.transforms.shift(space, slot, by, glides);
         (node.is_dirty, node.was_moved) = (true, true);
-        node.body.as_mut()?.footing = Some(Box::new(footing));
+        node.body.as_mut()?.ground_contact = Some(Box::new(ground_contact));
         Some(())
     }
 }

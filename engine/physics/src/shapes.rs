@@ -9,8 +9,8 @@ use tenon_schema::glam::{Affine3A, Vec3};
 use tenon_schema::{ColliderShape, FastMap, Geometry, Primitive};
 
 use crate::hull::hull;
-use crate::place::is_in_range;
-use crate::scene::Solid;
+use crate::input::ColliderSettings;
+use crate::scaled_pose::is_in_range;
 
 /// Metres, along any side of a shape.
 const MIN_SIZE: f32 = 1e-3;
@@ -25,13 +25,13 @@ const MAX_MODELS: usize = 4096;
 
 /// Where a mesh collider's triangles come from.
 #[derive(Clone)]
-pub(crate) enum Source {
+pub(crate) enum MeshSource {
     Primitive(Primitive),
     Generated(Arc<Geometry>),
     Model(Arc<str>),
 }
 
-impl PartialEq for Source {
+impl PartialEq for MeshSource {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Primitive(a), Self::Primitive(b)) => a == b,
@@ -47,26 +47,26 @@ impl PartialEq for Source {
 
 /// A shape at its final size. Round ones have a radius and a whole height.
 #[derive(Clone, PartialEq)]
-pub(crate) enum Form {
+pub(crate) enum ShapeSpec {
     Cuboid(Vec3),
     Ball(f32),
     Capsule(f32, f32),
     Cylinder(f32, f32),
     Mesh {
-        source: Source,
+        source: MeshSource,
         scale: Vec3,
         is_convex: bool,
     },
 }
 
-impl Form {
+impl ShapeSpec {
     /// `None` for a mesh collider with no mesh.
-    pub(crate) fn of(solid: &Solid, scale: Vec3, is_dynamic: bool) -> Option<Self> {
-        let signed = solid.size * scale;
+    pub(crate) fn of(collider: &ColliderSettings, scale: Vec3, is_dynamic: bool) -> Option<Self> {
+        let signed = collider.size * scale;
         let size = usable_size(signed);
         let radius = size.x.max(size.z) / 2.0;
-        Some(match (solid.shape, &solid.source) {
-            (ColliderShape::Box, _) | (_, Some(Source::Primitive(Primitive::Cube))) => {
+        Some(match (collider.shape, &collider.source) {
+            (ColliderShape::Box, _) | (_, Some(MeshSource::Primitive(Primitive::Cube))) => {
                 Self::Cuboid(size)
             }
             (ColliderShape::Sphere, _) => Self::Ball(size.max_element() / 2.0),
@@ -76,7 +76,7 @@ impl Form {
                 source: source.clone()?,
                 scale: size.copysign(signed),
                 // Bare triangles have no inside: no mass, and nothing to be within.
-                is_convex: is_dynamic || solid.surface.trigger,
+                is_convex: is_dynamic || collider.surface.trigger,
             },
         })
     }
@@ -138,7 +138,7 @@ fn address(shape: &SharedShape) -> usize {
 
 /// Apart from `in_use`, only a cache: no result depends on what it holds.
 #[derive(Clone, Default)]
-pub(crate) struct Shapes {
+pub(crate) struct ShapeCache {
     pub(crate) files: Option<Arc<dyn Files>>,
     models: FastMap<Arc<str>, Result<Arc<Triangles>, ShapeError>>,
     built: FastMap<(SharedMesh, [u32; 3], bool), Weak<dyn Shape>>,
@@ -147,15 +147,15 @@ pub(crate) struct Shapes {
     in_use: MeshesInUse,
 }
 
-impl Shapes {
+impl ShapeCache {
     /// The result must be [released](Self::release) with its collider.
-    pub(crate) fn acquire(&mut self, form: &Form) -> Result<SharedShape, ShapeError> {
+    pub(crate) fn acquire(&mut self, form: &ShapeSpec) -> Result<SharedShape, ShapeError> {
         match *form {
-            Form::Cuboid(size) => Ok(cuboid(size)),
-            Form::Ball(radius) => Ok(SharedShape::ball(radius)),
-            Form::Capsule(radius, height) => Ok(capsule(radius, height)),
-            Form::Cylinder(radius, height) => Ok(SharedShape::cylinder(height / 2.0, radius)),
-            Form::Mesh {
+            ShapeSpec::Cuboid(size) => Ok(cuboid(size)),
+            ShapeSpec::Ball(radius) => Ok(SharedShape::ball(radius)),
+            ShapeSpec::Capsule(radius, height) => Ok(capsule(radius, height)),
+            ShapeSpec::Cylinder(radius, height) => Ok(SharedShape::cylinder(height / 2.0, radius)),
+            ShapeSpec::Mesh {
                 ref source,
                 scale,
                 is_convex,
@@ -185,14 +185,14 @@ impl Shapes {
 
     fn mesh(
         &mut self,
-        source: &Source,
+        source: &MeshSource,
         scale: Vec3,
         is_convex: bool,
     ) -> Result<SharedShape, ShapeError> {
         let shared = match source {
-            Source::Primitive(primitive) => Some(SharedMesh::Primitive(*primitive)),
-            Source::Model(path) => Some(SharedMesh::Model(path.clone())),
-            Source::Generated(_) => None,
+            MeshSource::Primitive(primitive) => Some(SharedMesh::Primitive(*primitive)),
+            MeshSource::Model(path) => Some(SharedMesh::Model(path.clone())),
+            MeshSource::Generated(_) => None,
         };
         let key = shared.map(|mesh| (mesh, scale.to_array().map(f32::to_bits), is_convex));
         let built = (key.as_ref()).and_then(|key| self.built.get(key)?.upgrade().map(SharedShape));
@@ -219,22 +219,22 @@ impl Shapes {
         Ok(shape)
     }
 
-    fn triangles(&mut self, source: &Source) -> Result<Arc<Triangles>, ShapeError> {
+    fn triangles(&mut self, source: &MeshSource) -> Result<Arc<Triangles>, ShapeError> {
         let mut triangles = Triangles::default();
         match source {
-            Source::Model(path) => {
+            MeshSource::Model(path) => {
                 let files = self.files.clone().expect("a sync has opened the files");
-                // There is no end to the paths that lead nowhere.
+                // Missing files are not cached, since a plugin can name any number of them.
                 if self.models.len() >= MAX_MODELS && !self.models.contains_key(path) {
                     self.models.clear();
                 }
                 let entry = self.models.entry(path.clone());
                 return entry.or_insert_with(|| read_model(files, path)).clone();
             }
-            Source::Generated(geometry) => {
+            MeshSource::Generated(geometry) => {
                 triangles.add(geometry.positions.iter().copied(), &geometry.indices)?;
             }
-            Source::Primitive(primitive) => {
+            MeshSource::Primitive(primitive) => {
                 let drawn = tenon_assets::primitive_mesh(*primitive);
                 triangles.add_mesh(&drawn, &Affine3A::IDENTITY)?;
             }
@@ -324,12 +324,12 @@ mod tests {
 
     #[test]
     fn meshes_in_use_share_one_budget_of_triangles() {
-        let cone = |size: f32| Form::Mesh {
-            source: Source::Primitive(Primitive::Cone),
+        let cone = |size: f32| ShapeSpec::Mesh {
+            source: MeshSource::Primitive(Primitive::Cone),
             scale: Vec3::splat(size),
             is_convex: false,
         };
-        let mut shapes = Shapes::default();
+        let mut shapes = ShapeCache::default();
         let first = shapes.acquire(&cone(1.0));
         // Others have taken all the rest.
         shapes.in_use.triangles = MAX_TRIANGLES_IN_ALL;

@@ -6,10 +6,10 @@ use tenon_schema::glam::Vec3;
 use tenon_schema::{CharacterController, Entity, HostError, Push, Slot, Walk};
 
 use crate::Physics;
-use crate::place::is_in_range;
+use crate::input::CharacterSettings;
+use crate::mirror::MirrorNode;
 use crate::queries::split;
-use crate::scene::Character;
-use crate::tree::Node;
+use crate::scaled_pose::is_in_range;
 use crate::walker::{Stride, Walker};
 
 /// Metres in one move.
@@ -39,11 +39,15 @@ impl Physics {
             _ => by,
         };
         self.update_index();
-        let character = Character::from(settings);
-        let node = self.tree.of(slot, entity).filter(|node| node.is_active);
-        let walker = Walker::new(&character, node.map_or(Vec3::ONE, |node| node.place.scale));
-        let footing = node.and_then(Node::footing);
-        let start = match footing.and_then(|footing| self.ride(footing, from)) {
+        let character = CharacterSettings::from(settings);
+        let node = self.mirror.of(slot, entity).filter(|node| node.is_active);
+        let walker = Walker::new(
+            &character,
+            node.map_or(Vec3::ONE, |node| node.scaled_pose.scale),
+        );
+        let ground_contact = node.and_then(MirrorNode::ground_contact);
+        let start = match ground_contact.and_then(|ground_contact| self.ride(ground_contact, from))
+        {
             Some(ride) => self.end_of_ride((entity, &character), &walker, from, &ride),
             None => from,
         };
@@ -72,7 +76,7 @@ impl Physics {
         };
         let hits = firsts.iter().map(hit).collect();
         for bump in firsts.iter().filter(|bump| Some(bump.handle) != ground) {
-            self.shove(bump, by, dt);
+            self.push_body(bump, by, dt);
         }
         self.stand((slot, entity), walker.pose(feet), feet, ground);
         Ok(Walk {
@@ -83,11 +87,11 @@ impl Physics {
     }
 
     /// Brings a body up to the character's speed, as far as its strength goes.
-    fn shove(&mut self, bump: &CharacterCollision, by: Vec3, dt: f32) {
-        let Some(slot) = self.tree[self.index.slot(bump.handle)].owner else {
+    fn push_body(&mut self, bump: &CharacterCollision, by: Vec3, dt: f32) {
+        let Some(slot) = self.mirror[self.index.slot(bump.handle)].owner else {
             return;
         };
-        let node = &self.tree[slot];
+        let node = &self.mirror[slot];
         let (entity, settings) = (node.entity, node.components.body.as_ref());
         let away = -bump.hit.normal1.with_y(0.0).normalize_or_zero();
         let lag = (by / dt - self.motion(slot, entity, settings).velocity).dot(away);
@@ -106,15 +110,16 @@ impl Physics {
         feet: Vec3,
         ground: Option<ColliderHandle>,
     ) {
-        let footing = ground
-            .map(|handle| Box::new(self.footing_on(self.index.slot(handle), feet, self.in_step)));
-        let Some(node) = self.tree.get_mut(slot).filter(|it| it.entity == entity) else {
+        let ground_contact = ground.map(|handle| {
+            Box::new(self.ground_contact_on(self.index.slot(handle), feet, self.in_step))
+        });
+        let Some(node) = self.mirror.get_mut(slot).filter(|it| it.entity == entity) else {
             return;
         };
         if let (Some(body), [_, Some(capsule)]) = (&mut node.body, &node.parts)
             && let Some(handle) = capsule.indexed
         {
-            body.footing = footing;
+            body.ground_contact = ground_contact;
             self.index.place(handle, pose, false);
             self.index.walkers.add(slot);
             self.riders.add(slot);

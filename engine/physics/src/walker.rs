@@ -6,7 +6,7 @@ use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::{ColliderHandle, Pose, QueryPipeline, Ray, ShapeCastHit, SharedShape};
 use tenon_schema::glam::Vec3;
 
-use crate::scene::Character;
+use crate::input::CharacterSettings;
 use crate::shapes::capsule;
 
 pub(crate) struct Walker {
@@ -39,7 +39,7 @@ struct Landing {
 }
 
 impl Walker {
-    pub(crate) fn new(character: &Character, scale: Vec3) -> Self {
+    pub(crate) fn new(character: &CharacterSettings, scale: Vec3) -> Self {
         let (radius, height) = character.size(scale);
         let skin = radius / 15.0;
         Self {

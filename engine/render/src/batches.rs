@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 use tenon_schema::Slot;
-use tenon_stage::{Drawn, Stage, View};
+use tenon_stage::{DrawItem, Stage, View};
 
-use crate::cache::{Cache, GpuPart};
-use crate::pipelines::{Features, Motion, Pipeline, Pipelines};
+use crate::cache::{GpuCache, GpuPart};
+use crate::pipelines::{Deformation, PipelineFeatures, PipelineKey, Pipelines};
 
 /// One part, drawn for a run of [`Batcher::instances`].
-pub(crate) struct Draw {
+pub(crate) struct DrawCall {
     part: Arc<GpuPart>,
-    pub(crate) features: Features,
+    pub(crate) features: PipelineFeatures,
     pub(crate) instances: Range<u32>,
 }
 
@@ -22,16 +22,17 @@ pub(crate) struct Draw {
 pub(crate) struct Batcher {
     /// The slots of all this frame's passes.
     pub(crate) instances: Vec<Slot>,
-    /// The slots added so far for each look: plain, mirrored, posed, and both.
+    /// The slots added so far for each appearance: plain, mirrored, posed, and both.
     buckets: Vec<Vec<Slot>>,
     filled: Vec<usize>,
 }
 
 impl Batcher {
     #[inline]
-    pub(crate) fn add(&mut self, drawn: Drawn) {
-        let index =
-            drawn.look as usize * 4 + usize::from(drawn.posed) * 2 + usize::from(drawn.mirrored);
+    pub(crate) fn add(&mut self, drawn: DrawItem) {
+        let index = drawn.appearance as usize * 4
+            + usize::from(drawn.posed) * 2
+            + usize::from(drawn.mirrored);
         if index >= self.buckets.len() {
             self.buckets.resize_with(index + 1, Vec::new);
         }
@@ -42,22 +43,22 @@ impl Batcher {
     }
 
     /// Turns all that was added into draws, ordered by pipeline with the blended ones last.
-    pub(crate) fn finish(&mut self, stage: &Stage, cache: &mut Cache) -> Vec<Draw> {
+    pub(crate) fn finish(&mut self, stage: &Stage, cache: &mut GpuCache) -> Vec<DrawCall> {
         let mut draws = Vec::new();
         for index in self.filled.drain(..) {
             let first = self.instances.len() as u32;
             self.instances.append(&mut self.buckets[index]);
-            let Some(model) = stage.look(index as u32 / 4) else {
+            let Some(model) = stage.appearance(index as u32 / 4) else {
                 continue;
             };
-            draws.extend(cache.parts(model).iter().map(|part| Draw {
+            draws.extend(cache.parts(model).iter().map(|part| DrawCall {
                 part: part.clone(),
-                features: Features {
+                features: PipelineFeatures {
                     mirrored: part.features.mirrored != (index % 2 == 1),
                     motion: match (index & 2, &part.mesh.skin) {
-                        (0, _) => Motion::Still,
-                        (_, None) => Motion::Rigid,
-                        (_, Some(_)) => Motion::Skinned,
+                        (0, _) => Deformation::Still,
+                        (_, None) => Deformation::Rigid,
+                        (_, Some(_)) => Deformation::Skinned,
                     },
                     ..part.features
                 },
@@ -71,10 +72,10 @@ impl Batcher {
     /// Splits blended draws so that they go from far to near, joining neighbours where it can.
     pub(crate) fn back_to_front(
         &mut self,
-        draws: &[Draw],
+        draws: &[DrawCall],
         stage: &Stage,
         view: &View,
-    ) -> Vec<Draw> {
+    ) -> Vec<DrawCall> {
         let (mut singles, forward) = (Vec::new(), view.forward());
         for (index, draw) in draws.iter().enumerate() {
             for &slot in &self.instances[draw.instances.start as usize..draw.instances.end as usize]
@@ -91,7 +92,7 @@ impl Batcher {
         let join = |run: &[(f32, Slot, usize)]| {
             let (first, draw) = (self.instances.len() as u32, &draws[run[0].2]);
             self.instances.extend(run.iter().map(|single| single.1));
-            Draw {
+            DrawCall {
                 part: draw.part.clone(),
                 features: draw.features,
                 instances: first..self.instances.len() as u32,
@@ -104,13 +105,13 @@ impl Batcher {
 /// Records `draws`, each with the pipeline that `choose` gives for its features.
 pub(crate) fn record(
     pass: &mut wgpu::RenderPass,
-    draws: &[Draw],
+    draws: &[DrawCall],
     pipelines: &mut Pipelines,
-    choose: impl Fn(Features) -> Pipeline,
+    choose: impl Fn(PipelineFeatures) -> PipelineKey,
 ) {
     for run in draws.chunk_by(|a, b| a.features == b.features) {
         pass.set_pipeline(pipelines.get(choose(run[0].features)));
-        for Draw {
+        for DrawCall {
             part,
             features,
             instances,
@@ -118,7 +119,7 @@ pub(crate) fn record(
         {
             pass.set_bind_group(1, &part.bindings, &[]);
             match (features.motion, &part.mesh.skin) {
-                (Motion::Skinned, Some([vertices, influences])) => {
+                (Deformation::Skinned, Some([vertices, influences])) => {
                     pass.set_vertex_buffer(0, vertices.slice(..));
                     pass.set_vertex_buffer(3, influences.slice(..));
                 }

@@ -1,16 +1,16 @@
 //! Buffers that grow to fit.
 
 use bytemuck::Pod;
-use tenon_stage::{Column, Seen};
+use tenon_stage::{ColumnCursor, SlotColumn};
 use wgpu::BufferUsages;
 
-pub(crate) struct Growing {
+pub(crate) struct GrowingBuffer {
     label: &'static str,
     pub(crate) buffer: wgpu::Buffer,
-    seen: Seen,
+    seen: ColumnCursor,
 }
 
-impl Growing {
+impl GrowingBuffer {
     pub(crate) fn new(device: &wgpu::Device, label: &'static str, usage: BufferUsages) -> Self {
         Self::with_size(device, label, usage | BufferUsages::COPY_DST, 2048)
     }
@@ -33,7 +33,7 @@ impl Growing {
         &mut self,
         device: &wgpu::Device,
         queue: &wgpu::Queue,
-        column: &Column<T>,
+        column: &SlotColumn<T>,
     ) -> usize {
         self.reserve(device, size_of_val(column.values()));
         let mut copied = 0;
@@ -71,7 +71,7 @@ impl Growing {
         Self {
             label,
             buffer: device.create_buffer(&descriptor),
-            seen: Seen::default(),
+            seen: ColumnCursor::default(),
         }
     }
 }

@@ -3,14 +3,14 @@
 use std::sync::{Arc, Weak};
 
 use image::{Rgba, RgbaImage};
-use tenon_assets::{Alpha, Map, MeshData, Model, Part, Texture};
+use tenon_assets::{Alpha, MeshData, Model, ModelPart, Texture, TextureMap};
 use tenon_schema::FastMap;
 use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, BufferUsages};
 
 use crate::layouts::bind;
-use crate::pipelines::{Features, Motion};
-use crate::textures::Uploader;
+use crate::pipelines::{Deformation, PipelineFeatures};
+use crate::textures::TextureUploader;
 
 /// How many copies each cache checks in a frame, at least, for an original that is gone.
 const SWEEP: usize = 32;
@@ -18,7 +18,7 @@ const SWEEP: usize = 32;
 pub(crate) struct GpuPart {
     pub(crate) mesh: GpuMesh,
     pub(crate) bindings: wgpu::BindGroup,
-    pub(crate) features: Features,
+    pub(crate) features: PipelineFeatures,
     /// The middle of the part, in the model's space.
     pub(crate) center: glam::Vec3,
 }
@@ -49,40 +49,40 @@ struct PartUniform {
     padding: [u32; 3],
 }
 
-pub(crate) struct Cache {
+pub(crate) struct GpuCache {
     device: wgpu::Device,
     layout: wgpu::BindGroupLayout,
-    uploader: Uploader,
+    uploader: TextureUploader,
     white: wgpu::TextureView,
-    models: Copies<Model, Arc<[Arc<GpuPart>]>>,
-    meshes: Copies<MeshData, GpuMesh>,
+    models: GpuCopies<Model, Arc<[Arc<GpuPart>]>>,
+    meshes: GpuCopies<MeshData, GpuMesh>,
     /// As data, then as sRGB.
-    textures: [Copies<Texture, wgpu::TextureView>; 2],
-    widget_images: Copies<Texture, wgpu::TextureView>,
+    textures: [GpuCopies<Texture, wgpu::TextureView>; 2],
+    widget_images: GpuCopies<Texture, wgpu::TextureView>,
 }
 
-impl Cache {
+impl GpuCache {
     pub(crate) fn new(
         device: &wgpu::Device,
         layout: &wgpu::BindGroupLayout,
-        mut uploader: Uploader,
+        mut uploader: TextureUploader,
     ) -> Self {
         Self {
             device: device.clone(),
             layout: layout.clone(),
             white: uploader.upload(&RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4])), false),
             uploader,
-            models: Copies::default(),
-            meshes: Copies::default(),
+            models: GpuCopies::default(),
+            meshes: GpuCopies::default(),
             textures: Default::default(),
-            widget_images: Copies::default(),
+            widget_images: GpuCopies::default(),
         }
     }
 
     pub(crate) fn parts(&mut self, model: &Arc<Model>) -> Arc<[Arc<GpuPart>]> {
         self.models.get(model).unwrap_or_else(|| {
             let mut matrices = 0;
-            let copy = |part: &Part| {
+            let copy = |part: &ModelPart| {
                 let copy = self.part(part, matrices);
                 matrices += part.matrix_count() as u32;
                 Arc::new(copy)
@@ -107,10 +107,10 @@ impl Cache {
         self.widget_images.sweep();
         self.models.sweep();
         self.meshes.sweep();
-        self.textures.iter_mut().for_each(Copies::sweep);
+        self.textures.iter_mut().for_each(GpuCopies::sweep);
     }
 
-    fn part(&mut self, part: &Part, first_matrix: u32) -> GpuPart {
+    fn part(&mut self, part: &ModelPart, first_matrix: u32) -> GpuPart {
         let (surface, maps) = (&part.surface, &part.surface.maps);
         let slots = [
             (&maps.color, true),
@@ -158,7 +158,7 @@ impl Cache {
             center: part
                 .model_from_part
                 .transform_point3(part.mesh.bounds().center),
-            features: Features {
+            features: PipelineFeatures {
                 blend: surface.alpha == Alpha::Blend,
                 cutout: matches!(surface.alpha, Alpha::Cutout(_)),
                 color_map: maps.color.is_some(),
@@ -166,13 +166,13 @@ impl Cache {
                 unlit: surface.unlit,
                 double_sided: surface.double_sided,
                 mirrored: part.model_from_part.matrix3.determinant() < 0.0,
-                motion: Motion::Still,
+                motion: Deformation::Still,
             },
         }
     }
 
-    fn map(&mut self, map: Option<&Map>, srgb: bool) -> (wgpu::TextureView, wgpu::Sampler) {
-        let Some(Map {
+    fn map(&mut self, map: Option<&TextureMap>, srgb: bool) -> (wgpu::TextureView, wgpu::Sampler) {
+        let Some(TextureMap {
             texture, sampling, ..
         }) = map
         else {
@@ -221,7 +221,7 @@ impl Cache {
     }
 }
 
-fn mapping(map: &Map) -> [f32; 8] {
+fn mapping(map: &TextureMap) -> [f32; 8] {
     let [u, v, offset] = map.image_from_uv.to_cols_array_2d();
     [
         u[0],
@@ -236,7 +236,7 @@ fn mapping(map: &Map) -> [f32; 8] {
 }
 
 /// Values keyed by the address of an original, which the weak reference keeps from being reused.
-struct Copies<K, V> {
+struct GpuCopies<K, V> {
     by_address: FastMap<usize, V>,
     originals: Vec<Weak<K>>,
     /// Where the sweep has got to, and how many were added since it last ran.
@@ -244,7 +244,7 @@ struct Copies<K, V> {
     added: usize,
 }
 
-impl<K, V> Default for Copies<K, V> {
+impl<K, V> Default for GpuCopies<K, V> {
     fn default() -> Self {
         Self {
             by_address: FastMap::default(),
@@ -255,7 +255,7 @@ impl<K, V> Default for Copies<K, V> {
     }
 }
 
-impl<K, V: Clone> Copies<K, V> {
+impl<K, V: Clone> GpuCopies<K, V> {
     fn get(&self, original: &Arc<K>) -> Option<V> {
         self.by_address.get(&Arc::as_ptr(original).addr()).cloned()
     }
@@ -289,7 +289,7 @@ mod tests {
 
     #[test]
     fn copies_of_short_lived_originals_do_not_pile_up() {
-        let (mut copies, kept) = (Copies::default(), Arc::new(0));
+        let (mut copies, kept) = (GpuCopies::default(), Arc::new(0));
         copies.insert(&kept, 7);
         for _ in 0..20 {
             for _ in 0..100 {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 use image::RgbaImage;
-use tenon_assets::{Model, Part};
+use tenon_assets::{Model, ModelPart};
 use tenon_stage::{Lens, Stage, View};
 
 use crate::{Gpu, Options, Quality, RenderError, Renderer};
@@ -55,7 +55,7 @@ impl Headless {
         let scale = 1.0 / model.bounds().radius().max(1e-6);
         let fit = Affine3A::from_scale(glam::Vec3::splat(scale))
             * Affine3A::from_translation(-model.bounds().center);
-        let parts = model.parts().iter().map(|part| Part {
+        let parts = model.parts().iter().map(|part| ModelPart {
             model_from_part: fit * part.model_from_part,
             ..part.clone()
         });

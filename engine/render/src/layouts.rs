@@ -9,8 +9,8 @@ use wgpu::{
 pub(crate) const PASS_STRIDE: u32 = 256;
 
 #[derive(Clone)]
-pub(crate) struct Layouts {
-    /// The frame, the pass's matrix, placements, paints, lamps, tiles and poses.
+pub(crate) struct BindLayouts {
+    /// The frame, the pass's matrix, placements, materials, lamps, tiles and poses.
     pub(crate) frame: wgpu::BindGroupLayout,
     /// A part's values, then five pairs of a texture and its sampler.
     pub(crate) part: wgpu::BindGroupLayout,
@@ -20,7 +20,7 @@ pub(crate) struct Layouts {
     pub(crate) widgets: wgpu::BindGroupLayout,
 }
 
-impl Layouts {
+impl BindLayouts {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
         let buffer = |ty, has_dynamic_offset| BindingType::Buffer {
             ty,

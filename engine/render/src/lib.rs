@@ -33,7 +33,7 @@ pub use gpu::{Gpu, RenderError};
 pub use headless::Headless;
 pub use image::RgbaImage;
 pub use options::{Options, Quality};
-pub use renderer::{Renderer, Stats};
+pub use renderer::{RenderStats, Renderer};
 pub use target::Target;
 pub use wgpu;
 

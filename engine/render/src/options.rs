@@ -1,7 +1,7 @@
 //! What a caller can choose.
 
 use tenon_schema::{Color, Entity};
-use tenon_stage::Preview;
+use tenon_stage::PosePreview;
 
 /// What to draw besides the scene. The default is what a game shows.
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +14,7 @@ pub struct Options<'a> {
     /// entity of their tree, so that they do not bury a scene that is being edited.
     pub all_widgets: bool,
     /// An entity to draw in another pose than the stage's.
-    pub preview: Option<&'a Preview>,
+    pub preview: Option<&'a PosePreview>,
     /// The entities to outline, with all below them, through whatever is in front.
     pub selected: &'a [Entity],
     /// The outline's colour. Alpha is unused.

@@ -5,7 +5,7 @@ use tenon_schema::FastMap;
 use wgpu::CompareFunction;
 
 use crate::Quality;
-use crate::layouts::Layouts;
+use crate::layouts::BindLayouts;
 use crate::target::{COLOR, DEPTH, MASK};
 use crate::widgets::QUAD_BUFFER;
 
@@ -50,7 +50,7 @@ const MESH_BUFFERS: [Option<wgpu::VertexBufferLayout>; 4] = [
 
 /// What places a part in its model.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Motion {
+pub(crate) enum Deformation {
     #[default]
     Still,
     /// One matrix of a pose.
@@ -59,7 +59,7 @@ pub(crate) enum Motion {
     Skinned,
 }
 
-impl Motion {
+impl Deformation {
     fn buffers(self) -> &'static [Option<wgpu::VertexBufferLayout<'static>>] {
         &MESH_BUFFERS[..2 + self as usize]
     }
@@ -67,7 +67,7 @@ impl Motion {
 
 /// What about a part decides its pipeline.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Features {
+pub(crate) struct PipelineFeatures {
     pub(crate) blend: bool,
     pub(crate) cutout: bool,
     pub(crate) color_map: bool,
@@ -75,14 +75,23 @@ pub(crate) struct Features {
     pub(crate) unlit: bool,
     pub(crate) double_sided: bool,
     pub(crate) mirrored: bool,
-    pub(crate) motion: Motion,
+    pub(crate) motion: Deformation,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Pipeline {
-    Lit { features: Features, lamps: bool },
-    Shadow { cutout: bool, motion: Motion },
-    Mask { cutout: bool, motion: Motion },
+pub(crate) enum PipelineKey {
+    Lit {
+        features: PipelineFeatures,
+        lamps: bool,
+    },
+    Shadow {
+        cutout: bool,
+        motion: Deformation,
+    },
+    Mask {
+        cutout: bool,
+        motion: Deformation,
+    },
     Sky,
     Grid,
     Outline,
@@ -91,16 +100,16 @@ pub(crate) enum Pipeline {
 
 pub(crate) struct Pipelines {
     device: wgpu::Device,
-    layouts: Layouts,
+    layouts: BindLayouts,
     quality: Quality,
     mesh: wgpu::ShaderModule,
     backdrop: wgpu::ShaderModule,
     widgets: wgpu::ShaderModule,
-    compiled: FastMap<Pipeline, wgpu::RenderPipeline>,
+    compiled: FastMap<PipelineKey, wgpu::RenderPipeline>,
 }
 
 /// What differs between pipelines.
-struct Recipe<'a> {
+struct PipelineRecipe<'a> {
     module: &'a wgpu::ShaderModule,
     groups: Vec<&'a wgpu::BindGroupLayout>,
     buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
@@ -114,7 +123,7 @@ struct Recipe<'a> {
 }
 
 impl Pipelines {
-    pub(crate) fn new(device: &wgpu::Device, layouts: &Layouts, quality: Quality) -> Self {
+    pub(crate) fn new(device: &wgpu::Device, layouts: &BindLayouts, quality: Quality) -> Self {
         let module = |label, source: &str| {
             device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some(label),
@@ -132,7 +141,7 @@ impl Pipelines {
         }
     }
 
-    pub(crate) fn get(&mut self, pipeline: Pipeline) -> &wgpu::RenderPipeline {
+    pub(crate) fn get(&mut self, pipeline: PipelineKey) -> &wgpu::RenderPipeline {
         if !self.compiled.contains_key(&pipeline) {
             self.compiled
                 .insert(pipeline, self.compile(self.recipe(pipeline)));
@@ -140,8 +149,8 @@ impl Pipelines {
         &self.compiled[&pipeline]
     }
 
-    fn recipe(&self, pipeline: Pipeline) -> Recipe<'_> {
-        let Layouts {
+    fn recipe(&self, pipeline: PipelineKey) -> PipelineRecipe<'_> {
+        let BindLayouts {
             frame,
             part,
             shadows,
@@ -157,7 +166,7 @@ impl Pipelines {
             topology: wgpu::PrimitiveTopology::TriangleStrip,
             ..Default::default()
         };
-        let backdrop = Recipe {
+        let backdrop = PipelineRecipe {
             module: &self.backdrop,
             groups: vec![frame],
             buffers: &[],
@@ -169,7 +178,7 @@ impl Pipelines {
             depth: depth(false, CompareFunction::GreaterEqual, 0, 0.0),
             samples: self.quality.samples(),
         };
-        let silhouette = |cutout, motion: Motion| Recipe {
+        let silhouette = |cutout, motion: Deformation| PipelineRecipe {
             module: &self.mesh,
             groups: vec![frame, part],
             buffers: motion.buffers(),
@@ -182,7 +191,7 @@ impl Pipelines {
             samples: self.quality.samples(),
         };
         match pipeline {
-            Pipeline::Lit { features, lamps } => Recipe {
+            PipelineKey::Lit { features, lamps } => PipelineRecipe {
                 module: &self.mesh,
                 groups: vec![frame, part, shadows],
                 buffers: features.motion.buffers(),
@@ -214,19 +223,19 @@ impl Pipelines {
                 depth: depth(!features.blend, CompareFunction::GreaterEqual, 0, 0.0),
                 ..backdrop
             },
-            Pipeline::Shadow { cutout, motion } => Recipe {
+            PipelineKey::Shadow { cutout, motion } => PipelineRecipe {
                 fragment: cutout.then_some("shadow_fragment"),
                 color: None,
                 depth: depth(true, CompareFunction::Less, 4, 1.0),
                 samples: 1,
                 ..silhouette(cutout, motion)
             },
-            Pipeline::Mask { cutout, motion } => silhouette(cutout, motion),
-            Pipeline::Sky => Recipe {
+            PipelineKey::Mask { cutout, motion } => silhouette(cutout, motion),
+            PipelineKey::Sky => PipelineRecipe {
                 fragment: Some("sky_fragment"),
                 ..backdrop
             },
-            Pipeline::Grid => Recipe {
+            PipelineKey::Grid => PipelineRecipe {
                 vertex: "grid_vertex",
                 fragment: Some("grid_fragment"),
                 primitive: strip,
@@ -235,7 +244,7 @@ impl Pipelines {
                 depth: depth(false, CompareFunction::Greater, -256, -1.0),
                 ..backdrop
             },
-            Pipeline::Outline => Recipe {
+            PipelineKey::Outline => PipelineRecipe {
                 groups: vec![frame, mask],
                 fragment: Some("outline_fragment"),
                 color: blended,
@@ -243,7 +252,7 @@ impl Pipelines {
                 samples: 1,
                 ..backdrop
             },
-            Pipeline::Widgets => Recipe {
+            PipelineKey::Widgets => PipelineRecipe {
                 module: &self.widgets,
                 groups: vec![frame, widgets],
                 buffers: &QUAD_BUFFER,
@@ -261,7 +270,7 @@ impl Pipelines {
         }
     }
 
-    fn compile(&self, recipe: Recipe) -> wgpu::RenderPipeline {
+    fn compile(&self, recipe: PipelineRecipe) -> wgpu::RenderPipeline {
         let groups: Vec<_> = recipe.groups.into_iter().map(Some).collect();
         let layout = self
             .device

@@ -1,23 +1,23 @@
 //! The matrices of the posed entities that one picture draws. Vertices are moved on the GPU.
 
 use tenon_schema::{FastMap, Slot};
-use tenon_stage::{Drawn, Frustum, Placement, Preview, Stage};
+use tenon_stage::{DrawItem, Frustum, Placement, PosePreview, Stage};
 
-use crate::batches::Draw;
-use crate::pipelines::Motion;
+use crate::batches::DrawCall;
+use crate::pipelines::Deformation;
 
 /// As many as the smallest storage buffer holds. Further entities are drawn at rest.
 const MAX_MATRICES: usize = 1 << 21;
 
-pub(crate) struct Poses<'a> {
+pub(crate) struct PoseBuffer<'a> {
     stage: &'a Stage,
-    preview: Option<&'a Preview>,
+    preview: Option<&'a PosePreview>,
     pub(crate) matrices: Vec<Placement>,
     starts: FastMap<Slot, u32>,
 }
 
-impl<'a> Poses<'a> {
-    pub(crate) fn new(stage: &'a Stage, preview: Option<&'a Preview>) -> Self {
+impl<'a> PoseBuffer<'a> {
+    pub(crate) fn new(stage: &'a Stage, preview: Option<&'a PosePreview>) -> Self {
         Self {
             stage,
             preview,
@@ -26,9 +26,9 @@ impl<'a> Poses<'a> {
         }
     }
 
-    /// Visits, as [`Poses::admit`] gives them, the entities that may touch `frustum`.
+    /// Visits, as [`PoseBuffer::admit`] gives them, the entities that may touch `frustum`.
     #[inline]
-    pub(crate) fn cull(&mut self, frustum: &Frustum, mut visit: impl FnMut(Drawn)) {
+    pub(crate) fn cull(&mut self, frustum: &Frustum, mut visit: impl FnMut(DrawItem)) {
         // The stage knows a previewed entity only by its bounds at rest.
         let previewed = self.preview.map(|preview| preview.drawn);
         self.stage.cull(frustum, |drawn| {
@@ -43,7 +43,7 @@ impl<'a> Poses<'a> {
 
     /// An entity as this picture draws it, with its pose among the matrices if it has one.
     #[inline]
-    pub(crate) fn admit(&mut self, drawn: Drawn) -> Drawn {
+    pub(crate) fn admit(&mut self, drawn: DrawItem) -> DrawItem {
         let (drawn, pose) = match self.preview {
             Some(preview) if preview.drawn.slot == drawn.slot => {
                 (preview.drawn, Some(&preview.pose))
@@ -59,7 +59,7 @@ impl<'a> Poses<'a> {
             self.starts.insert(drawn.slot, self.matrices.len() as u32);
             (self.matrices).extend(pose.matrices.iter().copied().map(Placement::from));
         }
-        Drawn {
+        DrawItem {
             posed: pose.is_some(),
             ..drawn
         }
@@ -69,10 +69,10 @@ impl<'a> Poses<'a> {
     pub(crate) fn starts<'d>(
         &self,
         instances: &[Slot],
-        draws: impl Iterator<Item = &'d Draw>,
+        draws: impl Iterator<Item = &'d DrawCall>,
     ) -> Vec<u32> {
         let mut starts = Vec::new();
-        for draw in draws.filter(|draw| draw.features.motion != Motion::Still) {
+        for draw in draws.filter(|draw| draw.features.motion != Deformation::Still) {
             starts.resize(instances.len(), 0);
             for index in draw.instances.clone().map(|index| index as usize) {
                 starts[index] = self.starts[&instances[index]];

@@ -7,14 +7,14 @@ use glam::{UVec2, Vec2};
 use tenon_stage::{Aabb, Stage, View};
 use wgpu::{BindingResource, BufferUsages};
 
-use crate::batches::{Batcher, Draw, record};
-use crate::buffers::Growing;
-use crate::cache::Cache;
-use crate::layouts::{Layouts, PASS_STRIDE, bind};
-use crate::pipelines::{Features, Pipeline, Pipelines};
-use crate::poses::Poses;
-use crate::shadows::{Receivers, ShadowMaps};
-use crate::textures::Uploader;
+use crate::batches::{Batcher, DrawCall, record};
+use crate::buffers::GrowingBuffer;
+use crate::cache::GpuCache;
+use crate::layouts::{BindLayouts, PASS_STRIDE, bind};
+use crate::pipelines::{PipelineFeatures, PipelineKey, Pipelines};
+use crate::poses::PoseBuffer;
+use crate::shadows::{ShadowMaps, ShadowReceivers};
+use crate::textures::TextureUploader;
 use crate::widgets::{self, WidgetPass};
 use crate::{Options, Quality, Target, frame, lamps};
 
@@ -24,27 +24,27 @@ pub struct Renderer {
     device: wgpu::Device,
     queue: wgpu::Queue,
     quality: Quality,
-    layouts: Layouts,
+    layouts: BindLayouts,
     pipelines: Pipelines,
-    cache: Cache,
+    cache: GpuCache,
     batcher: Batcher,
     shadow_maps: ShadowMaps,
     mask_sampler: wgpu::Sampler,
-    frame: Growing,
-    passes: Growing,
-    placements: Growing,
-    paints: Growing,
-    lamps: Growing,
-    tiles: Growing,
-    instances: Growing,
-    poses: Growing,
-    pose_starts: Growing,
+    frame: GrowingBuffer,
+    passes: GrowingBuffer,
+    placements: GrowingBuffer,
+    instance_materials: GrowingBuffer,
+    lamps: GrowingBuffer,
+    tiles: GrowingBuffer,
+    instances: GrowingBuffer,
+    poses: GrowingBuffer,
+    pose_starts: GrowingBuffer,
     widgets: Option<WidgetPass>,
 }
 
 /// What one picture took.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stats {
+pub struct RenderStats {
     /// The entities left in view after culling.
     pub visible: usize,
     /// The draw calls for meshes, in all passes.
@@ -56,12 +56,12 @@ pub struct Stats {
 }
 
 /// One picture's draws.
-struct Plan {
+struct DrawPlan {
     /// With the index of each cascade in use.
-    shadows: Vec<(usize, Vec<Draw>)>,
-    solid: Vec<Draw>,
-    blended: Vec<Draw>,
-    selected: Vec<Draw>,
+    shadows: Vec<(usize, Vec<DrawCall>)>,
+    solid: Vec<DrawCall>,
+    blended: Vec<DrawCall>,
+    selected: Vec<DrawCall>,
     selected_bounds: Option<Aabb>,
     has_lamps: bool,
     bindings: wgpu::BindGroup,
@@ -70,17 +70,17 @@ struct Plan {
 impl Renderer {
     /// A renderer on a device with wgpu's default limits. It needs no optional features.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, quality: Quality) -> Self {
-        let layouts = Layouts::new(device);
+        let layouts = BindLayouts::new(device);
         let linear = wgpu::FilterMode::Linear;
         Self {
             device: device.clone(),
             queue: queue.clone(),
             quality,
             pipelines: Pipelines::new(device, &layouts, quality),
-            cache: Cache::new(
+            cache: GpuCache::new(
                 device,
                 &layouts.part,
-                Uploader::new(device, queue, quality.anisotropic),
+                TextureUploader::new(device, queue, quality.anisotropic),
             ),
             batcher: Batcher::default(),
             shadow_maps: ShadowMaps::new(device, &layouts.shadows, quality.shadow_size),
@@ -89,15 +89,19 @@ impl Renderer {
                 min_filter: linear,
                 ..Default::default()
             }),
-            frame: Growing::new(device, "frame", BufferUsages::UNIFORM),
-            passes: Growing::new(device, "passes", BufferUsages::UNIFORM),
-            placements: Growing::new(device, "placements", BufferUsages::STORAGE),
-            paints: Growing::new(device, "paints", BufferUsages::STORAGE),
-            lamps: Growing::new(device, "lamps", BufferUsages::STORAGE),
-            tiles: Growing::new(device, "tiles", BufferUsages::STORAGE),
-            instances: Growing::new(device, "instances", BufferUsages::VERTEX),
-            poses: Growing::new(device, "poses", BufferUsages::STORAGE),
-            pose_starts: Growing::new(device, "pose starts", BufferUsages::VERTEX),
+            frame: GrowingBuffer::new(device, "frame", BufferUsages::UNIFORM),
+            passes: GrowingBuffer::new(device, "passes", BufferUsages::UNIFORM),
+            placements: GrowingBuffer::new(device, "placements", BufferUsages::STORAGE),
+            instance_materials: GrowingBuffer::new(
+                device,
+                "instance materials",
+                BufferUsages::STORAGE,
+            ),
+            lamps: GrowingBuffer::new(device, "lamps", BufferUsages::STORAGE),
+            tiles: GrowingBuffer::new(device, "tiles", BufferUsages::STORAGE),
+            instances: GrowingBuffer::new(device, "instances", BufferUsages::VERTEX),
+            poses: GrowingBuffer::new(device, "poses", BufferUsages::STORAGE),
+            pose_starts: GrowingBuffer::new(device, "pose starts", BufferUsages::VERTEX),
             widgets: None,
             layouts,
         }
@@ -115,7 +119,7 @@ impl Renderer {
         view: &View,
         options: &Options,
         target: &Target,
-    ) -> Stats {
+    ) -> RenderStats {
         let (plan, mut stats) = self.prepare(stage, view, options, target.size());
         let mut encoder = self.device.create_command_encoder(&Default::default());
         self.draw_shadows(&mut encoder, &plan);
@@ -135,7 +139,7 @@ impl Renderer {
             let mut painter = self.widgets.take().unwrap_or_else(new);
             let runs = painter.prepare(&widgets, stage, options, target, &mut self.cache);
             let mut pass = self.begin_over(&mut encoder, &plan, "widgets", target.encoded_view());
-            pass.set_pipeline(self.pipelines.get(Pipeline::Widgets));
+            pass.set_pipeline(self.pipelines.get(PipelineKey::Widgets));
             painter.record(&mut pass, &runs);
             (self.widgets, stats.widget_draws) = (Some(painter), runs.len());
         }
@@ -151,7 +155,7 @@ impl Renderer {
         view: &View,
         options: &Options,
         size: [u32; 2],
-    ) -> (Plan, Stats) {
+    ) -> (DrawPlan, RenderStats) {
         let Self {
             device,
             queue,
@@ -161,8 +165,8 @@ impl Renderer {
         } = self;
         batcher.instances.clear();
 
-        let mut receivers = Receivers::new(view);
-        let mut poses = Poses::new(stage, options.preview);
+        let mut receivers = ShadowReceivers::new(view);
+        let mut poses = PoseBuffer::new(stage, options.preview);
         poses.cull(&view.frustum(), |drawn| {
             receivers.add(drawn.bounds);
             batcher.add(drawn);
@@ -205,11 +209,13 @@ impl Renderer {
         (self.pose_starts).write(device, queue, &poses.starts(&batcher.instances, draws));
         self.poses.write(device, queue, &poses.matrices);
         let uploaded_bytes = self.placements.mirror(device, queue, stage.placements())
-            + self.paints.mirror(device, queue, stage.paints())
+            + self
+                .instance_materials
+                .mirror(device, queue, stage.instance_materials())
             + size_of_val(poses.matrices.as_slice());
 
         let shadow_draws: usize = shadows.iter().map(|(_, draws)| draws.len()).sum();
-        let stats = Stats {
+        let stats = RenderStats {
             visible,
             draws: shadow_draws + solid.len() + blended.len() + selected.len(),
             widget_draws: 0,
@@ -217,7 +223,7 @@ impl Renderer {
         };
         let has_lamps = !lamps.is_empty();
         (
-            Plan {
+            DrawPlan {
                 shadows,
                 solid,
                 blended,
@@ -239,7 +245,7 @@ impl Renderer {
         });
         let lists = [
             &self.placements,
-            &self.paints,
+            &self.instance_materials,
             &self.lamps,
             &self.tiles,
             &self.poses,
@@ -258,7 +264,7 @@ impl Renderer {
     fn begin<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
-        plan: &Plan,
+        plan: &DrawPlan,
         matrix: usize,
         descriptor: &wgpu::RenderPassDescriptor,
     ) -> wgpu::RenderPass<'a> {
@@ -273,7 +279,7 @@ impl Renderer {
     fn begin_over<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
-        plan: &Plan,
+        plan: &DrawPlan,
         label: &str,
         view: &wgpu::TextureView,
     ) -> wgpu::RenderPass<'a> {
@@ -294,7 +300,7 @@ impl Renderer {
         self.begin(encoder, plan, 0, &descriptor)
     }
 
-    fn draw_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
+    fn draw_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &DrawPlan) {
         for (cascade, draws) in &plan.shadows {
             let descriptor = wgpu::RenderPassDescriptor {
                 label: Some("shadow"),
@@ -310,7 +316,7 @@ impl Renderer {
                 &mut pass,
                 draws,
                 &mut self.pipelines,
-                |Features { cutout, motion, .. }| Pipeline::Shadow { cutout, motion },
+                |PipelineFeatures { cutout, motion, .. }| PipelineKey::Shadow { cutout, motion },
             );
         }
     }
@@ -318,7 +324,7 @@ impl Renderer {
     fn draw_scene(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        plan: &Plan,
+        plan: &DrawPlan,
         options: &Options,
         target: &Target,
     ) {
@@ -328,7 +334,7 @@ impl Renderer {
             depth_stencil_attachment: cleared_depth(&target.depth, 0.0, wgpu::StoreOp::Discard),
             ..Default::default()
         };
-        let lit = |features| Pipeline::Lit {
+        let lit = |features| PipelineKey::Lit {
             features,
             lamps: plan.has_lamps,
         };
@@ -336,8 +342,8 @@ impl Renderer {
         pass.set_bind_group(2, &self.shadow_maps.bindings, &[]);
         record(&mut pass, &plan.solid, &mut self.pipelines, lit);
         for (wanted, pipeline, corners) in [
-            (options.sky, Pipeline::Sky, 3),
-            (options.grid, Pipeline::Grid, 4),
+            (options.sky, PipelineKey::Sky, 3),
+            (options.grid, PipelineKey::Grid, 4),
         ] {
             if wanted {
                 pass.set_pipeline(self.pipelines.get(pipeline));
@@ -351,7 +357,7 @@ impl Renderer {
     fn draw_outline(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        plan: &Plan,
+        plan: &DrawPlan,
         (min, max): (Vec2, Vec2),
         width: f32,
         target: &Target,
@@ -376,7 +382,7 @@ impl Renderer {
             &mut pass,
             &plan.selected,
             &mut self.pipelines,
-            |Features { cutout, motion, .. }| Pipeline::Mask { cutout, motion },
+            |PipelineFeatures { cutout, motion, .. }| PipelineKey::Mask { cutout, motion },
         );
         drop(pass);
 
@@ -387,7 +393,7 @@ impl Renderer {
         let mut pass = self.begin_over(encoder, plan, "outline", &target.color.resolved);
         pass.set_bind_group(1, &bind(&self.device, &self.layouts.mask, mask), &[]);
         pass.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);
-        pass.set_pipeline(self.pipelines.get(Pipeline::Outline));
+        pass.set_pipeline(self.pipelines.get(PipelineKey::Outline));
         pass.draw(0..3, 0..1);
     }
 }

@@ -75,7 +75,7 @@ pub(crate) struct Cascade {
 }
 
 /// Gathers the box round what is visible in each slice of a view.
-pub(crate) struct Receivers {
+pub(crate) struct ShadowReceivers {
     view: View,
     forward: Vec3,
     corners: [(Vec3, Vec3); CASCADES],
@@ -87,7 +87,7 @@ fn start(cascade: usize) -> f32 {
         .map_or(0.0, |before| CASCADE_ENDS[before] * OVERLAP)
 }
 
-impl Receivers {
+impl ShadowReceivers {
     pub(crate) fn new(view: &View) -> Self {
         Self {
             view: *view,

@@ -31,7 +31,7 @@ pub(crate) fn texture_descriptor(
     }
 }
 
-pub(crate) struct Uploader {
+pub(crate) struct TextureUploader {
     device: wgpu::Device,
     queue: wgpu::Queue,
     anisotropic: bool,
@@ -39,7 +39,7 @@ pub(crate) struct Uploader {
     samplers: HashMap<Sampling, wgpu::Sampler>,
 }
 
-impl Uploader {
+impl TextureUploader {
     pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue, anisotropic: bool) -> Self {
         Self {
             device: device.clone(),

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 const CHUNK: usize = 256;
 
 /// A value for each slot, in the layout that a renderer copies to the GPU.
-pub struct Column<T> {
+pub struct SlotColumn<T> {
     values: Vec<T>,
     /// The revision in which each chunk was last written.
     stamps: Vec<u64>,
@@ -15,14 +15,14 @@ pub struct Column<T> {
     revision: u64,
 }
 
-/// How much of a [`Column`] a copy has seen. The default has seen nothing.
+/// How much of a [`SlotColumn`] a copy has seen. The default has seen nothing.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Seen {
+pub struct ColumnCursor {
     identity: u64,
     revision: u64,
 }
 
-impl<T> Default for Column<T> {
+impl<T> Default for SlotColumn<T> {
     fn default() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         Self {
@@ -34,20 +34,20 @@ impl<T> Default for Column<T> {
     }
 }
 
-impl<T: Clone> Column<T> {
+impl<T: Clone> SlotColumn<T> {
     /// Every slot's value.
     pub fn values(&self) -> &[T] {
         &self.values
     }
 
     /// The runs of slots that a copy lacks. `seen` then counts them as copied.
-    pub fn catch_up(&self, seen: &mut Seen) -> Vec<Range<usize>> {
+    pub fn catch_up(&self, seen: &mut ColumnCursor) -> Vec<Range<usize>> {
         let since = if seen.identity == self.identity {
             seen.revision
         } else {
             0
         };
-        *seen = Seen {
+        *seen = ColumnCursor {
             identity: self.identity,
             revision: self.revision,
         };
@@ -90,8 +90,11 @@ mod tests {
 
     #[test]
     fn a_copy_gets_only_what_it_lacks() {
-        let (mut column, mut other, mut seen) =
-            (Column::default(), Column::default(), Seen::default());
+        let (mut column, mut other, mut seen) = (
+            SlotColumn::default(),
+            SlotColumn::default(),
+            ColumnCursor::default(),
+        );
         column.grow(1000, 0);
         other.grow(10, 0);
         assert_eq!(column.catch_up(&mut seen), vec![0..1000; 1]);

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3A};
 use tenon_assets::{Aabb, Model};
 use tenon_schema::{Entity, Material, Slot};
 
-use crate::{Column, Frustum, Stage};
+use crate::{Frustum, SlotColumn, Stage};
 
 /// An entity's world matrix, as its top three rows.
 #[repr(C)]
@@ -41,7 +41,7 @@ impl From<Placement> for Affine3A {
 /// The parts of an entity's material that may differ between entities drawn together.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Paint {
+pub struct InstanceMaterial {
     /// Multiplies the surface's colour.
     pub color: [f32; 4],
     /// Adds to the surface's emission. Alpha is unused.
@@ -50,7 +50,7 @@ pub struct Paint {
     pub finish: [f32; 4],
 }
 
-impl Paint {
+impl InstanceMaterial {
     /// Leaves a surface as it is.
     pub(crate) const CLEAR: Self = Self {
         color: [1.0; 4],
@@ -59,7 +59,7 @@ impl Paint {
     };
 }
 
-impl From<&Material> for Paint {
+impl From<&Material> for InstanceMaterial {
     fn from(material: &Material) -> Self {
         Self {
             color: material.color.to_array(),
@@ -71,11 +71,11 @@ impl From<&Material> for Paint {
 
 /// An entity to draw.
 #[derive(Clone, Copy, Debug)]
-pub struct Drawn {
-    /// Its place in [`Stage::placements`] and [`Stage::paints`].
+pub struct DrawItem {
+    /// Its index in [`Stage::placements`] and [`Stage::instance_materials`].
     pub slot: Slot,
-    /// A small number, shared by entities that can be drawn together. See [`Stage::look`].
-    pub look: u32,
+    /// A small number, shared by entities that can be drawn together. See [`Stage::appearance`].
+    pub appearance: u32,
     /// Whether its matrix reverses the winding of triangles.
     pub mirrored: bool,
     /// Whether a clip moves its parts. See [`Stage::pose`].
@@ -86,29 +86,29 @@ pub struct Drawn {
 
 impl Stage {
     /// Every slot's world matrix.
-    pub fn placements(&self) -> &Column<Placement> {
+    pub fn placements(&self) -> &SlotColumn<Placement> {
         &self.scene.placements
     }
 
     /// Every slot's colours.
-    pub fn paints(&self) -> &Column<Paint> {
-        &self.scene.paints
+    pub fn instance_materials(&self) -> &SlotColumn<InstanceMaterial> {
+        &self.scene.instance_materials
     }
 
-    /// What to draw for a [`Drawn::look`].
-    pub fn look(&self, look: u32) -> Option<&Arc<Model>> {
-        self.scene.looks.model(look)
+    /// What to draw for a [`DrawItem::appearance`].
+    pub fn appearance(&self, appearance: u32) -> Option<&Arc<Model>> {
+        self.scene.appearances.model(appearance)
     }
 
     /// Visits each visible entity that may touch `frustum`.
-    pub fn cull(&self, frustum: &Frustum, mut visit: impl FnMut(Drawn)) {
+    pub fn cull(&self, frustum: &Frustum, mut visit: impl FnMut(DrawItem)) {
         self.scene
             .meshes
             .cull(frustum, |slot, bounds| visit(self.drawn(slot, bounds)));
     }
 
     /// The visible entities among `roots` and below them.
-    pub fn drawn_under(&self, roots: &[Entity]) -> impl Iterator<Item = Drawn> {
+    pub fn drawn_under(&self, roots: &[Entity]) -> impl Iterator<Item = DrawItem> {
         let scene = &self.scene;
         let slots = roots
             .iter()
@@ -118,11 +118,11 @@ impl Stage {
     }
 
     #[inline]
-    pub(crate) fn drawn(&self, slot: Slot, bounds: Aabb) -> Drawn {
+    pub(crate) fn drawn(&self, slot: Slot, bounds: Aabb) -> DrawItem {
         let state = self.scene.states[slot as usize];
-        Drawn {
+        DrawItem {
             slot,
-            look: state.look,
+            appearance: state.appearance,
             mirrored: state.mirrored,
             posed: state.posed,
             bounds,

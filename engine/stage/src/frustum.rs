@@ -11,8 +11,8 @@ pub struct Frustum {
 }
 
 /// A set of a frustum's planes, one bit each.
-pub(crate) type Planes = u8;
-pub(crate) const ALL_PLANES: Planes = 0b11_1111;
+pub(crate) type PlaneMask = u8;
+pub(crate) const ALL_PLANES: PlaneMask = 0b11_1111;
 
 impl Frustum {
     /// Each plane is a point on it and a normal that points inwards.
@@ -31,7 +31,7 @@ impl Frustum {
 
     /// Which of `planes` cut `bounds`, or `None` if it is wholly outside one of them.
     #[inline]
-    pub(crate) fn cutting(&self, bounds: Aabb, planes: Planes) -> Option<Planes> {
+    pub(crate) fn cutting(&self, bounds: Aabb, planes: PlaneMask) -> Option<PlaneMask> {
         let (mut left, mut cutting) = (planes, 0);
         while left != 0 {
             let index = left.trailing_zeros();

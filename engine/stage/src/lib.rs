@@ -14,6 +14,7 @@
 //! assert_eq!(hit.normal, Vec3::Z);
 //! ```
 
+mod appearances;
 mod cameras;
 mod column;
 mod draw;
@@ -21,7 +22,6 @@ mod files;
 mod frustum;
 mod generated;
 mod lights;
-mod looks;
 mod octree;
 mod poses;
 mod query;
@@ -33,16 +33,16 @@ mod tests;
 mod view;
 mod widgets;
 
-pub use column::{Column, Seen};
-pub use draw::{Drawn, Paint, Placement};
+pub use column::{ColumnCursor, SlotColumn};
+pub use draw::{DrawItem, InstanceMaterial, Placement};
 pub use files::open_assets;
 pub use frustum::Frustum;
 pub use lights::{Lamp, Sun};
-pub use poses::Preview;
+pub use poses::PosePreview;
 pub use query::Hit;
 pub use sky::Sky;
 pub use stage::Stage;
 pub use tenon_assets::{Aabb, Assets};
-pub use tenon_engine::{Interface, Placed, UiPointer};
+pub use tenon_engine::{PlacedWidget, UiPointer, WidgetTree};
 pub use tenon_schema::Ray;
 pub use view::{Lens, View};

@@ -8,7 +8,7 @@ use tenon_assets::Aabb;
 use tenon_schema::Ray;
 
 use crate::Frustum;
-use crate::frustum::{ALL_PLANES, Planes};
+use crate::frustum::{ALL_PLANES, PlaneMask};
 
 const NONE: u32 = u32::MAX;
 /// The root is never culled, so it also holds whatever lies beyond its size.
@@ -19,12 +19,12 @@ const MIN_HALF: f32 = 1.0 / 16.0;
 const SPLIT_ABOVE: usize = 64;
 
 pub(crate) struct Octree {
-    nodes: Vec<Node>,
+    nodes: Vec<OctreeNode>,
     free: Vec<u32>,
-    items: Vec<Item>,
+    items: Vec<OctreeItem>,
 }
 
-struct Node {
+struct OctreeNode {
     center: Vec3,
     half: f32,
     parent: u32,
@@ -35,14 +35,14 @@ struct Node {
 }
 
 #[derive(Clone, Copy)]
-struct Item {
+struct OctreeItem {
     bounds: Aabb,
     node: u32,
     /// Its place in the node's `slots`.
     index: u32,
 }
 
-impl Node {
+impl OctreeNode {
     fn new(center: Vec3, half: f32, parent: u32) -> Self {
         Self {
             center,
@@ -91,7 +91,7 @@ impl Node {
 impl Default for Octree {
     fn default() -> Self {
         Self {
-            nodes: vec![Node::new(Vec3::ZERO, ROOT_HALF, NONE)],
+            nodes: vec![OctreeNode::new(Vec3::ZERO, ROOT_HALF, NONE)],
             free: Vec::new(),
             items: Vec::new(),
         }
@@ -127,7 +127,7 @@ impl Octree {
         if self.items.len() <= slot as usize {
             self.items.resize(
                 slot as usize + 1,
-                Item {
+                OctreeItem {
                     bounds,
                     node: NONE,
                     index: 0,
@@ -156,7 +156,7 @@ impl Octree {
 
     /// Visits each box that may touch `frustum`.
     pub(crate) fn cull(&self, frustum: &Frustum, mut visit: impl FnMut(u32, Aabb)) {
-        let mut pending: Vec<(u32, Planes)> = vec![(ROOT, ALL_PLANES)];
+        let mut pending: Vec<(u32, PlaneMask)> = vec![(ROOT, ALL_PLANES)];
         while let Some((node, planes)) = pending.pop() {
             let node = self.node(node);
             for &slot in &node.slots {
@@ -197,7 +197,7 @@ impl Octree {
     }
 
     #[inline]
-    fn node(&self, index: u32) -> &Node {
+    fn node(&self, index: u32) -> &OctreeNode {
         &self.nodes[index as usize]
     }
 
@@ -207,7 +207,7 @@ impl Octree {
             at = self.child_towards(at, bounds.center);
         }
         let node = &mut self.nodes[at as usize];
-        self.items[slot as usize] = Item {
+        self.items[slot as usize] = OctreeItem {
             bounds,
             node: at,
             index: node.slots.len() as u32,
@@ -227,7 +227,7 @@ impl Octree {
         let octant = above.bitmask() as usize;
         if node.children[octant] == NONE {
             let half = node.half * 0.5;
-            let child = Node::new(
+            let child = OctreeNode::new(
                 node.center + Vec3::select(above, Vec3::splat(half), Vec3::splat(-half)),
                 half,
                 parent,
@@ -244,7 +244,7 @@ impl Octree {
 
     /// Takes a slot out of its node, and returns that node.
     fn unlink(&mut self, slot: u32) -> Option<u32> {
-        let Item { node, index, .. } = *self.items.get(slot as usize)?;
+        let OctreeItem { node, index, .. } = *self.items.get(slot as usize)?;
         let slots = &mut self.nodes.get_mut(node as usize)?.slots;
         slots.swap_remove(index as usize);
         if let Some(&moved) = slots.get(index as usize) {

@@ -6,65 +6,65 @@ use tenon_assets::{Assets, BoundClip, Clips, Model, Pose, Sample};
 use tenon_engine::{ClipLayer, World};
 use tenon_schema::{Entity, FastMap, FastSet, Slot, category};
 
-use crate::looks::Same;
-use crate::stage::Scene;
-use crate::{Drawn, Stage};
+use crate::appearances::ByAddress;
+use crate::stage::StagedWorld;
+use crate::{DrawItem, Stage};
 
 /// Past this many pairs of a model and a clip, they are bound afresh.
 const MAX_BINDINGS: usize = 4096;
 
 #[derive(Default)]
-pub(crate) struct Poses {
-    pub(crate) by_slot: FastMap<Slot, Posed>,
+pub(crate) struct AnimatedPoses {
+    pub(crate) by_slot: FastMap<Slot, PosedEntity>,
     /// By the address of the model, which the weak reference keeps from being reused.
-    bindings: FastMap<(usize, Arc<str>), (Weak<Model>, Binding)>,
+    bindings: FastMap<(usize, Arc<str>), (Weak<Model>, ClipBinding)>,
     /// The clips that have been said not to fit a model.
-    misfits: FastSet<Arc<str>>,
+    warned_clips: FastSet<Arc<str>>,
 }
 
 /// `None` for a clip that is loading or cannot be played. The file's clips are held to keep them loaded.
-type Binding = Option<(BoundClip, Arc<Clips>)>;
+type ClipBinding = Option<(BoundClip, Arc<Clips>)>;
 
 #[derive(Default)]
-pub(crate) struct Posed {
+pub(crate) struct PosedEntity {
     layers: Vec<ClipLayer>,
     /// With the model that it is of; `None` while there is no model.
-    pose: Option<(Same<Model>, Pose)>,
+    pose: Option<(ByAddress<Model>, Pose)>,
     /// Made by the first ray to come near.
     still: OnceLock<Model>,
     is_live: bool,
 }
 
-impl Posed {
+impl PosedEntity {
     pub(crate) fn pose(&self) -> Option<&Pose> {
         self.pose.as_ref().map(|(_, pose)| pose)
     }
 
     /// The model's triangles in this pose.
     pub(crate) fn still(&self) -> Option<&Model> {
-        let (Same(model), pose) = self.pose.as_ref()?;
+        let (ByAddress(model), pose) = self.pose.as_ref()?;
         Some(self.still.get_or_init(|| model.in_pose(pose)))
     }
 }
 
 /// An entity in a pose that is only for one picture.
 #[derive(Clone, Debug)]
-pub struct Preview {
+pub struct PosePreview {
     /// The entity, with the bounds of the pose.
-    pub drawn: Drawn,
+    pub drawn: DrawItem,
     /// The pose.
     pub pose: Pose,
 }
 
 impl Stage {
-    /// The pose of a [`Drawn`] entity that is posed.
+    /// The pose of a [`DrawItem`] entity that is posed.
     pub fn pose(&self, slot: Slot) -> Option<&Pose> {
         self.scene.poses.by_slot.get(&slot)?.pose()
     }
 
     /// A visible entity at `time` in the clip that `reference` names, once both are loaded. The
     /// stage is not changed.
-    pub fn preview(&self, entity: Entity, reference: &str, time: f32) -> Option<Preview> {
+    pub fn preview(&self, entity: Entity, reference: &str, time: f32) -> Option<PosePreview> {
         let slot = self.scene.slot(entity)?;
         let (model, rest) = (self.scene.model(slot)?, self.scene.meshes.bounds(slot)?);
         let (clip, _) = bind(&self.assets, model, reference)?;
@@ -73,22 +73,22 @@ impl Stage {
             time,
             weight: 1.0,
         }]);
-        let drawn = Drawn {
+        let drawn = DrawItem {
             posed: true,
             bounds: pose.bounds.transformed(&self.scene.matrix(slot)),
             ..self.drawn(slot, rest)
         };
-        Some(Preview { drawn, pose })
+        Some(PosePreview { drawn, pose })
     }
 }
 
-fn bind(assets: &Assets, model: &Model, reference: &str) -> Binding {
+fn bind(assets: &Assets, model: &Model, reference: &str) -> ClipBinding {
     let (path, name) = category::split_clip(Some(reference).filter(|it| !it.is_empty())?);
     let clips = assets.clips(path)?;
     Some((clips.get(name).ok()?.bind(model), clips))
 }
 
-impl Scene {
+impl StagedWorld {
     /// Poses the entities whose clips or models have changed, and says whether there were any.
     pub(crate) fn animate(&mut self, world: &World, assets: &Assets) -> bool {
         let mut changed = Vec::new();
@@ -118,7 +118,7 @@ impl Scene {
 
     fn repose(&mut self, slots: &[Slot], assets: &Assets) -> bool {
         for &slot in slots {
-            let model = self.model(slot).cloned().map(Same);
+            let model = self.model(slot).cloned().map(ByAddress);
             self.states[slot as usize].posed = self.poses.pose(slot, model, assets);
             self.place(slot, self.matrix(slot));
         }
@@ -126,9 +126,9 @@ impl Scene {
     }
 }
 
-impl Poses {
+impl AnimatedPoses {
     /// Returns whether the slot has a pose.
-    fn pose(&mut self, slot: Slot, model: Option<Same<Model>>, assets: &Assets) -> bool {
+    fn pose(&mut self, slot: Slot, model: Option<ByAddress<Model>>, assets: &Assets) -> bool {
         let Some(posed) = self.by_slot.get_mut(&slot) else {
             return false;
         };
@@ -142,7 +142,7 @@ impl Poses {
                 self.bindings.entry(key(layer)).or_insert_with(|| {
                     let binding = bind(assets, &model.0, &layer.clip);
                     if binding.as_ref().is_some_and(|(clip, _)| clip.is_idle())
-                        && self.misfits.insert(layer.clip.clone())
+                        && self.warned_clips.insert(layer.clip.clone())
                     {
                         tracing::warn!("`{}` moves no node of the model that plays it", layer.clip);
                     }

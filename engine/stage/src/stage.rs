@@ -7,13 +7,13 @@ use tenon_assets::{Aabb, Assets, Model};
 use tenon_hierarchy::Hierarchy;
 use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Occupants, Slot, Space};
 
+use crate::appearances::{Appearances, ByAddress, ModelSource, SharedMaterial};
 use crate::lights::Lights;
-use crate::looks::{Coat, Looks, Same, Source};
 use crate::octree::Octree;
-use crate::poses::Poses;
-use crate::sync::Synced;
-use crate::widgets::Widgets;
-use crate::{Column, Paint, Placement};
+use crate::poses::AnimatedPoses;
+use crate::sync::SyncPoint;
+use crate::widgets::StagedWidgets;
+use crate::{InstanceMaterial, Placement, SlotColumn};
 
 /// A world's matrices, meshes, lights and cameras, kept in step by [`Stage::sync`] and arranged so
 /// that a query costs in proportion to what it finds.
@@ -21,33 +21,33 @@ pub struct Stage {
     pub(crate) assets: Assets,
     pub(crate) assets_revision: u64,
     pub(crate) hidden: FastSet<Entity>,
-    pub(crate) synced: Option<Synced>,
-    pub(crate) scene: Scene,
+    pub(crate) synced: Option<SyncPoint>,
+    pub(crate) scene: StagedWorld,
     pub(crate) revision: u64,
 }
 
 /// All that belongs to one world.
 #[derive(Default)]
-pub(crate) struct Scene {
+pub(crate) struct StagedWorld {
     pub(crate) occupants: Occupants,
     pub(crate) hierarchy: Hierarchy,
-    pub(crate) states: Vec<State>,
-    pub(crate) placements: Column<Placement>,
-    pub(crate) paints: Column<Paint>,
-    pub(crate) looks: Looks,
+    pub(crate) states: Vec<SlotState>,
+    pub(crate) placements: SlotColumn<Placement>,
+    pub(crate) instance_materials: SlotColumn<InstanceMaterial>,
+    pub(crate) appearances: Appearances,
     pub(crate) generated: FastMap<Slot, (Arc<Geometry>, Arc<Model>)>,
     /// Only what is loaded and not hidden.
     pub(crate) meshes: Octree,
     pub(crate) lights: Lights,
     pub(crate) cameras: FastMap<Slot, Camera>,
     pub(crate) game_camera: Option<Entity>,
-    pub(crate) widgets: Widgets,
-    pub(crate) poses: Poses,
+    pub(crate) widgets: StagedWidgets,
+    pub(crate) poses: AnimatedPoses,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct State {
-    pub(crate) look: u32,
+pub(crate) struct SlotState {
+    pub(crate) appearance: u32,
     pub(crate) has_light: bool,
     pub(crate) mirrored: bool,
     pub(crate) posed: bool,
@@ -67,7 +67,7 @@ impl Stage {
             assets_revision: 0,
             hidden: FastSet::default(),
             synced: None,
-            scene: Scene::default(),
+            scene: StagedWorld::default(),
             revision: 0,
         }
     }
@@ -80,9 +80,13 @@ impl Stage {
         let scene = &mut stage.scene;
         scene.grow(1);
         scene.link(0, Entity(1), Space::NO_SLOT);
-        scene.states[0].look = scene
-            .looks
-            .acquire((Source::Ready(Same(model)), Coat::default()), &stage.assets);
+        scene.states[0].appearance = scene.appearances.acquire(
+            (
+                ModelSource::Ready(ByAddress(model)),
+                SharedMaterial::default(),
+            ),
+            &stage.assets,
+        );
         scene.place(0, Affine3A::IDENTITY);
         stage
     }
@@ -117,11 +121,11 @@ impl Stage {
     }
 }
 
-impl Scene {
+impl StagedWorld {
     pub(crate) fn grow(&mut self, len: usize) {
         if len > self.states.len() {
-            let blank = State {
-                look: Looks::NONE,
+            let blank = SlotState {
+                appearance: Appearances::NONE,
                 has_light: false,
                 mirrored: false,
                 posed: false,
@@ -131,7 +135,7 @@ impl Scene {
             };
             self.states.resize(len, blank);
             self.placements.grow(len, Affine3A::IDENTITY.into());
-            self.paints.grow(len, Paint::CLEAR);
+            self.instance_materials.grow(len, InstanceMaterial::CLEAR);
         }
     }
 
@@ -160,7 +164,8 @@ impl Scene {
     }
 
     pub(crate) fn model(&self, slot: Slot) -> Option<&Arc<Model>> {
-        self.looks.model(self.states[slot as usize].look)
+        self.appearances
+            .model(self.states[slot as usize].appearance)
     }
 
     /// The box round a slot's model, in its pose and its own space.
@@ -199,8 +204,8 @@ impl Scene {
         state.mirrored = world_from_local.matrix3.determinant() < 0.0;
         let state = *state;
         match self
-            .looks
-            .model(state.look)
+            .appearances
+            .model(state.appearance)
             .filter(|model| !state.hidden && !model.parts().is_empty())
         {
             Some(model) => {

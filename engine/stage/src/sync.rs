@@ -8,13 +8,13 @@ use tenon_assets::Assets;
 use tenon_engine::World;
 use tenon_schema::{Camera, Entity, FastSet, Light, Material, Mesh, Slot, Space, Stamp};
 
-use crate::looks::{Coat, Looks, Same, Source};
-use crate::stage::Scene;
-use crate::{Paint, Stage, generated};
+use crate::appearances::{Appearances, ByAddress, ModelSource, SharedMaterial};
+use crate::stage::StagedWorld;
+use crate::{InstanceMaterial, Stage, generated};
 
 /// How far a stage has followed a world.
 #[derive(Clone, Copy)]
-pub(crate) struct Synced {
+pub(crate) struct SyncPoint {
     world: u64,
     stamp: Stamp,
 }
@@ -24,14 +24,14 @@ impl Stage {
     /// loaded. A different world starts the stage afresh.
     pub fn sync(&mut self, world: &World) {
         let space = world.space();
-        let now = Synced {
+        let now = SyncPoint {
             world: world.identity(),
             stamp: space.stamp(),
         };
         let since = match self.synced.replace(now) {
             Some(synced) if synced.world == now.world => synced.stamp,
             _ => {
-                self.scene = Scene::default();
+                self.scene = StagedWorld::default();
                 self.revision += 1;
                 Stamp::default()
             }
@@ -54,7 +54,7 @@ impl Stage {
             }
         }
         for slot in slots(&restyled) {
-            scene.dress(slot as Slot, world, &self.assets);
+            scene.copy_components(slot as Slot, world, &self.assets);
         }
         scene.follow(space, &moved, stale, &self.hidden);
         for slot in slots(&restyled) {
@@ -78,12 +78,12 @@ impl Stage {
             return;
         }
         self.revision += u64::from(self.scene.widgets.refresh(&self.assets));
-        let changed = self.scene.looks.refresh(&self.assets);
+        let changed = self.scene.appearances.refresh(&self.assets);
         self.revision += u64::from(self.scene.refresh_poses(&self.assets));
         if changed.contains(&true) {
             self.revision += 1;
             for slot in 0..self.scene.states.len() {
-                if changed.get(self.scene.states[slot].look as usize) == Some(&true) {
+                if changed.get(self.scene.states[slot].appearance as usize) == Some(&true) {
                     self.scene
                         .place(slot as Slot, self.scene.matrix(slot as Slot));
                 }
@@ -98,21 +98,22 @@ impl Stage {
     }
 }
 
-impl Scene {
+impl StagedWorld {
     /// Copies a slot's components. It must be placed afterwards.
-    fn dress(&mut self, slot: Slot, world: &World, assets: &Assets) {
+    fn copy_components(&mut self, slot: Slot, world: &World, assets: &Assets) {
         let entity = self.entity(slot);
         let material = world.get::<Material>(entity);
         let source = self
             .generated_source(slot, world)
-            .or_else(|| world.get::<Mesh>(entity).map(Source::from));
-        let coat = material.map(Coat::from).unwrap_or_default();
-        let look = source.map_or(Looks::NONE, |source| {
-            self.looks.acquire((source, coat), assets)
+            .or_else(|| world.get::<Mesh>(entity).map(ModelSource::from));
+        let shared_material = material.map(SharedMaterial::from).unwrap_or_default();
+        let appearance = source.map_or(Appearances::NONE, |source| {
+            self.appearances.acquire((source, shared_material), assets)
         });
         let light = world.get::<Light>(entity);
         let state = &mut self.states[slot as usize];
-        self.looks.release(std::mem::replace(&mut state.look, look));
+        self.appearances
+            .release(std::mem::replace(&mut state.appearance, appearance));
         if std::mem::replace(&mut state.has_light, light.is_some()) || light.is_some() {
             self.lights.set(slot, light);
         }
@@ -120,12 +121,14 @@ impl Scene {
             Some(camera) => self.cameras.insert(slot, camera.clone()),
             None => self.cameras.remove(&slot),
         };
-        self.paints
-            .set(slot, material.map_or(Paint::CLEAR, Paint::from));
+        self.instance_materials.set(
+            slot,
+            material.map_or(InstanceMaterial::CLEAR, InstanceMaterial::from),
+        );
     }
 
     /// Converts a slot's geometry once, however often its material or its neighbours change.
-    fn generated_source(&mut self, slot: Slot, world: &World) -> Option<Source> {
+    fn generated_source(&mut self, slot: Slot, world: &World) -> Option<ModelSource> {
         let entity = self.entity(slot);
         let before = self.generated.remove(&slot);
         let geometry = world.geometry(entity)?;
@@ -140,7 +143,7 @@ impl Scene {
         };
         self.generated
             .insert(slot, (geometry.clone(), model.clone()));
-        Some(Source::Ready(Same(model)))
+        Some(ModelSource::Ready(ByAddress(model)))
     }
 
     /// Recomputes the matrices of what has moved, and of the subtrees of `stale`.

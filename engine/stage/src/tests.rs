@@ -9,7 +9,7 @@ use tenon_schema::{
     Camera, Disabled, Entity, Geometry, Light, LightKind, Material, Mesh, Primitive, Transform,
 };
 
-use crate::{Lens, Ray, Seen, Stage, View, open_assets};
+use crate::{ColumnCursor, Lens, Ray, Stage, View, open_assets};
 
 fn synced(world: &World) -> Stage {
     let mut stage = Stage::new(open_assets(AssetRoot::default()));
@@ -128,7 +128,7 @@ fn an_edit_beside_a_large_group_leaves_the_group_alone() {
     for i in 0..2000 {
         spawn(&mut world, Primitive::Cube, Vec3::X * i as f32, Some(group));
     }
-    let (mut stage, mut seen) = (synced(&world), Seen::default());
+    let (mut stage, mut seen) = (synced(&world), ColumnCursor::default());
     stage.placements().catch_up(&mut seen);
     let revision = stage.revision();
     stage.sync(&world);
@@ -228,7 +228,7 @@ fn generated_geometry_gets_normals_and_outlasts_a_material_edit() {
     };
     let mesh = |stage: &Stage| {
         stage
-            .look(stage.drawn_under(&[entity]).next().unwrap().look)
+            .appearance(stage.drawn_under(&[entity]).next().unwrap().appearance)
             .unwrap()
             .parts()[0]
             .mesh

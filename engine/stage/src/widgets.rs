@@ -4,26 +4,26 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use tenon_assets::{Assets, Texture};
-use tenon_engine::{Interface, Placed, UiPointer, World};
+use tenon_engine::{PlacedWidget, UiPointer, WidgetTree, World};
 use tenon_schema::{Entity, FastMap, FastSet, Slot};
 
-use crate::looks::Same;
+use crate::appearances::ByAddress;
 use crate::{Stage, View};
 
 #[derive(Default)]
-pub(crate) struct Widgets {
-    interface: Interface,
+pub(crate) struct StagedWidgets {
+    tree: WidgetTree,
     pub(crate) pointer: UiPointer,
     /// By path; `None` while one loads.
-    images: FastMap<String, Option<Same<Texture>>>,
+    images: FastMap<String, Option<ByAddress<Texture>>>,
 }
 
-impl Widgets {
+impl StagedWidgets {
     pub(crate) fn copy(&mut self, world: &World, assets: &Assets) {
-        self.interface = Interface::of(world);
-        let paths = (self.interface.widgets()).filter_map(|(_, widget)| widget.image.path());
+        self.tree = WidgetTree::of(world);
+        let paths = (self.tree.widgets()).filter_map(|(_, widget)| widget.image.path());
         let paths: FastSet<_> = paths.collect();
-        let image = |path: &str| (path.to_owned(), assets.texture(path).map(Same));
+        let image = |path: &str| (path.to_owned(), assets.texture(path).map(ByAddress));
         self.images = paths.into_iter().map(image).collect();
     }
 
@@ -31,7 +31,7 @@ impl Widgets {
     pub(crate) fn refresh(&mut self, assets: &Assets) -> bool {
         let mut changed = false;
         for (path, image) in &mut self.images {
-            changed |= std::mem::replace(image, assets.texture(path).map(Same)) != *image;
+            changed |= std::mem::replace(image, assets.texture(path).map(ByAddress)) != *image;
         }
         changed
     }
@@ -39,13 +39,13 @@ impl Widgets {
 
 impl Stage {
     /// The widgets that `view` shows on a screen of so many pixels, from back to front.
-    pub fn widgets(&self, view: &View, screen: Vec2) -> Vec<Placed<'_>> {
+    pub fn widgets(&self, view: &View, screen: Vec2) -> Vec<PlacedWidget<'_>> {
         // Clicks find a widget however near it is.
         let view = View {
             near: f32::MIN_POSITIVE,
             ..*view
         };
-        let mut placed = self.scene.widgets.interface.lay_out(screen, |entity| {
+        let mut placed = self.scene.widgets.tree.lay_out(screen, |entity| {
             view.project(self.world_from_local(entity)?.translation.into())
         });
         if !self.hidden.is_empty() {
@@ -68,7 +68,7 @@ impl Stage {
     /// all below the entity that groups its outermost widget with others.
     pub fn widgets_with(&self, selected: &[Entity]) -> FastSet<Entity> {
         let scene = &self.scene;
-        let widgets = self.scene.widgets.interface.widgets();
+        let widgets = self.scene.widgets.tree.widgets();
         let widgets: FastSet<_> = widgets.map(|(entity, _)| entity).collect();
         if widgets.is_empty() {
             return widgets;

@@ -6,7 +6,7 @@ use gltf::Accessor;
 use gltf::accessor::{DataType, Item, Iter};
 
 use super::malformed;
-use crate::Cause;
+use crate::AssetErrorCause;
 
 /// The elements that loading one file may go through, which bounds its time. Many primitives can name
 /// one accessor, and one with no view can claim any count at no cost in file size.
@@ -26,11 +26,11 @@ impl Buffers {
         }
     }
 
-    pub(super) fn spend(&self, elements: usize) -> Result<(), Cause> {
+    pub(super) fn spend(&self, elements: usize) -> Result<(), AssetErrorCause> {
         self.elements
             .set(self.elements.get().saturating_add(elements));
         if self.elements.get() > MAX_ELEMENTS {
-            return Err(Cause::Limit(format!(
+            return Err(AssetErrorCause::Limit(format!(
                 "its meshes and skins use more than {MAX_ELEMENTS} values in all"
             )));
         }
@@ -42,7 +42,7 @@ impl Buffers {
 pub(super) fn floats<const N: usize>(
     accessor: &Accessor,
     buffers: &Buffers,
-) -> Result<Vec<[f32; N]>, Cause> {
+) -> Result<Vec<[f32; N]>, AssetErrorCause> {
     macro_rules! convert {
         ($number:ty, $width:literal) => {{
             let scale = if accessor.normalized() {
@@ -85,7 +85,7 @@ pub(super) fn per_vertex<const N: usize>(
     accessor: &Accessor,
     count: usize,
     buffers: &Buffers,
-) -> Result<Vec<[f32; N]>, Cause> {
+) -> Result<Vec<[f32; N]>, AssetErrorCause> {
     if accessor.count() != count {
         let index = accessor.index();
         return Err(malformed(format!(
@@ -95,7 +95,7 @@ pub(super) fn per_vertex<const N: usize>(
     floats(accessor, buffers)
 }
 
-pub(super) fn require_at_most(accessor: &Accessor, count: usize) -> Result<(), Cause> {
+pub(super) fn require_at_most(accessor: &Accessor, count: usize) -> Result<(), AssetErrorCause> {
     if accessor.count() > count {
         return Err(malformed(format!(
             "accessor {} is too long",
@@ -105,7 +105,7 @@ pub(super) fn require_at_most(accessor: &Accessor, count: usize) -> Result<(), C
     Ok(())
 }
 
-pub(super) fn indices(accessor: &Accessor, buffers: &Buffers) -> Result<Vec<u32>, Cause> {
+pub(super) fn indices(accessor: &Accessor, buffers: &Buffers) -> Result<Vec<u32>, AssetErrorCause> {
     Ok(match accessor.data_type() {
         DataType::U8 => items::<u8>(accessor, buffers)?
             .into_iter()
@@ -123,7 +123,7 @@ pub(super) fn indices(accessor: &Accessor, buffers: &Buffers) -> Result<Vec<u32>
 pub(super) fn items<T: Item + Clone>(
     accessor: &Accessor,
     buffers: &Buffers,
-) -> Result<Vec<T>, Cause> {
+) -> Result<Vec<T>, AssetErrorCause> {
     let bad = |what| malformed(format!("accessor {} {what}", accessor.index()));
     let stride = accessor.view().and_then(|view| view.stride());
     if accessor.size() != size_of::<T>() || stride.is_some_and(|stride| stride < size_of::<T>()) {

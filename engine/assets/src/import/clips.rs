@@ -9,11 +9,11 @@ use gltf::animation::{Interpolation, Property};
 use gltf::json::validation::Checked;
 
 use super::accessor::Buffers;
-use super::tree::Tree;
+use super::tree::NodeTree;
 use super::{accessor, malformed};
 use crate::budget::Reservation;
 use crate::clip::{Channel, numbered, spelled};
-use crate::{Cause, Clip, ClipError, Clips};
+use crate::{AssetErrorCause, Clip, ClipError, Clips};
 
 /// The times and values that one file's clips may hold in all.
 const MAX_KEYS: usize = 1 << 24;
@@ -22,10 +22,10 @@ pub(super) fn read(
     document: &gltf::Document,
     buffers: &Buffers,
     memory: &mut Reservation,
-) -> Result<Clips, Cause> {
-    let tree = Tree::of(document)?;
+) -> Result<Clips, AssetErrorCause> {
+    let tree = NodeTree::of(document)?;
     let names: Vec<_> = (numbered(&tree.nodes).map(|(name, count)| (name.into(), count))).collect();
-    let mut reader = Reader {
+    let mut reader = ClipReader {
         document,
         buffers,
         nodes: (tree.positions.iter())
@@ -51,7 +51,7 @@ pub(super) fn read(
     Ok(Clips(Ok(document.animations().map(named).collect())))
 }
 
-struct Reader<'a> {
+struct ClipReader<'a> {
     document: &'a gltf::Document,
     buffers: &'a Buffers,
     /// For each node of the file that is in its scene, what a channel calls it.
@@ -63,8 +63,8 @@ struct Reader<'a> {
     memory: &'a mut Reservation,
 }
 
-impl Reader<'_> {
-    fn clip(&mut self, animation: &gltf::Animation) -> Result<Clip, Cause> {
+impl ClipReader<'_> {
+    fn clip(&mut self, animation: &gltf::Animation) -> Result<Clip, AssetErrorCause> {
         // The `gltf` crate does not check a channel's target, and panics on a bad one.
         let targets = &self.document.as_json().animations[animation.index()].channels;
         let (mut channels, mut length) = (Vec::new(), 0f32);
@@ -105,7 +105,7 @@ impl Reader<'_> {
         Ok(Clip { length, channels })
     }
 
-    fn times(&mut self, source: &Accessor) -> Result<Arc<[f32]>, Cause> {
+    fn times(&mut self, source: &Accessor) -> Result<Arc<[f32]>, AssetErrorCause> {
         if let Some(times) = self.times.get(&source.index()) {
             return Ok(times.clone());
         }
@@ -121,7 +121,7 @@ impl Reader<'_> {
         Ok(times)
     }
 
-    fn values(&mut self, source: &Accessor) -> Result<Arc<[Vec4]>, Cause> {
+    fn values(&mut self, source: &Accessor) -> Result<Arc<[Vec4]>, AssetErrorCause> {
         if let Some(values) = self.values.get(&source.index()) {
             return Ok(values.clone());
         }
@@ -138,7 +138,7 @@ impl Reader<'_> {
         Ok(values)
     }
 
-    fn make_room(&mut self, source: &Accessor) -> Result<(), Cause> {
+    fn make_room(&mut self, source: &Accessor) -> Result<(), AssetErrorCause> {
         accessor::require_at_most(source, self.room)?;
         self.memory
             .grow((source.count() * size_of::<Vec4>()) as u64)?;

@@ -8,7 +8,7 @@ use super::accessor::Buffers;
 use super::{accessor, malformed, skin};
 use crate::budget::Reservation;
 use crate::skin::Joint;
-use crate::{Cause, Influence, MeshData, MeshError, Vertex};
+use crate::{AssetErrorCause, Influence, MeshData, MeshError, Vertex};
 
 /// Points and lines are not drawn.
 pub(super) fn has_triangles(primitive: &gltf::Primitive) -> bool {
@@ -27,7 +27,7 @@ pub(super) fn mesh(
     placed: &[Affine3A],
     buffers: &Buffers,
     memory: &mut Reservation,
-) -> Result<MeshData, Cause> {
+) -> Result<MeshData, AssetErrorCause> {
     let positions = primitive
         .get(&Semantic::Positions)
         .ok_or_else(|| malformed("a mesh has no positions"))?;
@@ -135,7 +135,7 @@ impl Streams<'_> {
         &mut self,
         source: Option<gltf::Accessor>,
         set: impl Fn(&mut Vertex, [f32; N]),
-    ) -> Result<(), Cause> {
+    ) -> Result<(), AssetErrorCause> {
         let Some(source) = source else { return Ok(()) };
         let values = accessor::per_vertex(&source, self.vertices.len(), self.buffers)?;
         for (vertex, value) in self.vertices.iter_mut().zip(values) {

@@ -21,11 +21,11 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 use self::accessor::Buffers;
-use self::tree::Tree;
-use crate::budget::{Budget, Reservation};
+use self::tree::NodeTree;
+use crate::budget::{AssetBudget, Reservation};
 use crate::files::normalize;
 use crate::texture::SharedTextures;
-use crate::{AssetError, Cause, Clips, Files, MeshData, Model, Part, Texture};
+use crate::{AssetError, AssetErrorCause, Clips, Files, MeshData, Model, ModelPart, Texture};
 
 /// What a part counts as, with its surface and the GPU's copy of that.
 const PART_BYTES: u64 = 2048;
@@ -33,7 +33,7 @@ const PART_BYTES: u64 = 2048;
 const MAX_DRAWN_TRIANGLES: usize = 250_000_000;
 
 /// The loading of one asset, and what it came across.
-pub(crate) struct Load<'a> {
+pub(crate) struct AssetLoad<'a> {
     pub(crate) files: &'a dyn Files,
     pub(crate) textures: &'a SharedTextures,
     /// Every file that it tried to read.
@@ -45,8 +45,12 @@ pub(crate) struct Load<'a> {
     file_memory: Reservation,
 }
 
-impl<'a> Load<'a> {
-    pub(crate) fn new(files: &'a dyn Files, textures: &'a SharedTextures, budget: &Budget) -> Self {
+impl<'a> AssetLoad<'a> {
+    pub(crate) fn new(
+        files: &'a dyn Files,
+        textures: &'a SharedTextures,
+        budget: &AssetBudget,
+    ) -> Self {
         Self {
             files,
             textures,
@@ -60,22 +64,22 @@ impl<'a> Load<'a> {
     /// The glTF parser panics on some corrupt files.
     pub(crate) fn guarded<T>(
         &mut self,
-        load: impl FnOnce(&mut Self) -> Result<T, Cause>,
-    ) -> Result<T, Cause> {
+        load: impl FnOnce(&mut Self) -> Result<T, AssetErrorCause>,
+    ) -> Result<T, AssetErrorCause> {
         catch_unwind(AssertUnwindSafe(|| load(self)))
             .unwrap_or_else(|_| Err(malformed("the file is corrupt")))
     }
 
-    pub(crate) fn texture(&mut self, path: &str) -> Result<Arc<Texture>, Cause> {
+    pub(crate) fn texture(&mut self, path: &str) -> Result<Arc<Texture>, AssetErrorCause> {
         let bytes = self.read(path)?;
         self.decode(&bytes)
     }
 
-    fn decode(&mut self, image: &[u8]) -> Result<Arc<Texture>, Cause> {
+    fn decode(&mut self, image: &[u8]) -> Result<Arc<Texture>, AssetErrorCause> {
         self.textures.decode(image, &mut self.memory)
     }
 
-    pub(crate) fn model(&mut self, path: &str) -> Result<Model, Cause> {
+    pub(crate) fn model(&mut self, path: &str) -> Result<Model, AssetErrorCause> {
         let path = normalize("", path)?;
         let (document, buffers) = self.document(&path)?;
         Import {
@@ -89,13 +93,13 @@ impl<'a> Load<'a> {
         .model()
     }
 
-    pub(crate) fn clips(&mut self, path: &str) -> Result<Clips, Cause> {
+    pub(crate) fn clips(&mut self, path: &str) -> Result<Clips, AssetErrorCause> {
         let (document, buffers) = self.document(&normalize("", path)?)?;
         clips::read(&document, &buffers, &mut self.memory)
     }
 
     /// A file and its buffers.
-    fn document(&mut self, path: &str) -> Result<(gltf::Document, Buffers), Cause> {
+    fn document(&mut self, path: &str) -> Result<(gltf::Document, Buffers), AssetErrorCause> {
         let bytes = self.read(path)?;
         let (document, binary) = parse::parse(&bytes)?;
         let buffers = document.buffers().map(|buffer| match buffer.source() {
@@ -104,14 +108,14 @@ impl<'a> Load<'a> {
             gltf::buffer::Source::Bin => Ok(binary.unwrap_or_default().to_vec()),
             gltf::buffer::Source::Uri(uri) => match self.uri(path, uri) {
                 Ok((_, bytes)) => Ok(bytes),
-                Err(error) => Err(Cause::Buffer(Box::new(error))),
+                Err(error) => Err(AssetErrorCause::Buffer(Box::new(error))),
             },
         });
         let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
         Ok((document, Buffers::new(buffers)))
     }
 
-    fn read(&mut self, path: &str) -> Result<Vec<u8>, Cause> {
+    fn read(&mut self, path: &str) -> Result<Vec<u8>, AssetErrorCause> {
         let path = normalize("", path)?;
         let bytes = self.files.read(&path);
         self.inputs.push(path);
@@ -141,13 +145,13 @@ impl<'a> Load<'a> {
     }
 }
 
-fn malformed(message: impl Into<String>) -> Cause {
-    Cause::Malformed(message.into())
+fn malformed(message: impl Into<String>) -> AssetErrorCause {
+    AssetErrorCause::Malformed(message.into())
 }
 
 /// A parsed file on its way to being a model.
 struct Import<'a, 'b> {
-    load: &'a mut Load<'b>,
+    load: &'a mut AssetLoad<'b>,
     path: &'a str,
     document: &'a gltf::Document,
     buffers: &'a Buffers,
@@ -157,8 +161,8 @@ struct Import<'a, 'b> {
 }
 
 impl Import<'_, '_> {
-    fn model(mut self) -> Result<Model, Cause> {
-        let tree = Tree::of(self.document)?;
+    fn model(mut self) -> Result<Model, AssetErrorCause> {
+        let tree = NodeTree::of(self.document)?;
         let meshes = tree.sources.iter().filter_map(gltf::Node::mesh);
         let part_count: u64 = meshes.map(|mesh| mesh.primitives().len() as u64).sum();
         self.load.memory.grow(part_count * PART_BYTES)?;
@@ -192,7 +196,7 @@ impl Import<'_, '_> {
                 triangles += mesh.triangles().len();
                 if triangles > MAX_DRAWN_TRIANGLES {
                     let text = format!("it draws more than {MAX_DRAWN_TRIANGLES} triangles");
-                    return Err(Cause::Limit(text));
+                    return Err(AssetErrorCause::Limit(text));
                 }
                 // Joints alone place a skinned mesh.
                 let model_from_part = if joints.is_some() {
@@ -200,7 +204,7 @@ impl Import<'_, '_> {
                 } else {
                     tree.placed[index]
                 };
-                parts.push(Part {
+                parts.push(ModelPart {
                     mesh,
                     surface,
                     model_from_part,

@@ -8,14 +8,14 @@ use gltf::json::{Path, Root};
 use serde_json::Value;
 
 use super::malformed;
-use crate::Cause;
+use crate::AssetErrorCause;
 
 /// Extensions that a file may require. Material and light extensions are let through as well,
 /// since a model is still recognisable without them.
 const EXTENSIONS: [&str; 2] = ["KHR_texture_transform", "KHR_mesh_quantization"];
 
 /// The document, and a GLB's binary chunk.
-pub(super) fn parse(bytes: &[u8]) -> Result<(gltf::Document, Option<&[u8]>), Cause> {
+pub(super) fn parse(bytes: &[u8]) -> Result<(gltf::Document, Option<&[u8]>), AssetErrorCause> {
     let (text, binary) = match bytes.starts_with(b"glTF") {
         true => split_glb(bytes)?,
         false => (bytes, None),
@@ -31,7 +31,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(gltf::Document, Option<&[u8]>), Cau
 }
 
 /// The JSON chunk and the binary one. Chunks of other types belong to extensions.
-fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {
+fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), AssetErrorCause> {
     let cut_short = || malformed("the file is cut short");
     let word = |at: usize| {
         let word = bytes.get(at..).and_then(<[u8]>::first_chunk);
@@ -60,11 +60,11 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {
     ))
 }
 
-fn unsupported_version(version: impl std::fmt::Display) -> Cause {
+fn unsupported_version(version: impl std::fmt::Display) -> AssetErrorCause {
     malformed(format!("it is glTF {version}; export it as glTF 2.0"))
 }
 
-fn check_requirements(json: &Value) -> Result<(), Cause> {
+fn check_requirements(json: &Value) -> Result<(), AssetErrorCause> {
     if let Some(version) = json["asset"]["version"].as_str()
         && version.split('.').next() != Some("2")
     {
@@ -74,7 +74,7 @@ fn check_requirements(json: &Value) -> Result<(), Cause> {
     for name in required.filter_map(Value::as_str) {
         let cosmetic = name.starts_with("KHR_materials_") || name.starts_with("KHR_lights_");
         if !cosmetic && !EXTENSIONS.contains(&name) {
-            return Err(Cause::Extension(name.into()));
+            return Err(AssetErrorCause::Extension(name.into()));
         }
     }
     Ok(())

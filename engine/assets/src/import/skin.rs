@@ -6,16 +6,16 @@ use glam::{Affine3A, Mat4};
 use gltf::Semantic;
 
 use super::accessor::Buffers;
-use super::tree::Tree;
+use super::tree::NodeTree;
 use super::{accessor, malformed};
 use crate::skin::Joint;
-use crate::{Aabb, Cause, Influence, Skin, Vertex};
+use crate::{Aabb, AssetErrorCause, Influence, Skin, Vertex};
 
 pub(super) fn joints(
     skin: &gltf::Skin,
-    tree: &Tree,
+    tree: &NodeTree,
     buffers: &Buffers,
-) -> Result<Vec<Joint>, Cause> {
+) -> Result<Vec<Joint>, AssetErrorCause> {
     let bad = |what| malformed(format!("skin {} {what}", skin.index()));
     buffers.spend(skin.joints().count())?;
     let binds = match skin.inverse_bind_matrices() {
@@ -44,7 +44,7 @@ pub(super) fn bind(
     primitive: &gltf::Primitive,
     joints: &[Joint],
     buffers: &Buffers,
-) -> Result<Skin, Cause> {
+) -> Result<Skin, AssetErrorCause> {
     let mut influences = strongest(vertices.len(), primitive, buffers)?;
     let (mut used, mut positions) = (Vec::<(Joint, Aabb)>::new(), HashMap::new());
     for (vertex, influence) in vertices.iter().zip(&mut influences) {
@@ -85,7 +85,7 @@ fn strongest(
     count: usize,
     primitive: &gltf::Primitive,
     buffers: &Buffers,
-) -> Result<Vec<Influence>, Cause> {
+) -> Result<Vec<Influence>, AssetErrorCause> {
     let mut influences = vec![Influence::default(); count];
     for set in 0.. {
         let Some(joints) = primitive.get(&Semantic::Joints(set)) else {

@@ -8,7 +8,7 @@ use gltf::texture::{MagFilter, WrappingMode};
 use serde_json::Value;
 
 use super::{Import, malformed};
-use crate::{Alpha, AssetError, Map, Maps, Sampling, Surface, Texture, Wrap};
+use crate::{Alpha, AssetError, Sampling, Surface, Texture, TextureMap, TextureMaps, Wrap};
 
 impl Import<'_, '_> {
     /// Also gives the set of coordinates that its maps use beside the first.
@@ -57,7 +57,7 @@ impl Import<'_, '_> {
             },
             double_sided: material.double_sided(),
             unlit: material.unlit(),
-            maps: Maps {
+            maps: TextureMaps {
                 color: map!(pbr.base_color_texture()),
                 metallic_roughness: map!(pbr.metallic_roughness_texture()),
                 normal: map!(material.normal_texture()),
@@ -95,7 +95,7 @@ impl Import<'_, '_> {
         texture: &gltf::Texture,
         uv_set: u32,
         transform: Option<&Value>,
-    ) -> Option<Map> {
+    ) -> Option<TextureMap> {
         let json = self.document.as_json();
         let image = json.textures[texture.index()].source.value();
         json.images.get(image)?;
@@ -112,7 +112,7 @@ impl Import<'_, '_> {
             WrappingMode::MirroredRepeat => Wrap::Mirror,
             WrappingMode::ClampToEdge => Wrap::Clamp,
         });
-        Some(Map {
+        Some(TextureMap {
             texture: self.image(image),
             sampling: Sampling {
                 wrap,

@@ -3,11 +3,11 @@
 use glam::{Affine3A, Mat4, Quat, Vec4};
 
 use super::malformed;
-use crate::{Cause, Node, NodePose};
+use crate::{AssetErrorCause, ModelNode, NodePose};
 
 /// The scene's nodes, parents first.
-pub(super) struct Tree<'a> {
-    pub(super) nodes: Vec<Node>,
+pub(super) struct NodeTree<'a> {
+    pub(super) nodes: Vec<ModelNode>,
     pub(super) sources: Vec<gltf::Node<'a>>,
     /// Where each is in the model.
     pub(super) placed: Vec<Affine3A>,
@@ -15,8 +15,8 @@ pub(super) struct Tree<'a> {
     pub(super) positions: Vec<Option<usize>>,
 }
 
-impl<'a> Tree<'a> {
-    pub(super) fn of(document: &'a gltf::Document) -> Result<Self, Cause> {
+impl<'a> NodeTree<'a> {
+    pub(super) fn of(document: &'a gltf::Document) -> Result<Self, AssetErrorCause> {
         let mut tree = Self {
             nodes: Vec::new(),
             sources: Vec::new(),
@@ -48,7 +48,7 @@ impl<'a> Tree<'a> {
             pending.extend(node.children().map(|child| (child, Some(position))));
             pending[first..].reverse();
             let (translation, rotation, scale) = node.transform().decomposed();
-            tree.nodes.push(Node {
+            tree.nodes.push(ModelNode {
                 name: node.name().unwrap_or_default().to_owned(),
                 parent,
                 parent_from_node,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tenon_assets::Files;
-use tenon_physics::{Physics, RapierWorld, Scene};
+use tenon_physics::{Physics, PhysicsInput, RapierWorld};
 use tenon_schema::glam::Vec3;
 use tenon_schema::{
     Builtin, CharacterController, Collider, Entity, Hit, HostError, Level, Marker, Mesh, Mode,
@@ -11,7 +11,7 @@ use tenon_schema::{
 };
 
 use super::{Fact, Feature};
-use crate::player::Tick;
+use crate::player::UpdateKind;
 use crate::session::{Faulted, WorldHost, engine_fault};
 use crate::world::gone;
 use crate::{FIXED_DT, Optional, Session, World};
@@ -23,7 +23,7 @@ impl Feature for Physics {
     fn sync_with_world(session: &mut Session) {
         let (details, root) = (&mut session.world.details, &session.shared.content.root);
         let files = || -> Arc<dyn Files> { Arc::new(root.clone()) };
-        details.features.physics.sync(&Scene {
+        details.features.physics.sync(&PhysicsInput {
             is_playing: session.shared.settings.mode == Mode::Play,
             space: &session.world.space,
             restyled: &details.restyled,
@@ -158,8 +158,8 @@ impl PhysicsHost for WorldHost<'_> {
         let Some(settings) = settings.cloned() else {
             return Err(self.lacks(space, entity, "CharacterController"));
         };
-        let dt = match self.shared.tick {
-            Some(Tick::Frame) => self.shared.status.real_dt * self.shared.status.time_scale,
+        let dt = match self.shared.update_kind {
+            Some(UpdateKind::Frame) => self.shared.status.real_dt * self.shared.status.time_scale,
             _ => FIXED_DT,
         };
         self.queries().walk((slot, entity), &settings, from, by, dt)

@@ -5,21 +5,21 @@ use std::collections::BTreeMap;
 use tenon_schema::glam::Vec2;
 use tenon_schema::{Control, Entity, Input, InputEvent, Key, Touch};
 
-use crate::features::ui::layout::Pointed;
+use crate::features::ui::layout::PointedWidget;
 use crate::{Actions, UiPointer};
 
 pub(super) const MAX_FINGERS: usize = 16;
 
 /// One of the two kinds of update. Each is told of every change once.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Tick {
+pub(crate) enum UpdateKind {
     Fixed,
     Frame,
 }
 
 /// What one kind of update has yet to see.
 #[derive(Clone, Default)]
-struct News {
+struct UnseenInput {
     /// Presses and releases, by the name of the key or the action.
     edges: BTreeMap<String, (u32, u32)>,
     look: Vec2,
@@ -37,11 +37,11 @@ pub(crate) struct Controls {
     /// The finger that acts as the mouse.
     lead_finger: Option<u32>,
     screen: Vec2,
-    news: [News; 2],
+    unseen: [UnseenInput; 2],
     /// The widget under the pointer.
-    pointed: Option<Pointed>,
+    pointed: Option<PointedWidget>,
     /// The widget that the left button went down on.
-    grabbed: Option<Pointed>,
+    grabbed: Option<PointedWidget>,
 }
 
 impl Default for Controls {
@@ -52,7 +52,7 @@ impl Default for Controls {
             fingers: Vec::new(),
             lead_finger: None,
             screen: Vec2::new(1280.0, 720.0),
-            news: Default::default(),
+            unseen: Default::default(),
             pointed: None,
             grabbed: None,
         }
@@ -60,10 +60,10 @@ impl Default for Controls {
 }
 
 /// What one frame's events are read against.
-struct Frame<'a> {
+struct InputContext<'a> {
     actions: &'a Actions,
     /// The widget at a point, on a screen of a size.
-    widget_at: &'a dyn Fn(Vec2, Vec2) -> Option<Pointed>,
+    widget_at: &'a dyn Fn(Vec2, Vec2) -> Option<PointedWidget>,
     clicks: Vec<Entity>,
 }
 
@@ -73,9 +73,9 @@ impl Controls {
         &mut self,
         events: &[InputEvent],
         actions: &Actions,
-        widget_at: &dyn Fn(Vec2, Vec2) -> Option<Pointed>,
+        widget_at: &dyn Fn(Vec2, Vec2) -> Option<PointedWidget>,
     ) -> Vec<Entity> {
-        let mut frame = Frame {
+        let mut frame = InputContext {
             actions,
             widget_at,
             clicks: Vec::new(),
@@ -87,12 +87,15 @@ impl Controls {
         frame.clicks
     }
 
-    fn apply(&mut self, event: InputEvent, frame: &mut Frame<'_>) {
+    fn apply(&mut self, event: InputEvent, frame: &mut InputContext<'_>) {
         match event {
             InputEvent::Key(key, value) => self.press(key, value.clamp(0.0, 1.0), frame),
             InputEvent::Pointer(point) => self.pointer = point,
-            InputEvent::Look(by) => self.news.iter_mut().for_each(|news| news.look += by),
-            InputEvent::Scroll(by) => self.news.iter_mut().for_each(|news| news.scroll += by),
+            InputEvent::Look(by) => self.unseen.iter_mut().for_each(|unseen| unseen.look += by),
+            InputEvent::Scroll(by) => self
+                .unseen
+                .iter_mut()
+                .for_each(|unseen| unseen.scroll += by),
             InputEvent::Touch(id, point) => self.touch(id, point, frame),
             InputEvent::Screen(size) => self.screen = size.max(Vec2::ONE),
             InputEvent::ReleaseAll => {
@@ -107,12 +110,12 @@ impl Controls {
         }
     }
 
-    fn point(&mut self, frame: &Frame<'_>) {
+    fn point(&mut self, frame: &InputContext<'_>) {
         self.pointed = (self.pointer).and_then(|point| (frame.widget_at)(point, self.screen));
     }
 
     /// The game's UI has the first say over mouse buttons.
-    fn press(&mut self, key: Key, value: f32, frame: &mut Frame<'_>) {
+    fn press(&mut self, key: Key, value: f32, frame: &mut InputContext<'_>) {
         if matches!(key, Key::MouseLeft | Key::MouseRight | Key::MouseMiddle) {
             self.point(frame);
             let is_down = value >= Control::HELD;
@@ -147,16 +150,16 @@ impl Controls {
             .map(|(name, _)| name)
             .chain([key.name()])
             .collect();
-        for news in &mut self.news {
+        for unseen in &mut self.unseen {
             for &name in &names {
-                let (presses, releases) = news.edges.entry(name.into()).or_default();
+                let (presses, releases) = unseen.edges.entry(name.into()).or_default();
                 let count = if was_held { releases } else { presses };
                 *count = count.saturating_add(1);
             }
         }
     }
 
-    fn touch(&mut self, id: u32, point: Option<Vec2>, frame: &mut Frame<'_>) {
+    fn touch(&mut self, id: u32, point: Option<Vec2>, frame: &mut InputContext<'_>) {
         let index = self.fingers.iter().position(|finger| finger.0 == id);
         match (index, point) {
             (Some(index), Some(point)) => self.fingers[index].1 = point,
@@ -166,14 +169,16 @@ impl Controls {
                     self.press(Key::MouseLeft, 1.0, frame);
                 }
                 self.fingers.push((id, point));
-                self.news.iter_mut().for_each(|news| news.began.push(id));
+                self.unseen
+                    .iter_mut()
+                    .for_each(|unseen| unseen.began.push(id));
             }
             (Some(index), None) => {
                 let (_, position) = self.fingers.remove(index);
-                for news in &mut self.news {
-                    let began = news.began.contains(&id);
-                    news.began.retain(|&other| other != id);
-                    news.ended.push(Touch {
+                for unseen in &mut self.unseen {
+                    let began = unseen.began.contains(&id);
+                    unseen.began.retain(|&other| other != id);
+                    unseen.ended.push(Touch {
                         id,
                         position,
                         began,
@@ -196,16 +201,16 @@ impl Controls {
     }
 
     /// Notes that one kind of update has seen all that has changed.
-    pub(crate) fn seen_by(&mut self, tick: Tick) {
-        self.news[tick as usize] = News::default();
+    pub(crate) fn seen_by(&mut self, update_kind: UpdateKind) {
+        self.unseen[update_kind as usize] = UnseenInput::default();
     }
 
-    /// What `tick` sees. With none, nothing has changed.
-    pub(crate) fn input(&self, tick: Option<Tick>, actions: &Actions) -> Input {
-        let nothing = News::default();
-        let news = tick.map_or(&nothing, |tick| &self.news[tick as usize]);
+    /// What `update_kind` sees. With none, nothing has changed.
+    pub(crate) fn input(&self, update_kind: Option<UpdateKind>, actions: &Actions) -> Input {
+        let nothing = UnseenInput::default();
+        let unseen = update_kind.map_or(&nothing, |update_kind| &self.unseen[update_kind as usize]);
         let mut values = BTreeMap::new();
-        values.extend(news.edges.keys().map(|name| (name.as_str(), 0.0)));
+        values.extend(unseen.edges.keys().map(|name| (name.as_str(), 0.0)));
         values.extend(self.keys.iter().map(|(key, &value)| (key.name(), value)));
         values.extend(actions.iter().map(|(name, keys)| {
             (
@@ -214,7 +219,7 @@ impl Controls {
             )
         }));
         let control = |(name, value): (&str, f32)| {
-            let (presses, releases) = news.edges.get(name).copied().unwrap_or_default();
+            let (presses, releases) = unseen.edges.get(name).copied().unwrap_or_default();
             Control {
                 name: name.into(),
                 value,
@@ -225,22 +230,22 @@ impl Controls {
         let down = self.fingers.iter().map(|&(id, position)| Touch {
             id,
             position,
-            began: news.began.contains(&id),
+            began: unseen.began.contains(&id),
             ended: false,
         });
         Input {
             controls: values.into_iter().map(control).collect(),
             pointer: self.pointer,
             pointer_on_ui: self.pointed.or(self.grabbed).is_some(),
-            look: news.look,
-            scroll: news.scroll,
-            touches: news.ended.iter().copied().chain(down).collect(),
+            look: unseen.look,
+            scroll: unseen.scroll,
+            touches: unseen.ended.iter().copied().chain(down).collect(),
             screen: self.screen,
         }
     }
 
     pub(crate) fn ui_pointer(&self) -> UiPointer {
-        let button = |widget: Option<Pointed>| Some(widget.filter(|it| it.clickable)?.entity);
+        let button = |widget: Option<PointedWidget>| Some(widget.filter(|it| it.clickable)?.entity);
         UiPointer {
             hovered: button(self.pointed),
             pressed: button(self.grabbed.filter(|_| self.grabbed == self.pointed)),
@@ -258,7 +263,7 @@ mod tests {
 
     /// The screen's left half is a button.
     fn take(controls: &mut Controls, events: &[InputEvent]) -> Vec<Entity> {
-        let button = Pointed {
+        let button = PointedWidget {
             entity: Entity(7),
             clickable: true,
         };
@@ -267,9 +272,9 @@ mod tests {
         })
     }
 
-    fn read(controls: &mut Controls, tick: Tick) -> Input {
-        let input = controls.input(Some(tick), &actions());
-        controls.seen_by(tick);
+    fn read(controls: &mut Controls, update_kind: UpdateKind) -> Input {
+        let input = controls.input(Some(update_kind), &actions());
+        controls.seen_by(update_kind);
         input
     }
 
@@ -287,9 +292,9 @@ mod tests {
                 );
             }
             for _ in 0..random.u8(0..3).max((frame == 2000).into()) {
-                seen[0] += read(&mut controls, Tick::Fixed).presses("jump");
+                seen[0] += read(&mut controls, UpdateKind::Fixed).presses("jump");
             }
-            seen[1] += read(&mut controls, Tick::Frame).presses(Key::Space);
+            seen[1] += read(&mut controls, UpdateKind::Frame).presses(Key::Space);
         }
         assert_eq!(seen, [made, made]);
     }
@@ -305,7 +310,7 @@ mod tests {
             &mut controls,
             &[space(1.0), space(1.0), pad(1.0), space(0.0)],
         );
-        let input = read(&mut controls, Tick::Frame);
+        let input = read(&mut controls, UpdateKind::Frame);
         assert_eq!(
             (
                 input.presses("jump"),
@@ -315,7 +320,7 @@ mod tests {
             (1, false, true)
         );
         take(&mut controls, &[InputEvent::ReleaseAll]);
-        let input = read(&mut controls, Tick::Frame);
+        let input = read(&mut controls, UpdateKind::Frame);
         assert!(input.released("jump") && !input.held(Key::PadSouth));
     }
 
@@ -334,7 +339,7 @@ mod tests {
         ] {
             let mut controls = Controls::default();
             assert_eq!(take(&mut controls, events).len(), clicks, "{events:?}");
-            let input = read(&mut controls, Tick::Frame);
+            let input = read(&mut controls, UpdateKind::Frame);
             assert_eq!(input.presses(Key::MouseLeft), game_presses, "{events:?}");
             assert!(!input.held(Key::MouseLeft), "{events:?}");
         }

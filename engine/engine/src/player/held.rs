@@ -9,7 +9,7 @@ use super::controls::MAX_FINGERS;
 
 /// The keys and fingers that are down, the pointer and the screen's size.
 #[derive(Clone, Default)]
-pub(super) struct Held {
+pub(super) struct HeldInput {
     keys: BTreeMap<Key, f32>,
     /// Oldest first.
     fingers: Vec<(u32, Vec2)>,
@@ -17,7 +17,7 @@ pub(super) struct Held {
     screen: Option<Vec2>,
 }
 
-impl Held {
+impl HeldInput {
     pub(super) fn take(&mut self, events: &[InputEvent]) {
         for &event in events {
             match event {

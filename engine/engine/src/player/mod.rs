@@ -13,11 +13,11 @@ use std::rc::Rc;
 
 use tenon_schema::{HostError, InputEvent, Value};
 
-pub(crate) use self::controls::{Controls, Tick};
-use self::held::Held;
+pub(crate) use self::controls::{Controls, UpdateKind};
+use self::held::HeldInput;
 pub(crate) use self::recording::NamedKey;
 pub use self::recording::{Recording, RecordingError, StoredEvent};
-use self::saves::{Saves, Written};
+use self::saves::{Saves, WrittenSaves};
 use crate::{Checkpoint, MAIN_SCENE};
 
 /// The source of one play's input, live or replayed. Clones are the same player, so keys stay held
@@ -29,24 +29,24 @@ pub(crate) struct PlayerInner {
     queue: Vec<InputEvent>,
     pub(crate) controls: Controls,
     /// What the frames so far have been given.
-    held: Held,
+    held: HeldInput,
     /// After a rollback: what the person holds by now, which the next live frame catches up with.
-    really_held: Option<Held>,
+    really_held: Option<HeldInput>,
     /// Whether `held` is the person's doing, and not a replay's or a rollback's.
     is_live: bool,
     saves: Saves,
     /// The start of this play, and its frames if it records.
-    tape: Recording,
+    recording: Recording,
     is_recording: bool,
     replay: Option<Recording>,
 }
 
 /// The part of a player that belongs to the game's state, and so to a checkpoint.
 #[derive(Clone, Default)]
-pub(crate) struct PlayerState {
+pub(crate) struct PlayerCheckpoint {
     controls: Controls,
-    held: Held,
-    written: Written,
+    held: HeldInput,
+    written: WrittenSaves,
 }
 
 /// Plays the main scene with a seed of 0, and keeps saves only in memory.
@@ -65,11 +65,11 @@ impl Player {
         Self(Rc::new(RefCell::new(PlayerInner {
             queue: Vec::new(),
             controls: Controls::default(),
-            held: Held::default(),
+            held: HeldInput::default(),
             really_held: None,
             is_live: false,
             saves: Saves::new(saves),
-            tape: Recording::new(scene, seed),
+            recording: Recording::new(scene, seed),
             is_recording: false,
             replay: None,
         })))
@@ -93,24 +93,24 @@ impl Player {
     /// The play so far.
     pub fn recording(&self) -> Recording {
         let inner = self.inner();
-        inner.tape.clone().with_saves(inner.saves.found())
+        inner.recording.clone().with_saves(inner.saves.found())
     }
 
     /// The project-relative path of the scene that the play starts with.
     pub fn scene(&self) -> String {
-        self.inner().tape.scene().into()
+        self.inner().recording.scene().into()
     }
 
     /// The seed of the plugins' random numbers.
     pub fn seed(&self) -> u64 {
-        self.inner().tape.seed()
+        self.inner().recording.seed()
     }
 
     /// Queues an event for the next frame. One with a number that is not finite is dropped.
     pub fn send(&self, event: InputEvent) {
         let queue = &mut self.inner().queue;
         match (queue.last_mut(), event) {
-            _ if !is_sound(event) => {}
+            _ if !is_valid(event) => {}
             // A mouse can report many times a frame, and goes on doing so while the game is paused.
             (Some(last @ InputEvent::Pointer(_)), InputEvent::Pointer(_))
             | (Some(last @ InputEvent::Screen(_)), InputEvent::Screen(_)) => *last = event,
@@ -119,7 +119,7 @@ impl Player {
             }
             _ => queue.push(event),
         }
-        limit(queue);
+        truncate_events(queue);
     }
 
     /// Takes input and saves back to a checkpoint, or with none to the start of the play. The next
@@ -130,12 +130,12 @@ impl Player {
     /// it had been.
     pub fn roll_back(&self, checkpoint: Option<&Checkpoint>) -> Result<(), HostError> {
         match checkpoint {
-            Some(checkpoint) => self.go_back_to(&checkpoint.player),
-            None => self.go_back_to(&PlayerState::default()),
+            Some(checkpoint) => self.restore(&checkpoint.player),
+            None => self.restore(&PlayerCheckpoint::default()),
         }
     }
 
-    fn go_back_to(&self, state: &PlayerState) -> Result<(), HostError> {
+    fn restore(&self, state: &PlayerCheckpoint) -> Result<(), HostError> {
         let inner = &mut *self.inner();
         let held = std::mem::replace(&mut inner.held, state.held.clone());
         if std::mem::take(&mut inner.is_live) {
@@ -145,9 +145,9 @@ impl Player {
         inner.saves.roll_back(&state.written)
     }
 
-    pub(crate) fn state(&self) -> PlayerState {
+    pub(crate) fn checkpoint(&self) -> PlayerCheckpoint {
         let inner = self.inner();
-        PlayerState {
+        PlayerCheckpoint {
             controls: inner.controls.clone(),
             held: inner.held.clone(),
             written: inner.saves.written().clone(),
@@ -162,14 +162,14 @@ impl Player {
         inner.is_live = replayed.is_none();
         if let Some(really_held) = inner.really_held.take_if(|_| replayed.is_none()) {
             live.splice(..0, inner.held.events_to(&really_held));
-            limit(&mut live);
+            truncate_events(&mut live);
         } else if let Some(really_held) = &mut inner.really_held {
             really_held.take(&live);
         }
         let (dt, events) = replayed.unwrap_or((dt, live));
         inner.held.take(&events);
         if inner.is_recording {
-            inner.tape.set_last_frame(frame, dt, &events);
+            inner.recording.set_last_frame(frame, dt, &events);
         }
         (dt, events)
     }
@@ -187,14 +187,14 @@ impl Player {
     }
 }
 
-fn limit(events: &mut Vec<InputEvent>) {
+fn truncate_events(events: &mut Vec<InputEvent>) {
     if events.len() > Player::MAX_QUEUED {
         events.truncate(Player::MAX_QUEUED - 1);
         events.push(InputEvent::ReleaseAll);
     }
 }
 
-fn is_sound(event: InputEvent) -> bool {
+fn is_valid(event: InputEvent) -> bool {
     match event {
         InputEvent::Key(_, value) => value.is_finite(),
         InputEvent::Pointer(point) | InputEvent::Touch(_, point) => {

@@ -7,7 +7,7 @@ use serde::de::{Error as _, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 use tenon_schema::{InputEvent, Key};
 
-use super::saves::Texts;
+use super::saves::SaveTexts;
 use crate::FIXED_DT;
 
 const VERSION: u32 = 1;
@@ -16,7 +16,7 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 /// All that is needed to play a game again: where it started, and each frame's time and input.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recording {
-    start: Start,
+    start: RecordingStart,
     dts: Vec<f32>,
     /// Each event with its frame, in order.
     events: Vec<(usize, InputEvent)>,
@@ -24,20 +24,20 @@ pub struct Recording {
 
 #[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
 #[serde(deny_unknown_fields)]
-struct Start {
+struct RecordingStart {
     #[serde(deserialize_with = "whole")]
     tenon_recording: u32,
     scene: String,
     #[serde(default, deserialize_with = "whole")]
     seed: u64,
-    #[serde(default, skip_serializing_if = "Texts::is_empty")]
-    saves: Texts,
+    #[serde(default, skip_serializing_if = "SaveTexts::is_empty")]
+    saves: SaveTexts,
 }
 
 /// A run of frames of one length. The input belongs to the first.
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-struct Run {
+struct FrameRun {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     input: Vec<StoredEvent>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,11 +80,11 @@ impl Recording {
     pub const MAX_FRAMES: usize = 2_160_000;
 
     pub(super) fn new(scene: &str, seed: u64) -> Self {
-        let start = Start {
+        let start = RecordingStart {
             tenon_recording: VERSION,
             scene: scene.into(),
             seed,
-            saves: Texts::new(),
+            saves: SaveTexts::new(),
         };
         Self {
             start,
@@ -142,7 +142,7 @@ impl Recording {
             events: Vec::new(),
         };
         for (line, number) in lines {
-            let run: Run = parse(line, number)?;
+            let run: FrameRun = parse(line, number)?;
             let (first, frames) = (recording.dts.len(), run.frames.map_or(1, |count| count.0));
             let (dt, events) = (
                 run.dt.unwrap_or(FIXED_DT),
@@ -156,7 +156,7 @@ impl Recording {
             } else if events.len() > super::Player::MAX_QUEUED {
                 format!("a frame has at most {} events", super::Player::MAX_QUEUED)
             } else if !(0.0..=f32::MAX).contains(&dt)
-                || !events.iter().all(|&it| super::is_sound(it))
+                || !events.iter().all(|&it| super::is_valid(it))
             {
                 "a number is out of range".into()
             } else {
@@ -173,7 +173,7 @@ impl Recording {
 
     /// The file's text.
     pub fn to_text(&self) -> String {
-        let mut runs: Vec<Run> = Vec::new();
+        let mut runs: Vec<FrameRun> = Vec::new();
         for frame in 0..self.frames() {
             let (dt, events) = self.frame(frame).expect("it is below the count");
             let dt = Some(dt).filter(|&dt| dt != FIXED_DT);
@@ -181,7 +181,7 @@ impl Recording {
                 Some(run) if events.is_empty() && run.dt == dt => {
                     run.frames = Some(FrameCount(run.frames.map_or(1, |count| count.0) + 1));
                 }
-                _ => runs.push(Run {
+                _ => runs.push(FrameRun {
                     input: events.into_iter().map(Into::into).collect(),
                     frames: None,
                     dt,
@@ -207,11 +207,11 @@ impl Recording {
         self.start.seed
     }
 
-    pub(super) fn saves(&self) -> &Texts {
+    pub(super) fn saves(&self) -> &SaveTexts {
         &self.start.saves
     }
 
-    pub(super) fn with_saves(mut self, saves: Texts) -> Self {
+    pub(super) fn with_saves(mut self, saves: SaveTexts) -> Self {
         self.start.saves = saves;
         self
     }

@@ -13,17 +13,17 @@ const MAX_KEYS: usize = 256;
 const MAX_VALUE_BYTES: usize = 4 << 20;
 
 /// The text of each key's file, or `None` if it has none.
-pub(super) type Texts = BTreeMap<String, Option<String>>;
+pub(super) type SaveTexts = BTreeMap<String, Option<String>>;
 
 /// The keys that a play has changed, each with its file's bytes, or `None` if it was forgotten.
-pub(super) type Written = BTreeMap<String, Option<Arc<[u8]>>>;
+pub(super) type WrittenSaves = BTreeMap<String, Option<Arc<[u8]>>>;
 
 pub(super) struct Saves {
     dir: Option<PathBuf>,
     /// What the keys that this play has used held before it, which is all that a replay or a
     /// rollback needs. Those that held nothing are left out.
     found: BTreeMap<String, Arc<[u8]>>,
-    written: Written,
+    written: WrittenSaves,
 }
 
 impl Saves {
@@ -31,11 +31,11 @@ impl Saves {
         Self {
             dir,
             found: BTreeMap::new(),
-            written: Written::new(),
+            written: WrittenSaves::new(),
         }
     }
 
-    pub(super) fn holding(texts: &Texts) -> Self {
+    pub(super) fn holding(texts: &SaveTexts) -> Self {
         let bytes = |(key, text): (&String, &Option<String>)| {
             Some((key.clone(), text.as_ref()?.as_bytes().into()))
         };
@@ -46,7 +46,7 @@ impl Saves {
     }
 
     /// A file that is no text is given as an empty one, which is as damaged.
-    pub(super) fn found(&self) -> Texts {
+    pub(super) fn found(&self) -> SaveTexts {
         let text = |bytes| str::from_utf8(bytes).unwrap_or_default().to_owned();
         let found = self.found.iter();
         found
@@ -54,7 +54,7 @@ impl Saves {
             .collect()
     }
 
-    pub(super) fn written(&self) -> &Written {
+    pub(super) fn written(&self) -> &WrittenSaves {
         &self.written
     }
 
@@ -90,7 +90,7 @@ impl Saves {
     }
 
     /// Undoes the saves that were made since [`Saves::written`] gave `earlier`, also on the disk.
-    pub(super) fn roll_back(&mut self, earlier: &Written) -> Result<(), HostError> {
+    pub(super) fn roll_back(&mut self, earlier: &WrittenSaves) -> Result<(), HostError> {
         let later = std::mem::replace(&mut self.written, earlier.clone());
         let mut result = Ok(());
         for key in BTreeSet::from_iter(later.keys().chain(earlier.keys())) {
@@ -228,7 +228,7 @@ mod tests {
         let (mut saves, at_start) = (Saves::new(Some(dir.path().into())), files());
         let loaded = |saves: &mut Saves| ["0", "1", "2", "3"].map(|key| saves.load(key).ok());
         let first = loaded(&mut Saves::new(Some(dir.path().into())));
-        let mut checkpoint = (Written::new(), files(), first.clone());
+        let mut checkpoint = (WrittenSaves::new(), files(), first.clone());
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..150 {
             let value = random.bool().then(|| Value::Int(random.i128(0..3)));
@@ -244,7 +244,7 @@ mod tests {
                 _ => assert_eq!(saves.load(&key), Ok(value)),
             }
         }
-        saves.roll_back(&Written::new()).unwrap();
+        saves.roll_back(&WrittenSaves::new()).unwrap();
         assert_eq!(files(), at_start);
         assert_eq!(loaded(&mut Saves::holding(&saves.found())), first);
     }

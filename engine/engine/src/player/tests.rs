@@ -22,17 +22,18 @@ impl Game {
         let (_, events) = self.player.begin_frame(self.seen.len() as u64, FIXED_DT);
         let (controls, actions) = (&mut self.player.inner().controls, Actions::default());
         controls.take(&events, &actions, &|_, _| None);
-        self.seen.push(controls.input(Some(Tick::Frame), &actions));
-        controls.seen_by(Tick::Frame);
+        self.seen
+            .push(controls.input(Some(UpdateKind::Frame), &actions));
+        controls.seen_by(UpdateKind::Frame);
         self.seen.last().unwrap()
     }
 
-    fn checkpoint(&self) -> (PlayerState, usize) {
-        (self.player.state(), self.seen.len())
+    fn checkpoint(&self) -> (PlayerCheckpoint, usize) {
+        (self.player.checkpoint(), self.seen.len())
     }
 
-    fn roll_back(&mut self, (state, frames): &(PlayerState, usize)) {
-        self.player.go_back_to(state).unwrap();
+    fn roll_back(&mut self, (state, frames): &(PlayerCheckpoint, usize)) {
+        self.player.restore(state).unwrap();
         self.seen.truncate(*frames);
     }
 }

@@ -11,11 +11,11 @@ use tenon_schema::{
     TypeDescriptor, pack_value, unpack_value,
 };
 
-use super::frame::Time;
-use super::guests::Seat;
+use super::frame::PlayTime;
+use super::guests::RunningGuest;
 use super::{Component, Faulted, Origins, Session, Source};
 use crate::World;
-use crate::player::PlayerState;
+use crate::player::PlayerCheckpoint;
 
 /// Gives every block that sets values of a type on an entity, in a file or by a user's hand.
 type BlocksOf<'a> = &'a dyn Fn(Entity, &TypeDescriptor) -> Vec<Stored>;
@@ -24,17 +24,17 @@ type BlocksOf<'a> = &'a dyn Fn(Entity, &TypeDescriptor) -> Vec<Stored>;
 #[derive(Clone)]
 pub struct Checkpoint {
     world: World,
-    time: Time,
+    time: PlayTime,
     pub(crate) status: Status,
     /// A change of scene that was asked for between frames.
     next_scene: Option<Arc<Source>>,
     origins: Origins,
-    pub(crate) player: PlayerState,
-    guests: Vec<GuestState>,
+    pub(crate) player: PlayerCheckpoint,
+    guests: Vec<GuestCheckpoint>,
 }
 
 #[derive(Clone)]
-struct GuestState {
+struct GuestCheckpoint {
     types: Vec<Arc<TypeDescriptor>>,
     random: Option<u64>,
     tables: Vec<(Arc<TypeDescriptor>, Table)>,
@@ -84,12 +84,13 @@ impl Session {
     fn checkpoint_after(&mut self, earlier: &mut Option<Checkpoint>) -> Faulted<Checkpoint> {
         let catalog = self.shared.catalog.clone();
         let (mut guests, mut failed) = (Vec::new(), Vec::new());
-        for seat in 0..self.seats.len() {
-            let (random, tables) = match self.with_guest(seat, |guest, _| guest.snapshot())? {
-                Some(snapshot) => (Some(snapshot.random), snapshot.tables),
-                None => (None, self.tables_by_get(seat)?),
-            };
-            let Seat { guest, names, .. } = &self.seats[seat];
+        for guest_index in 0..self.guests.len() {
+            let (random, tables) =
+                match self.with_guest(guest_index, |guest, _| guest.snapshot())? {
+                    Some(snapshot) => (Some(snapshot.random), snapshot.tables),
+                    None => (None, self.tables_by_get(guest_index)?),
+                };
+            let RunningGuest { guest, names, .. } = &self.guests[guest_index];
             if guest.is_none() {
                 failed.extend_from_slice(names);
                 continue;
@@ -98,7 +99,7 @@ impl Session {
             let descriptor = |name: &String| Some(catalog.types()[catalog.position(name)?].clone());
             let described =
                 |table: Table| Some((descriptor(names.get(table.type_index as usize)?)?, table));
-            guests.push(GuestState {
+            guests.push(GuestCheckpoint {
                 types: names.iter().filter_map(descriptor).collect(),
                 random,
                 tables: tables.into_iter().filter_map(described).collect(),
@@ -106,7 +107,8 @@ impl Session {
         }
         // Nothing can fail from here on, so the earlier world goes before the new one is copied.
         let earlier = earlier.take().map(|earlier| earlier.guests);
-        let has_failed = |guest: &GuestState| guest.types.iter().any(|t| failed.contains(&t.name));
+        let has_failed =
+            |guest: &GuestCheckpoint| guest.types.iter().any(|t| failed.contains(&t.name));
         guests.extend(earlier.into_iter().flatten().filter(has_failed));
         Ok(Checkpoint {
             world: self.world.clone(),
@@ -114,18 +116,18 @@ impl Session {
             status: self.shared.status,
             next_scene: self.shared.next_scene.clone(),
             origins: self.shared.origins.clone(),
-            player: self.player().state(),
+            player: self.player().checkpoint(),
             guests,
         })
     }
 
     /// The attributes of a guest that takes no snapshots.
-    fn tables_by_get(&mut self, seat: usize) -> Faulted<Vec<Table>> {
+    fn tables_by_get(&mut self, guest_index: usize) -> Faulted<Vec<Table>> {
         let mut tables: Vec<Table> = Vec::new();
-        let mut instances: Vec<_> = self.seats[seat].bound.iter().copied().collect();
+        let mut instances: Vec<_> = self.guests[guest_index].bound.iter().copied().collect();
         instances.sort_by_key(|instance| instance.type_index);
         for instance in instances {
-            let Some(position) = self.seats[seat].position(instance.type_index) else {
+            let Some(position) = self.guests[guest_index].position(instance.type_index) else {
                 continue;
             };
             let Some(values) = self.get(instance.entity, position, false)? else {
@@ -193,7 +195,7 @@ impl Session {
         // The built-in components came back with the world.
         let mut known: Vec<usize> = BuiltinId::ALL.iter().map(|id| id.position()).collect();
         let mut tables = Vec::new();
-        let mut random = vec![None; self.seats.len()];
+        let mut random = vec![None; self.guests.len()];
         for guest in checkpoint.guests {
             let positions: Vec<_> = guest
                 .types
@@ -201,39 +203,41 @@ impl Session {
                 .filter_map(|old| successor(old))
                 .collect();
             // Guests come and go, so one is recognised by its types.
-            if let Some((seat, _)) = positions.iter().find_map(|&position| self.owner(position)) {
-                random[seat] = random[seat].or(guest.random);
+            if let Some((guest_index, _)) =
+                positions.iter().find_map(|&position| self.owner(position))
+            {
+                random[guest_index] = random[guest_index].or(guest.random);
             }
             known.extend(positions);
             tables.extend(guest.tables);
         }
-        let mut by_seat = vec![Vec::new(); self.seats.len()];
+        let mut tables_by_guest = vec![Vec::new(); self.guests.len()];
         for (old, table) in tables {
-            let Some((position, (seat, type_index))) =
+            let Some((position, (guest_index, type_index))) =
                 successor(&old).and_then(|position| Some((position, self.owner(position)?)))
             else {
                 continue;
             };
             let table = self.migrated(&old, position, table, blocks_of)?;
-            by_seat[seat].push(Table {
+            tables_by_guest[guest_index].push(Table {
                 type_index,
                 ..table
             });
         }
         // Generated meshes are a cache: the new code builds them again.
         self.world.details.clear_geometry(&self.world.space);
-        for (seat, tables) in by_seat.into_iter().enumerate() {
-            match self.with_guest(seat, |guest, _| guest.snapshot())? {
+        for (guest_index, tables) in tables_by_guest.into_iter().enumerate() {
+            match self.with_guest(guest_index, |guest, _| guest.snapshot())? {
                 Some(fresh) => {
                     let snapshot = Snapshot {
-                        random: random[seat].unwrap_or(fresh.random),
+                        random: random[guest_index].unwrap_or(fresh.random),
                         tables,
                     };
-                    self.with_guest(seat, |guest, scene| guest.restore(scene, snapshot))?;
+                    self.with_guest(guest_index, |guest, scene| guest.restore(scene, snapshot))?;
                 }
                 None => tables
                     .iter()
-                    .try_for_each(|table| self.bind_table(seat, table))?,
+                    .try_for_each(|table| self.bind_table(guest_index, table))?,
             }
         }
         if (0..catalog.types().len()).any(|position| !known.contains(&position)) {
@@ -247,9 +251,15 @@ impl Session {
     /// The guest that has a type, even if that is switched off, and the type's index there.
     fn owner(&self, position: usize) -> Option<(usize, u32)> {
         let name = &self.shared.catalog.types()[position].name;
-        self.seats.iter().enumerate().find_map(|(seat, it)| {
-            Some((seat, it.names.iter().position(|own| own == name)? as u32))
-        })
+        self.guests
+            .iter()
+            .enumerate()
+            .find_map(|(guest_index, it)| {
+                Some((
+                    guest_index,
+                    it.names.iter().position(|own| own == name)? as u32,
+                ))
+            })
     }
 
     /// Fits a table of the type `old` to the one at `position`, and notes what is lost.
@@ -320,8 +330,8 @@ impl Session {
         Ok(false)
     }
 
-    fn bind_table(&mut self, seat: usize, table: &Table) -> Faulted<()> {
-        let Some(position) = self.seats[seat].position(table.type_index) else {
+    fn bind_table(&mut self, guest_index: usize, table: &Table) -> Faulted<()> {
+        let Some(position) = self.guests[guest_index].position(table.type_index) else {
             return Ok(());
         };
         let descriptor = self.shared.catalog.types()[position].clone();

@@ -4,7 +4,7 @@ use tenon_schema::{Clock, Entity, Fault, FaultCause, Pass, Sound, Status};
 
 use super::{Faulted, Session};
 use crate::features::{Feature, Features};
-use crate::player::Tick;
+use crate::player::UpdateKind;
 use crate::{FaultReport, Player};
 
 /// The seconds of one fixed update, and of one frame where time is stepped.
@@ -31,12 +31,12 @@ pub(crate) fn engine_fault(
     })
 }
 
-fn limited(dt: f32) -> f32 {
+fn clamp_dt(dt: f32) -> f32 {
     if dt > 0.0 { dt.min(MAX_DT) } else { 0.0 }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Time {
+pub(super) struct PlayTime {
     pub(super) frame: u64,
     elapsed: f64,
     fixed_steps: u64,
@@ -81,8 +81,8 @@ impl Session {
         on_scene_loaded: &mut dyn FnMut(&mut Self) -> Faulted<()>,
     ) -> Faulted<()> {
         let frame = self.time.frame;
-        let (real_dt, input) = self.player().begin_frame(frame, limited(dt));
-        self.shared.status.real_dt = limited(real_dt);
+        let (real_dt, input) = self.player().begin_frame(frame, clamp_dt(dt));
+        self.shared.status.real_dt = clamp_dt(real_dt);
         let mut dt = self.shared.status.real_dt * self.shared.status.time_scale;
         let mut elapsed = self.time.elapsed + f64::from(dt);
         self.shared.drawn.clear();
@@ -101,7 +101,7 @@ impl Session {
             let elapsed = end_of_step(self.time.fixed_steps);
             Features::before_fixed_update(self);
             self.update(
-                Tick::Fixed,
+                UpdateKind::Fixed,
                 Clock {
                     dt: FIXED_DT,
                     elapsed,
@@ -112,13 +112,13 @@ impl Session {
         }
         if self.shared.status.time_scale == 0.0 {
             // What was pressed in a pause must not happen once it is over.
-            self.player().inner().controls.seen_by(Tick::Fixed);
+            self.player().inner().controls.seen_by(UpdateKind::Fixed);
         }
         let since_step = elapsed - end_of_step(self.time.fixed_steps);
         Features::before_update(self, (since_step / f64::from(FIXED_DT)) as f32);
-        let events = self.update(Tick::Frame, Clock { dt, elapsed, frame })?;
+        let events = self.update(UpdateKind::Frame, Clock { dt, elapsed, frame })?;
         Features::after_update(self, dt, &events)?;
-        self.time = Time {
+        self.time = PlayTime {
             frame: frame + 1,
             elapsed,
             ..self.time
@@ -137,26 +137,27 @@ impl Session {
         self.check_memory_budget()
     }
 
-    fn update(&mut self, tick: Tick, clock: Clock) -> Faulted<Vec<usize>> {
-        let pass = match tick {
-            Tick::Fixed => Pass::FixedUpdate,
-            Tick::Frame => Pass::Update,
+    fn update(&mut self, update_kind: UpdateKind, clock: Clock) -> Faulted<Vec<usize>> {
+        let pass = match update_kind {
+            UpdateKind::Fixed => Pass::FixedUpdate,
+            UpdateKind::Frame => Pass::Update,
         };
         self.check_memory_budget()?;
-        self.shared.tick = Some(tick);
+        self.shared.update_kind = Some(update_kind);
         let events = self.pass(pass, clock);
-        self.shared.tick = None;
+        self.shared.update_kind = None;
         self.shared.signals.clear();
-        self.player().inner().controls.seen_by(tick);
+        self.player().inner().controls.seen_by(update_kind);
         events
     }
 
     /// Stops and detaches every instance. The entities stay.
     pub fn end(&mut self) -> Faulted<()> {
-        self.seats.iter_mut().for_each(|seat| {
-            seat.bound
-                .retain(|instance| instance.entity.some().is_none())
-        });
+        for guest in &mut self.guests {
+            guest
+                .bound
+                .retain(|instance| instance.entity == Entity::NONE);
+        }
         self.pass(Pass::End, self.clock()).map(drop)
     }
 
@@ -176,14 +177,15 @@ impl Session {
     /// Returns the type of each event that was delivered.
     fn pass(&mut self, pass: Pass, clock: Clock) -> Faulted<Vec<usize>> {
         let mut events = Vec::new();
-        for seat in 0..self.seats.len() {
-            let delivered = self.with_guest(seat, |guest, scene| guest.run(scene, pass, clock))?;
+        for guest_index in 0..self.guests.len() {
+            let delivered =
+                self.with_guest(guest_index, |guest, scene| guest.run(scene, pass, clock))?;
             events.extend(
                 delivered
                     .into_iter()
-                    .filter_map(|index| self.seats[seat].position(index)),
+                    .filter_map(|index| self.guests[guest_index].position(index)),
             );
-            self.tidy()?;
+            self.settle_if_due()?;
         }
         Ok(events)
     }

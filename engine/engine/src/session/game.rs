@@ -16,11 +16,11 @@ impl GameHost for WorldHost<'_> {
         let (shared, inner) = (&self.shared, self.shared.settings.player.inner());
         inner
             .controls
-            .input(shared.tick, &shared.content.game.actions)
+            .input(shared.update_kind, &shared.content.game.actions)
     }
 
     fn signals(&mut self) -> Vec<(Entity, Signal)> {
-        match self.shared.tick {
+        match self.shared.update_kind {
             Some(_) => self.shared.signals.clone(),
             None => Vec::new(),
         }

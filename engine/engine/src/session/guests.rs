@@ -13,18 +13,18 @@ use crate::FaultReport;
 use crate::features::{Feature, Features};
 
 /// One guest of a session.
-pub(super) struct Seat {
+pub(super) struct RunningGuest {
     /// `None` after its fault.
     pub(super) guest: Option<Box<dyn Guest>>,
     pub(super) isolated: bool,
     pub(super) names: Vec<String>,
-    /// Each of its types' place in the catalog, unless that type is switched off.
+    /// Each of its types' position in the catalog, unless that type is switched off.
     pub(super) positions: Vec<Option<usize>>,
     /// For an isolated guest, which may have no snapshots: the instances that the host has made.
     pub(super) bound: BTreeSet<Instance>,
 }
 
-impl Seat {
+impl RunningGuest {
     pub(super) fn position(&self, index: TypeIndex) -> Option<usize> {
         *self.positions.get(index as usize)?
     }
@@ -32,24 +32,24 @@ impl Seat {
 
 impl Session {
     pub(super) fn instance(&self, entity: Entity, position: usize) -> Option<(usize, Instance)> {
-        self.home(position)
-            .map(|(seat, type_index)| (seat, Instance { entity, type_index }))
+        self.running_owner(position)
+            .map(|(guest_index, type_index)| (guest_index, Instance { entity, type_index }))
     }
 
     /// Calls one guest. One that is gone, or whose fault is contained, answers with the default.
     pub(super) fn with_guest<R: Default>(
         &mut self,
-        seat: usize,
+        guest_index: usize,
         call: impl FnOnce(&mut dyn Guest, Scene<'_>) -> Result<R, Fault>,
     ) -> Faulted<R> {
         Features::sync_with_world(self);
-        let Seat {
+        let RunningGuest {
             guest: Some(guest),
             positions,
             bound,
             isolated,
             ..
-        } = &mut self.seats[seat]
+        } = &mut self.guests[guest_index]
         else {
             return Ok(R::default());
         };
@@ -74,19 +74,19 @@ impl Session {
             self.shared.has_derived = true;
         }
         result.or_else(|fault| {
-            let report = self.report(seat, fault);
-            self.seats[seat].guest = None;
-            if self.seats[seat].isolated && self.shared.settings.mode == Mode::Play {
-                self.contained.push(report);
+            let report = self.report(guest_index, fault);
+            self.guests[guest_index].guest = None;
+            if self.guests[guest_index].isolated && self.shared.settings.mode == Mode::Play {
+                self.contained_faults.push(report);
                 return Ok(R::default());
             }
             Err(Box::new(report))
         })
     }
 
-    fn report(&self, seat: usize, fault: Fault) -> FaultReport {
-        let (seat, cursor) = (&self.seats[seat], fault.cursor);
-        let descriptor = seat
+    fn report(&self, guest_index: usize, fault: Fault) -> FaultReport {
+        let (guest, cursor) = (&self.guests[guest_index], fault.cursor);
+        let descriptor = guest
             .position(cursor.type_index)
             .map(|position| &self.shared.catalog.types()[position]);
         let action =
@@ -99,14 +99,14 @@ impl Session {
             .and_then(|entity| entity.some());
         // A guest that keeps no cursor can still be named if only one of its types runs by itself.
         let types = self.shared.catalog.types();
-        let running = seat.positions.iter().flatten().map(|&at| &types[at]);
+        let running = guest.positions.iter().flatten().map(|&at| &types[at]);
         let running: Vec<_> = running.filter(|it| it.role.is_on_entities()).collect();
         let only_type = match running[..] {
-            [only] if seat.isolated => Some(&only.name),
+            [only] if guest.isolated => Some(&only.name),
             _ => None,
         };
         FaultReport {
-            type_name: seat
+            type_name: guest
                 .names
                 .get(cursor.type_index as usize)
                 .or(only_type)
@@ -149,28 +149,29 @@ impl Session {
         }))
     }
 
-    pub(super) fn bind_in_seats(&mut self, bindings: Vec<Vec<Binding>>) -> Faulted<()> {
+    pub(super) fn bind_in_guests(&mut self, bindings: Vec<Vec<Binding>>) -> Faulted<()> {
         // A guest gets each call's list in its own memory, which never shrinks.
         const CHUNK: usize = 2048;
-        for (seat, bindings) in bindings.into_iter().enumerate() {
-            if self.seats[seat].isolated {
-                self.seats[seat]
+        for (guest_index, bindings) in bindings.into_iter().enumerate() {
+            if self.guests[guest_index].isolated {
+                self.guests[guest_index]
                     .bound
                     .extend(bindings.iter().map(|binding| binding.instance));
             }
             let mut rest = bindings.into_iter();
             while rest.len() > 0 {
                 let chunk = rest.by_ref().take(CHUNK).collect();
-                self.with_guest(seat, |guest, scene| guest.bind(scene, chunk))?;
+                self.with_guest(guest_index, |guest, scene| guest.bind(scene, chunk))?;
             }
         }
         Ok(())
     }
 
-    pub(super) fn unbind_all(&mut self, seat: usize, entities: &[Entity]) -> Faulted<()> {
+    pub(super) fn unbind_all(&mut self, guest_index: usize, entities: &[Entity]) -> Faulted<()> {
         let mut instances = Vec::new();
         for &entity in entities {
-            let types = self.with_guest(seat, |guest, scene| guest.types_on(scene, entity))?;
+            let types =
+                self.with_guest(guest_index, |guest, scene| guest.types_on(scene, entity))?;
             instances.extend(
                 types
                     .into_iter()
@@ -178,10 +179,10 @@ impl Session {
                     .map(|type_index| Instance { entity, type_index }),
             );
         }
-        self.seats[seat].bound.retain(|instance| {
+        self.guests[guest_index].bound.retain(|instance| {
             self.world.contains(instance.entity) || instance.entity == Entity::NONE
         });
-        self.with_guest(seat, |guest, scene| guest.unbind(scene, instances))
+        self.with_guest(guest_index, |guest, scene| guest.unbind(scene, instances))
     }
 
     /// Runs every hook that is due, and frees what was destroyed.
@@ -192,15 +193,15 @@ impl Session {
             told += doomed.len();
             let handed_over = std::mem::take(&mut self.shared.handed_over);
             self.bind(handed_over)?;
-            for seat in 0..self.seats.len() {
+            for guest_index in 0..self.guests.len() {
                 // A guest knows what it destroyed itself, so only a second one needs telling.
-                if self.seats.len() > 1 && !doomed.is_empty() {
-                    self.unbind_all(seat, &doomed)?;
+                if self.guests.len() > 1 && !doomed.is_empty() {
+                    self.unbind_all(guest_index, &doomed)?;
                 }
                 self.shared.has_derived |=
-                    self.with_guest(seat, |guest, scene| guest.settle(scene))?;
+                    self.with_guest(guest_index, |guest, scene| guest.settle(scene))?;
             }
-            if self.seats.len() <= 1
+            if self.guests.len() <= 1
                 || told == self.world.details.doomed.len() && self.shared.handed_over.is_empty()
             {
                 self.world.details.free_doomed(&mut self.world.space);
@@ -210,7 +211,7 @@ impl Session {
     }
 
     /// Follows up a call in which a guest has settled itself.
-    pub(super) fn tidy(&mut self) -> Faulted<()> {
+    pub(super) fn settle_if_due(&mut self) -> Faulted<()> {
         let idle = self.world.details.doomed.is_empty() && self.shared.handed_over.is_empty();
         if idle { Ok(()) } else { self.settle() }
     }

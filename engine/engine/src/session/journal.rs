@@ -126,7 +126,7 @@ impl Session {
         position: usize,
         call: Call,
     ) -> Faulted<Vec<Recorded>> {
-        let Some((seat, instance)) = self.instance(entity, position) else {
+        let Some((guest_index, instance)) = self.instance(entity, position) else {
             return Ok(Vec::new());
         };
         let mut befores = BTreeMap::new();
@@ -134,10 +134,10 @@ impl Session {
             befores.insert((entity, position), self.get(entity, position, false)?);
         }
         // An instance that was replaced is reported twice, and the later report stands.
-        for touched in
-            self.with_guest(seat, |guest, scene| guest.call(scene, instance, call, true))?
-        {
-            if let Some(position) = self.seats[seat].position(touched.instance.type_index) {
+        for touched in self.with_guest(guest_index, |guest, scene| {
+            guest.call(scene, instance, call, true)
+        })? {
+            if let Some(position) = self.guests[guest_index].position(touched.instance.type_index) {
                 befores.insert((touched.instance.entity, position), touched.before);
             }
         }

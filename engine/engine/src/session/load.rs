@@ -32,7 +32,7 @@ pub struct Component {
 }
 
 /// A prefab, ready to spawn. A host function cannot call a migrate function, so it is fitted ahead.
-pub(super) struct Template {
+pub(super) struct PrefabTemplate {
     /// Parents first, each with its id inside the prefab.
     pub(super) entities: Vec<(Resolved, Option<Entity>)>,
     pub(super) index_of: FastMap<Entity, usize>,
@@ -148,7 +148,7 @@ impl Session {
                 .filter(|&position| catalog.types()[position].role.is_on_entities())
             else {
                 // Until there is a guest, every plugin's type is missing.
-                if !self.seats.is_empty() {
+                if !self.guests.is_empty() {
                     self.shared.note(
                         Level::Warning,
                         format!("No code has the component `{name}`. Its values are kept."),
@@ -221,13 +221,13 @@ impl Session {
         from: u32,
         values: tenon_schema::Value,
     ) -> Faulted<tenon_schema::Value> {
-        let (seat, index) = self.home(position).ok_or_else(|| {
+        let (guest_index, index) = self.running_owner(position).ok_or_else(|| {
             Fault::new(
                 FaultCause::Invalid,
                 "is needed to migrate values, but has failed",
             )
         })?;
-        self.with_guest(seat, |guest, _| guest.migrate(index, from, values))
+        self.with_guest(guest_index, |guest, _| guest.migrate(index, from, values))
     }
 
     /// Replaces the files that it can reach. Prefabs that are spawned from now on are the new ones.
@@ -245,7 +245,7 @@ impl Session {
         Ok(())
     }
 
-    fn template(&mut self, path: &str, prefabs: &Arc<Prefabs>) -> Faulted<Template> {
+    fn template(&mut self, path: &str, prefabs: &Arc<Prefabs>) -> Faulted<PrefabTemplate> {
         let document = prefabs.get(path).expect("the prefab was checked");
         let root = document.prefab_root().ok().and_then(|id| document.get(id));
         let name = root.map_or("", |root| &root.name);
@@ -260,7 +260,7 @@ impl Session {
             .map(|(index, (resolved, _))| (resolved.id, index))
             .collect();
         let scene = Document::from_records([record]).expect("one root is a tree");
-        Ok(Template {
+        Ok(PrefabTemplate {
             entities,
             index_of,
             source: Source::new(path, Arc::new(scene), prefabs.clone()),

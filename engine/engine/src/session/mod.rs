@@ -23,15 +23,15 @@ use tenon_schema::{
 
 pub use self::checkpoint::Checkpoint;
 pub use self::frame::FIXED_DT;
-use self::frame::Time;
+use self::frame::PlayTime;
 pub(crate) use self::frame::engine_fault;
-use self::guests::Seat;
+use self::guests::RunningGuest;
 use self::host::WorldHost;
 pub use self::journal::{Journal, Recorded};
-use self::load::Template;
+use self::load::PrefabTemplate;
 pub use self::load::{Component, Resolved};
 pub use self::origins::{Origins, Source};
-use crate::player::Tick;
+use crate::player::UpdateKind;
 use crate::{AssetRoot, FaultReport, GameSettings, Note, Player, World};
 
 pub(crate) type Faulted<T> = Result<T, Box<FaultReport>>;
@@ -75,27 +75,27 @@ pub struct Settings {
 /// After a call has returned a fault, only the world can still be used.
 pub struct Session {
     pub(crate) world: World,
-    seats: Vec<Seat>,
+    guests: Vec<RunningGuest>,
     /// For each type in the catalog: its guest, and its index there.
-    homes: Vec<Option<(usize, u32)>>,
+    type_owners: Vec<Option<(usize, u32)>>,
     pub(crate) shared: Shared,
-    time: Time,
-    contained: Vec<FaultReport>,
+    time: PlayTime,
+    contained_faults: Vec<FaultReport>,
 }
 
-/// What host functions use, beside the world.
+/// What host functions and features use, beside the world.
 pub(crate) struct Shared {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) settings: Settings,
     pub(crate) content: Content,
-    templates: FastMap<String, Result<Arc<Template>, HostError>>,
+    templates: FastMap<String, Result<Arc<PrefabTemplate>, HostError>>,
     /// Instances of a prefab that belong to another guest than the one that spawned it.
     handed_over: Vec<(Entity, Component)>,
     next_scene: Option<Arc<Source>>,
     origins: Origins,
     pub(crate) status: Status,
     /// The update that is running.
-    pub(crate) tick: Option<Tick>,
+    pub(crate) update_kind: Option<UpdateKind>,
     /// For the next update of either kind.
     pub(crate) signals: Vec<(Entity, Signal)>,
     sounds: Vec<Sound>,
@@ -105,6 +105,7 @@ pub(crate) struct Shared {
     selection: Vec<Entity>,
     drawn: Vec<Marker>,
     notes: Vec<Note>,
+    /// The texts that have been noted, so that each is given once.
     noted: FastSet<String>,
 }
 
@@ -123,17 +124,17 @@ impl Shared {
 impl Session {
     /// Begins the guests, whose types `catalog` describes, on an empty world.
     pub fn new(
-        guests: Vec<Hosted>,
+        hosted: Vec<Hosted>,
         catalog: Arc<Catalog>,
         content: Content,
         settings: Settings,
     ) -> Faulted<Self> {
-        let mut homes = vec![None; catalog.types().len()];
-        let mut seats = Vec::new();
+        let mut type_owners = vec![None; catalog.types().len()];
+        let mut guests = Vec::new();
         for Hosted {
             mut guest,
             isolated,
-        } in guests
+        } in hosted
         {
             let names = guest.type_names()?;
             let usable = |name: &String| {
@@ -146,7 +147,7 @@ impl Session {
             let mut disabled = Vec::new();
             for (position, index) in positions.iter().zip(0..) {
                 match position {
-                    Some(position) => homes[*position] = Some((seats.len(), index)),
+                    Some(position) => type_owners[*position] = Some((guests.len(), index)),
                     None => disabled.push(index),
                 }
             }
@@ -156,7 +157,7 @@ impl Session {
                 disabled,
                 profile: settings.profile,
             })?;
-            seats.push(Seat {
+            guests.push(RunningGuest {
                 guest: Some(guest),
                 isolated,
                 names,
@@ -173,7 +174,7 @@ impl Session {
             next_scene: None,
             origins: Origins::default(),
             status: Status::default(),
-            tick: None,
+            update_kind: None,
             signals: Vec::new(),
             sounds: Vec::new(),
             journal: None,
@@ -185,11 +186,11 @@ impl Session {
         };
         let mut session = Self {
             world: World::default(),
-            seats,
-            homes,
+            guests,
+            type_owners,
             shared,
-            time: Time::default(),
-            contained: Vec::new(),
+            time: PlayTime::default(),
+            contained_faults: Vec::new(),
         };
         session.set_content(content)?;
         Ok(session)
@@ -212,17 +213,19 @@ impl Session {
 
     /// Whether a type is built in, or has a guest that runs it.
     pub fn is_available(&self, position: usize) -> bool {
-        self.shared.catalog.builtin(position).is_some() || self.home(position).is_some()
+        self.shared.catalog.builtin(position).is_some() || self.running_owner(position).is_some()
     }
 
-    fn home(&self, position: usize) -> Option<(usize, u32)> {
-        self.homes[position].filter(|&(seat, _)| self.seats[seat].guest.is_some())
+    /// The guest that runs a type, and the type's index there.
+    fn running_owner(&self, position: usize) -> Option<(usize, u32)> {
+        self.type_owners[position]
+            .filter(|&(guest_index, _)| self.guests[guest_index].guest.is_some())
     }
 
     /// Makes the components that do not exist yet, and sets the given values. No hook runs.
     pub fn bind(&mut self, components: Vec<(Entity, Component)>) -> Faulted<()> {
         let catalog = self.shared.catalog.clone();
-        let mut bindings = vec![Vec::new(); self.seats.len()];
+        let mut bindings = vec![Vec::new(); self.guests.len()];
         for (entity, Component { position, values }) in components {
             if catalog.builtin(position).is_some() {
                 let descriptor = &catalog.types()[position];
@@ -232,11 +235,11 @@ impl Session {
                     &descriptor.name,
                     Some(&pack_builtin(descriptor, &values, current.as_ref())),
                 );
-            } else if let Some((seat, instance)) = self.instance(entity, position) {
-                bindings[seat].push(Binding { instance, values });
+            } else if let Some((guest_index, instance)) = self.instance(entity, position) {
+                bindings[guest_index].push(Binding { instance, values });
             }
         }
-        self.bind_in_seats(bindings)
+        self.bind_in_guests(bindings)
     }
 
     /// Removes a component. Its last hooks wait for [`Session::settle`].
@@ -244,9 +247,11 @@ impl Session {
         if self.shared.catalog.builtin(position).is_some() {
             self.world
                 .set_packed(entity, &self.shared.catalog.types()[position].name, None);
-        } else if let Some((seat, instance)) = self.instance(entity, position) {
-            self.seats[seat].bound.remove(&instance);
-            self.with_guest(seat, |guest, scene| guest.unbind(scene, vec![instance]))?;
+        } else if let Some((guest_index, instance)) = self.instance(entity, position) {
+            self.guests[guest_index].bound.remove(&instance);
+            self.with_guest(guest_index, |guest, scene| {
+                guest.unbind(scene, vec![instance])
+            })?;
         }
         Ok(())
     }
@@ -254,18 +259,18 @@ impl Session {
     /// Destroys an entity and its descendants. Their last hooks wait for [`Session::settle`].
     pub fn destroy(&mut self, entity: Entity) -> Faulted<()> {
         let doomed = self.world.details.destroy(&mut self.world.space, entity);
-        (0..self.seats.len()).try_for_each(|seat| self.unbind_all(seat, &doomed))
+        (0..self.guests.len()).try_for_each(|guest_index| self.unbind_all(guest_index, &doomed))
     }
 
     /// Runs one hook on one instance, and all that it makes due.
     pub fn call(&mut self, entity: Entity, position: usize, call: Call) -> Faulted<()> {
-        let Some((seat, instance)) = self.instance(entity, position) else {
+        let Some((guest_index, instance)) = self.instance(entity, position) else {
             return Ok(());
         };
-        self.with_guest(seat, |guest, scene| {
+        self.with_guest(guest_index, |guest, scene| {
             guest.call(scene, instance, call, false)
         })?;
-        self.tidy()
+        self.settle_if_due()
     }
 
     /// Lets an instance adjust or refuse a user's edit.
@@ -275,11 +280,11 @@ impl Session {
         position: usize,
         edit: Assignment,
     ) -> Faulted<Result<Value, String>> {
-        let Some((seat, instance)) = self.instance(entity, position) else {
+        let Some((guest_index, instance)) = self.instance(entity, position) else {
             return Ok(Ok(edit.value));
         };
         let (field, proposed) = (edit.field as usize, edit.value.clone());
-        let verdict = self.with_guest(seat, |guest, scene| {
+        let verdict = self.with_guest(guest_index, |guest, scene| {
             guest.review_edit(scene, instance, edit).map(Some)
         })?;
         let verdict = verdict.unwrap_or(Ok(proposed));
@@ -291,10 +296,10 @@ impl Session {
 
     /// Whether each item of a menu plugin can be chosen now. Items that are left out can.
     pub fn menu_enabled(&mut self, position: usize) -> Faulted<Vec<bool>> {
-        let Some((seat, index)) = self.home(position) else {
+        let Some((guest_index, index)) = self.running_owner(position) else {
             return Ok(Vec::new());
         };
-        self.with_guest(seat, |guest, scene| guest.menu_enabled(scene, index))
+        self.with_guest(guest_index, |guest, scene| guest.menu_enabled(scene, index))
     }
 
     /// A component's live attributes, followed by its runtime state if `with_state`.
@@ -311,11 +316,12 @@ impl Session {
             };
             return Ok(Some(fields.into_iter().map(|(_, value)| value).collect()));
         }
-        let Some((seat, instance)) = self.instance(entity, position) else {
+        let Some((guest_index, instance)) = self.instance(entity, position) else {
             return Ok(None);
         };
-        let Some(mut values) =
-            self.with_guest(seat, |guest, scene| guest.get(scene, instance, with_state))?
+        let Some(mut values) = self.with_guest(guest_index, |guest, scene| {
+            guest.get(scene, instance, with_state)
+        })?
         else {
             return Ok(None);
         };
@@ -343,12 +349,13 @@ impl Session {
             .filter(|(_, t)| self.world.builtin(entity, &t.name).is_some())
             .map(|(position, _)| position)
             .collect();
-        for seat in 0..self.seats.len() {
-            let indices = self.with_guest(seat, |guest, scene| guest.types_on(scene, entity))?;
+        for guest_index in 0..self.guests.len() {
+            let indices =
+                self.with_guest(guest_index, |guest, scene| guest.types_on(scene, entity))?;
             positions.extend(
                 indices
                     .into_iter()
-                    .filter_map(|index| self.seats[seat].position(index)),
+                    .filter_map(|index| self.guests[guest_index].position(index)),
             );
         }
         positions.sort_unstable();
@@ -359,24 +366,23 @@ impl Session {
     /// How much each plugin type is used.
     pub fn usage(&mut self) -> Faulted<Vec<(usize, TypeUsage)>> {
         let mut usage = Vec::new();
-        for seat in 0..self.seats.len() {
-            let types = self.with_guest(seat, |guest, _| guest.usage())?;
-            usage.extend(
-                types
-                    .into_iter()
-                    .zip(0..)
-                    .filter_map(|(used, index)| Some((self.seats[seat].position(index)?, used))),
-            );
+        for guest_index in 0..self.guests.len() {
+            let types = self.with_guest(guest_index, |guest, _| guest.usage())?;
+            usage.extend(types.into_iter().zip(0..).filter_map(|(used, index)| {
+                Some((self.guests[guest_index].position(index)?, used))
+            }));
         }
         Ok(usage)
     }
 
     /// Stops running one instance's hooks, also if it is made only later.
     pub fn switch_off(&mut self, entity: Entity, position: usize) -> Faulted<()> {
-        let Some((seat, instance)) = self.instance(entity, position) else {
+        let Some((guest_index, instance)) = self.instance(entity, position) else {
             return Ok(());
         };
-        self.with_guest(seat, |guest, scene| guest.switch_off(scene, instance))
+        self.with_guest(guest_index, |guest, scene| {
+            guest.switch_off(scene, instance)
+        })
     }
 
     /// Whether hooks in edit mode have changed the world or other instances. Only a new session
@@ -402,7 +408,7 @@ impl Session {
 
     /// The faults that have ended isolated guests since the last call.
     pub fn take_contained(&mut self) -> Vec<FaultReport> {
-        std::mem::take(&mut self.contained)
+        std::mem::take(&mut self.contained_faults)
     }
 }
 

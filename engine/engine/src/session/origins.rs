@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use tenon_scene::{Document, Expanded, Prefabs};
 use tenon_schema::{Entity, FastMap, Slot, Value};
 
-use super::load::Template;
+use super::load::PrefabTemplate;
 use crate::World;
 
 /// A scene or a prefab, as it was when the game read it.
@@ -78,7 +78,7 @@ type SpawnedEntity = (Arc<PrefabCopy>, usize);
 
 /// What one `instantiate` made.
 pub(super) struct PrefabCopy {
-    pub(super) template: Arc<Template>,
+    pub(super) template: Arc<PrefabTemplate>,
     /// In the template's order.
     pub(super) entities: Vec<Entity>,
 }

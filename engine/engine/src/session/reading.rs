@@ -22,7 +22,7 @@ impl Session {
         position: usize,
         requests: Vec<ExcerptRequest>,
     ) -> Faulted<Option<Vec<Option<Excerpt>>>> {
-        let Some((seat, instance)) = self.instance(entity, position) else {
+        let Some((guest_index, instance)) = self.instance(entity, position) else {
             return Ok(None);
         };
         let fields = &self.shared.catalog.types()[position].fields;
@@ -31,8 +31,9 @@ impl Session {
             fields.iter().position(|field| is_it(&field.name))
         };
         let attributes: Vec<_> = requests.iter().map(attribute).collect();
-        let answers =
-            self.with_guest(seat, |guest, scene| guest.read(scene, instance, requests))?;
+        let answers = self.with_guest(guest_index, |guest, scene| {
+            guest.read(scene, instance, requests)
+        })?;
         let answered = attributes.into_iter().zip(answers.iter().flatten());
         let whole = answered.filter_map(|(attribute, answer)| {
             let excerpt = answer.as_ref().filter(|excerpt| excerpt.cuts.is_empty())?;
@@ -53,11 +54,12 @@ impl Session {
     ) -> Faulted<Option<Value>> {
         let descriptor = self.shared.catalog.types()[position].clone();
         let field = descriptor.columns().nth(column);
-        let Some(((seat, instance), field)) = self.instance(entity, position).zip(field) else {
+        let Some(((guest_index, instance), field)) = self.instance(entity, position).zip(field)
+        else {
             return Ok(None);
         };
         let (shape, definitions) = (&field.shape, &descriptor.definitions);
-        self.with_guest(seat, |guest, scene| {
+        self.with_guest(guest_index, |guest, scene| {
             let bytes = guest.read_packed(scene, instance, column as u32)?;
             let count = |bytes| count_values(shape, definitions, bytes, *values_left);
             let Some((mut bytes, count)) = bytes.as_deref().and_then(|it| Some((it, count(it)?)))

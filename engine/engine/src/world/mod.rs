@@ -1,10 +1,10 @@
 //! Entities, their hierarchy and their built-in components.
 
 mod builtins;
-mod details;
 pub(crate) mod memory;
 mod meshes;
 mod names;
+mod store;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use tenon_schema::{
 };
 
 pub use self::builtins::Optional;
-pub(crate) use self::details::{Details, gone};
+pub(crate) use self::store::{Details, gone};
 
 /// All that the engine knows of a scene. Plugins' instances are their guests' to keep.
 pub struct World {

@@ -6,14 +6,14 @@ use tenon_hierarchy::SlotLists;
 use tenon_schema::{FastMap, Slot, Space};
 
 #[derive(Clone, Default)]
-pub(super) struct Names {
+pub(super) struct EntityNames {
     by_slot: Vec<Arc<str>>,
     /// For each name, the slots that have it.
     lists: SlotLists,
     first_by_name: FastMap<Arc<str>, Slot>,
 }
 
-impl Names {
+impl EntityNames {
     pub(super) fn of(&self, slot: Slot) -> &Arc<str> {
         &self.by_slot[slot as usize]
     }

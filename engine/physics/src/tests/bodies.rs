@@ -170,9 +170,9 @@ fn a_scene_with_no_colliders_is_not_mirrored() {
     let (parent, child) = (rig.spawn([0.0; 3]), rig.spawn([0.0; 3]));
     rig.adopt(parent, child);
     rig.play(1);
-    assert!(rig.physics.tree.is_empty() && rig.physics.dynamics.is_none());
+    assert!(rig.physics.mirror.is_empty() && rig.physics.dynamics.is_none());
     rig.collider(child);
     assert!(rig.below(0.0, 0.0).is_some());
     rig.restyle(child).colliders.clear();
-    assert!(rig.sync().tree.is_empty());
+    assert!(rig.sync().mirror.is_empty());
 }

@@ -17,7 +17,7 @@ fn assert_refused(rig: &mut Rig) {
     let pairs = |rig: &Rig| crate::crowding::known_pairs(&rig.physics.rapier_world());
     let (before, result) = (pairs(rig), rig.simulate());
     assert!(
-        matches!(result, Err(Overload::Crowded { .. })),
+        matches!(result, Err(PhysicsOverload::Crowded { .. })),
         "{result:?}"
     );
     assert_eq!(pairs(rig), before, "rapier has spent memory on them");

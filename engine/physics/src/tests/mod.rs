@@ -15,7 +15,7 @@ use tenon_assets::Files;
 use tenon_schema::glam::{Quat, Vec3};
 use tenon_schema::*;
 
-use crate::{Overload, Physics, Scene};
+use crate::{Physics, PhysicsInput, PhysicsOverload};
 
 const DT: f32 = 1.0 / 60.0;
 
@@ -167,7 +167,7 @@ impl Rig {
     }
 
     fn sync(&mut self) -> &mut Physics {
-        self.physics.sync(&Scene {
+        self.physics.sync(&PhysicsInput {
             is_playing: !self.is_editing,
             space: &self.space,
             restyled: &self.restyled,
@@ -188,7 +188,7 @@ impl Rig {
         self.simulate().unwrap();
     }
 
-    fn simulate(&mut self) -> Result<usize, Overload> {
+    fn simulate(&mut self) -> Result<usize, PhysicsOverload> {
         self.sync();
         (self.physics).step(&mut self.space, Vec3::Y * -9.81, DT, &mut self.signals)
     }

@@ -1,6 +1,6 @@
 // Instanced meshes. An instance is only its entity's slot, which indexes the stage's columns.
 
-struct Paint {
+struct InstanceMaterial {
     color: vec4f,
     emissive: vec4f,
     // Metallic, roughness, and 1 where they replace the surface's own.
@@ -28,7 +28,7 @@ struct Part {
 }
 
 @group(0) @binding(2) var<storage> placements: array<mat3x4f>;
-@group(0) @binding(3) var<storage> paints: array<Paint>;
+@group(0) @binding(3) var<storage> instance_materials: array<InstanceMaterial>;
 
 @group(1) @binding(0) var<uniform> part: Part;
 @group(1) @binding(1) var color_map: texture_2d<f32>;
@@ -93,7 +93,7 @@ fn lit_vertex(in: Vertex, model_from_part: mat4x4f) -> Fragment {
     // Cofactors carry normals through uneven scales, but turn them inside out in a mirror.
     let cofactors = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
     let handedness = select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
-    let paint = paints[in.slot];
+    let material = instance_materials[in.slot];
 
     var out: Fragment;
     out.position = relative_position(in, model_from_part);
@@ -101,9 +101,9 @@ fn lit_vertex(in: Vertex, model_from_part: mat4x4f) -> Fragment {
     out.normal = unit_or_zero(cofactors * in.normal) * handedness;
     out.uv = in.uv;
     out.tangent = vec4f(unit_or_zero(mat3x3f(x, y, z) * in.tangent.xyz), in.tangent.w * handedness);
-    out.color = in.color * part.color * paint.color;
-    out.emissive = paint.emissive.rgb;
-    out.finish = mix(vec2f(part.metallic, part.roughness), paint.finish.xy, paint.finish.z);
+    out.color = in.color * part.color * material.color;
+    out.emissive = material.emissive.rgb;
+    out.finish = mix(vec2f(part.metallic, part.roughness), material.finish.xy, material.finish.z);
     return out;
 }
 
@@ -176,7 +176,7 @@ struct Silhouette {
 fn silhouette_vertex(in: Vertex, model_from_part: mat4x4f) -> Silhouette {
     let clip = clip_from_relative * vec4f(relative_position(in, model_from_part), 1.0);
     if CUTOUT {
-        return Silhouette(clip, mapped(0, in.uv), in.color.a * part.color.a * paints[in.slot].color.a);
+        return Silhouette(clip, mapped(0, in.uv), in.color.a * part.color.a * instance_materials[in.slot].color.a);
     }
     return Silhouette(clip, vec2f(0.0), 1.0);
 }

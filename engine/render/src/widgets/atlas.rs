@@ -14,7 +14,7 @@ const MAX_HEIGHT: f32 = 384.0;
 const SMALL: f32 = 48.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Ink {
+pub(super) enum GlyphStyle {
     Solid,
     /// Spread and blurred, to lie behind the solid glyph.
     Halo,
@@ -22,7 +22,7 @@ pub(super) enum Ink {
 
 /// A glyph on the screen.
 #[derive(Clone, Copy)]
-pub(super) struct Stamp {
+pub(super) struct PlacedGlyph {
     pub(super) min: Vec2,
     pub(super) size: Vec2,
     /// Its corners in the texture.
@@ -32,13 +32,13 @@ pub(super) struct Stamp {
 }
 
 /// The glyph, the bits of its height, and its quarters of a pixel.
-type Key = (GlyphId, u32, u8, Ink);
+type GlyphKey = (GlyphId, u32, u8, GlyphStyle);
 
 pub(super) struct Atlas {
     queue: wgpu::Queue,
     pub(super) view: wgpu::TextureView,
     /// With the pen at the origin; `None` for a glyph with no outline.
-    stamps: FastMap<Key, Option<Stamp>>,
+    stamps: FastMap<GlyphKey, Option<PlacedGlyph>>,
     /// Where the next glyph goes, and the bottom of its shelf.
     next: UVec2,
     bottom: u32,
@@ -78,14 +78,14 @@ impl Atlas {
     }
 
     /// A glyph of a line that is `height` pixels high, with the pen on its baseline.
-    pub(super) fn stamp(
+    pub(super) fn place_glyph(
         &mut self,
         font: &FontRef,
         glyph: GlyphId,
         height: f32,
         pen: Vec2,
-        ink: Ink,
-    ) -> Option<Stamp> {
+        ink: GlyphStyle,
+    ) -> Option<PlacedGlyph> {
         let rastered = height.min(self.max_height);
         let steps = if height < SMALL { 4.0 } else { 1.0 };
         let x = (pen.x * steps).round() / steps;
@@ -95,25 +95,25 @@ impl Atlas {
             ((x - x.floor()) * 4.0) as u8,
             ink,
         );
-        let stamp = match self.stamps.get(&key) {
-            Some(&stamp) => stamp,
+        let place_glyph = match self.stamps.get(&key) {
+            Some(&place_glyph) => place_glyph,
             None if self.overflowed => None,
             None => {
-                let stamp = self.add(font, key);
-                self.stamps.insert(key, stamp);
-                stamp
+                let place_glyph = self.add(font, key);
+                self.stamps.insert(key, place_glyph);
+                place_glyph
             }
         }?;
         let zoom = height / rastered;
-        Some(Stamp {
-            min: Vec2::new(x.floor(), pen.y.round()) + stamp.min * zoom,
-            size: stamp.size * zoom,
-            contrast: if ink == Ink::Solid { zoom } else { 1.0 },
-            ..stamp
+        Some(PlacedGlyph {
+            min: Vec2::new(x.floor(), pen.y.round()) + place_glyph.min * zoom,
+            size: place_glyph.size * zoom,
+            contrast: if ink == GlyphStyle::Solid { zoom } else { 1.0 },
+            ..place_glyph
         })
     }
 
-    fn add(&mut self, font: &FontRef, key: Key) -> Option<Stamp> {
+    fn add(&mut self, font: &FontRef, key: GlyphKey) -> Option<PlacedGlyph> {
         let (image, min) = rasterize(font, key)?;
         let size = UVec2::from(image.dimensions());
         if self.next.x + size.x > SIDE {
@@ -148,7 +148,7 @@ impl Atlas {
         );
         // The outermost texels are only there for the filter to read.
         let [from, to] = [corner + 1, corner + size - 1].map(|at| at.as_vec2() / SIDE as f32);
-        Some(Stamp {
+        Some(PlacedGlyph {
             min: min + 1.0,
             size: size.as_vec2() - 2.0,
             source: [from.x, from.y, to.x, to.y],
@@ -158,14 +158,17 @@ impl Atlas {
 }
 
 /// A glyph's coverage with a clear border, and the place of its corner from the pen.
-fn rasterize(font: &FontRef, (glyph, height, quarters, ink): Key) -> Option<(GrayImage, Vec2)> {
+fn rasterize(
+    font: &FontRef,
+    (glyph, height, quarters, ink): GlyphKey,
+) -> Option<(GrayImage, Vec2)> {
     let height = f32::from_bits(height);
     let pen = point(f32::from(quarters) / 4.0, 0.0);
     let outline = font.outline_glyph(glyph.with_scale_and_position(height, pen))?;
     let (bounds, blur) = (outline.px_bounds(), 0.7 + height * 0.022);
     let border = match ink {
-        Ink::Solid => 2,
-        Ink::Halo => 2 + (blur * 3.0) as u32,
+        GlyphStyle::Solid => 2,
+        GlyphStyle::Halo => 2 + (blur * 3.0) as u32,
     };
     let [width, rows] = [bounds.width(), bounds.height()].map(|side| side as u32 + 2 * border);
     let mut image = GrayImage::new(width, rows);
@@ -177,7 +180,7 @@ fn rasterize(font: &FontRef, (glyph, height, quarters, ink): Key) -> Option<(Gra
         );
     });
     let mut min = Vec2::new(bounds.min.x, bounds.min.y) - border as f32;
-    if ink == Ink::Halo {
+    if ink == GlyphStyle::Halo {
         image = image::imageops::fast_blur(&image, blur);
         image
             .iter_mut()

@@ -14,10 +14,10 @@ use tenon_stage::{Stage, View};
 use wgpu::{BindingResource, BufferUsages};
 
 use self::atlas::Atlas;
-use self::quads::{Painter, Quad};
+use self::quads::{Quad, QuadBuilder};
 use self::text::Typesetter;
-use crate::buffers::Growing;
-use crate::cache::Cache;
+use crate::buffers::GrowingBuffer;
+use crate::cache::GpuCache;
 use crate::layouts::bind;
 use crate::{Options, Target};
 
@@ -37,11 +37,11 @@ pub(crate) struct WidgetPass {
     sampler: wgpu::Sampler,
     typesetter: Typesetter,
     atlas: Atlas,
-    quads: Growing,
+    quads: GrowingBuffer,
 }
 
 /// Quads that share an image.
-pub(crate) type Run = (wgpu::BindGroup, Range<u32>);
+pub(crate) type QuadBatch = (wgpu::BindGroup, Range<u32>);
 
 /// The widgets that a picture shows, from back to front.
 pub(crate) fn shown<'a>(
@@ -49,7 +49,7 @@ pub(crate) fn shown<'a>(
     view: &View,
     options: &Options,
     target: &Target,
-) -> Vec<tenon_stage::Placed<'a>> {
+) -> Vec<tenon_stage::PlacedWidget<'a>> {
     let mut widgets = stage.widgets(view, UVec2::from(target.size()).as_vec2());
     if !options.all_widgets && widgets.iter().any(|it| !it.in_world) {
         let laid_out = stage.widgets_with(options.selected);
@@ -76,22 +76,22 @@ impl WidgetPass {
             }),
             typesetter: Typesetter::new(),
             atlas: Atlas::new(device, queue),
-            quads: Growing::new(device, "quads", BufferUsages::VERTEX),
+            quads: GrowingBuffer::new(device, "quads", BufferUsages::VERTEX),
         }
     }
 
     /// Uploads the quads of `widgets`, and any glyphs and images that they lack.
     pub(crate) fn prepare(
         &mut self,
-        widgets: &[tenon_stage::Placed],
+        widgets: &[tenon_stage::PlacedWidget],
         stage: &Stage,
         options: &Options,
         target: &Target,
-        cache: &mut Cache,
-    ) -> Vec<Run> {
+        cache: &mut GpuCache,
+    ) -> Vec<QuadBatch> {
         let screen = UVec2::from(target.size()).as_vec2();
         let (quads, images) = self.atlas.fitting(|atlas| {
-            let mut painter = Painter::new(stage, screen, &mut self.typesetter, atlas);
+            let mut painter = QuadBuilder::new(stage, screen, &mut self.typesetter, atlas);
             widgets.iter().for_each(|widget| painter.widget(widget));
             painter.outline(widgets, options);
             (painter.quads, painter.images)
@@ -118,7 +118,7 @@ impl WidgetPass {
         images.iter().zip(ends).map(run).collect()
     }
 
-    pub(crate) fn record(&self, pass: &mut wgpu::RenderPass, runs: &[Run]) {
+    pub(crate) fn record(&self, pass: &mut wgpu::RenderPass, runs: &[QuadBatch]) {
         pass.set_vertex_buffer(0, self.quads.buffer.slice(..));
         for (bindings, quads) in runs {
             pass.set_bind_group(1, bindings, &[]);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use tenon_assets::Texture;
 use tenon_schema::{Align, FastSet, WidgetKind};
-use tenon_stage::{Interface, Placed, Stage};
+use tenon_stage::{PlacedWidget, Stage, WidgetTree};
 
-use super::atlas::{Atlas, Ink};
+use super::atlas::{Atlas, GlyphStyle};
 use super::text::Typesetter;
 use crate::Options;
 
@@ -55,7 +55,7 @@ fn rect(min: Vec2, size: Vec2) -> [f32; 4] {
 }
 
 /// Whole pixels keep edges sharp. A widget that moves with the world must not change size as it does.
-fn snapped(placed: &Placed) -> (Vec2, Vec2) {
+fn snapped(placed: &PlacedWidget) -> (Vec2, Vec2) {
     let min = placed.min.round();
     let size = match placed.in_world {
         true => placed.size.round(),
@@ -65,7 +65,7 @@ fn snapped(placed: &Placed) -> (Vec2, Vec2) {
 }
 
 /// Turns one picture's widgets into quads.
-pub(super) struct Painter<'a, 'b> {
+pub(super) struct QuadBuilder<'a, 'b> {
     stage: &'a Stage,
     screen: Vec2,
     /// The pixels in a point.
@@ -77,7 +77,7 @@ pub(super) struct Painter<'a, 'b> {
     pub(super) images: Vec<(u32, &'a Arc<Texture>)>,
 }
 
-impl<'a, 'b> Painter<'a, 'b> {
+impl<'a, 'b> QuadBuilder<'a, 'b> {
     pub(super) fn new(
         stage: &'a Stage,
         screen: Vec2,
@@ -87,7 +87,7 @@ impl<'a, 'b> Painter<'a, 'b> {
         Self {
             stage,
             screen,
-            scale: Interface::pixels_per_point(screen),
+            scale: WidgetTree::pixels_per_point(screen),
             typesetter,
             atlas,
             quads: Vec::new(),
@@ -95,7 +95,7 @@ impl<'a, 'b> Painter<'a, 'b> {
         }
     }
 
-    pub(super) fn widget(&mut self, placed: &Placed) {
+    pub(super) fn widget(&mut self, placed: &PlacedWidget) {
         let (widget, pointer) = (placed.widget, self.stage.ui_pointer());
         let (mut min, mut size) = snapped(placed);
         let color = shade(widget.color.to_array(), placed.dim);
@@ -126,7 +126,7 @@ impl<'a, 'b> Painter<'a, 'b> {
     }
 
     /// Shows the extent of the selected widgets.
-    pub(super) fn outline(&mut self, widgets: &[Placed], options: &Options) {
+    pub(super) fn outline(&mut self, widgets: &[PlacedWidget], options: &Options) {
         let selected: FastSet<_> = options.selected.iter().collect();
         let color = Vec4::from(options.outline_color.to_array()).with_w(1.0);
         for placed in widgets.iter().filter(|it| selected.contains(&it.entity)) {
@@ -138,7 +138,7 @@ impl<'a, 'b> Painter<'a, 'b> {
         }
     }
 
-    fn face(&mut self, placed: &Placed, quad: Quad) {
+    fn face(&mut self, placed: &PlacedWidget, quad: Quad) {
         let Some(path) = placed.widget.image.path() else {
             return self.push(quad);
         };
@@ -172,7 +172,7 @@ impl<'a, 'b> Painter<'a, 'b> {
         }
     }
 
-    fn text(&mut self, placed: &Placed, min: Vec2, size: Vec2) {
+    fn text(&mut self, placed: &PlacedWidget, min: Vec2, size: Vec2) {
         let widget = placed.widget;
         // Half pixels, so that text which grows shares some glyphs from frame to frame.
         let height = (widget.text_size.clamp(0.0, 400.0) * self.scale * 2.0).round() * 0.5;
@@ -199,23 +199,23 @@ impl<'a, 'b> Painter<'a, 'b> {
             true => Vec3::ZERO.extend(0.7 * color.w * color.w),
             false => Vec3::ONE.extend(0.5 * color.w * color.w),
         };
-        let inks = [(Ink::Halo, halo), (Ink::Solid, color)];
+        let inks = [(GlyphStyle::Halo, halo), (GlyphStyle::Solid, color)];
         for &(ink, color) in &inks[usize::from(has_face)..] {
             for &(glyph, place) in &letters {
                 let pen = origin + place * height;
                 if !self.shows(rect(pen - height, Vec2::splat(2.0 * height))) {
                     continue;
                 }
-                if let Some(stamp) =
-                    (self.atlas).stamp(&self.typesetter.font, glyph, height, pen, ink)
+                if let Some(place_glyph) =
+                    (self.atlas).place_glyph(&self.typesetter.font, glyph, height, pen, ink)
                 {
                     self.push(Quad {
-                        rect: rect(stamp.min, stamp.size),
-                        source: stamp.source,
+                        rect: rect(place_glyph.min, place_glyph.size),
+                        source: place_glyph.source,
                         color: color.into(),
                         radius: 0.0,
                         lip: 0.0,
-                        edge: stamp.contrast,
+                        edge: place_glyph.contrast,
                         kind: GLYPH,
                     });
                 }

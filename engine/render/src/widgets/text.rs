@@ -22,7 +22,7 @@ pub(super) struct Typesetter {
 
 /// A line's glyphs, each with its distance from the start.
 #[derive(Default)]
-struct Line {
+struct TextLine {
     glyphs: Vec<(GlyphId, f32)>,
     width: f32,
 }
@@ -53,7 +53,7 @@ impl Typesetter {
     pub(super) fn set(&mut self, text: &str, room: f32, align: f32) -> Vec<(GlyphId, Vec2)> {
         let lines = self.wrap(text, room);
         let top = BASELINE - lines.len() as f32 * 0.5;
-        let place = |(row, line): (usize, Line)| {
+        let place = |(row, line): (usize, TextLine)| {
             let start = Vec2::new((room - line.width) * align, top + row as f32);
             (line.glyphs.into_iter()).map(move |(glyph, x)| (glyph, start + Vec2::X * x))
         };
@@ -61,8 +61,8 @@ impl Typesetter {
     }
 
     /// Breaks at spaces, and inside a word only where it is longer than a line.
-    fn wrap(&mut self, text: &str, room: f32) -> Vec<Line> {
-        let (mut lines, mut line, mut pen) = (Vec::new(), Line::default(), 0.0);
+    fn wrap(&mut self, text: &str, room: f32) -> Vec<TextLine> {
+        let (mut lines, mut line, mut pen) = (Vec::new(), TextLine::default(), 0.0);
         // The last word's first glyph, and the line's width without that word.
         let mut word = (0, 0.0);
         for character in text.chars().take(MAX_CHARACTERS) {
@@ -87,7 +87,10 @@ impl Typesetter {
                     glyphs.iter_mut().for_each(|glyph| glyph.1 -= start);
                     pen -= start;
                     line.width = width;
-                    lines.push(std::mem::replace(&mut line, Line { glyphs, width: pen }));
+                    lines.push(std::mem::replace(
+                        &mut line,
+                        TextLine { glyphs, width: pen },
+                    ));
                 }
                 line.glyphs.push((glyph, pen));
                 pen += advance;

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 use set::{Set, assert_like_reference, assert_near, brightness, headless};
-use tenon_assets::{Map, Maps, MeshData, Model, Surface, Texture, Vertex, primitive_mesh};
+use tenon_assets::{
+    MeshData, Model, Surface, Texture, TextureMap, TextureMaps, Vertex, primitive_mesh,
+};
 use tenon_render::{Options, Quality, RenderError, Renderer};
 use tenon_schema::{Camera, Color, Light, LightKind, Material, Primitive};
 use tenon_stage::{Lens, Stage, View};
@@ -21,10 +23,12 @@ fn above() -> View {
     View::looking_at(Vec3::Y * 8.0, Vec3::ZERO, 1.0)
 }
 
-fn map(image: &RgbaImage) -> Option<Map> {
+fn map(image: &RgbaImage) -> Option<TextureMap> {
     let mut png = std::io::Cursor::new(Vec::new());
     image.write_to(&mut png, image::ImageFormat::Png).unwrap();
-    Some(Map::new(Arc::new(Texture::decode(png.get_ref()).unwrap())))
+    Some(TextureMap::new(Arc::new(
+        Texture::decode(png.get_ref()).unwrap(),
+    )))
 }
 
 /// The middle pixel of a model seen from the front, under the default sun.
@@ -35,12 +39,12 @@ fn middle(mesh: Arc<MeshData>, surface: Surface) -> Rgba<u8> {
         .unwrap()[(8, 8)]
 }
 
-fn unlit(color: Option<Map>) -> Surface {
+fn unlit(color: Option<TextureMap>) -> Surface {
     Surface {
         unlit: true,
-        maps: Maps {
+        maps: TextureMaps {
             color,
-            ..Maps::default()
+            ..TextureMaps::default()
         },
         ..Surface::default()
     }
@@ -110,9 +114,9 @@ fn missing_normals_and_tangents_are_derived() {
             Rgba([bump[0], bump[1], bump[2], 255]),
         ));
         let surface = Surface {
-            maps: Maps {
+            maps: TextureMaps {
                 normal,
-                ..Maps::default()
+                ..TextureMaps::default()
             },
             ..Surface::default()
         };

@@ -13,32 +13,32 @@ pub const DEFAULT_VIEW: [Vec3; 2] = [Vec3::new(0.0, 3.5, 9.0), Vec3::new(0.0, 0.
 
 /// A panel or a button that has the pointer.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Pointed {
+pub(crate) struct PointedWidget {
     pub(crate) entity: Entity,
     pub(crate) clickable: bool,
 }
 
 /// A copy of a world's enabled widgets, which can be laid out on any screen.
 #[derive(Default)]
-pub struct Interface {
+pub struct WidgetTree {
     /// In the order of the hierarchy.
-    entries: Vec<Entry>,
+    nodes: Vec<WidgetNode>,
     back_to_front: Vec<usize>,
 }
 
-struct Entry {
+struct WidgetNode {
     entity: Entity,
     widget: Widget,
-    /// The entry of the nearest ancestor that has a widget.
+    /// The node of the nearest ancestor that has a widget.
     parent: Option<usize>,
     layer: i64,
     in_world: bool,
     dim: bool,
 }
 
-/// A widget in its place, in pixels from the top left of the screen.
+/// A widget after layout, in pixels from the top left of the screen.
 #[derive(Clone, Copy, Debug)]
-pub struct Placed<'a> {
+pub struct PlacedWidget<'a> {
     /// Its entity.
     pub entity: Entity,
     /// What it shows.
@@ -53,7 +53,7 @@ pub struct Placed<'a> {
     pub dim: bool,
 }
 
-impl Interface {
+impl WidgetTree {
     /// The widgets of `world`.
     pub fn of(world: &World) -> Self {
         Self::around(world, world.all::<Widget>().map(|(entity, _)| entity))
@@ -66,7 +66,7 @@ impl Interface {
 
     /// Every widget, with its entity.
     pub fn widgets(&self) -> impl Iterator<Item = (Entity, &Widget)> {
-        (self.entries.iter()).map(|entry| (entry.entity, &entry.widget))
+        (self.nodes.iter()).map(|node| (node.entity, &node.widget))
     }
 
     /// The widgets that have a place on a screen of so many pixels, from back to front.
@@ -76,19 +76,19 @@ impl Interface {
         &self,
         screen: Vec2,
         project: impl Fn(Entity) -> Option<Vec2>,
-    ) -> Vec<Placed<'_>> {
+    ) -> Vec<PlacedWidget<'_>> {
         let scale = Self::pixels_per_point(screen);
-        let mut rects: Vec<Option<(Vec2, Vec2)>> = Vec::with_capacity(self.entries.len());
-        for entry in &self.entries {
-            let widget = &entry.widget;
-            let frame = (entry.parent).map_or(Some((Vec2::ZERO, screen)), |parent| rects[parent]);
+        let mut rects: Vec<Option<(Vec2, Vec2)>> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let widget = &node.widget;
+            let frame = (node.parent).map_or(Some((Vec2::ZERO, screen)), |parent| rects[parent]);
             let size =
                 |room| Vec2::select(widget.size.cmpeq(Vec2::ZERO), room, widget.size * scale);
-            let rect = match share(widget.anchor) {
-                Some(share) => {
-                    frame.map(|(min, room)| (min + (room - size(room)) * share, size(room)))
+            let rect = match anchor_fraction(widget.anchor) {
+                Some(fraction) => {
+                    frame.map(|(min, room)| (min + (room - size(room)) * fraction, size(room)))
                 }
-                None => project(entry.entity).map(|point| {
+                None => project(node.entity).map(|point| {
                     let size = size(frame.map_or(screen, |(_, room)| room));
                     (point * screen - size * 0.5, size)
                 }),
@@ -99,14 +99,14 @@ impl Interface {
             );
         }
         let placed = |&index: &usize| {
-            let (entry, (min, size)) = (&self.entries[index], rects[index]?);
-            Some(Placed {
-                entity: entry.entity,
-                widget: &entry.widget,
+            let (node, (min, size)) = (&self.nodes[index], rects[index]?);
+            Some(PlacedWidget {
+                entity: node.entity,
+                widget: &node.widget,
                 min,
                 size,
-                in_world: entry.in_world,
-                dim: entry.dim,
+                in_world: node.in_world,
+                dim: node.dim,
             })
         };
         self.back_to_front.iter().filter_map(placed).collect()
@@ -114,17 +114,17 @@ impl Interface {
 
     /// The widgets of `wanted` and of their ancestors. Other branches of the world are not entered.
     fn around(world: &World, wanted: impl Iterator<Item = Entity>) -> Self {
-        let branches = Branches::to(world, wanted);
-        let (mut entries, mut stack) = (Vec::<Entry>::new(), Vec::new());
-        branches.push_children(world, None, None, &mut stack);
+        let paths = AncestorPaths::to(world, wanted);
+        let (mut nodes, mut stack) = (Vec::<WidgetNode>::new(), Vec::new());
+        paths.push_children(world, None, None, &mut stack);
         while let Some((entity, mut parent)) = stack.pop() {
             let slot = world.space().live_slot(entity);
             if slot.is_none_or(|slot| world.space().is_disabled(slot)) {
                 continue;
             }
             if let Some(widget) = world.get::<Widget>(entity) {
-                let above = parent.map(|parent: usize| &entries[parent]);
-                entries.push(Entry {
+                let above = parent.map(|parent: usize| &nodes[parent]);
+                nodes.push(WidgetNode {
                     entity,
                     widget: widget.clone(),
                     parent,
@@ -133,14 +133,14 @@ impl Interface {
                     dim: widget.kind == WidgetKind::Button && !widget.clickable
                         || above.is_some_and(|it| it.dim),
                 });
-                parent = Some(entries.len() - 1);
+                parent = Some(nodes.len() - 1);
             }
-            branches.push_children(world, Some(entity), parent, &mut stack);
+            paths.push_children(world, Some(entity), parent, &mut stack);
         }
-        let mut back_to_front: Vec<_> = (0..entries.len()).collect();
-        back_to_front.sort_by_key(|&index| (entries[index].layer, !entries[index].in_world));
+        let mut back_to_front: Vec<_> = (0..nodes.len()).collect();
+        back_to_front.sort_by_key(|&index| (nodes[index].layer, !nodes[index].in_world));
         Self {
-            entries,
+            nodes,
             back_to_front,
         }
     }
@@ -148,26 +148,26 @@ impl Interface {
 
 /// The paths from the roots to some entities: for each entity on one, how many of its children are
 /// too, and one of those.
-struct Branches(FastMap<Option<Entity>, (usize, Entity)>);
+struct AncestorPaths(FastMap<Option<Entity>, (usize, Entity)>);
 
-impl Branches {
+impl AncestorPaths {
     fn to(world: &World, ends: impl Iterator<Item = Entity>) -> Self {
-        let mut branches = FastMap::default();
+        let mut paths = FastMap::default();
         for end in ends {
-            if branches.contains_key(&Some(end)) {
+            if paths.contains_key(&Some(end)) {
                 continue;
             }
-            branches.insert(Some(end), (0, end));
+            paths.insert(Some(end), (0, end));
             let mut next = Some(end);
             while let Some(child) = next {
                 let parent = world.parent(child);
-                let is_new = !branches.contains_key(&parent);
-                let branch = branches.entry(parent).or_insert((0, child));
+                let is_new = !paths.contains_key(&parent);
+                let branch = paths.entry(parent).or_insert((0, child));
                 *branch = (branch.0 + 1, child);
                 next = parent.filter(|_| is_new);
             }
         }
-        Self(branches)
+        Self(paths)
     }
 
     /// Pushes the children of `parent` that are on a path, each with `tag`, and the first one last.
@@ -193,7 +193,7 @@ impl Branches {
 }
 
 /// How far across and down a rectangle an anchor's point is.
-fn share(anchor: Anchor) -> Option<Vec2> {
+fn anchor_fraction(anchor: Anchor) -> Option<Vec2> {
     Some(Vec2::from(match anchor {
         Anchor::TopLeft => (0.0, 0.0),
         Anchor::Top => (0.5, 0.0),
@@ -209,18 +209,18 @@ fn share(anchor: Anchor) -> Option<Vec2> {
 }
 
 /// The frontmost panel or button at a point, on a screen of so many pixels.
-pub(crate) fn widget_at(world: &World, point: Vec2, screen: Vec2) -> Option<Pointed> {
+pub(crate) fn widget_at(world: &World, point: Vec2, screen: Vec2) -> Option<PointedWidget> {
     let is_solid = |widget: &Widget| matches!(widget.kind, WidgetKind::Panel | WidgetKind::Button);
     let solids = world.all::<Widget>().filter(|(_, widget)| is_solid(widget));
-    let interface = Interface::around(world, solids.map(|(entity, _)| entity));
+    let tree = WidgetTree::around(world, solids.map(|(entity, _)| entity));
     let (sight, pixel) = (sight(world, screen), point * screen);
-    let placed = interface.lay_out(screen, |entity| {
+    let placed = tree.lay_out(screen, |entity| {
         sight.project(world.world_from_local(Some(entity)).translation.into())
     });
     let hit = placed.iter().rfind(|it| {
         is_solid(it.widget) && pixel.cmpge(it.min).all() && pixel.cmplt(it.min + it.size).all()
     })?;
-    Some(Pointed {
+    Some(PointedWidget {
         entity: hit.entity,
         clickable: hit.widget.kind == WidgetKind::Button && !hit.dim,
     })
@@ -232,9 +232,9 @@ fn sight(world: &World, screen: Vec2) -> Sight {
         Some(camera) => Sight::new(camera, world.world_from_local(entity), screen),
         None => {
             let [eye, target] = DEFAULT_VIEW;
-            let mut place = Transform::from_translation(eye);
-            place.look_at(target);
-            Sight::new(&Camera::default(), place.to_affine(), screen)
+            let mut transform = Transform::from_translation(eye);
+            transform.look_at(target);
+            Sight::new(&Camera::default(), transform.to_affine(), screen)
         }
     }
 }
@@ -286,8 +286,8 @@ mod tests {
             let broken = add(&mut world, None, &broken);
             add(&mut world, Some(broken), &label);
         }
-        let interface = Interface::of(&world);
-        let placed = interface.lay_out(SCREEN, |_| None);
+        let tree = WidgetTree::of(&world);
+        let placed = tree.lay_out(SCREEN, |_| None);
         let rects: Vec<_> = (placed.iter().map(|it| (it.min.into(), it.size.into()))).collect();
         assert_eq!(
             rects,

@@ -10,54 +10,54 @@ use tenon_hierarchy::Hierarchy;
 use tenon_schema::glam::{BVec3, Vec3};
 use tenon_schema::{Entity, RigidBody, Slot, Space, Stamp, Transform, bytemuck};
 
-use crate::contacts::Side;
-use crate::place::{Place, unit};
-use crate::riding::Footing;
-use crate::scene::{Components, Scene, Surface};
-use crate::shapes::{Form, ShapeError, Shapes};
+use crate::contacts::ColliderEntities;
+use crate::input::{ColliderMaterial, PhysicsComponents, PhysicsInput};
+use crate::riding::GroundContact;
+use crate::scaled_pose::{ScaledPose, unit};
+use crate::shapes::{ShapeCache, ShapeError, ShapeSpec};
 
 #[derive(Clone)]
-pub(crate) struct Node {
+pub(crate) struct MirrorNode {
     pub(crate) entity: Entity,
-    pub(crate) poses: Poses,
-    pub(crate) body: Option<Body>,
-    pub(crate) components: Components,
+    pub(crate) transforms: StepTransforms,
+    pub(crate) body: Option<BodyState>,
+    pub(crate) components: PhysicsComponents,
     pub(crate) is_disabled: bool,
     /// Something has changed that the fields below, and `body`, do not show yet.
     pub(crate) is_dirty: bool,
     /// That includes its transform.
     pub(crate) was_moved: bool,
-    /// It and its ancestors are enabled, and in usable places.
+    /// It and its ancestors are enabled, and have usable poses.
     pub(crate) is_active: bool,
     pub(crate) depth: u32,
     /// The nearest body at or above it.
     pub(crate) owner: Option<Slot>,
     /// Relative to the pose of its owner, or else to the world.
-    pub(crate) place: Place,
+    pub(crate) scaled_pose: ScaledPose,
     /// Its collider, and its character's capsule.
-    pub(crate) parts: [Option<Box<Part>>; 2],
+    pub(crate) parts: [Option<Box<ColliderState>>; 2],
 }
 
 #[derive(Clone)]
-pub(crate) struct Body {
+pub(crate) struct BodyState {
     /// `None` outside play.
     pub(crate) handle: Option<RigidBodyHandle>,
     pub(crate) settings: RigidBody,
     /// In the world. A kinematic body gets there in the next step.
     pub(crate) pose: Pose,
     /// Where its parent is in the world.
-    pub(crate) parent_place: Place,
-    pub(crate) footing: Option<Box<Footing>>,
+    pub(crate) parent_pose: ScaledPose,
+    pub(crate) ground_contact: Option<Box<GroundContact>>,
 }
 
 /// One shape of an entity.
 #[derive(Clone)]
-pub(crate) struct Part {
-    pub(crate) form: Form,
-    pub(crate) surface: Surface,
+pub(crate) struct ColliderState {
+    pub(crate) form: ShapeSpec,
+    pub(crate) surface: ColliderMaterial,
     /// Relative to the pose of its node's owner, or else to the world.
     pub(crate) pose: Pose,
-    pub(crate) holder: Option<Holder>,
+    pub(crate) owner_body: Option<ColliderOwner>,
     /// Built when it is first needed, unless it cannot be.
     pub(crate) shape: Option<Result<SharedShape, ShapeError>>,
     pub(crate) simulated: Option<ColliderHandle>,
@@ -66,18 +66,18 @@ pub(crate) struct Part {
 
 /// The body that a part is on. If any of this changes, the part is made again.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Holder {
+pub(crate) struct ColliderOwner {
     pub(crate) entity: Entity,
     pub(crate) handle: Option<RigidBodyHandle>,
     pub(crate) is_kinematic: bool,
 }
 
-impl Part {
+impl ColliderState {
     /// Builds the shape at the first call, and says then what is wrong with it.
     pub(crate) fn shape(
         &mut self,
         entity: Entity,
-        shapes: &mut Shapes,
+        shapes: &mut ShapeCache,
         problems: &mut Vec<(Entity, String)>,
     ) -> Option<&SharedShape> {
         let report = |error: &ShapeError| {
@@ -91,10 +91,12 @@ impl Part {
     pub(crate) fn collider(
         &mut self,
         entity: Entity,
-        shapes: &mut Shapes,
+        shapes: &mut ShapeCache,
         problems: &mut Vec<(Entity, String)>,
     ) -> Option<ColliderBuilder> {
-        let body = self.holder.map_or(entity, |holder| holder.entity);
+        let body = self
+            .owner_body
+            .map_or(entity, |owner_body| owner_body.entity);
         let collider = ColliderBuilder::new(self.shape(entity, shapes, problems)?.clone())
             .position(self.pose)
             .density(0.0)
@@ -102,14 +104,14 @@ impl Part {
             .friction(self.surface.friction)
             .restitution(self.surface.bounce)
             .collision_groups(self.surface.groups)
-            .user_data(Side { entity, body }.into());
+            .user_data(ColliderEntities { entity, body }.into());
         Some(collider)
     }
 }
 
-/// An entity's transform, three ways.
+/// An entity's transform around the latest step, and as shown.
 #[derive(Clone)]
-pub(crate) struct Poses {
+pub(crate) struct StepTransforms {
     /// What the space holds, unless code has changed it since.
     shown: Transform,
     /// After the latest step.
@@ -122,7 +124,7 @@ fn bits(transform: &Transform) -> &[u32; Transform::FLOATS] {
     bytemuck::cast_ref(transform)
 }
 
-impl Poses {
+impl StepTransforms {
     fn at(transform: Transform) -> Self {
         Self {
             shown: transform,
@@ -215,50 +217,50 @@ impl SlotList {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Tree {
-    nodes: Vec<Option<Box<Node>>>,
+pub(crate) struct PhysicsMirror {
+    nodes: Vec<Option<Box<MirrorNode>>>,
     /// Shared with checkpoints until it changes. A node is detached only within a comparison.
     pub(crate) hierarchy: Arc<Hierarchy>,
     len: usize,
 }
 
-/// What a look at the scene has found. Neither list depends on the stamps.
+/// What a comparison with the world has found. Neither list depends on the stamps.
 #[derive(Default)]
-pub(crate) struct Changes {
-    pub(crate) removed: Vec<(Slot, Box<Node>)>,
+pub(crate) struct MirrorChanges {
+    pub(crate) removed: Vec<(Slot, Box<MirrorNode>)>,
     /// Rising. Some may have been removed since.
     pub(crate) dirty: Vec<Slot>,
 }
 
-impl Index<Slot> for Tree {
-    type Output = Node;
+impl Index<Slot> for PhysicsMirror {
+    type Output = MirrorNode;
 
-    fn index(&self, slot: Slot) -> &Node {
+    fn index(&self, slot: Slot) -> &MirrorNode {
         self.get(slot).expect("the slot has a node")
     }
 }
 
-impl IndexMut<Slot> for Tree {
-    fn index_mut(&mut self, slot: Slot) -> &mut Node {
+impl IndexMut<Slot> for PhysicsMirror {
+    fn index_mut(&mut self, slot: Slot) -> &mut MirrorNode {
         self.get_mut(slot).expect("the slot has a node")
     }
 }
 
-impl Tree {
+impl PhysicsMirror {
     pub(crate) fn is_empty(&self) -> bool {
         self.len == 0
     }
 
-    pub(crate) fn get(&self, slot: Slot) -> Option<&Node> {
+    pub(crate) fn get(&self, slot: Slot) -> Option<&MirrorNode> {
         self.nodes.get(slot as usize)?.as_deref()
     }
 
-    pub(crate) fn get_mut(&mut self, slot: Slot) -> Option<&mut Node> {
+    pub(crate) fn get_mut(&mut self, slot: Slot) -> Option<&mut MirrorNode> {
         self.nodes.get_mut(slot as usize)?.as_deref_mut()
     }
 
-    /// An entity's node, unless the entity is newer than the last look.
-    pub(crate) fn of(&self, slot: Slot, entity: Entity) -> Option<&Node> {
+    /// An entity's node, unless the entity is newer than the last comparison.
+    pub(crate) fn of(&self, slot: Slot, entity: Entity) -> Option<&MirrorNode> {
         self.get(slot).filter(|node| node.entity == entity)
     }
 
@@ -267,31 +269,37 @@ impl Tree {
         self.hierarchy.parent(slot).unwrap_or(Space::NO_SLOT)
     }
 
-    pub(crate) fn owner_of(&self, node: &Node) -> Option<&Body> {
+    pub(crate) fn owner_of(&self, node: &MirrorNode) -> Option<&BodyState> {
         self[node.owner?].body.as_ref()
     }
 
-    /// A pose in the world, from one that is relative like a node's place.
-    pub(crate) fn in_world(&self, node: &Node, pose: Pose) -> Pose {
+    /// A pose in the world, from one that is relative like a node's own.
+    pub(crate) fn in_world(&self, node: &MirrorNode, pose: Pose) -> Pose {
         self.owner_of(node).map_or(pose, |body| body.pose * pose)
     }
 
     /// The identity for [`Space::NO_SLOT`].
-    pub(crate) fn world_place(&self, slot: Slot) -> Place {
-        self.get(slot).map_or(Place::IDENTITY, |node| Place {
-            pose: self.in_world(node, node.place.pose),
-            ..node.place
-        })
+    pub(crate) fn world_pose(&self, slot: Slot) -> ScaledPose {
+        self.get(slot)
+            .map_or(ScaledPose::IDENTITY, |node| ScaledPose {
+                pose: self.in_world(node, node.scaled_pose.pose),
+                ..node.scaled_pose
+            })
     }
 
-    /// Compares the scene with the mirror. With `in_step`, kinematic bodies glide to new places.
-    pub(crate) fn look(&mut self, scene: &Scene<'_>, since: Stamp, in_step: bool) -> Changes {
-        let (space, mut changes) = (scene.space, Changes::default());
-        let suspects = self.suspects(scene, since);
+    /// Compares the world with the mirror. With `in_step`, kinematic bodies glide to new poses.
+    pub(crate) fn compare(
+        &mut self,
+        input: &PhysicsInput<'_>,
+        since: Stamp,
+        in_step: bool,
+    ) -> MirrorChanges {
+        let (space, mut changes) = (input.space, MirrorChanges::default());
+        let candidates = self.candidates(input, since);
         let is_live =
             |slot: Slot| space.entities()[slot as usize] != Entity::NONE && !space.is_doomed(slot);
         let mut emptied = Vec::new();
-        for &slot in &suspects {
+        for &slot in &candidates {
             let Some(node) = self.get(slot) else { continue };
             if !is_live(slot) || node.entity != space.entities()[slot as usize] {
                 emptied.push(self.remove(slot, &mut changes));
@@ -301,8 +309,8 @@ impl Tree {
                 emptied.push(Arc::make_mut(&mut self.hierarchy).detach(slot));
             }
         }
-        for &slot in suspects.iter().filter(|&&slot| is_live(slot)) {
-            let components = scene.components(slot);
+        for &slot in candidates.iter().filter(|&&slot| is_live(slot)) {
+            let components = input.components(slot);
             if components.is_empty() && self.get(slot).is_none() {
                 continue;
             }
@@ -330,36 +338,42 @@ impl Tree {
     }
 
     /// The slots whose entity, parent or components may differ from the mirror's, in order.
-    fn suspects(&self, scene: &Scene<'_>, since: Stamp) -> Vec<Slot> {
-        let restyled = scene.restyled.since(since, scene.space.entities().len());
-        let runs: Vec<_> = restyled.chain(scene.space.relinked_since(since)).collect();
+    fn candidates(&self, input: &PhysicsInput<'_>, since: Stamp) -> Vec<Slot> {
+        let restyled = input.restyled.since(since, input.space.entities().len());
+        let runs: Vec<_> = restyled.chain(input.space.relinked_since(since)).collect();
         let slots = runs.iter().cloned().flatten().map(|slot| slot as Slot);
         let is_mirrored = |slot: &Slot| self.get(*slot).is_some();
         let count: usize = runs.iter().map(ExactSizeIterator::len).sum();
-        let mut suspects: Vec<_> = if count > scene.component_count() * 8 {
-            // A crowd with no physics has changed, so it is quicker to ask the few that have some.
-            let newcomers = scene.slots_with_components();
-            let newcomers = newcomers.filter(|slot| !is_mirrored(slot));
-            slots.filter(is_mirrored).chain(newcomers).collect()
+        let mut candidates: Vec<_> = if count > input.component_count() * 8 {
+            // Many entities have changed, so it is quicker to ask the few that have physics.
+            let unmirrored = input.slots_with_components();
+            let unmirrored = unmirrored.filter(|slot| !is_mirrored(slot));
+            slots.filter(is_mirrored).chain(unmirrored).collect()
         } else {
-            let matters = |slot: &Slot| is_mirrored(slot) || scene.has_components(*slot);
+            let matters = |slot: &Slot| is_mirrored(slot) || input.has_components(*slot);
             slots.filter(matters).collect()
         };
-        suspects.sort_unstable();
-        suspects.dedup();
-        suspects
+        candidates.sort_unstable();
+        candidates.dedup();
+        candidates
     }
 
-    fn take_moves(&mut self, space: &Space, since: Stamp, in_step: bool, changes: &mut Changes) {
+    fn take_moves(
+        &mut self,
+        space: &Space,
+        since: Stamp,
+        in_step: bool,
+        changes: &mut MirrorChanges,
+    ) {
         for run in space.moved_since(since) {
             let nodes = self.nodes.iter_mut().enumerate();
             for (slot, node) in nodes.take(run.end).skip(run.start) {
                 let (Some(node), transform) = (node, &space.transforms()[slot]) else {
                     continue;
                 };
-                if bits(transform) != bits(&node.poses.shown) {
+                if bits(transform) != bits(&node.transforms.shown) {
                     let is_kinematic = node.body.as_ref().is_some_and(|it| it.settings.kinematic);
-                    node.poses.take(transform, in_step && is_kinematic);
+                    node.transforms.take(transform, in_step && is_kinematic);
                     (node.is_dirty, node.was_moved) = (true, true);
                     changes.dirty.push(slot as Slot);
                 }
@@ -368,7 +382,7 @@ impl Tree {
     }
 
     /// Mirrors a slot and its ancestors, as far as they are not yet.
-    fn link(&mut self, space: &Space, mut slot: Slot, changes: &mut Changes) {
+    fn link(&mut self, space: &Space, mut slot: Slot, changes: &mut MirrorChanges) {
         while slot != Space::NO_SLOT && !self.hierarchy.is_attached(slot) {
             let parent = space.parents()[slot as usize];
             Arc::make_mut(&mut self.hierarchy).attach(slot, parent, None);
@@ -377,7 +391,8 @@ impl Tree {
             }
             let (node, transform) = (&mut self[slot], space.transforms()[slot as usize]);
             // Its earlier poses were relative to another parent.
-            (node.poses, node.is_dirty, node.was_moved) = (Poses::at(transform), true, true);
+            (node.transforms, node.is_dirty, node.was_moved) =
+                (StepTransforms::at(transform), true, true);
             changes.dirty.push(slot);
             slot = parent;
         }
@@ -389,24 +404,24 @@ impl Tree {
             self.nodes.resize(index + 1, None);
         }
         self.len += 1;
-        self.nodes[index] = Some(Box::new(Node {
+        self.nodes[index] = Some(Box::new(MirrorNode {
             entity: space.entities()[index],
-            poses: Poses::at(Transform::IDENTITY),
+            transforms: StepTransforms::at(Transform::IDENTITY),
             body: None,
-            components: Components::default(),
+            components: PhysicsComponents::default(),
             is_disabled: space.is_disabled(slot),
             is_dirty: true,
             was_moved: true,
             is_active: false,
             depth: 0,
             owner: None,
-            place: Place::IDENTITY,
+            scaled_pose: ScaledPose::IDENTITY,
             parts: [None, None],
         }));
     }
 
     /// Returns the parent that it had.
-    fn remove(&mut self, slot: Slot, changes: &mut Changes) -> Slot {
+    fn remove(&mut self, slot: Slot, changes: &mut MirrorChanges) -> Slot {
         let hierarchy = Arc::make_mut(&mut self.hierarchy);
         let parent = hierarchy.detach(slot);
         while let Some(child) = hierarchy.first_child(slot) {

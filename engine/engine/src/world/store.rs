@@ -14,14 +14,14 @@ use super::World;
 use super::builtins::Builtins;
 use super::memory::{MemoryUse, entity_bytes, markers_bytes};
 use super::meshes::GeneratedMeshes;
-use super::names::Names;
+use super::names::EntityNames;
 use crate::FaultReport;
 use crate::features::{Feature, Features};
 
 #[derive(Clone, Default)]
 pub(crate) struct Details {
     /// Shared with checkpoints until it changes.
-    names: Arc<Names>,
+    names: Arc<EntityNames>,
     /// The live entities.
     pub(super) hierarchy: Hierarchy,
     slot_count: usize,

@@ -10,11 +10,11 @@ use tenon_schema::{
     Stamps, layer_bits,
 };
 
-use crate::place::MAX_DISTANCE;
-use crate::shapes::Source;
+use crate::scaled_pose::MAX_DISTANCE;
+use crate::shapes::MeshSource;
 
 /// The parts of a world that physics follows.
-pub struct Scene<'a> {
+pub struct PhysicsInput<'a> {
     /// Whether time passes. If not, there are only queries, and shapes are built when one needs them.
     pub is_playing: bool,
     /// Ids, parents and transforms.
@@ -35,7 +35,7 @@ pub struct Scene<'a> {
     pub files: &'a dyn Fn() -> Arc<dyn Files>,
 }
 
-impl Scene<'_> {
+impl PhysicsInput<'_> {
     pub(crate) fn component_count(&self) -> usize {
         self.bodies.len() + self.colliders.len() + self.characters.len()
     }
@@ -52,8 +52,8 @@ impl Scene<'_> {
             || self.characters.contains_key(&slot)
     }
 
-    pub(crate) fn components(&self, slot: Slot) -> Components {
-        let character = self.characters.get(&slot).map(Character::from);
+    pub(crate) fn components(&self, slot: Slot) -> PhysicsComponents {
+        let character = self.characters.get(&slot).map(CharacterSettings::from);
         let body = match character {
             Some(_) => Some(RigidBody {
                 kinematic: true,
@@ -61,66 +61,66 @@ impl Scene<'_> {
             }),
             None => self.bodies.get(&slot).map(safe_body),
         };
-        let solid = self.colliders.get(&slot).map(|collider| Solid {
+        let collider = self.colliders.get(&slot).map(|collider| ColliderSettings {
             shape: collider.shape,
             size: safe_vector(collider.size, 1.0),
             offset: safe_vector(collider.offset, 0.0),
             source: (collider.shape == ColliderShape::Mesh)
                 .then(|| self.source(slot))
                 .flatten(),
-            surface: Surface {
+            surface: ColliderMaterial {
                 trigger: collider.trigger,
                 friction: safe(collider.friction, 0.5, 0.0, 1e3),
                 bounce: safe(collider.bounce, 0.0, 0.0, 1.0),
                 groups: groups(collider.layer, &collider.ignores),
             },
         });
-        Components {
+        PhysicsComponents {
             body,
-            solid,
+            collider,
             character,
         }
     }
 
-    fn source(&self, slot: Slot) -> Option<Source> {
+    fn source(&self, slot: Slot) -> Option<MeshSource> {
         if let Some(geometry) = self.geometry.get(&slot) {
-            return Some(Source::Generated(geometry.clone()));
+            return Some(MeshSource::Generated(geometry.clone()));
         }
         let mesh = self.meshes.get(&slot)?;
         Some(match mesh.model.path() {
-            Some(path) => Source::Model(path.into()),
-            None => Source::Primitive(mesh.primitive),
+            Some(path) => MeshSource::Model(path.into()),
+            None => MeshSource::Primitive(mesh.primitive),
         })
     }
 }
 
 /// These hold no NaN, so each equals itself.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Components {
+pub(crate) struct PhysicsComponents {
     /// A character has a kinematic one.
     pub(crate) body: Option<RigidBody>,
-    pub(crate) solid: Option<Solid>,
-    pub(crate) character: Option<Character>,
+    pub(crate) collider: Option<ColliderSettings>,
+    pub(crate) character: Option<CharacterSettings>,
 }
 
-impl Components {
+impl PhysicsComponents {
     pub(crate) fn is_empty(&self) -> bool {
-        self.body.is_none() && self.solid.is_none()
+        self.body.is_none() && self.collider.is_none()
     }
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) struct Solid {
+pub(crate) struct ColliderSettings {
     pub(crate) shape: ColliderShape,
     pub(crate) size: Vec3,
     pub(crate) offset: Vec3,
-    pub(crate) source: Option<Source>,
-    pub(crate) surface: Surface,
+    pub(crate) source: Option<MeshSource>,
+    pub(crate) surface: ColliderMaterial,
 }
 
 /// How a shape meets others.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Surface {
+pub(crate) struct ColliderMaterial {
     pub(crate) trigger: bool,
     pub(crate) friction: f32,
     pub(crate) bounce: f32,
@@ -128,7 +128,7 @@ pub(crate) struct Surface {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Character {
+pub(crate) struct CharacterSettings {
     height: f32,
     radius: f32,
     pub(crate) step_height: f32,
@@ -136,7 +136,7 @@ pub(crate) struct Character {
     pub(crate) groups: InteractionGroups,
 }
 
-impl From<&CharacterController> for Character {
+impl From<&CharacterController> for CharacterSettings {
     fn from(given: &CharacterController) -> Self {
         let usual = CharacterController::default();
         Self {
@@ -150,7 +150,7 @@ impl From<&CharacterController> for Character {
     }
 }
 
-impl Character {
+impl CharacterSettings {
     /// The radius and the whole height, on an entity of this scale.
     pub(crate) fn size(&self, scale: Vec3) -> (f32, f32) {
         let scale = scale.abs();

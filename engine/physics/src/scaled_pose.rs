@@ -9,18 +9,18 @@ pub(crate) const MAX_DISTANCE: f32 = 1e7;
 
 /// Unlike a matrix, this keeps its scale to the bit while it turns, so turning rebuilds no shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Place {
+pub(crate) struct ScaledPose {
     pub(crate) pose: Pose,
     pub(crate) scale: Vec3,
 }
 
-impl Place {
+impl ScaledPose {
     pub(crate) const IDENTITY: Self = Self {
         pose: Pose::IDENTITY,
         scale: Vec3::ONE,
     };
 
-    /// The place of a child. Shear is lost.
+    /// The pose of a child. Shear is lost.
     pub(crate) fn child(&self, local: &Transform) -> Self {
         let rotation = self.mirrored(unit(local.rotation));
         let size = self.scale.abs();
@@ -37,7 +37,7 @@ impl Place {
     }
 
     /// Changes a child's transform so that it has `pose`.
-    pub(crate) fn place_child(&self, local: &mut Transform, pose: &Pose) {
+    pub(crate) fn set_child_pose(&self, local: &mut Transform, pose: &Pose) {
         if *self == Self::IDENTITY {
             (local.translation, local.rotation) = (pose.translation, pose.rotation);
             return;

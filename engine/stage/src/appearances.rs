@@ -1,0 +1,232 @@
+//! Appearances: the distinct pairs of a model and a material's textures. Entities that share one
+//! are drawn together, whatever their colours.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use glam::Affine2;
+use tenon_assets::{Alpha, Assets, Model, Surface, Texture, TextureMap, primitive_mesh};
+use tenon_schema::{FastMap, Material, Mesh, Primitive};
+
+/// Where an appearance's triangles come from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum ModelSource {
+    Shape(Primitive),
+    File(String),
+    Ready(ByAddress<Model>),
+}
+
+impl From<&Mesh> for ModelSource {
+    fn from(mesh: &Mesh) -> Self {
+        if let Some(path) = mesh.model.path() {
+            return Self::File(path.to_owned());
+        }
+        Self::Shape(mesh.primitive)
+    }
+}
+
+/// Compares by identity.
+pub(crate) struct ByAddress<T>(pub(crate) Arc<T>);
+
+impl<T> Clone for ByAddress<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for ByAddress<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> Eq for ByAddress<T> {}
+
+impl<T> Hash for ByAddress<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
+/// The parts of a material that cannot vary within one draw.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct SharedMaterial {
+    texture: Option<String>,
+    normal_map: Option<String>,
+    /// The bits of the tiling, where there is a texture to tile.
+    tiling: [u32; 2],
+    blend: bool,
+    unlit: bool,
+    double_sided: bool,
+}
+
+impl From<&Material> for SharedMaterial {
+    fn from(material: &Material) -> Self {
+        let textured = material
+            .texture
+            .path()
+            .or(material.normal_map.path())
+            .is_some();
+        Self {
+            texture: material.texture.path().map(str::to_owned),
+            normal_map: material.normal_map.path().map(str::to_owned),
+            tiling: if textured {
+                material.tiling.to_array().map(f32::to_bits)
+            } else {
+                [0; 2]
+            },
+            blend: material.color.a < 1.0,
+            unlit: material.unlit,
+            double_sided: material.double_sided,
+        }
+    }
+}
+
+type AppearanceKey = (ModelSource, SharedMaterial);
+
+/// The assets that an appearance is made of; each is `None` while it loads.
+#[derive(PartialEq)]
+struct AppearanceAssets {
+    model: Option<ByAddress<Model>>,
+    texture: Option<ByAddress<Texture>>,
+    normal_map: Option<ByAddress<Texture>>,
+}
+
+struct Appearance {
+    key: AppearanceKey,
+    users: usize,
+    loaded: AppearanceAssets,
+    model: Option<Arc<Model>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Appearances {
+    appearances: Vec<Option<Appearance>>,
+    free: Vec<u32>,
+    by_key: FastMap<AppearanceKey, u32>,
+}
+
+impl Appearances {
+    /// The appearance of an entity that draws nothing.
+    pub(crate) const NONE: u32 = u32::MAX;
+
+    /// What to draw for an appearance, once it is loaded.
+    #[inline]
+    pub(crate) fn model(&self, appearance: u32) -> Option<&Arc<Model>> {
+        self.appearances
+            .get(appearance as usize)?
+            .as_ref()?
+            .model
+            .as_ref()
+    }
+
+    /// Adds a user to an appearance, making it if it is the first.
+    pub(crate) fn acquire(&mut self, key: AppearanceKey, assets: &Assets) -> u32 {
+        if let Some(&index) = self.by_key.get(&key)
+            && let Some(appearance) = &mut self.appearances[index as usize]
+        {
+            appearance.users += 1;
+            return index;
+        }
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.appearances.push(None);
+            self.appearances.len() as u32 - 1
+        });
+        let loaded = AppearanceAssets::gather(&key, assets);
+        self.by_key.insert(key.clone(), index);
+        self.appearances[index as usize] = Some(Appearance {
+            model: loaded.combine(&key),
+            loaded,
+            key,
+            users: 1,
+        });
+        index
+    }
+
+    pub(crate) fn release(&mut self, index: u32) {
+        let Some(entry) = self.appearances.get_mut(index as usize) else {
+            return;
+        };
+        if let Some(appearance) = entry {
+            appearance.users -= 1;
+        }
+        if let Some(appearance) = entry.take_if(|appearance| appearance.users == 0) {
+            self.by_key.remove(&appearance.key);
+            self.free.push(index);
+        }
+    }
+
+    /// Takes in assets that have loaded or reloaded, and says which appearances have changed.
+    pub(crate) fn refresh(&mut self, assets: &Assets) -> Vec<bool> {
+        let refresh = |appearance: &mut Appearance| {
+            let loaded = AppearanceAssets::gather(&appearance.key, assets);
+            let changed = loaded != appearance.loaded;
+            if changed {
+                appearance.model = loaded.combine(&appearance.key);
+                appearance.loaded = loaded;
+            }
+            changed
+        };
+        self.appearances
+            .iter_mut()
+            .map(|appearance| appearance.as_mut().is_some_and(refresh))
+            .collect()
+    }
+}
+
+impl AppearanceAssets {
+    fn gather((source, shared_material): &AppearanceKey, assets: &Assets) -> Self {
+        let texture = |path: &Option<String>| assets.texture(path.as_ref()?).map(ByAddress);
+        let model = match source {
+            ModelSource::Shape(_) => None,
+            ModelSource::File(path) => assets.model(path).map(ByAddress),
+            ModelSource::Ready(model) => Some(model.clone()),
+        };
+        Self {
+            model,
+            texture: texture(&shared_material.texture),
+            normal_map: texture(&shared_material.normal_map),
+        }
+    }
+
+    fn combine(&self, (source, shared_material): &AppearanceKey) -> Option<Arc<Model>> {
+        let bare = match source {
+            ModelSource::Shape(shape) => {
+                let surface = Surface {
+                    double_sided: *shape == Primitive::Plane,
+                    ..Surface::default()
+                };
+                Arc::new(Model::of_mesh(primitive_mesh(*shape), surface))
+            }
+            ModelSource::File(_) | ModelSource::Ready(_) => self.model.clone()?.0,
+        };
+        if *shared_material == SharedMaterial::default() {
+            return Some(bare);
+        }
+        let image_from_uv = Affine2::from_scale(shared_material.tiling.map(f32::from_bits).into());
+        let map = |texture: &Arc<Texture>| {
+            Some(TextureMap {
+                image_from_uv,
+                ..TextureMap::new(texture.clone())
+            })
+        };
+        let mut parts = bare.parts().to_vec();
+        for surface in parts.iter_mut().map(|part| &mut part.surface) {
+            if let Some(ByAddress(texture)) = &self.texture {
+                surface.maps.color = map(texture);
+                if !texture.is_opaque() && surface.alpha == Alpha::Opaque {
+                    surface.alpha = Alpha::Cutout(0.5);
+                }
+            }
+            if let Some(ByAddress(texture)) = &self.normal_map {
+                surface.maps.normal = map(texture);
+            }
+            surface.unlit |= shared_material.unlit;
+            surface.double_sided |= shared_material.double_sided;
+            if shared_material.blend {
+                surface.alpha = Alpha::Blend;
+            }
+        }
+        Some(Arc::new(Model::new(bare.nodes().to_vec(), parts)))
+    }
+}
