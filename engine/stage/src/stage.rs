@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 use tenon_assets::{Aabb, Assets, Model};
-use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Slot, Space};
+use tenon_hierarchy::Hierarchy;
+use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Occupants, Slot, Space};
 
+use crate::appearances::{Appearances, ByAddress, ModelSource, SharedMaterial};
 use crate::lights::Lights;
-use crate::links::Links;
-use crate::looks::{Coat, Looks, Same, Source};
 use crate::octree::Octree;
-use crate::poses::Poses;
-use crate::sync::Synced;
-use crate::widgets::Widgets;
-use crate::{Column, Paint, Placement};
+use crate::poses::AnimatedPoses;
+use crate::sync::SyncPoint;
+use crate::widgets::StagedWidgets;
+use crate::{InstanceMaterial, Placement, SlotColumn};
 
 /// A world's matrices, meshes, lights and cameras, kept in step by [`Stage::sync`] and arranged so
 /// that a query costs in proportion to what it finds.
@@ -21,32 +21,33 @@ pub struct Stage {
     pub(crate) assets: Assets,
     pub(crate) assets_revision: u64,
     pub(crate) hidden: FastSet<Entity>,
-    pub(crate) synced: Option<Synced>,
-    pub(crate) scene: Scene,
+    pub(crate) synced: Option<SyncPoint>,
+    pub(crate) scene: StagedWorld,
     pub(crate) revision: u64,
 }
 
 /// All that belongs to one world.
 #[derive(Default)]
-pub(crate) struct Scene {
-    pub(crate) links: Links,
-    pub(crate) states: Vec<State>,
-    pub(crate) placements: Column<Placement>,
-    pub(crate) paints: Column<Paint>,
-    pub(crate) looks: Looks,
+pub(crate) struct StagedWorld {
+    pub(crate) occupants: Occupants,
+    pub(crate) hierarchy: Hierarchy,
+    pub(crate) states: Vec<SlotState>,
+    pub(crate) placements: SlotColumn<Placement>,
+    pub(crate) instance_materials: SlotColumn<InstanceMaterial>,
+    pub(crate) appearances: Appearances,
     pub(crate) generated: FastMap<Slot, (Arc<Geometry>, Arc<Model>)>,
     /// Only what is loaded and not hidden.
     pub(crate) meshes: Octree,
     pub(crate) lights: Lights,
     pub(crate) cameras: FastMap<Slot, Camera>,
     pub(crate) game_camera: Option<Entity>,
-    pub(crate) widgets: Widgets,
-    pub(crate) poses: Poses,
+    pub(crate) widgets: StagedWidgets,
+    pub(crate) poses: AnimatedPoses,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct State {
-    pub(crate) look: u32,
+pub(crate) struct SlotState {
+    pub(crate) appearance: u32,
     pub(crate) has_light: bool,
     pub(crate) mirrored: bool,
     pub(crate) posed: bool,
@@ -66,7 +67,7 @@ impl Stage {
             assets_revision: 0,
             hidden: FastSet::default(),
             synced: None,
-            scene: Scene::default(),
+            scene: StagedWorld::default(),
             revision: 0,
         }
     }
@@ -78,10 +79,14 @@ impl Stage {
         }));
         let scene = &mut stage.scene;
         scene.grow(1);
-        scene.links.set(0, Entity(1), Space::NO_SLOT);
-        scene.states[0].look = scene
-            .looks
-            .acquire((Source::Ready(Same(model)), Coat::default()), &stage.assets);
+        scene.link(0, Entity(1), Space::NO_SLOT);
+        scene.states[0].appearance = scene.appearances.acquire(
+            (
+                ModelSource::Ready(ByAddress(model)),
+                SharedMaterial::default(),
+            ),
+            &stage.assets,
+        );
         scene.place(0, Affine3A::IDENTITY);
         stage
     }
@@ -102,25 +107,25 @@ impl Stage {
     pub fn set_hidden(&mut self, entities: impl IntoIterator<Item = Entity>) {
         let before = std::mem::replace(&mut self.hidden, entities.into_iter().collect());
         for &entity in before.symmetric_difference(&self.hidden) {
-            let Some(root) = self.scene.links.slot(entity) else {
+            let Some(root) = self.scene.slot(entity) else {
                 continue;
             };
             let mut next = Some(root);
             while let Some(slot) = next {
                 self.scene.inherit_hidden(slot, &self.hidden);
                 self.scene.place(slot, self.scene.matrix(slot));
-                next = self.scene.links.after(slot, root);
+                next = self.scene.hierarchy.next_in_subtree(slot, root);
             }
             self.revision += 1;
         }
     }
 }
 
-impl Scene {
+impl StagedWorld {
     pub(crate) fn grow(&mut self, len: usize) {
         if len > self.states.len() {
-            let blank = State {
-                look: Looks::NONE,
+            let blank = SlotState {
+                appearance: Appearances::NONE,
                 has_light: false,
                 mirrored: false,
                 posed: false,
@@ -128,11 +133,29 @@ impl Scene {
                 hidden: false,
                 stale: false,
             };
-            self.links.grow(len);
             self.states.resize(len, blank);
             self.placements.grow(len, Affine3A::IDENTITY.into());
-            self.paints.grow(len, Paint::CLEAR);
+            self.instance_materials.grow(len, InstanceMaterial::CLEAR);
         }
+    }
+
+    pub(crate) fn slot(&self, entity: Entity) -> Option<Slot> {
+        self.occupants.slot(entity)
+    }
+
+    pub(crate) fn entity(&self, slot: Slot) -> Entity {
+        let entities = self.occupants.entities();
+        entities.get(slot as usize).copied().unwrap_or_default()
+    }
+
+    /// Sets a slot's entity and parent. Returns whether either has changed.
+    pub(crate) fn link(&mut self, slot: Slot, entity: Entity, parent: Slot) -> bool {
+        let tree = &mut self.hierarchy;
+        let is_reparented = tree.parent(slot).unwrap_or(Space::NO_SLOT) != parent;
+        if is_reparented {
+            tree.attach(slot, parent, tree.first_child(parent));
+        }
+        self.occupants.put(slot, entity) != entity || is_reparented
     }
 
     #[inline]
@@ -141,7 +164,8 @@ impl Scene {
     }
 
     pub(crate) fn model(&self, slot: Slot) -> Option<&Arc<Model>> {
-        self.looks.model(self.states[slot as usize].look)
+        self.appearances
+            .model(self.states[slot as usize].appearance)
     }
 
     /// The box round a slot's model, in its pose and its own space.
@@ -165,11 +189,11 @@ impl Scene {
 
     pub(crate) fn inherit_hidden(&mut self, slot: Slot, hidden: &FastSet<Entity>) {
         let inherited = self
-            .links
+            .hierarchy
             .parent(slot)
             .is_some_and(|parent| self.states[parent as usize].hidden);
-        let state = &mut self.states[slot as usize];
-        state.hidden = inherited || state.disabled || hidden.contains(&self.links.entity(slot));
+        let (entity, state) = (self.entity(slot), &mut self.states[slot as usize]);
+        state.hidden = inherited || state.disabled || hidden.contains(&entity);
     }
 
     /// Puts a slot's mesh and light where `world_from_local` says.
@@ -180,8 +204,8 @@ impl Scene {
         state.mirrored = world_from_local.matrix3.determinant() < 0.0;
         let state = *state;
         match self
-            .looks
-            .model(state.look)
+            .appearances
+            .model(state.appearance)
             .filter(|model| !state.hidden && !model.parts().is_empty())
         {
             Some(model) => {

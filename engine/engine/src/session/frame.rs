@@ -1,10 +1,11 @@
 //! The frame loop.
 
-use tenon_schema::{Clock, Entity, Fault, FaultCause, InputEvent, Pass, Signal, Sound, Status};
+use tenon_schema::{Clock, Entity, Fault, FaultCause, Pass, Sound, Status};
 
 use super::{Faulted, Session};
-use crate::player::Tick;
-use crate::{FaultReport, Player, ui};
+use crate::features::{Feature, Features};
+use crate::player::UpdateKind;
+use crate::{FaultReport, Player};
 
 /// The seconds of one fixed update, and of one frame where time is stepped.
 pub const FIXED_DT: f32 = 1.0 / 60.0;
@@ -12,12 +13,12 @@ pub const FIXED_DT: f32 = 1.0 / 60.0;
 /// A longer frame slows the game down, instead of making it jump.
 const MAX_DT: f32 = 0.1;
 
-/// Once a frame's steps of physics have done this much work, it takes no more, and the game slows
+/// Once a frame's fixed steps have done this much work, it takes no more, and the game slows
 /// down. At a high time scale, hundreds can be due.
-const MAX_PHYSICS_WORK: usize = 500_000;
+const MAX_FIXED_WORK: usize = 500_000;
 
 /// A fault that the engine has found in `what`, and that no guest has trapped on.
-pub(super) fn engine_fault(
+pub(crate) fn engine_fault(
     what: &str,
     entity: Option<(Entity, String)>,
     message: impl std::fmt::Display,
@@ -30,12 +31,12 @@ pub(super) fn engine_fault(
     })
 }
 
-fn limited(dt: f32) -> f32 {
+fn clamp_dt(dt: f32) -> f32 {
     if dt > 0.0 { dt.min(MAX_DT) } else { 0.0 }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Time {
+pub(super) struct PlayTime {
     pub(super) frame: u64,
     elapsed: f64,
     fixed_steps: u64,
@@ -68,7 +69,7 @@ impl Session {
     }
 
     /// Plays one frame of `dt` real seconds, or the next frame of a replay: input, the fixed updates
-    /// that are due with a step of physics each, the update, scripts, animation, then any change of scene.
+    /// that are due, the update, then any change of scene. Built-in features run around each update.
     pub fn frame(&mut self, dt: f32) -> Faulted<()> {
         self.frame_with(dt, &mut |_| Ok(()))
     }
@@ -80,48 +81,44 @@ impl Session {
         on_scene_loaded: &mut dyn FnMut(&mut Self) -> Faulted<()>,
     ) -> Faulted<()> {
         let frame = self.time.frame;
-        let (real_dt, events) = self.player().begin_frame(frame, limited(dt));
-        self.shared.status.real_dt = limited(real_dt);
+        let (real_dt, input) = self.player().begin_frame(frame, clamp_dt(dt));
+        self.shared.status.real_dt = clamp_dt(real_dt);
         let mut dt = self.shared.status.real_dt * self.shared.status.time_scale;
         let mut elapsed = self.time.elapsed + f64::from(dt);
         self.shared.drawn.clear();
-        self.sync_physics();
-        let clicks = self.take_input(&events);
+        Features::sync_with_world(self);
+        Features::begin_frame(self, &input);
         let end_of_step = |steps: u64| steps as f64 * f64::from(FIXED_DT);
-        let mut physics_work = 0;
+        let mut fixed_work = 0;
         // Sums of an `f32` are exact in an `f64`, so frames of `FIXED_DT` have one step each.
         while end_of_step(self.time.fixed_steps + 1) <= elapsed {
-            if physics_work >= MAX_PHYSICS_WORK {
+            if fixed_work >= MAX_FIXED_WORK {
                 elapsed = end_of_step(self.time.fixed_steps);
                 dt = (elapsed - self.time.elapsed) as f32;
                 break;
             }
             self.time.fixed_steps += 1;
             let elapsed = end_of_step(self.time.fixed_steps);
-            self.before_fixed_update();
+            Features::before_fixed_update(self);
             self.update(
-                Tick::Fixed,
+                UpdateKind::Fixed,
                 Clock {
                     dt: FIXED_DT,
                     elapsed,
                     frame,
                 },
             )?;
-            self.sync_physics();
-            physics_work += self.step_physics()?;
+            fixed_work += Features::after_fixed_update(self)?;
         }
         if self.shared.status.time_scale == 0.0 {
             // What was pressed in a pause must not happen once it is over.
-            self.player().outside().controls.seen_by(Tick::Fixed);
+            self.player().inner().controls.seen_by(UpdateKind::Fixed);
         }
         let since_step = elapsed - end_of_step(self.time.fixed_steps);
-        self.smooth_physics((since_step / f64::from(FIXED_DT)) as f32);
-        (self.shared.signals).extend(clicks.into_iter().map(|button| (button, Signal::Click)));
-        let events = self.update(Tick::Frame, Clock { dt, elapsed, frame })?;
-        self.run_scripts(dt, &events)?;
-        self.carry_riders();
-        self.advance_animations(dt);
-        self.time = Time {
+        Features::before_update(self, (since_step / f64::from(FIXED_DT)) as f32);
+        let events = self.update(UpdateKind::Frame, Clock { dt, elapsed, frame })?;
+        Features::after_update(self, dt, &events)?;
+        self.time = PlayTime {
             frame: frame + 1,
             elapsed,
             ..self.time
@@ -131,48 +128,36 @@ impl Session {
             for root in self.world.children(None).collect::<Vec<_>>() {
                 self.world.remove(root);
             }
-            // A body of the new scene can have the id and the slot of one that has gone.
-            self.world.details.physics = Default::default();
+            self.world.details.features.end_scene();
             self.load_next_scene(next)?;
             on_scene_loaded(self)?;
             self.settle()?;
         }
-        self.sync_physics();
+        Features::sync_with_world(self);
         self.check_memory_budget()
     }
 
-    /// Returns the buttons that were clicked.
-    fn take_input(&mut self, events: &[InputEvent]) -> Vec<Entity> {
-        let (world, shared) = (&self.world, &self.shared);
-        let controls = &mut shared.settings.player.outside().controls;
-        let widget_at = |point, screen| {
-            ui::widget_at(world, point, screen).filter(|_| !shared.status.cursor_locked)
-        };
-        let clicks = controls.take(events, &shared.content.game.actions, &widget_at);
-        self.world.details.ui_pointer = controls.ui_pointer();
-        clicks
-    }
-
-    fn update(&mut self, tick: Tick, clock: Clock) -> Faulted<Vec<usize>> {
-        let pass = match tick {
-            Tick::Fixed => Pass::FixedUpdate,
-            Tick::Frame => Pass::Update,
+    fn update(&mut self, update_kind: UpdateKind, clock: Clock) -> Faulted<Vec<usize>> {
+        let pass = match update_kind {
+            UpdateKind::Fixed => Pass::FixedUpdate,
+            UpdateKind::Frame => Pass::Update,
         };
         self.check_memory_budget()?;
-        self.shared.tick = Some(tick);
+        self.shared.update_kind = Some(update_kind);
         let events = self.pass(pass, clock);
-        self.shared.tick = None;
+        self.shared.update_kind = None;
         self.shared.signals.clear();
-        self.player().outside().controls.seen_by(tick);
+        self.player().inner().controls.seen_by(update_kind);
         events
     }
 
     /// Stops and detaches every instance. The entities stay.
     pub fn end(&mut self) -> Faulted<()> {
-        self.seats.iter_mut().for_each(|seat| {
-            seat.bound
-                .retain(|instance| instance.entity.some().is_none())
-        });
+        for guest in &mut self.guests {
+            guest
+                .bound
+                .retain(|instance| instance.entity == Entity::NONE);
+        }
         self.pass(Pass::End, self.clock()).map(drop)
     }
 
@@ -192,14 +177,15 @@ impl Session {
     /// Returns the type of each event that was delivered.
     fn pass(&mut self, pass: Pass, clock: Clock) -> Faulted<Vec<usize>> {
         let mut events = Vec::new();
-        for seat in 0..self.seats.len() {
-            let delivered = self.with_guest(seat, |guest, scene| guest.run(scene, pass, clock))?;
+        for guest_index in 0..self.guests.len() {
+            let delivered =
+                self.with_guest(guest_index, |guest, scene| guest.run(scene, pass, clock))?;
             events.extend(
                 delivered
                     .into_iter()
-                    .filter_map(|index| self.seats[seat].position(index)),
+                    .filter_map(|index| self.guests[guest_index].position(index)),
             );
-            self.tidy()?;
+            self.settle_if_due()?;
         }
         Ok(events)
     }

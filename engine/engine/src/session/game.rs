@@ -13,14 +13,14 @@ const MAX_SOUNDS_A_FRAME: usize = 64;
 
 impl GameHost for WorldHost<'_> {
     fn input(&mut self) -> Input {
-        let (shared, outside) = (&self.shared, self.shared.settings.player.outside());
-        outside
+        let (shared, inner) = (&self.shared, self.shared.settings.player.inner());
+        inner
             .controls
-            .input(shared.tick, &shared.content.game.actions)
+            .input(shared.update_kind, &shared.content.game.actions)
     }
 
     fn signals(&mut self) -> Vec<(Entity, Signal)> {
-        match self.shared.tick {
+        match self.shared.update_kind {
             Some(_) => self.shared.signals.clone(),
             None => Vec::new(),
         }

@@ -1,22 +1,22 @@
 //! Entities, their hierarchy and their built-in components.
 
 mod builtins;
-mod chain;
-mod details;
 pub(crate) mod memory;
 mod meshes;
 mod names;
+mod store;
 
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use tenon_hierarchy::Hierarchy;
 use tenon_schema::{
     Builtin, Entity, Geometry, HostError, Marker, Slot, Space, Stamp, Transform, Value,
 };
 
 pub use self::builtins::Optional;
-pub(crate) use self::details::{Details, gone};
+pub(crate) use self::store::{Details, gone};
 
 /// All that the engine knows of a scene. Plugins' instances are their guests' to keep.
 pub struct World {
@@ -105,9 +105,16 @@ impl World {
         self.details.children(&self.space, parent)
     }
 
+    /// The tree of the live entities, by slot.
+    pub fn hierarchy(&self) -> &Hierarchy {
+        &self.details.hierarchy
+    }
+
     /// The siblings before and after the live entity in `slot`; [`Space::NO_SLOT`] at either end.
     pub fn adjacent_siblings(&self, slot: Slot) -> [Slot; 2] {
-        self.details.siblings.adjacent(slot)
+        let tree = self.hierarchy();
+        [tree.previous_sibling(slot), tree.next_sibling(slot)]
+            .map(|it| it.unwrap_or(Space::NO_SLOT))
     }
 
     /// An entity's transform, relative to its parent.
@@ -144,11 +151,6 @@ impl World {
     /// The enabled camera with the highest priority, and then the lowest id.
     pub fn game_camera(&self) -> Option<Entity> {
         self.details.game_camera(&self.space)
-    }
-
-    /// The buttons that should look hovered and pressed.
-    pub fn ui_pointer(&self) -> crate::UiPointer {
-        self.details.ui_pointer
     }
 
     /// An entity's built-in component, as a canonical struct.

@@ -1,0 +1,175 @@
+//! Physics: `RigidBody`, `Collider` and `CharacterController`, simulated by [`tenon_physics`].
+
+use std::sync::Arc;
+
+use tenon_assets::Files;
+use tenon_physics::{Physics, PhysicsInput, RapierWorld};
+use tenon_schema::glam::Vec3;
+use tenon_schema::{
+    Builtin, CharacterController, Collider, Entity, Hit, HostError, Level, Marker, Mesh, Mode,
+    Motion, PhysicsHost, Probe, Push, RigidBody, Slot, Space, Walk,
+};
+
+use super::{Fact, Feature};
+use crate::player::UpdateKind;
+use crate::session::{Faulted, WorldHost, engine_fault};
+use crate::world::gone;
+use crate::{FIXED_DT, Optional, Session, World};
+
+/// A body or a shape, in rapier and in the tree for queries.
+const BODY_BYTES: u64 = 2048;
+
+impl Feature for Physics {
+    fn sync_with_world(session: &mut Session) {
+        let (details, root) = (&mut session.world.details, &session.shared.content.root);
+        let files = || -> Arc<dyn Files> { Arc::new(root.clone()) };
+        details.features.physics.sync(&PhysicsInput {
+            is_playing: session.shared.settings.mode == Mode::Play,
+            space: &session.world.space,
+            restyled: &details.restyled,
+            bodies: RigidBody::column(&details.builtins),
+            colliders: Collider::column(&details.builtins),
+            characters: CharacterController::column(&details.builtins),
+            meshes: Mesh::column(&details.builtins),
+            geometry: &details.geometry,
+            files: &files,
+        });
+        note_problems(session);
+    }
+
+    fn before_fixed_update(session: &mut Session) {
+        let (physics, space) = synced(session);
+        physics.begin_step(space);
+    }
+
+    /// Simulates one step, and queues its contacts as signals.
+    fn after_fixed_update(session: &mut Session) -> Faulted<usize> {
+        Self::sync_with_world(session);
+        let (world, shared) = (&mut session.world, &mut session.shared);
+        let (gravity, signals) = (shared.status.gravity, &mut shared.signals);
+        let work =
+            (world.details.features.physics).step(&mut world.space, gravity, FIXED_DT, signals);
+        work.map_err(|overload| {
+            let named = |entity| Some((entity, world.name(entity)?.to_owned()));
+            engine_fault(
+                "The physics step",
+                overload.entity().and_then(named),
+                overload,
+            )
+        })
+    }
+
+    fn before_update(session: &mut Session, step_fraction: f32) {
+        let (physics, space) = synced(session);
+        physics.smooth(space, step_fraction);
+    }
+
+    fn after_update(session: &mut Session, _dt: f32, _events: &[usize]) -> Faulted<()> {
+        let (physics, space) = synced(session);
+        physics.carry_riders(space);
+        Ok(())
+    }
+
+    /// A body of the next scene can have the id and the slot of one that has gone.
+    fn end_scene(&mut self) {
+        *self = Self::default();
+    }
+
+    fn facts(&self, slot: Slot, facts: &mut Vec<Fact>) {
+        facts.extend(self.body_facts(slot));
+    }
+
+    fn component_bytes(type_name: &str) -> Option<u64> {
+        match type_name {
+            RigidBody::NAME | Collider::NAME => Some(BODY_BYTES),
+            CharacterController::NAME => Some(2 * BODY_BYTES),
+            _ => None,
+        }
+    }
+}
+
+fn synced(session: &mut Session) -> (&mut Physics, &mut Space) {
+    Physics::sync_with_world(session);
+    let World { space, details, .. } = &mut session.world;
+    (&mut details.features.physics, space)
+}
+
+fn note_problems(session: &mut Session) {
+    for (entity, text) in session.world.details.features.physics.take_problems() {
+        session.shared.note(Level::Warning, text, Some(entity));
+    }
+}
+
+impl Session {
+    /// Lines in world space, for the colliders and characters at and below some entities.
+    pub fn collider_outlines(&mut self, entities: &[Entity]) -> Vec<Marker> {
+        let (physics, space) = synced(self);
+        let slots = entities.iter().filter_map(|&entity| space.slot(entity));
+        let lines = physics.outlines(space, slots);
+        note_problems(self);
+        lines
+    }
+
+    /// A copy of rapier's world, as the baseline of a benchmark.
+    #[doc(hidden)]
+    pub fn rapier_world(&mut self) -> RapierWorld {
+        synced(self).0.rapier_world()
+    }
+}
+
+impl WorldHost<'_> {
+    /// Physics, without what has been destroyed during this call.
+    fn queries(&mut self) -> &mut Physics {
+        self.details.features.physics.hide(&self.details.doomed);
+        &mut self.details.features.physics
+    }
+
+    fn lacks(&self, space: &Space, entity: Entity, component: &str) -> HostError {
+        let name = self.details.name(space, entity).map_or("", |name| name);
+        HostError::Refused(format!("\"{name}\" has no {component}"))
+    }
+}
+
+impl PhysicsHost for WorldHost<'_> {
+    fn push(&mut self, space: &Space, entity: Entity, push: Push) -> Result<(), HostError> {
+        let slot = space.live_slot(entity).ok_or_else(|| gone(entity))?;
+        if !RigidBody::column(&self.details.builtins).contains_key(&slot) {
+            return Err(self.lacks(space, entity, "RigidBody"));
+        }
+        self.details.features.physics.push(slot, entity, push)
+    }
+
+    fn motion(&mut self, space: &Space, entity: Entity) -> Motion {
+        space.slot(entity).map_or_else(Motion::default, |slot| {
+            let settings = RigidBody::column(&self.details.builtins).get(&slot);
+            self.details.features.physics.motion(slot, entity, settings)
+        })
+    }
+
+    fn walk(
+        &mut self,
+        space: &Space,
+        entity: Entity,
+        from: Vec3,
+        by: Vec3,
+    ) -> Result<Walk, HostError> {
+        let slot = space.live_slot(entity).ok_or_else(|| gone(entity))?;
+        let settings = CharacterController::column(&self.details.builtins).get(&slot);
+        let Some(settings) = settings.cloned() else {
+            return Err(self.lacks(space, entity, "CharacterController"));
+        };
+        let dt = match self.shared.update_kind {
+            Some(UpdateKind::Frame) => self.shared.status.real_dt * self.shared.status.time_scale,
+            _ => FIXED_DT,
+        };
+        self.queries().walk((slot, entity), &settings, from, by, dt)
+    }
+
+    fn cast(&mut self, probe: Probe, by: Vec3) -> Option<Hit> {
+        self.queries().cast(probe, by)
+    }
+
+    fn overlap(&mut self, probe: Probe) -> Vec<Entity> {
+        self.queries().overlap(probe)
+    }
+}
