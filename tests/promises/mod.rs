@@ -1,6 +1,7 @@
 //! The four promises, where features meet.
 
 mod budgets;
+mod builtins;
 mod files;
 mod formats;
 mod large_values;

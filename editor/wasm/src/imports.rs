@@ -1,23 +1,26 @@
 //! The `scene` and `console` interfaces, over the [`tenon_schema::Host`] of the call now running.
 
-use std::sync::LazyLock;
+mod layouts;
+mod translate;
 
 use tenon_migrate::fit_value;
 use tenon_schema::{
-    Changes, Entity, Geometry, HostError, Instance, Level, LogRecord, Scene, Shape, Space,
-    Transform, TypeDescriptor, Value, builtin_descriptors, bytemuck, pack_value, unpack_value,
+    BuiltinId, Changes, Entity, Geometry, HostError, Instance, Level, LogRecord, Marker, Scene,
+    Shape, Space, Transform, Value, bytemuck, pack_value, unpack_value, with_scene_calls,
 };
 use wasmtime::Result;
 use wasmtime::component::{HasSelf, Linker};
 
+use self::layouts::Layout;
 use crate::bindings::{Plugin, Wire, actions, attributes, console, kinds, menus, scene, types};
 use crate::console::{MAX_MESSAGE_BYTES, cut, cut_source};
 use crate::fault::Stop;
+use crate::game_imports::answer_imports;
 use crate::memory::Floats;
 use crate::state::{State, beside_scene};
 use crate::{CONTRACT_VERSION, check};
 
-pub(crate) type Refusable<T> = Result<Result<T, scene::HostError>>;
+type Refusable<T> = Result<Result<T, scene::HostError>>;
 
 pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     Plugin::add_to_linker::<_, HasSelf<State>>(linker, |state| state)?;
@@ -58,22 +61,21 @@ pub(crate) fn from_guest<T: Wire>(wit: T::Wit) -> Result<T, Stop> {
     Ok(T::from_wit(wit)?)
 }
 
-pub(crate) fn answer<T>(result: Result<T, HostError>) -> Refusable<T> {
+fn answer<T>(result: Result<T, HostError>) -> Refusable<T> {
     Ok(result.map_err(Wire::into_wit))
 }
 
-fn builtin_named(name: &str) -> Option<&'static TypeDescriptor> {
-    static ALL: LazyLock<Vec<TypeDescriptor>> = LazyLock::new(builtin_descriptors);
-    ALL.iter().find(|descriptor| descriptor.name == name)
+/// The layout with this name, if it needs translating.
+fn earlier_layout(name: &str) -> Result<Option<&'static Layout>, Stop> {
+    match BuiltinId::with_layout(name) {
+        Some(_) => Ok(None),
+        None => Layout::named(name),
+    }
 }
 
 /// Packs a built-in component, with defaults for the fields that `value` leaves out.
-fn pack_completed(type_name: &str, value: &Value) -> Result<Vec<u8>, HostError> {
-    let unknown = || HostError::Refused(format!("`{type_name}` is no built-in component"));
-    let (shape, definitions) = (
-        Shape::Defined(0),
-        &builtin_named(type_name).ok_or_else(unknown)?.definitions,
-    );
+fn pack_completed(layout: &Layout, value: &Value) -> Result<Vec<u8>, HostError> {
+    let (shape, definitions) = (Shape::Defined(0), &layout.definitions);
     let pack = |value: &Value| {
         let mut packed = Vec::new();
         pack_value(&shape, definitions, value, &mut packed)
@@ -84,7 +86,7 @@ fn pack_completed(type_name: &str, value: &Value) -> Result<Vec<u8>, HostError> 
         || fit_value(&shape, definitions, value).filter(|(_, left_out)| left_out.is_empty());
     pack(value)
         .or_else(|| pack(&completed()?.0))
-        .ok_or_else(|| HostError::Refused(format!("the value does not fit a {type_name}")))
+        .ok_or_else(|| HostError::Refused(format!("the value does not fit a {}", layout.name)))
 }
 
 impl State {
@@ -120,6 +122,8 @@ impl State {
 }
 
 impl scene::Host for State {
+    with_scene_calls!(answer_imports);
+
     fn read_changes(&mut self) -> Result<scene::Changes> {
         let (seen, synced) = (self.seen, self.synced);
         let Scene { space, .. } = self.scene()?;
@@ -183,35 +187,18 @@ impl scene::Host for State {
         answer(host.set_parent(space, Entity(entity), parent.map(Entity)))
     }
 
-    fn children(&mut self, parent: Option<u64>) -> Result<Vec<u64>> {
-        let Scene { space, host } = self.scene()?;
-        Ok(host.children(space, parent.map(Entity)).into_wit())
-    }
-
-    fn name(&mut self, entity: u64) -> Result<Option<String>> {
-        let Scene { space, host } = self.scene()?;
-        Ok(host.name(space, Entity(entity)))
-    }
-
-    fn set_name(&mut self, entity: u64, name: String) -> Refusable<()> {
-        let Scene { space, host } = self.scene()?;
-        answer(host.set_name(space, Entity(entity), &name))
-    }
-
-    fn find(&mut self, name: String, limit: u32) -> Result<Vec<u64>> {
-        let Scene { space, host } = self.scene()?;
-        Ok(host.find(space, &name, limit).into_wit())
-    }
-
     fn builtin(&mut self, entity: u64, type_name: String) -> Result<Option<attributes::Value>> {
-        let unpack = |packed: Vec<u8>| {
-            let definitions = &builtin_named(&type_name)?.definitions;
-            unpack_value(&Shape::Defined(0), definitions, &mut packed.as_slice()).ok()
+        let layout = Layout::named(&type_name)?;
+        let packed = self.packed_builtin(entity, type_name)?;
+        let unpack = |(layout, packed): (&Layout, Vec<u8>)| {
+            unpack_value(
+                &Shape::Defined(0),
+                &layout.definitions,
+                &mut packed.as_slice(),
+            )
+            .ok()
         };
-        Ok(self
-            .packed_builtin(entity, type_name.clone())?
-            .and_then(unpack)
-            .into_wit())
+        Ok(layout.zip(packed).and_then(unpack).into_wit())
     }
 
     fn set_builtin(
@@ -221,8 +208,10 @@ impl scene::Host for State {
         value: Option<attributes::Value>,
     ) -> Refusable<()> {
         let value: Option<Value> = from_guest(value)?;
-        match value
-            .map(|value| pack_completed(&type_name, &value))
+        // The host refuses a name that has no layout.
+        let packed = Layout::named(&type_name)?.zip(value.as_ref());
+        match packed
+            .map(|(layout, value)| pack_completed(layout, value))
             .transpose()
         {
             Ok(packed) => self.set_packed_builtin(entity, type_name, packed),
@@ -231,8 +220,12 @@ impl scene::Host for State {
     }
 
     fn packed_builtin(&mut self, entity: u64, type_name: String) -> Result<Option<Vec<u8>>> {
-        let Scene { space, host } = self.scene()?;
-        Ok(host.builtin(space, Entity(entity), &type_name))
+        let (Scene { space, host }, entity) = (self.scene()?, Entity(entity));
+        let Some(earlier) = earlier_layout(&type_name)? else {
+            return Ok(host.builtin(space, entity, &type_name));
+        };
+        let held = host.builtin(space, entity, earlier.builtin.layout());
+        Ok(held.map(|held| earlier.translation().read(&held)))
     }
 
     fn set_packed_builtin(
@@ -241,8 +234,16 @@ impl scene::Host for State {
         type_name: String,
         packed: Option<Vec<u8>>,
     ) -> Refusable<()> {
-        let Scene { space, host } = self.scene()?;
-        answer(host.set_builtin(space, Entity(entity), &type_name, packed.as_deref()))
+        let (Scene { space, host }, entity) = (self.scene()?, Entity(entity));
+        let Some(earlier) = earlier_layout(&type_name)? else {
+            return answer(host.set_builtin(space, entity, &type_name, packed.as_deref()));
+        };
+        let current = earlier.builtin.layout();
+        let held = host.builtin(space, entity, current);
+        let packed = packed.map(|packed| earlier.translation().write(&packed, held.as_deref()));
+        let write =
+            |packed: Option<Vec<u8>>| host.set_builtin(space, entity, current, packed.as_deref());
+        answer(packed.transpose().and_then(write))
     }
 
     fn set_geometry(
@@ -268,27 +269,8 @@ impl scene::Host for State {
         Ok(())
     }
 
-    fn draw(&mut self, marker: kinds::Marker) -> Result<()> {
-        self.scene()?.host.draw(from_guest(marker)?);
-        Ok(())
-    }
-
     fn read_asset(&mut self, path: String) -> Refusable<Vec<u8>> {
         answer(self.scene()?.host.read_asset(&path))
-    }
-
-    fn load_scene(&mut self, path: String) -> Refusable<()> {
-        answer(self.scene()?.host.load_scene(&path))
-    }
-
-    fn selection(&mut self) -> Result<Vec<u64>> {
-        Ok(self.scene()?.host.selection().into_wit())
-    }
-
-    fn select(&mut self, entities: Vec<u64>) -> Result<()> {
-        let Scene { space, host } = self.scene()?;
-        host.select(space, from_guest(entities)?);
-        Ok(())
     }
 }
 

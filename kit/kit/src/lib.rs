@@ -126,6 +126,9 @@ pub type StableMap<K, V> = indexmap::IndexMap<K, V>;
 pub type StableSet<T> = indexmap::IndexSet<T>;
 
 /// What a plugin's source file starts with: `use tenon_kit::prelude::*;`.
+///
+/// It never gains a name, since that could make one from another glob import ambiguous. Every
+/// built-in is in [`schema`].
 pub mod prelude {
     pub use glam::{
         self, Affine3A, EulerRot, FloatExt, IVec2, IVec3, Mat3, Mat4, Quat, UVec2, UVec3, Vec2,

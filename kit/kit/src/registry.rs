@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
 use std::marker::PhantomData;
 
-use tenon_schema::{Attribute, FastMap, Packed, Shape, Shapes};
+use tenon_schema::{Attribute, FastMap, Packed, Shape, Shapes, stored_plugin_name};
 
 use crate::runtime::{Batch, run_batch};
 use crate::{Context, MenuPlugin, Plugin, ScenePlugin, TypeInfo};
@@ -249,10 +249,8 @@ pub(crate) fn ordered() -> (Vec<Named>, Vec<&'static str>) {
     let name_of = |registration: &Registration| {
         let aliases =
             inventory::iter::<Alias>().filter(|alias| alias.type_id == registration.type_id);
-        aliases
-            .map(|alias| alias.name)
-            .min()
-            .unwrap_or(registration.info.name)
+        let alias = aliases.map(|alias| alias.name).min();
+        stored_plugin_name(alias.unwrap_or(registration.info.name))
     };
     let mut types: Vec<Named> = inventory::iter::<Registration>()
         .map(|r| (name_of(r), r))

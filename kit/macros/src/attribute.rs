@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Data, DataEnum, DeriveInput, Fields};
+use syn::{Data, DataEnum, DeriveInput, Fields, Visibility};
 
 use crate::excerpt::excerpt;
 use crate::fields::{self, Field};
@@ -11,9 +11,10 @@ use crate::options::{Errors, Options, Takes};
 
 pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     // The built-in components derive it too, and their crate is below the kit.
-    let below_kit = std::env::var("CARGO_CRATE_NAME")
-        .is_ok_and(|name| name == "tenon_schema" || name == "tenon_migrate");
-    let schema = if below_kit {
+    let crate_name = std::env::var("CARGO_CRATE_NAME").unwrap_or_default();
+    let is_builtin = crate_name == "tenon_schema" && matches!(input.vis, Visibility::Public(_));
+    let packed_len = is_builtin.then(|| crate::packed_len::derive(input));
+    let schema = if crate_name == "tenon_schema" || crate_name == "tenon_migrate" {
         quote!(::tenon_schema)
     } else {
         quote!(::tenon_kit::schema)
@@ -53,6 +54,7 @@ pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     let ident = &input.ident;
     quote! {
         #errors
+        #packed_len
         #[automatically_derived]
         #[allow(unused_parens, clippy::all)]
         impl #impl_generics #schema::Attribute for #ident #type_generics #where_clause {

@@ -8,6 +8,7 @@ mod externs;
 mod fields;
 mod menu;
 mod options;
+mod packed_len;
 mod plugin;
 
 use proc_macro::TokenStream;

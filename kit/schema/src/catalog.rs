@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use crate::{
     Body, BuiltinId, Definition, FastMap, FastSet, Field, MenuTarget, Shape, TypeDescriptor,
-    builtin_descriptors, pack_value,
+    pack_value, stored_plugin_name,
 };
 
 /// The built-in types, followed by the plugins' types.
+///
+/// A plugin's type that is or was called like a built-in keeps that name, and the built-in goes by
+/// its [qualified name](BuiltinId::qualified_name). [`stored_plugin_name`] has the exceptions.
 #[derive(Clone, Debug)]
 pub struct Catalog {
     types: Vec<Arc<TypeDescriptor>>,
-    builtins: usize,
     /// Current and earlier names.
     by_name: FastMap<String, usize>,
 }
@@ -52,11 +54,24 @@ impl Default for Catalog {
 impl Catalog {
     /// Checks the plugins' types, which need not be trusted, and puts them after the built-in ones.
     pub fn new(plugin_types: Vec<TypeDescriptor>) -> Result<Self, CatalogError> {
-        let mut types = builtin_descriptors();
-        let builtins = types.len();
-        types.extend(plugin_types);
+        let builtins = BuiltinId::ALL.iter();
+        let mut types = Vec::from_iter(builtins.clone().map(|id| id.descriptor().clone()));
         let mut by_name = FastMap::default();
-        for (index, descriptor) in types.iter().enumerate() {
+        for id in builtins {
+            by_name.insert(id.qualified_name().to_owned(), id.position());
+            let is_named_so = |it: &TypeDescriptor| {
+                it.name == id.name() || it.was.iter().any(|was| was == id.name())
+            };
+            if stored_plugin_name(id.name()) == id.name() && plugin_types.iter().any(is_named_so) {
+                let hidden = Arc::make_mut(&mut types[id.position()]);
+                hidden.name = id.qualified_name().into();
+                hidden.label += " (Built-in)";
+            } else {
+                by_name.insert(id.name().to_owned(), id.position());
+            }
+        }
+        types.extend(plugin_types.into_iter().map(Arc::new));
+        for (index, descriptor) in types.iter().enumerate().skip(BuiltinId::ALL.len()) {
             check_type(descriptor).map_err(|problem| CatalogError::Invalid {
                 name: descriptor.name.clone(),
                 problem,
@@ -75,10 +90,21 @@ impl Catalog {
             }
         }
         check_menus(&types)?;
-        Ok(Self {
-            types: types.into_iter().map(Arc::new).collect(),
-            builtins,
-            by_name,
+        Ok(Self { types, by_name })
+    }
+
+    /// A warning for each built-in whose bare name a plugin's type has taken. No file says which of
+    /// the two it meant by that name.
+    pub fn name_warnings(&self) -> impl Iterator<Item = String> {
+        BuiltinId::ALL.iter().filter_map(|id| {
+            let (name, qualified) = (id.name(), id.qualified_name());
+            let owner = self.get(name).filter(|owner| owner.path != qualified)?;
+            Some(format!(
+                "What files store as `{name}` belongs to `{}`; the built-in is `{qualified}` here. \
+                 If they meant the built-in, give your type another name with \
+                 `#[plugin(name = \"Own{name}\")]`.",
+                owner.path
+            ))
         })
     }
 
@@ -89,7 +115,7 @@ impl Catalog {
 
     /// How many of the first types are built in.
     pub fn builtin_count(&self) -> usize {
-        self.builtins
+        BuiltinId::ALL.len()
     }
 
     /// The built-in at `position`, or `None` for a plugin's type.
@@ -99,12 +125,12 @@ impl Catalog {
 
     /// The built-in types.
     pub fn builtin_types(&self) -> &[Arc<TypeDescriptor>] {
-        &self.types[..self.builtins]
+        &self.types[..BuiltinId::ALL.len()]
     }
 
     /// The plugins' types.
     pub fn plugin_types(&self) -> &[Arc<TypeDescriptor>] {
-        &self.types[self.builtins..]
+        &self.types[BuiltinId::ALL.len()..]
     }
 
     /// The place in [`Catalog::types`] of the type that is or was called `name`.
@@ -122,6 +148,10 @@ fn check_type(descriptor: &TypeDescriptor) -> Result<(), String> {
     let definitions = &descriptor.definitions;
     if descriptor.name.is_empty() || descriptor.name.contains(['.', '$']) {
         return Err("a type's name cannot be empty or hold `.` or `$`".into());
+    }
+    let mut names = [&descriptor.name].into_iter().chain(&descriptor.was);
+    if names.any(|name| name.starts_with("tenon::")) {
+        return Err("only a built-in's name starts with `tenon::`".into());
     }
     // Shapes come first: packing the defaults relies on their indices.
     let mut with_defaults: Vec<&Field> = descriptor.fields.iter().collect();
@@ -253,7 +283,7 @@ fn check_shape(shape: &Shape, definitions: &[Definition]) -> Result<(), String> 
     })
 }
 
-fn check_menus(types: &[TypeDescriptor]) -> Result<(), CatalogError> {
+fn check_menus(types: &[Arc<TypeDescriptor>]) -> Result<(), CatalogError> {
     // For each path or shortcut: its owner, and whether it is only a submenu, which can be shared.
     let mut claims: FastMap<String, (&str, bool)> = FastMap::default();
     for descriptor in types {
@@ -306,3 +336,51 @@ impl fmt::Display for CatalogError {
 }
 
 impl std::error::Error for CatalogError {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn catalog(name: &str, was: &[&str]) -> Result<Catalog, CatalogError> {
+        Catalog::new(vec![TypeDescriptor {
+            name: name.into(),
+            was: crate::owned(was),
+            path: "plugins::Own".into(),
+            ..TypeDescriptor::default()
+        }])
+    }
+
+    #[test]
+    fn the_builtins_are_valid() {
+        for id in BuiltinId::ALL {
+            let renamed = TypeDescriptor {
+                name: "Copy".into(),
+                ..(**id.descriptor()).clone()
+            };
+            assert_eq!(check_type(&renamed), Ok(()), "{id:?}");
+        }
+    }
+
+    #[test]
+    fn a_plugins_type_can_be_called_like_any_builtin() {
+        for id in BuiltinId::ALL {
+            let rust_name = format!("{id:?}");
+            let name = stored_plugin_name(&rust_name);
+            for catalog in [catalog(name, &[]), catalog("Own", &[name])] {
+                let catalog = catalog.unwrap();
+                assert_eq!(catalog.get(name).unwrap().path, "plugins::Own");
+                let stored = &catalog.types()[id.position()].name;
+                assert_eq!(catalog.position(stored), Some(id.position()));
+                assert_eq!(catalog.position(id.qualified_name()), Some(id.position()));
+                let is_ambiguous = name == id.name();
+                assert_eq!(catalog.name_warnings().count(), usize::from(is_ambiguous));
+            }
+        }
+    }
+
+    #[test]
+    fn no_plugin_takes_the_name_of_a_later_builtin() {
+        assert!(catalog("tenon::Later", &[]).is_err());
+        assert!(catalog("Own", &["tenon::Later"]).is_err());
+    }
+}

@@ -1,4 +1,4 @@
-//! What plugins and engines agree on: values, descriptors, the built-in components,
+//! What plugins and the engine agree on: values, descriptors, the built-in components,
 //! and the [`Guest`] and [`Host`] traits that mirror the WIT.
 //!
 //! ```

@@ -19,7 +19,7 @@ macro_rules! wire_conversions {
             use $crate::*;
             type Read<T> = Result<T, MalformedTree>;
 
-            $crate::__wire!(same bool u32 u64 i64 f32 f64 String);
+            $crate::__wire!(same (), bool, u32, u64, i64, f32, f64, String);
             $crate::__wire!(custom Entity => u64, |entity| entity.0, |id| Ok(Entity(id)));
             $crate::__wire!(custom Vec3 => (f32, f32, f32), |vector| vector.into(), |lanes| Ok(lanes.into()));
             $crate::__wire!(custom Vec2 => (f32, f32), |vector| vector.into(), |lanes| Ok(lanes.into()));
@@ -36,6 +36,12 @@ macro_rules! wire_conversions {
                 |items| items.into_iter().map(T::from_wit).collect());
             $crate::__wire!(custom [T: Wire] Option<T> => Option<T::Wit>,
                 |option| option.map(T::into_wit), |option| option.map(T::from_wit).transpose());
+            $crate::__wire!(custom [T: Wire] Result<T, HostError> => Result<T::Wit, scene::HostError>,
+                |result| result.map(T::into_wit).map_err(Wire::into_wit),
+                |result| Ok(match result {
+                    Ok(answer) => Ok(T::from_wit(answer)?),
+                    Err(refusal) => Err(Wire::from_wit(refusal)?),
+                }));
             $crate::__wire!(custom [A: Wire, B: Wire] (A, B) => (A::Wit, B::Wit),
                 |pair| (pair.0.into_wit(), pair.1.into_wit()),
                 |pair| Ok((A::from_wit(pair.0)?, B::from_wit(pair.1)?)));
@@ -156,7 +162,7 @@ macro_rules! wire_conversions {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __wire {
-    (same $($ty:ident)*) => {
+    (same $($ty:ty),*) => {
         $($crate::__wire!(custom [] $ty => $ty, |own| own, |wit| Ok(wit));)*
     };
     (custom [$($generics:tt)*] $ty:ty => $wit:ty, |$own:ident| $into:expr, |$foreign:ident| $from:expr) => {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use tenon_scene::{Home, SceneFile, new_entity_id};
 use tenon_schema::{
-    Binding, Entity, Geometry, HookName, Host, HostError, Instance, Level, Marker, Mode, Shape,
-    Slot, Space, Spawned, category, skip_value,
+    Binding, BuiltinId, Entity, ErasedBuiltin, Geometry, HookName, Host, HostError, Instance,
+    Level, Marker, Mode, Shape, Slot, Space, Spawned, category, skip_value,
 };
 
 use super::origins::PrefabCopy;
@@ -78,8 +78,31 @@ impl WorldHost<'_> {
         Ok(())
     }
 
+    /// Checks that a built-in of `packed_len` bytes can be set, or with none removed, and notes what
+    /// it was before. Returns the entity's slot.
+    fn admit_builtin(
+        &mut self,
+        space: &Space,
+        entity: Entity,
+        id: BuiltinId,
+        packed_len: Option<usize>,
+    ) -> Result<Slot, HostError> {
+        let slot = space.live_slot(entity).ok_or_else(|| gone(entity))?;
+        packed_len.map_or(Ok(()), |len| self.afford_builtin(slot, id, len))?;
+        self.journal();
+        // Transforms are compared as a whole, once the call is over.
+        if let Some(journal) = (self.shared.journal.as_mut()).filter(|_| id != BuiltinId::Transform)
+        {
+            journal
+                .builtins_before
+                .entry((entity, id.position()))
+                .or_insert_with(|| self.details.builtins.get(space, slot, id.name()));
+        }
+        Ok(slot)
+    }
+
     /// Whether a marker can join `others`, whose sizes add up to `total`. If so, its own is added.
-    fn fits_on_screen(&mut self, marker: &Marker, others: usize, total: &mut usize) -> bool {
+    fn admit_marker(&mut self, marker: &Marker, others: usize, total: &mut usize) -> bool {
         let size = marker_size(marker);
         let fits =
             others < MAX_MARKERS && size <= MAX_MARKER_SIZE && *total + size <= MAX_MARKERS_SIZE;
@@ -138,11 +161,11 @@ impl Host for WorldHost<'_> {
                     copy.repoint(&mut assignment.value);
                 }
                 let descriptor = &catalog.types()[component.position];
-                if component.position < catalog.builtin_count() {
+                if let Some(id) = catalog.builtin(component.position) {
                     self.details.set_builtin(
                         space,
                         slot,
-                        &descriptor.name,
+                        id.name(),
                         Some(&pack_builtin(descriptor, &component.values, None)),
                     );
                 } else if let Some(index) = self
@@ -231,47 +254,57 @@ impl Host for WorldHost<'_> {
             .collect()
     }
 
-    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Vec<u8>> {
-        self.details
-            .builtins
-            .packed(space, space.slot(entity)?, type_name)
+    fn builtin(&mut self, space: &Space, entity: Entity, layout: &str) -> Option<Vec<u8>> {
+        let (slot, id) = (space.slot(entity)?, BuiltinId::with_layout(layout)?);
+        self.details.builtins.packed(space, slot, id)
     }
 
     fn set_builtin(
         &mut self,
         space: &mut Space,
         entity: Entity,
-        type_name: &str,
+        layout: &str,
         packed: Option<&[u8]>,
     ) -> Result<(), HostError> {
-        let slot = space.live_slot(entity).ok_or_else(|| gone(entity))?;
-        let catalog = self.shared.catalog.clone();
-        let position = catalog
-            .position(type_name)
-            .filter(|&position| position < catalog.builtin_count());
-        let position = position
-            .ok_or_else(|| HostError::Refused(format!("`{type_name}` is no built-in component")))?;
-        let definitions = &catalog.types()[position].definitions;
+        let id = BuiltinId::with_layout(layout)
+            .ok_or_else(|| HostError::Refused(format!("`{layout}` is no built-in component")))?;
+        let definitions = &id.descriptor().definitions;
         let fits = |mut rest: &[u8]| {
             skip_value(&Shape::Defined(0), definitions, &mut rest).is_ok() && rest.is_empty()
         };
         if !packed.is_none_or(fits) {
             return Err(HostError::Refused(format!(
-                "the bytes are no packed {type_name}"
+                "the bytes are no packed {layout}"
             )));
         }
-        if let Some(packed) = packed {
-            self.afford_builtin(slot, type_name, packed)?;
+        let slot = self.admit_builtin(space, entity, id, packed.map(<[u8]>::len))?;
+        self.details.set_builtin(space, slot, id.name(), packed);
+        Ok(())
+    }
+
+    fn read_builtin(&mut self, space: &Space, entity: Entity, component: &mut dyn ErasedBuiltin) {
+        match space.slot(entity) {
+            Some(slot) => self.details.builtins.copy_into(space, slot, component),
+            None => component.set_packed(None),
         }
-        self.journal();
-        // Transforms are compared as a whole, once the call is over.
-        if let Some(journal) = self.shared.journal.as_mut().filter(|_| position > 0) {
-            journal
-                .builtins_before
-                .entry((entity, position))
-                .or_insert_with(|| self.details.builtins.get(space, slot, type_name));
+    }
+
+    fn write_builtin(
+        &mut self,
+        space: &mut Space,
+        entity: Entity,
+        component: &mut dyn ErasedBuiltin,
+    ) -> Result<(), HostError> {
+        let (id, packed_len) = (component.id(), component.packed_len());
+        let slot = self.admit_builtin(space, entity, id, packed_len)?;
+        if id == BuiltinId::Disabled {
+            // It has no fields, and also changes the space and the entity's descendants.
+            let packed = packed_len.map(|_| &[][..]);
+            self.details.set_builtin(space, slot, id.name(), packed);
+        } else {
+            self.details.builtins.take_from(space, slot, component);
+            self.details.restyled.touch(slot, space.now());
         }
-        self.details.set_builtin(space, slot, type_name, packed);
         Ok(())
     }
 
@@ -317,7 +350,7 @@ impl Host for WorldHost<'_> {
         let markers: Vec<_> = markers
             .into_iter()
             .enumerate()
-            .filter(|(index, marker)| self.fits_on_screen(marker, *index, &mut total))
+            .filter(|(index, marker)| self.admit_marker(marker, *index, &mut total))
             .map(|(_, marker)| marker)
             .collect();
         let wanted = MemoryUse {
@@ -338,7 +371,7 @@ impl Host for WorldHost<'_> {
         } else {
             self.details.drawn_size
         };
-        if self.fits_on_screen(&marker, others, &mut total) {
+        if self.admit_marker(&marker, others, &mut total) {
             self.shared.drawn.push(marker);
             self.details.drawn_size = total;
         }

@@ -1,5 +1,6 @@
 //! The built-in components of every entity, by Rust type and by name.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use tenon_schema::*;
@@ -18,7 +19,7 @@ macro_rules! columns {
         #[derive(Clone, Default)]
         pub struct Builtins {
             $($column: Arc<FastMap<Slot, $ty>>,)*
-            memory: Tally,
+            memory: u64,
         }
 
         $(impl Optional for $ty {
@@ -30,38 +31,42 @@ macro_rules! columns {
         impl Builtins {
             /// The component as a canonical struct.
             pub(crate) fn get(&self, space: &Space, slot: Slot, type_name: &str) -> Option<Value> {
-                match type_name {
-                    Transform::NAME => Some(space.transforms()[slot as usize].to_value()),
-                    $($ty::NAME => self.$column.get(&slot).map(Attribute::to_value),)*
-                    _ => None,
+                match BuiltinId::named(type_name)? {
+                    BuiltinId::Transform => Some(space.transforms()[slot as usize].to_value()),
+                    $(BuiltinId::$ty => self.$column.get(&slot).map(Attribute::to_value),)*
                 }
             }
 
-            pub(crate) fn packed(&self, space: &Space, slot: Slot, type_name: &str) -> Option<Vec<u8>> {
+            pub(crate) fn packed(&self, space: &Space, slot: Slot, id: BuiltinId) -> Option<Vec<u8>> {
                 let mut packed = Vec::with_capacity(128);
-                match type_name {
-                    Transform::NAME => space.transforms()[slot as usize].pack(&mut packed),
-                    $($ty::NAME => self.$column.get(&slot)?.pack(&mut packed),)*
-                    _ => return None,
+                match id {
+                    BuiltinId::Transform => space.transforms()[slot as usize].pack(&mut packed),
+                    $(BuiltinId::$ty => self.$column.get(&slot)?.pack(&mut packed),)*
                 }
                 Some(packed)
             }
 
+            pub(crate) fn copy_into(&self, space: &Space, slot: Slot, component: &mut dyn ErasedBuiltin) {
+                match component.id() {
+                    BuiltinId::Transform => *typed(component) = Some(space.transforms()[slot as usize]),
+                    $(BuiltinId::$ty => *typed(component) = self.$column.get(&slot).cloned(),)*
+                }
+            }
+
             /// Sets a component from its packed form, or removes it.
             pub(crate) fn set(&mut self, space: &mut Space, slot: Slot, type_name: &str, packed: Option<&[u8]>) {
-                match (type_name, packed) {
-                    (Transform::NAME, Some(mut packed)) => *space.transform_mut(slot) = Transform::unpack(&mut packed),
-                    $(
-                        ($ty::NAME, Some(mut packed)) => {
-                            let len = packed.len();
-                            if Arc::make_mut(&mut self.$column).insert(slot, $ty::unpack(&mut packed)).is_some() {
-                                self.memory.remove(slot, $ty::NAME);
-                            }
-                            self.memory.add(slot, $ty::NAME, len);
-                        }
-                        ($ty::NAME, None) => remove(&mut self.$column, slot, &mut self.memory),
-                    )*
-                    _ => {}
+                match BuiltinId::named(type_name) {
+                    Some(BuiltinId::Transform) => set_transform(space, slot, unpack(packed)),
+                    $(Some(BuiltinId::$ty) => replace(&mut self.$column, slot, unpack(packed), &mut self.memory),)*
+                    None => {}
+                }
+            }
+
+            /// Moves a component into the slot, or removes the slot's.
+            pub(crate) fn take_from(&mut self, space: &mut Space, slot: Slot, component: &mut dyn ErasedBuiltin) {
+                match component.id() {
+                    BuiltinId::Transform => set_transform(space, slot, typed(component).take()),
+                    $(BuiltinId::$ty => replace(&mut self.$column, slot, typed(component).take(), &mut self.memory),)*
                 }
             }
 
@@ -71,19 +76,19 @@ macro_rules! columns {
             }
 
             pub(crate) fn clear(&mut self, slot: Slot) {
-                $(remove(&mut self.$column, slot, &mut self.memory);)*
+                $(replace(&mut self.$column, slot, None, &mut self.memory);)*
             }
 
             /// What they all count as, against the memory budget.
             pub(crate) fn bytes(&self) -> u64 {
-                self.memory.total
+                self.memory
             }
 
             /// What one counts as; nothing if the slot lacks it.
-            pub(crate) fn bytes_of(&self, slot: Slot, type_name: &str) -> u64 {
-                match type_name {
-                    $($ty::NAME if self.$column.contains_key(&slot) => self.memory.of(slot, $ty::NAME),)*
-                    _ => 0,
+            pub(crate) fn bytes_of(&self, slot: Slot, id: BuiltinId) -> u64 {
+                match id {
+                    BuiltinId::Transform => 0,
+                    $(BuiltinId::$ty => self.$column.get(&slot).map_or(0, counted_bytes),)*
                 }
             }
         }
@@ -91,39 +96,38 @@ macro_rules! columns {
 }
 with_optional_builtins!(columns);
 
-fn remove<T: Builtin>(column: &mut Arc<FastMap<Slot, T>>, slot: Slot, memory: &mut Tally) {
-    if column.contains_key(&slot) {
-        Arc::make_mut(column).remove(&slot);
-        memory.remove(slot, T::NAME);
+fn typed<T: Builtin>(component: &mut dyn ErasedBuiltin) -> &mut Option<T> {
+    let component: &mut dyn Any = component;
+    component.downcast_mut().expect("an id names one type")
+}
+
+fn unpack<T: Builtin>(packed: Option<&[u8]>) -> Option<T> {
+    packed.map(|mut packed| T::unpack(&mut packed))
+}
+
+/// A transform cannot be removed.
+fn set_transform(space: &mut Space, slot: Slot, transform: Option<Transform>) {
+    if let Some(transform) = transform {
+        *space.transform_mut(slot) = transform;
     }
 }
 
-/// The bytes that the components count as.
-#[derive(Clone, Default)]
-struct Tally {
-    total: u64,
-    /// The few that count as more than their type does, for a long text or list.
-    large: FastMap<(Slot, &'static str), u64>,
+#[inline]
+fn replace<T: Builtin>(
+    column: &mut Arc<FastMap<Slot, T>>,
+    slot: Slot,
+    new: Option<T>,
+    memory: &mut u64,
+) {
+    *memory += new.as_ref().map_or(0, counted_bytes);
+    let old = match new {
+        Some(new) => Arc::make_mut(column).insert(slot, new),
+        None if column.contains_key(&slot) => Arc::make_mut(column).remove(&slot),
+        None => return,
+    };
+    *memory -= old.as_ref().map_or(0, counted_bytes);
 }
 
-impl Tally {
-    fn of(&self, slot: Slot, type_name: &'static str) -> u64 {
-        let large = self.large.get(&(slot, type_name)).copied();
-        large.unwrap_or_else(|| builtin_bytes(type_name, 0))
-    }
-
-    fn add(&mut self, slot: Slot, type_name: &'static str, packed_len: usize) {
-        let bytes = builtin_bytes(type_name, packed_len);
-        self.total += bytes;
-        if bytes > builtin_bytes(type_name, 0) {
-            self.large.insert((slot, type_name), bytes);
-        }
-    }
-
-    fn remove(&mut self, slot: Slot, type_name: &'static str) {
-        self.total -= self.of(slot, type_name);
-        if !self.large.is_empty() {
-            self.large.remove(&(slot, type_name));
-        }
-    }
+fn counted_bytes<T: Builtin>(component: &T) -> u64 {
+    builtin_bytes(T::NAME, component.packed_len())
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use tenon_schema::{Builtin, Transform, Widget};
+use tenon_schema::{Builtin, Entity, ErasedBuiltin, Transform, Widget};
 
 use super::entities::expect_unless_gone;
 use super::{Context, Target};
@@ -11,22 +11,16 @@ impl Context<'_> {
     /// A copy of an entity's built-in component.
     #[doc = example!("let is_lit = cx.builtin::<Light>(other).is_some_and(|light| light.intensity > 0.0);")]
     pub fn builtin<T: Builtin>(&self, target: impl Target) -> Option<T> {
-        let packed = self
-            .host
-            .borrow_mut()
-            .builtin(self.space, target.id(), T::NAME)?;
-        Some(T::unpack(&mut packed.as_slice()))
+        let mut component = None;
+        (self.host.borrow_mut()).read_builtin(self.space, target.id(), &mut component);
+        component
     }
 
     /// Adds or replaces a built-in component, if the entity exists.
     #[doc = example!("cx.set_builtin(other, Material::from(Color::RED));")]
     #[track_caller]
     pub fn set_builtin<T: Builtin>(&mut self, target: impl Target, component: T) {
-        let mut packed = Vec::with_capacity(128);
-        component.pack(&mut packed);
-        self.state.has_changed.set(true);
-        let host = self.host.get_mut();
-        expect_unless_gone(host.set_builtin(self.space, target.id(), T::NAME, Some(&packed)));
+        self.write_builtin(target.id(), &mut Some(component));
     }
 
     /// Changes a built-in component, which is added if the entity lacks it. An edit that changes
@@ -61,12 +55,14 @@ impl Context<'_> {
     /// For [`Transform`], which every entity has.
     #[track_caller]
     pub fn remove_builtin<T: Builtin>(&mut self, target: impl Target) {
-        assert!(T::NAME != Transform::NAME, "every entity has a Transform");
+        assert!(T::ID != Transform::ID, "every entity has a Transform");
+        self.write_builtin(target.id(), &mut None::<T>);
+    }
+
+    #[track_caller]
+    fn write_builtin(&mut self, entity: Entity, component: &mut dyn ErasedBuiltin) {
         self.state.has_changed.set(true);
-        expect_unless_gone(
-            self.host
-                .get_mut()
-                .set_builtin(self.space, target.id(), T::NAME, None),
-        );
+        let host = self.host.get_mut();
+        expect_unless_gone(host.write_builtin(self.space, entity, component));
     }
 }

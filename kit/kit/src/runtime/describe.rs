@@ -3,7 +3,7 @@
 use tenon_schema::{
     Action, Assignment, Definition, ErasedField, Excerpt, ExcerptRequest, Field, MenuItem,
     MenuTarget, Packed, Shapes, SourceLine, Step, TypeDescriptor, Uncarried, Value, label_or,
-    owned, pack_value, unpack_value,
+    owned, pack_value, stored_plugin_name, unpack_value,
 };
 
 use super::{Pool, Row};
@@ -86,8 +86,8 @@ impl Pool {
         });
         TypeDescriptor {
             name: self.name.into(),
-            was: owned(info.was),
-            label: label_or(info.label, self.name),
+            was: Vec::from_iter(info.was.iter().map(|was| stored_plugin_name(was).into())),
+            label: label_or(info.label, self.name.trim_start_matches("plugins::")),
             tooltip: info.tooltip.into(),
             path: path.into(),
             source: Some(SourceLine {

@@ -1,14 +1,13 @@
-//! The `scene` interface as a `Host`, with a mirror of the host's space.
+//! The WIT's imports as a `Host`, with a mirror of the host's space.
 
-use tenon_schema::{
-    Attribute, Builtin, Changes, Disabled, Entity, Geometry, Host, HostError, Instance, Marker,
-    Slot, Space, Spawned, Stamp, Transform, bytemuck,
-};
+use glam::Vec3;
+use tenon_schema::*;
 
+use super::forward::{AsArgument, call_imports};
 use super::{Wire, from_host, scene};
 
 /// Transforms cross in runs of at most this many, so that each stays in the processor's cache.
-const RUN: usize = 1024;
+const MAX_RUN_LEN: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct WasmHost {
@@ -25,8 +24,8 @@ impl WasmHost {
     pub(super) fn flush(&mut self, mirror: &Space) {
         for moved in mirror.moved_since(self.pushed) {
             for (run, first) in mirror.transforms()[moved.clone()]
-                .chunks(RUN)
-                .zip(moved.step_by(RUN))
+                .chunks(MAX_RUN_LEN)
+                .zip(moved.step_by(MAX_RUN_LEN))
             {
                 scene::write_transforms(first as Slot, bytemuck::cast_slice(run));
             }
@@ -35,7 +34,17 @@ impl WasmHost {
     }
 }
 
+impl GameHost for WasmHost {
+    with_game_calls!(call_imports);
+}
+
+impl PhysicsHost for WasmHost {
+    with_physics_calls!(call_imports);
+}
+
 impl Host for WasmHost {
+    with_scene_calls!(call_imports);
+
     fn spawn(&mut self, space: &mut Space, name: &str) -> Result<Entity, HostError> {
         let (id, slot) = scene::spawn(name).map_err(from_host::<HostError>)?;
         space.link(slot, Entity(id), Space::NO_SLOT);
@@ -82,47 +91,33 @@ impl Host for WasmHost {
         Ok(())
     }
 
-    fn children(&mut self, _: &Space, parent: Option<Entity>) -> Vec<Entity> {
-        from_host(scene::children(parent.into_wit()))
-    }
-
-    fn name(&mut self, _: &Space, entity: Entity) -> Option<String> {
-        scene::name(entity.0)
-    }
-
-    fn set_name(&mut self, _: &Space, entity: Entity, name: &str) -> Result<(), HostError> {
-        scene::set_name(entity.0, name).map_err(from_host)
-    }
-
-    fn find(&mut self, _: &Space, name: &str, limit: u32) -> Vec<Entity> {
-        from_host(scene::find(name, limit))
-    }
-
-    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Vec<u8>> {
+    fn builtin(&mut self, space: &Space, entity: Entity, layout: &str) -> Option<Vec<u8>> {
         // The mirror's transforms are newer than the host's.
-        if type_name == Transform::NAME {
+        if layout == Transform::NAME {
             let transform = &space.transforms()[space.slot(entity)? as usize];
             return Some(bytemuck::bytes_of(transform).into());
         }
-        scene::packed_builtin(entity.0, type_name)
+        scene::packed_builtin(entity.0, layout)
     }
 
     fn set_builtin(
         &mut self,
         space: &mut Space,
         entity: Entity,
-        type_name: &str,
+        layout: &str,
         packed: Option<&[u8]>,
     ) -> Result<(), HostError> {
-        match (type_name, space.live_slot(entity), packed) {
+        match (layout, space.live_slot(entity), packed) {
             (Transform::NAME, Some(slot), Some(mut packed)) => {
                 *space.transform_mut(slot) = Transform::unpack(&mut packed);
                 return Ok(());
             }
-            (Disabled::NAME, Some(slot), _) => space.set_disabled(slot, packed.is_some()),
+            (_, Some(slot), _) if layout == Disabled::ID.layout() => {
+                space.set_disabled(slot, packed.is_some())
+            }
             _ => {}
         }
-        scene::set_packed_builtin(entity.0, type_name, packed).map_err(from_host)
+        scene::set_packed_builtin(entity.0, layout, packed).map_err(from_host)
     }
 
     fn set_geometry(&mut self, _: &Space, instance: Instance, geometry: Option<Geometry>) {
@@ -133,23 +128,7 @@ impl Host for WasmHost {
         scene::set_markers(instance.into_wit(), &markers.into_wit());
     }
 
-    fn draw(&mut self, marker: Marker) {
-        scene::draw(&marker.into_wit());
-    }
-
     fn read_asset(&mut self, path: &str) -> Result<Vec<u8>, HostError> {
         scene::read_asset(path).map_err(from_host)
-    }
-
-    fn load_scene(&mut self, path: &str) -> Result<(), HostError> {
-        scene::load_scene(path).map_err(from_host)
-    }
-
-    fn selection(&mut self) -> Vec<Entity> {
-        from_host(scene::selection())
-    }
-
-    fn select(&mut self, _: &Space, entities: Vec<Entity>) {
-        scene::select(&entities.into_wit());
     }
 }

@@ -4,7 +4,7 @@
 #[allow(clippy::all, clippy::undocumented_unsafe_blocks, missing_docs, unused)]
 mod bindings;
 mod exports;
-mod game_host;
+mod forward;
 mod host;
 mod logging;
 

@@ -1,11 +1,13 @@
-//! The components that every engine provides.
+//! The components that the engine provides.
 
 mod animator;
 mod camera;
 mod disabled;
+mod erased;
 mod light;
 mod material;
 mod mesh;
+mod names;
 mod physics;
 mod script;
 mod speaker;
@@ -15,24 +17,28 @@ mod widget;
 pub use animator::Animator;
 pub use camera::{Camera, Ray, Sight};
 pub use disabled::Disabled;
+pub use erased::{ErasedBuiltin, PackedLen};
 pub use light::{Light, LightKind};
 pub use material::Material;
 pub use mesh::{Mesh, Primitive};
+pub use names::stored_plugin_name;
 pub use physics::{CharacterController, Collider, ColliderShape, RigidBody};
 pub use script::{Script, ScriptCall, Trigger};
 pub use speaker::Speaker;
 pub use transform::Transform;
 pub use widget::{Align, Anchor, Widget, WidgetKind};
 
+use std::sync::{Arc, LazyLock};
+
 use crate::{Attribute, Body, Shapes, TypeDescriptor, label_of};
 
 /// A component that the engine provides. It is a struct that derives [`Attribute`], so it is
 /// inspected, saved and migrated like a plugin's.
-pub trait Builtin: Attribute + Clone + Default + PartialEq {
-    /// The stored name.
-    const NAME: &'static str;
+pub trait Builtin: Attribute + PackedLen + Clone + Default + PartialEq {
     /// Which built-in this is.
     const ID: BuiltinId;
+    /// Its [name](BuiltinId::name).
+    const NAME: &'static str = Self::ID.name();
 }
 
 /// Calls `$macro!` with every built-in but [`Transform`], as `field: Type` pairs.
@@ -49,41 +55,53 @@ macro_rules! with_optional_builtins {
 
 macro_rules! declare {
     ($($_column:ident: $ty:ident),*) => {
+        declare!(Transform $($ty)*);
+    };
+    ($($ty:ident)*) => {
         /// Names a built-in component.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[expect(missing_docs, reason = "each is its type's name")]
         pub enum BuiltinId {
-            Transform,
             $($ty),*
         }
 
         impl BuiltinId {
             /// Every built-in, in the order of their positions.
-            pub const ALL: &[Self] = &[Self::Transform, $(Self::$ty),*];
+            pub const ALL: &[Self] = &[$(Self::$ty),*];
 
             /// Its position in every [`Catalog`](crate::Catalog).
             pub const fn position(self) -> usize {
                 self as usize
             }
-        }
 
-        impl Builtin for Transform {
-            const NAME: &'static str = "Transform";
-            const ID: BuiltinId = BuiltinId::Transform;
+            /// Such as `tenon::Light`, which no plugin's type can be called.
+            pub const fn qualified_name(self) -> &'static str {
+                match self {
+                    $(Self::$ty => concat!("tenon::", stringify!($ty)),)*
+                }
+            }
         }
 
         $(impl Builtin for $ty {
-            const NAME: &'static str = stringify!($ty);
             const ID: BuiltinId = BuiltinId::$ty;
         })*
 
         /// The built-in types, in the order that the inspector shows them. `Transform` is first.
         pub fn builtin_descriptors() -> Vec<TypeDescriptor> {
-            vec![describe::<Transform>(), $(describe::<$ty>()),*]
+            vec![$(describe::<$ty>()),*]
         }
     };
 }
 with_optional_builtins!(declare);
+
+impl BuiltinId {
+    /// Its descriptor. The first definition is the struct itself.
+    pub fn descriptor(self) -> &'static Arc<TypeDescriptor> {
+        static ALL: LazyLock<Vec<Arc<TypeDescriptor>>> =
+            LazyLock::new(|| builtin_descriptors().into_iter().map(Arc::new).collect());
+        &ALL[self.position()]
+    }
+}
 
 fn describe<T: Builtin>() -> TypeDescriptor {
     let (_, definitions) = Shapes::of::<T>();
@@ -92,8 +110,8 @@ fn describe<T: Builtin>() -> TypeDescriptor {
     };
     TypeDescriptor {
         name: T::NAME.into(),
-        label: label_of(T::NAME),
-        path: format!("tenon::{}", T::NAME),
+        label: label_of(&definitions[0].name),
+        path: T::ID.qualified_name().into(),
         fields,
         definitions,
         ..TypeDescriptor::default()

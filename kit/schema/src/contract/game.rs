@@ -2,33 +2,47 @@
 
 use glam::Vec3;
 
-use crate::{Contact, Entity, HostError, Input, Space, Value};
+use super::calls::declare_calls;
+use crate::{Contact, Entity, HostError, Input, Value};
+
+/// The table of the `game` calls that need only forwarding; see `calls.rs`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_game_calls {
+    ($macro:ident) => {
+        $macro! {
+            game:
+
+            /// The player's input, as the current pass sees it.
+            fn input() -> Input;
+
+            /// What has happened to entities since the last pass.
+            fn signals() -> Vec<(Entity, Signal)>;
+
+            /// How the game runs.
+            fn status() -> Status;
+
+            /// Changes how the game runs. Outside play, nothing happens.
+            fn request(request: Request) -> Result<(), HostError>;
+
+            /// The entity whose camera the game looks through.
+            fn camera(&space) -> Option<Entity>;
+
+            /// How far an entity's animator has come.
+            fn playback(&space, entity: Entity) -> Option<Playback>;
+
+            /// What was saved under `key`.
+            fn load(key: &str) -> Result<Option<Value>, HostError>;
+
+            /// Saves a value under `key` for later runs, or forgets it.
+            fn save(key: &str, value: Option<Value>) -> Result<(), HostError>;
+        }
+    };
+}
 
 /// The `game` interface.
 pub trait GameHost {
-    /// The player's input, as the current pass sees it.
-    fn input(&mut self) -> Input;
-
-    /// What has happened to entities since the last pass.
-    fn signals(&mut self) -> Vec<(Entity, Signal)>;
-
-    /// How the game runs.
-    fn status(&mut self) -> Status;
-
-    /// Changes how the game runs. Outside play, nothing happens.
-    fn request(&mut self, request: Request) -> Result<(), HostError>;
-
-    /// The entity whose camera the game looks through.
-    fn camera(&mut self, space: &Space) -> Option<Entity>;
-
-    /// How far an entity's animator has come.
-    fn playback(&mut self, space: &Space, entity: Entity) -> Option<Playback>;
-
-    /// What was saved under `key`.
-    fn load(&mut self, key: &str) -> Result<Option<Value>, HostError>;
-
-    /// Saves a value under `key` for later runs, or forgets it.
-    fn save(&mut self, key: &str, value: Option<Value>) -> Result<(), HostError>;
+    with_game_calls!(declare_calls);
 }
 
 /// Something that happened to an entity, for a hook of each of its instances.

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use super::calls::declare_calls;
 use crate::{
-    Binding, Entity, GameHost, Geometry, Instance, Marker, PhysicsHost, SourceLine, Space,
+    Binding, Entity, ErasedBuiltin, GameHost, Geometry, Instance, Marker, PhysicsHost, SourceLine,
+    Space,
 };
 
 /// The world as a guest sees it during one call.
@@ -24,10 +26,47 @@ impl Scene<'_> {
     }
 }
 
-/// An engine, as guests use it. Functions that take the [`Space`] keep it up to date.
+/// The table of the `scene` calls that need only forwarding; see `calls.rs`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_scene_calls {
+    ($macro:ident) => {
+        $macro! {
+            scene:
+
+            /// An entity's children, or the roots, in order.
+            fn children(&space, parent: Option<Entity>) -> Vec<Entity>;
+
+            /// An entity's name.
+            fn name(&space, entity: Entity) -> Option<String>;
+
+            /// Renames an entity.
+            fn set_name(&space, entity: Entity, name: &str) -> Result<(), HostError>;
+
+            /// Up to `limit` entities called `name`, in the order that they got it.
+            fn find(&space, name: &str, limit: u32) -> Vec<Entity>;
+
+            /// Draws in world space, until the next frame.
+            fn draw(marker: Marker);
+
+            /// Changes to another scene once this frame ends.
+            fn load_scene(path: &str) -> Result<(), HostError>;
+
+            /// The entities that are selected in the editor.
+            fn selection() -> Vec<Entity>;
+
+            /// Replaces the editor's selection.
+            fn select(&space, entities: Vec<Entity>);
+        }
+    };
+}
+
+/// The engine, as guests use it. Functions that take the [`Space`] keep it up to date.
 ///
 /// An entity that does not exist is no error: it has no name, no children and no components.
 pub trait Host: GameHost + PhysicsHost {
+    with_scene_calls!(declare_calls);
+
     /// Makes an empty root entity.
     fn spawn(&mut self, space: &mut Space, name: &str) -> Result<Entity, HostError>;
 
@@ -45,29 +84,34 @@ pub trait Host: GameHost + PhysicsHost {
         parent: Option<Entity>,
     ) -> Result<(), HostError>;
 
-    /// An entity's children, or the roots, in order.
-    fn children(&mut self, space: &Space, parent: Option<Entity>) -> Vec<Entity>;
+    /// A built-in component, packed in its current [layout](crate::BuiltinId::layout).
+    fn builtin(&mut self, space: &Space, entity: Entity, layout: &str) -> Option<Vec<u8>>;
 
-    /// An entity's name.
-    fn name(&mut self, space: &Space, entity: Entity) -> Option<String>;
-
-    /// Renames an entity.
-    fn set_name(&mut self, space: &Space, entity: Entity, name: &str) -> Result<(), HostError>;
-
-    /// Up to `limit` entities called `name`, in the order that they got it.
-    fn find(&mut self, space: &Space, name: &str, limit: u32) -> Vec<Entity>;
-
-    /// A built-in component, [packed](crate::pack_value).
-    fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Vec<u8>>;
-
-    /// Adds, replaces or removes a built-in component.
+    /// Adds, replaces or removes a built-in component, packed in its current layout.
     fn set_builtin(
         &mut self,
         space: &mut Space,
         entity: Entity,
-        type_name: &str,
+        layout: &str,
         packed: Option<&[u8]>,
     ) -> Result<(), HostError>;
+
+    /// Copies a built-in component into `component`. A host that holds it need not pack it.
+    fn read_builtin(&mut self, space: &Space, entity: Entity, component: &mut dyn ErasedBuiltin) {
+        let packed = self.builtin(space, entity, component.id().layout());
+        component.set_packed(packed.as_deref());
+    }
+
+    /// Adds, replaces or removes a built-in component, which it may take out of `component`.
+    fn write_builtin(
+        &mut self,
+        space: &mut Space,
+        entity: Entity,
+        component: &mut dyn ErasedBuiltin,
+    ) -> Result<(), HostError> {
+        let (layout, packed) = (component.id().layout(), component.packed());
+        self.set_builtin(space, entity, layout, packed.as_deref())
+    }
 
     /// Replaces the mesh that an instance generates. The host reports a bad one.
     fn set_geometry(&mut self, space: &Space, instance: Instance, geometry: Option<Geometry>);
@@ -75,20 +119,8 @@ pub trait Host: GameHost + PhysicsHost {
     /// Replaces an instance's editor representation.
     fn set_markers(&mut self, space: &Space, instance: Instance, markers: Vec<Marker>);
 
-    /// Draws in world space, until the next frame.
-    fn draw(&mut self, marker: Marker);
-
     /// The bytes of a file under `assets/`.
     fn read_asset(&mut self, path: &str) -> Result<Vec<u8>, HostError>;
-
-    /// Changes to another scene once this frame ends.
-    fn load_scene(&mut self, path: &str) -> Result<(), HostError>;
-
-    /// The entities that are selected in the editor.
-    fn selection(&mut self) -> Vec<Entity>;
-
-    /// Replaces the editor's selection.
-    fn select(&mut self, space: &Space, entities: Vec<Entity>);
 }
 
 /// A request that the host refused. The guest goes on.

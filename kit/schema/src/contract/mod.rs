@@ -1,5 +1,6 @@
 //! The WIT as Rust traits. `wit/` is the specification of every call.
 
+mod calls;
 mod fault;
 mod game;
 mod guest;

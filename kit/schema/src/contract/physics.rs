@@ -2,33 +2,41 @@
 
 use glam::{Quat, Vec3};
 
-use crate::{Entity, HostError, Space};
+use super::calls::declare_calls;
+use crate::{Entity, HostError};
+
+/// The table of the `physics` calls that need only forwarding; see `calls.rs`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_physics_calls {
+    ($macro:ident) => {
+        $macro! {
+            physics:
+
+            /// Pushes an entity's body. One that was made during this call feels it too.
+            fn push(&space, entity: Entity, push: Push) -> Result<(), HostError>;
+
+            /// How an entity's body moves; at rest if it has none.
+            fn motion(&space, entity: Entity) -> Motion;
+
+            /// How far a character whose feet are at `start` gets along `by`. The guest then moves it.
+            fn walk(&space, entity: Entity, start: Vec3, by: Vec3) -> Result<Walk, HostError>;
+
+            /// The first thing that `probe` meets on its way along `by`.
+            fn cast(probe: Probe, by: Vec3) -> Option<Hit>;
+
+            /// The entities whose colliders `probe` overlaps, by rising id.
+            fn overlap(probe: Probe) -> Vec<Entity>;
+        }
+    };
+}
 
 /// The `physics` interface. It sees colliders where they were when the current call into the guest
 /// began, since a sandboxed guest's transforms reach the host only when that call ends. For the
 /// same reason, an implementation must read no transform from `space`. What has been destroyed
 /// since is gone at once, and a character is where it has walked to.
 pub trait PhysicsHost {
-    /// Pushes an entity's body. One that was made during this call feels it too.
-    fn push(&mut self, space: &Space, entity: Entity, push: Push) -> Result<(), HostError>;
-
-    /// How an entity's body moves; at rest if it has none.
-    fn motion(&mut self, space: &Space, entity: Entity) -> Motion;
-
-    /// How far a character whose feet are at `from` gets along `by`. The guest then moves it.
-    fn walk(
-        &mut self,
-        space: &Space,
-        entity: Entity,
-        from: Vec3,
-        by: Vec3,
-    ) -> Result<Walk, HostError>;
-
-    /// The first thing that `probe` meets on its way along `by`.
-    fn cast(&mut self, probe: Probe, by: Vec3) -> Option<Hit>;
-
-    /// The entities whose colliders `probe` overlaps, by rising id.
-    fn overlap(&mut self, probe: Probe) -> Vec<Entity>;
+    with_physics_calls!(declare_calls);
 }
 
 /// A change to a body's motion, in world space.

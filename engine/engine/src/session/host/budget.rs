@@ -1,8 +1,6 @@
 //! Holds what plugins put in the world to the game's memory budget, before it is stored.
 
-use tenon_schema::{
-    Builtin, Cursor, HookName, HostError, Instance, Level, Mode, Slot, Space, Transform,
-};
+use tenon_schema::{BuiltinId, Cursor, HookName, HostError, Instance, Level, Mode, Slot, Space};
 
 use super::WorldHost;
 use crate::session::frame::engine_fault;
@@ -54,18 +52,18 @@ impl WorldHost<'_> {
     pub(super) fn afford_builtin(
         &self,
         slot: Slot,
-        type_name: &str,
-        packed: &[u8],
+        id: BuiltinId,
+        packed_len: usize,
     ) -> Result<(), HostError> {
         // A transform is part of its entity.
-        if type_name == Transform::NAME {
+        if id == BuiltinId::Transform {
             return Ok(());
         }
         let wanted = MemoryUse {
-            builtins: builtin_bytes(type_name, packed.len()),
+            builtins: builtin_bytes(id.name(), packed_len),
             ..MemoryUse::default()
         };
-        self.afford(wanted, |details| details.builtins.bytes_of(slot, type_name))
+        self.afford(wanted, |details| details.builtins.bytes_of(slot, id))
     }
 
     /// A prefab is made whole or not at all, so only its first entity can be refused. One prefab can
