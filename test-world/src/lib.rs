@@ -24,7 +24,7 @@
 mod input;
 mod parts;
 mod reading;
-mod shared;
+mod shared_runtime;
 #[cfg(test)]
 mod tests;
 mod world;

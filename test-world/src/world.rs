@@ -11,7 +11,7 @@ use tenon_scene::{Document, Prefabs, SceneFile};
 use tenon_schema::{Entity, Sound};
 
 use crate::Parts;
-use crate::shared::Shared;
+use crate::shared_runtime::SharedRuntime;
 
 /// A game in play, with every plugin type that is linked into the test.
 ///
@@ -19,7 +19,7 @@ use crate::shared::Shared;
 /// names the type, the hook and the entity.
 pub struct TestWorld {
     pub(crate) session: Session,
-    pub(crate) shared: Shared,
+    pub(crate) shared: SharedRuntime,
     pub(crate) sounds: Vec<Sound>,
 }
 
@@ -84,7 +84,7 @@ impl TestWorld {
             ..Content::default()
         };
         let player = Player::new(setup.scene.unwrap_or(MAIN_SCENE), setup.seed, None);
-        let shared = Shared::default();
+        let shared = SharedRuntime::default();
         let session = Session::start_scene(Box::new(shared.clone()), content, &scene, player);
         let mut world = Self {
             session: expect(session),

@@ -4,19 +4,19 @@ use std::ops::{Deref, DerefMut};
 
 use tenon_schema::Entity;
 
-use crate::runtime::{Head, RowAddress, TypedRow};
+use crate::runtime::{RowAddress, RowHead, TypedRow};
 
 /// Shared access to an instance. Hold it for no longer than needed: nobody can change the instance
 /// meanwhile.
 pub struct Ref<'a, T> {
-    pub(crate) head: &'a Head,
+    pub(crate) head: &'a RowHead,
     // Not a reference, which would have to stay valid after `drop` has ended the borrow.
     value: *const T,
 }
 
 /// Exclusive access to an instance.
 pub struct Mut<'a, T> {
-    pub(crate) head: &'a Head,
+    pub(crate) head: &'a RowHead,
     value: *mut T,
 }
 

@@ -155,7 +155,7 @@ pub mod __private {
     pub use inventory;
 
     pub use crate::plugin::{Actions, NoActions};
-    pub use crate::registry::{Alias, Fallback, Probe, Registration};
+    pub use crate::registry::{Alias, Fallback, Registration, TraitProbe};
     pub use crate::runtime::Batch;
 }
 

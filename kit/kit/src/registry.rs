@@ -53,7 +53,7 @@ macro_rules! __registration {
         // Being here, the loop is compiled with the type's module: its hook can be inlined, and a
         // new type does not make the compiler build every other type's loop again.
         fn run_batch(cx: &mut $crate::Context<'_>, batch: $crate::__private::Batch<'_>) {
-            $crate::__private::Probe::<$ty>::run_batch(cx, batch);
+            $crate::__private::TraitProbe::<$ty>::run_batch(cx, batch);
         }
         // SAFETY: `run_batch` only forwards.
         unsafe {
@@ -63,9 +63,9 @@ macro_rules! __registration {
                     file!(),
                     line!(),
                 ),
-                $crate::__private::Probe::<$ty>::SCENE,
+                $crate::__private::TraitProbe::<$ty>::SCENE,
                 run_batch,
-                $crate::__private::Probe::<$ty>::MENU,
+                $crate::__private::TraitProbe::<$ty>::MENU,
             )
         }
     }};
@@ -96,7 +96,7 @@ macro_rules! alias {
 pub struct Registration {
     pub(crate) info: TypeInfo,
     /// The Rust path, the file and the line.
-    pub(crate) place: (&'static str, &'static str, u32),
+    pub(crate) source: (&'static str, &'static str, u32),
     pub(crate) type_id: TypeId,
     pub(crate) layout: Layout,
     pub(crate) needs_drop: bool,
@@ -165,17 +165,17 @@ impl Registration {
     /// Describes `T`. Only the macros call this, with `T`'s own hooks.
     ///
     /// # Safety
-    /// `run_batch` must hand its arguments to [`Probe`]'s and do nothing else, since a batch takes
+    /// `run_batch` must hand its arguments to [`TraitProbe`]'s and do nothing else, since a batch takes
     /// for granted that no instance is borrowed.
     pub const unsafe fn new<T: Plugin>(
-        place: (&'static str, &'static str, u32),
+        source: (&'static str, &'static str, u32),
         scene: Hooks<T, SceneHooks>,
         run_batch: fn(&mut Context<'_>, Batch<'_>),
         menu: Hooks<T, MenuHooks>,
     ) -> Self {
         Self {
             info: T::INFO,
-            place,
+            source,
             type_id: TypeId::of::<T>(),
             layout: Layout::new::<T>(),
             needs_drop: std::mem::needs_drop::<T>(),
@@ -192,10 +192,10 @@ impl Registration {
 pub struct Hooks<T, H>(Option<H>, PhantomData<fn(T) -> T>);
 
 /// Tells what a concrete type implements: its inherent items shadow [`Fallback`]'s where they apply.
-pub struct Probe<T>(PhantomData<T>);
+pub struct TraitProbe<T>(PhantomData<T>);
 
 #[expect(missing_docs, reason = "as in `Fallback`")]
-impl<T: Attribute> Probe<T> {
+impl<T: Attribute> TraitProbe<T> {
     pub const SHAPE: Option<fn(&mut Shapes) -> Shape> = Some(T::shape);
 
     #[inline]
@@ -205,7 +205,7 @@ impl<T: Attribute> Probe<T> {
 }
 
 #[expect(missing_docs, reason = "as in `Fallback`")]
-impl<T: ScenePlugin> Probe<T> {
+impl<T: ScenePlugin> TraitProbe<T> {
     pub const SCENE: Hooks<T, SceneHooks> = Hooks(Some(T::to_scene), PhantomData);
 
     #[inline(always)]
@@ -215,11 +215,11 @@ impl<T: ScenePlugin> Probe<T> {
 }
 
 #[expect(missing_docs, reason = "as in `Fallback`")]
-impl<T: MenuPlugin> Probe<T> {
+impl<T: MenuPlugin> TraitProbe<T> {
     pub const MENU: Hooks<T, MenuHooks> = Hooks(Some(|value| value.cast::<T>()), PhantomData);
 }
 
-/// What a [`Probe`] gives for a type that lacks a trait.
+/// What a [`TraitProbe`] gives for a type that lacks a trait.
 pub trait Fallback<T> {
     /// The shape of a field of this type.
     const SHAPE: Option<fn(&mut Shapes) -> Shape> = None;
@@ -238,24 +238,24 @@ pub trait Fallback<T> {
     }
 }
 
-impl<T> Fallback<T> for Probe<T> {}
+impl<T> Fallback<T> for TraitProbe<T> {}
 
 /// A type, and its stored name.
-pub(crate) type Named = (&'static str, &'static Registration);
+pub(crate) type NamedRegistration = (&'static str, &'static Registration);
 
 /// Every linked type: by name, except where `before` and `after` say otherwise. Types that those
 /// put in a cycle come last, and their names are returned too.
-pub(crate) fn ordered() -> (Vec<Named>, Vec<&'static str>) {
+pub(crate) fn ordered() -> (Vec<NamedRegistration>, Vec<&'static str>) {
     let name_of = |registration: &Registration| {
         let aliases =
             inventory::iter::<Alias>().filter(|alias| alias.type_id == registration.type_id);
         let alias = aliases.map(|alias| alias.name).min();
         stored_plugin_name(alias.unwrap_or(registration.info.name))
     };
-    let mut types: Vec<Named> = inventory::iter::<Registration>()
+    let mut types: Vec<NamedRegistration> = inventory::iter::<Registration>()
         .map(|r| (name_of(r), r))
         .collect();
-    types.sort_by_key(|(name, registration)| (*name, registration.place));
+    types.sort_by_key(|(name, registration)| (*name, registration.source));
     let index_of: FastMap<TypeId, usize> = types
         .iter()
         .enumerate()
@@ -288,7 +288,7 @@ pub(crate) fn ordered() -> (Vec<Named>, Vec<&'static str>) {
             }
         }
     }
-    let stuck: Vec<Named> = (0..types.len())
+    let stuck: Vec<NamedRegistration> = (0..types.len())
         .filter(|&index| waits_for[index] > 0)
         .map(|index| types[index])
         .collect();

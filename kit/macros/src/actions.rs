@@ -7,12 +7,12 @@ use syn::spanned::Spanned;
 use syn::{ImplItem, ItemImpl, ReturnType};
 
 use crate::menu;
-use crate::options::{Errors, Options, Takes};
+use crate::options::{Errors, MacroOptions, OptionKind};
 
-const OPTIONS: &[(&str, Takes)] = &[
-    ("label", Takes::Text),
-    ("was", Takes::Names),
-    ("skip", Takes::Nothing),
+const OPTIONS: &[(&str, OptionKind)] = &[
+    ("label", OptionKind::Text),
+    ("was", OptionKind::Names),
+    ("skip", OptionKind::Nothing),
 ];
 
 pub(crate) fn expand(arguments: &TokenStream, mut block: ItemImpl) -> TokenStream {
@@ -39,7 +39,7 @@ pub(crate) fn expand(arguments: &TokenStream, mut block: ItemImpl) -> TokenStrea
         function
             .attrs
             .retain(|attr| !attr.path().is_ident("action") && !attr.path().is_ident("menu"));
-        let options = Options::read(&attrs, "action", OPTIONS, &mut errors);
+        let options = MacroOptions::read(&attrs, "action", OPTIONS, &mut errors);
         if options.has("skip") {
             continue;
         }

@@ -6,8 +6,8 @@ use syn::ext::IdentExt;
 use syn::{Data, DataEnum, DeriveInput, Fields, Visibility};
 
 use crate::excerpt::excerpt;
-use crate::fields::{self, Field};
-use crate::options::{Errors, Options, Takes};
+use crate::fields::{self, ParsedField};
+use crate::options::{Errors, MacroOptions, OptionKind};
 
 pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     // The built-in components derive it too, and their crate is below the kit.
@@ -73,12 +73,12 @@ fn save_version(
     errors: &mut Errors,
 ) -> Option<TokenStream> {
     let known = [
-        ("version", Takes::Expr("1")),
-        ("migrate", Takes::Expr("Self::migrate")),
+        ("version", OptionKind::Expr("1")),
+        ("migrate", OptionKind::Expr("Self::migrate")),
         // Nothing is stored under the type's name, so renaming it needs no more than this.
-        ("was", Takes::Names),
+        ("was", OptionKind::Names),
     ];
-    let options = Options::read(&input.attrs, "attribute", &known, errors);
+    let options = MacroOptions::read(&input.attrs, "attribute", &known, errors);
     let migrate = options.expr("migrate");
     let Some(version) = options.expr("version") else {
         if let Some(migrate) = migrate {
@@ -99,7 +99,7 @@ fn save_version(
     )
 }
 
-fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<Field<'a>> {
+fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<ParsedField<'a>> {
     let fields = fields::read(fields, errors);
     for default in fields
         .iter()
@@ -116,7 +116,7 @@ fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<Field<'a>> {
 /// A pattern that binds the fields, statements that pack those, and an expression that unpacks.
 fn packing(
     path: &TokenStream,
-    fields: &[Field<'_>],
+    fields: &[ParsedField<'_>],
     schema: &TokenStream,
 ) -> (TokenStream, TokenStream, TokenStream) {
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
@@ -140,10 +140,10 @@ fn for_enum(
     let (mut described, mut pack_arms, mut unpack_arms, mut names) =
         (vec![], vec![], vec![], vec![]);
     for (variant, index) in data.variants.iter().zip(0_u32..) {
-        let options = Options::read(
+        let options = MacroOptions::read(
             &variant.attrs,
             "attribute",
-            &[("was", Takes::Names), ("label", Takes::Text)],
+            &[("was", OptionKind::Names), ("label", OptionKind::Text)],
             errors,
         );
         let (ident, label, was) = (&variant.ident, options.text("label"), options.was());

@@ -6,40 +6,43 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprRange, LitStr, Member, RangeLimits};
 
-use crate::options::{Errors, Options, Takes, text};
+use crate::options::{Errors, MacroOptions, OptionKind, text};
 
-const ATTRIBUTE: &[(&str, Takes)] = &[
-    ("default", Takes::Expr("1.0")),
-    ("range", Takes::Expr("0.0..=1.0")),
-    ("was", Takes::Names),
-    ("label", Takes::Text),
-    ("step", Takes::Expr("0.1")),
-    ("unit", Takes::Text),
-    ("multiline", Takes::Nothing),
-    ("read_only", Takes::Nothing),
-    ("hidden", Takes::Nothing),
-    ("group", Takes::Text),
-    ("category", Takes::Text),
+const ATTRIBUTE: &[(&str, OptionKind)] = &[
+    ("default", OptionKind::Expr("1.0")),
+    ("range", OptionKind::Expr("0.0..=1.0")),
+    ("was", OptionKind::Names),
+    ("label", OptionKind::Text),
+    ("step", OptionKind::Expr("0.1")),
+    ("unit", OptionKind::Text),
+    ("multiline", OptionKind::Nothing),
+    ("read_only", OptionKind::Nothing),
+    ("hidden", OptionKind::Nothing),
+    ("group", OptionKind::Text),
+    ("category", OptionKind::Text),
 ];
-const STATE: &[(&str, Takes)] = &[("default", Takes::Expr("1.0")), ("was", Takes::Names)];
+const STATE: &[(&str, OptionKind)] = &[
+    ("default", OptionKind::Expr("1.0")),
+    ("was", OptionKind::Names),
+];
 const NUMBERS: &[&str] = &[
     "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32",
     "f64",
 ];
 
-pub(crate) struct Field<'a> {
+pub(crate) struct ParsedField<'a> {
     pub(crate) syntax: &'a syn::Field,
     pub(crate) member: Member,
     pub(crate) name: String,
-    pub(crate) options: Options,
+    pub(crate) options: MacroOptions,
 }
 
 /// Reads the fields of a struct or a variant.
-pub(crate) fn read<'a>(fields: &'a syn::Fields, errors: &mut Errors) -> Vec<Field<'a>> {
+pub(crate) fn read<'a>(fields: &'a syn::Fields, errors: &mut Errors) -> Vec<ParsedField<'a>> {
     let fields: Vec<_> = fields
         .iter()
         .zip(fields.members())
-        .map(|(syntax, member)| Field::read(syntax, member, errors))
+        .map(|(syntax, member)| ParsedField::read(syntax, member, errors))
         .collect();
     let names: Vec<(String, Vec<LitStr>)> = fields
         .iter()
@@ -49,7 +52,7 @@ pub(crate) fn read<'a>(fields: &'a syn::Fields, errors: &mut Errors) -> Vec<Fiel
     fields
 }
 
-impl<'a> Field<'a> {
+impl<'a> ParsedField<'a> {
     fn read(syntax: &'a syn::Field, member: Member, errors: &mut Errors) -> Self {
         let name = match &member {
             Member::Named(ident) => ident.unraw().to_string(),
@@ -59,7 +62,7 @@ impl<'a> Field<'a> {
             syntax,
             member,
             name,
-            options: Options::default(),
+            options: MacroOptions::default(),
         };
         field.options = match (field.marker("state"), field.marker("attribute")) {
             (Some(state), Some(_)) => {
@@ -67,10 +70,10 @@ impl<'a> Field<'a> {
                     state,
                     "a field is an attribute or runtime state; remove one of the two",
                 );
-                Options::default()
+                MacroOptions::default()
             }
-            (Some(_), None) => Options::read(&syntax.attrs, "state", STATE, errors),
-            (None, _) => Options::read(&syntax.attrs, "attribute", ATTRIBUTE, errors),
+            (Some(_), None) => MacroOptions::read(&syntax.attrs, "state", STATE, errors),
+            (None, _) => MacroOptions::read(&syntax.attrs, "attribute", ATTRIBUTE, errors),
         };
         if let Some(range) = field
             .options
@@ -112,8 +115,8 @@ impl<'a> Field<'a> {
             };
             let value = self.options.expr(key);
             hints.extend(match takes {
-                Takes::Nothing => quote!(#path: true,),
-                Takes::Text => quote!(#path: #value,),
+                OptionKind::Nothing => quote!(#path: true,),
+                OptionKind::Text => quote!(#path: #value,),
                 _ => continue,
             });
         }

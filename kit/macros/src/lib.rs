@@ -14,36 +14,36 @@ mod plugin;
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
 
-use crate::plugin::Role;
+use crate::plugin::DerivedRole;
 
 /// Makes a struct a component that can be added to entities.
 #[proc_macro_derive(ComponentPlugin, attributes(plugin, attribute, state))]
 pub fn component_plugin(input: TokenStream) -> TokenStream {
-    plugin::derive(&parse_macro_input!(input), Role::Component).into()
+    plugin::derive(&parse_macro_input!(input), DerivedRole::Component).into()
 }
 
 /// Makes a struct a kind of entity.
 #[proc_macro_derive(EntityPlugin, attributes(plugin, attribute, state))]
 pub fn entity_plugin(input: TokenStream) -> TokenStream {
-    plugin::derive(&parse_macro_input!(input), Role::Kind).into()
+    plugin::derive(&parse_macro_input!(input), DerivedRole::Kind).into()
 }
 
 /// Makes a struct a set of editor menu items, and optionally a panel and a viewport tool.
 #[proc_macro_derive(EditorMenuPlugin, attributes(plugin, attribute, state, menu))]
 pub fn editor_menu_plugin(input: TokenStream) -> TokenStream {
-    plugin::derive(&parse_macro_input!(input), Role::Menu).into()
+    plugin::derive(&parse_macro_input!(input), DerivedRole::Menu).into()
 }
 
 /// Makes a struct project-wide state.
 #[proc_macro_derive(Resource, attributes(plugin, attribute, state))]
 pub fn resource(input: TokenStream) -> TokenStream {
-    plugin::derive(&parse_macro_input!(input), Role::Resource).into()
+    plugin::derive(&parse_macro_input!(input), DerivedRole::Resource).into()
 }
 
 /// Makes a struct a message that plugins send to each other.
 #[proc_macro_derive(Event, attributes(plugin, attribute, state))]
 pub fn event(input: TokenStream) -> TokenStream {
-    plugin::derive(&parse_macro_input!(input), Role::Event).into()
+    plugin::derive(&parse_macro_input!(input), DerivedRole::Event).into()
 }
 
 /// Makes a struct or an enum usable as the type of a field.

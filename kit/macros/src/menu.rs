@@ -6,13 +6,13 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident, LitStr, Meta, Token};
 
-use crate::options::{Errors, Options, Takes, doc_comment};
+use crate::options::{Errors, MacroOptions, OptionKind, doc_comment};
 
-const OPTIONS: &[(&str, Takes)] = &[
-    ("shortcut", Takes::Text),
-    ("tooltip", Takes::Text),
-    ("persist", Takes::Expr("false")),
-    ("enabled", Takes::Expr("Self::can_run")),
+const OPTIONS: &[(&str, OptionKind)] = &[
+    ("shortcut", OptionKind::Text),
+    ("tooltip", OptionKind::Text),
+    ("persist", OptionKind::Expr("false")),
+    ("enabled", OptionKind::Expr("Self::can_run")),
 ];
 
 /// The `MenuInfo` for the member called `member`, if its `attrs` make it a menu item.
@@ -38,7 +38,7 @@ pub(crate) fn info(member: &str, attrs: &[Attribute], errors: &mut Errors) -> Op
         )
     };
     let (root, path, metas) = errors.keep(parsed.map_err(usage))?;
-    let mut options = Options::default();
+    let mut options = MacroOptions::default();
     options.extend(metas.into_iter(), OPTIONS, errors);
     if path.value().split('/').any(|part| part.trim().is_empty()) {
         errors.add(

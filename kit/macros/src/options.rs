@@ -46,7 +46,7 @@ impl ToTokens for Errors {
 
 /// What an option takes.
 #[derive(Clone, Copy)]
-pub(crate) enum Takes {
+pub(crate) enum OptionKind {
     Nothing,
     Text,
     /// One string, or an array of them. It may be repeated.
@@ -57,14 +57,14 @@ pub(crate) enum Takes {
 
 /// The valid options of one item.
 #[derive(Default)]
-pub(crate) struct Options(Vec<(&'static str, Meta)>);
+pub(crate) struct MacroOptions(Vec<(&'static str, Meta)>);
 
-impl Options {
+impl MacroOptions {
     /// Reads every `#[name(...)]` among `attrs`.
     pub(crate) fn read(
         attrs: &[Attribute],
         name: &str,
-        known: &[(&'static str, Takes)],
+        known: &[(&'static str, OptionKind)],
         errors: &mut Errors,
     ) -> Self {
         let mut options = Self::default();
@@ -82,7 +82,7 @@ impl Options {
     pub(crate) fn extend(
         &mut self,
         metas: impl Iterator<Item = Meta>,
-        known: &[(&'static str, Takes)],
+        known: &[(&'static str, OptionKind)],
         errors: &mut Errors,
     ) {
         for meta in metas {
@@ -101,17 +101,17 @@ impl Options {
             };
             let value = meta.require_name_value().ok().map(|pair| &pair.value);
             let (valid, example) = match takes {
-                Takes::Nothing => (matches!(meta, Meta::Path(_)), String::new()),
-                Takes::Text => (value.and_then(text).is_some(), " = \"...\"".into()),
-                Takes::Names => (
+                OptionKind::Nothing => (matches!(meta, Meta::Path(_)), String::new()),
+                OptionKind::Text => (value.and_then(text).is_some(), " = \"...\"".into()),
+                OptionKind::Names => (
                     value.is_some_and(|v| items(v).all(|item| text(item).is_some())),
                     " = \"old_name\"".into(),
                 ),
-                Takes::Expr(example) => (value.is_some(), format!(" = {example}")),
+                OptionKind::Expr(example) => (value.is_some(), format!(" = {example}")),
             };
             if !valid {
                 errors.add(&meta, format!("write `{key}{example}`"));
-            } else if self.has(key) && !matches!(takes, Takes::Names) {
+            } else if self.has(key) && !matches!(takes, OptionKind::Names) {
                 errors.add(&meta, format!("`{key}` is given twice; remove one"));
             } else {
                 self.0.push((key, meta));

@@ -5,12 +5,12 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput};
 
-use crate::fields::{self, Field};
-use crate::options::{Errors, Options, Takes, items};
+use crate::fields::{self, ParsedField};
+use crate::options::{Errors, MacroOptions, OptionKind, items};
 use crate::{externs, menu};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum DerivedRole {
     Component,
     Kind,
     Menu,
@@ -18,7 +18,7 @@ pub(crate) enum Role {
     Event,
 }
 
-pub(crate) fn derive(input: &DeriveInput, role: Role) -> TokenStream {
+pub(crate) fn derive(input: &DeriveInput, role: DerivedRole) -> TokenStream {
     let mut errors = Errors::default();
     let ident = &input.ident;
     let Data::Struct(data) = &input.data else {
@@ -32,7 +32,7 @@ pub(crate) fn derive(input: &DeriveInput, role: Role) -> TokenStream {
         errors.add(&input.generics, "a plugin cannot be generic, because scenes store it by name; write one struct for each use");
         return quote!(#errors);
     }
-    let options = Options::read(&input.attrs, "plugin", &known_options(role), &mut errors);
+    let options = MacroOptions::read(&input.attrs, "plugin", &known_options(role), &mut errors);
     let fields = fields::read(&data.fields, &mut errors);
     let (infos, accessors): (Vec<_>, Vec<_>) = fields
         .iter()
@@ -45,12 +45,14 @@ pub(crate) fn derive(input: &DeriveInput, role: Role) -> TokenStream {
     let settings = settings(input, &options, role, &mut errors);
     let default = default_impl(input, &options, &fields, &mut errors);
     let marker = match role {
-        Role::Component | Role::Kind => Some(quote!(impl ::tenon_kit::Component for #ident {})),
-        Role::Resource => Some(quote!(impl ::tenon_kit::Resource for #ident {})),
-        Role::Event => Some(quote!(impl ::tenon_kit::Event for #ident {})),
-        Role::Menu => None,
+        DerivedRole::Component | DerivedRole::Kind => {
+            Some(quote!(impl ::tenon_kit::Component for #ident {}))
+        }
+        DerivedRole::Resource => Some(quote!(impl ::tenon_kit::Resource for #ident {})),
+        DerivedRole::Event => Some(quote!(impl ::tenon_kit::Event for #ident {})),
+        DerivedRole::Menu => None,
     };
-    let register = if role == Role::Menu {
+    let register = if role == DerivedRole::Menu {
         quote!(register_in_editor)
     } else {
         quote!(register)
@@ -88,35 +90,35 @@ pub(crate) fn derive(input: &DeriveInput, role: Role) -> TokenStream {
     }
 }
 
-fn known_options(role: Role) -> Vec<(&'static str, Takes)> {
+fn known_options(role: DerivedRole) -> Vec<(&'static str, OptionKind)> {
     let mut known = vec![
-        ("name", Takes::Text),
-        ("was", Takes::Names),
-        ("label", Takes::Text),
-        ("version", Takes::Expr("1")),
-        ("migrate", Takes::Expr("Self::migrate")),
-        ("expose_all", Takes::Nothing),
-        ("no_default", Takes::Nothing),
+        ("name", OptionKind::Text),
+        ("was", OptionKind::Names),
+        ("label", OptionKind::Text),
+        ("version", OptionKind::Expr("1")),
+        ("migrate", OptionKind::Expr("Self::migrate")),
+        ("expose_all", OptionKind::Nothing),
+        ("no_default", OptionKind::Nothing),
     ];
-    if matches!(role, Role::Component | Role::Kind) {
+    if matches!(role, DerivedRole::Component | DerivedRole::Kind) {
         known.extend([
-            ("before", Takes::Expr("OtherType")),
-            ("after", Takes::Expr("OtherType")),
+            ("before", OptionKind::Expr("OtherType")),
+            ("after", OptionKind::Expr("OtherType")),
         ]);
     }
     match role {
-        Role::Kind => known.push(("shelf", Takes::Expr("Primitives"))),
-        Role::Menu => known.push(("tool", Takes::Nothing)),
+        DerivedRole::Kind => known.push(("shelf", OptionKind::Expr("Primitives"))),
+        DerivedRole::Menu => known.push(("tool", OptionKind::Nothing)),
         _ => {}
     }
     known
 }
 
 /// A field's row in the table, and the expression that lends it out.
-fn row(field: &Field<'_>, expose_all: bool) -> (TokenStream, TokenStream) {
+fn row(field: &ParsedField<'_>, expose_all: bool) -> (TokenStream, TokenStream) {
     let schema = quote!(::tenon_kit::schema);
     let (name, member, ty) = (&field.name, &field.member, &field.syntax.ty);
-    let probe = quote!(::tenon_kit::__private::Probe::<#ty>);
+    let probe = quote!(::tenon_kit::__private::TraitProbe::<#ty>);
     let info = if field.marker("attribute").or(field.marker("menu")).is_some() {
         field.attribute_info(&schema)
     } else {
@@ -139,8 +141,8 @@ fn row(field: &Field<'_>, expose_all: bool) -> (TokenStream, TokenStream) {
 /// The rest of the `TypeInfo` literal.
 fn settings(
     input: &DeriveInput,
-    options: &Options,
-    role: Role,
+    options: &MacroOptions,
+    role: DerivedRole,
     errors: &mut Errors,
 ) -> TokenStream {
     let name = if options.has("name") {
@@ -173,8 +175,8 @@ fn settings(
         }
     }
     let role = match role {
-        Role::Component => quote!(Component),
-        Role::Kind => {
+        DerivedRole::Component => quote!(Component),
+        DerivedRole::Kind => {
             let shelf = options
                 .expr("shelf")
                 .map_or(quote!(Entities), ToTokens::to_token_stream);
@@ -185,18 +187,18 @@ fn settings(
                 quote!(Component)
             }
         }
-        Role::Menu if options.has("tool") => quote!(Tool),
-        Role::Menu => quote!(Menu),
-        Role::Resource => quote!(Resource),
-        Role::Event => quote!(Event),
+        DerivedRole::Menu if options.has("tool") => quote!(Tool),
+        DerivedRole::Menu => quote!(Menu),
+        DerivedRole::Resource => quote!(Resource),
+        DerivedRole::Event => quote!(Event),
     };
     quote!(#settings ..::tenon_kit::TypeInfo::new(#name, ::tenon_kit::schema::Role::#role))
 }
 
 fn default_impl(
     input: &DeriveInput,
-    options: &Options,
-    fields: &[Field<'_>],
+    options: &MacroOptions,
+    fields: &[ParsedField<'_>],
     errors: &mut Errors,
 ) -> Option<TokenStream> {
     if options.has("no_default") {
@@ -213,8 +215,8 @@ fn default_impl(
     }
     let ident = &input.ident;
     let members = fields.iter().map(|field| &field.member);
-    let values = fields.iter().map(Field::initial);
-    let checks = fields.iter().filter_map(Field::check_default);
+    let values = fields.iter().map(ParsedField::initial);
+    let checks = fields.iter().filter_map(ParsedField::check_default);
     Some(quote! {
         impl #ident {
             const TENON_CHECK_DEFAULTS: () = { #(#checks)* };

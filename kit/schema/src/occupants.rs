@@ -37,7 +37,7 @@ impl Occupants {
         self.slots.find(hash(entity), holds_it).copied()
     }
 
-    /// Puts `entity` into `slot`, or frees that with [`Entity::NONE`]. Returns who was there.
+    /// Puts `entity` into `slot`, or frees that with [`Entity::NONE`]. Returns the earlier entity.
     ///
     /// A copy that follows a world may hear of an entity's new slot before it hears of its old one.
     pub fn put(&mut self, slot: Slot, entity: Entity) -> Entity {

@@ -8,7 +8,7 @@ use std::mem::ManuallyDrop;
 use tenon_schema::{Entity, Role, Slot, Space};
 
 use super::{Context, Target};
-use crate::runtime::{Head, Pool, Row, RowAddress, TypeKey, Walk, flag};
+use crate::runtime::{Pool, Row, RowAddress, RowHead, RowIter, TypeKey, flag};
 use crate::{Component, Event, Ref};
 
 impl<'w> Context<'w> {
@@ -79,7 +79,7 @@ impl<'w> Context<'w> {
 
     #[cold]
     #[track_caller]
-    fn conflict(&self, pool: &Pool, head: &Head) -> ! {
+    fn conflict(&self, pool: &Pool, head: &RowHead) -> ! {
         panic!("{}", conflict(pool, head, &self.name_of(head.entity)))
     }
 
@@ -121,7 +121,7 @@ impl<'w> Context<'w> {
     #[track_caller]
     pub(super) fn make<T: Component>(&mut self, entity: Entity, instance: T) -> Row<'w> {
         // This can refuse, so it comes while the instance would still be dropped.
-        let (pool, slot) = self.make_way(TypeKey::component::<T>(), entity);
+        let (pool, slot) = self.remove_existing(TypeKey::component::<T>(), entity);
         let instance = ManuallyDrop::new(instance);
         // SAFETY: the pool is `T`'s, and the value is not used again.
         unsafe { self.make_erased(pool, entity, slot, (&raw const instance).cast()) }
@@ -130,7 +130,7 @@ impl<'w> Context<'w> {
     /// Removes the entity's instance of a type. Returns the pool, and the slot unless the entity is gone.
     #[inline(never)]
     #[track_caller]
-    fn make_way(&mut self, key: &TypeKey, entity: Entity) -> (&'w Pool, Option<Slot>) {
+    fn remove_existing(&mut self, key: &TypeKey, entity: Entity) -> (&'w Pool, Option<Slot>) {
         let (pool, slot) = (self.state.pool(key), self.space.slot(entity));
         if let Some(earlier) = slot.and_then(|slot| pool.find(slot)) {
             self.remove_row(earlier);
@@ -182,7 +182,7 @@ impl<'w> Context<'w> {
 }
 
 /// Borrows instances of a `T` in turn.
-pub(super) struct Readers<'w, T>(Walk<'w, T>);
+pub(super) struct Readers<'w, T>(RowIter<'w, T>);
 
 impl<'w, T: Component> Readers<'w, T> {
     /// All but the one on `except`.
@@ -191,7 +191,7 @@ impl<'w, T: Component> Readers<'w, T> {
     pub(super) fn of_all(cx: &Context<'w>, except: Slot) -> Self {
         let pool = cx.pool_to_read(TypeKey::component::<T>(), except);
         // SAFETY: the pool is `T`'s.
-        Self(unsafe { Walk::new(pool, 0..pool.len(), except) })
+        Self(unsafe { RowIter::new(pool, 0..pool.len(), except) })
     }
 }
 
@@ -201,9 +201,9 @@ impl<'w, T: Event> Readers<'w, T> {
     #[track_caller]
     pub(super) fn of_events(cx: &Context<'w>) -> Self {
         let pool = cx.pool(TypeKey::event::<T>());
-        let (first, end) = pool.delivering.get();
+        let (first, end) = pool.delivered_rows.get();
         // SAFETY: the pool is `T`'s, and keeps those rows until the pass ends. No event is on slot 0.
-        Self(unsafe { Walk::new(pool, first..end, 0) })
+        Self(unsafe { RowIter::new(pool, first..end, 0) })
     }
 }
 
@@ -216,7 +216,7 @@ impl<'w, T> Iterator for Readers<'w, T> {
         // SAFETY: the row is a `T`'s, stays put while a hook runs, and counts the new guard.
         unsafe {
             if !row.as_ref().try_read() {
-                being_changed(self.0.pool(), row.as_ref());
+                panic_already_borrowed(self.0.pool(), row.as_ref());
             }
             Some(Ref::new(row))
         }
@@ -224,11 +224,11 @@ impl<'w, T> Iterator for Readers<'w, T> {
 }
 
 #[cold]
-fn being_changed(pool: &Pool, head: &Head) -> ! {
+fn panic_already_borrowed(pool: &Pool, head: &RowHead) -> ! {
     panic!("{}", conflict(pool, head, &head.entity.to_string()))
 }
 
-fn conflict(pool: &Pool, head: &Head, entity_name: &str) -> String {
+fn conflict(pool: &Pool, head: &RowHead, entity_name: &str) -> String {
     let name = pool.name;
     match head.entity.some() {
         Some(_) => format!(

@@ -4,7 +4,7 @@ use tenon_schema::{Entity, Space};
 
 use super::borrowing::Readers;
 use super::{Context, Target};
-use crate::runtime::{TypeKey, Walk};
+use crate::runtime::{RowIter, TypeKey};
 use crate::{Component, Event, Mut, Ref, Resource};
 
 impl<'w> Context<'w> {
@@ -102,7 +102,7 @@ impl<'w> Context<'w> {
     pub fn entities_with<T: Component>(&self) -> impl Iterator<Item = Entity> + use<'w, T> {
         let pool = self.pool(TypeKey::component::<T>());
         // SAFETY: the pool is `T`'s.
-        let mut rows = unsafe { Walk::<T>::new(pool, 0..pool.len(), Space::NO_SLOT) };
+        let mut rows = unsafe { RowIter::<T>::new(pool, 0..pool.len(), Space::NO_SLOT) };
         // SAFETY: rows stay put while a hook runs.
         std::iter::from_fn(move || Some(unsafe { rows.next_row()?.as_ref() }.entity))
     }

@@ -45,7 +45,7 @@ impl Pool {
 
     /// The descriptor, given the attributes of a default instance.
     pub(crate) fn descriptor(&self, defaults: Vec<Value>) -> TypeDescriptor {
-        let (info, (path, file, line)) = (&self.registration.info, self.registration.place);
+        let (info, (path, file, line)) = (&self.registration.info, self.registration.source);
         let columns = self.columns();
         let mut fields: Vec<Field> = columns
             .fields

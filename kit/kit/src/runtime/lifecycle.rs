@@ -8,11 +8,11 @@ use super::state::{RowId, id_of, instance_of};
 use super::{Row, flag};
 use crate::{Context, ScenePlugin};
 
-/// The rows whose hooks are running now. Only the room is kept in between.
+/// The rows whose hooks are running now. Between calls, the lists only keep their capacity.
 #[derive(Default)]
-pub(crate) struct Batches {
+pub(crate) struct HookBatches {
     leaving: Vec<RowId>,
-    arriving: Vec<RowId>,
+    attaching: Vec<RowId>,
 }
 
 impl<'w> Context<'w> {
@@ -93,30 +93,30 @@ impl<'w> Context<'w> {
         let mut batches = state.batches.borrow_mut();
         while state.unsettled.replace(false) {
             self.run_creates();
-            let Batches { leaving, arriving } = &mut *batches;
+            let HookBatches { leaving, attaching } = &mut *batches;
             let mut queues = state.queues.borrow_mut();
             swap(&mut queues.leaving, leaving);
-            swap(&mut queues.arriving, arriving);
+            swap(&mut queues.attaching, attaching);
             drop(queues);
             if !leaving.is_empty() {
-                self.see_off(leaving);
+                self.stop_and_detach(leaving);
                 leaving.clear();
             }
-            arriving.sort_unstable();
-            self.advance(arriving, flag::ATTACHED, HookName::Attach, |plugin, cx| {
+            attaching.sort_unstable();
+            self.run_lifecycle_hook(attaching, flag::ATTACHED, HookName::Attach, |plugin, cx| {
                 plugin.on_attach(cx)
             });
             if state.mode == Mode::Play {
-                self.advance(arriving, flag::STARTED, HookName::Start, |plugin, cx| {
+                self.run_lifecycle_hook(attaching, flag::STARTED, HookName::Start, |plugin, cx| {
                     plugin.on_start(cx)
                 });
             }
-            arriving.clear();
+            attaching.clear();
         }
     }
 
     #[inline(always)]
-    fn advance(
+    fn run_lifecycle_hook(
         &mut self,
         rows: &[RowId],
         reached: u16,
@@ -134,7 +134,7 @@ impl<'w> Context<'w> {
         }
     }
 
-    fn see_off(&mut self, leaving: &[RowId]) {
+    fn stop_and_detach(&mut self, leaving: &[RowId]) {
         let state = self.state;
         let rows = || leaving.iter().map(|&id| state.row(id));
         for row in rows().filter(|row| row.head.has(flag::STARTED)) {
@@ -149,7 +149,7 @@ impl<'w> Context<'w> {
     #[inline]
     fn discard(&mut self, row: Row<'_>) {
         if row.head.has(flag::DERIVED) {
-            self.state.spread.set(true);
+            self.state.has_unrecorded_changes.set(true);
         }
         if row.head.has(flag::HAS_GEOMETRY) {
             self.host
@@ -183,8 +183,8 @@ impl<'w> Context<'w> {
                 .map(id_of)
                 .collect::<Vec<_>>()
         };
-        self.see_off(&all());
-        // What those hooks made never attaches, so that an end always comes.
+        self.stop_and_detach(&all());
+        // Instances that those hooks made are dropped unattached, or ending could go on for ever.
         let queues = state.queues.take();
         all()
             .iter()

@@ -3,16 +3,16 @@
 mod access;
 mod calls;
 mod describe;
+mod instance_index;
 mod lifecycle;
 mod pool;
-mod roster;
 mod row;
+mod row_iter;
 mod signals;
 mod snapshot;
 mod state;
 mod type_key;
 mod update;
-mod walk;
 
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -25,17 +25,16 @@ use tenon_schema::{
 
 pub(crate) use self::lifecycle::cursor_on;
 pub(crate) use self::pool::Pool;
-pub(crate) use self::row::{Head, Row, RowAddress, TypedRow, flag};
+pub(crate) use self::row::{Row, RowAddress, RowHead, TypedRow, flag};
+pub(crate) use self::row_iter::RowIter;
 pub(crate) use self::state::State;
 pub(crate) use self::type_key::TypeKey;
 pub use self::update::Batch;
-use self::update::Tick;
+use self::update::UpdateClock;
 pub(crate) use self::update::run_batch;
-pub(crate) use self::walk::Walk;
 use crate::{Context, OldValues};
 
-/// Runs every plugin type that is linked into the program, for any engine that implements
-/// [`Host`](tenon_schema::Host).
+/// Runs every plugin type that is linked into the program.
 pub struct Runtime {
     state: Box<State>,
     /// A panic leaves rows borrowed and queues half worked off, so nothing runs after one.
@@ -186,7 +185,7 @@ impl Guest for Runtime {
         self.with_context(scene, |cx| {
             cx.settle();
             cx.refresh();
-            cx.state.spread.take()
+            cx.state.has_unrecorded_changes.take()
         })
     }
 
@@ -195,8 +194,8 @@ impl Guest for Runtime {
         self.with_context(scene, |cx| {
             let mut delivered = Vec::new();
             match pass {
-                Pass::FixedUpdate => drop(cx.update(Tick::Fixed)),
-                Pass::Update => delivered = cx.update(Tick::Frame),
+                Pass::FixedUpdate => drop(cx.update(UpdateClock::Fixed)),
+                Pass::Update => delivered = cx.update(UpdateClock::Frame),
                 Pass::End => cx.end(),
                 Pass::Reload => {
                     for row in cx

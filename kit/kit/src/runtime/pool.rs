@@ -10,8 +10,8 @@ use std::rc::Rc;
 use tenon_schema::{Entity, FastMap, HookName, Slot, Space, TypeIndex};
 
 use super::describe::Columns;
-use super::roster::Roster;
-use super::row::{Head, Row, flag};
+use super::instance_index::InstanceIndex;
+use super::row::{Row, RowHead, flag};
 use super::type_key::Storage;
 use crate::registry::Registration;
 
@@ -30,9 +30,9 @@ pub(crate) struct Pool {
     /// A bit for each hook that the author is known to have left out.
     unused: Cell<u32>,
     pub(crate) seconds: Cell<f64>,
-    /// For an event type: how many rows each tick has seen, and those that the current pass sees.
+    /// For an event type: how many rows each clock has seen, and those that the current pass sees.
     pub(crate) seen: [Cell<u32>; 2],
-    pub(crate) delivering: Cell<(u32, u32)>,
+    pub(crate) delivered_rows: Cell<(u32, u32)>,
     /// For a kind: the packed attributes that each slot's geometry was built from.
     pub(crate) built_from: RefCell<FastMap<Slot, Vec<u8>>>,
     row_layout: Layout,
@@ -43,7 +43,7 @@ pub(crate) struct Pool {
     /// The author's `Default` is running, and will fill the room after the last row.
     is_making_default: Cell<bool>,
     /// Shared by all pools.
-    roster: Rc<RefCell<Roster>>,
+    instance_index: Rc<RefCell<InstanceIndex>>,
     /// The row of a resource or a menu plugin.
     single: Cell<Option<u32>>,
 }
@@ -53,9 +53,9 @@ impl Pool {
         name: &'static str,
         type_index: TypeIndex,
         registration: &'static Registration,
-        roster: Rc<RefCell<Roster>>,
+        instance_index: Rc<RefCell<InstanceIndex>>,
     ) -> Self {
-        let (row_layout, value_offset) = Layout::new::<Head>()
+        let (row_layout, value_offset) = Layout::new::<RowHead>()
             .extend(registration.layout)
             .expect("a type that fits in memory");
         Self {
@@ -69,7 +69,7 @@ impl Pool {
             unused: Default::default(),
             seconds: Cell::default(),
             seen: Default::default(),
-            delivering: Cell::default(),
+            delivered_rows: Cell::default(),
             built_from: RefCell::default(),
             row_layout: row_layout.pad_to_align(),
             value_offset,
@@ -77,7 +77,7 @@ impl Pool {
             len: Cell::default(),
             dropped: Cell::default(),
             is_making_default: Cell::default(),
-            roster,
+            instance_index,
             single: Cell::default(),
         }
     }
@@ -156,7 +156,7 @@ impl Pool {
         assert!(index < self.len.get());
         let address = self.address(index);
         // SAFETY: rows below `len` are written, and move only through `&mut self`.
-        let head = unsafe { &*address.cast::<Head>() };
+        let head = unsafe { &*address.cast::<RowHead>() };
         Row {
             pool: self,
             index,
@@ -167,14 +167,14 @@ impl Pool {
 
     /// The heads of some rows, as far as they are in one page.
     #[inline(always)]
-    pub(crate) fn neighbours(&self, rows: Range<u32>) -> impl Iterator<Item = &Head> {
+    pub(crate) fn neighbours(&self, rows: Range<u32>) -> impl Iterator<Item = &RowHead> {
         let end = rows.end.min(self.len.get()).min(Self::page_end(rows.start));
         let (mut next, size) = (self.address(rows.start), self.row_size());
         (rows.start..end).map(move |_| {
             let address = next;
             next = next.wrapping_add(size);
             // SAFETY: as in `row`.
-            unsafe { &*address.cast::<Head>() }
+            unsafe { &*address.cast::<RowHead>() }
         })
     }
 
@@ -190,7 +190,11 @@ impl Pool {
     pub(crate) fn find(&self, slot: Slot) -> Option<Row<'_>> {
         let index = match slot {
             Space::NO_SLOT => self.single.get()?,
-            _ => match self.roster.borrow().first_from(slot, self.type_index)? {
+            _ => match self
+                .instance_index
+                .borrow()
+                .first_from(slot, self.type_index)?
+            {
                 (type_index, index) if type_index == self.type_index => index,
                 _ => return None,
             },
@@ -203,7 +207,7 @@ impl Pool {
         match slot {
             Space::NO_SLOT => self.single.set(Some(index)),
             _ => self
-                .roster
+                .instance_index
                 .borrow_mut()
                 .insert(slot, self.type_index, index),
         }
@@ -235,8 +239,8 @@ impl Pool {
         write(value);
         // SAFETY: the address is inside the page, and aligned for a row.
         let head = unsafe {
-            address.cast::<Head>().write(Head::new(entity, slot));
-            &*address.cast::<Head>()
+            address.cast::<RowHead>().write(RowHead::new(entity, slot));
+            &*address.cast::<RowHead>()
         };
         self.len.set(index + 1);
         if findable {
@@ -253,8 +257,8 @@ impl Pool {
     /// Adds a row that holds the type's default.
     pub(super) fn push_default(&self, entity: Entity, slot: Slot, findable: bool) -> Row<'_> {
         /// Clears the flag also after a panic, which the caller may catch.
-        struct Making<'a>(&'a Cell<bool>);
-        impl Drop for Making<'_> {
+        struct ClearOnDrop<'a>(&'a Cell<bool>);
+        impl Drop for ClearOnDrop<'_> {
             fn drop(&mut self) {
                 self.0.set(false);
             }
@@ -265,7 +269,7 @@ impl Pool {
         unsafe {
             self.push(entity, slot, findable, |room| {
                 self.is_making_default.set(true);
-                let _making = Making(&self.is_making_default);
+                let _clear = ClearOnDrop(&self.is_making_default);
                 (self.registration.write_default)(room);
             })
         }
@@ -295,7 +299,7 @@ impl Pool {
                 .single
                 .set(self.single.get().filter(|&it| it != row.index)),
             slot => self
-                .roster
+                .instance_index
                 .borrow_mut()
                 .remove(slot, self.type_index, row.index),
         }

@@ -8,7 +8,7 @@ use super::pool::Pool;
 use crate::registry::AnyPlugin;
 
 /// The runtime's notes on one instance. Its value follows it in memory.
-pub(crate) struct Head {
+pub(crate) struct RowHead {
     pub(crate) entity: Entity,
     pub(crate) slot: Slot,
     /// How many readers there are, or -1 for a writer.
@@ -16,7 +16,7 @@ pub(crate) struct Head {
     flags: Cell<u16>,
 }
 
-/// The bits of [`Head::flags`].
+/// The bits of [`RowHead::flags`].
 pub(crate) mod flag {
     pub(crate) const ATTACHED: u16 = 1;
     pub(crate) const STARTED: u16 = 1 << 1;
@@ -38,7 +38,7 @@ pub(crate) mod flag {
     pub(crate) const DERIVED: u16 = 1 << 10;
 }
 
-impl Head {
+impl RowHead {
     #[inline]
     pub(crate) fn new(entity: Entity, slot: Slot) -> Self {
         Self {
@@ -120,19 +120,19 @@ impl Head {
 /// The layout of a row, for code that knows the type.
 #[repr(C)]
 pub(crate) struct TypedRow<T> {
-    pub(crate) head: Head,
+    pub(crate) head: RowHead,
     pub(crate) value: T,
 }
 
 /// Where a row is, for code that knows the type and only that.
-pub(crate) type RowAddress = std::ptr::NonNull<Head>;
+pub(crate) type RowAddress = std::ptr::NonNull<RowHead>;
 
 /// One instance.
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
     pub(crate) pool: &'a Pool,
     pub(crate) index: u32,
-    pub(crate) head: &'a Head,
+    pub(crate) head: &'a RowHead,
     pub(crate) value: *mut u8,
 }
 

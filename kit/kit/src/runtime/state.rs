@@ -11,9 +11,9 @@ use tenon_schema::{
     Touched, TypeIndex, Value,
 };
 
-use super::lifecycle::Batches;
+use super::instance_index::InstanceIndex;
+use super::lifecycle::HookBatches;
 use super::pool::Pool;
-use super::roster::Roster;
 use super::row::{Row, flag};
 use super::type_key::{Storage, TypeKey};
 use crate::registry;
@@ -23,17 +23,17 @@ pub(crate) type RowId = (TypeIndex, u32);
 
 /// The hooks that are due.
 #[derive(Default)]
-pub(crate) struct Queues {
+pub(crate) struct HookQueues {
     pub(crate) created: VecDeque<RowId>,
-    pub(crate) arriving: Vec<RowId>,
+    pub(crate) attaching: Vec<RowId>,
     pub(crate) leaving: Vec<RowId>,
     pub(crate) stale: Vec<RowId>,
 }
 
-impl Queues {
+impl HookQueues {
     pub(crate) fn is_empty(&self) -> bool {
         self.created.is_empty()
-            && self.arriving.is_empty()
+            && self.attaching.is_empty()
             && self.leaving.is_empty()
             && self.stale.is_empty()
     }
@@ -44,7 +44,7 @@ pub(crate) struct State {
     by_type: IdMap<TypeId, TypeIndex>,
     /// The type that was last asked for, by a byte of its hash. Most look-ups end here.
     recent: [Cell<TypeIndex>; 256],
-    roster: Rc<RefCell<Roster>>,
+    instance_index: Rc<RefCell<InstanceIndex>>,
     /// Types that `before` and `after` put in a cycle.
     pub(crate) cycle: Vec<&'static str>,
     pub(crate) cursor: Cell<Cursor>,
@@ -52,8 +52,8 @@ pub(crate) struct State {
     pub(crate) profile: bool,
     pub(crate) clock: Clock,
     pub(crate) random: Cell<u64>,
-    pub(crate) queues: RefCell<Queues>,
-    pub(crate) batches: RefCell<Batches>,
+    pub(crate) queues: RefCell<HookQueues>,
+    pub(crate) batches: RefCell<HookBatches>,
     /// Instances whose hooks must not run, whether or not they exist yet.
     pub(crate) switched_off: FastSet<Instance>,
     pub(crate) missed_contacts: super::signals::MissedContacts,
@@ -61,8 +61,8 @@ pub(crate) struct State {
     pub(crate) unsettled: Cell<bool>,
     /// What a recorded call has touched.
     pub(crate) recording: RefCell<Option<Vec<(RowId, Touched)>>>,
-    /// Whether an unrecorded hook in edit mode has reached for another instance.
-    pub(crate) spread: Cell<bool>,
+    /// Whether an unrecorded hook in edit mode has changed another instance.
+    pub(crate) has_unrecorded_changes: Cell<bool>,
     /// Set by each change that the space does not show: to an instance, a name or a built-in.
     pub(crate) has_changed: Cell<bool>,
 }
@@ -70,11 +70,11 @@ pub(crate) struct State {
 impl State {
     pub(crate) fn new() -> Self {
         let (types, cycle) = registry::ordered();
-        let roster = Rc::<RefCell<_>>::default();
+        let instance_index = Rc::<RefCell<_>>::default();
         let pools: Vec<_> = types
             .into_iter()
             .zip(0..)
-            .map(|((name, r), index)| Pool::new(name, index, r, roster.clone()))
+            .map(|((name, r), index)| Pool::new(name, index, r, instance_index.clone()))
             .collect();
         Self {
             by_type: pools
@@ -83,7 +83,7 @@ impl State {
                 .collect(),
             pools,
             recent: [const { Cell::new(0) }; 256],
-            roster,
+            instance_index,
             cycle,
             cursor: Cell::new(Cursor::IDLE),
             mode: Mode::Edit,
@@ -96,7 +96,7 @@ impl State {
             missed_contacts: Default::default(),
             unsettled: Cell::new(false),
             recording: RefCell::default(),
-            spread: Cell::new(false),
+            has_unrecorded_changes: Cell::new(false),
             has_changed: Cell::new(false),
         }
     }
@@ -107,13 +107,13 @@ impl State {
         let recent = &self.recent[usize::from(self.by_type.hasher().hash_one(key.id) as u8)];
         match self.pools.get(recent.get() as usize) {
             Some(pool) if pool.type_id == key.id && pool.storage == key.storage => pool,
-            _ => self.another_pool(key, recent),
+            _ => self.look_up_pool(key, recent),
         }
     }
 
     #[cold]
     #[track_caller]
-    fn another_pool(&self, key: &TypeKey, recent: &Cell<TypeIndex>) -> &Pool {
+    fn look_up_pool(&self, key: &TypeKey, recent: &Cell<TypeIndex>) -> &Pool {
         let Some(&index) = self.by_type.get(&key.id) else {
             let name = (key.path)().rsplit("::").next().unwrap_or_default();
             panic!("`{name}` is not registered; add `tenon_kit::register!({name});` beside it")
@@ -129,7 +129,7 @@ impl State {
     pub(crate) fn rows_on(&self, slot: Slot) -> impl Iterator<Item = Row<'_>> {
         let mut lowest = 0;
         std::iter::from_fn(move || {
-            let id = self.roster.borrow().first_from(slot, lowest)?;
+            let id = self.instance_index.borrow().first_from(slot, lowest)?;
             lowest = id.0 + 1;
             Some(self.row(id))
         })
@@ -184,7 +184,7 @@ impl State {
                 return;
             };
             pool.find(slot)
-                .unwrap_or_else(|| self.arrive(self.push_default(pool, entity, slot, true)))
+                .unwrap_or_else(|| self.queue_attach(self.push_default(pool, entity, slot, true)))
         } else {
             pool.require(Storage::Singleton);
             self.singleton(pool)
@@ -203,23 +203,23 @@ impl State {
 
     /// Queues a new instance's first hooks.
     #[inline]
-    pub(crate) fn arrive<'a>(&self, row: Row<'a>) -> Row<'a> {
+    pub(crate) fn queue_attach<'a>(&self, row: Row<'a>) -> Row<'a> {
         let is_off = !self.switched_off.is_empty() && self.switched_off.contains(&instance_of(row));
         row.head.set(flag::OFF, is_off);
-        self.queues.borrow_mut().arriving.push(id_of(row));
+        self.queues.borrow_mut().attaching.push(id_of(row));
         self.unsettled.set(true);
         self.mark_stale(row);
         row
     }
 
-    /// Like [`State::arrive`], for one that code has made.
+    /// Like [`State::queue_attach`], for one that code has made.
     #[inline]
     pub(crate) fn create<'a>(&self, row: Row<'a>) -> Row<'a> {
         self.note_touch(row, || None);
         if row.pool.uses(HookName::Create) {
             self.queues.borrow_mut().created.push_back(id_of(row));
         }
-        self.arrive(row)
+        self.queue_attach(row)
     }
 
     /// Queues an instance's last hooks.
@@ -269,7 +269,7 @@ impl State {
                 ));
             }
             Some(_) => {}
-            None => self.spread.set(true),
+            None => self.has_unrecorded_changes.set(true),
         }
     }
 

@@ -12,12 +12,12 @@ use crate::{Context, ScenePlugin};
 
 /// One of the two clocks.
 #[derive(Clone, Copy)]
-pub(crate) enum Tick {
+pub(crate) enum UpdateClock {
     Fixed,
     Frame,
 }
 
-impl Tick {
+impl UpdateClock {
     fn hook(self) -> HookName {
         match self {
             Self::Fixed => HookName::FixedUpdate,
@@ -37,7 +37,7 @@ pub struct Batch<'a> {
     type_id: &'a TypeId,
     first: *mut u8,
     len: usize,
-    tick: Tick,
+    clock: UpdateClock,
     dt: f32,
 }
 
@@ -78,15 +78,15 @@ pub(crate) fn run_batch<T: ScenePlugin>(cx: &mut Context<'_>, batch: Batch<'_>) 
             }
         }};
     }
-    match batch.tick {
-        Tick::Fixed => each_row!(on_fixed_update),
-        Tick::Frame => each_row!(on_update),
+    match batch.clock {
+        UpdateClock::Fixed => each_row!(on_fixed_update),
+        UpdateClock::Frame => each_row!(on_update),
     }
 }
 
 impl Context<'_> {
     /// Runs one update pass. For a frame's, returns the type of each event that it delivered.
-    pub(crate) fn update(&mut self, tick: Tick) -> Vec<TypeIndex> {
+    pub(crate) fn update(&mut self, clock: UpdateClock) -> Vec<TypeIndex> {
         let state = self.state;
         self.settle();
         self.deliver_signals();
@@ -98,9 +98,9 @@ impl Context<'_> {
         };
         let mut delivered = Vec::new();
         for pool in events() {
-            let first = pool.seen[tick as usize].replace(pool.len());
-            pool.delivering.set((first, pool.len()));
-            if let Tick::Frame = tick {
+            let first = pool.seen[clock as usize].replace(pool.len());
+            pool.delivered_rows.set((first, pool.len()));
+            if let UpdateClock::Frame = clock {
                 delivered.extend(std::iter::repeat_n(
                     pool.type_index,
                     (pool.len() - first) as usize,
@@ -110,15 +110,15 @@ impl Context<'_> {
         // Instances that this pass makes wait for the next one, whatever their type's place.
         let lens: Vec<u32> = state.pools.iter().map(Pool::len).collect();
         for (pool, len) in state.pools.iter().zip(lens) {
-            if len > 0 && !pool.disabled.get() && pool.uses(tick.hook()) {
-                self.update_pool(pool, len, tick);
+            if len > 0 && !pool.disabled.get() && pool.uses(clock.hook()) {
+                self.update_pool(pool, len, clock);
             }
         }
         events().for_each(forget_seen_events);
         delivered
     }
 
-    fn update_pool(&mut self, pool: &Pool, len: u32, tick: Tick) {
+    fn update_pool(&mut self, pool: &Pool, len: u32, clock: UpdateClock) {
         if pool.registration.scene.is_none() {
             return;
         }
@@ -126,10 +126,10 @@ impl Context<'_> {
         let started = state.profile.then(Instant::now);
         let slots = self.space.entities().len();
         let mut fetches = slots > CACHED_SLOTS && len as usize <= slots / 4;
-        let cursor = Cursor::at(pool.type_index, Space::NO_SLOT, tick.hook());
+        let cursor = Cursor::at(pool.type_index, Space::NO_SLOT, clock.hook());
         state.at(cursor, || {
             let mut first = 0;
-            while first < len && pool.uses(tick.hook()) {
+            while first < len && pool.uses(clock.hook()) {
                 let mut end = Pool::page_end(first).min(len);
                 let before = (fetches && first == 0).then(|| self.transforms_of(pool, 0..end));
                 if fetches && first > 0 {
@@ -143,7 +143,7 @@ impl Context<'_> {
                     type_id: &pool.type_id,
                     first: pool.row(first).address().as_ptr().cast(),
                     len: (end - first) as usize,
-                    tick,
+                    clock,
                     dt: state.clock.dt,
                 };
                 (pool.registration.run_batch)(self, batch);
@@ -171,7 +171,7 @@ impl Context<'_> {
 
 /// Drops the events that both clocks have delivered.
 fn forget_seen_events(pool: &Pool) {
-    pool.delivering.take();
+    pool.delivered_rows.take();
     let seen_by_both = pool.seen[0].get().min(pool.seen[1].get());
     // SAFETY: the pass is over, and no guard outlives its hook.
     unsafe { pool.remove_first(seen_by_both) };

@@ -823,7 +823,8 @@ pub mod tenon {
       }
       #[derive(Clone)]
       pub struct TypeDescriptor {
-        /// The stored name, unique in the project. It cannot be empty, or hold `.` or `$`.
+        /// The stored name, unique in the project. It cannot be empty, hold `.` or `$`, start with
+        /// `tenon::`, or be `Transform`, `Mesh`, `Material`, `Light`, `Camera` or `Script`.
         pub name: _rt::String,
         /// Earlier names.
         pub was: _rt::Vec::<_rt::String>,
@@ -1689,7 +1690,12 @@ pub mod tenon {
         }
       }
       #[allow(unused_unsafe, clippy::all)]
-      /// A built-in component as a struct. `tenon describe` lists the types and their fields.
+      /// A built-in component as a struct. Here and below, `type-name` is a layout in
+      /// `builtin-layouts.txt`, such as `Material`, and never a plugin's type. A name that is not there
+      /// traps if it holds `@` or starts with `tenon::`, since it is a later Tenon's.
+      ///
+      /// If the built-in has changed since that layout, the host translates by name. A variant that the
+      /// layout lacks reads as its first one.
       #[allow(async_fn_in_trait)]
       pub fn builtin(entity: EntityId,type_name: &str,) -> ::core::option::Option<Value>{
         unsafe {
@@ -1857,6 +1863,9 @@ pub mod tenon {
       }
       #[allow(unused_unsafe, clippy::all)]
       /// Adds, replaces or removes a built-in component. Fields that are left out get their defaults.
+      ///
+      /// Fields that the layout lacks keep their values. So does a variant that it lacks, if it is written
+      /// as it was read. An item of a list keeps them if it is unchanged, or else if it has not moved.
       #[allow(async_fn_in_trait)]
       pub fn set_builtin(entity: EntityId,type_name: &str,value: ::core::option::Option<&[super::super::super::tenon::plugin::attributes::ValueNode]>,) -> ::core::result::Result<(),HostError>{
         unsafe {

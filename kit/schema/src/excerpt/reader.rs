@@ -37,7 +37,7 @@ impl ExcerptSource for Fields<'_> {
 }
 
 /// A list's item, or a map's key and value.
-pub(crate) type Item<'a> = (&'a dyn ExcerptSource, Option<&'a dyn ExcerptSource>);
+pub(crate) type CollectionItem<'a> = (&'a dyn ExcerptSource, Option<&'a dyn ExcerptSource>);
 
 /// Makes an [`Excerpt`] of the parts that [`Attribute::excerpt`] hands it.
 ///
@@ -279,7 +279,7 @@ impl<'a> ExcerptReader<'a> {
     pub(crate) fn items(
         &mut self,
         chosen: Range<usize>,
-        items: &mut dyn Iterator<Item = Item<'_>>,
+        items: &mut dyn Iterator<Item = CollectionItem<'_>>,
     ) -> Option<Value> {
         let mut items = chosen.zip(items);
         if let Shape::Map(shape) = self.shape {
@@ -296,7 +296,7 @@ impl<'a> ExcerptReader<'a> {
             return None;
         };
         let next_step = self.next_step();
-        let mut read = |(index, item): (usize, Item<'_>)| {
+        let mut read = |(index, item): (usize, CollectionItem<'_>)| {
             let step = Some(next_step.cloned().unwrap_or(Step::Index(index)));
             match item {
                 (item, None) => self.inside(step, shape, item),
@@ -314,7 +314,7 @@ impl<'a> ExcerptReader<'a> {
     pub(crate) fn hash_table<'t>(
         &mut self,
         len: usize,
-        entries: &mut dyn FnMut(&mut Vec<u8>) -> Option<Item<'t>>,
+        entries: &mut dyn FnMut(&mut Vec<u8>) -> Option<CollectionItem<'t>>,
     ) -> Option<Value> {
         if self.next_step().is_none() && self.page().is_none() {
             if len > SHORT_HASH_TABLE || len > self.allowance {
@@ -334,7 +334,7 @@ impl<'a> ExcerptReader<'a> {
             rows.push((start + count_bytes..keys.len(), item));
             start = keys.len();
         }
-        let key = |(span, _): &(Range<usize>, Item<'t>)| &keys[span.clone()];
+        let key = |(span, _): &(Range<usize>, CollectionItem<'t>)| &keys[span.clone()];
         if !self.seeks_key() && !chosen.is_empty() {
             rows.select_nth_unstable_by_key(chosen.start, key);
             rows[chosen.start..].select_nth_unstable_by_key(chosen.len() - 1, key);

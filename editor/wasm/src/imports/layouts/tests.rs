@@ -4,7 +4,7 @@ use super::*;
 
 /// For each change to the contract: how many layouts it had by then, and their hash. Components
 /// have been built with these, so add to this list and never edit it.
-const PUBLISHED: &[(usize, &str)] = &[(13, "HASH")];
+const PUBLISHED: &[(usize, &str)] = &[(13, "fba2b8969f83ea28")];
 
 fn spelt(shape: &Shape, definitions: &[Definition]) -> String {
     let spell = |shape| spelt(shape, definitions);

@@ -11,19 +11,19 @@ use tenon_schema::{
     Touched, TypeDescriptor, TypeIndex, TypeUsage, Value,
 };
 
-type Code<'a> = dyn FnMut(&mut Context<'_>) + 'a;
+type TestCode<'a> = dyn FnMut(&mut Context<'_>) + 'a;
 
 #[derive(Clone, Default)]
-pub(crate) struct Shared(Rc<Inner>);
+pub(crate) struct SharedRuntime(Rc<RuntimeAndPendingCode>);
 
 #[derive(Default)]
-struct Inner {
+struct RuntimeAndPendingCode {
     runtime: RefCell<Runtime>,
-    /// Set only during [`Shared::enter`].
-    waiting: Cell<Option<NonNull<Code<'static>>>>,
+    /// Set only during [`SharedRuntime::enter`].
+    pending_code: Cell<Option<NonNull<TestCode<'static>>>>,
 }
 
-impl Shared {
+impl SharedRuntime {
     pub fn runtime(&self) -> Ref<'_, Runtime> {
         self.0.runtime.borrow()
     }
@@ -33,21 +33,23 @@ impl Shared {
     pub fn enter(
         &self,
         session: &mut Session,
-        code: &mut Code<'_>,
+        code: &mut TestCode<'_>,
     ) -> Result<(), Box<FaultReport>> {
-        struct Withdraw<'a>(&'a Inner);
+        struct Withdraw<'a>(&'a RuntimeAndPendingCode);
         impl Drop for Withdraw<'_> {
             fn drop(&mut self) {
-                self.0.waiting.set(None);
+                self.0.pending_code.set(None);
             }
         }
 
         // SAFETY: only the lifetime changes, and the pointer is withdrawn before this returns.
         let code = unsafe {
-            std::mem::transmute::<NonNull<Code<'_>>, NonNull<Code<'static>>>(NonNull::from(code))
+            std::mem::transmute::<NonNull<TestCode<'_>>, NonNull<TestCode<'static>>>(NonNull::from(
+                code,
+            ))
         };
         let _withdraw = Withdraw(&self.0);
-        self.0.waiting.set(Some(code));
+        self.0.pending_code.set(Some(code));
         session.settle()
     }
 }
@@ -60,10 +62,10 @@ macro_rules! forward {
     )*};
 }
 
-impl Guest for Shared {
+impl Guest for SharedRuntime {
     fn settle(&mut self, scene: Scene<'_>) -> Result<bool, Fault> {
         let mut runtime = self.0.runtime.borrow_mut();
-        match self.0.waiting.take() {
+        match self.0.pending_code.take() {
             // SAFETY: `enter` is still running, and has lent its only borrow of the code.
             Some(mut code) => runtime
                 .enter(scene, unsafe { code.as_mut() })

@@ -7,13 +7,13 @@ use std::ptr;
 use tenon_schema::Slot;
 
 use super::pool::Pool;
-use super::row::{Head, RowAddress, TypedRow, flag};
+use super::row::{RowAddress, RowHead, TypedRow, flag};
 
 /// The instances of a `T` that have not left. All but the step to a neighbouring row is out of
 /// line, so that the author's loop stays one short loop.
-pub(crate) struct Walk<'a, T> {
+pub(crate) struct RowIter<'a, T> {
     pool: &'a Pool,
-    run: Run,
+    span: RowSpan,
     end: u32,
     except: Slot,
     of: PhantomData<T>,
@@ -21,14 +21,14 @@ pub(crate) struct Walk<'a, T> {
 
 /// Neighbouring rows.
 #[derive(Clone, Copy)]
-struct Run {
+struct RowSpan {
     at: *mut u8,
     stop: *mut u8,
     /// The index of the row at `stop`.
     next: u32,
 }
 
-impl<'a, T> Walk<'a, T> {
+impl<'a, T> RowIter<'a, T> {
     /// Leaves out the instance on the slot `except`.
     ///
     /// # Safety
@@ -37,7 +37,7 @@ impl<'a, T> Walk<'a, T> {
     pub(crate) unsafe fn new(pool: &'a Pool, rows: Range<u32>, except: Slot) -> Self {
         Self {
             pool,
-            run: Run::empty(rows.start),
+            span: RowSpan::empty(rows.start),
             end: rows.end,
             except,
             of: PhantomData,
@@ -51,22 +51,22 @@ impl<'a, T> Walk<'a, T> {
 
     #[inline(always)]
     pub(crate) fn next_row(&mut self) -> Option<RowAddress> {
-        let Run {
+        let RowSpan {
             mut at,
             mut stop,
             mut next,
-        } = self.run;
-        // SAFETY: a run's rows are written, and move only between hooks.
+        } = self.span;
+        // SAFETY: a span's rows are written, and move only between hooks.
         if at == stop || is_left_out(unsafe { &*at.cast() }, self.except) {
             let left = stop.addr().wrapping_sub(at.addr()) / size_of::<TypedRow<T>>();
             let first = next.wrapping_sub(left as u32);
-            Run { at, stop, next } = Run::first_in(self.pool, first, self.end, self.except);
+            RowSpan { at, stop, next } = RowSpan::first_in(self.pool, first, self.end, self.except);
             if at == stop {
-                self.run = Run { at, stop, next };
+                self.span = RowSpan { at, stop, next };
                 return None;
             }
         }
-        self.run = Run {
+        self.span = RowSpan {
             at: at.wrapping_add(size_of::<TypedRow<T>>()),
             stop,
             next,
@@ -76,7 +76,7 @@ impl<'a, T> Walk<'a, T> {
     }
 }
 
-impl Run {
+impl RowSpan {
     #[inline(always)]
     fn empty(next: u32) -> Self {
         Self {
@@ -105,6 +105,6 @@ impl Run {
 }
 
 #[inline(always)]
-fn is_left_out(head: &Head, except: Slot) -> bool {
+fn is_left_out(head: &RowHead, except: Slot) -> bool {
     head.has(flag::LEAVING) || head.slot == except
 }

@@ -6,21 +6,21 @@ const END: u32 = u32::MAX;
 
 /// A linked list for each slot, by rising type. A look-up costs by the entity's own instances,
 /// however many types there are.
-pub(crate) struct Roster {
+pub(crate) struct InstanceIndex {
     first: Vec<u32>,
-    entries: Vec<Entry>,
+    entries: Vec<IndexEntry>,
     /// The list of entries that are not in use.
     free: u32,
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct IndexEntry {
     type_index: TypeIndex,
     row: u32,
     next: u32,
 }
 
-impl Default for Roster {
+impl Default for InstanceIndex {
     fn default() -> Self {
         Self {
             first: Vec::new(),
@@ -30,7 +30,7 @@ impl Default for Roster {
     }
 }
 
-impl Roster {
+impl InstanceIndex {
     /// The entry before where a type belongs in a slot's list, and the one that is there.
     #[inline(always)]
     fn seek(&self, slot: Slot, type_index: TypeIndex) -> (u32, u32) {
@@ -60,7 +60,7 @@ impl Roster {
             entry.row = row;
             return;
         }
-        let entry = Entry {
+        let entry = IndexEntry {
             type_index,
             row,
             next,
@@ -110,21 +110,21 @@ mod tests {
     #[test]
     fn it_agrees_with_an_ordered_map_and_reuses_its_entries() {
         let mut random = fastrand::Rng::with_seed(1);
-        let (mut roster, mut model) = (Roster::default(), BTreeMap::new());
+        let (mut instance_index, mut model) = (InstanceIndex::default(), BTreeMap::new());
         for _ in 0..5000 {
             let (slot, type_index, row) = (random.u32(..5), random.u32(..6), random.u32(..2));
             if random.bool() {
-                roster.insert(slot, type_index, row);
+                instance_index.insert(slot, type_index, row);
                 model.insert((slot, type_index), row);
             } else {
-                roster.remove(slot, type_index, row);
+                instance_index.remove(slot, type_index, row);
                 model.retain(|key, listed| (*key, *listed) != ((slot, type_index), row));
             }
             let (slot, lowest) = (random.u32(..6), random.u32(..7));
             let expected = model.range((slot, lowest)..(slot + 1, 0)).next();
             let expected = expected.map(|(&(_, type_index), &row)| (type_index, row));
-            assert_eq!(roster.first_from(slot, lowest), expected);
+            assert_eq!(instance_index.first_from(slot, lowest), expected);
         }
-        assert!(roster.entries.len() <= 30);
+        assert!(instance_index.entries.len() <= 30);
     }
 }
