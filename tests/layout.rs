@@ -25,6 +25,7 @@ const RULES: &[Rule] = &[
         "engine/",
         &[WASM, UI, CARGO, &["tenon-kit", "native-shim/", "editor/"]],
     ),
+    Rule::new("engine/hierarchy/", &[&["engine/"]]),
     Rule::new("engine/engine/", &[GPU, &["engine/devices/"]]),
     Rule::new("native-shim/", &[WASM, UI, CARGO, &["editor/"]]),
     Rule::new(

@@ -13,14 +13,13 @@
 mod asset_files;
 mod asset_root;
 mod facts;
+mod features;
 mod game_settings;
 mod player;
 mod report;
 mod session;
 mod start;
 mod world;
-
-use session::features;
 
 pub use asset_root::{AssetRoot, PathError};
 pub use features::animation::ClipLayer;

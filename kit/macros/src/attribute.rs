@@ -3,17 +3,18 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Data, DataEnum, DeriveInput, Fields};
+use syn::{Data, DataEnum, DeriveInput, Fields, Visibility};
 
 use crate::excerpt::excerpt;
-use crate::fields::{self, Field};
-use crate::options::{Errors, Options, Takes};
+use crate::fields::{self, ParsedField};
+use crate::options::{Errors, MacroOptions, OptionKind};
 
 pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     // The built-in components derive it too, and their crate is below the kit.
-    let below_kit = std::env::var("CARGO_CRATE_NAME")
-        .is_ok_and(|name| name == "tenon_schema" || name == "tenon_migrate");
-    let schema = if below_kit {
+    let crate_name = std::env::var("CARGO_CRATE_NAME").unwrap_or_default();
+    let is_builtin = crate_name == "tenon_schema" && matches!(input.vis, Visibility::Public(_));
+    let packed_len = is_builtin.then(|| crate::packed_len::derive(input));
+    let schema = if crate_name == "tenon_schema" || crate_name == "tenon_migrate" {
         quote!(::tenon_schema)
     } else {
         quote!(::tenon_kit::schema)
@@ -53,6 +54,7 @@ pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     let ident = &input.ident;
     quote! {
         #errors
+        #packed_len
         #[automatically_derived]
         #[allow(unused_parens, clippy::all)]
         impl #impl_generics #schema::Attribute for #ident #type_generics #where_clause {
@@ -71,12 +73,12 @@ fn save_version(
     errors: &mut Errors,
 ) -> Option<TokenStream> {
     let known = [
-        ("version", Takes::Expr("1")),
-        ("migrate", Takes::Expr("Self::migrate")),
+        ("version", OptionKind::Expr("1")),
+        ("migrate", OptionKind::Expr("Self::migrate")),
         // Nothing is stored under the type's name, so renaming it needs no more than this.
-        ("was", Takes::Names),
+        ("was", OptionKind::Names),
     ];
-    let options = Options::read(&input.attrs, "attribute", &known, errors);
+    let options = MacroOptions::read(&input.attrs, "attribute", &known, errors);
     let migrate = options.expr("migrate");
     let Some(version) = options.expr("version") else {
         if let Some(migrate) = migrate {
@@ -97,7 +99,7 @@ fn save_version(
     )
 }
 
-fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<Field<'a>> {
+fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<ParsedField<'a>> {
     let fields = fields::read(fields, errors);
     for default in fields
         .iter()
@@ -114,7 +116,7 @@ fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<Field<'a>> {
 /// A pattern that binds the fields, statements that pack those, and an expression that unpacks.
 fn packing(
     path: &TokenStream,
-    fields: &[Field<'_>],
+    fields: &[ParsedField<'_>],
     schema: &TokenStream,
 ) -> (TokenStream, TokenStream, TokenStream) {
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
@@ -138,10 +140,10 @@ fn for_enum(
     let (mut described, mut pack_arms, mut unpack_arms, mut names) =
         (vec![], vec![], vec![], vec![]);
     for (variant, index) in data.variants.iter().zip(0_u32..) {
-        let options = Options::read(
+        let options = MacroOptions::read(
             &variant.attrs,
             "attribute",
-            &[("was", Takes::Names), ("label", Takes::Text)],
+            &[("was", OptionKind::Names), ("label", OptionKind::Text)],
             errors,
         );
         let (ident, label, was) = (&variant.ident, options.text("label"), options.was());

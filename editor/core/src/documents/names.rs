@@ -3,7 +3,7 @@
 use tenon_engine::Session;
 use tenon_migrate::{Stored, needs_upgrade};
 use tenon_scene::Record;
-use tenon_schema::{Body, Builtin, Catalog, Field, Script, Value};
+use tenon_schema::{Body, Builtin, BuiltinId, Catalog, Field, Script, Value};
 
 use crate::command::Faulted;
 
@@ -65,7 +65,7 @@ pub(crate) fn renamed(catalog: &Catalog, original: &Record) -> Option<Record> {
             changed |= stored.rename_to_current(descriptor);
             if name == Script::NAME {
                 changed |= rename_in_script(catalog, stored);
-            } else if name != descriptor.name {
+            } else if name != descriptor.name && !BuiltinId::is_qualified(name) {
                 types.push((name.to_owned(), &descriptor.name));
             }
         }
@@ -76,7 +76,10 @@ pub(crate) fn renamed(catalog: &Catalog, original: &Record) -> Option<Record> {
     if let Some(instance) = record.prefab.as_deref_mut() {
         let inner = instance.overrides.values_mut().map(|it| &mut it.without);
         for without in inner.chain([&mut instance.without]) {
-            let current = |name: &String| catalog.get(name).map_or(name, |it| &it.name).clone();
+            let current = |name: &String| {
+                let descriptor = catalog.get(name).filter(|_| !BuiltinId::is_qualified(name));
+                descriptor.map_or(name, |it| &it.name).clone()
+            };
             let current = without.iter().map(current).collect();
             changed |= std::mem::replace(without, current) != *without;
         }

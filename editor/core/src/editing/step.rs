@@ -3,7 +3,7 @@
 use tenon_engine::{FaultReport, Session};
 use tenon_migrate::Stored;
 use tenon_scene::{Document, Home, Patch, Record};
-use tenon_schema::{Call, Entity, FastSet, Level, Path, TypeDescriptor};
+use tenon_schema::{BuiltinId, Call, Entity, FastSet, Level, Path, TypeDescriptor};
 
 use super::prefabs::{OnConflict, PendingPrefabs};
 use super::{Blame, Editing};
@@ -184,6 +184,7 @@ impl Step<'_> {
             .own_layer(self.records(), home)
             .expect("the home is the document's");
         let name = match was.as_deref() {
+            Some(was) if BuiltinId::is_qualified(was) => was,
             Some(was) if !layer.components.rename(was, &descriptor.name) => was,
             _ => &descriptor.name,
         };

@@ -215,10 +215,10 @@ impl Outline {
     fn count_unchanged_children(&self, world: &World, since: Stamp) -> FastMap<Slot, usize> {
         let (space, mut counts) = (world.space(), FastMap::default());
         // The index after that of the entity in `slot`, if it is listed under `parent`.
-        let index_after = |slot: Slot, parent: Slot| {
-            if slot == Space::NO_SLOT {
+        let index_after = |slot: Option<Slot>, parent: Slot| {
+            let Some(slot) = slot else {
                 return Some(0);
-            }
+            };
             let index = self.sibling_indices[slot as usize] as usize;
             let is_listed =
                 *self.children_of(parent).get(index)? == space.entities()[slot as usize];
@@ -229,7 +229,7 @@ impl Outline {
             let old = old.map(|row| (row.parent, self.sibling_indices[slot] as usize));
             let (entity, parent) = (space.entities()[slot], space.parents()[slot]);
             let new = (entity != Entity::NONE && !space.is_doomed(slot as Slot))
-                .then(|| index_after(world.adjacent_siblings(slot as Slot)[0], parent))
+                .then(|| index_after(world.hierarchy().previous_sibling(slot as Slot), parent))
                 .flatten()
                 .map(|index| (parent, index));
             if old != new || self.occupants.entities().get(slot) != Some(&entity) {
@@ -246,13 +246,10 @@ impl Outline {
     fn read_children(&mut self, world: &World, parent: Slot, unchanged: usize) -> bool {
         let (space, listed) = (world.space(), self.children_of(parent));
         let unchanged = unchanged.min(listed.len());
-        let next = |slot| Some(world.adjacent_siblings(slot)[1]).filter(|&it| it != Space::NO_SLOT);
+        let next = |slot| world.hierarchy().next_sibling(slot);
         let first = match listed[..unchanged].last() {
             Some(&last) => space.slot(last).and_then(next),
-            None => {
-                let mut children = world.children(space.entities().get(parent as usize).copied());
-                children.next().and_then(|first| space.slot(first))
-            }
+            None => world.hierarchy().first_child(parent),
         };
         if first.is_none() && unchanged == listed.len() {
             return false;

@@ -71,6 +71,9 @@ impl Workspace {
             )));
         }
         let revision = self.code.confirm(started.elapsed());
+        for text in declared.name_warnings() {
+            self.console.say_once(Level::Warning, text);
+        }
         let catalogs = [&*old, &declared, self.code.live().catalog()];
         if (self.documents).follow_names(catalogs, has_new_rename, &mut self.files) {
             match self.active() {

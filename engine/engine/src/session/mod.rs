@@ -1,8 +1,6 @@
 //! A world and the guests that are bound to it. The editor and the game both run one.
 
 mod checkpoint;
-#[path = "../features/mod.rs"]
-pub(crate) mod features;
 mod frame;
 mod game;
 mod guests;
@@ -26,7 +24,7 @@ pub use self::frame::FIXED_DT;
 use self::frame::PlayTime;
 pub(crate) use self::frame::engine_fault;
 use self::guests::RunningGuest;
-use self::host::WorldHost;
+pub(crate) use self::host::WorldHost;
 pub use self::journal::{Journal, Recorded};
 use self::load::PrefabTemplate;
 pub use self::load::{Component, Resolved};

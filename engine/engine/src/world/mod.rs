@@ -110,13 +110,6 @@ impl World {
         &self.details.hierarchy
     }
 
-    /// The siblings before and after the live entity in `slot`; [`Space::NO_SLOT`] at either end.
-    pub fn adjacent_siblings(&self, slot: Slot) -> [Slot; 2] {
-        let tree = self.hierarchy();
-        [tree.previous_sibling(slot), tree.next_sibling(slot)]
-            .map(|it| it.unwrap_or(Space::NO_SLOT))
-    }
-
     /// An entity's transform, relative to its parent.
     pub fn transform(&self, entity: Entity) -> Option<Transform> {
         Some(self.space.transforms()[self.space.slot(entity)? as usize])

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use tenon_hierarchy::Hierarchy;
 use tenon_schema::{
-    Builtin, Camera, Disabled, Entity, FastMap, Geometry, GeometryError, HostError, Marker, Slot,
-    Space, Stamp, Stamps,
+    BuiltinId, Camera, Entity, FastMap, Geometry, GeometryError, HostError, Marker, Slot, Space,
+    Stamp, Stamps,
 };
 
 use super::Optional;
@@ -279,7 +279,7 @@ impl Details {
     ) {
         self.builtins.set(space, slot, type_name, packed);
         self.restyled.touch(slot, space.now());
-        if type_name == Disabled::NAME {
+        if BuiltinId::named(type_name) == Some(BuiltinId::Disabled) {
             space.set_disabled(slot, packed.is_some());
             self.restyle_subtree(space, slot);
         }
