@@ -2,12 +2,13 @@
 
 use egui::{Button, Ui, UiBuilder, vec2};
 use tenon_core::{Command, Target, View};
+use tenon_form::one_step;
 use tenon_schema::{Role, Value};
 use tenon_widgets::{Icon, glyph};
 
 use crate::Request;
 use crate::block::type_icon;
-use crate::form::{Panel, together};
+use crate::panel::Panel;
 use crate::picker::Choice;
 use crate::row::line_height;
 
@@ -40,11 +41,8 @@ pub(crate) fn button(ui: &mut Ui, panel: &mut Panel) {
                 .entities
                 .iter()
                 .filter(|entity| !has_it.contains(entity));
-            panel.commands.push(together(
-                lacking
-                    .map(|&entity| Command::Add(Target::new(entity, &name)))
-                    .collect(),
-            ));
+            let adds = lacking.map(|&entity| Command::Add(Target::new(entity, &name)));
+            panel.commands.extend(one_step(adds));
         }
         Some(_) => panel.request = Some(Request::NewComponent),
         None => {}

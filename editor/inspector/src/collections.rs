@@ -2,11 +2,12 @@
 
 use egui::{CursorIcon, DragAndDrop, Id, Rect, Sense, Ui};
 use tenon_core::Edit;
-use tenon_schema::{PageRange, Shape, Step, Value};
+use tenon_form::FormPart;
+use tenon_schema::{Shape, Step};
 use tenon_widgets::{Icon, glyph};
 
 use crate::entry::{Entry, MIXED};
-use crate::form::{Form, Part, When};
+use crate::panel::{Panel, When, layout_id};
 use crate::row::{BUTTON, Row, cut_right, icon_button, line_height, paint_text};
 
 /// The drag payload of an item on its way to another place in its list.
@@ -15,30 +16,19 @@ struct Moving {
     from: usize,
 }
 
-impl<'a> Form<'_, 'a> {
+impl Panel<'_> {
     /// How many items there are, and the button that adds one.
-    pub fn count(&mut self, ui: &mut Ui, mut rect: Rect, part: &Part<'a>) {
-        let count = self.common_total(part);
-        let mixed = self.totals(part).any(|total| total != count);
+    pub fn count(&mut self, ui: &mut Ui, mut rect: Rect, part: &FormPart) {
+        let count = part.total();
+        let mixed = part.totals().any(|total| total != count);
         if !part.read_only && !mixed && !matches!(part.shape, Shape::Array(..)) {
-            let (id, name) = (self.id(&part.path, "add"), format!("Add to {}", part.name));
+            let (id, name) = (self.id(part, "add"), format!("Add to {}", part.name));
             if icon_button(ui, cut_right(&mut rect, BUTTON), id, Icon::Plus, &name).clicked() {
-                let edit = match part.shape {
-                    // The keys that are cut cannot be seen, so those that were added so far are passed by.
-                    Shape::Map(_) if self.is_cut(part) => {
-                        Edit::InsertKey(free_key(part, count + 1))
-                    }
-                    Shape::Map(_) => Edit::InsertKey(free_key(part, 1)),
-                    _ => {
-                        self.turn_to(part, count / PageRange::ITEMS * PageRange::ITEMS);
-                        Edit::InsertItem(count)
-                    }
-                };
-                self.edit(&part.path, edit, When::Now);
-                self.panel
-                    .state
+                let add = part.add_item(&mut self.state.paging);
+                self.send(When::Now, add);
+                self.state
                     .folds
-                    .insert(self.layout_id(&part.path, "fold"), true);
+                    .insert(layout_id(part.form, &part.path, "fold"), true);
             }
         }
         let text = match count {
@@ -50,16 +40,12 @@ impl<'a> Form<'_, 'a> {
         paint_text(ui, rect, text, ui.visuals().weak_text_color());
     }
 
-    pub fn items(&mut self, ui: &mut Ui, list: &Part<'a>, shape: &'a Shape) {
+    pub fn items(&mut self, ui: &mut Ui, list: &FormPart) {
         self.pager(ui, list);
-        let count = self.common_total(list);
-        let (page, first) = self.page_of(list);
-        let lens = page
-            .values
-            .iter()
-            .map(|it| it.as_list().map_or(0, <[_]>::len));
-        let on_page = lens.min().unwrap_or(0);
-        let id = self.id(&list.path, "items");
+        let count = list.total();
+        let page = self.state.paging.page_of(list);
+        let (first, on_page) = (page.first, page.child_count());
+        let id = self.id(list, "items");
         let moving = DragAndDrop::payload::<Moving>(ui.ctx()).filter(|moving| moving.list == id);
         let held = match self.step_with_keyboard(list) {
             Some(Step::Index(index)) => index.checked_sub(first),
@@ -67,14 +53,12 @@ impl<'a> Form<'_, 'a> {
         };
         let resizes = !list.read_only && matches!(list.shape, Shape::List(_));
         let mut edit = None;
-        self.in_sight(ui, list, on_page, held, |form, ui, place| {
+        self.in_sight(ui, list, on_page, held, |panel, ui, place| {
             let index = first + place;
-            let get = |value: &'a Value| value.as_list()?.get(place);
-            let Some(item) = page.child(list.path.index(index), index.to_string(), shape, get)
-            else {
+            let Some(item) = page.child(place) else {
                 return;
             };
-            let mut row = form.row_for(ui, &item);
+            let mut row = panel.row_for(ui, &item);
             if !list.read_only {
                 let grip = row.label.with_max_x(row.label.min.x + 14.0);
                 paint_text(
@@ -90,7 +74,7 @@ impl<'a> Form<'_, 'a> {
             } else {
                 Sense::CLICK | Sense::DRAG
             };
-            let label = form.label(ui, &row, &item, sense);
+            let label = panel.label(ui, &row, &item, sense);
             if !list.read_only {
                 label.dnd_set_drag_payload(Moving {
                     list: id,
@@ -120,10 +104,10 @@ impl<'a> Form<'_, 'a> {
                         }
                     });
             }
-            if resizes && form.remove_button(ui, &mut row, &item) {
+            if resizes && panel.remove_button(ui, &mut row, &item) {
                 edit = Some(Edit::RemoveItem(index));
             }
-            form.contents(ui, &row, &item, label.clicked());
+            panel.contents(ui, &row, &item, label.clicked());
             if let Some(moving) = &moving {
                 let rect = row.whole.with_max_y(ui.cursor().min.y);
                 let to = drop_gap(ui, rect, place, on_page)
@@ -135,62 +119,56 @@ impl<'a> Form<'_, 'a> {
             }
         });
         if let Some(edit) = edit {
-            self.edit(&list.path, edit, When::Now);
+            self.send(When::Now, list.edit(edit));
         }
     }
 
-    pub fn entries(&mut self, ui: &mut Ui, map: &Part<'a>, shape: &'a Shape) {
+    pub fn entries(&mut self, ui: &mut Ui, map: &FormPart) {
         self.pager(ui, map);
-        let (map, _) = &self.page_of(map);
+        let map = &self.state.paging.page_of(map);
         let entries = map.value().as_map().unwrap_or_default();
         let held = match self.step_with_keyboard(map) {
             Some(Step::Key(held)) => entries.iter().position(|(key, _)| *key == held),
             _ => None,
         };
-        self.in_sight(ui, map, entries.len(), held, |form, ui, index| {
-            let key = &entries[index].0;
-            let find = |value: &'a Value| {
-                let entries = value.as_map()?;
-                Some(&entries[entries.binary_search_by(|(name, _)| name.cmp(key)).ok()?].1)
-            };
-            let Some(item) = map.child(map.path.key(key), key, shape, find) else {
+        self.in_sight(ui, map, entries.len(), held, |panel, ui, index| {
+            let Some(item) = map.child(index) else {
                 return;
             };
-            let mut row = form.row_for(ui, &item);
+            let key = &item.label;
+            let mut row = panel.row_for(ui, &item);
             let entry = Entry {
-                address: form.address(&item.path, "key"),
+                address: panel.address(&item, "key"),
                 rect: row.label,
                 name: &format!("{} Key", item.name),
                 mixed: false,
                 read_only: map.read_only,
             };
-            if let Some(typed) = form
-                .panel
+            if let Some(typed) = panel
                 .text_entry(ui, &entry, key, false)
                 .filter(|typed| typed != key)
             {
-                form.edit(
-                    &map.path,
-                    Edit::RenameKey(key.clone(), typed),
+                panel.send(
                     When::TypingEnds,
+                    map.edit(Edit::RenameKey(key.clone(), typed)),
                 );
             }
-            if !map.read_only && form.remove_button(ui, &mut row, &item) {
-                form.edit(&map.path, Edit::RemoveKey(key.clone()), When::Now);
+            if !map.read_only && panel.remove_button(ui, &mut row, &item) {
+                panel.send(When::Now, map.edit(Edit::RemoveKey(key.clone())));
             }
             let toggled = ui
-                .interact(row.arrow, form.id(&item.path, "label"), Sense::CLICK)
+                .interact(row.arrow, panel.id(&item, "label"), Sense::CLICK)
                 .clicked();
-            form.contents(ui, &row, &item, toggled);
+            panel.contents(ui, &row, &item, toggled);
         });
     }
 
-    fn remove_button(&self, ui: &Ui, row: &mut Row, item: &Part) -> bool {
+    fn remove_button(&self, ui: &Ui, row: &mut Row, item: &FormPart) -> bool {
         let name = format!("Remove {}", item.name);
         icon_button(
             ui,
             cut_right(&mut row.control, BUTTON),
-            self.id(&item.path, "remove"),
+            self.id(item, "remove"),
             Icon::Minus,
             &name,
         )
@@ -198,10 +176,10 @@ impl<'a> Form<'_, 'a> {
     }
 
     /// The step from `outer` towards the control that the user is typing in.
-    fn step_with_keyboard(&self, outer: &Part) -> Option<Step> {
-        let address = &self.panel.state.typing.as_ref()?.address;
-        let inside =
-            address.type_name == self.block.type_name && address.path.starts_with(&outer.path);
+    fn step_with_keyboard(&self, outer: &FormPart) -> Option<Step> {
+        let address = &self.state.typing.as_ref()?.address;
+        let inside = address.type_name == outer.form.block.type_name
+            && address.path.starts_with(&outer.path);
         address
             .path
             .0
@@ -214,13 +192,13 @@ impl<'a> Form<'_, 'a> {
     fn in_sight(
         &mut self,
         ui: &mut Ui,
-        outer: &Part,
+        outer: &FormPart,
         count: usize,
         held: Option<usize>,
         mut draw: impl FnMut(&mut Self, &mut Ui, usize),
     ) {
-        let id = self.layout_id(&outer.path, "items");
-        let mut heights = self.panel.state.heights.remove(&id).unwrap_or_default();
+        let id = layout_id(outer.form, &outer.path, "items");
+        let mut heights = self.state.heights.remove(&id).unwrap_or_default();
         heights.resize(count, line_height(ui) + ui.spacing().item_spacing.y);
         // The margin gives Tab a control to go to.
         let sight = ui.clip_rect().y_range().expand(60.0);
@@ -239,7 +217,7 @@ impl<'a> Form<'_, 'a> {
             }
         }
         ui.add_space(skipped);
-        self.panel.state.heights.insert(id, heights);
+        self.state.heights.insert(id, heights);
     }
 }
 
@@ -259,10 +237,4 @@ fn drop_gap(ui: &Ui, item: Rect, index: usize, count: usize) -> Option<usize> {
         .hline(item.x_range(), y, (2.0, ui.visuals().hyperlink_color));
     ui.input(|input| input.pointer.any_released())
         .then_some(index + usize::from(after))
-}
-
-fn free_key(map: &Part, lowest: usize) -> String {
-    let mut keys = (lowest..).map(|number| format!("key{number}"));
-    keys.find(|key| map.values.iter().all(|value| value.get(key).is_none()))
-        .unwrap_or_default()
 }

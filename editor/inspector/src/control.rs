@@ -1,70 +1,53 @@
-//! The control for each shape.
+//! The control for each kind of part.
 
 use egui::{Checkbox, Color32, Rect, Ui, UiBuilder};
+use tenon_form::{Decomposition, FormPart, LANE_NAMES, Number, PartKind, parse_number};
 use tenon_migrate::check_edit;
-use tenon_schema::{Body, Shape, Value, Variant};
-use tenon_widgets::{Palette, first_value};
+use tenon_schema::{Value, Variant};
+use tenon_widgets::Palette;
 
-use crate::entry::{Entry, MIXED};
+use crate::entry::{Entry, MIXED, digits};
 use crate::fields::is_multiline;
-use crate::form::{Form, Part, When};
-use crate::number::{Number, parse};
+use crate::panel::{Panel, When};
 use crate::picker::{self, Choice};
 use crate::row::{columns, line_height, paint_text};
+use crate::state::Drag;
 
-impl<'a> Form<'_, 'a> {
+impl Panel<'_> {
     /// `room` is taller than a line only for text of several lines.
-    pub fn control(&mut self, ui: &mut Ui, room: Rect, part: &Part<'a>) {
+    pub fn control(&mut self, ui: &mut Ui, room: Rect, part: &FormPart) {
         let rect = room.with_max_y(room.min.y + line_height(ui));
-        match part.shape {
-            Shape::Bool => {
-                let on = *part.value() == Value::Bool(true);
-                if let Some(on) =
-                    self.checkbox(ui, rect, part, &part.name, (!part.is_mixed()).then_some(on))
-                {
-                    self.set(part, Value::Bool(on), When::Now);
+        let axes = Palette::of(ui).axes;
+        match part.kind() {
+            PartKind::Bool => self.checkbox(ui, rect, part, &part.name),
+            PartKind::Number => self.number(ui, rect, part, None),
+            PartKind::Text => self.text(ui, room, part),
+            PartKind::Vector => {
+                let lanes = part.children().zip(columns(rect, part.child_count()));
+                for (index, (lane, rect)) in lanes.enumerate() {
+                    self.number(ui, rect, &lane, axes.get(index).copied());
                 }
             }
-            Shape::Int(_) | Shape::F32 | Shape::F64 => self.number(ui, rect, part, None),
-            Shape::String => {
-                let (mut page, _) = self.page_of(part);
-                page.read_only |= self.is_cut(&page);
-                self.text(ui, room, &page);
-            }
-            Shape::Vec2 | Shape::Vec3 | Shape::Vec4 => {
-                let lanes = ["x", "y", "z", "w"].into_iter().enumerate();
-                for ((index, name), rect) in
-                    lanes.zip(columns(rect, part.shape.lanes().unwrap_or(1)))
-                {
-                    if let Some(lane) = part.lane(index, name) {
-                        self.number(ui, rect, &lane, Palette::of(ui).axes.get(index).copied());
-                    }
+            PartKind::Rotation => {
+                let mut angles = self.decompose(part);
+                for (axis, rect) in columns(rect, 3).enumerate() {
+                    self.term(ui, rect, part, &mut angles, axis);
                 }
             }
-            Shape::Quat => self.rotation(ui, rect, part),
-            Shape::Color => self.color(ui, rect, part),
-            Shape::Entity => self.entity(ui, rect, part),
-            Shape::Asset(category) => self.asset(ui, rect, part, category),
-            Shape::Option(inner) => self.option(ui, room, part, inner),
-            Shape::List(_) | Shape::Array(..) | Shape::Map(_) => self.count(ui, rect, part),
-            Shape::Tuple(_) | Shape::Defined(_) => match self.body_of(part.shape) {
-                Some(Body::Enum { variants, .. }) if !self.is_left_out(part) => {
-                    self.variant(ui, rect, part, variants)
-                }
-                _ => {
-                    _ = paint_text(
-                        ui,
-                        rect,
-                        part.shape.name(self.definitions()),
-                        ui.visuals().weak_text_color(),
-                    )
-                }
-            },
+            PartKind::Color => self.color(ui, rect, part),
+            PartKind::Reference => self.reference(ui, rect, part),
+            PartKind::Option => self.option(ui, room, part),
+            PartKind::List | PartKind::Map => self.count(ui, rect, part),
+            PartKind::Enum(variants) => self.variant(ui, rect, part, variants),
+            PartKind::Tuple | PartKind::Struct(_) | PartKind::Unread => {
+                let name = part.shape.name(part.form.definitions());
+                paint_text(ui, rect, name, ui.visuals().weak_text_color());
+            }
         }
     }
 
-    pub fn entry<'e>(&self, rect: Rect, part: &'e Part) -> Entry<'e> {
-        let address = self.address(&part.path, "value");
+    pub fn entry<'e>(&self, rect: Rect, part: &'e FormPart) -> Entry<'e> {
+        let address = self.address(part, "value");
         Entry {
             address,
             rect,
@@ -74,30 +57,23 @@ impl<'a> Form<'_, 'a> {
         }
     }
 
-    pub fn number(&mut self, ui: &mut Ui, rect: Rect, part: &Part, tint: Option<Color32>) {
-        let Some(number) = Number::of(part.shape, part.value()) else {
+    pub fn number(&mut self, ui: &mut Ui, rect: Rect, part: &FormPart, tint: Option<Color32>) {
+        let Some(number) = part.number() else {
             return;
         };
         let entry = self.entry(rect, part);
-        if let Some((text, when)) = self
-            .panel
-            .number_entry(ui, &entry, number, part.hints, tint)
-        {
-            self.set(part, parse(part.shape, &text), when);
+        if let Some((text, when)) = self.number_entry(ui, &entry, number, part.hints, tint) {
+            self.set(part, parse_number(part.shape, &text), when);
         }
         // The core's own check, run early, so that a refusal is no surprise.
         let typed = self
-            .panel
             .typing_at(&entry.address)
             .filter(|typing| typing.pending.is_some());
-        let Some((typing, descriptor)) = typed.zip(self.descriptor) else {
+        let Some((typing, descriptor)) = typed.zip(part.form.descriptor) else {
             return;
         };
-        let value = part.wrapped(parse(
-            part.shape,
-            crate::entry::digits(&typing.text, part.hints),
-        ));
-        if let Err(problem) = check_edit(descriptor, &part.path, value) {
+        let typed = parse_number(part.shape, digits(&typing.text, part.hints));
+        if let Err(problem) = check_edit(descriptor, &part.path, part.at_path(typed)) {
             let color = ui.visuals().error_fg_color;
             let radius = ui.visuals().widgets.active.corner_radius;
             ui.painter()
@@ -117,109 +93,97 @@ impl<'a> Form<'_, 'a> {
         }
     }
 
-    fn text(&mut self, ui: &mut Ui, mut rect: Rect, part: &Part) {
-        let Value::String(text) = part.value() else {
+    pub fn decompose(&self, part: &FormPart) -> Decomposition {
+        let drag = self.state.drag.as_ref().filter(|_| self.state.in_gesture);
+        let is_dragged = drag.is_some_and(|Drag { address, .. }| {
+            address.path == part.path && address.type_name == part.form.block.type_name
+        });
+        Decomposition::of(part, &self.state.decompositions, is_dragged)
+    }
+
+    /// The box of one of a rotation's angles, or of a colour's intensity.
+    pub fn term(
+        &mut self,
+        ui: &mut Ui,
+        rect: Rect,
+        part: &FormPart,
+        all: &mut Decomposition,
+        index: usize,
+    ) {
+        let slot = *LANE_NAMES[0][..3].get(index).unwrap_or(&"Intensity");
+        let entry = Entry {
+            address: self.address(part, slot),
+            rect,
+            name: &format!("{} {slot}", part.name),
+            mixed: all.is_mixed(index),
+            read_only: all.read_only,
+        };
+        let (number, tint) = (
+            Number::F32(all.terms()[index]),
+            Palette::of(ui).axes.get(index),
+        );
+        let Some((text, when)) = self.number_entry(ui, &entry, number, &all.hints, tint.copied())
+        else {
             return;
         };
+        let (setter, memory) = (part.setter(), &mut self.state.decompositions);
+        let command = match text.parse() {
+            Ok(number) => all.set_term(&setter, memory, index, number),
+            Err(_) => setter.set(Value::String(text)),
+        };
+        self.send(when, command);
+    }
+
+    fn text(&mut self, ui: &mut Ui, mut rect: Rect, whole: &FormPart) {
+        let part = &mut self.state.paging.page_of(whole);
+        part.read_only |= part.is_cut();
+        let Some(text) = part.text() else { return };
         self.script_names(ui, &mut rect, part);
         let entry = self.entry(rect, part);
-        if let Some(text) = self.panel.text_entry(ui, &entry, text, is_multiline(part)) {
+        if let Some(text) = self.text_entry(ui, &entry, text, is_multiline(part)) {
             self.set(part, Value::String(text), When::TypingEnds);
         }
     }
 
-    /// `on` is `None` where the entities disagree. Returns the new state.
-    fn checkbox(
-        &self,
-        ui: &mut Ui,
-        rect: Rect,
-        part: &Part,
-        name: &str,
-        on: Option<bool>,
-    ) -> Option<bool> {
-        let id = self.id(&part.path, "check").with(part.options);
+    fn checkbox(&mut self, ui: &mut Ui, rect: Rect, part: &FormPart, name: &str) {
+        let on = part.is_on();
+        let id = self.id(part, "check").with(part.options);
         let layout = egui::Layout::left_to_right(egui::Align::Center);
         let mut ui = ui.new_child(UiBuilder::new().scope_id(id).max_rect(rect).layout(layout));
         let mut checked = on.unwrap_or(false);
         let checkbox = Checkbox::without_text(&mut checked).indeterminate(on.is_none());
-        ui.add_enabled(!part.read_only, checkbox)
-            .accessible_name(name)
-            .changed()
-            .then_some(checked)
+        let checkbox = ui.add_enabled(!part.read_only, checkbox);
+        if checkbox.accessible_name(name).changed() {
+            self.send(When::Now, part.switch(checked));
+        }
     }
 
-    fn option(&mut self, ui: &mut Ui, room: Rect, part: &Part<'a>, inner: &'a Shape) {
+    fn option(&mut self, ui: &mut Ui, room: Rect, part: &FormPart) {
         let line = room.with_max_y(room.min.y + line_height(ui));
-        let mixed = part.differs_in(|value| value.as_option().is_some());
-        let on = (!mixed).then(|| part.value().as_option().is_some());
         let name = format!("{}Has {}", "Inner ".repeat(part.options), part.name);
-        match self.checkbox(ui, line.with_max_x(line.min.x + 20.0), part, &name, on) {
-            Some(true) => {
-                let fresh = first_value(self.definitions(), inner, part.hints);
-                let kept = part
-                    .values
-                    .iter()
-                    .map(|value| value.as_option().unwrap_or(&fresh).clone().some());
-                self.set_each(part, &kept.collect::<Vec<_>>(), When::Now);
-            }
-            Some(false) => self.set(part, Value::Null, When::Now),
-            None => {}
-        }
+        self.checkbox(ui, line.with_max_x(line.min.x + 20.0), part, &name);
         let left = (room.min.x + 22.0).min(room.max.x);
-        match part.contents(inner) {
-            Some(contents) => self.control(ui, room.with_min_x(left), &contents),
-            None => {
-                let text = if mixed { MIXED } else { "None" };
-                paint_text(
-                    ui,
-                    line.with_min_x(left),
-                    text,
-                    ui.visuals().weak_text_color(),
-                );
-            }
+        if let Some(contents) = part.contents() {
+            return self.control(ui, room.with_min_x(left), &contents);
         }
+        let text = part.is_on().map_or(MIXED, |_| "None");
+        paint_text(
+            ui,
+            line.with_min_x(left),
+            text,
+            ui.visuals().weak_text_color(),
+        );
     }
 
-    fn variant(&mut self, ui: &mut Ui, rect: Rect, part: &Part<'a>, variants: &[Variant]) {
-        let name_of = |value: &'a Value| value.as_variant().map(|(name, _)| name);
-        let current = variants
-            .iter()
-            .find(|variant| Some(variant.name.as_str()) == name_of(part.value()));
-        let current = current.filter(|_| !part.differs_in(name_of));
-        let button = picker::button(
-            ui,
-            &self.entry(rect, part),
-            current.map_or(MIXED, |variant| &variant.label),
-            false,
-        );
-        let choices = || {
-            let choice = |variant: &Variant| {
-                Choice::new(None, &variant.label, Value::String(variant.name.clone()))
-            };
-            variants.iter().map(choice).collect()
-        };
-        let Some(Value::String(name)) = self.panel.pick(&button, choices) else {
-            return;
-        };
-        let data = variants
-            .iter()
-            .find(|variant| variant.name == name)
-            .and_then(|variant| variant.data.as_ref());
-        let fresh = match data {
-            Some(data) => Value::Map(vec![(
-                name.clone(),
-                first_value(self.definitions(), data, part.hints),
-            )]),
-            None => Value::String(name.clone()),
-        };
-        // Choosing the variant that an entity already has leaves its data alone.
-        let kept = part.values.iter().map(|&value| {
-            if name_of(value) == Some(&name) {
-                value
-            } else {
-                &fresh
-            }
-        });
-        self.set_each(part, &kept.cloned().collect::<Vec<_>>(), When::Now);
+    fn variant(&mut self, ui: &mut Ui, rect: Rect, part: &FormPart, variants: &[Variant]) {
+        let text = part.variant().map_or(MIXED, |variant| &variant.label);
+        let button = picker::button(ui, &self.entry(rect, part), text, false);
+        let choice = |it: &Variant| Choice::new(None, &it.label, Value::String(it.name.clone()));
+        if let Some(Value::String(name)) =
+            self.pick(&button, || variants.iter().map(choice).collect())
+        {
+            let variant = variants.iter().find(|variant| variant.name == name);
+            self.send(When::Now, variant.and_then(|variant| part.choose(variant)));
+        }
     }
 }

@@ -3,10 +3,10 @@
 use egui::text::CCursorRange;
 use egui::{Align2, Color32, CursorIcon, Key, Modifiers, Rect, Role, Sense};
 use egui::{Stroke, StrokeKind, TextEdit, TextStyle, Ui, WidgetInfo, vec2};
+use tenon_form::Number;
 use tenon_schema::Hints;
 
-use crate::form::{Panel, When};
-use crate::number::Number;
+use crate::panel::{Panel, When};
 use crate::state::{Address, Drag, Typing};
 
 /// Shown where the selected entities disagree.

@@ -2,12 +2,13 @@
 
 use egui::{Align, Button, Label, Layout, RichText, Ui, vec2};
 use tenon_core::{Command, Edit, Inspected, Origin, Outline, Target};
+use tenon_form::one_step;
 use tenon_schema::{Builtin, Entity, Path, Transform};
 use tenon_widgets::{Icon, glyph};
 
 use crate::Request;
 use crate::entry::Entry;
-use crate::form::{Panel, When, together};
+use crate::panel::{Panel, When};
 use crate::references::file_name;
 use crate::row::line_height;
 use crate::state::Address;
@@ -38,7 +39,7 @@ pub(crate) fn show(ui: &mut Ui, panel: &mut Panel, active: &Inspected) {
             read_only: false,
         };
         if let Some(name) = panel.text_entry(ui, &entry, node.name, false) {
-            panel.deliver(
+            panel.send(
                 When::TypingEnds,
                 Command::Rename {
                     entity: active.entity,
@@ -98,7 +99,7 @@ fn prefab_bar(ui: &mut Ui, panel: &mut Panel, active: &Inspected, root: Entity, 
                     path: path.clone(),
                     edit: edit.clone(),
                 });
-                panel.commands.push(together(edits.collect()));
+                panel.commands.extend(one_step(edits));
             }
         }
         if ui

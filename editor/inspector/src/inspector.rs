@@ -2,9 +2,10 @@
 
 use egui::{Id, IdMap, ScrollArea, Ui};
 use tenon_core::{Block, Command, View};
+use tenon_form::ComponentForm;
 use tenon_schema::{Entity, SourceLine};
 
-use crate::form::{Form, Panel};
+use crate::panel::Panel;
 use crate::state::State;
 use crate::{add, header};
 
@@ -40,16 +41,9 @@ impl Inspector {
                 .auto_shrink(false)
                 .show(ui, |ui| {
                     let mut shared = 0;
-                    for block in &active.blocks {
-                        let same_type = |other: &&Block| other.type_name == block.type_name;
-                        let blocks = view
-                            .inspected
-                            .iter()
-                            .map(|one| one.blocks.iter().find(same_type));
-                        if let Some(blocks) = blocks.collect() {
-                            Form::new(panel, blocks).block(ui);
-                            shared += 1;
-                        }
+                    for form in ComponentForm::of_selection(view) {
+                        panel.block(ui, &form);
+                        shared += 1;
                     }
                     if view.inspected.iter().any(|one| one.blocks.len() > shared) {
                         ui.weak("Components that only some of the selection have are not shown.");
@@ -70,7 +64,7 @@ impl Inspector {
     ) {
         let id = Id::unique(("inspector panel", &block.type_name));
         self.panel(ui, id, view, &[Entity::NONE], commands, |ui, panel| {
-            Form::new(panel, vec![block]).body(ui);
+            panel.body(ui, &ComponentForm::of_block(&Entity::NONE, block));
         });
     }
 

@@ -1,7 +1,6 @@
-//! The inspector: a control for every value of the selection, made from its type's descriptor.
+//! The inspector: draws the selection's [forms](tenon_form) with egui.
 //!
-//! It reads a [`View`](tenon_core::View) and pushes commands. What may be edited, and to what, is
-//! for the core to say.
+//! It reads a [`View`](tenon_core::View) and pushes commands.
 //!
 //! ```
 //! # egui::__run_test_ui(|ui| {
@@ -18,16 +17,14 @@ mod color;
 mod control;
 mod entry;
 mod fields;
-mod form;
 mod header;
 mod inspector;
 mod mixer;
-mod number;
 mod pages;
+mod panel;
 mod picker;
 mod preview;
 mod references;
-mod rotation;
 mod row;
 mod state;
 #[cfg(test)]

@@ -8,7 +8,7 @@ use tenon_schema::Value;
 use tenon_widgets::{Icon, glyph};
 
 use crate::entry::{Entry, paint_box};
-use crate::form::Panel;
+use crate::panel::Panel;
 use crate::row::{cut_right, line_height, paint_text};
 
 /// A list with more choices than this has a search box.

@@ -2,17 +2,17 @@
 
 use egui::{Rect, Role, Sense, Ui, WidgetInfo};
 use tenon_core::PlayState;
-use tenon_schema::{Animator, Attribute, Builtin, Path, TypeDescriptor, Value, category};
+use tenon_form::ComponentForm;
+use tenon_schema::{Animator, Attribute, Builtin, Path, Value, category};
 use tenon_widgets::{ClipPreview, Icon, clips_of};
 
 use crate::entry::paint_box;
-use crate::form::Form;
+use crate::panel::Panel;
 use crate::row::{BUTTON, Row, cut_right, icon_button, paint_text};
 
-impl Form<'_, '_> {
-    pub fn preview(&mut self, ui: &mut Ui, descriptor: &TypeDescriptor) {
-        let (Some(animator), Some(&entity)) = (self.animator(descriptor), self.inspected().last())
-        else {
+impl Panel<'_> {
+    pub fn preview(&mut self, ui: &mut Ui, form: &ComponentForm) {
+        let (Some(animator), Some(&entity)) = (self.animator(form), form.entities.last()) else {
             return;
         };
         let Some(clip) = animator.clip.path() else {
@@ -48,13 +48,17 @@ impl Form<'_, '_> {
             false => (Icon::Play, "Play Preview"),
         };
         let button = cut_right(&mut track, BUTTON);
-        if icon_button(ui, button, self.id(&root, "play"), icon, verb).clicked() {
+        if icon_button(ui, button, self.id_at(form, &root, "play"), icon, verb).clicked() {
             match &mut preview {
                 Some(it) if it.playing || 0.0 < it.time && it.time < length => it.playing ^= true,
                 _ => preview = Some(start.clone()),
             }
         }
-        let scrubber = ui.interact(track, self.id(&root, "scrub"), Sense::CLICK | Sense::DRAG);
+        let scrubber = ui.interact(
+            track,
+            self.id_at(form, &root, "scrub"),
+            Sense::CLICK | Sense::DRAG,
+        );
         scrubber.widget_info(|| WidgetInfo::labeled(Role::Slider, true, "Preview Time"));
         if let Some(at) = scrubber.interact_pointer_pos() {
             preview = Some(ClipPreview {
@@ -63,7 +67,7 @@ impl Form<'_, '_> {
                 ..start
             });
         }
-        let end = self.id(&root, "end");
+        let end = self.id_at(form, &root, "end");
         preview
             .take_if(|_| icon_button(ui, row.gutter, end, Icon::Square, "End Preview").clicked());
         paint_box(ui, track, false, scrubber.hovered());
@@ -84,12 +88,13 @@ impl Form<'_, '_> {
     }
 
     /// The active entity's animator, if that is what this form shows, outside play.
-    fn animator(&self, descriptor: &TypeDescriptor) -> Option<Animator> {
-        if descriptor.name != Animator::NAME || self.panel.view.play.state != PlayState::Editing {
+    fn animator(&self, form: &ComponentForm) -> Option<Animator> {
+        let descriptor = form.descriptor?;
+        if descriptor.name != Animator::NAME || self.view.play.state != PlayState::Editing {
             return None;
         }
         let names = descriptor.fields.iter().map(|field| field.name.clone());
-        Animator::from_value(&Value::Map(names.zip(self.block.values.clone()).collect()))
+        Animator::from_value(&Value::Map(names.zip(form.block.values.clone()).collect()))
     }
 }
 

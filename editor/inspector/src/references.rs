@@ -1,81 +1,20 @@
 //! Controls that name something else: an entity, a file, or a script's action or event.
 
-use egui::{Rect, Response, StrokeKind, Ui};
-use tenon_core::Outline;
-use tenon_schema::{Builtin, Entity, Role, Script, Step, Value, category};
+use egui::{Context, Rect, Response, StrokeKind, Ui};
+use tenon_core::View;
+use tenon_form::FormPart;
+use tenon_schema::{Builtin, Role, Script, Shape, Step, Value};
 use tenon_widgets::{Dragged, Icon, clips_of, file_icon};
 
 use crate::entry::MIXED;
-use crate::form::{Form, Part, When};
+use crate::panel::{Panel, When};
 use crate::picker::{self, Choice};
 use crate::row::{BUTTON, cut_right, icon_button};
 
-impl Form<'_, '_> {
-    pub fn entity(&mut self, ui: &mut Ui, rect: Rect, part: &Part) {
-        let outline = &self.panel.view.outline;
-        let text = match part.value() {
-            Value::Entity(entity) => Some(outline.get(*entity).map_or("Missing", |node| node.name)),
-            _ => None,
-        };
-        let dropped = |dragged: &Dragged| match dragged {
-            Dragged::Entities(entities) => entities.last().copied().map(Value::Entity),
-            _ => None,
-        };
-        self.reference(ui, rect, part, text, dropped, || entity_choices(outline));
-    }
-
-    pub fn asset(&mut self, ui: &mut Ui, rect: Rect, part: &Part, category: &str) {
-        let text = match part.value() {
-            Value::Asset(path) => Some(file_name(path)),
-            _ => None,
-        };
-        let dropped = |dragged: &Dragged| match dragged {
-            Dragged::File(path) if category::accepts(category, path) => {
-                Some(Value::Asset(path.clone()))
-            }
-            _ => None,
-        };
-        let files = self
-            .panel
-            .view
-            .files
-            .iter()
-            .filter(|path| category::accepts(category, path));
-        let choice = |path: &String| Choice {
-            detail: path.clone(),
-            ..Choice::new(file_icon(path), file_name(path), Value::Asset(path.clone()))
-        };
-        let (ctx, mut is_loading) = (ui.ctx().clone(), false);
-        self.reference(ui, rect, part, text, dropped, || {
-            if category != "clip" {
-                return files.map(choice).collect();
-            }
-            let mut choices = Vec::new();
-            for path in files {
-                let clips = clips_of(&ctx, path);
-                is_loading |= clips.is_none();
-                let names = clips.iter().flat_map(|clips| clips.names());
-                choices.extend(names.map(|name| Choice {
-                    icon: Some(Icon::Film),
-                    ..choice(&format!("{path}#{name}"))
-                }));
-            }
-            choices
-        });
-        if let Some(search) = self.panel.state.search.as_mut().filter(|_| is_loading) {
-            search.refresh();
-        }
-    }
-
-    fn reference(
-        &mut self,
-        ui: &mut Ui,
-        rect: Rect,
-        part: &Part,
-        text: Option<&str>,
-        dropped: impl Fn(&Dragged) -> Option<Value>,
-        choices: impl FnOnce() -> Vec<Choice>,
-    ) {
+impl Panel<'_> {
+    pub fn reference(&mut self, ui: &mut Ui, rect: Rect, part: &FormPart) {
+        let (view, is_entity) = (self.view, *part.shape == Shape::Entity);
+        let text = (part.referent(view)).map(|it| if is_entity { it } else { file_name(it) });
         let shown = if part.is_mixed() {
             MIXED
         } else {
@@ -88,26 +27,32 @@ impl Form<'_, '_> {
         if part.read_only {
             return;
         }
-        let none = Choice {
-            pinned: true,
-            ..Choice::new(Icon::X, "None", Value::Null)
+        let mut is_loading = false;
+        let picked = self.pick(&button, || {
+            reference_choices(ui.ctx(), view, part, &mut is_loading)
+        });
+        if let Some(search) = self.state.search.as_mut().filter(|_| is_loading) {
+            search.refresh();
+        }
+        let dropped = |dragged: &Dragged| match dragged {
+            Dragged::Entities(all) if is_entity => all.last().copied().map(Value::Entity),
+            Dragged::File(path) if part.accepts_file(path) => Some(Value::Asset(path.clone())),
+            _ => None,
         };
-        let picked = self
-            .panel
-            .pick(&button, || [none].into_iter().chain(choices()).collect());
         if let Some(value) = picked.or_else(|| take_drop(ui, &button, dropped)) {
             self.set(part, value, When::Now);
         }
     }
 
     /// If `part` is a script's action or event, takes room from `rect` for a list of those there are.
-    pub fn script_names(&mut self, ui: &mut Ui, rect: &mut Rect, part: &Part) {
-        let (Some(Step::Key(key)), true) =
-            (part.path.0.last(), self.block.type_name == Script::NAME)
-        else {
+    pub fn script_names(&mut self, ui: &mut Ui, rect: &mut Rect, part: &FormPart) {
+        let (Some(Step::Key(key)), true) = (
+            part.path.0.last(),
+            part.form.block.type_name == Script::NAME,
+        ) else {
             return;
         };
-        let types = self.panel.view.catalog.plugin_types();
+        let types = self.view.catalog.plugin_types();
         let named = |icon: Icon, name: &str, tooltip: &String| Choice {
             detail: tooltip.clone(),
             ..Choice::new(icon, name, Value::String(name.into()))
@@ -134,12 +79,9 @@ impl Form<'_, '_> {
                     .collect()
             }
         };
-        let (id, name) = (
-            self.id(&part.path, "names"),
-            format!("Choose {}", part.name),
-        );
+        let (id, name) = (self.id(part, "names"), format!("Choose {}", part.name));
         let button = icon_button(ui, cut_right(rect, BUTTON), id, Icon::ChevronDown, &name);
-        if let Some(name) = self.panel.pick(&button, choices) {
+        if let Some(name) = self.pick(&button, choices) {
             self.set(part, name, When::Now);
         }
     }
@@ -162,23 +104,36 @@ fn take_drop(
     target.dnd_release_payload::<Dragged>().map(|_| value)
 }
 
-/// Every entity, in the hierarchy's order.
-fn entity_choices(outline: &Outline) -> Vec<Choice> {
-    let mut choices = Vec::new();
-    let mut stack: Vec<Entity> = outline.roots().iter().rev().copied().collect();
-    while let Some(entity) = stack.pop() {
-        let Some(node) = outline.get(entity) else {
-            continue;
-        };
-        let parent = node.parent.and_then(|parent| outline.get(parent));
-        let detail = parent
-            .map(|parent| format!("In {}", parent.name))
-            .unwrap_or_default();
-        choices.push(Choice {
-            detail,
-            ..Choice::new(Icon::Box, node.name, Value::Entity(entity))
-        });
-        stack.extend(node.children.iter().rev());
+/// None, and then what `part` can refer to. A file of clips stands for each clip in it, once loaded.
+fn reference_choices(
+    ctx: &Context,
+    view: &View,
+    part: &FormPart,
+    is_loading: &mut bool,
+) -> Vec<Choice> {
+    let file = |icon, path: &str| Choice {
+        detail: path.into(),
+        ..Choice::new(icon, file_name(path), Value::Asset(path.into()))
+    };
+    let mut choices = vec![Choice {
+        pinned: true,
+        ..Choice::new(Icon::X, "None", Value::Null)
+    }];
+    for (value, name) in part.candidates(view) {
+        if let Value::Entity(entity) = value {
+            let parent = (view.outline.get(entity)).and_then(|it| view.outline.get(it.parent?));
+            choices.push(Choice {
+                detail: parent.map_or(String::new(), |parent| format!("In {}", parent.name)),
+                ..Choice::new(Icon::Box, name, value)
+            });
+        } else if matches!(part.shape, Shape::Asset(category) if category == "clip") {
+            let clips = clips_of(ctx, name);
+            *is_loading |= clips.is_none();
+            let clips = clips.iter().flat_map(|clips| clips.names());
+            choices.extend(clips.map(|clip| file(Icon::Film, &format!("{name}#{clip}"))));
+        } else {
+            choices.push(file(file_icon(name), name));
+        }
     }
     choices
 }

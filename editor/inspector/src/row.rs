@@ -3,10 +3,11 @@
 use egui::{Align2, Color32, Id, Rect, Response, RichText, Role, Sense, TextStyle, TextWrapMode};
 use egui::{Ui, WidgetInfo, WidgetText, pos2, vec2};
 use tenon_core::Edit;
-use tenon_schema::{Path, Step};
+use tenon_form::{FormPart, ValueSource};
+use tenon_schema::Step;
 use tenon_widgets::{Icon, glyph};
 
-use crate::form::{Form, Part, When};
+use crate::panel::{Panel, When};
 
 /// The width of a fold's arrow, and of a level of nesting.
 pub(crate) const INDENT: f32 = 14.0;
@@ -130,18 +131,15 @@ pub(crate) fn warning(ui: &mut Ui, text: &str) {
         });
 }
 
-impl Form<'_, '_> {
+impl Panel<'_> {
     /// Draws a part's label and marks. The response covers the label and its arrow.
-    pub fn label(&mut self, ui: &mut Ui, row: &Row, part: &Part, sense: Sense) -> Response {
-        let touches = |paths: &[Path]| paths.iter().any(|path| path.starts_with(&part.path));
-        let is_set = self.blocks.iter().any(|block| touches(&block.set));
-        let is_tuned = self.blocks.iter().any(|block| touches(&block.tuned));
+    pub fn label(&mut self, ui: &mut Ui, row: &Row, part: &FormPart, sense: Sense) -> Response {
         let visuals = ui.visuals();
-        let (mark, note) = match (is_tuned, is_set, self.block.from_prefab) {
-            (true, ..) => (visuals.warn_fg_color, "Tuned in this play."),
-            (_, true, true) => (visuals.hyperlink_color, "Overrides the prefab."),
-            (_, true, false) => (visuals.hyperlink_color, "Set in this scene."),
-            _ => (Color32::TRANSPARENT, ""),
+        let (mark, note) = match part.source() {
+            ValueSource::Tuned => (visuals.warn_fg_color, "Tuned in this play."),
+            ValueSource::Overridden => (visuals.hyperlink_color, "Overrides the prefab."),
+            ValueSource::Set => (visuals.hyperlink_color, "Set in this scene."),
+            ValueSource::Inherited => (Color32::TRANSPARENT, ""),
         };
         let bar = Rect::from_min_size(row.whole.min, vec2(2.0, row.label.height()));
         ui.painter()
@@ -153,11 +151,7 @@ impl Form<'_, '_> {
         };
         let elided = paint_text(ui, row.label, &part.label, color);
 
-        let mut response = ui.interact(
-            row.label.union(row.arrow),
-            self.id(&part.path, "label"),
-            sense,
-        );
+        let mut response = ui.interact(row.label.union(row.arrow), self.id(part, "label"), sense);
         response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{}:", part.name)));
         if response.hovered() {
             let is_field =
@@ -183,21 +177,18 @@ impl Form<'_, '_> {
                 response = response.on_hover_text(lines.join("\n"));
             }
         }
-        if is_set && !part.read_only {
+        if !part.read_only && part.is_set() {
             self.reset_controls(ui, row, part, &response);
         }
         response
     }
 
-    fn reset_controls(&mut self, ui: &Ui, row: &Row, part: &Part, label: &Response) {
-        let (verb, reset) = match self.block.from_prefab {
+    fn reset_controls(&mut self, ui: &Ui, row: &Row, part: &FormPart, label: &Response) {
+        let (verb, reset) = match part.form.block.from_prefab {
             true => ("Revert", "Revert to Prefab"),
             false => ("Reset", "Reset to Default"),
         };
-        let (id, name) = (
-            self.id(&part.path, "reset"),
-            format!("{verb} {}", part.name),
-        );
+        let (id, name) = (self.id(part, "reset"), format!("{verb} {}", part.name));
         let button = icon_button(ui, row.gutter, id, Icon::RotateCcw, &name);
         let mut edit = button.clicked().then_some(Edit::Unset);
         for response in [label, &button] {
@@ -205,24 +196,14 @@ impl Form<'_, '_> {
                 if ui.button(reset).clicked() {
                     edit = Some(Edit::Unset);
                 }
-                let applies = self.block.from_prefab && self.panel.entities.len() == 1;
+                let applies = part.form.block.from_prefab && self.entities.len() == 1;
                 if applies && ui.button("Apply to Prefab").clicked() {
                     edit = Some(Edit::ApplyToPrefab);
                 }
             });
         }
         if let Some(edit) = edit {
-            self.edit(&part.path, edit, When::Now);
-        }
-    }
-
-    /// Shows a flag on `part`, or one inside it unless its insides have rows of their own.
-    pub fn flag(&self, ui: &mut Ui, part: &Part, open: bool) {
-        let mut flags = self.blocks.iter().rev().flat_map(|block| &block.flags);
-        if let Some((_, text)) =
-            flags.find(|(path, _)| *path == part.path || !open && path.starts_with(&part.path))
-        {
-            warning(ui, text);
+            self.send(When::Now, part.edit(edit));
         }
     }
 }

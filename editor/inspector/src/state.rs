@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use egui::{Id, IdMap, Key, Rect, TextEdit, Ui};
 use tenon_core::{Command, View};
+use tenon_form::{DecompositionMemory, Number, Paging};
 use tenon_migrate::Locate;
 use tenon_schema::{Catalog, Path};
 
 use crate::mixer::Mixer;
-use crate::number::Number;
-use crate::pages::AskedPages;
 use crate::picker::Search;
 
 #[derive(Default)]
@@ -20,15 +19,13 @@ pub(crate) struct State {
     pub in_gesture: bool,
     pub search: Option<Search>,
     pub mixer: Option<Mixer>,
-    pub dials: IdMap<Dials>,
+    pub decompositions: DecompositionMemory,
     /// Whether each fold that the user has clicked is open.
     pub folds: IdMap<bool>,
     pub tabs: IdMap<String>,
     /// The height of each item of a list when it was last drawn.
     pub heights: IdMap<Vec<f32>>,
-    /// Where the user has turned each long list, map or text to.
-    pub firsts: IdMap<usize>,
-    pub pages: AskedPages,
+    pub paging: Paging,
     catalog: Arc<Catalog>,
 }
 
@@ -80,13 +77,6 @@ pub(crate) struct Drag {
     pub points: f64,
 }
 
-/// The numbers that the user dialled for a value that has many spellings, such as a rotation.
-#[derive(Clone, Copy)]
-pub(crate) struct Dials {
-    pub before: [f32; 4],
-    pub after: [f32; 4],
-}
-
 impl State {
     pub fn begin(&mut self, ui: &Ui, view: &View, commands: &mut Vec<Command>) {
         if !Arc::ptr_eq(&self.catalog, &view.catalog) {
@@ -117,7 +107,7 @@ impl State {
     }
 
     pub fn end(&mut self, ui: &Ui, commands: &mut Vec<Command>) {
-        self.pages.end_frame(commands);
+        self.paging.end_frame(commands);
         if self.typing.as_ref().is_some_and(|typing| !typing.drawn) {
             self.finish_typing(ui, commands);
         }

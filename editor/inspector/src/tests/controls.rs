@@ -276,7 +276,7 @@ fn a_colour_keeps_its_alpha_and_its_intensity() {
     else {
         panic!("{sent:?}");
     };
-    let [r, .., a] = crate::form::floats(color);
+    let Color { r, a, .. } = Color::from_value(color).unwrap();
     assert!(r < 4.0 && a == 0.5, "{color}");
 
     rig.click("Glow").click("Glow").click("Hex");

@@ -76,6 +76,18 @@ fn setting_x_on_several_entities_leaves_their_y_and_z_alone() {
 }
 
 #[test]
+fn filling_an_option_keeps_contents_and_reaches_entities_that_are_not_inspected() {
+    let limit = |value| field("limit", Shape::Option(Shape::F32.into()), value);
+    let blocks = [Value::F32(5.0), Value::Null].map(|it| vec![block(&probe_of(vec![limit(it)]))]);
+    let mut view = view(blocks.into());
+    view.selection.insert(0, Entity(9));
+    let each = [(9, 0.0), (1, 5.0), (2, 0.0)];
+    let each = each.map(|(entity, to)| edit_on(entity, "limit", Edit::Set(Value::F32(to))));
+    let sent = Rig::new(view).click("Has Limit").sent();
+    assert_eq!(sent, [Command::Batch(each.into())]);
+}
+
+#[test]
 fn half_typed_text_goes_to_the_entity_that_it_was_typed_for() {
     let mut rig = Rig::of(&probe_of(vec![speed("speed")]));
     rig.click("Speed").write("12");

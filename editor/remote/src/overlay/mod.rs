@@ -3,7 +3,6 @@
 //! A client names a control and a choice only by the ids that it was sent. What each one does stays
 //! here, so nothing that a client writes becomes a name, a path or a command.
 
-mod angles;
 mod fields;
 mod sections;
 mod sheet;
@@ -11,6 +10,7 @@ mod sheet;
 mod tests;
 
 use tenon_core::{Command, View};
+use tenon_form::DecompositionMemory;
 use tenon_schema::{Entity, MenuRoot};
 use tenon_viewport::Settings;
 use tenon_widgets::parse_hex;
@@ -32,6 +32,7 @@ pub(crate) enum Refusal {
 pub(crate) struct Overlay {
     /// What the client was last sent.
     sheet: Sheet,
+    decompositions: DecompositionMemory,
     made_from: Option<(u64, Settings)>,
     /// The slider that is being dragged.
     held: Option<String>,
@@ -60,7 +61,7 @@ impl Overlay {
         if std::mem::replace(&mut self.active, active) != active {
             commands.extend(self.menu.map(Command::MenuWillOpen));
         }
-        let sheet = sections::all(view, settings, &self.sheet);
+        let sheet = sections::all(view, settings, &self.decompositions);
         let mut before = std::mem::replace(&mut self.sheet, sheet);
         // Text that was half typed when its control went is still on its way.
         if let Some(id) = (self.typing.as_ref()).filter(|&id| !self.sheet.values.contains_key(id)) {
@@ -129,17 +130,17 @@ impl Overlay {
         commands.extend(self.held.take().map(|_| Command::EndGesture));
     }
 
-    fn effect(&self, id: &str, value: Option<Scalar>) -> Result<Effect, Refusal> {
+    fn effect(&mut self, id: &str, value: Option<Scalar>) -> Result<Effect, Refusal> {
         let effect = match (self.sheet.offers.get(id).ok_or(Refusal::NoControl)?, value) {
             (Offer::Button(effect), None) => Some(effect.clone()),
             (Offer::Toggle(effects), Some(Scalar::Bool(on))) => {
                 Some(effects[usize::from(on)].clone())
             }
             (Offer::Slider(command), Some(Scalar::Number(number))) => {
-                command(number).map(Effect::Core)
+                command(number, &mut self.decompositions).map(Effect::Core)
             }
             (Offer::Swatch(command), Some(Scalar::Text(hex))) => {
-                parse_hex(&hex).map(command).map(Effect::Core)
+                parse_hex(&hex).and_then(command).map(Effect::Core)
             }
             (Offer::Picker(choices), Some(Scalar::Text(chosen))) => {
                 let choice = choices.iter().find(|(id, _)| *id == chosen);

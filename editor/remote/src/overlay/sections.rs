@@ -1,10 +1,11 @@
 //! What the overlay offers: play and undo, the viewport's tools, the selection, and plugins' menus.
 
-use tenon_core::{Command, MenuState, PlayState, View};
+use tenon_core::{Block, Command, MenuState, PlayState, View};
+use tenon_form::{ComponentForm, DecompositionMemory, entities_in_order};
 use tenon_schema::{Entity, MenuRoot, Value};
 use tenon_viewport::{Mode, Settings};
 
-use super::fields::{self, entities};
+use super::fields::FormWriter;
 use super::sheet::{Effect, Head, Place, Sheet};
 
 /// The File menu is left out, since its items are the ones that import and export.
@@ -14,12 +15,27 @@ const MENUS: [(MenuRoot, &str); 3] = [
     (MenuRoot::Tools, "Tools"),
 ];
 
-pub(super) fn all(view: &View, settings: &Settings, earlier: &Sheet) -> Sheet {
-    let mut sheet = Sheet::following(earlier);
+pub(super) fn all(view: &View, settings: &Settings, memory: &DecompositionMemory) -> Sheet {
+    let mut sheet = Sheet::default();
+    let forms = |sheet: &mut Sheet, entity, blocks: &[Block], place| {
+        let mut writer = FormWriter {
+            sheet,
+            view,
+            memory,
+        };
+        for block in blocks {
+            writer.form(&ComponentForm::of_block(&entity, block), place);
+        }
+    };
     transport(&mut sheet, view);
     tools(&mut sheet, view, settings);
     menus(&mut sheet, view);
+    forms(&mut sheet, Entity::NONE, &view.panels, Place::Menus);
     selection(&mut sheet, view);
+    if let Some(active) = view.inspected.last() {
+        forms(&mut sheet, active.entity, &active.blocks, Place::Inspector);
+    }
+    forms(&mut sheet, Entity::NONE, &view.resources, Place::Inspector);
     sheet.finish()
 }
 
@@ -89,8 +105,8 @@ fn selection(sheet: &mut Sheet, view: &View) {
     sheet.section("selection", "Selection", Place::Inspector, None);
     let active = view.selection.last().copied();
     let node = active.and_then(|entity| view.outline.get(entity));
-    let choices = [(None, "Nothing")].into_iter();
-    let choices = choices.chain(entities(&view.outline).map(|(entity, name)| (Some(entity), name)));
+    let entities = entities_in_order(&view.outline).map(|(it, node)| (Some(it), node.name));
+    let choices = [(None, "Nothing")].into_iter().chain(entities);
     sheet.picker(
         Head::new("selection", "Entity"),
         (active, node.map_or("", |node| node.name)),
@@ -103,14 +119,6 @@ fn selection(sheet: &mut Sheet, view: &View) {
             view.selection.len() - 1
         );
         sheet.label(Head::new("also selected", "Also selected"), &text);
-    }
-    if let Some(inspected) = view.inspected.last() {
-        for block in &inspected.blocks {
-            fields::block(sheet, view, inspected.entity, block, Place::Inspector);
-        }
-    }
-    for block in &view.resources {
-        fields::block(sheet, view, Entity::NONE, block, Place::Inspector);
     }
 }
 
@@ -144,8 +152,5 @@ fn menus(sheet: &mut Sheet, view: &View) {
                 }
             }
         }
-    }
-    for block in &view.panels {
-        fields::block(sheet, view, Entity::NONE, block, Place::Menus);
     }
 }

@@ -6,11 +6,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use egui::Color32;
 use serde::Serialize;
 use tenon_core::Command;
+use tenon_form::DecompositionMemory;
 use tenon_schema::{Color, FastMap, MenuRoot};
 use tenon_viewport::Settings;
 use tenon_widgets::hex_text;
 
-use super::angles::Angles;
 use crate::message::Scalar;
 
 /// Within the 256 KiB that browsers take in a message.
@@ -95,13 +95,21 @@ impl From<Command> for Effect {
     }
 }
 
+impl From<Option<Command>> for Effect {
+    fn from(command: Option<Command>) -> Self {
+        command.map_or(Self::Nothing, Self::Core)
+    }
+}
+
+type SliderEdit = dyn Fn(f64, &mut DecompositionMemory) -> Option<Command>;
+
 /// What a control does.
 pub(super) enum Offer {
     Button(Effect),
     /// For off, and for on.
     Toggle([Effect; 2]),
-    Slider(Box<dyn Fn(f64) -> Option<Command>>),
-    Swatch(Box<dyn Fn(Color) -> Command>),
+    Slider(Box<SliderEdit>),
+    Swatch(Box<dyn Fn(Color) -> Option<Command>>),
     Picker(Vec<(String, Effect)>),
 }
 
@@ -141,27 +149,9 @@ pub(super) struct Sheet {
     pub offers: FastMap<String, Offer>,
     /// At least the size of the JSON so far.
     bytes: usize,
-    angles: FastMap<String, Angles>,
-    /// Those of the last sheet. The ones that this sheet does not take over are forgotten.
-    earlier_angles: FastMap<String, Angles>,
 }
 
 impl Sheet {
-    /// An empty sheet to take the place of `earlier`.
-    pub fn following(earlier: &Self) -> Self {
-        Self {
-            earlier_angles: earlier.angles.clone(),
-            ..Self::default()
-        }
-    }
-
-    /// The angles of the rotation that `head` stands for.
-    pub fn angles(&mut self, head: Head) -> Angles {
-        let angles = self.earlier_angles.remove(&head.id).unwrap_or_default();
-        self.angles.insert(head.id, angles.clone());
-        angles
-    }
-
     pub fn is_full(&self) -> bool {
         self.bytes > MAX_BYTES
     }
@@ -214,7 +204,7 @@ impl Sheet {
         &mut self,
         head: Head,
         color: Color32,
-        command: impl Fn(Color) -> Command + 'static,
+        command: impl Fn(Color) -> Option<Command> + 'static,
     ) {
         let (value, offer) = (
             Scalar::Text(hex_text(color)),
@@ -233,7 +223,7 @@ impl Sheet {
         head: Head,
         slider: Slider,
         value: f64,
-        command: impl Fn(f64) -> Option<Command> + 'static,
+        command: impl Fn(f64, &mut DecompositionMemory) -> Option<Command> + 'static,
     ) {
         self.bytes += 120 + 2 * slider.unit.len();
         let (value, offer) = (Scalar::Number(value), Offer::Slider(Box::new(command)));

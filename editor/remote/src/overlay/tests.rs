@@ -17,6 +17,7 @@ fn selected(fields: Vec<(Field, Value)>) -> View {
         ..TypeDescriptor::default()
     };
     let block = Block {
+        type_name: descriptor.name.clone(),
         descriptor: Some(Arc::new(descriptor)),
         values,
         ..Block::default()

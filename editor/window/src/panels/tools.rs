@@ -2,8 +2,9 @@
 
 use egui::{Button, ScrollArea, Ui};
 use tenon_core::{Block, Command, View};
+use tenon_form::has_panel;
 use tenon_inspector::Inspector;
-use tenon_schema::{MenuTarget, Role, TypeDescriptor};
+use tenon_schema::Role;
 use tenon_widgets::{Icon, glyph};
 
 use crate::look::placeholder;
@@ -81,18 +82,4 @@ pub fn ui(
             view.resources.iter().for_each(|block| show(ui, block));
         }
     });
-}
-
-/// Whether a menu plugin has attributes or actions that are not menu items.
-fn has_panel(descriptor: &TypeDescriptor) -> bool {
-    let in_menu = |target| {
-        descriptor
-            .menu_items
-            .iter()
-            .any(|item| item.target == target)
-    };
-    (0..descriptor.fields.len() as u32).any(|index| !in_menu(MenuTarget::Field(index)))
-        || (0..descriptor.actions.len() as u32).any(|index| {
-            !in_menu(MenuTarget::Command(index)) && !in_menu(MenuTarget::Toggle(index))
-        })
 }

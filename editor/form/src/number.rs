@@ -37,7 +37,7 @@ fn fits_64_bits(whole: i128) -> bool {
 
 impl Number {
     /// The number in `value`, if it is one.
-    pub fn of(shape: &Shape, value: &Value) -> Option<Self> {
+    pub(crate) fn of(shape: &Shape, value: &Value) -> Option<Self> {
         let digits = || match value {
             Value::String(digits) => digits.clone(),
             other => other.to_string(),

@@ -1,0 +1,26 @@
+//! The model of a form: the controls that a component has, and the command for each new value.
+//! The inspector and the remote display draw it. What may be edited, and to what, the core decides.
+//!
+//! ```
+//! for form in tenon_form::ComponentForm::of_selection(&Default::default()) {
+//!     for part in form.attributes() {
+//!         println!("{}: {}", part.label, part.value());
+//!     }
+//! }
+//! ```
+
+mod component;
+mod decomposition;
+mod editing;
+mod number;
+mod paging;
+mod part;
+mod references;
+
+pub use component::{ComponentForm, has_panel};
+pub use decomposition::{Decomposition, DecompositionMemory};
+pub use editing::{PartSetter, one_step};
+pub use number::{Number, parse_number};
+pub use paging::{Pager, Paging};
+pub use part::{FormPart, LANE_NAMES, PartKind, ValueSource};
+pub use references::entities_in_order;

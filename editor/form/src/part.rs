@@ -1,0 +1,314 @@
+//! A field, an item or a lane: what it shows, and the parts inside it.
+
+use tenon_schema::{Body, Field, Hints, Path, Shape, Value, Variant};
+
+use crate::{ComponentForm, Number};
+
+/// The keys of a vector's lanes, and of a colour's.
+const LANE_KEYS: [[&str; 4]; 2] = [["x", "y", "z", "w"], ["r", "g", "b", "a"]];
+/// The labels of a vector's lanes, and of a colour's.
+pub const LANE_NAMES: [[&str; 4]; 2] = [["X", "Y", "Z", "W"], ["R", "G", "B", "A"]];
+
+/// One row or control of a form, over all the inspected entities.
+#[derive(Clone)]
+pub struct FormPart<'a> {
+    /// The form that it is in.
+    pub form: &'a ComponentForm<'a>,
+    /// The contents of an option have the option's own path.
+    pub path: Path,
+    /// How many options lie between what `path` names and `shape`.
+    pub options: usize,
+    /// Its type.
+    pub shape: &'a Shape,
+    /// Those of the nearest field.
+    pub hints: &'a Hints,
+    /// Its field's label, its index, its key or its lane.
+    pub label: String,
+    /// The labels from the attribute down, for screen readers.
+    pub name: String,
+    /// How many parts it is inside.
+    pub depth: usize,
+    /// Whether it is only shown.
+    pub read_only: bool,
+    /// The index of the first item in its value, which is 0 except on a later page.
+    pub first: usize,
+    /// One for each of the form's blocks.
+    pub(crate) values: Vec<&'a Value>,
+}
+
+/// Which control a part gets.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PartKind<'a> {
+    /// See [`FormPart::is_on`].
+    Bool,
+    /// See [`FormPart::number`].
+    Number,
+    /// See [`FormPart::text`].
+    Text,
+    /// Its children are its lanes.
+    Vector,
+    /// Edited through a [`Decomposition`](crate::Decomposition).
+    Rotation,
+    /// The same, and its children are its linear channels.
+    Color,
+    /// An entity or a file; see [`FormPart::referent`].
+    Reference,
+    /// See [`FormPart::is_on`] and [`FormPart::contents`].
+    Option,
+    /// A list or an array.
+    List,
+    /// Its children are labelled with their keys.
+    Map,
+    /// Its children are its items.
+    Tuple,
+    /// Its children are those of these fields that are not hidden.
+    Struct(&'a [Field]),
+    /// Its one child is the data of its [variant](FormPart::variant), if that has any.
+    Enum(&'a [Variant]),
+    /// A struct or an enum that the view lacks until its [page](crate::Paging::page_of) is asked for.
+    Unread,
+}
+
+/// Why a part, or one inside it, has its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueSource {
+    /// It follows the code or the prefab.
+    Inherited,
+    /// The document sets it.
+    Set,
+    /// The document sets it over a prefab's value.
+    Overridden,
+    /// It was changed in this play.
+    Tuned,
+}
+
+impl<'a> FormPart<'a> {
+    /// The field whose value is at `index` in each block.
+    pub(crate) fn of_field(
+        form: &'a ComponentForm<'a>,
+        index: usize,
+        field: &'a Field,
+        read_only: bool,
+    ) -> Option<Self> {
+        let values = form.blocks.iter().map(|block| block.values.get(index));
+        Some(Self {
+            form,
+            path: Path::field(&field.name),
+            options: 0,
+            shape: &field.shape,
+            hints: (!field.hints.hidden).then_some(&field.hints)?,
+            label: field.hints.label.clone(),
+            name: field.hints.label.clone(),
+            depth: 0,
+            read_only: read_only || field.hints.read_only,
+            first: 0,
+            values: values.collect::<Option<_>>()?,
+        })
+    }
+
+    /// Which control it gets.
+    pub fn kind(&self) -> PartKind<'a> {
+        match self.shape {
+            Shape::Bool => PartKind::Bool,
+            Shape::Int(_) | Shape::F32 | Shape::F64 => PartKind::Number,
+            Shape::String => PartKind::Text,
+            Shape::Vec2 | Shape::Vec3 | Shape::Vec4 => PartKind::Vector,
+            Shape::Quat => PartKind::Rotation,
+            Shape::Color => PartKind::Color,
+            Shape::Entity | Shape::Asset(_) => PartKind::Reference,
+            Shape::Option(_) => PartKind::Option,
+            Shape::List(_) | Shape::Array(..) => PartKind::List,
+            Shape::Map(_) => PartKind::Map,
+            Shape::Tuple(_) => PartKind::Tuple,
+            Shape::Defined(_) if self.is_cut() => PartKind::Unread,
+            Shape::Defined(index) => match &self.form.definitions()[*index as usize].body {
+                Body::Struct(fields) => PartKind::Struct(fields),
+                Body::Enum { variants, .. } => PartKind::Enum(variants),
+            },
+        }
+    }
+
+    /// The active entity's value.
+    pub fn value(&self) -> &'a Value {
+        self.values[self.values.len() - 1]
+    }
+
+    /// Whether the entities' values differ.
+    pub fn is_mixed(&self) -> bool {
+        self.common(|value| value).is_none()
+    }
+
+    /// What `read` gives, if that is the same for every entity.
+    fn common<T: PartialEq>(&self, read: impl Fn(&'a Value) -> T) -> Option<T> {
+        let (active, others) = self.values.split_last()?;
+        Some(read(active)).filter(|active| others.iter().all(|other| read(other) == *active))
+    }
+
+    /// Whether a `bool` is true, or an option has contents. `None` if the entities differ.
+    pub fn is_on(&self) -> Option<bool> {
+        match self.shape {
+            Shape::Option(_) => self.common(|value| value.as_option().is_some()),
+            _ => self.common(|value| *value == Value::Bool(true)),
+        }
+    }
+
+    /// The active entity's number.
+    pub fn number(&self) -> Option<Number> {
+        Number::of(self.shape, self.value())
+    }
+
+    /// The active entity's text, if this is text.
+    pub fn text(&self) -> Option<&'a str> {
+        match (self.shape, self.value()) {
+            (Shape::String, Value::String(text)) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// An enum's variant, if every entity has the same.
+    pub fn variant(&self) -> Option<&'a Variant> {
+        let PartKind::Enum(variants) = self.kind() else {
+            return None;
+        };
+        let name = self.common(|value| Some(value.as_variant()?.0))??;
+        variants.iter().find(|variant| variant.name == name)
+    }
+
+    /// Whether any inspected entity's document sets it, or a part inside it.
+    pub fn is_set(&self) -> bool {
+        self.form
+            .blocks
+            .iter()
+            .any(|block| self.holds_any(&block.set))
+    }
+
+    /// Why it has its value.
+    pub fn source(&self) -> ValueSource {
+        let is_tuned = self.form.blocks.iter().any(|it| self.holds_any(&it.tuned));
+        match (is_tuned, self.is_set(), self.form.block.from_prefab) {
+            (true, ..) => ValueSource::Tuned,
+            (_, true, true) => ValueSource::Overridden,
+            (_, true, false) => ValueSource::Set,
+            _ => ValueSource::Inherited,
+        }
+    }
+
+    fn holds_any(&self, paths: &[Path]) -> bool {
+        paths.iter().any(|path| path.starts_with(&self.path))
+    }
+
+    /// The core's warning about it, or if `with_children`, about a part inside it.
+    pub fn flag(&self, with_children: bool) -> Option<&'a str> {
+        let mut flags = self.form.blocks.iter().rev().flat_map(|block| &block.flags);
+        let applies =
+            |path: &Path| *path == self.path || with_children && path.starts_with(&self.path);
+        flags
+            .find(|(path, _)| applies(path))
+            .map(|(_, text)| &**text)
+    }
+
+    /// The contents of an option, if every entity has some.
+    pub fn contents(&self) -> Option<Self> {
+        let Shape::Option(shape) = self.shape else {
+            return None;
+        };
+        let values = self.values.iter().map(|value| value.as_option());
+        Some(Self {
+            values: values.collect::<Option<_>>()?,
+            shape,
+            options: self.options + 1,
+            ..self.clone()
+        })
+    }
+
+    /// The parts inside it. Each is made only when it is taken.
+    pub fn children(&self) -> impl Iterator<Item = Self> {
+        (0..self.child_count()).filter_map(|index| self.child(index))
+    }
+
+    /// The end of the indices for [`Self::child`]. Of a cut list or map, it counts what the view holds.
+    pub fn child_count(&self) -> usize {
+        match self.kind() {
+            PartKind::Struct(fields) => fields.len(),
+            PartKind::Enum(_) => 1,
+            PartKind::Map => length(self.value()),
+            PartKind::Vector | PartKind::Color | PartKind::List | PartKind::Tuple => {
+                self.values.iter().map(|it| length(it)).min().unwrap_or(0)
+            }
+            _ => 0,
+        }
+    }
+
+    /// A part inside it, unless that is hidden or some entity lacks it.
+    pub fn child(&self, index: usize) -> Option<Self> {
+        let get_item = |value: &'a Value| value.as_list()?.get(index);
+        let item = |shape| {
+            let number = self.first + index;
+            self.nested(self.path.index(number), number.to_string(), shape, get_item)
+        };
+        match (self.shape, self.kind()) {
+            (Shape::List(shape) | Shape::Array(shape, _), _) => item(shape),
+            (Shape::Tuple(shapes), _) => item(shapes.get(index)?),
+            (Shape::Map(shape), _) => {
+                let (key, _) = self.value().as_map()?.get(index)?;
+                self.nested(self.path.key(key), key.clone(), shape, |value| {
+                    let entries = value.as_map()?;
+                    Some(&entries[entries.binary_search_by(|(name, _)| name.cmp(key)).ok()?].1)
+                })
+            }
+            (_, kind @ (PartKind::Vector | PartKind::Color)) => {
+                let set = usize::from(kind == PartKind::Color);
+                let key = *LANE_KEYS[set].get(index)?;
+                let label = LANE_NAMES[set][index].into();
+                self.nested(self.path.key(key), label, &Shape::F32, get_item)
+            }
+            (_, PartKind::Struct(fields)) => {
+                let field = fields.get(index).filter(|field| !field.hints.hidden)?;
+                let child = self.named(&field.name, &field.hints.label, &field.shape)?;
+                Some(Self {
+                    hints: &field.hints,
+                    read_only: self.read_only || field.hints.read_only,
+                    ..child
+                })
+            }
+            _ => {
+                let variant = self.variant()?;
+                self.named(&variant.name, &variant.label, variant.data.as_ref()?)
+            }
+        }
+    }
+
+    fn named(&self, key: &str, label: &str, shape: &'a Shape) -> Option<Self> {
+        self.nested(self.path.key(key), label.into(), shape, |it| it.get(key))
+    }
+
+    fn nested(
+        &self,
+        path: Path,
+        label: String,
+        shape: &'a Shape,
+        get: impl Fn(&'a Value) -> Option<&'a Value>,
+    ) -> Option<Self> {
+        Some(Self {
+            values: (self.values.iter().copied().map(get)).collect::<Option<_>>()?,
+            name: format!("{} {label}", self.name),
+            depth: self.depth + 1,
+            options: 0,
+            first: 0,
+            path,
+            shape,
+            label,
+            ..*self
+        })
+    }
+}
+
+/// How many items or bytes a value holds.
+pub(crate) fn length(value: &Value) -> usize {
+    match value {
+        Value::List(items) => items.len(),
+        Value::Map(entries) => entries.len(),
+        Value::String(text) => text.len(),
+        _ => 0,
+    }
+}

@@ -1,0 +1,199 @@
+//! Draws a component's form as the overlay's controls. Text is only shown, since it could name a path.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use egui::Rgba;
+use tenon_core::View;
+use tenon_form::{ComponentForm, Decomposition, DecompositionMemory, FormPart};
+use tenon_form::{LANE_NAMES, Number, PartKind};
+use tenon_migrate::shortest_decimal;
+use tenon_schema::{Hints, Range, Value};
+
+use super::sheet::{Effect, Head, Place, Sheet, Slider, brief};
+
+/// How many items of a list or a map get controls.
+const MAX_ITEMS: usize = 32;
+/// Beyond this, a client's numbers cannot hold every whole number.
+const MAX_EXACT: f64 = (1_u64 << 53) as f64;
+
+pub(super) struct FormWriter<'a> {
+    pub sheet: &'a mut Sheet,
+    pub view: &'a View,
+    pub memory: &'a DecompositionMemory,
+}
+
+impl FormWriter<'_> {
+    pub fn form(&mut self, form: &ComponentForm, place: Place) {
+        let Some(descriptor) = form.descriptor else {
+            return;
+        };
+        (self.sheet).section(("type", &descriptor.name), &descriptor.label, place, None);
+        for part in form.attributes().chain(form.runtime_state()) {
+            self.part(&part, &part.label);
+        }
+        for action in form.actions() {
+            let key = (form.entities, &descriptor.name, "action", &action.name);
+            let head = Head::new(key, &action.label).hint(&action.tooltip);
+            self.sheet.button(head, form.run(action));
+        }
+    }
+
+    /// The overlay is flat, so `label` has those of the parts round this one too.
+    fn part(&mut self, part: &FormPart, label: &str) {
+        if self.sheet.is_full() {
+            return;
+        }
+        let head = head(part, label, "");
+        match part.kind() {
+            PartKind::Bool | PartKind::Option => {
+                let contents = part.contents();
+                // Sending back what is there could undo an edit that the view has yet to show.
+                let turn_on = contents.is_none().then(|| part.switch(true)).flatten();
+                let effects = [part.switch(false), turn_on].map(Effect::from);
+                self.sheet.toggle(head, part.is_on() == Some(true), effects);
+                contents.inspect(|contents| self.part(contents, label));
+            }
+            PartKind::Number => self.number(part, label, part.hints, ""),
+            PartKind::Text => self.sheet.label(head, part.text().unwrap_or_default()),
+            PartKind::Vector => {
+                for (lane, name) in part.children().zip(LANE_NAMES[0]) {
+                    self.number(&lane, label, part.hints, name);
+                }
+            }
+            PartKind::Rotation => self.rotation(part, label),
+            PartKind::Color => self.color(part, label),
+            PartKind::Reference => {
+                let (setter, none) = (part.setter(), (Value::Null, "None"));
+                let choices = [none].into_iter().chain(part.candidates(self.view));
+                let choices =
+                    choices.map(|(it, name)| (it.to_string(), name, setter.set(it).into()));
+                let name = part.referent(self.view).unwrap_or_default();
+                (self.sheet).picker(head, (part.value().to_string(), name), choices);
+            }
+            PartKind::List | PartKind::Map | PartKind::Tuple => {
+                match (part.child_count().min(MAX_ITEMS), part.total()) {
+                    (_, 0) => self.sheet.label(head, "Empty"),
+                    (shown, total) if shown == total => {}
+                    (shown, total) => self
+                        .sheet
+                        .label(head, &format!("The first {shown} of {total}")),
+                }
+                self.children(part, label, MAX_ITEMS);
+            }
+            PartKind::Enum(variants) => {
+                let present = part.variant().map_or("", |variant| &variant.name);
+                let choices = variants.iter().map(|variant| {
+                    let command = (variant.name != present).then(|| part.choose(variant));
+                    (&*variant.name, &*variant.label, command.flatten().into())
+                });
+                self.sheet.picker(head, (present, present), choices);
+                self.children(part, label, 1);
+            }
+            PartKind::Struct(fields) => self.children(part, label, fields.len()),
+            PartKind::Unread => {}
+        }
+    }
+
+    fn children(&mut self, part: &FormPart, label: &str, most: usize) {
+        for child in part.children().take(most) {
+            self.part(&child, &format!("{label} › {}", child.label));
+        }
+    }
+
+    fn color(&mut self, part: &FormPart, label: &str) {
+        let (color, setter) = (Decomposition::of(part, self.memory, false), part.setter());
+        let [r, g, b, _] = color.terms();
+        let (head, shown) = (head(part, label, "swatch"), Rgba::from_rgb(r, g, b).into());
+        (self.sheet).swatch(head, shown, move |new| {
+            color.set_rgb(&setter, new.to_array())
+        });
+
+        for (channel, name) in part.children().zip(LANE_NAMES[1]) {
+            let range = Range {
+                min: Some(0.0),
+                // A colour can be brighter than white.
+                max: (name == "A").then_some(1.0),
+                excludes_max: false,
+            };
+            let hints = Hints {
+                range: part.hints.range.or(Some(range)),
+                ..part.hints.clone()
+            };
+            self.number(&channel, label, &hints, name);
+        }
+    }
+
+    fn rotation(&mut self, part: &FormPart, label: &str) {
+        let angles = Decomposition::of(part, self.memory, false);
+        let (degrees, hints) = (angles.terms().map(Number::F32), angles.hints.clone());
+        // Shared, so that one slider's edit is not undone by another's before the view shows it.
+        let angles = Rc::new(RefCell::new(angles));
+        for (axis, &lane) in LANE_NAMES[0][..3].iter().enumerate() {
+            let (angles, setter) = (angles.clone(), part.setter());
+            let turn = move |sent: f64, memory: &mut _| {
+                let sent = Some(sent as f32).filter(|it| it.is_finite())?;
+                angles.borrow_mut().set_term(&setter, memory, axis, sent)
+            };
+            let slider = slider(degrees[axis], &hints, lane);
+            let shown = for_client(degrees[axis]).unwrap_or_default();
+            self.sheet
+                .slider(head(part, label, lane), slider, shown, turn);
+        }
+    }
+
+    /// A number, or one `lane` of several. One that a client cannot hold is only shown.
+    fn number(&mut self, part: &FormPart, label: &str, hints: &Hints, lane: &'static str) {
+        let (head, setter, number) = (head(part, label, ""), part.setter(), part.number());
+        let Some((number, shown)) = number.zip(number.and_then(for_client)) else {
+            return self.sheet.label(head, &part.value().to_string());
+        };
+        let slider = slider(number, hints, lane);
+        self.sheet.slider(head, slider, shown, move |sent, _| {
+            let number = number.nearest(sent);
+            for_client(number)?;
+            setter.set(match number {
+                Number::F32(number) => Value::F32(number),
+                Number::F64(number) => Value::F64(number),
+                // The core refuses what the type cannot hold, and says why.
+                Number::Signed(..) | Number::Unsigned(..) => Value::Int(sent.round() as i128),
+            })
+        });
+    }
+}
+
+/// `slot` tells apart the controls of one part.
+fn head<'a>(part: &FormPart<'a>, label: &'a str, slot: &str) -> Head<'a> {
+    let target = (part.form.entities, &part.form.block.type_name);
+    let head = Head::new((target, &part.path, part.options, slot), label);
+    head.hint(&part.hints.tooltip).enabled(!part.read_only)
+}
+
+fn slider(number: Number, hints: &Hints, lane: &'static str) -> Slider {
+    let end = |end: Option<f64>| {
+        let end = end.filter(|end| end.is_finite())?;
+        for_client(number.nearest(end).within(hints))
+    };
+    let floor = matches!(number, Number::Unsigned(..)).then_some(0.0);
+    Slider {
+        min: end(hints.range.and_then(|range| range.min)).or(floor),
+        max: end(hints.range.and_then(|range| range.max)),
+        step: number.step(hints),
+        unit: brief(&hints.unit),
+        lane,
+    }
+}
+
+/// The number as JSON carries it, if that is exact.
+fn for_client(number: Number) -> Option<f64> {
+    let decimal = match number {
+        Number::F32(number) => shortest_decimal(number),
+        _ => number.approximate(),
+    };
+    let limit = if number.is_whole() {
+        MAX_EXACT
+    } else {
+        f64::INFINITY
+    };
+    (decimal.abs() < limit).then_some(decimal)
+}
