@@ -11,7 +11,7 @@ use tenon_inspector::Inspector;
 use tenon_schema::glam::Vec3;
 use tenon_schema::{Attribute, Entity};
 use tenon_viewport::Viewport;
-use tenon_widgets::Hidden;
+use tenon_widgets::HiddenAndLocked;
 
 use crate::support::TestProject;
 
@@ -21,7 +21,7 @@ struct Panels {
     core: Core,
     viewport: Viewport,
     inspector: Inspector,
-    hidden: Hidden,
+    hidden: HiddenAndLocked,
     tool: Option<&'static str>,
 }
 
@@ -72,7 +72,7 @@ impl Bench {
             core,
             viewport,
             inspector: Inspector::default(),
-            hidden: Hidden::default(),
+            hidden: HiddenAndLocked::default(),
             tool: None,
         };
         let builder = Harness::builder()

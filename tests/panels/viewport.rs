@@ -4,7 +4,7 @@ use egui::{Key, vec2};
 use egui_kittest::kittest::Queryable;
 use tenon_schema::Primitive;
 use tenon_schema::glam::Quat;
-use tenon_widgets::Dragged;
+use tenon_widgets::DragPayload;
 
 use super::*;
 
@@ -164,7 +164,7 @@ fn a_drop_rests_on_the_surface_under_the_pointer() {
     bench.hold(egui::pos2(800.0, 400.0), top);
     egui::DragAndDrop::set_payload(
         &bench.harness.ctx,
-        Dragged::Spawnable(Spawnable::Primitive(Primitive::Sphere)),
+        DragPayload::Spawnable(Spawnable::Primitive(Primitive::Sphere)),
     );
     bench.release(top);
     let sphere = bench.selection()[0];
@@ -257,6 +257,6 @@ fn a_vast_backdrop_does_not_shrink_a_scene_that_opens() {
         path,
         discard: true,
     });
-    let eye = bench.panels().viewport.sight().unwrap().view.position;
+    let eye = bench.panels().viewport.viewpoint().unwrap().view.position;
     assert!(eye.distance(Vec3::new(0.0, 1.0, 8.0)) < 3.0, "{eye}");
 }

@@ -1,7 +1,9 @@
 //! One type on the inspected entities: its attributes, its runtime state and its actions.
 
 use tenon_core::{Block, Command, Edit, Target, View};
-use tenon_schema::{Action, Definition, Entity, MenuTarget, Path, Role, TypeDescriptor};
+use tenon_schema::{
+    Action, Body, Definition, Entity, Field, MenuTarget, Path, Role, Shape, TypeDescriptor,
+};
 
 use crate::{FormPart, one_step};
 
@@ -105,6 +107,27 @@ impl<'a> ComponentForm<'a> {
             path: path.clone(),
             edit,
         }
+    }
+
+    /// The paths and labels of the fields that a user can set, also inside structs.
+    pub fn settable_fields(&self) -> Vec<(Path, String)> {
+        let fields = self.descriptor.map_or(&[][..], |it| &it.fields);
+        self.settable_in(fields, &Path::default(), "")
+    }
+
+    fn settable_in(&self, fields: &[Field], outer: &Path, prefix: &str) -> Vec<(Path, String)> {
+        let mut found = Vec::new();
+        for field in (fields.iter()).filter(|it| !it.hints.hidden && !it.hints.read_only) {
+            let path = outer.key(&field.name);
+            let label = format!("{prefix}{}", field.hints.label);
+            found.push((path.clone(), label.clone()));
+            if let Shape::Defined(index) = field.shape
+                && let Body::Struct(inner) = &self.definitions()[index as usize].body
+            {
+                found.extend(self.settable_in(inner, &path, &format!("{label} / ")));
+            }
+        }
+        found
     }
 
     /// The structs and enums that the type's shapes refer to.

@@ -22,5 +22,5 @@ pub use decomposition::{Decomposition, DecompositionMemory};
 pub use editing::{PartSetter, one_step};
 pub use number::{Number, parse_number};
 pub use paging::{Pager, Paging};
-pub use part::{FormPart, LANE_NAMES, PartKind, ValueSource};
+pub use part::{FormControl, FormPart, LANE_NAMES, ValueSource};
 pub use references::entities_in_order;

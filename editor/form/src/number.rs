@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tenon_schema::{Hints, IntKind, Range, Shape, Value};
+use tenon_schema::{Hints, IntKind, Shape, Value};
 
 /// A number that keeps its type, so that no digit is lost.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -143,19 +143,12 @@ impl Number {
 
     /// The nearest number that its type and its range allow.
     pub fn within(self, hints: &Hints) -> Self {
-        let Range {
-            min,
-            max,
-            excludes_max,
-        } = hints.range.unwrap_or(Range {
-            min: None,
-            max: None,
-            excludes_max: false,
-        });
-        let (min, max) = (
-            min.unwrap_or(f64::NEG_INFINITY),
-            max.unwrap_or(f64::INFINITY),
-        );
+        let min = hints
+            .range
+            .and_then(|it| it.min)
+            .unwrap_or(f64::NEG_INFINITY);
+        let max = hints.range.and_then(|it| it.max).unwrap_or(f64::INFINITY);
+        let excludes_max = hints.range.is_some_and(|it| it.excludes_max);
         let on_open_end = excludes_max && max.is_finite();
         let whole_max = if on_open_end {
             max.ceil() - 1.0
@@ -222,6 +215,8 @@ impl fmt::Display for Number {
 
 #[cfg(test)]
 mod tests {
+    use tenon_schema::Range;
+
     use super::*;
 
     fn ranged(min: f64, max: f64, excludes_max: bool) -> Hints {

@@ -38,7 +38,7 @@ pub struct FormPart<'a> {
 
 /// Which control a part gets.
 #[derive(Clone, Copy, PartialEq)]
-pub enum PartKind<'a> {
+pub enum FormControl<'a> {
     /// See [`FormPart::is_on`].
     Bool,
     /// See [`FormPart::number`].
@@ -107,23 +107,23 @@ impl<'a> FormPart<'a> {
     }
 
     /// Which control it gets.
-    pub fn kind(&self) -> PartKind<'a> {
+    pub fn kind(&self) -> FormControl<'a> {
         match self.shape {
-            Shape::Bool => PartKind::Bool,
-            Shape::Int(_) | Shape::F32 | Shape::F64 => PartKind::Number,
-            Shape::String => PartKind::Text,
-            Shape::Vec2 | Shape::Vec3 | Shape::Vec4 => PartKind::Vector,
-            Shape::Quat => PartKind::Rotation,
-            Shape::Color => PartKind::Color,
-            Shape::Entity | Shape::Asset(_) => PartKind::Reference,
-            Shape::Option(_) => PartKind::Option,
-            Shape::List(_) | Shape::Array(..) => PartKind::List,
-            Shape::Map(_) => PartKind::Map,
-            Shape::Tuple(_) => PartKind::Tuple,
-            Shape::Defined(_) if self.is_cut() => PartKind::Unread,
+            Shape::Bool => FormControl::Bool,
+            Shape::Int(_) | Shape::F32 | Shape::F64 => FormControl::Number,
+            Shape::String => FormControl::Text,
+            Shape::Vec2 | Shape::Vec3 | Shape::Vec4 => FormControl::Vector,
+            Shape::Quat => FormControl::Rotation,
+            Shape::Color => FormControl::Color,
+            Shape::Entity | Shape::Asset(_) => FormControl::Reference,
+            Shape::Option(_) => FormControl::Option,
+            Shape::List(_) | Shape::Array(..) => FormControl::List,
+            Shape::Map(_) => FormControl::Map,
+            Shape::Tuple(_) => FormControl::Tuple,
+            Shape::Defined(_) if self.is_cut() => FormControl::Unread,
             Shape::Defined(index) => match &self.form.definitions()[*index as usize].body {
-                Body::Struct(fields) => PartKind::Struct(fields),
-                Body::Enum { variants, .. } => PartKind::Enum(variants),
+                Body::Struct(fields) => FormControl::Struct(fields),
+                Body::Enum { variants, .. } => FormControl::Enum(variants),
             },
         }
     }
@@ -167,7 +167,7 @@ impl<'a> FormPart<'a> {
 
     /// An enum's variant, if every entity has the same.
     pub fn variant(&self) -> Option<&'a Variant> {
-        let PartKind::Enum(variants) = self.kind() else {
+        let FormControl::Enum(variants) = self.kind() else {
             return None;
         };
         let name = self.common(|value| Some(value.as_variant()?.0))??;
@@ -229,10 +229,10 @@ impl<'a> FormPart<'a> {
     /// The end of the indices for [`Self::child`]. Of a cut list or map, it counts what the view holds.
     pub fn child_count(&self) -> usize {
         match self.kind() {
-            PartKind::Struct(fields) => fields.len(),
-            PartKind::Enum(_) => 1,
-            PartKind::Map => length(self.value()),
-            PartKind::Vector | PartKind::Color | PartKind::List | PartKind::Tuple => {
+            FormControl::Struct(fields) => fields.len(),
+            FormControl::Enum(_) => 1,
+            FormControl::Map => length(self.value()),
+            FormControl::Vector | FormControl::Color | FormControl::List | FormControl::Tuple => {
                 self.values.iter().map(|it| length(it)).min().unwrap_or(0)
             }
             _ => 0,
@@ -256,13 +256,13 @@ impl<'a> FormPart<'a> {
                     Some(&entries[entries.binary_search_by(|(name, _)| name.cmp(key)).ok()?].1)
                 })
             }
-            (_, kind @ (PartKind::Vector | PartKind::Color)) => {
-                let set = usize::from(kind == PartKind::Color);
+            (_, kind @ (FormControl::Vector | FormControl::Color)) => {
+                let set = usize::from(kind == FormControl::Color);
                 let key = *LANE_KEYS[set].get(index)?;
                 let label = LANE_NAMES[set][index].into();
                 self.nested(self.path.key(key), label, &Shape::F32, get_item)
             }
-            (_, PartKind::Struct(fields)) => {
+            (_, FormControl::Struct(fields)) => {
                 let field = fields.get(index).filter(|field| !field.hints.hidden)?;
                 let child = self.named(&field.name, &field.hints.label, &field.shape)?;
                 Some(Self {

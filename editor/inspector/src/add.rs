@@ -6,20 +6,20 @@ use tenon_form::one_step;
 use tenon_schema::{Role, Value};
 use tenon_widgets::{Icon, glyph};
 
-use crate::Request;
+use crate::InspectorRequest;
 use crate::block::type_icon;
-use crate::panel::Panel;
-use crate::picker::Choice;
+use crate::panel::PanelFrame;
+use crate::picker::ListChoice;
 use crate::row::line_height;
 
-pub(crate) fn button(ui: &mut Ui, panel: &mut Panel) {
+pub(crate) fn button(ui: &mut Ui, panel: &mut PanelFrame) {
     ui.add_space(4.0);
     let (_, row) = ui.allocate_space(vec2(ui.available_width(), line_height(ui) + 4.0));
     ui.add_space(8.0);
     let rect = row.shrink2(vec2((row.width() - 240.0).max(0.0) / 2.0, 0.0));
     let mut ui = ui.new_child(
         UiBuilder::new()
-            .scope_id(panel.subject.with("add"))
+            .scope_id(panel.selection_id.with("add"))
             .max_rect(rect),
     );
     let button = ui
@@ -44,7 +44,7 @@ pub(crate) fn button(ui: &mut Ui, panel: &mut Panel) {
             let adds = lacking.map(|&entity| Command::Add(Target::new(entity, &name)));
             panel.commands.extend(one_step(adds));
         }
-        Some(_) => panel.request = Some(Request::NewComponent),
+        Some(_) => panel.request = Some(InspectorRequest::NewComponent),
         None => {}
     }
 }
@@ -57,28 +57,28 @@ fn has(inspected: &tenon_core::Inspected, type_name: &str) -> bool {
 }
 
 /// The components that some of the selection lack, then New Component.
-fn choices(view: &View) -> Vec<Choice> {
+fn choices(view: &View) -> Vec<ListChoice> {
     let types = view.catalog.types().iter().enumerate();
     let offered = types.filter(|(_, descriptor)| {
         descriptor.role == Role::Component
             && !view.inspected.iter().all(|one| has(one, &descriptor.name))
     });
-    let choices = offered.map(|(index, descriptor)| Choice {
+    let choices = offered.map(|(index, descriptor)| ListChoice {
         heading: if index < view.catalog.builtin_count() {
             "Built In"
         } else {
             "From Code"
         },
         detail: descriptor.tooltip.clone(),
-        ..Choice::new(
+        ..ListChoice::new(
             type_icon(descriptor),
             &descriptor.label,
             Value::String(descriptor.name.clone()),
         )
     });
-    let new = Choice {
+    let new = ListChoice {
         pinned: true,
-        ..Choice::new(Icon::FilePlus, "New Component…", Value::Null)
+        ..ListChoice::new(Icon::FilePlus, "New Component…", Value::Null)
     };
     choices.chain([new]).collect()
 }

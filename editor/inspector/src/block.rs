@@ -6,11 +6,11 @@ use tenon_form::ComponentForm;
 use tenon_schema::{Path, Role, TypeDescriptor, label_of};
 use tenon_widgets::{Icon, glyph};
 
-use crate::Request;
-use crate::panel::{Panel, layout_id};
-use crate::row::{BUTTON, Row, cut_right, icon_button, line_height, paint_text, warning};
+use crate::InspectorRequest;
+use crate::panel::{PanelFrame, layout_id};
+use crate::row::{BUTTON, cut_right, icon_button, line_height, paint_arrow, paint_text, warning};
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     pub fn block(&mut self, ui: &mut Ui, form: &ComponentForm) {
         if self.title(ui, form) {
             self.body(ui, form);
@@ -70,7 +70,7 @@ impl Panel<'_> {
         if let Some(source) =
             source.filter(|_| button(Icon::Code, "source", &format!("Open the Code of {label}")))
         {
-            self.request = Some(Request::OpenSource(source.clone()));
+            self.request = Some(InspectorRequest::OpenSource(source.clone()));
         }
         if removed {
             self.commands.push(form.for_all(Command::Remove));
@@ -79,14 +79,7 @@ impl Panel<'_> {
         let arrow = rect
             .with_min_x(rect.min.x + 3.0)
             .with_max_x(rect.min.x + 17.0);
-        Row {
-            whole: rect,
-            arrow,
-            label: rect,
-            control: rect,
-            gutter: rect,
-        }
-        .paint_arrow(ui, open);
+        paint_arrow(ui, arrow, open);
         let text = RichText::new(format!(
             "{}  {label}",
             glyph(form.descriptor.map_or(Icon::TriangleAlert, type_icon))

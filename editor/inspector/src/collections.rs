@@ -6,17 +6,17 @@ use tenon_form::FormPart;
 use tenon_schema::{Shape, Step};
 use tenon_widgets::{Icon, glyph};
 
-use crate::entry::{Entry, MIXED};
-use crate::panel::{Panel, When, layout_id};
-use crate::row::{BUTTON, Row, cut_right, icon_button, line_height, paint_text};
+use crate::entry::{EntryBox, MIXED};
+use crate::panel::{PanelFrame, SendTime, layout_id};
+use crate::row::{BUTTON, RowLayout, cut_right, icon_button, line_height, paint_weak};
 
 /// The drag payload of an item on its way to another place in its list.
-struct Moving {
+struct DraggedListItem {
     list: Id,
     from: usize,
 }
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     /// How many items there are, and the button that adds one.
     pub fn count(&mut self, ui: &mut Ui, mut rect: Rect, part: &FormPart) {
         let count = part.total();
@@ -24,9 +24,9 @@ impl Panel<'_> {
         if !part.read_only && !mixed && !matches!(part.shape, Shape::Array(..)) {
             let (id, name) = (self.id(part, "add"), format!("Add to {}", part.name));
             if icon_button(ui, cut_right(&mut rect, BUTTON), id, Icon::Plus, &name).clicked() {
-                let add = part.add_item(&mut self.state.paging);
-                self.send(When::Now, add);
-                self.state
+                let add = part.add_item(&mut self.memory.paging);
+                self.send(SendTime::Now, add);
+                self.memory
                     .folds
                     .insert(layout_id(part.form, &part.path, "fold"), true);
             }
@@ -37,23 +37,24 @@ impl Panel<'_> {
             1 => "1 item".into(),
             _ => format!("{count} items"),
         };
-        paint_text(ui, rect, text, ui.visuals().weak_text_color());
+        paint_weak(ui, rect, text);
     }
 
     pub fn items(&mut self, ui: &mut Ui, list: &FormPart) {
         self.pager(ui, list);
         let count = list.total();
-        let page = self.state.paging.page_of(list);
+        let page = self.memory.paging.page_of(list);
         let (first, on_page) = (page.first, page.child_count());
         let id = self.id(list, "items");
-        let moving = DragAndDrop::payload::<Moving>(ui.ctx()).filter(|moving| moving.list == id);
+        let moving =
+            DragAndDrop::payload::<DraggedListItem>(ui.ctx()).filter(|moving| moving.list == id);
         let held = match self.step_with_keyboard(list) {
             Some(Step::Index(index)) => index.checked_sub(first),
             _ => None,
         };
         let resizes = !list.read_only && matches!(list.shape, Shape::List(_));
         let mut edit = None;
-        self.in_sight(ui, list, on_page, held, |panel, ui, place| {
+        self.visible_items(ui, list, on_page, held, |panel, ui, place| {
             let index = first + place;
             let Some(item) = page.child(place) else {
                 return;
@@ -61,12 +62,7 @@ impl Panel<'_> {
             let mut row = panel.row_for(ui, &item);
             if !list.read_only {
                 let grip = row.label.with_max_x(row.label.min.x + 14.0);
-                paint_text(
-                    ui,
-                    grip.expand(2.0),
-                    glyph(Icon::GripVertical),
-                    ui.visuals().weak_text_color(),
-                );
+                paint_weak(ui, grip.expand(2.0), glyph(Icon::GripVertical));
                 row.label.min.x = grip.max.x;
             }
             let sense = if list.read_only {
@@ -76,7 +72,7 @@ impl Panel<'_> {
             };
             let label = panel.label(ui, &row, &item, sense);
             if !list.read_only {
-                label.dnd_set_drag_payload(Moving {
+                label.dnd_set_drag_payload(DraggedListItem {
                     list: id,
                     from: index,
                 });
@@ -119,25 +115,25 @@ impl Panel<'_> {
             }
         });
         if let Some(edit) = edit {
-            self.send(When::Now, list.edit(edit));
+            self.send(SendTime::Now, list.edit(edit));
         }
     }
 
     pub fn entries(&mut self, ui: &mut Ui, map: &FormPart) {
         self.pager(ui, map);
-        let map = &self.state.paging.page_of(map);
+        let map = &self.memory.paging.page_of(map);
         let entries = map.value().as_map().unwrap_or_default();
         let held = match self.step_with_keyboard(map) {
             Some(Step::Key(held)) => entries.iter().position(|(key, _)| *key == held),
             _ => None,
         };
-        self.in_sight(ui, map, entries.len(), held, |panel, ui, index| {
+        self.visible_items(ui, map, entries.len(), held, |panel, ui, index| {
             let Some(item) = map.child(index) else {
                 return;
             };
             let key = &item.label;
             let mut row = panel.row_for(ui, &item);
-            let entry = Entry {
+            let entry = EntryBox {
                 address: panel.address(&item, "key"),
                 rect: row.label,
                 name: &format!("{} Key", item.name),
@@ -149,12 +145,12 @@ impl Panel<'_> {
                 .filter(|typed| typed != key)
             {
                 panel.send(
-                    When::TypingEnds,
+                    SendTime::TypingEnds,
                     map.edit(Edit::RenameKey(key.clone(), typed)),
                 );
             }
             if !map.read_only && panel.remove_button(ui, &mut row, &item) {
-                panel.send(When::Now, map.edit(Edit::RemoveKey(key.clone())));
+                panel.send(SendTime::Now, map.edit(Edit::RemoveKey(key.clone())));
             }
             let toggled = ui
                 .interact(row.arrow, panel.id(&item, "label"), Sense::CLICK)
@@ -163,7 +159,7 @@ impl Panel<'_> {
         });
     }
 
-    fn remove_button(&self, ui: &Ui, row: &mut Row, item: &FormPart) -> bool {
+    fn remove_button(&self, ui: &Ui, row: &mut RowLayout, item: &FormPart) -> bool {
         let name = format!("Remove {}", item.name);
         icon_button(
             ui,
@@ -177,7 +173,7 @@ impl Panel<'_> {
 
     /// The step from `outer` towards the control that the user is typing in.
     fn step_with_keyboard(&self, outer: &FormPart) -> Option<Step> {
-        let address = &self.state.typing.as_ref()?.address;
+        let address = &self.memory.typing.as_ref()?.address;
         let inside = address.type_name == outer.form.block.type_name
             && address.path.starts_with(&outer.path);
         address
@@ -189,7 +185,7 @@ impl Panel<'_> {
     }
 
     /// Draws the items that are in sight, and the `held` one. The rest take the room that they last did.
-    fn in_sight(
+    fn visible_items(
         &mut self,
         ui: &mut Ui,
         outer: &FormPart,
@@ -198,7 +194,7 @@ impl Panel<'_> {
         mut draw: impl FnMut(&mut Self, &mut Ui, usize),
     ) {
         let id = layout_id(outer.form, &outer.path, "items");
-        let mut heights = self.state.heights.remove(&id).unwrap_or_default();
+        let mut heights = self.memory.heights.remove(&id).unwrap_or_default();
         heights.resize(count, line_height(ui) + ui.spacing().item_spacing.y);
         // The margin gives Tab a control to go to.
         let sight = ui.clip_rect().y_range().expand(60.0);
@@ -217,7 +213,7 @@ impl Panel<'_> {
             }
         }
         ui.add_space(skipped);
-        self.state.heights.insert(id, heights);
+        self.memory.heights.insert(id, heights);
     }
 }
 

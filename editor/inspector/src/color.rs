@@ -7,12 +7,12 @@ use tenon_form::{Decomposition, FormPart};
 use tenon_schema::Value;
 use tenon_widgets::{Palette, hex_text, parse_hex};
 
-use crate::entry::{Entry, MIXED, paint_box};
-use crate::mixer::{self, Mixer};
-use crate::panel::{Panel, When};
-use crate::row::{Row, cut_right, line_height, paint_text, warning};
+use crate::entry::{EntryBox, MIXED, paint_box};
+use crate::hsv_picker::{self, HsvPicker};
+use crate::panel::{PanelFrame, SendTime};
+use crate::row::{RowLayout, cut_right, line_height, paint_text, warning};
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     pub fn color(&mut self, ui: &mut Ui, mut rect: Rect, part: &FormPart) {
         let mut color = self.decompose(part);
         let width = (rect.width() / 3.0 - 2.0).round();
@@ -25,7 +25,7 @@ impl Panel<'_> {
     pub fn channels(&mut self, ui: &mut Ui, part: &FormPart) {
         let labels = ["Red", "Green", "Blue", "Alpha"];
         for (index, (lane, label)) in part.children().zip(labels).enumerate() {
-            let row = Row::allocate(ui, lane.depth, 0.0);
+            let row = RowLayout::allocate(ui, lane.depth, 0.0);
             paint_text(ui, row.label, label, ui.visuals().text_color());
             let tint = Palette::of(ui).axes.get(index).copied();
             self.number(ui, row.control, &lane, tint);
@@ -68,39 +68,45 @@ impl Panel<'_> {
         }
 
         let popup = Popup::menu(&response).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-        popup.show(|ui| self.mix(ui, part, color, Mixer::new(id, [r, g, b, a])));
+        popup.show(|ui| self.color_popup(ui, part, color, HsvPicker::new(id, [r, g, b, a])));
     }
 
     /// The picker, on the colour without its intensity.
-    fn mix(&mut self, ui: &mut Ui, part: &FormPart, color: &Decomposition, live: Mixer) {
-        let state = &mut *self.state;
+    fn color_popup(
+        &mut self,
+        ui: &mut Ui,
+        part: &FormPart,
+        color: &Decomposition,
+        live: HsvPicker,
+    ) {
+        let memory = &mut *self.memory;
         let is_live =
-            |held: &Mixer| Vec4::from(held.linear()).abs_diff_eq(live.linear().into(), 1e-4);
-        let held = state
-            .mixer
-            .filter(|held| held.id == live.id && (state.in_gesture || is_live(held)));
+            |held: &HsvPicker| Vec4::from(held.linear()).abs_diff_eq(live.linear().into(), 1e-4);
+        let held = memory
+            .hsv_picker
+            .filter(|held| held.id == live.id && (memory.in_gesture || is_live(held)));
         let before = held.unwrap_or(live);
         let mut after = before;
         ui.spacing_mut().item_spacing.y = 8.0;
         after.ui(ui);
-        state.mixer = Some(after);
+        memory.hsv_picker = Some(after);
 
         if after.alpha != before.alpha {
             self.send(
-                When::InGesture,
+                SendTime::InGesture,
                 color.set_alpha(&part.setter(), after.alpha),
             );
         } else if after != before {
             self.send(
-                When::InGesture,
+                SendTime::InGesture,
                 color.set_rgb(&part.setter(), after.linear()),
             );
         }
 
-        let entry = Entry {
+        let entry = EntryBox {
             address: self.address(part, "hex"),
             rect: ui
-                .allocate_space(egui::vec2(mixer::WIDTH, line_height(ui)))
+                .allocate_space(egui::vec2(hsv_picker::WIDTH, line_height(ui)))
                 .1,
             name: "Hex",
             mixed: part.is_mixed(),
@@ -111,10 +117,10 @@ impl Panel<'_> {
         };
         match parse_hex(&text) {
             Some(new) => self.send(
-                When::TypingEnds,
+                SendTime::TypingEnds,
                 color.set_rgb(&part.setter(), new.to_array()),
             ),
-            None => self.set(part, Value::String(text), When::TypingEnds),
+            None => self.set(part, Value::String(text), SendTime::TypingEnds),
         }
     }
 }

@@ -1,54 +1,54 @@
 //! The control for each kind of part.
 
 use egui::{Checkbox, Color32, Rect, Ui, UiBuilder};
-use tenon_form::{Decomposition, FormPart, LANE_NAMES, Number, PartKind, parse_number};
+use tenon_form::{Decomposition, FormControl, FormPart, LANE_NAMES, Number, parse_number};
 use tenon_migrate::check_edit;
 use tenon_schema::{Value, Variant};
 use tenon_widgets::Palette;
 
-use crate::entry::{Entry, MIXED, digits};
+use crate::entry::{EntryBox, MIXED, digits};
 use crate::fields::is_multiline;
-use crate::panel::{Panel, When};
-use crate::picker::{self, Choice};
-use crate::row::{columns, line_height, paint_text};
-use crate::state::Drag;
+use crate::memory::NumberDrag;
+use crate::panel::{PanelFrame, SendTime};
+use crate::picker::{self, ListChoice};
+use crate::row::{columns, line_height, paint_weak};
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     /// `room` is taller than a line only for text of several lines.
     pub fn control(&mut self, ui: &mut Ui, room: Rect, part: &FormPart) {
         let rect = room.with_max_y(room.min.y + line_height(ui));
         let axes = Palette::of(ui).axes;
         match part.kind() {
-            PartKind::Bool => self.checkbox(ui, rect, part, &part.name),
-            PartKind::Number => self.number(ui, rect, part, None),
-            PartKind::Text => self.text(ui, room, part),
-            PartKind::Vector => {
+            FormControl::Bool => self.checkbox(ui, rect, part, &part.name),
+            FormControl::Number => self.number(ui, rect, part, None),
+            FormControl::Text => self.text(ui, room, part),
+            FormControl::Vector => {
                 let lanes = part.children().zip(columns(rect, part.child_count()));
                 for (index, (lane, rect)) in lanes.enumerate() {
                     self.number(ui, rect, &lane, axes.get(index).copied());
                 }
             }
-            PartKind::Rotation => {
+            FormControl::Rotation => {
                 let mut angles = self.decompose(part);
                 for (axis, rect) in columns(rect, 3).enumerate() {
                     self.term(ui, rect, part, &mut angles, axis);
                 }
             }
-            PartKind::Color => self.color(ui, rect, part),
-            PartKind::Reference => self.reference(ui, rect, part),
-            PartKind::Option => self.option(ui, room, part),
-            PartKind::List | PartKind::Map => self.count(ui, rect, part),
-            PartKind::Enum(variants) => self.variant(ui, rect, part, variants),
-            PartKind::Tuple | PartKind::Struct(_) | PartKind::Unread => {
+            FormControl::Color => self.color(ui, rect, part),
+            FormControl::Reference => self.reference(ui, rect, part),
+            FormControl::Option => self.option(ui, room, part),
+            FormControl::List | FormControl::Map => self.count(ui, rect, part),
+            FormControl::Enum(variants) => self.variant(ui, rect, part, variants),
+            FormControl::Tuple | FormControl::Struct(_) | FormControl::Unread => {
                 let name = part.shape.name(part.form.definitions());
-                paint_text(ui, rect, name, ui.visuals().weak_text_color());
+                paint_weak(ui, rect, name);
             }
         }
     }
 
-    pub fn entry<'e>(&self, rect: Rect, part: &'e FormPart) -> Entry<'e> {
+    pub fn entry<'e>(&self, rect: Rect, part: &'e FormPart) -> EntryBox<'e> {
         let address = self.address(part, "value");
-        Entry {
+        EntryBox {
             address,
             rect,
             name: &part.name,
@@ -94,11 +94,11 @@ impl Panel<'_> {
     }
 
     pub fn decompose(&self, part: &FormPart) -> Decomposition {
-        let drag = self.state.drag.as_ref().filter(|_| self.state.in_gesture);
-        let is_dragged = drag.is_some_and(|Drag { address, .. }| {
+        let drag = self.memory.drag.as_ref().filter(|_| self.memory.in_gesture);
+        let is_dragged = drag.is_some_and(|NumberDrag { address, .. }| {
             address.path == part.path && address.type_name == part.form.block.type_name
         });
-        Decomposition::of(part, &self.state.decompositions, is_dragged)
+        Decomposition::of(part, &self.memory.decompositions, is_dragged)
     }
 
     /// The box of one of a rotation's angles, or of a colour's intensity.
@@ -111,7 +111,7 @@ impl Panel<'_> {
         index: usize,
     ) {
         let slot = *LANE_NAMES[0][..3].get(index).unwrap_or(&"Intensity");
-        let entry = Entry {
+        let entry = EntryBox {
             address: self.address(part, slot),
             rect,
             name: &format!("{} {slot}", part.name),
@@ -126,7 +126,7 @@ impl Panel<'_> {
         else {
             return;
         };
-        let (setter, memory) = (part.setter(), &mut self.state.decompositions);
+        let (setter, memory) = (part.setter(), &mut self.memory.decompositions);
         let command = match text.parse() {
             Ok(number) => all.set_term(&setter, memory, index, number),
             Err(_) => setter.set(Value::String(text)),
@@ -135,13 +135,13 @@ impl Panel<'_> {
     }
 
     fn text(&mut self, ui: &mut Ui, mut rect: Rect, whole: &FormPart) {
-        let part = &mut self.state.paging.page_of(whole);
+        let part = &mut self.memory.paging.page_of(whole);
         part.read_only |= part.is_cut();
         let Some(text) = part.text() else { return };
         self.script_names(ui, &mut rect, part);
         let entry = self.entry(rect, part);
         if let Some(text) = self.text_entry(ui, &entry, text, is_multiline(part)) {
-            self.set(part, Value::String(text), When::TypingEnds);
+            self.set(part, Value::String(text), SendTime::TypingEnds);
         }
     }
 
@@ -154,7 +154,7 @@ impl Panel<'_> {
         let checkbox = Checkbox::without_text(&mut checked).indeterminate(on.is_none());
         let checkbox = ui.add_enabled(!part.read_only, checkbox);
         if checkbox.accessible_name(name).changed() {
-            self.send(When::Now, part.switch(checked));
+            self.send(SendTime::Now, part.switch(checked));
         }
     }
 
@@ -167,23 +167,22 @@ impl Panel<'_> {
             return self.control(ui, room.with_min_x(left), &contents);
         }
         let text = part.is_on().map_or(MIXED, |_| "None");
-        paint_text(
-            ui,
-            line.with_min_x(left),
-            text,
-            ui.visuals().weak_text_color(),
-        );
+        paint_weak(ui, line.with_min_x(left), text);
     }
 
     fn variant(&mut self, ui: &mut Ui, rect: Rect, part: &FormPart, variants: &[Variant]) {
         let text = part.variant().map_or(MIXED, |variant| &variant.label);
         let button = picker::button(ui, &self.entry(rect, part), text, false);
-        let choice = |it: &Variant| Choice::new(None, &it.label, Value::String(it.name.clone()));
+        let choice =
+            |it: &Variant| ListChoice::new(None, &it.label, Value::String(it.name.clone()));
         if let Some(Value::String(name)) =
             self.pick(&button, || variants.iter().map(choice).collect())
         {
             let variant = variants.iter().find(|variant| variant.name == name);
-            self.send(When::Now, variant.and_then(|variant| part.choose(variant)));
+            self.send(
+                SendTime::Now,
+                variant.and_then(|variant| part.choose(variant)),
+            );
         }
     }
 }

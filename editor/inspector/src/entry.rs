@@ -6,28 +6,28 @@ use egui::{Stroke, StrokeKind, TextEdit, TextStyle, Ui, WidgetInfo, vec2};
 use tenon_form::Number;
 use tenon_schema::Hints;
 
-use crate::panel::{Panel, When};
-use crate::state::{Address, Drag, Typing};
+use crate::memory::{ControlAddress, NumberDrag, TypingSession};
+use crate::panel::{PanelFrame, SendTime};
 
 /// Shown where the selected entities disagree.
 pub(crate) const MIXED: &str = "—";
 
 /// What both kinds of box need to know.
-pub(crate) struct Entry<'e> {
-    pub address: Address,
+pub(crate) struct EntryBox<'e> {
+    pub address: ControlAddress,
     pub rect: Rect,
     pub name: &'e str,
     pub mixed: bool,
     pub read_only: bool,
 }
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     /// A text box. It gives the text whenever the user changes it, for an edit that waits until
-    /// [typing ends](When::TypingEnds).
+    /// [typing ends](SendTime::TypingEnds).
     pub fn text_entry(
         &mut self,
         ui: &mut Ui,
-        entry: &Entry,
+        entry: &EntryBox,
         value: &str,
         multiline: bool,
     ) -> Option<String> {
@@ -59,8 +59,8 @@ impl Panel<'_> {
         let changed = response.changed() && !entry.read_only;
 
         if (has_focus(ui) || changed) && self.typing_at(&entry.address).is_none() {
-            self.state.finish_typing(ui, self.commands);
-            self.state.typing = Some(Typing {
+            self.memory.finish_typing(ui, self.commands);
+            self.memory.typing = Some(TypingSession {
                 address: entry.address.clone(),
                 rect: entry.rect,
                 text: String::new(),
@@ -86,11 +86,11 @@ impl Panel<'_> {
     pub fn number_entry(
         &mut self,
         ui: &mut Ui,
-        entry: &Entry,
+        entry: &EntryBox,
         number: Number,
         hints: &Hints,
         tint: Option<Color32>,
-    ) -> Option<(String, When)> {
+    ) -> Option<(String, SendTime)> {
         let id = entry.address.id();
         let has_focus = !entry.read_only
             && ui.memory_mut(|memory| {
@@ -110,7 +110,7 @@ impl Panel<'_> {
             response.request_focus();
         }
         if response.drag_started_by(egui::PointerButton::Primary) {
-            self.state.drag = Some(Drag {
+            self.memory.drag = Some(NumberDrag {
                 address: entry.address.clone(),
                 start: number,
                 now: number,
@@ -119,7 +119,7 @@ impl Panel<'_> {
         }
         let (mut shown, mut mixed, mut moved) = (number, entry.mixed, None);
         if let Some(drag) = self
-            .state
+            .memory
             .drag
             .as_mut()
             .filter(|drag| drag.address == entry.address)
@@ -132,9 +132,9 @@ impl Panel<'_> {
             drag.points += f64::from(response.drag_delta().x) * pace;
             let now = drag.start.dragged(drag.points, hints);
             if now.to_string() != std::mem::replace(&mut drag.now, now).to_string() {
-                moved = Some((now.to_string(), When::InGesture));
+                moved = Some((now.to_string(), SendTime::InGesture));
             }
-            (shown, mixed) = (now, mixed && !self.state.in_gesture);
+            (shown, mixed) = (now, mixed && !self.memory.in_gesture);
         }
         if !entry.read_only {
             response = response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
@@ -158,10 +158,10 @@ impl Panel<'_> {
     fn typed_number(
         &mut self,
         ui: &mut Ui,
-        entry: &Entry,
+        entry: &EntryBox,
         number: Number,
         hints: &Hints,
-    ) -> Option<(String, When)> {
+    ) -> Option<(String, SendTime)> {
         let id = entry.address.id();
         let steps = ui.input_mut(|input| {
             let mut count = |key| input.count_and_consume_key(Modifiers::NONE, key) as f64;
@@ -174,10 +174,11 @@ impl Panel<'_> {
                 .unwrap_or(number);
             typing.text = from.stepped(steps, hints).to_string();
             (typing.touched, typing.pending) = (true, None);
-            stepped = Some((typing.text.clone(), When::Now));
+            stepped = Some((typing.text.clone(), SendTime::Now));
         }
         let exact = number.to_string();
-        let follows = |typing: &mut Typing| !typing.touched && !entry.mixed && typing.text != exact;
+        let follows =
+            |typing: &mut TypingSession| !typing.touched && !entry.mixed && typing.text != exact;
         if stepped.is_some() || self.typing_at(&entry.address).is_none_or(follows) {
             let mut cursor = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
             let text = stepped.as_ref().map_or(&exact, |(text, _)| text);
@@ -190,11 +191,11 @@ impl Panel<'_> {
             return stepped;
         };
         let digits = digits(&text, hints);
-        (!digits.is_empty()).then(|| (digits.into(), When::TypingEnds))
+        (!digits.is_empty()).then(|| (digits.into(), SendTime::TypingEnds))
     }
 
-    pub fn typing_at(&mut self, address: &Address) -> Option<&mut Typing> {
-        self.state
+    pub fn typing_at(&mut self, address: &ControlAddress) -> Option<&mut TypingSession> {
+        self.memory
             .typing
             .as_mut()
             .filter(|typing| typing.address == *address)
@@ -231,7 +232,7 @@ pub(crate) fn paint_box(ui: &Ui, rect: Rect, read_only: bool, active: bool) {
 /// Returns the text that there was room for.
 fn paint_number(
     ui: &Ui,
-    entry: &Entry,
+    entry: &EntryBox,
     number: Option<Number>,
     hints: &Hints,
     tint: Option<Color32>,

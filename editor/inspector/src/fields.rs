@@ -1,16 +1,16 @@
 //! Lays out fields in tabs and sections, and each part with what is inside it.
 
 use egui::{RichText, Role, Sense, TextStyle, TextWrapMode, Ui, WidgetInfo, WidgetText};
-use tenon_form::{FormPart, PartKind};
+use tenon_form::{FormControl, FormPart};
 use tenon_schema::Path;
 
-use crate::panel::{Panel, layout_id};
-use crate::row::{Row, paint_text, warning};
+use crate::panel::{PanelFrame, layout_id};
+use crate::row::{RowLayout, paint_arrow, paint_text, warning};
 
 /// A list with more items than this starts folded.
 const LONG_LIST: usize = 32;
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     /// Shows the fields of the component or the struct at `path`.
     pub fn fields(&mut self, ui: &mut Ui, path: &Path, fields: Vec<FormPart>) {
         let mut tabs = distinct(fields.iter().map(|field| field.hints.category.as_str()));
@@ -18,7 +18,7 @@ impl Panel<'_> {
         self.sections(ui, path, &fields, "");
         let Some(&first) = tabs.first() else { return };
         let id = layout_id(fields[0].form, path, "tabs");
-        let remembered = self.state.tabs.get(&id);
+        let remembered = self.memory.tabs.get(&id);
         let mut chosen = tabs
             .iter()
             .copied()
@@ -28,7 +28,7 @@ impl Panel<'_> {
             ui.add_space(12.0 + 10.0 * fields[0].depth as f32);
             for tab in tabs {
                 if ui.selectable_value(&mut chosen, tab, tab).clicked() {
-                    self.state.tabs.insert(id, tab.into());
+                    self.memory.tabs.insert(id, tab.into());
                 }
             }
         });
@@ -52,11 +52,11 @@ impl Panel<'_> {
 
     /// A heading that folds. Returns whether it is open.
     pub fn section(&mut self, ui: &mut Ui, id: egui::Id, title: &str, depth: usize) -> bool {
-        let row = Row::allocate(ui, depth, 0.0);
-        let response = ui.interact(row.whole, id.with(self.subject), Sense::CLICK);
+        let row = RowLayout::allocate(ui, depth, 0.0);
+        let response = ui.interact(row.whole, id.with(self.selection_id), Sense::CLICK);
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, title));
         let open = self.fold(ui, id, true, response.clicked());
-        row.paint_arrow(ui, open);
+        paint_arrow(ui, row.arrow, open);
         paint_text(
             ui,
             row.label.union(row.control),
@@ -78,13 +78,13 @@ impl Panel<'_> {
     }
 
     /// Makes room for a part. Text of several lines gets as much as it needs.
-    pub fn row_for(&mut self, ui: &mut Ui, part: &FormPart) -> Row {
+    pub fn row_for(&mut self, ui: &mut Ui, part: &FormPart) -> RowLayout {
         let mut inner = innermost(part);
-        if inner.kind() == PartKind::Text {
-            inner = self.state.paging.page_of(&inner);
+        if inner.kind() == FormControl::Text {
+            inner = self.memory.paging.page_of(&inner);
         }
         let Some(text) = inner.text().filter(|_| is_multiline(&inner)) else {
-            return Row::allocate(ui, part.depth, 0.0);
+            return RowLayout::allocate(ui, part.depth, 0.0);
         };
         let address = self.address(part, "value");
         let text = self.typing_at(&address).map_or(text, |typing| &typing.text);
@@ -99,27 +99,23 @@ impl Panel<'_> {
             TextStyle::Body,
         );
         let least = 3.0 * ui.text_style_height(&TextStyle::Body);
-        Row::allocate(ui, part.depth, galley.size().y.max(least) + 6.0)
+        RowLayout::allocate(ui, part.depth, galley.size().y.max(least) + 6.0)
     }
 
     /// Fills a row's control, and shows what is inside the part below it.
-    pub fn contents(&mut self, ui: &mut Ui, row: &Row, part: &FormPart, toggled: bool) {
+    pub fn contents(&mut self, ui: &mut Ui, row: &RowLayout, part: &FormPart, toggled: bool) {
         self.control(ui, row.control.with_max_y(row.whole.max.y), part);
         let inner = innermost(part);
         let open = self.opens_at_first(&inner).is_some_and(|at_first| {
-            let open = self.fold(
-                ui,
-                layout_id(part.form, &part.path, "fold"),
-                at_first,
-                toggled,
-            );
-            row.paint_arrow(ui, open);
+            let id = layout_id(part.form, &part.path, "fold");
+            let open = self.fold(ui, id, at_first, toggled);
+            paint_arrow(ui, row.arrow, open);
             open
         });
         part.flag(!open).inspect(|text| warning(ui, text));
         if open {
-            self.insides(ui, &inner);
-        } else if inner.kind() == PartKind::Text {
+            self.child_rows(ui, &inner);
+        } else if inner.kind() == FormControl::Text {
             self.pager(ui, &inner);
         }
     }
@@ -127,41 +123,43 @@ impl Panel<'_> {
     /// `None` if the part has no rows of its own inside it.
     fn opens_at_first(&self, part: &FormPart) -> Option<bool> {
         match part.kind() {
-            PartKind::Unread | PartKind::Color => Some(false),
-            PartKind::List | PartKind::Map | PartKind::Tuple => {
+            FormControl::Unread | FormControl::Color => Some(false),
+            FormControl::List | FormControl::Map | FormControl::Tuple => {
                 // A fold must not close by itself as its list grows.
                 let id = layout_id(part.form, &part.path, "items");
                 let count = part.totals().last().filter(|&count| count > 0)?;
-                Some(count <= LONG_LIST || self.state.heights.contains_key(&id))
+                Some(count <= LONG_LIST || self.memory.heights.contains_key(&id))
             }
-            PartKind::Struct(fields) => (!fields.is_empty()).then_some(true),
-            PartKind::Enum(_) => part.child(0).map(|_| true),
+            FormControl::Struct(fields) => (!fields.is_empty()).then_some(true),
+            FormControl::Enum(_) => part.child(0).map(|_| true),
             _ => None,
         }
     }
 
-    fn insides(&mut self, ui: &mut Ui, part: &FormPart) {
+    fn child_rows(&mut self, ui: &mut Ui, part: &FormPart) {
         match part.kind() {
-            PartKind::Unread => {
-                let page = self.state.paging.page_of(part);
+            FormControl::Unread => {
+                let page = self.memory.paging.page_of(part);
                 // Its own row had no variant to show.
-                if let PartKind::Enum(_) = page.kind() {
-                    let row = Row::allocate(ui, part.depth + 1, 0.0);
+                if let FormControl::Enum(_) = page.kind() {
+                    let row = RowLayout::allocate(ui, part.depth + 1, 0.0);
                     self.control(ui, row.control, &page);
                 }
-                if page.kind() != PartKind::Unread {
-                    self.insides(ui, &page);
+                if page.kind() != FormControl::Unread {
+                    self.child_rows(ui, &page);
                 }
             }
-            PartKind::Color => self.channels(ui, part),
-            PartKind::List => self.items(ui, part),
-            PartKind::Map => self.entries(ui, part),
-            PartKind::Struct(_) => self.fields(ui, &part.path, part.children().collect()),
-            PartKind::Enum(_) => match part.child(0) {
+            FormControl::Color => self.channels(ui, part),
+            FormControl::List => self.items(ui, part),
+            FormControl::Map => self.entries(ui, part),
+            FormControl::Struct(_) => self.fields(ui, &part.path, part.children().collect()),
+            FormControl::Enum(_) => match part.child(0) {
                 // The variant's picker is their heading.
-                Some(mut data) if matches!(data.kind(), PartKind::Tuple | PartKind::Struct(_)) => {
+                Some(mut data)
+                    if matches!(data.kind(), FormControl::Tuple | FormControl::Struct(_)) =>
+                {
                     (data.depth, data.name) = (part.depth, part.name.clone());
-                    self.insides(ui, &data);
+                    self.child_rows(ui, &data);
                 }
                 Some(data) => self.part(ui, &data),
                 None => {}
@@ -171,7 +169,7 @@ impl Panel<'_> {
     }
 }
 
-/// What is inside a part's options, as far as every entity has some.
+/// What is inside a part's options, as far as every entity has contents.
 fn innermost<'a>(part: &FormPart<'a>) -> FormPart<'a> {
     part.contents()
         .map_or_else(|| part.clone(), |inner| innermost(&inner))

@@ -4,16 +4,15 @@ use egui::{Align, Button, Label, Layout, RichText, Ui, vec2};
 use tenon_core::{Command, Edit, Inspected, Origin, Outline, Target};
 use tenon_form::one_step;
 use tenon_schema::{Builtin, Entity, Path, Transform};
-use tenon_widgets::{Icon, glyph};
+use tenon_widgets::{Icon, file_name, glyph};
 
-use crate::Request;
-use crate::entry::Entry;
-use crate::panel::{Panel, When};
-use crate::references::file_name;
+use crate::InspectorRequest;
+use crate::entry::EntryBox;
+use crate::memory::ControlAddress;
+use crate::panel::{PanelFrame, SendTime};
 use crate::row::line_height;
-use crate::state::Address;
 
-pub(crate) fn show(ui: &mut Ui, panel: &mut Panel, active: &Inspected) {
+pub(crate) fn show(ui: &mut Ui, panel: &mut PanelFrame, active: &Inspected) {
     let outline = &panel.view.outline;
     if panel.entities.len() > 1 {
         ui.strong(format!("{} entities", panel.entities.len()));
@@ -25,13 +24,13 @@ pub(crate) fn show(ui: &mut Ui, panel: &mut Panel, active: &Inspected) {
         }
     } else if let Some(node) = outline.get(active.entity) {
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), line_height(ui) + 4.0));
-        let address = Address {
-            subject: panel.subject,
+        let address = ControlAddress {
+            selection_id: panel.selection_id,
             type_name: String::new(),
             path: Path::default(),
             slot: "name",
         };
-        let entry = Entry {
+        let entry = EntryBox {
             address,
             rect,
             name: "Entity Name",
@@ -40,7 +39,7 @@ pub(crate) fn show(ui: &mut Ui, panel: &mut Panel, active: &Inspected) {
         };
         if let Some(name) = panel.text_entry(ui, &entry, node.name, false) {
             panel.send(
-                When::TypingEnds,
+                SendTime::TypingEnds,
                 Command::Rename {
                     entity: active.entity,
                     name,
@@ -68,8 +67,8 @@ fn prefab_of(outline: &Outline, mut entity: Entity) -> Option<(Entity, &str)> {
     }
 }
 
-fn prefab_bar(ui: &mut Ui, panel: &mut Panel, active: &Inspected, root: Entity, path: &str) {
-    // Where an instance stands is its own business, not an override to revert or apply in bulk.
+fn prefab_bar(ui: &mut Ui, panel: &mut PanelFrame, active: &Inspected, root: Entity, path: &str) {
+    // An instance's own transform is not an override to revert or apply in bulk.
     let is_placement = |type_name: &str| root == active.entity && type_name == Transform::NAME;
     let blocks = active
         .blocks
@@ -107,7 +106,7 @@ fn prefab_bar(ui: &mut Ui, panel: &mut Panel, active: &Inspected, root: Entity, 
             .on_hover_text("Edits the prefab itself.")
             .clicked()
         {
-            panel.request = Some(Request::OpenPrefab(path.into()));
+            panel.request = Some(InspectorRequest::OpenPrefab(path.into()));
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             let name = file_name(path).trim_end_matches(".prefab.json");

@@ -5,19 +5,19 @@ use tenon_core::{Block, Command, View};
 use tenon_form::ComponentForm;
 use tenon_schema::{Entity, SourceLine};
 
-use crate::panel::Panel;
-use crate::state::State;
+use crate::memory::PanelMemory;
+use crate::panel::PanelFrame;
 use crate::{add, header};
 
 /// What the panels remember between frames.
 #[derive(Default)]
 pub struct Inspector {
-    states: IdMap<State>,
+    panels: IdMap<PanelMemory>,
 }
 
 /// Something that the user asked for, and that only the window can do.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Request {
+pub enum InspectorRequest {
     /// Ask for a name, write a starter component and open its file.
     NewComponent,
     /// Edit the prefab at this project-relative path.
@@ -28,7 +28,12 @@ pub enum Request {
 
 impl Inspector {
     /// Shows the selection, in a scroll area of its own.
-    pub fn ui(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) -> Option<Request> {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        commands: &mut Vec<Command>,
+    ) -> Option<InspectorRequest> {
         let id = Id::unique("inspector");
         self.panel(ui, id, view, &view.selection, commands, |ui, panel| {
             let Some(active) = view.inspected.last() else {
@@ -75,16 +80,16 @@ impl Inspector {
         view: &'a View,
         entities: &'a [Entity],
         commands: &'a mut Vec<Command>,
-        contents: impl FnOnce(&mut Ui, &mut Panel<'a>),
-    ) -> Option<Request> {
-        let state = self.states.entry(id).or_default();
-        let subject = id.with((entities.len(), entities.first(), entities.last()));
-        state.begin(ui, view, commands);
-        let mut panel = Panel {
+        contents: impl FnOnce(&mut Ui, &mut PanelFrame<'a>),
+    ) -> Option<InspectorRequest> {
+        let memory = self.panels.entry(id).or_default();
+        let selection_id = id.with((entities.len(), entities.first(), entities.last()));
+        memory.begin(ui, view, commands);
+        let mut panel = PanelFrame {
             view,
             entities,
-            subject,
-            state,
+            selection_id,
+            memory,
             commands,
             request: None,
         };
@@ -92,7 +97,7 @@ impl Inspector {
             ui.spacing_mut().item_spacing = egui::vec2(4.0, 3.0);
             contents(ui, &mut panel);
         });
-        panel.state.end(ui, panel.commands);
+        panel.memory.end(ui, panel.commands);
         panel.request
     }
 }

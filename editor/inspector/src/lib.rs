@@ -18,17 +18,17 @@ mod control;
 mod entry;
 mod fields;
 mod header;
+mod hsv_picker;
 mod inspector;
-mod mixer;
+mod memory;
 mod pages;
 mod panel;
 mod picker;
 mod preview;
 mod references;
 mod row;
-mod state;
 #[cfg(test)]
 mod tests;
 mod unused;
 
-pub use inspector::{Inspector, Request};
+pub use inspector::{Inspector, InspectorRequest};

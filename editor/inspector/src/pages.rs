@@ -5,22 +5,22 @@ use tenon_form::{FormPart, Number};
 use tenon_schema::{Hints, IntKind, Shape};
 use tenon_widgets::Icon;
 
-use crate::entry::Entry;
-use crate::panel::Panel;
-use crate::row::{BUTTON, Row, cut_right, icon_button, paint_text};
+use crate::entry::EntryBox;
+use crate::panel::PanelFrame;
+use crate::row::{BUTTON, RowLayout, cut_right, icon_button, paint_weak};
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     /// Draws nothing for a part with one page.
     pub fn pager(&mut self, ui: &mut Ui, part: &FormPart) {
-        let Some(pager) = self.state.paging.pager(part) else {
+        let Some(pager) = self.memory.paging.pager(part) else {
             return;
         };
-        let mut row = Row::allocate(ui, part.depth + 1, 0.0);
+        let mut row = RowLayout::allocate(ui, part.depth + 1, 0.0);
         let label = match part.shape {
             Shape::String => "From byte",
             _ => "From item",
         };
-        paint_text(ui, row.label, label, ui.visuals().weak_text_color());
+        paint_weak(ui, row.label, label);
         let buttons = [
             ("Last", Icon::ChevronsRight, pager.last),
             ("Next", Icon::ChevronRight, pager.next),
@@ -38,7 +38,7 @@ impl Panel<'_> {
             }
         }
         if let Some(to) = turned.or(self.first_box(ui, row.control, part, pager.current)) {
-            self.state.paging.turn_to(part, to);
+            self.memory.paging.turn_to(part, to);
             ui.ctx().request_repaint();
         }
     }
@@ -50,7 +50,7 @@ impl Panel<'_> {
         part: &FormPart,
         first: usize,
     ) -> Option<usize> {
-        let entry = Entry {
+        let entry = EntryBox {
             address: self.address(part, "first"),
             rect,
             name: &format!("{} From", part.name),

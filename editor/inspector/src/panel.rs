@@ -5,51 +5,51 @@ use tenon_core::{Command, View};
 use tenon_form::{ComponentForm, FormPart};
 use tenon_schema::{Entity, Path, Value};
 
-use crate::Request;
-use crate::state::{Address, State};
+use crate::InspectorRequest;
+use crate::memory::{ControlAddress, PanelMemory};
 
-pub(crate) struct Panel<'a> {
+pub(crate) struct PanelFrame<'a> {
     pub view: &'a View,
     /// Where edits go. There may be more of these than are inspected.
     pub entities: &'a [Entity],
     /// Changes with the selection.
-    pub subject: Id,
-    pub state: &'a mut State,
+    pub selection_id: Id,
+    pub memory: &'a mut PanelMemory,
     pub commands: &'a mut Vec<Command>,
-    pub request: Option<Request>,
+    pub request: Option<InspectorRequest>,
 }
 
 /// When an edit is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum When {
+pub(crate) enum SendTime {
     Now,
     /// Now, in one undo step with the rest of the drag.
     InGesture,
     TypingEnds,
 }
 
-impl Panel<'_> {
-    pub fn send(&mut self, when: When, command: impl Into<Option<Command>>) {
+impl PanelFrame<'_> {
+    pub fn send(&mut self, when: SendTime, command: impl Into<Option<Command>>) {
         let Some(command) = command.into() else {
             return;
         };
-        match (when, &mut self.state.typing) {
-            (When::TypingEnds, Some(typing)) => typing.pending = Some(command),
-            (When::InGesture, _) if !self.state.in_gesture => {
-                self.state.in_gesture = true;
+        match (when, &mut self.memory.typing) {
+            (SendTime::TypingEnds, Some(typing)) => typing.pending = Some(command),
+            (SendTime::InGesture, _) if !self.memory.in_gesture => {
+                self.memory.in_gesture = true;
                 self.commands.extend([Command::BeginGesture, command]);
             }
             _ => self.commands.push(command),
         }
     }
 
-    pub fn set(&mut self, part: &FormPart, value: Value, when: When) {
+    pub fn set(&mut self, part: &FormPart, value: Value, when: SendTime) {
         self.send(when, part.setter().set(value));
     }
 
-    pub fn address(&self, part: &FormPart, slot: &'static str) -> Address {
-        Address {
-            subject: self.subject,
+    pub fn address(&self, part: &FormPart, slot: &'static str) -> ControlAddress {
+        ControlAddress {
+            selection_id: self.selection_id,
             type_name: part.form.block.type_name.clone(),
             path: part.path.clone(),
             slot,
@@ -61,14 +61,14 @@ impl Panel<'_> {
     }
 
     pub fn id_at(&self, form: &ComponentForm, path: &Path, slot: &str) -> Id {
-        self.subject.with((&form.block.type_name, path, slot))
+        self.selection_id.with((&form.block.type_name, path, slot))
     }
 
     /// Whether a fold is open, after a click on it if `toggled`.
     pub fn fold(&mut self, ui: &Ui, id: Id, open_at_first: bool, toggled: bool) -> bool {
-        let open = *self.state.folds.get(&id).unwrap_or(&open_at_first) != toggled;
+        let open = *self.memory.folds.get(&id).unwrap_or(&open_at_first) != toggled;
         if toggled {
-            self.state.folds.insert(id, open);
+            self.memory.folds.insert(id, open);
             ui.ctx().request_repaint();
         }
         open

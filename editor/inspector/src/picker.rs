@@ -5,17 +5,17 @@ use egui::{
 };
 use egui::{ScrollArea, Sense, TextEdit, TextStyle, Ui, WidgetInfo, vec2};
 use tenon_schema::Value;
-use tenon_widgets::{Icon, glyph};
+use tenon_widgets::{Icon, SearchQuery, glyph};
 
-use crate::entry::{Entry, paint_box};
-use crate::panel::Panel;
-use crate::row::{cut_right, line_height, paint_text};
+use crate::entry::{EntryBox, paint_box};
+use crate::panel::PanelFrame;
+use crate::row::{cut_right, line_height, paint_arrow, paint_text, paint_weak};
 
 /// A list with more choices than this has a search box.
 const SHORT_LIST: usize = 7;
 
 #[derive(Default)]
-pub(crate) struct Choice {
+pub(crate) struct ListChoice {
     pub icon: Option<Icon>,
     pub label: String,
     /// Shown on hover.
@@ -27,7 +27,7 @@ pub(crate) struct Choice {
     pub value: Value,
 }
 
-impl Choice {
+impl ListChoice {
     pub fn new(icon: impl Into<Option<Icon>>, label: &str, value: Value) -> Self {
         Self {
             icon: icon.into(),
@@ -39,23 +39,23 @@ impl Choice {
 }
 
 /// The open list. Its choices are gathered once, as there may be very many.
-pub(crate) struct Search {
+pub(crate) struct OpenChoiceList {
     id: Id,
     query: String,
-    choices: Option<Vec<Choice>>,
-    lines: Vec<Line>,
+    choices: Option<Vec<ListChoice>>,
+    lines: Vec<ChoiceLine>,
     /// The line that Enter chooses.
     cursor: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
-enum Line {
+enum ChoiceLine {
     Heading(&'static str),
     Choice(usize),
 }
 
 /// A box that shows what is chosen.
-pub(crate) fn button(ui: &Ui, entry: &Entry, text: &str, faint: bool) -> Response {
+pub(crate) fn button(ui: &Ui, entry: &EntryBox, text: &str, faint: bool) -> Response {
     let sense = if entry.read_only {
         Sense::hover()
     } else {
@@ -76,14 +76,7 @@ pub(crate) fn button(ui: &Ui, entry: &Entry, text: &str, faint: bool) -> Respons
         ui.visuals().weak_text_color(),
     );
     if !entry.read_only {
-        let at = cut_right(&mut inner, 10.0).center();
-        ui.painter().text(
-            at,
-            Align2::CENTER_CENTER,
-            glyph(Icon::ChevronDown),
-            egui::FontId::proportional(11.0),
-            weak,
-        );
+        paint_arrow(ui, cut_right(&mut inner, 10.0), true);
     }
     let color = if faint || entry.read_only {
         weak
@@ -94,16 +87,16 @@ pub(crate) fn button(ui: &Ui, entry: &Entry, text: &str, faint: bool) -> Respons
     response
 }
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     /// Opens a list when `button` is clicked, and returns the value that the user chooses.
     pub fn pick(
         &mut self,
         button: &Response,
-        choices: impl FnOnce() -> Vec<Choice>,
+        choices: impl FnOnce() -> Vec<ListChoice>,
     ) -> Option<Value> {
         if button.clicked() {
             let query = String::new();
-            self.state.search = Some(Search {
+            self.memory.search = Some(OpenChoiceList {
                 id: button.id,
                 query,
                 choices: None,
@@ -112,7 +105,7 @@ impl Panel<'_> {
             });
         }
         let search = self
-            .state
+            .memory
             .search
             .as_mut()
             .filter(|search| search.id == button.id)?;
@@ -121,14 +114,14 @@ impl Panel<'_> {
             .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
             .width(width);
         let Some(shown) = popup.show(|ui| search.ui(ui, choices, button.clicked())) else {
-            self.state.search = None;
+            self.memory.search = None;
             return None;
         };
         shown.inner
     }
 }
 
-impl Search {
+impl OpenChoiceList {
     /// Gathers the choices again.
     pub fn refresh(&mut self) {
         self.choices = None;
@@ -137,7 +130,7 @@ impl Search {
     fn ui(
         &mut self,
         ui: &mut Ui,
-        gather: impl FnOnce() -> Vec<Choice>,
+        gather: impl FnOnce() -> Vec<ListChoice>,
         just_opened: bool,
     ) -> Option<Value> {
         let mut changed = self.choices.is_none();
@@ -160,8 +153,8 @@ impl Search {
             self.lines = matching(choices, &self.query);
         }
         let choice_at = |line: usize| match self.lines[line] {
-            Line::Choice(index) => Some(&choices[index]),
-            Line::Heading(_) => None,
+            ChoiceLine::Choice(index) => Some(&choices[index]),
+            ChoiceLine::Heading(_) => None,
         };
         let mut choosable = (0..self.lines.len()).filter(|&line| choice_at(line).is_some());
         if changed {
@@ -195,13 +188,13 @@ impl Search {
         area.show_rows(ui, height, self.lines.len(), |ui, lines| {
             for line in lines {
                 match self.lines[line] {
-                    Line::Heading(heading) => heading_ui(ui, heading, height),
-                    Line::Choice(index)
+                    ChoiceLine::Heading(heading) => heading_ui(ui, heading, height),
+                    ChoiceLine::Choice(index)
                         if choice_ui(ui, &choices[index], self.cursor == Some(line), height) =>
                     {
                         chosen = Some(&choices[index]);
                     }
-                    Line::Choice(_) => {}
+                    ChoiceLine::Choice(_) => {}
                 }
             }
         });
@@ -215,21 +208,21 @@ impl Search {
     }
 }
 
-fn matching(choices: &[Choice], query: &str) -> Vec<Line> {
-    let query = query.to_lowercase();
+fn matching(choices: &[ListChoice], query: &str) -> Vec<ChoiceLine> {
+    let query = SearchQuery::new(query);
     let (mut lines, mut heading) = (Vec::new(), "");
     for (index, choice) in choices.iter().enumerate() {
-        let text = match &choice.value {
+        let matches = match &choice.value {
             Value::String(name) | Value::Asset(name) => {
-                format!("{} {name}", choice.label).to_lowercase()
+                query.matches(&format!("{} {name}", choice.label))
             }
-            _ => choice.label.to_lowercase(),
+            _ => query.matches(&choice.label),
         };
-        if choice.pinned || query.split_whitespace().all(|word| text.contains(word)) {
+        if choice.pinned || matches {
             if std::mem::replace(&mut heading, choice.heading) != choice.heading {
-                lines.push(Line::Heading(heading));
+                lines.push(ChoiceLine::Heading(heading));
             }
-            lines.push(Line::Choice(index));
+            lines.push(ChoiceLine::Choice(index));
         }
     }
     lines
@@ -248,16 +241,11 @@ fn heading_ui(ui: &mut Ui, heading: &str, height: f32) {
     } else {
         response.widget_info(|| WidgetInfo::labeled(Role::Label, true, heading));
         let text = RichText::new(heading).text_style(TextStyle::Small);
-        paint_text(
-            ui,
-            rect.shrink2(vec2(4.0, 0.0)),
-            text,
-            ui.visuals().weak_text_color(),
-        );
+        paint_weak(ui, rect.shrink2(vec2(4.0, 0.0)), text);
     }
 }
 
-fn choice_ui(ui: &mut Ui, choice: &Choice, highlighted: bool, height: f32) -> bool {
+fn choice_ui(ui: &mut Ui, choice: &ListChoice, highlighted: bool, height: f32) -> bool {
     let text = format!(
         "{}  {}",
         choice.icon.map(glyph).unwrap_or_default(),

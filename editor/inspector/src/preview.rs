@@ -7,10 +7,10 @@ use tenon_schema::{Animator, Attribute, Builtin, Path, Value, category};
 use tenon_widgets::{ClipPreview, Icon, clips_of};
 
 use crate::entry::paint_box;
-use crate::panel::Panel;
-use crate::row::{BUTTON, Row, cut_right, icon_button, paint_text};
+use crate::panel::PanelFrame;
+use crate::row::{BUTTON, RowLayout, cut_right, icon_button, paint_text};
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     pub fn preview(&mut self, ui: &mut Ui, form: &ComponentForm) {
         let (Some(animator), Some(&entity)) = (self.animator(form), form.entities.last()) else {
             return;
@@ -40,7 +40,7 @@ impl Panel<'_> {
             }
         }
 
-        let (row, root) = (Row::allocate(ui, 0, 0.0), Path::default());
+        let (row, root) = (RowLayout::allocate(ui, 0, 0.0), Path::default());
         paint_text(ui, row.label, "Preview", ui.visuals().text_color());
         let mut track = row.control;
         let (icon, verb) = match preview.as_ref().is_some_and(|it| it.playing) {

@@ -4,14 +4,14 @@ use egui::{Context, Rect, Response, StrokeKind, Ui};
 use tenon_core::View;
 use tenon_form::FormPart;
 use tenon_schema::{Builtin, Role, Script, Shape, Step, Value};
-use tenon_widgets::{Dragged, Icon, clips_of, file_icon};
+use tenon_widgets::{DragPayload, Icon, clips_of, file_icon, file_name};
 
 use crate::entry::MIXED;
-use crate::panel::{Panel, When};
-use crate::picker::{self, Choice};
+use crate::panel::{PanelFrame, SendTime};
+use crate::picker::{self, ListChoice};
 use crate::row::{BUTTON, cut_right, icon_button};
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     pub fn reference(&mut self, ui: &mut Ui, rect: Rect, part: &FormPart) {
         let (view, is_entity) = (self.view, *part.shape == Shape::Entity);
         let text = (part.referent(view)).map(|it| if is_entity { it } else { file_name(it) });
@@ -31,16 +31,16 @@ impl Panel<'_> {
         let picked = self.pick(&button, || {
             reference_choices(ui.ctx(), view, part, &mut is_loading)
         });
-        if let Some(search) = self.state.search.as_mut().filter(|_| is_loading) {
+        if let Some(search) = self.memory.search.as_mut().filter(|_| is_loading) {
             search.refresh();
         }
-        let dropped = |dragged: &Dragged| match dragged {
-            Dragged::Entities(all) if is_entity => all.last().copied().map(Value::Entity),
-            Dragged::File(path) if part.accepts_file(path) => Some(Value::Asset(path.clone())),
+        let dropped = |dragged: &DragPayload| match dragged {
+            DragPayload::Entities(all) if is_entity => all.last().copied().map(Value::Entity),
+            DragPayload::File(path) if part.accepts_file(path) => Some(Value::Asset(path.clone())),
             _ => None,
         };
         if let Some(value) = picked.or_else(|| take_drop(ui, &button, dropped)) {
-            self.set(part, value, When::Now);
+            self.set(part, value, SendTime::Now);
         }
     }
 
@@ -53,9 +53,9 @@ impl Panel<'_> {
             return;
         };
         let types = self.view.catalog.plugin_types();
-        let named = |icon: Icon, name: &str, tooltip: &String| Choice {
+        let named = |icon: Icon, name: &str, tooltip: &String| ListChoice {
             detail: tooltip.clone(),
-            ..Choice::new(icon, name, Value::String(name.into()))
+            ..ListChoice::new(icon, name, Value::String(name.into()))
         };
         let choices = || match key.as_str() {
             "action" => {
@@ -82,7 +82,7 @@ impl Panel<'_> {
         let (id, name) = (self.id(part, "names"), format!("Choose {}", part.name));
         let button = icon_button(ui, cut_right(rect, BUTTON), id, Icon::ChevronDown, &name);
         if let Some(name) = self.pick(&button, choices) {
-            self.set(part, name, When::Now);
+            self.set(part, name, SendTime::Now);
         }
     }
 }
@@ -91,9 +91,9 @@ impl Panel<'_> {
 fn take_drop(
     ui: &Ui,
     target: &Response,
-    value_of: impl Fn(&Dragged) -> Option<Value>,
+    value_of: impl Fn(&DragPayload) -> Option<Value>,
 ) -> Option<Value> {
-    let value = value_of(&*target.dnd_hover_payload::<Dragged>()?)?;
+    let value = value_of(&*target.dnd_hover_payload::<DragPayload>()?)?;
     let radius = ui.visuals().widgets.active.corner_radius;
     ui.painter().rect_stroke(
         target.rect,
@@ -101,7 +101,7 @@ fn take_drop(
         (1.5, ui.visuals().hyperlink_color),
         StrokeKind::Inside,
     );
-    target.dnd_release_payload::<Dragged>().map(|_| value)
+    target.dnd_release_payload::<DragPayload>().map(|_| value)
 }
 
 /// None, and then what `part` can refer to. A file of clips stands for each clip in it, once loaded.
@@ -110,21 +110,21 @@ fn reference_choices(
     view: &View,
     part: &FormPart,
     is_loading: &mut bool,
-) -> Vec<Choice> {
-    let file = |icon, path: &str| Choice {
+) -> Vec<ListChoice> {
+    let file = |icon, path: &str| ListChoice {
         detail: path.into(),
-        ..Choice::new(icon, file_name(path), Value::Asset(path.into()))
+        ..ListChoice::new(icon, file_name(path), Value::Asset(path.into()))
     };
-    let mut choices = vec![Choice {
+    let mut choices = vec![ListChoice {
         pinned: true,
-        ..Choice::new(Icon::X, "None", Value::Null)
+        ..ListChoice::new(Icon::X, "None", Value::Null)
     }];
     for (value, name) in part.candidates(view) {
         if let Value::Entity(entity) = value {
             let parent = (view.outline.get(entity)).and_then(|it| view.outline.get(it.parent?));
-            choices.push(Choice {
+            choices.push(ListChoice {
                 detail: parent.map_or(String::new(), |parent| format!("In {}", parent.name)),
-                ..Choice::new(Icon::Box, name, value)
+                ..ListChoice::new(Icon::Box, name, value)
             });
         } else if matches!(part.shape, Shape::Asset(category) if category == "clip") {
             let clips = clips_of(ctx, name);
@@ -136,8 +136,4 @@ fn reference_choices(
         }
     }
     choices
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }

@@ -5,9 +5,9 @@ use egui::{Ui, WidgetInfo, WidgetText, pos2, vec2};
 use tenon_core::Edit;
 use tenon_form::{FormPart, ValueSource};
 use tenon_schema::Step;
-use tenon_widgets::{Icon, glyph};
+use tenon_widgets::{Icon, glyph, paint_icon};
 
-use crate::panel::{Panel, When};
+use crate::panel::{PanelFrame, SendTime};
 
 /// The width of a fold's arrow, and of a level of nesting.
 pub(crate) const INDENT: f32 = 14.0;
@@ -15,7 +15,7 @@ pub(crate) const INDENT: f32 = 14.0;
 pub(crate) const BUTTON: f32 = 18.0;
 
 /// The columns of a row, on its first line.
-pub(crate) struct Row {
+pub(crate) struct RowLayout {
     pub whole: Rect,
     pub arrow: Rect,
     pub label: Rect,
@@ -23,7 +23,7 @@ pub(crate) struct Row {
     pub gutter: Rect,
 }
 
-impl Row {
+impl RowLayout {
     pub fn allocate(ui: &mut Ui, depth: usize, height: f32) -> Self {
         let line = line_height(ui);
         let (_, whole) = ui.allocate_space(vec2(ui.available_width(), height.max(line)));
@@ -40,22 +40,17 @@ impl Row {
             gutter: first.with_min_x(whole.max.x - BUTTON),
         }
     }
+}
 
-    pub fn paint_arrow(&self, ui: &Ui, open: bool) {
-        let arrow = if open {
-            Icon::ChevronDown
-        } else {
-            Icon::ChevronRight
-        };
-        let font = egui::FontId::proportional(11.0);
-        ui.painter().text(
-            self.arrow.center(),
-            Align2::CENTER_CENTER,
-            glyph(arrow),
-            font,
-            ui.visuals().weak_text_color(),
-        );
-    }
+pub(crate) fn paint_arrow(ui: &Ui, rect: Rect, open: bool) {
+    let icon = [Icon::ChevronRight, Icon::ChevronDown][usize::from(open)];
+    paint_icon(
+        ui,
+        rect.center(),
+        icon,
+        11.0,
+        ui.visuals().weak_text_color(),
+    );
 }
 
 pub(crate) fn line_height(ui: &Ui) -> f32 {
@@ -96,6 +91,10 @@ pub(crate) fn paint_text(ui: &Ui, rect: Rect, text: impl Into<WidgetText>, color
     elided
 }
 
+pub(crate) fn paint_weak(ui: &Ui, rect: Rect, text: impl Into<WidgetText>) {
+    paint_text(ui, rect, text, ui.visuals().weak_text_color());
+}
+
 /// A frameless button that Tab passes by.
 pub(crate) fn icon_button(ui: &Ui, rect: Rect, id: Id, icon: Icon, name: &str) -> Response {
     let response = ui.interact(rect, id, Sense::CLICK);
@@ -131,9 +130,15 @@ pub(crate) fn warning(ui: &mut Ui, text: &str) {
         });
 }
 
-impl Panel<'_> {
+impl PanelFrame<'_> {
     /// Draws a part's label and marks. The response covers the label and its arrow.
-    pub fn label(&mut self, ui: &mut Ui, row: &Row, part: &FormPart, sense: Sense) -> Response {
+    pub fn label(
+        &mut self,
+        ui: &mut Ui,
+        row: &RowLayout,
+        part: &FormPart,
+        sense: Sense,
+    ) -> Response {
         let visuals = ui.visuals();
         let (mark, note) = match part.source() {
             ValueSource::Tuned => (visuals.warn_fg_color, "Tuned in this play."),
@@ -183,7 +188,7 @@ impl Panel<'_> {
         response
     }
 
-    fn reset_controls(&mut self, ui: &Ui, row: &Row, part: &FormPart, label: &Response) {
+    fn reset_controls(&mut self, ui: &Ui, row: &RowLayout, part: &FormPart, label: &Response) {
         let (verb, reset) = match part.form.block.from_prefab {
             true => ("Revert", "Revert to Prefab"),
             false => ("Reset", "Reset to Default"),
@@ -203,7 +208,7 @@ impl Panel<'_> {
             });
         }
         if let Some(edit) = edit {
-            self.send(When::Now, part.edit(edit));
+            self.send(SendTime::Now, part.edit(edit));
         }
     }
 }

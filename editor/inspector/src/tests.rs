@@ -11,16 +11,16 @@ use egui_kittest::kittest::Queryable;
 use tenon_core::{Block, Command, Edit, Inspected, Target, View};
 use tenon_kit::prelude::Attribute;
 use tenon_schema::{Catalog, Entity, Field, Shape, Shapes, TypeDescriptor, Value};
-use tenon_widgets::Dragged;
+use tenon_widgets::DragPayload;
 
-use crate::{Inspector, Request};
+use crate::{Inspector, InspectorRequest};
 
 #[derive(Default)]
 struct App {
     view: View,
     inspector: Inspector,
     commands: Vec<Command>,
-    request: Option<Request>,
+    request: Option<InspectorRequest>,
 }
 
 /// A shown inspector. Its view never follows the commands, like that of a core that lags.
@@ -99,18 +99,10 @@ fn set(path: &str, value: Value) -> Command {
 
 impl Rig {
     fn new(view: View) -> Self {
-        Self::showing(
-            view,
-            |ui,
-             App {
-                 view,
-                 inspector,
-                 commands,
-                 request,
-             }| {
-                *request = inspector.ui(ui, view, commands).or(request.take());
-            },
-        )
+        Self::showing(view, |ui, app| {
+            let request = app.inspector.ui(ui, &app.view, &mut app.commands);
+            app.request = request.or(app.request.take());
+        })
     }
 
     fn showing(view: View, show: impl FnMut(&mut egui::Ui, &mut App) + 'static) -> Self {
@@ -189,8 +181,8 @@ impl Rig {
     fn hold(&mut self, from: Pos2, offsets: &[[f32; 2]]) -> Pos2 {
         self.0.hover_at(from);
         self.0.drag_at(from);
-        let places = offsets.iter().map(|&[x, y]| from + vec2(x, y));
-        let last = places.inspect(|&at| self.0.hover_at(at)).last().unwrap();
+        let fields = offsets.iter().map(|&[x, y]| from + vec2(x, y));
+        let last = fields.inspect(|&at| self.0.hover_at(at)).last().unwrap();
         self.0.run();
         last
     }
@@ -201,7 +193,7 @@ impl Rig {
         self.sent()
     }
 
-    fn drop_on(&mut self, label: &str, dragged: Dragged) -> Vec<Command> {
+    fn drop_on(&mut self, label: &str, dragged: DragPayload) -> Vec<Command> {
         self.hold(egui::pos2(200.0, 850.0), &[[0.0, -20.0]]);
         egui::DragAndDrop::set_payload(&self.0.ctx, dragged);
         self.0.hover_at(self.centre(label));

@@ -15,23 +15,23 @@ use tenon_core::{Command, CoreHandle, Pending, PlayState, Shown};
 use tenon_render::{Gpu, RenderError, wgpu};
 use tenon_schema::Entity;
 use tenon_stage::Lens;
-use tenon_viewport::Sight;
+use tenon_viewport::Viewpoint;
 
+use crate::input::InputRouter;
 use crate::lock;
-use crate::message::{Incoming, Outgoing, Size, Trace, Viewing, milliseconds};
+use crate::message::{ClientSize, Incoming, LatencyTrace, Outgoing, ViewStatus, milliseconds};
 use crate::net::{Outbox, ToLink};
-use crate::overlay::Overlay;
-use crate::remote::Shared;
-use crate::steering::Steering;
-use crate::video::{Flow, Ladder, Painter, Picture, encode_all};
+use crate::overlay::ControlOverlay;
+use crate::remote::ServerState;
+use crate::video::{FlowControl, I420Picture, PictureRenderer, ResolutionChooser, encode_all};
 
 const MAX_WAITING_MESSAGES: usize = 2048;
 /// With this many commands unanswered, input waits, so that a slow core gets fewer and larger moves.
 const MAX_UNANSWERED: usize = 8;
 /// How long a picture waits for the core to carry out the input that it should show.
-const CORE_PATIENCE: Duration = Duration::from_millis(12);
+const CORE_TIMEOUT: Duration = Duration::from_millis(12);
 const OVERLAY_INTERVAL: Duration = Duration::from_millis(100);
-/// How often to look at what wakes nobody: the core's answers, room on the link, and its bitrate.
+/// Polling intervals, for what sends no wake-up: the core's answers, room on the link, and its bitrate.
 const ANSWER_POLL: Duration = Duration::from_micros(250);
 const LINK_POLL: Duration = Duration::from_millis(2);
 const IDLE_POLL: Duration = Duration::from_millis(250);
@@ -43,23 +43,27 @@ pub(crate) struct DisplayHandle {
 }
 
 impl DisplayHandle {
-    pub fn start(shared: &Arc<Shared>, flow: &Arc<Flow>, outbox: &Outbox) -> io::Result<Self> {
+    pub fn start(
+        server: &Arc<ServerState>,
+        flow: &Arc<FlowControl>,
+        outbox: &Outbox,
+    ) -> io::Result<Self> {
         let (messages, inbox) = mpsc::sync_channel(MAX_WAITING_MESSAGES);
         let (for_encoder, to_link) = (flow.clone(), outbox.clone());
-        spawn("tenon-encoder", shared, outbox, move || {
+        spawn("tenon-encoder", server, outbox, move || {
             encode_all(&for_encoder, &to_link).map_err(|error| format!("cannot encode: {error}"))
         })?;
-        let parts = (shared.clone(), flow.clone(), outbox.clone());
-        let thread = spawn("tenon-display", shared, outbox, move || {
-            let (shared, flow, outbox) = parts;
-            let gpu = shared.gpu.get_or_init(|| {
+        let parts = (server.clone(), flow.clone(), outbox.clone());
+        let thread = spawn("tenon-display", server, outbox, move || {
+            let (server, flow, outbox) = parts;
+            let gpu = server.gpu.get_or_init(|| {
                 let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
                 Gpu::open(&wgpu::Instance::new(descriptor), None)
             });
-            let painter = Painter::new(gpu.as_ref().map_err(ToString::to_string)?);
-            let mut display = Display::new(shared, flow, outbox, painter);
+            let renderer = PictureRenderer::new(gpu.as_ref().map_err(ToString::to_string)?);
+            let mut display = ClientDisplay::new(server, flow, outbox, renderer);
             let result = display.serve(&inbox);
-            display.take(vec![(Incoming::Release {}, Instant::now())]);
+            display.handle(vec![(Incoming::Release {}, Instant::now())]);
             result.map_err(|error| error.to_string())
         })?;
         Ok(Self { messages, thread })
@@ -83,7 +87,7 @@ impl Drop for DisplayHandle {
 /// Starts a thread whose failure ends the link.
 fn spawn(
     name: &str,
-    shared: &Shared,
+    server: &ServerState,
     outbox: &Outbox,
     work: impl FnOnce() -> Result<(), String> + Send + 'static,
 ) -> io::Result<Thread> {
@@ -98,76 +102,82 @@ fn spawn(
             )));
         }
     })?;
-    let (thread, mut threads) = (handle.thread().clone(), lock(&shared.threads));
+    let (thread, mut threads) = (handle.thread().clone(), lock(&server.threads));
     threads.retain(|thread| !thread.is_finished());
     threads.push(handle);
     Ok(thread)
 }
 
-struct Display {
-    shared: Arc<Shared>,
-    flow: Arc<Flow>,
+struct ClientDisplay {
+    server: Arc<ServerState>,
+    flow: Arc<FlowControl>,
     outbox: Outbox,
-    /// Two parties, since one finger can hold a gizmo while another takes a slider.
+    /// Two handles, each with its own gesture, since one finger can drag a gizmo while
+    /// another drags a slider.
     for_viewport: CoreHandle,
     for_overlay: CoreHandle,
     unanswered: VecDeque<Pending>,
     asked_at: Instant,
-    steering: Steering,
-    overlay: Overlay,
+    input: InputRouter,
+    overlay: ControlOverlay,
     next_overlay: Instant,
-    painter: Painter,
-    ladder: Ladder,
-    room: Option<Size>,
-    /// The revisions of the view and the stage, and the size, at the last look.
+    renderer: PictureRenderer,
+    resolution: ResolutionChooser,
+    room: Option<ClientSize>,
+    /// The revisions of the view and the stage, and the size, when the viewport last ran.
     seen: Option<([u64; 2], [u32; 2])>,
     has_input: bool,
-    drawn: Option<Drawn>,
+    drawn: Option<PictureInputs>,
     next_picture: Instant,
-    viewing: Option<Viewing>,
-    traced: Option<Traced>,
+    view_status: Option<ViewStatus>,
+    traced: Option<PendingTrace>,
 }
 
 /// All that a picture depends on.
 #[derive(PartialEq)]
-struct Drawn {
+struct PictureInputs {
     stage_revision: u64,
     size: [u32; 2],
-    sight: Sight,
+    viewpoint: Viewpoint,
     selection: Vec<Entity>,
     marks: Vec<ClippedShape>,
 }
 
 /// An input whose way to the screen is being timed.
-struct Traced {
+struct PendingTrace {
     id: u32,
     received: Instant,
     /// When the core had taken it, and the game's frame then.
     applied: Option<(Instant, u64)>,
 }
 
-impl Display {
-    fn new(shared: Arc<Shared>, flow: Arc<Flow>, outbox: Outbox, painter: Painter) -> Self {
+impl ClientDisplay {
+    fn new(
+        server: Arc<ServerState>,
+        flow: Arc<FlowControl>,
+        outbox: Outbox,
+        renderer: PictureRenderer,
+    ) -> Self {
         let now = Instant::now();
         Self {
-            for_viewport: shared.core.another(),
-            for_overlay: shared.core.another(),
-            shared,
+            for_viewport: server.core.another(),
+            for_overlay: server.core.another(),
+            server,
             flow,
             outbox,
             unanswered: VecDeque::new(),
             asked_at: now,
-            steering: Steering::default(),
-            overlay: Overlay::default(),
+            input: InputRouter::default(),
+            overlay: ControlOverlay::default(),
             next_overlay: now,
-            painter,
-            ladder: Ladder::default(),
+            renderer,
+            resolution: ResolutionChooser::default(),
             room: None,
             seen: None,
             has_input: false,
             drawn: None,
             next_picture: now,
-            viewing: None,
+            view_status: None,
             traced: None,
         }
     }
@@ -175,15 +185,15 @@ impl Display {
     fn serve(&mut self, inbox: &Receiver<(Incoming, Instant)>) -> Result<(), RenderError> {
         let this = thread::current();
         let wake: Arc<dyn Fn() + Send + Sync> = Arc::new(move || this.unpark());
-        self.shared.core.also_wake(&wake);
+        self.server.core.also_wake(&wake);
         while !self.flow.is_closed() {
             if self.unanswered.len() < MAX_UNANSWERED {
-                self.take(inbox.try_iter().take(MAX_WAITING_MESSAGES).collect());
+                self.handle(inbox.try_iter().take(MAX_WAITING_MESSAGES).collect());
             }
             self.take_answers();
             let wait = if self.unanswered.is_empty() {
                 self.send_picture()?.min(self.send_overlay())
-            } else if self.asked_at.elapsed() < CORE_PATIENCE {
+            } else if self.asked_at.elapsed() < CORE_TIMEOUT {
                 ANSWER_POLL
             } else {
                 self.send_picture()?.min(self.send_overlay()).min(LINK_POLL)
@@ -193,23 +203,23 @@ impl Display {
         Ok(())
     }
 
-    fn say(&self, message: Outgoing) {
+    fn send_message(&self, message: Outgoing) {
         // The link is gone only once the flow has closed.
         let _ = self.outbox.send(ToLink::Message(message));
     }
 
-    fn take(&mut self, messages: Vec<(Incoming, Instant)>) {
+    fn handle(&mut self, messages: Vec<(Incoming, Instant)>) {
         if messages.is_empty() {
             return;
         }
         self.has_input = true;
-        (self.steering.scene.hidden.locked).clone_from(&lock(&self.shared.locked));
+        (self.input.offscreen.hidden.locked).clone_from(&lock(&self.server.locked));
         let (mut of_viewport, mut of_overlay) = (Vec::new(), Vec::new());
         let mut messages = messages.into_iter().peekable();
         while let Some((message, received)) = messages.next() {
             if let Some(id) = message.trace() {
                 let applied = None;
-                self.traced.get_or_insert(Traced {
+                self.traced.get_or_insert(PendingTrace {
                     id,
                     received,
                     applied,
@@ -223,9 +233,9 @@ impl Display {
                 | Incoming::Set { .. }
                 | Incoming::Open { .. }
                 | Incoming::Typing { .. } => {
-                    let settings = self.steering.scene.viewport.settings();
-                    if let Err(refusal) = self.overlay.take(message, settings, &mut of_overlay) {
-                        self.say(Outgoing::Notice {
+                    let settings = self.input.offscreen.viewport.settings();
+                    if let Err(refusal) = self.overlay.handle(message, settings, &mut of_overlay) {
+                        self.send_message(Outgoing::Notice {
                             text: refusal.to_string(),
                         });
                     }
@@ -234,12 +244,12 @@ impl Display {
                     if message == (Incoming::Release {}) {
                         self.overlay.release(&mut of_overlay);
                     }
-                    (self.steering).take(message, &mut self.shared.core.shown(), &mut of_viewport);
+                    (self.input).handle(message, &mut self.server.core.shown(), &mut of_viewport);
                 }
             }
             self.ask(&mut of_viewport, &mut of_overlay);
         }
-        (self.steering.scene).flush(&mut self.shared.core.shown(), &mut of_viewport);
+        (self.input.offscreen).flush(&mut self.server.core.shown(), &mut of_viewport);
         self.ask(&mut of_viewport, &mut of_overlay);
     }
 
@@ -263,19 +273,19 @@ impl Display {
             failure = answer.err().or(failure);
         }
         if let Some(error) = failure {
-            let text = crate::overlay::brief(&error.to_string());
-            self.say(Outgoing::Notice { text });
+            let text = crate::overlay::abbreviated(&error.to_string());
+            self.send_message(Outgoing::Notice { text });
         }
         if let Some(traced) = self.traced.as_mut().filter(|_| self.unanswered.is_empty()) {
-            let now = || (Instant::now(), self.shared.core.shown().view.play.frame);
+            let now = || (Instant::now(), self.server.core.shown().view.play.frame);
             traced.applied.get_or_insert_with(now);
         }
     }
 
-    /// Sends what has changed in the overlay, and gives how long that can be left.
+    /// Sends what has changed in the overlay, and gives the time until the next check.
     fn send_overlay(&mut self) -> Duration {
-        let (now, settings) = (Instant::now(), *self.steering.scene.viewport.settings());
-        let shown = self.shared.core.shown();
+        let (now, settings) = (Instant::now(), *self.input.offscreen.viewport.settings());
+        let shown = self.server.core.shown();
         if self.overlay.is_current(&shown.view, &settings) {
             return IDLE_POLL;
         }
@@ -286,103 +296,106 @@ impl Display {
         let mut commands = Vec::new();
         let news = self.overlay.update(&shown.view, &settings, &mut commands);
         drop(shown);
-        news.into_iter().for_each(|message| self.say(message));
+        news.into_iter()
+            .for_each(|message| self.send_message(message));
         self.ask(&mut Vec::new(), &mut commands);
         OVERLAY_INTERVAL
     }
 
-    /// Sends a picture if one is due and would differ, and gives how long that can be left.
+    /// Sends a picture if one is due and would differ, and gives the time until the next check.
     fn send_picture(&mut self) -> Result<Duration, RenderError> {
         let Some(room) = self.room else {
             return Ok(IDLE_POLL);
         };
         let (began, bitrate) = (Instant::now(), self.flow.bitrate());
-        self.ladder.follow(room, bitrate, began);
-        let size = self.ladder.size(room);
+        self.resolution.follow(room, bitrate, began);
+        let size = self.resolution.size(room);
         if began < self.next_picture {
             return Ok(self.next_picture - began);
         }
         if !self.flow.takes_picture(began) {
             return Ok(LINK_POLL);
         }
-        self.painter.resize(size);
-        self.steering.scene.resize(room, size);
+        self.renderer.resize(size);
+        self.input.offscreen.resize(room, size);
 
-        let shared = self.shared.clone();
-        let mut shown = shared.core.shown();
-        let Some(drawn) = self.look(&mut shown, size) else {
+        let server = self.server.clone();
+        let mut shown = server.core.shown();
+        let Some(drawn) = self.run_viewport(&mut shown, size) else {
             return Ok(IDLE_POLL);
         };
-        let mut trace = self.take_trace(&shown, drawn.sight.is_game, began);
+        let mut trace = self.take_trace(&shown, drawn.viewpoint.is_game, began);
         if self.drawn.as_ref() == Some(&drawn) {
             return Ok(LINK_POLL * 4);
         }
-        let scene = &mut self.steering.scene;
-        let scale = scene.pixels_per_point();
-        self.painter.begin(&shown, &drawn.sight, scale);
+        let offscreen = &mut self.input.offscreen;
+        let scale = offscreen.pixels_per_point();
+        self.renderer.begin(&shown, &drawn.viewpoint, scale);
         drop(shown);
-        let marks = scene.tessellate(drawn.marks.clone());
-        let planes = self.painter.finish(&marks, &mut scene.textures, scale)?;
+        let marks = offscreen.tessellate(drawn.marks.clone());
+        let planes = self
+            .renderer
+            .finish(&marks, &mut offscreen.textures, scale)?;
         if let Some(trace) = &mut trace {
             trace.render = milliseconds(began.elapsed());
         }
         let trace = trace.map(|trace| (trace, Instant::now()));
-        self.flow.put(Picture {
+        self.flow.put(I420Picture {
             size,
             planes,
             trace,
         });
         self.drawn = Some(drawn);
-        // Half an interval of play lets pictures follow a game's frames or a finger's moves, which
+        // Half an interval of slack lets pictures follow a game's frames or a finger's moves, which
         // come at the same rate but not evenly, without waiting.
-        let interval = Duration::from_secs(1) / Ladder::rate(size, bitrate);
+        let interval = Duration::from_secs(1) / ResolutionChooser::rate(size, bitrate);
         self.next_picture = (self.next_picture + interval).max(began + interval / 2);
         Ok(Duration::ZERO)
     }
 
     /// Runs the viewport, unless nothing can have changed.
-    fn look(&mut self, shown: &mut Shown, size: [u32; 2]) -> Option<Drawn> {
+    fn run_viewport(&mut self, shown: &mut Shown, size: [u32; 2]) -> Option<PictureInputs> {
         shown.stage.take_loaded();
         let now = Some(([shown.view.revision, shown.stage.revision()], size));
         let is_new = std::mem::replace(&mut self.seen, now) != now;
-        if !std::mem::take(&mut self.has_input) && !is_new && !self.steering.scene.is_restless() {
+        if !std::mem::take(&mut self.has_input) && !is_new && !self.input.offscreen.is_animating() {
             return None;
         }
         let mut commands = Vec::new();
-        let looked = self.steering.look(shown, &mut commands);
+        let looked = self.input.run_viewport(shown, &mut commands);
         self.ask(&mut commands, &mut Vec::new());
-        let (sight, marks) = looked?;
-        let viewing = Viewing {
-            game: sight.is_game,
-            cursor_locked: sight.is_game && shown.view.play.cursor_locked,
-            fov_y: match sight.view.lens {
+        let (viewpoint, marks) = looked?;
+        let view_status = ViewStatus {
+            game: viewpoint.is_game,
+            cursor_locked: viewpoint.is_game && shown.view.play.cursor_locked,
+            fov_y: match viewpoint.view.lens {
                 Lens::Perspective { fov_y_radians } => Some(fov_y_radians),
                 _ => None,
             },
         };
-        if self.viewing.replace(viewing) != Some(viewing) {
-            self.say(Outgoing::View(viewing));
+        if self.view_status.replace(view_status) != Some(view_status) {
+            self.send_message(Outgoing::View(view_status));
         }
-        Some(Drawn {
+        Some(PictureInputs {
             stage_revision: shown.stage.revision(),
             size,
-            sight,
+            viewpoint,
             selection: shown.view.selection.clone(),
             marks,
         })
     }
 
     /// The traced input, if a picture begun now shows all that it does. A game needs a frame for it.
-    fn take_trace(&mut self, shown: &Shown, is_game: bool, now: Instant) -> Option<Trace> {
+    fn take_trace(&mut self, shown: &Shown, is_game: bool, now: Instant) -> Option<LatencyTrace> {
         let (applied, frame) = self.traced.as_ref()?.applied?;
         let play = &shown.view.play;
         let is_early = is_game && play.state == PlayState::Playing && play.frame == frame;
         let traced = self.traced.take_if(|_| !is_early)?;
-        Some(Trace {
+        Some(LatencyTrace {
             id: traced.id,
             apply: milliseconds(applied - traced.received),
             pace: milliseconds(now - applied),
-            ..Trace::default()
+            ..LatencyTrace::default()
         })
     }
 }

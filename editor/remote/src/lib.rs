@@ -1,7 +1,7 @@
 //! The remote display: streams the editor's viewport to a web page, which steers it.
 //!
 //! One thread serves HTTP and WebRTC for all clients. Each client has two more: one takes its input
-//! and renders its view, and one encodes. `docs/remote-display.md` has the protocol.
+//! and renders its view, and one encodes. `docs/remote-protocol.md` has the protocol.
 //!
 //! ```no_run
 //! # fn example(core: &tenon_core::Core) -> Result<(), tenon_remote::Error> {
@@ -11,17 +11,17 @@
 //! ```
 
 mod display;
+mod input;
 mod message;
 mod net;
 mod overlay;
 mod pairing;
 mod remote;
-mod steering;
 mod video;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use pairing::Client;
+pub use pairing::RemoteClient;
 pub use remote::{Error, Invitation, Remote};
 
 /// A client's thread that panics ends only that client.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::overlay::Section;
+use crate::overlay::OverlaySection;
 
 /// The version of the whole protocol, the overlay's schema included.
 pub(crate) const VERSION: u32 = 1;
@@ -15,17 +15,17 @@ const MESSAGE_COST: Duration = Duration::from_millis(1);
 const BURST: Duration = Duration::from_secs(2);
 
 /// A point of the picture, from (0, 0) at the top left to (1, 1) at the bottom right.
-pub(crate) type Point = [f32; 2];
+pub(crate) type PicturePoint = [f32; 2];
 
 // The empty braces make serde refuse unknown keys there too.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 #[rustfmt::skip]
 pub(crate) enum Incoming {
-    Size(Size),
+    Size(ClientSize),
     Ping { id: u32 },
-    Pointer { at: Option<Point>, buttons: u8, trace: Option<u32> },
-    Touch { id: u32, at: Option<Point>, trace: Option<u32> },
+    Pointer { at: Option<PicturePoint>, buttons: u8, trace: Option<u32> },
+    Touch { id: u32, at: Option<PicturePoint>, trace: Option<u32> },
     Ray { origin: [f32; 3], direction: [f32; 3], pinch: bool, trace: Option<u32> },
     Wheel { by: [f32; 2] },
     Look { by: [f32; 2] },
@@ -40,7 +40,7 @@ pub(crate) enum Incoming {
 /// The room that the client has for the picture.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Size {
+pub(crate) struct ClientSize {
     /// In the client's points, as is the height.
     pub width: f32,
     pub height: f32,
@@ -66,18 +66,18 @@ pub(crate) enum Scalar {
 #[serde(tag = "type", rename_all = "snake_case")]
 #[rustfmt::skip]
 pub(crate) enum Outgoing {
-    Overlay { version: u32, sections: Vec<Section>, values: BTreeMap<String, Scalar> },
+    Overlay { version: u32, sections: Vec<OverlaySection>, values: BTreeMap<String, Scalar> },
     Values { values: BTreeMap<String, Scalar> },
-    View(Viewing),
+    View(ViewStatus),
     Pong { id: u32, bitrate: u32 },
-    Trace(Trace),
+    Trace(LatencyTrace),
     Notice { text: String },
     Bye { reason: String },
 }
 
 /// What the picture is of.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Viewing {
+pub(crate) struct ViewStatus {
     pub game: bool,
     pub cursor_locked: bool,
     /// In radians; `None` for an orthographic camera.
@@ -86,7 +86,7 @@ pub(crate) struct Viewing {
 
 /// The frame that first shows an input, and the milliseconds of each stage on the way to it.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(crate) struct Trace {
+pub(crate) struct LatencyTrace {
     pub id: u32,
     pub rtp: u32,
     pub apply: f32,
@@ -115,19 +115,19 @@ pub(crate) enum Violation {
 }
 
 /// Reads one client's messages.
-pub(crate) struct Reader {
+pub(crate) struct MessageReader {
     /// When the messages so far would have come, at the highest steady rate.
-    paid_until: Instant,
+    rate_clock: Instant,
 }
 
-impl Reader {
+impl MessageReader {
     pub fn new(now: Instant) -> Self {
-        Self { paid_until: now }
+        Self { rate_clock: now }
     }
 
     pub fn read(&mut self, bytes: &[u8], now: Instant) -> Result<Incoming, Violation> {
-        self.paid_until = self.paid_until.max(now) + MESSAGE_COST;
-        if self.paid_until > now + BURST {
+        self.rate_clock = self.rate_clock.max(now) + MESSAGE_COST;
+        if self.rate_clock > now + BURST {
             return Err(Violation::TooFast);
         }
         if bytes.len() > MAX_MESSAGE_BYTES {
@@ -148,7 +148,7 @@ impl Reader {
 impl Incoming {
     fn is_in_range(&self) -> bool {
         let within = |lanes: &[f32], limit: f32| lanes.iter().all(|lane| lane.abs() <= limit);
-        let is_near = |at: &Option<Point>| at.is_none_or(|at| within(&at, 10.0));
+        let is_near = |at: &Option<PicturePoint>| at.is_none_or(|at| within(&at, 10.0));
         match self {
             Self::Size(size) => {
                 let sides = [size.width, size.height];
@@ -203,7 +203,7 @@ pub(crate) mod tests {
 
     fn read(bytes: impl AsRef<[u8]>) -> Result<Incoming, Violation> {
         let now = Instant::now();
-        Reader::new(now).read(bytes.as_ref(), now)
+        MessageReader::new(now).read(bytes.as_ref(), now)
     }
 
     /// A valid message after a few random changes, if the reader still takes it.
@@ -308,7 +308,7 @@ pub(crate) mod tests {
     #[test]
     fn a_steady_rate_passes_and_a_flood_does_not() {
         let (start, ping) = (Instant::now(), VALID[1].as_bytes());
-        let mut reader = Reader::new(start);
+        let mut reader = MessageReader::new(start);
         assert!((0..5000).all(|count| reader.read(ping, start + MESSAGE_COST * count).is_ok()));
         let later = start + Duration::from_secs(60);
         let burst = (0..5000).take_while(|_| reader.read(ping, later).is_ok());

@@ -15,7 +15,7 @@ const MAX_DEVICES: usize = 8;
 
 /// A paired device.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Client {
+pub struct RemoteClient {
     /// Its number, for [`Remote::disconnect`](crate::Remote::disconnect).
     pub id: u32,
     /// What it calls itself.
@@ -30,20 +30,20 @@ pub struct Client {
 pub(crate) struct Pairing {
     /// Each with its expiry, newest last.
     secrets: Vec<(String, Instant)>,
-    devices: Vec<Device>,
+    devices: Vec<PairedDevice>,
     connections: u32,
 }
 
-struct Device {
-    client: Client,
+struct PairedDevice {
+    client: RemoteClient,
     ticket: String,
     /// The number of its connection, and the way to end that.
     connection: Option<(u32, oneshot::Sender<&'static str>)>,
     last_seen: Instant,
 }
 
-/// One connection's right to be there.
-pub(crate) struct Seat {
+/// What a connection holds while it is admitted.
+pub(crate) struct Admission {
     pub connection: u32,
     pub ticket: String,
     /// Says why the connection must end.
@@ -51,7 +51,7 @@ pub(crate) struct Seat {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Refusal {
+pub(crate) enum PairingRefusal {
     Unknown,
     Full,
 }
@@ -62,7 +62,7 @@ impl Pairing {
         self.expire(now);
         let is_fresh = |(_, expiry): &(String, Instant)| *expiry - now > LIFETIME / 2;
         if !self.secrets.last().is_some_and(is_fresh) {
-            self.secrets.push((unguessable(), now + LIFETIME));
+            self.secrets.push((random_token(), now + LIFETIME));
         }
         let (secret, expiry) = &self.secrets[self.secrets.len() - 1];
         (secret.clone(), *expiry - now)
@@ -73,33 +73,42 @@ impl Pairing {
         self.expire(now);
         let secrets = self.secrets.iter().map(|(secret, _)| secret);
         let tickets = self.devices.iter().map(|device| &device.ticket);
-        secrets.chain(tickets).any(|known| same(known, key))
+        secrets
+            .chain(tickets)
+            .any(|known| constant_time_eq(known, key))
     }
 
-    /// Seats a connection. One that brings a ticket replaces that device's earlier connection.
+    /// Admits a connection. One that brings a ticket replaces that device's earlier connection.
     pub fn admit(
         &mut self,
         key: &str,
         name: String,
         address: IpAddr,
         now: Instant,
-    ) -> Result<Seat, Refusal> {
+    ) -> Result<Admission, PairingRefusal> {
         if !self.knows(key, now) {
-            return Err(Refusal::Unknown);
+            return Err(PairingRefusal::Unknown);
         }
-        let others = self.devices.iter().filter(|it| !same(&it.ticket, key));
+        let others = self
+            .devices
+            .iter()
+            .filter(|it| !constant_time_eq(&it.ticket, key));
         if others.filter(|it| it.client.connected).count() >= MAX_CONNECTED {
-            return Err(Refusal::Full);
+            return Err(PairingRefusal::Full);
         }
         self.connections += 1;
-        let (id, ticket) = match self.devices.iter().position(|it| same(&it.ticket, key)) {
+        let (id, ticket) = match self
+            .devices
+            .iter()
+            .position(|it| constant_time_eq(&it.ticket, key))
+        {
             Some(index) => {
                 let earlier = self.devices.remove(index);
                 let kept = (earlier.client.id, earlier.ticket.clone());
                 earlier.dismiss("This device connected again, somewhere else.");
                 kept
             }
-            None => (self.connections, unguessable()),
+            None => (self.connections, random_token()),
         };
         if self.devices.len() >= MAX_DEVICES
             && let Some(oldest) = self.devices.iter().position(|it| !it.client.connected)
@@ -107,8 +116,8 @@ impl Pairing {
             self.devices.remove(oldest);
         }
         let (dismiss, dismissed) = oneshot::channel();
-        self.devices.push(Device {
-            client: Client {
+        self.devices.push(PairedDevice {
+            client: RemoteClient {
                 id,
                 name,
                 address,
@@ -118,14 +127,14 @@ impl Pairing {
             connection: Some((self.connections, dismiss)),
             last_seen: now,
         });
-        Ok(Seat {
+        Ok(Admission {
             connection: self.connections,
             ticket,
             dismissed,
         })
     }
 
-    pub fn vacate(&mut self, connection: u32, now: Instant) {
+    pub fn release_connection(&mut self, connection: u32, now: Instant) {
         for device in &mut self.devices {
             if device.connection.take_if(|it| it.0 == connection).is_some() {
                 (device.client.connected, device.last_seen) = (false, now);
@@ -134,14 +143,14 @@ impl Pairing {
     }
 
     /// Ends and forgets the chosen clients, and every secret, since they may know one.
-    pub fn dismiss(&mut self, chosen: impl Fn(&Client) -> bool) {
+    pub fn dismiss(&mut self, chosen: impl Fn(&RemoteClient) -> bool) {
         self.secrets.clear();
         for device in self.devices.extract_if(.., |it| chosen(&it.client)) {
             device.dismiss("The editor ended the connection.");
         }
     }
 
-    pub fn clients(&mut self, now: Instant) -> Vec<Client> {
+    pub fn clients(&mut self, now: Instant) -> Vec<RemoteClient> {
         self.expire(now);
         self.devices.iter().map(|it| it.client.clone()).collect()
     }
@@ -153,7 +162,7 @@ impl Pairing {
     }
 }
 
-impl Device {
+impl PairedDevice {
     fn dismiss(self, reason: &'static str) {
         if let Some((_, dismiss)) = self.connection {
             // It may be ending by itself.
@@ -162,13 +171,13 @@ impl Device {
     }
 }
 
-fn unguessable() -> String {
+fn random_token() -> String {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).expect("the system has random numbers");
     format!("{:032x}", u128::from_le_bytes(bytes))
 }
 
-fn same(known: &str, key: &str) -> bool {
+fn constant_time_eq(known: &str, key: &str) -> bool {
     known.as_bytes().ct_eq(key.as_bytes()).into()
 }
 
@@ -176,7 +185,7 @@ fn same(known: &str, key: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn admit(pairing: &mut Pairing, key: &str, now: Instant) -> Result<Seat, Refusal> {
+    fn admit(pairing: &mut Pairing, key: &str, now: Instant) -> Result<Admission, PairingRefusal> {
         pairing.admit(key, "Tablet".into(), [127, 0, 0, 1].into(), now)
     }
 
@@ -193,9 +202,9 @@ mod tests {
         let later = start + LIFETIME * 5;
         let second = admit(&mut pairing, &first.ticket, later).unwrap();
         assert!(first.dismissed.try_recv().is_ok());
-        pairing.vacate(first.connection, later);
+        pairing.release_connection(first.connection, later);
         assert!(pairing.clients(later)[0].connected);
-        pairing.vacate(second.connection, later);
+        pairing.release_connection(second.connection, later);
         assert!(pairing.knows(&second.ticket, later + LIFETIME / 2));
         assert!(!pairing.knows(&second.ticket, later + LIFETIME));
     }
@@ -205,7 +214,10 @@ mod tests {
         let (mut pairing, now) = (Pairing::default(), Instant::now());
         let (secret, _) = pairing.invite(now);
         let seats = [(); MAX_CONNECTED].map(|()| admit(&mut pairing, &secret, now).unwrap());
-        assert_eq!(admit(&mut pairing, &secret, now).err(), Some(Refusal::Full));
+        assert_eq!(
+            admit(&mut pairing, &secret, now).err(),
+            Some(PairingRefusal::Full)
+        );
         pairing.dismiss(|client| client.id == 1);
         assert!(!pairing.knows(&secret, now) && !pairing.knows(&seats[0].ticket, now));
         assert!(pairing.knows(&seats[1].ticket, now));

@@ -12,7 +12,7 @@ use tenon_schema::{Entity, FastSet};
 use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
-use crate::pairing::{Client, Pairing};
+use crate::pairing::{Pairing, RemoteClient};
 use crate::{lock, net};
 
 /// Why the remote display cannot be offered.
@@ -36,11 +36,11 @@ pub struct Invitation {
 }
 
 /// What the owner, the server and the clients' threads share.
-pub(crate) struct Shared {
+pub(crate) struct ServerState {
     pub core: CoreHandle,
     pub pairing: Mutex<Pairing>,
     pub locked: Mutex<FastSet<Entity>>,
-    /// Apart from the window's, which so never waits for a read-back. The first client opens it.
+    /// Separate from the window's, so that it never waits for a read-back. The first client opens it.
     pub gpu: OnceLock<Result<Gpu, RenderError>>,
     /// The clients' threads, which must be off the GPU before the process ends.
     pub threads: Mutex<Vec<JoinHandle<()>>>,
@@ -49,19 +49,19 @@ pub(crate) struct Shared {
 
 /// A remote display that is on. Dropping it disconnects everyone.
 pub struct Remote {
-    shared: Arc<Shared>,
+    server: Arc<ServerState>,
     runtime: tokio::runtime::Handle,
-    loopback: Listener,
-    network: Vec<Listener>,
+    loopback: HttpServer,
+    network: Vec<HttpServer>,
     thread: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
-struct Listener {
+struct HttpServer {
     address: SocketAddr,
     task: AbortHandle,
 }
 
-impl Drop for Listener {
+impl Drop for HttpServer {
     fn drop(&mut self) {
         self.task.abort();
     }
@@ -73,7 +73,7 @@ impl Remote {
         core: &CoreHandle,
         wake: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        let shared = Arc::new(Shared {
+        let server = Arc::new(ServerState {
             core: core.another(),
             pairing: Mutex::default(),
             locked: Mutex::default(),
@@ -85,12 +85,12 @@ impl Remote {
             .enable_all()
             .build()?;
         let handle = runtime.handle().clone();
-        let loopback = listen(&handle, &shared, Ipv4Addr::LOCALHOST)?;
+        let loopback = listen(&handle, &server, Ipv4Addr::LOCALHOST)?;
         let (stop, stopped) = oneshot::channel();
         let serve = move || {
             runtime.block_on(async {
                 let _ = stopped.await;
-                // Long enough for each link to send its farewell.
+                // Long enough for each link to send `bye`.
                 tokio::time::sleep(Duration::from_millis(30)).await;
             })
         };
@@ -98,7 +98,7 @@ impl Remote {
             .name("tenon-remote".into())
             .spawn(serve)?;
         Ok(Self {
-            shared,
+            server,
             runtime: handle,
             loopback,
             network: Vec::new(),
@@ -111,7 +111,7 @@ impl Remote {
     pub fn share(&mut self, on: bool) -> Result<(), Error> {
         if !on && self.is_shared() {
             self.network.clear();
-            lock(&self.shared.pairing).dismiss(|client| !client.address.is_loopback());
+            lock(&self.server.pairing).dismiss(|client| !client.address.is_loopback());
         } else if on && !self.is_shared() {
             let interfaces = if_addrs::get_if_addrs()?.into_iter();
             let mut addresses: Vec<_> = interfaces
@@ -122,11 +122,11 @@ impl Remote {
                     _ => None,
                 })
                 .collect();
-            // A home's 192.168 before the 172 of containers and the 10 of tunnels.
+            // Prefer 192.168 (home networks) to 172 (containers) and 10 (tunnels).
             addresses.sort_by_key(|&(unlikely, ip)| (unlikely, std::cmp::Reverse(ip)));
             self.network = addresses
                 .into_iter()
-                .map(|(_, ip)| listen(&self.runtime, &self.shared, ip))
+                .map(|(_, ip)| listen(&self.runtime, &self.server, ip))
                 .collect::<Result<_, _>>()?;
             if !self.is_shared() {
                 return Err(Error::NoNetwork);
@@ -142,7 +142,7 @@ impl Remote {
 
     /// The addresses, with a secret that is good for five minutes at least.
     pub fn invitation(&self) -> Invitation {
-        let (secret, expires_in) = lock(&self.shared.pairing).invite(Instant::now());
+        let (secret, expires_in) = lock(&self.server.pairing).invite(Instant::now());
         let listeners = self.network.iter().chain([&self.loopback]);
         Invitation {
             urls: listeners
@@ -153,8 +153,8 @@ impl Remote {
     }
 
     /// The devices that are connected, or may connect again.
-    pub fn clients(&self) -> Vec<Client> {
-        lock(&self.shared.pairing).clients(Instant::now())
+    pub fn clients(&self) -> Vec<RemoteClient> {
+        lock(&self.server.pairing).clients(Instant::now())
     }
 
     /// Disconnects a client for good, and voids the invitations that it may know. Gives whether
@@ -162,14 +162,14 @@ impl Remote {
     pub fn disconnect(&self, id: u32) -> bool {
         let is_known = self.clients().iter().any(|client| client.id == id);
         if is_known {
-            lock(&self.shared.pairing).dismiss(|client| client.id == id);
+            lock(&self.server.pairing).dismiss(|client| client.id == id);
         }
         is_known
     }
 
     /// Sets the entities that no client can pick or drag.
     pub fn set_locked(&self, entities: &FastSet<Entity>) {
-        let mut locked = lock(&self.shared.locked);
+        let mut locked = lock(&self.server.locked);
         if *locked != *entities {
             locked.clone_from(entities);
         }
@@ -178,15 +178,15 @@ impl Remote {
 
 fn listen(
     runtime: &tokio::runtime::Handle,
-    shared: &Arc<Shared>,
+    server: &Arc<ServerState>,
     ip: Ipv4Addr,
-) -> io::Result<Listener> {
+) -> io::Result<HttpServer> {
     let listener = std::net::TcpListener::bind((ip, 0))?;
     listener.set_nonblocking(true)?;
     let (address, _inside) = (listener.local_addr()?, runtime.enter());
     let listener = tokio::net::TcpListener::from_std(listener)?;
-    let task = runtime.spawn(net::serve(listener, address, shared.clone()));
-    Ok(Listener {
+    let task = runtime.spawn(net::serve(listener, address, server.clone()));
+    Ok(HttpServer {
         address,
         task: task.abort_handle(),
     })
@@ -194,13 +194,13 @@ fn listen(
 
 impl Drop for Remote {
     fn drop(&mut self) {
-        lock(&self.shared.pairing).dismiss(|_| true);
-        // A thread that panicked has said so.
+        lock(&self.server.pairing).dismiss(|_| true);
+        // A thread that panicked has already reported it.
         if let Some((stop, thread)) = self.thread.take() {
             drop(stop);
             let _ = thread.join();
         }
-        for thread in std::mem::take(&mut *lock(&self.shared.threads)) {
+        for thread in std::mem::take(&mut *lock(&self.server.threads)) {
             let _ = thread.join();
         }
     }

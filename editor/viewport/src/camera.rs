@@ -8,32 +8,32 @@ use tenon_stage::{Aabb, Lens, Stage, View};
 
 use crate::screen::Screen;
 
-const RADIANS_A_POINT: f32 = 0.006;
+const RADIANS_PER_POINT: f32 = 0.006;
 
 /// An upright camera that looks at `focus` from `distance` away.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Camera {
+pub(crate) struct OrbitCamera {
     pub focus: Vec3,
     distance: f32,
     yaw_radians: f32,
     pitch_radians: f32,
     /// Multiplies the speed of flight.
-    pace: f32,
+    flight_speed: f32,
 }
 
-impl Default for Camera {
+impl Default for OrbitCamera {
     fn default() -> Self {
         Self {
             focus: Vec3::ZERO,
             distance: 12.0,
             yaw_radians: -0.5,
             pitch_radians: -0.45,
-            pace: 1.0,
+            flight_speed: 1.0,
         }
     }
 }
 
-impl Camera {
+impl OrbitCamera {
     pub fn view(&self, aspect: f32) -> View {
         View {
             position: self.eye(),
@@ -84,13 +84,13 @@ impl Camera {
         }
     }
 
-    /// Takes in a scene that has just been opened.
-    pub fn meet(&mut self, stage: &Stage, aspect: f32) {
+    /// Frames a scene that has just been opened.
+    pub fn frame_opened_scene(&mut self, stage: &Stage, aspect: f32) {
         let Some(bounds) = stage.total_bounds() else {
             return;
         };
         self.frame(bounds, aspect, 1.25);
-        // A sea or a backdrop would make the rest a speck. The game's camera knows what matters.
+        // A huge mesh, such as a sea, would make the rest tiny, so prefer what the game's camera sees.
         let game = stage
             .game_camera()
             .and_then(|it| stage.camera_view(it, aspect));
@@ -107,9 +107,9 @@ impl Camera {
     }
 
     pub fn orbit(&mut self, points: egui::Vec2) {
-        self.yaw_radians -= points.x * RADIANS_A_POINT;
+        self.yaw_radians -= points.x * RADIANS_PER_POINT;
         self.pitch_radians =
-            (self.pitch_radians - points.y * RADIANS_A_POINT).clamp(-FRAC_PI_2, FRAC_PI_2);
+            (self.pitch_radians - points.y * RADIANS_PER_POINT).clamp(-FRAC_PI_2, FRAC_PI_2);
     }
 
     fn look(&mut self, points: egui::Vec2) {
@@ -121,7 +121,7 @@ impl Camera {
     fn pan(&mut self, screen: &Screen, points: egui::Vec2) {
         self.focus += self.rotation()
             * Vec3::new(-points.x, points.y, 0.0)
-            * screen.metres_a_point(self.focus);
+            * screen.metres_per_point(self.focus);
     }
 
     /// Shrinks the distance by `factor`, keeping `towards` where it is on the screen.
@@ -140,7 +140,7 @@ impl Camera {
         self.zoom(factor, held);
     }
 
-    /// Follows the pointer and the keys. `may_drag` is false while the primary button has another job.
+    /// Follows the pointer and the keys. `may_drag` is false while the primary button is doing something else.
     pub fn navigate(&mut self, ui: &Ui, response: &Response, screen: &Screen, may_drag: bool) {
         let (modifiers, wheel, pinch) = ui.input(|input| {
             (
@@ -165,7 +165,7 @@ impl Camera {
         }
         if is_flying(ui, response) {
             self.look(moved);
-            self.pace = (self.pace * (wheel * 0.003).exp()).clamp(0.02, 50.0);
+            self.flight_speed = (self.flight_speed * (wheel * 0.003).exp()).clamp(0.02, 50.0);
             self.fly(ui);
         } else if let Some(at) = response
             .hover_pos()
@@ -191,7 +191,8 @@ impl Camera {
             )
         });
         if let Some(direction) = (self.rotation() * local + Vec3::Y * up).try_normalize() {
-            self.focus += direction * self.distance.clamp(3.0, 200.0) * 0.7 * self.pace * seconds;
+            self.focus +=
+                direction * self.distance.clamp(3.0, 200.0) * 0.7 * self.flight_speed * seconds;
             ui.ctx().request_repaint();
         }
     }
@@ -205,7 +206,7 @@ pub(crate) fn is_flying(ui: &Ui, response: &Response) -> bool {
 mod tests {
     use super::*;
 
-    fn screen_of(camera: &Camera) -> Screen {
+    fn screen_of(camera: &OrbitCamera) -> Screen {
         let rect = Screen::from_eye(Vec3::Z).rect;
         Screen {
             view: camera.view(rect.aspect_ratio()),
@@ -215,7 +216,7 @@ mod tests {
 
     #[test]
     fn orbiting_keeps_the_focus_and_looking_keeps_the_eye() {
-        let (mut camera, eye) = (Camera::default(), Vec3::new(3.0, 4.0, -5.0));
+        let (mut camera, eye) = (OrbitCamera::default(), Vec3::new(3.0, 4.0, -5.0));
         camera.look_at(eye, Vec3::X);
         camera.look(egui::vec2(40.0, -25.0));
         assert!(camera.eye().abs_diff_eq(eye, 1e-4));
@@ -226,7 +227,7 @@ mod tests {
 
     #[test]
     fn panning_and_zooming_keep_a_point_under_the_pointer() {
-        let mut camera = Camera::default();
+        let mut camera = OrbitCamera::default();
         let before = screen_of(&camera);
         camera.pan(&before, egui::vec2(120.0, -70.0));
         let at = screen_of(&camera).project(Vec3::ZERO).unwrap();

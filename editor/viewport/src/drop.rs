@@ -5,10 +5,10 @@ use glam::{Affine3A, Vec3};
 use tenon_core::{Command, Edit, Shown, Spawnable, Target};
 use tenon_schema::{Builtin, Color, Entity, Markers, Material, Path, Primitive, Value};
 use tenon_stage::{Aabb, Ray, Stage};
-use tenon_widgets::{Dragged, FileKind};
+use tenon_widgets::{DragPayload, FileKind};
 
 use crate::screen::{Screen, on_plane};
-use crate::sketch::{Sketch, caption};
+use crate::screen_markers::{ScreenMarkers, caption};
 
 /// Shows where a drag would land, and gives the command once it does.
 pub(crate) fn receive(
@@ -18,18 +18,18 @@ pub(crate) fn receive(
     screen: &Screen,
     focus: Vec3,
 ) -> Option<Command> {
-    let dragged = response.dnd_hover_payload::<Dragged>()?;
+    let dragged = response.dnd_hover_payload::<DragPayload>()?;
     let pointer = response.ctx.pointer_interact_pos()?;
     let ray = screen.ray(pointer);
     let command = match (&*dragged, dragged.spawnable()) {
         (_, Some(what)) => {
-            let (point, normal) = landing(&shown.stage, ray, focus);
-            let (mut ring, mut sketch) = (Markers::default(), Sketch::default());
+            let (point, normal) = drop_surface(&shown.stage, ray, focus);
+            let (mut ring, mut screen_markers) = (Markers::default(), ScreenMarkers::default());
             ring.circle(point, normal, 0.5, Color::WHITE);
             ring.polyline([point, point + normal * 0.5], Color::WHITE);
-            sketch.add(screen, Entity::NONE, Affine3A::IDENTITY, &ring.0);
-            sketch.paint(painter);
-            let at = Some(resting(&shown.stage, &what, point, normal));
+            screen_markers.add(screen, Entity::NONE, Affine3A::IDENTITY, &ring.0);
+            screen_markers.paint(painter);
+            let at = Some(resting_position(&shown.stage, &what, point, normal));
             Command::Spawn {
                 name: String::new(),
                 what,
@@ -37,7 +37,7 @@ pub(crate) fn receive(
                 at,
             }
         }
-        (Dragged::File(path), None) if FileKind::of(path) == FileKind::Image => {
+        (DragPayload::File(path), None) if FileKind::of(path) == FileKind::Image => {
             let entity = shown.stage.pick(ray)?.entity;
             let text = format!("Texture of {}", shown.view.outline.get(entity)?.name);
             caption(
@@ -56,11 +56,13 @@ pub(crate) fn receive(
         }
         _ => return None,
     };
-    response.dnd_release_payload::<Dragged>().map(|_| command)
+    response
+        .dnd_release_payload::<DragPayload>()
+        .map(|_| command)
 }
 
 /// The point and normal of the surface along `ray`; with none, of the grid, or else of the air.
-pub(crate) fn landing(stage: &Stage, ray: Ray, focus: Vec3) -> (Vec3, Vec3) {
+pub(crate) fn drop_surface(stage: &Stage, ray: Ray, focus: Vec3) -> (Vec3, Vec3) {
     if let Some(hit) = stage.pick(ray) {
         return (hit.point, hit.normal);
     }
@@ -74,7 +76,7 @@ pub(crate) fn landing(stage: &Stage, ray: Ray, focus: Vec3) -> (Vec3, Vec3) {
 }
 
 /// Where the origin of `what` goes, so that it rests on a surface and is not half inside it.
-pub(crate) fn resting(stage: &Stage, what: &Spawnable, point: Vec3, normal: Vec3) -> Vec3 {
+pub(crate) fn resting_position(stage: &Stage, what: &Spawnable, point: Vec3, normal: Vec3) -> Vec3 {
     let bounds = match what {
         Spawnable::Primitive(_) => Some(Aabb {
             center: Vec3::ZERO,

@@ -9,7 +9,7 @@ use tenon_core::{Command, PlayStatus};
 use tenon_devices::MouseMotion;
 use tenon_schema::{InputEvent, Key};
 
-const POINTS_A_LINE: f32 = 40.0;
+const POINTS_PER_LINE: f32 = 40.0;
 
 /// Whether the game has the keyboard, so that the editor's plain shortcuts should wait.
 pub fn game_has_keys(ctx: &Context) -> bool {
@@ -168,7 +168,7 @@ fn translate(
         Event::MouseMoved(by) if has_pointer => out.push(InputEvent::Look(Vec2::new(by.x, by.y))),
         Event::MouseWheel { unit, delta, .. } if has_pointer => {
             let lines = if unit == MouseWheelUnit::Point {
-                delta / POINTS_A_LINE
+                delta / POINTS_PER_LINE
             } else {
                 delta
             };

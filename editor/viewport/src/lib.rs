@@ -14,22 +14,22 @@
 //! }
 //! ```
 
+mod builtin_markers;
 mod camera;
 mod drop;
-mod fixtures;
 mod game_input;
 mod gizmo;
 mod overlay;
 mod picture;
 mod pointer;
 mod screen;
-mod sketch;
+mod screen_markers;
 mod thumbnails;
 mod toolbar;
 mod viewport;
 
 pub use game_input::game_has_keys;
-pub use gizmo::Mode;
+pub use gizmo::GizmoMode;
 pub use thumbnails::Thumbnails;
-pub use toolbar::Settings;
-pub use viewport::{Sight, Viewport};
+pub use toolbar::ViewportSettings;
+pub use viewport::{Viewpoint, Viewport};

@@ -6,24 +6,24 @@ use egui::{Color32, Painter, Pos2, Rect};
 use glam::{Affine3A, Vec3};
 use tenon_core::{Look, Shown, Target};
 use tenon_schema::{Entity, FastSet, MarkerShape, Path};
-use tenon_widgets::{Hidden, Icon};
+use tenon_widgets::{HiddenAndLocked, Icon};
 
-use crate::fixtures;
+use crate::builtin_markers;
 use crate::screen::Screen;
-use crate::sketch::{Figure, ICON_RADIUS, SELECTED, SHADE, Sketch, tint};
+use crate::screen_markers::{ICON_RADIUS, SELECTED, SHADE, ScreenMarkers, ScreenShape, tint};
 
 /// How near a handle a click must be, in points.
 const HANDLE_REACH: f32 = 14.0;
 /// How many entities are drawn in full, at most, and how many points their lines may have.
-const DETAILED: usize = 300;
-const LINE_POINTS: usize = 12_000;
+const MAX_DETAILED: usize = 300;
+const MAX_LINE_POINTS: usize = 12_000;
 /// Of the rest, one shows as a speck in each square of this many points.
 const SPECK_CELL: f32 = 12.0;
 
 #[derive(Default)]
-pub(crate) struct Overlay {
-    sketch: Sketch,
-    dots: Vec<Dot>,
+pub(crate) struct MarkerOverlay {
+    screen_markers: ScreenMarkers,
+    dots: Vec<HandleDot>,
     /// Where each marked entity that is in sight and not locked has its origin.
     origins: Vec<(Entity, Pos2)>,
     /// The entities that got more than an origin.
@@ -37,13 +37,13 @@ pub(crate) struct HandleId {
     pub path: Path,
 }
 
-pub(crate) struct Dot {
+pub(crate) struct HandleDot {
     pub handle: HandleId,
     pub at: Pos2,
     color: Color32,
 }
 
-struct Marked {
+struct MarkedEntity {
     entity: Entity,
     world_from_local: Affine3A,
     /// Its origin, if that is in the picture.
@@ -68,10 +68,10 @@ impl HandleId {
     }
 }
 
-impl Overlay {
-    pub fn rebuild(&mut self, shown: &Shown, hidden: &Hidden, screen: &Screen) {
+impl MarkerOverlay {
+    pub fn rebuild(&mut self, shown: &Shown, hidden: &HiddenAndLocked, screen: &Screen) {
         let view = &shown.view;
-        let fixtures = view
+        let builtin_markers = view
             .outline
             .lights_and_cameras()
             .filter(|entity| !view.markers.contains_key(entity));
@@ -79,13 +79,13 @@ impl Overlay {
             shown,
             hidden,
             screen,
-            view.markers.keys().copied().chain(fixtures),
+            view.markers.keys().copied().chain(builtin_markers),
         );
     }
 
-    /// Like [`Overlay::rebuild`], for only the entities that are drawn now. It keeps a handle's drag
+    /// Like [`MarkerOverlay::rebuild`], for only the entities that are drawn now. It keeps a handle's drag
     /// from visiting every marker in the scene.
-    pub fn redraw(&mut self, shown: &Shown, hidden: &Hidden, screen: &Screen) {
+    pub fn redraw(&mut self, shown: &Shown, hidden: &HiddenAndLocked, screen: &Screen) {
         let drawn = std::mem::take(&mut self.drawn);
         self.lay_out(shown, hidden, screen, drawn.into_iter());
     }
@@ -93,13 +93,13 @@ impl Overlay {
     fn lay_out(
         &mut self,
         shown: &Shown,
-        hidden: &Hidden,
+        hidden: &HiddenAndLocked,
         screen: &Screen,
         entities: impl Iterator<Item = Entity>,
     ) {
         *self = Self::default();
         let mut marked = Self::marked(shown, screen, entities);
-        let rank = |one: &Marked| {
+        let rank = |one: &MarkedEntity| {
             (
                 !one.selected,
                 one.at.is_none(),
@@ -116,7 +116,7 @@ impl Overlay {
             } else {
                 one.entity
             };
-            let detailed = index < DETAILED && points < LINE_POINTS;
+            let detailed = index < MAX_DETAILED && points < MAX_LINE_POINTS;
             if detailed {
                 points += self.add_details(shown, screen, one, owner);
                 self.drawn.push(one.entity);
@@ -134,14 +134,14 @@ impl Overlay {
             let icon = icon_of(shown, one.entity).filter(|_| meshless);
             let speck = (!detailed && meshless)
                 .then(|| icon.map_or(Color32::LIGHT_GRAY, |(_, color)| color));
-            let figure = match (speck, icon) {
+            let shape = match (speck, icon) {
                 (Some(color), _) => (
                     if one.selected { SELECTED } else { color },
-                    Figure::Speck(at),
+                    ScreenShape::Speck(at),
                 ),
                 (None, Some((icon, color))) => (
                     color,
-                    Figure::Icon {
+                    ScreenShape::Icon {
                         at,
                         icon,
                         selected: one.selected,
@@ -150,7 +150,7 @@ impl Overlay {
                 (None, None) => continue,
             };
             if !is_behind_geometry(shown, screen, one.world_from_local.translation.into(), at) {
-                self.sketch.push(owner, figure.0, figure.1);
+                self.screen_markers.push(owner, shape.0, shape.1);
             }
         }
     }
@@ -159,7 +159,7 @@ impl Overlay {
         shown: &Shown,
         screen: &Screen,
         entities: impl Iterator<Item = Entity>,
-    ) -> Vec<Marked> {
+    ) -> Vec<MarkedEntity> {
         let Shown { view, stage } = shown;
         let selected: FastSet<Entity> = view.selection.iter().copied().collect();
         let entities = entities.filter(|&entity| !stage.is_hidden(entity));
@@ -168,7 +168,7 @@ impl Overlay {
                 .world_from_local(entity)
                 .filter(|matrix| matrix.is_finite())?;
             let origin = Vec3::from(world_from_local.translation);
-            Some(Marked {
+            Some(MarkedEntity {
                 entity,
                 world_from_local,
                 at: screen
@@ -186,15 +186,20 @@ impl Overlay {
         &mut self,
         shown: &Shown,
         screen: &Screen,
-        one: &Marked,
+        one: &MarkedEntity,
         owner: Entity,
     ) -> usize {
-        let (unscaled, lines) = fixtures::lines(shown, one.entity, one.world_from_local);
-        let mut points = self.sketch.add(screen, Entity::NONE, unscaled, &lines.0);
+        let (unscaled, lines) = builtin_markers::lines(shown, one.entity, one.world_from_local);
+        let mut points = self
+            .screen_markers
+            .add(screen, Entity::NONE, unscaled, &lines.0);
         for representation in shown.view.markers.get(&one.entity).into_iter().flatten() {
-            points += self
-                .sketch
-                .add(screen, owner, one.world_from_local, &representation.markers);
+            points += self.screen_markers.add(
+                screen,
+                owner,
+                one.world_from_local,
+                &representation.markers,
+            );
             for handle in representation
                 .handles
                 .iter()
@@ -209,7 +214,7 @@ impl Overlay {
                     target: Target::new(owner, &representation.type_name),
                     path: handle.path.clone(),
                 };
-                self.dots.push(Dot {
+                self.dots.push(HandleDot {
                     handle: id,
                     at,
                     color: tint(handle.color),
@@ -221,7 +226,7 @@ impl Overlay {
     }
 
     /// The nearest handle within reach.
-    pub fn dot_near(&self, pointer: Pos2) -> Option<&Dot> {
+    pub fn dot_near(&self, pointer: Pos2) -> Option<&HandleDot> {
         let near = self
             .dots
             .iter()
@@ -230,7 +235,7 @@ impl Overlay {
     }
 
     pub fn pick(&self, pointer: Pos2) -> Option<Entity> {
-        self.sketch.pick(pointer)
+        self.screen_markers.pick(pointer)
     }
 
     /// The entities with markers and no mesh that stand inside `area`.
@@ -242,7 +247,7 @@ impl Overlay {
     }
 
     pub fn paint_markers(&self, painter: &Painter) {
-        self.sketch.paint(painter);
+        self.screen_markers.paint(painter);
     }
 
     pub fn paint_handles(
@@ -290,15 +295,15 @@ fn icon_of(shown: &Shown, entity: Entity) -> Option<(Icon, Color32)> {
         Some((icon, tint(marker.color)))
     });
     own.or_else(|| match shown.view.outline.get(entity)?.look {
-        Look::Light => Some((Icon::Lightbulb, tint(fixtures::LIGHT))),
-        Look::Camera => Some((Icon::Video, tint(fixtures::CAMERA))),
+        Look::Light => Some((Icon::Lightbulb, tint(builtin_markers::LIGHT))),
+        Look::Camera => Some((Icon::Video, tint(builtin_markers::CAMERA))),
         Look::Empty | Look::Mesh => None,
     })
 }
 
 /// An icon counts as a ball, so that the surface it stands on does not hide it.
 fn is_behind_geometry(shown: &Shown, screen: &Screen, origin: Vec3, at: Pos2) -> bool {
-    let radius = ICON_RADIUS * screen.metres_a_point(origin);
+    let radius = ICON_RADIUS * screen.metres_per_point(origin);
     let ray = screen.ray(at);
     shown
         .stage
@@ -355,14 +360,14 @@ mod tests {
         let (mut shown, screen) = (crowd(100), Screen::from_eye(Vec3::new(0.0, 120.0, 90.0)));
         let (farthest, corner) = (Entity(1), Vec3::new(-50.0, 0.0, -50.0));
         let tip = screen.project(corner + Vec3::Y).unwrap();
-        let mut overlay = Overlay::default();
-        overlay.rebuild(&shown, &Hidden::default(), &screen);
-        assert!(overlay.dots.len() <= DETAILED && overlay.dot_near(tip).is_none());
+        let mut overlay = MarkerOverlay::default();
+        overlay.rebuild(&shown, &HiddenAndLocked::default(), &screen);
+        assert!(overlay.dots.len() <= MAX_DETAILED && overlay.dot_near(tip).is_none());
         assert!(overlay.pick(screen.project(corner).unwrap()).is_some());
         assert_eq!(overlay.inside(screen.rect).count(), 10_000);
 
         shown.view.selection.push(farthest);
-        overlay.rebuild(&shown, &Hidden::default(), &screen);
+        overlay.rebuild(&shown, &HiddenAndLocked::default(), &screen);
         assert_eq!(
             overlay.dot_near(tip).unwrap().handle.target.entity,
             farthest

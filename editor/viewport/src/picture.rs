@@ -10,12 +10,12 @@ use tenon_widgets::{ClipPreview, share_assets};
 
 use crate::screen::Screen;
 
-pub(crate) struct Picture {
+pub(crate) struct SceneTexture {
     gpu: RenderState,
     renderer: Renderer,
     target: Target,
     texture: TextureId,
-    drawn: Option<Inputs>,
+    drawn: Option<RenderInputs>,
     selected: Vec<Entity>,
     preview: Option<ClipPreview>,
     pub renders: u64,
@@ -23,7 +23,7 @@ pub(crate) struct Picture {
 
 /// All but the selection and the preview that a picture depends on.
 #[derive(Clone, Copy, PartialEq)]
-struct Inputs {
+struct RenderInputs {
     stage_revision: u64,
     view: View,
     size: [u32; 2],
@@ -31,7 +31,7 @@ struct Inputs {
     grid: bool,
 }
 
-impl Picture {
+impl SceneTexture {
     pub fn new(gpu: &RenderState) -> Self {
         let renderer = Renderer::new(&gpu.device, &gpu.queue, Quality::for_adapter(&gpu.adapter));
         let target = renderer.target([1, 1]);
@@ -63,7 +63,7 @@ impl Picture {
         let pixels_per_point = painter.pixels_per_point();
         let size = [screen.rect.width(), screen.rect.height()]
             .map(|side| (side * pixels_per_point).round() as u32);
-        let inputs = Inputs {
+        let inputs = RenderInputs {
             stage_revision: stage.revision(),
             view: screen.view,
             size,
@@ -113,7 +113,7 @@ impl Picture {
     }
 }
 
-impl Drop for Picture {
+impl Drop for SceneTexture {
     fn drop(&mut self) {
         self.gpu.renderer.write().free_texture(&self.texture);
     }

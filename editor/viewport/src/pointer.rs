@@ -4,44 +4,44 @@ use egui::{Align2, Color32, Key, Painter, PointerButton, Pos2, Rect, Response, S
 use tenon_core::{Command, Origin, Shown};
 use tenon_schema::{Entity, FastSet, ToolHit, ToolInput, ToolPhase};
 use tenon_stage::Hit;
-use tenon_widgets::{Hidden, Palette};
+use tenon_widgets::{HiddenAndLocked, Palette};
 
-use crate::gizmo::{Change, Drag, Figure, Grip, Mode, Subject};
-use crate::overlay::{HandleId, Overlay};
+use crate::gizmo::{DragResult, GizmoDrag, GizmoGeometry, GizmoMode, GizmoPart, GizmoSubject};
+use crate::overlay::{HandleId, MarkerOverlay};
 use crate::screen::Screen;
-use crate::sketch::caption;
-use crate::toolbar::Settings;
+use crate::screen_markers::caption;
+use crate::toolbar::ViewportSettings;
 
-/// One frame's surroundings.
-pub(crate) struct Scene<'a> {
+/// What the pointer acts on in one frame.
+pub(crate) struct PointerContext<'a> {
     pub ui: &'a Ui,
     pub response: &'a Response,
     pub shown: &'a Shown,
-    pub hidden: &'a Hidden,
+    pub hidden: &'a HiddenAndLocked,
     pub screen: Screen,
-    pub overlay: &'a Overlay,
+    pub overlay: &'a MarkerOverlay,
     /// What the gizmo acts on while no handle is chosen.
-    pub selection: Option<&'a Subject>,
+    pub selection: Option<&'a GizmoSubject>,
     pub tool: Option<&'a str>,
 }
 
 #[derive(Default)]
-pub(crate) struct Pointer {
-    chosen: Option<Chosen>,
-    job: Option<Job>,
-    /// The buttons that are down mean nothing more, not even a click as they come up.
+pub(crate) struct PointerInteraction {
+    chosen: Option<ChosenHandle>,
+    drag: Option<PointerDrag>,
+    /// The buttons that are down are ignored until they are up, and click nothing.
     abandoned: bool,
 }
 
 /// The handle that has the gizmo.
-struct Chosen {
+struct ChosenHandle {
     handle: HandleId,
     /// Whether the view has caught up, and shown its entity as selected.
     confirmed: bool,
 }
 
 /// What the primary button is doing while it is down.
-enum Job {
+enum PointerDrag {
     Box {
         from: Pos2,
     },
@@ -49,9 +49,9 @@ enum Job {
         last: Pos2,
     },
     Gizmo {
-        drag: Drag,
-        subject: Subject,
-        sent: Option<Change>,
+        drag: GizmoDrag,
+        subject: GizmoSubject,
+        sent: Option<DragResult>,
     },
     Tool {
         type_name: String,
@@ -59,9 +59,9 @@ enum Job {
     },
 }
 
-impl Pointer {
+impl PointerInteraction {
     pub fn is_busy(&self) -> bool {
-        self.job.is_some()
+        self.drag.is_some()
     }
 
     /// The handle that has the gizmo.
@@ -69,9 +69,14 @@ impl Pointer {
         self.chosen.as_ref().map(|chosen| &chosen.handle)
     }
 
-    pub fn update(&mut self, scene: &Scene, settings: &mut Settings, commands: &mut Vec<Command>) {
-        self.check_chosen(scene, settings);
-        let Scene { ui, response, .. } = scene;
+    pub fn update(
+        &mut self,
+        cx: &PointerContext,
+        settings: &mut ViewportSettings,
+        commands: &mut Vec<Command>,
+    ) {
+        self.check_chosen(cx, settings);
+        let PointerContext { ui, response, .. } = cx;
         let (pointer, alt, escaped) = ui.input(|input| {
             (
                 input.pointer.clone(),
@@ -88,41 +93,43 @@ impl Pointer {
         };
         let pressed_at = pointer.press_origin().unwrap_or(at);
 
-        if let (Some(type_name), None) = (scene.tool, &self.job) {
+        if let (Some(type_name), None) = (cx.tool, &self.drag) {
             if pointer.primary_pressed()
                 && !alt
                 && (response.is_pointer_button_down_on() || response.clicked())
             {
-                let last = scene.tool_input(ToolPhase::Press, pressed_at);
+                let last = cx.tool_input(ToolPhase::Press, pressed_at);
                 commands.push(Command::Tool {
                     type_name: type_name.into(),
                     input: last,
                 });
-                self.job = Some(Job::Tool {
+                self.drag = Some(PointerDrag::Tool {
                     type_name: type_name.into(),
                     last,
                 });
             }
-        } else if self.job.is_none() && !alt {
+        } else if self.drag.is_none() && !alt {
             if response.drag_started_by(PointerButton::Primary) {
-                self.start(scene, settings, pressed_at, commands);
+                self.start(cx, settings, pressed_at, commands);
             } else if response.clicked() || response.secondary_clicked() {
-                self.click(scene, settings, at, commands);
+                self.click(cx, settings, at, commands);
             }
         }
 
         if escaped {
-            match self.job.take() {
-                Some(Job::Gizmo { sent: Some(_), .. }) => commands.push(Command::CancelGesture),
-                Some(tool @ Job::Tool { .. }) => self.job = Some(tool),
+            match self.drag.take() {
+                Some(PointerDrag::Gizmo { sent: Some(_), .. }) => {
+                    commands.push(Command::CancelGesture)
+                }
+                Some(tool @ PointerDrag::Tool { .. }) => self.drag = Some(tool),
                 Some(_) => {}
                 None => self.chosen = None,
             }
         }
-        self.follow(scene, settings, at, commands);
+        self.follow(cx, settings, at, commands);
         if !pointer.primary_down() {
-            if let Some(Job::Box { from }) = self.job {
-                commands.push(scene.select(scene.in_box(Rect::from_two_pos(from, at)), false));
+            if let Some(PointerDrag::Box { from }) = self.drag {
+                commands.push(cx.select(cx.in_box(Rect::from_two_pos(from, at)), false));
             }
             self.finish(commands);
         }
@@ -130,24 +137,24 @@ impl Pointer {
 
     /// How far a finger that orbits has moved since this was last asked.
     pub fn take_orbit(&mut self, ui: &Ui) -> Option<egui::Vec2> {
-        let Some(Job::Orbit { last }) = &mut self.job else {
+        let Some(PointerDrag::Orbit { last }) = &mut self.drag else {
             return None;
         };
         let at = ui.input(|input| input.pointer.interact_pos())?;
         Some(at - std::mem::replace(last, at))
     }
 
-    /// Like [`Pointer::finish`], and ignores the pointer until its buttons are up.
+    /// Like [`PointerInteraction::finish`], and ignores the pointer until its buttons are up.
     pub fn abandon(&mut self, commands: &mut Vec<Command>) {
         self.finish(commands);
         self.abandoned = true;
     }
 
-    /// Ends the job in hand, keeping what it has done.
+    /// Ends the drag in progress, keeping what it has done.
     pub fn finish(&mut self, commands: &mut Vec<Command>) {
-        match self.job.take() {
-            Some(Job::Gizmo { sent: Some(_), .. }) => commands.push(Command::EndGesture),
-            Some(Job::Tool { type_name, last }) => {
+        match self.drag.take() {
+            Some(PointerDrag::Gizmo { sent: Some(_), .. }) => commands.push(Command::EndGesture),
+            Some(PointerDrag::Tool { type_name, last }) => {
                 commands.push(Command::Tool {
                     type_name,
                     input: ToolInput {
@@ -160,126 +167,132 @@ impl Pointer {
         }
     }
 
-    fn check_chosen(&mut self, scene: &Scene, settings: &Settings) {
+    fn check_chosen(&mut self, cx: &PointerContext, settings: &ViewportSettings) {
         let Some(chosen) = &mut self.chosen else {
             return;
         };
         let entity = chosen.handle.target.entity;
-        let selected = scene.shown.view.selection == [entity];
+        let selected = cx.shown.view.selection == [entity];
         chosen.confirmed |= selected;
-        let gone = chosen.handle.position(scene.shown).is_none()
-            || scene.shown.stage.is_hidden(entity)
-            || scene.is_locked(entity);
-        if gone || settings.mode != Mode::Move || chosen.confirmed && !selected {
+        let gone = chosen.handle.position(cx.shown).is_none()
+            || cx.shown.stage.is_hidden(entity)
+            || cx.is_locked(entity);
+        if gone || settings.mode != GizmoMode::Move || chosen.confirmed && !selected {
             self.chosen = None;
         }
     }
 
-    fn choose(&mut self, handle: &HandleId, settings: &mut Settings, commands: &mut Vec<Command>) {
+    fn choose(
+        &mut self,
+        handle: &HandleId,
+        settings: &mut ViewportSettings,
+        commands: &mut Vec<Command>,
+    ) {
         commands.push(Command::Select(vec![handle.target.entity]));
-        self.chosen = Some(Chosen {
+        self.chosen = Some(ChosenHandle {
             handle: handle.clone(),
             confirmed: false,
         });
-        settings.mode = Mode::Move;
+        settings.mode = GizmoMode::Move;
     }
 
     fn click(
         &mut self,
-        scene: &Scene,
-        settings: &mut Settings,
+        cx: &PointerContext,
+        settings: &mut ViewportSettings,
         at: Pos2,
         commands: &mut Vec<Command>,
     ) {
-        if let Some(dot) = scene.overlay.dot_near(at) {
+        if let Some(dot) = cx.overlay.dot_near(at) {
             self.choose(&dot.handle, settings, commands);
-        } else if scene.response.clicked() {
-            let hit = scene
-                .overlay
-                .pick(at)
-                .or_else(|| Some(scene.hit(at)?.entity));
+        } else if cx.response.clicked() {
+            let hit = cx.overlay.pick(at).or_else(|| Some(cx.hit(at)?.entity));
             // A slip of the finger on the gizmo should not lose the selection.
             if hit.is_some()
                 || self
-                    .figure(scene, settings)
-                    .grip_at(at, settings.finger)
+                    .geometry(cx, settings)
+                    .part_at(at, settings.finger)
                     .is_none()
             {
                 self.chosen = None;
-                commands.push(scene.select(
-                    hit.map(|entity| scene.meant(entity)).into_iter().collect(),
-                    true,
-                ));
+                commands.push(
+                    cx.select(
+                        hit.map(|entity| cx.click_target(entity))
+                            .into_iter()
+                            .collect(),
+                        true,
+                    ),
+                );
             }
         }
     }
 
     fn start(
         &mut self,
-        scene: &Scene,
-        settings: &mut Settings,
+        cx: &PointerContext,
+        settings: &mut ViewportSettings,
         at: Pos2,
         commands: &mut Vec<Command>,
     ) {
-        let (handle, mut grip) = self.under(scene, settings, at);
+        let (handle, mut part) = self.drag_target_at(cx, settings, at);
         if let Some(handle) = handle {
             self.choose(handle, settings, commands);
-            grip = Some(Grip::Free);
+            part = Some(GizmoPart::Free);
         }
-        self.job = Some(match grip.zip(self.with_subject(scene, Subject::clone)) {
-            Some((grip, subject)) => {
-                let drag = Drag::new(
+        self.drag = Some(match part.zip(self.with_subject(cx, GizmoSubject::clone)) {
+            Some((part, subject)) => {
+                let drag = GizmoDrag::new(
                     subject.gizmo(settings.mode, settings.local),
-                    grip,
-                    scene.screen,
+                    part,
+                    cx.screen,
                     at,
                 );
-                Job::Gizmo {
+                PointerDrag::Gizmo {
                     drag,
                     subject,
                     sent: None,
                 }
             }
-            None if settings.finger => Job::Orbit { last: at },
-            None => Job::Box { from: at },
+            None if settings.finger => PointerDrag::Orbit { last: at },
+            None => PointerDrag::Box { from: at },
         });
     }
 
-    /// The handle or the grip that a drag from `at` would take. A direct hit on a dot beats the gizmo.
-    fn under<'s>(
+    /// The handle or gizmo part that a drag from `at` would take. A direct hit on a handle wins.
+    fn drag_target_at<'s>(
         &self,
-        scene: &'s Scene,
-        settings: &Settings,
+        cx: &'s PointerContext,
+        settings: &ViewportSettings,
         at: Pos2,
-    ) -> (Option<&'s HandleId>, Option<Grip>) {
+    ) -> (Option<&'s HandleId>, Option<GizmoPart>) {
         let direct = if settings.finger { 12.0 } else { 7.0 };
         match (
-            scene.overlay.dot_near(at),
-            self.figure(scene, settings).grip_at(at, settings.finger),
+            cx.overlay.dot_near(at),
+            self.geometry(cx, settings).part_at(at, settings.finger),
         ) {
             (Some(dot), None) => (Some(&dot.handle), None),
-            (Some(dot), _) if dot.at.distance(at) <= direct && settings.mode == Mode::Move => {
+            (Some(dot), _) if dot.at.distance(at) <= direct && settings.mode == GizmoMode::Move => {
                 (Some(&dot.handle), None)
             }
-            (_, grip) => (None, grip),
+            (_, part) => (None, part),
         }
     }
 
     fn follow(
         &mut self,
-        scene: &Scene,
-        settings: &Settings,
+        cx: &PointerContext,
+        settings: &ViewportSettings,
         at: Pos2,
         commands: &mut Vec<Command>,
     ) {
-        match &mut self.job {
-            Some(Job::Gizmo {
+        match &mut self.drag {
+            Some(PointerDrag::Gizmo {
                 drag,
                 subject,
                 sent,
             }) => {
-                let snaps = settings.snap != scene.ui.input(|input| input.modifiers.command);
-                let change = drag.change(&scene.screen, at, snaps.then_some(settings.steps));
+                let snaps = settings.snap != cx.ui.input(|input| input.modifiers.command);
+                let change = drag.change(&cx.screen, at, snaps.then_some(settings.steps));
                 if let Some(change) = change.filter(|&change| *sent != Some(change)) {
                     commands.extend(
                         sent.replace(change)
@@ -289,10 +302,10 @@ impl Pointer {
                     commands.push(subject.command(&drag.gizmo, change));
                 }
             }
-            Some(Job::Tool { type_name, last })
-                if scene.screen.ray(at).direction != last.direction =>
+            Some(PointerDrag::Tool { type_name, last })
+                if cx.screen.ray(at).direction != last.direction =>
             {
-                *last = scene.tool_input(ToolPhase::Drag, at);
+                *last = cx.tool_input(ToolPhase::Drag, at);
                 commands.push(Command::Tool {
                     type_name: type_name.clone(),
                     input: *last,
@@ -302,35 +315,37 @@ impl Pointer {
         }
     }
 
-    fn with_subject<T>(&self, scene: &Scene, read: impl FnOnce(&Subject) -> T) -> Option<T> {
+    fn with_subject<T>(
+        &self,
+        cx: &PointerContext,
+        read: impl FnOnce(&GizmoSubject) -> T,
+    ) -> Option<T> {
         match self.handle() {
-            Some(handle) => Subject::of_handle(scene.shown, handle).as_ref().map(read),
-            None => scene.selection.map(read),
+            Some(handle) => GizmoSubject::of_handle(cx.shown, handle).as_ref().map(read),
+            None => cx.selection.map(read),
         }
     }
 
-    fn figure(&self, scene: &Scene, settings: &Settings) -> Figure {
-        let gizmo = self.with_subject(scene, |subject| {
-            subject.gizmo(settings.mode, settings.local)
-        });
+    fn geometry(&self, cx: &PointerContext, settings: &ViewportSettings) -> GizmoGeometry {
+        let gizmo = self.with_subject(cx, |subject| subject.gizmo(settings.mode, settings.local));
         gizmo
-            .map(|gizmo| Figure::of(&gizmo, &scene.screen))
+            .map(|gizmo| GizmoGeometry::of(&gizmo, &cx.screen))
             .unwrap_or_default()
     }
 
-    pub fn paint(&self, scene: &Scene, settings: &Settings, painter: &Painter) {
-        let pointer = scene
+    pub fn paint(&self, cx: &PointerContext, settings: &ViewportSettings, painter: &Painter) {
+        let pointer = cx
             .ui
             .input(|input| input.pointer.latest_pos())
             .unwrap_or_default();
         let mut hovered = None;
-        match &self.job {
-            Some(Job::Gizmo { drag, sent, .. }) => {
+        match &self.drag {
+            Some(PointerDrag::Gizmo { drag, sent, .. }) => {
                 let mut gizmo = drag.gizmo;
-                if let Some(Change::MoveTo(to)) = *sent {
+                if let Some(DragResult::MoveTo(to)) = *sent {
                     gizmo.pivot = to;
                 }
-                Figure::of(&gizmo, &scene.screen).paint(painter, Some(drag.grip), true);
+                GizmoGeometry::of(&gizmo, &cx.screen).paint(painter, Some(drag.part), true);
                 if let Some(change) = sent {
                     let at = pointer + egui::vec2(16.0, 16.0);
                     caption(
@@ -342,7 +357,7 @@ impl Pointer {
                     );
                 }
             }
-            Some(Job::Box { from }) => {
+            Some(PointerDrag::Box { from }) => {
                 let (area, accent) = (Rect::from_two_pos(*from, pointer), Palette::DARK.accent);
                 painter.rect(
                     area,
@@ -352,28 +367,25 @@ impl Pointer {
                     StrokeKind::Inside,
                 );
             }
-            _ if scene.tool.is_some() => {
-                if scene.response.hovered() {
-                    scene.ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
+            _ if cx.tool.is_some() => {
+                if cx.response.hovered() {
+                    cx.ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
                 }
             }
             _ => {
-                let idle = scene
-                    .response
-                    .hover_pos()
-                    .filter(|_| !scene.response.dragged());
-                let (handle, grip) = idle
-                    .map(|at| self.under(scene, settings, at))
+                let idle = cx.response.hover_pos().filter(|_| !cx.response.dragged());
+                let (handle, part) = idle
+                    .map(|at| self.drag_target_at(cx, settings, at))
                     .unwrap_or_default();
-                self.figure(scene, settings).paint(painter, grip, false);
+                self.geometry(cx, settings).paint(painter, part, false);
                 hovered = handle;
             }
         }
-        scene.overlay.paint_handles(painter, self.handle(), hovered);
+        cx.overlay.paint_handles(painter, self.handle(), hovered);
     }
 }
 
-impl Scene<'_> {
+impl PointerContext<'_> {
     fn is_locked(&self, entity: Entity) -> bool {
         self.hidden.locks(&self.shown.view.outline, entity)
     }
@@ -408,7 +420,7 @@ impl Scene<'_> {
     }
 
     /// The prefab instance that `entity` is part of, or else itself.
-    fn whole(&self, entity: Entity) -> Entity {
+    fn prefab_root_of(&self, entity: Entity) -> Entity {
         let outline = &self.shown.view.outline;
         let outer = |&inner: &Entity| {
             outline
@@ -422,12 +434,12 @@ impl Scene<'_> {
     }
 
     /// A click selects a whole instance, and a second one the part under the pointer.
-    fn meant(&self, entity: Entity) -> Entity {
-        let whole = self.whole(entity);
-        if self.shown.view.selection == [whole] && !self.extends() {
+    fn click_target(&self, entity: Entity) -> Entity {
+        let root = self.prefab_root_of(entity);
+        if self.shown.view.selection == [root] && !self.extends() {
             entity
         } else {
-            whole
+            root
         }
     }
 
@@ -445,7 +457,7 @@ impl Scene<'_> {
             .filter(|&entity| !self.is_locked(entity));
         let mut entities: Vec<_> = meshes
             .chain(self.overlay.inside(area))
-            .map(|entity| self.whole(entity))
+            .map(|entity| self.prefab_root_of(entity))
             .collect();
         entities.sort_unstable();
         entities.dedup();

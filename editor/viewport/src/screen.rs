@@ -1,4 +1,4 @@
-//! Between the world and the panel's points.
+//! Converts between world space and the panel's points.
 
 use egui::{Pos2, Rect};
 use glam::{Vec2, Vec3};
@@ -49,7 +49,7 @@ impl Screen {
     }
 
     /// The length that one point of the screen covers at a place in the world.
-    pub fn metres_a_point(&self, at: Vec3) -> f32 {
+    pub fn metres_per_point(&self, at: Vec3) -> f32 {
         2.0 * self.view.half_size(self.depth(at)).y / self.rect.height()
     }
 }

@@ -15,7 +15,7 @@ use tenon_widgets::FileKind;
 /// The longer side of a thumbnail, in pixels.
 const SIDE: u32 = 160;
 /// How many are made in one frame.
-const A_FRAME: usize = 2;
+const MAX_PER_FRAME: usize = 2;
 
 /// Makes thumbnails as they are asked for, and keeps them.
 pub struct Thumbnails {
@@ -91,7 +91,7 @@ impl Thumbnails {
                 1
             },
         );
-        if self.spent.1 > A_FRAME {
+        if self.spent.1 > MAX_PER_FRAME {
             return ctx.request_repaint();
         }
         let image = match source.downcast::<Model>() {

@@ -7,14 +7,14 @@ use egui::{
 use glam::Vec3;
 use tenon_widgets::{Icon, Palette, icon_button, icon_toggle};
 
-use crate::camera::Camera;
-use crate::gizmo::{Mode, Steps};
-use crate::sketch::SHADE;
+use crate::camera::OrbitCamera;
+use crate::gizmo::{GizmoMode, SnapSteps};
+use crate::screen_markers::SHADE;
 
-const MODES: [(Mode, Icon, &str, Key); 3] = [
-    (Mode::Move, Icon::Move, "Move (W)", Key::W),
-    (Mode::Rotate, Icon::RotateCw, "Rotate (E)", Key::E),
-    (Mode::Scale, Icon::Scaling, "Scale (R)", Key::R),
+const MODES: [(GizmoMode, Icon, &str, Key); 3] = [
+    (GizmoMode::Move, Icon::Move, "Move (W)", Key::W),
+    (GizmoMode::Rotate, Icon::RotateCw, "Rotate (E)", Key::E),
+    (GizmoMode::Scale, Icon::Scaling, "Scale (R)", Key::R),
 ];
 
 const HELP: [(&str, &str); 8] = [
@@ -30,14 +30,14 @@ const HELP: [(&str, &str); 8] = [
 
 /// What a viewport's toolbar sets.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Settings {
+pub struct ViewportSettings {
     /// The gizmo.
-    pub mode: Mode,
+    pub mode: GizmoMode,
     /// Whether the gizmo has the active entity's axes, and not the world's.
     pub local: bool,
     /// Whether drags go in steps.
     pub snap: bool,
-    pub(crate) steps: Steps,
+    pub(crate) steps: SnapSteps,
     /// Whether the grid is left out.
     pub hide_grid: bool,
     /// The pointer is a finger: gizmos are easier to hit, and a drag on nothing orbits.
@@ -48,7 +48,7 @@ pub struct Settings {
     pub frame: bool,
 }
 
-impl Settings {
+impl ViewportSettings {
     pub(crate) fn keys(&mut self, ui: &Ui) {
         let pressed =
             |key| ui.input(|input| input.modifiers == Modifiers::NONE && input.key_pressed(key));
@@ -110,7 +110,7 @@ impl Settings {
         Popup::from_toggle_button_response(&steps)
             .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
             .show(|ui| {
-                let Steps {
+                let SnapSteps {
                     metres,
                     degrees,
                     factor,
@@ -149,7 +149,7 @@ impl Settings {
 }
 
 /// The world's axes, in the top right of `rect`. A click on one looks from that side.
-pub(crate) fn compass(ui: &Ui, rect: Rect, camera: &mut Camera) {
+pub(crate) fn compass(ui: &Ui, rect: Rect, camera: &mut OrbitCamera) {
     let centre = rect.right_top() + vec2(-46.0, 46.0);
     let painter = ui.painter_at(rect);
     let view_from_world = camera.rotation().inverse();

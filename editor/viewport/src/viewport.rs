@@ -7,29 +7,29 @@ use glam::{Affine3A, Vec3};
 use tenon_core::{Command, PlayState, Shown, Spawnable};
 use tenon_schema::{Entity, FastSet, MarkerShape};
 use tenon_stage::{Aabb, View};
-use tenon_widgets::Hidden;
+use tenon_widgets::HiddenAndLocked;
 
-use crate::camera::{Camera, is_flying};
+use crate::camera::{OrbitCamera, is_flying};
 use crate::drop;
 use crate::game_input::GameInput;
-use crate::gizmo::Subject;
-use crate::overlay::Overlay;
-use crate::picture::Picture;
-use crate::pointer::{Pointer, Scene};
+use crate::gizmo::GizmoSubject;
+use crate::overlay::MarkerOverlay;
+use crate::picture::SceneTexture;
+use crate::pointer::{PointerContext, PointerInteraction};
 use crate::screen::Screen;
-use crate::sketch::{Sketch, caption};
-use crate::toolbar::{Settings, compass};
+use crate::screen_markers::{ScreenMarkers, caption};
+use crate::toolbar::{ViewportSettings, compass};
 
 /// The 3D view of one project. Make a new one for another project.
 pub struct Viewport {
-    /// `None` in a bare viewport.
-    picture: Option<Picture>,
-    camera: Camera,
-    settings: Settings,
-    pointer: Pointer,
+    /// `None` in an offscreen viewport.
+    picture: Option<SceneTexture>,
+    camera: OrbitCamera,
+    settings: ViewportSettings,
+    pointer: PointerInteraction,
     game_input: GameInput,
-    overlay: Overlay,
-    selection: Option<Subject>,
+    overlay: MarkerOverlay,
+    selection: Option<GizmoSubject>,
     /// The revisions of the view and the stage, and all else that the last two were made from.
     made_from: Option<([u64; 2], Screen)>,
     drags_handle: bool,
@@ -38,12 +38,12 @@ pub struct Viewport {
     hidden: FastSet<Entity>,
     screen: Option<Screen>,
     is_game: bool,
-    opened: Opened,
+    opened: OpenedScene,
 }
 
-/// What lies under a bare viewport's marks, for its owner to render.
+/// What lies under an offscreen viewport's marks, for its owner to render.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sight {
+pub struct Viewpoint {
     /// The point of view.
     pub view: View,
     /// Whether that is the game's. The selection is then not outlined.
@@ -52,9 +52,9 @@ pub struct Sight {
     pub grid: bool,
 }
 
-/// Tells when another scene has been opened, which the camera then takes in.
+/// Tells when another scene has been opened, which the camera then frames.
 #[derive(Default)]
-struct Opened {
+struct OpenedScene {
     path: Option<String>,
     first_root: Option<Entity>,
     framed: bool,
@@ -64,22 +64,22 @@ impl Viewport {
     /// Draws on the window's device.
     pub fn new(render_state: &RenderState) -> Self {
         Self {
-            picture: Some(Picture::new(render_state)),
-            ..Self::bare()
+            picture: Some(SceneTexture::new(render_state)),
+            ..Self::offscreen()
         }
     }
 
     /// A viewport for a display other than the window. It paints only what lies over the scene. Its
-    /// owner renders the [`sight`](Self::sight), offers the [`settings`](Self::settings), and gives
+    /// owner renders the [`viewpoint`](Self::viewpoint), offers the [`settings`](Self::settings), and gives
     /// the game its input.
-    pub fn bare() -> Self {
+    pub fn offscreen() -> Self {
         Self {
             picture: None,
-            camera: Camera::default(),
-            settings: Settings::default(),
-            pointer: Pointer::default(),
+            camera: OrbitCamera::default(),
+            settings: ViewportSettings::default(),
+            pointer: PointerInteraction::default(),
             game_input: GameInput::default(),
-            overlay: Overlay::default(),
+            overlay: MarkerOverlay::default(),
             selection: None,
             made_from: None,
             drags_handle: false,
@@ -87,7 +87,7 @@ impl Viewport {
             hidden: FastSet::default(),
             screen: None,
             is_game: false,
-            opened: Opened::default(),
+            opened: OpenedScene::default(),
         }
     }
 
@@ -99,7 +99,7 @@ impl Viewport {
         &mut self,
         ui: &mut Ui,
         shown: &mut Shown,
-        hidden: &Hidden,
+        hidden: &HiddenAndLocked,
         active_tool: Option<&str>,
         commands: &mut Vec<Command>,
     ) {
@@ -138,7 +138,7 @@ impl Viewport {
             screen
         } else {
             self.game_input.withdraw(&response, commands);
-            let screen = self.steer(ui, &response, shown, rect);
+            let screen = self.navigate_camera(ui, &response, shown, rect);
             if let Some(picture) = &mut self.picture {
                 let grid = !self.settings.hide_grid;
                 picture.paint(&painter, &shown.stage, &screen, grid, &shown.view.selection);
@@ -147,7 +147,7 @@ impl Viewport {
             self.overlay.paint_markers(&painter);
             paint_debug(&painter, shown, &screen);
             let (overlay, selection) = (&self.overlay, self.selection.as_ref());
-            let scene = Scene {
+            let scene = PointerContext {
                 ui,
                 response: &response,
                 shown,
@@ -186,8 +186,8 @@ impl Viewport {
     }
 
     /// What the last frame looked at.
-    pub fn sight(&self) -> Option<Sight> {
-        self.screen.map(|screen| Sight {
+    pub fn viewpoint(&self) -> Option<Viewpoint> {
+        self.screen.map(|screen| Viewpoint {
             view: screen.view,
             is_game: self.is_game,
             grid: !self.is_game && !self.settings.hide_grid,
@@ -195,7 +195,7 @@ impl Viewport {
     }
 
     /// What the toolbar sets.
-    pub fn settings(&mut self) -> &mut Settings {
+    pub fn settings(&mut self) -> &mut ViewportSettings {
         &mut self.settings
     }
 
@@ -211,7 +211,7 @@ impl Viewport {
 
     /// Ends any drag, keeping what it has done. The buttons that are down click nothing as they
     /// come up.
-    pub fn let_go(&mut self, commands: &mut Vec<Command>) {
+    pub fn end_drag(&mut self, commands: &mut Vec<Command>) {
         self.pointer.abandon(commands);
     }
 
@@ -229,8 +229,8 @@ impl Viewport {
     /// Where a new entity goes when the user names no place: on the surface in the middle of the view.
     pub fn spawn_position(&self, shown: &Shown, what: &Spawnable) -> Vec3 {
         let ray = self.camera.view(1.0).ray(glam::Vec2::splat(0.5));
-        let (point, normal) = drop::landing(&shown.stage, ray, self.camera.focus);
-        drop::resting(&shown.stage, what, point, normal)
+        let (point, normal) = drop::drop_surface(&shown.stage, ray, self.camera.focus);
+        drop::resting_position(&shown.stage, what, point, normal)
     }
 
     /// Where a point of the world showed in the last frame, unless it was behind the camera.
@@ -244,7 +244,13 @@ impl Viewport {
     }
 
     /// Moves the editor's camera as the user asks.
-    fn steer(&mut self, ui: &Ui, response: &Response, shown: &Shown, rect: egui::Rect) -> Screen {
+    fn navigate_camera(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        shown: &Shown,
+        rect: egui::Rect,
+    ) -> Screen {
         let aspect = rect.aspect_ratio();
         let before = Screen {
             view: self.camera.view(aspect),
@@ -269,7 +275,7 @@ impl Viewport {
                 self.camera.frame(bounds, aspect, share);
             }
         } else if self.opened.wants_framing(shown) {
-            self.camera.meet(&shown.stage, aspect);
+            self.camera.frame_opened_scene(&shown.stage, aspect);
         }
         Screen {
             view: self.camera.view(aspect),
@@ -296,14 +302,14 @@ impl Viewport {
     }
 
     /// Lays out the markers and the gizmo again, if they may have changed.
-    fn refresh(&mut self, shown: &Shown, hidden: &Hidden, screen: Screen) {
+    fn refresh(&mut self, shown: &Shown, hidden: &HiddenAndLocked, screen: Screen) {
         let revisions = [shown.view.revision, shown.stage.revision()];
         let before = self.made_from.replace((revisions, screen));
         let changed =
             before.is_none_or(|(before, _)| before != revisions) || self.locked != hidden.locked;
         if changed {
             self.locked.clone_from(&hidden.locked);
-            self.selection = Subject::of_selection(shown, hidden);
+            self.selection = GizmoSubject::of_selection(shown, hidden);
         }
         let drags_handle = self.pointer.is_busy() && self.pointer.handle().is_some();
         let was_dragging = std::mem::replace(&mut self.drags_handle, drags_handle);
@@ -317,7 +323,7 @@ impl Viewport {
     }
 }
 
-impl Opened {
+impl OpenedScene {
     fn wants_framing(&mut self, shown: &Shown) -> bool {
         let Shown { view, stage } = shown;
         if self.path != view.scene.path {
@@ -335,7 +341,7 @@ impl Opened {
 
 /// Paints the lines and text that hooks drew.
 fn paint_debug(painter: &Painter, shown: &Shown, screen: &Screen) {
-    let mut sketch = Sketch::default();
-    sketch.add(screen, Entity::NONE, Affine3A::IDENTITY, &shown.view.drawn);
-    sketch.paint(painter);
+    let mut screen_markers = ScreenMarkers::default();
+    screen_markers.add(screen, Entity::NONE, Affine3A::IDENTITY, &shown.view.drawn);
+    screen_markers.paint(painter);
 }

@@ -1,12 +1,23 @@
 //! Icons are glyphs of the Lucide font, so they go wherever text does.
 
-use egui::{Button, Margin, Response, TextEdit, Ui, Vec2};
+use egui::{Align2, Button, Color32, FontId, Pos2, Response, Ui, Vec2};
 
 use crate::{FileKind, Icon};
 
 /// An icon as text.
 pub fn glyph(icon: Icon) -> String {
     icon.unicode().into()
+}
+
+/// Paints an icon of `size` points.
+pub fn paint_icon(ui: &Ui, center: Pos2, icon: Icon, size: f32, color: Color32) {
+    ui.painter().text(
+        center,
+        Align2::CENTER_CENTER,
+        glyph(icon),
+        FontId::proportional(size),
+        color,
+    );
 }
 
 /// The icon for the file at `path`.
@@ -21,17 +32,9 @@ pub fn file_icon(path: &str) -> Icon {
     }
 }
 
-/// Sets what a screen reader, or a test, calls a widget. A glyph means nothing to either.
-pub fn named(response: Response, label: &str) -> Response {
-    response
-        .ctx
-        .accesskit_node_builder(response.id, |node| node.set_label(label));
-    response
-}
-
 /// A button with an icon and a label.
 pub fn button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
-    named(ui.button((glyph(icon), label)), label)
+    ui.button((glyph(icon), label)).accessible_name(label)
 }
 
 /// A flat, square button. `label` is its name and its tooltip.
@@ -52,16 +55,8 @@ fn square(ui: &mut Ui, button: Button<'_>, label: &str) -> Response {
     let padding = std::mem::replace(&mut ui.spacing_mut().button_padding.x, 4.5);
     let response = ui.add(button.min_size(Vec2::splat(ui.spacing().interact_size.y)));
     ui.spacing_mut().button_padding.x = padding;
-    named(response, label)
+    response
+        .accessible_name(label)
         .on_hover_text(label)
         .on_disabled_hover_text(label)
-}
-
-/// A search box as wide as there is room for. `label` is its name and its hint.
-pub fn search_field(ui: &mut Ui, text: &mut String, label: &str) -> Response {
-    let field = TextEdit::singleline(text)
-        .hint_text(format!("{}  {label}", glyph(Icon::Search)))
-        .margin(Margin::symmetric(6, 3))
-        .desired_width(f32::INFINITY);
-    named(ui.add(field), label)
 }

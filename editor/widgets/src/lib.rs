@@ -11,14 +11,20 @@
 //! ```
 
 mod clips;
+mod drag;
+mod file_kind;
 mod hex;
+mod hidden;
 mod icons;
-mod shared;
+mod search;
 mod theme;
 
 pub use clips::{ClipPreview, clips_of, share_assets};
+pub use drag::DragPayload;
+pub use file_kind::{FileKind, file_name};
 pub use hex::{hex_text, parse_hex};
-pub use icons::{button, file_icon, glyph, icon_button, icon_toggle, named, search_field};
+pub use hidden::HiddenAndLocked;
+pub use icons::{button, file_icon, glyph, icon_button, icon_toggle, paint_icon};
 pub use lucide_icons::Icon;
-pub use shared::{Dragged, FileKind, Hidden};
+pub use search::{SearchQuery, search_field};
 pub use theme::{Palette, install};

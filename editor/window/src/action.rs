@@ -11,16 +11,16 @@ use crate::dock::Pane;
 
 /// One request, carried out once the frame's panels are drawn.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Action {
+pub enum UiAction {
     Core(Command),
     /// Saves, asking for a path if there is none, and then leaves.
     Save {
-        then: Option<Leave>,
+        then: Option<LeaveTo>,
     },
     /// Leaves the scene, after asking about its unsaved edits.
-    Leave(Leave),
+    Leave(LeaveTo),
     /// Leaves the scene without asking.
-    Discard(Leave),
+    Discard(LeaveTo),
     Ask(Question),
     Palette,
     PickScene,
@@ -29,7 +29,7 @@ pub enum Action {
     Copy,
     Cut,
     Paste(String),
-    /// Has the system send the clipboard, which comes back as [`Action::Paste`].
+    /// Has the system send the clipboard, which comes back as [`UiAction::Paste`].
     RequestPaste,
     /// Deletes, duplicates or frames what is selected when the action is carried out.
     Delete,
@@ -56,7 +56,7 @@ pub enum Action {
     Review,
 }
 
-impl From<Command> for Action {
+impl From<Command> for UiAction {
     fn from(command: Command) -> Self {
         Self::Core(command)
     }
@@ -64,7 +64,7 @@ impl From<Command> for Action {
 
 /// A way to leave the open scene, which would lose its unsaved edits.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Leave {
+pub enum LeaveTo {
     NewScene,
     Scene(String),
     Project(PathBuf),

@@ -11,14 +11,14 @@ use tenon_core::{Command, Console, Core, Message, PlayState, Project};
 use tenon_schema::{Level, MenuRoot};
 use tenon_widgets::{FileKind, Palette, file_icon};
 
-use crate::action::{Action, Leave};
-use crate::dialogs::{self, Choice, Dialog, Notices, Picker, Question};
+use crate::action::{LeaveTo, UiAction};
+use crate::dialogs::{self, Notices, Question, QuestionDialog, SearchChoice, SearchDialog};
 use crate::dock::{self, Pane};
-use crate::look::{folder_of, short_name};
-use crate::menus::{self, Menus};
-use crate::pacing::Pacing;
+use crate::drawing::{folder_of, short_name};
+use crate::menus::{self, AllMenus};
+use crate::pacing::InputPacer;
 use crate::prefs::Prefs;
-use crate::workspace::{Sequel, Workspace};
+use crate::workspace::{FollowUp, Workspace};
 use crate::{bars, external, projects, start};
 
 /// Opens the window on `project`, or on the start screen, and returns when the user closes it.
@@ -52,15 +52,15 @@ pub struct App {
     saved_prefs: Prefs,
     window_size: [f32; 2],
     title: String,
-    dialog: Option<Dialog>,
-    picker: Option<Picker>,
+    dialog: Option<QuestionDialog>,
+    picker: Option<SearchDialog>,
     /// Why something that the user asked for did not happen.
     failure: Option<String>,
     open_menu: Option<MenuRoot>,
     /// What has been said about the plugins' menu items, so that it is said once.
     menu_problems: Vec<String>,
     quitting: bool,
-    pacing: Pacing,
+    pacing: InputPacer,
 }
 
 impl App {
@@ -103,7 +103,7 @@ impl App {
             open_menu: None,
             menu_problems: Vec::new(),
             quitting: false,
-            pacing: Pacing::default(),
+            pacing: InputPacer::default(),
         };
         app.switch_project(ctx, project);
         Ok(app)
@@ -125,12 +125,12 @@ impl App {
         });
     }
 
-    fn menus(&self) -> Menus {
+    fn menus(&self) -> AllMenus {
         let shown = self.core().map(|core| core.shown());
-        Menus::new(shown.as_ref().map(|shown| &shown.view), &self.prefs)
+        AllMenus::new(shown.as_ref().map(|shown| &shown.view), &self.prefs)
     }
 
-    fn menu_bar(&mut self, ui: &mut Ui, menus: &Menus, actions: &mut Vec<Action>) {
+    fn menu_bar(&mut self, ui: &mut Ui, menus: &AllMenus, actions: &mut Vec<UiAction>) {
         let frame = Frame::new()
             .fill(Palette::of(ui).backdrop)
             .inner_margin(Margin::symmetric(6, 5));
@@ -155,7 +155,7 @@ impl App {
         self.menu_problems.clone_from(&menus.problems);
     }
 
-    fn dialogs(&mut self, ctx: &Context, actions: &mut Vec<Action>) {
+    fn dialogs(&mut self, ctx: &Context, actions: &mut Vec<UiAction>) {
         let core = self.workspace.as_ref().map(|workspace| &workspace.core);
         let closed = self
             .dialog
@@ -174,7 +174,7 @@ impl App {
         }
     }
 
-    fn perform_all(&mut self, ctx: &Context, actions: Vec<Action>) {
+    fn perform_all(&mut self, ctx: &Context, actions: Vec<UiAction>) {
         if !actions.is_empty() {
             ctx.request_repaint();
         }
@@ -185,10 +185,10 @@ impl App {
         }
     }
 
-    fn perform(&mut self, ctx: &Context, action: Action) -> anyhow::Result<()> {
+    fn perform(&mut self, ctx: &Context, action: UiAction) -> anyhow::Result<()> {
         match action {
-            Action::Ask(question) => {
-                let dialog = Dialog::new(
+            UiAction::Ask(question) => {
+                let dialog = QuestionDialog::new(
                     question,
                     self.core()
                         .map(|core| core.shown())
@@ -198,26 +198,26 @@ impl App {
                 );
                 self.dialog = Some(dialog);
             }
-            Action::Palette => {
-                self.picker = Some(Picker::new("Commands", commands(ctx, &self.menus())))
+            UiAction::Palette => {
+                self.picker = Some(SearchDialog::new("Commands", commands(ctx, &self.menus())))
             }
-            Action::Theme(theme) => self.prefs.theme = theme,
-            Action::Zoom(zoom) => {
+            UiAction::Theme(theme) => self.prefs.theme = theme,
+            UiAction::Zoom(zoom) => {
                 self.prefs.zoom = (zoom.clamp(0.5, 3.0) * 10.0).round() / 10.0;
                 ctx.set_zoom_factor(self.prefs.zoom);
             }
-            Action::Show(pane) => dock::reveal(&mut self.prefs.layout, pane),
-            Action::ResetLayout => self.prefs.layout = dock::default_layout(),
-            Action::RequestPaste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Action::RevealFolder(dir) => external::reveal(&dir)?,
-            Action::Leave(leave) if self.workspace.is_none() => {
-                self.perform(ctx, Action::Discard(leave))?
+            UiAction::Show(pane) => dock::reveal(&mut self.prefs.layout, pane),
+            UiAction::ResetLayout => self.prefs.layout = dock::default_layout(),
+            UiAction::RequestPaste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
+            UiAction::RevealFolder(dir) => external::reveal(&dir)?,
+            UiAction::Leave(leave) if self.workspace.is_none() => {
+                self.perform(ctx, UiAction::Discard(leave))?
             }
-            Action::Discard(Leave::Project(dir)) => {
+            UiAction::Discard(LeaveTo::Project(dir)) => {
                 self.switch_project(ctx, Some(Project::open(dir)?))
             }
-            Action::Discard(Leave::CloseProject) => self.switch_project(ctx, None),
-            Action::Discard(Leave::Quit) => {
+            UiAction::Discard(LeaveTo::CloseProject) => self.switch_project(ctx, None),
+            UiAction::Discard(LeaveTo::Quit) => {
                 self.quitting = true;
                 ctx.send_viewport_cmd(ViewportCommand::Close);
             }
@@ -234,47 +234,47 @@ impl App {
     fn perform_in_project(
         &mut self,
         ctx: &Context,
-        action: Action,
-    ) -> anyhow::Result<Option<Action>> {
+        action: UiAction,
+    ) -> anyhow::Result<Option<UiAction>> {
         let Some(workspace) = &mut self.workspace else {
             return Ok(None);
         };
         let core = &workspace.core;
         let selection = || core.shown().view.selection.clone();
-        let discard = matches!(action, Action::Discard(_));
+        let discard = matches!(action, UiAction::Discard(_));
         match action {
-            Action::Core(command) => {
+            UiAction::Core(command) => {
                 core.send(command);
-                // Nothing wakes the window while a plugin works on it, so look in once.
+                // Nothing wakes the window while a plugin works on it, so repaint once to show that it is busy.
                 ctx.request_repaint_after(bars::BUSY_AFTER);
             }
-            Action::Save { then } if core.shown().view.scene.path.is_none() => {
-                return Ok(Some(Action::Ask(Question::SaveAs { then })));
+            UiAction::Save { then } if core.shown().view.scene.path.is_none() => {
+                return Ok(Some(UiAction::Ask(Question::SaveAs { then })));
             }
-            Action::Save { then } => {
-                workspace.ask(Command::Save { overwrite: false }, Sequel::Saved(then))
+            UiAction::Save { then } => {
+                workspace.ask(Command::Save { overwrite: false }, FollowUp::Saved(then))
             }
-            Action::Leave(leave) | Action::Discard(leave) => match &leave {
-                Leave::NewScene => {
-                    workspace.ask(Command::NewScene { discard }, Sequel::Opened(leave))
+            UiAction::Leave(leave) | UiAction::Discard(leave) => match &leave {
+                LeaveTo::NewScene => {
+                    workspace.ask(Command::NewScene { discard }, FollowUp::Opened(leave))
                 }
-                Leave::Scene(path) => workspace.ask(
+                LeaveTo::Scene(path) => workspace.ask(
                     Command::Open {
                         path: path.clone(),
                         discard,
                     },
-                    Sequel::Opened(leave),
+                    FollowUp::Opened(leave),
                 ),
                 // Copying nothing changes nothing, but its answer follows all that was sent before.
-                _ => workspace.ask(Command::Copy(Vec::new()), Sequel::CaughtUp(leave)),
+                _ => workspace.ask(Command::Copy(Vec::new()), FollowUp::CaughtUp(leave)),
             },
-            Action::PickScene => {
-                self.picker = Some(Picker::new(
+            UiAction::PickScene => {
+                self.picker = Some(SearchDialog::new(
                     "Open Scene",
                     documents(&core.shown().view.files),
                 ))
             }
-            Action::Spawn(what) => {
+            UiAction::Spawn(what) => {
                 // F2 then names the new entity, and not the asset that it came from.
                 workspace.focus = Pane::Hierarchy;
                 let at = Some(workspace.viewport.spawn_position(&core.shown(), &what));
@@ -288,66 +288,66 @@ impl App {
                     .into(),
                 ));
             }
-            Action::Copy | Action::Cut | Action::Delete | Action::Duplicate
+            UiAction::Copy | UiAction::Cut | UiAction::Delete | UiAction::Duplicate
                 if selection().is_empty() => {}
-            Action::Copy => workspace.ask(Command::Copy(selection()), Sequel::Copied(None)),
-            Action::Cut => workspace.ask(
+            UiAction::Copy => workspace.ask(Command::Copy(selection()), FollowUp::Copied(None)),
+            UiAction::Cut => workspace.ask(
                 Command::Copy(selection()),
-                Sequel::Copied(Some(Command::Delete(selection()))),
+                FollowUp::Copied(Some(Command::Delete(selection()))),
             ),
-            Action::Paste(text) => return Ok(Some(Command::Paste { text, parent: None }.into())),
-            Action::Delete => return Ok(Some(Command::Delete(selection()).into())),
-            Action::Duplicate => return Ok(Some(Command::Duplicate(selection()).into())),
-            Action::SelectAll => {
+            UiAction::Paste(text) => return Ok(Some(Command::Paste { text, parent: None }.into())),
+            UiAction::Delete => return Ok(Some(Command::Delete(selection()).into())),
+            UiAction::Duplicate => return Ok(Some(Command::Duplicate(selection()).into())),
+            UiAction::SelectAll => {
                 let outline = &core.shown().view.outline;
                 return Ok(Some(
                     Command::Select(crate::panels::descend(outline, outline.roots()).collect())
                         .into(),
                 ));
             }
-            Action::Frame => workspace.viewport.frame_selection(),
-            Action::Rename => {
+            UiAction::Frame => workspace.viewport.frame_selection(),
+            UiAction::Rename => {
                 if let (Pane::Assets, Some(path)) = (workspace.focus, workspace.assets.chosen()) {
-                    return Ok(Some(Action::Ask(Question::Move(path.into()))));
+                    return Ok(Some(UiAction::Ask(Question::Move(path.into()))));
                 }
                 workspace.hierarchy.rename(&core.shown().view);
-                return Ok(Some(Action::Show(Pane::Hierarchy)));
+                return Ok(Some(UiAction::Show(Pane::Hierarchy)));
             }
-            Action::MakePrefab => {
+            UiAction::MakePrefab => {
                 let view = &core.shown().view;
                 return Ok(view.selection.last().map(|&active| {
-                    Action::Ask(Question::make_prefab(view, active, "assets/prefabs"))
+                    UiAction::Ask(Question::make_prefab(view, active, "assets/prefabs"))
                 }));
             }
-            Action::RevealAsset(path) => {
+            UiAction::RevealAsset(path) => {
                 workspace.assets.reveal(&path);
-                return Ok(Some(Action::Show(Pane::Assets)));
+                return Ok(Some(UiAction::Show(Pane::Assets)));
             }
-            Action::OpenSource(source) => external::open_source(
+            UiAction::OpenSource(source) => external::open_source(
                 &self.prefs.code_editor,
                 &core.project().dir().join(source.file),
                 source.line,
             )?,
-            Action::OpenCode => external::open_source(
+            UiAction::OpenCode => external::open_source(
                 &self.prefs.code_editor,
                 &core.project().plugins_dir().join("src/lib.rs"),
                 1,
             )?,
-            Action::CreatePlugins => {
+            UiAction::CreatePlugins => {
                 projects::create_plugins(core.project().dir())?;
                 core.send(Command::Build);
             }
-            Action::RemoteDisplay => workspace.remote.open(ctx, core)?,
-            Action::Interrupt => core.cancel(),
-            Action::Review => workspace.notices = Notices::default(),
-            Action::Ask(_)
-            | Action::Palette
-            | Action::Theme(_)
-            | Action::Zoom(_)
-            | Action::Show(_)
-            | Action::ResetLayout
-            | Action::RequestPaste
-            | Action::RevealFolder(_) => {
+            UiAction::RemoteDisplay => workspace.remote.open(ctx, core)?,
+            UiAction::Interrupt => core.cancel(),
+            UiAction::Review => workspace.notices = Notices::default(),
+            UiAction::Ask(_)
+            | UiAction::Palette
+            | UiAction::Theme(_)
+            | UiAction::Zoom(_)
+            | UiAction::Show(_)
+            | UiAction::ResetLayout
+            | UiAction::RequestPaste
+            | UiAction::RevealFolder(_) => {
                 unreachable!("{action:?} needs no project")
             }
         }
@@ -396,7 +396,7 @@ impl eframe::App for App {
         let mut actions = Vec::new();
         if ctx.input(|input| input.viewport().close_requested()) && !self.quitting {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            actions.push(Action::Leave(Leave::Quit));
+            actions.push(UiAction::Leave(LeaveTo::Quit));
         }
         if let Some(workspace) = &mut self.workspace {
             for failure in workspace.take_answers(ctx, &mut actions) {
@@ -454,11 +454,11 @@ impl eframe::App for App {
 }
 
 /// Every menu item that could be chosen now.
-fn commands(ctx: &Context, menus: &Menus) -> Vec<Choice> {
+fn commands(ctx: &Context, menus: &AllMenus) -> Vec<SearchChoice> {
     let choices = menus
         .items()
         .into_iter()
-        .filter(|(_, item)| item.action != Action::Palette)
+        .filter(|(_, item)| item.action != UiAction::Palette)
         .map(|(trail, item)| {
             let mut actions = Vec::new();
             item.choose_unopened(&mut actions);
@@ -467,10 +467,10 @@ fn commands(ctx: &Context, menus: &Menus) -> Vec<Choice> {
                 .first()
                 .map(|keys| ctx.format_shortcut(keys))
                 .unwrap_or_default();
-            Choice {
+            SearchChoice {
                 icon: item.icon,
                 label: item.label.clone(),
-                place: trail.replace('/', " › "),
+                location: trail.replace('/', " › "),
                 shortcut,
                 actions,
             }
@@ -481,16 +481,16 @@ fn commands(ctx: &Context, menus: &Menus) -> Vec<Choice> {
 }
 
 /// The scenes, and then the prefabs.
-fn documents(files: &[String]) -> Vec<Choice> {
+fn documents(files: &[String]) -> Vec<SearchChoice> {
     let paths = [FileKind::Scene, FileKind::Prefab]
         .into_iter()
         .flat_map(|kind| files.iter().filter(move |path| FileKind::of(path) == kind));
-    let choice = |path: &String| Choice {
+    let choice = |path: &String| SearchChoice {
         icon: Some(file_icon(path)),
         label: short_name(path).into(),
-        place: folder_of(path).into(),
+        location: folder_of(path).into(),
         shortcut: String::new(),
-        actions: vec![Action::Leave(Leave::Scene(path.clone()))],
+        actions: vec![UiAction::Leave(LeaveTo::Scene(path.clone()))],
     };
     paths.map(choice).collect()
 }

@@ -8,11 +8,11 @@ use egui::{
 };
 use tenon_core::{Command, Console, PlayState, View};
 use tenon_schema::Level;
-use tenon_widgets::{FileKind, Icon, Palette, button, glyph, icon_button, icon_toggle};
+use tenon_widgets::{FileKind, Icon, Palette, button, glyph, icon_button, icon_toggle, paint_icon};
 
-use crate::action::{Action, Leave};
+use crate::action::{LeaveTo, UiAction};
 use crate::dock::Pane;
-use crate::look::{first_line, level_icon, paint_icon, paint_text, short_name, short_place};
+use crate::drawing::{first_line, level_icon, paint_text, short_name, short_source_location};
 use crate::menus;
 use crate::panels::plugins::source_of;
 
@@ -29,7 +29,7 @@ pub fn scene_title(view: &View) -> String {
 }
 
 /// Play, Pause and Step in the middle of the menu bar, and the scene's name at its end.
-pub fn transport(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
+pub fn transport(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
     let palette = Palette::of(ui);
     let free = ui.available_rect_before_wrap();
     let left = (ui.max_rect().center().x - 50.0).max(free.left() + 8.0);
@@ -84,7 +84,7 @@ pub fn transport(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if icon_toggle(ui, Icon::Search, "Command Palette", false).clicked() {
-                    actions.push(Action::Palette);
+                    actions.push(UiAction::Palette);
                 }
                 ui.add_space(6.0);
                 let color = if view.scene.unsaved {
@@ -99,7 +99,7 @@ pub fn transport(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
 }
 
 /// What needs the user's attention. `last_scene` is where to go back to from a prefab.
-pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut Vec<Action>) {
+pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut Vec<UiAction>) {
     let palette = Palette::of(ui);
     // Each is drawn inside one panel that is always there, so that the ids of what follows do not shift.
     Panel::top("banners")
@@ -108,15 +108,16 @@ pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut
         .min_size(0.0)
         .show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            let mut banner = |look: (Icon, Color32), text: &str, choices: Vec<(String, Action)>| {
-                banner(ui, look, text, choices, actions)
-            };
+            let mut banner =
+                |drawing: (Icon, Color32), text: &str, choices: Vec<(String, UiAction)>| {
+                    banner(ui, drawing, text, choices, actions)
+                };
             if let PlayState::Faulted(report) = &view.play.state {
                 let source = report
                     .fault
                     .source
                     .clone()
-                    .map(|source| (source.to_string(), Action::OpenSource(source)));
+                    .map(|source| (source.to_string(), UiAction::OpenSource(source)));
                 let choices = source.into_iter().chain([
                     ("Switch off".into(), Command::SwitchOffFaulty.into()),
                     ("Stop playing".into(), Command::Stop.into()),
@@ -134,20 +135,20 @@ pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut
                 banner(
                     (Icon::TriangleAlert, palette.warning),
                     "The scene's file changed on disk, and you have unsaved edits.",
-                    vec![("Choose…".into(), Action::Review)],
+                    vec![("Choose…".into(), UiAction::Review)],
                 );
             }
             if view.build.needs_trust {
                 banner(
                     (Icon::ShieldAlert, palette.warning),
                     "This project's code is not built or run until you trust it.",
-                    vec![("Review…".into(), Action::Review)],
+                    vec![("Review…".into(), UiAction::Review)],
                 );
             } else if !view.build.unapproved_grants.is_empty() {
                 banner(
                     (Icon::ShieldAlert, palette.warning),
                     "This project's plugins ask to reach folders on this computer.",
-                    vec![("Review…".into(), Action::Review)],
+                    vec![("Review…".into(), UiAction::Review)],
                 );
             }
             if let Some(path) = view
@@ -159,7 +160,7 @@ pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut
                 let back = last_scene.map(|scene| {
                     (
                         format!("Back to {}", short_name(scene)),
-                        Action::Leave(Leave::Scene(scene.into())),
+                        UiAction::Leave(LeaveTo::Scene(scene.into())),
                     )
                 });
                 banner(
@@ -179,8 +180,8 @@ fn banner(
     ui: &mut Ui,
     (icon, color): (Icon, Color32),
     text: &str,
-    choices: Vec<(String, Action)>,
-    actions: &mut Vec<Action>,
+    choices: Vec<(String, UiAction)>,
+    actions: &mut Vec<UiAction>,
 ) {
     let fill = Palette::of(ui).panel.lerp_to_gamma(color, 0.2);
     Frame::new()
@@ -213,7 +214,7 @@ pub fn status(
     console: &Console,
     busy: Option<Duration>,
     remote: Option<String>,
-    actions: &mut Vec<Action>,
+    actions: &mut Vec<UiAction>,
 ) {
     let palette = Palette::of(ui);
     let frame = Frame::new()
@@ -229,7 +230,7 @@ pub fn status(
                 if let Some(remote) = remote {
                     ui.separator();
                     let clicked = button(ui, Icon::Cast, &remote).clicked();
-                    actions.extend(clicked.then_some(Action::RemoteDisplay));
+                    actions.extend(clicked.then_some(UiAction::RemoteDisplay));
                 }
                 if let Some(busy) = busy.filter(|&busy| busy >= BUSY_AFTER) {
                     ui.separator();
@@ -237,7 +238,7 @@ pub fn status(
                         ui.button("Cancel")
                             .accessible_name("Cancel Plugin Code")
                             .clicked()
-                            .then_some(Action::Interrupt),
+                            .then_some(UiAction::Interrupt),
                     );
                     ui.colored_label(
                         palette.warning,
@@ -272,15 +273,15 @@ pub fn status(
                         first_line(&message.text),
                         color,
                     );
-                    actions.extend(response.clicked().then_some(Action::Show(Pane::Console)));
+                    actions.extend(response.clicked().then_some(UiAction::Show(Pane::Console)));
                 }
             });
         });
 }
 
-fn build_status(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
+fn build_status(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
     let (palette, build) = (Palette::of(ui), &view.build);
-    let mut link = |ui: &mut Ui, icon, color, text: &str, action: Action| {
+    let mut link = |ui: &mut Ui, icon, color, text: &str, action: UiAction| {
         let parts = (
             RichText::new(glyph(icon)).color(color),
             RichText::new(text).color(color),
@@ -290,7 +291,7 @@ fn build_status(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
             .accessible_name(text);
         actions.extend(response.clicked().then_some(action));
     };
-    let plugins = Action::Show(Pane::Plugins);
+    let plugins = UiAction::Show(Pane::Plugins);
     if build.building {
         let cancelled = icon_button(ui, Icon::X, "Cancel Build").clicked();
         let mut text = "Building".to_owned();
@@ -319,8 +320,8 @@ fn build_status(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
                 ui,
                 Icon::Code,
                 palette.accent,
-                &format!("Open {}", short_place(&source)),
-                Action::OpenSource(source),
+                &format!("Open {}", short_source_location(&source)),
+                UiAction::OpenSource(source),
             );
         }
     } else if !build.switched_off.is_empty() {

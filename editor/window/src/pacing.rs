@@ -6,13 +6,13 @@
 use egui::{Event, Key};
 
 #[derive(Default)]
-pub struct Pacing {
+pub struct InputPacer {
     held: Vec<Event>,
     /// Frames to let pass, in which what was just opened appears and takes the focus.
     pause: u8,
 }
 
-impl Pacing {
+impl InputPacer {
     /// Leaves in `events` those for this frame. Gives whether more are waiting.
     pub fn pace(&mut self, events: &mut Vec<Event>) -> bool {
         self.held.append(events);
@@ -69,7 +69,7 @@ mod tests {
 
     /// How many of `events` each frame gets. None may be lost or change places.
     fn frames(events: &[Event]) -> Vec<usize> {
-        let (mut pacing, mut frames) = (Pacing::default(), vec![events.to_vec()]);
+        let (mut pacing, mut frames) = (InputPacer::default(), vec![events.to_vec()]);
         while pacing.pace(frames.last_mut().unwrap()) {
             frames.push(Vec::new());
         }

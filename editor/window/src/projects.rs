@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context as _;
 use tenon_core::Project;
 
-/// Writes a new project, which its author has no need to be asked about.
+/// Writes a new project, and trusts it.
 pub fn create(dir: &Path, user_dir: &Path) -> anyhow::Result<Project> {
     let project = Project::create(dir)?;
     tenon_core::trust(user_dir, project.dir())?;

@@ -1,17 +1,17 @@
 //! What the window shows while no project is open.
 
 use egui::{Align2, Button, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder, pos2, vec2};
-use tenon_widgets::{Icon, Palette, glyph};
+use tenon_widgets::{Icon, Palette, glyph, paint_icon};
 
-use crate::action::{Action, Leave};
+use crate::action::{LeaveTo, UiAction};
 use crate::dialogs::Question;
-use crate::look::{highlight, paint_icon, paint_text};
+use crate::drawing::{highlight, paint_text};
 use crate::prefs::Prefs;
 use crate::projects;
 
 const WIDTH: f32 = 480.0;
 
-pub fn ui(ui: &mut Ui, prefs: &mut Prefs, actions: &mut Vec<Action>) {
+pub fn ui(ui: &mut Ui, prefs: &mut Prefs, actions: &mut Vec<UiAction>) {
     let (palette, all) = (Palette::of(ui), ui.max_rect());
     ui.painter().rect_filled(all, 0.0, palette.panel);
     let column = Rect::from_min_max(
@@ -46,7 +46,7 @@ pub fn ui(ui: &mut Ui, prefs: &mut Prefs, actions: &mut Vec<Action>) {
                     ui.add(Button::new(text).gap(8.0))
                         .accessible_name(label)
                         .clicked()
-                        .then_some(Action::Ask(question)),
+                        .then_some(UiAction::Ask(question)),
                 );
             }
         });
@@ -60,7 +60,7 @@ pub fn ui(ui: &mut Ui, prefs: &mut Prefs, actions: &mut Vec<Action>) {
 }
 
 /// Gives whether the project stays on the list.
-fn recent(ui: &mut Ui, dir: &std::path::Path, actions: &mut Vec<Action>) -> bool {
+fn recent(ui: &mut Ui, dir: &std::path::Path, actions: &mut Vec<UiAction>) -> bool {
     let (palette, name) = (Palette::of(ui), projects::name(dir));
     let (rect, response) = ui.allocate_exact_size(vec2(WIDTH, 44.0), Sense::click());
     highlight(ui, &response, Role::ListItem, &name, false);
@@ -89,7 +89,7 @@ fn recent(ui: &mut Ui, dir: &std::path::Path, actions: &mut Vec<Action>) -> bool
     actions.extend(
         response
             .clicked()
-            .then(|| Action::Leave(Leave::Project(dir.into()))),
+            .then(|| UiAction::Leave(LeaveTo::Project(dir.into()))),
     );
     let forget = ui.interact(
         rect.with_min_x(text.right()),

@@ -12,29 +12,29 @@ use egui_tiles::Tree;
 use tenon_core::{
     Command, Console, Core, Error, Options, Pending, PlayState, Project, Reply, Spawnable, View,
 };
-use tenon_inspector::{Inspector, Request};
+use tenon_inspector::{Inspector, InspectorRequest};
 use tenon_schema::Role;
 use tenon_viewport::{Thumbnails, Viewport};
-use tenon_widgets::{Dragged, FileKind, Hidden, Icon, Palette, file_icon, glyph};
+use tenon_widgets::{DragPayload, FileKind, HiddenAndLocked, Icon, Palette, file_icon, glyph};
 
-use crate::action::{Action, Leave};
+use crate::action::{LeaveTo, UiAction};
 use crate::bars;
 use crate::dialogs::{Notices, Question, RemoteDisplay};
 use crate::dock::{self, Pane};
-use crate::look::{short_name, spawnable_icon};
-use crate::panels::{self, Assets, ConsolePanel, Hierarchy};
+use crate::drawing::{short_name, spawnable_icon};
+use crate::panels::{self, AssetBrowser, ConsolePanel, Hierarchy};
 
 /// How often to look for an answer of the core's that the window waits for.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(30);
 
 /// What to do with an answer of the core's.
-pub enum Sequel {
+pub enum FollowUp {
     /// Put the text on the clipboard, and then send this.
     Copied(Option<Command>),
-    Saved(Option<Leave>),
+    Saved(Option<LeaveTo>),
     /// The view now shows everything that was sent before, so it can tell whether work is unsaved.
-    CaughtUp(Leave),
-    Opened(Leave),
+    CaughtUp(LeaveTo),
+    Opened(LeaveTo),
 }
 
 pub struct Workspace {
@@ -43,18 +43,18 @@ pub struct Workspace {
     pub core: Core,
     pub notices: Notices,
     pub hierarchy: Hierarchy,
-    pub assets: Assets,
+    pub assets: AssetBrowser,
     pub viewport: Viewport,
     /// The panel that was last clicked.
     pub focus: Pane,
     console: ConsolePanel,
     inspector: Inspector,
     thumbnails: Thumbnails,
-    hidden: Hidden,
+    hidden: HiddenAndLocked,
     tool: Option<String>,
     /// The last document that was a scene and not a prefab.
     last_scene: Option<String>,
-    waiting: Vec<(Pending, Sequel)>,
+    waiting: Vec<(Pending, FollowUp)>,
 }
 
 impl Workspace {
@@ -79,47 +79,47 @@ impl Workspace {
             core: Core::open(project, options),
             notices: Notices::default(),
             hierarchy: Hierarchy::default(),
-            assets: Assets::default(),
+            assets: AssetBrowser::default(),
             viewport: Viewport::new(gpu),
             focus: Pane::Viewport,
             console: ConsolePanel::default(),
             inspector: Inspector::default(),
             thumbnails: Thumbnails::new(gpu),
-            hidden: Hidden::default(),
+            hidden: HiddenAndLocked::default(),
             tool: None,
             last_scene: None,
             waiting: Vec::new(),
         }
     }
 
-    pub fn ask(&mut self, command: Command, sequel: Sequel) {
-        self.waiting.push((self.core.ask(command), sequel));
+    pub fn ask(&mut self, command: Command, follow_up: FollowUp) {
+        self.waiting.push((self.core.ask(command), follow_up));
     }
 
     /// Turns the answers that have come into actions, and gives the failures that are left.
-    pub fn take_answers(&mut self, ctx: &Context, actions: &mut Vec<Action>) -> Vec<Error> {
+    pub fn take_answers(&mut self, ctx: &Context, actions: &mut Vec<UiAction>) -> Vec<Error> {
         let mut failures = Vec::new();
-        for (pending, sequel) in std::mem::take(&mut self.waiting) {
+        for (pending, follow_up) in std::mem::take(&mut self.waiting) {
             let Some(answer) = pending.poll() else {
                 ctx.request_repaint_after(POLL_INTERVAL);
-                self.waiting.push((pending, sequel));
+                self.waiting.push((pending, follow_up));
                 continue;
             };
-            match (sequel, answer) {
-                (Sequel::CaughtUp(leave), _) if !self.core.shown().view.scene.unsaved => {
-                    actions.push(Action::Discard(leave))
+            match (follow_up, answer) {
+                (FollowUp::CaughtUp(leave), _) if !self.core.shown().view.scene.unsaved => {
+                    actions.push(UiAction::Discard(leave))
                 }
-                (Sequel::CaughtUp(leave), _) | (Sequel::Opened(leave), Err(Error::Unsaved)) => {
-                    actions.push(Action::Ask(Question::Unsaved(leave)))
+                (FollowUp::CaughtUp(leave), _) | (FollowUp::Opened(leave), Err(Error::Unsaved)) => {
+                    actions.push(UiAction::Ask(Question::Unsaved(leave)))
                 }
-                (Sequel::Saved(_), Err(Error::ChangedOnDisk(_))) => self.notices.save_refused(),
+                (FollowUp::Saved(_), Err(Error::ChangedOnDisk(_))) => self.notices.save_refused(),
                 (_, Err(error)) => failures.push(error),
-                (Sequel::Saved(then), Ok(_)) => actions.extend(then.map(Action::Leave)),
-                (Sequel::Opened(_), Ok(_)) => self.hidden = Hidden::default(),
-                (Sequel::Copied(then), Ok(reply)) => {
+                (FollowUp::Saved(then), Ok(_)) => actions.extend(then.map(UiAction::Leave)),
+                (FollowUp::Opened(_), Ok(_)) => self.hidden = HiddenAndLocked::default(),
+                (FollowUp::Copied(then), Ok(reply)) => {
                     if let Reply::Text(text) = reply {
                         ctx.copy_text(text);
-                        actions.extend(then.map(Action::Core));
+                        actions.extend(then.map(UiAction::Core));
                     }
                 }
             }
@@ -133,7 +133,7 @@ impl Workspace {
         ui: &mut Ui,
         layout: &mut Tree<Pane>,
         console: &Console,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<UiAction>,
     ) {
         let (project, busy) = (self.core.project(), self.core.busy_for());
         if busy.is_some() {
@@ -193,9 +193,15 @@ impl Workspace {
                     Pane::Inspector => {
                         actions.extend(self.inspector.ui(ui, view, &mut commands).map(|request| {
                             match request {
-                                Request::NewComponent => Action::Ask(Question::NewComponent),
-                                Request::OpenPrefab(path) => Action::Leave(Leave::Scene(path)),
-                                Request::OpenSource(source) => Action::OpenSource(source),
+                                InspectorRequest::NewComponent => {
+                                    UiAction::Ask(Question::NewComponent)
+                                }
+                                InspectorRequest::OpenPrefab(path) => {
+                                    UiAction::Leave(LeaveTo::Scene(path))
+                                }
+                                InspectorRequest::OpenSource(source) => {
+                                    UiAction::OpenSource(source)
+                                }
                             }
                         }))
                     }
@@ -217,7 +223,7 @@ impl Workspace {
                         }
                     }
                 }
-                actions.extend(commands.into_iter().map(Action::Core));
+                actions.extend(commands.into_iter().map(UiAction::Core));
             });
         });
         drag_preview(ui.ctx(), &shown.view);
@@ -228,12 +234,13 @@ impl Workspace {
 
 /// Names what is being dragged, beside the pointer.
 fn drag_preview(ctx: &Context, view: &View) {
-    let Some((dragged, at)) = DragAndDrop::payload::<Dragged>(ctx).zip(ctx.pointer_latest_pos())
+    let Some((dragged, at)) =
+        DragAndDrop::payload::<DragPayload>(ctx).zip(ctx.pointer_latest_pos())
     else {
         return;
     };
     let (icon, text) = match &*dragged {
-        Dragged::Entities(entities) => match entities[..] {
+        DragPayload::Entities(entities) => match entities[..] {
             [only] => (
                 Icon::Box,
                 view.outline
@@ -243,8 +250,8 @@ fn drag_preview(ctx: &Context, view: &View) {
             ),
             _ => (Icon::Boxes, format!("{} entities", entities.len())),
         },
-        Dragged::File(path) => (file_icon(path), short_name(path).into()),
-        Dragged::Spawnable(what) => (spawnable_icon(what), shelf_label(view, what)),
+        DragPayload::File(path) => (file_icon(path), short_name(path).into()),
+        DragPayload::Spawnable(what) => (spawnable_icon(what), shelf_label(view, what)),
     };
     Area::new(Id::unique("dragged"))
         .order(Order::Tooltip)

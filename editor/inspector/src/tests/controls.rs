@@ -369,17 +369,17 @@ fn references_are_picked_or_dropped() {
     assert!(!rig.click("Skin").shows("tree.glb"));
     assert_eq!(rig.write("MOS").key(Key::Enter).sent(), moss());
     assert_eq!(
-        rig.drop_on("Skin", Dragged::File("assets/moss.png".into())),
+        rig.drop_on("Skin", DragPayload::File("assets/moss.png".into())),
         moss()
     );
     assert_eq!(
-        rig.drop_on("Skin", Dragged::File("assets/tree.glb".into())),
+        rig.drop_on("Skin", DragPayload::File("assets/tree.glb".into())),
         []
     );
 
     assert_eq!(rig.value("Friend"), "Missing");
     assert_eq!(
-        rig.drop_on("Friend", Dragged::Entities(vec![Entity(5)])),
+        rig.drop_on("Friend", DragPayload::Entities(vec![Entity(5)])),
         [set("friend", Value::Entity(Entity(5)))]
     );
     assert_eq!(

@@ -236,7 +236,7 @@ fn add_component_lists_built_ins_then_code_then_new_and_never_a_kind() {
         [Command::Add(Target::new(Entity(1), "Spinner"))]
     );
     rig.click("Add Component").click("New Component…");
-    assert_eq!(rig.0.state().request, Some(Request::NewComponent));
+    assert_eq!(rig.0.state().request, Some(InspectorRequest::NewComponent));
 }
 
 #[test]

@@ -17,13 +17,13 @@ use tokio::task::JoinSet;
 use super::{link, offer};
 use crate::lock;
 use crate::message::VERSION;
-use crate::pairing::{MAX_CONNECTED, Refusal};
-use crate::remote::Shared;
+use crate::pairing::{MAX_CONNECTED, PairingRefusal};
+use crate::remote::ServerState;
 
 /// A connection carries one request, and has this long for it.
-const PATIENCE: Duration = Duration::from_secs(10);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_CONNECTIONS: usize = 128;
-const MAX_CONNECTIONS_A_PEER: usize = 16;
+const MAX_CONNECTIONS_PER_PEER: usize = 16;
 const MAX_HEAD_BYTES: usize = 16 << 10;
 const MAX_BODY_BYTES: usize = 32 << 10;
 const MAX_NAME_CHARS: usize = 40;
@@ -40,38 +40,37 @@ const FILES: [(&str, &str, &str); 8] = [
     ("/elements.js", "text/javascript", include_str!("../../page/elements.js")),
 ];
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+const SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Hello {
+struct ConnectRequest {
     version: u32,
     name: String,
     sdp: String,
 }
 
-/// The two ends of a connection.
 #[derive(Clone, Copy)]
-struct Ends {
+struct Endpoints {
     local: SocketAddr,
     peer: SocketAddr,
 }
 
-struct Refused(StatusCode, String);
+struct HttpError(StatusCode, String);
 
-fn refused(status: StatusCode, reason: impl ToString) -> Refused {
-    Refused(status, reason.to_string())
+fn http_error(status: StatusCode, reason: impl ToString) -> HttpError {
+    HttpError(status, reason.to_string())
 }
 
-impl From<Refusal> for Refused {
-    fn from(refusal: Refusal) -> Self {
+impl From<PairingRefusal> for HttpError {
+    fn from(refusal: PairingRefusal) -> Self {
         match refusal {
-            Refusal::Unknown => refused(
+            PairingRefusal::Unknown => http_error(
                 StatusCode::UNAUTHORIZED,
                 "This address is wrong or has expired. Get a new one from View > Remote Display.",
             ),
-            Refusal::Full => refused(
+            PairingRefusal::Full => http_error(
                 StatusCode::SERVICE_UNAVAILABLE,
                 format!("The editor already has {MAX_CONNECTED} devices connected."),
             ),
@@ -80,7 +79,7 @@ impl From<Refusal> for Refused {
 }
 
 /// Answers requests until it is dropped, and those in progress with it.
-pub(crate) async fn serve(listener: TcpListener, local: SocketAddr, shared: Arc<Shared>) {
+pub(crate) async fn serve(listener: TcpListener, local: SocketAddr, server: Arc<ServerState>) {
     let (mut tasks, mut peers) = (JoinSet::new(), Vec::new());
     loop {
         let Ok((stream, peer)) = listener.accept().await else {
@@ -91,36 +90,36 @@ pub(crate) async fn serve(listener: TcpListener, local: SocketAddr, shared: Arc<
         while tasks.try_join_next().is_some() {}
         peers.retain(|(_, task): &(_, tokio::task::AbortHandle)| !task.is_finished());
         let own = peers.iter().filter(|(ip, _)| *ip == peer.ip()).count();
-        if peers.len() >= MAX_CONNECTIONS || own >= MAX_CONNECTIONS_A_PEER {
+        if peers.len() >= MAX_CONNECTIONS || own >= MAX_CONNECTIONS_PER_PEER {
             continue;
         }
-        let shared = shared.clone();
+        let server = server.clone();
         let service = hyper::service::service_fn(move |request| {
-            let shared = shared.clone();
-            async move { Ok::<_, Infallible>(respond(request, Ends { local, peer }, shared).await) }
+            let server = server.clone();
+            async move { Ok::<_, Infallible>(respond(request, Endpoints { local, peer }, server).await) }
         });
         let connection = hyper::server::conn::http1::Builder::new()
             .keep_alive(false)
             .max_buf_size(MAX_HEAD_BYTES)
             .serve_connection(TokioIo::new(stream), service);
-        let task = tasks.spawn(tokio::time::timeout(PATIENCE, connection));
+        let task = tasks.spawn(tokio::time::timeout(REQUEST_TIMEOUT, connection));
         peers.push((peer.ip(), task));
     }
 }
 
 async fn respond(
     request: Request<Incoming>,
-    ends: Ends,
-    shared: Arc<Shared>,
+    endpoints: Endpoints,
+    server: Arc<ServerState>,
 ) -> Response<Full<Bytes>> {
-    let (status, kind, body) = match route(request, ends, shared).await {
+    let (status, kind, body) = match route(request, endpoints, server).await {
         Ok((kind, body)) => (StatusCode::OK, kind, body),
-        Err(Refused(status, reason)) => (status, "text/plain; charset=utf-8", reason.into()),
+        Err(HttpError(status, reason)) => (status, "text/plain; charset=utf-8", reason.into()),
     };
     Response::builder()
         .status(status)
         .header(header::CONTENT_TYPE, kind)
-        .header(header::CONTENT_SECURITY_POLICY, POLICY)
+        .header(header::CONTENT_SECURITY_POLICY, SECURITY_POLICY)
         .header(header::X_CONTENT_TYPE_OPTIONS, "nosniff")
         .header(header::CACHE_CONTROL, "no-store")
         .body(Full::new(body))
@@ -129,18 +128,18 @@ async fn respond(
 
 async fn route(
     request: Request<Incoming>,
-    ends: Ends,
-    shared: Arc<Shared>,
-) -> Result<(&'static str, Bytes), Refused> {
-    check_host_and_origin(&request, ends.local)?;
+    endpoints: Endpoints,
+    server: Arc<ServerState>,
+) -> Result<(&'static str, Bytes), HttpError> {
+    check_host_and_origin(&request, endpoints.local)?;
     let path = request.uri().path();
     match (request.method(), FILES.iter().find(|file| file.0 == path)) {
         (&Method::GET, Some(&(_, kind, text))) => Ok((kind, text.into())),
         (&Method::POST, _) if path == "/connect" => Ok((
             "application/json",
-            connect(request, ends, shared).await?.into(),
+            connect(request, endpoints, server).await?.into(),
         )),
-        _ => Err(refused(StatusCode::NOT_FOUND, "There is no such page.")),
+        _ => Err(http_error(StatusCode::NOT_FOUND, "There is no such page.")),
     }
 }
 
@@ -149,12 +148,12 @@ fn header_of(request: &Request<Incoming>, name: HeaderName) -> Option<&[u8]> {
 }
 
 /// Another site can point a name of its own at this address, so no name but `localhost` is taken.
-fn check_host_and_origin(request: &Request<Incoming>, local: SocketAddr) -> Result<(), Refused> {
+fn check_host_and_origin(request: &Request<Incoming>, local: SocketAddr) -> Result<(), HttpError> {
     let host = header_of(request, header::HOST).unwrap_or_default();
     let is_localhost =
         local.ip().is_loopback() && host == format!("localhost:{}", local.port()).as_bytes();
     if host != local.to_string().as_bytes() && !is_localhost {
-        return Err(refused(
+        return Err(http_error(
             StatusCode::FORBIDDEN,
             "The Host is not this editor's address.",
         ));
@@ -162,7 +161,7 @@ fn check_host_and_origin(request: &Request<Incoming>, local: SocketAddr) -> Resu
     match header_of(request, header::ORIGIN) {
         Some(origin) if origin.strip_prefix(b"http://") == Some(host) => Ok(()),
         None if request.method() == Method::GET => Ok(()),
-        _ => Err(refused(
+        _ => Err(http_error(
             StatusCode::FORBIDDEN,
             "The Origin is not this editor's page.",
         )),
@@ -171,57 +170,65 @@ fn check_host_and_origin(request: &Request<Incoming>, local: SocketAddr) -> Resu
 
 async fn connect(
     request: Request<Incoming>,
-    ends: Ends,
-    shared: Arc<Shared>,
-) -> Result<String, Refused> {
+    endpoints: Endpoints,
+    server: Arc<ServerState>,
+) -> Result<String, HttpError> {
     let key = header_of(&request, header::AUTHORIZATION)
         .and_then(|value| str::from_utf8(value.strip_prefix(b"Bearer ")?).ok())
-        .filter(|key| lock(&shared.pairing).knows(key, Instant::now()))
-        .ok_or(Refusal::Unknown)?
+        .filter(|key| lock(&server.pairing).knows(key, Instant::now()))
+        .ok_or(PairingRefusal::Unknown)?
         .to_owned();
-    let hello = read_hello(request.into_body()).await?;
-    let failed = |error| refused(StatusCode::INTERNAL_SERVER_ERROR, error);
-    let socket = UdpSocket::bind((ends.local.ip(), 0))
+    let connect_request = read_connect_request(request.into_body()).await?;
+    let failed = |error| http_error(StatusCode::INTERNAL_SERVER_ERROR, error);
+    let socket = UdpSocket::bind((endpoints.local.ip(), 0))
         .await
         .map_err(failed)?;
     let address = socket.local_addr().map_err(failed)?;
-    let (rtc, sdp) = offer::accept(&hello.sdp, address)
-        .map_err(|error| refused(StatusCode::BAD_REQUEST, error))?;
-    let seat = lock(&shared.pairing).admit(&key, hello.name, ends.peer.ip(), Instant::now())?;
-    let answer = serde_json::json!({ "version": VERSION, "sdp": sdp, "ticket": seat.ticket });
-    (shared.wake)();
+    let (rtc, sdp) = offer::accept(&connect_request.sdp, address)
+        .map_err(|error| http_error(StatusCode::BAD_REQUEST, error))?;
+    let admission = lock(&server.pairing).admit(
+        &key,
+        connect_request.name,
+        endpoints.peer.ip(),
+        Instant::now(),
+    )?;
+    let answer = serde_json::json!({ "version": VERSION, "sdp": sdp, "ticket": admission.ticket });
+    (server.wake)();
     tokio::spawn(link::run(
         rtc,
         socket,
         address,
-        ends.peer.ip(),
-        seat,
-        shared,
+        endpoints.peer.ip(),
+        admission,
+        server,
     ));
     Ok(answer.to_string())
 }
 
-async fn read_hello(body: Incoming) -> Result<Hello, Refused> {
+async fn read_connect_request(body: Incoming) -> Result<ConnectRequest, HttpError> {
     let too_large = || {
         let reason = format!("The request must be whole, and at most {MAX_BODY_BYTES} bytes.");
-        refused(StatusCode::PAYLOAD_TOO_LARGE, reason)
+        http_error(StatusCode::PAYLOAD_TOO_LARGE, reason)
     };
     if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
         return Err(too_large());
     }
     let body = Limited::new(body, MAX_BODY_BYTES).collect().await;
-    let bad = |reason: String| refused(StatusCode::BAD_REQUEST, reason);
-    let hello: Hello = serde_json::from_slice(&body.map_err(|_| too_large())?.to_bytes())
-        .map_err(|error| bad(format!("The request does not fit the schema: {error}")))?;
-    if hello.version != VERSION {
+    let bad = |reason: String| http_error(StatusCode::BAD_REQUEST, reason);
+    let connect_request: ConnectRequest =
+        serde_json::from_slice(&body.map_err(|_| too_large())?.to_bytes())
+            .map_err(|error| bad(format!("The request does not fit the schema: {error}")))?;
+    if connect_request.version != VERSION {
         return Err(bad(format!(
             "This editor speaks only version {VERSION} of the protocol."
         )));
     }
-    if hello.name.chars().count() > MAX_NAME_CHARS || hello.name.contains(char::is_control) {
+    if connect_request.name.chars().count() > MAX_NAME_CHARS
+        || connect_request.name.contains(char::is_control)
+    {
         return Err(bad(format!(
             "A name is one line of at most {MAX_NAME_CHARS} characters."
         )));
     }
-    Ok(hello)
+    Ok(connect_request)
 }

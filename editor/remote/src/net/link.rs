@@ -15,14 +15,14 @@ use tokio::sync::mpsc;
 
 use crate::display::DisplayHandle;
 use crate::lock;
-use crate::message::{Incoming, Outgoing, Reader, Violation};
-use crate::pairing::Seat;
-use crate::remote::Shared;
-use crate::video::{Flow, Frame};
+use crate::message::{Incoming, MessageReader, Outgoing, Violation};
+use crate::pairing::Admission;
+use crate::remote::ServerState;
+use crate::video::{EncodedFrame, FlowControl};
 
 /// After this much silence, what the client holds is released; after the second, it is gone.
-const STALLED: Duration = Duration::from_secs(3);
-const LOST: Duration = Duration::from_secs(15);
+const STALL_TIMEOUT: Duration = Duration::from_secs(3);
+const LOSS_TIMEOUT: Duration = Duration::from_secs(15);
 /// Far above the video's bitrate, because packets are paced at the estimate: on a fast link a frame
 /// then leaves in a fraction of its interval.
 const WANTED_ESTIMATE: Bitrate = Bitrate::mbps(50);
@@ -30,7 +30,7 @@ const MAX_UNSENT_MESSAGES: usize = 512;
 
 pub(crate) enum ToLink {
     Message(Outgoing),
-    Frame(Frame),
+    Frame(EncodedFrame),
     /// The display cannot go on, for this reason.
     Failed(String),
 }
@@ -39,7 +39,7 @@ pub(crate) type Outbox = mpsc::UnboundedSender<ToLink>;
 
 /// Why a link ended.
 #[derive(Debug, thiserror::Error)]
-enum End {
+enum LinkEnd {
     /// The client is told nothing, and may come back.
     #[error("{0}")]
     Lost(String),
@@ -48,33 +48,33 @@ enum End {
     Dismissed(String),
 }
 
-impl From<RtcError> for End {
+impl From<RtcError> for LinkEnd {
     fn from(error: RtcError) -> Self {
         Self::Lost(error.to_string())
     }
 }
 
-impl From<Violation> for End {
+impl From<Violation> for LinkEnd {
     fn from(violation: Violation) -> Self {
         Self::Dismissed(format!("The editor refused this client: {violation}."))
     }
 }
 
-struct Link {
+struct ClientLink {
     rtc: Rtc,
     socket: UdpSocket,
     address: SocketAddr,
     peer: IpAddr,
-    seat: Seat,
-    shared: Arc<Shared>,
-    flow: Arc<Flow>,
+    admission: Admission,
+    server: Arc<ServerState>,
+    flow: Arc<FlowControl>,
     outbox: Outbox,
     video: Option<Mid>,
     /// Once the client has opened its channel.
     open: Option<(ChannelId, DisplayHandle)>,
-    reader: Reader,
+    reader: MessageReader,
     unsent: VecDeque<Vec<u8>>,
-    heard: Instant,
+    last_received: Instant,
     is_stalled: bool,
     padded_bitrate: u32,
 }
@@ -84,40 +84,40 @@ pub(super) async fn run(
     socket: UdpSocket,
     address: SocketAddr,
     peer: IpAddr,
-    seat: Seat,
-    shared: Arc<Shared>,
+    admission: Admission,
+    server: Arc<ServerState>,
 ) {
     let ((outbox, mut outgoing), now) = (mpsc::unbounded_channel(), Instant::now());
     rtc.bwe().set_bitrate(Bitrate::ZERO, WANTED_ESTIMATE);
-    let mut link = Link {
+    let mut link = ClientLink {
         rtc,
         socket,
         address,
         peer,
-        seat,
-        shared,
-        flow: Arc::new(Flow::new(now)),
+        admission,
+        server,
+        flow: Arc::new(FlowControl::new(now)),
         outbox,
         video: None,
         open: None,
-        reader: Reader::new(now),
+        reader: MessageReader::new(now),
         unsent: VecDeque::new(),
-        heard: now,
+        last_received: now,
         is_stalled: false,
         padded_bitrate: 0,
     };
     let Err(end) = link.serve(&mut outgoing).await;
     tracing::info!(%peer, %end, "a remote display's link ended");
-    if let End::Dismissed(reason) = end {
-        link.say_bye(reason).await;
+    if let LinkEnd::Dismissed(reason) = end {
+        link.send_bye(reason).await;
     }
 }
 
-impl Link {
+impl ClientLink {
     async fn serve(
         &mut self,
         outgoing: &mut mpsc::UnboundedReceiver<ToLink>,
-    ) -> Result<std::convert::Infallible, End> {
+    ) -> Result<std::convert::Infallible, LinkEnd> {
         let mut buffer = [0; 2048];
         loop {
             self.pad();
@@ -125,10 +125,10 @@ impl Link {
             if self.write_messages()? {
                 due = self.poll().await?;
             }
-            let due = due.min(self.watch_silence()?);
+            let due = due.min(self.check_timeouts()?);
             self.report_backlog();
             let idle = async {
-                // The timer's grain is a millisecond, too coarse for what is due already.
+                // The timer's resolution is a millisecond, too coarse for what is due already.
                 match due > Instant::now() {
                     true => tokio::time::sleep_until(due.into()).await,
                     false => tokio::task::yield_now().await,
@@ -136,16 +136,16 @@ impl Link {
             };
             tokio::select! {
                 biased;
-                reason = &mut self.seat.dismissed => {
-                    return Err(End::Dismissed(reason.unwrap_or_default().into()));
+                reason = &mut self.admission.dismissed => {
+                    return Err(LinkEnd::Dismissed(reason.unwrap_or_default().into()));
                 }
                 Some(next) = outgoing.recv() => match next {
-                    ToLink::Message(message) => self.say(&message),
+                    ToLink::Message(message) => self.send_message(&message),
                     ToLink::Frame(frame) => self.write_frame(frame)?,
-                    ToLink::Failed(reason) => return Err(End::Dismissed(reason)),
+                    ToLink::Failed(reason) => return Err(LinkEnd::Dismissed(reason)),
                 },
                 received = self.socket.recv_from(&mut buffer) => {
-                    // An error is news of an earlier packet that did not arrive.
+                    // An error only reports that an earlier packet was not delivered.
                     if let Ok((length, source)) = received {
                         self.receive(&buffer[..length], source)?;
                     }
@@ -155,13 +155,13 @@ impl Link {
         }
     }
 
-    /// Only the device that paired is heard, and so answered. On loopback, a browser may send from
+    /// Packets are taken only from the device that paired. On loopback, a browser may send from
     /// any of this computer's addresses.
     fn is_client(&self, address: SocketAddr) -> bool {
         address.ip() == self.peer || self.address.ip().is_loopback()
     }
 
-    fn receive(&mut self, packet: &[u8], source: SocketAddr) -> Result<(), End> {
+    fn receive(&mut self, packet: &[u8], source: SocketAddr) -> Result<(), LinkEnd> {
         if self.is_client(source)
             && let Ok(packet) = Receive::new(Protocol::Udp, source, self.address, packet)
         {
@@ -174,7 +174,7 @@ impl Link {
     }
 
     /// Sends and handles all that the connection has, and gives when it next needs the time.
-    async fn poll(&mut self) -> Result<Instant, End> {
+    async fn poll(&mut self) -> Result<Instant, LinkEnd> {
         loop {
             match self.rtc.poll_output()? {
                 Output::Timeout(due) => return Ok(due),
@@ -187,21 +187,21 @@ impl Link {
         }
     }
 
-    fn handle(&mut self, event: Event) -> Result<(), End> {
+    fn handle(&mut self, event: Event) -> Result<(), LinkEnd> {
         match event {
             Event::MediaAdded(media) if media.kind == MediaKind::Video => {
                 self.video = Some(media.mid)
             }
             Event::ChannelOpen(channel, _) if self.open.is_none() => {
-                let display = DisplayHandle::start(&self.shared, &self.flow, &self.outbox)
-                    .map_err(|error| End::Lost(error.to_string()))?;
+                let display = DisplayHandle::start(&self.server, &self.flow, &self.outbox)
+                    .map_err(|error| LinkEnd::Lost(error.to_string()))?;
                 self.open = Some((channel, display));
             }
             Event::ChannelOpen(..) => {
-                return Err(End::Dismissed("A client has one data channel.".into()));
+                return Err(LinkEnd::Dismissed("A client has one data channel.".into()));
             }
             Event::ChannelData(data) => self.read(&data.data)?,
-            Event::ChannelClose(_) | Event::Closed => return Err(End::Lost("it left".into())),
+            Event::ChannelClose(_) | Event::Closed => return Err(LinkEnd::Lost("it left".into())),
             Event::KeyframeRequest(_) => self.flow.want_keyframe(),
             Event::EgressBitrateEstimate(BweKind::Twcc { estimate, .. }) => {
                 self.flow.set_estimate(estimate.as_f64() as u32)
@@ -211,46 +211,51 @@ impl Link {
         Ok(())
     }
 
-    fn read(&mut self, bytes: &[u8]) -> Result<(), End> {
-        (self.heard, self.is_stalled) = (Instant::now(), false);
-        match self.reader.read(bytes, self.heard)? {
+    fn read(&mut self, bytes: &[u8]) -> Result<(), LinkEnd> {
+        (self.last_received, self.is_stalled) = (Instant::now(), false);
+        match self.reader.read(bytes, self.last_received)? {
             Incoming::Ping { id } => {
                 let bitrate = self.flow.bitrate();
-                self.say(&Outgoing::Pong { id, bitrate });
+                self.send_message(&Outgoing::Pong { id, bitrate });
                 Ok(())
             }
             message => self.deliver(message),
         }
     }
 
-    fn deliver(&self, message: Incoming) -> Result<(), End> {
+    fn deliver(&self, message: Incoming) -> Result<(), LinkEnd> {
         match &self.open {
-            Some((_, display)) if !display.deliver(message) => {
-                Err(End::Lost("the editor cannot keep up with its input".into()))
-            }
+            Some((_, display)) if !display.deliver(message) => Err(LinkEnd::Lost(
+                "the editor cannot keep up with its input".into(),
+            )),
             _ => Ok(()),
         }
     }
 
-    /// Acts on a client's silence, and gives when to look again.
-    fn watch_silence(&mut self) -> Result<Instant, End> {
-        let silence = self.heard.elapsed();
-        if silence >= LOST || !self.rtc.is_alive() {
-            return Err(End::Lost("it fell silent".into()));
+    /// Releases or drops a silent client, and gives when to check again.
+    fn check_timeouts(&mut self) -> Result<Instant, LinkEnd> {
+        let silence = self.last_received.elapsed();
+        if silence >= LOSS_TIMEOUT || !self.rtc.is_alive() {
+            return Err(LinkEnd::Lost("it fell silent".into()));
         }
-        if silence >= STALLED && !std::mem::replace(&mut self.is_stalled, true) {
+        if silence >= STALL_TIMEOUT && !std::mem::replace(&mut self.is_stalled, true) {
             self.deliver(Incoming::Release {})?;
         }
-        Ok(self.heard + if self.is_stalled { LOST } else { STALLED })
+        Ok(self.last_received
+            + if self.is_stalled {
+                LOSS_TIMEOUT
+            } else {
+                STALL_TIMEOUT
+            })
     }
 
-    fn say(&mut self, message: &Outgoing) {
+    fn send_message(&mut self, message: &Outgoing) {
         let bytes = serde_json::to_vec(message).expect("messages have only string keys");
         self.unsent.push_back(bytes);
     }
 
     /// Gives whether it wrote any.
-    fn write_messages(&mut self) -> Result<bool, End> {
+    fn write_messages(&mut self) -> Result<bool, LinkEnd> {
         let before = self.unsent.len();
         let channel = self.open.as_ref().and_then(|open| self.rtc.channel(open.0));
         if let Some(mut channel) = channel {
@@ -261,12 +266,12 @@ impl Link {
             }
         }
         match self.unsent.len() > MAX_UNSENT_MESSAGES {
-            true => Err(End::Lost("it takes no messages".into())),
+            true => Err(LinkEnd::Lost("it takes no messages".into())),
             false => Ok(self.unsent.len() < before),
         }
     }
 
-    fn write_frame(&mut self, frame: Frame) -> Result<(), End> {
+    fn write_frame(&mut self, frame: EncodedFrame) -> Result<(), LinkEnd> {
         let Some(writer) = self.video.and_then(|mid| self.rtc.writer(mid)) else {
             return Ok(());
         };
@@ -302,9 +307,9 @@ impl Link {
     }
 
     /// Sends one last message. If that is lost, the client learns the same as it tries to come back.
-    async fn say_bye(&mut self, reason: String) {
+    async fn send_bye(&mut self, reason: String) {
         self.unsent.clear();
-        self.say(&Outgoing::Bye { reason });
+        self.send_message(&Outgoing::Bye { reason });
         if self.write_messages().is_ok() {
             while let Ok(output @ (Output::Transmit(_) | Output::Event(_))) = self.rtc.poll_output()
             {
@@ -316,10 +321,10 @@ impl Link {
     }
 }
 
-impl Drop for Link {
+impl Drop for ClientLink {
     fn drop(&mut self) {
         self.flow.close();
-        lock(&self.shared.pairing).vacate(self.seat.connection, Instant::now());
-        (self.shared.wake)();
+        lock(&self.server.pairing).release_connection(self.admission.connection, Instant::now());
+        (self.server.wake)();
     }
 }

@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use egui::Rgba;
-use tenon_core::View;
+use tenon_core::{Block, View};
 use tenon_form::{ComponentForm, Decomposition, DecompositionMemory, FormPart};
-use tenon_form::{LANE_NAMES, Number, PartKind};
+use tenon_form::{FormControl, LANE_NAMES, Number};
 use tenon_migrate::shortest_decimal;
-use tenon_schema::{Hints, Range, Value};
+use tenon_schema::{Color, Entity, Hints, Range, Value};
 
-use super::sheet::{Effect, Head, Place, Sheet, Slider, brief};
+use super::content::{Caption, Effect, OverlayContent, SectionArea, SliderSpec, abbreviated};
 
 /// How many items of a list or a map get controls.
 const MAX_ITEMS: usize = 32;
@@ -18,80 +18,88 @@ const MAX_ITEMS: usize = 32;
 const MAX_EXACT: f64 = (1_u64 << 53) as f64;
 
 pub(super) struct FormWriter<'a> {
-    pub sheet: &'a mut Sheet,
+    pub content: OverlayContent,
     pub view: &'a View,
     pub memory: &'a DecompositionMemory,
 }
 
 impl FormWriter<'_> {
-    pub fn form(&mut self, form: &ComponentForm, place: Place) {
+    pub fn blocks(&mut self, entity: Entity, blocks: &[Block], place: SectionArea) {
+        for block in blocks {
+            self.form(&ComponentForm::of_block(&entity, block), place);
+        }
+    }
+
+    fn form(&mut self, form: &ComponentForm, place: SectionArea) {
         let Some(descriptor) = form.descriptor else {
             return;
         };
-        (self.sheet).section(("type", &descriptor.name), &descriptor.label, place, None);
+        (self.content).section(("type", &descriptor.name), &descriptor.label, place, None);
         for part in form.attributes().chain(form.runtime_state()) {
             self.part(&part, &part.label);
         }
         for action in form.actions() {
             let key = (form.entities, &descriptor.name, "action", &action.name);
-            let head = Head::new(key, &action.label).hint(&action.tooltip);
-            self.sheet.button(head, form.run(action));
+            let caption = Caption::new(key, &action.label).hint(&action.tooltip);
+            self.content
+                .button(caption, &[], Effect::Core(form.run(action)));
         }
     }
 
     /// The overlay is flat, so `label` has those of the parts round this one too.
     fn part(&mut self, part: &FormPart, label: &str) {
-        if self.sheet.is_full() {
+        if self.content.is_full() {
             return;
         }
-        let head = head(part, label, "");
+        let caption = caption(part, label, "");
         match part.kind() {
-            PartKind::Bool | PartKind::Option => {
+            FormControl::Bool | FormControl::Option => {
                 let contents = part.contents();
                 // Sending back what is there could undo an edit that the view has yet to show.
                 let turn_on = contents.is_none().then(|| part.switch(true)).flatten();
                 let effects = [part.switch(false), turn_on].map(Effect::from);
-                self.sheet.toggle(head, part.is_on() == Some(true), effects);
+                self.content
+                    .toggle(caption, part.is_on() == Some(true), effects);
                 contents.inspect(|contents| self.part(contents, label));
             }
-            PartKind::Number => self.number(part, label, part.hints, ""),
-            PartKind::Text => self.sheet.label(head, part.text().unwrap_or_default()),
-            PartKind::Vector => {
+            FormControl::Number => self.number(part, label, part.hints, ""),
+            FormControl::Text => self.content.label(caption, part.text().unwrap_or_default()),
+            FormControl::Vector => {
                 for (lane, name) in part.children().zip(LANE_NAMES[0]) {
                     self.number(&lane, label, part.hints, name);
                 }
             }
-            PartKind::Rotation => self.rotation(part, label),
-            PartKind::Color => self.color(part, label),
-            PartKind::Reference => {
+            FormControl::Rotation => self.rotation(part, label),
+            FormControl::Color => self.color(part, label),
+            FormControl::Reference => {
                 let (setter, none) = (part.setter(), (Value::Null, "None"));
                 let choices = [none].into_iter().chain(part.candidates(self.view));
                 let choices =
                     choices.map(|(it, name)| (it.to_string(), name, setter.set(it).into()));
                 let name = part.referent(self.view).unwrap_or_default();
-                (self.sheet).picker(head, (part.value().to_string(), name), choices);
+                (self.content).picker(caption, (part.value().to_string(), name), choices);
             }
-            PartKind::List | PartKind::Map | PartKind::Tuple => {
+            FormControl::List | FormControl::Map | FormControl::Tuple => {
                 match (part.child_count().min(MAX_ITEMS), part.total()) {
-                    (_, 0) => self.sheet.label(head, "Empty"),
+                    (_, 0) => self.content.label(caption, "Empty"),
                     (shown, total) if shown == total => {}
                     (shown, total) => self
-                        .sheet
-                        .label(head, &format!("The first {shown} of {total}")),
+                        .content
+                        .label(caption, &format!("The first {shown} of {total}")),
                 }
                 self.children(part, label, MAX_ITEMS);
             }
-            PartKind::Enum(variants) => {
+            FormControl::Enum(variants) => {
                 let present = part.variant().map_or("", |variant| &variant.name);
                 let choices = variants.iter().map(|variant| {
                     let command = (variant.name != present).then(|| part.choose(variant));
                     (&*variant.name, &*variant.label, command.flatten().into())
                 });
-                self.sheet.picker(head, (present, present), choices);
+                self.content.picker(caption, (present, present), choices);
                 self.children(part, label, 1);
             }
-            PartKind::Struct(fields) => self.children(part, label, fields.len()),
-            PartKind::Unread => {}
+            FormControl::Struct(fields) => self.children(part, label, fields.len()),
+            FormControl::Unread => {}
         }
     }
 
@@ -104,10 +112,9 @@ impl FormWriter<'_> {
     fn color(&mut self, part: &FormPart, label: &str) {
         let (color, setter) = (Decomposition::of(part, self.memory, false), part.setter());
         let [r, g, b, _] = color.terms();
-        let (head, shown) = (head(part, label, "swatch"), Rgba::from_rgb(r, g, b).into());
-        (self.sheet).swatch(head, shown, move |new| {
-            color.set_rgb(&setter, new.to_array())
-        });
+        let set = move |new: Color| color.set_rgb(&setter, new.to_array());
+        let shown = Rgba::from_rgb(r, g, b).into();
+        (self.content).swatch(caption(part, label, "swatch"), shown, set);
 
         for (channel, name) in part.children().zip(LANE_NAMES[1]) {
             let range = Range {
@@ -137,19 +144,19 @@ impl FormWriter<'_> {
             };
             let slider = slider(degrees[axis], &hints, lane);
             let shown = for_client(degrees[axis]).unwrap_or_default();
-            self.sheet
-                .slider(head(part, label, lane), slider, shown, turn);
+            self.content
+                .slider(caption(part, label, lane), slider, shown, turn);
         }
     }
 
     /// A number, or one `lane` of several. One that a client cannot hold is only shown.
     fn number(&mut self, part: &FormPart, label: &str, hints: &Hints, lane: &'static str) {
-        let (head, setter, number) = (head(part, label, ""), part.setter(), part.number());
+        let (caption, setter, number) = (caption(part, label, ""), part.setter(), part.number());
         let Some((number, shown)) = number.zip(number.and_then(for_client)) else {
-            return self.sheet.label(head, &part.value().to_string());
+            return self.content.label(caption, &part.value().to_string());
         };
         let slider = slider(number, hints, lane);
-        self.sheet.slider(head, slider, shown, move |sent, _| {
+        self.content.slider(caption, slider, shown, move |sent, _| {
             let number = number.nearest(sent);
             for_client(number)?;
             setter.set(match number {
@@ -163,23 +170,23 @@ impl FormWriter<'_> {
 }
 
 /// `slot` tells apart the controls of one part.
-fn head<'a>(part: &FormPart<'a>, label: &'a str, slot: &str) -> Head<'a> {
+fn caption<'a>(part: &FormPart<'a>, label: &'a str, slot: &str) -> Caption<'a> {
     let target = (part.form.entities, &part.form.block.type_name);
-    let head = Head::new((target, &part.path, part.options, slot), label);
-    head.hint(&part.hints.tooltip).enabled(!part.read_only)
+    let caption = Caption::new((target, &part.path, part.options, slot), label);
+    caption.hint(&part.hints.tooltip).enabled(!part.read_only)
 }
 
-fn slider(number: Number, hints: &Hints, lane: &'static str) -> Slider {
+fn slider(number: Number, hints: &Hints, lane: &'static str) -> SliderSpec {
     let end = |end: Option<f64>| {
         let end = end.filter(|end| end.is_finite())?;
         for_client(number.nearest(end).within(hints))
     };
     let floor = matches!(number, Number::Unsigned(..)).then_some(0.0);
-    Slider {
+    SliderSpec {
         min: end(hints.range.and_then(|range| range.min)).or(floor),
         max: end(hints.range.and_then(|range| range.max)),
         step: number.step(hints),
-        unit: brief(&hints.unit),
+        unit: abbreviated(&hints.unit),
         lane,
     }
 }

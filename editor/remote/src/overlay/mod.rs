@@ -3,25 +3,24 @@
 //! A client names a control and a choice only by the ids that it was sent. What each one does stays
 //! here, so nothing that a client writes becomes a name, a path or a command.
 
+mod content;
 mod fields;
 mod sections;
-mod sheet;
 #[cfg(test)]
 mod tests;
 
 use tenon_core::{Command, View};
 use tenon_form::DecompositionMemory;
 use tenon_schema::{Entity, MenuRoot};
-use tenon_viewport::Settings;
-use tenon_widgets::parse_hex;
+use tenon_viewport::ViewportSettings;
 
-use self::sheet::{Effect, Offer, Sheet};
-pub(crate) use self::sheet::{Section, brief};
+use self::content::{Effect, OverlayContent};
+pub(crate) use self::content::{OverlaySection, abbreviated};
 use crate::message::{Incoming, Outgoing, Scalar, VERSION};
 
 /// Why a client's use of a control did nothing. It may only be out of date.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Refusal {
+pub(crate) enum ControlRefusal {
     #[error("That control is not on offer.")]
     NoControl,
     #[error("That control does not take that value.")]
@@ -29,11 +28,11 @@ pub(crate) enum Refusal {
 }
 
 #[derive(Default)]
-pub(crate) struct Overlay {
+pub(crate) struct ControlOverlay {
     /// What the client was last sent.
-    sheet: Sheet,
+    content: OverlayContent,
     decompositions: DecompositionMemory,
-    made_from: Option<(u64, Settings)>,
+    made_from: Option<(u64, ViewportSettings)>,
     /// The slider that is being dragged.
     held: Option<String>,
     /// The control that the user last began to type in.
@@ -43,8 +42,8 @@ pub(crate) struct Overlay {
     active: Option<Entity>,
 }
 
-impl Overlay {
-    pub fn is_current(&self, view: &View, settings: &Settings) -> bool {
+impl ControlOverlay {
+    pub fn is_current(&self, view: &View, settings: &ViewportSettings) -> bool {
         self.made_from == Some((view.revision, *settings))
     }
 
@@ -52,7 +51,7 @@ impl Overlay {
     pub fn update(
         &mut self,
         view: &View,
-        settings: &Settings,
+        settings: &ViewportSettings,
         commands: &mut Vec<Command>,
     ) -> Option<Outgoing> {
         self.made_from = Some((view.revision, *settings));
@@ -61,17 +60,18 @@ impl Overlay {
         if std::mem::replace(&mut self.active, active) != active {
             commands.extend(self.menu.map(Command::MenuWillOpen));
         }
-        let sheet = sections::all(view, settings, &self.decompositions);
-        let mut before = std::mem::replace(&mut self.sheet, sheet);
+        let content = sections::all(view, settings, &self.decompositions);
+        let mut before = std::mem::replace(&mut self.content, content);
         // Text that was half typed when its control went is still on its way.
-        if let Some(id) = (self.typing.as_ref()).filter(|&id| !self.sheet.values.contains_key(id)) {
-            self.sheet.offers.extend(before.offers.remove_entry(id));
+        let (values, handlers) = (&self.content.values, &mut self.content.handlers);
+        if let Some(id) = (self.typing.as_ref()).filter(|&id| !values.contains_key(id)) {
+            handlers.extend(before.handlers.remove_entry(id));
         }
-        let mut values = self.sheet.values.clone();
-        if before.sections != self.sheet.sections {
+        let mut values = values.clone();
+        if before.sections != self.content.sections {
             return Some(Outgoing::Overlay {
                 version: VERSION,
-                sections: self.sheet.sections.clone(),
+                sections: self.content.sections.clone(),
                 values,
             });
         }
@@ -79,17 +79,17 @@ impl Overlay {
         (!values.is_empty()).then_some(Outgoing::Values { values })
     }
 
-    pub fn take(
+    pub fn handle(
         &mut self,
         message: Incoming,
-        settings: &mut Settings,
+        settings: &mut ViewportSettings,
         commands: &mut Vec<Command>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), ControlRefusal> {
         let (id, value, held) = match message {
             Incoming::Press { id } => (id, None, false),
             Incoming::Set { id, value, held } => (id, Some(value), held),
             Incoming::Open { id } => {
-                let section = self.sheet.sections.iter().find(|section| section.id == id);
+                let section = self.content.sections.iter().find(|it| it.id == id);
                 if let Some(root) = section.and_then(|section| section.menu) {
                     self.menu = Some(root);
                     commands.push(Command::MenuWillOpen(root));
@@ -106,8 +106,8 @@ impl Overlay {
             self.release(commands);
         }
         let effect = self.effect(&id, value);
-        if !self.sheet.values.contains_key(&id) && self.typing.take_if(|it| *it == id).is_some() {
-            self.sheet.offers.remove(&id);
+        if !self.content.values.contains_key(&id) && self.typing.take_if(|it| *it == id).is_some() {
+            self.content.handlers.remove(&id);
         }
         match &effect {
             Ok(Effect::Core(command)) => {
@@ -117,6 +117,7 @@ impl Overlay {
                 commands.push(command.clone());
             }
             Ok(Effect::Viewport(change)) => change(settings),
+            Ok(Effect::Gizmo(mode)) => settings.mode = *mode,
             Ok(Effect::Nothing) | Err(_) => {}
         }
         if !held {
@@ -130,24 +131,9 @@ impl Overlay {
         commands.extend(self.held.take().map(|_| Command::EndGesture));
     }
 
-    fn effect(&mut self, id: &str, value: Option<Scalar>) -> Result<Effect, Refusal> {
-        let effect = match (self.sheet.offers.get(id).ok_or(Refusal::NoControl)?, value) {
-            (Offer::Button(effect), None) => Some(effect.clone()),
-            (Offer::Toggle(effects), Some(Scalar::Bool(on))) => {
-                Some(effects[usize::from(on)].clone())
-            }
-            (Offer::Slider(command), Some(Scalar::Number(number))) => {
-                command(number, &mut self.decompositions).map(Effect::Core)
-            }
-            (Offer::Swatch(command), Some(Scalar::Text(hex))) => {
-                parse_hex(&hex).and_then(command).map(Effect::Core)
-            }
-            (Offer::Picker(choices), Some(Scalar::Text(chosen))) => {
-                let choice = choices.iter().find(|(id, _)| *id == chosen);
-                choice.map(|(_, effect)| effect.clone())
-            }
-            _ => None,
-        };
-        effect.ok_or(Refusal::BadValue)
+    fn effect(&mut self, id: &str, value: Option<Scalar>) -> Result<Effect, ControlRefusal> {
+        let handler = self.content.handlers.get(id);
+        let handler = handler.ok_or(ControlRefusal::NoControl)?;
+        handler(value, &mut self.decompositions).ok_or(ControlRefusal::BadValue)
     }
 }

@@ -1,13 +1,18 @@
 //! What the overlay offers: play and undo, the viewport's tools, the selection, and plugins' menus.
 
-use tenon_core::{Block, Command, MenuState, PlayState, View};
-use tenon_form::{ComponentForm, DecompositionMemory, entities_in_order};
+use tenon_core::{Command, MenuState, PlayState, View};
+use tenon_form::{DecompositionMemory, entities_in_order};
 use tenon_schema::{Entity, MenuRoot, Value};
-use tenon_viewport::{Mode, Settings};
+use tenon_viewport::{GizmoMode, ViewportSettings};
 
+use super::content::{Caption, Effect, OverlayContent, SectionArea};
 use super::fields::FormWriter;
-use super::sheet::{Effect, Head, Place, Sheet};
 
+const MODES: [(GizmoMode, &str); 3] = [
+    (GizmoMode::Move, "Move"),
+    (GizmoMode::Rotate, "Rotate"),
+    (GizmoMode::Scale, "Scale"),
+];
 /// The File menu is left out, since its items are the ones that import and export.
 const MENUS: [(MenuRoot, &str); 3] = [
     (MenuRoot::View, "View"),
@@ -15,140 +20,120 @@ const MENUS: [(MenuRoot, &str); 3] = [
     (MenuRoot::Tools, "Tools"),
 ];
 
-pub(super) fn all(view: &View, settings: &Settings, memory: &DecompositionMemory) -> Sheet {
-    let mut sheet = Sheet::default();
-    let forms = |sheet: &mut Sheet, entity, blocks: &[Block], place| {
-        let mut writer = FormWriter {
-            sheet,
-            view,
-            memory,
-        };
-        for block in blocks {
-            writer.form(&ComponentForm::of_block(&entity, block), place);
-        }
+pub(super) fn all(
+    view: &View,
+    settings: &ViewportSettings,
+    memory: &DecompositionMemory,
+) -> OverlayContent {
+    let content = OverlayContent::default();
+    let mut writer = FormWriter {
+        content,
+        view,
+        memory,
     };
-    transport(&mut sheet, view);
-    tools(&mut sheet, view, settings);
-    menus(&mut sheet, view);
-    forms(&mut sheet, Entity::NONE, &view.panels, Place::Menus);
-    selection(&mut sheet, view);
+    transport(&mut writer.content, view);
+    tools(&mut writer.content, view, settings);
+    menus(&mut writer.content, view);
+    writer.blocks(Entity::NONE, &view.panels, SectionArea::Menus);
+    selection(&mut writer.content, view);
     if let Some(active) = view.inspected.last() {
-        forms(&mut sheet, active.entity, &active.blocks, Place::Inspector);
+        writer.blocks(active.entity, &active.blocks, SectionArea::Inspector);
     }
-    forms(&mut sheet, Entity::NONE, &view.resources, Place::Inspector);
-    sheet.finish()
+    writer.blocks(Entity::NONE, &view.resources, SectionArea::Inspector);
+    writer.content.finish()
 }
 
-fn transport(sheet: &mut Sheet, view: &View) {
-    let head = |label| Head::new(("transport", label), label);
-    sheet.section("transport", "Game", Place::Bar, None);
+fn transport(content: &mut OverlayContent, view: &View) {
+    content.section("transport", "Game", SectionArea::Bar, None);
+    let mut button = |label, enabled, shortcuts, command| {
+        let caption = Caption::new(("transport", label), label).enabled(enabled);
+        content.button(caption, shortcuts, Effect::Core(command));
+    };
     if view.play.state == PlayState::Editing {
-        sheet.button(head("Play"), Command::Play);
-        sheet.button_with_shortcuts(
-            head("Undo").enabled(view.scene.undo.is_some()),
-            &["Ctrl+Z"],
-            Command::Undo,
-        );
-        sheet.button_with_shortcuts(
-            head("Redo").enabled(view.scene.redo.is_some()),
-            &["Ctrl+Shift+Z", "Ctrl+Y"],
-            Command::Redo,
-        );
+        let (can_undo, can_redo) = (view.scene.undo.is_some(), view.scene.redo.is_some());
+        button("Play", true, &[], Command::Play);
+        button("Undo", can_undo, &["Ctrl+Z"], Command::Undo);
+        button("Redo", can_redo, &["Ctrl+Shift+Z", "Ctrl+Y"], Command::Redo);
         return;
     }
-    sheet.button(head("Stop"), Command::Stop);
+    button("Stop", true, &[], Command::Stop);
     match view.play.state {
-        PlayState::Playing => sheet.button(head("Pause"), Command::Pause),
-        PlayState::Paused => sheet.button(head("Resume"), Command::Play),
+        PlayState::Playing => button("Pause", true, &[], Command::Pause),
+        PlayState::Paused => button("Resume", true, &[], Command::Play),
         _ => {}
     }
 }
 
-fn tools(sheet: &mut Sheet, view: &View, settings: &Settings) {
+fn tools(content: &mut OverlayContent, view: &View, settings: &ViewportSettings) {
     use Effect::Viewport as Set;
-    let head = |label| Head::new(("tools", label), label);
-    sheet.section("tools", "Tools", Place::Tools, None);
+    let caption = |label| Caption::new(("tools", label), label);
+    content.section("tools", "Tools", SectionArea::Tools, None);
     if let PlayState::Faulted(report) = &view.play.state {
-        sheet.label(head("Paused by a fault"), &report.to_string());
+        content.label(caption("Paused by a fault"), &report.to_string());
     }
     if view.build.failure.is_some() {
-        sheet.label(head("Build failed"), "The editor has the details.");
+        content.label(caption("Build failed"), "The editor has the details.");
     }
     if view.play.state != PlayState::Editing {
         let effects = [
             Set(|it| it.editor_camera = false),
             Set(|it| it.editor_camera = true),
         ];
-        sheet.toggle(head("Editor Camera"), settings.editor_camera, effects);
+        content.toggle(caption("Editor Camera"), settings.editor_camera, effects);
         if !settings.editor_camera {
             return;
         }
     }
-    let modes = [
-        (Mode::Move as u8, "Move", Set(|it| it.mode = Mode::Move)),
-        (
-            Mode::Rotate as u8,
-            "Rotate",
-            Set(|it| it.mode = Mode::Rotate),
-        ),
-        (Mode::Scale as u8, "Scale", Set(|it| it.mode = Mode::Scale)),
-    ];
-    sheet.picker(head("Gizmo"), (settings.mode as u8, ""), modes.into_iter());
+    let modes = MODES.into_iter();
+    let modes = modes.map(|(mode, label)| (mode as u8, label, Effect::Gizmo(mode)));
+    content.picker(caption("Gizmo"), (settings.mode as u8, ""), modes);
     let effects = [Set(|it| it.local = false), Set(|it| it.local = true)];
-    sheet.toggle(head("Local"), settings.local, effects);
+    content.toggle(caption("Local"), settings.local, effects);
     let effects = [Set(|it| it.snap = false), Set(|it| it.snap = true)];
-    sheet.toggle(head("Snap"), settings.snap, effects);
-    sheet.button(head("Frame"), Set(|it| it.frame = true));
+    content.toggle(caption("Snap"), settings.snap, effects);
+    content.button(caption("Frame"), &[], Set(|it| it.frame = true));
 }
 
-fn selection(sheet: &mut Sheet, view: &View) {
-    sheet.section("selection", "Selection", Place::Inspector, None);
+fn selection(content: &mut OverlayContent, view: &View) {
+    content.section("selection", "Selection", SectionArea::Inspector, None);
     let active = view.selection.last().copied();
     let node = active.and_then(|entity| view.outline.get(entity));
     let entities = entities_in_order(&view.outline).map(|(it, node)| (Some(it), node.name));
     let choices = [(None, "Nothing")].into_iter().chain(entities);
-    sheet.picker(
-        Head::new("selection", "Entity"),
-        (active, node.map_or("", |node| node.name)),
-        choices
-            .map(|(entity, name)| (entity, name, Command::Select(Vec::from_iter(entity)).into())),
-    );
+    let select = |entity| Effect::Core(Command::Select(Vec::from_iter(entity)));
+    let choices = choices.map(|(entity, name)| (entity, name, select(entity)));
+    let chosen = (active, node.map_or("", |node| node.name));
+    content.picker(Caption::new("selection", "Entity"), chosen, choices);
     if view.selection.len() > 1 {
         let text = format!(
             "{} more, which these controls leave alone",
             view.selection.len() - 1
         );
-        sheet.label(Head::new("also selected", "Also selected"), &text);
+        content.label(Caption::new("also selected", "Also selected"), &text);
     }
 }
 
-fn menus(sheet: &mut Sheet, view: &View) {
+fn menus(content: &mut OverlayContent, view: &View) {
     for (root, title) in MENUS {
-        sheet.section(("menu", root), title, Place::Menus, Some(root));
+        content.section(("menu", root), title, SectionArea::Menus, Some(root));
         for entry in view.menus.iter().filter(|entry| entry.item.root == root) {
             let (path, label) = (&entry.item.path, entry.item.path.replace('/', " › "));
-            let head = Head::new(("menu", root, &entry.plugin, path), &label);
-            let head = head.hint(&entry.item.tooltip).enabled(entry.enabled);
+            let caption = Caption::new(("menu", root, &entry.plugin, path), &label);
+            let caption = caption.hint(&entry.item.tooltip).enabled(entry.enabled);
             let choose = |value| {
                 let path = path.clone();
                 Effect::Core(Command::Menu { root, path, value })
             };
             match &entry.state {
-                MenuState::Command => sheet.button(head, choose(None)),
-                MenuState::Toggle(on) => sheet.toggle(
-                    head,
-                    *on,
-                    [false, true].map(|on| choose(Some(Value::Bool(on)))),
-                ),
+                MenuState::Command => content.button(caption, &[], choose(None)),
+                MenuState::Toggle(on) => {
+                    let effects = [false, true].map(|on| choose(Some(Value::Bool(on))));
+                    content.toggle(caption, *on, effects);
+                }
                 MenuState::Radio { choices, chosen } => {
-                    let choices = choices.iter().map(|(name, label)| {
-                        (
-                            name,
-                            label.as_str(),
-                            choose(Some(Value::String(name.clone()))),
-                        )
-                    });
-                    sheet.picker(head, (chosen, chosen), choices);
+                    let choose = |name: &String| choose(Some(Value::String(name.clone())));
+                    let choices = choices.iter().map(|(name, it)| (name, &**it, choose(name)));
+                    content.picker(caption, (chosen, chosen), choices);
                 }
             }
         }

@@ -6,7 +6,7 @@ use tenon_schema::{
     Attribute, Field, IntKind, MenuItem, MenuTarget, Range, Shape, TypeDescriptor, Value,
 };
 
-use super::sheet::{Control, Kind, Slider};
+use super::content::{ControlKind, OverlayControl, SliderSpec};
 use super::*;
 
 fn selected(fields: Vec<(Field, Value)>) -> View {
@@ -33,20 +33,20 @@ fn selected(fields: Vec<(Field, Value)>) -> View {
     }
 }
 
-impl Overlay {
+impl ControlOverlay {
     fn show(&mut self, view: &View) -> Option<Outgoing> {
-        self.update(view, &Settings::default(), &mut Vec::new())
+        self.update(view, &ViewportSettings::default(), &mut Vec::new())
     }
 
-    fn find(&self, label: &str) -> Option<Control> {
-        let mut controls = self.sheet.sections.iter().flat_map(|it| &it.controls);
+    fn find(&self, label: &str) -> Option<OverlayControl> {
+        let mut controls = self.content.sections.iter().flat_map(|it| &it.controls);
         controls.find(|control| control.label == label).cloned()
     }
 
-    fn slider(&self, lane: &str) -> (String, Slider) {
-        let mut controls = self.sheet.sections.iter().flat_map(|it| &it.controls);
+    fn slider(&self, lane: &str) -> (String, SliderSpec) {
+        let mut controls = self.content.sections.iter().flat_map(|it| &it.controls);
         let found = controls.find_map(|control| match &control.kind {
-            Kind::Slider(slider) if slider.lane == lane => {
+            ControlKind::Slider(slider) if slider.lane == lane => {
                 Some((control.id.clone(), slider.clone()))
             }
             _ => None,
@@ -67,10 +67,10 @@ impl Overlay {
         }
     }
 
-    fn set(&mut self, id: &str, value: Scalar, held: bool) -> Result<Vec<Command>, Refusal> {
+    fn set(&mut self, id: &str, value: Scalar, held: bool) -> Result<Vec<Command>, ControlRefusal> {
         let (id, mut commands) = (id.into(), Vec::new());
         let message = Incoming::Set { id, value, held };
-        self.take(message, &mut Settings::default(), &mut commands)?;
+        self.handle(message, &mut ViewportSettings::default(), &mut commands)?;
         Ok(commands)
     }
 }
@@ -100,22 +100,25 @@ fn a_client_cannot_name_a_path_or_reach_what_is_not_offered() {
         state: MenuState::Command,
         enabled: true,
     });
-    let mut overlay = Overlay::default();
+    let mut overlay = ControlOverlay::default();
     overlay.show(&view);
     assert_eq!(overlay.find("Export"), None);
     let [skin, file, fixed] = ["Skin", "File", "Fixed"].map(|label| overlay.find(label).unwrap());
     let path = || Scalar::Text("assets/a.png".into());
-    assert_eq!(overlay.set(&skin.id, path(), false), Err(Refusal::BadValue));
+    assert_eq!(
+        overlay.set(&skin.id, path(), false),
+        Err(ControlRefusal::BadValue)
+    );
     assert_eq!(
         overlay.set(&file.id, path(), false),
-        Err(Refusal::NoControl)
+        Err(ControlRefusal::NoControl)
     );
     assert_eq!(
         overlay.set(&fixed.id, Scalar::Number(2.0), false),
-        Err(Refusal::NoControl)
+        Err(ControlRefusal::NoControl)
     );
 
-    let Kind::Picker { choices } = skin.kind else {
+    let ControlKind::Picker { choices } = skin.kind else {
         panic!()
     };
     assert_eq!(choices.len(), 2);
@@ -129,7 +132,7 @@ fn a_client_cannot_name_a_path_or_reach_what_is_not_offered() {
 #[test]
 fn a_drag_is_one_gesture_and_never_reaches_the_next_selection() {
     let mut view = selected(vec![(Field::new("speed", Shape::F32), Value::F32(0.1))]);
-    let mut overlay = Overlay::default();
+    let mut overlay = ControlOverlay::default();
     overlay.show(&view);
     let id = overlay.find("Speed").unwrap().id;
     let mut drag = |held| overlay.set(&id, Scalar::Number(2.0), held).unwrap();
@@ -144,7 +147,7 @@ fn a_drag_is_one_gesture_and_never_reaches_the_next_selection() {
     ));
     assert_eq!(
         overlay.set(&id, Scalar::Number(1e300), false),
-        Err(Refusal::BadValue)
+        Err(ControlRefusal::BadValue)
     );
 
     assert!(overlay.show(&view).is_none());
@@ -157,7 +160,7 @@ fn a_drag_is_one_gesture_and_never_reaches_the_next_selection() {
     overlay.show(&view);
     assert_eq!(
         overlay.set(&id, Scalar::Number(2.0), false),
-        Err(Refusal::NoControl)
+        Err(ControlRefusal::NoControl)
     );
 }
 
@@ -170,7 +173,7 @@ fn an_angle_leaves_the_others_alone_however_far_the_view_lags() {
             Field::new("turn", Shape::Quat),
             Value::floats(start),
         )]);
-        let mut overlay = Overlay::default();
+        let mut overlay = ControlOverlay::default();
         overlay.show(&view);
         let [x, y, z] = ["X", "Y", "Z"].map(|lane| overlay.slider(lane).0);
         let mut sent = vec![Value::floats(start); lag];
@@ -178,7 +181,7 @@ fn an_angle_leaves_the_others_alone_however_far_the_view_lags() {
             sent.push(overlay.sends(&z, Scalar::Number(degrees)));
             view.inspected[0].blocks[0].values[0] = sent[sent.len() - 1 - lag].clone();
             overlay.show(&view);
-            let others = [&x, &y].map(|id| overlay.sheet.values[id].clone());
+            let others = [&x, &y].map(|id| overlay.content.values[id].clone());
             assert_eq!(others, [90.0, 25.0].map(Scalar::Number));
         }
         let end = sent.last().and_then(Quat::from_value).unwrap();
@@ -189,18 +192,18 @@ fn an_angle_leaves_the_others_alone_however_far_the_view_lags() {
 #[test]
 fn a_swatch_keeps_the_intensity_and_the_alpha() {
     let bright = Value::floats([4.0, 0.0, 4.0, 0.5]);
-    let mut overlay = Overlay::default();
+    let mut overlay = ControlOverlay::default();
     overlay.show(&selected(vec![(Field::new("glow", Shape::Color), bright)]));
     let id = overlay.find("Glow").unwrap().id;
     let text = |hex: &str| Scalar::Text(hex.into());
-    assert_eq!(overlay.sheet.values[&id], text("#ff00ff"));
+    assert_eq!(overlay.content.values[&id], text("#ff00ff"));
     assert_eq!(
         overlay.sends(&id, text("#00ff00")),
         Value::floats([0.0, 4.0, 0.0, 0.5])
     );
     assert_eq!(
         overlay.set(&id, text("#+0ff00"), false),
-        Err(Refusal::BadValue)
+        Err(ControlRefusal::BadValue)
     );
 }
 
@@ -216,7 +219,7 @@ fn sliders_end_where_the_inspectors_drags_do() {
             max: Some(10.0),
             excludes_max: true,
         });
-        let mut overlay = Overlay::default();
+        let mut overlay = ControlOverlay::default();
         overlay.show(&selected(vec![(field, value)]));
         let slider = overlay.slider("").1;
         assert_eq!((slider.min, slider.max), (Some(0.0), Some(max)));
@@ -226,11 +229,11 @@ fn sliders_end_where_the_inspectors_drags_do() {
 #[test]
 fn half_typed_text_reaches_its_own_entity_once() {
     let mut view = selected(vec![(Field::new("speed", Shape::F32), Value::F32(1.0))]);
-    let mut overlay = Overlay::default();
+    let mut overlay = ControlOverlay::default();
     overlay.show(&view);
     let id = overlay.find("Speed").unwrap().id;
     let typing = Incoming::Typing { id: id.clone() };
-    (overlay.take(typing, &mut Settings::default(), &mut Vec::new())).unwrap();
+    (overlay.handle(typing, &mut ViewportSettings::default(), &mut Vec::new())).unwrap();
     for next in [2, 3] {
         view.inspected[0].entity = Entity(next);
         overlay.show(&view);
@@ -240,7 +243,7 @@ fn half_typed_text_reaches_its_own_entity_once() {
     assert!(matches!(&sent[..], [Command::Edit { target, .. }] if *target == first));
     assert_eq!(
         overlay.set(&id, Scalar::Number(13.0), false),
-        Err(Refusal::NoControl)
+        Err(ControlRefusal::NoControl)
     );
 }
 
@@ -267,7 +270,7 @@ fn a_huge_component_fits_in_one_message() {
                 .map(|index| format!("{index}{}.png", "\"".repeat(300)))
                 .collect(),
         );
-        let mut overlay = Overlay::default();
+        let mut overlay = ControlOverlay::default();
         let bytes = serde_json::to_vec(&overlay.show(&view).unwrap()).unwrap();
         assert!(
             bytes.len() < 256 << 10 && overlay.find("More").is_some(),

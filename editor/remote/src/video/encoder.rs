@@ -14,8 +14,8 @@ use openh264_sys2::{
     LAYER_NUM, SBitrateInfo, SPATIAL_LAYER_0, SPATIAL_LAYER_ALL, WELS_LOG_QUIET,
 };
 
-use super::{Flow, Frame, Ladder, Picture, stride};
-use crate::message::{Outgoing, Trace, milliseconds};
+use super::{EncodedFrame, FlowControl, I420Picture, ResolutionChooser, stride};
+use crate::message::{LatencyTrace, Outgoing, milliseconds};
 use crate::net::{Outbox, ToLink};
 
 const SHARPENINGS: u32 = 10;
@@ -25,9 +25,9 @@ const STILL_INTERVAL: Duration = Duration::from_secs(1);
 const NOMINAL_RATE: u32 = 60;
 
 /// Encodes until the link closes.
-pub(crate) fn encode_all(flow: &Flow, outbox: &Outbox) -> Result<(), openh264::Error> {
+pub(crate) fn encode_all(flow: &FlowControl, outbox: &Outbox) -> Result<(), openh264::Error> {
     let started = Instant::now();
-    let (mut coder, mut last) = (None::<Coder>, None::<Picture>);
+    let (mut sized, mut last) = (None::<SizedEncoder>, None::<I420Picture>);
     let (mut repeats, mut repeat_at) = (0, started + STILL_INTERVAL);
     while let Some(job) = flow.next_job(repeat_at) {
         repeats = if job.picture.is_some() {
@@ -44,18 +44,18 @@ pub(crate) fn encode_all(flow: &Flow, outbox: &Outbox) -> Result<(), openh264::E
             continue;
         };
         let bitrate = flow.bitrate();
-        let bitrate = bitrate * (NOMINAL_RATE / Ladder::rate(picture.size, bitrate));
-        let coder = match &mut coder {
-            Some(coder) if coder.size == picture.size => coder,
-            other => other.insert(Coder::new(picture.size, bitrate)?),
+        let bitrate = bitrate * (NOMINAL_RATE / ResolutionChooser::rate(picture.size, bitrate));
+        let sized = match &mut sized {
+            Some(sized) if sized.size == picture.size => sized,
+            other => other.insert(SizedEncoder::new(picture.size, bitrate)?),
         };
-        let (bytes, keyframe) = coder.encode(picture, bitrate, job.keyframe)?;
+        let (bytes, keyframe) = sized.encode(picture, bitrate, job.keyframe)?;
         let rtp = ((at - started).as_secs_f64() * 90_000.0) as u64;
         flow.sent(bytes.len(), keyframe, Instant::now());
         // The link is gone only once the flow has closed.
-        let _ = outbox.send(ToLink::Frame(Frame { bytes, at, rtp }));
+        let _ = outbox.send(ToLink::Frame(EncodedFrame { bytes, at, rtp }));
         if let Some((trace, ready)) = picture.trace.take() {
-            let _ = outbox.send(ToLink::Message(Outgoing::Trace(Trace {
+            let _ = outbox.send(ToLink::Message(Outgoing::Trace(LatencyTrace {
                 rtp: rtp as u32,
                 encode: milliseconds(ready.elapsed()),
                 ..trace
@@ -72,7 +72,7 @@ pub(crate) fn encode_all(flow: &Flow, outbox: &Outbox) -> Result<(), openh264::E
 }
 
 /// An encoder for one size.
-struct Coder {
+struct SizedEncoder {
     encoder: Encoder,
     size: [u32; 2],
     bitrate: u32,
@@ -80,7 +80,7 @@ struct Coder {
     ceiling: u32,
 }
 
-impl Coder {
+impl SizedEncoder {
     fn new(size: [u32; 2], bitrate: u32) -> Result<Self, openh264::Error> {
         // sRGB, through the matrix and the range that a receiver assumes if it reads none of this.
         let colors = VuiConfig::srgb()
@@ -116,7 +116,7 @@ impl Coder {
     /// Gives the bytes, and whether they are a key frame.
     fn encode(
         &mut self,
-        picture: &Picture,
+        picture: &I420Picture,
         bitrate: u32,
         keyframe: bool,
     ) -> Result<(Vec<u8>, bool), openh264::Error> {
@@ -168,11 +168,11 @@ mod tests {
     const SIZE: [u32; 2] = [320, 192];
 
     /// Blotches, which are different for each seed.
-    fn picture(seed: u64) -> Picture {
+    fn picture(seed: u64) -> I420Picture {
         let mut rng = fastrand::Rng::with_seed(seed);
         let blotches = (0..SIZE[0] * SIZE[1] / 4).flat_map(|_| [rng.u8(96..160); 4]);
         let grey = std::iter::repeat_n(128, (SIZE[0] * SIZE[1] / 2) as usize);
-        Picture {
+        I420Picture {
             size: SIZE,
             planes: blotches.chain(grey).collect(),
             trace: None,
@@ -181,10 +181,10 @@ mod tests {
 
     #[test]
     fn frames_follow_the_bitrate_down_and_up() {
-        let mut coder = Coder::new(SIZE, 3_000_000).unwrap();
+        let mut sized = SizedEncoder::new(SIZE, 3_000_000).unwrap();
         let [first, low, high] = [3_000_000, 1_000_000, 9_000_000].map(|bitrate| {
             let encode = |seed| {
-                coder
+                sized
                     .encode(&picture(seed), bitrate, false)
                     .unwrap()
                     .0
@@ -198,11 +198,11 @@ mod tests {
 
     #[test]
     fn a_still_picture_sharpens_and_then_costs_almost_nothing() {
-        let (mut coder, still) = (Coder::new(SIZE, 1_500_000).unwrap(), picture(1));
+        let (mut sized, still) = (SizedEncoder::new(SIZE, 1_500_000).unwrap(), picture(1));
         let mut decoder = Decoder::new().unwrap();
         let frames: Vec<_> = (0..60)
             .map(|_| {
-                let (bytes, _) = coder.encode(&still, 1_500_000, false).unwrap();
+                let (bytes, _) = sized.encode(&still, 1_500_000, false).unwrap();
                 let decoded = decoder.decode(&bytes).unwrap().unwrap();
                 let rows = decoded.y().chunks(decoded.strides().0);
                 let pixels = rows.flat_map(|row| &row[..SIZE[0] as usize]);

@@ -6,35 +6,35 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::Picture;
+use super::I420Picture;
 use crate::lock;
 
 /// In bits a second, as are the next three.
 pub(crate) const FIRST_ESTIMATE: u32 = 4_000_000;
 const MIN_BITRATE: u32 = 80_000;
 const MAX_BITRATE: u32 = 12_000_000;
-/// Below this, the link is kept busy while the picture moves; see [`Flow::padded_bitrate`].
+/// Below this, the link is kept busy while the picture moves; see [`FlowControl::padded_bitrate`].
 const PADDED_BELOW: u32 = 5_000_000;
-const MOVING: Duration = Duration::from_millis(500);
+const STILL_AFTER: Duration = Duration::from_millis(500);
 /// How much video may still be unsent when the next picture is begun.
-const SLACK: Duration = Duration::from_millis(25);
+const MAX_BACKLOG: Duration = Duration::from_millis(25);
 const MAX_UNSENT_MESSAGE_BYTES: usize = 8 << 10;
 /// Requests that come sooner were made before the last key frame arrived.
 const KEYFRAME_INTERVAL: Duration = Duration::from_millis(400);
 
-pub(crate) struct Flow {
-    state: Mutex<State>,
+pub(crate) struct FlowControl {
+    state: Mutex<FlowState>,
     /// Wakes the encoder.
     changed: Condvar,
 }
 
-struct State {
+struct FlowState {
     estimate: u32,
     /// When the link will have carried all that was encoded.
     carried_at: Instant,
     unsent_video_bytes: usize,
     unsent_message_bytes: usize,
-    waiting: Option<Picture>,
+    waiting: Option<I420Picture>,
     still_at: Instant,
     wants_keyframe: bool,
     next_keyframe: Instant,
@@ -42,13 +42,13 @@ struct State {
 }
 
 /// What to encode next.
-pub(super) struct Job {
+pub(super) struct EncodeJob {
     /// `None` for the last picture again.
-    pub picture: Option<Picture>,
+    pub picture: Option<I420Picture>,
     pub keyframe: bool,
 }
 
-impl State {
+impl FlowState {
     /// The rest of the estimate is for headers, resent packets and messages.
     fn bitrate(&self) -> u32 {
         (self.estimate / 5 * 4).clamp(MIN_BITRATE, MAX_BITRATE)
@@ -59,14 +59,15 @@ impl State {
     }
 
     fn is_clear(&self, now: Instant) -> bool {
-        self.carried_at <= now + SLACK && self.time_for(self.unsent_video_bytes) <= SLACK * 2
+        self.carried_at <= now + MAX_BACKLOG
+            && self.time_for(self.unsent_video_bytes) <= MAX_BACKLOG * 2
     }
 }
 
-impl Flow {
+impl FlowControl {
     pub fn new(now: Instant) -> Self {
         Self {
-            state: Mutex::new(State {
+            state: Mutex::new(FlowState {
                 estimate: FIRST_ESTIMATE,
                 carried_at: now,
                 unsent_video_bytes: 0,
@@ -86,8 +87,8 @@ impl Flow {
         lock(&self.state).bitrate()
     }
 
-    /// The bits a second that padding should bring the traffic up to. The estimator believes little
-    /// more than it has seen arrive, so sparse video would talk a lossy link down to nothing.
+    /// The bits a second that padding should bring the traffic up to. The estimate rises little
+    /// above the traffic seen, so sparse video would drive a lossy link's estimate to nothing.
     pub fn padded_bitrate(&self, now: Instant) -> u32 {
         let state = lock(&self.state);
         match now < state.still_at && state.bitrate() < PADDED_BELOW {
@@ -114,9 +115,9 @@ impl Flow {
         lock(&self.state).unsent_message_bytes <= MAX_UNSENT_MESSAGE_BYTES
     }
 
-    pub fn put(&self, picture: Picture) {
+    pub fn put(&self, picture: I420Picture) {
         let mut state = lock(&self.state);
-        (state.waiting, state.still_at) = (Some(picture), Instant::now() + MOVING);
+        (state.waiting, state.still_at) = (Some(picture), Instant::now() + STILL_AFTER);
         self.changed.notify_one();
     }
 
@@ -135,7 +136,7 @@ impl Flow {
     }
 
     /// Waits for a picture or a request for a key frame, or else until `repeat_at`.
-    pub(super) fn next_job(&self, repeat_at: Instant) -> Option<Job> {
+    pub(super) fn next_job(&self, repeat_at: Instant) -> Option<EncodeJob> {
         let mut state = lock(&self.state);
         while !state.is_closed {
             let now = Instant::now();
@@ -146,10 +147,10 @@ impl Flow {
             if state.waiting.is_some() || due <= now && state.is_clear(now) {
                 let keyframe = state.wants_keyframe && state.next_keyframe <= now;
                 let picture = state.waiting.take();
-                return Some(Job { picture, keyframe });
+                return Some(EncodeJob { picture, keyframe });
             }
             // Longer than the slack when the link is busy, so that a new picture gets there first.
-            let wait = due.checked_duration_since(now).unwrap_or(SLACK * 2);
+            let wait = due.checked_duration_since(now).unwrap_or(MAX_BACKLOG * 2);
             let woken = self.changed.wait_timeout(state, wait);
             state = woken.unwrap_or_else(PoisonError::into_inner).0;
         }
@@ -174,7 +175,7 @@ mod tests {
     fn a_slow_link_gets_fewer_frames() {
         let frames_in_a_second = |estimate| {
             let start = Instant::now();
-            let flow = Flow::new(start);
+            let flow = FlowControl::new(start);
             flow.set_estimate(estimate);
             let ticks = (0..60).map(|tick| start + Duration::from_secs(tick) / 60);
             let taken = ticks.filter(|&now| flow.takes_picture(now));

@@ -5,20 +5,20 @@ use egui::Pos2;
 use glam::{BVec3, Quat, Vec3};
 use tenon_schema::Transform;
 
-use super::{Gizmo, Grip, Mode, SIZE, Steps};
+use super::{Gizmo, GizmoMode, GizmoPart, SIZE, SnapSteps};
 use crate::screen::{Screen, on_plane};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Drag {
+pub(crate) struct GizmoDrag {
     /// As it was at the start.
     pub gizmo: Gizmo,
-    pub grip: Grip,
+    pub part: GizmoPart,
     screen: Screen,
     start: Pos2,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Change {
+pub(crate) enum DragResult {
     /// The pivot goes here.
     MoveTo(Vec3),
     Turn {
@@ -33,42 +33,42 @@ fn snapped(amount: f32, step: f64) -> f32 {
     ((f64::from(amount) / step).round() * step) as f32 + 0.0
 }
 
-impl Drag {
-    pub fn new(gizmo: Gizmo, grip: Grip, screen: Screen, start: Pos2) -> Self {
+impl GizmoDrag {
+    pub fn new(gizmo: Gizmo, part: GizmoPart, screen: Screen, start: Pos2) -> Self {
         Self {
             gizmo,
-            grip,
+            part,
             screen,
             start,
         }
     }
 
     /// What the pointer at `at` asks for, unless it points past the horizon.
-    pub fn change(&self, screen: &Screen, at: Pos2, snap: Option<Steps>) -> Option<Change> {
+    pub fn change(&self, screen: &Screen, at: Pos2, snap: Option<SnapSteps>) -> Option<DragResult> {
         // With no snapping, digits that the pointer cannot express would only clutter the file.
         let metres = 10f64.powf(
-            f64::from(self.screen.metres_a_point(self.gizmo.pivot))
+            f64::from(self.screen.metres_per_point(self.gizmo.pivot))
                 .log10()
                 .floor(),
         );
-        let steps = snap.unwrap_or(Steps {
+        let steps = snap.unwrap_or(SnapSteps {
             metres,
             degrees: 0.1,
             factor: 0.01,
         });
         match self.gizmo.mode {
-            Mode::Move => self.moved(screen, at, steps.metres).map(Change::MoveTo),
-            Mode::Rotate => {
+            GizmoMode::Move => self.moved(screen, at, steps.metres).map(DragResult::MoveTo),
+            GizmoMode::Rotate => {
                 let (axis, radians) = self.turned(screen, at)?;
-                Some(Change::Turn {
+                Some(DragResult::Turn {
                     axis,
                     degrees: snapped(radians.to_degrees(), steps.degrees),
                 })
             }
-            Mode::Scale => {
+            GizmoMode::Scale => {
                 let factor = 1.0 + snapped(self.scaled(screen, at)? - 1.0, steps.factor);
                 let factor = factor.max(steps.factor.min(1.0) as f32);
-                Some(Change::Scale(Vec3::select(
+                Some(DragResult::Scale(Vec3::select(
                     self.free_axes(),
                     Vec3::splat(factor),
                     Vec3::ONE,
@@ -78,10 +78,10 @@ impl Drag {
     }
 
     fn free_axes(&self) -> BVec3 {
-        BVec3::from_array([0, 1, 2].map(|index| match self.grip {
-            Grip::Axis(axis) => index == axis,
-            Grip::Plane(normal) => index != normal,
-            Grip::Free => true,
+        BVec3::from_array([0, 1, 2].map(|index| match self.part {
+            GizmoPart::Axis(axis) => index == axis,
+            GizmoPart::Plane(normal) => index != normal,
+            GizmoPart::Free => true,
         }))
     }
 
@@ -97,15 +97,15 @@ impl Drag {
 
     /// How far the pointer has slid, along the gizmo's axes.
     fn slid(&self, screen: &Screen, at: Pos2) -> Option<Vec3> {
-        let normal = match self.grip {
-            Grip::Axis(axis) => {
+        let normal = match self.part {
+            GizmoPart::Axis(axis) => {
                 let to_eye = self.screen.view.position - self.gizmo.pivot;
                 to_eye
                     .reject_from_normalized(self.gizmo.axis(axis))
                     .try_normalize()?
             }
-            Grip::Plane(normal) => self.gizmo.axis(normal),
-            Grip::Free => self.screen.view.forward(),
+            GizmoPart::Plane(normal) => self.gizmo.axis(normal),
+            GizmoPart::Free => self.screen.view.forward(),
         };
         let [from, to] = self.ends_on(normal, screen, at)?;
         Some(Vec3::select(
@@ -136,15 +136,15 @@ impl Drag {
 
     fn turned(&self, screen: &Screen, at: Pos2) -> Option<(Vec3, f32)> {
         let to_eye = (self.screen.view.position - self.gizmo.pivot).normalize_or(Vec3::Z);
-        let axis = match self.grip {
-            Grip::Axis(axis) | Grip::Plane(axis) => self.gizmo.axis(axis),
-            Grip::Free => -self.screen.view.forward(),
+        let axis = match self.part {
+            GizmoPart::Axis(axis) | GizmoPart::Plane(axis) => self.gizmo.axis(axis),
+            GizmoPart::Free => -self.screen.view.forward(),
         };
         if axis.dot(to_eye).abs() > 0.25 {
             let [from, to] = self.ends_on(axis, screen, at)?;
             return Some((axis, axis.dot(from.cross(to)).atan2(from.dot(to))));
         }
-        // Seen edge on, a ring rolls under the pointer.
+        // Seen edge on, a ring turns by the pointer's travel along it.
         let [from, to] = self.ends_on(to_eye, screen, at)?;
         Some((
             axis,
@@ -153,9 +153,9 @@ impl Drag {
     }
 
     fn scaled(&self, screen: &Screen, at: Pos2) -> Option<f32> {
-        Some(match self.grip {
-            Grip::Axis(axis) => 1.0 + self.slid(screen, at)?[axis] / self.arm_metres(),
-            Grip::Plane(_) | Grip::Free => {
+        Some(match self.part {
+            GizmoPart::Axis(axis) => 1.0 + self.slid(screen, at)?[axis] / self.arm_metres(),
+            GizmoPart::Plane(_) | GizmoPart::Free => {
                 let moved = at - self.start;
                 ((moved.x - moved.y) / SIZE).exp2()
             }
@@ -163,11 +163,11 @@ impl Drag {
     }
 
     fn arm_metres(&self) -> f32 {
-        SIZE * self.screen.metres_a_point(self.gizmo.pivot)
+        SIZE * self.screen.metres_per_point(self.gizmo.pivot)
     }
 }
 
-impl Change {
+impl DragResult {
     /// What becomes of a world transform, with the gizmo as it was at the start.
     pub fn applied(self, gizmo: &Gizmo, mut world: Transform) -> Transform {
         let offset = world.translation - gizmo.pivot;
@@ -219,7 +219,7 @@ mod tests {
     const EYE: Vec3 = Vec3::new(4.0, 5.0, 7.0);
     const PIVOT: Vec3 = Vec3::new(0.3, 0.123_456, -0.2);
 
-    fn gizmo(mode: Mode, world_from_gizmo: Quat) -> Gizmo {
+    fn gizmo(mode: GizmoMode, world_from_gizmo: Quat) -> Gizmo {
         Gizmo {
             mode,
             pivot: PIVOT,
@@ -231,22 +231,28 @@ mod tests {
     fn drag(
         eye: Vec3,
         gizmo: Gizmo,
-        grip: Grip,
+        part: GizmoPart,
         [from, to]: [Vec3; 2],
-        snap: Option<Steps>,
-    ) -> Change {
+        snap: Option<SnapSteps>,
+    ) -> DragResult {
         let screen = Screen::from_eye(eye);
         let [from, to] = [from, to].map(|offset| screen.project(PIVOT + offset).unwrap());
-        Drag::new(gizmo, grip, screen, from)
+        GizmoDrag::new(gizmo, part, screen, from)
             .change(&screen, to, snap)
             .unwrap()
     }
 
     #[test]
     fn an_arm_follows_the_pointer_and_leaves_the_other_axes_exact() {
-        let gizmo = gizmo(Mode::Move, Quat::IDENTITY);
-        let change = drag(EYE, gizmo, Grip::Axis(0), [Vec3::X, Vec3::X * 3.0], None);
-        assert_eq!(change, Change::MoveTo(PIVOT.with_x(2.3)));
+        let gizmo = gizmo(GizmoMode::Move, Quat::IDENTITY);
+        let change = drag(
+            EYE,
+            gizmo,
+            GizmoPart::Axis(0),
+            [Vec3::X, Vec3::X * 3.0],
+            None,
+        );
+        assert_eq!(change, DragResult::MoveTo(PIVOT.with_x(2.3)));
         let other = change.applied(
             &gizmo,
             Transform::from_translation(Vec3::new(1.0, 0.7, 1e-3)),
@@ -256,42 +262,42 @@ mod tests {
 
     #[test]
     fn moves_snap_to_the_grid_in_world_space_and_by_distance_in_local_space() {
-        let snap = Some(Steps::default());
+        let snap = Some(SnapSteps::default());
         let ends = [Vec3::ZERO, Vec3::new(1.1, 0.0, -0.9)];
         let change = drag(
             EYE,
-            gizmo(Mode::Move, Quat::IDENTITY),
-            Grip::Plane(1),
+            gizmo(GizmoMode::Move, Quat::IDENTITY),
+            GizmoPart::Plane(1),
             ends,
             snap,
         );
-        assert_eq!(change, Change::MoveTo(Vec3::new(1.5, PIVOT.y, -1.0)));
+        assert_eq!(change, DragResult::MoveTo(Vec3::new(1.5, PIVOT.y, -1.0)));
 
-        let turned = gizmo(Mode::Move, Quat::from_rotation_y(0.5));
+        let turned = gizmo(GizmoMode::Move, Quat::from_rotation_y(0.5));
         let change = drag(
             EYE,
             turned,
-            Grip::Axis(2),
+            GizmoPart::Axis(2),
             [turned.axis(2), turned.axis(2) * 2.1],
             snap,
         );
-        assert_eq!(change, Change::MoveTo(PIVOT + turned.axis(2)));
+        assert_eq!(change, DragResult::MoveTo(PIVOT + turned.axis(2)));
     }
 
     #[test]
     fn a_ring_turns_the_same_way_from_either_side_and_edge_on() {
-        let gizmo = gizmo(Mode::Rotate, Quat::IDENTITY);
+        let gizmo = gizmo(GizmoMode::Rotate, Quat::IDENTITY);
         for eye in [EYE, -EYE] {
             let change = drag(
                 eye,
                 gizmo,
-                Grip::Axis(1),
+                GizmoPart::Axis(1),
                 [Vec3::Z, Vec3::new(1.0, 0.0, 0.05)],
-                Some(Steps::default()),
+                Some(SnapSteps::default()),
             );
             assert_eq!(
                 change,
-                Change::Turn {
+                DragResult::Turn {
                     axis: Vec3::Y,
                     degrees: 90.0
                 }
@@ -300,14 +306,14 @@ mod tests {
         let edge_on = drag(
             PIVOT + Vec3::Z * 8.0,
             gizmo,
-            Grip::Axis(1),
+            GizmoPart::Axis(1),
             [Vec3::Z, Vec3::new(0.5, 0.0, 0.9)],
             None,
         );
         assert!(
             matches!(
                 edge_on,
-                Change::Turn {
+                DragResult::Turn {
                     degrees: 20.0..45.0,
                     ..
                 }
@@ -319,11 +325,11 @@ mod tests {
     #[test]
     fn several_entities_turn_and_scale_about_the_pivot() {
         let beside = Transform::from_translation(PIVOT + Vec3::Z);
-        let turned = Change::Turn {
+        let turned = DragResult::Turn {
             axis: Vec3::Y,
             degrees: 90.0,
         }
-        .applied(&gizmo(Mode::Rotate, Quat::IDENTITY), beside);
+        .applied(&gizmo(GizmoMode::Rotate, Quat::IDENTITY), beside);
         assert!(turned.translation.abs_diff_eq(PIVOT + Vec3::X, 1e-5));
         assert!(
             turned
@@ -332,32 +338,32 @@ mod tests {
         );
 
         // Its own Z now lies along the world's X.
-        let scaled = Change::Scale(Vec3::new(2.0, 1.0, 1.0))
-            .applied(&gizmo(Mode::Scale, Quat::IDENTITY), turned);
+        let scaled = DragResult::Scale(Vec3::new(2.0, 1.0, 1.0))
+            .applied(&gizmo(GizmoMode::Scale, Quat::IDENTITY), turned);
         assert!(scaled.translation.abs_diff_eq(PIVOT + Vec3::X * 2.0, 1e-5));
         assert_eq!(scaled.scale, Vec3::new(1.0, 1.0, 2.0));
     }
 
     #[test]
     fn scaling_doubles_at_twice_the_arm_and_never_reaches_zero() {
-        let gizmo = gizmo(Mode::Scale, Quat::IDENTITY);
-        let arm = Vec3::Y * SIZE * Screen::from_eye(EYE).metres_a_point(PIVOT);
+        let gizmo = gizmo(GizmoMode::Scale, Quat::IDENTITY);
+        let arm = Vec3::Y * SIZE * Screen::from_eye(EYE).metres_per_point(PIVOT);
         assert_eq!(
-            drag(EYE, gizmo, Grip::Axis(1), [arm, arm * 2.0], None),
-            Change::Scale(Vec3::new(1.0, 2.0, 1.0))
+            drag(EYE, gizmo, GizmoPart::Axis(1), [arm, arm * 2.0], None),
+            DragResult::Scale(Vec3::new(1.0, 2.0, 1.0))
         );
         assert_eq!(
-            drag(EYE, gizmo, Grip::Axis(1), [arm, -arm], None),
-            Change::Scale(Vec3::new(1.0, 0.01, 1.0))
+            drag(EYE, gizmo, GizmoPart::Axis(1), [arm, -arm], None),
+            DragResult::Scale(Vec3::new(1.0, 0.01, 1.0))
         );
     }
 
     #[test]
     fn pointing_above_the_horizon_moves_nothing() {
         let screen = Screen::from_eye(Vec3::new(0.0, 1.0, 9.0));
-        let drag = Drag::new(
-            gizmo(Mode::Move, Quat::IDENTITY),
-            Grip::Plane(1),
+        let drag = GizmoDrag::new(
+            gizmo(GizmoMode::Move, Quat::IDENTITY),
+            GizmoPart::Plane(1),
             screen,
             screen.rect.center(),
         );

@@ -1,21 +1,21 @@
 //! The move, rotate and scale gizmos.
 
 mod drag;
-mod figure;
+mod geometry;
 mod subject;
 
 use glam::{Quat, Vec3};
 
-pub(crate) use drag::{Change, Drag};
-pub(crate) use figure::Figure;
-pub(crate) use subject::Subject;
+pub(crate) use drag::{DragResult, GizmoDrag};
+pub(crate) use geometry::GizmoGeometry;
+pub(crate) use subject::GizmoSubject;
 
 /// The length of an arm, and the radius of a ring, in points.
 const SIZE: f32 = 84.0;
 
 /// Which gizmo the selection has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
+pub enum GizmoMode {
     /// Arrows and squares.
     #[default]
     Move,
@@ -28,7 +28,7 @@ pub enum Mode {
 /// A gizmo in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Gizmo {
-    pub mode: Mode,
+    pub mode: GizmoMode,
     pub pivot: Vec3,
     pub world_from_gizmo: Quat,
 }
@@ -41,7 +41,7 @@ impl Gizmo {
 
 /// The part of a gizmo that is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Grip {
+pub(crate) enum GizmoPart {
     /// An arm, or the ring round that axis.
     Axis(usize),
     /// The square that faces along an axis.
@@ -52,13 +52,13 @@ pub(crate) enum Grip {
 
 /// What a drag snaps to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Steps {
+pub(crate) struct SnapSteps {
     pub metres: f64,
     pub degrees: f64,
     pub factor: f64,
 }
 
-impl Default for Steps {
+impl Default for SnapSteps {
     fn default() -> Self {
         Self {
             metres: 0.5,

@@ -3,39 +3,39 @@
 use glam::{Affine3A, Quat, Vec3};
 use tenon_core::{Command, Edit, Shown, Target};
 use tenon_schema::{Attribute, Builtin, Entity, FastSet, Path, Transform};
-use tenon_widgets::Hidden;
+use tenon_widgets::HiddenAndLocked;
 
-use super::{Change, Gizmo, Mode};
-use crate::fixtures::inspected;
+use super::{DragResult, Gizmo, GizmoMode};
+use crate::builtin_markers::inspected;
 use crate::overlay::HandleId;
 
 #[derive(Clone)]
-pub(crate) struct Subject {
+pub(crate) struct GizmoSubject {
     pivot: Vec3,
     /// The active entity's rotation in the world.
     rotation: Quat,
-    movers: Movers,
+    movers: MovedObjects,
 }
 
 #[derive(Clone)]
-enum Movers {
-    Entities(Vec<(Entity, Mover)>),
+enum MovedObjects {
+    Entities(Vec<(Entity, EntityPlacement)>),
     Handle(HandleId),
 }
 
-/// An entity's place. A stretched parent shears its matrix, which no transform can hold, so changes
+/// An entity's transform. A stretched parent shears its matrix, which no transform can hold, so changes
 /// are made to its own transform, part by part.
 #[derive(Clone, Copy)]
-struct Mover {
+struct EntityPlacement {
     world_from_parent: Affine3A,
     local: Transform,
     /// `local` was recovered from a mirrored matrix, so its rotation and scale only hold together.
     ambiguous: bool,
 }
 
-impl Subject {
+impl GizmoSubject {
     /// The selected entities that can be moved, less those that move with a selected ancestor.
-    pub fn of_selection(shown: &Shown, hidden: &Hidden) -> Option<Self> {
+    pub fn of_selection(shown: &Shown, hidden: &HiddenAndLocked) -> Option<Self> {
         let Shown { view, stage } = shown;
         let is_free =
             |&entity: &Entity| !stage.is_hidden(entity) && !hidden.locks(&view.outline, entity);
@@ -47,7 +47,7 @@ impl Subject {
         };
         let tops = view.selection.iter().copied().filter(is_top);
         let movers: Vec<_> = tops
-            .filter_map(|entity| Some((entity, Mover::of(shown, entity)?)))
+            .filter_map(|entity| Some((entity, EntityPlacement::of(shown, entity)?)))
             .collect();
         let rotation = movers.last()?.1.in_world().rotation;
         let pivot = movers
@@ -58,20 +58,22 @@ impl Subject {
         Some(Self {
             pivot,
             rotation,
-            movers: Movers::Entities(movers),
+            movers: MovedObjects::Entities(movers),
         })
     }
 
     pub fn of_handle(shown: &Shown, handle: &HandleId) -> Option<Self> {
-        let rotation = Mover::of(shown, handle.target.entity)?.in_world().rotation;
+        let rotation = EntityPlacement::of(shown, handle.target.entity)?
+            .in_world()
+            .rotation;
         Some(Self {
             pivot: handle.position(shown)?,
             rotation,
-            movers: Movers::Handle(handle.clone()),
+            movers: MovedObjects::Handle(handle.clone()),
         })
     }
 
-    pub fn gizmo(&self, mode: Mode, local: bool) -> Gizmo {
+    pub fn gizmo(&self, mode: GizmoMode, local: bool) -> Gizmo {
         Gizmo {
             mode,
             pivot: self.pivot,
@@ -79,10 +81,10 @@ impl Subject {
         }
     }
 
-    pub fn command(&self, gizmo: &Gizmo, change: Change) -> Command {
+    pub fn command(&self, gizmo: &Gizmo, change: DragResult) -> Command {
         let movers = match &self.movers {
-            Movers::Entities(movers) => movers,
-            Movers::Handle(HandleId { target, path }) => {
+            MovedObjects::Entities(movers) => movers,
+            MovedObjects::Handle(HandleId { target, path }) => {
                 let to = change
                     .applied(gizmo, Transform::from_translation(self.pivot))
                     .translation;
@@ -95,13 +97,13 @@ impl Subject {
         };
         let edits = movers.iter().flat_map(|&(entity, mover)| {
             let local = mover.changed(gizmo, change);
-            let both = mover.ambiguous && gizmo.mode != Mode::Move;
+            let both = mover.ambiguous && gizmo.mode != GizmoMode::Move;
             let parts = [
-                (gizmo.mode == Mode::Move || movers.len() > 1)
+                (gizmo.mode == GizmoMode::Move || movers.len() > 1)
                     .then(|| ("translation", local.translation.to_value())),
-                (gizmo.mode == Mode::Rotate || both)
+                (gizmo.mode == GizmoMode::Rotate || both)
                     .then(|| ("rotation", local.rotation.to_value())),
-                (gizmo.mode == Mode::Scale || both).then(|| ("scale", local.scale.to_value())),
+                (gizmo.mode == GizmoMode::Scale || both).then(|| ("scale", local.scale.to_value())),
             ];
             parts
                 .into_iter()
@@ -116,7 +118,7 @@ impl Subject {
     }
 }
 
-impl Mover {
+impl EntityPlacement {
     /// `None` under a parent that is scaled to nothing, where no edit would move it.
     fn of(shown: &Shown, entity: Entity) -> Option<Self> {
         let stage = &shown.stage;
@@ -143,7 +145,8 @@ impl Mover {
     /// Its position and rotation in the world, with its own scale.
     fn in_world(&self) -> Transform {
         let parent = Transform::from_affine(self.world_from_parent);
-        let rotation = (parent.rotation * seen_through(parent, self.local.rotation)).normalize();
+        let rotation =
+            (parent.rotation * mirrored_by_parent(parent, self.local.rotation)).normalize();
         Transform {
             translation: self.position(),
             rotation,
@@ -151,7 +154,7 @@ impl Mover {
         }
     }
 
-    fn changed(&self, gizmo: &Gizmo, change: Change) -> Transform {
+    fn changed(&self, gizmo: &Gizmo, change: DragResult) -> Transform {
         let (parent, before) = (
             Transform::from_affine(self.world_from_parent),
             self.in_world(),
@@ -166,7 +169,7 @@ impl Mover {
         let stays = (moved - self.local.translation)
             .abs()
             .cmple(Vec3::splat(rounding));
-        let turned = seen_through(parent, parent.rotation.inverse() * after.rotation);
+        let turned = mirrored_by_parent(parent, parent.rotation.inverse() * after.rotation);
         Transform {
             translation: Vec3::select(stays, self.local.translation, moved),
             rotation: if after.rotation == before.rotation {
@@ -180,7 +183,7 @@ impl Mover {
 }
 
 /// A rotation as it looks through its parent's mirror, which a split matrix always has along X.
-fn seen_through(parent: Transform, rotation: Quat) -> Quat {
+fn mirrored_by_parent(parent: Transform, rotation: Quat) -> Quat {
     if parent.scale.x < 0.0 {
         Quat::from_xyzw(rotation.x, -rotation.y, -rotation.z, rotation.w)
     } else {
@@ -192,7 +195,7 @@ fn seen_through(parent: Transform, rotation: Quat) -> Quat {
 mod tests {
     use super::*;
 
-    fn under(parent_scale: Vec3) -> (Mover, Gizmo) {
+    fn under(parent_scale: Vec3) -> (EntityPlacement, Gizmo) {
         let world_from_parent = Affine3A::from_scale_rotation_translation(
             parent_scale,
             Quat::from_rotation_y(0.7),
@@ -203,7 +206,7 @@ mod tests {
             rotation: Quat::from_rotation_z(0.5),
             scale: Vec3::new(1.0, -2.0, 1.0),
         };
-        let mover = Mover {
+        let mover = EntityPlacement {
             world_from_parent,
             local,
             ambiguous: false,
@@ -211,7 +214,7 @@ mod tests {
         (
             mover,
             Gizmo {
-                mode: Mode::Move,
+                mode: GizmoMode::Move,
                 pivot: mover.position(),
                 world_from_gizmo: Quat::IDENTITY,
             },
@@ -221,7 +224,7 @@ mod tests {
     #[test]
     fn a_move_under_a_stretched_parent_changes_nothing_else() {
         let (mover, gizmo) = under(Vec3::new(1.0, 4.0, 2.0));
-        let local = mover.changed(&gizmo, Change::MoveTo(gizmo.pivot + Vec3::Y * 2.0));
+        let local = mover.changed(&gizmo, DragResult::MoveTo(gizmo.pivot + Vec3::Y * 2.0));
         assert!((local.translation.y - 0.7).abs() < 1e-6);
         assert_eq!(
             Transform {
@@ -238,7 +241,7 @@ mod tests {
             let (mover, gizmo) = under(parent_scale);
             let local = mover.changed(
                 &gizmo,
-                Change::Turn {
+                DragResult::Turn {
                     axis: Vec3::Z,
                     degrees: 40.0,
                 },

@@ -1,4 +1,4 @@
-//! Dialogs. All are inside the window, since a desktop may have none to lend.
+//! Dialogs. All are inside the window, since a desktop may provide none.
 
 mod notices;
 mod picker;
@@ -8,11 +8,11 @@ mod remote;
 use egui::{Align, Align2, Context, Id, Key, Layout, Modal, Modifiers, Ui, vec2};
 
 pub use notices::Notices;
-pub use picker::{Choice, Picker};
-pub use question::{Dialog, Question};
+pub use picker::{SearchChoice, SearchDialog};
+pub use question::{Question, QuestionDialog};
 pub use remote::RemoteDisplay;
 
-use crate::look::primary_button;
+use crate::drawing::primary_button;
 
 /// Shows a dialog over everything. Gives what `content` gives, and whether Escape was pressed.
 fn modal<T>(ctx: &Context, title: &str, content: impl FnOnce(&mut Ui) -> T) -> (T, bool) {

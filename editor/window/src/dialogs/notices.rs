@@ -6,7 +6,7 @@ use egui::Context;
 use tenon_core::{Command, View};
 
 use super::{buttons, modal};
-use crate::action::{Action, Leave};
+use crate::action::{LeaveTo, UiAction};
 
 /// What has been answered or put off, so that it is not asked again and again.
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl Notices {
         ctx: &Context,
         view: &View,
         project_dir: &Path,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<UiAction>,
     ) {
         let (scene, build) = (&view.scene, &view.build);
         self.recovery &= scene.can_recover;
@@ -77,7 +77,7 @@ impl Notices {
             );
             (self.disk, self.save_refused) = (closed, self.save_refused && !closed);
             match clicked {
-                Some(0) => actions.push(Action::Discard(Leave::Scene(path.into()))),
+                Some(0) => actions.push(UiAction::Discard(LeaveTo::Scene(path.into()))),
                 Some(1) => actions.push(Command::Save { overwrite: true }.into()),
                 _ => {}
             }

@@ -1,30 +1,30 @@
 //! A searchable list that works from the keyboard: the command palette, and Open Scene.
 
 use egui::{Align2, Context, Key, Modifiers, ScrollArea};
-use tenon_widgets::{Icon, Palette, search_field};
+use tenon_widgets::{Icon, Palette, SearchQuery, paint_icon, search_field};
 
 use super::modal;
-use crate::action::Action;
-use crate::look::{Query, list_row, paint_icon, paint_text};
+use crate::action::UiAction;
+use crate::drawing::{list_row, paint_text};
 
-pub struct Choice {
+pub struct SearchChoice {
     pub icon: Option<Icon>,
     pub label: String,
     /// Where it is; also searched.
-    pub place: String,
+    pub location: String,
     pub shortcut: String,
-    pub actions: Vec<Action>,
+    pub actions: Vec<UiAction>,
 }
 
-pub struct Picker {
+pub struct SearchDialog {
     title: &'static str,
-    choices: Vec<Choice>,
+    choices: Vec<SearchChoice>,
     search: String,
     current: usize,
 }
 
-impl Picker {
-    pub fn new(title: &'static str, choices: Vec<Choice>) -> Self {
+impl SearchDialog {
+    pub fn new(title: &'static str, choices: Vec<SearchChoice>) -> Self {
         Self {
             title,
             choices,
@@ -34,7 +34,7 @@ impl Picker {
     }
 
     /// Gives whether it stays open.
-    pub fn ui(&mut self, ctx: &Context, actions: &mut Vec<Action>) -> bool {
+    pub fn ui(&mut self, ctx: &Context, actions: &mut Vec<UiAction>) -> bool {
         let pressed = |key| ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let step = isize::from(pressed(Key::ArrowDown)) - isize::from(pressed(Key::ArrowUp));
         let entered = pressed(Key::Enter);
@@ -43,11 +43,11 @@ impl Picker {
             if !field.has_focus() {
                 field.request_focus();
             }
-            let query = Query::new(&self.search);
+            let query = SearchQuery::new(&self.search);
             let mut found: Vec<_> = self
                 .choices
                 .iter()
-                .filter(|choice| query.matches(&format!("{} {}", choice.place, choice.label)))
+                .filter(|choice| query.matches(&format!("{} {}", choice.location, choice.label)))
                 .collect();
             found.sort_by_key(|choice| {
                 (
@@ -97,7 +97,7 @@ impl Picker {
                             ui,
                             rect.with_min_x(label.right() + 10.0),
                             Align2::LEFT_CENTER,
-                            &choice.place,
+                            &choice.location,
                             palette.weak,
                         );
                         if index == self.current && (step != 0 || field.changed()) {

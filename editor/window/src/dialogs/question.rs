@@ -9,20 +9,20 @@ use egui::text::{CCursor, CCursorRange};
 use egui::{Context, Id, Key, Margin, Modifiers, TextEdit, Ui};
 use tenon_core::{Command, Core, Pending, Project, Reply, View};
 use tenon_schema::{Entity, SourceLine};
-use tenon_widgets::{FileKind, Palette};
+use tenon_widgets::{FileKind, Palette, file_name};
 
 use super::{buttons, modal};
-use crate::action::{Action, Leave};
-use crate::look::{file_name, folder_of};
+use crate::action::{LeaveTo, UiAction};
+use crate::drawing::folder_of;
 use crate::prefs::Prefs;
 use crate::workspace::POLL_INTERVAL;
 use crate::{external, projects};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
-    Unsaved(Leave),
+    Unsaved(LeaveTo),
     SaveAs {
-        then: Option<Leave>,
+        then: Option<LeaveTo>,
     },
     MakePrefab {
         entity: Entity,
@@ -100,7 +100,7 @@ impl Question {
     }
 }
 
-pub struct Dialog {
+pub struct QuestionDialog {
     question: Question,
     text: String,
     /// Whether the field should take the focus.
@@ -112,7 +112,7 @@ pub struct Dialog {
     browsing: Option<Receiver<Option<PathBuf>>>,
 }
 
-impl Dialog {
+impl QuestionDialog {
     pub fn new(question: Question, view: Option<&View>, prefs: &Prefs) -> Self {
         let projects = || {
             prefs
@@ -153,7 +153,7 @@ impl Dialog {
         core: Option<&Core>,
         prefs: &mut Prefs,
         user_dir: &Path,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<UiAction>,
     ) -> bool {
         let [title, explanation, verb] = self.question.wording();
         // Enter on a button that was reached with Tab is that button's.
@@ -166,8 +166,8 @@ impl Dialog {
                 buttons(ui, &["Don't Save", "Cancel", verb]).or(entered.then_some(2))
             });
             match clicked {
-                Some(0) => actions.push(Action::Discard(leave.clone())),
-                Some(2) => actions.push(Action::Save {
+                Some(0) => actions.push(UiAction::Discard(leave.clone())),
+                Some(2) => actions.push(UiAction::Save {
                     then: Some(leave.clone()),
                 }),
                 _ => {}
@@ -191,7 +191,9 @@ impl Dialog {
         });
         let outcome = if let Some(waiting) = &self.waiting {
             ctx.request_repaint_after(POLL_INTERVAL);
-            waiting.poll().map(|answer| Ok(Some(self.sequel(answer?))))
+            waiting
+                .poll()
+                .map(|answer| Ok(Some(self.follow_up(answer?))))
         } else {
             (clicked == Some(1)).then(|| self.submit(core, prefs, user_dir))
         };
@@ -295,14 +297,14 @@ impl Dialog {
         core: Option<&Core>,
         prefs: &mut Prefs,
         user_dir: &Path,
-    ) -> anyhow::Result<Option<Vec<Action>>> {
+    ) -> anyhow::Result<Option<Vec<UiAction>>> {
         let text = self.text.trim().to_owned();
         let accepted = self
             .offer
             .take()
             .is_some_and(|(offered_for, _)| offered_for == text);
         let open = |project: Project| {
-            Ok(Some(vec![Action::Leave(Leave::Project(
+            Ok(Some(vec![UiAction::Leave(LeaveTo::Project(
                 project.dir().into(),
             ))]))
         };
@@ -361,14 +363,14 @@ impl Dialog {
         Ok(None)
     }
 
-    fn sequel(&self, reply: Reply) -> Vec<Action> {
+    fn follow_up(&self, reply: Reply) -> Vec<UiAction> {
         match (&self.question, reply) {
-            (Question::SaveAs { then: Some(leave) }, _) => vec![Action::Leave(leave.clone())],
+            (Question::SaveAs { then: Some(leave) }, _) => vec![UiAction::Leave(leave.clone())],
             (Question::NewComponent, Reply::Text(file)) => {
-                vec![Action::OpenSource(SourceLine { file, line: 1 })]
+                vec![UiAction::OpenSource(SourceLine { file, line: 1 })]
             }
             (Question::MakePrefab { .. } | Question::Move(_), _) => {
-                vec![Action::RevealAsset(self.text.clone())]
+                vec![UiAction::RevealAsset(self.text.clone())]
             }
             _ => Vec::new(),
         }

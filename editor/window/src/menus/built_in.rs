@@ -5,17 +5,17 @@ use tenon_core::{Command, Origin, PlayState, Spawnable, View};
 use tenon_schema::MenuRoot;
 use tenon_widgets::Icon;
 
-use super::Entry::{Separator, Submenu};
-use super::{Entry, Item, Menu};
-use crate::action::{Action, Leave};
+use super::MenuNode::{Separator, Submenu};
+use super::{BarMenu, MenuCommand, MenuNode};
+use crate::action::{LeaveTo, UiAction};
 use crate::dialogs::Question;
 use crate::dock::Pane;
-use crate::look::spawnable_icon;
+use crate::drawing::spawnable_icon;
 use crate::panels::shelves;
 use crate::prefs::Prefs;
 use crate::projects;
 
-const fn bare(key: Key) -> KeyboardShortcut {
+const fn unmodified(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::NONE, key)
 }
 
@@ -27,8 +27,8 @@ const fn ctrl_shift(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key)
 }
 
-pub fn menus(view: Option<&View>, prefs: &Prefs) -> Vec<Menu> {
-    let menu = |title, root, entries| Menu {
+pub fn menus(view: Option<&View>, prefs: &Prefs) -> Vec<BarMenu> {
+    let menu = |title, root, entries| BarMenu {
         title,
         root,
         entries,
@@ -39,7 +39,7 @@ pub fn menus(view: Option<&View>, prefs: &Prefs) -> Vec<Menu> {
         menu(
             "Entity",
             None,
-            view.map(|view| creation(view, Action::Spawn))
+            view.map(|view| creation(view, UiAction::Spawn))
                 .unwrap_or_default(),
         ),
         menu("View", Some(MenuRoot::View), appearance(view, prefs)),
@@ -49,46 +49,46 @@ pub fn menus(view: Option<&View>, prefs: &Prefs) -> Vec<Menu> {
     ]
 }
 
-fn file(view: Option<&View>, prefs: &Prefs) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
+fn file(view: Option<&View>, prefs: &Prefs) -> Vec<MenuNode> {
+    let mut entries: Vec<MenuNode> = Vec::new();
     if view.is_some() {
         entries.extend([
-            Item::new("New Scene", Action::Leave(Leave::NewScene))
+            MenuCommand::new("New Scene", UiAction::Leave(LeaveTo::NewScene))
                 .icon(Icon::FilePlus)
                 .global_key(ctrl(Key::N))
                 .into(),
-            Item::new("Open Scene…", Action::PickScene)
+            MenuCommand::new("Open Scene…", UiAction::PickScene)
                 .icon(Icon::Clapperboard)
                 .global_key(ctrl(Key::O))
                 .into(),
-            Item::new("Save", Action::Save { then: None })
+            MenuCommand::new("Save", UiAction::Save { then: None })
                 .icon(Icon::Save)
                 .global_key(ctrl(Key::S))
                 .into(),
-            Item::new("Save As…", Action::Ask(Question::SaveAs { then: None }))
+            MenuCommand::new("Save As…", UiAction::Ask(Question::SaveAs { then: None }))
                 .global_key(ctrl_shift(Key::S))
                 .into(),
             Separator,
         ]);
     }
     entries.push(
-        Item::new("New Project…", Action::Ask(Question::NewProject))
+        MenuCommand::new("New Project…", UiAction::Ask(Question::NewProject))
             .icon(Icon::FolderPlus)
             .into(),
     );
     entries.push(
-        Item::new("Open Project…", Action::Ask(Question::OpenProject))
+        MenuCommand::new("Open Project…", UiAction::Ask(Question::OpenProject))
             .icon(Icon::FolderOpen)
             .global_key(ctrl_shift(Key::O))
             .into(),
     );
     if !prefs.recent.is_empty() {
         let recent = prefs.recent.iter().map(|dir| {
-            let item = Item::new(
+            let item = MenuCommand::new(
                 projects::name(dir),
-                Action::Leave(Leave::Project(dir.clone())),
+                UiAction::Leave(LeaveTo::Project(dir.clone())),
             );
-            Item {
+            MenuCommand {
                 tooltip: dir.display().to_string(),
                 ..item
             }
@@ -97,25 +97,25 @@ fn file(view: Option<&View>, prefs: &Prefs) -> Vec<Entry> {
         entries.push(Submenu("Open Recent".into(), recent.collect()));
     }
     entries.extend([
-        Item::new("Close Project", Action::Leave(Leave::CloseProject))
+        MenuCommand::new("Close Project", UiAction::Leave(LeaveTo::CloseProject))
             .enabled(view.is_some())
             .into(),
         Separator,
-        Item::new("Quit", Action::Leave(Leave::Quit))
+        MenuCommand::new("Quit", UiAction::Leave(LeaveTo::Quit))
             .global_key(ctrl(Key::Q))
             .into(),
     ]);
     entries
 }
 
-fn edit(view: Option<&View>) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
+fn edit(view: Option<&View>) -> Vec<MenuNode> {
+    let mut entries: Vec<MenuNode> = Vec::new();
     if let Some(view) = view {
         let step = |verb: &str, step: &Option<String>, command: Command| {
             let label = step
                 .as_ref()
                 .map_or(verb.into(), |step| format!("{verb} {step}"));
-            Item::new(label, command).enabled(step.is_some())
+            MenuCommand::new(label, command).enabled(step.is_some())
         };
         entries.extend([
             step("Undo", &view.scene.undo, Command::Undo)
@@ -131,59 +131,59 @@ fn edit(view: Option<&View>) -> Vec<Entry> {
         ]);
         entries.extend(selection(view));
         entries.extend([
-            Item::new("Select All", Action::SelectAll)
+            MenuCommand::new("Select All", UiAction::SelectAll)
                 .key(ctrl(Key::A))
                 .into(),
             Separator,
         ]);
     }
     entries.push(
-        Item::new("Code Editor…", Action::Ask(Question::CodeEditor))
+        MenuCommand::new("Code Editor…", UiAction::Ask(Question::CodeEditor))
             .icon(Icon::Code)
             .into(),
     );
     entries
 }
 
-fn selection(view: &View) -> Vec<Entry> {
+fn selection(view: &View) -> Vec<MenuNode> {
     let any = !view.selection.is_empty();
     vec![
-        Item::new("Cut", Action::Cut)
+        MenuCommand::new("Cut", UiAction::Cut)
             .icon(Icon::Scissors)
             .key(ctrl(Key::X))
             .enabled(any)
             .into(),
-        Item::new("Copy", Action::Copy)
+        MenuCommand::new("Copy", UiAction::Copy)
             .icon(Icon::Copy)
             .key(ctrl(Key::C))
             .enabled(any)
             .into(),
-        Item::new("Paste", Action::RequestPaste)
+        MenuCommand::new("Paste", UiAction::RequestPaste)
             .icon(Icon::ClipboardPaste)
             .key(ctrl(Key::V))
             .into(),
-        Item::new("Duplicate", Action::Duplicate)
+        MenuCommand::new("Duplicate", UiAction::Duplicate)
             .icon(Icon::CopyPlus)
             .key(ctrl(Key::D))
             .enabled(any)
             .into(),
-        Item::new("Rename", Action::Rename)
+        MenuCommand::new("Rename", UiAction::Rename)
             .icon(Icon::Pencil)
-            .key(bare(Key::F2))
+            .key(unmodified(Key::F2))
             .into(),
-        Item::new("Delete", Action::Delete)
+        MenuCommand::new("Delete", UiAction::Delete)
             .icon(Icon::Trash2)
-            .key(bare(Key::Delete))
+            .key(unmodified(Key::Delete))
             .key(ctrl(Key::Backspace))
             .enabled(any)
             .into(),
         Separator,
-        Item::new("Frame Selection", Action::Frame)
+        MenuCommand::new("Frame Selection", UiAction::Frame)
             .icon(Icon::Focus)
-            .key(bare(Key::F))
+            .key(unmodified(Key::F))
             .enabled(any)
             .into(),
-        Item::new("Make Prefab…", Action::MakePrefab)
+        MenuCommand::new("Make Prefab…", UiAction::MakePrefab)
             .icon(Icon::Package)
             .enabled(any)
             .into(),
@@ -191,9 +191,9 @@ fn selection(view: &View) -> Vec<Entry> {
 }
 
 /// Everything that can be made without a file.
-pub fn creation(view: &View, make: impl Fn(Spawnable) -> Action) -> Vec<Entry> {
+pub fn creation(view: &View, make: impl Fn(Spawnable) -> UiAction) -> Vec<MenuNode> {
     let item = |label: String, what: Spawnable| {
-        Entry::from(Item::new(label, make(what.clone())).icon(spawnable_icon(&what)))
+        MenuNode::from(MenuCommand::new(label, make(what.clone())).icon(spawnable_icon(&what)))
     };
     let mut entries = vec![
         item("Empty".into(), Spawnable::Empty),
@@ -212,13 +212,13 @@ pub fn creation(view: &View, make: impl Fn(Spawnable) -> Action) -> Vec<Entry> {
 }
 
 /// The context menu of the hierarchy, on the selection or on nothing.
-pub fn entity_context(view: &View, on_selection: bool) -> Vec<Entry> {
+pub fn entity_context(view: &View, on_selection: bool) -> Vec<MenuNode> {
     let active = view.selection.last().copied().filter(|_| on_selection);
     let Some(active) = active else {
-        let mut entries = creation(view, Action::Spawn);
+        let mut entries = creation(view, UiAction::Spawn);
         entries.extend([
             Separator,
-            Item::new("Paste", Action::RequestPaste)
+            MenuCommand::new("Paste", UiAction::RequestPaste)
                 .icon(Icon::ClipboardPaste)
                 .into(),
         ]);
@@ -240,7 +240,7 @@ pub fn entity_context(view: &View, on_selection: bool) -> Vec<Entry> {
     entries.extend(selection(view));
     if let Some(Origin::Prefab(path)) = view.outline.get(active).map(|node| node.origin) {
         entries.push(
-            Item::new("Open Prefab", Action::Leave(Leave::Scene(path.into())))
+            MenuCommand::new("Open Prefab", UiAction::Leave(LeaveTo::Scene(path.into())))
                 .icon(Icon::PackageOpen)
                 .into(),
         );
@@ -248,9 +248,9 @@ pub fn entity_context(view: &View, on_selection: bool) -> Vec<Entry> {
     entries
 }
 
-fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<Entry> {
+fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<MenuNode> {
     let mut entries = vec![
-        Item::new("Command Palette…", Action::Palette)
+        MenuCommand::new("Command Palette…", UiAction::Palette)
             .icon(Icon::Search)
             .global_key(ctrl(Key::K))
             .into(),
@@ -267,7 +267,7 @@ fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<Entry> {
             Key::Num7,
         ];
         let panel = |(pane, key): (Pane, Key)| {
-            Item::new(pane.title(), Action::Show(pane))
+            MenuCommand::new(pane.title(), UiAction::Show(pane))
                 .icon(pane.icon())
                 .global_key(ctrl(key))
                 .into()
@@ -277,11 +277,11 @@ fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<Entry> {
             Pane::ALL.into_iter().zip(keys).map(panel).collect(),
         ));
         entries.extend([
-            Item::new("Reset Layout", Action::ResetLayout)
+            MenuCommand::new("Reset Layout", UiAction::ResetLayout)
                 .icon(Icon::LayoutDashboard)
                 .into(),
             Separator,
-            Item::new("Remote Display…", Action::RemoteDisplay)
+            MenuCommand::new("Remote Display…", UiAction::RemoteDisplay)
                 .icon(Icon::Cast)
                 .into(),
             Separator,
@@ -293,22 +293,22 @@ fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<Entry> {
         ("System", ThemePreference::System),
     ];
     let themes = themes.map(|(label, theme)| {
-        Item::new(label, Action::Theme(theme))
+        MenuCommand::new(label, UiAction::Theme(theme))
             .chosen(prefs.theme == theme)
             .into()
     });
     entries.extend([
         Submenu("Theme".into(), themes.into()),
-        Item::new("Larger Interface", Action::Zoom(prefs.zoom + 0.1))
+        MenuCommand::new("Larger Interface", UiAction::Zoom(prefs.zoom + 0.1))
             .icon(Icon::ZoomIn)
             .global_key(ctrl(Key::Equals))
             .key(ctrl(Key::Plus))
             .into(),
-        Item::new("Smaller Interface", Action::Zoom(prefs.zoom - 0.1))
+        MenuCommand::new("Smaller Interface", UiAction::Zoom(prefs.zoom - 0.1))
             .icon(Icon::ZoomOut)
             .global_key(ctrl(Key::Minus))
             .into(),
-        Item::new("Normal Size", Action::Zoom(1.0))
+        MenuCommand::new("Normal Size", UiAction::Zoom(1.0))
             .global_key(ctrl(Key::Num0))
             .into(),
     ]);
@@ -316,60 +316,61 @@ fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<Entry> {
 }
 
 /// Play or Stop, Pause or Resume, and Step.
-pub fn play_controls(view: &View) -> [Item; 3] {
+pub fn play_controls(view: &View) -> [MenuCommand; 3] {
     let state = &view.play.state;
     let start = match state {
-        PlayState::Editing => Item::new("Play", Command::Play).icon(Icon::Play),
-        _ => Item::new("Stop", Command::Stop).icon(Icon::Square),
+        PlayState::Editing => MenuCommand::new("Play", Command::Play).icon(Icon::Play),
+        _ => MenuCommand::new("Stop", Command::Stop).icon(Icon::Square),
     };
     let pause = match state {
-        PlayState::Paused => Item::new("Resume", Command::Play),
-        _ => Item::new("Pause", Command::Pause).enabled(*state == PlayState::Playing),
+        PlayState::Paused => MenuCommand::new("Resume", Command::Play),
+        _ => MenuCommand::new("Pause", Command::Pause).enabled(*state == PlayState::Playing),
     };
-    let step = Item::new("Step", Command::Step { frames: 1 })
+    let step = MenuCommand::new("Step", Command::Step { frames: 1 })
         .enabled(matches!(state, PlayState::Playing | PlayState::Paused));
     [
-        start.global_key(ctrl(Key::P)).key(bare(Key::F5)),
-        pause.icon(Icon::Pause).global_key(bare(Key::F7)),
-        step.icon(Icon::StepForward).global_key(bare(Key::F10)),
+        start.global_key(ctrl(Key::P)).key(unmodified(Key::F5)),
+        pause.icon(Icon::Pause).global_key(unmodified(Key::F7)),
+        step.icon(Icon::StepForward)
+            .global_key(unmodified(Key::F10)),
     ]
 }
 
-fn game(view: &View) -> Vec<Entry> {
+fn game(view: &View) -> Vec<MenuNode> {
     let build = &view.build;
-    let mut entries = Vec::from(play_controls(view).map(Entry::from));
+    let mut entries = Vec::from(play_controls(view).map(MenuNode::from));
     entries.extend([
-        Item::new("Keep Tuned Values", Command::KeepTuned)
+        MenuCommand::new("Keep Tuned Values", Command::KeepTuned)
             .icon(Icon::Pin)
             .enabled(view.play.tuned > 0)
             .into(),
-        Item::new("Save Recording…", Action::Ask(Question::SaveRecording))
+        MenuCommand::new("Save Recording…", UiAction::Ask(Question::SaveRecording))
             .icon(Icon::Disc)
             .enabled(view.play.has_recording)
             .into(),
-        Item::new("Replay…", Action::Ask(Question::Replay))
+        MenuCommand::new("Replay…", UiAction::Ask(Question::Replay))
             .icon(Icon::Repeat)
             .enabled(view.play.state == PlayState::Editing)
             .into(),
         Separator,
-        Item::new("Build", Command::Build)
+        MenuCommand::new("Build", Command::Build)
             .icon(Icon::Hammer)
             .global_key(ctrl(Key::B))
             .into(),
-        Item::new("Cancel Build", Command::CancelBuild)
+        MenuCommand::new("Cancel Build", Command::CancelBuild)
             .enabled(build.building)
             .into(),
-        Item::new(
+        MenuCommand::new(
             "Rebuild on Save",
             Command::RebuildOnSave(!build.rebuild_on_save),
         )
         .checked(build.rebuild_on_save)
         .into(),
         Separator,
-        Item::new("New Component…", Action::Ask(Question::NewComponent))
+        MenuCommand::new("New Component…", UiAction::Ask(Question::NewComponent))
             .icon(Icon::FileCode)
             .into(),
-        Item::new("Open in Code Editor", Action::OpenCode)
+        MenuCommand::new("Open in Code Editor", UiAction::OpenCode)
             .icon(Icon::Code)
             .into(),
     ]);

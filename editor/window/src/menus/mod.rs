@@ -14,26 +14,26 @@ use tenon_widgets::{Icon, glyph};
 
 pub use built_in::{creation, entity_context, play_controls};
 
-use crate::action::Action;
+use crate::action::UiAction;
 use crate::prefs::Prefs;
 
 /// One menu of the bar.
-pub struct Menu {
+pub struct BarMenu {
     title: &'static str,
     /// The name by which plugins add to it.
     root: Option<MenuRoot>,
-    entries: Vec<Entry>,
+    entries: Vec<MenuNode>,
 }
 
-pub enum Entry {
-    Item(Item),
-    Submenu(String, Vec<Entry>),
+pub enum MenuNode {
+    Item(MenuCommand),
+    Submenu(String, Vec<MenuNode>),
     Separator,
 }
 
-pub struct Item {
+pub struct MenuCommand {
     pub label: String,
-    pub action: Action,
+    pub action: UiAction,
     pub enabled: bool,
     pub icon: Option<Icon>,
     /// The first is the one that is shown.
@@ -44,8 +44,8 @@ pub struct Item {
     while_typing: bool,
 }
 
-impl Item {
-    pub fn new(label: impl Into<String>, action: impl Into<Action>) -> Self {
+impl MenuCommand {
+    pub fn new(label: impl Into<String>, action: impl Into<UiAction>) -> Self {
         Self {
             label: label.into(),
             action: action.into(),
@@ -98,20 +98,20 @@ impl Item {
     }
 }
 
-impl From<Item> for Entry {
-    fn from(item: Item) -> Self {
+impl From<MenuCommand> for MenuNode {
+    fn from(item: MenuCommand) -> Self {
         Self::Item(item)
     }
 }
 
 /// The whole menu bar, for one frame.
-pub struct Menus {
-    menus: Vec<Menu>,
+pub struct AllMenus {
+    menus: Vec<BarMenu>,
     /// What is wrong with the plugins' items.
     pub problems: Vec<String>,
 }
 
-impl Menus {
+impl AllMenus {
     pub fn new(view: Option<&View>, prefs: &Prefs) -> Self {
         let mut menus = built_in::menus(view, prefs);
         let problems = view
@@ -122,12 +122,12 @@ impl Menus {
     }
 
     /// Every item, with the titles of the menus that lead to it.
-    pub fn items(&self) -> Vec<(String, &Item)> {
+    pub fn items(&self) -> Vec<(String, &MenuCommand)> {
         items(&self.menus)
     }
 
     /// Draws the titles and the open menu. `open` remembers which plugins have been told of.
-    pub fn bar(&self, ui: &mut Ui, open: &mut Option<MenuRoot>, actions: &mut Vec<Action>) {
+    pub fn bar(&self, ui: &mut Ui, open: &mut Option<MenuRoot>, actions: &mut Vec<UiAction>) {
         let before = open.take();
         for menu in &self.menus {
             let (_, shown) =
@@ -142,7 +142,7 @@ impl Menus {
     }
 
     /// Takes the key presses that are shortcuts out of this frame's input.
-    pub fn shortcuts(&self, ctx: &Context, actions: &mut Vec<Action>) {
+    pub fn shortcuts(&self, ctx: &Context, actions: &mut Vec<UiAction>) {
         let typing = ctx.text_edit_focused();
         let is_taken = typing || tenon_viewport::game_has_keys(ctx);
         let before = actions.len();
@@ -160,9 +160,9 @@ impl Menus {
                         pressed: true,
                         ..
                     } => self.press(*modifiers, *key, is_taken, actions),
-                    Event::Copy if !is_taken => actions.push(Action::Copy),
-                    Event::Cut if !is_taken => actions.push(Action::Cut),
-                    Event::Paste(text) if !is_taken => actions.push(Action::Paste(text.clone())),
+                    Event::Copy if !is_taken => actions.push(UiAction::Copy),
+                    Event::Cut if !is_taken => actions.push(UiAction::Cut),
+                    Event::Paste(text) if !is_taken => actions.push(UiAction::Paste(text.clone())),
                     _ => {}
                 }
                 actions.len() == count
@@ -174,7 +174,13 @@ impl Menus {
         }
     }
 
-    fn press(&self, modifiers: Modifiers, key: egui::Key, typing: bool, actions: &mut Vec<Action>) {
+    fn press(
+        &self,
+        modifiers: Modifiers,
+        key: egui::Key,
+        typing: bool,
+        actions: &mut Vec<UiAction>,
+    ) {
         let pressed = |shortcut: &KeyboardShortcut| {
             shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
         };
@@ -191,12 +197,12 @@ impl Menus {
     }
 }
 
-impl Item {
+impl MenuCommand {
     /// Chooses the item without its menu having opened.
-    pub fn choose_unopened(&self, actions: &mut Vec<Action>) {
+    pub fn choose_unopened(&self, actions: &mut Vec<UiAction>) {
         match self.action {
             // What is known of these may be out of date, so the core decides.
-            Action::Core(Command::Menu { root, .. }) => {
+            UiAction::Core(Command::Menu { root, .. }) => {
                 actions.extend([Command::MenuWillOpen(root).into(), self.action.clone()])
             }
             _ => actions.extend(self.enabled.then(|| self.action.clone())),
@@ -204,15 +210,19 @@ impl Item {
     }
 }
 
-fn items(menus: &[Menu]) -> Vec<(String, &Item)> {
-    fn collect<'a>(trail: &str, entries: &'a [Entry], found: &mut Vec<(String, &'a Item)>) {
+fn items(menus: &[BarMenu]) -> Vec<(String, &MenuCommand)> {
+    fn collect<'a>(
+        trail: &str,
+        entries: &'a [MenuNode],
+        found: &mut Vec<(String, &'a MenuCommand)>,
+    ) {
         for entry in entries {
             match entry {
-                Entry::Item(item) => found.push((trail.into(), item)),
-                Entry::Submenu(label, entries) => {
+                MenuNode::Item(item) => found.push((trail.into(), item)),
+                MenuNode::Submenu(label, entries) => {
                     collect(&format!("{trail}/{label}"), entries, found)
                 }
-                Entry::Separator => {}
+                MenuNode::Separator => {}
             }
         }
     }
@@ -231,7 +241,7 @@ pub fn bar_style(style: &mut Style) {
 }
 
 /// Draws the inside of a menu.
-pub fn show(ui: &mut Ui, entries: &[Entry], actions: &mut Vec<Action>) {
+pub fn show(ui: &mut Ui, entries: &[MenuNode], actions: &mut Vec<UiAction>) {
     ui.set_min_width(190.0);
     ui.spacing_mut().item_spacing.y = 1.0;
     ui.spacing_mut().button_padding = vec2(6.0, 2.0);
@@ -243,13 +253,13 @@ pub fn show(ui: &mut Ui, entries: &[Entry], actions: &mut Vec<Action>) {
     };
     for entry in entries {
         match entry {
-            Entry::Separator => _ = ui.separator(),
-            Entry::Submenu(label, entries) => {
+            MenuNode::Separator => _ = ui.separator(),
+            MenuNode::Submenu(label, entries) => {
                 let (response, _) = SubMenuButton::new((gutter(None), label.as_str()))
                     .ui(ui, |ui| show(ui, entries, actions));
                 response.accessible_name(label);
             }
-            Entry::Item(item) => {
+            MenuNode::Item(item) => {
                 let keys = item
                     .shortcuts
                     .first()

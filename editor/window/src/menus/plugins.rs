@@ -4,12 +4,12 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 use tenon_core::{Command, MenuEntry, MenuState};
 use tenon_schema::Value;
 
-use super::{Entry, Item, Menu, items};
+use super::{BarMenu, MenuCommand, MenuNode, items};
 
 /// Adds `entries` after the built-in items, and says what could not be done as asked.
-pub fn add(menus: &mut [Menu], entries: &[MenuEntry]) -> Vec<String> {
+pub fn add(menus: &mut [BarMenu], entries: &[MenuEntry]) -> Vec<String> {
     let mut problems = Vec::new();
-    let mut added: Vec<Vec<Entry>> = menus.iter().map(|_| Vec::new()).collect();
+    let mut added: Vec<Vec<MenuNode>> = menus.iter().map(|_| Vec::new()).collect();
     let mut last_plugin = vec![None; menus.len()];
     for entry in entries {
         let Some(index) = menus
@@ -44,7 +44,7 @@ pub fn add(menus: &mut [Menu], entries: &[MenuEntry]) -> Vec<String> {
         let new_group = last_plugin[index].replace(&entry.plugin) != Some(&entry.plugin);
         let joins_submenu = list.iter().filter_map(label).any(|label| label == first);
         if new_group && !joins_submenu && !(list.is_empty() && menu.entries.is_empty()) {
-            list.push(Entry::Separator);
+            list.push(MenuNode::Separator);
         }
         insert(list, path, entry, shortcut);
     }
@@ -55,14 +55,14 @@ pub fn add(menus: &mut [Menu], entries: &[MenuEntry]) -> Vec<String> {
     problems
 }
 
-fn label(entry: &Entry) -> Option<&str> {
+fn label(entry: &MenuNode) -> Option<&str> {
     match entry {
-        Entry::Item(Item { label, .. }) | Entry::Submenu(label, _) => Some(label),
-        Entry::Separator => None,
+        MenuNode::Item(MenuCommand { label, .. }) | MenuNode::Submenu(label, _) => Some(label),
+        MenuNode::Separator => None,
     }
 }
 
-fn free_shortcut(built_in: &[Menu], text: &str) -> Result<KeyboardShortcut, String> {
+fn free_shortcut(built_in: &[BarMenu], text: &str) -> Result<KeyboardShortcut, String> {
     let (mut modifiers, mut keys) = (Modifiers::NONE, Vec::new());
     for part in text.split('+') {
         match part {
@@ -98,7 +98,7 @@ fn free_shortcut(built_in: &[Menu], text: &str) -> Result<KeyboardShortcut, Stri
 }
 
 fn insert(
-    list: &mut Vec<Entry>,
+    list: &mut Vec<MenuNode>,
     path: &str,
     entry: &MenuEntry,
     shortcut: Option<KeyboardShortcut>,
@@ -107,7 +107,7 @@ fn insert(
         return list.push(leaf(path, entry, shortcut));
     };
     let existing = list.iter_mut().find_map(|existing| match existing {
-        Entry::Submenu(label, inner) if label == first => Some(inner),
+        MenuNode::Submenu(label, inner) if label == first => Some(inner),
         _ => None,
     });
     if let Some(inner) = existing {
@@ -115,15 +115,15 @@ fn insert(
     }
     let mut inner = Vec::new();
     insert(&mut inner, rest, entry, shortcut);
-    list.push(Entry::Submenu(first.into(), inner));
+    list.push(MenuNode::Submenu(first.into(), inner));
 }
 
-fn leaf(label: &str, entry: &MenuEntry, shortcut: Option<KeyboardShortcut>) -> Entry {
-    let item = |label: &str, value, shortcut: Option<KeyboardShortcut>| Item {
+fn leaf(label: &str, entry: &MenuEntry, shortcut: Option<KeyboardShortcut>) -> MenuNode {
+    let item = |label: &str, value, shortcut: Option<KeyboardShortcut>| MenuCommand {
         enabled: entry.enabled,
         tooltip: entry.item.tooltip.clone(),
         shortcuts: shortcut.into_iter().collect(),
-        ..Item::new(
+        ..MenuCommand::new(
             label,
             Command::Menu {
                 root: entry.item.root,
@@ -150,7 +150,7 @@ fn leaf(label: &str, entry: &MenuEntry, shortcut: Option<KeyboardShortcut>) -> E
                 .chosen(name == chosen)
                 .into()
             });
-            Entry::Submenu(label.into(), choices.collect())
+            MenuNode::Submenu(label.into(), choices.collect())
         }
     }
 }
@@ -161,10 +161,10 @@ mod tests {
     use tenon_schema::{MenuItem, MenuRoot, MenuTarget};
 
     use super::*;
-    use crate::menus::Menus;
+    use crate::menus::AllMenus;
     use crate::prefs::Prefs;
 
-    fn menus(items: &[(&str, MenuRoot, &str, &str)]) -> Menus {
+    fn menus(items: &[(&str, MenuRoot, &str, &str)]) -> AllMenus {
         let entry = |&(plugin, root, path, shortcut): &(&str, MenuRoot, &str, &str)| MenuEntry {
             plugin: plugin.into(),
             item: MenuItem {
@@ -182,10 +182,10 @@ mod tests {
             menus: items.iter().map(entry).collect(),
             ..View::default()
         };
-        Menus::new(Some(&view), &Prefs::default())
+        AllMenus::new(Some(&view), &Prefs::default())
     }
 
-    fn labels<'a>(menus: &'a Menus, title: &str) -> Option<Vec<&'a str>> {
+    fn labels<'a>(menus: &'a AllMenus, title: &str) -> Option<Vec<&'a str>> {
         let menu = menus.menus.iter().find(|menu| menu.title == title)?;
         Some(
             menu.entries

@@ -5,12 +5,12 @@ use std::path::Path;
 use egui::{Align2, Button, Frame, Label, Panel, RichText, ScrollArea, Ui};
 use tenon_core::{Command, Console, Message, View};
 use tenon_schema::Level;
-use tenon_widgets::{Icon, Palette, glyph, icon_button, search_field};
+use tenon_widgets::{Icon, Palette, SearchQuery, glyph, icon_button, search_field};
 
-use crate::action::Action;
-use crate::look::{
-    Query, ROW_HEIGHT, first_line, level_icon, list_row, paint_label, paint_text, place,
-    placeholder, short_place,
+use crate::action::UiAction;
+use crate::drawing::{
+    ROW_HEIGHT, first_line, level_icon, list_row, paint_label, paint_text, placeholder,
+    short_source_location, source_location,
 };
 
 const LEVELS: [(Level, &str); 4] = [
@@ -26,7 +26,7 @@ pub struct ConsolePanel {
     /// In the order of [`LEVELS`], as is `counts`.
     muted: [bool; 4],
     counts: [usize; 4],
-    /// The places in the console of the messages that pass, as of the revision `filtered`.
+    /// The indices in the console of the messages that pass, as of the revision `filtered`.
     shown: Vec<usize>,
     filtered: Option<u64>,
     chosen: Option<Message>,
@@ -39,7 +39,7 @@ impl ConsolePanel {
         console: &Console,
         view: &View,
         project_dir: &Path,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<UiAction>,
     ) {
         self.filter(console);
         self.toolbar(ui, console);
@@ -116,7 +116,7 @@ impl ConsolePanel {
         if self.filtered.replace(messages.revision) == Some(messages.revision) {
             return;
         }
-        let query = Query::new(&self.search);
+        let query = SearchQuery::new(&self.search);
         self.shown.clear();
         self.counts = [0; 4];
         for (index, message) in messages.list.iter().enumerate() {
@@ -131,7 +131,7 @@ impl ConsolePanel {
         }
     }
 
-    fn row(&mut self, ui: &mut Ui, message: Message, view: &View, actions: &mut Vec<Action>) {
+    fn row(&mut self, ui: &mut Ui, message: Message, view: &View, actions: &mut Vec<UiAction>) {
         let palette = Palette::of(ui);
         let chosen = self
             .chosen
@@ -140,7 +140,7 @@ impl ConsolePanel {
         let line = first_line(&message.text);
         let response = list_row(ui, line, chosen);
         let mut rect = response.rect.with_max_x(response.rect.right() - 10.0);
-        let place = message.source.as_ref().map(short_place);
+        let place = message.source.as_ref().map(short_source_location);
         for (text, color) in [
             (place, palette.weak),
             (
@@ -154,7 +154,7 @@ impl ConsolePanel {
         }
         paint_label(ui, rect, level_icon(ui, message.level), line, palette.text);
         if response.double_clicked() && chosen {
-            actions.extend(message.source.map(Action::OpenSource));
+            actions.extend(message.source.map(UiAction::OpenSource));
         } else if response.clicked() {
             let entity = message
                 .entity
@@ -170,23 +170,23 @@ fn detail(
     message: &Message,
     view: &View,
     project_dir: &Path,
-    actions: &mut Vec<Action>,
+    actions: &mut Vec<UiAction>,
 ) {
     ui.horizontal_wrapped(|ui| {
         if icon_button(ui, Icon::Copy, "Copy Message").clicked() {
             ui.ctx().copy_text(message.text.clone());
         }
         if let Some(source) = &message.source
-            && ui.link(place(source, project_dir)).clicked()
+            && ui.link(source_location(source, project_dir)).clicked()
         {
-            actions.push(Action::OpenSource(source.clone()));
+            actions.push(UiAction::OpenSource(source.clone()));
         }
         if let Some((entity, node)) = message
             .entity
             .and_then(|entity| Some((entity, view.outline.get(entity)?)))
             && ui.link(format!("Show {}", node.name)).clicked()
         {
-            actions.extend([Command::Select(vec![entity]).into(), Action::Frame]);
+            actions.extend([Command::Select(vec![entity]).into(), UiAction::Frame]);
         }
     });
     ScrollArea::vertical()

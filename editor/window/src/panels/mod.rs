@@ -7,6 +7,6 @@ pub mod plugins;
 pub mod shelves;
 pub mod tools;
 
-pub use assets::Assets;
+pub use assets::AssetBrowser;
 pub use console::ConsolePanel;
 pub use hierarchy::{Hierarchy, descend};

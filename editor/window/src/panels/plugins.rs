@@ -10,10 +10,10 @@ use tenon_schema::{Level, Role, SourceLine, TypeDescriptor};
 use tenon_widgets::{Icon, Palette, button};
 
 use super::shelves;
-use crate::action::Action;
-use crate::look::{first_line, level_icon, list_row, paint_label, paint_text, place};
+use crate::action::UiAction;
+use crate::drawing::{first_line, level_icon, list_row, paint_label, paint_text, source_location};
 
-pub fn ui(ui: &mut Ui, view: &View, project: &Project, actions: &mut Vec<Action>) {
+pub fn ui(ui: &mut Ui, view: &View, project: &Project, actions: &mut Vec<UiAction>) {
     toolbar(ui, &view.build, &project.plugins_dir(), actions);
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         problems(ui, &view.build, project.dir(), actions);
@@ -22,9 +22,9 @@ pub fn ui(ui: &mut Ui, view: &View, project: &Project, actions: &mut Vec<Action>
     });
 }
 
-fn toolbar(ui: &mut Ui, build: &BuildStatus, plugins_dir: &Path, actions: &mut Vec<Action>) {
+fn toolbar(ui: &mut Ui, build: &BuildStatus, plugins_dir: &Path, actions: &mut Vec<UiAction>) {
     ui.horizontal_wrapped(|ui| {
-        let mut offer = |ui: &mut Ui, enabled, icon, label, action: Action| {
+        let mut offer = |ui: &mut Ui, enabled, icon, label, action: UiAction| {
             actions.extend(
                 ui.add_enabled_ui(enabled, |ui| button(ui, icon, label))
                     .inner
@@ -38,7 +38,7 @@ fn toolbar(ui: &mut Ui, build: &BuildStatus, plugins_dir: &Path, actions: &mut V
                 true,
                 Icon::FolderPlus,
                 "Create plugins folder",
-                Action::CreatePlugins,
+                UiAction::CreatePlugins,
             );
         }
         offer(
@@ -47,7 +47,7 @@ fn toolbar(ui: &mut Ui, build: &BuildStatus, plugins_dir: &Path, actions: &mut V
             Icon::Hammer,
             "Build",
             if build.needs_trust {
-                Action::Review
+                UiAction::Review
             } else {
                 Command::Build.into()
             },
@@ -64,14 +64,14 @@ fn toolbar(ui: &mut Ui, build: &BuildStatus, plugins_dir: &Path, actions: &mut V
             true,
             Icon::Code,
             "Open in code editor",
-            Action::OpenCode,
+            UiAction::OpenCode,
         );
         offer(
             ui,
             true,
             Icon::FolderOpen,
             "Reveal folder",
-            Action::RevealFolder(plugins_dir.into()),
+            UiAction::RevealFolder(plugins_dir.into()),
         );
         let mut rebuild = build.rebuild_on_save;
         if ui.checkbox(&mut rebuild, "Rebuild on save").changed() {
@@ -89,7 +89,7 @@ pub fn source_of(diagnostic: &Diagnostic) -> Option<SourceLine> {
     })
 }
 
-fn problems(ui: &mut Ui, build: &BuildStatus, project_dir: &Path, actions: &mut Vec<Action>) {
+fn problems(ui: &mut Ui, build: &BuildStatus, project_dir: &Path, actions: &mut Vec<UiAction>) {
     let mut row = |level, text: &str, detail: &str, source: Option<SourceLine>| {
         let palette = Palette::of(ui);
         let response = list_row(ui, first_line(text), false).on_hover_ui(|ui| {
@@ -103,7 +103,7 @@ fn problems(ui: &mut Ui, build: &BuildStatus, project_dir: &Path, actions: &mut 
                 ui,
                 half,
                 Align2::RIGHT_CENTER,
-                place(&source, project_dir),
+                source_location(&source, project_dir),
                 palette.accent,
             )
             .left()
@@ -112,7 +112,7 @@ fn problems(ui: &mut Ui, build: &BuildStatus, project_dir: &Path, actions: &mut 
                 response
                     .on_hover_cursor(egui::CursorIcon::PointingHand)
                     .clicked()
-                    .then_some(Action::OpenSource(source)),
+                    .then_some(UiAction::OpenSource(source)),
             );
         }
         paint_label(
@@ -240,7 +240,7 @@ fn ago(age: Duration) -> String {
     }
 }
 
-fn types(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
+fn types(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
     if view.catalog.plugin_types().is_empty() {
         return;
     }
@@ -266,7 +266,7 @@ fn types(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
                         ui.link(&descriptor.name)
                             .on_hover_text(source.to_string())
                             .clicked()
-                            .then(|| Action::OpenSource(source.clone())),
+                            .then(|| UiAction::OpenSource(source.clone())),
                     ),
                     None => _ = ui.label(&descriptor.name),
                 }

@@ -7,7 +7,7 @@ use tenon_widgets::Icon;
 pub const ALL: [Shelf; 3] = [Shelf::Primitives, Shelf::Lights, Shelf::Entities];
 
 #[derive(Clone)]
-pub struct Row {
+pub struct ShelfRow {
     pub label: String,
     pub tooltip: String,
     pub what: Spawnable,
@@ -29,9 +29,9 @@ pub fn icon(shelf: Shelf) -> Icon {
     }
 }
 
-pub fn rows(catalog: &Catalog, shelf: Shelf) -> Vec<Row> {
+pub fn rows(catalog: &Catalog, shelf: Shelf) -> Vec<ShelfRow> {
     use Primitive::{Capsule, Cone, Cube, Cylinder, Plane, Sphere};
-    let row = |label, what| Row {
+    let row = |label, what| ShelfRow {
         label,
         tooltip: String::new(),
         what,
@@ -49,7 +49,7 @@ pub fn rows(catalog: &Catalog, shelf: Shelf) -> Vec<Row> {
         .plugin_types()
         .iter()
         .filter(|kind| kind.role == Role::Kind(shelf));
-    rows.extend(kinds.map(|kind| Row {
+    rows.extend(kinds.map(|kind| ShelfRow {
         label: kind.label.clone(),
         tooltip: kind.tooltip.clone(),
         what: Spawnable::Kind(kind.name.clone()),

@@ -7,7 +7,7 @@ use tenon_inspector::Inspector;
 use tenon_schema::Role;
 use tenon_widgets::{Icon, glyph};
 
-use crate::look::placeholder;
+use crate::drawing::placeholder;
 
 pub fn ui(
     ui: &mut Ui,

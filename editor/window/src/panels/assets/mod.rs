@@ -14,14 +14,16 @@ use egui::{
 };
 use tenon_core::{Spawnable, View};
 use tenon_schema::Shelf;
-use tenon_widgets::{Dragged, FileKind, Icon, Palette, file_icon, search_field};
+use tenon_widgets::{
+    DragPayload, FileKind, Icon, Palette, SearchQuery, file_icon, file_name, paint_icon,
+    search_field,
+};
 
-use self::tile::{Tile, context, is_document, take_drop};
+use self::tile::{AssetTile, context, is_document, take_drop};
 use super::shelves;
-use crate::action::{Action, Leave};
-use crate::look::{
-    Query, ROW_HEIGHT, file_name, folder_of, highlight, paint_icon, paint_label, placeholder,
-    short_name, spawnable_icon,
+use crate::action::{LeaveTo, UiAction};
+use crate::drawing::{
+    ROW_HEIGHT, folder_of, highlight, paint_label, placeholder, short_name, spawnable_icon,
 };
 use crate::menus;
 
@@ -30,28 +32,28 @@ const ASSETS: &str = "assets";
 const TOP_FOLDERS: [&str; 2] = [ASSETS, "scenes"];
 
 #[derive(Clone, PartialEq)]
-enum Place {
+enum AssetLocation {
     Shelf(Shelf),
     Folder(String),
 }
 
-pub struct Assets {
-    place: Place,
+pub struct AssetBrowser {
+    location: AssetLocation,
     search: String,
     /// The path of the file or folder that was last clicked.
     chosen: Option<String>,
     scroll_to_chosen: bool,
     /// What `folders` and `tiles` were made from.
     files: Arc<Vec<String>>,
-    listed: Option<(Place, String, u64)>,
+    listed: Option<(AssetLocation, String, u64)>,
     folders: Vec<String>,
-    tiles: Vec<Tile>,
+    tiles: Vec<AssetTile>,
 }
 
-impl Default for Assets {
+impl Default for AssetBrowser {
     fn default() -> Self {
         Self {
-            place: Place::Shelf(Shelf::Primitives),
+            location: AssetLocation::Shelf(Shelf::Primitives),
             search: String::new(),
             chosen: None,
             scroll_to_chosen: false,
@@ -63,9 +65,9 @@ impl Default for Assets {
     }
 }
 
-impl Assets {
+impl AssetBrowser {
     pub fn reveal(&mut self, path: &str) {
-        self.go(Place::Folder(folder_of(path).into()));
+        self.go_to(AssetLocation::Folder(folder_of(path).into()));
         self.chosen = Some(path.into());
         self.scroll_to_chosen = true;
     }
@@ -74,8 +76,8 @@ impl Assets {
         self.chosen.as_deref()
     }
 
-    fn go(&mut self, place: Place) {
-        self.place = place;
+    fn go_to(&mut self, location: AssetLocation) {
+        self.location = location;
         self.chosen = None;
         self.search.clear();
     }
@@ -86,7 +88,7 @@ impl Assets {
         view: &View,
         project_dir: &Path,
         thumbnail: &mut dyn FnMut(&str) -> Option<SizedTexture>,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<UiAction>,
     ) {
         self.refresh(view);
         let frame = Frame::new().inner_margin(Margin {
@@ -101,7 +103,7 @@ impl Assets {
                 search_field(ui, &mut self.search, "Search assets");
                 ScrollArea::vertical()
                     .auto_shrink(false)
-                    .show(ui, |ui| self.places(ui, view, project_dir, actions));
+                    .show(ui, |ui| self.locations(ui, view, project_dir, actions));
             });
         self.refresh(view);
         Frame::new()
@@ -125,22 +127,22 @@ impl Assets {
             folders.sort_by(|a, b| a.split('/').cmp(b.split('/')));
             self.folders = folders.into_iter().map(String::from).collect();
         }
-        let gone = match &self.place {
-            Place::Shelf(shelf) => shelves::rows(&view.catalog, *shelf).is_empty(),
-            Place::Folder(folder) => !self.folders.contains(folder),
+        let gone = match &self.location {
+            AssetLocation::Shelf(shelf) => shelves::rows(&view.catalog, *shelf).is_empty(),
+            AssetLocation::Folder(folder) => !self.folders.contains(folder),
         };
-        // The place is kept, since a folder that was just made is listed a moment later.
-        let place = if gone {
-            Place::Folder(ASSETS.into())
+        // The location is kept, since a folder that was just made is listed a moment later.
+        let location = if gone {
+            AssetLocation::Folder(ASSETS.into())
         } else {
-            self.place.clone()
+            self.location.clone()
         };
-        let wanted = Some((place.clone(), self.search.clone(), view.build.revision));
+        let wanted = Some((location.clone(), self.search.clone(), view.build.revision));
         if self.listed == wanted {
             return;
         }
         self.listed = wanted;
-        let query = Query::new(&self.search);
+        let query = SearchQuery::new(&self.search);
         let shelved = |shelf| shelves::rows(&view.catalog, shelf);
         let files = |keep: &dyn Fn(&str) -> bool| -> Vec<_> {
             let mut paths: Vec<_> = self
@@ -150,61 +152,77 @@ impl Assets {
                 .cloned()
                 .collect();
             paths.sort_by_cached_key(|path| path.to_lowercase());
-            paths.into_iter().map(Tile::File).collect()
+            paths.into_iter().map(AssetTile::File).collect()
         };
-        self.tiles = match &place {
+        self.tiles = match &location {
             _ if !query.is_empty() => {
                 let rows = shelves::ALL
                     .into_iter()
                     .flat_map(shelved)
                     .filter(|row| query.matches(&row.label));
-                rows.map(Tile::Shelved)
+                rows.map(AssetTile::Shelved)
                     .chain(files(&|path| {
                         query.matches(path.split_once('/').map_or(path, |(_, rest)| rest))
                     }))
                     .collect()
             }
-            Place::Shelf(shelf) => shelved(*shelf).into_iter().map(Tile::Shelved).collect(),
-            Place::Folder(folder) => {
+            AssetLocation::Shelf(shelf) => shelved(*shelf)
+                .into_iter()
+                .map(AssetTile::Shelved)
+                .collect(),
+            AssetLocation::Folder(folder) => {
                 let inside = |path: &str| folder_of(path) == folder;
                 self.folders
                     .iter()
                     .filter(|path| inside(path))
                     .cloned()
-                    .map(Tile::Folder)
+                    .map(AssetTile::Folder)
                     .chain(files(&inside))
                     .collect()
             }
         };
     }
 
-    fn shown_place(&self) -> Option<&Place> {
+    fn shown_location(&self) -> Option<&AssetLocation> {
         self.listed
             .as_ref()
             .filter(|(_, search, _)| search.trim().is_empty())
-            .map(|(place, ..)| place)
+            .map(|(location, ..)| location)
     }
 
-    fn places(&mut self, ui: &mut Ui, view: &View, project_dir: &Path, actions: &mut Vec<Action>) {
+    fn locations(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        project_dir: &Path,
+        actions: &mut Vec<UiAction>,
+    ) {
         ui.spacing_mut().item_spacing.y = 0.0;
-        let (palette, current) = (Palette::of(ui), self.shown_place());
+        let (palette, current) = (Palette::of(ui), self.shown_location());
         let mut target = None;
-        let mut row = |ui: &mut Ui, place: Place, icon, label: &str, name: &str, depth: usize| {
-            let (rect, response) =
-                ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-            highlight(ui, &response, Role::TreeItem, name, current == Some(&place));
-            paint_label(
-                ui,
-                rect.with_min_x(rect.left() + 12.0 * depth as f32),
-                (icon, palette.weak),
-                label,
-                palette.text,
-            );
-            if response.clicked() {
-                target = Some(place);
-            }
-            response
-        };
+        let mut row =
+            |ui: &mut Ui, location: AssetLocation, icon, label: &str, name: &str, depth: usize| {
+                let (rect, response) =
+                    ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
+                highlight(
+                    ui,
+                    &response,
+                    Role::TreeItem,
+                    name,
+                    current == Some(&location),
+                );
+                paint_label(
+                    ui,
+                    rect.with_min_x(rect.left() + 12.0 * depth as f32),
+                    (icon, palette.weak),
+                    label,
+                    palette.text,
+                );
+                if response.clicked() {
+                    target = Some(location);
+                }
+                response
+            };
         for shelf in shelves::ALL
             .into_iter()
             .filter(|&shelf| !shelves::rows(&view.catalog, shelf).is_empty())
@@ -212,7 +230,7 @@ impl Assets {
             let title = shelves::title(shelf);
             row(
                 ui,
-                Place::Shelf(shelf),
+                AssetLocation::Shelf(shelf),
                 shelves::icon(shelf),
                 title,
                 &format!("{title} shelf"),
@@ -222,7 +240,7 @@ impl Assets {
         ui.add_space(6.0);
         let open = |folder: &str| {
             folder == ASSETS
-                || matches!(current, Some(Place::Folder(current)) if Path::new(current).starts_with(folder))
+                || matches!(current, Some(AssetLocation::Folder(current)) if Path::new(current).starts_with(folder))
         };
         for folder in self
             .folders
@@ -231,7 +249,7 @@ impl Assets {
         {
             let response = row(
                 ui,
-                Place::Folder(folder.clone()),
+                AssetLocation::Folder(folder.clone()),
                 Icon::Folder,
                 file_name(folder),
                 folder,
@@ -241,8 +259,8 @@ impl Assets {
             response
                 .context_menu(|ui| menus::show(ui, &context(folder, true, project_dir), actions));
         }
-        if let Some(place) = target {
-            self.go(place);
+        if let Some(location) = target {
+            self.go_to(location);
         }
     }
 
@@ -252,7 +270,7 @@ impl Assets {
         view: &View,
         project_dir: &Path,
         thumbnail: &mut dyn FnMut(&str) -> Option<SizedTexture>,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<UiAction>,
     ) {
         let background = ui
             .interact(
@@ -261,8 +279,8 @@ impl Assets {
                 Sense::click(),
             )
             .accessible_name("Assets background");
-        let folder = match self.shown_place() {
-            Some(Place::Folder(folder)) => Some(folder.clone()),
+        let folder = match self.shown_location() {
+            Some(AssetLocation::Folder(folder)) => Some(folder.clone()),
             _ => None,
         };
         if self.tiles.is_empty() {
@@ -280,7 +298,7 @@ impl Assets {
                     .inner
                     .clicked()
             {
-                actions.push(Action::RevealFolder(project_dir.join(folder)));
+                actions.push(UiAction::RevealFolder(project_dir.join(folder)));
             }
         }
         let columns = ((ui.available_width() - 10.0) / TILE.x).max(1.0) as usize;
@@ -329,8 +347,8 @@ impl Assets {
                 .context_menu(|ui| menus::show(ui, &context(folder, true, project_dir), actions));
         }
         if matches!(
-            DragAndDrop::payload::<Dragged>(ui.ctx()).as_deref(),
-            Some(Dragged::Entities(_))
+            DragAndDrop::payload::<DragPayload>(ui.ctx()).as_deref(),
+            Some(DragPayload::Entities(_))
         ) {
             take_drop(
                 ui,
@@ -346,12 +364,12 @@ impl Assets {
         &self,
         ui: &Ui,
         rect: Rect,
-        tile: &Tile,
+        tile: &AssetTile,
         thumbnail: &mut dyn FnMut(&str) -> Option<SizedTexture>,
     ) -> Response {
         let palette = Palette::of(ui);
         let (label, tooltip, icon, tint) = match tile {
-            Tile::Shelved(row) => {
+            AssetTile::Shelved(row) => {
                 let tint = if matches!(row.what, Spawnable::Light(_)) {
                     palette.warning
                 } else {
@@ -364,8 +382,8 @@ impl Assets {
                     tint,
                 )
             }
-            Tile::Folder(path) => (file_name(path), path, Icon::Folder, palette.weak),
-            Tile::File(path) => (
+            AssetTile::Folder(path) => (file_name(path), path, Icon::Folder, palette.weak),
+            AssetTile::File(path) => (
                 short_name(path),
                 path,
                 file_icon(path),
@@ -390,7 +408,7 @@ impl Assets {
         );
         let picture =
             Rect::from_center_size(pos2(rect.center().x, rect.top() + 34.0), Vec2::splat(64.0));
-        match matches!(tile, Tile::File(_))
+        match matches!(tile, AssetTile::File(_))
             .then(|| thumbnail(tooltip))
             .flatten()
         {
@@ -428,10 +446,10 @@ impl Assets {
         &mut self,
         ui: &Ui,
         response: &Response,
-        tile: &Tile,
+        tile: &AssetTile,
         view: &View,
         project_dir: &Path,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<UiAction>,
     ) {
         if response.drag_started_by(egui::PointerButton::Primary) {
             DragAndDrop::set_payload(ui.ctx(), tile.dragged());
@@ -439,25 +457,25 @@ impl Assets {
         if response.clicked() || response.secondary_clicked() {
             self.chosen = tile.path().map(String::from);
         }
-        if let Tile::Folder(folder) = tile {
+        if let AssetTile::Folder(folder) = tile {
             take_drop(ui, response, folder, view, actions);
         }
         if let Some(path) = tile.path() {
             response.context_menu(|ui| {
                 menus::show(
                     ui,
-                    &context(path, matches!(tile, Tile::Folder(_)), project_dir),
+                    &context(path, matches!(tile, AssetTile::Folder(_)), project_dir),
                     actions,
                 )
             });
         }
         if response.double_clicked() {
             match tile {
-                Tile::Folder(folder) => self.go(Place::Folder(folder.clone())),
-                Tile::File(path) if is_document(path) => {
-                    actions.push(Action::Leave(Leave::Scene(path.clone())))
+                AssetTile::Folder(folder) => self.go_to(AssetLocation::Folder(folder.clone())),
+                AssetTile::File(path) if is_document(path) => {
+                    actions.push(UiAction::Leave(LeaveTo::Scene(path.clone())))
                 }
-                _ => actions.extend(tile.dragged().spawnable().map(Action::Spawn)),
+                _ => actions.extend(tile.dragged().spawnable().map(UiAction::Spawn)),
             }
         }
     }

@@ -4,24 +4,24 @@ use std::path::Path;
 
 use egui::{DragAndDrop, Response, Stroke, StrokeKind, Ui};
 use tenon_core::{Command, View};
-use tenon_widgets::{Dragged, FileKind, Icon, Palette, file_icon};
+use tenon_widgets::{DragPayload, FileKind, Icon, Palette, file_icon, file_name};
 
 use super::TOP_FOLDERS;
-use crate::action::{Action, Leave};
+use crate::action::{LeaveTo, UiAction};
 use crate::dialogs::Question;
-use crate::look::{file_name, folder_of};
-use crate::menus::{Entry, Item};
+use crate::drawing::folder_of;
+use crate::menus::{MenuCommand, MenuNode};
 use crate::panels::shelves;
 
-/// One thing on the right.
+/// An item of the grid.
 #[derive(Clone)]
-pub enum Tile {
-    Shelved(shelves::Row),
+pub enum AssetTile {
+    Shelved(shelves::ShelfRow),
     Folder(String),
     File(String),
 }
 
-impl Tile {
+impl AssetTile {
     pub fn path(&self) -> Option<&str> {
         match self {
             Self::Shelved(_) => None,
@@ -29,10 +29,10 @@ impl Tile {
         }
     }
 
-    pub fn dragged(&self) -> Dragged {
+    pub fn dragged(&self) -> DragPayload {
         match self {
-            Self::Shelved(row) => Dragged::Spawnable(row.what.clone()),
-            Self::Folder(path) | Self::File(path) => Dragged::File(path.clone()),
+            Self::Shelved(row) => DragPayload::Spawnable(row.what.clone()),
+            Self::Folder(path) | Self::File(path) => DragPayload::File(path.clone()),
         }
     }
 
@@ -46,21 +46,27 @@ pub fn is_document(path: &str) -> bool {
     matches!(FileKind::of(path), FileKind::Scene | FileKind::Prefab)
 }
 
-pub fn context(path: &str, is_folder: bool, project_dir: &Path) -> Vec<Entry> {
-    let add = Dragged::File(path.into())
+pub fn context(path: &str, is_folder: bool, project_dir: &Path) -> Vec<MenuNode> {
+    let add = DragPayload::File(path.into())
         .spawnable()
-        .map(|what| Item::new("Add to Scene", Action::Spawn(what)).icon(Icon::Plus));
-    let open = is_document(path)
-        .then(|| Item::new("Open", Action::Leave(Leave::Scene(path.into()))).icon(file_icon(path)));
+        .map(|what| MenuCommand::new("Add to Scene", UiAction::Spawn(what)).icon(Icon::Plus));
+    let open = is_document(path).then(|| {
+        MenuCommand::new("Open", UiAction::Leave(LeaveTo::Scene(path.into()))).icon(file_icon(path))
+    });
     let rename = (!TOP_FOLDERS.contains(&path)).then(|| {
-        Item::new("Rename or Move…", Action::Ask(Question::Move(path.into()))).icon(Icon::Pencil)
+        MenuCommand::new(
+            "Rename or Move…",
+            UiAction::Ask(Question::Move(path.into())),
+        )
+        .icon(Icon::Pencil)
     });
     let folder = project_dir.join(if is_folder { path } else { folder_of(path) });
-    let reveal = Item::new("Reveal Folder", Action::RevealFolder(folder)).icon(Icon::FolderOpen);
+    let reveal =
+        MenuCommand::new("Reveal Folder", UiAction::RevealFolder(folder)).icon(Icon::FolderOpen);
     [add, open, rename, Some(reveal)]
         .into_iter()
         .flatten()
-        .map(Entry::from)
+        .map(MenuNode::from)
         .collect()
 }
 
@@ -70,21 +76,23 @@ pub fn take_drop(
     response: &Response,
     folder: &str,
     view: &View,
-    actions: &mut Vec<Action>,
+    actions: &mut Vec<UiAction>,
 ) {
-    let Some(dragged) = DragAndDrop::payload::<Dragged>(ui.ctx())
+    let Some(dragged) = DragAndDrop::payload::<DragPayload>(ui.ctx())
         .filter(|_| ui.rect_contains_pointer(response.rect))
     else {
         return;
     };
     let action = match &*dragged {
-        Dragged::File(from) if from != folder && folder_of(from) != folder => Command::MoveAsset {
-            from: from.clone(),
-            to: format!("{folder}/{}", file_name(from)),
+        DragPayload::File(from) if from != folder && folder_of(from) != folder => {
+            Command::MoveAsset {
+                from: from.clone(),
+                to: format!("{folder}/{}", file_name(from)),
+            }
+            .into()
         }
-        .into(),
-        Dragged::Entities(entities) if entities.len() == 1 => {
-            Action::Ask(Question::make_prefab(view, entities[0], folder))
+        DragPayload::Entities(entities) if entities.len() == 1 => {
+            UiAction::Ask(Question::make_prefab(view, entities[0], folder))
         }
         _ => return,
     };

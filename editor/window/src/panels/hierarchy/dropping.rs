@@ -5,12 +5,12 @@ use std::sync::Arc;
 use egui::{DragAndDrop, Rect, Stroke, StrokeKind, Ui, vec2};
 use tenon_core::{Command, Outline};
 use tenon_schema::Entity;
-use tenon_widgets::{Dragged, Palette};
+use tenon_widgets::{DragPayload, Palette};
 
 use super::Hierarchy;
-use super::rows::Tree;
-use crate::action::Action;
-use crate::look::ROW_HEIGHT;
+use super::rows::RowSource;
+use crate::action::UiAction;
+use crate::drawing::ROW_HEIGHT;
 
 impl Hierarchy {
     /// The middle of a row takes a drop as a child, and its edges as a neighbour.
@@ -20,12 +20,12 @@ impl Hierarchy {
         rect: Rect,
         entity: Entity,
         outline: &Outline,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<UiAction>,
     ) {
         let Some(dragged) = droppable(ui, rect.with_min_x(ui.max_rect().left())) else {
             return;
         };
-        let moving = |entity: &Entity| matches!(&*dragged, Dragged::Entities(entities) if entities.contains(entity));
+        let moving = |entity: &Entity| matches!(&*dragged, DragPayload::Entities(entities) if entities.contains(entity));
         if moving(&entity) {
             return;
         }
@@ -71,24 +71,24 @@ impl Hierarchy {
 }
 
 /// What is being dragged over `rect`, if the hierarchy can take it.
-pub fn droppable(ui: &Ui, rect: Rect) -> Option<Arc<Dragged>> {
-    let dragged = DragAndDrop::payload::<Dragged>(ui.ctx())?;
-    let takes = matches!(*dragged, Dragged::Entities(_)) || dragged.spawnable().is_some();
+pub fn droppable(ui: &Ui, rect: Rect) -> Option<Arc<DragPayload>> {
+    let dragged = DragAndDrop::payload::<DragPayload>(ui.ctx())?;
+    let takes = matches!(*dragged, DragPayload::Entities(_)) || dragged.spawnable().is_some();
     (takes && ui.rect_contains_pointer(rect)).then_some(dragged)
 }
 
 pub fn drop_if_released(
     ui: &Ui,
-    dragged: &Dragged,
+    dragged: &DragPayload,
     parent: Option<Entity>,
     before: Option<Entity>,
-    actions: &mut Vec<Action>,
+    actions: &mut Vec<UiAction>,
 ) -> bool {
     let released = ui.input(|input| input.pointer.primary_released());
     if released {
         DragAndDrop::clear_payload(ui.ctx());
         actions.extend(match dragged {
-            Dragged::Entities(entities) => Some(
+            DragPayload::Entities(entities) => Some(
                 Command::Reparent {
                     entities: entities.clone(),
                     parent,
@@ -104,7 +104,7 @@ pub fn drop_if_released(
                     at: None,
                 }
                 .into(),
-                None => Action::Spawn(what),
+                None => UiAction::Spawn(what),
             }),
         });
     }

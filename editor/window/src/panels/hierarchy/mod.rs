@@ -10,13 +10,15 @@ use egui::{
 };
 use tenon_core::{Command, Look, Node, Origin, Outline, View};
 use tenon_schema::{Entity, FastSet};
-use tenon_widgets::{Dragged, Hidden, Icon, Palette, icon_button, search_field};
+use tenon_widgets::{
+    DragPayload, HiddenAndLocked, Icon, Palette, SearchQuery, icon_button, paint_icon, search_field,
+};
 
 use self::dropping::{drop_if_released, droppable, scroll_near_edges};
 pub use self::rows::descend;
-use self::rows::{Rows, Tree};
-use crate::action::Action;
-use crate::look::{Query, ROW_HEIGHT, highlight, paint_icon, paint_label, placeholder};
+use self::rows::{HierarchyRows, RowSource};
+use crate::action::UiAction;
+use crate::drawing::{ROW_HEIGHT, highlight, paint_label, placeholder};
 use crate::menus;
 
 const INDENT: f32 = 14.0;
@@ -25,7 +27,7 @@ const BUTTON_WIDTH: f32 = 20.0;
 #[derive(Default)]
 pub struct Hierarchy {
     search: String,
-    rows: Rows,
+    rows: HierarchyRows,
     /// During a search, the rows instead.
     matches: Option<Vec<Entity>>,
     /// The outline's revision that the rows are for.
@@ -66,14 +68,14 @@ impl Hierarchy {
         &mut self,
         ui: &mut Ui,
         view: &View,
-        hidden: &mut Hidden,
+        hidden: &mut HiddenAndLocked,
         focused: bool,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<UiAction>,
     ) {
         ui.horizontal(|ui| {
             let add = icon_button(ui, Icon::Plus, "Add Entity");
             Popup::menu(&add)
-                .show(|ui| menus::show(ui, &menus::creation(view, Action::Spawn), actions));
+                .show(|ui| menus::show(ui, &menus::creation(view, UiAction::Spawn), actions));
             if search_field(ui, &mut self.search, "Search entities").changed() {
                 self.built = None;
             }
@@ -158,7 +160,7 @@ impl Hierarchy {
         }
         if self.built.replace(outline.revision()) != Some(outline.revision()) {
             self.rows.rebuild(outline);
-            let query = Query::new(&self.search);
+            let query = SearchQuery::new(&self.search);
             let matching = |&entity: &Entity| {
                 outline
                     .get(entity)
@@ -207,8 +209,8 @@ impl Hierarchy {
         rect: Rect,
         (entity, depth): (Entity, usize),
         view: &View,
-        hidden: &mut Hidden,
-        actions: &mut Vec<Action>,
+        hidden: &mut HiddenAndLocked,
+        actions: &mut Vec<UiAction>,
     ) {
         let Some(node) = view.outline.get(entity) else {
             return;
@@ -315,7 +317,7 @@ impl Hierarchy {
         }
 
         if response.double_clicked() && self.anchor == Some(entity) {
-            actions.push(Action::Frame);
+            actions.push(UiAction::Frame);
         } else if response.clicked() {
             self.click(view, entity, ui.input(|input| input.modifiers), actions);
         } else if response.secondary_clicked() && !selected {
@@ -326,13 +328,13 @@ impl Hierarchy {
             } else {
                 vec![entity]
             };
-            DragAndDrop::set_payload(ui.ctx(), Dragged::Entities(entities));
+            DragAndDrop::set_payload(ui.ctx(), DragPayload::Entities(entities));
         }
         response.context_menu(|ui| menus::show(ui, &menus::entity_context(view, true), actions));
         self.drop_on_row(ui, rect.with_min_x(left), entity, &view.outline, actions);
     }
 
-    fn name_field(&mut self, ui: &mut Ui, rect: Rect, node: Node, actions: &mut Vec<Action>) {
+    fn name_field(&mut self, ui: &mut Ui, rect: Rect, node: Node, actions: &mut Vec<UiAction>) {
         let Some(renaming) = &mut self.renaming else {
             return;
         };
@@ -373,7 +375,7 @@ impl Hierarchy {
         view: &View,
         entity: Entity,
         modifiers: Modifiers,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<UiAction>,
     ) {
         let outline = &view.outline;
         let anchor = self
@@ -412,7 +414,7 @@ impl Hierarchy {
         actions.push(Command::Select(selection).into());
     }
 
-    fn arrow_keys(&mut self, ui: &Ui, view: &View, actions: &mut Vec<Action>) {
+    fn arrow_keys(&mut self, ui: &Ui, view: &View, actions: &mut Vec<UiAction>) {
         let (outline, Some(&active)) = (&view.outline, view.selection.last()) else {
             return;
         };

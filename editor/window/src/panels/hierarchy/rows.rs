@@ -6,12 +6,12 @@
 use tenon_schema::{Entity, FastMap};
 
 /// A tree: the children of an entity, or of `None` the roots.
-pub trait Tree {
+pub trait RowSource {
     fn children(&self, parent: Option<Entity>) -> &[Entity];
     fn parent(&self, entity: Entity) -> Option<Entity>;
 }
 
-impl Tree for tenon_core::Outline {
+impl RowSource for tenon_core::Outline {
     fn children(&self, parent: Option<Entity>) -> &[Entity] {
         match parent {
             Some(parent) => self.get(parent).map_or(&[], |node| node.children),
@@ -25,22 +25,22 @@ impl Tree for tenon_core::Outline {
 }
 
 #[derive(Default)]
-pub struct Rows {
+pub struct HierarchyRows {
     /// The open entities, each with where it was last seen among its siblings.
     open: FastMap<Entity, usize>,
-    runs: Vec<Run>,
+    runs: Vec<SiblingRun>,
     len: usize,
 }
 
 /// Siblings on consecutive rows.
-struct Run {
+struct SiblingRun {
     parent: Option<Entity>,
     siblings: std::ops::Range<usize>,
     first_row: usize,
     depth: usize,
 }
 
-impl Rows {
+impl HierarchyRows {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -49,7 +49,7 @@ impl Rows {
         self.open.contains_key(&entity)
     }
 
-    /// Takes effect at the next [`Rows::rebuild`].
+    /// Takes effect at the next [`HierarchyRows::rebuild`].
     pub fn set_open(&mut self, entity: Entity, open: bool) {
         if open {
             self.open.entry(entity).or_default();
@@ -59,7 +59,7 @@ impl Rows {
     }
 
     /// The entity on `row`, and its depth.
-    pub fn get(&self, tree: &impl Tree, row: usize) -> Option<(Entity, usize)> {
+    pub fn get(&self, tree: &impl RowSource, row: usize) -> Option<(Entity, usize)> {
         let run = &self.runs[self
             .runs
             .partition_point(|run| run.first_row <= row)
@@ -71,7 +71,7 @@ impl Rows {
         Some((*entity, run.depth))
     }
 
-    pub fn row_of(&self, tree: &impl Tree, entity: Entity) -> Option<usize> {
+    pub fn row_of(&self, tree: &impl RowSource, entity: Entity) -> Option<usize> {
         let parent = tree.parent(entity);
         let index = tree
             .children(parent)
@@ -84,7 +84,7 @@ impl Rows {
         Some(run.first_row + index - run.siblings.start)
     }
 
-    pub fn rebuild(&mut self, tree: &impl Tree) {
+    pub fn rebuild(&mut self, tree: &impl RowSource) {
         let mut open_under: FastMap<Option<Entity>, Vec<usize>> = FastMap::default();
         for (parent, entities) in self.open_by_parent(tree) {
             let siblings = tree.children(parent);
@@ -109,7 +109,7 @@ impl Rows {
             let next_open = open_under.get_mut(&parent).and_then(Vec::pop);
             let end = next_open.map_or(siblings.len(), |index| index + 1);
             if start < end {
-                self.runs.push(Run {
+                self.runs.push(SiblingRun {
                     parent,
                     siblings: start..end,
                     first_row: self.len,
@@ -124,7 +124,7 @@ impl Rows {
     }
 
     /// Leaves out what is gone or childless, which stays marked in case an undo brings it back.
-    fn open_by_parent(&self, tree: &impl Tree) -> FastMap<Option<Entity>, Vec<Entity>> {
+    fn open_by_parent(&self, tree: &impl RowSource) -> FastMap<Option<Entity>, Vec<Entity>> {
         let mut groups: FastMap<_, Vec<_>> = FastMap::default();
         for &entity in self
             .open
@@ -138,7 +138,7 @@ impl Rows {
 }
 
 /// `top` and everything under it, parents first.
-pub fn descend<'a>(tree: &'a impl Tree, top: &[Entity]) -> impl Iterator<Item = Entity> + 'a {
+pub fn descend<'a>(tree: &'a impl RowSource, top: &[Entity]) -> impl Iterator<Item = Entity> + 'a {
     let mut stack: Vec<_> = top.iter().rev().copied().collect();
     std::iter::from_fn(move || {
         let entity = stack.pop()?;
@@ -152,9 +152,9 @@ mod tests {
     use super::*;
 
     #[derive(Default)]
-    struct Plain(FastMap<Option<Entity>, Vec<Entity>>);
+    struct PlainTree(FastMap<Option<Entity>, Vec<Entity>>);
 
-    impl Tree for Plain {
+    impl RowSource for PlainTree {
         fn children(&self, parent: Option<Entity>) -> &[Entity] {
             self.0.get(&parent).map_or(&[], Vec::as_slice)
         }
@@ -169,8 +169,8 @@ mod tests {
     }
 
     fn flatten(
-        tree: &Plain,
-        rows: &Rows,
+        tree: &PlainTree,
+        rows: &HierarchyRows,
         parent: Option<Entity>,
         depth: usize,
         flat: &mut Vec<(Entity, usize)>,
@@ -185,14 +185,14 @@ mod tests {
 
     #[test]
     fn rows_match_a_plain_walk_for_every_set_of_open_parents() {
-        let mut tree = Plain::default();
+        let mut tree = PlainTree::default();
         for (id, parent) in (1..).zip([0, 0, 1, 1, 3, 0, 6, 7, 1]) {
             tree.0
                 .entry((parent > 0).then_some(Entity(parent)))
                 .or_default()
                 .push(Entity(id));
         }
-        let mut rows = Rows::default();
+        let mut rows = HierarchyRows::default();
         for bits in 0..1 << 10 {
             (1..=10).for_each(|id| rows.set_open(Entity(id), bits >> (id - 1) & 1 == 1));
             tree.0
@@ -216,8 +216,8 @@ mod tests {
 
     #[test]
     fn many_siblings_are_one_run() {
-        let mut rows = Rows::default();
-        rows.rebuild(&Plain(
+        let mut rows = HierarchyRows::default();
+        rows.rebuild(&PlainTree(
             [(None, (1..=100_000).map(Entity).collect())]
                 .into_iter()
                 .collect(),

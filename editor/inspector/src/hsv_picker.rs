@@ -8,7 +8,7 @@ pub(crate) const WIDTH: f32 = 220.0;
 
 /// What the open picker shows. It keeps the hue that grey and black would lose.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Mixer {
+pub(crate) struct HsvPicker {
     pub id: Id,
     hue: f32,
     saturation: f32,
@@ -16,7 +16,7 @@ pub(crate) struct Mixer {
     pub alpha: f32,
 }
 
-impl Mixer {
+impl HsvPicker {
     /// From linear channels of 0 to 1.
     pub fn new(id: Id, [r, g, b, alpha]: [f32; 4]) -> Self {
         let (hue, saturation, value) = hsv_from_rgb([r, g, b].map(gamma_from_linear));
@@ -30,62 +30,40 @@ impl Mixer {
     }
 
     pub fn linear(&self) -> [f32; 4] {
-        let [r, g, b] = self
-            .srgb()
-            .map(|channel| linear_from_gamma(channel).min(1.0));
+        let srgb = rgb_from_hsv((self.hue, self.saturation, self.value));
+        let [r, g, b] = srgb.map(|channel| linear_from_gamma(channel).min(1.0));
         [r, g, b, self.alpha]
     }
 
-    fn srgb(&self) -> [f32; 3] {
-        rgb_from_hsv((self.hue, self.saturation, self.value))
-    }
-
     pub fn opaque(&self) -> Color32 {
-        let [r, g, b] = self.srgb().map(|channel| (channel * 255.0).round() as u8);
-        Color32::from_rgb(r, g, b)
+        opaque(self.hue, self.saturation, self.value)
     }
 
     pub fn ui(&mut self, ui: &mut Ui) {
         let now = *self;
-        let shade = |at: Vec2| {
-            Self {
-                saturation: at.x,
-                value: 1.0 - at.y,
-                ..now
-            }
-            .opaque()
-        };
-        if let Some(at) = pad(
-            ui,
-            "Shade",
-            150.0,
-            vec2(now.saturation, 1.0 - now.value),
-            shade,
-        ) {
+        let chosen = vec2(now.saturation, 1.0 - now.value);
+        let shade = |at: Vec2| opaque(now.hue, at.x, 1.0 - at.y);
+        if let Some(at) = gradient_area(ui, "Shade", 150.0, chosen, shade) {
             (self.saturation, self.value) = (at.x, 1.0 - at.y);
         }
-        let hue = |at: Vec2| {
-            Self {
-                hue: at.x,
-                saturation: 1.0,
-                value: 1.0,
-                ..now
-            }
-            .opaque()
-        };
-        if let Some(at) = pad(ui, "Hue", 16.0, vec2(now.hue, 0.5), hue) {
+        let hue = |at: Vec2| opaque(at.x, 1.0, 1.0);
+        if let Some(at) = gradient_area(ui, "Hue", 16.0, vec2(now.hue, 0.5), hue) {
             self.hue = at.x;
         }
-        if let Some(at) = pad(ui, "Opacity", 16.0, vec2(now.alpha, 0.5), |at| {
-            now.opaque().gamma_multiply(at.x)
-        }) {
+        let faded = |at: Vec2| now.opaque().gamma_multiply(at.x);
+        if let Some(at) = gradient_area(ui, "Opacity", 16.0, vec2(now.alpha, 0.5), faded) {
             self.alpha = (at.x * 100.0).round() / 100.0;
         }
     }
 }
 
-/// A field of colour with a ring at `chosen`. Places on it run from 0 to 1. Gives the one pressed.
-fn pad(
+fn opaque(hue: f32, saturation: f32, value: f32) -> Color32 {
+    let [r, g, b] = rgb_from_hsv((hue, saturation, value)).map(|it| (it * 255.0).round() as u8);
+    Color32::from_rgb(r, g, b)
+}
+
+/// A gradient with a ring at `chosen`. Positions run from 0 to 1. Returns the one that is pressed.
+fn gradient_area(
     ui: &mut Ui,
     name: &str,
     height: f32,

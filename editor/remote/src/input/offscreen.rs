@@ -13,9 +13,9 @@ use egui::{
 use tenon_core::{Command, Shown};
 use tenon_schema::Key;
 use tenon_viewport::Viewport;
-use tenon_widgets::Hidden;
+use tenon_widgets::HiddenAndLocked;
 
-use crate::message::{Incoming, Point, Size};
+use crate::message::{ClientSize, Incoming, PicturePoint};
 
 /// In the order of their bits in a message.
 const BUTTONS: [PointerButton; 3] = [
@@ -27,15 +27,15 @@ const BUTTONS: [PointerButton; 3] = [
 const COARSE_ZOOM: f32 = 1.4;
 const MAX_FINGERS: usize = 10;
 
-pub(crate) struct Scene {
+pub(crate) struct OffscreenViewport {
     pub viewport: Viewport,
-    pub hidden: Hidden,
+    pub hidden: HiddenAndLocked,
     /// Changes to the font's texture that the GPU has yet to get.
     pub textures: TexturesDelta,
     ctx: Context,
     started: Instant,
     /// The client's room, and the picture's size in pixels.
-    size: Option<(Size, [u32; 2])>,
+    size: Option<(ClientSize, [u32; 2])>,
     events: Vec<Event>,
     modifiers: Modifiers,
     at: Pos2,
@@ -44,14 +44,14 @@ pub(crate) struct Scene {
     fingers: Vec<(u32, Pos2)>,
 }
 
-impl Default for Scene {
+impl Default for OffscreenViewport {
     fn default() -> Self {
         let ctx = Context::default();
         tenon_widgets::install(&ctx);
         ctx.options_mut(|options| options.zoom_with_keyboard = false);
         Self {
-            viewport: Viewport::bare(),
-            hidden: Hidden::default(),
+            viewport: Viewport::offscreen(),
+            hidden: HiddenAndLocked::default(),
             textures: TexturesDelta::default(),
             ctx,
             started: Instant::now(),
@@ -65,21 +65,22 @@ impl Default for Scene {
     }
 }
 
-impl Drop for Scene {
+impl Drop for OffscreenViewport {
     fn drop(&mut self) {
         self.textures.clear();
     }
 }
 
-impl Scene {
-    pub fn resize(&mut self, room: Size, pixels: [u32; 2]) {
+impl OffscreenViewport {
+    pub fn resize(&mut self, room: ClientSize, pixels: [u32; 2]) {
         self.size = Some((room, pixels));
     }
 
     /// The client's size in its own pixels, whatever the link allows.
     pub(super) fn full_size(&self) -> tenon_schema::glam::Vec2 {
-        let sides =
-            |(room, _): (Size, _)| [room.width, room.height].map(|it| (it * room.scale).round());
+        let sides = |(room, _): (ClientSize, _)| {
+            [room.width, room.height].map(|it| (it * room.scale).round())
+        };
         self.size.map(sides).unwrap_or_default().into()
     }
 
@@ -94,12 +95,12 @@ impl Scene {
         Vec2::from(pixels.map(|side| side as f32)) / self.pixels_per_point()
     }
 
-    fn place(&self, at: Point) -> Pos2 {
+    fn to_points(&self, at: PicturePoint) -> Pos2 {
         (Vec2::from(at) * self.points()).to_pos2()
     }
 
     /// Whether the viewport is moving by itself, as in flight.
-    pub fn is_restless(&self) -> bool {
+    pub fn is_animating(&self) -> bool {
         self.ctx.has_requested_repaint()
     }
 
@@ -135,13 +136,13 @@ impl Scene {
         }
     }
 
-    fn alone(&mut self, event: Event, shown: &mut Shown, commands: &mut Vec<Command>) {
+    fn pass_with_only(&mut self, event: Event, shown: &mut Shown, commands: &mut Vec<Command>) {
         self.flush(shown, commands);
         self.events.push(event);
         self.flush(shown, commands);
     }
 
-    pub(super) fn take(
+    pub(super) fn handle(
         &mut self,
         message: &Incoming,
         shown: &mut Shown,
@@ -150,10 +151,10 @@ impl Scene {
         match *message {
             Incoming::Pointer { at, buttons, .. } if self.fingers.is_empty() => {
                 self.viewport.settings().finger = false;
-                self.point(at.map(|at| self.place(at)), buttons, shown, commands);
+                self.point(at.map(|at| self.to_points(at)), buttons, shown, commands);
             }
             Incoming::Touch { id, at, .. } => {
-                self.touch(id, at.map(|at| self.place(at)), shown, commands)
+                self.touch(id, at.map(|at| self.to_points(at)), shown, commands)
             }
             Incoming::Wheel { by } => self.events.push(Event::MouseWheel {
                 unit: egui::MouseWheelUnit::Line,
@@ -164,7 +165,7 @@ impl Scene {
             }),
             Incoming::Key { ref code, down } => {
                 if let Some(event) = Key::from_code(code).and_then(|key| self.key(key, down)) {
-                    self.alone(event, shown, commands);
+                    self.pass_with_only(event, shown, commands);
                 }
             }
             _ => {}
@@ -174,7 +175,7 @@ impl Scene {
     pub(super) fn release(&mut self, shown: &mut Shown, commands: &mut Vec<Command>) {
         self.flush(shown, commands);
         self.fingers.clear();
-        self.let_go(shown, commands);
+        self.end_drag(shown, commands);
         self.modifiers = Modifiers::NONE;
         let held = self.ctx.input(|input| input.keys_down.clone());
         let ups: Vec<_> = held
@@ -186,10 +187,10 @@ impl Scene {
         self.flush(shown, commands);
     }
 
-    fn let_go(&mut self, shown: &mut Shown, commands: &mut Vec<Command>) {
+    fn end_drag(&mut self, shown: &mut Shown, commands: &mut Vec<Command>) {
         if self.buttons != 0 {
             self.flush(shown, commands);
-            self.viewport.let_go(commands);
+            self.viewport.end_drag(commands);
             self.point(None, 0, shown, commands);
         }
     }
@@ -214,7 +215,7 @@ impl Scene {
                 pressed: buttons >> bit & 1 == 1,
                 modifiers: self.modifiers,
             };
-            self.alone(event, shown, commands);
+            self.pass_with_only(event, shown, commands);
         }
         if at.is_none() && buttons == 0 {
             self.events.push(Event::PointerGone);
@@ -228,7 +229,7 @@ impl Scene {
         );
         match (index, at) {
             (None, Some(at)) if count < MAX_FINGERS => {
-                self.let_go(shown, commands);
+                self.end_drag(shown, commands);
                 self.fingers.push((id, at));
                 self.viewport.settings().finger = true;
                 if count == 0 {

@@ -34,7 +34,7 @@ pub(crate) fn lines(
         }
     }
     if let Some(light) = inspected::<Light>(shown, entity) {
-        reach(&light, &mut markers);
+        add_light_range(&light, &mut markers);
     }
     // Neither is changed by its entity's scale.
     let Transform {
@@ -70,7 +70,7 @@ pub(crate) fn inspected<T: Builtin>(shown: &Shown, entity: Entity) -> Option<T> 
     ))
 }
 
-fn reach(light: &Light, markers: &mut Markers) {
+fn add_light_range(light: &Light, markers: &mut Markers) {
     let around = [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y];
     match light.kind {
         LightKind::Point => markers.sphere(Vec3::ZERO, light.range, Color { a: 0.6, ..LIGHT }),

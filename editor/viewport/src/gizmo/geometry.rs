@@ -6,35 +6,35 @@ use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2};
 use glam::Vec3;
 use tenon_widgets::Palette;
 
-use super::{Gizmo, Grip, Mode, SIZE};
+use super::{Gizmo, GizmoMode, GizmoPart, SIZE};
 use crate::screen::{Screen, distance_to_segment};
 
 /// How near an outline the pointer must be, in points.
 const REACH: f32 = 8.0;
 const FINGER_REACH: f32 = 16.0;
 const CENTRE_RADIUS: f32 = 10.0;
-const LIT: Color32 = Color32::from_rgb(255, 226, 80);
+const HIGHLIGHT: Color32 = Color32::from_rgb(255, 226, 80);
 const EDGE: Color32 = Color32::from_black_alpha(90);
 
 /// The pieces, with those that win a tie first.
 #[derive(Default)]
-pub(crate) struct Figure(Vec<(Grip, Piece)>);
+pub(crate) struct GizmoGeometry(Vec<(GizmoPart, GizmoShape)>);
 
-enum Piece {
+enum GizmoShape {
     Centre(Pos2),
     Square([Pos2; 4]),
     Arrow([Pos2; 2]),
-    Mallet([Pos2; 2]),
+    ScaleArm([Pos2; 2]),
     Arc(Vec<Pos2>),
 }
 
-impl Figure {
+impl GizmoGeometry {
     /// Pieces that are seen end on or edge on, and so could not be dragged, are left out.
     pub fn of(gizmo: &Gizmo, screen: &Screen) -> Self {
         let Some(centre) = screen.project(gizmo.pivot) else {
             return Self::default();
         };
-        let size = SIZE * screen.metres_a_point(gizmo.pivot);
+        let size = SIZE * screen.metres_per_point(gizmo.pivot);
         let show = |offset: Vec3| {
             screen
                 .project(gizmo.pivot + offset * size)
@@ -42,7 +42,7 @@ impl Figure {
         };
         let to_eye = (screen.view.position - gizmo.pivot).normalize_or(Vec3::Z);
         let mut pieces = Vec::new();
-        if gizmo.mode == Mode::Rotate {
+        if gizmo.mode == GizmoMode::Rotate {
             let ring = |axis: Vec3, radius: f32| {
                 let near = to_eye
                     .reject_from_normalized(axis)
@@ -55,69 +55,69 @@ impl Figure {
                     TAU * 0.56
                 };
                 let angles = (-24..=24_i8).map(|step| (f32::from(step) / 48.0 * sweep).sin_cos());
-                Piece::Arc(
+                GizmoShape::Arc(
                     angles
                         .map(|(sin, cos)| show((near * cos + axis.cross(near) * sin) * radius))
                         .collect(),
                 )
             };
-            pieces.extend((0..3).map(|axis| (Grip::Axis(axis), ring(gizmo.axis(axis), 1.0))));
+            pieces.extend((0..3).map(|axis| (GizmoPart::Axis(axis), ring(gizmo.axis(axis), 1.0))));
             let outer = (0..=64_u8)
                 .map(|step| centre + Vec2::angled(f32::from(step) / 64.0 * TAU) * SIZE * 1.2);
-            pieces.push((Grip::Free, Piece::Arc(outer.collect())));
+            pieces.push((GizmoPart::Free, GizmoShape::Arc(outer.collect())));
             return Self(pieces);
         }
-        pieces.push((Grip::Free, Piece::Centre(centre)));
+        pieces.push((GizmoPart::Free, GizmoShape::Centre(centre)));
         for normal in (0..3).filter(|&normal| {
-            gizmo.mode == Mode::Move && gizmo.axis(normal).dot(to_eye).abs() > 0.2
+            gizmo.mode == GizmoMode::Move && gizmo.axis(normal).dot(to_eye).abs() > 0.2
         }) {
             let [u, v] = [1, 2]
                 .map(|next| gizmo.axis(normal + next))
                 .map(|side| side * side.dot(to_eye).signum());
             let corners = [(0.25, 0.25), (0.48, 0.25), (0.48, 0.48), (0.25, 0.48)];
             pieces.push((
-                Grip::Plane(normal),
-                Piece::Square(corners.map(|(a, b)| show(u * a + v * b))),
+                GizmoPart::Plane(normal),
+                GizmoShape::Square(corners.map(|(a, b)| show(u * a + v * b))),
             ));
         }
         for axis in (0..3).filter(|&axis| gizmo.axis(axis).dot(to_eye).abs() < 0.97) {
             let tip = show(gizmo.axis(axis));
             let ends = [centre + (tip - centre).normalized() * CENTRE_RADIUS, tip];
             pieces.push((
-                Grip::Axis(axis),
-                if gizmo.mode == Mode::Move {
-                    Piece::Arrow(ends)
+                GizmoPart::Axis(axis),
+                if gizmo.mode == GizmoMode::Move {
+                    GizmoShape::Arrow(ends)
                 } else {
-                    Piece::Mallet(ends)
+                    GizmoShape::ScaleArm(ends)
                 },
             ));
         }
         Self(pieces)
     }
 
-    pub fn grip_at(&self, pointer: Pos2, finger: bool) -> Option<Grip> {
+    pub fn part_at(&self, pointer: Pos2, finger: bool) -> Option<GizmoPart> {
         let reach = if finger { FINGER_REACH } else { REACH };
         let distances = self
             .0
             .iter()
-            .map(|(grip, piece)| (*grip, piece.distance(pointer)));
+            .map(|(part, piece)| (*part, piece.distance(pointer)));
         distances
             .filter(|&(_, distance)| distance <= reach)
             .min_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(grip, _)| grip)
+            .map(|(part, _)| part)
     }
 
-    /// While a grip is `held`, the others fade.
-    pub fn paint(&self, painter: &Painter, lit: Option<Grip>, held: bool) {
-        for (grip, piece) in self.0.iter().rev() {
-            let color = match *grip {
-                _ if lit == Some(*grip) => LIT,
+    /// While a part is `held`, the others fade.
+    pub fn paint(&self, painter: &Painter, highlighted: Option<GizmoPart>, held: bool) {
+        for (part, piece) in self.0.iter().rev() {
+            let color = match *part {
+                _ if highlighted == Some(*part) => HIGHLIGHT,
                 // The scene behind is the same in either theme.
-                Grip::Axis(axis) | Grip::Plane(axis) => Palette::DARK.axes[axis],
-                Grip::Free => Color32::from_gray(235),
+                GizmoPart::Axis(axis) | GizmoPart::Plane(axis) => Palette::DARK.axes[axis],
+                GizmoPart::Free => Color32::from_gray(235),
             };
             let mut painter = painter.clone();
-            painter.multiply_opacity(if held && lit != Some(*grip) {
+            painter.multiply_opacity(if held && highlighted != Some(*part) {
                 0.25
             } else {
                 1.0
@@ -127,13 +127,13 @@ impl Figure {
     }
 }
 
-impl Piece {
+impl GizmoShape {
     fn distance(&self, pointer: Pos2) -> f32 {
         match self {
             Self::Centre(at) if at.distance(pointer) <= CENTRE_RADIUS => 0.0,
             Self::Square(corners) if encloses(corners, pointer) => 0.0,
             Self::Centre(_) | Self::Square(_) => f32::INFINITY,
-            Self::Arrow(ends) | Self::Mallet(ends) => distance_to_segment(pointer, *ends),
+            Self::Arrow(ends) | Self::ScaleArm(ends) => distance_to_segment(pointer, *ends),
             Self::Arc(points) => {
                 let distances = points
                     .windows(2)
@@ -178,7 +178,7 @@ impl Piece {
                     (1.0, EDGE),
                 ));
             }
-            Self::Mallet([from, tip]) => {
+            Self::ScaleArm([from, tip]) => {
                 line(vec![from, tip]);
                 painter.rect(
                     Rect::from_center_size(tip, Vec2::splat(11.0)),
@@ -208,9 +208,9 @@ mod tests {
 
     use super::*;
 
-    fn grip_at(mode: Mode, eye: Vec3, arms: Vec3) -> Option<Grip> {
+    fn part_at(mode: GizmoMode, eye: Vec3, arms: Vec3) -> Option<GizmoPart> {
         let screen = Screen::from_eye(eye);
-        let figure = Figure::of(
+        let geometry = GizmoGeometry::of(
             &Gizmo {
                 mode,
                 pivot: Vec3::ZERO,
@@ -218,9 +218,9 @@ mod tests {
             },
             &screen,
         );
-        figure.grip_at(
+        geometry.part_at(
             screen
-                .project(arms * SIZE * screen.metres_a_point(Vec3::ZERO))
+                .project(arms * SIZE * screen.metres_per_point(Vec3::ZERO))
                 .unwrap(),
             false,
         )
@@ -229,18 +229,27 @@ mod tests {
     #[test]
     fn each_piece_is_hit_where_it_shows_at_any_distance() {
         for eye in [Vec3::new(4.0, 5.0, 7.0), Vec3::new(400.0, 500.0, 700.0)] {
-            assert_eq!(grip_at(Mode::Move, eye, Vec3::ZERO), Some(Grip::Free));
-            assert_eq!(grip_at(Mode::Move, eye, Vec3::Z * 0.9), Some(Grip::Axis(2)));
             assert_eq!(
-                grip_at(Mode::Move, eye, Vec3::new(0.35, 0.0, 0.35)),
-                Some(Grip::Plane(1))
+                part_at(GizmoMode::Move, eye, Vec3::ZERO),
+                Some(GizmoPart::Free)
             );
-            assert_eq!(grip_at(Mode::Move, eye, Vec3::Y * 1.5), None);
             assert_eq!(
-                grip_at(Mode::Rotate, eye, Vec3::new(0.6, 0.0, 0.8)),
-                Some(Grip::Axis(1))
+                part_at(GizmoMode::Move, eye, Vec3::Z * 0.9),
+                Some(GizmoPart::Axis(2))
             );
-            assert_eq!(grip_at(Mode::Scale, eye, Vec3::X), Some(Grip::Axis(0)));
+            assert_eq!(
+                part_at(GizmoMode::Move, eye, Vec3::new(0.35, 0.0, 0.35)),
+                Some(GizmoPart::Plane(1))
+            );
+            assert_eq!(part_at(GizmoMode::Move, eye, Vec3::Y * 1.5), None);
+            assert_eq!(
+                part_at(GizmoMode::Rotate, eye, Vec3::new(0.6, 0.0, 0.8)),
+                Some(GizmoPart::Axis(1))
+            );
+            assert_eq!(
+                part_at(GizmoMode::Scale, eye, Vec3::X),
+                Some(GizmoPart::Axis(0))
+            );
         }
     }
 }

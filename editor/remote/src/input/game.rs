@@ -10,7 +10,7 @@ use crate::message::Incoming;
 const BUTTONS: [Key; 3] = [Key::MouseLeft, Key::MouseRight, Key::MouseMiddle];
 
 #[derive(Default)]
-pub(super) struct Game {
+pub(super) struct GameInputSender {
     /// The size that this play was last told.
     screen: Option<Vec2>,
     frame: u64,
@@ -19,17 +19,17 @@ pub(super) struct Game {
     has_pressed: bool,
 }
 
-impl Game {
+impl GameInputSender {
     /// Tells each play the picture's size. `screen` is `None` while the game is not shown.
     pub fn show(&mut self, screen: Option<Vec2>, frame: u64, commands: &mut Vec<Command>) {
-        // Stop and Play can both happen between two looks.
+        // Stop and Play can both happen between two calls.
         let restarted = frame < std::mem::replace(&mut self.frame, frame);
         if std::mem::replace(&mut self.screen, screen) != screen || restarted {
             commands.extend(screen.map(|size| Command::Input(vec![InputEvent::Screen(size)])));
         }
     }
 
-    pub fn take(&mut self, message: &Incoming, commands: &mut Vec<Command>) {
+    pub fn handle(&mut self, message: &Incoming, commands: &mut Vec<Command>) {
         let events = match *message {
             Incoming::Pointer { at, buttons, .. } => {
                 let changed = std::mem::replace(&mut self.buttons, buttons) ^ buttons;

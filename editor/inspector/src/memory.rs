@@ -8,17 +8,17 @@ use tenon_form::{DecompositionMemory, Number, Paging};
 use tenon_migrate::Locate;
 use tenon_schema::{Catalog, Path};
 
-use crate::mixer::Mixer;
-use crate::picker::Search;
+use crate::hsv_picker::HsvPicker;
+use crate::picker::OpenChoiceList;
 
 #[derive(Default)]
-pub(crate) struct State {
-    pub typing: Option<Typing>,
-    pub drag: Option<Drag>,
+pub(crate) struct PanelMemory {
+    pub typing: Option<TypingSession>,
+    pub drag: Option<NumberDrag>,
     /// Whether `BeginGesture` was sent, and not yet its end.
     pub in_gesture: bool,
-    pub search: Option<Search>,
-    pub mixer: Option<Mixer>,
+    pub search: Option<OpenChoiceList>,
+    pub hsv_picker: Option<HsvPicker>,
     pub decompositions: DecompositionMemory,
     /// Whether each fold that the user has clicked is open.
     pub folds: IdMap<bool>,
@@ -31,17 +31,18 @@ pub(crate) struct State {
 
 /// Names a control by what it edits, so that its id does not depend on what is drawn round it.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Address {
-    pub subject: Id,
+pub(crate) struct ControlAddress {
+    pub selection_id: Id,
     pub type_name: String,
     pub path: Path,
     /// Tells apart the controls of one path.
     pub slot: &'static str,
 }
 
-impl Address {
+impl ControlAddress {
     pub fn id(&self) -> Id {
-        self.subject.with((&self.type_name, &self.path, self.slot))
+        self.selection_id
+            .with((&self.type_name, &self.path, self.slot))
     }
 
     fn in_current_names(&self, catalog: &Catalog) -> Option<Self> {
@@ -55,9 +56,9 @@ impl Address {
     }
 }
 
-/// The control that has the keyboard.
-pub(crate) struct Typing {
-    pub address: Address,
+/// The text box that has the focus.
+pub(crate) struct TypingSession {
+    pub address: ControlAddress,
     pub rect: Rect,
     pub text: String,
     /// Until the user changes the text, it follows the value.
@@ -66,18 +67,19 @@ pub(crate) struct Typing {
     pub pending: Option<Command>,
     /// The code changed since `pending` was made.
     pub stale: bool,
+    /// Whether it was drawn in this frame, with the focus.
     pub drawn: bool,
 }
 
 /// The number that is being dragged.
-pub(crate) struct Drag {
-    pub address: Address,
+pub(crate) struct NumberDrag {
+    pub address: ControlAddress,
     pub start: Number,
     pub now: Number,
     pub points: f64,
 }
 
-impl State {
+impl PanelMemory {
     pub fn begin(&mut self, ui: &Ui, view: &View, commands: &mut Vec<Command>) {
         if !Arc::ptr_eq(&self.catalog, &view.catalog) {
             self.catalog = Arc::clone(&view.catalog);

@@ -1,16 +1,16 @@
 //! Sends a client's pointer, fingers, ray and keys to its viewport, or in play to the game.
 
 mod game;
-mod scene;
+mod offscreen;
 
 use egui::epaint::ClippedShape;
 use tenon_core::{Command, Shown};
 use tenon_schema::glam::Vec3;
 use tenon_stage::Ray;
-use tenon_viewport::Sight;
+use tenon_viewport::Viewpoint;
 
-use self::game::Game;
-pub(crate) use self::scene::Scene;
+use self::game::GameInputSender;
+pub(crate) use self::offscreen::OffscreenViewport;
 use crate::message::Incoming;
 
 /// The finger that a pinching ray stands for.
@@ -19,17 +19,17 @@ const RAY_FINGER: u32 = u32::MAX;
 const RAY_LENGTH: f32 = 100.0;
 
 #[derive(Default)]
-pub(crate) struct Steering {
-    pub scene: Scene,
-    game: Game,
+pub(crate) struct InputRouter {
+    pub offscreen: OffscreenViewport,
+    game: GameInputSender,
     /// While a ray pinches: how far along it the pinch took hold.
     pinch_distance: Option<f32>,
 }
 
-impl Steering {
-    pub fn take(&mut self, message: Incoming, shown: &mut Shown, commands: &mut Vec<Command>) {
+impl InputRouter {
+    pub fn handle(&mut self, message: Incoming, shown: &mut Shown, commands: &mut Vec<Command>) {
         // Nothing can be pointed at before there is a picture.
-        let Some(sight) = self.scene.viewport.sight() else {
+        let Some(viewpoint) = self.offscreen.viewport.viewpoint() else {
             return;
         };
         match message {
@@ -41,13 +41,13 @@ impl Steering {
                 ..
             } => {
                 if let Some(message) =
-                    self.aim(origin.into(), direction.into(), pinch, &sight, shown)
+                    self.ray_to_pointer(origin.into(), direction.into(), pinch, &viewpoint, shown)
                 {
-                    self.take(message, shown, commands);
+                    self.handle(message, shown, commands);
                 }
             }
-            message if sight.is_game => self.game.take(&message, commands),
-            message => self.scene.take(&message, shown, commands),
+            message if viewpoint.is_game => self.game.handle(&message, commands),
+            message => self.offscreen.handle(&message, shown, commands),
         }
     }
 
@@ -55,43 +55,47 @@ impl Steering {
     pub fn release(&mut self, shown: &mut Shown, commands: &mut Vec<Command>) {
         self.pinch_distance = None;
         self.game.release(commands);
-        self.scene.release(shown, commands);
+        self.offscreen.release(shown, commands);
     }
 
     /// Brings the viewport up to date, and gives what to draw and the marks over it.
-    pub fn look(
+    pub fn run_viewport(
         &mut self,
         shown: &mut Shown,
         commands: &mut Vec<Command>,
-    ) -> Option<(Sight, Vec<ClippedShape>)> {
-        let was_game = self.scene.viewport.sight().map(|sight| sight.is_game);
-        let marks = self.scene.pass(shown, commands);
-        let sight = self.scene.viewport.sight()?;
-        if was_game.is_some_and(|was_game| was_game != sight.is_game) {
+    ) -> Option<(Viewpoint, Vec<ClippedShape>)> {
+        let was_game = self
+            .offscreen
+            .viewport
+            .viewpoint()
+            .map(|viewpoint| viewpoint.is_game);
+        let marks = self.offscreen.pass(shown, commands);
+        let viewpoint = self.offscreen.viewport.viewpoint()?;
+        if was_game.is_some_and(|was_game| was_game != viewpoint.is_game) {
             self.release(shown, commands);
         }
-        let screen = sight.is_game.then(|| self.scene.full_size());
+        let screen = viewpoint.is_game.then(|| self.offscreen.full_size());
         self.game.show(screen, shown.view.play.frame, commands);
-        Some((sight, marks))
+        Some((viewpoint, marks))
     }
 
     /// A ray in the eye's space is a pointer at what it meets, and a finger there while it pinches.
-    fn aim(
+    fn ray_to_pointer(
         &mut self,
         origin: Vec3,
         direction: Vec3,
         pinch: bool,
-        sight: &Sight,
+        viewpoint: &Viewpoint,
         shown: &Shown,
     ) -> Option<Incoming> {
         let ray = Ray {
-            origin: sight.view.position + sight.view.rotation * origin,
-            direction: sight.view.rotation * direction.normalize(),
+            origin: viewpoint.view.position + viewpoint.view.rotation * origin,
+            direction: viewpoint.view.rotation * direction.normalize(),
         };
         let held = self.pinch_distance.take();
         let met = || shown.stage.pick(ray).map_or(RAY_LENGTH, |hit| hit.distance);
         let distance = held.unwrap_or_else(met);
-        let at = sight.view.project(ray.at(distance));
+        let at = viewpoint.view.project(ray.at(distance));
         let at = at
             .filter(|at| at.abs().cmple([10.0; 2].into()).all())
             .map(Into::into);

@@ -16,18 +16,18 @@ pub(crate) const ICON_RADIUS: f32 = 13.0;
 const REACH: f32 = 6.0;
 
 #[derive(Default)]
-pub(crate) struct Sketch {
-    marks: Vec<Mark>,
+pub(crate) struct ScreenMarkers {
+    marks: Vec<ScreenMarker>,
 }
 
-struct Mark {
+struct ScreenMarker {
     /// What a click on it selects, if anything.
     owner: Entity,
     color: Color32,
-    figure: Figure,
+    shape: ScreenShape,
 }
 
-pub(crate) enum Figure {
+pub(crate) enum ScreenShape {
     Line([Pos2; 2]),
     Dot(Pos2),
     /// Stands in for an icon, in a crowd.
@@ -51,12 +51,12 @@ pub(crate) fn tint(color: Color) -> Color32 {
     })
 }
 
-impl Sketch {
-    pub fn push(&mut self, owner: Entity, color: Color32, figure: Figure) {
-        self.marks.push(Mark {
+impl ScreenMarkers {
+    pub fn push(&mut self, owner: Entity, color: Color32, shape: ScreenShape) {
+        self.marks.push(ScreenMarker {
             owner,
             color,
-            figure,
+            shape,
         });
     }
 
@@ -77,21 +77,22 @@ impl Sketch {
         let mut points = 0;
         for marker in markers {
             let color = tint(marker.color);
-            let mut push = |figure| self.push(owner, color, figure);
+            let mut push = |shape| self.push(owner, color, shape);
             points += 1;
             match &marker.shape {
-                MarkerShape::Point(point) => {
-                    show(*point).map(Figure::Dot).into_iter().for_each(push)
-                }
+                MarkerShape::Point(point) => show(*point)
+                    .map(ScreenShape::Dot)
+                    .into_iter()
+                    .for_each(push),
                 MarkerShape::Text((point, text)) => show(*point)
                     .into_iter()
-                    .for_each(|at| push(Figure::Text(at, text.clone()))),
+                    .for_each(|at| push(ScreenShape::Text(at, text.clone()))),
                 MarkerShape::Polyline(line) => {
                     points += line.len();
                     let segments = line
                         .windows(2)
                         .filter_map(|ends| screen.segment(place(ends[0]), place(ends[1])));
-                    segments.map(Figure::Line).for_each(push);
+                    segments.map(ScreenShape::Line).for_each(push);
                 }
                 MarkerShape::Icon(_) | MarkerShape::Handle(_) => {}
             }
@@ -102,11 +103,13 @@ impl Sketch {
     /// The owner of the mark under the pointer. Icons and dots come before lines.
     pub fn pick(&self, pointer: Pos2) -> Option<Entity> {
         let hits = self.marks.iter().filter_map(|mark| {
-            let (distance, reach, rank) = match mark.figure {
-                Figure::Icon { at, .. } => (at.distance(pointer), ICON_RADIUS + 1.0, 0.0),
-                Figure::Dot(at) | Figure::Speck(at) => (at.distance(pointer), REACH + 2.0, 0.0),
-                Figure::Line(ends) => (distance_to_segment(pointer, ends), REACH - 2.0, 100.0),
-                Figure::Text(at, _) => (at.distance(pointer), ICON_RADIUS, 100.0),
+            let (distance, reach, rank) = match mark.shape {
+                ScreenShape::Icon { at, .. } => (at.distance(pointer), ICON_RADIUS + 1.0, 0.0),
+                ScreenShape::Dot(at) | ScreenShape::Speck(at) => {
+                    (at.distance(pointer), REACH + 2.0, 0.0)
+                }
+                ScreenShape::Line(ends) => (distance_to_segment(pointer, ends), REACH - 2.0, 100.0),
+                ScreenShape::Text(at, _) => (at.distance(pointer), ICON_RADIUS, 100.0),
             };
             (distance <= reach).then_some((rank + distance, mark.owner.some()?))
         });
@@ -116,10 +119,10 @@ impl Sketch {
 
     pub fn paint(&self, painter: &Painter) {
         let mut specks = Mesh::default();
-        for Mark { color, figure, .. } in &self.marks {
-            match *figure {
-                Figure::Line(ends) => _ = painter.line_segment(ends, (1.5, *color)),
-                Figure::Speck(at) => {
+        for ScreenMarker { color, shape, .. } in &self.marks {
+            match *shape {
+                ScreenShape::Line(ends) => _ = painter.line_segment(ends, (1.5, *color)),
+                ScreenShape::Speck(at) => {
                     specks.add_colored_rect(Rect::from_center_size(at, Vec2::splat(4.0)), *color)
                 }
                 _ => {}
@@ -127,11 +130,11 @@ impl Sketch {
         }
         painter.add(specks);
         // Marks were added nearest first.
-        for Mark { color, figure, .. } in self.marks.iter().rev() {
-            match figure {
-                Figure::Line(_) | Figure::Speck(_) => {}
-                Figure::Dot(at) => _ = painter.circle(*at, 3.5, *color, (1.0, SHADE)),
-                Figure::Icon { at, icon, selected } => {
+        for ScreenMarker { color, shape, .. } in self.marks.iter().rev() {
+            match shape {
+                ScreenShape::Line(_) | ScreenShape::Speck(_) => {}
+                ScreenShape::Dot(at) => _ = painter.circle(*at, 3.5, *color, (1.0, SHADE)),
+                ScreenShape::Icon { at, icon, selected } => {
                     painter.circle(
                         *at,
                         ICON_RADIUS,
@@ -146,7 +149,7 @@ impl Sketch {
                         *color,
                     );
                 }
-                Figure::Text(at, text) => {
+                ScreenShape::Text(at, text) => {
                     caption(painter, *at, Align2::CENTER_CENTER, text, *color)
                 }
             }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use egui::{
-    Align2, Button, Color32, FontId, Pos2, Rect, Response, RichText, Role, Sense, TextStyle,
-    TextWrapMode, Ui, WidgetInfo, WidgetText, pos2, vec2,
+    Align2, Button, Color32, Rect, Response, RichText, Role, Sense, TextStyle, TextWrapMode, Ui,
+    WidgetInfo, WidgetText, pos2, vec2,
 };
 use tenon_core::Spawnable;
 use tenon_schema::{Level, LightKind, Primitive, SourceLine};
-use tenon_widgets::{FileKind, Icon, Palette, glyph};
+use tenon_widgets::{FileKind, Icon, Palette, file_name, paint_icon};
 
 pub const ROW_HEIGHT: f32 = 22.0;
 
@@ -48,16 +48,6 @@ pub fn highlight(ui: &Ui, response: &Response, role: Role, label: &str, selected
         };
         ui.painter().rect_filled(response.rect, 4.0, fill);
     }
-}
-
-pub fn paint_icon(ui: &Ui, center: Pos2, icon: Icon, size: f32, color: Color32) {
-    ui.painter().text(
-        center,
-        Align2::CENTER_CENTER,
-        glyph(icon),
-        FontId::proportional(size),
-        color,
-    );
 }
 
 /// Paints one line inside `rect`, cut short if need be, and gives the room that it took.
@@ -125,12 +115,7 @@ pub fn spawnable_icon(what: &Spawnable) -> Icon {
     }
 }
 
-/// The last part of a project-relative path.
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// The same, without the ending that marks a scene or a prefab.
+/// A file's name, without the ending that marks a scene or a prefab.
 pub fn short_name(path: &str) -> &str {
     let name = file_name(path);
     name.strip_suffix(FileKind::SCENE_SUFFIX)
@@ -144,7 +129,7 @@ pub fn folder_of(path: &str) -> &str {
 }
 
 /// A line of code, with its path made relative if it is inside the project.
-pub fn place(source: &SourceLine, project_dir: &Path) -> String {
+pub fn source_location(source: &SourceLine, project_dir: &Path) -> String {
     let file = Path::new(&source.file);
     format!(
         "{}:{}",
@@ -154,32 +139,11 @@ pub fn place(source: &SourceLine, project_dir: &Path) -> String {
 }
 
 /// The same, with only the file's name.
-pub fn short_place(source: &SourceLine) -> String {
+pub fn short_source_location(source: &SourceLine) -> String {
     let file = Path::new(&source.file);
-    place(source, file.parent().unwrap_or(file))
+    source_location(source, file.parent().unwrap_or(file))
 }
 
 pub fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
-}
-
-/// What was typed in a search box.
-pub struct Query(Vec<String>);
-
-impl Query {
-    pub fn new(text: &str) -> Self {
-        Self(text.split_whitespace().map(str::to_lowercase).collect())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Whether `text` holds every word, in any case.
-    pub fn matches(&self, text: &str) -> bool {
-        self.is_empty() || {
-            let text = text.to_lowercase();
-            self.0.iter().all(|word| text.contains(word))
-        }
-    }
 }

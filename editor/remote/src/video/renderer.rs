@@ -9,27 +9,27 @@ use tenon_render::wgpu::{self, BufferUsages};
 use tenon_render::{Gpu, Options, Quality, RenderError, Renderer, Target};
 use tenon_schema::Entity;
 use tenon_stage::Stage;
-use tenon_viewport::Sight;
+use tenon_viewport::Viewpoint;
 
 use super::stride;
 
-pub(crate) struct Painter {
+pub(crate) struct PictureRenderer {
     gpu: Gpu,
     scene: Renderer,
     marks: egui_wgpu::Renderer,
     to_i420: wgpu::ComputePipeline,
-    canvas: Canvas,
+    buffers: RenderBuffers,
 }
 
 /// All that has the picture's size.
-struct Canvas {
+struct RenderBuffers {
     target: Target,
     planes: wgpu::Buffer,
     readable: wgpu::Buffer,
     bindings: wgpu::BindGroup,
 }
 
-impl Painter {
+impl PictureRenderer {
     pub fn new(gpu: &Gpu) -> Self {
         let Gpu { device, queue, .. } = gpu;
         let mut scene = Renderer::new(device, queue, Quality::for_adapter(&gpu.adapter));
@@ -41,7 +41,7 @@ impl Painter {
             compilation_options: Default::default(),
             cache: None,
         });
-        let canvas = Canvas::new(device, scene.target([16, 16]), &to_i420);
+        let buffers = RenderBuffers::new(device, scene.target([16, 16]), &to_i420);
         // The usual pipelines are compiled now, and not later with the stage locked.
         let stage = Stage::of_model(Model::placeholder());
         let options = Options {
@@ -49,29 +49,30 @@ impl Painter {
             selected: &[Entity(1)],
             ..Options::default()
         };
-        scene.render(&stage, &stage.overview(1.0), &options, &canvas.target);
+        scene.render(&stage, &stage.overview(1.0), &options, &buffers.target);
         let format = wgpu::TextureFormat::Rgba8Unorm;
         Self {
             marks: egui_wgpu::Renderer::new(device, format, RendererOptions::default()),
             gpu: gpu.clone(),
             scene,
             to_i420,
-            canvas,
+            buffers,
         }
     }
 
     pub fn resize(&mut self, size: [u32; 2]) {
-        if self.canvas.target.size() != size {
-            self.canvas = Canvas::new(&self.gpu.device, self.scene.target(size), &self.to_i420);
+        if self.buffers.target.size() != size {
+            self.buffers =
+                RenderBuffers::new(&self.gpu.device, self.scene.target(size), &self.to_i420);
         }
     }
 
     /// Submits the scene, and waits for nothing. Only this needs the lock on `shown`.
-    pub fn begin(&mut self, shown: &Shown, sight: &Sight, pixels_per_point: f32) {
+    pub fn begin(&mut self, shown: &Shown, viewpoint: &Viewpoint, pixels_per_point: f32) {
         let options = Options {
-            grid: sight.grid,
-            all_widgets: sight.is_game,
-            selected: if sight.is_game {
+            grid: viewpoint.grid,
+            all_widgets: viewpoint.is_game,
+            selected: if viewpoint.is_game {
                 &[]
             } else {
                 &shown.view.selection
@@ -79,7 +80,12 @@ impl Painter {
             outline_pixels: 2.0 * pixels_per_point,
             ..Options::default()
         };
-        (self.scene).render(&shown.stage, &sight.view, &options, &self.canvas.target);
+        (self.scene).render(
+            &shown.stage,
+            &viewpoint.view,
+            &options,
+            &self.buffers.target,
+        );
     }
 
     /// Adds the marks, and waits for the picture's planes.
@@ -89,13 +95,13 @@ impl Painter {
         textures: &mut TexturesDelta,
         pixels_per_point: f32,
     ) -> Result<Vec<u8>, RenderError> {
-        let (Gpu { device, queue, .. }, canvas) = (&self.gpu, &self.canvas);
+        let (Gpu { device, queue, .. }, buffers) = (&self.gpu, &self.buffers);
         for (id, images) in textures.set.drain() {
             for image in images {
                 self.marks.update_texture(device, queue, id, &image);
             }
         }
-        let size @ [width, height] = canvas.target.size();
+        let size @ [width, height] = buffers.target.size();
         let screen = ScreenDescriptor {
             size_in_pixels: size,
             pixels_per_point,
@@ -104,7 +110,7 @@ impl Painter {
         (self.marks).update_buffers(device, queue, &mut encoder, marks, &screen);
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: canvas.target.encoded_view(),
+                view: buffers.target.encoded_view(),
                 depth_slice: None,
                 resolve_target: None,
                 ops: wgpu::Operations {
@@ -118,10 +124,10 @@ impl Painter {
 
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.to_i420);
-        pass.set_bind_group(0, &canvas.bindings, &[]);
+        pass.set_bind_group(0, &buffers.bindings, &[]);
         pass.dispatch_workgroups(width.div_ceil(64), height.div_ceil(16), 1);
         drop(pass);
-        encoder.copy_buffer_to_buffer(&canvas.planes, 0, &canvas.readable, 0, None);
+        encoder.copy_buffer_to_buffer(&buffers.planes, 0, &buffers.readable, 0, None);
         let submission = queue.submit([encoder.finish()]);
         for id in textures.free.drain() {
             self.marks.free_texture(&id);
@@ -129,20 +135,20 @@ impl Painter {
 
         // Another client's thread may be the one that runs the callback.
         let (done, mapped) = std::sync::mpsc::channel();
-        (canvas.readable).map_async(wgpu::MapMode::Read, .., move |_| _ = done.send(()));
+        (buffers.readable).map_async(wgpu::MapMode::Read, .., move |_| _ = done.send(()));
         device.poll(wgpu::PollType::Wait {
             submission_index: Some(submission),
             timeout: None,
         })?;
         // A failure to map shows as an error from `get_mapped_range`.
         let _ = mapped.recv();
-        let planes = canvas.readable.get_mapped_range(..)?.to_vec();
-        canvas.readable.unmap();
+        let planes = buffers.readable.get_mapped_range(..)?.to_vec();
+        buffers.readable.unmap();
         Ok(planes)
     }
 }
 
-impl Canvas {
+impl RenderBuffers {
     fn new(device: &wgpu::Device, target: Target, to_i420: &wgpu::ComputePipeline) -> Self {
         let [width, height] = target.size();
         let buffer = |usage| {

@@ -1,0 +1,50 @@
+//! The kinds of file in a project.
+
+use tenon_schema::category;
+
+/// What a file is, going by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// A scene.
+    Scene,
+    /// A prefab.
+    Prefab,
+    /// A glTF or GLB file.
+    Model,
+    /// A PNG or JPEG file.
+    Image,
+    /// A WAV, Ogg Vorbis, MP3 or FLAC file.
+    Sound,
+    /// Anything else.
+    Other,
+}
+
+impl FileKind {
+    /// How a scene's name ends.
+    pub const SCENE_SUFFIX: &str = ".scene.json";
+    /// How a prefab's name ends.
+    pub const PREFAB_SUFFIX: &str = ".prefab.json";
+
+    /// The kind of the file at `path`.
+    pub fn of(path: &str) -> Self {
+        match path
+            .rsplit('.')
+            .next()
+            .unwrap_or_default()
+            .to_ascii_lowercase()
+            .as_str()
+        {
+            _ if path.ends_with(Self::SCENE_SUFFIX) => Self::Scene,
+            _ if path.ends_with(Self::PREFAB_SUFFIX) => Self::Prefab,
+            "gltf" | "glb" => Self::Model,
+            "png" | "jpg" | "jpeg" => Self::Image,
+            _ if category::accepts("sound", path) => Self::Sound,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// The last part of a project-relative path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
