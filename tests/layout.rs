@@ -36,6 +36,7 @@ const RULES: &[Rule] = &[
     Rule::new("editor/wasm/", &[&["engine/", "editor/"]]),
     Rule::new("editor/build/", &[&["tenon"]]),
     Rule::new("editor/core/", &[GPU, UI]),
+    Rule::new("editor/form/", &[GPU, UI]),
 ];
 
 const WASM: &[&str] = &["wasmtime", "cranelift", "wasmi", "wasmer"];

@@ -35,6 +35,34 @@ fn leaving_a_scene_asks_about_unsaved_edits() {
 }
 
 #[test]
+fn closing_the_project_asks_about_each_unsaved_document() {
+    let project = TestProject::new();
+    for name in ["second", "third"] {
+        project.write(&format!("scenes/{name}.scene.json"), project.read(MAIN_SCENE));
+    }
+    let mut window = Window::unbuilt(&project);
+    window.rename("Cube", "Kept");
+    for (name, cube) in [("second", "Dropped"), ("third", "Closed")] {
+        let path = format!("scenes/{name}.scene.json");
+        window.run(tenon_core::Command::OpenBeside { path });
+        window.rename("Cube", cube);
+    }
+    window.click("Close Document");
+    window.click("Don't Save");
+    assert!(window.has_row("Dropped") && !window.shows("Document third *"));
+    window.click("Document main *");
+    assert!(window.has_row("Kept"));
+    window.click("Document second *");
+
+    window.choose(&["File", "Close Project"]);
+    window.click("Don't Save");
+    window.until("the next question", |it| it.shows("Don't Save") && it.shows("main *"));
+    window.harness.key_down(Key::Enter);
+    window.until("the save", |_| project.read(MAIN_SCENE).contains("Kept"));
+    assert!(!project.read("scenes/second.scene.json").contains("Dropped"));
+}
+
+#[test]
 fn closing_the_window_waits_for_the_save() {
     let project = TestProject::new();
     let mut window = Window::unbuilt(&project);

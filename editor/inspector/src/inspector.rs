@@ -2,21 +2,22 @@
 
 use egui::{Id, IdMap, ScrollArea, Ui};
 use tenon_core::{Block, Command, View};
+use tenon_form::ComponentForm;
 use tenon_schema::{Entity, SourceLine};
 
-use crate::form::{Form, Panel};
-use crate::state::State;
+use crate::memory::PanelMemory;
+use crate::panel::PanelFrame;
 use crate::{add, header};
 
 /// What the panels remember between frames.
 #[derive(Default)]
 pub struct Inspector {
-    states: IdMap<State>,
+    panels: IdMap<PanelMemory>,
 }
 
 /// Something that the user asked for, and that only the window can do.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Request {
+pub enum InspectorRequest {
     /// Ask for a name, write a starter component and open its file.
     NewComponent,
     /// Edit the prefab at this project-relative path.
@@ -27,7 +28,12 @@ pub enum Request {
 
 impl Inspector {
     /// Shows the selection, in a scroll area of its own.
-    pub fn ui(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) -> Option<Request> {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        commands: &mut Vec<Command>,
+    ) -> Option<InspectorRequest> {
         let id = Id::unique("inspector");
         self.panel(ui, id, view, &view.selection, commands, |ui, panel| {
             let Some(active) = view.inspected.last() else {
@@ -40,16 +46,9 @@ impl Inspector {
                 .auto_shrink(false)
                 .show(ui, |ui| {
                     let mut shared = 0;
-                    for block in &active.blocks {
-                        let same_type = |other: &&Block| other.type_name == block.type_name;
-                        let blocks = view
-                            .inspected
-                            .iter()
-                            .map(|one| one.blocks.iter().find(same_type));
-                        if let Some(blocks) = blocks.collect() {
-                            Form::new(panel, blocks).block(ui);
-                            shared += 1;
-                        }
+                    for form in ComponentForm::of_selection(view) {
+                        panel.block(ui, &form);
+                        shared += 1;
                     }
                     if view.inspected.iter().any(|one| one.blocks.len() > shared) {
                         ui.weak("Components that only some of the selection have are not shown.");
@@ -70,7 +69,7 @@ impl Inspector {
     ) {
         let id = Id::unique(("inspector panel", &block.type_name));
         self.panel(ui, id, view, &[Entity::NONE], commands, |ui, panel| {
-            Form::new(panel, vec![block]).body(ui);
+            panel.body(ui, &ComponentForm::of_block(&Entity::NONE, block));
         });
     }
 
@@ -81,16 +80,16 @@ impl Inspector {
         view: &'a View,
         entities: &'a [Entity],
         commands: &'a mut Vec<Command>,
-        contents: impl FnOnce(&mut Ui, &mut Panel<'a>),
-    ) -> Option<Request> {
-        let state = self.states.entry(id).or_default();
-        let subject = id.with((entities.len(), entities.first(), entities.last()));
-        state.begin(ui, view, commands);
-        let mut panel = Panel {
+        contents: impl FnOnce(&mut Ui, &mut PanelFrame<'a>),
+    ) -> Option<InspectorRequest> {
+        let memory = self.panels.entry(id).or_default();
+        let selection_id = id.with((entities.len(), entities.first(), entities.last()));
+        memory.begin(ui, view, commands);
+        let mut panel = PanelFrame {
             view,
             entities,
-            subject,
-            state,
+            selection_id,
+            memory,
             commands,
             request: None,
         };
@@ -98,7 +97,7 @@ impl Inspector {
             ui.spacing_mut().item_spacing = egui::vec2(4.0, 3.0);
             contents(ui, &mut panel);
         });
-        panel.state.end(ui, panel.commands);
+        panel.memory.end(ui, panel.commands);
         panel.request
     }
 }

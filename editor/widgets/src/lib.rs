@@ -1,5 +1,4 @@
-//! What the editor's panels share: the theme, icons, how values are edited, and the things that
-//! pass between them.
+//! What the editor's panels share: the theme, icons, and the things that pass between them.
 //!
 //! ```
 //! use tenon_widgets::{Icon, Palette, icon_button, install};
@@ -12,18 +11,20 @@
 //! ```
 
 mod clips;
-mod dials;
-mod first_value;
+mod drag;
+mod file_kind;
+mod hex;
+mod hidden;
 mod icons;
-mod number;
-mod shared;
+mod search;
 mod theme;
 
 pub use clips::{ClipPreview, clips_of, share_assets};
-pub use dials::{DialKind, angle_hints, hex_text, parse_hex};
-pub use first_value::first_value;
-pub use icons::{button, file_icon, glyph, icon_button, icon_toggle, named, search_field};
+pub use drag::DragPayload;
+pub use file_kind::{FileKind, file_name};
+pub use hex::{hex_text, parse_hex};
+pub use hidden::HiddenAndLocked;
+pub use icons::{button, file_icon, glyph, icon_button, icon_toggle, paint_icon};
 pub use lucide_icons::Icon;
-pub use number::{Number, parse_number};
-pub use shared::{Dragged, FileKind, Hidden};
+pub use search::{SearchQuery, search_field};
 pub use theme::{Palette, install};

@@ -4,47 +4,45 @@ use std::sync::Arc;
 
 use egui::{Id, IdMap, Key, Rect, TextEdit, Ui};
 use tenon_core::{Command, View};
+use tenon_form::{DecompositionMemory, Number, Paging};
 use tenon_migrate::Locate;
 use tenon_schema::{Catalog, Path};
 
-use crate::mixer::Mixer;
-use crate::number::Number;
-use crate::pages::AskedPages;
-use crate::picker::Search;
+use crate::hsv_picker::HsvPicker;
+use crate::picker::OpenChoiceList;
 
 #[derive(Default)]
-pub(crate) struct State {
-    pub typing: Option<Typing>,
-    pub drag: Option<Drag>,
+pub(crate) struct PanelMemory {
+    pub typing: Option<TypingSession>,
+    pub drag: Option<NumberDrag>,
     /// Whether `BeginGesture` was sent, and not yet its end.
     pub in_gesture: bool,
-    pub search: Option<Search>,
-    pub mixer: Option<Mixer>,
-    pub dials: IdMap<Dials>,
+    pub search: Option<OpenChoiceList>,
+    pub hsv_picker: Option<HsvPicker>,
+    pub decompositions: DecompositionMemory,
     /// Whether each fold that the user has clicked is open.
     pub folds: IdMap<bool>,
     pub tabs: IdMap<String>,
     /// The height of each item of a list when it was last drawn.
     pub heights: IdMap<Vec<f32>>,
-    /// Where the user has turned each long list, map or text to.
-    pub firsts: IdMap<usize>,
-    pub pages: AskedPages,
+    pub paging: Paging,
     catalog: Arc<Catalog>,
 }
 
 /// Names a control by what it edits, so that its id does not depend on what is drawn round it.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Address {
-    pub subject: Id,
+pub(crate) struct ControlAddress {
+    pub selection_id: Id,
     pub type_name: String,
     pub path: Path,
     /// Tells apart the controls of one path.
     pub slot: &'static str,
 }
 
-impl Address {
+impl ControlAddress {
     pub fn id(&self) -> Id {
-        self.subject.with((&self.type_name, &self.path, self.slot))
+        self.selection_id
+            .with((&self.type_name, &self.path, self.slot))
     }
 
     fn in_current_names(&self, catalog: &Catalog) -> Option<Self> {
@@ -58,9 +56,9 @@ impl Address {
     }
 }
 
-/// The control that has the keyboard.
-pub(crate) struct Typing {
-    pub address: Address,
+/// The text box that has the focus.
+pub(crate) struct TypingSession {
+    pub address: ControlAddress,
     pub rect: Rect,
     pub text: String,
     /// Until the user changes the text, it follows the value.
@@ -69,25 +67,19 @@ pub(crate) struct Typing {
     pub pending: Option<Command>,
     /// The code changed since `pending` was made.
     pub stale: bool,
+    /// Whether it was drawn in this frame, with the focus.
     pub drawn: bool,
 }
 
 /// The number that is being dragged.
-pub(crate) struct Drag {
-    pub address: Address,
+pub(crate) struct NumberDrag {
+    pub address: ControlAddress,
     pub start: Number,
     pub now: Number,
     pub points: f64,
 }
 
-/// The numbers that the user dialled for a value that has many spellings, such as a rotation.
-#[derive(Clone, Copy)]
-pub(crate) struct Dials {
-    pub before: [f32; 4],
-    pub after: [f32; 4],
-}
-
-impl State {
+impl PanelMemory {
     pub fn begin(&mut self, ui: &Ui, view: &View, commands: &mut Vec<Command>) {
         if !Arc::ptr_eq(&self.catalog, &view.catalog) {
             self.catalog = Arc::clone(&view.catalog);
@@ -117,7 +109,7 @@ impl State {
     }
 
     pub fn end(&mut self, ui: &Ui, commands: &mut Vec<Command>) {
-        self.pages.end_frame(commands);
+        self.paging.end_frame(commands);
         if self.typing.as_ref().is_some_and(|typing| !typing.drawn) {
             self.finish_typing(ui, commands);
         }
