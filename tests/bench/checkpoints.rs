@@ -2,7 +2,7 @@
 
 use tenon_core::{Command, Core, Edit, Reply, Spawnable, Target};
 use tenon_engine::{FIXED_DT, Session};
-use tenon_schema::{Attribute, Path};
+use tenon_schema::{Attribute, PageRange, Path};
 
 use crate::measure::{Samples, compare, seconds, time};
 use crate::movers;
@@ -42,6 +42,7 @@ fn large_values() {
     let project = TestProject::with(LARGE);
     let other = TestProject::with(LARGE);
     let small = playing(&other, "in_resource", 0);
+    let third = TestProject::with(LARGE);
     // A copy into fresh memory, as a checkpoint's is while the last one is still held.
     let (cells, mut held) = (vec![1_u8; LARGE_BYTES], Vec::new());
     for (label, field) in [
@@ -57,6 +58,15 @@ fn large_values() {
             1.0,
             15,
             |_| between_checkpoints(&large) - between_checkpoints(&small),
+            |_| seconds(|| held = std::hint::black_box(&cells).clone()),
+        );
+        // The view reads a list's first page after each frame, however long the list is.
+        let one_page = playing(&third, field, 2 * PageRange::ITEMS);
+        compare(
+            "  less what showing any list costs",
+            1.0,
+            15,
+            |_| between_checkpoints(&large) - between_checkpoints(&one_page),
             |_| seconds(|| held = std::hint::black_box(&cells).clone()),
         );
     }

@@ -68,7 +68,7 @@ fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback
     drive.step(2);
     let status = drive.just("status");
     assert_eq!(status["selection"].as_array().unwrap().len(), 1);
-    // The values and their snapshot. As dynamic values, each list would take 512 MiB.
+    // As dynamic values, each list would take 512 MiB.
     assert!(status["guest_memory"].as_u64().unwrap() < 160 << 20);
 
     // `inspect` cuts only what is too large to read whole, and says so.
@@ -139,6 +139,97 @@ fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback
 
     drive.set("Land", "Terrain", "speed", -1.0);
     assert!(drive.fails(json!({"do": "step"})).contains("backwards"));
+    assert_intact(&mut drive, "second");
+    drive.finish();
+}
+
+/// Long parts at many depths, between short ones. A checkpoint fails at the last field once that is lit.
+const NESTED: &str = r#"
+use std::collections::HashMap;
+use tenon_kit::schema::{self, Attribute as _, ExcerptReader, Shape, Shapes, Value};
+
+#[derive(Attribute, Clone, Default, PartialEq)]
+struct Grid { width: u8, cells: Vec<u8>, name: String, height: u16 }
+
+#[derive(Attribute, Clone, Default, PartialEq)]
+struct Layers {
+    ground: Option<Grid>,
+    chunks: HashMap<u32, Grid>,
+    points: Vec<Vec3>,
+    pairs: Vec<(u8, f32)>,
+}
+
+fn grid(seed: u32, len: usize) -> Grid {
+    let mut cells = vec![seed as u8; len];
+    cells.iter_mut().step_by(1001).zip(0..).for_each(|(cell, n): (_, u32)| *cell = n as u8);
+    Grid { width: 3, cells, name: "é".repeat(3000 + seed as usize), height: seed as u16 }
+}
+
+fn layers(seed: u32) -> Layers {
+    Layers {
+        ground: Some(grid(seed, 8 << 20)),
+        chunks: (0..20).map(|n| (n, grid(seed + n, 1000 * n as usize))).collect(),
+        points: (0..9000).map(|n| Vec3::new(n as f32, seed as f32, -1.0)).collect(),
+        pairs: (0..9000).map(|n| (n as u8, (n + seed) as f32)).collect(),
+    }
+}
+
+#[derive(Default)]
+struct Fuse(bool);
+
+impl schema::Attribute for Fuse {
+    fn shape(shapes: &mut Shapes) -> Shape { bool::shape(shapes) }
+    fn pack(&self, out: &mut Vec<u8>) { assert!(!self.0, "half way"); self.0.pack(out) }
+    fn unpack(input: &mut &[u8]) -> Self { Self(bool::unpack(input)) }
+    fn excerpt(&self, reader: &mut ExcerptReader<'_>) -> Option<Value> { self.0.excerpt(reader) }
+}
+
+#[derive(ComponentPlugin)]
+struct Terrain { #[attribute] seed: u32, frames: u32, layers: Layers, fuse: Fuse }
+
+impl ScenePlugin for Terrain {
+    fn on_start(&mut self, _: &mut Context) { self.layers = layers(self.seed); }
+
+    fn on_update(&mut self, _: &mut Context, _: f32) {
+        self.frames += 1;
+        self.layers.pairs[0].1 += 1.0;
+        if self.frames == 80 {
+            self.layers.ground.as_mut().unwrap().cells.fill(0);
+            self.fuse.0 = true;
+        }
+    }
+}
+
+#[actions]
+impl Terrain {
+    fn check(&mut self, _: &mut Context) {
+        let mut expected = layers(self.seed);
+        expected.pairs[0].1 += self.frames as f32;
+        println!("first {} {}", self.layers == expected, (30..80).contains(&self.frames));
+    }
+}
+"#;
+
+#[test]
+fn nested_values_come_back_whole_also_when_a_checkpoint_fails_half_way() {
+    let project = TestProject::with(NESTED);
+    let mut drive = project.drive();
+    drive.build();
+    for (name, seed) in [("Sea", 1), ("Land", 2)] {
+        drive.spawn_with(name, "Terrain");
+        drive.set(name, "Terrain", "seed", seed);
+    }
+    drive.just("play");
+    drive.step(60);
+    // The values take 17 MiB, and the checkpoints have made no copy of them there.
+    assert!(drive.just("status")["guest_memory"].as_u64().unwrap() < 24 << 20);
+
+    project.write_plugins(&NESTED.replace("first", "second"));
+    drive.build();
+    assert_intact(&mut drive, "second");
+
+    let error = drive.fails(json!({"do": "step", "frames": 100}));
+    assert!(error.contains("half way"), "{error}");
     assert_intact(&mut drive, "second");
     drive.finish();
 }

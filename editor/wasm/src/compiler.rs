@@ -11,7 +11,7 @@ use wasmtime::{Config, Engine, ProfilingStrategy, Result, WasmBacktraceDetails};
 use crate::cache::FunctionCache;
 use crate::patch::{self, Base, Origins};
 use crate::state::State;
-use crate::{Reason, Reuse, imports, kept, wasi};
+use crate::{Reason, Reuse, chunks, imports, kept, wasi};
 
 /// Enough to see past std's frames to the author's.
 const BACKTRACE_FRAMES: Option<NonZeroUsize> = NonZeroUsize::new(64);
@@ -56,6 +56,7 @@ impl Compiler {
         let mut linker = Linker::new(&Engine::new(&config)?);
         linker.allow_shadowing(true);
         imports::add_to_linker(&mut linker)?;
+        chunks::add_to_linker(&mut linker)?;
         wasi::add_to_linker(&mut linker)?;
         Ok(Self {
             linker,

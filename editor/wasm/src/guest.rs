@@ -8,6 +8,7 @@ use tenon_schema::{
 use wasmtime::{Result, Store, Trap};
 
 use crate::bindings::{Inspectable, Plugin, Wire, inspection, lifecycle};
+use crate::chunks::{self, ColumnSizes};
 use crate::console::{MAX_MESSAGE_BYTES, cut};
 use crate::imports::from_guest;
 use crate::limits::{Pace, Timer};
@@ -26,6 +27,7 @@ pub struct WasmGuest {
     live: Result<(Store<State>, Plugin), Fault>,
     /// `None` if the component does not export it.
     inspection: Option<inspection::Guest>,
+    column_sizes: ColumnSizes,
 }
 
 type Exports = lifecycle::Guest;
@@ -61,6 +63,7 @@ impl WasmGuest {
             type_names,
             live: Ok((store, plugin)),
             inspection,
+            column_sizes: ColumnSizes::default(),
         })
     }
 
@@ -370,16 +373,20 @@ impl Guest for WasmGuest {
     }
 
     fn snapshot(&mut self) -> Result<Option<Snapshot>, Fault> {
-        self.enter(Pace::Slow, |exports, store| {
-            let snapshot: Option<Snapshot> = from_guest(exports.call_snapshot(&mut *store)?)?;
+        let mut sizes = std::mem::take(&mut self.column_sizes);
+        let budget = self.options.budgets.memory_bytes;
+        let snapshot = self.enter(Pace::Slow, |exports, store| {
+            let snapshot = chunks::assemble(&mut sizes, budget, || {
+                Ok(from_guest(exports.call_snapshot(&mut *store)?)?)
+            })?;
             if let Some(snapshot) = &snapshot {
-                store
-                    .data()
-                    .outlines
-                    .snapshot(snapshot, store.data().type_count)?;
+                let state = store.data();
+                state.outlines.snapshot(snapshot, state.type_count)?;
             }
             Ok(snapshot)
-        })
+        });
+        self.column_sizes = sizes;
+        snapshot
     }
 
     fn restore(&mut self, scene: Scene<'_>, snapshot: Snapshot) -> Result<(), Fault> {

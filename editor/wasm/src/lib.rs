@@ -17,6 +17,7 @@ mod bindings;
 mod brakes;
 mod cache;
 mod check;
+mod chunks;
 mod compiler;
 mod console;
 mod fault;

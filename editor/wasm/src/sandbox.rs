@@ -183,7 +183,7 @@ fn check_version(interface: &str) -> Result<(), LoadError> {
 }
 
 fn is_provided(interface: &str) -> bool {
-    ["scene", "physics", "game", "console"]
+    ["scene", "physics", "game", "console", "snapshots"]
         .iter()
         .any(|name| interface.starts_with(&format!("tenon:plugin/{name}@")))
 }

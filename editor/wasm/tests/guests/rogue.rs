@@ -4,12 +4,20 @@
 #[rustfmt::skip]
 mod bindings;
 
+use std::cell::Cell;
+
 use bindings::exports::tenon::plugin::inspection::{self, Excerpt, ExcerptRequest};
 use bindings::exports::tenon::plugin::lifecycle::*;
 use bindings::tenon::plugin::attributes::ValueNode;
+use bindings::tenon::plugin::snapshots::insert_chunk;
 use bindings::tenon::plugin::{kinds, scene, types};
 
 struct Rogue;
+
+thread_local! {
+    /// What the next snapshot gets wrong.
+    static SNAPSHOT_MISTAKE: Cell<Option<u32>> = Cell::default();
+}
 
 impl Guest for Rogue {
     fn type_names() -> Vec<String> {
@@ -115,8 +123,24 @@ impl Guest for Rogue {
             2
         ]
     }
-    fn switch_off(_: Instance) {}
+    /// The type's index picks a mistake for the next snapshot.
+    fn switch_off(instance: Instance) {
+        SNAPSHOT_MISTAKE.set(Some(instance.type_index));
+    }
     fn snapshot() -> Option<State> {
+        match SNAPSHOT_MISTAKE.get() {
+            None => {}
+            Some(0) => insert_chunk(0, 0, 1, &[1]),
+            Some(1) => insert_chunk(0, 1, 0, &[1]),
+            Some(2) => [1, 0].into_iter().for_each(|at| insert_chunk(0, 0, at, &[])),
+            Some(3) => {
+                // SAFETY: none; this is the mistake. The guest does not read the bytes.
+                let outside = unsafe { std::slice::from_raw_parts(8 as *const u8, 1 << 30) };
+                insert_chunk(0, 0, 0, outside);
+            }
+            Some(4) => insert_chunk(0, 0, u32::MAX, &[]),
+            Some(_) => (0..).for_each(|column| insert_chunk(0, column, 0, &[])),
+        }
         let column = Column {
             bytes: vec![],
             skipped: vec![],
@@ -132,7 +156,9 @@ impl Guest for Rogue {
             tables: vec![table],
         })
     }
-    fn restore(_: State) {}
+    fn restore(_: State) {
+        insert_chunk(0, 0, 0, &[1]);
+    }
 }
 
 impl inspection::Guest for Rogue {

@@ -89,6 +89,31 @@ fn bad_results_are_faults() {
 }
 
 #[test]
+fn bad_chunks_of_a_snapshot_are_faults() {
+    let mistakes = [
+        "past its column's end",
+        "a column that its snapshot lacks",
+        "out of order",
+        "out of bounds",
+        "memory budget of 8 MiB",
+        "memory budget of 8 MiB",
+    ];
+    for (type_index, expected) in (0..).zip(mistakes) {
+        let mut options = GuestOptions::default();
+        options.budgets.memory_bytes = 8 << 20;
+        let mut rig = Rig::new(&ROGUE, options);
+        let entity = rig.spawn();
+        rig.with(|guest, scene| guest.switch_off(scene, Instance { entity, type_index }))
+            .unwrap();
+        let fault = rig.guest.snapshot().unwrap_err();
+        assert!(fault.message.contains(expected), "{fault:#?}");
+    }
+    check("outside `snapshot`", |guest, scene, _| {
+        guest.restore(scene, Default::default())
+    });
+}
+
+#[test]
 fn a_ragged_mesh_is_reported_and_not_drawn() {
     let mut rig = Rig::new(&ROGUE, GuestOptions::default());
     let instance = Instance {

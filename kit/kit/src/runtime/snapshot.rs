@@ -1,17 +1,32 @@
 //! A runtime's state as packed columns.
 
-use tenon_schema::{Column, Cursor, Entity, HookName, Role, Snapshot, Space, Table};
+use tenon_schema::{Column, Cursor, Entity, HookName, Role, Snapshot, Space, Table, TypeIndex};
 
 use super::describe::carried;
 use super::state::State;
 use super::{Pool, flag};
 
+/// See [`Table::divert_chunks`].
+type ChunkSink = fn(TypeIndex, u32, u32, &[u8]);
+
+#[cfg(all(target_arch = "wasm32", tenon_editor))]
+impl super::Runtime {
+    /// A snapshot without its long parts, which go to `sink`.
+    pub(crate) fn snapshot_into(&self, sink: ChunkSink) -> Result<Snapshot, tenon_schema::Fault> {
+        self.guard(|state| state.snapshot_into(Some(sink)))
+    }
+}
+
 impl State {
     pub(crate) fn snapshot(&self) -> Snapshot {
-        let tables = self.pools.iter().filter(|pool| pool.count() > 0).map(table);
+        self.snapshot_into(None)
+    }
+
+    fn snapshot_into(&self, sink: Option<ChunkSink>) -> Snapshot {
+        let pools = self.pools.iter().filter(|pool| pool.count() > 0);
         Snapshot {
             random: self.random.get(),
-            tables: tables.collect(),
+            tables: pools.map(|pool| table(pool, sink)).collect(),
         }
     }
 
@@ -63,38 +78,33 @@ impl State {
 
 /// The notes hold what each clock has seen of an event type, or else the entities of the disabled
 /// rows, each in two halves. The host knows which rows are off.
-fn table(pool: &Pool) -> Table {
+fn table(pool: &Pool, sink: Option<ChunkSink>) -> Table {
     let (fields, count) = (&pool.columns().fields, pool.count() as usize);
     let column = |_| Column {
         bytes: Vec::with_capacity(count * size_of::<f32>()),
         skipped: Vec::new(),
     };
-    let (mut columns, mut entities): (Vec<_>, _) = (
-        fields.iter().map(column).collect(),
-        Vec::with_capacity(count),
-    );
-    let mut disabled = Vec::new();
+    let mut table = Table {
+        type_index: pool.type_index,
+        entities: Vec::with_capacity(count),
+        notes: Vec::new(),
+        columns: fields.iter().map(column).collect(),
+    };
+    let _diversion = sink.map(|sink| table.divert_chunks(sink));
     for row in pool.rows() {
         let id = row.head.entity.0;
-        entities.push(id);
+        table.entities.push(id);
         if row.head.has(flag::DISABLED) {
-            disabled.extend([id as u32, (id >> 32) as u32]);
+            table.notes.extend([id as u32, (id >> 32) as u32]);
         }
         row.with(|plugin| {
-            for ((index, _), column) in fields.iter().zip(&mut columns) {
+            for ((index, _), column) in fields.iter().zip(&mut table.columns) {
                 carried(plugin, *index).save(&mut column.bytes);
             }
         });
     }
-    let notes = if pool.registration.info.role == Role::Event {
-        pool.seen.iter().map(std::cell::Cell::get).collect()
-    } else {
-        disabled
-    };
-    Table {
-        type_index: pool.type_index,
-        entities,
-        notes,
-        columns,
+    if pool.registration.info.role == Role::Event {
+        table.notes = pool.seen.iter().map(std::cell::Cell::get).collect();
     }
+    table
 }

@@ -4250,6 +4250,47 @@ pub mod tenon {
 
     }
 
+    /// Lets the host copy the long parts of a snapshot from where they lie, so that the guest need not
+    /// copy them first. A guest need not use this.
+    #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
+    pub mod snapshots {
+      #[used]
+      #[doc(hidden)]
+      static __FORCE_SECTION_REF: fn() =
+      super::super::super::__link_custom_section_describing_imports;
+      
+      use super::super::super::_rt;
+      /// Values, packed as `attributes.shape-node` says.
+      pub type PackedBytes = _rt::Vec::<u8>;
+      #[allow(unused_unsafe, clippy::all)]
+      /// Copies `chunk` at once. When `lifecycle.snapshot` returns, the host inserts it into the `bytes`
+      /// of that table's column, before the byte at `offset`. Offsets do not count other chunks, and
+      /// chunks at one offset keep their order.
+      ///
+      /// It is a fault if `snapshot` is not running, if the column's last chunk had a higher offset,
+      /// if the snapshot lacks the column or the offset, or if its chunks pass the memory budget.
+      #[allow(async_fn_in_trait)]
+      pub fn insert_chunk(type_index: u32,column: u32,offset: u32,chunk: &[u8],) -> (){
+        unsafe {
+          let vec0 = chunk;
+          let ptr0 = vec0.as_ptr().cast::<u8>();
+          let len0 = vec0.len();
+
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/snapshots@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "insert-chunk"]
+            fn wit_import1(_: i32, _: i32, _: i32, _: *mut u8, _: usize, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import1(_: i32, _: i32, _: i32, _: *mut u8, _: usize, ) { unreachable!() }
+          wit_import1(_rt::as_i32(&type_index), _rt::as_i32(&column), _rt::as_i32(&offset), ptr0.cast_mut(), len0);
+        }
+      }
+
+    }
+
   }
 }
 #[allow(dead_code, clippy::all)]
@@ -4807,6 +4848,7 @@ pub mod exports {
       pub type Value = super::super::super::super::tenon::plugin::attributes::Value;
       pub type MenuRoot = super::super::super::super::tenon::plugin::menus::MenuRoot;
       pub type ToolInput = super::super::super::super::tenon::plugin::menus::ToolInput;
+      pub type PackedBytes = super::super::super::super::tenon::plugin::snapshots::PackedBytes;
       pub type Assignment = super::super::super::super::tenon::plugin::types::Assignment;
       pub type Binding = super::super::super::super::tenon::plugin::types::Binding;
       pub type Instance = super::super::super::super::tenon::plugin::types::Instance;
@@ -5177,10 +5219,10 @@ pub mod exports {
           f.debug_struct("TypeUsage").field("instances", &self.instances).field("seconds", &self.seconds).finish()
         }
       }
-      /// One field of every row, packed as `attributes.shape-node` says.
+      /// One field of every row.
       #[derive(Clone)]
       pub struct Column {
-        pub bytes: _rt::Vec::<u8>,
+        pub bytes: PackedBytes,
         /// Rows, ascending, that have no value in `bytes` and keep their initial one.
         pub skipped: _rt::Vec::<u32>,
       }
@@ -9371,8 +9413,8 @@ pub(crate) use __export_inspectable_plugin_impl as export;
 #[unsafe(link_section = "component-type:wit-bindgen:0.61.1:tenon:plugin@0.1.0:inspectable-plugin:encoded world")]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 7317] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\x8c8\x01A\x02\x01A,\x01\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 7469] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xa49\x01A\x02\x01A/\x01\
 B(\x01w\x04\0\x09entity-id\x03\0\0\x01o\x03vvv\x04\0\x04vec3\x03\0\x02\x01o\x04v\
 vvv\x04\0\x05color\x03\0\x04\x01py\x01o\x02sy\x01p\x07\x01q\x0b\x04null\0\0\x07b\
 oolean\x01\x7f\0\x06signed\x01x\0\x08unsigned\x01w\0\x06single\x01v\0\x06double\x01\
@@ -9496,55 +9538,58 @@ s\x01%\x01j\0\x01\x09\x01@\x01\x07request\x1e\0&\x04\0\x07request\x01'\x01k\x01\
 \x01\x01r\x03\x05level\x03\x07messages\x06source\x04\x04\0\x0alog-record\x03\0\x05\
 \x01@\x01\x05entry\x06\x01\0\x04\0\x03log\x01\x07\x01@\x02\x07messages\x06source\
 \x04\x01\0\x04\0\x09panicking\x01\x08\x03\0\x1atenon:plugin/console@0.1.0\x05\x19\
-\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\0\x02\x03\x02\x01\x11\x04\0\x08\
-instance\x03\0\x02\x01q\x02\x03key\x01s\0\x05index\x01y\0\x04\0\x04step\x03\0\x04\
-\x01p\x05\x04\0\x04path\x03\0\x06\x01ky\x01r\x02\x05firsty\x05count\x08\x04\0\x0a\
-page-range\x03\0\x09\x01k\x0a\x01r\x02\x04path\x07\x04page\x0b\x04\0\x0fexcerpt-\
-request\x03\0\x0c\x01r\x02\x04path\x07\x05totaly\x04\0\x03cut\x03\0\x0e\x01p\x0f\
-\x01r\x03\x05value\x01\x05firsty\x04cuts\x10\x04\0\x07excerpt\x03\0\x11\x01p\x0d\
-\x01k\x12\x01p\x14\x01k\x15\x01@\x02\x08instance\x03\x08requests\x13\0\x16\x04\0\
-\x04read\x01\x17\x01p}\x01k\x18\x01@\x02\x08instance\x03\x06columny\0\x19\x04\0\x0b\
-read-packed\x01\x1a\x04\0\x1dtenon:plugin/inspection@0.1.0\x05\x1a\x02\x03\0\x03\
-\x09menu-root\x02\x03\0\x03\x0atool-input\x02\x03\0\x04\x0aassignment\x02\x03\0\x04\
-\x0ftype-descriptor\x02\x03\0\x04\x0atype-index\x01B]\x02\x03\x02\x01\x05\x04\0\x09\
-entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x1b\
-\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\x01\x1c\x04\0\x0atool-input\x03\0\x06\x02\
-\x03\x02\x01\x1d\x04\0\x0aassignment\x03\0\x08\x02\x03\x02\x01\x10\x04\0\x07bind\
-ing\x03\0\x0a\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0c\x02\x03\x02\x01\x1e\
-\x04\0\x0ftype-descriptor\x03\0\x0e\x02\x03\x02\x01\x1f\x04\0\x0atype-index\x03\0\
-\x10\x01m\x1c\x07default\x07migrate\x06action\x06create\x06attach\x05start\x0cfi\
-xed-update\x06update\x06reload\x04stop\x06detach\x04drop\x0feditor-changing\x0ee\
-ditor-changed\x08geometry\x07markers\x04load\x06unload\x0bscene-reset\x11play-mo\
-de-changed\x0deditor-update\x0emenu-will-open\x0fmenu-did-change\x0cmenu-enabled\
-\x04tool\x05click\x07contact\x0bcontact-end\x04\0\x09hook-name\x03\0\x12\x01m\x02\
-\x04edit\x04play\x04\0\x04mode\x03\0\x14\x01p\x11\x01r\x04\x04mode\x15\x04seedw\x08\
-disabled\x16\x07profile\x7f\x04\0\x05setup\x03\0\x17\x01m\x04\x0cfixed-update\x06\
-update\x06reload\x03end\x04\0\x04pass\x03\0\x19\x01r\x03\x02dtv\x07elapsedu\x05f\
-ramew\x04\0\x05clock\x03\0\x1b\x01o\x02y\x7f\x01q\x0c\x06create\0\0\x06action\x01\
-y\0\x06toggle\x01\x1d\0\x0eeditor-changed\x01y\0\x04load\0\0\x06unload\0\0\x0bsc\
-ene-reset\0\0\x11play-mode-changed\x01\x7f\0\x0deditor-update\x01v\0\x0emenu-wil\
-l-open\x01\x05\0\x0fmenu-did-change\x01y\0\x04tool\x01\x07\0\x04\0\x09hook-call\x03\
-\0\x1e\x01p\x03\x01k\x20\x01r\x02\x08instance\x0d\x06before!\x04\0\x07touched\x03\
-\0\"\x01r\x02\x09instancesy\x07secondsu\x04\0\x0atype-usage\x03\0$\x01p}\x01py\x01\
-r\x02\x05bytes&\x07skipped'\x04\0\x06column\x03\0(\x01p\x01\x01p)\x01r\x04\x0aty\
-pe-index\x11\x08entities*\x05notes'\x07columns+\x04\0\x05table\x03\0,\x01p-\x01r\
-\x02\x06randomw\x06tables.\x04\0\x05state\x03\0/\x01ps\x01@\0\01\x04\0\x0atype-n\
-ames\x012\x01@\0\0y\x04\0\x0ecursor-address\x013\x01@\x01\x0atype-index\x11\0\x0f\
-\x04\0\x08describe\x014\x01@\x03\x0atype-index\x11\x0cfrom-versiony\x06values\x03\
-\0\x03\x04\0\x07migrate\x015\x01@\x01\x05setup\x18\x01\0\x04\0\x05begin\x016\x01\
-p\x0b\x01@\x01\x08bindings7\x01\0\x04\0\x04bind\x018\x01p\x0d\x01@\x01\x09instan\
-ces9\x01\0\x04\0\x06unbind\x01:\x01@\0\0\x7f\x04\0\x06settle\x01;\x01@\x02\x04pa\
-ss\x1a\x05clock\x1c\0\x16\x04\0\x03run\x01<\x01p#\x01@\x03\x08instance\x0d\x04ho\
-ok\x1f\x08recorded\x7f\0=\x04\0\x04call\x01>\x01j\x01\x03\x01s\x01@\x02\x08insta\
-nce\x0d\x04edit\x09\0?\x04\0\x0breview-edit\x01@\x01p\x7f\x01@\x01\x0atype-index\
-\x11\0\xc1\0\x04\0\x0cmenu-enabled\x01B\x01@\x02\x08instance\x0d\x0awith-state\x7f\
-\0!\x04\0\x03get\x01C\x01@\x01\x06entity\x01\0\x16\x04\0\x08types-on\x01D\x01p%\x01\
-@\0\0\xc5\0\x04\0\x05usage\x01F\x01@\x01\x08instance\x0d\x01\0\x04\0\x0aswitch-o\
-ff\x01G\x01k0\x01@\0\0\xc8\0\x04\0\x08snapshot\x01I\x01@\x01\x05state0\x01\0\x04\
-\0\x07restore\x01J\x04\0\x1ctenon:plugin/lifecycle@0.1.0\x05\x20\x04\0%tenon:plu\
-gin/inspectable-plugin@0.1.0\x04\0\x0b\x18\x01\0\x12inspectable-plugin\x03\0\0\0\
-G\x09producers\x01\x0cprocessed-by\x02\x0dwit-component\x070.258.3\x10wit-bindge\
-n-rust\x060.61.1";
+\x01B\x04\x01p}\x04\0\x0cpacked-bytes\x03\0\0\x01@\x04\x0atype-indexy\x06columny\
+\x06offsety\x05chunk\x01\x01\0\x04\0\x0cinsert-chunk\x01\x02\x03\0\x1ctenon:plug\
+in/snapshots@0.1.0\x05\x1a\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\0\x02\
+\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\x03key\x01s\0\x05index\x01\
+y\0\x04\0\x04step\x03\0\x04\x01p\x05\x04\0\x04path\x03\0\x06\x01ky\x01r\x02\x05f\
+irsty\x05count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\x01r\x02\x04path\x07\x04\
+page\x0b\x04\0\x0fexcerpt-request\x03\0\x0c\x01r\x02\x04path\x07\x05totaly\x04\0\
+\x03cut\x03\0\x0e\x01p\x0f\x01r\x03\x05value\x01\x05firsty\x04cuts\x10\x04\0\x07\
+excerpt\x03\0\x11\x01p\x0d\x01k\x12\x01p\x14\x01k\x15\x01@\x02\x08instance\x03\x08\
+requests\x13\0\x16\x04\0\x04read\x01\x17\x01p}\x01k\x18\x01@\x02\x08instance\x03\
+\x06columny\0\x19\x04\0\x0bread-packed\x01\x1a\x04\0\x1dtenon:plugin/inspection@\
+0.1.0\x05\x1b\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0atool-input\x02\x03\0\x09\
+\x0cpacked-bytes\x02\x03\0\x04\x0aassignment\x02\x03\0\x04\x0ftype-descriptor\x02\
+\x03\0\x04\x0atype-index\x01B^\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\
+\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x1c\x04\0\x09menu-root\
+\x03\0\x04\x02\x03\x02\x01\x1d\x04\0\x0atool-input\x03\0\x06\x02\x03\x02\x01\x1e\
+\x04\0\x0cpacked-bytes\x03\0\x08\x02\x03\x02\x01\x1f\x04\0\x0aassignment\x03\0\x0a\
+\x02\x03\x02\x01\x10\x04\0\x07binding\x03\0\x0c\x02\x03\x02\x01\x11\x04\0\x08ins\
+tance\x03\0\x0e\x02\x03\x02\x01\x20\x04\0\x0ftype-descriptor\x03\0\x10\x02\x03\x02\
+\x01!\x04\0\x0atype-index\x03\0\x12\x01m\x1c\x07default\x07migrate\x06action\x06\
+create\x06attach\x05start\x0cfixed-update\x06update\x06reload\x04stop\x06detach\x04\
+drop\x0feditor-changing\x0eeditor-changed\x08geometry\x07markers\x04load\x06unlo\
+ad\x0bscene-reset\x11play-mode-changed\x0deditor-update\x0emenu-will-open\x0fmen\
+u-did-change\x0cmenu-enabled\x04tool\x05click\x07contact\x0bcontact-end\x04\0\x09\
+hook-name\x03\0\x14\x01m\x02\x04edit\x04play\x04\0\x04mode\x03\0\x16\x01p\x13\x01\
+r\x04\x04mode\x17\x04seedw\x08disabled\x18\x07profile\x7f\x04\0\x05setup\x03\0\x19\
+\x01m\x04\x0cfixed-update\x06update\x06reload\x03end\x04\0\x04pass\x03\0\x1b\x01\
+r\x03\x02dtv\x07elapsedu\x05framew\x04\0\x05clock\x03\0\x1d\x01o\x02y\x7f\x01q\x0c\
+\x06create\0\0\x06action\x01y\0\x06toggle\x01\x1f\0\x0eeditor-changed\x01y\0\x04\
+load\0\0\x06unload\0\0\x0bscene-reset\0\0\x11play-mode-changed\x01\x7f\0\x0dedit\
+or-update\x01v\0\x0emenu-will-open\x01\x05\0\x0fmenu-did-change\x01y\0\x04tool\x01\
+\x07\0\x04\0\x09hook-call\x03\0\x20\x01p\x03\x01k\"\x01r\x02\x08instance\x0f\x06\
+before#\x04\0\x07touched\x03\0$\x01r\x02\x09instancesy\x07secondsu\x04\0\x0atype\
+-usage\x03\0&\x01py\x01r\x02\x05bytes\x09\x07skipped(\x04\0\x06column\x03\0)\x01\
+p\x01\x01p*\x01r\x04\x0atype-index\x13\x08entities+\x05notes(\x07columns,\x04\0\x05\
+table\x03\0-\x01p.\x01r\x02\x06randomw\x06tables/\x04\0\x05state\x03\00\x01ps\x01\
+@\0\02\x04\0\x0atype-names\x013\x01@\0\0y\x04\0\x0ecursor-address\x014\x01@\x01\x0a\
+type-index\x13\0\x11\x04\0\x08describe\x015\x01@\x03\x0atype-index\x13\x0cfrom-v\
+ersiony\x06values\x03\0\x03\x04\0\x07migrate\x016\x01@\x01\x05setup\x1a\x01\0\x04\
+\0\x05begin\x017\x01p\x0d\x01@\x01\x08bindings8\x01\0\x04\0\x04bind\x019\x01p\x0f\
+\x01@\x01\x09instances:\x01\0\x04\0\x06unbind\x01;\x01@\0\0\x7f\x04\0\x06settle\x01\
+<\x01@\x02\x04pass\x1c\x05clock\x1e\0\x18\x04\0\x03run\x01=\x01p%\x01@\x03\x08in\
+stance\x0f\x04hook!\x08recorded\x7f\0>\x04\0\x04call\x01?\x01j\x01\x03\x01s\x01@\
+\x02\x08instance\x0f\x04edit\x0b\0\xc0\0\x04\0\x0breview-edit\x01A\x01p\x7f\x01@\
+\x01\x0atype-index\x13\0\xc2\0\x04\0\x0cmenu-enabled\x01C\x01@\x02\x08instance\x0f\
+\x0awith-state\x7f\0#\x04\0\x03get\x01D\x01@\x01\x06entity\x01\0\x18\x04\0\x08ty\
+pes-on\x01E\x01p'\x01@\0\0\xc6\0\x04\0\x05usage\x01G\x01@\x01\x08instance\x0f\x01\
+\0\x04\0\x0aswitch-off\x01H\x01k1\x01@\0\0\xc9\0\x04\0\x08snapshot\x01J\x01@\x01\
+\x05state1\x01\0\x04\0\x07restore\x01K\x04\0\x1ctenon:plugin/lifecycle@0.1.0\x05\
+\"\x04\0%tenon:plugin/inspectable-plugin@0.1.0\x04\0\x0b\x18\x01\0\x12inspectabl\
+e-plugin\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-component\x070.2\
+58.3\x10wit-bindgen-rust\x060.61.1";
 
 #[inline(never)]
 #[doc(hidden)]

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU8;
 
 use tenon_schema::{Fault, Guest, Scene, Space};
 
+use super::bindings::tenon::plugin::snapshots::insert_chunk;
 use super::host::WasmHost;
 use super::inspection::{self, Excerpt, ExcerptRequest};
 use super::lifecycle::{
@@ -147,7 +148,7 @@ impl lifecycle::Guest for Exports {
     }
 
     fn snapshot() -> Option<State> {
-        call(Runtime::snapshot).into_wit()
+        Some(call(|runtime| runtime.snapshot_into(insert_chunk)).into_wit())
     }
 
     fn restore(state: State) {

@@ -180,22 +180,32 @@ lists! {
 }
 
 /// Packs the entries of a hash table sorted by their bytes, so that equal tables pack alike.
-fn pack_unordered<T>(
-    entries: impl Iterator<Item = T>,
+fn pack_unordered<'t, K: Attribute, V>(
+    entries: impl Iterator<Item = (&'t K, V)>,
     out: &mut Vec<u8>,
-    pack: impl Fn(T, &mut Vec<u8>),
+    pack_value: impl Fn(&V, &mut Vec<u8>),
 ) {
-    let (mut bytes, mut spans) = (Vec::new(), Vec::new());
-    for entry in entries {
-        let start = bytes.len();
-        pack(entry, &mut bytes);
-        spans.push(start..bytes.len());
+    let mut keys = Vec::new();
+    let mut entries = Vec::from_iter(entries.map(|(key, value)| {
+        let start = keys.len();
+        key.pack(&mut keys);
+        (start..keys.len(), value)
+    }));
+    // Values can be large, so they are compared only where different keys pack alike.
+    let packed = |value: &V| {
+        let mut bytes = Vec::new();
+        pack_value(value, &mut bytes);
+        bytes
+    };
+    entries.sort_unstable_by(|(key, value), (other_key, other_value)| {
+        (keys[key.clone()].cmp(&keys[other_key.clone()]))
+            .then_with(|| packed(value).cmp(&packed(other_value)))
+    });
+    entries.len().pack(out);
+    for (key, value) in entries {
+        out.extend_from_slice(&keys[key]);
+        pack_value(&value, out);
     }
-    spans.sort_unstable_by_key(|span| &bytes[span.clone()]);
-    spans.len().pack(out);
-    spans
-        .into_iter()
-        .for_each(|span| out.extend_from_slice(&bytes[span]));
 }
 
 impl<T: Attribute + Eq + Hash, S: BuildHasher + Default + 'static> Attribute for HashSet<T, S> {
@@ -204,7 +214,7 @@ impl<T: Attribute + Eq + Hash, S: BuildHasher + Default + 'static> Attribute for
     }
 
     fn pack(&self, out: &mut Vec<u8>) {
-        pack_unordered(self.iter(), out, T::pack);
+        pack_unordered(self.iter().map(|item| (item, ())), out, |(), _| ());
     }
 
     fn unpack(input: &mut &[u8]) -> Self {
@@ -282,7 +292,7 @@ impl<K: Attribute + Eq + Hash, V: Attribute, S: BuildHasher + Default + 'static>
     }
 
     fn pack(&self, out: &mut Vec<u8>) {
-        pack_unordered(self.iter(), out, pack_entry);
+        pack_unordered(self.iter(), out, |value, out| V::pack(value, out));
     }
 
     fn unpack(input: &mut &[u8]) -> Self {

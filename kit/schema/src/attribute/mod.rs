@@ -1,5 +1,6 @@
 //! The trait that makes a Rust type usable as a field.
 
+mod chunks;
 mod collections;
 mod field_info;
 mod math;
@@ -52,6 +53,9 @@ pub trait Attribute: Sized + 'static {
     fn shape(shapes: &mut Shapes) -> Shape;
 
     /// Appends the value in the layout of [`pack_value`].
+    ///
+    /// Do not measure, read or remove what another `pack` has appended to `out`: at a checkpoint,
+    /// long lists and texts go straight to the editor.
     fn pack(&self, out: &mut Vec<u8>);
 
     /// Takes one value from the front of `input`.
@@ -71,8 +75,7 @@ pub trait Attribute: Sized + 'static {
     /// Packs each of `items`. Numbers do it in one copy.
     #[doc(hidden)]
     fn pack_all(items: &[Self], out: &mut Vec<u8>) {
-        out.reserve(size_of_val(items));
-        items.iter().for_each(|item| item.pack(out));
+        chunks::pack_items(items, out);
     }
 
     /// Takes `count` values from the front of `input`.
@@ -270,21 +273,6 @@ fn packed_default<T: Attribute + Default>() -> Vec<u8> {
     bytes
 }
 
-/// Converts a long list a piece at a time, so that each piece is packed in one copy.
-fn pack_all_as<T, S: Attribute>(items: &[T], to: impl Fn(&T) -> S, out: &mut Vec<u8>) {
-    const PIECE: usize = 256;
-    if items.len() < PIECE {
-        return items.iter().for_each(|item| to(item).pack(out));
-    }
-    out.reserve(items.len() * size_of::<S>());
-    let mut converted = Vec::with_capacity(PIECE);
-    for piece in items.chunks(PIECE) {
-        converted.clear();
-        converted.extend(piece.iter().map(&to));
-        S::pack_all(&converted, out);
-    }
-}
-
 /// Implements [`Attribute`] for a type by way of another that has it.
 macro_rules! attribute_as {
     ($($ty:ty as $stored:ty, $shape:expr, $to:expr, $from:expr;)*) => {$(
@@ -307,7 +295,7 @@ macro_rules! attribute_as {
             }
 
             fn pack_all(items: &[Self], out: &mut Vec<u8>) {
-                $crate::attribute::pack_all_as::<Self, $stored>(items, $to, out);
+                $crate::attribute::chunks::pack_items_as::<Self, $stored>(items, $to, out);
             }
         }
     )*};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::attribute_as;
+use super::{attribute_as, chunks};
 use crate::category::Category;
 use crate::{AssetRef, Attribute, Entity, EntityRef, ExcerptReader, IntKind, Shape, Shapes, Value};
 
@@ -31,7 +31,7 @@ macro_rules! numbers {
             }
 
             fn pack_all(items: &[Self], out: &mut Vec<u8>) {
-                out.extend_from_slice(bytemuck::cast_slice(items));
+                chunks::append(bytemuck::cast_slice(items), out);
             }
 
             fn unpack_all(count: usize, input: &mut &[u8]) -> Vec<Self> {
@@ -75,7 +75,7 @@ attribute_as! {
 
 fn pack_text(text: &str, out: &mut Vec<u8>) {
     text.len().pack(out);
-    out.extend_from_slice(text.as_bytes());
+    chunks::append(text.as_bytes(), out);
 }
 
 impl Attribute for String {
