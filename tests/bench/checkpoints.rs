@@ -56,7 +56,7 @@ fn large_values() {
         compare(
             label,
             1.0,
-            15,
+            75,
             |_| between_checkpoints(&large) - between_checkpoints(&small),
             |_| seconds(|| held = std::hint::black_box(&cells).clone()),
         );
@@ -65,7 +65,7 @@ fn large_values() {
         compare(
             "  less what showing any list costs",
             1.0,
-            15,
+            75,
             |_| between_checkpoints(&large) - between_checkpoints(&one_page),
             |_| seconds(|| held = std::hint::black_box(&cells).clone()),
         );
