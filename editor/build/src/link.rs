@@ -7,11 +7,10 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use wasm_encoder::Encode;
+use tenon_splice::with_main_module;
 use wasmparser::{Parser, Payload};
 
 use crate::invocation::Invocation;
@@ -100,7 +99,7 @@ impl QuickLink {
             _ => link("wasm-component-ld")?,
         };
         // Also when the wrapping is new, so that the same objects always give the same bytes.
-        let joined = with_module(&component, &module).ok_or_else(unknown_form)?;
+        let (joined, _) = with_main_module(&component, &module).ok_or_else(unknown_form)?;
         self.wrapped = Some((interface, component));
         Ok(joined)
     }
@@ -181,21 +180,4 @@ impl Interface {
         }
         Some(Self(facts))
     }
-}
-
-/// `component`, with `module` in place of its first.
-fn with_module(component: &[u8], module: &[u8]) -> Option<Vec<u8>> {
-    let mut payloads = Parser::new(0).parse_all(component).map_while(Result::ok);
-    let Range { start, end } = payloads.find_map(|payload| match payload {
-        Payload::ModuleSection {
-            unchecked_range, ..
-        } => Some(unchecked_range),
-        _ => None,
-    })?;
-    let mut old_size = Vec::new();
-    (end - start).encode(&mut old_size);
-    let mut joined = component.get(..start)?.strip_suffix(&*old_size)?.to_vec();
-    module.encode(&mut joined);
-    joined.extend(component.get(end..)?);
-    Some(joined)
 }

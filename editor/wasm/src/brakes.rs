@@ -8,17 +8,16 @@
 
 use std::ops::Range;
 
+use tenon_splice::{main_module, with_main_module};
 use wasm_encoder::{
     Alias, CanonicalFunctionSection, CanonicalOption, CodeSection, ComponentAliasSection,
     ComponentExportKind, ComponentExportSection, ComponentSection, ComponentTypeSection,
-    ComponentValType, Encode, ExportKind, ExportSection, Function, FunctionSection,
-    InstanceSection, InstructionSink, MemArg, Module, ModuleArg, ModuleSection, PrimitiveValType,
-    RawSection, TypeSection, ValType,
+    ComponentValType, ExportKind, ExportSection, Function, FunctionSection, InstanceSection,
+    InstructionSink, MemArg, Module, ModuleArg, ModuleSection, PrimitiveValType, RawSection,
+    TypeSection, ValType,
 };
 use wasmparser::types::Types;
 use wasmparser::{DataKind, FunctionBody, Operator, Parser, Payload, ValidPayload, Validator};
-
-use crate::patch::main_module;
 
 /// An address below all data, where the stack gets only by overflowing.
 pub(crate) const LEVER: u32 = 4;
@@ -55,15 +54,9 @@ pub(crate) fn fit(component: &[u8]) -> Option<Fitted> {
     let _span = tracing::debug_span!("brakes").entered();
     let main = main_module(component)?;
     let types = check_form(component, &main)?;
-    let (module, mut shifts) = fit_module(component, main.clone())?;
-
-    let mut old_size = Vec::new();
-    main.len().encode(&mut old_size);
-    let mut fitted = component[..main.start].strip_suffix(&*old_size)?.to_vec();
-    module.as_slice().encode(&mut fitted);
-    let start = fitted.len() - module.len();
+    let (module, mut shifts) = fit_module(component, main)?;
+    let (mut fitted, start) = with_main_module(component, module.as_slice())?;
     shifts.iter_mut().for_each(|shift| shift.0 += start);
-    fitted.extend(&component[main.end..]);
     add_peek(&mut fitted, &types);
     Some(Fitted {
         component: fitted,

@@ -17,10 +17,10 @@ use std::ops::Range;
 use std::path::Path;
 
 use tenon_schema::FastMap;
+use tenon_splice::main_module;
 use wasmtime::{Engine, FrameInfo, Module};
 
 use self::module::{Parsed, Signature};
-pub(crate) use self::shell::main_module;
 use crate::{Reason, kept};
 
 /// The name under which a patched component imports its base.

@@ -1,7 +1,5 @@
 //! Puts a patch and its base in the place of a component's main module.
 
-use std::ops::Range;
-
 use wasm_encoder::{
     Alias, Component, ComponentAliasSection, ComponentImportSection, ComponentSectionId,
     ComponentTypeRef, CoreTypeSection, ExportKind, InstanceSection, ModuleArg, ModuleType,
@@ -31,18 +29,6 @@ fn sections(component: &[u8]) -> Option<Vec<Payload<'_>>> {
         rest = rest.get(consumed + nested..)?;
         sections.push(payload);
     }
-}
-
-/// Where the first module is, which is the one that the linker made.
-pub(crate) fn main_module(component: &[u8]) -> Option<Range<usize>> {
-    sections(component)?
-        .into_iter()
-        .find_map(|section| match section {
-            Payload::ModuleSection {
-                unchecked_range, ..
-            } => Some(unchecked_range),
-            _ => None,
-        })
 }
 
 /// The component with `patch` as its first module and an imported base as its second, and where
