@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-use cargo_metadata::Artifact;
-
 use crate::cargo::{self, Report};
 use crate::inputs::{self, Snapshot};
 use crate::invocation::Invocation;
@@ -46,6 +44,38 @@ struct Crate {
 }
 
 impl Crate {
+    /// The last command for `package` that `is_wanted`, in the build that `report` tells of.
+    fn capture(
+        config: &Config,
+        plan: &Plan,
+        report: &Report,
+        package: &Package,
+        is_wanted: impl FnMut(&Invocation) -> bool,
+    ) -> Result<Self, Reason> {
+        let unknown = || Reason::CommandUnknown(package.name.clone());
+        let rustc = (report.wrapper.commands(&package.name).into_iter())
+            .filter(|it| it.compiler == plan.toolchain.rustc.identity)
+            .filter(|it| it.package_dir() == Some(&package.dir))
+            .rfind(is_wanted)
+            .ok_or_else(unknown)?;
+        let dep_info = rustc.output_in(&rustc.out_dir, "d");
+        let files = inputs::read_dep_info(&dep_info, &config.workspace).map_err(|_| unknown())?;
+        let warnings = report.diagnostics.iter();
+        let warnings = warnings.filter(|it| files.contains(&it.file));
+        Ok(Self {
+            package: package.clone(),
+            rustc,
+            compiled_from: None,
+            replayed_at: None,
+            warnings: warnings.cloned().collect(),
+            files,
+        })
+    }
+
+    fn reads(&self, path: &Path) -> bool {
+        self.files.iter().any(|file| file == path)
+    }
+
     /// When it was last compiled into `dir`. The compiler always lists the sources that it read.
     fn written_at(&self, dir: &Path) -> Option<SystemTime> {
         inputs::modified(&self.rustc.output_in(dir, "d"))
@@ -73,82 +103,38 @@ impl Replay {
         component: &[u8],
         sources: &Snapshot,
     ) -> Result<Self, Reason> {
-        let crate_of = |package: &Package, is_wanted: &dyn Fn(&Invocation) -> bool| {
-            let unknown = || Reason::CommandUnknown(package.name.clone());
-            let rustc = (report.wrapper.commands(&package.name).into_iter())
-                .filter(|it| it.compiler == plan.toolchain.rustc.identity)
-                .filter(|it| it.package_dir() == Some(&package.dir))
-                .rfind(is_wanted)
-                .ok_or_else(unknown)?;
-            let dep_info = rustc.output_in(&rustc.out_dir, "d");
-            let files =
-                inputs::read_dep_info(&dep_info, &config.workspace).map_err(|_| unknown())?;
-            let warnings = report.diagnostics.iter();
-            let warnings = warnings.filter(|it| files.contains(&it.file));
-            Ok(Crate {
-                package: package.clone(),
-                rustc,
-                compiled_from: Some(sources.filter(|path| files.iter().any(|file| file == path))),
-                replayed_at: None,
-                warnings: warnings.cloned().collect(),
-                files,
-            })
-        };
         let outputs = report.dependencies.iter().flat_map(|it| &it.filenames);
         let outputs: BTreeSet<&Path> = outputs.map(AsRef::as_ref).collect();
         // Cargo names only its copy of the product.
-        let root = crate_of(&plan.root, &|rustc| {
+        let root = Crate::capture(config, plan, report, &plan.root, |rustc| {
             rustc.externs().all(|library| outputs.contains(library))
                 && fs::read(rustc.output_in(&rustc.out_dir, "wasm")).is_ok_and(|it| it == component)
         })?;
-
-        let (mut libraries, mut used_by_others) = (Vec::new(), plan.inputs());
-        let is_library = |artifact: &&Artifact| !artifact.target.is_custom_build();
-        for artifact in report.dependencies.iter().filter(is_library) {
-            let package = plan.path_package_of(artifact);
-            let Some(package) = package.filter(|it| plan.own.contains(it)) else {
-                continue;
-            };
-            let library = crate_of(package, &|rustc| {
-                (artifact.filenames.iter()).any(|file| rustc.writes(file.as_ref()))
-            })?;
-            // Macros are cargo's to build, and so is a library that a package of others would keep.
-            if library.rustc.is_for(&plan.toolchain.target) && !plan.has_patched_dependency {
-                libraries.push(library);
-            } else {
-                used_by_others.extend(library.files);
-            }
-        }
-        let mut crates = Vec::new();
-        while let Some(next) = libraries
-            .iter()
-            .position(|it| !libraries.iter().any(|other| it.uses(other)))
-        {
-            crates.push(libraries.remove(next));
-        }
+        // Macros are cargo's to build, and so is a library that a package of others would keep.
+        let (libraries, left_to_cargo): (Vec<_>, Vec<_>) =
+            (own_libraries(config, plan, report)?.into_iter()).partition(|library| {
+                library.rustc.is_for(&plan.toolchain.target) && !plan.has_patched_dependency
+            });
 
         let out_dir = config.out_dir.join("replay");
         // Whatever stays is told apart from newer outputs by its hash.
         let _ = fs::remove_dir_all(&out_dir);
         let link = QuickLink::new(&root.rustc, &report.wrapper.program, &out_dir);
+        let mut crates = in_dependency_order(libraries);
         crates.push(root);
-        let is_replayed = |path: &Path| {
-            let holds = |it: &Crate| {
-                path.starts_with(&it.package.dir) && it.files.iter().any(|file| file == path)
-            };
-            crates.iter().any(holds) && !used_by_others.iter().any(|file| file == path)
-        };
         let needed = outputs.into_iter().chain([&*report.wrapper.program]);
         let others = report.diagnostics.iter();
         let others = others.filter(|it| !crates.iter().any(|own| own.warnings.contains(it)));
-        Ok(Self {
-            fixed: sources.filter(|path| !is_replayed(path)),
+        let mut replay = Self {
+            fixed: fixed_inputs(sources, plan, &crates, &left_to_cargo),
             needed: (needed.map(|path| (path.into(), inputs::modified(path)))).collect(),
             other_warnings: others.cloned().collect(),
             link,
             out_dir,
             crates,
-        })
+        };
+        replay.accept(sources);
+        Ok(replay)
     }
 
     /// Fails unless only these crates' own files have changed since the capture.
@@ -223,8 +209,7 @@ impl Replay {
     /// Notes that the last run compiled `sources`.
     pub fn accept(&mut self, sources: &Snapshot) {
         for it in &mut self.crates {
-            it.compiled_from =
-                Some(sources.filter(|path| it.files.iter().any(|file| file == path)));
+            it.compiled_from = Some(sources.filter(|path| it.reads(path)));
         }
     }
 
@@ -342,6 +327,44 @@ impl Replay {
         let own = own.filter(|warning| !self.other_warnings.contains(warning));
         self.other_warnings.iter().chain(own).cloned().collect()
     }
+}
+
+/// The user's libraries and macros in the build that `report` tells of.
+fn own_libraries(config: &Config, plan: &Plan, report: &Report) -> Result<Vec<Crate>, Reason> {
+    let artifacts = report.dependencies.iter();
+    let libraries = artifacts.filter(|it| !it.target.is_custom_build());
+    let own = libraries.filter_map(|artifact| {
+        let package = (plan.path_package_of(artifact)).filter(|it| plan.own.contains(it))?;
+        Some(Crate::capture(config, plan, report, package, |rustc| {
+            (artifact.filenames.iter()).any(|file| rustc.writes(file.as_ref()))
+        }))
+    });
+    own.collect()
+}
+
+/// Puts each crate after those that it uses.
+fn in_dependency_order(mut crates: Vec<Crate>) -> Vec<Crate> {
+    let mut ordered = Vec::new();
+    while let Some(next) = (crates.iter()).position(|it| !crates.iter().any(|other| it.uses(other)))
+    {
+        ordered.push(crates.remove(next));
+    }
+    ordered
+}
+
+/// Those of `sources` that anything besides the `replayed` crates reads.
+fn fixed_inputs(
+    sources: &Snapshot,
+    plan: &Plan,
+    replayed: &[Crate],
+    left_to_cargo: &[Crate],
+) -> Snapshot {
+    let known_to_cargo = plan.inputs();
+    sources.filter(|path| {
+        !(replayed.iter()).any(|it| path.starts_with(&it.package.dir) && it.reads(path))
+            || known_to_cargo.iter().any(|input| input == path)
+            || left_to_cargo.iter().any(|it| it.reads(path))
+    })
 }
 
 /// Whether an error points into a source. Any other failure may be a shortcut's own.
