@@ -20,7 +20,7 @@ Options:
   --types         Lists the plugin types that are linked in";
 
 #[derive(Default)]
-pub(crate) enum Task {
+pub(crate) enum CommandLineTask {
     #[default]
     Play,
     Help,
@@ -29,7 +29,7 @@ pub(crate) enum Task {
 
 #[derive(Default)]
 pub(crate) struct Arguments {
-    pub(crate) task: Task,
+    pub(crate) task: CommandLineTask,
     pub(crate) data: Option<PathBuf>,
     pub(crate) user_dir: Option<PathBuf>,
     pub(crate) allowed: Vec<PathBuf>,
@@ -58,8 +58,8 @@ impl Arguments {
                 Long("replay") => parsed.replay = Some(parser.value()?.into()),
                 Long("digests") => parsed.digests = Some(parser.value()?.into()),
                 Long("facts") => parsed.facts = Some(parser.value()?.into()),
-                Long("types") => parsed.task = Task::Types,
-                Short('h') | Long("help") => parsed.task = Task::Help,
+                Long("types") => parsed.task = CommandLineTask::Types,
+                Short('h') | Long("help") => parsed.task = CommandLineTask::Help,
                 _ => anyhow::bail!("{}\n\n{HELP}", argument.unexpected()),
             }
         }

@@ -8,17 +8,17 @@ use anyhow::Context;
 use tenon_engine::FIXED_DT;
 
 use crate::arguments::Arguments;
-use crate::play::Play;
+use crate::play::GameRun;
 use crate::reporting::guard;
 
 /// Plays until the game quits, or to the last frame that `arguments` ask for.
 pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
-    let mut play = Play::start(arguments)?;
+    let mut play = GameRun::start(arguments)?;
     let outcome = guard(|| play_out(&mut play, arguments));
     play.finish(outcome)
 }
 
-fn play_out(play: &mut Play, arguments: &Arguments) -> anyhow::Result<()> {
+fn play_out(play: &mut GameRun, arguments: &Arguments) -> anyhow::Result<()> {
     let (game, frames) = (&mut play.game, arguments.frames.or(play.replay_frames));
     let started = Instant::now();
     let mut digests = (arguments.digests.as_ref())
@@ -32,7 +32,7 @@ fn play_out(play: &mut Play, arguments: &Arguments) -> anyhow::Result<()> {
             break;
         }
         game.frame(FIXED_DT)?;
-        // With no end to hurry to, keep to real time.
+        // With no last frame given, keep to real time.
         if frames.is_none() {
             let due = Duration::from_secs_f32(FIXED_DT).mul_f64(game.frames() as f64);
             std::thread::sleep(due.saturating_sub(started.elapsed()));

@@ -12,11 +12,11 @@
 
 mod arguments;
 mod embed;
+mod folders;
 mod game;
 mod headless;
 #[cfg(feature = "media")]
 mod media;
-mod places;
 mod play;
 mod reporting;
 #[cfg(any(feature = "window", all(feature = "media", target_vendor = "apple")))]
@@ -30,7 +30,7 @@ use std::process::ExitCode;
 use tenon_kit::Runtime;
 use tenon_schema::Guest;
 
-use crate::arguments::{Arguments, HELP, Task};
+use crate::arguments::{Arguments, CommandLineTask, HELP};
 pub use crate::game::Game;
 
 /// Plays the main scene as the command line says, and reports any failure on standard error.
@@ -44,11 +44,11 @@ fn run(words: Vec<OsString>) -> u8 {
     reporting::exit_status(reporting::guard(|| {
         let arguments = Arguments::parse(words)?;
         match arguments.task {
-            Task::Help => println!("{HELP}"),
-            Task::Types => println!("{}", Runtime::default().type_names()?.join("\n")),
+            CommandLineTask::Help => println!("{HELP}"),
+            CommandLineTask::Types => println!("{}", Runtime::default().type_names()?.join("\n")),
             #[cfg(feature = "window")]
-            Task::Play if !arguments.headless => window::run(&arguments)?,
-            Task::Play => headless::run(&arguments)?,
+            CommandLineTask::Play if !arguments.headless => window::run(&arguments)?,
+            CommandLineTask::Play => headless::run(&arguments)?,
         }
         Ok(())
     }))

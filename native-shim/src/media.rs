@@ -1,4 +1,4 @@
-//! What a player sees, hears and holds, whoever owns the window.
+//! The stage, the sound and the gamepads, whoever owns the window.
 
 use tenon_devices::{Gamepads, Mixer};
 use tenon_stage::{Stage, open_assets};
@@ -45,7 +45,7 @@ impl Media {
     pub(crate) fn set_suspended(&mut self, suspended: bool) {
         self.mixer.set_paused(suspended);
         if !suspended {
-            // What was pressed meanwhile was meant for something else.
+            // Buttons that were pressed meanwhile were for another program.
             self.gamepads.poll().for_each(drop);
         }
     }

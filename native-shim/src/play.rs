@@ -8,28 +8,28 @@ use tenon_schema::InputEvent;
 
 use crate::arguments::Arguments;
 use crate::reporting::guard;
-use crate::{Game, places};
+use crate::{Game, folders};
 
-pub(crate) struct Play {
+pub(crate) struct GameRun {
     pub(crate) game: Game,
     #[cfg(feature = "window")]
     pub(crate) settings: GameSettings,
     /// The length of the recording that it replays.
     pub(crate) replay_frames: Option<u64>,
-    trail: Trail,
+    outputs: RunOutputs,
 }
 
-struct Trail {
+struct RunOutputs {
     heading: String,
     user_dir: Option<PathBuf>,
     record: Option<(PathBuf, Player)>,
 }
 
-impl Play {
+impl GameRun {
     pub(crate) fn start(arguments: &Arguments) -> anyhow::Result<Self> {
-        let data = arguments.data.clone().map_or_else(places::data_dir, Ok)?;
+        let data = arguments.data.clone().map_or_else(folders::data_dir, Ok)?;
         let settings = GameSettings::load(&data)?;
-        let user_dir = places::user_dir(arguments.user_dir.as_deref(), &settings.id_in(&data));
+        let user_dir = folders::user_dir(arguments.user_dir.as_deref(), &settings.id_in(&data));
         let replay = arguments.replay.as_deref().map(Recording::open);
         let replay = replay.transpose()?;
         let replay_frames = replay.as_ref().map(Recording::frames);
@@ -42,7 +42,7 @@ impl Play {
             Player::new(MAIN_SCENE, seed, saves)
         });
         let version = settings.version.as_deref().unwrap_or("with no version");
-        let trail = Trail {
+        let outputs = RunOutputs {
             heading: format!(
                 "{} {version}, on {} {}, with the seed {}",
                 settings.title_in(&data),
@@ -56,16 +56,16 @@ impl Play {
         if arguments.record.is_some() {
             player.record();
             // A bad path shows now, and not after an hour's play.
-            trail.save_recording()?;
+            outputs.save_recording()?;
         }
         let root = AssetRoot::new(data).approving(&arguments.allowed);
         let game = guard(|| Game::with_settings(root, settings.clone(), player));
         Ok(Self {
-            game: game.map_err(|error| trail.fail(error, 0))?,
+            game: game.map_err(|error| outputs.fail(error, 0))?,
             #[cfg(feature = "window")]
             settings,
             replay_frames,
-            trail,
+            outputs,
         })
     }
 
@@ -73,15 +73,15 @@ impl Play {
         self.game.session.player().send(event);
     }
 
-    /// Lets go of every key, and writes the recording: the system may end the game without a word.
+    /// Lets go of every key, and writes the recording: the system may end the game with no warning.
     pub(crate) fn suspend(&self) -> anyhow::Result<()> {
         self.send(InputEvent::ReleaseAll);
-        self.trail.save_recording()
+        self.outputs.save_recording()
     }
 
     /// Ends the game. After a failure, no more hooks run.
     pub(crate) fn finish(self, outcome: anyhow::Result<()>) -> anyhow::Result<()> {
-        let Self { game, trail, .. } = self;
+        let Self { game, outputs, .. } = self;
         let frames = game.frames();
         let outcome = match outcome {
             Ok(()) => guard(|| game.finish()),
@@ -94,12 +94,12 @@ impl Play {
                 Err(error)
             }
         };
-        outcome.map_err(|error| trail.fail(error, frames))?;
-        trail.save_recording()
+        outcome.map_err(|error| outputs.fail(error, frames))?;
+        outputs.save_recording()
     }
 }
 
-impl Trail {
+impl RunOutputs {
     fn save_recording(&self) -> anyhow::Result<()> {
         if let Some((path, player)) = &self.record {
             player.recording().save(path)?;

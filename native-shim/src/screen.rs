@@ -8,14 +8,14 @@ use tenon_render::wgpu::{self, CurrentSurfaceTexture};
 use tenon_render::{Gpu, Options, Quality, Renderer, Target};
 use tenon_stage::Stage;
 
-pub(crate) enum Drawing {
+pub(crate) enum DrawOutcome {
     Shown,
     Skipped,
     Lost,
 }
 
 /// A surface, and all that draws to it.
-pub(crate) struct Screen {
+pub(crate) struct GameSurface {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     /// The window's size when the surface was last configured, while that still holds.
@@ -26,7 +26,7 @@ pub(crate) struct Screen {
     blitter: TextureBlitter,
 }
 
-impl Screen {
+impl GameSurface {
     pub(crate) fn new(
         instance: &wgpu::Instance,
         surface: wgpu::Surface<'static>,
@@ -61,9 +61,9 @@ impl Screen {
         size: [u32; 2],
         stage: &Stage,
         before_showing: impl FnOnce(),
-    ) -> Drawing {
+    ) -> DrawOutcome {
         if size.contains(&0) {
-            return Drawing::Skipped;
+            return DrawOutcome::Skipped;
         }
         if self.configured.replace(size) != Some(size) {
             self.target = self.renderer.target(size);
@@ -76,7 +76,7 @@ impl Screen {
             self.surface.configure(&self.gpu.device, &self.config);
             if let Some(error) = pollster::block_on(scope.pop()) {
                 tracing::warn!("{error}");
-                return Drawing::Lost;
+                return DrawOutcome::Lost;
             }
         }
         let picture = match self.surface.get_current_texture() {
@@ -87,13 +87,13 @@ impl Screen {
             }
             CurrentSurfaceTexture::Outdated => {
                 self.configured = None;
-                return Drawing::Skipped;
+                return DrawOutcome::Skipped;
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {
-                return Drawing::Skipped;
+                return DrawOutcome::Skipped;
             }
             CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
-                return Drawing::Lost;
+                return DrawOutcome::Lost;
             }
         };
         self.renderer.render(
@@ -118,6 +118,6 @@ impl Screen {
         self.gpu.queue.submit([encoder.finish()]);
         before_showing();
         self.gpu.queue.present(picture);
-        Drawing::Shown
+        DrawOutcome::Shown
     }
 }

@@ -5,19 +5,19 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::inputs::{self, Snapshot};
+use crate::inputs::{self, InputSnapshot};
 use crate::{Config, Failure};
 
 /// One run of the compiler or cargo, and the sources that it started from.
 pub(crate) struct Attempt {
-    pub sources: Snapshot,
+    pub sources: InputSnapshot,
     /// By the file system's clock, which is coarser than the system's.
     started: SystemTime,
 }
 
 /// How sure it is that an [`Attempt`] compiled what is now on disk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum Freshness {
     Current,
     /// The contents are the same, but a file was written meanwhile and may have differed.
     Doubtful,
@@ -31,12 +31,12 @@ impl Attempt {
     ) -> Result<Self, Failure> {
         Ok(Self {
             started: inputs::file_system_time(&config.out_dir)?,
-            sources: Snapshot::take(inputs),
+            sources: InputSnapshot::take(inputs),
         })
     }
 
-    /// Takes in the files that the build turned out to `read`, and judges it.
-    pub fn conclude(&mut self, read: &BTreeSet<PathBuf>) -> Verdict {
+    /// Takes in the files that the build turned out to `read`, and checks whether any has changed.
+    pub fn conclude(&mut self, read: &BTreeSet<PathBuf>) -> Freshness {
         let before = self.sources.clone();
         self.sources = before.clone().with(read);
 
@@ -53,16 +53,16 @@ impl Attempt {
         let mut new = read.iter().filter(|path| before.get(path).is_none());
         let mut times = self.sources.paths().filter_map(changed_at);
         if !before.is_current() || !new.all(is_old) {
-            Verdict::Outdated
+            Freshness::Outdated
         } else if times.any(|time| time > self.started) {
-            Verdict::Doubtful
+            Freshness::Doubtful
         } else {
-            Verdict::Current
+            Freshness::Current
         }
     }
 }
 
-/// Decides whether a build may try again, so that it always ends.
+/// Limits how often a build tries again.
 #[derive(Default)]
 pub(crate) struct Retries {
     doubts: u8,
@@ -70,11 +70,11 @@ pub(crate) struct Retries {
 }
 
 impl Retries {
-    /// Whether a finished attempt stands. Doubt is bounded, as a build script may rewrite a source in
-    /// every build.
-    pub fn accept(&mut self, verdict: Verdict) -> bool {
-        self.doubts += u8::from(verdict == Verdict::Doubtful);
-        verdict == Verdict::Current || (verdict == Verdict::Doubtful && self.doubts > 3)
+    /// Whether a finished attempt stands. Only three doubtful ones are repeated, as a build script
+    /// may rewrite a source in every build.
+    pub fn accept(&mut self, freshness: Freshness) -> bool {
+        self.doubts += u8::from(freshness == Freshness::Doubtful);
+        freshness == Freshness::Current || (freshness == Freshness::Doubtful && self.doubts > 3)
     }
 
     /// Fails if cleaning these packages has not helped before.

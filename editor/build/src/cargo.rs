@@ -10,8 +10,8 @@ use cargo_metadata::{Artifact, CompilerMessage, Message};
 use crate::attempt::{Attempt, Retries};
 use crate::kit_cache::KitCache;
 use crate::ledger::Ledger;
-use crate::plan::Plan;
-use crate::process::{self, Halt, Line, Supervisor};
+use crate::plan::BuildPlan;
+use crate::process::{self, BuildError, OutputLine, Supervisor};
 use crate::wrapper::Wrapper;
 use crate::{Config, Diagnostic, Failure, Level, Progress, Reason, diagnostics, inputs, unlinked};
 
@@ -23,12 +23,12 @@ pub(crate) struct Cargo<'a> {
     /// Compiles the user's packages even if they have not changed.
     pub always_compile: bool,
     config: &'a Config,
-    plan: &'a Plan,
+    plan: &'a BuildPlan,
     target_dir: PathBuf,
 }
 
 /// What a successful cargo build reported.
-pub(crate) struct Report {
+pub(crate) struct CargoReport {
     /// The component, the program or the library.
     pub product: PathBuf,
     /// Every local file that went into it, generated ones aside.
@@ -43,7 +43,7 @@ pub(crate) struct Report {
 
 /// All that one run of cargo said.
 #[derive(Default)]
-struct Messages {
+struct CargoMessages {
     success: bool,
     artifacts: Vec<Artifact>,
     /// The files and folders that were made for the kit and its dependencies.
@@ -56,7 +56,7 @@ impl<'a> Cargo<'a> {
     /// A release build in the target folder `name`. The `profile` settings outrank the manifest's.
     pub fn new(
         config: &'a Config,
-        plan: &'a Plan,
+        plan: &'a BuildPlan,
         subcommand: &str,
         name: &str,
         profile: &[String],
@@ -83,7 +83,7 @@ impl<'a> Cargo<'a> {
         attempt: &mut Attempt,
         retries: &mut Retries,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Option<Report>, Halt> {
+    ) -> Result<Option<CargoReport>, BuildError> {
         let Self { config, plan, .. } = self;
         let mut ledger = Ledger::open(&self.target_dir, supervisor)?;
         let sources = std::mem::take(&mut attempt.sources);
@@ -100,7 +100,7 @@ impl<'a> Cargo<'a> {
         let wrapper = Wrapper::of(&self.target_dir);
         wrapper.install(&mut self.command, config, &plan.toolchain.rustc, supervisor)?;
 
-        let mut said = Messages::of(self.command, config, plan, supervisor)?;
+        let mut said = CargoMessages::of(self.command, config, plan, supervisor)?;
         let stale = ledger.wrongly_kept(plan, &said.artifacts);
         if !stale.is_empty() {
             retries.allow_clean(&stale, &self.target_dir)?;
@@ -126,7 +126,7 @@ impl<'a> Cargo<'a> {
             };
             kit_cache = (cache.store(&said.kit_outputs, supervisor)).and(Err(why_compiled));
         }
-        Ok(Some(Report {
+        Ok(Some(CargoReport {
             product,
             read,
             dependencies: said.artifacts,
@@ -138,17 +138,17 @@ impl<'a> Cargo<'a> {
     }
 }
 
-impl Messages {
+impl CargoMessages {
     /// Runs `cargo`, and passes its progress on.
     fn of(
         cargo: Command,
         config: &Config,
-        plan: &Plan,
+        plan: &BuildPlan,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Self, Halt> {
+    ) -> Result<Self, BuildError> {
         let (mut all, mut done, mut kit_scripts) = (Self::default(), BTreeSet::new(), Vec::new());
         all.success = process::run(cargo, supervisor, |line, supervisor| match line {
-            Line::Out(text) => match serde_json::from_str(&text) {
+            OutputLine::Out(text) => match serde_json::from_str(&text) {
                 Ok(Message::CompilerArtifact(artifact)) => {
                     if plan.is_under_kit(&artifact) {
                         (all.kit_outputs).extend(artifact.filenames.iter().map(PathBuf::from));
@@ -164,15 +164,15 @@ impl Messages {
                 }
                 Ok(Message::CompilerMessage(message)) => {
                     if let Some(diagnostic) = relevant(config, plan, message) {
-                        supervisor.said(diagnostic.rendered.trim_end());
+                        supervisor.printed(diagnostic.rendered.trim_end());
                         all.diagnostics.push(diagnostic);
                     }
                 }
                 // Build scripts and macros may print anything.
                 _ => {}
             },
-            Line::Err(text) => {
-                supervisor.said(&text);
+            OutputLine::Err(text) => {
+                supervisor.printed(&text);
                 if let Some(package) = text.strip_prefix("   Compiling ") {
                     supervisor.progress(Progress {
                         done: done.len().min(plan.graph.nodes.len()),
@@ -186,7 +186,7 @@ impl Messages {
         Ok(all)
     }
 
-    fn into_failure(self, config: &Config, plan: &Plan) -> Failure {
+    fn into_failure(self, config: &Config, plan: &BuildPlan) -> Failure {
         let root = self.success.then_some(plan.root.name.as_str());
         match root.or(diagnostics::failed_package(&self.stderr)) {
             Some(name) => diagnostics::compile_failure(plan, name, self.diagnostics, &self.stderr),
@@ -198,7 +198,7 @@ impl Messages {
 /// A cargo command that keeps all of its files in `target_dir`, whatever the user's settings say.
 fn release_command(
     config: &Config,
-    plan: &Plan,
+    plan: &BuildPlan,
     subcommand: &str,
     package: &str,
     target_dir: &Path,
@@ -212,11 +212,11 @@ fn release_command(
 /// Has cargo itself remove the outputs of `packages`. This drops their incremental caches too.
 fn clean(
     config: &Config,
-    plan: &Plan,
+    plan: &BuildPlan,
     packages: &BTreeSet<&str>,
     target_dir: &Path,
     supervisor: &mut dyn Supervisor,
-) -> Result<(), Halt> {
+) -> Result<(), BuildError> {
     for package in packages {
         let clean = release_command(config, plan, "clean", package, target_dir);
         let output = process::output(clean, supervisor)?;
@@ -228,7 +228,7 @@ fn clean(
 }
 
 /// Errors, and the warnings that the user can do something about.
-fn relevant(config: &Config, plan: &Plan, message: CompilerMessage) -> Option<Diagnostic> {
+fn relevant(config: &Config, plan: &BuildPlan, message: CompilerMessage) -> Option<Diagnostic> {
     let source = message.target.src_path.as_std_path();
     let own = plan.own_dirs().filter(|dir| source.starts_with(dir)).max();
     let is_own = own.is_some() && is_source(plan, source);
@@ -242,7 +242,7 @@ fn relevant(config: &Config, plan: &Plan, message: CompilerMessage) -> Option<Di
         .filter(|diagnostic| is_own || diagnostic.level == Level::Error)
 }
 
-fn take_product(plan: &Plan, artifacts: &mut Vec<Artifact>) -> Result<PathBuf, Failure> {
+fn take_product(plan: &BuildPlan, artifacts: &mut Vec<Artifact>) -> Result<PathBuf, Failure> {
     let manifest = plan.root.dir.join("Cargo.toml");
     let index = artifacts.iter().rposition(|artifact| {
         artifact.manifest_path == manifest
@@ -258,7 +258,7 @@ fn take_product(plan: &Plan, artifacts: &mut Vec<Artifact>) -> Result<PathBuf, F
 
 fn files_read(
     config: &Config,
-    plan: &Plan,
+    plan: &BuildPlan,
     product: &Path,
     dependencies: &[Artifact],
 ) -> Result<BTreeSet<PathBuf>, Failure> {
@@ -275,13 +275,13 @@ fn files_read(
 }
 
 /// False for generated files, and for the SDK's, which count as whole packages.
-pub(crate) fn is_source(plan: &Plan, path: &Path) -> bool {
+pub(crate) fn is_source(plan: &BuildPlan, path: &Path) -> bool {
     !path.starts_with(&plan.toolchain.target_root)
         && !plan.sdk.iter().any(|sdk| path.starts_with(&sdk.dir))
 }
 
 /// Profile `settings` for each of the user's own packages but macros.
-pub(crate) fn for_own_packages(plan: &Plan, settings: &[&str]) -> Vec<String> {
+pub(crate) fn for_own_packages(plan: &BuildPlan, settings: &[&str]) -> Vec<String> {
     let packages = plan.own.iter().filter(|package| !package.is_macro);
     let each = |name| {
         settings

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::attempt::{Attempt, Retries, Verdict};
+use crate::attempt::{Attempt, Freshness, Retries};
 use crate::cargo::{self, Cargo, replace_file};
-use crate::inputs::Snapshot;
-use crate::lock::Lock;
-use crate::plan::Plan;
-use crate::process::{Halt, Supervisor};
-use crate::replay::{self, Compiled, Replay};
-use crate::toolchain::Platform;
+use crate::inputs::InputSnapshot;
+use crate::lock::FolderLock;
+use crate::plan::BuildPlan;
+use crate::process::{BuildError, Supervisor};
+use crate::replay::{self, CompilerOutput, Replay};
+use crate::toolchain::BuildPlatform;
 use crate::{
     Built, Config, Failure, Progress, Reason, Shortcuts, Timings, diagnostics, parity, rustc,
     settings,
@@ -41,20 +41,20 @@ const OWN_PROFILE: [&str; 4] = [
 
 /// Builds the component once, on this thread.
 pub fn build_once(config: &Config, on_progress: impl FnMut(Progress)) -> Result<Built, Failure> {
-    struct Listener<F>(F);
-    impl<F: FnMut(Progress)> Supervisor for Listener<F> {
+    struct ProgressListener<F>(F);
+    impl<F: FnMut(Progress)> Supervisor for ProgressListener<F> {
         fn progress(&mut self, progress: Progress) {
             self.0(progress);
         }
     }
-    let result = Pipeline::new(config.clone()).build(&mut Listener(on_progress));
-    result.map_err(Halt::into_failure)
+    let result = ComponentPipeline::new(config.clone()).build(&mut ProgressListener(on_progress));
+    result.map_err(BuildError::into_failure)
 }
 
 /// What one build of a component passes on to the next.
-pub(crate) struct Pipeline {
+pub(crate) struct ComponentPipeline {
     config: Config,
-    plan: Option<Plan>,
+    plan: Option<BuildPlan>,
     /// Cargo's commands, or why the next build must do without them.
     replay: Result<Replay, Reason>,
     good: Option<GoodBuild>,
@@ -63,18 +63,18 @@ pub(crate) struct Pipeline {
     /// What the next build is expected to read.
     expected: BTreeSet<PathBuf>,
     /// What the last attempt started from, however it ended.
-    tried: Snapshot,
+    tried: InputSnapshot,
 }
 
 /// The last build that succeeded, and what it depended on.
 struct GoodBuild {
     built: Built,
-    sources: Snapshot,
+    sources: InputSnapshot,
     compiler: String,
     uses_foreign_macros: bool,
 }
 
-impl Pipeline {
+impl ComponentPipeline {
     pub fn new(config: Config) -> Self {
         Self {
             config,
@@ -83,12 +83,12 @@ impl Pipeline {
             good: None,
             is_requested: false,
             expected: BTreeSet::new(),
-            tried: Snapshot::default(),
+            tried: InputSnapshot::default(),
         }
     }
 
     /// Another build is worth trying once these have changed.
-    pub fn tried(&self) -> &Snapshot {
+    pub fn tried(&self) -> &InputSnapshot {
         &self.tried
     }
 
@@ -99,7 +99,7 @@ impl Pipeline {
 
     /// Builds until the outcome is that of the sources on disk. That check comes after the last
     /// call to the supervisor, so it covers every request that the supervisor has seen.
-    pub fn build(&mut self, supervisor: &mut dyn Supervisor) -> Result<Built, Halt> {
+    pub fn build(&mut self, supervisor: &mut dyn Supervisor) -> Result<Built, BuildError> {
         let mut retries = Retries::default();
         loop {
             self.config = self.config.resolved()?;
@@ -110,11 +110,14 @@ impl Pipeline {
             }
             let outcome = self.attempt(&mut retries, supervisor).transpose();
             // A macro may have opened its file just before a request that came meanwhile.
-            let is_overtaken = self.plan.as_ref().is_some_and(Plan::uses_foreign_macros)
+            let is_overtaken = self
+                .plan
+                .as_ref()
+                .is_some_and(BuildPlan::uses_foreign_macros)
                 && supervisor.take_request();
             self.is_requested |= is_overtaken;
             match outcome {
-                Some(Err(Halt::Interrupted)) => return Err(Halt::Interrupted),
+                Some(Err(BuildError::Interrupted)) => return Err(BuildError::Interrupted),
                 Some(outcome) if !is_overtaken => return outcome,
                 _ => {}
             }
@@ -144,7 +147,7 @@ impl Pipeline {
         &mut self,
         retries: &mut Retries,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Option<Built>, Halt> {
+    ) -> Result<Option<Built>, BuildError> {
         supervisor.started();
         let began = Instant::now();
         if let Some(changed) = (self.plan.as_ref()).and_then(|plan| plan.settings.first_change()) {
@@ -162,7 +165,7 @@ impl Pipeline {
         let (compiler, config) = (plan.toolchain.rustc.identity.clone(), self.config.clone());
         let is_same_compiler = std::thread::spawn(move || rustc::is_still(&compiler, &config));
         let result = self.compile(&plan, began, retries, supervisor);
-        if !matches!(result, Err(Halt::Interrupted))
+        if !matches!(result, Err(BuildError::Interrupted))
             && !is_same_compiler.join().expect("asking does not panic")
         {
             (self.good, self.replay) = (None, Err(Reason::CompilerChanged));
@@ -172,7 +175,10 @@ impl Pipeline {
         result
     }
 
-    fn make_plan(&mut self, supervisor: &mut dyn Supervisor) -> Result<Option<Plan>, Halt> {
+    fn make_plan(
+        &mut self,
+        supervisor: &mut dyn Supervisor,
+    ) -> Result<Option<BuildPlan>, BuildError> {
         let _span = tracing::debug_span!("plan").entered();
         let lock_file = settings::lock_file(&self.config);
         self.expected.extend(settings::files(&self.config));
@@ -181,24 +187,30 @@ impl Pipeline {
         // Cargo itself writes the lock file in this step.
         supervisor.compiling(&self.tried.filter(|path| path != lock_file));
         let config = &self.config;
-        match Plan::make(config, &config.package, &[], Platform::Wasm, supervisor) {
+        match BuildPlan::make(
+            config,
+            &config.package,
+            &[],
+            BuildPlatform::Wasm,
+            supervisor,
+        ) {
             Ok(plan) => {
                 self.expected.extend(plan.inputs());
                 self.expected.extend(plan.own_dirs());
                 Ok(Some(plan))
             }
-            Err(halt) => self.halted(halt, attempt, None).map(|()| None),
+            Err(error) => self.handle_error(error, attempt, None).map(|()| None),
         }
     }
 
     fn compile(
         &mut self,
-        plan: &Plan,
+        plan: &BuildPlan,
         began: Instant,
         retries: &mut Retries,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Option<Built>, Halt> {
-        let _lock = Lock::acquire(&self.config.out_dir, supervisor)?;
+    ) -> Result<Option<Built>, BuildError> {
+        let _lock = FolderLock::acquire(&self.config.out_dir, supervisor)?;
         self.is_requested |= supervisor.take_request();
         let mut attempt = self.begin()?;
         supervisor.compiling(&attempt.sources);
@@ -221,7 +233,7 @@ impl Pipeline {
                     .extend(attempt.sources.paths().map(PathBuf::from));
                 return Ok(None);
             }
-            Err(halt) => return self.halted(halt, attempt, Some(plan)).map(|()| None),
+            Err(error) => return self.handle_error(error, attempt, Some(plan)).map(|()| None),
         };
         if !plan.settings.is_current() {
             return Ok(None);
@@ -267,11 +279,11 @@ impl Pipeline {
 
     fn run_replay(
         &mut self,
-        plan: &Plan,
+        plan: &BuildPlan,
         attempt: &mut Attempt,
         retries: &mut Retries,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Option<Compiled>, Halt> {
+    ) -> Result<Option<CompilerOutput>, BuildError> {
         supervisor.progress(Progress {
             done: plan.graph.nodes.len() - 1,
             total: plan.graph.nodes.len(),
@@ -282,10 +294,10 @@ impl Pipeline {
             replay.run_macros_again();
         }
         let compiled = match replay.run(&self.config, plan, supervisor) {
-            Err(Halt::Interrupted) => return Err(Halt::Interrupted),
+            Err(BuildError::Interrupted) => return Err(BuildError::Interrupted),
             _ if !self.check_replay() => return Ok(None),
-            // Cargo has the last word on any error but one in the user's code.
-            Err(Halt::Failed(failure)) if !replay::is_in_source(&failure) => {
+            // An error outside the user's code may be the replay's own, so cargo tries again.
+            Err(BuildError::Failed(failure)) if !replay::is_in_source(&failure) => {
                 self.replay = Err(Reason::Failed(failure.message));
                 return Ok(None);
             }
@@ -302,11 +314,11 @@ impl Pipeline {
     fn run_cargo(
         &mut self,
         no_replay: Reason,
-        plan: &Plan,
+        plan: &BuildPlan,
         attempt: &mut Attempt,
         retries: &mut Retries,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Option<Compiled>, Halt> {
+    ) -> Result<Option<CompilerOutput>, BuildError> {
         let config = &self.config;
         let mut cargo = Cargo::new(config, plan, "rustc", "editor", &profile(plan));
         // Cargo's `lto=false` still optimises across the crate's codegen units, on every save.
@@ -316,7 +328,7 @@ impl Pipeline {
             false => Err(Reason::SwitchedOff),
         };
         let report = cargo.run(attempt, retries, supervisor);
-        if let (Err(Halt::Failed(_)), Reason::Failed(_)) = (&report, &no_replay) {
+        if let (Err(BuildError::Failed(_)), Reason::Failed(_)) = (&report, &no_replay) {
             // It was not the replay's fault after all.
             self.replay = Err(Reason::CargoFailed);
         }
@@ -326,7 +338,7 @@ impl Pipeline {
         let component = fs::read(&report.product).map_err(Failure::io("read", &report.product))?;
         let sources = attempt.sources.filter(|path| report.read.contains(path));
         self.replay = Replay::capture(config, plan, &report, &component, &sources);
-        Ok(Some(Compiled {
+        Ok(Some(CompilerOutput {
             component,
             read: report.read,
             warnings: report.diagnostics,
@@ -347,33 +359,33 @@ impl Pipeline {
         Ok(attempt)
     }
 
-    /// Passes `halt` on, unless it is a failure of sources that have changed since.
-    fn halted(
+    /// Passes `error` on, unless it is a failure of sources that have changed since.
+    fn handle_error(
         &mut self,
-        halt: Halt,
+        error: BuildError,
         mut attempt: Attempt,
-        plan: Option<&Plan>,
-    ) -> Result<(), Halt> {
-        let Halt::Failed(failure) = &halt else {
-            return Err(halt);
+        plan: Option<&BuildPlan>,
+    ) -> Result<(), BuildError> {
+        let BuildError::Failed(failure) = &error else {
+            return Err(error);
         };
         // A failed build lists no inputs, and its fix may be a file that does not exist yet.
         let named = diagnostics::files_named(failure, &self.config.workspace);
         let suspects = (named.into_iter())
             .filter(|path| plan.is_none_or(|plan| cargo::is_source(plan, path)))
-            .chain(plan.into_iter().flat_map(Plan::own_dirs))
+            .chain(plan.into_iter().flat_map(BuildPlan::own_dirs))
             .collect();
-        let verdict = attempt.conclude(&suspects);
+        let freshness = attempt.conclude(&suspects);
         self.expected.extend(suspects);
         self.tried = attempt.sources;
-        match verdict {
-            Verdict::Outdated => Ok(()),
-            Verdict::Current | Verdict::Doubtful => Err(halt),
+        match freshness {
+            Freshness::Outdated => Ok(()),
+            Freshness::Current | Freshness::Doubtful => Err(error),
         }
     }
 }
 
-fn profile(plan: &Plan) -> Vec<String> {
+fn profile(plan: &BuildPlan) -> Vec<String> {
     let mut profile = PROFILE.map(String::from).to_vec();
     profile.extend(cargo::for_own_packages(plan, &OWN_PROFILE));
     // The kit's derives run on every save. Optimising `syn` too would double a first build.

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use cargo_metadata::diagnostic::{self as rustc, DiagnosticLevel, DiagnosticSpan};
 
-use crate::plan::Plan;
+use crate::plan::BuildPlan;
 use crate::{Diagnostic, Failure, Level, unlinked};
 
 /// Converts a message about the package in `package_dir`. Drops notes and closing tallies.
 pub(crate) fn convert(
     mut message: rustc::Diagnostic,
-    plan: &Plan,
+    plan: &BuildPlan,
     workspace: &Path,
     package_dir: &Path,
 ) -> Option<Diagnostic> {
@@ -60,7 +60,7 @@ fn is_tally(message: &str) -> bool {
 
 /// Explains why `package` did not compile. `stderr` serves when the compiler gave no error.
 pub(crate) fn compile_failure(
-    plan: &Plan,
+    plan: &BuildPlan,
     package: &str,
     mut diagnostics: Vec<Diagnostic>,
     stderr: &[String],

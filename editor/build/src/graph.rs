@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-/// The arguments that make `cargo tree` print what [`Graph::read`] takes.
+/// The arguments that make `cargo tree` print what [`PackageGraph::read`] takes.
 pub(crate) const TREE_FORMAT: [&str; 3] = [
     "--edges=normal,build",
     "--prefix=depth",
@@ -12,11 +12,11 @@ pub(crate) const TREE_FORMAT: [&str; 3] = [
 
 /// The first package is the root.
 #[derive(Default)]
-pub(crate) struct Graph {
-    pub nodes: Vec<Node>,
+pub(crate) struct PackageGraph {
+    pub nodes: Vec<PackageNode>,
 }
 
-pub(crate) struct Node {
+pub(crate) struct PackageNode {
     pub name: String,
     pub version: String,
     /// The name of its library, or empty.
@@ -26,17 +26,17 @@ pub(crate) struct Node {
     /// Whether that folder is outside the SDK, so that the user may edit it.
     pub is_own: bool,
     pub is_macro: bool,
-    /// Indices into [`Graph::nodes`].
+    /// Indices into [`PackageGraph::nodes`].
     pub dependencies: BTreeSet<usize>,
 }
 
-impl Graph {
+impl PackageGraph {
     pub fn read(tree: &[String], sdk: Option<&Path>) -> Self {
         let (mut graph, mut indices) = (Self::default(), BTreeMap::new());
         let mut ancestors: Vec<usize> = Vec::new();
         for (depth, library, package) in tree.iter().filter_map(|line| row(line)) {
             let index = *indices.entry(package).or_insert_with(|| {
-                graph.nodes.push(Node::new(library, package, sdk));
+                graph.nodes.push(PackageNode::new(library, package, sdk));
                 graph.nodes.len() - 1
             });
             ancestors.truncate(depth);
@@ -49,7 +49,11 @@ impl Graph {
     }
 
     /// The dependencies of `node` at any depth, without going into those that `enter` refuses.
-    pub fn below(&self, node: &Node, enter: impl Fn(&Node) -> bool) -> Vec<&Node> {
+    pub fn below(
+        &self,
+        node: &PackageNode,
+        enter: impl Fn(&PackageNode) -> bool,
+    ) -> Vec<&PackageNode> {
         let (mut found, mut waiting) = (BTreeSet::new(), Vec::from_iter(&node.dependencies));
         while let Some(&index) = waiting.pop() {
             if enter(&self.nodes[index]) && found.insert(index) {
@@ -60,7 +64,7 @@ impl Graph {
     }
 }
 
-impl Node {
+impl PackageNode {
     /// Reads `name v1.0.0 (proc-macro) (/its/folder)`.
     fn new(library: &str, package: &str, sdk: Option<&Path>) -> Self {
         let mut words = package.splitn(3, ' ');
@@ -102,7 +106,7 @@ mod tests {
             "2 a a v1 (*)",
             "1 c c v1",
         ];
-        let graph = Graph::read(&tree.map(String::from), None);
+        let graph = PackageGraph::read(&tree.map(String::from), None);
         let below = |index: usize, not: &str| {
             let found = graph.below(&graph.nodes[index], |node| node.name != not);
             Vec::from_iter(found.iter().map(|node| node.name.as_str())).join(" ")
@@ -114,7 +118,7 @@ mod tests {
     #[test]
     fn only_packages_on_local_disk_have_a_folder() {
         let read = |line| {
-            let node = Node::new("", line, None);
+            let node = PackageNode::new("", line, None);
             (node.dir, node.is_macro)
         };
         assert_eq!(read("a v1 (/x (2)/a)"), (Some("/x (2)/a".into()), false));

@@ -14,9 +14,9 @@ pub(crate) type Digest = Option<blake3::Hash>;
 
 /// The contents of some files and folders at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Snapshot(BTreeMap<PathBuf, Digest>);
+pub(crate) struct InputSnapshot(BTreeMap<PathBuf, Digest>);
 
-impl Snapshot {
+impl InputSnapshot {
     pub fn take<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Self {
         Self::default().with(paths)
     }
@@ -82,8 +82,8 @@ fn file_digest(path: &Path, metadata: &fs::Metadata) -> Digest {
     use std::os::unix::fs::MetadataExt;
     use std::sync::{Mutex, PoisonError};
 
-    type Known = BTreeMap<std::ffi::OsString, ((u64, u64, i64, i64), blake3::Hash)>;
-    static KNOWN: Mutex<Known> = Mutex::new(Known::new());
+    type KnownDigest = BTreeMap<std::ffi::OsString, ((u64, u64, i64, i64), blake3::Hash)>;
+    static KNOWN: Mutex<KnownDigest> = Mutex::new(KnownDigest::new());
     let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     // No program can set the time of the last change back.
     let stamp = (

@@ -11,9 +11,9 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use crate::inputs::{self, Snapshot};
-use crate::lock::Lock;
-use crate::plan::Plan;
+use crate::inputs::{self, InputSnapshot};
+use crate::lock::FolderLock;
+use crate::plan::BuildPlan;
 use crate::process::Supervisor;
 use crate::{Reason, wrapper};
 
@@ -31,7 +31,12 @@ pub(crate) struct KitCache<'a> {
 }
 
 impl<'a> KitCache<'a> {
-    pub fn new(cache: &'a Path, target_dir: &'a Path, plan: &Plan, sources: &Snapshot) -> Self {
+    pub fn new(
+        cache: &'a Path,
+        target_dir: &'a Path,
+        plan: &BuildPlan,
+        sources: &InputSnapshot,
+    ) -> Self {
         let toolchain = &plan.toolchain;
         let mut key = format!("{} {:?}", toolchain.rustc.identity, toolchain.rustflags);
         // Cargo goes by timestamps for these.
@@ -116,8 +121,8 @@ impl<'a> KitCache<'a> {
         old.iter().try_for_each(fs::remove_dir_all)
     }
 
-    fn lock(&self, supervisor: &mut dyn Supervisor) -> Result<Lock, Reason> {
-        Lock::acquire(self.cache, supervisor).map_err(|halt| unusable(halt.into_failure()))
+    fn lock(&self, supervisor: &mut dyn Supervisor) -> Result<FolderLock, Reason> {
+        FolderLock::acquire(self.cache, supervisor).map_err(|error| unusable(error.into_failure()))
     }
 }
 

@@ -12,17 +12,17 @@ use std::time::SystemTime;
 use cargo_metadata::Artifact;
 use serde::{Deserialize, Serialize};
 
-use crate::inputs::{self, Digest, Snapshot};
-use crate::lock::Lock;
-use crate::plan::{Package, Plan};
-use crate::process::{Halt, Supervisor};
+use crate::inputs::{self, Digest, InputSnapshot};
+use crate::lock::FolderLock;
+use crate::plan::{BuildPlan, PathPackage};
+use crate::process::{BuildError, Supervisor};
 use crate::wrapper::Wrapper;
 use crate::{Config, Failure};
 
 const FILE: &str = "ledger.json";
 
 #[derive(Default, Serialize, Deserialize)]
-struct Record {
+struct LedgerRecord {
     /// The project that built here last. `None` unless that build finished undisturbed.
     workspace: Option<PathBuf>,
     /// The identity of the compiler that it had.
@@ -40,14 +40,14 @@ struct Record {
 /// The sole right to build in one target folder, and the record of what is in it.
 pub(crate) struct Ledger {
     dir: PathBuf,
-    record: Record,
-    _lock: Lock,
+    record: LedgerRecord,
+    _lock: FolderLock,
 }
 
 impl Ledger {
     /// Waits until no other build uses `dir`.
-    pub fn open(dir: &Path, supervisor: &mut dyn Supervisor) -> Result<Self, Halt> {
-        let lock = Lock::acquire(dir, supervisor)?;
+    pub fn open(dir: &Path, supervisor: &mut dyn Supervisor) -> Result<Self, BuildError> {
+        let lock = FolderLock::acquire(dir, supervisor)?;
         // With no record, nothing in the folder is trusted.
         let bytes = fs::read(dir.join(FILE)).unwrap_or_default();
         Ok(Self {
@@ -64,7 +64,7 @@ impl Ledger {
     }
 
     /// Whether the last build here was by the plan's compiler.
-    pub fn knows_compiler(&self, plan: &Plan) -> bool {
+    pub fn knows_compiler(&self, plan: &BuildPlan) -> bool {
         self.record.compiler == plan.toolchain.rustc.identity
     }
 
@@ -73,8 +73,8 @@ impl Ledger {
     pub fn drop_stale_outputs(
         &mut self,
         config: &Config,
-        plan: &Plan,
-        sources: &Snapshot,
+        plan: &BuildPlan,
+        sources: &InputSnapshot,
         distrust_own: bool,
     ) -> Result<(), Failure> {
         let recorded_at = inputs::modified(&self.dir.join(FILE));
@@ -82,12 +82,12 @@ impl Ledger {
             let changed = *then != hex(sources.get(path).flatten());
             changed && (path.is_dir() || inputs::modified(path) <= recorded_at)
         };
-        // Any package can include any file, so one doubtful file taints them all. They keep
+        // Any package can include any file, so one doubtful file makes all stale. They keep
         // their incremental caches, which go by contents.
         let is_tainted = distrust_own
             || self.record.workspace.as_ref() != Some(&config.workspace)
             || self.record.files.iter().any(hidden_from_cargo);
-        let mut stale: Vec<&Package> = plan.own.iter().collect();
+        let mut stale: Vec<&PathPackage> = plan.own.iter().collect();
         stale.retain(|package| {
             is_tainted || package.uses_foreign_macro || !self.record.packages.contains(&package.dir)
         });
@@ -112,7 +112,7 @@ impl Ledger {
     }
 
     /// Notes that cargo is about to run, so that nothing is trusted if it never finishes.
-    pub fn begin(&mut self, plan: &Plan) -> Result<(), Failure> {
+    pub fn begin(&mut self, plan: &BuildPlan) -> Result<(), Failure> {
         self.record.workspace = None;
         self.record.compiler = plan.toolchain.rustc.identity.clone();
         self.record.packages = plan.own_dirs().collect();
@@ -120,7 +120,11 @@ impl Ledger {
     }
 
     /// The packages for which cargo kept a stale output all the same, as no command for it was known.
-    pub fn wrongly_kept<'a>(&self, plan: &'a Plan, artifacts: &[Artifact]) -> BTreeSet<&'a str> {
+    pub fn wrongly_kept<'a>(
+        &self,
+        plan: &'a BuildPlan,
+        artifacts: &[Artifact],
+    ) -> BTreeSet<&'a str> {
         let stale = |artifact: &Artifact| {
             let name = plan.path_package_of(artifact)?.name.as_str();
             let files = artifact.filenames.iter();
@@ -134,7 +138,7 @@ impl Ledger {
     pub fn commit(
         &mut self,
         config: &Config,
-        sources: &Snapshot,
+        sources: &InputSnapshot,
         read: &BTreeSet<PathBuf>,
     ) -> Result<(), Failure> {
         // A file that this build did not read may be part of one with other features.

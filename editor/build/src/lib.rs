@@ -58,6 +58,6 @@ pub use report::{
 pub use service::Builder;
 pub use shortcuts::{Reason, Shortcuts};
 pub use toolchain::WASM_TARGET;
-pub use tools::{Tools, Workspace};
-pub use trial::{Trial, try_shortcuts};
+pub use tools::{CargoWorkspace, Tools};
+pub use trial::{ShortcutTrial, try_shortcuts};
 pub use watch::report_watch_failure;

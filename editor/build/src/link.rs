@@ -14,8 +14,8 @@ use tenon_splice::with_main_module;
 use wasmparser::{Parser, Payload};
 
 use crate::invocation::Invocation;
-use crate::objects::{Order, padding};
-use crate::process::{self, Halt, Supervisor};
+use crate::objects::{ObjectOrder, padding};
+use crate::process::{self, BuildError, Supervisor};
 use crate::wrapper::{LINK_FILE, OBJECTS_DIR};
 use crate::{Config, Failure, Reason, toolchain};
 
@@ -27,8 +27,8 @@ pub(crate) struct QuickLink {
     /// Holds what the wrapper keeps, inside the compiler's output folder.
     dir: PathBuf,
     /// The last module that was wrapped in full, as what decides its wrapping, and its component.
-    wrapped: Option<(Interface, Vec<u8>)>,
-    order: Order,
+    wrapped: Option<(ModuleLinkage, Vec<u8>)>,
+    order: ObjectOrder,
 }
 
 impl QuickLink {
@@ -40,7 +40,7 @@ impl QuickLink {
             wrapper: wrapper.into(),
             dir: out_dir.join("link"),
             wrapped: None,
-            order: Order::default(),
+            order: ObjectOrder::default(),
         })
     }
 
@@ -68,7 +68,7 @@ impl QuickLink {
         config: &Config,
         wasm: &Path,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Vec<u8>, Halt> {
+    ) -> Result<Vec<u8>, BuildError> {
         let _span = tracing::debug_span!("link").entered();
         let file = self.dir.join(LINK_FILE);
         let kept = fs::read_to_string(&file).map_err(Failure::io("read", &file))?;
@@ -76,11 +76,11 @@ impl QuickLink {
         let path = words.next();
         let path = path.ok_or_else(|| Failure::new("the compiler ran another linker"))?;
         let arguments = self.reordered(words, config);
-        let mut link = |name: &str| -> Result<Vec<u8>, Halt> {
+        let mut link = |name: &str| -> Result<Vec<u8>, BuildError> {
             // Left to search another PATH, `Command` would fork this whole process.
             let file_name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-            let mut places = std::env::split_paths(path).map(|dir| dir.join(&file_name));
-            let program = places.find(|it| it.is_file());
+            let mut candidates = std::env::split_paths(path).map(|dir| dir.join(&file_name));
+            let program = candidates.find(|it| it.is_file());
             let program = program.ok_or_else(|| Failure::new(format!("there is no `{name}`")))?;
             let mut command = toolchain::command(config, program);
             command.env("PATH", path).args(&arguments);
@@ -93,7 +93,7 @@ impl QuickLink {
         };
         let unknown_form = || Failure::new("the linker's output has an unknown form");
         let module = link("rust-lld")?;
-        let interface = Interface::of(&module).ok_or_else(unknown_form)?;
+        let interface = ModuleLinkage::of(&module).ok_or_else(unknown_form)?;
         let component = match self.wrapped.take() {
             Some((old, component)) if old == interface => component,
             _ => link("wasm-component-ld")?,
@@ -151,9 +151,9 @@ fn is_object(path: &Path) -> bool {
 
 /// All of a module that its wrapping depends on.
 #[derive(PartialEq)]
-struct Interface(BTreeSet<Vec<u8>>);
+struct ModuleLinkage(BTreeSet<Vec<u8>>);
 
-impl Interface {
+impl ModuleLinkage {
     fn of(module: &[u8]) -> Option<Self> {
         let mut facts = BTreeSet::new();
         for payload in Parser::new(0).parse_all(module) {

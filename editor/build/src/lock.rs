@@ -4,17 +4,17 @@ use std::fs::{self, File, TryLockError};
 use std::path::Path;
 
 use crate::Failure;
-use crate::process::{Halt, POLL, Supervisor};
+use crate::process::{BuildError, POLL, Supervisor};
 
 /// Tells backup programs, and our own search for sources, to skip a folder.
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
 
 /// The sole right to write in a folder of build outputs.
-pub(crate) struct Lock(File);
+pub(crate) struct FolderLock(File);
 
-impl Lock {
+impl FolderLock {
     /// Creates `dir` if need be, and waits until no other build uses it.
-    pub fn acquire(dir: &Path, supervisor: &mut dyn Supervisor) -> Result<Self, Halt> {
+    pub fn acquire(dir: &Path, supervisor: &mut dyn Supervisor) -> Result<Self, BuildError> {
         create_output_dir(dir)?;
         let path = dir.join("lock");
         let file = File::create(&path).map_err(Failure::io("create", &path))?;
@@ -24,10 +24,10 @@ impl Lock {
                 return Err(Failure::io("lock", &path)(error).into());
             }
             if supervisor.interrupted() {
-                return Err(Halt::Interrupted);
+                return Err(BuildError::Interrupted);
             }
             if !std::mem::replace(&mut waited, true) {
-                supervisor.said(&format!("Waiting for another build in {}", dir.display()));
+                supervisor.printed(&format!("Waiting for another build in {}", dir.display()));
             }
             std::thread::sleep(POLL);
         }
@@ -35,7 +35,7 @@ impl Lock {
     }
 }
 
-impl Drop for Lock {
+impl Drop for FolderLock {
     fn drop(&mut self) {
         // Closing is not enough while a child that another thread is starting shares the file.
         let _ = self.0.unlock();

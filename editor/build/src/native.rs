@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use crate::attempt::{Attempt, Retries};
-use crate::cargo::{self, Cargo, Report, replace_file};
-use crate::lock::Lock;
-use crate::plan::Plan;
-use crate::process::{Halt, Supervisor};
-use crate::toolchain::{Platform, Toolchain};
+use crate::cargo::{self, Cargo, CargoReport, replace_file};
+use crate::lock::FolderLock;
+use crate::plan::BuildPlan;
+use crate::process::{BuildError, Supervisor};
+use crate::toolchain::{BuildPlatform, Toolchain};
 use crate::{Config, Failure};
 
 /// A program to build for this machine.
@@ -36,7 +36,7 @@ pub enum Optimisation {
 
 /// A static library that was built.
 #[derive(Clone, Debug)]
-pub struct Library {
+pub struct StaticLibrary {
     /// The archive, inside [`Config::out_dir`].
     pub path: PathBuf,
     /// The linker's arguments for the system libraries that it needs.
@@ -50,14 +50,14 @@ pub fn build_native(
     program: &Native,
     on_output: impl FnMut(&str),
 ) -> Result<PathBuf, Failure> {
-    let built = program.link(&config.resolved()?, false, &mut Listener(on_output));
-    built.map_err(Halt::into_failure)
+    let built = program.link(&config.resolved()?, false, &mut OutputListener(on_output));
+    built.map_err(BuildError::into_failure)
 }
 
-struct Listener<F>(F);
+struct OutputListener<F>(F);
 
-impl<F: FnMut(&str)> Supervisor for Listener<F> {
-    fn said(&mut self, text: &str) {
+impl<F: FnMut(&str)> Supervisor for OutputListener<F> {
+    fn printed(&mut self, text: &str) {
         self.0(text);
     }
 }
@@ -69,8 +69,8 @@ impl Native {
         config: &Config,
         on_output: impl FnMut(&str),
     ) -> Result<PathBuf, Failure> {
-        let built = self.link(&config.resolved()?, true, &mut Listener(on_output));
-        built.map_err(Halt::into_failure)
+        let built = self.link(&config.resolved()?, true, &mut OutputListener(on_output));
+        built.map_err(BuildError::into_failure)
     }
 
     /// Builds the package's example called `library` as a static library, for the triple `target`
@@ -81,11 +81,12 @@ impl Native {
         target: Option<&str>,
         features: &[&str],
         on_output: impl FnMut(&str),
-    ) -> Result<Library, Failure> {
+    ) -> Result<StaticLibrary, Failure> {
         let mut flags = self.feature_flags();
         flags.extend(features.iter().flat_map(|&name| ["--features", name]));
-        let supervisor = &mut Listener(on_output);
-        (self.archive(&config.resolved()?, target, &flags, supervisor)).map_err(Halt::into_failure)
+        let supervisor = &mut OutputListener(on_output);
+        (self.archive(&config.resolved()?, target, &flags, supervisor))
+            .map_err(BuildError::into_failure)
     }
 
     fn link(
@@ -93,10 +94,10 @@ impl Native {
         config: &Config,
         to_ship: bool,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<PathBuf, Halt> {
+    ) -> Result<PathBuf, BuildError> {
         let features = self.feature_flags();
         let out_dir = self.out_dir(config, if to_ship { "-ship" } else { "" });
-        let _lock = Lock::acquire(&out_dir, supervisor)?;
+        let _lock = FolderLock::acquire(&out_dir, supervisor)?;
         let report = self.build(config, None, &features, supervisor, |config, plan| {
             let mut cargo = self.cargo(config, plan, "build", to_ship);
             cargo.command.args(&features);
@@ -106,7 +107,7 @@ impl Native {
             }
             cargo
         })?;
-        Ok(keep(&report.product, &out_dir)?)
+        Ok(copy_product(&report.product, &out_dir)?)
     }
 
     fn archive(
@@ -115,9 +116,9 @@ impl Native {
         target: Option<&str>,
         features: &[&str],
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Library, Halt> {
+    ) -> Result<StaticLibrary, BuildError> {
         let out_dir = self.out_dir(config, &format!("-{}", target.unwrap_or("library")));
-        let _lock = Lock::acquire(&out_dir, supervisor)?;
+        let _lock = FolderLock::acquire(&out_dir, supervisor)?;
         let links = out_dir.join("links");
         let mut print = OsString::from("--print=native-static-libs=");
         print.push(&links);
@@ -130,8 +131,8 @@ impl Native {
             cargo
         })?;
         let links = fs::read_to_string(&links).map_err(Failure::io("read", &links))?;
-        Ok(Library {
-            path: keep(&report.product, &out_dir)?,
+        Ok(StaticLibrary {
+            path: copy_product(&report.product, &out_dir)?,
             links: links.split_whitespace().map(String::from).collect(),
         })
     }
@@ -143,12 +144,12 @@ impl Native {
         target: Option<&str>,
         features: &[&str],
         supervisor: &mut dyn Supervisor,
-        cargo: impl for<'a> Fn(&'a Config, &'a Plan) -> Cargo<'a>,
-    ) -> Result<Report, Halt> {
+        cargo: impl for<'a> Fn(&'a Config, &'a BuildPlan) -> Cargo<'a>,
+    ) -> Result<CargoReport, BuildError> {
         let (mut retries, mut expected) = (Retries::default(), Vec::new());
         loop {
-            let platform = Platform::Native(target);
-            let plan = Plan::make(config, &self.package, features, platform, supervisor)?;
+            let platform = BuildPlatform::Native(target);
+            let plan = BuildPlan::make(config, &self.package, features, platform, supervisor)?;
             expected.extend(plan.inputs());
             let mut attempt = Attempt::begin(config, &expected)?;
             match cargo(config, &plan).run(&mut attempt, &mut retries, supervisor)? {
@@ -191,7 +192,7 @@ impl Native {
     fn cargo<'a>(
         &self,
         config: &'a Config,
-        plan: &'a Plan,
+        plan: &'a BuildPlan,
         task: &str,
         to_ship: bool,
     ) -> Cargo<'a> {
@@ -223,7 +224,7 @@ impl Native {
 
 /// The folders that panic messages would give away, and what to call them instead. The last that
 /// fits wins. None depends on the project's place, so projects can share compiled dependencies.
-fn private_folders(config: &Config, plan: &Plan) -> Vec<(PathBuf, &'static str)> {
+fn private_folders(config: &Config, plan: &BuildPlan) -> Vec<(PathBuf, &'static str)> {
     let home = env::home_dir();
     let tool = |variable, usual| {
         let chosen = env::var_os(variable).map(PathBuf::from);
@@ -249,7 +250,7 @@ fn private_folders(config: &Config, plan: &Plan) -> Vec<(PathBuf, &'static str)>
 }
 
 /// Copies `product` out of the target folder, where another project may build one of the same name.
-fn keep(product: &Path, out_dir: &Path) -> Result<PathBuf, Failure> {
+fn copy_product(product: &Path, out_dir: &Path) -> Result<PathBuf, Failure> {
     let path = out_dir.join(product.file_name().unwrap_or_default());
     replace_file(&path, |new| fs::copy(product, new).map(drop))?;
     Ok(path)

@@ -15,13 +15,13 @@ use crate::inputs;
 
 /// Where each object goes, by its codegen unit.
 #[derive(Default)]
-pub(crate) struct Order {
-    places: BTreeMap<String, Position>,
+pub(crate) struct ObjectOrder {
+    positions: BTreeMap<String, ObjectPosition>,
     links: u64,
 }
 
 #[derive(Default)]
-struct Position {
+struct ObjectPosition {
     /// The link in which it went to the end.
     since: u64,
     /// The compiler reuses an unchanged object with its time.
@@ -29,7 +29,7 @@ struct Position {
     table_entries: Option<usize>,
 }
 
-impl Order {
+impl ObjectOrder {
     /// Each object keeps its place, with [`padding`] to grow into. The table cannot be padded, so
     /// one whose share of that has changed goes last, where it can change again at no cost.
     pub fn arrange(&mut self, objects: &mut [PathBuf]) {
@@ -38,15 +38,15 @@ impl Order {
             // Names are like `crate.unit.random.rcgu.o`.
             let name = object.file_name().unwrap_or_default().to_string_lossy();
             let unit = name.split('.').nth(1).unwrap_or_default().to_owned();
-            let place = self.places.entry(unit.clone()).or_default();
+            let position = self.positions.entry(unit.clone()).or_default();
             let modified = inputs::modified(object);
-            if std::mem::replace(&mut place.modified, modified) != modified {
+            if std::mem::replace(&mut position.modified, modified) != modified {
                 let entries = table_entries(object);
-                if std::mem::replace(&mut place.table_entries, entries) != entries {
-                    place.since = self.links;
+                if std::mem::replace(&mut position.table_entries, entries) != entries {
+                    position.since = self.links;
                 }
             }
-            (place.since, unit)
+            (position.since, unit)
         });
     }
 }

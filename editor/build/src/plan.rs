@@ -5,16 +5,16 @@ use std::path::PathBuf;
 
 use cargo_metadata::Artifact;
 
-use crate::graph::{Graph, Node, TREE_FORMAT};
-use crate::inputs::Snapshot;
-use crate::process::{self, Halt, Supervisor};
-use crate::toolchain::{Platform, Toolchain};
+use crate::graph::{PackageGraph, PackageNode, TREE_FORMAT};
+use crate::inputs::InputSnapshot;
+use crate::process::{self, BuildError, Supervisor};
+use crate::toolchain::{BuildPlatform, Toolchain};
 use crate::unlinked::Libraries;
 use crate::{Config, Failure, diagnostics, settings};
 
 /// A package that cargo finds by path.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Package {
+pub(crate) struct PathPackage {
     pub name: String,
     pub dir: PathBuf,
     pub is_macro: bool,
@@ -24,37 +24,37 @@ pub(crate) struct Package {
 }
 
 /// Holds as long as its `settings` and its compiler are current.
-pub(crate) struct Plan {
+pub(crate) struct BuildPlan {
     pub toolchain: Toolchain,
     /// The package to build.
-    pub root: Package,
+    pub root: PathPackage,
     /// The path packages that the user may edit, `root` among them.
-    pub own: Vec<Package>,
+    pub own: Vec<PathPackage>,
     /// The path packages under [`Config::sdk`].
-    pub sdk: Vec<Package>,
+    pub sdk: Vec<PathPackage>,
     /// Whether a package that is not the user's depends on one that is, as through `[patch]`.
     pub has_patched_dependency: bool,
     /// All packages, from any source.
-    pub graph: Graph,
+    pub graph: PackageGraph,
     pub libraries: Libraries,
     /// The names of the kit's package and of all that it depends on, but for the user's own.
     pub under_kit: BTreeSet<String>,
     /// The manifests and the settings of cargo and rustup.
-    pub settings: Snapshot,
+    pub settings: InputSnapshot,
     pub allows_shortcuts: bool,
     lock_file: PathBuf,
 }
 
-impl Plan {
+impl BuildPlan {
     /// Asks cargo about `package`. This brings the lock file up to date.
     pub fn make(
         config: &Config,
         package: &str,
         features: &[&str],
-        platform: Platform<'_>,
+        platform: BuildPlatform<'_>,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Self, Halt> {
-        let settings = Snapshot::take(settings::files(config));
+    ) -> Result<Self, BuildError> {
+        let settings = InputSnapshot::take(settings::files(config));
         let toolchain = Toolchain::find(config, platform, supervisor)?;
         // `cargo metadata` would download the dependencies of the whole workspace.
         let mut tree = toolchain.cargo(config, "tree", package);
@@ -63,21 +63,21 @@ impl Plan {
         if !output.success {
             return Err(diagnostics::cargo_failure(&output.stderr, &config.workspace).into());
         }
-        let graph = Graph::read(&output.stdout, config.sdk.as_deref());
+        let graph = PackageGraph::read(&output.stdout, config.sdk.as_deref());
 
-        let is_kit = |node: &Node| Some(&node.library) == config.kit.as_ref();
-        let in_sdk = |node: &Node| node.dir.is_some() && !node.is_own;
-        let is_own = |node: &Node| node.is_own;
-        let path_package = |node: &Node| {
+        let is_kit = |node: &PackageNode| Some(&node.library) == config.kit.as_ref();
+        let in_sdk = |node: &PackageNode| node.dir.is_some() && !node.is_own;
+        let is_own = |node: &PackageNode| node.is_own;
+        let path_package = |node: &PackageNode| {
             let reachable = graph.below(node, |it| !in_sdk(it) && !is_kit(it));
-            Some(Package {
+            Some(PathPackage {
                 name: node.name.clone(),
                 dir: node.dir.clone()?,
                 is_macro: node.is_macro,
                 uses_foreign_macro: reachable.iter().any(|it| it.is_macro),
             })
         };
-        let packages = |wanted: &dyn Fn(&Node) -> bool| -> Vec<Package> {
+        let packages = |wanted: &dyn Fn(&PackageNode) -> bool| -> Vec<PathPackage> {
             let nodes = graph.nodes.iter().filter(|node| wanted(node));
             nodes.filter_map(path_package).collect()
         };
@@ -85,7 +85,8 @@ impl Plan {
         let root = graph.nodes.first().and_then(path_package).ok_or_else(|| {
             Failure::new(format!("`{package}` is not a package of this workspace"))
         })?;
-        let uses_own = |node: &Node| (node.dependencies.iter()).any(|&it| is_own(&graph.nodes[it]));
+        let uses_own =
+            |node: &PackageNode| (node.dependencies.iter()).any(|&it| is_own(&graph.nodes[it]));
         let under_kit = (graph.nodes.iter().filter(|node| is_kit(node)))
             .flat_map(|kit| [vec![kit], graph.below(kit, |_| true)].concat())
             .filter(|node| !is_own(node));
@@ -113,7 +114,7 @@ impl Plan {
     }
 
     /// The package of `artifact`, if it is the user's or the SDK's.
-    pub fn path_package_of(&self, artifact: &Artifact) -> Option<&Package> {
+    pub fn path_package_of(&self, artifact: &Artifact) -> Option<&PathPackage> {
         let dir = artifact.manifest_path.parent()?;
         self.own.iter().chain(&self.sdk).find(|it| it.dir == dir)
     }
@@ -135,7 +136,7 @@ impl Plan {
 }
 
 /// A package's manifest, and those that it may inherit from.
-fn manifests(package: &Package) -> impl Iterator<Item = PathBuf> {
+fn manifests(package: &PathPackage) -> impl Iterator<Item = PathBuf> {
     let manifests = package.dir.ancestors().map(|dir| dir.join("Cargo.toml"));
     manifests.filter(|manifest| manifest.is_file())
 }

@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use crate::inputs::Snapshot;
+use crate::inputs::InputSnapshot;
 use crate::{Failure, Progress};
 
 /// How long a build goes without asking its supervisor whether to stop.
@@ -22,10 +22,10 @@ pub(crate) trait Supervisor {
     }
 
     /// The work that starts now is wasted if these files change.
-    fn compiling(&mut self, _inputs: &Snapshot) {}
+    fn compiling(&mut self, _inputs: &InputSnapshot) {}
 
     /// Cargo or the compiler printed this.
-    fn said(&mut self, text: &str) {
+    fn printed(&mut self, text: &str) {
         tracing::trace!("{text}");
     }
 
@@ -51,12 +51,12 @@ impl Supervisor for Unsupervised {}
 
 /// Why work ended early.
 #[derive(Debug)]
-pub(crate) enum Halt {
+pub(crate) enum BuildError {
     Interrupted,
     Failed(Failure),
 }
 
-impl Halt {
+impl BuildError {
     /// For work that nothing interrupts.
     pub fn into_failure(self) -> Failure {
         match self {
@@ -66,32 +66,35 @@ impl Halt {
     }
 }
 
-impl From<Failure> for Halt {
+impl From<Failure> for BuildError {
     fn from(failure: Failure) -> Self {
         Self::Failed(failure)
     }
 }
 
 /// A line of a child's output, without its end.
-pub(crate) enum Line {
+pub(crate) enum OutputLine {
     Out(String),
     Err(String),
 }
 
 /// All of a child's output.
 #[derive(Default)]
-pub(crate) struct Output {
+pub(crate) struct ProcessOutput {
     pub success: bool,
     pub stdout: Vec<String>,
     pub stderr: Vec<String>,
 }
 
 /// Runs `command` to its end.
-pub(crate) fn output(command: Command, supervisor: &mut dyn Supervisor) -> Result<Output, Halt> {
-    let mut output = Output::default();
+pub(crate) fn output(
+    command: Command,
+    supervisor: &mut dyn Supervisor,
+) -> Result<ProcessOutput, BuildError> {
+    let mut output = ProcessOutput::default();
     output.success = run(command, supervisor, |line, _| match line {
-        Line::Out(text) => output.stdout.push(text),
-        Line::Err(text) => output.stderr.push(text),
+        OutputLine::Out(text) => output.stdout.push(text),
+        OutputLine::Err(text) => output.stderr.push(text),
     })?;
     Ok(output)
 }
@@ -100,8 +103,8 @@ pub(crate) fn output(command: Command, supervisor: &mut dyn Supervisor) -> Resul
 pub(crate) fn run(
     mut command: Command,
     supervisor: &mut dyn Supervisor,
-    mut on_line: impl FnMut(Line, &mut dyn Supervisor),
-) -> Result<bool, Halt> {
+    mut on_line: impl FnMut(OutputLine, &mut dyn Supervisor),
+) -> Result<bool, BuildError> {
     #[cfg(unix)]
     if supervisor.may_interrupt() {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -118,8 +121,8 @@ pub(crate) fn run(
     })?;
 
     let (sender, lines) = mpsc::channel();
-    forward(child.stdout.take(), sender.clone(), Line::Out);
-    forward(child.stderr.take(), sender, Line::Err);
+    forward(child.stdout.take(), sender.clone(), OutputLine::Out);
+    forward(child.stderr.take(), sender, OutputLine::Err);
     loop {
         match lines.recv_timeout(POLL) {
             Ok(line) => on_line(line, supervisor),
@@ -128,7 +131,7 @@ pub(crate) fn run(
         }
         if supervisor.interrupted() {
             kill_tree(&mut child);
-            return Err(Halt::Interrupted);
+            return Err(BuildError::Interrupted);
         }
     }
     let status = child
@@ -137,7 +140,11 @@ pub(crate) fn run(
     Ok(status.success())
 }
 
-fn forward(pipe: Option<impl Read + Send + 'static>, to: Sender<Line>, line: fn(String) -> Line) {
+fn forward(
+    pipe: Option<impl Read + Send + 'static>,
+    to: Sender<OutputLine>,
+    line: fn(String) -> OutputLine,
+) {
     let pipe = BufReader::new(pipe.expect("both outputs are piped"));
     std::thread::spawn(move || {
         for bytes in pipe.split(b'\n').map_while(Result::ok) {

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-use crate::cargo::{self, Report};
-use crate::inputs::{self, Snapshot};
+use crate::cargo::{self, CargoReport};
+use crate::inputs::{self, InputSnapshot};
 use crate::invocation::Invocation;
 use crate::link::QuickLink;
-use crate::plan::{Package, Plan};
-use crate::process::{self, Halt, Supervisor};
+use crate::plan::{BuildPlan, PathPackage};
+use crate::process::{self, BuildError, Supervisor};
 use crate::{Config, Diagnostic, Failure, Level, Reason, Shortcuts, diagnostics, toolchain};
 
 /// In bytes. Windows allows little more, so a longer command goes through a file.
@@ -20,9 +20,9 @@ const LONGEST_COMMAND: usize = 30_000;
 /// Compiler commands, and the conditions under which they do what cargo would.
 pub(crate) struct Replay {
     /// Each after those that it uses. The root crate is last.
-    crates: Vec<Crate>,
+    crates: Vec<ReplayedCrate>,
     /// The inputs that anything besides these commands reads.
-    fixed: Snapshot,
+    fixed: InputSnapshot,
     /// Files that these commands need, and that others may replace or delete.
     needed: Vec<(PathBuf, Option<SystemTime>)>,
     /// The warnings of other packages, which these commands do not repeat.
@@ -32,24 +32,24 @@ pub(crate) struct Replay {
     link: Result<QuickLink, Reason>,
 }
 
-struct Crate {
-    package: Package,
+struct ReplayedCrate {
+    package: PathPackage,
     rustc: Invocation,
     files: Vec<PathBuf>,
     /// What those held when its output was made; `None` if it must be made again.
-    compiled_from: Option<Snapshot>,
+    compiled_from: Option<InputSnapshot>,
     /// When that output was written in our folder. `None` while it is cargo's.
     replayed_at: Option<SystemTime>,
     warnings: Vec<Diagnostic>,
 }
 
-impl Crate {
+impl ReplayedCrate {
     /// The last command for `package` that `is_wanted`, in the build that `report` tells of.
     fn capture(
         config: &Config,
-        plan: &Plan,
-        report: &Report,
-        package: &Package,
+        plan: &BuildPlan,
+        report: &CargoReport,
+        package: &PathPackage,
         is_wanted: impl FnMut(&Invocation) -> bool,
     ) -> Result<Self, Reason> {
         let unknown = || Reason::CommandUnknown(package.name.clone());
@@ -87,7 +87,7 @@ impl Crate {
 }
 
 /// A component, fresh from the compiler.
-pub(crate) struct Compiled {
+pub(crate) struct CompilerOutput {
     pub component: Vec<u8>,
     pub read: BTreeSet<PathBuf>,
     pub warnings: Vec<Diagnostic>,
@@ -98,15 +98,15 @@ impl Replay {
     /// Takes the commands of the build that `report` tells of, which made `component`.
     pub fn capture(
         config: &Config,
-        plan: &Plan,
-        report: &Report,
+        plan: &BuildPlan,
+        report: &CargoReport,
         component: &[u8],
-        sources: &Snapshot,
+        sources: &InputSnapshot,
     ) -> Result<Self, Reason> {
         let outputs = report.dependencies.iter().flat_map(|it| &it.filenames);
         let outputs: BTreeSet<&Path> = outputs.map(AsRef::as_ref).collect();
         // Cargo names only its copy of the product.
-        let root = Crate::capture(config, plan, report, &plan.root, |rustc| {
+        let root = ReplayedCrate::capture(config, plan, report, &plan.root, |rustc| {
             rustc.externs().all(|library| outputs.contains(library))
                 && fs::read(rustc.output_in(&rustc.out_dir, "wasm")).is_ok_and(|it| it == component)
         })?;
@@ -161,9 +161,9 @@ impl Replay {
     pub fn run(
         &mut self,
         config: &Config,
-        plan: &Plan,
+        plan: &BuildPlan,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Compiled, Halt> {
+    ) -> Result<CompilerOutput, BuildError> {
         fs::create_dir_all(&self.out_dir).map_err(Failure::io("create", &self.out_dir))?;
         let root = self.crates.len() - 1;
         for index in 0..=root {
@@ -192,7 +192,7 @@ impl Replay {
         }
         let component = self.compile_root(config, plan, supervisor)?;
         let files = self.crates.iter().flat_map(|it| &it.files).cloned();
-        Ok(Compiled {
+        Ok(CompilerOutput {
             component,
             read: (files.filter(|path| cargo::is_source(plan, path)))
                 .chain(self.fixed.paths().map(PathBuf::from))
@@ -207,7 +207,7 @@ impl Replay {
     }
 
     /// Notes that the last run compiled `sources`.
-    pub fn accept(&mut self, sources: &Snapshot) {
+    pub fn accept(&mut self, sources: &InputSnapshot) {
         for it in &mut self.crates {
             it.compiled_from = Some(sources.filter(|path| it.reads(path)));
         }
@@ -216,16 +216,16 @@ impl Replay {
     fn compile_root(
         &mut self,
         config: &Config,
-        plan: &Plan,
+        plan: &BuildPlan,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Vec<u8>, Halt> {
+    ) -> Result<Vec<u8>, BuildError> {
         let root = self.crates.len() - 1;
         let wasm = self.crates[root].rustc.output_in(&self.out_dir, "wasm");
         let failure = match self.compile_and_link_quickly(&wasm, config, plan, supervisor) {
             Ok(Some(component)) => return Ok(component),
             Ok(None) => None,
-            Err(Halt::Failed(failure)) if !is_in_source(&failure) => Some(failure),
-            Err(halt) => return Err(halt),
+            Err(BuildError::Failed(failure)) if !is_in_source(&failure) => Some(failure),
+            Err(error) => return Err(error),
         };
         self.compile(root, self.command(root, config)?, config, plan, supervisor)?;
         // The compiler's own link worked, so the fault was the quick one's, and would come again.
@@ -240,9 +240,9 @@ impl Replay {
         &mut self,
         wasm: &Path,
         config: &Config,
-        plan: &Plan,
+        plan: &BuildPlan,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Option<Vec<u8>>, Halt> {
+    ) -> Result<Option<Vec<u8>>, BuildError> {
         let root = self.crates.len() - 1;
         if let Ok(link) = &self.link {
             let mut command = self.command(root, config)?;
@@ -299,9 +299,9 @@ impl Replay {
         index: usize,
         command: Command,
         config: &Config,
-        plan: &Plan,
+        plan: &BuildPlan,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), BuildError> {
         let this = &mut self.crates[index];
         let _span = tracing::debug_span!("rustc", package = this.package.name).entered();
         let output = process::output(command, supervisor)?;
@@ -330,20 +330,28 @@ impl Replay {
 }
 
 /// The user's libraries and macros in the build that `report` tells of.
-fn own_libraries(config: &Config, plan: &Plan, report: &Report) -> Result<Vec<Crate>, Reason> {
+fn own_libraries(
+    config: &Config,
+    plan: &BuildPlan,
+    report: &CargoReport,
+) -> Result<Vec<ReplayedCrate>, Reason> {
     let artifacts = report.dependencies.iter();
     let libraries = artifacts.filter(|it| !it.target.is_custom_build());
     let own = libraries.filter_map(|artifact| {
         let package = (plan.path_package_of(artifact)).filter(|it| plan.own.contains(it))?;
-        Some(Crate::capture(config, plan, report, package, |rustc| {
-            (artifact.filenames.iter()).any(|file| rustc.writes(file.as_ref()))
-        }))
+        Some(ReplayedCrate::capture(
+            config,
+            plan,
+            report,
+            package,
+            |rustc| (artifact.filenames.iter()).any(|file| rustc.writes(file.as_ref())),
+        ))
     });
     own.collect()
 }
 
 /// Puts each crate after those that it uses.
-fn in_dependency_order(mut crates: Vec<Crate>) -> Vec<Crate> {
+fn in_dependency_order(mut crates: Vec<ReplayedCrate>) -> Vec<ReplayedCrate> {
     let mut ordered = Vec::new();
     while let Some(next) = (crates.iter()).position(|it| !crates.iter().any(|other| it.uses(other)))
     {
@@ -354,11 +362,11 @@ fn in_dependency_order(mut crates: Vec<Crate>) -> Vec<Crate> {
 
 /// Those of `sources` that anything besides the `replayed` crates reads.
 fn fixed_inputs(
-    sources: &Snapshot,
-    plan: &Plan,
-    replayed: &[Crate],
-    left_to_cargo: &[Crate],
-) -> Snapshot {
+    sources: &InputSnapshot,
+    plan: &BuildPlan,
+    replayed: &[ReplayedCrate],
+    left_to_cargo: &[ReplayedCrate],
+) -> InputSnapshot {
     let known_to_cargo = plan.inputs();
     sources.filter(|path| {
         !(replayed.iter()).any(|it| path.starts_with(&it.package.dir) && it.reads(path))

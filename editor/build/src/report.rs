@@ -14,7 +14,7 @@ use crate::Shortcuts;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticket(pub(crate) u64);
 
-/// News from a [`Builder`](crate::Builder).
+/// A notification from a [`Builder`](crate::Builder).
 #[derive(Clone, Debug)]
 pub enum Event {
     /// There is work to do. One `Finished` follows, however often further saves restart the work.

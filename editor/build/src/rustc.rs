@@ -6,7 +6,7 @@ use std::process::Command;
 
 use cargo_config2::ResolveOptions;
 
-use crate::process::{self, Halt, Supervisor};
+use crate::process::{self, BuildError, Supervisor};
 use crate::toolchain::command;
 use crate::{Config, Failure, diagnostics};
 
@@ -23,7 +23,7 @@ pub(crate) struct Rustc {
 
 impl Rustc {
     /// Reads cargo's settings, and checks that the compiler runs.
-    pub fn find(config: &Config, supervisor: &mut dyn Supervisor) -> Result<Self, Halt> {
+    pub fn find(config: &Config, supervisor: &mut dyn Supervisor) -> Result<Self, BuildError> {
         let options = ResolveOptions::default().env(config.environment());
         let settings = cargo_config2::Config::load_with_options(&config.workspace, options)
             .map_err(bad_settings)?;
@@ -50,7 +50,7 @@ impl Rustc {
         config: &Config,
         target: &str,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), BuildError> {
         let question = ["--print=target-libdir", "--target", target];
         if Path::new(&ask(config, &self.settings, &question, supervisor)?[0]).is_dir() {
             return Ok(());
@@ -67,7 +67,7 @@ impl Rustc {
         program: &Path,
         flags: &[String],
         supervisor: &mut dyn Supervisor,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), BuildError> {
         let mut link = compiler(config, &self.settings);
         link.arg("--edition=2024")
             .arg(source)
@@ -104,7 +104,7 @@ fn ask(
     settings: &cargo_config2::Config,
     args: &[&str],
     supervisor: &mut dyn Supervisor,
-) -> Result<Vec<String>, Halt> {
+) -> Result<Vec<String>, BuildError> {
     let mut command = compiler(config, settings);
     command.args(args);
     let output = process::output(command, supervisor)?;

@@ -4,20 +4,20 @@ use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 
-use crate::component::Pipeline;
-use crate::inputs::Snapshot;
-use crate::process::{Halt, Supervisor};
-use crate::watch::{Watch, report_watch_failure};
+use crate::component::ComponentPipeline;
+use crate::inputs::InputSnapshot;
+use crate::process::{BuildError, Supervisor};
+use crate::watch::{InputWatcher, report_watch_failure};
 use crate::{Config, Event, Outcome, Progress, Ticket};
 
 /// Builds a component in the background. Dropping it ends the build and its processes.
 pub struct Builder {
-    sender: Sender<Message>,
+    sender: Sender<BuilderMessage>,
     last_ticket: Mutex<Ticket>,
     thread: Option<JoinHandle<()>>,
 }
 
-enum Message {
+enum BuilderMessage {
     Build(Ticket),
     BuildPlainly(String),
     Cancel,
@@ -33,27 +33,27 @@ impl Builder {
         let (sender, inbox) = mpsc::channel();
         let disk = sender.clone();
         let thread = std::thread::spawn(move || {
-            let watch = Watch::new(&config.workspace, move |event| {
+            let watch = InputWatcher::new(&config.workspace, move |event| {
                 // Nobody listens once the service has ended.
-                let _ = disk.send(Message::Disk(event));
+                let _ = disk.send(BuilderMessage::Disk(event));
             });
             let watch = watch.inspect_err(report_watch_failure);
-            let service = Service {
+            let service = BuilderThread {
                 inbox,
                 on_event: Box::new(on_event),
                 watch: watch.ok(),
-                sources: Snapshot::default(),
+                sources: InputSnapshot::default(),
                 rebuild_on_save: true,
                 asked: Ticket::default(),
                 taken: Ticket::default(),
                 answered: Ticket::default(),
                 load_error: None,
                 building: false,
-                suspect: false,
+                may_have_changed: false,
                 cancelled: None,
                 quit: false,
             };
-            service.run(Pipeline::new(config));
+            service.run(ComponentPipeline::new(config));
         });
         Self {
             sender,
@@ -69,26 +69,26 @@ impl Builder {
         // Sending under the lock keeps tickets in order.
         let mut ticket = self.last_ticket.lock().expect("sending does not panic");
         ticket.0 += 1;
-        self.send(Message::Build(*ticket));
+        self.send(BuilderMessage::Build(*ticket));
         *ticket
     }
 
     /// Builds again with cargo alone, because what the shortcuts made failed to load with `error`.
     pub fn build_plainly(&self, error: String) {
-        self.send(Message::BuildPlainly(error));
+        self.send(BuilderMessage::BuildPlainly(error));
     }
 
     /// Ends the build in progress, if there is one, as [`Outcome::Cancelled`].
     pub fn cancel(&self) {
-        self.send(Message::Cancel);
+        self.send(BuilderMessage::Cancel);
     }
 
     /// Sets whether a save starts a build. Switching it on catches up with earlier saves.
     pub fn set_rebuild_on_save(&self, on: bool) {
-        self.send(Message::RebuildOnSave(on));
+        self.send(BuilderMessage::RebuildOnSave(on));
     }
 
-    fn send(&self, message: Message) {
+    fn send(&self, message: BuilderMessage) {
         // The thread ends early only if `on_event` panics, which reports itself.
         let _ = self.sender.send(message);
     }
@@ -96,19 +96,19 @@ impl Builder {
 
 impl Drop for Builder {
     fn drop(&mut self) {
-        self.send(Message::Quit);
+        self.send(BuilderMessage::Quit);
         if let Some(thread) = self.thread.take() {
             let _ = thread.join();
         }
     }
 }
 
-struct Service {
-    inbox: Receiver<Message>,
+struct BuilderThread {
+    inbox: Receiver<BuilderMessage>,
     on_event: Box<dyn Fn(Event)>,
-    watch: Option<Watch>,
+    watch: Option<InputWatcher>,
     /// What the current or the last build started from.
-    sources: Snapshot,
+    sources: InputSnapshot,
     rebuild_on_save: bool,
     asked: Ticket,
     /// The last request that the pipeline was told of.
@@ -119,14 +119,14 @@ struct Service {
     /// Whether a `Started` awaits its `Finished`.
     building: bool,
     /// Whether the disk may differ from `sources`.
-    suspect: bool,
+    may_have_changed: bool,
     /// The last request before a cancel. Later ones stand.
     cancelled: Option<Ticket>,
     quit: bool,
 }
 
-impl Service {
-    fn run(mut self, mut pipeline: Pipeline) {
+impl BuilderThread {
+    fn run(mut self, mut pipeline: ComponentPipeline) {
         loop {
             self.read_inbox();
             if self.quit {
@@ -139,7 +139,7 @@ impl Service {
             if let Some(covers) = self.cancelled.take() {
                 if self.building || covers > self.answered {
                     // The saves so far are cancelled too.
-                    self.sources = Snapshot::take(self.sources.paths());
+                    self.sources = InputSnapshot::take(self.sources.paths());
                     self.finish(covers, Outcome::Cancelled);
                 }
             } else if self.building
@@ -150,8 +150,8 @@ impl Service {
                 self.compiling(pipeline.tried());
                 let outcome = match result {
                     Ok(built) => Outcome::Built(Box::new(built)),
-                    Err(Halt::Failed(failure)) => Outcome::Failed(failure),
-                    Err(Halt::Interrupted) => continue,
+                    Err(BuildError::Failed(failure)) => Outcome::Failed(failure),
+                    Err(BuildError::Interrupted) => continue,
                 };
                 self.finish(self.asked, outcome);
             } else if let Ok(message) = self.inbox.recv() {
@@ -175,24 +175,25 @@ impl Service {
         }
     }
 
-    fn handle(&mut self, message: Message) {
+    fn handle(&mut self, message: BuilderMessage) {
         match message {
-            Message::Build(ticket) => self.asked = ticket,
-            Message::BuildPlainly(error) => self.load_error = Some(error),
-            Message::Cancel => self.cancelled = Some(self.asked),
-            Message::RebuildOnSave(on) => self.rebuild_on_save = on,
-            Message::Disk(event) => {
-                self.suspect |= (self.watch.as_mut()).is_some_and(|watch| watch.matters(event));
+            BuilderMessage::Build(ticket) => self.asked = ticket,
+            BuilderMessage::BuildPlainly(error) => self.load_error = Some(error),
+            BuilderMessage::Cancel => self.cancelled = Some(self.asked),
+            BuilderMessage::RebuildOnSave(on) => self.rebuild_on_save = on,
+            BuilderMessage::Disk(event) => {
+                self.may_have_changed |=
+                    (self.watch.as_mut()).is_some_and(|watch| watch.matters(event));
             }
-            Message::Quit => self.quit = true,
+            BuilderMessage::Quit => self.quit = true,
         }
     }
 
     fn sources_changed(&mut self) -> bool {
-        if !std::mem::take(&mut self.suspect) {
+        if !std::mem::take(&mut self.may_have_changed) {
             return false;
         }
-        // A known change needs no more watching: the build that it starts sees to that.
+        // A known change needs no more watching: the build that it starts sets the watches.
         if !self.sources.is_current() {
             return true;
         }
@@ -201,9 +202,9 @@ impl Service {
     }
 }
 
-impl Supervisor for Service {
+impl Supervisor for BuilderThread {
     fn started(&mut self) {
-        self.sources = Snapshot::default();
+        self.sources = InputSnapshot::default();
         if !std::mem::replace(&mut self.building, true) {
             (self.on_event)(Event::Started);
         }
@@ -213,10 +214,10 @@ impl Supervisor for Service {
         std::mem::replace(&mut self.taken, self.asked) < self.asked
     }
 
-    fn compiling(&mut self, inputs: &Snapshot) {
+    fn compiling(&mut self, inputs: &InputSnapshot) {
         self.sources = inputs.clone();
         // The watches catch up at the next check, when the compiler is already running.
-        self.suspect = true;
+        self.may_have_changed = true;
     }
 
     fn progress(&mut self, progress: Progress) {

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::process::{Halt, Supervisor};
+use crate::process::{BuildError, Supervisor};
 use crate::rustc::Rustc;
 use crate::{Config, Failure, lock, unlinked};
 
@@ -30,7 +30,7 @@ const MACHINE_OPTIONS: [&str; 5] = [
 
 /// Where the result of a build runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Platform<'a> {
+pub(crate) enum BuildPlatform<'a> {
     Wasm,
     /// The target with this triple, or else this machine.
     Native(Option<&'a str>),
@@ -50,16 +50,16 @@ impl Toolchain {
     /// Reads cargo's settings, and checks that the compiler can build for `platform`.
     pub fn find(
         config: &Config,
-        platform: Platform<'_>,
+        platform: BuildPlatform<'_>,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<Self, Halt> {
+    ) -> Result<Self, BuildError> {
         let rustc = Rustc::find(config, supervisor)?;
         let (target, mut rustflags) = match platform {
-            Platform::Native(triple) => {
+            BuildPlatform::Native(triple) => {
                 let triple = triple.unwrap_or(&rustc.host);
                 (triple, rustc.flags(triple)?)
             }
-            Platform::Wasm => {
+            BuildPlatform::Wasm => {
                 let mut flags = portable(&rustc.flags(WASM_TARGET)?, &rustc.flags(&rustc.host)?);
                 flags.push("--cfg=tenon_editor".into());
                 (WASM_TARGET, flags)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::Metadata;
 use cargo_metadata::semver::Version;
 
-use crate::process::{self, Halt, Unsupervised};
+use crate::process::{self, BuildError, Unsupervised};
 use crate::rustc::Rustc;
 use crate::toolchain::command;
 use crate::{Config, Failure, diagnostics};
@@ -15,7 +15,7 @@ use crate::{Config, Failure, diagnostics};
 pub struct Tools(Config);
 
 /// A Cargo workspace.
-pub struct Workspace {
+pub struct CargoWorkspace {
     /// The folder of its root manifest.
     pub root: PathBuf,
     /// Its members' names.
@@ -49,7 +49,7 @@ impl Tools {
         let found = self
             .rustc()?
             .require_target(&self.0, target, &mut Unsupervised);
-        found.map_err(Halt::into_failure)
+        found.map_err(BuildError::into_failure)
     }
 
     /// Links an empty program in the folder `scratch`, with the user's linker and flags.
@@ -58,15 +58,15 @@ impl Tools {
         fs::write(&source, "fn main() {}").map_err(Failure::io("write", &source))?;
         let (program, flags) = (scratch.join("empty"), rustc.flags(&rustc.host)?);
         (rustc.link_program(&self.0, &source, &program, &flags, &mut Unsupervised))
-            .map_err(Halt::into_failure)
+            .map_err(BuildError::into_failure)
     }
 
     /// The workspace that the folder's manifest belongs to. This writes and downloads nothing.
-    pub fn workspace(&self) -> Result<Workspace, Failure> {
+    pub fn workspace(&self) -> Result<CargoWorkspace, Failure> {
         let json = self.cargo(&["metadata", "--no-deps", "--offline", "--format-version=1"])?;
         let metadata: Metadata = serde_json::from_str(&json)
             .map_err(|error| Failure::new(format!("cannot read `cargo metadata`: {error}")))?;
-        Ok(Workspace {
+        Ok(CargoWorkspace {
             packages: (metadata.packages.iter().map(|it| it.name.to_string())).collect(),
             root: metadata.workspace_root.into(),
         })
@@ -79,13 +79,13 @@ impl Tools {
     }
 
     fn rustc(&self) -> Result<Rustc, Failure> {
-        Rustc::find(&self.0, &mut Unsupervised).map_err(Halt::into_failure)
+        Rustc::find(&self.0, &mut Unsupervised).map_err(BuildError::into_failure)
     }
 
     fn cargo(&self, args: &[&str]) -> Result<String, Failure> {
         let mut cargo = command(&self.0, "cargo");
         cargo.arg("--color=never").args(args);
-        let output = process::output(cargo, &mut Unsupervised).map_err(Halt::into_failure)?;
+        let output = process::output(cargo, &mut Unsupervised).map_err(BuildError::into_failure)?;
         if output.success {
             return Ok(output.stdout.join("\n"));
         }

@@ -4,12 +4,12 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::component::Pipeline;
-use crate::process::{Halt, Unsupervised};
+use crate::component::ComponentPipeline;
+use crate::process::{BuildError, Unsupervised};
 use crate::{Config, Failure, Shortcuts};
 
 /// What [`try_shortcuts`] found.
-pub struct Trial {
+pub struct ShortcutTrial {
     /// Each shortcut, from the build that should have taken it.
     pub shortcuts: Shortcuts,
     /// The components of two saves in a row.
@@ -18,19 +18,19 @@ pub struct Trial {
 
 /// Tries every shortcut in the empty folder `scratch`, with the compiler and the settings of cargo
 /// that apply there.
-pub fn try_shortcuts(scratch: &Path) -> Result<Trial, Failure> {
-    let build = |pipeline: &mut Pipeline| pipeline.build(&mut Unsupervised);
-    let trial = || -> Result<Trial, Halt> {
-        build(&mut Pipeline::new(project(scratch, "earlier")?))?;
+pub fn try_shortcuts(scratch: &Path) -> Result<ShortcutTrial, Failure> {
+    let build = |pipeline: &mut ComponentPipeline| pipeline.build(&mut Unsupervised);
+    let trial = || -> Result<ShortcutTrial, BuildError> {
+        build(&mut ComponentPipeline::new(project(scratch, "earlier")?))?;
         let config = project(scratch, "later")?;
-        let mut pipeline = Pipeline::new(config.clone());
+        let mut pipeline = ComponentPipeline::new(config.clone());
         let kit_cache = build(&mut pipeline)?.shortcuts.kit_cache;
         let mut save = |number| {
             write_plugin(&config.workspace, number)?;
             build(&mut pipeline)
         };
         let [first, second] = [save(1)?, save(2)?];
-        Ok(Trial {
+        Ok(ShortcutTrial {
             shortcuts: Shortcuts {
                 kit_cache,
                 ..second.shortcuts
@@ -38,7 +38,7 @@ pub fn try_shortcuts(scratch: &Path) -> Result<Trial, Failure> {
             saves: [first.component, second.component],
         })
     };
-    trial().map_err(Halt::into_failure)
+    trial().map_err(BuildError::into_failure)
 }
 
 fn project(scratch: &Path, name: &str) -> Result<Config, Failure> {

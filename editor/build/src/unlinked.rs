@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::graph::{Graph, Node};
+use crate::graph::{PackageGraph, PackageNode};
 
 /// Makes the compiler report, whatever the source allows.
 pub(crate) const FLAG: &str = "--force-warn=unused_crate_dependencies";
@@ -21,9 +21,9 @@ pub(crate) struct Libraries {
 }
 
 impl Libraries {
-    pub fn of(graph: &Graph, is_kit: impl Fn(&Node) -> bool) -> Self {
-        let library = |node: &Node| node.library.clone();
-        let needs_kit = |node: &&Node| graph.below(node, |_| true).into_iter().any(&is_kit);
+    pub fn of(graph: &PackageGraph, is_kit: impl Fn(&PackageNode) -> bool) -> Self {
+        let library = |node: &PackageNode| node.library.clone();
+        let needs_kit = |node: &&PackageNode| graph.below(node, |_| true).into_iter().any(&is_kit);
         Self {
             all: graph.nodes.iter().map(library).collect(),
             above_kit: graph.nodes.iter().filter(needs_kit).map(library).collect(),
@@ -61,7 +61,7 @@ mod tests {
             (1, "plain"),
             (2, "glam"),
         ];
-        let graph = Graph::read(
+        let graph = PackageGraph::read(
             &tree.map(|(depth, name)| format!("{depth} {name} {name} v1")),
             None,
         );

@@ -9,9 +9,9 @@ use std::sync::{Mutex, PoisonError};
 
 use notify::{ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::inputs::{self, Snapshot};
+use crate::inputs::{self, InputSnapshot};
 
-pub(crate) struct Watch {
+pub(crate) struct InputWatcher {
     watcher: RecommendedWatcher,
     /// Above this, folders are not expected to be replaced.
     workspace: PathBuf,
@@ -20,7 +20,7 @@ pub(crate) struct Watch {
     folders: BTreeSet<PathBuf>,
 }
 
-impl Watch {
+impl InputWatcher {
     pub fn new(
         workspace: &Path,
         on_event: impl FnMut(notify::Result<Event>) + Send + 'static,
@@ -37,7 +37,7 @@ impl Watch {
 
     /// Watches these inputs from now on. Returns whether that took a new folder, in which an
     /// earlier change will have gone unseen.
-    pub fn follow(&mut self, sources: &Snapshot) -> bool {
+    pub fn follow(&mut self, sources: &InputSnapshot) -> bool {
         self.inputs.clear();
         for path in sources.paths() {
             // A link and its target can each be replaced.

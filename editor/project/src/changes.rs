@@ -15,7 +15,7 @@ pub enum Change {
     Edited(String),
 }
 
-enum Undo {
+enum UndoStep {
     RemoveFile,
     RemoveFolder,
     RemoveTree,
@@ -23,13 +23,13 @@ enum Undo {
 }
 
 /// Writes at once. Dropping it takes everything back.
-pub(crate) struct Changes {
+pub(crate) struct FolderTransaction {
     dir: PathBuf,
-    undo: Vec<(PathBuf, Undo)>,
+    undo: Vec<(PathBuf, UndoStep)>,
     made: Vec<Change>,
 }
 
-impl Changes {
+impl FolderTransaction {
     pub fn new(dir: &Path) -> Self {
         Self {
             dir: dir.into(),
@@ -58,14 +58,14 @@ impl Changes {
             // With `..` in the path, a folder can come into being with an earlier one.
             if !folder.is_dir() {
                 fs::create_dir(folder).map_err(Error::io("create", folder))?;
-                self.undo.push((folder.into(), Undo::RemoveFolder));
+                self.undo.push((folder.into(), UndoStep::RemoveFolder));
             }
         }
         let mut file = File::create_new(&path).map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => Error::Taken(path.clone()),
             _ => Error::io("create", &path)(error),
         })?;
-        self.undo.push((path.clone(), Undo::RemoveFile));
+        self.undo.push((path.clone(), UndoStep::RemoveFile));
         self.made.push(Change::Created(name.into()));
         (file.write_all(bytes.as_ref())).map_err(Error::io("write", &path))
     }
@@ -77,7 +77,7 @@ impl Changes {
         if old != text.as_bytes() {
             tenon_scene::write_atomically(&path, text.as_bytes())
                 .map_err(Error::io("write", &path))?;
-            self.undo.push((path, Undo::Restore(old)));
+            self.undo.push((path, UndoStep::Restore(old)));
             self.made.push(Change::Edited(name.into()));
         }
         Ok(())
@@ -86,8 +86,8 @@ impl Changes {
     /// Lays out the SDK, and a lock file if there is none.
     pub fn lay_out_sdk(&mut self) -> Result<(), Error> {
         for (name, undo) in [
-            (sdk::STATE_DIR, Undo::RemoveTree),
-            ("Cargo.lock", Undo::RemoveFile),
+            (sdk::STATE_DIR, UndoStep::RemoveTree),
+            ("Cargo.lock", UndoStep::RemoveFile),
         ] {
             if !self.exists(name) {
                 self.undo.push((self.dir.join(name), undo));
@@ -98,21 +98,21 @@ impl Changes {
     }
 
     /// Makes the changes final, and lists them.
-    pub fn keep(mut self) -> Vec<Change> {
+    pub fn commit(mut self) -> Vec<Change> {
         self.undo.clear();
         std::mem::take(&mut self.made)
     }
 }
 
-impl Drop for Changes {
+impl Drop for FolderTransaction {
     fn drop(&mut self) {
         for (path, undo) in self.undo.drain(..).rev() {
             // The error that led here is the one to report.
             let _ = match undo {
-                Undo::RemoveFile => fs::remove_file(path),
-                Undo::RemoveFolder => fs::remove_dir(path),
-                Undo::RemoveTree => fs::remove_dir_all(path),
-                Undo::Restore(bytes) => tenon_scene::write_atomically(&path, &bytes),
+                UndoStep::RemoveFile => fs::remove_file(path),
+                UndoStep::RemoveFolder => fs::remove_dir(path),
+                UndoStep::RemoveTree => fs::remove_dir_all(path),
+                UndoStep::Restore(bytes) => tenon_scene::write_atomically(&path, &bytes),
             };
         }
     }

@@ -33,7 +33,7 @@ pub enum Error {
     #[error(
         "`{0}` cannot hold a project's crate: write a relative path with no `..`, and no leading dot"
     )]
-    BadPlace(String),
+    BadCrateFolder(String),
     /// The folder's name is not one that a package can have.
     #[error(
         "a package cannot be called `{0}`: name its folder with ASCII letters, digits, `-` and \

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use tenon_build::Tools;
 use toml_edit::{DocumentMut, value};
 
-use crate::changes::{self, Changes};
+use crate::changes::{self, FolderTransaction};
+use crate::crate_locations::{self, CrateLocation, CrateLocations};
 use crate::manifest::{self, Manifest};
-use crate::places::{self, Place, Places};
 use crate::{Change, Error, Project, pins, template, version};
 
 /// Where the new crates go, relative to the project. Each defaults to its usual folder, or to that
@@ -23,14 +23,14 @@ pub struct InitOptions {
 /// Makes `dir` a project, and lists what that changed. Files that exist are only added to, and
 /// after an error the folder is as it was. A project gets only a plugins folder that it has lost.
 pub fn init(dir: &Path, options: &InitOptions) -> Result<Vec<Change>, Error> {
-    let mut changes = Changes::new(dir);
+    let mut changes = FolderTransaction::new(dir);
     if !changes.exists(manifest::NAME) {
-        let places = choose_places(dir, options, &[])?;
-        template::write_workspace(&mut changes, &places)?;
-        template::write_contents(&mut changes, &places)?;
-        pins::merge(&mut changes, pins::Keep::Theirs)?;
+        let crates = choose_locations(dir, options, &[])?;
+        template::write_workspace(&mut changes, &crates)?;
+        template::write_contents(&mut changes, &crates)?;
+        pins::merge(&mut changes, pins::VersionPreference::Project)?;
         changes.lay_out_sdk()?;
-        return Ok(changes.keep());
+        return Ok(changes.commit());
     }
 
     let mut manifest = Manifest::read(dir)?;
@@ -38,7 +38,9 @@ pub fn init(dir: &Path, options: &InitOptions) -> Result<Vec<Change>, Error> {
         let mut made = Vec::new();
         if Project::lacks_only_plugins(dir) {
             Project::create_plugins(dir)?;
-            made.push(Change::Created(Places::read(dir, &manifest)?.plugins.dir));
+            made.push(Change::Created(
+                CrateLocations::read(dir, &manifest)?.plugins.dir,
+            ));
         }
         return Project::open(dir).map(|_| made);
     }
@@ -59,46 +61,50 @@ pub fn init(dir: &Path, options: &InitOptions) -> Result<Vec<Change>, Error> {
         plugins_dir: setting("plugins-dir").or(options.plugins_dir.clone()),
         game_dir: setting("game-dir").or(options.game_dir.clone()),
     };
-    let places = choose_places(&dir, &options, &workspace.packages)?;
-    manifest.add(&additions(&manifest, &places));
+    let crates = choose_locations(&dir, &options, &workspace.packages)?;
+    manifest.add(&additions(&manifest, &crates));
     version::record(&mut manifest.document);
-    template::write_contents(&mut changes, &places)?;
+    template::write_contents(&mut changes, &crates)?;
     manifest.save(&mut changes)?;
-    pins::merge(&mut changes, pins::Keep::Theirs)?;
+    pins::merge(&mut changes, pins::VersionPreference::Project)?;
     changes.lay_out_sdk()?;
     tools.workspace()?;
-    Ok(changes.keep())
+    Ok(changes.commit())
 }
 
-fn choose_places(dir: &Path, options: &InitOptions, packages: &[String]) -> Result<Places, Error> {
+fn choose_locations(
+    dir: &Path,
+    options: &InitOptions,
+    packages: &[String],
+) -> Result<CrateLocations, Error> {
     let is_free = |folder: &str| changes::require_empty(&dir.join(folder)).is_ok();
-    let choose = |name: &str, asked: &Option<PathBuf>| -> Result<Place, Error> {
+    let choose = |name: &str, asked: &Option<PathBuf>| -> Result<CrateLocation, Error> {
         let other = format!("tenon-{name}");
         let folder = match asked {
-            Some(asked) => places::inside(asked)?,
+            Some(asked) => crate_locations::inside(asked)?,
             None if is_free(name) => name.into(),
             None => other.clone(),
         };
         if folder.starts_with('.') {
-            return Err(Error::BadPlace(folder));
+            return Err(Error::BadCrateFolder(folder));
         }
         if !is_free(&folder) {
             return Err(Error::Taken(dir.join(folder)));
         }
         let is_taken = packages.iter().any(|package| package == name);
-        Ok(Place {
+        Ok(CrateLocation {
             dir: folder,
             package: if is_taken { other } else { name.into() },
         })
     };
-    Ok(Places {
+    Ok(CrateLocations {
         plugins: choose("plugins", &options.plugins_dir)?,
         game: choose("game", &options.game_dir)?,
     })
 }
 
-fn additions(manifest: &Manifest, places: &Places) -> DocumentMut {
-    let (mut wanted, whole) = (template::needed(), template::root_manifest(places));
+fn additions(manifest: &Manifest, crates: &CrateLocations) -> DocumentMut {
+    let (mut wanted, whole) = (template::needed(), template::root_manifest(crates));
     for key in ["members", "metadata"] {
         wanted["workspace"][key] = whole["workspace"][key].clone();
     }

@@ -12,13 +12,13 @@
 //! ```
 
 mod changes;
+mod crate_locations;
 mod embedded;
 mod error;
 mod init;
 mod manifest;
 mod package;
 mod pins;
-mod places;
 mod project;
 mod sdk;
 mod template;

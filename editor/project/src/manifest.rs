@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use toml_edit::{Array, DocumentMut, Item, TableLike, Value};
 
 use crate::Error;
-use crate::changes::Changes;
+use crate::changes::FolderTransaction;
 
 pub(crate) const NAME: &str = "Cargo.toml";
 
@@ -62,7 +62,7 @@ impl Manifest {
     }
 
     /// Writes it if it was edited, with the line ends that it had.
-    pub fn save(&self, changes: &mut Changes) -> Result<(), Error> {
+    pub fn save(&self, changes: &mut FolderTransaction) -> Result<(), Error> {
         let mut text = self.document.to_string();
         if text == self.unedited {
             return Ok(());

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{Array, DocumentMut, value};
 
-use crate::changes::{self, Changes};
+use crate::changes::{self, FolderTransaction};
 use crate::embedded::{self, PACKAGE, PROJECT, SDK};
 use crate::manifest::{self, Manifest};
-use crate::{Error, Project, places, template, version};
+use crate::{Error, Project, crate_locations, template, version};
 
 /// Names that cargo or the compiler refuses for a library, and those of a project's own crates.
 const RESERVED: &str = "abstract alloc as async await become box break const continue core crate \
@@ -30,7 +30,7 @@ pub struct Package {
 /// member of the workspace. Anywhere else it gets an SDK of its own, for its tests.
 pub fn create_package(dir: &Path) -> Result<Package, Error> {
     changes::require_empty(dir)?;
-    let mut changes = Changes::new(dir);
+    let mut changes = FolderTransaction::new(dir);
     for file in PACKAGE.iter().filter(|file| file.path != manifest::NAME) {
         changes.create(file.path, file.bytes)?;
     }
@@ -61,7 +61,7 @@ pub fn create_package(dir: &Path) -> Result<Package, Error> {
             None
         }
     };
-    changes.keep();
+    changes.commit();
     Ok(Package { name, dir, project })
 }
 
@@ -85,11 +85,11 @@ fn name_of(dir: &Path) -> Result<String, Error> {
 
 fn join(root: &Path, mut manifest: Manifest, member: &Path) -> Result<(), Error> {
     let mut wanted = template::needed();
-    wanted["workspace"]["members"] = value(Array::from_iter([places::inside(member)?]));
+    wanted["workspace"]["members"] = value(Array::from_iter([crate_locations::inside(member)?]));
     manifest.add(&wanted);
-    let mut changes = Changes::new(root);
+    let mut changes = FolderTransaction::new(root);
     manifest.save(&mut changes)?;
-    changes.keep();
+    changes.commit();
     Ok(())
 }
 

@@ -10,15 +10,15 @@ use semver::Version;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use crate::Error;
-use crate::changes::Changes;
+use crate::changes::FolderTransaction;
 use crate::embedded::{self, SDK};
 
 const NAME: &str = "Cargo.lock";
 
 /// Which stays, where the project and the SDK have compatible versions of a package.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Keep {
-    Theirs,
+pub(crate) enum VersionPreference {
+    Project,
     Newer,
 }
 
@@ -32,23 +32,26 @@ pub(crate) fn start(project: &Path) -> Result<(), Error> {
 }
 
 /// Adds the SDK's versions to a lock file, if there is one.
-pub(crate) fn merge(changes: &mut Changes, keep: Keep) -> Result<(), Error> {
+pub(crate) fn merge(
+    changes: &mut FolderTransaction,
+    preference: VersionPreference,
+) -> Result<(), Error> {
     if !changes.exists(NAME) {
         return Ok(());
     }
     let path = changes.dir().join(NAME);
     let text = fs::read_to_string(&path).map_err(Error::io("read", &path))?;
     let mut lock: DocumentMut = text.parse().map_err(Error::settings(&path))?;
-    add(&mut lock, &embedded::toml(SDK, NAME), keep);
+    add(&mut lock, &embedded::toml(SDK, NAME), preference);
     changes.edit(NAME, &lock.to_string())
 }
 
-fn add(lock: &mut DocumentMut, tested: &DocumentMut, keep: Keep) {
+fn add(lock: &mut DocumentMut, tested: &DocumentMut, preference: VersionPreference) {
     let mut merged = packages(lock);
-    let theirs: Vec<_> = merged.iter().map(Pin::of).collect();
+    let theirs: Vec<_> = merged.iter().map(LockedVersion::of).collect();
     let mut successors = HashMap::new();
     for package in packages(tested) {
-        let Some(ours) = Pin::of(&package) else {
+        let Some(ours) = LockedVersion::of(&package) else {
             continue;
         };
         let rival = (theirs.iter().enumerate())
@@ -56,7 +59,9 @@ fn add(lock: &mut DocumentMut, tested: &DocumentMut, keep: Keep) {
             .find(|(_, pin)| pin.series == ours.series);
         match rival {
             None => merged.push(package),
-            Some((index, pin)) if keep == Keep::Newer && pin.version < ours.version => {
+            Some((index, pin))
+                if preference == VersionPreference::Newer && pin.version < ours.version =>
+            {
                 successors.insert(link_to(&merged[index]), link_to(&package));
                 merged[index] = package;
             }
@@ -103,13 +108,13 @@ fn text<'a>(package: &'a Table, key: &str) -> &'a str {
 }
 
 /// A package from a registry.
-struct Pin {
+struct LockedVersion {
     /// Cargo allows one package with this name, source and leading part of its version.
     series: (String, String, [u64; 3]),
     version: Version,
 }
 
-impl Pin {
+impl LockedVersion {
     fn of(package: &Table) -> Option<Self> {
         let source = package.get("source")?.as_str()?;
         let version = Version::parse(text(package, "version")).ok()?;
@@ -147,9 +152,12 @@ mod tests {
     #[test]
     fn nothing_is_dropped_or_lowered() {
         let tested = lock("a@1.2.0 b@1.2.0 c@0.2.0 d@1.0.0");
-        for (keep, a) in [(Keep::Theirs, "1.1.0"), (Keep::Newer, "1.2.0")] {
+        for (preference, a) in [
+            (VersionPreference::Project, "1.1.0"),
+            (VersionPreference::Newer, "1.2.0"),
+        ] {
             let mut theirs = lock("a@1.1.0 b@1.3.0 c@0.1.0 own@1.0.0");
-            add(&mut theirs, &tested, keep);
+            add(&mut theirs, &tested, preference);
             let expected = lock(&format!("a@{a} b@1.3.0 c@0.1.0 own@1.0.0 c@0.2.0 d@1.0.0"));
             assert_eq!(theirs.to_string(), expected.to_string());
         }

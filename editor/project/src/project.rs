@@ -8,16 +8,16 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tenon_build::{Config, Failure, Native, Optimisation};
 
-use crate::changes::{self, Changes};
+use crate::changes::{self, FolderTransaction};
+use crate::crate_locations::CrateLocations;
 use crate::manifest::{self, Manifest};
-use crate::places::Places;
 use crate::{Error, sdk, template, version};
 
 /// A project on disk, with its SDK in place.
 #[derive(Clone, Debug)]
 pub struct Project {
     dir: PathBuf,
-    places: Places,
+    crates: CrateLocations,
 }
 
 /// Which build of the game to make. The default is optimised and headless.
@@ -34,13 +34,13 @@ pub struct GameOptions {
 impl Project {
     /// Writes a new project into `dir`, which must be missing or empty.
     pub fn create(dir: impl AsRef<Path>) -> Result<Self, Error> {
-        let (dir, places) = (dir.as_ref(), Places::default());
+        let (dir, crates) = (dir.as_ref(), CrateLocations::default());
         changes::require_empty(dir)?;
-        let mut changes = Changes::new(dir);
-        template::write_workspace(&mut changes, &places)?;
-        template::write_contents(&mut changes, &places)?;
+        let mut changes = FolderTransaction::new(dir);
+        template::write_workspace(&mut changes, &crates)?;
+        template::write_contents(&mut changes, &crates)?;
         changes.lay_out_sdk()?;
-        changes.keep();
+        changes.commit();
         Self::open(dir)
     }
 
@@ -49,14 +49,14 @@ impl Project {
     /// Tenon is refused untouched.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self, Error> {
         let dir = manifest::root(dir.as_ref())?;
-        let (places, unreadable) = match Manifest::read(&dir) {
+        let (crates, unreadable) = match Manifest::read(&dir) {
             Ok(manifest) => {
                 version::require_current(&dir, &manifest)?;
-                (Places::read(&dir, &manifest)?, None)
+                (CrateLocations::read(&dir, &manifest)?, None)
             }
-            Err(error) => (Places::default(), Some(error)),
+            Err(error) => (CrateLocations::default(), Some(error)),
         };
-        let missing = format!("{}/Cargo.toml", places.plugins.dir);
+        let missing = format!("{}/Cargo.toml", crates.plugins.dir);
         if !dir.join(&missing).is_file() {
             return Err(unreadable.unwrap_or(Error::NotAProject { dir, missing }));
         }
@@ -64,24 +64,24 @@ impl Project {
         if unreadable.is_none() || !dir.join(sdk::STATE_DIR).join("sdk").is_dir() {
             sdk::lay_out(&dir)?;
         }
-        Ok(Self { dir, places })
+        Ok(Self { dir, crates })
     }
 
     /// Whether `dir` is a project whose plugins folder is gone.
     pub fn lacks_only_plugins(dir: &Path) -> bool {
-        let places = Manifest::read(dir).and_then(|manifest| Places::read(dir, &manifest));
-        dir.join("scenes").is_dir() && places.is_ok_and(|it| !dir.join(it.plugins.dir).exists())
+        let crates = Manifest::read(dir).and_then(|manifest| CrateLocations::read(dir, &manifest));
+        dir.join("scenes").is_dir() && crates.is_ok_and(|it| !dir.join(it.plugins.dir).exists())
     }
 
     /// Gives the project in `dir` the plugins folder of a new one. It replaces no file.
     pub fn create_plugins(dir: &Path) -> Result<(), Error> {
         let mut manifest = Manifest::read(dir)?;
         version::require_current(dir, &manifest)?;
-        let mut changes = Changes::new(dir);
-        template::write_plugins(&mut changes, &Places::read(dir, &manifest)?)?;
+        let mut changes = FolderTransaction::new(dir);
+        template::write_plugins(&mut changes, &CrateLocations::read(dir, &manifest)?)?;
         manifest.add(&template::needed());
         manifest.save(&mut changes)?;
-        changes.keep();
+        changes.commit();
         Ok(())
     }
 
@@ -92,17 +92,17 @@ impl Project {
 
     /// The crate that holds the plugins.
     pub fn plugins_dir(&self) -> PathBuf {
-        self.dir.join(&self.places.plugins.dir)
+        self.dir.join(&self.crates.plugins.dir)
     }
 
     /// The crate that holds the game's `main`.
     pub fn game_dir(&self) -> PathBuf {
-        self.dir.join(&self.places.game.dir)
+        self.dir.join(&self.crates.game.dir)
     }
 
     /// That crate's package.
     pub fn game_package(&self) -> &str {
-        &self.places.game.package
+        &self.crates.game.package
     }
 
     /// The scene that the editor and the game start with.
@@ -164,7 +164,7 @@ impl Project {
             },
             ..Config::new(
                 &self.dir,
-                &self.places.plugins.package,
+                &self.crates.plugins.package,
                 self.state_dir().join("build"),
             )
         }

@@ -4,19 +4,22 @@ use std::fs;
 
 use toml_edit::{Array, DocumentMut, Item, TableLike, value};
 
-use crate::changes::Changes;
+use crate::changes::FolderTransaction;
+use crate::crate_locations::{CrateLocation, CrateLocations};
 use crate::embedded::{self, PROJECT};
 use crate::manifest::NAME;
-use crate::places::{Place, Places};
 use crate::{Error, version};
 
 /// A new root manifest, and Cargo's settings beside it unless there are some.
-pub(crate) fn write_workspace(changes: &mut Changes, places: &Places) -> Result<(), Error> {
-    changes.create(NAME, root_manifest(places).to_string())?;
+pub(crate) fn write_workspace(
+    changes: &mut FolderTransaction,
+    crates: &CrateLocations,
+) -> Result<(), Error> {
+    changes.create(NAME, root_manifest(crates).to_string())?;
     write_cargo_settings(changes)
 }
 
-pub(crate) fn write_cargo_settings(changes: &mut Changes) -> Result<(), Error> {
+pub(crate) fn write_cargo_settings(changes: &mut FolderTransaction) -> Result<(), Error> {
     const SETTINGS: &str = ".cargo/config.toml";
     if changes.exists(SETTINGS) || changes.exists(".cargo/config") {
         return Ok(());
@@ -25,13 +28,16 @@ pub(crate) fn write_cargo_settings(changes: &mut Changes) -> Result<(), Error> {
 }
 
 /// The crates, and the scene, the assets folder and git's rules as far as they are missing.
-pub(crate) fn write_contents(changes: &mut Changes, places: &Places) -> Result<(), Error> {
-    write_plugins(changes, places)?;
-    write_crate(changes, "game/", &places.game, |manifest| {
+pub(crate) fn write_contents(
+    changes: &mut FolderTransaction,
+    crates: &CrateLocations,
+) -> Result<(), Error> {
+    write_plugins(changes, crates)?;
+    write_crate(changes, "game/", &crates.game, |manifest| {
         let plugins = &mut manifest["dependencies"]["plugins"];
-        plugins["path"] = value(places.plugins_from_game());
-        if places.plugins.package != "plugins" {
-            plugins["package"] = value(&places.plugins.package);
+        plugins["path"] = value(crates.plugins_from_game());
+        if crates.plugins.package != "plugins" {
+            plugins["package"] = value(&crates.plugins.package);
         }
         tidy(plugins);
     })?;
@@ -48,24 +54,27 @@ pub(crate) fn write_contents(changes: &mut Changes, places: &Places) -> Result<(
     write_ignore_rules(changes)
 }
 
-pub(crate) fn write_plugins(changes: &mut Changes, places: &Places) -> Result<(), Error> {
-    write_crate(changes, "plugins/", &places.plugins, |_| {})
+pub(crate) fn write_plugins(
+    changes: &mut FolderTransaction,
+    crates: &CrateLocations,
+) -> Result<(), Error> {
+    write_crate(changes, "plugins/", &crates.plugins, |_| {})
 }
 
 fn write_crate(
-    changes: &mut Changes,
+    changes: &mut FolderTransaction,
     folder: &str,
-    place: &Place,
+    location: &CrateLocation,
     adjust: impl Fn(&mut DocumentMut),
 ) -> Result<(), Error> {
     for file in PROJECT {
         let Some(name) = file.path.strip_prefix(folder) else {
             continue;
         };
-        let path = format!("{}/{name}", place.dir);
+        let path = format!("{}/{name}", location.dir);
         if name == NAME {
             let mut manifest = embedded::toml(PROJECT, file.path);
-            manifest["package"]["name"] = value(&place.package);
+            manifest["package"]["name"] = value(&location.package);
             adjust(&mut manifest);
             changes.create(&path, manifest.to_string())?;
         } else {
@@ -76,7 +85,7 @@ fn write_crate(
 }
 
 /// Appends the rules that `.gitignore` lacks.
-pub(crate) fn write_ignore_rules(changes: &mut Changes) -> Result<(), Error> {
+pub(crate) fn write_ignore_rules(changes: &mut FolderTransaction) -> Result<(), Error> {
     const FILE: &str = ".gitignore";
     let rules = embedded::text(PROJECT, FILE);
     if !changes.exists(FILE) {
@@ -99,13 +108,13 @@ pub(crate) fn write_ignore_rules(changes: &mut Changes) -> Result<(), Error> {
 }
 
 /// A whole root manifest, for this version of Tenon.
-pub(crate) fn root_manifest(places: &Places) -> DocumentMut {
+pub(crate) fn root_manifest(crates: &CrateLocations) -> DocumentMut {
     let mut manifest = embedded::toml(PROJECT, NAME);
     let workspace = &mut manifest["workspace"];
-    workspace["members"] = value(Array::from_iter([&places.plugins.dir, &places.game.dir]));
-    for (name, place) in [("plugins", &places.plugins), ("game", &places.game)] {
-        if place.dir != name {
-            workspace["metadata"]["tenon"][&format!("{name}-dir")] = value(&place.dir);
+    workspace["members"] = value(Array::from_iter([&crates.plugins.dir, &crates.game.dir]));
+    for (name, location) in [("plugins", &crates.plugins), ("game", &crates.game)] {
+        if location.dir != name {
+            workspace["metadata"]["tenon"][&format!("{name}-dir")] = value(&location.dir);
         }
     }
     version::record(&mut manifest);

@@ -6,9 +6,9 @@ use std::path::Path;
 use semver::Version;
 use toml_edit::{DocumentMut, Item, Value};
 
-use crate::changes::Changes;
+use crate::changes::FolderTransaction;
+use crate::crate_locations::CrateLocations;
 use crate::manifest::{self, Manifest};
-use crate::places::Places;
 use crate::{Change, Error, pins, template};
 
 /// This Tenon's version.
@@ -37,13 +37,16 @@ pub fn upgrade(dir: &Path) -> Result<Upgrade, Error> {
         Err(Error::Older { .. }) => false,
         Err(error) => return Err(error),
     };
-    let missing = format!("{}/Cargo.toml", Places::read(&dir, &manifest)?.plugins.dir);
+    let missing = format!(
+        "{}/Cargo.toml",
+        CrateLocations::read(&dir, &manifest)?.plugins.dir
+    );
     let is_project = manifest.is_project();
     if !is_project && manifest.get(&KIT).is_none() {
         return Err(Error::NotAProject { dir, missing });
     }
 
-    let mut changes = Changes::new(&dir);
+    let mut changes = FolderTransaction::new(&dir);
     if !is_current {
         if is_project {
             manifest.add(&template::needed());
@@ -52,10 +55,10 @@ pub fn upgrade(dir: &Path) -> Result<Upgrade, Error> {
         }
         record(&mut manifest.document);
         manifest.save(&mut changes)?;
-        pins::merge(&mut changes, pins::Keep::Newer)?;
+        pins::merge(&mut changes, pins::VersionPreference::Newer)?;
     }
     changes.lay_out_sdk()?;
-    let changes = changes.keep();
+    let changes = changes.commit();
     Ok(Upgrade { from, changes })
 }
 

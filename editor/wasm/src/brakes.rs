@@ -1,8 +1,9 @@
 //! Lets another thread stop a project's own code, at less cost to that code than epochs.
 //!
 //! Wasmtime's check of an epoch can call the host, so every loop and function has to keep its
-//! values out of the registers that a call destroys. A brake is two loads and no call: it reads an
-//! address from [`LEVER`], and then reads there. The host traps it by writing [`PULLED`].
+//! values out of the registers that a call destroys. A brake is two loads and no call: it reads the
+//! pointer at [`BRAKE_POINTER_ADDRESS`], and then reads where that points. The host makes it trap
+//! by writing [`INVALID_POINTER`].
 //!
 //! Code that wants to can undo that, so components from elsewhere keep the epochs.
 
@@ -20,25 +21,25 @@ use wasmparser::types::Types;
 use wasmparser::{DataKind, FunctionBody, Operator, Parser, Payload, ValidPayload, Validator};
 
 /// An address below all data, where the stack gets only by overflowing.
-pub(crate) const LEVER: u32 = 4;
+pub(crate) const BRAKE_POINTER_ADDRESS: u32 = 4;
 /// No memory has eight bytes here.
-pub(crate) const PULLED: u32 = u32::MAX;
+pub(crate) const INVALID_POINTER: u32 = u32::MAX;
 /// An added export that runs none of the plugin's code, and returns an empty list of strings. It
 /// shows the host where the memory is before anything can hang.
-pub(crate) const PEEK: &str = "tenon-peek";
+pub(crate) const MEMORY_PROBE: &str = "tenon-peek";
 /// Eight bytes that are zero at first, and so read as an empty list.
-const ZEROES: i32 = 8;
+const EMPTY_LIST_ADDRESS: i32 = 8;
 
 /// A component with brakes, and without its debug information.
-pub(crate) struct Fitted {
+pub(crate) struct BrakedComponent {
     pub component: Vec<u8>,
-    pub shifts: Shifts,
+    pub offset_map: OffsetMap,
 }
 
 /// Where each unbroken stretch of code starts: with brakes, and in the original component.
-pub(crate) struct Shifts(Vec<(usize, usize)>);
+pub(crate) struct OffsetMap(Vec<(usize, usize)>);
 
-impl Shifts {
+impl OffsetMap {
     /// Where an instruction was in the original. A brake counts as the instruction after it.
     pub fn original(&self, offset: usize) -> Option<usize> {
         let next = self.0.partition_point(|&(start, _)| start <= offset);
@@ -50,22 +51,22 @@ impl Shifts {
 
 /// Puts a brake at the head of every loop, and of every function that calls another. `None` for a
 /// component in any other form than the Rust toolchain's.
-pub(crate) fn fit(component: &[u8]) -> Option<Fitted> {
+pub(crate) fn insert(component: &[u8]) -> Option<BrakedComponent> {
     let _span = tracing::debug_span!("brakes").entered();
     let main = main_module(component)?;
     let types = check_form(component, &main)?;
-    let (module, mut shifts) = fit_module(component, main)?;
-    let (mut fitted, start) = with_main_module(component, module.as_slice())?;
+    let (module, mut shifts) = insert_in_module(component, main)?;
+    let (mut braked, start) = with_main_module(component, module.as_slice())?;
     shifts.iter_mut().for_each(|shift| shift.0 += start);
-    add_peek(&mut fitted, &types);
-    Some(Fitted {
-        component: fitted,
-        shifts: Shifts(shifts),
+    add_memory_probe(&mut braked, &types);
+    Some(BrakedComponent {
+        component: braked,
+        offset_map: OffsetMap(shifts),
     })
 }
 
-/// The component's types, if it has just one memory, with room for the lever, and nothing runs
-/// before an export is called. Its other modules are the toolchain's own glue.
+/// The component's types, if it has just one memory, with room for the brake pointer, and nothing
+/// runs before an export is called. Its other modules are the toolchain's own glue.
 fn check_form(component: &[u8], main: &Range<usize>) -> Option<Types> {
     let (mut validator, mut types, mut memories) = (Validator::new(), None, 0);
     for payload in Parser::new(0).parse_all(component) {
@@ -85,7 +86,7 @@ fn check_form(component: &[u8], main: &Range<usize>) -> Option<Types> {
                         return None;
                     };
                     let first = offset_expr.get_operators_reader().read().ok()?;
-                    matches!(first, Operator::I32Const { value } if value >= ZEROES + 8)
+                    matches!(first, Operator::I32Const { value } if value >= EMPTY_LIST_ADDRESS + 8)
                         .then_some(())?;
                 }
             }
@@ -95,8 +96,11 @@ fn check_form(component: &[u8], main: &Range<usize>) -> Option<Types> {
     types.filter(|types| memories == 1 && types.as_ref().memory_count() > 0)
 }
 
-/// The module with brakes, and its [`Shifts`] from its own start.
-fn fit_module(component: &[u8], range: Range<usize>) -> Option<(Module, Vec<(usize, usize)>)> {
+/// The module with brakes, and its [`OffsetMap`] from its own start.
+fn insert_in_module(
+    component: &[u8],
+    range: Range<usize>,
+) -> Option<(Module, Vec<(usize, usize)>)> {
     let at = |offset| MemArg {
         offset,
         align: 2,
@@ -106,7 +110,7 @@ fn fit_module(component: &[u8], range: Range<usize>) -> Option<(Module, Vec<(usi
     // Only an atomic load is sure to be repeated.
     InstructionSink::new(&mut brake)
         .i32_const(0)
-        .i32_atomic_load(at(LEVER.into()))
+        .i32_atomic_load(at(BRAKE_POINTER_ADDRESS.into()))
         .i64_load(at(0))
         .drop();
 
@@ -116,12 +120,12 @@ fn fit_module(component: &[u8], range: Range<usize>) -> Option<(Module, Vec<(usi
         match payload.ok()? {
             Payload::CodeSectionStart { count, .. } => bodies = count,
             Payload::CodeSectionEntry(body) => {
-                let (Range { start, end }, places) = (body.range(), places(&body)?);
-                let cuts = [&[start], &places[..], &[end]].concat();
+                let (Range { start, end }, brake_offsets) = (body.range(), brake_offsets(&body)?);
+                let cuts = [&[start], &brake_offsets[..], &[end]].concat();
                 let stretches = cuts.windows(2).map(|cut| &component[cut[0]..cut[1]]);
                 let braked = stretches.collect::<Vec<_>>().join(&*brake);
                 let new_start = code.raw(&braked).byte_len() - braked.len();
-                let starts = cuts[..=places.len()].iter().enumerate();
+                let starts = cuts[..=brake_offsets.len()].iter().enumerate();
                 shifts.extend(
                     starts.map(|(brakes, &cut)| {
                         (new_start + cut - start + brakes * brake.len(), cut)
@@ -145,12 +149,12 @@ fn fit_module(component: &[u8], range: Range<usize>) -> Option<(Module, Vec<(usi
 }
 
 /// Where a function needs brakes, in order.
-fn places(body: &FunctionBody<'_>) -> Option<Vec<usize>> {
+fn brake_offsets(body: &FunctionBody<'_>) -> Option<Vec<usize>> {
     let mut operators = body.get_operators_reader().ok()?;
-    let (entry, mut places, mut calls) = (operators.original_position(), Vec::new(), false);
+    let (entry, mut brake_offsets, mut calls) = (operators.original_position(), Vec::new(), false);
     while !operators.eof() {
         match operators.read().ok()? {
-            Operator::Loop { .. } => places.push(operators.original_position()),
+            Operator::Loop { .. } => brake_offsets.push(operators.original_position()),
             Operator::Call { .. }
             | Operator::CallIndirect { .. }
             | Operator::CallRef { .. }
@@ -160,20 +164,20 @@ fn places(body: &FunctionBody<'_>) -> Option<Vec<usize>> {
             _ => {}
         }
     }
-    places.splice(..0, calls.then_some(entry));
-    Some(places)
+    brake_offsets.splice(..0, calls.then_some(entry));
+    Some(brake_offsets)
 }
 
-/// Appends the export [`PEEK`] to a component that has `types`.
-fn add_peek(component: &mut Vec<u8>, types: &Types) {
+/// Appends the export [`MEMORY_PROBE`] to a component that has `types`.
+fn add_memory_probe(component: &mut Vec<u8>, types: &Types) {
     let (mut module, mut signatures) = (Module::new(), TypeSection::new());
     signatures.ty().function([], [ValType::I32]);
     let mut function = Function::new([]);
-    function.instructions().i32_const(ZEROES).end();
+    function.instructions().i32_const(EMPTY_LIST_ADDRESS).end();
     module
         .section(&signatures)
         .section(FunctionSection::new().function(0))
-        .section(ExportSection::new().export(PEEK, ExportKind::Func, 0))
+        .section(ExportSection::new().export(MEMORY_PROBE, ExportKind::Func, 0))
         .section(CodeSection::new().function(&function));
 
     let types = types.as_ref();
@@ -194,7 +198,7 @@ fn add_peek(component: &mut Vec<u8>, types: &Types) {
         .alias(Alias::CoreInstanceExport {
             instance: types.core_instance_count(),
             kind: ExportKind::Func,
-            name: PEEK,
+            name: MEMORY_PROBE,
         })
         .append_to_component(component);
     defined.append_to_component(component);
@@ -207,7 +211,7 @@ fn add_peek(component: &mut Vec<u8>, types: &Types) {
         .append_to_component(component);
     ComponentExportSection::new()
         .export(
-            PEEK,
+            MEMORY_PROBE,
             ComponentExportKind::Func,
             types.component_function_count(),
             None,

@@ -23,9 +23,9 @@ pub(crate) fn type_index(index: TypeIndex, type_count: u32) -> Result<(), Stop> 
 /// How many parts each described type has. A program's guests share this, as the host need describe
 /// only one of them.
 #[derive(Default)]
-pub(crate) struct Outlines(Mutex<FastMap<TypeIndex, Outline>>);
+pub(crate) struct Outlines(Mutex<FastMap<TypeIndex, TypeCounts>>);
 
-struct Outline {
+struct TypeCounts {
     name: String,
     attributes: usize,
     state: usize,
@@ -34,7 +34,7 @@ struct Outline {
 
 impl Outlines {
     pub fn note(&self, index: TypeIndex, descriptor: &TypeDescriptor) {
-        let outline = Outline {
+        let outline = TypeCounts {
             name: descriptor.name.clone(),
             attributes: descriptor.fields.len(),
             state: descriptor.state.len(),
@@ -46,7 +46,7 @@ impl Outlines {
     pub fn values(&self, index: TypeIndex, count: usize, with_state: bool) -> Result<(), Stop> {
         self.types().get(&index).map_or(
             Ok(()),
-            |Outline {
+            |TypeCounts {
                  name,
                  attributes,
                  state,
@@ -63,7 +63,7 @@ impl Outlines {
     pub fn menu_states(&self, index: TypeIndex, count: usize) -> Result<(), Stop> {
         self.types().get(&index).map_or(
             Ok(()),
-            |Outline {
+            |TypeCounts {
                  name, menu_items, ..
              }| {
                 ensure(count <= *menu_items, || {
@@ -97,7 +97,7 @@ impl Outlines {
         Ok(())
     }
 
-    fn types(&self) -> MutexGuard<'_, FastMap<TypeIndex, Outline>> {
+    fn types(&self) -> MutexGuard<'_, FastMap<TypeIndex, TypeCounts>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

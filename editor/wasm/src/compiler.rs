@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use wasmtime::component::{Component, Linker};
 use wasmtime::{Config, Engine, ProfilingStrategy, Result, WasmBacktraceDetails};
 
-use crate::cache::FunctionCache;
-use crate::patch::{self, Base, Origins};
+use crate::function_cache::FunctionCache;
+use crate::patch::{self, BaseModule, CodeOrigins};
 use crate::state::State;
-use crate::{Reason, Reuse, chunks, imports, kept, wasi};
+use crate::{Reason, Reuse, chunks, code_cache, imports, wasi};
 
 /// Enough to see past std's frames to the author's.
 const BACKTRACE_FRAMES: Option<NonZeroUsize> = NonZeroUsize::new(64);
@@ -20,15 +20,15 @@ const BACKTRACE_FRAMES: Option<NonZeroUsize> = NonZeroUsize::new(64);
 pub(crate) struct Compiler {
     linker: Linker<State>,
     cache: Arc<FunctionCache>,
-    base: Mutex<Option<Base>>,
+    base: Mutex<Option<BaseModule>>,
 }
 
 /// A component, and all that it imports.
-pub(crate) struct Compiled<'a> {
+pub(crate) struct CompiledComponent<'a> {
     pub component: Component,
     pub linker: Cow<'a, Linker<State>>,
     /// If it is a patch.
-    pub origins: Option<Origins>,
+    pub origins: Option<CodeOrigins>,
     pub code_cache: Result<(), Reason>,
     pub patch: Result<(), Reason>,
 }
@@ -65,9 +65,9 @@ impl Compiler {
         })
     }
 
-    pub fn compile(&self, bytes: &[u8], reuse: Reuse<'_>) -> Result<Compiled<'_>> {
+    pub fn compile(&self, bytes: &[u8], reuse: Reuse<'_>) -> Result<CompiledComponent<'_>> {
         let engine = self.linker.engine();
-        let whole = |component, code_cache, patch| Compiled {
+        let whole = |component, code_cache, patch| CompiledComponent {
             component,
             linker: Cow::Borrowed(&self.linker),
             origins: None,
@@ -79,7 +79,7 @@ impl Compiler {
         };
         let compiled = match reuse {
             Reuse::Nothing => compile(Reason::NotAsked, Reason::NotAsked),
-            Reuse::Beside(path) => kept::compile(engine, bytes, &path.with_extension("code"))
+            Reuse::Beside(path) => code_cache::compile(engine, bytes, &path.with_extension("code"))
                 .map(|(component, cached)| whole(component, cached, Reason::LinkedByCargo)),
             Reuse::LastSave(path) => (self.patch(bytes, &path.with_extension("base")))
                 .or_else(|reason| compile(Reason::NewSources, reason)),
@@ -88,13 +88,13 @@ impl Compiler {
         compiled
     }
 
-    fn patch(&self, bytes: &[u8], kept: &Path) -> Result<Compiled<'_>, Reason> {
+    fn patch(&self, bytes: &[u8], base_file: &Path) -> Result<CompiledComponent<'_>, Reason> {
         let (engine, mut linker) = (self.linker.engine(), self.linker.clone());
         let base = &mut *self.base.lock().unwrap_or_else(PoisonError::into_inner);
-        let patched = patch::patch(engine, base, bytes, kept)?;
+        let patched = patch::patch(engine, base, bytes, base_file)?;
         (linker.root().module(patch::BASE, &patched.base)).map_err(Reason::failed)?;
         let component = Component::from_binary(engine, &patched.component);
-        Ok(Compiled {
+        Ok(CompiledComponent {
             component: component.map_err(Reason::failed)?,
             linker: Cow::Owned(linker),
             origins: Some(patched.origins),

@@ -9,7 +9,7 @@ use tenon_schema::{Level, LogRecord, SourceLine};
 pub(crate) const MAX_MESSAGE_BYTES: usize = 8 << 10;
 /// How many short messages may come at once.
 const BURST: f64 = 10_000.0;
-/// How many short messages a second may come for ever.
+/// How many short messages a second may come in the long run.
 const RATE: f64 = 1_000.0;
 /// A message counts once more for each so many bytes.
 const BYTES_A_MESSAGE: usize = 512;
@@ -38,10 +38,10 @@ pub(crate) fn cut_source(source: Option<SourceLine>) -> Option<SourceLine> {
 #[derive(Clone)]
 pub(crate) struct Console {
     log: Arc<dyn Fn(LogRecord) + Send + Sync>,
-    pending: Arc<Mutex<Pending>>,
+    pending: Arc<Mutex<PendingOutput>>,
 }
 
-struct Pending {
+struct PendingOutput {
     records: Vec<LogRecord>,
     /// The unfinished lines of standard output and standard error.
     partial: [Vec<u8>; 2],
@@ -59,7 +59,7 @@ pub(crate) enum Stream {
 
 impl Console {
     pub fn new(log: Arc<dyn Fn(LogRecord) + Send + Sync>) -> Self {
-        let pending = Pending {
+        let pending = PendingOutput {
             records: Vec::new(),
             partial: Default::default(),
             allowance: BURST,
@@ -94,9 +94,9 @@ impl Console {
         }
     }
 
-    /// Earns no allowance for time that the host just spent on a message, or a slow host would
-    /// never see a flood.
-    pub fn excuse(&self, time: Duration) {
+    /// Leaves time that the host just spent on a message out of the rate limit, or a slow host
+    /// would never see a flood.
+    pub fn exclude_time(&self, time: Duration) {
         self.pending().counted_at += time;
     }
 
@@ -124,12 +124,12 @@ impl Console {
         self.deliver(None);
     }
 
-    fn pending(&self) -> MutexGuard<'_, Pending> {
+    fn pending(&self) -> MutexGuard<'_, PendingOutput> {
         self.pending.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Pending {
+impl PendingOutput {
     fn end_line(&mut self, stream: Stream) {
         let line = std::mem::take(&mut self.partial[stream as usize]);
         let level = match stream {

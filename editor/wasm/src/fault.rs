@@ -112,7 +112,7 @@ fn is_below_stack(store: &mut Store<State>, error: &Error) -> bool {
             .split_once(' ')?;
         u64::from_str_radix(hex, 16).ok()
     });
-    // A stack that is full to the last byte has written over the lever of the brakes.
+    // A stack that is full to the last byte has written over the brake pointer.
     let is_full = pointers.first() == Some(&0) && store.data().leash.hold().has_brakes();
     is_full
         || pointers

@@ -11,7 +11,7 @@ use crate::bindings::{Inspectable, Plugin, Wire, inspection, lifecycle};
 use crate::chunks::{self, ColumnSizes};
 use crate::console::{MAX_MESSAGE_BYTES, cut};
 use crate::imports::from_guest;
-use crate::limits::{Pace, Timer};
+use crate::limits::{BudgetKind, CallTimer};
 use crate::memory::TypeNames;
 use crate::state::{State, with_scene};
 use crate::{GuestOptions, Program, brakes, check, fault};
@@ -37,26 +37,27 @@ impl WasmGuest {
         let _span = tracing::debug_span!("instantiate").entered();
         let mut store = State::new_store(program, options)?;
         let mut inspection = None;
-        let (plugin, type_names) = supervise(program, options, &mut store, Pace::Slow, |store| {
-            let instance = program.plugin.instance_pre().instantiate(&mut *store)?;
-            if program.has_brakes {
-                let peek = instance.get_typed_func(&mut *store, brakes::PEEK)?;
-                let (TypeNames { memory, .. },) = peek.call(&mut *store, ())?;
-                store.data().leash.hold().memory = Some(memory);
-            }
-            let plugin = Plugin::new(&mut *store, &instance)?;
-            let inspectable = Inspectable::new(&mut *store, &instance).ok();
-            inspection = inspectable.map(|it| it.tenon_plugin_inspection().clone());
-            let exports = plugin.tenon_plugin_lifecycle();
-            let cursor_address = exports.call_cursor_address(&mut *store)?;
-            let type_names = exports.func_type_names().func().typed(&*store)?;
-            let (TypeNames { names, memory },) = type_names.call(&mut *store, ())?;
-            let state = store.data_mut();
-            state.type_count = names.len() as u32;
-            let mut held = state.leash.hold();
-            (held.cursor_address, held.memory) = (cursor_address, Some(memory));
-            Ok((plugin, names))
-        })?;
+        let (plugin, type_names) =
+            supervise(program, options, &mut store, BudgetKind::Slow, |store| {
+                let instance = program.plugin.instance_pre().instantiate(&mut *store)?;
+                if program.has_brakes {
+                    let probe = instance.get_typed_func(&mut *store, brakes::MEMORY_PROBE)?;
+                    let (TypeNames { memory, .. },) = probe.call(&mut *store, ())?;
+                    store.data().leash.hold().memory = Some(memory);
+                }
+                let plugin = Plugin::new(&mut *store, &instance)?;
+                let inspectable = Inspectable::new(&mut *store, &instance).ok();
+                inspection = inspectable.map(|it| it.tenon_plugin_inspection().clone());
+                let exports = plugin.tenon_plugin_lifecycle();
+                let cursor_address = exports.call_cursor_address(&mut *store)?;
+                let type_names = exports.func_type_names().func().typed(&*store)?;
+                let (TypeNames { names, memory },) = type_names.call(&mut *store, ())?;
+                let state = store.data_mut();
+                state.type_count = names.len() as u32;
+                let mut watched = state.leash.hold();
+                (watched.cursor_address, watched.memory) = (cursor_address, Some(memory));
+                Ok((plugin, names))
+            })?;
         Ok(Self {
             program: program.clone(),
             options: options.clone(),
@@ -69,12 +70,12 @@ impl WasmGuest {
 
     fn enter<R>(
         &mut self,
-        pace: Pace,
+        budget_kind: BudgetKind,
         run: impl FnOnce(&Exports, &mut Store<State>) -> Result<R>,
     ) -> Result<R, Fault> {
         let (store, plugin) = self.live.as_mut().map_err(|fault| fault.clone())?;
         let exports = plugin.tenon_plugin_lifecycle();
-        supervise(&self.program, &self.options, store, pace, |store| {
+        supervise(&self.program, &self.options, store, budget_kind, |store| {
             run(exports, store)
         })
         .inspect_err(|fault| self.live = Err(fault.clone()))
@@ -83,16 +84,16 @@ impl WasmGuest {
     fn enter_scene<R>(
         &mut self,
         scene: Scene<'_>,
-        pace: Pace,
+        budget_kind: BudgetKind,
         run: impl FnOnce(&Exports, &mut Store<State>) -> Result<R>,
     ) -> Result<R, Fault> {
-        self.enter(pace, |exports, store| {
+        self.enter(budget_kind, |exports, store| {
             with_scene(store, scene, |store| run(exports, store))
         })
     }
 
     /// Where the guest's own cursor says nothing, names what it was asked to run.
-    fn blame(&mut self, mut fault: Fault, asked: Cursor) -> Fault {
+    fn with_asked_cursor(&mut self, mut fault: Fault, asked: Cursor) -> Fault {
         if fault.cursor == Cursor::IDLE {
             fault.cursor = asked;
             self.live = Err(fault.clone());
@@ -106,15 +107,15 @@ fn supervise<R>(
     program: &Program,
     options: &GuestOptions,
     store: &mut Store<State>,
-    pace: Pace,
+    budget_kind: BudgetKind,
     run: impl FnOnce(&mut Store<State>) -> Result<R>,
 ) -> Result<R, Fault> {
     store.set_epoch_deadline(1);
     let (leash, timer) = (
         store.data().leash.clone(),
-        Timer::start(options.budgets, pace, &options.watch),
+        CallTimer::start(options.budgets, budget_kind, &options.watch),
     );
-    // SAFETY: the leash is this store's, and gets only its memory.
+    // SAFETY: `leash` is this store's, and gets only its memory.
     let (result, stop) = unsafe {
         program
             .sandbox
@@ -169,7 +170,7 @@ impl Guest for WasmGuest {
 
     fn describe(&mut self, type_index: TypeIndex) -> Result<TypeDescriptor, Fault> {
         let listed = self.type_names.get(type_index as usize).cloned();
-        self.enter(Pace::Slow, |exports, store| {
+        self.enter(BudgetKind::Slow, |exports, store| {
             let descriptor: TypeDescriptor = from_guest(exports.call_describe(&mut *store, type_index)?)?;
             check::ensure(listed.as_ref() == Some(&descriptor.name), || {
                 format!("it described the type with index {type_index} as {}, which is not its name in `type-names`", descriptor.name)
@@ -180,7 +181,7 @@ impl Guest for WasmGuest {
     }
 
     fn migrate(&mut self, type_index: TypeIndex, from: u32, values: Value) -> Result<Value, Fault> {
-        self.enter(Pace::Slow, |exports, store| {
+        self.enter(BudgetKind::Slow, |exports, store| {
             let values: Value =
                 from_guest(exports.call_migrate(store, type_index, from, &values.into_wit())?)?;
             check::ensure(matches!(values, Value::Map(_)), || {
@@ -191,36 +192,36 @@ impl Guest for WasmGuest {
     }
 
     fn begin(&mut self, setup: Setup) -> Result<(), Fault> {
-        self.enter(Pace::Slow, |exports, store| {
+        self.enter(BudgetKind::Slow, |exports, store| {
             exports.call_begin(store, &setup.into_wit())
         })
     }
 
     fn bind(&mut self, scene: Scene<'_>, bindings: Vec<Binding>) -> Result<(), Fault> {
-        self.enter_scene(scene, Pace::Slow, |exports, store| {
+        self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             exports.call_bind(store, &bindings.into_wit())
         })
     }
 
     fn unbind(&mut self, scene: Scene<'_>, instances: Vec<Instance>) -> Result<(), Fault> {
-        self.enter_scene(scene, Pace::Slow, |exports, store| {
+        self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             exports.call_unbind(store, &instances.into_wit())
         })
     }
 
     fn settle(&mut self, scene: Scene<'_>) -> Result<bool, Fault> {
-        self.enter_scene(scene, Pace::Slow, |exports, store| {
+        self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             exports.call_settle(store)
         })
     }
 
     fn run(&mut self, scene: Scene<'_>, pass: Pass, clock: Clock) -> Result<Vec<TypeIndex>, Fault> {
-        let pace = if matches!(pass, Pass::FixedUpdate | Pass::Update) {
-            Pace::Frame
+        let budget_kind = if matches!(pass, Pass::FixedUpdate | Pass::Update) {
+            BudgetKind::Frame
         } else {
-            Pace::Slow
+            BudgetKind::Slow
         };
-        self.enter_scene(scene, pace, |exports, store| {
+        self.enter_scene(scene, budget_kind, |exports, store| {
             let events = exports.call_run(&mut *store, pass.into_wit(), clock.into_wit())?;
             checked_types(store, events)
         })
@@ -233,17 +234,17 @@ impl Guest for WasmGuest {
         call: Call,
         record: bool,
     ) -> Result<Vec<Touched>, Fault> {
-        let pace = if matches!(call, Call::EditorUpdate(_)) {
-            Pace::Frame
+        let budget_kind = if matches!(call, Call::EditorUpdate(_)) {
+            BudgetKind::Frame
         } else {
-            Pace::Slow
+            BudgetKind::Slow
         };
         let (hook, action) = hook_of(&call);
         let asked = Cursor {
             action,
             ..cursor_on(&scene, instance, hook)
         };
-        self.enter_scene(scene, pace, |exports, store| {
+        self.enter_scene(scene, budget_kind, |exports, store| {
             let touched =
                 exports.call_call(&mut *store, instance.into_wit(), call.into_wit(), record)?;
             let touched: Vec<Touched> = from_guest(touched)?;
@@ -261,7 +262,7 @@ impl Guest for WasmGuest {
             }
             Ok(touched)
         })
-        .map_err(|fault| self.blame(fault, asked))
+        .map_err(|fault| self.with_asked_cursor(fault, asked))
     }
 
     fn review_edit(
@@ -271,7 +272,7 @@ impl Guest for WasmGuest {
         edit: Assignment,
     ) -> Result<Result<Value, String>, Fault> {
         let asked = cursor_on(&scene, instance, HookName::EditorChanging);
-        self.enter_scene(scene, Pace::Slow, |exports, store| {
+        self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             Ok(
                 match exports.call_review_edit(store, instance.into_wit(), &edit.into_wit())? {
                     Ok(value) => Ok(from_guest(value)?),
@@ -279,7 +280,7 @@ impl Guest for WasmGuest {
                 },
             )
         })
-        .map_err(|fault| self.blame(fault, asked))
+        .map_err(|fault| self.with_asked_cursor(fault, asked))
     }
 
     fn menu_enabled(
@@ -287,7 +288,7 @@ impl Guest for WasmGuest {
         scene: Scene<'_>,
         type_index: TypeIndex,
     ) -> Result<Vec<bool>, Fault> {
-        self.enter_scene(scene, Pace::Frame, |exports, store| {
+        self.enter_scene(scene, BudgetKind::Frame, |exports, store| {
             let states = exports.call_menu_enabled(&mut *store, type_index)?;
             store
                 .data()
@@ -303,7 +304,7 @@ impl Guest for WasmGuest {
         instance: Instance,
         with_state: bool,
     ) -> Result<Option<Vec<Value>>, Fault> {
-        self.enter_scene(scene, Pace::Slow, |exports, store| {
+        self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             let values = exports.call_get(&mut *store, instance.into_wit(), with_state)?;
             if let Some(values) = &values {
                 store
@@ -324,7 +325,7 @@ impl Guest for WasmGuest {
         let (Some(inspection), asked) = (self.inspection.clone(), requests.len()) else {
             return Ok(None);
         };
-        self.enter_scene(scene, Pace::Slow, |_, store| {
+        self.enter_scene(scene, BudgetKind::Slow, |_, store| {
             let answers = inspection.call_read(store, instance.into_wit(), &requests.into_wit())?;
             let given = answers.as_ref().map_or(asked, Vec::len);
             check::ensure(given == asked, || {
@@ -343,20 +344,20 @@ impl Guest for WasmGuest {
         let Some(inspection) = self.inspection.clone() else {
             return Ok(None);
         };
-        self.enter_scene(scene, Pace::Slow, |_, store| {
+        self.enter_scene(scene, BudgetKind::Slow, |_, store| {
             inspection.call_read_packed(store, instance.into_wit(), column)
         })
     }
 
     fn types_on(&mut self, scene: Scene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault> {
-        self.enter_scene(scene, Pace::Slow, |exports, store| {
+        self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             let types = exports.call_types_on(&mut *store, entity.0)?;
             checked_types(store, types)
         })
     }
 
     fn usage(&mut self) -> Result<Vec<TypeUsage>, Fault> {
-        self.enter(Pace::Slow, |exports, store| {
+        self.enter(BudgetKind::Slow, |exports, store| {
             let usage = exports.call_usage(&mut *store)?;
             let (given, types) = (usage.len(), store.data().type_count as usize);
             check::ensure(given == 0 || given == types, || {
@@ -367,7 +368,7 @@ impl Guest for WasmGuest {
     }
 
     fn switch_off(&mut self, scene: Scene<'_>, instance: Instance) -> Result<(), Fault> {
-        self.enter_scene(scene, Pace::Slow, |exports, store| {
+        self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             exports.call_switch_off(store, instance.into_wit())
         })
     }
@@ -375,7 +376,7 @@ impl Guest for WasmGuest {
     fn snapshot(&mut self) -> Result<Option<Snapshot>, Fault> {
         let mut sizes = std::mem::take(&mut self.column_sizes);
         let budget = self.options.budgets.memory_bytes;
-        let snapshot = self.enter(Pace::Slow, |exports, store| {
+        let snapshot = self.enter(BudgetKind::Slow, |exports, store| {
             let snapshot = chunks::assemble(&mut sizes, budget, || {
                 Ok(from_guest(exports.call_snapshot(&mut *store)?)?)
             })?;
@@ -390,7 +391,7 @@ impl Guest for WasmGuest {
     }
 
     fn restore(&mut self, scene: Scene<'_>, snapshot: Snapshot) -> Result<(), Fault> {
-        self.enter_scene(scene, Pace::Slow, |exports, store| {
+        self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             exports.call_restore(store, &snapshot.into_wit())
         })
     }

@@ -15,16 +15,16 @@
 
 mod bindings;
 mod brakes;
-mod cache;
 mod check;
 mod chunks;
+mod code_cache;
 mod compiler;
 mod console;
 mod fault;
+mod function_cache;
 mod game_imports;
 mod guest;
 mod imports;
-mod kept;
 mod limits;
 mod memory;
 mod options;

@@ -7,34 +7,34 @@ use tenon_schema::{Cursor, HookName};
 use wasmtime::ResourceLimiter;
 
 use crate::fault::Stop;
-use crate::watch::Watched;
+use crate::watch::CallRegistration;
 use crate::{Budgets, Watch};
 
 /// Which budget a call has.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pace {
+pub(crate) enum BudgetKind {
     Frame,
     Slow,
 }
 
 /// Times one call.
-pub(crate) struct Timer {
+pub(crate) struct CallTimer {
     budgets: Budgets,
-    pace: Pace,
-    watched: Watched,
+    budget_kind: BudgetKind,
+    registration: CallRegistration,
     started: Instant,
     /// The update hook that was last seen running, and when it was first seen.
     hook: Option<Cursor>,
     hook_started: Instant,
 }
 
-impl Timer {
-    pub fn start(budgets: Budgets, pace: Pace, watch: &Watch) -> Self {
+impl CallTimer {
+    pub fn start(budgets: Budgets, budget_kind: BudgetKind, watch: &Watch) -> Self {
         let now = Instant::now();
         Self {
             budgets,
-            pace,
-            watched: watch.enter(now),
+            budget_kind,
+            registration: watch.enter(now),
             started: now,
             hook: None,
             hook_started: now,
@@ -42,18 +42,18 @@ impl Timer {
     }
 
     /// Leaves out time that the host took for purposes of its own.
-    pub fn excuse(&mut self, time: Duration) {
+    pub fn exclude_time(&mut self, time: Duration) {
         self.started += time;
         self.hook_started += time;
     }
 
     /// Whether the call may go on, given what it is running now.
     pub fn check(&mut self, cursor: Cursor, now: Instant) -> Result<(), Stop> {
-        if self.watched.is_cancelled() {
+        if self.registration.is_cancelled() {
             return Err(Stop::Cancelled);
         }
         let mut whole = self.budgets.slow;
-        if self.pace == Pace::Frame {
+        if self.budget_kind == BudgetKind::Frame {
             // Other hooks may be nested in an endless update, so only updates count as progress.
             let updating = matches!(
                 cursor.hook(),
@@ -139,7 +139,7 @@ mod tests {
 
     /// The second at which a pass is stopped, when `running` gives each second's cursor.
     fn stopped_at(running: impl Fn(u32) -> Cursor) -> Option<u32> {
-        let mut timer = Timer::start(Budgets::default(), Pace::Frame, &Watch::default());
+        let mut timer = CallTimer::start(Budgets::default(), BudgetKind::Frame, &Watch::default());
         let start = timer.started;
         (0..100).find(|&second| {
             timer

@@ -11,7 +11,7 @@ use wasmtime::component::__internal::{CanonicalAbiInfo, InstanceType, InterfaceT
 use wasmtime::component::{ComponentType, Lift, WasmList};
 use wasmtime::{Result, StoreContext};
 
-use crate::brakes::LEVER;
+use crate::brakes::BRAKE_POINTER_ADDRESS;
 
 const _: () = assert!(
     cfg!(target_endian = "little"),
@@ -106,17 +106,17 @@ impl MemoryView {
 
     /// # Safety
     /// The memory's store must be alive.
-    pub unsafe fn set_lever(&self, value: u32) {
-        if self.0.len() > LEVER as usize {
+    pub unsafe fn set_brake_pointer(&self, value: u32) {
+        if self.0.len() > BRAKE_POINTER_ADDRESS as usize {
             // SAFETY: as in `cursor`. A memory is whole pages, so the word is inside and aligned.
-            let lever = unsafe {
+            let pointer = unsafe {
                 self.0
                     .cast::<u8>()
-                    .add(LEVER as usize)
+                    .add(BRAKE_POINTER_ADDRESS as usize)
                     .cast::<AtomicU32>()
                     .as_ref()
             };
-            lever.store(value, Relaxed);
+            pointer.store(value, Relaxed);
         }
     }
 }

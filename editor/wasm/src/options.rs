@@ -8,7 +8,7 @@ use tenon_schema::LogRecord;
 
 use crate::Watch;
 
-/// The surroundings of one guest. By default it has no folders, and its messages go to `tracing`.
+/// The settings of one guest. By default it has no folders, and its messages go to `tracing`.
 #[derive(Clone)]
 pub struct GuestOptions {
     /// Its limits.

@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use tenon_schema::Fault;
 
 use crate::bindings::PluginPre;
-use crate::brakes::Shifts;
+use crate::brakes::OffsetMap;
 use crate::check::Outlines;
-use crate::compiler::{Compiled, Compiler};
+use crate::compiler::{CompiledComponent, Compiler};
 use crate::state::State;
 use crate::symbols::Symbols;
 use crate::watchdog::Watchdog;
@@ -50,9 +50,9 @@ pub enum LoadError {
 
 /// The compiler and the imports that all guests share. Clones are cheap.
 #[derive(Clone)]
-pub struct Sandbox(Arc<Shared>);
+pub struct Sandbox(Arc<SandboxInner>);
 
-struct Shared {
+struct SandboxInner {
     /// For code that epochs stop, and for code with [brakes].
     compilers: [OnceLock<Result<Compiler, LoadError>>; 2],
     watchdog: Watchdog,
@@ -74,7 +74,7 @@ pub enum Reuse<'a> {
 impl Sandbox {
     /// Starts the thread that times guests.
     pub fn new() -> Result<Self, LoadError> {
-        Ok(Self(Arc::new(Shared {
+        Ok(Self(Arc::new(SandboxInner {
             compilers: Default::default(),
             watchdog: Watchdog::start().map_err(|error| LoadError::Engine(error.to_string()))?,
         })))
@@ -87,8 +87,8 @@ impl Sandbox {
 
     /// Like [`Sandbox::compile`], but quicker for a component that is much like an earlier one.
     pub fn compile_reusing(&self, bytes: &[u8], reuse: Reuse<'_>) -> Result<Program, LoadError> {
-        let (compiled, shifts, shortcuts) = self.machine_code(bytes, reuse)?;
-        let Compiled {
+        let (compiled, offset_map, shortcuts) = self.machine_code(bytes, reuse)?;
+        let CompiledComponent {
             component,
             linker,
             origins,
@@ -117,7 +117,7 @@ impl Sandbox {
             sandbox: self.clone(),
             plugin,
             outlines: Arc::default(),
-            symbols: Arc::new(Symbols::new(bytes, shifts, origins)),
+            symbols: Arc::new(Symbols::new(bytes, offset_map, origins)),
             has_brakes: shortcuts.brakes.is_ok(),
             shortcuts,
         })
@@ -132,31 +132,31 @@ impl Sandbox {
         &self,
         bytes: &[u8],
         reuse: Reuse<'_>,
-    ) -> Result<(Compiled<'_>, Option<Shifts>, Shortcuts), LoadError> {
+    ) -> Result<(CompiledComponent<'_>, Option<OffsetMap>, Shortcuts), LoadError> {
         let _span = tracing::debug_span!("compile", bytes = bytes.len()).entered();
         match bytes {
             [0, b'a', b's', b'm', _, _, 1, 0, ..] => {}
             [0, b'a', b's', b'm', _, _, 0, 0, ..] => return Err(LoadError::CoreModule),
             _ => return Err(LoadError::NotWasm),
         }
-        let fitted = match reuse {
+        let braked = match reuse {
             Reuse::Nothing => Err(Reason::NotAsked),
-            _ => brakes::fit(bytes).ok_or(Reason::UnknownForm),
+            _ => brakes::insert(bytes).ok_or(Reason::UnknownForm),
         };
-        let brakes = fitted.as_ref().map(drop).map_err(Clone::clone);
-        let (fitted, shifts) = fitted.ok().map(|it| (it.component, it.shifts)).unzip();
+        let brakes = braked.as_ref().map(drop).map_err(Clone::clone);
+        let (braked, offset_map) = braked.ok().map(|it| (it.component, it.offset_map)).unzip();
         let compiler = self.0.compilers[usize::from(brakes.is_ok())].get_or_init(|| {
             Compiler::new(brakes.is_ok()).map_err(|error| LoadError::Engine(format!("{error:#}")))
         });
         let compiled = (compiler.as_ref().map_err(Clone::clone)?)
-            .compile(fitted.as_deref().unwrap_or(bytes), reuse)
+            .compile(braked.as_deref().unwrap_or(bytes), reuse)
             .map_err(|error| LoadError::Invalid(format!("{error:#}")))?;
         let shortcuts = Shortcuts {
             code_cache: compiled.code_cache.clone(),
             patch: compiled.patch.clone(),
             brakes,
         };
-        Ok((compiled, shifts, shortcuts))
+        Ok((compiled, offset_map, shortcuts))
     }
 
     pub(crate) fn watchdog(&self) -> &Watchdog {

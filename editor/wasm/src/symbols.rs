@@ -12,9 +12,9 @@ use tenon_schema::{FastMap, SourceLine};
 use wasmparser::{Parser, Payload};
 use wasmtime::FrameInfo;
 
-use crate::brakes::Shifts;
+use crate::brakes::OffsetMap;
 use crate::console::cut_source;
-use crate::patch::Origins;
+use crate::patch::CodeOrigins;
 use crate::trace::is_by_author;
 
 /// How many bytes of code may lie between the start of a loop and its first line.
@@ -29,31 +29,35 @@ pub(crate) struct Symbol {
 
 /// The debug information of one component.
 pub(crate) struct Symbols {
-    modules: Vec<Module>,
+    modules: Vec<ModuleDwarf>,
     /// For a component that runs as a patch.
-    origins: Option<Origins>,
+    origins: Option<CodeOrigins>,
     /// For one that has brakes.
-    shifts: Option<Shifts>,
+    offset_map: Option<OffsetMap>,
     /// By offset in the component.
     found: Mutex<FastMap<usize, Vec<Symbol>>>,
 }
 
 #[derive(Default)]
-struct Module {
+struct ModuleDwarf {
     /// Where its code is in the component. DWARF counts from the start of this.
     code: Range<usize>,
     sections: FastMap<String, Vec<u8>>,
 }
 
-type Tables<'a> = Context<EndianSlice<'a, LittleEndian>>;
+type LineTables<'a> = Context<EndianSlice<'a, LittleEndian>>;
 
 impl Symbols {
     /// Copies the debug sections out of a valid component, without reading them.
-    pub fn new(component: &[u8], shifts: Option<Shifts>, origins: Option<Origins>) -> Self {
+    pub fn new(
+        component: &[u8],
+        offset_map: Option<OffsetMap>,
+        origins: Option<CodeOrigins>,
+    ) -> Self {
         let mut modules = Vec::new();
         for payload in Parser::new(0).parse_all(component).map_while(Result::ok) {
             match (payload, modules.last_mut()) {
-                (Payload::ModuleSection { .. }, _) => modules.push(Module::default()),
+                (Payload::ModuleSection { .. }, _) => modules.push(ModuleDwarf::default()),
                 (Payload::CodeSectionStart { range, .. }, Some(module)) => module.code = range,
                 (Payload::CustomSection(section), Some(module))
                     if section.name().starts_with(".debug_") =>
@@ -68,7 +72,7 @@ impl Symbols {
         Self {
             modules,
             origins,
-            shifts,
+            offset_map,
             found: Mutex::default(),
         }
     }
@@ -98,8 +102,8 @@ impl Symbols {
                 Some(origins) => origins.of(frame).unzip(),
                 None => (frame.module_offset(), frame.func_name()),
             };
-            let offset = match &self.shifts {
-                Some(shifts) => offset.and_then(|offset| shifts.original(offset)),
+            let offset = match &self.offset_map {
+                Some(offset_map) => offset.and_then(|offset| offset_map.original(offset)),
                 None => offset,
             };
             if let Some(offset) = offset {
@@ -125,8 +129,8 @@ impl Symbols {
     }
 }
 
-impl Module {
-    fn tables(&self) -> gimli::Result<Tables<'_>> {
+impl ModuleDwarf {
+    fn tables(&self) -> gimli::Result<LineTables<'_>> {
         Context::from_dwarf(Dwarf::load(|id| -> gimli::Result<_> {
             let bytes = self.sections.get(id.name()).map_or(&[][..], Vec::as_slice);
             Ok(EndianSlice::new(bytes, LittleEndian))
@@ -135,7 +139,7 @@ impl Module {
 }
 
 /// A hang is stopped at the head of its loop, which has no line of its own. This finds the body.
-fn authors_ahead(tables: &Tables<'_>, address: u64, exact: &[Symbol]) -> Option<Vec<Symbol>> {
+fn authors_ahead(tables: &LineTables<'_>, address: u64, exact: &[Symbol]) -> Option<Vec<Symbol>> {
     let function = &exact.last()?.name;
     let rows = tables.find_location_range(address, address + LOOP_HEAD_BYTES);
     rows.ok()?
@@ -144,7 +148,7 @@ fn authors_ahead(tables: &Tables<'_>, address: u64, exact: &[Symbol]) -> Option<
         .find(|symbols| symbols.iter().any(is_by_author))
 }
 
-fn symbols_at(tables: &Tables<'_>, address: u64) -> gimli::Result<Vec<Symbol>> {
+fn symbols_at(tables: &LineTables<'_>, address: u64) -> gimli::Result<Vec<Symbol>> {
     let mut frames = tables.find_frames(address).skip_all_loads()?;
     let mut symbols = Vec::new();
     while let Some(frame) = frames.next()? {

@@ -128,9 +128,9 @@ fn after_write(
         state.console.deliver(trace::authors_line(&calls));
         // The game does not pay for backtraces, so neither budget nor flood limit counts their time.
         let spent = started.elapsed();
-        state.console.excuse(spent);
+        state.console.exclude_time(spent);
         if let Some(timer) = &mut state.leash.hold().timer {
-            timer.excuse(spent);
+            timer.exclude_time(spent);
         }
     }
     Ok((match written {

@@ -6,18 +6,18 @@ use std::time::{Duration, Instant};
 
 /// Shows and cancels the calls of the guests that were given a clone of it.
 #[derive(Clone, Debug, Default)]
-pub struct Watch(Arc<Shared>);
+pub struct Watch(Arc<GuestActivity>);
 
 #[derive(Debug, Default)]
-struct Shared {
+struct GuestActivity {
     /// Oldest first.
-    calls: Mutex<Vec<Call>>,
+    calls: Mutex<Vec<RunningCall>>,
     next_id: AtomicUsize,
     memory_bytes: AtomicUsize,
 }
 
 #[derive(Debug)]
-struct Call {
+struct RunningCall {
     id: usize,
     started: Instant,
     cancelled: bool,
@@ -45,31 +45,31 @@ impl Watch {
         &self.0.memory_bytes
     }
 
-    pub(crate) fn enter(&self, started: Instant) -> Watched {
+    pub(crate) fn enter(&self, started: Instant) -> CallRegistration {
         let id = self.0.next_id.fetch_add(1, Relaxed);
-        self.calls().push(Call {
+        self.calls().push(RunningCall {
             id,
             started,
             cancelled: false,
         });
-        Watched {
+        CallRegistration {
             watch: self.clone(),
             id,
         }
     }
 
-    fn calls(&self) -> MutexGuard<'_, Vec<Call>> {
+    fn calls(&self) -> MutexGuard<'_, Vec<RunningCall>> {
         self.0.calls.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// A call that shows in a [`Watch`] until this is dropped.
-pub(crate) struct Watched {
+pub(crate) struct CallRegistration {
     watch: Watch,
     id: usize,
 }
 
-impl Watched {
+impl CallRegistration {
     pub fn is_cancelled(&self) -> bool {
         self.watch
             .calls()
@@ -78,7 +78,7 @@ impl Watched {
     }
 }
 
-impl Drop for Watched {
+impl Drop for CallRegistration {
     fn drop(&mut self) {
         self.watch.calls().retain(|call| call.id != self.id);
     }

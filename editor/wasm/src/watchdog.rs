@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use tenon_schema::Cursor;
 use wasmtime::Engine;
 
-use crate::brakes::PULLED;
+use crate::brakes::INVALID_POINTER;
 use crate::fault::Stop;
-use crate::limits::Timer;
+use crate::limits::CallTimer;
 use crate::memory::MemoryView;
 
 const TICK: Duration = Duration::from_millis(10);
@@ -55,15 +55,15 @@ impl Watchdog {
     /// Runs `call` under `timer`. Also returns why it was told to stop, if it was.
     ///
     /// # Safety
-    /// Any memory that the leash has or gets must last until this returns.
+    /// Any memory that `leash` has or gets must last until this returns.
     pub unsafe fn watch<R>(
         &self,
         leash: &Leash,
-        timer: Timer,
+        timer: CallTimer,
         call: impl FnOnce() -> R,
     ) -> (R, Option<Stop>) {
-        struct Watched<'a>(&'a Watchdog, &'a Leash);
-        impl Drop for Watched<'_> {
+        struct EndOfCall<'a>(&'a Watchdog, &'a Leash);
+        impl Drop for EndOfCall<'_> {
             fn drop(&mut self) {
                 lock(&self.0.running).retain(|it| !Arc::ptr_eq(&it.0, &self.1.0));
                 self.1.hold().timer = None;
@@ -74,15 +74,15 @@ impl Watchdog {
         lock(&self.running).push(leash.clone());
         self.thread.unpark();
         let result = {
-            let _watched = Watched(self, leash);
+            let _end_of_call = EndOfCall(self, leash);
             call()
         };
-        let mut held = leash.hold();
-        let stop = held.stop.take();
+        let mut watched = leash.hold();
+        let stop = watched.stop.take();
         if stop.is_some() {
             // The call may have ended by itself before it met a brake.
             // SAFETY: as the caller promises.
-            unsafe { held.set_lever(0) };
+            unsafe { watched.set_brake_pointer(0) };
         }
         (result, stop)
     }
@@ -95,15 +95,15 @@ impl Drop for Watchdog {
     }
 }
 
-/// The watchdog's hold on one guest.
+/// What the watchdog and a guest's own thread share, to time and stop its calls.
 #[derive(Clone)]
-pub(crate) struct Leash(Arc<Mutex<Held>>);
+pub(crate) struct Leash(Arc<Mutex<WatchedGuest>>);
 
-pub(crate) struct Held {
+pub(crate) struct WatchedGuest {
     /// The engine whose epoch stops the guest; `None` if it has brakes.
     epochs: Option<Engine>,
     /// There is one only during a call.
-    pub timer: Option<Timer>,
+    pub timer: Option<CallTimer>,
     pub memory: Option<MemoryView>,
     /// Where the guest keeps its [`Cursor`], or 0.
     pub cursor_address: u32,
@@ -113,7 +113,7 @@ pub(crate) struct Held {
 
 impl Leash {
     pub fn new(epochs: Option<Engine>) -> Self {
-        Self(Arc::new(Mutex::new(Held {
+        Self(Arc::new(Mutex::new(WatchedGuest {
             epochs,
             timer: None,
             memory: None,
@@ -122,41 +122,41 @@ impl Leash {
         })))
     }
 
-    pub fn hold(&self) -> MutexGuard<'_, Held> {
+    pub fn hold(&self) -> MutexGuard<'_, WatchedGuest> {
         lock(&self.0)
     }
 
     fn check(&self) {
-        let held = &mut *self.hold();
-        let Some(timer) = &mut held.timer else {
+        let watched = &mut *self.hold();
+        let Some(timer) = &mut watched.timer else {
             return;
         };
-        let cursor = held.memory.as_ref().map_or(Cursor::IDLE, |memory| {
+        let cursor = watched.memory.as_ref().map_or(Cursor::IDLE, |memory| {
             // SAFETY: there is a timer, so `watch` is running, and cannot end while this has the lock.
-            unsafe { memory.cursor(held.cursor_address) }
+            unsafe { memory.cursor(watched.cursor_address) }
         });
         if let Err(stop) = timer.check(cursor, Instant::now()) {
-            held.stop.get_or_insert(stop);
+            watched.stop.get_or_insert(stop);
         }
-        if held.stop.is_some() {
-            held.epochs.iter().for_each(Engine::increment_epoch);
+        if watched.stop.is_some() {
+            watched.epochs.iter().for_each(Engine::increment_epoch);
             // SAFETY: as above.
-            unsafe { held.set_lever(PULLED) };
+            unsafe { watched.set_brake_pointer(INVALID_POINTER) };
         }
     }
 }
 
-impl Held {
+impl WatchedGuest {
     pub fn has_brakes(&self) -> bool {
         self.epochs.is_none()
     }
 
     /// # Safety
     /// The memory's store must be alive.
-    unsafe fn set_lever(&self, value: u32) {
+    unsafe fn set_brake_pointer(&self, value: u32) {
         if let Some(memory) = self.memory.as_ref().filter(|_| self.has_brakes()) {
             // SAFETY: as the caller promises.
-            unsafe { memory.set_lever(value) };
+            unsafe { memory.set_brake_pointer(value) };
         }
     }
 }

@@ -178,14 +178,14 @@ mod tests {
     }
 
     /// How many samples there are, and the last.
-    fn heard(bytes: Vec<u8>) -> Result<(usize, f32), String> {
+    fn levels(bytes: Vec<u8>) -> Result<(usize, f32), String> {
         let frames = decode(bytes, || true).map_err(|it| it.to_string())?.frames;
         Ok((frames.len(), frames[frames.len() - 1].left))
     }
 
     #[test]
     fn a_wav_from_a_pipe_plays_to_its_end_and_one_cut_short_is_damaged() {
-        let pcm = |lengths| heard(wav([1, 2, 16], &[], &[0, 0x40].repeat(3000), Some(lengths)));
+        let pcm = |lengths| levels(wav([1, 2, 16], &[], &[0, 0x40].repeat(3000), Some(lengths)));
         for lengths in [[u32::MAX; 2], [0x7fff_f024, 0x7fff_f000], [0; 2], [36, 0]] {
             assert_eq!(pcm(lengths), Ok((3000, 0.5)), "{lengths:x?}");
         }
@@ -198,7 +198,7 @@ mod tests {
         // Each block starts at half of full scale, and then says that nothing changes.
         let block = |header: &[u8]| [header, &vec![0; 256 - header.len()]].concat().repeat(2);
         let ima = wav([0x11, 256, 4], &[2, 505], &block(&[0, 0x40, 0, 0]), None);
-        assert_eq!(heard(ima), Ok((1010, 0.5)));
+        assert_eq!(levels(ima), Ok((1010, 0.5)));
         let extra = [
             32, 500, 7, 256, 0, 512, -256, 0, 0, 192, 64, 240, 0, 460, -208, 392, -232,
         ];
@@ -209,19 +209,19 @@ mod tests {
             &block(&[0, 16, 0, 0, 0x40, 0, 0x40]),
             None,
         );
-        assert_eq!(heard(microsoft), Ok((1000, 0.5)));
+        assert_eq!(levels(microsoft), Ok((1000, 0.5)));
     }
 
     #[test]
     fn an_mp3_plays_whatever_its_tags_hold() {
         let silence = |header: [u8; 4], len: usize| [&header[..], &vec![0; len - 4]].concat();
         let sound = silence([0xff, 0xfb, 0x90, 0], 417).repeat(10);
-        let expected = heard(sound.clone()).unwrap();
+        let expected = levels(sound.clone()).unwrap();
         // Its picture is 2 MiB, and starts like a sound at another rate.
         let mut tag = b"ID3\x03\0\0\x01\0\0\0".to_vec();
         tag.extend(silence([0xff, 0xfb, 0x94, 0], 384).repeat(3));
         tag.resize(10 + (2 << 20), 0);
-        assert_eq!(heard([tag.clone(), tag, sound].concat()), Ok(expected));
+        assert_eq!(levels([tag.clone(), tag, sound].concat()), Ok(expected));
     }
 
     #[test]

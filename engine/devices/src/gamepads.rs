@@ -25,16 +25,16 @@ const STICKS: [[Key; 4]; 2] = {
 };
 
 /// A `Gilrs` starts a thread that never ends, so each is kept for the next play.
-static IDLE: Mutex<Vec<(Gilrs, Pads)>> = Mutex::new(Vec::new());
+static IDLE: Mutex<Vec<(Gilrs, PadStates)>> = Mutex::new(Vec::new());
 
-fn idle() -> MutexGuard<'static, Vec<(Gilrs, Pads)>> {
+fn idle() -> MutexGuard<'static, Vec<(Gilrs, PadStates)>> {
     IDLE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The system's gamepads, including those that are plugged in later.
 pub struct Gamepads {
     gilrs: Option<Gilrs>,
-    pads: Pads,
+    pads: PadStates,
 }
 
 impl Drop for Gamepads {
@@ -67,7 +67,7 @@ impl Gamepads {
             gilrs: gilrs
                 .inspect_err(|error| tracing::debug!("there are no gamepads: {error}"))
                 .ok(),
-            pads: Pads::default(),
+            pads: PadStates::default(),
         }
     }
 
@@ -81,18 +81,18 @@ impl Gamepads {
 }
 
 #[derive(Default)]
-struct Pads {
-    pads: BTreeMap<usize, Pad>,
+struct PadStates {
+    pads: BTreeMap<usize, PadState>,
     events: Vec<InputEvent>,
 }
 
 #[derive(Default)]
-struct Pad {
+struct PadState {
     sticks: [Vec2; 2],
     values: BTreeMap<Key, f32>,
 }
 
-impl Pads {
+impl PadStates {
     fn take(&mut self, id: usize, event: EventType) {
         match event {
             EventType::ButtonChanged(button, value, _) => {
@@ -194,7 +194,7 @@ mod tests {
     }
 
     fn check(events: &[(usize, EventType)], expected: &[(Key, f32)]) {
-        let mut pads = Pads::default();
+        let mut pads = PadStates::default();
         events.iter().for_each(|&(id, event)| pads.take(id, event));
         let expected = expected.iter().map(|&(key, to)| InputEvent::Key(key, to));
         assert_eq!(pads.events, expected.collect::<Vec<_>>());
@@ -211,7 +211,7 @@ mod tests {
 
     #[test]
     fn the_next_play_hears_only_what_is_still_held() {
-        let mut pads = Pads::default();
+        let mut pads = PadStates::default();
         for (which, value) in [
             (Button::East, 1.0),
             (Button::South, 1.0),

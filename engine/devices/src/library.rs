@@ -34,15 +34,15 @@ pub fn check_sound(root: &AssetRoot, path: &str) -> Result<(), SoundError> {
     finish(path, start(root, path)).map(drop)
 }
 
-pub(crate) enum File {
+pub(crate) enum SoundFile {
     Loading,
     Ready(Box<StaticSoundData>),
     Bad,
 }
 
-pub(crate) struct Library {
+pub(crate) struct SoundLibrary {
     root: AssetRoot,
-    files: FastMap<String, File>,
+    files: FastMap<String, SoundFile>,
     decoders: Vec<(String, Decoder)>,
 }
 
@@ -52,7 +52,7 @@ struct Decoder {
     _wanted: Arc<()>,
 }
 
-impl Library {
+impl SoundLibrary {
     pub(crate) fn new(root: AssetRoot) -> Self {
         Self {
             root,
@@ -62,16 +62,16 @@ impl Library {
     }
 
     /// Starts to load a file that is new, if a decoder is free.
-    pub(crate) fn get(&mut self, path: &str) -> &File {
+    pub(crate) fn get(&mut self, path: &str) -> &SoundFile {
         if !self.files.contains_key(path) {
             if self.files.len() >= MAX_FILES {
-                return &File::Bad;
+                return &SoundFile::Bad;
             }
             if self.decoders.len() >= MAX_DECODERS {
-                return &File::Loading;
+                return &SoundFile::Loading;
             }
             self.decoders.push((path.into(), start(&self.root, path)));
-            self.files.insert(path.into(), File::Loading);
+            self.files.insert(path.into(), SoundFile::Loading);
         }
         &self.files[path]
     }
@@ -101,10 +101,10 @@ impl Library {
         let mut problems = Vec::new();
         for (path, decoder) in done {
             let file = match finish(&path, decoder).and_then(|data| self.admit(&path, data)) {
-                Ok(data) => File::Ready(Box::new(data)),
+                Ok(data) => SoundFile::Ready(Box::new(data)),
                 Err(problem) => {
                     problems.push(problem);
-                    File::Bad
+                    SoundFile::Bad
                 }
             };
             self.files.insert(path, file);
@@ -113,9 +113,9 @@ impl Library {
     }
 
     fn admit(&self, path: &str, data: StaticSoundData) -> Result<StaticSoundData, SoundError> {
-        let samples = |file: &File| match file {
-            File::Ready(data) => data.frames.len(),
-            File::Loading | File::Bad => 0,
+        let samples = |file: &SoundFile| match file {
+            SoundFile::Ready(data) => data.frames.len(),
+            SoundFile::Loading | SoundFile::Bad => 0,
         };
         if self.files.values().map(samples).sum::<usize>() + data.frames.len() > MAX_SAMPLES_IN_ALL
         {
@@ -129,8 +129,8 @@ impl Library {
     }
 
     fn make_room(&mut self) {
-        let idle_samples = |file: &File| match file {
-            File::Ready(data) if Arc::strong_count(&data.frames) == 1 => data.frames.len(),
+        let idle_samples = |file: &SoundFile| match file {
+            SoundFile::Ready(data) if Arc::strong_count(&data.frames) == 1 => data.frames.len(),
             _ => 0,
         };
         if self.files.values().map(idle_samples).sum::<usize>() > KEPT_SAMPLES {

@@ -10,8 +10,8 @@ use tenon_engine::{AssetRoot, Session, World};
 use tenon_schema::{Entity, FastMap, Sound, Speaker};
 
 use crate::SoundError;
-use crate::library::{File, Library};
-use crate::voice::{Listener, Voice};
+use crate::library::{SoundFile, SoundLibrary};
+use crate::voice::{AudioListener, Voice};
 
 /// Past this many, a new effect ends the oldest.
 const MAX_EFFECTS: usize = 64;
@@ -24,17 +24,17 @@ pub struct Mixer {
     track: Option<TrackHandle>,
     /// Keeps the device open.
     _manager: Option<Box<dyn Any>>,
-    pub(crate) library: Library,
+    pub(crate) library: SoundLibrary,
     paused: bool,
     effects: VecDeque<(Sound, Voice)>,
     /// The last effect of each file that is still loading.
     waiting: BTreeMap<String, Sound>,
-    speakers: FastMap<Entity, Progress>,
+    speakers: FastMap<Entity, SpeakerProgress>,
 }
 
 /// How far a speaker has come.
 #[derive(Default)]
-struct Progress {
+struct SpeakerProgress {
     path: String,
     voice: Option<Voice>,
     /// Where it goes on, once it has a voice again.
@@ -62,7 +62,7 @@ impl Mixer {
         Self {
             track: (manager.as_mut()).and_then(|manager| manager.add_sub_track(track).ok()),
             _manager: manager.map(|manager| Box::new(manager) as _),
-            library: Library::new(root),
+            library: SoundLibrary::new(root),
             paused: false,
             effects: VecDeque::new(),
             waiting: BTreeMap::new(),
@@ -108,28 +108,28 @@ impl Mixer {
     ) -> Vec<SoundError> {
         let problems = self.library.collect();
         if !self.paused {
-            let listener = Listener::new(world, volume);
+            let listener = AudioListener::new(world, volume);
             self.play_effects(&listener, sounds);
             self.follow_speakers(&listener, world);
         }
         problems
     }
 
-    fn play_effects(&mut self, listener: &Listener, sounds: Vec<Sound>) {
-        let hear = |sound: &Sound| listener.hear(sound.volume, sound.pitch, sound.place);
+    fn play_effects(&mut self, listener: &AudioListener, sounds: Vec<Sound>) {
+        let levels_of = |sound: &Sound| listener.levels_of(sound.volume, sound.pitch, sound.place);
         self.effects.retain_mut(|(sound, voice)| {
-            voice.adjust(hear(sound), false);
+            voice.adjust(levels_of(sound), false);
             !voice.has_ended()
         });
         let waiting = std::mem::take(&mut self.waiting).into_values();
         for sound in waiting.chain(sounds.into_iter().filter(|sound| !sound.path.is_empty())) {
-            let heard = hear(&sound);
+            let levels = levels_of(&sound);
             match (self.library.get(&sound.path), &mut self.track) {
-                (File::Loading, _) if self.waiting.len() < MAX_EFFECTS => {
+                (SoundFile::Loading, _) if self.waiting.len() < MAX_EFFECTS => {
                     self.waiting.insert(sound.path.clone(), sound);
                 }
-                (File::Ready(data), Some(track)) if heard.amplitude > 0.0 => {
-                    let voice = Voice::start(track, data, heard, false, 0.0);
+                (SoundFile::Ready(data), Some(track)) if levels.amplitude > 0.0 => {
+                    let voice = Voice::start(track, data, levels, false, 0.0);
                     self.effects.extend(voice.map(|voice| (sound, voice)));
                     if self.effects.len() > MAX_EFFECTS {
                         self.effects.pop_front();
@@ -140,7 +140,7 @@ impl Mixer {
         }
     }
 
-    fn follow_speakers(&mut self, listener: &Listener, world: &World) {
+    fn follow_speakers(&mut self, listener: &AudioListener, world: &World) {
         self.speakers.retain(|&entity, progress| {
             let speaker = world.get::<Speaker>(entity);
             let Some(speaker) = speaker.filter(|_| world.is_enabled(entity)) else {
@@ -160,13 +160,13 @@ impl Mixer {
             let Some(path) = speaker.sound.path().filter(|_| world.is_enabled(entity)) else {
                 continue;
             };
-            let is_ready = matches!(self.library.get(path), File::Ready(_));
+            let is_ready = matches!(self.library.get(path), SoundFile::Ready(_));
             let has_ended = (self.speakers.get(&entity)).is_some_and(|progress| progress.ended);
             if is_ready && speaker.playing && !has_ended {
                 let position = || world.world_from_local(Some(entity)).translation.into();
                 let place = speaker.positional.then(|| (position(), speaker.range));
-                let heard = listener.hear(speaker.volume, speaker.pitch, place);
-                due.push((entity, path, speaker.looping, heard));
+                let levels = listener.levels_of(speaker.volume, speaker.pitch, place);
+                due.push((entity, path, speaker.looping, levels));
             }
         }
         if due.len() > MAX_SPEAKERS {
@@ -174,18 +174,23 @@ impl Mixer {
                 (b_heard.amplitude.total_cmp(&a_heard.amplitude)).then(a.cmp(b))
             });
             for (entity, ..) in due.drain(MAX_SPEAKERS..) {
-                self.speakers.entry(entity).and_modify(Progress::hold);
+                self.speakers
+                    .entry(entity)
+                    .and_modify(SpeakerProgress::hold);
             }
         }
-        for (entity, path, looping, heard) in due {
-            let progress = self.speakers.entry(entity).or_insert_with(|| Progress {
-                path: path.into(),
-                ..Progress::default()
-            });
+        for (entity, path, looping, levels) in due {
+            let progress = self
+                .speakers
+                .entry(entity)
+                .or_insert_with(|| SpeakerProgress {
+                    path: path.into(),
+                    ..SpeakerProgress::default()
+                });
             match (&mut progress.voice, self.library.get(path), &mut self.track) {
-                (Some(voice), ..) => voice.adjust(heard, looping),
-                (None, File::Ready(data), Some(track)) => {
-                    progress.voice = Voice::start(track, data, heard, looping, progress.seconds);
+                (Some(voice), ..) => voice.adjust(levels, looping),
+                (None, SoundFile::Ready(data), Some(track)) => {
+                    progress.voice = Voice::start(track, data, levels, looping, progress.seconds);
                 }
                 _ => {}
             }
@@ -193,7 +198,7 @@ impl Mixer {
     }
 }
 
-impl Progress {
+impl SpeakerProgress {
     fn hold(&mut self) {
         if let Some(voice) = self.voice.take() {
             self.seconds = voice.seconds();

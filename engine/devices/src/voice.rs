@@ -11,7 +11,7 @@ use tenon_schema::glam::Vec3;
 const MAX_PAN: f32 = 0.8;
 
 /// The game's camera, and the volume of all sound.
-pub(crate) struct Listener {
+pub(crate) struct AudioListener {
     position: Vec3,
     right: Vec3,
     volume: f32,
@@ -19,13 +19,13 @@ pub(crate) struct Listener {
 
 /// How a sound reaches the listener. Every number is finite.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Heard {
+pub(crate) struct VoiceLevels {
     pub(crate) amplitude: f32,
     pan: f32,
     pitch: f32,
 }
 
-impl Listener {
+impl AudioListener {
     pub(crate) fn new(world: &World, volume: f32) -> Self {
         let world_from_camera = world.world_from_local(world.game_camera());
         Self {
@@ -36,14 +36,19 @@ impl Listener {
     }
 
     /// `place` is a point in the world, and how far the sound carries from there.
-    pub(crate) fn hear(&self, volume: f32, pitch: f32, place: Option<(Vec3, f32)>) -> Heard {
+    pub(crate) fn levels_of(
+        &self,
+        volume: f32,
+        pitch: f32,
+        place: Option<(Vec3, f32)>,
+    ) -> VoiceLevels {
         let (nearness, side) = place.map_or((1.0, 0.0), |(position, range)| {
             let offset = position - self.position;
             // Within a metre it moves to the middle, so that passing through it makes no jump.
             let side = offset.dot(self.right) / offset.length().max(1.0);
             (1.0 - offset.length() / range.max(0.0), side)
         });
-        Heard {
+        VoiceLevels {
             amplitude: within(volume, 0.0, 4.0, 0.0)
                 * within(nearness, 0.0, 1.0, 0.0).powi(2)
                 * self.volume,
@@ -61,7 +66,7 @@ fn within(number: f32, low: f32, high: f32, if_nan: f32) -> f32 {
     }
 }
 
-impl Heard {
+impl VoiceLevels {
     fn decibels(self) -> Decibels {
         Decibels((20.0 * self.amplitude.log10()).max(Decibels::SILENCE.0))
     }
@@ -70,7 +75,7 @@ impl Heard {
 /// Dropping it stops the sound.
 pub(crate) struct Voice {
     handle: StaticSoundHandle,
-    heard: Heard,
+    levels: VoiceLevels,
     looping: bool,
 }
 
@@ -79,29 +84,30 @@ impl Voice {
     pub(crate) fn start(
         track: &mut TrackHandle,
         data: &StaticSoundData,
-        heard: Heard,
+        levels: VoiceLevels,
         looping: bool,
         from_seconds: f64,
     ) -> Option<Self> {
         let data = data
-            .volume(heard.decibels())
-            .panning(heard.pan)
-            .playback_rate(f64::from(heard.pitch))
+            .volume(levels.decibels())
+            .panning(levels.pan)
+            .playback_rate(f64::from(levels.pitch))
             .loop_region(looping.then(Region::default))
             .start_position(from_seconds);
         Some(Self {
             handle: track.play(data).ok()?,
-            heard,
+            levels,
             looping,
         })
     }
 
-    pub(crate) fn adjust(&mut self, heard: Heard, looping: bool) {
-        if std::mem::replace(&mut self.heard, heard) != heard {
+    pub(crate) fn adjust(&mut self, levels: VoiceLevels, looping: bool) {
+        if std::mem::replace(&mut self.levels, levels) != levels {
             let tween = Tween::default();
-            self.handle.set_volume(heard.decibels(), tween);
-            self.handle.set_panning(heard.pan, tween);
-            self.handle.set_playback_rate(f64::from(heard.pitch), tween);
+            self.handle.set_volume(levels.decibels(), tween);
+            self.handle.set_panning(levels.pan, tween);
+            self.handle
+                .set_playback_rate(f64::from(levels.pitch), tween);
         }
         if std::mem::replace(&mut self.looping, looping) != looping {
             self.handle.set_loop_region(looping.then(Region::default));

@@ -11,17 +11,17 @@ use crate::{Order, Patch, Record, TreeError};
 #[derive(Clone, Debug, Default)]
 pub struct Document {
     records: BTreeMap<Entity, Arc<Record>>,
-    tree: BTreeSet<Place>,
+    tree: BTreeSet<TreeKey>,
 }
 
 /// A record's parent record, order and id.
-type Place = (Entity, Order, Entity);
+type TreeKey = (Entity, Order, Entity);
 
-fn place(record: &Record) -> Place {
+fn tree_key(record: &Record) -> TreeKey {
     (record.parent_record(), record.order.clone(), record.id)
 }
 
-fn start_of(parent: Entity) -> Place {
+fn start_of(parent: Entity) -> TreeKey {
     (parent, Order::from(i64::MIN), Entity::NONE)
 }
 
@@ -38,7 +38,7 @@ impl Document {
             return Err(TreeError::DuplicateId(pair[0].id));
         }
         check_forest(records.iter())?;
-        let tree = records.iter().map(|record| place(record)).collect();
+        let tree = records.iter().map(|record| tree_key(record)).collect();
         Ok(Self {
             records: records
                 .into_iter()
@@ -79,9 +79,9 @@ impl Document {
     pub(crate) fn siblings(&self, record: &Record) -> [impl DoubleEndedIterator<Item = Entity>; 2] {
         use std::ops::Bound::{Excluded, Included};
         let parent = record.parent_record();
-        let before = (Included(start_of(parent)), Excluded(place(record)));
+        let before = (Included(start_of(parent)), Excluded(tree_key(record)));
         let after = (
-            Excluded(place(record)),
+            Excluded(tree_key(record)),
             Excluded(start_of(Entity(parent.0.saturating_add(1)))),
         );
         [before, after].map(|range| self.tree.range(range).map(|&(.., id)| id))
@@ -107,15 +107,15 @@ impl Document {
             .take(self.len())
     }
 
-    /// Exchanges the patch's records with the document's. A second swap undoes the first.
-    pub fn swap(&mut self, patch: &mut Patch) {
-        for (&id, slot) in &mut patch.records {
+    /// Exchanges the delta's records with the document's. A second swap undoes the first.
+    pub fn swap(&mut self, delta: &mut Patch) {
+        for (&id, slot) in &mut delta.records {
             let old = self.records.remove(&id);
             if let Some(old) = &old {
-                self.tree.remove(&place(old));
+                self.tree.remove(&tree_key(old));
             }
             if let Some(new) = std::mem::replace(slot, old) {
-                self.tree.insert(place(&new));
+                self.tree.insert(tree_key(&new));
                 self.records.insert(id, new);
             }
         }

@@ -1,4 +1,4 @@
-//! Builds the patches that change a document's tree. None of them changes the document.
+//! Builds the deltas that change a document's tree. None of them changes the document.
 
 use tenon_schema::{Entity, FastMap, FastSet};
 
@@ -50,7 +50,7 @@ impl Document {
         if self.get(record.id).is_some() {
             return Err(TreeError::DuplicateId(record.id));
         }
-        self.place(vec![record], parent, before)
+        self.put_among_siblings(vec![record], parent, before)
     }
 
     /// Moves a record under `parent`, before the sibling `before` or else last. Its values stay.
@@ -66,11 +66,11 @@ impl Document {
         }) {
             return Err(TreeError::Cycle(id));
         }
-        self.place(vec![self.require(id)?.clone()], parent, before)
+        self.put_among_siblings(vec![self.require(id)?.clone()], parent, before)
     }
 
     /// Puts `records` side by side. A `before` that is not under `parent` counts as none.
-    fn place(
+    fn put_among_siblings(
         &self,
         mut records: Vec<Record>,
         parent: Option<Home>,
@@ -107,21 +107,21 @@ impl Document {
                 (low, later.next())
             }
         };
-        let (mut patch, mut low) = (Patch::default(), low.map(|low| low.order.clone()));
+        let (mut delta, mut low) = (Patch::default(), low.map(|low| low.order.clone()));
         for record in records {
             let order = Order::between(low.as_ref(), high.map(|high| &high.order));
             low = Some(order.clone());
-            patch.put(Record { order, ..record });
+            delta.put(Record { order, ..record });
         }
-        Ok(patch)
+        Ok(delta)
     }
 
-    /// Deletes an entity and all that is under it. References to them stay, so that undo heals them.
+    /// Deletes an entity and all that is under it. References to them stay, so that they work again after undo.
     pub fn delete(&self, home: Home, prefabs: &Prefabs) -> Result<Patch, TreeError> {
-        let (record, mut patch) = (self.require(home.record)?, Patch::default());
+        let (record, mut delta) = (self.require(home.record)?, Patch::default());
         let mut roots = vec![home.record];
         if let Some(inner) = home.inner {
-            let prefab = patch
+            let prefab = delta
                 .edit(self, home.record)
                 .and_then(|record| record.prefab.as_mut());
             prefab
@@ -146,8 +146,8 @@ impl Document {
         roots
             .into_iter()
             .flat_map(|root| self.subtree(root))
-            .for_each(|record| patch.remove(record.id));
-        Ok(patch)
+            .for_each(|record| delta.remove(record.id));
+        Ok(delta)
     }
 
     /// The subtrees at `roots` as a document of their own; [`Document::to_text`] suits a clipboard.
@@ -216,7 +216,7 @@ impl Document {
             }
         }
         let ids = roots.iter().map(|root| root.id).collect();
-        others.absorb(self.place(roots, parent, before)?);
+        others.absorb(self.put_among_siblings(roots, parent, before)?);
         Ok((others, ids))
     }
 
@@ -224,18 +224,18 @@ impl Document {
     pub fn duplicate(&self, id: Entity, prefabs: &Prefabs) -> Result<(Patch, Entity), TreeError> {
         let record = self.require(id)?;
         let [_, mut later] = self.siblings(record);
-        let (patch, roots) =
+        let (delta, roots) =
             self.paste(&self.copy(&[id])?, record.parent, later.next(), prefabs)?;
-        Ok((patch, roots[0]))
+        Ok((delta, roots[0]))
     }
 
     /// Replaces each record for which `rewrite` has another.
     pub fn rewritten(&self, rewrite: impl Fn(&Record) -> Option<Record>) -> Patch {
-        let mut patch = Patch::default();
+        let mut delta = Patch::default();
         self.records()
             .filter_map(|record| rewrite(record))
-            .for_each(|record| patch.put(record));
-        patch
+            .for_each(|record| delta.put(record));
+        delta
     }
 
     /// Follows a file or a folder that has moved; see [`Record::with_asset_moved`].

@@ -43,15 +43,15 @@ pub struct SceneFile {
     /// The folder in which a save is written before it takes the file's place.
     staging: Option<PathBuf>,
     /// The last answer of `changed_on_disk`, which holds while the stamp does.
-    polled: Option<(Stamp, bool)>,
+    polled: Option<(FileStamp, bool)>,
 }
 
 /// The length and a hash of some bytes.
 type Fingerprint = (usize, u64);
 /// A file's length and time of change.
-type Stamp = (u64, SystemTime);
+type FileStamp = (u64, SystemTime);
 
-/// How long a file must have rested before a further write is sure to change its stamp.
+/// How long a file must have been unchanged before a further write is sure to change its stamp.
 const CLOCK_GRAIN: Duration = Duration::from_millis(100);
 
 fn fingerprint(bytes: &[u8]) -> Fingerprint {

@@ -1,4 +1,4 @@
-//! Scene and prefab documents, the patches that edit them, and their files.
+//! Scene and prefab documents, the deltas that edit them, and their files.
 //!
 //! A document holds only what was set, under the names it was set by, and needs no code to be read
 //! or written.
@@ -7,33 +7,33 @@
 //! use tenon_scene::{Document, Record};
 //!
 //! let mut document = Document::default();
-//! let mut patch = document.insert(Record::new("Player"), None, None)?;
-//! document.swap(&mut patch); // Do.
+//! let mut delta = document.insert(Record::new("Player"), None, None)?;
+//! document.swap(&mut delta); // Do.
 //! assert_eq!(Document::from_text(&document.to_text()?)?, document);
-//! document.swap(&mut patch); // Undo.
+//! document.swap(&mut delta); // Undo.
 //! assert!(document.is_empty());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod atomic;
+mod delta;
 mod document;
 mod edit;
 mod file;
 mod format;
 mod merge;
 mod order;
-mod patch;
 mod prefab;
 mod record;
 
 pub use atomic::{remove_abandoned_writes, write_atomically, write_staged};
+pub use delta::{OwnLayer, Patch};
 pub use document::Document;
 pub use edit::TreeError;
 pub use file::{FileError, MAX_FILE_BYTES, SceneFile};
 pub use format::{FORMAT_VERSION, Json, ParseError, WriteError, from_json, to_json};
 pub use merge::{Conflict, Edits, Merged};
 pub use order::Order;
-pub use patch::{OwnLayer, Patch};
 pub use prefab::{
     Expanded, Expansion, Layer, MAX_INSTANCE_BYTES, MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES,
     PREFAB_ENDING, PrefabError, Prefabs, Stack, expand,

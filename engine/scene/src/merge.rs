@@ -24,9 +24,9 @@ pub struct Edits {
 /// What [`Edits::merge_onto`] gives.
 #[derive(Debug, Default)]
 pub struct Merged {
-    /// The patch for the document.
+    /// The delta for the document.
     pub patch: Patch,
-    /// Where the edits and the document could not both have their way.
+    /// Where the edits and the document conflict.
     pub conflicts: Vec<Conflict>,
 }
 
@@ -313,32 +313,38 @@ fn pairs<T>(entries: &[(String, T)]) -> impl Iterator<Item = (&String, &T)> {
     entries.iter().map(|(key, value)| (key, value))
 }
 
-/// Records that were merged one by one may not form a forest. This makes them.
-fn mend_tree(document: &Document, Merged { patch, conflicts }: &mut Merged) {
-    let now = |patch: &Patch, id| match patch.records.get(&id) {
+/// Records that were merged one by one may not form a forest. This repairs their parents.
+fn mend_tree(
+    document: &Document,
+    Merged {
+        patch: delta,
+        conflicts,
+    }: &mut Merged,
+) {
+    let now = |delta: &Patch, id| match delta.records.get(&id) {
         Some(record) => record.clone(),
         None => document.get(id).cloned(),
     };
-    let ids: Vec<Entity> = patch.iter().map(|(id, _)| id).collect();
+    let ids: Vec<Entity> = delta.iter().map(|(id, _)| id).collect();
 
     // What the edits delete stays if something that they did not know of is still under it.
-    let is_needed = |patch: &Patch, id| {
-        let mut children = document.children(id).filter_map(|child| now(patch, child));
+    let is_needed = |delta: &Patch, id| {
+        let mut children = document.children(id).filter_map(|child| now(delta, child));
         children.any(|child| child.parent_record() == id)
     };
     for &id in &ids {
         for record in document.lineage(id) {
-            if now(patch, record.id).is_some() || !is_needed(patch, record.id) {
+            if now(delta, record.id).is_some() || !is_needed(delta, record.id) {
                 break;
             }
-            patch.set(record.id, Some(record.clone()));
+            delta.set(record.id, Some(record.clone()));
             Merger::of(Some(record), conflicts)
                 .conflict("it is removed in the edits, and the file has more under it");
         }
     }
 
     for &id in &ids {
-        let Some(record) = now(patch, id) else {
+        let Some(record) = now(delta, id) else {
             continue;
         };
         let Some(parent @ Home { record: above, .. }) = record.parent else {
@@ -346,10 +352,10 @@ fn mend_tree(document: &Document, Merged { patch, conflicts }: &mut Merged) {
         };
         let mut seen = FastSet::default();
         let mut lineage =
-            std::iter::successors(now(patch, above), |it| now(patch, it.parent_record()))
+            std::iter::successors(now(delta, above), |it| now(delta, it.parent_record()))
                 .take_while(|it| seen.insert(it.id));
         let is_in_a_cycle = lineage.any(|it| it.id == id);
-        let is_orphan = now(patch, above).is_none();
+        let is_orphan = now(delta, above).is_none();
         if is_in_a_cycle {
             Merger::of(Some(&record), conflicts)
                 .conflict("it is a root for now, as its parent is under it in the file");
@@ -360,7 +366,7 @@ fn mend_tree(document: &Document, Merged { patch, conflicts }: &mut Merged) {
                 .conflict("it is a root for now, as its parent is removed in the file");
         }
         if is_in_a_cycle || is_orphan {
-            let record = patch.edit(document, id).expect("it was just found");
+            let record = delta.edit(document, id).expect("it was just found");
             (record.parent, record.missing_parent) = (None, is_orphan.then_some(parent));
         }
     }

@@ -204,7 +204,7 @@ impl Home {
     }
 }
 
-/// The home of a record's own entity.
+/// The address of a record's own entity.
 impl From<Entity> for Home {
     fn from(record: Entity) -> Self {
         Self {

@@ -3,32 +3,32 @@
 use anyhow::Result;
 
 #[cfg(feature = "media")]
-use super::pictures::Pictures;
+use super::pictures::HostGraphics;
 use crate::arguments::Arguments;
 #[cfg(feature = "media")]
 use crate::media::Media;
-use crate::play::Play;
+use crate::play::GameRun;
 
 pub(super) const NO_PICTURE: &str = "a headless game has no picture";
 
-pub(super) struct Hosted {
-    pub(super) play: Play,
+pub(super) struct HostedGame {
+    pub(super) play: GameRun,
     suspended: bool,
     /// Absent if it is headless.
     #[cfg(feature = "media")]
     pub(super) media: Option<Media>,
     #[cfg(feature = "media")]
-    pub(super) pictures: Pictures,
+    pub(super) pictures: HostGraphics,
 }
 
-impl Hosted {
+impl HostedGame {
     pub(super) fn start(arguments: &Arguments) -> Result<Self> {
-        let play = Play::start(arguments)?;
+        let play = GameRun::start(arguments)?;
         Ok(Self {
             #[cfg(feature = "media")]
             media: (!arguments.headless).then(|| Media::new(&play.game)),
             #[cfg(feature = "media")]
-            pictures: Pictures::default(),
+            pictures: HostGraphics::default(),
             play,
             suspended: false,
         })
@@ -70,7 +70,7 @@ impl Hosted {
 }
 
 #[cfg(not(feature = "media"))]
-impl Hosted {
+impl HostedGame {
     pub(super) fn picture(&mut self, _: [u32; 2]) -> Result<Vec<u8>> {
         anyhow::bail!(NO_PICTURE)
     }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use tenon_schema::glam::Vec2;
 use tenon_schema::{InputEvent, Key};
 
-use self::hosted::Hosted;
+use self::hosted::HostedGame;
 use crate::arguments::Arguments;
 use crate::reporting::{self, guard};
 
@@ -25,15 +25,15 @@ thread_local! {
 }
 
 /// `TenonGame`.
-struct Handle {
+struct GameHandle {
     owner: ThreadId,
     /// Absent once the game has failed.
-    game: RefCell<Option<Hosted>>,
+    game: RefCell<Option<HostedGame>>,
 }
 
 /// `TenonInput`.
 #[repr(C)]
-struct Input {
+struct HostInput {
     kind: c_int,
     finger: u32,
     x: f32,
@@ -42,20 +42,23 @@ struct Input {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn tenon_start(count: c_int, flags: *const *const c_char) -> Option<Box<Handle>> {
+unsafe extern "C" fn tenon_start(
+    count: c_int,
+    flags: *const *const c_char,
+) -> Option<Box<GameHandle>> {
     reporting::install();
     noting_error(|| {
         // SAFETY: the host passes `count` strings.
         let arguments = Arguments::parse(unsafe { words(count, flags) }?)?;
-        Ok(Box::new(Handle {
+        Ok(Box::new(GameHandle {
             owner: thread::current().id(),
-            game: RefCell::new(Some(Hosted::start(&arguments)?)),
+            game: RefCell::new(Some(HostedGame::start(&arguments)?)),
         }))
     })
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn tenon_input(handle: Option<&Handle>, input: Option<&Input>) -> c_int {
+unsafe extern "C" fn tenon_input(handle: Option<&GameHandle>, input: Option<&HostInput>) -> c_int {
     with_game(handle, |game| {
         let input = input.context("the input is null")?;
         let point = Vec2::new(input.x, input.y);
@@ -81,7 +84,7 @@ unsafe extern "C" fn tenon_input(handle: Option<&Handle>, input: Option<&Input>)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn tenon_frame(handle: Option<&Handle>, seconds: f32) -> c_int {
+extern "C" fn tenon_frame(handle: Option<&GameHandle>, seconds: f32) -> c_int {
     let status = noting_error(|| {
         let mut slot = owned(handle)?.game.try_borrow_mut()?;
         let game = running(&mut slot)?;
@@ -95,13 +98,13 @@ extern "C" fn tenon_frame(handle: Option<&Handle>, seconds: f32) -> c_int {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn tenon_suspend(handle: Option<&Handle>, suspended: bool) -> c_int {
+extern "C" fn tenon_suspend(handle: Option<&GameHandle>, suspended: bool) -> c_int {
     with_game(handle, |game| game.set_suspended(suspended))
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn tenon_draw(
-    handle: Option<&Handle>,
+    handle: Option<&GameHandle>,
     width: u32,
     height: u32,
     pixels: *mut u8,
@@ -118,7 +121,7 @@ unsafe extern "C" fn tenon_draw(
 #[cfg(target_vendor = "apple")]
 #[unsafe(no_mangle)]
 unsafe extern "C" fn tenon_draw_layer(
-    handle: Option<&Handle>,
+    handle: Option<&GameHandle>,
     width: u32,
     height: u32,
     layer: *mut std::ffi::c_void,
@@ -131,7 +134,7 @@ unsafe extern "C" fn tenon_draw_layer(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn tenon_stop(handle: *mut Handle) -> c_int {
+unsafe extern "C" fn tenon_stop(handle: *mut GameHandle) -> c_int {
     let stopped = noting_error(|| {
         // SAFETY: it is null, or came from `tenon_start` and has not been stopped.
         let game = owned(unsafe { handle.as_ref() })?
@@ -166,12 +169,15 @@ fn noting_error<T>(work: impl FnOnce() -> Result<T>) -> Option<T> {
     guard(work).map_err(note).ok()
 }
 
-fn with_game(handle: Option<&Handle>, work: impl FnOnce(&mut Hosted) -> Result<()>) -> c_int {
+fn with_game(
+    handle: Option<&GameHandle>,
+    work: impl FnOnce(&mut HostedGame) -> Result<()>,
+) -> c_int {
     let done = noting_error(|| work(running(&mut *owned(handle)?.game.try_borrow_mut()?)?));
     done.map_or(FAILED, |()| OK)
 }
 
-fn owned(handle: Option<&Handle>) -> Result<&Handle> {
+fn owned(handle: Option<&GameHandle>) -> Result<&GameHandle> {
     let handle = handle.context("the game is null")?;
     ensure!(
         handle.owner == thread::current().id(),
@@ -180,7 +186,7 @@ fn owned(handle: Option<&Handle>) -> Result<&Handle> {
     Ok(handle)
 }
 
-fn running(game: &mut Option<Hosted>) -> Result<&mut Hosted> {
+fn running(game: &mut Option<HostedGame>) -> Result<&mut HostedGame> {
     game.as_mut().context("the game has failed; stop it")
 }
 

@@ -4,20 +4,20 @@ use anyhow::{Context, Result};
 use tenon_render::{Headless, Options};
 use tenon_schema::InputEvent;
 
-use super::hosted::{Hosted, NO_PICTURE};
+use super::hosted::{HostedGame, NO_PICTURE};
 #[cfg(target_vendor = "apple")]
-use crate::screen::{Drawing, Screen};
+use crate::screen::{DrawOutcome, GameSurface};
 
 /// Graphics devices, which open when they are first needed.
 #[derive(Default)]
-pub(super) struct Pictures {
+pub(super) struct HostGraphics {
     size: [u32; 2],
     offscreen: Option<Headless>,
     #[cfg(target_vendor = "apple")]
-    layer: Option<(*mut std::ffi::c_void, Screen)>,
+    layer: Option<(*mut std::ffi::c_void, GameSurface)>,
 }
 
-impl Hosted {
+impl HostedGame {
     /// Four bytes for each pixel of `size`.
     pub(super) fn picture(&mut self, size: [u32; 2]) -> Result<Vec<u8>> {
         let stage = self
@@ -57,10 +57,10 @@ impl Hosted {
                 let target = SurfaceTargetUnsafe::CoreAnimationLayer(layer);
                 // SAFETY: the caller's promise.
                 let surface = unsafe { instance.create_surface_unsafe(target) };
-                Screen::new(&instance, surface.context("cannot draw to the layer")?)?
+                GameSurface::new(&instance, surface.context("cannot draw to the layer")?)?
             }
         };
-        let is_lost = matches!(screen.draw(size, stage, || {}), Drawing::Lost);
+        let is_lost = matches!(screen.draw(size, stage, || {}), DrawOutcome::Lost);
         anyhow::ensure!(!is_lost, "the layer's surface was lost; draw again");
         self.pictures.layer = Some((layer, screen));
         self.note_size(size);

@@ -12,14 +12,14 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 const PIXELS_A_LINE: f32 = 40.0;
 
 #[derive(Default)]
-pub(super) struct Translator {
+pub(super) struct InputTranslator {
     /// Two keys can stand for one, as the two Shifts do.
     held: HashMap<KeyCode, Key>,
     /// The system's id of each finger, at the index that the game knows it by.
     fingers: Vec<Option<u64>>,
 }
 
-impl Translator {
+impl InputTranslator {
     /// `size` is the window's, in pixels.
     pub(super) fn translate(&mut self, event: &WindowEvent, size: [u32; 2]) -> Option<InputEvent> {
         let size = Vec2::from(size.map(|side| side as f32));
@@ -107,7 +107,7 @@ mod tests {
 
     #[test]
     fn shift_is_held_until_both_are_up() {
-        let mut translator = Translator::default();
+        let mut translator = InputTranslator::default();
         let (left, right) = (KeyCode::ShiftLeft, KeyCode::ShiftRight);
         let events = [(left, true), (right, true), (left, false), (right, false)];
         assert_eq!(
@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn fingers_get_small_ids_and_a_cancelled_one_clicks_nothing() {
-        let mut translator = Translator::default();
+        let mut translator = InputTranslator::default();
         let mut touch = |id, phase| {
             let event = WindowEvent::Touch(Touch {
                 device_id: DeviceId::dummy(),

@@ -20,12 +20,12 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
-use self::input::Translator;
+use self::input::InputTranslator;
 use crate::arguments::Arguments;
 use crate::media::Media;
-use crate::play::Play;
+use crate::play::GameRun;
 use crate::reporting::{exit_status, guard};
-use crate::screen::{Drawing, Screen};
+use crate::screen::{DrawOutcome, GameSurface};
 
 /// How often in a row a lost surface is replaced before the game gives up.
 const MAX_LOSSES: u32 = 10;
@@ -36,9 +36,9 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
         EventLoop::new().context("cannot open a window; pass --headless to play without one")?;
     let display = Box::new(event_loop.owned_display_handle());
     let instance = wgpu::InstanceDescriptor::new_with_display_handle_from_env(display);
-    let play = Play::start(arguments)?;
-    let mut app = App {
-        running: Some(Running {
+    let play = GameRun::start(arguments)?;
+    let mut app = GameApp {
+        running: Some(WindowedGame {
             media: Media::new(&play.game),
             play,
             frames: arguments.frames,
@@ -46,7 +46,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
             screen: None,
             window: None,
             size: [0; 2],
-            translator: Translator::default(),
+            translator: InputTranslator::default(),
             mouse: MouseMotion::default(),
             has_focus: true,
             cursor_locked: false,
@@ -61,22 +61,22 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     app.outcome
 }
 
-struct App {
-    running: Option<Running>,
+struct GameApp {
+    running: Option<WindowedGame>,
     outcome: anyhow::Result<()>,
 }
 
-struct Running {
-    play: Play,
+struct WindowedGame {
+    play: GameRun,
     media: Media,
     frames: Option<u64>,
     instance: wgpu::Instance,
     /// Absent while the game is suspended.
-    screen: Option<Screen>,
+    screen: Option<GameSurface>,
     window: Option<Arc<Window>>,
     /// In pixels. Kept from events, as winit panics if asked about a window that X has destroyed.
     size: [u32; 2],
-    translator: Translator,
+    translator: InputTranslator,
     mouse: MouseMotion,
     has_focus: bool,
     cursor_locked: bool,
@@ -87,13 +87,13 @@ struct Running {
     losses: u32,
 }
 
-impl ApplicationHandler for App {
+impl ApplicationHandler for GameApp {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         self.attempt(event_loop, |running| running.resume(event_loop));
     }
 
     fn suspended(&mut self, event_loop: &ActiveEventLoop) {
-        self.attempt(event_loop, Running::suspend);
+        self.attempt(event_loop, WindowedGame::suspend);
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
@@ -116,7 +116,7 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if self.running.as_ref().is_some_and(Running::is_over) {
+        if self.running.as_ref().is_some_and(WindowedGame::is_over) {
             self.exit(event_loop, Ok(()));
         }
         self.attempt(event_loop, |running| running.step(event_loop));
@@ -129,12 +129,12 @@ impl ApplicationHandler for App {
     }
 }
 
-impl App {
+impl GameApp {
     /// Runs `work`, unless the game has ended. A failure ends it.
     fn attempt(
         &mut self,
         event_loop: &ActiveEventLoop,
-        work: impl FnOnce(&mut Running) -> anyhow::Result<()>,
+        work: impl FnOnce(&mut WindowedGame) -> anyhow::Result<()>,
     ) {
         if let Some(running) = &mut self.running
             && let Err(error) = guard(|| work(running))
@@ -160,7 +160,7 @@ impl App {
     }
 }
 
-impl Running {
+impl WindowedGame {
     fn take(&mut self, event: &WindowEvent) {
         match *event {
             WindowEvent::Resized(size) => self.size = size.into(),
@@ -201,7 +201,7 @@ impl Running {
         self.screen = None;
         let surface = self.instance.create_surface(window.clone());
         let surface = surface.context("cannot draw to the window")?;
-        self.screen = Some(Screen::new(&self.instance, surface)?);
+        self.screen = Some(GameSurface::new(&self.instance, surface)?);
         self.window = Some(window);
         self.last_frame = Instant::now();
         Ok(())
@@ -241,9 +241,9 @@ impl Running {
         }
         let stage = self.media.stage(&self.play.game);
         match screen.draw(self.size, stage, || window.pre_present_notify()) {
-            Drawing::Shown => (self.shown, self.losses) = (true, 0),
-            Drawing::Skipped => {}
-            Drawing::Lost => {
+            DrawOutcome::Shown => (self.shown, self.losses) = (true, 0),
+            DrawOutcome::Skipped => {}
+            DrawOutcome::Lost => {
                 self.losses += 1;
                 anyhow::ensure!(
                     self.losses <= MAX_LOSSES,

@@ -6,11 +6,11 @@ use tenon_stage::Assets;
 use winit::dpi::LogicalSize;
 use winit::window::{CursorGrabMode, Fullscreen, Icon, Window, WindowAttributes};
 
-use crate::play::Play;
+use crate::play::GameRun;
 
 const ICON_SIDE: u32 = 128;
 
-pub(super) fn attributes(play: &Play, assets: &Assets) -> WindowAttributes {
+pub(super) fn attributes(play: &GameRun, assets: &Assets) -> WindowAttributes {
     let (settings, dir) = (&play.settings, play.game.root().project());
     let attributes = Window::default_attributes().with_title(settings.title_in(dir));
     #[cfg(target_os = "linux")]

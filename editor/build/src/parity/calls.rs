@@ -1,12 +1,12 @@
 //! Finds calls that are known by their names to differ: the clock, some random numbers and some arithmetic.
 
 use super::Hazard;
-use super::source::Source;
+use super::source::GameSource;
 use super::types::Declarations;
 
 /// Sources with none of these have no such call.
 #[rustfmt::skip]
-pub(super) const TELLTALES: &[&str] = &[
+pub(super) const TRIGGER_WORDS: &[&str] = &[
     "::now", "UNIX_EPOCH", "Rng", "_rng", "rand::", "getrandom", "from_entropy", "signum",
     "is_sign_", "recip", "atan2", "algebraic_",
 ];
@@ -28,7 +28,10 @@ const SIGN_READERS: [&str; 5] = [
 ];
 
 /// The index of the token that starts each.
-pub(super) fn find(source: &Source, declarations: &Declarations) -> Vec<(usize, Hazard<'static>)> {
+pub(super) fn find(
+    source: &GameSource,
+    declarations: &Declarations,
+) -> Vec<(usize, Hazard<'static>)> {
     let hazard = |at| match source.tokens.at(at + 1) {
         "::" | "." if declarations.is_own(source.name(at)) => None,
         "::" | "." | "(" => hazard_at(source, at),
@@ -38,7 +41,7 @@ pub(super) fn find(source: &Source, declarations: &Declarations) -> Vec<(usize, 
     indices.filter_map(|at| Some((at, hazard(at)?))).collect()
 }
 
-fn hazard_at(source: &Source, at: usize) -> Option<Hazard<'static>> {
+fn hazard_at(source: &GameSource, at: usize) -> Option<Hazard<'static>> {
     let tokens = &source.tokens;
     let (name, member) = (source.name(at), tokens.at(at + 2));
     let calls_member = tokens.at(at + 1) == "::" && matches!(tokens.at(at + 3), "(" | "::");

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Hazard;
-use super::source::Source;
-use super::types::{Declarations, Member, returned_by, type_at};
+use super::source::GameSource;
+use super::types::{Declarations, DeclaredMember, returned_by, type_at};
 
 #[rustfmt::skip]
 const ITERATORS: [&str; 13] = [
@@ -30,10 +30,10 @@ const FLOAT_TYPES: [&str; 5] = ["f32", "f64", "Vec2", "Vec3", "Vec4"];
 
 /// The index of each token that starts such a pass.
 pub(super) fn find<'a>(
-    source: &Source<'a>,
+    source: &GameSource<'a>,
     declarations: &Declarations<'a>,
 ) -> Vec<(usize, Hazard<'static>)> {
-    let mut walk = Walk {
+    let mut walk = HashOrderScan {
         source,
         declarations,
         locals: Vec::new(),
@@ -48,48 +48,48 @@ pub(super) fn find<'a>(
 }
 
 /// What is known at one point of a pass over a file's tokens. An unknown type is `""`.
-struct Walk<'s, 'a> {
-    source: &'s Source<'a>,
+struct HashOrderScan<'s, 'a> {
+    source: &'s GameSource<'a>,
     declarations: &'s Declarations<'a>,
-    locals: Vec<Local<'a>>,
+    locals: Vec<LocalVariable<'a>>,
     block_ends: Vec<usize>,
     /// The type of `self`.
     owner: &'a str,
     /// The type that the function returns.
     returned: &'a str,
     /// The last `let`.
-    binding: Option<Binding<'a>>,
-    next_loop: Option<Loop>,
+    binding: Option<LetBinding<'a>>,
+    next_loop: Option<ForLoop>,
 }
 
-struct Local<'a> {
+struct LocalVariable<'a> {
     name: &'a str,
     type_name: &'a str,
     scope: Range<usize>,
 }
 
-struct Binding<'a> {
+struct LetBinding<'a> {
     name: &'a str,
     annotation: &'a str,
     value: Range<usize>,
 }
 
 /// The parts of a `for`.
-struct Loop {
+struct ForLoop {
     pattern: Range<usize>,
     items: usize,
     body: usize,
 }
 
 /// A variable or a call, with the fields and methods that follow it.
-struct Chain<'a> {
+struct MemberChain<'a> {
     type_name: &'a str,
     end: usize,
     /// The method that goes through a hash type. The chain then ends after it.
     iterator: Option<usize>,
 }
 
-impl<'a> Walk<'_, 'a> {
+impl<'a> HashOrderScan<'_, 'a> {
     /// Takes in the token at `at`, and gives the one to warn of.
     fn visit(&mut self, at: usize) -> Option<usize> {
         let tokens = &self.source.tokens;
@@ -158,7 +158,7 @@ impl<'a> Walk<'_, 'a> {
             _ => "",
         };
         self.bind(pattern, type_name, end..scope_end);
-        self.binding = Some(Binding {
+        self.binding = Some(LetBinding {
             name: names.first().copied().unwrap_or_default(),
             annotation,
             value: start..end,
@@ -171,7 +171,7 @@ impl<'a> Walk<'_, 'a> {
         if tokens.at(pattern.end) == "in" {
             let body = tokens.find(pattern.end, &["{"]);
             self.bind(pattern.clone(), "", body..tokens.after(body));
-            self.next_loop = Some(Loop {
+            self.next_loop = Some(ForLoop {
                 items: self.after_borrows(pattern.end + 1),
                 pattern,
                 body,
@@ -183,12 +183,16 @@ impl<'a> Walk<'_, 'a> {
     fn bind(&mut self, pattern: Range<usize>, type_name: &'a str, scope: Range<usize>) {
         let tokens = &self.source.tokens;
         let is_variable = |name: &&str| name.starts_with(char::is_lowercase) && *name != "mut";
-        self.locals
-            .extend(tokens.texts(pattern).filter(is_variable).map(|name| Local {
-                name,
-                type_name,
-                scope: scope.clone(),
-            }));
+        self.locals.extend(
+            tokens
+                .texts(pattern)
+                .filter(is_variable)
+                .map(|name| LocalVariable {
+                    name,
+                    type_name,
+                    scope: scope.clone(),
+                }),
+        );
     }
 
     fn after_borrows(&self, start: usize) -> usize {
@@ -198,11 +202,11 @@ impl<'a> Walk<'_, 'a> {
 
     fn type_of_variable(&self, at: usize) -> &'a str {
         let name = self.source.tokens.at(at);
-        let is_it = |local: &&Local| local.name == name && local.scope.contains(&at);
+        let is_it = |local: &&LocalVariable| local.name == name && local.scope.contains(&at);
         match self.locals.iter().rfind(is_it) {
             Some(local) => local.type_name,
             None if name == "self" => self.owner,
-            None => self.declarations.type_of("", Member::Value(name)),
+            None => self.declarations.type_of("", DeclaredMember::Value(name)),
         }
     }
 
@@ -230,7 +234,10 @@ impl<'a> Walk<'_, 'a> {
             _ if owner.starts_with(char::is_uppercase) => owner,
             _ => "",
         };
-        match self.declarations.type_of(owner, Member::Function(name)) {
+        match self
+            .declarations
+            .type_of(owner, DeclaredMember::Function(name))
+        {
             "" if CONSTRUCTORS.contains(&name) => (owner, end),
             "" if name == "take" && tokens.before(last, 2) == "mem" => {
                 let taken = self.after_borrows(last + 2);
@@ -248,13 +255,13 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn chain(&self, start: usize) -> Chain<'a> {
+    fn chain(&self, start: usize) -> MemberChain<'a> {
         let (type_name, end) = self.head(start);
         self.follow(type_name, end)
     }
 
     /// Follows the fields and methods from `end` on, of a value of `type_name`.
-    fn follow(&self, mut type_name: &'a str, mut end: usize) -> Chain<'a> {
+    fn follow(&self, mut type_name: &'a str, mut end: usize) -> MemberChain<'a> {
         let (tokens, declared) = (&self.source.tokens, self.declarations);
         let mut iterator = None;
         while matches!(tokens.at(end), "." | "?") && iterator.is_none() {
@@ -264,7 +271,10 @@ impl<'a> Walk<'_, 'a> {
             }
             let name = tokens.at(end + 1);
             let Some((named_type, after)) = self.method_call(end) else {
-                (type_name, end) = (declared.type_of(type_name, Member::Value(name)), end + 2);
+                (type_name, end) = (
+                    declared.type_of(type_name, DeclaredMember::Value(name)),
+                    end + 2,
+                );
                 continue;
             };
             iterator =
@@ -273,11 +283,11 @@ impl<'a> Walk<'_, 'a> {
                 _ if NAMED_TYPE.contains(&name) && !named_type.is_empty() => named_type,
                 _ if SAME_TYPE.contains(&name) => type_name,
                 "" => "",
-                owner => declared.type_of(owner, Member::Function(name)),
+                owner => declared.type_of(owner, DeclaredMember::Function(name)),
             };
             end = after;
         }
-        Chain {
+        MemberChain {
             type_name,
             end,
             iterator,
@@ -310,8 +320,8 @@ impl<'a> Walk<'_, 'a> {
         (!harmless).then(|| chain.iterator.unwrap_or(start))
     }
 
-    /// Whether each statement of the loop works on the loop's own variables, and draws no chance.
-    fn changes_only_its_items(&self, over_items: &Loop) -> bool {
+    /// Whether each statement of the loop works on the loop's own variables, and draws no random number.
+    fn changes_only_its_items(&self, over_items: &ForLoop) -> bool {
         let tokens = &self.source.tokens;
         let is_item = |at| {
             let mut names = tokens.texts(over_items.pattern.clone());
@@ -358,7 +368,7 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// Whether the statement after a `let` sorts what it bound.
-    fn is_sorted(&self, binding: &Binding) -> bool {
+    fn is_sorted(&self, binding: &LetBinding) -> bool {
         let (tokens, end) = (&self.source.tokens, binding.value.end);
         tokens.are(end, &[";", binding.name, "."]) && tokens.at(end + 3).starts_with("sort")
     }

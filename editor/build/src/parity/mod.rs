@@ -1,7 +1,7 @@
 //! Warns of what would make the editor and the game compute different results.
 //!
 //! It reads tokens and not the compiler's types, so that it adds next to nothing to a save. Where
-//! it cannot tell what something is, it says nothing; `tenon verify` is the check that misses none.
+//! it cannot tell what something is, it says nothing; `tenon verify` finds those cases.
 
 mod calls;
 mod hash_order;
@@ -15,9 +15,9 @@ mod types;
 use std::fs;
 use std::path::Path;
 
-use self::source::Source;
+use self::source::GameSource;
 use self::types::Declarations;
-use crate::graph::Graph;
+use crate::graph::PackageGraph;
 use crate::{Diagnostic, Level};
 
 /// How each of these warnings starts when it is rendered.
@@ -30,7 +30,7 @@ const ACCEPTED: &str = "same-bits: ok";
 /// `files` are those that it read, and `kit` is the library that plugins register with.
 pub(crate) fn warnings<'a>(
     files: impl IntoIterator<Item = &'a Path>,
-    graph: &Graph,
+    graph: &PackageGraph,
     kit: Option<&str>,
 ) -> Vec<Diagnostic> {
     let is_in_game = |file: &&Path| {
@@ -56,10 +56,10 @@ fn in_sources(texts: &[(&Path, String)]) -> Vec<Diagnostic> {
         texts.iter().any(|(_, text)| in_text(text))
     };
     let has_hash_types = mentions(&types::HASH_TYPES);
-    if !has_hash_types && !mentions(calls::TELLTALES) {
+    if !has_hash_types && !mentions(calls::TRIGGER_WORDS) {
         return Vec::new();
     }
-    let sources = Source::all_in_game(texts);
+    let sources = GameSource::all_in_game(texts);
     let declarations = Declarations::of(&sources);
     let mut warnings = Vec::new();
     for source in &sources {

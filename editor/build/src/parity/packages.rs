@@ -5,11 +5,11 @@ use std::path::Path;
 
 use super::Hazard;
 use crate::Diagnostic;
-use crate::graph::{Graph, Node};
+use crate::graph::{PackageGraph, PackageNode};
 
 /// A warning at each line of the user's manifests that brings one in.
-pub(super) fn second_glams(graph: &Graph, kit: Option<&str>) -> Vec<Diagnostic> {
-    let glams = |top: &Node| -> Vec<String> {
+pub(super) fn second_glams(graph: &PackageGraph, kit: Option<&str>) -> Vec<Diagnostic> {
+    let glams = |top: &PackageNode| -> Vec<String> {
         let all = graph.below(top, |it| !it.is_own).into_iter().chain([top]);
         let glams = all.filter(|it| it.name == "glam");
         glams.map(|it| it.version.clone()).collect()
@@ -31,7 +31,7 @@ pub(super) fn second_glams(graph: &Graph, kit: Option<&str>) -> Vec<Diagnostic> 
 }
 
 /// `dependency` is what the package in `dir` names, and is the glam or leads to it.
-fn warning(version: &str, dir: &Path, dependency: &Node) -> Option<Diagnostic> {
+fn warning(version: &str, dir: &Path, dependency: &PackageNode) -> Option<Diagnostic> {
     let manifest = dir.join("Cargo.toml");
     let text = fs::read_to_string(&manifest).ok()?;
     if dependency.name == "glam" && text.contains("\"libm\"") && text.contains("\"scalar-math\"") {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::tokens::Tokens;
 
 /// One file, without what the game leaves out.
-pub(super) struct Source<'a> {
+pub(super) struct GameSource<'a> {
     pub path: &'a Path,
     pub text: &'a str,
     pub tokens: Tokens<'a>,
@@ -15,7 +15,7 @@ pub(super) struct Source<'a> {
     renames: HashMap<&'a str, &'a str>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> GameSource<'a> {
     pub fn all_in_game(texts: &'a [(&'a Path, String)]) -> Vec<Self> {
         let read = |(path, text): &'a (&Path, String)| Self::new(path, text);
         let mut sources: Vec<_> = texts.iter().map(read).collect();

@@ -208,7 +208,7 @@ fn a_second_glam_is_reported_at_the_dependency_that_brings_it() {
             };
             format!("{depth} {library} {name} v{version}{source}")
         });
-        let warnings = warnings([], &Graph::read(&tree, None), Some("the_kit"));
+        let warnings = warnings([], &PackageGraph::read(&tree, None), Some("the_kit"));
         assert!(warnings[0].is_about_same_bits() && warnings[0].message.contains("0.29.0"));
         Vec::from_iter(warnings.iter().map(|warning| warning.line))
     };

@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::source::Source;
+use super::source::GameSource;
 use super::tokens::LIFETIME;
 
 pub(super) const HASH_TYPES: [&str; 2] = ["HashMap", "HashSet"];
@@ -21,24 +21,24 @@ pub(super) struct Declarations<'a> {
     own_types: HashSet<&'a str>,
     /// The type of each member, by its owner and its name. Aliases, statics and free functions have
     /// the owner `""`. It is `None` where two declarations disagree.
-    members: HashMap<(&'a str, Member<'a>), Option<&'a str>>,
+    members: HashMap<(&'a str, DeclaredMember<'a>), Option<&'a str>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Member<'a> {
+pub(super) enum DeclaredMember<'a> {
     Alias(&'a str),
     Value(&'a str),
     Function(&'a str),
 }
 
 impl<'a> Declarations<'a> {
-    pub fn of(sources: &[Source<'a>]) -> Self {
+    pub fn of(sources: &[GameSource<'a>]) -> Self {
         let mut declarations = Self::default();
         sources.iter().for_each(|source| declarations.read(source));
         declarations
     }
 
-    fn read(&mut self, source: &Source<'a>) {
+    fn read(&mut self, source: &GameSource<'a>) {
         let tokens = &source.tokens;
         let (mut owner, mut owner_ends) = ("", 0);
         for at in tokens.indices() {
@@ -54,39 +54,47 @@ impl<'a> Declarations<'a> {
                     self.read_fields(source, name, rest());
                 }
                 "type" if tokens.at(rest()) == "=" => {
-                    self.declare(owner, Member::Alias(name), type_at(source, rest() + 1));
+                    self.declare(
+                        owner,
+                        DeclaredMember::Alias(name),
+                        type_at(source, rest() + 1),
+                    );
                 }
                 "static" if tokens.at(at + 2) == ":" => {
-                    self.declare("", Member::Value(name), type_at(source, at + 3));
+                    self.declare("", DeclaredMember::Value(name), type_at(source, at + 3));
                 }
                 "fn" => {
                     let returned = match returned_by(source, at) {
                         "Self" => owner,
                         other => other,
                     };
-                    self.declare(owner, Member::Function(name), returned);
+                    self.declare(owner, DeclaredMember::Function(name), returned);
                 }
                 _ => {}
             }
         }
     }
 
-    fn read_fields(&mut self, source: &Source<'a>, owner: &'a str, body: usize) {
+    fn read_fields(&mut self, source: &GameSource<'a>, owner: &'a str, body: usize) {
         let tokens = &source.tokens;
         if tokens.at(body) == "(" {
             let first = body + 1 + usize::from(tokens.at(body + 1) == "pub");
-            self.declare(owner, Member::Value("0"), type_at(source, first));
+            self.declare(owner, DeclaredMember::Value("0"), type_at(source, first));
         } else if tokens.at(body) == "{" {
             for at in tokens
                 .level(body + 1)
                 .filter(|&at| tokens.at(at + 1) == ":")
             {
-                self.declare(owner, Member::Value(tokens.at(at)), type_at(source, at + 2));
+                self.declare(
+                    owner,
+                    DeclaredMember::Value(tokens.at(at)),
+                    type_at(source, at + 2),
+                );
             }
         }
     }
 
-    fn declare(&mut self, owner: &'a str, member: Member<'a>, type_name: &'a str) {
+    fn declare(&mut self, owner: &'a str, member: DeclaredMember<'a>, type_name: &'a str) {
         let known = self.members.entry((owner, member));
         known
             .or_insert(Some(type_name))
@@ -94,7 +102,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// The type of a field or a static, or that a function returns. It is `""` if unknown.
-    pub fn type_of(&self, owner: &'a str, member: Member<'a>) -> &'a str {
+    pub fn type_of(&self, owner: &'a str, member: DeclaredMember<'a>) -> &'a str {
         let known = self.members.get(&(owner, member)).copied();
         known.flatten().unwrap_or_default()
     }
@@ -104,7 +112,7 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn is_hash(&self, type_name: &'a str) -> bool {
-        let name = match self.type_of("", Member::Alias(type_name)) {
+        let name = match self.type_of("", DeclaredMember::Alias(type_name)) {
             "" => type_name,
             aliased => aliased,
         };
@@ -114,7 +122,7 @@ impl<'a> Declarations<'a> {
 }
 
 /// The name of the type that is written at `index`, or `""` for a tuple or the like.
-pub(super) fn type_at<'a>(source: &Source<'a>, mut index: usize) -> &'a str {
+pub(super) fn type_at<'a>(source: &GameSource<'a>, mut index: usize) -> &'a str {
     let tokens = &source.tokens;
     loop {
         while matches!(tokens.at(index), "&" | "mut" | "::" | "," | LIFETIME) {
@@ -132,7 +140,7 @@ pub(super) fn type_at<'a>(source: &Source<'a>, mut index: usize) -> &'a str {
 }
 
 /// The type that the `fn` at `index` returns.
-pub(super) fn returned_by<'a>(source: &Source<'a>, index: usize) -> &'a str {
+pub(super) fn returned_by<'a>(source: &GameSource<'a>, index: usize) -> &'a str {
     let arrow = source.tokens.after(source.tokens.after_generics(index + 2));
     match source.tokens.at(arrow) {
         "->" => type_at(source, arrow + 1),

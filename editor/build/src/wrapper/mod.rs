@@ -13,7 +13,7 @@ use std::{env, fs};
 
 pub(crate) use self::program::{LINK_FILE, OBJECTS_DIR};
 use crate::invocation::Invocation;
-use crate::process::{Halt, Supervisor};
+use crate::process::{BuildError, Supervisor};
 use crate::rustc::Rustc;
 use crate::{Config, Failure};
 
@@ -48,7 +48,7 @@ impl Wrapper {
         config: &Config,
         rustc: &Rustc,
         supervisor: &mut dyn Supervisor,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), BuildError> {
         let dir = &self.commands_dir;
         fs::create_dir_all(dir).map_err(Failure::io("create", dir))?;
         if !self.program.exists() {

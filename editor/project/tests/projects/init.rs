@@ -146,10 +146,13 @@ fn what_cannot_finish_changes_nothing() {
     ));
     assert!(matches!(refusal(root, plugins_in("old")), Error::Taken(_)));
     assert!(matches!(refusal(root, plugins_in("game")), Error::Taken(_)));
-    for place in ["../out", "/out", ".", ".tenon/sdk"] {
+    for location in ["../out", "/out", ".", ".tenon/sdk"] {
         assert!(
-            matches!(refusal(root, plugins_in(place)), Error::BadPlace(_)),
-            "{place}"
+            matches!(
+                refusal(root, plugins_in(location)),
+                Error::BadCrateFolder(_)
+            ),
+            "{location}"
         );
     }
     // Only cargo can tell that `*` now takes in the scenes folder, which is no package.

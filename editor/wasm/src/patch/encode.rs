@@ -10,7 +10,7 @@ use wasm_encoder::{
 use wasmparser::ExternalKind;
 
 use super::BASE;
-use super::module::{Global, Parsed, Signature, Space};
+use super::module::{Global, IndexSpace, ParsedModule, Signature};
 
 const fn global_type(mutable: bool) -> GlobalType {
     GlobalType {
@@ -32,13 +32,13 @@ fn table_type(minimum: u64) -> TableType {
 
 /// What a base exports besides its functions, which go by their numbers.
 fn shared_state(
-    parsed: &Parsed<'_>,
+    parsed: &ParsedModule<'_>,
     table_size: u64,
 ) -> impl Iterator<Item = (String, EntityType)> {
-    let variables = (0..parsed.frame.variables.len())
+    let variables = (0..parsed.layout.variables.len())
         .map(|place| (format!("g{place}"), global_type(true).into()));
     let (memory, table) = (
-        parsed.frame.memory_type().into(),
+        parsed.layout.memory_type().into(),
         table_type(table_size).into(),
     );
     [("memory".into(), memory), ("table".into(), table)]
@@ -46,7 +46,7 @@ fn shared_state(
         .chain(variables)
 }
 
-fn copy(module: &mut Module, parsed: &Parsed<'_>, ids: &[SectionId]) {
+fn copy(module: &mut Module, parsed: &ParsedModule<'_>, ids: &[SectionId]) {
     for (id, range) in parsed
         .sections
         .iter()
@@ -60,7 +60,7 @@ fn copy(module: &mut Module, parsed: &Parsed<'_>, ids: &[SectionId]) {
 }
 
 /// The module without its data, and where its code section's contents start.
-pub(super) fn base(parsed: &Parsed<'_>, table_size: u64) -> (Vec<u8>, usize) {
+pub(super) fn base(parsed: &ParsedModule<'_>, table_size: u64) -> (Vec<u8>, usize) {
     let mut module = Module::new();
     copy(
         &mut module,
@@ -90,7 +90,7 @@ pub(super) fn base(parsed: &Parsed<'_>, table_size: u64) -> (Vec<u8>, usize) {
 
 /// The type of a base that has the `wanted` functions.
 pub(super) fn base_type(
-    parsed: &Parsed<'_>,
+    parsed: &ParsedModule<'_>,
     wanted: &[(u32, &Signature)],
     table_size: u64,
 ) -> ModuleType {
@@ -104,7 +104,7 @@ pub(super) fn base_type(
         let index = parsed.types.iter().position(|it| it == signature);
         EntityType::Function(index.expect("every signature is the module's own") as u32)
     };
-    for (from, name, signature) in &parsed.frame.imports {
+    for (from, name, signature) in &parsed.layout.imports {
         module.import(from, name, function(signature));
     }
     for (name, entity) in shared_state(parsed, table_size) {
@@ -116,7 +116,7 @@ pub(super) fn base_type(
     module
 }
 
-pub(super) struct Patch {
+pub(super) struct PatchModule {
     pub module: Vec<u8>,
     /// The functions that it imports: each one's index in the new module, and in the base.
     pub borrowed: Vec<(u32, u32)>,
@@ -127,11 +127,11 @@ pub(super) struct Patch {
 /// The new module, without the functions that have `matches` in the base. It sets only the table's
 /// `entries`, each a place and a function.
 pub(super) fn patch(
-    new: &Parsed<'_>,
+    new: &ParsedModule<'_>,
     matches: &[Option<u32>],
     entries: &[(i32, u32)],
     table_size: u64,
-) -> Option<Patch> {
+) -> Option<PatchModule> {
     let own: Vec<u32> = (0..matches.len() as u32)
         .filter(|&index| matches[index as usize].is_none())
         .collect();
@@ -163,7 +163,7 @@ pub(super) fn patch(
         Global::Variable(place) => place,
         Global::Constant(value) => {
             constants.global(global_type(false), &ConstExpr::i32_const(value));
-            new.frame.variables.len() as u32 + constants.len() - 1
+            new.layout.variables.len() as u32 + constants.len() - 1
         }
     });
     let globals: Vec<_> = globals.collect();
@@ -208,13 +208,16 @@ pub(super) fn patch(
     for &index in &own {
         let function = &new.functions[index as usize];
         let mut body = new.bytes[function.body.clone()].to_vec();
-        for site in &function.sites {
-            let index = match site.space {
-                Space::Function => functions[site.index as usize],
-                Space::Global => globals[site.index as usize],
-                Space::Type => site.index,
+        for operand in &function.operands {
+            let index = match operand.space {
+                IndexSpace::Function => functions[operand.index as usize],
+                IndexSpace::Global => globals[operand.index as usize],
+                IndexSpace::Type => operand.index,
             };
-            let (at, width) = (site.bytes.start - function.body.start, site.bytes.len());
+            let (at, width) = (
+                operand.bytes.start - function.body.start,
+                operand.bytes.len(),
+            );
             overwrite(&mut body[at..at + width], index)?;
         }
         declared.function(function.type_index);
@@ -235,7 +238,7 @@ pub(super) fn patch(
     let bodies = ends
         .into_iter()
         .map(|(index, end, len)| (index, code_start + end - len));
-    Some(Patch {
+    Some(PatchModule {
         module: module.finish(),
         borrowed,
         bodies: bodies.collect(),

@@ -6,9 +6,9 @@
 //! data and exports, defines the functions and the table's entries that differ, and imports the rest.
 //! Together they compute what the new module would, from a fresh memory.
 
+mod component;
 mod encode;
 mod module;
-mod shell;
 #[cfg(test)]
 mod tests;
 
@@ -20,8 +20,8 @@ use tenon_schema::FastMap;
 use tenon_splice::main_module;
 use wasmtime::{Engine, FrameInfo, Module};
 
-use self::module::{Parsed, Signature};
-use crate::{Reason, kept};
+use self::module::{ParsedModule, Signature};
+use crate::{Reason, code_cache};
 
 /// The name under which a patched component imports its base.
 pub(crate) const BASE: &str = "base";
@@ -31,9 +31,9 @@ const MAX_PATCH_BYTES: usize = 96 << 10;
 const SPARE_TABLE_ENTRIES: u64 = 4096;
 
 /// An earlier build's functions, compiled.
-pub(crate) struct Base {
+pub(crate) struct BaseModule {
     module: Module,
-    frame: module::Frame,
+    layout: module::ModuleLayout,
     table_size: u64,
     /// The function in each place of the table.
     entries: FastMap<i32, u32>,
@@ -46,28 +46,28 @@ pub(crate) struct Base {
 }
 
 /// A component that does what another does, given its base.
-pub(crate) struct Patched {
+pub(crate) struct PatchedComponent {
     pub component: Vec<u8>,
     pub base: Module,
-    pub origins: Origins,
+    pub origins: CodeOrigins,
     /// Or why this component had to become the base, and so was compiled whole.
     pub reused_base: Result<(), Reason>,
 }
 
 /// Tells where compiled code is in the component that the compiler made, whose DWARF describes it.
-pub(crate) struct Origins {
+pub(crate) struct CodeOrigins {
     base: Module,
     /// For the base and for the patched component, by rising offset.
-    bodies: [Vec<Origin>; 2],
+    bodies: [Vec<FunctionOrigin>; 2],
 }
 
-struct Origin {
+struct FunctionOrigin {
     compiled: Range<usize>,
     original: usize,
     name: String,
 }
 
-impl Origins {
+impl CodeOrigins {
     /// A frame's offset in the original component, and its function's name.
     pub fn of(&self, frame: &FrameInfo) -> Option<(usize, &str)> {
         let bodies = &self.bodies[usize::from(!Module::same(frame.module(), &self.base))];
@@ -79,16 +79,16 @@ impl Origins {
 }
 
 /// Patches `base`, or a new one, into `component`. If that fails, the component must be compiled whole.
-/// The file `kept` carries the base to the next launch.
+/// The file `base_file` carries the base to the next launch.
 pub(crate) fn patch(
     engine: &Engine,
-    base: &mut Option<Base>,
+    base: &mut Option<BaseModule>,
     component: &[u8],
-    kept: &Path,
-) -> Result<Patched, Reason> {
-    let new = main_module(component).and_then(|module| Parsed::read(component, module));
+    base_file: &Path,
+) -> Result<PatchedComponent, Reason> {
+    let new = main_module(component).and_then(|module| ParsedModule::read(component, module));
     let new = new.ok_or(Reason::UnknownForm)?;
-    let old = base.take().or_else(|| Base::open(engine, kept));
+    let old = base.take().or_else(|| BaseModule::open(engine, base_file));
     let reused = old.ok_or(Reason::NoBase).and_then(|old| {
         let matches = old.matches(&new).ok_or(Reason::OutgrewBase)?;
         let functions = new.functions.iter().zip(&matches);
@@ -104,9 +104,9 @@ pub(crate) fn patch(
     let (current, matches) = match reused {
         Ok(reused) => reused,
         Err(_) => {
-            let compiled = Base::compile(engine, &new, kept).map_err(Reason::failed)?;
+            let compiled = BaseModule::compile(engine, &new, base_file).map_err(Reason::failed)?;
             // A failure costs only the next launch's time.
-            let _ = fs::write(kept, component);
+            let _ = fs::write(base_file, component);
             let itself = (0..new.functions.len() as u32).map(Some);
             (compiled, itself.collect())
         }
@@ -125,7 +125,7 @@ pub(crate) fn patch(
         .iter()
         .map(|&(own, matched)| (matched, new.signature(own)))
         .collect();
-    let (patched, at) = shell::around(
+    let (patched, at) = component::with_patch(
         component,
         &patch.module,
         &encode::base_type(&new, &wanted, base.table_size),
@@ -134,13 +134,13 @@ pub(crate) fn patch(
 
     let origin = |index: usize, start: usize| {
         let function = &new.functions[index];
-        Origin {
+        FunctionOrigin {
             compiled: start..start + function.body.len(),
             original: function.body.start,
             name: function.name.into(),
         }
     };
-    let in_base = matches.iter().enumerate().skip(new.frame.imports.len());
+    let in_base = matches.iter().enumerate().skip(new.layout.imports.len());
     let in_base = in_base
         .filter_map(|(index, matched)| Some(origin(index, base.starts[(*matched)? as usize])));
     let mut in_base: Vec<_> = in_base.collect();
@@ -149,29 +149,33 @@ pub(crate) fn patch(
         .bodies
         .iter()
         .map(|&(index, start)| origin(index as usize, at + start));
-    Ok(Patched {
+    Ok(PatchedComponent {
         reused_base,
         component: patched,
         base: base.module.clone(),
-        origins: Origins {
+        origins: CodeOrigins {
             base: base.module.clone(),
             bodies: [in_base, in_patch.collect()],
         },
     })
 }
 
-impl Base {
-    fn open(engine: &Engine, kept: &Path) -> Option<Self> {
-        let component = fs::read(kept).ok()?;
+impl BaseModule {
+    fn open(engine: &Engine, base_file: &Path) -> Option<Self> {
+        let component = fs::read(base_file).ok()?;
         Self::compile(
             engine,
-            &Parsed::read(&component, main_module(&component)?)?,
-            kept,
+            &ParsedModule::read(&component, main_module(&component)?)?,
+            base_file,
         )
         .ok()
     }
 
-    fn compile(engine: &Engine, parsed: &Parsed<'_>, kept: &Path) -> wasmtime::Result<Self> {
+    fn compile(
+        engine: &Engine,
+        parsed: &ParsedModule<'_>,
+        base_file: &Path,
+    ) -> wasmtime::Result<Self> {
         let _span = tracing::debug_span!("base").entered();
         let table_size = parsed.table_size + SPARE_TABLE_ENTRIES;
         let (bytes, code_start) = encode::base(parsed, table_size);
@@ -180,7 +184,7 @@ impl Base {
             .functions
             .iter()
             .zip(0..)
-            .skip(parsed.frame.imports.len())
+            .skip(parsed.layout.imports.len())
         {
             by_identity
                 .entry(parsed.identity(function))
@@ -190,8 +194,8 @@ impl Base {
         let start =
             |body: &Range<usize>| (body.start + code_start).saturating_sub(parsed.code.start);
         Ok(Self {
-            module: kept::compile(engine, &bytes, &kept.with_added_extension("code"))?.0,
-            frame: parsed.frame.clone(),
+            module: code_cache::compile(engine, &bytes, &base_file.with_added_extension("code"))?.0,
+            layout: parsed.layout.clone(),
             table_size,
             entries: parsed.entries.iter().copied().collect(),
             by_identity,
@@ -210,11 +214,11 @@ impl Base {
 
     /// For each of `new`'s functions, the one here that has the same form and calls only matches of
     /// what it calls. `None` if the two differ in more than functions.
-    fn matches(&self, new: &Parsed<'_>) -> Option<Vec<Option<u32>>> {
-        if self.frame != new.frame || self.table_size < new.table_size {
+    fn matches(&self, new: &ParsedModule<'_>) -> Option<Vec<Option<u32>>> {
+        if self.layout != new.layout || self.table_size < new.table_size {
             return None;
         }
-        let imports = new.frame.imports.len();
+        let imports = new.layout.imports.len();
         let mut matches: Vec<_> = (0..imports as u32).map(Some).collect();
         // Copies of one generic function pair up in order.
         let mut taken: FastMap<u32, usize> = FastMap::default();

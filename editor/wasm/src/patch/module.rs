@@ -13,7 +13,7 @@ pub(super) type Signature = [Vec<ValType>; 2];
 
 /// What a base and its patch must agree on.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Frame {
+pub(super) struct ModuleLayout {
     /// All are functions.
     pub imports: Vec<(String, String, Signature)>,
     /// The memory's first and greatest size, in pages.
@@ -22,7 +22,7 @@ pub(super) struct Frame {
     pub variables: Vec<i32>,
 }
 
-impl Frame {
+impl ModuleLayout {
     pub fn memory_type(&self) -> MemoryType {
         let (minimum, maximum) = self.memory;
         MemoryType {
@@ -37,19 +37,19 @@ impl Frame {
 
 #[derive(Clone, Copy)]
 pub(super) enum Global {
-    /// The mutable one with this place in [`Frame::variables`].
+    /// The mutable one with this place in [`ModuleLayout::variables`].
     Variable(u32),
     Constant(i32),
 }
 
 /// Ranges are in the whole component.
 #[derive(Default)]
-pub(super) struct Parsed<'a> {
+pub(super) struct ParsedModule<'a> {
     pub bytes: &'a [u8],
-    pub frame: Frame,
+    pub layout: ModuleLayout,
     pub types: Vec<Signature>,
     /// Imports first.
-    pub functions: Vec<Function<'a>>,
+    pub functions: Vec<ParsedFunction<'a>>,
     pub globals: Vec<Global>,
     pub table_size: u64,
     /// The table's entries, each a place and a function.
@@ -61,38 +61,38 @@ pub(super) struct Parsed<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Function<'a> {
+pub(super) struct ParsedFunction<'a> {
     pub name: &'a str,
     pub type_index: u32,
     pub body: Range<usize>,
-    pub sites: Vec<Site>,
+    pub operands: Vec<IndexOperand>,
 }
 
 /// An index in a function's body, which means something else in another module.
-pub(super) struct Site {
+pub(super) struct IndexOperand {
     pub bytes: Range<usize>,
-    pub space: Space,
+    pub space: IndexSpace,
     pub index: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Space {
+pub(super) enum IndexSpace {
     Function,
     Global,
     Type,
 }
 
-impl Function<'_> {
+impl ParsedFunction<'_> {
     pub fn callees(&self) -> impl Iterator<Item = u32> {
         let calls = self
-            .sites
+            .operands
             .iter()
-            .filter(|site| site.space == Space::Function);
-        calls.map(|site| site.index)
+            .filter(|operand| operand.space == IndexSpace::Function);
+        calls.map(|operand| operand.index)
     }
 }
 
-impl<'a> Parsed<'a> {
+impl<'a> ParsedModule<'a> {
     /// `None` if the module has anything that Rust's toolchain does not make.
     pub fn read(bytes: &'a [u8], module: Range<usize>) -> Option<Self> {
         let mut parsed = Self {
@@ -108,27 +108,27 @@ impl<'a> Parsed<'a> {
             if let Payload::CodeSectionEntry(body) = payload {
                 let function = parsed
                     .functions
-                    .get_mut(parsed.frame.imports.len() + bodies)?;
-                (function.body, function.sites) = (body.range(), sites(bytes, &body)?);
+                    .get_mut(parsed.layout.imports.len() + bodies)?;
+                (function.body, function.operands) = (body.range(), operands(bytes, &body)?);
                 bodies += 1;
             } else {
                 parsed.take(payload)?;
             }
         }
         let count = |space| match space {
-            Space::Function => parsed.functions.len(),
-            Space::Global => parsed.globals.len(),
-            Space::Type => parsed.types.len(),
+            IndexSpace::Function => parsed.functions.len(),
+            IndexSpace::Global => parsed.globals.len(),
+            IndexSpace::Type => parsed.types.len(),
         };
         let exists = |space, index: u32| (index as usize) < count(space);
         let is_sound = parsed.functions.iter().all(|function| {
-            exists(Space::Type, function.type_index)
+            exists(IndexSpace::Type, function.type_index)
                 && function
-                    .sites
+                    .operands
                     .iter()
-                    .all(|site| exists(site.space, site.index))
+                    .all(|operand| exists(operand.space, operand.index))
         });
-        let is_whole = parsed.table_size > 0 && parsed.frame.memory.0 > 0;
+        let is_whole = parsed.table_size > 0 && parsed.layout.memory.0 > 0;
         (is_sound && is_whole).then_some(parsed)
     }
 
@@ -148,20 +148,20 @@ impl<'a> Parsed<'a> {
                         return None;
                     };
                     let signature = self.types.get(type_index as usize)?.clone();
-                    self.frame
+                    self.layout
                         .imports
                         .push((import.module.into(), import.name.into(), signature));
-                    self.functions.push(Function {
+                    self.functions.push(ParsedFunction {
                         type_index,
-                        ..Function::default()
+                        ..ParsedFunction::default()
                     });
                 }
             }
             Payload::FunctionSection(functions) => {
                 for type_index in functions {
-                    self.functions.push(Function {
+                    self.functions.push(ParsedFunction {
                         type_index: type_index.ok()?,
-                        ..Function::default()
+                        ..ParsedFunction::default()
                     });
                 }
             }
@@ -172,7 +172,7 @@ impl<'a> Parsed<'a> {
             }
             Payload::MemorySection(memories) if memories.count() == 1 => {
                 let memory = memories.into_iter().next()?.ok()?;
-                self.frame.memory = (!memory.memory64 && !memory.shared)
+                self.layout.memory = (!memory.memory64 && !memory.shared)
                     .then_some((memory.initial, memory.maximum))?;
             }
             Payload::GlobalSection(globals) => {
@@ -180,10 +180,10 @@ impl<'a> Parsed<'a> {
                     let global = global.ok()?;
                     let value = constant(&global.init_expr)?;
                     self.globals.push(match global.ty.mutable {
-                        true => Global::Variable(self.frame.variables.len() as u32),
+                        true => Global::Variable(self.layout.variables.len() as u32),
                         false => Global::Constant(value),
                     });
-                    self.frame
+                    self.layout
                         .variables
                         .extend(global.ty.mutable.then_some(value));
                 }
@@ -243,7 +243,7 @@ impl<'a> Parsed<'a> {
     }
 
     /// A function's name and all that it does, except whom it calls.
-    pub fn identity(&self, function: &Function<'_>) -> Vec<u8> {
+    pub fn identity(&self, function: &ParsedFunction<'_>) -> Vec<u8> {
         use wasm_encoder::Encode;
         let mut identity = Vec::with_capacity(function.name.len() + function.body.len() + 32);
         let signature = |index: u32, out: &mut Vec<u8>| {
@@ -254,35 +254,35 @@ impl<'a> Parsed<'a> {
         function.name.encode(&mut identity);
         signature(function.type_index, &mut identity);
         let mut rest = function.body.start;
-        for site in &function.sites {
-            self.bytes[rest..site.bytes.start].encode(&mut identity);
+        for operand in &function.operands {
+            self.bytes[rest..operand.bytes.start].encode(&mut identity);
             // Its width counts, so that an offset in one match is the same instruction in the other.
-            identity.push(site.bytes.len() as u8);
-            match site.space {
-                Space::Function => {}
-                Space::Type => signature(site.index, &mut identity),
-                Space::Global => match self.globals[site.index as usize] {
+            identity.push(operand.bytes.len() as u8);
+            match operand.space {
+                IndexSpace::Function => {}
+                IndexSpace::Type => signature(operand.index, &mut identity),
+                IndexSpace::Global => match self.globals[operand.index as usize] {
                     Global::Variable(place) => (i64::from(place) + (1 << 32)).encode(&mut identity),
                     Global::Constant(value) => i64::from(value).encode(&mut identity),
                 },
             }
-            rest = site.bytes.end;
+            rest = operand.bytes.end;
         }
         identity.extend(&self.bytes[rest..function.body.end]);
         identity
     }
 }
 
-fn sites(bytes: &[u8], body: &FunctionBody<'_>) -> Option<Vec<Site>> {
-    let (mut operators, mut sites) = (body.get_operators_reader().ok()?, Vec::new());
+fn operands(bytes: &[u8], body: &FunctionBody<'_>) -> Option<Vec<IndexOperand>> {
+    let (mut operators, mut operands) = (body.get_operators_reader().ok()?, Vec::new());
     while !operators.eof() {
         let (operator, at) = operators.read_with_offset().ok()?;
         let (space, index) = match operator {
             Operator::Call { function_index } | Operator::ReturnCall { function_index } => {
-                (Space::Function, function_index)
+                (IndexSpace::Function, function_index)
             }
             Operator::GlobalGet { global_index } | Operator::GlobalSet { global_index } => {
-                (Space::Global, global_index)
+                (IndexSpace::Global, global_index)
             }
             Operator::CallIndirect { type_index, .. }
             | Operator::ReturnCallIndirect { type_index, .. }
@@ -294,7 +294,7 @@ fn sites(bytes: &[u8], body: &FunctionBody<'_>) -> Option<Vec<Site>> {
             }
             | Operator::If {
                 blockty: BlockType::FuncType(type_index),
-            } => (Space::Type, type_index),
+            } => (IndexSpace::Type, type_index),
             // These name something that a base lacks, or would see the table's spare entries.
             Operator::RefFunc { .. }
             | Operator::MemoryInit { .. }
@@ -307,13 +307,13 @@ fn sites(bytes: &[u8], body: &FunctionBody<'_>) -> Option<Vec<Site>> {
         };
         // Each of these has a one-byte opcode, and then the index.
         let width = bytes[at + 1..].iter().position(|byte| byte & 0x80 == 0)? + 1;
-        sites.push(Site {
+        operands.push(IndexOperand {
             bytes: at + 1..at + 1 + width,
             space,
             index,
         });
     }
-    Some(sites)
+    Some(operands)
 }
 
 fn constant(expression: &wasmparser::ConstExpr<'_>) -> Option<i32> {

@@ -117,9 +117,9 @@ impl Program {
             maximum: None,
             shared: false,
         };
-        let memory = module::Frame {
+        let memory = module::ModuleLayout {
             memory: (1, None),
-            ..module::Frame::default()
+            ..module::ModuleLayout::default()
         }
         .memory_type();
         let mut module = wasm_encoder::Module::new();

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use tenon_migrate::Stored;
 use tenon_schema::{Entity, FastSet};
 
-use super::value::{Entries, Text, duplicate_key, parse_id};
+use super::value::{BorrowedText, SortedEntries, duplicate_key, parse_id};
 use super::{FORMAT_VERSION, Json, unescape};
 use crate::{Components, Document, Home, Order, Override, PrefabInstance, Record, TreeError};
 
@@ -28,10 +28,10 @@ impl Document {
     /// Reads the text of a scene or a prefab.
     pub fn from_text(text: &str) -> Result<Self, ParseError> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let file: File = serde_json::from_str(text).map_err(|error| explain(text, &error))?;
+        let file: FileJson = serde_json::from_str(text).map_err(|error| explain(text, &error))?;
         check_format(text, file.format.0)?;
-        let Entities { mut records, keys } = file.entities;
-        // One branch deletes an entity, another gives it a child, and git merges them happily.
+        let EntitiesJson { mut records, keys } = file.entities;
+        // One branch deletes an entity, another gives it a child, and git merges them with no conflict.
         let ids: FastSet<_> = records.iter().map(|record| record.id).collect();
         for record in &mut records {
             if record
@@ -59,7 +59,7 @@ impl Document {
 impl Record {
     /// Reads what [`Record::to_line`] wrote. No parent counts as missing.
     pub fn from_line(text: &str) -> Result<Vec<Arc<Self>>, ParseError> {
-        let entities = serde_json::from_str::<Entities>(text);
+        let entities = serde_json::from_str::<EntitiesJson>(text);
         Ok(entities.map_err(|error| explain(text, &error))?.records)
     }
 }
@@ -87,13 +87,13 @@ fn check_format(text: &str, format: u64) -> Result<(), ParseError> {
     Err(at_offset(text, text.find("\"format\""), cause))
 }
 
-/// Finds the cause behind what the parser tripped over.
+/// Finds the cause behind a syntax error.
 fn explain(text: &str, error: &serde_json::Error) -> ParseError {
     #[derive(Deserialize)]
-    struct Header {
-        format: Whole<u64>,
+    struct FileHeader {
+        format: WholeNumber<u64>,
     }
-    if let Ok(Header { format }) = serde_json::from_str(text)
+    if let Ok(FileHeader { format }) = serde_json::from_str(text)
         && let Err(newer) = check_format(text, format.0)
     {
         return newer;
@@ -125,48 +125,48 @@ fn explain(text: &str, error: &serde_json::Error) -> ParseError {
     deny_unknown_fields,
     expecting = "an object with `format` and `entities`"
 )]
-struct File<'a> {
-    format: Whole<u64>,
+struct FileJson<'a> {
+    format: WholeNumber<u64>,
     #[serde(borrow)]
-    entities: Entities<'a>,
+    entities: EntitiesJson<'a>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an entity's object")]
-struct RecordForm {
+struct RecordJson {
     #[serde(default)]
     name: String,
-    parent: Option<Parent>,
+    parent: Option<ParentJson>,
     #[serde(default)]
-    order: OrderForm,
+    order: OrderJson,
     #[serde(default)]
-    components: ComponentsForm,
-    prefab: Option<Box<InstanceForm>>,
+    components: ComponentsJson,
+    prefab: Option<Box<InstanceJson>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with the prefab's `path`")]
-struct InstanceForm {
+struct InstanceJson {
     path: String,
     #[serde(default)]
     without: BTreeSet<String>,
     #[serde(default)]
-    overrides: Overrides,
+    overrides: OverridesJson,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an override's object")]
-struct OverrideForm {
+struct OverrideJson {
     name: Option<String>,
     #[serde(default)]
     removed: bool,
     #[serde(default)]
     without: BTreeSet<String>,
     #[serde(default)]
-    components: ComponentsForm,
+    components: ComponentsJson,
 }
 
-impl RecordForm {
+impl RecordJson {
     fn into_record(self, id: Entity) -> Record {
         let prefab = self.prefab.map(|form| {
             Box::new(PrefabInstance {
@@ -193,8 +193,8 @@ macro_rules! visited {
     ($ty:ty, $expecting:literal, $($methods:tt)*) => {
         impl<'de> Deserialize<'de> for $ty {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                struct Reader;
-                impl<'de> Visitor<'de> for Reader {
+                struct JsonVisitor;
+                impl<'de> Visitor<'de> for JsonVisitor {
                     type Value = $ty;
 
                     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -203,18 +203,18 @@ macro_rules! visited {
 
                     $($methods)*
                 }
-                deserializer.deserialize_any(Reader)
+                deserializer.deserialize_any(JsonVisitor)
             }
         }
     };
 }
 
-struct Entities<'a> {
+struct EntitiesJson<'a> {
     records: Vec<Arc<Record>>,
     keys: Vec<Cow<'a, str>>,
 }
 
-impl<'de: 'a, 'a> Deserialize<'de> for Entities<'a> {
+impl<'de: 'a, 'a> Deserialize<'de> for EntitiesJson<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self {
             records: Vec::new(),
@@ -223,7 +223,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Entities<'a> {
     }
 }
 
-impl<'de: 'a, 'a> Visitor<'de> for Entities<'a> {
+impl<'de: 'a, 'a> Visitor<'de> for EntitiesJson<'a> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -231,15 +231,15 @@ impl<'de: 'a, 'a> Visitor<'de> for Entities<'a> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(Text(key)) = map.next_key()? {
+        while let Some(BorrowedText(key)) = map.next_key()? {
             if key.starts_with('#') {
                 // A divider holds nothing, so anything but a number here would be lost.
-                map.next_value::<Whole<u64>>()?;
+                map.next_value::<WholeNumber<u64>>()?;
                 continue;
             }
             let id = parse_id(&key)?;
             self.records
-                .push(Arc::new(map.next_value::<RecordForm>()?.into_record(id)));
+                .push(Arc::new(map.next_value::<RecordJson>()?.into_record(id)));
             self.keys.push(key);
         }
         Ok(self)
@@ -247,9 +247,9 @@ impl<'de: 'a, 'a> Visitor<'de> for Entities<'a> {
 }
 
 /// A whole number, which may be typed as `1.0`.
-struct Whole<T>(T);
+struct WholeNumber<T>(T);
 
-impl<'de, T: TryFrom<i128>> Deserialize<'de> for Whole<T> {
+impl<'de, T: TryFrom<i128>> Deserialize<'de> for WholeNumber<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = serde_json::Number::deserialize(deserializer)?;
         let pointed = || {
@@ -271,11 +271,11 @@ impl<'de, T: TryFrom<i128>> Deserialize<'de> for Whole<T> {
     }
 }
 
-struct Parent(Home);
+struct ParentJson(Home);
 
-visited! { Parent, "the parent's id",
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Parent, E> {
-        Ok(Parent(match text.split_once('/') {
+visited! { ParentJson, "the parent's id",
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<ParentJson, E> {
+        Ok(ParentJson(match text.split_once('/') {
             Some((record, inner)) => Home { record: parse_id(record)?, inner: Some(parse_id(inner)?) },
             None => parse_id::<E>(text)?.into(),
         }))
@@ -283,75 +283,75 @@ visited! { Parent, "the parent's id",
 }
 
 #[derive(Default)]
-struct OrderForm(Order);
+struct OrderJson(Order);
 
-visited! { OrderForm, "a whole number, or a list of them",
-    fn visit_i64<E>(self, number: i64) -> Result<OrderForm, E> {
-        Ok(OrderForm(number.into()))
+visited! { OrderJson, "a whole number, or a list of them",
+    fn visit_i64<E>(self, number: i64) -> Result<OrderJson, E> {
+        Ok(OrderJson(number.into()))
     }
 
-    fn visit_u64<E: de::Error>(self, number: u64) -> Result<OrderForm, E> {
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<OrderJson, E> {
         self.visit_i64(number.try_into().map_err(E::custom)?)
     }
 
-    fn visit_f64<E: de::Error>(self, number: f64) -> Result<OrderForm, E> {
-        self.visit_i64(Whole::deserialize(de::value::F64Deserializer::new(number))?.0)
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<OrderJson, E> {
+        self.visit_i64(WholeNumber::deserialize(de::value::F64Deserializer::new(number))?.0)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<OrderForm, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<OrderJson, A::Error> {
         let parts = Vec::deserialize(de::value::SeqAccessDeserializer::new(seq))?;
-        Ok(OrderForm(Order::from_parts(parts.into_iter().map(|Whole(part)| part))))
+        Ok(OrderJson(Order::from_parts(parts.into_iter().map(|WholeNumber(part)| part))))
     }
 }
 
 #[derive(Default)]
-struct Overrides(BTreeMap<Entity, Override>);
+struct OverridesJson(BTreeMap<Entity, Override>);
 
-visited! { Overrides, "an object of overrides by id",
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Overrides, A::Error> {
+visited! { OverridesJson, "an object of overrides by id",
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<OverridesJson, A::Error> {
         let mut overrides = BTreeMap::new();
-        while let Some(Text(key)) = map.next_key()? {
+        while let Some(BorrowedText(key)) = map.next_key()? {
             let id = parse_id(&key)?;
             if overrides.contains_key(&id) {
                 return Err(de::Error::custom(duplicate_key(&key)));
             }
-            let OverrideForm { name, removed, without, components } = map.next_value()?;
+            let OverrideJson { name, removed, without, components } = map.next_value()?;
             overrides.insert(id, Override { name, removed, without, components: components.0 });
         }
         // These are never written, so a document that held one would differ from its own file.
         overrides.retain(|_, change| !change.is_empty());
-        Ok(Overrides(overrides))
+        Ok(OverridesJson(overrides))
     }
 }
 
 #[derive(Default)]
-struct ComponentsForm(Components);
+struct ComponentsJson(Components);
 
-visited! { ComponentsForm, "an object of components by type",
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<ComponentsForm, A::Error> {
-        let mut blocks = Entries::new();
-        while let Some(Text(name)) = map.next_key()? {
-            blocks.add(&name, || map.next_value().map(|Block(stored)| stored))?;
+visited! { ComponentsJson, "an object of components by type",
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<ComponentsJson, A::Error> {
+        let mut blocks = SortedEntries::new();
+        while let Some(BorrowedText(name)) = map.next_key()? {
+            blocks.add(&name, || map.next_value().map(|BlockJson(stored)| stored))?;
         }
-        Ok(ComponentsForm(Components(blocks.finish())))
+        Ok(ComponentsJson(Components(blocks.finish())))
     }
 }
 
-struct Block(Stored);
+struct BlockJson(Stored);
 
-visited! { Block, "an object of a component's fields",
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Block, A::Error> {
-        let (mut values, mut version, mut unused) = (Entries::new(), None, None);
-        while let Some(Text(key)) = map.next_key()? {
+visited! { BlockJson, "an object of a component's fields",
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<BlockJson, A::Error> {
+        let (mut values, mut version, mut unused) = (SortedEntries::new(), None, None);
+        while let Some(BorrowedText(key)) = map.next_key()? {
             match (unescape(&key), &*key) {
                 (Some(key), _) => values.add(key, || map.next_value().map(|Json(value)| value))?,
-                (_, "$version") if version.is_none() => version = Some(map.next_value::<Whole<_>>()?.0),
+                (_, "$version") if version.is_none() => version = Some(map.next_value::<WholeNumber<_>>()?.0),
                 (_, "$unused") if unused.is_none() => unused = Some(map.next_value::<Vec<(String, Json)>>()?),
                 (_, "$version" | "$unused") => return Err(de::Error::custom(duplicate_key(&key))),
                 _ => return Err(de::Error::custom(format!("`{key}` cannot be a field's name"))),
             }
         }
         let unused = unused.into_iter().flatten().map(|(path, Json(value))| (path, value)).collect();
-        Ok(Block(Stored { version: version.unwrap_or(0), values: values.finish(), unused }))
+        Ok(BlockJson(Stored { version: version.unwrap_or(0), values: values.finish(), unused }))
     }
 }

@@ -29,7 +29,7 @@ pub fn from_json(json: &serde_json::Value) -> Result<Value, serde_json::Error> {
 
 impl<T: Borrow<Value>> Serialize for Json<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Written {
+        SerializedValue {
             value: self.0.borrow(),
             depth_in_file: None,
         }
@@ -39,11 +39,11 @@ impl<T: Borrow<Value>> Serialize for Json<T> {
 
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Read { depth: 0 }.deserialize(deserializer).map(Self)
+        ValueSeed { depth: 0 }.deserialize(deserializer).map(Self)
     }
 }
 
-pub(super) struct Written<'a> {
+pub(super) struct SerializedValue<'a> {
     pub value: &'a Value,
     /// In a file keys are sorted, and what could not be read back is refused.
     pub depth_in_file: Option<usize>,
@@ -72,7 +72,7 @@ pub(super) fn duplicate_key(key: &str) -> String {
     format!("duplicate key `{key}`")
 }
 
-impl Serialize for Written<'_> {
+impl Serialize for SerializedValue<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let in_file = self.depth_in_file.is_some();
         let depth_in_file = self.depth_in_file.map(|depth| depth + 1);
@@ -100,10 +100,12 @@ impl Serialize for Written<'_> {
                 serializer.collect_map([("$entity", format_args!("{entity}"))])
             }
             Value::Asset(path) => serializer.collect_map([("$asset", path)]),
-            Value::List(items) => serializer.collect_seq(items.iter().map(|value| Written {
-                value,
-                depth_in_file,
-            })),
+            Value::List(items) => {
+                serializer.collect_seq(items.iter().map(|value| SerializedValue {
+                    value,
+                    depth_in_file,
+                }))
+            }
             Value::Map(entries) => {
                 let entries = if in_file {
                     in_key_order(entries).map_err(ser::Error::custom)?
@@ -114,7 +116,7 @@ impl Serialize for Written<'_> {
                 for (key, value) in entries.iter() {
                     map.serialize_entry(
                         &escape(key),
-                        &Written {
+                        &SerializedValue {
                             value,
                             depth_in_file,
                         },
@@ -126,7 +128,7 @@ impl Serialize for Written<'_> {
     }
 }
 
-impl Written<'_> {
+impl SerializedValue<'_> {
     fn float<S: Serializer>(number: f64, serializer: S) -> Result<S::Ok, S::Error> {
         if number.is_finite() {
             serializer.serialize_f64(number)
@@ -139,7 +141,7 @@ impl Written<'_> {
 /// A string that is borrowed from the input where it can be.
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub(super) struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+pub(super) struct BorrowedText<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 pub(super) fn parse_id<E: de::Error>(text: &str) -> Result<Entity, E> {
     let id = text.parse().ok().filter(|_| !text.starts_with('+'));
@@ -151,13 +153,13 @@ pub(super) fn parse_id<E: de::Error>(text: &str) -> Result<Entity, E> {
 }
 
 /// Collects an object's entries in the order of their keys, and refuses a repeated key.
-pub(super) struct Entries<T> {
+pub(super) struct SortedEntries<T> {
     entries: Vec<(String, T)>,
     /// Filled only once keys arrive out of order.
     seen: FastSet<String>,
 }
 
-impl<T> Entries<T> {
+impl<T> SortedEntries<T> {
     pub fn new() -> Self {
         Self {
             entries: Vec::new(),
@@ -196,11 +198,11 @@ impl<T> Entries<T> {
 }
 
 #[derive(Clone, Copy)]
-struct Read {
+struct ValueSeed {
     depth: usize,
 }
 
-impl<'de> DeserializeSeed<'de> for Read {
+impl<'de> DeserializeSeed<'de> for ValueSeed {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
@@ -213,7 +215,7 @@ impl<'de> DeserializeSeed<'de> for Read {
     }
 }
 
-impl<'de> Visitor<'de> for Read {
+impl<'de> Visitor<'de> for ValueSeed {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -253,8 +255,8 @@ impl<'de> Visitor<'de> for Read {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        let mut entries = Entries::new();
-        while let Some(Text(key)) = map.next_key()? {
+        let mut entries = SortedEntries::new();
+        while let Some(BorrowedText(key)) = map.next_key()? {
             if let Some(key) = unescape(&key) {
                 entries.add(key, || map.next_value_seed(self))?;
                 continue;
@@ -266,17 +268,17 @@ impl<'de> Visitor<'de> for Read {
             };
             let value = match &*key {
                 _ if !entries.entries.is_empty() => return Err(misused()),
-                "$entity" => Value::Entity(parse_id(&map.next_value::<Text>()?.0)?),
+                "$entity" => Value::Entity(parse_id(&map.next_value::<BorrowedText>()?.0)?),
                 "$asset" => Value::Asset(map.next_value()?),
                 "$float" => Value::F64(
-                    map.next_value::<Text>()?
+                    map.next_value::<BorrowedText>()?
                         .0
                         .parse()
                         .map_err(de::Error::custom)?,
                 ),
                 _ => return Err(misused()),
             };
-            return if map.next_key::<Text>()?.is_none() {
+            return if map.next_key::<BorrowedText>()?.is_none() {
                 Ok(value)
             } else {
                 Err(misused())

@@ -11,7 +11,7 @@ use serde::ser::Error;
 use tenon_migrate::Stored;
 use tenon_schema::{Entity, Value};
 
-use super::value::{Written, in_key_order};
+use super::value::{SerializedValue, in_key_order};
 use super::{FORMAT_VERSION, escape};
 use crate::document::check_forest;
 use crate::{Components, Document, Override, PrefabInstance, Record, TreeError};
@@ -38,7 +38,7 @@ impl Document {
 
     pub(crate) fn to_bytes(&self) -> Result<Vec<u8>, WriteError> {
         check_forest(self.records())?;
-        let mut out = Out {
+        let mut out = DocumentWriter {
             bytes: Vec::with_capacity(self.len() * 512),
             indent: 2,
             is_first: true,
@@ -66,7 +66,7 @@ impl Document {
 impl Record {
     /// Records as one line of JSON, like a file's `entities`. They need not form a forest.
     pub fn to_line<'a>(records: impl IntoIterator<Item = &'a Self>) -> Result<String, WriteError> {
-        let mut out = Out {
+        let mut out = DocumentWriter {
             bytes: Vec::new(),
             indent: 0,
             is_first: true,
@@ -83,21 +83,21 @@ impl Record {
     }
 }
 
-type Done = serde_json::Result<()>;
+type WriteResult = serde_json::Result<()>;
 
-struct Out {
+struct DocumentWriter {
     bytes: Vec<u8>,
     indent: usize,
     /// Whether the open object or list has no entry yet.
     is_first: bool,
 }
 
-impl Out {
+impl DocumentWriter {
     fn text(&mut self, text: &str) {
         self.bytes.extend_from_slice(text.as_bytes());
     }
 
-    fn json(&mut self, value: &(impl Serialize + ?Sized)) -> Done {
+    fn json(&mut self, value: &(impl Serialize + ?Sized)) -> WriteResult {
         value.serialize(&mut serde_json::Serializer::with_formatter(
             &mut self.bytes,
             OneLine,
@@ -121,7 +121,7 @@ impl Out {
         self.start_line(",\n\n");
     }
 
-    fn entry(&mut self, key: &str, value: &(impl Serialize + ?Sized)) -> Done {
+    fn entry(&mut self, key: &str, value: &(impl Serialize + ?Sized)) -> WriteResult {
         self.line();
         self.text(key);
         self.json(value)
@@ -130,8 +130,8 @@ impl Out {
     fn nested(
         &mut self,
         [open, close]: [&str; 2],
-        entries: impl FnOnce(&mut Self) -> Done,
-    ) -> Done {
+        entries: impl FnOnce(&mut Self) -> WriteResult,
+    ) -> WriteResult {
         self.text(open);
         (self.indent, self.is_first) = (self.indent + 1, true);
         entries(self)?;
@@ -144,11 +144,11 @@ impl Out {
     }
 
     /// Writes the object that follows a key.
-    fn object(&mut self, entries: impl FnOnce(&mut Self) -> Done) -> Done {
+    fn object(&mut self, entries: impl FnOnce(&mut Self) -> WriteResult) -> WriteResult {
         self.nested([": {", "}"], entries)
     }
 
-    fn record(&mut self, record: &Record) -> Done {
+    fn record(&mut self, record: &Record) -> WriteResult {
         self.line();
         self.json(&format_args!("{}", record.id))?;
         self.object(|out| {
@@ -174,7 +174,7 @@ impl Out {
         })
     }
 
-    fn instance(&mut self, instance: &PrefabInstance) -> Done {
+    fn instance(&mut self, instance: &PrefabInstance) -> WriteResult {
         self.line();
         self.text("\"prefab\"");
         self.object(|out| {
@@ -190,7 +190,7 @@ impl Out {
         })
     }
 
-    fn change(&mut self, id: Entity, change: &Override) -> Done {
+    fn change(&mut self, id: Entity, change: &Override) -> WriteResult {
         self.line();
         self.json(&format_args!("{id}"))?;
         self.object(|out| {
@@ -205,7 +205,7 @@ impl Out {
         })
     }
 
-    fn without(&mut self, types: &BTreeSet<String>) -> Done {
+    fn without(&mut self, types: &BTreeSet<String>) -> WriteResult {
         if types.is_empty() {
             Ok(())
         } else {
@@ -213,7 +213,7 @@ impl Out {
         }
     }
 
-    fn components(&mut self, components: &Components) -> Done {
+    fn components(&mut self, components: &Components) -> WriteResult {
         self.line();
         self.text("\"components\"");
         self.object(|out| {
@@ -224,9 +224,9 @@ impl Out {
         })
     }
 
-    fn block(&mut self, stored: &Stored) -> Done {
-        fn written(value: &Value) -> Written<'_> {
-            Written {
+    fn block(&mut self, stored: &Stored) -> WriteResult {
+        fn written(value: &Value) -> SerializedValue<'_> {
+            SerializedValue {
                 value,
                 depth_in_file: Some(0),
             }

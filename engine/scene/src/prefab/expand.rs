@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use tenon_migrate::Stored;
 use tenon_schema::{Catalog, Entity, FastMap, FastSet};
 
-use super::library::{Flat, Flats};
+use super::library::{FlattenedPrefab, FlattenedPrefabs};
 use super::{PrefabError, Prefabs};
 use crate::record::{block_needs, replace_in_block, repoint};
 use crate::{Components, Document, Home, PrefabInstance, Record};
@@ -131,7 +131,7 @@ impl Expanded<'_> {
 ///
 /// A parent inside another instance is taken to exist; [`Document::expand`] checks that it does.
 pub fn expand<'a>(record: &'a Record, prefabs: &'a Prefabs) -> Expansion<'a> {
-    expand_in(record, prefabs.flats())
+    expand_in(record, prefabs.flattened())
 }
 
 impl Document {
@@ -146,7 +146,7 @@ impl Document {
         }) = record.parent
         {
             let instance = self.get(owner).and_then(|owner| owner.prefab.as_deref());
-            if !instance.is_some_and(|instance| has_inner(instance, inner, prefabs.flats())) {
+            if !instance.is_some_and(|instance| has_inner(instance, inner, prefabs.flattened())) {
                 expansion.entities[0].parent = owner;
             }
         }
@@ -154,8 +154,8 @@ impl Document {
     }
 }
 
-fn has_inner(instance: &PrefabInstance, inner: Entity, flats: &Flats) -> bool {
-    let Ok(flat) = flats.get(&instance.path) else {
+fn has_inner(instance: &PrefabInstance, inner: Entity, flattened: &FlattenedPrefabs) -> bool {
+    let Ok(flat) = flattened.get(&instance.path) else {
         return false;
     };
     let below_root = |id: Entity| {
@@ -175,10 +175,10 @@ fn has_inner(instance: &PrefabInstance, inner: Entity, flats: &Flats) -> bool {
         })
 }
 
-pub(super) fn expand_in<'a>(record: &'a Record, flats: &'a Flats) -> Expansion<'a> {
+pub(super) fn expand_in<'a>(record: &'a Record, flattened: &'a FlattenedPrefabs) -> Expansion<'a> {
     let (mut entities, mut problems, mut layers) = (Vec::with_capacity(1), Vec::new(), Vec::new());
     if let Some(instance) = &record.prefab {
-        match flats.get(&instance.path) {
+        match flattened.get(&instance.path) {
             Ok(flat) => {
                 entities = instantiate(record.id, instance, flat);
                 layers = entities.remove(0).layers;
@@ -206,7 +206,7 @@ pub(super) fn expand_in<'a>(record: &'a Record, flats: &'a Flats) -> Expansion<'
 fn instantiate<'a>(
     record: Entity,
     instance: &'a PrefabInstance,
-    flat: &'a Flat,
+    flat: &'a FlattenedPrefab,
 ) -> Vec<Expanded<'a>> {
     let root = flat.entities[0].id;
     let home_of = |id| Home {

@@ -21,12 +21,12 @@ const MAX_PROBLEMS: usize = 16;
 pub struct Prefabs {
     documents: BTreeMap<String, Result<Arc<Document>, PrefabError>>,
     /// Worked out on first use after a change.
-    flats: OnceLock<Arc<Flats>>,
+    flattened: OnceLock<Arc<FlattenedPrefabs>>,
 }
 
 /// A prefab with its nested prefabs expanded.
 #[derive(Debug, Default)]
-pub(super) struct Flat {
+pub(super) struct FlattenedPrefab {
     /// In the prefab's own ids; parents come first.
     pub entities: Vec<Expanded<'static>>,
     pub index_of: FastMap<Entity, usize>,
@@ -38,14 +38,14 @@ pub(super) struct Flat {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Flats {
-    by_path: FastMap<String, Result<Flat, PrefabError>>,
+pub(super) struct FlattenedPrefabs {
+    by_path: FastMap<String, Result<FlattenedPrefab, PrefabError>>,
     /// What the nested instances in all of them count as.
     nested_bytes: u64,
 }
 
-impl Flats {
-    pub fn get(&self, path: &str) -> Result<&Flat, PrefabError> {
+impl FlattenedPrefabs {
+    pub fn get(&self, path: &str) -> Result<&FlattenedPrefab, PrefabError> {
         self.by_path
             .get(path)
             .ok_or_else(|| PrefabError::Missing(path.into()))?
@@ -87,13 +87,13 @@ impl Prefabs {
             .map(Arc::new)
             .map_err(|error| PrefabError::Unreadable(path.clone(), error.to_string()));
         self.documents.insert(path, entry);
-        self.flats.take();
+        self.flattened.take();
     }
 
     /// Forgets a prefab.
     pub fn remove(&mut self, path: &str) {
         self.documents.remove(path);
-        self.flats.take();
+        self.flattened.take();
     }
 
     /// A prefab's document.
@@ -112,7 +112,7 @@ impl Prefabs {
 
     /// Whether the prefab at `path` can be expanded.
     pub fn check(&self, path: &str) -> Result<(), PrefabError> {
-        self.flats().get(path).map(drop)
+        self.flattened().get(path).map(drop)
     }
 
     /// The prefabs to expand `records` with. If their instances are beyond [`MAX_INSTANCE_BYTES`], the
@@ -120,7 +120,7 @@ impl Prefabs {
     pub fn affordable_for<'r>(&self, records: impl Iterator<Item = &'r Record>) -> Cow<'_, Self> {
         let mut bytes = BTreeMap::<&str, u64>::new();
         for instance in records.filter_map(|record| record.prefab.as_ref()) {
-            let flat = self.flats().get(&instance.path);
+            let flat = self.flattened().get(&instance.path);
             *bytes.entry(&instance.path).or_default() += flat.map_or(0, |flat| flat.bytes);
         }
         let mut bytes = Vec::from_iter(bytes);
@@ -131,7 +131,7 @@ impl Prefabs {
             if total > MAX_INSTANCE_BYTES {
                 let (prefabs, error) = (prefabs.to_mut(), PrefabError::TooManyCopies(path.into()));
                 prefabs.documents.insert(path.into(), Err(error));
-                prefabs.flats.take();
+                prefabs.flattened.take();
             }
         }
         prefabs
@@ -157,7 +157,7 @@ impl Prefabs {
     /// Where the prefab's own document holds an entity of `instance`: `inner`, or else its root.
     /// That is where an override is applied.
     pub fn home_in_prefab(&self, instance: &Record, inner: Option<Entity>) -> Option<Home> {
-        let flat = self.flat_of(instance)?;
+        let flat = self.flattened_for(instance)?;
         let index = inner.map_or(Some(&0), |inner| flat.index_of.get(&inner))?;
         Some(flat.entities[*index].home)
     }
@@ -165,7 +165,7 @@ impl Prefabs {
     /// Turns references to the entities of `instance` into the ids that its prefab knows them by.
     pub fn to_prefab_ids(&self, instance: &Record, value: &mut Value) {
         let root = self
-            .flat_of(instance)
+            .flattened_for(instance)
             .map(|flat| (instance.id, flat.entities[0].id));
         let inner = self
             .inner_homes(instance)
@@ -177,7 +177,7 @@ impl Prefabs {
     /// The entities inside `instance`, as far as its prefab or its overrides tell.
     pub(crate) fn inner_homes(&self, instance: &Record) -> impl Iterator<Item = Home> {
         let known = self
-            .flat_of(instance)
+            .flattened_for(instance)
             .into_iter()
             .flat_map(|flat| &flat.entities[1..])
             .map(|entity| entity.id);
@@ -191,20 +191,21 @@ impl Prefabs {
         })
     }
 
-    fn flat_of(&self, instance: &Record) -> Option<&Flat> {
-        self.flats().get(&instance.prefab.as_ref()?.path).ok()
+    fn flattened_for(&self, instance: &Record) -> Option<&FlattenedPrefab> {
+        self.flattened().get(&instance.prefab.as_ref()?.path).ok()
     }
 
-    pub(super) fn flats(&self) -> &Flats {
-        self.flats.get_or_init(|| {
-            let mut flats = Flats::default();
-            self.paths().for_each(|path| self.flatten(path, &mut flats));
-            Arc::new(flats)
+    pub(super) fn flattened(&self) -> &FlattenedPrefabs {
+        self.flattened.get_or_init(|| {
+            let mut flattened = FlattenedPrefabs::default();
+            self.paths()
+                .for_each(|path| self.flatten(path, &mut flattened));
+            Arc::new(flattened)
         })
     }
 
     /// Flattens `start` and what it nests, innermost first.
-    fn flatten<'a>(&'a self, start: &'a str, flats: &mut Flats) {
+    fn flatten<'a>(&'a self, start: &'a str, flattened: &mut FlattenedPrefabs) {
         let visit = |path| {
             (
                 path,
@@ -216,13 +217,13 @@ impl Prefabs {
         let mut chain = vec![visit(start)];
         while let Some((path, waiting)) = chain
             .last_mut()
-            .filter(|_| !flats.by_path.contains_key(start))
+            .filter(|_| !flattened.by_path.contains_key(start))
         {
             let path = *path;
-            let flat = match waiting.find(|&inner| !flats.by_path.contains_key(inner)) {
+            let flat = match waiting.find(|&inner| !flattened.by_path.contains_key(inner)) {
                 None => self
                     .get(path)
-                    .and_then(|document| flatten_document(path, document, flats)),
+                    .and_then(|document| flatten_document(path, document, flattened)),
                 Some(inner) => match chain.iter().position(|&(outer, _)| outer == inner) {
                     Some(first) => {
                         let paths = chain[first..].iter().map(|&(path, _)| path).chain([inner]);
@@ -237,7 +238,7 @@ impl Prefabs {
                     }
                 },
             };
-            flats.by_path.insert(path.into(), flat);
+            flattened.by_path.insert(path.into(), flat);
             chain.pop();
         }
     }
@@ -252,15 +253,15 @@ fn nested(document: &Document) -> impl Iterator<Item = &str> {
 fn flatten_document(
     path: &str,
     document: &Document,
-    flats: &mut Flats,
-) -> Result<Flat, PrefabError> {
+    flattened: &mut FlattenedPrefabs,
+) -> Result<FlattenedPrefab, PrefabError> {
     use PrefabError::{Cycle, TooLarge, TooManyCopies};
     let root = document
         .prefab_root()
         .map_err(|roots| PrefabError::Roots(path.into(), roots))?;
-    let (mut flat, mut size) = (Flat::default(), document.len());
+    let (mut flat, mut size) = (FlattenedPrefab::default(), document.len());
     for inner in nested(document) {
-        match flats.get(inner) {
+        match flattened.get(inner) {
             Ok(inner) => {
                 flat.bytes += inner.bytes;
                 (size, flat.depth) = (
@@ -275,10 +276,10 @@ fn flatten_document(
     if size > MAX_PREFAB_ENTITIES || flat.depth >= MAX_PREFAB_DEPTH {
         return Err(TooLarge(path.into()));
     }
-    if flats.nested_bytes + flat.bytes > MAX_INSTANCE_BYTES {
+    if flattened.nested_bytes + flat.bytes > MAX_INSTANCE_BYTES {
         return Err(TooManyCopies(path.into()));
     }
-    flats.nested_bytes += flat.bytes;
+    flattened.nested_bytes += flat.bytes;
     flat.bytes += document.records().map(|it| record_bytes(it)).sum::<u64>();
     let orphans = document.children(Entity::NONE).filter(|&id| id != root);
     for record in [root]
@@ -286,7 +287,7 @@ fn flatten_document(
         .chain(orphans)
         .flat_map(|top| document.subtree(top))
     {
-        let mut expansion = expand_in(record, flats);
+        let mut expansion = expand_in(record, flattened);
         if record.id != root && !flat.index_of.contains_key(&expansion.entities[0].parent) {
             expansion.entities[0].parent = record.parent_record().some().unwrap_or(root);
         }

@@ -21,7 +21,7 @@ impl Document {
         }
     }
 
-    /// The subtree at `root` as a prefab to be saved at `path`, and the patch that makes the
+    /// The subtree at `root` as a prefab to be saved at `path`, and the delta that makes the
     /// subtree an instance of it. References into and out of the subtree keep working.
     ///
     /// The root's translation stays with the instance, so that the prefab sits at its own origin.
@@ -77,17 +77,17 @@ impl Document {
             })
             .collect();
         let replace = repoint(|id| new_ids.get(&id).copied());
-        let mut patch = Patch::default();
+        let mut delta = Patch::default();
         for record in self.records() {
             if prefab.get(record.id).is_some() {
-                patch.remove(record.id);
+                delta.remove(record.id);
             } else if record.needs(&replace) {
                 let mut record = Record::clone(record);
                 record.replace_values(&replace);
-                patch.put(record);
+                delta.put(record);
             }
         }
-        patch.put(instance);
-        Ok((prefab, patch))
+        delta.put(instance);
+        Ok((prefab, delta))
     }
 }

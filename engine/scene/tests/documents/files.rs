@@ -158,9 +158,9 @@ fn a_typed_file_reads_like_a_clean_one_and_is_not_rewritten() {
         read,
         document(r#""a": {"name": "N", "components": {"T": {"a": {"x": 2, "y": 1}, "b": 1}}}"#)
     );
-    let mut patch = read.insert(Record::new("Undone"), None, None).unwrap();
-    read.swap(&mut patch);
-    read.swap(&mut patch);
+    let mut delta = read.insert(Record::new("Undone"), None, None).unwrap();
+    read.swap(&mut delta);
+    read.swap(&mut delta);
     assert!(!file.save(&read).unwrap());
     assert_eq!(fs::read_to_string(&path).unwrap(), TYPED);
 }

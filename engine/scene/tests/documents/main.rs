@@ -114,19 +114,19 @@ fn live(descriptor: &TypeDescriptor, stored: &Stored, path: &Path) -> Value {
     })
 }
 
-/// Swaps a patch in, having checked that it undoes and redoes.
-fn apply(document: &mut Document, mut patch: Patch) {
+/// Swaps a delta in, having checked that it undoes and redoes.
+fn apply(document: &mut Document, mut delta: Patch) {
     let before = document.clone();
-    document.swap(&mut patch);
+    document.swap(&mut delta);
     let after = document.clone();
-    document.swap(&mut patch);
+    document.swap(&mut delta);
     assert_eq!(*document, before);
     assert!(
         document
             .subtree(Entity::NONE)
             .eq(before.subtree(Entity::NONE))
     );
-    document.swap(&mut patch);
+    document.swap(&mut delta);
     assert_eq!(*document, after);
 }
 

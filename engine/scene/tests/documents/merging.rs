@@ -19,9 +19,9 @@ fn entity(id: u64) -> Record {
     record
 }
 
-fn with(base: &Document, mut patch: Patch) -> Document {
+fn with(base: &Document, mut delta: Patch) -> Document {
     let mut document = base.clone();
-    document.swap(&mut patch);
+    document.swap(&mut delta);
     document
 }
 
@@ -69,9 +69,9 @@ fn edits_of_different_fields_merge() {
         |record| record.components.insert("V", Stored::default()),
     ];
     let edited = |base: &Document, edit: fn(&mut Record)| {
-        let mut patch = Patch::default();
-        edit(patch.edit(base, Entity(1)).unwrap());
-        with(base, patch)
+        let mut delta = Patch::default();
+        edit(delta.edit(base, Entity(1)).unwrap());
+        with(base, delta)
     };
     for (index, &ours) in edits.iter().enumerate() {
         for &theirs in &edits[..index] {

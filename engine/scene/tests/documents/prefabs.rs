@@ -73,17 +73,17 @@ fn overrides_survive_changes_to_the_prefab() {
     let mut scene = document(
         r#""1": {"name": "One", "prefab": {"path": "tank"}}, "2": {"name": "Flag", "parent": "1/c"}"#,
     );
-    let mut patch = Patch::default();
-    patch
+    let mut delta = Patch::default();
+    delta
         .own_layer(&scene, inside(1, 0xb))
         .unwrap()
         .components
         .insert("T", stored(r#"{"v": 2}"#));
-    patch
+    delta
         .own_layer(&scene, inside(1, 0xc))
         .unwrap()
         .set_name("Cannon");
-    apply(&mut scene, patch);
+    apply(&mut scene, delta);
     let scene = Document::from_text(&scene.to_text().unwrap()).unwrap();
     assert_eq!(
         world(&scene, &prefabs),
@@ -112,22 +112,22 @@ fn an_instance_removes_components_and_entities() {
     let mut scene = document(
         r#""1": {"name": "One", "prefab": {"path": "tank"}}, "2": {"parent": "1/c"}, "3": {"name": "Kept", "parent": "1"}"#,
     );
-    let mut patch = Patch::default();
-    patch
+    let mut delta = Patch::default();
+    delta
         .own_layer(&scene, inside(1, 0xb))
         .unwrap()
         .remove_component("T", true);
-    patch
+    delta
         .own_layer(&scene, Entity(1).into())
         .unwrap()
         .remove_component("T", true);
-    apply(&mut scene, patch);
+    apply(&mut scene, delta);
     assert_eq!(
         world(&scene, &prefabs),
         "/One, One/Turret, Turret/Gun >One, Gun/, One/Kept"
     );
-    let patch = scene.delete(inside(1, 0xb), &prefabs).unwrap();
-    apply(&mut scene, patch);
+    let delta = scene.delete(inside(1, 0xb), &prefabs).unwrap();
+    apply(&mut scene, delta);
     assert_eq!(world(&scene, &prefabs), "/One, One/Kept");
     assert_eq!(
         Document::from_text(&scene.to_text().unwrap()).unwrap(),
@@ -172,8 +172,8 @@ fn a_duplicate_points_into_its_own_instance() {
     let mut scene = document(&format!(
         r#""1": {{"prefab": {{"path": "tank"}}, "components": {{"T": {{"v": {{"$entity": "{gun}"}}}}}}}}"#
     ));
-    let (patch, copy) = scene.duplicate(Entity(1), &prefabs).unwrap();
-    apply(&mut scene, patch);
+    let (delta, copy) = scene.duplicate(Entity(1), &prefabs).unwrap();
+    apply(&mut scene, delta);
     assert_eq!(
         scene.get(copy).unwrap().components.get("T").unwrap().values[0].1,
         Value::Entity(inside(copy.0, 0xc).id())
@@ -189,8 +189,8 @@ fn making_a_prefab_changes_nothing_in_the_world() {
            "4": {{"name": "Out", "components": {{"T": {{"v": {{"$entity": "{gun}"}}}}}}}}"#
     ));
     let before = world(&scene, &prefabs);
-    let (prefab, patch) = scene.make_prefab(Entity(1), "new", &prefabs).unwrap();
-    apply(&mut scene, patch);
+    let (prefab, delta) = scene.make_prefab(Entity(1), "new", &prefabs).unwrap();
+    apply(&mut scene, delta);
     let transform = |document: &Document| {
         document
             .get(Entity(1))

@@ -139,18 +139,18 @@ fn edited(document: &Document, rng: &mut Rng, serial: &mut u64, count: usize) ->
         *serial += 1;
         let [one, other] = [(); 2].map(|()| rng.choice(document.records()).map(|it| it.id));
         let parent = other.map(Into::into);
-        let mut patch = match (rng.u8(..8), one) {
+        let mut delta = match (rng.u8(..8), one) {
             (0, Some(id)) => document.delete(id.into(), &Prefabs::default()).unwrap(),
             (1 | 2, Some(id)) => document.reparent(id, parent, None).unwrap_or_default(),
             (3..6, Some(id)) => {
-                let mut patch = tenon_scene::Patch::default();
-                let components = &mut patch.edit(&document, id).unwrap().components;
+                let mut delta = tenon_scene::Patch::default();
+                let components = &mut delta.edit(&document, id).unwrap().components;
                 let values = &mut components.get_or_insert_with("T", Stored::default).values;
                 let field = rng.char('a'..='c').to_string();
                 values.retain(|(name, _)| *name != field);
                 values.push((field, Value::Int((*serial).into())));
                 values.sort_by(|(a, _), (b, _)| a.cmp(b));
-                patch
+                delta
             }
             _ => {
                 let record = Record {
@@ -160,7 +160,7 @@ fn edited(document: &Document, rng: &mut Rng, serial: &mut u64, count: usize) ->
                 document.insert(record, parent, None).unwrap()
             }
         };
-        document.swap(&mut patch);
+        document.swap(&mut delta);
     }
     document
 }

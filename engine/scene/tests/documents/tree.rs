@@ -1,4 +1,4 @@
-//! Patches that change the hierarchy.
+//! Deltas that change the hierarchy.
 
 use tenon_scene::*;
 use tenon_schema::{Entity, Value};
@@ -30,16 +30,16 @@ fn family() -> Document {
 #[test]
 fn inserting_and_moving_change_one_record() {
     let mut document = family();
-    let patch = document
+    let delta = document
         .insert(Record::new("D"), None, Some(Entity(3)))
         .unwrap();
-    assert_eq!(patch.iter().len(), 1);
-    apply(&mut document, patch);
-    let patch = document
+    assert_eq!(delta.iter().len(), 1);
+    apply(&mut document, delta);
+    let delta = document
         .reparent(Entity(3), Some(Entity(1).into()), Some(Entity(2)))
         .unwrap();
-    assert_eq!(patch.iter().len(), 1);
-    apply(&mut document, patch);
+    assert_eq!(delta.iter().len(), 1);
+    apply(&mut document, delta);
     assert_eq!(outline(&document), "A -C -B D");
     assert_eq!(
         document.reparent(Entity(1), Some(Entity(2).into()), None),
@@ -49,10 +49,10 @@ fn inserting_and_moving_change_one_record() {
         document.insert(Record::new("E"), Some(Entity(9).into()), None),
         Err(TreeError::NoSuchEntity(Entity(9)))
     );
-    let patch = document
+    let delta = document
         .delete(Entity(1).into(), &Prefabs::default())
         .unwrap();
-    apply(&mut document, patch);
+    apply(&mut document, delta);
     assert_eq!(outline(&document), "D");
 }
 
@@ -61,10 +61,10 @@ fn an_entity_goes_between_siblings_that_a_merge_left_tied() {
     let mut document = document(
         r#""1": {"name": "A"}, "2": {"name": "B"}, "3": {"name": "C"}, "4": {"name": "D", "order": 1}"#,
     );
-    let patch = document
+    let delta = document
         .insert(Record::new("X"), None, Some(Entity(2)))
         .unwrap();
-    apply(&mut document, patch);
+    apply(&mut document, delta);
     assert_eq!(outline(&document), "A X B C D");
     assert_eq!(
         Document::from_text(&document.to_text().unwrap()).unwrap(),
@@ -75,8 +75,8 @@ fn an_entity_goes_between_siblings_that_a_merge_left_tied() {
 #[test]
 fn references_inside_a_duplicate_point_at_the_copies() {
     let mut document = family();
-    let (patch, copy) = document.duplicate(Entity(1), &Prefabs::default()).unwrap();
-    apply(&mut document, patch);
+    let (delta, copy) = document.duplicate(Entity(1), &Prefabs::default()).unwrap();
+    apply(&mut document, delta);
     assert_eq!(outline(&document), "A -B A -B C");
     let targets = [document.children(copy).next().unwrap(), Entity(3)].map(Value::Entity);
     assert_eq!(
@@ -101,10 +101,10 @@ fn a_copy_goes_through_text() {
         .to_text()
         .unwrap();
     let copied = Document::from_text(&text).unwrap();
-    let (patch, _) = document
+    let (delta, _) = document
         .paste(&copied, Some(Entity(2).into()), None, &Prefabs::default())
         .unwrap();
-    apply(&mut document, patch);
+    apply(&mut document, delta);
     assert_eq!(outline(&document), "A -B --C --A ---B C");
 }
 
@@ -114,9 +114,9 @@ fn references_follow_a_moved_folder() {
         r#""1": {"prefab": {"path": "assets/a/p.prefab.json"},
                  "components": {"T": {"v": {"$asset": "assets/ab.glb"}, "$unused": [["w", {"$asset": "assets/a/m.glb"}]]}}}, "2": {}"#,
     );
-    let patch = document.retarget_asset("assets/a", "assets/z");
-    assert_eq!(patch.iter().len(), 1);
-    apply(&mut document, patch);
+    let delta = document.retarget_asset("assets/a", "assets/z");
+    assert_eq!(delta.iter().len(), 1);
+    apply(&mut document, delta);
     let record = document.get(Entity(1)).unwrap();
     let block = record.components.get("T").unwrap();
     assert_eq!(

@@ -9,23 +9,23 @@ use wasmtime::{Engine, Module, Result};
 use crate::Reason;
 
 /// Ties machine code to the wasm that it came from, and shows that it is whole.
-fn seal(wasm: &[u8], code: &[u8]) -> blake3::Hash {
+fn checksum(wasm: &[u8], code: &[u8]) -> blake3::Hash {
     let key = blake3::hash(wasm);
     blake3::keyed_hash(key.as_bytes(), code)
 }
 
 /// A module or a component.
-pub(crate) trait Code: Sized {
+pub(crate) trait MachineCode: Sized {
     fn compile(engine: &Engine, wasm: &[u8]) -> Result<Self>;
     fn to_bytes(&self) -> Result<Vec<u8>>;
     /// # Safety
-    /// The bytes must come from [`Code::to_bytes`].
+    /// The bytes must come from [`MachineCode::to_bytes`].
     unsafe fn from_bytes(engine: &Engine, bytes: &[u8]) -> Result<Self>;
 }
 
 macro_rules! code {
     ($($ty:ty),+) => {$(
-        impl Code for $ty {
+        impl MachineCode for $ty {
             fn compile(engine: &Engine, wasm: &[u8]) -> Result<Self> {
                 Self::from_binary(engine, wasm)
             }
@@ -44,29 +44,32 @@ macro_rules! code {
 code!(Module, Component);
 
 /// The code in `file`, if it is that of `wasm`. Otherwise compiles it, puts it there, and says so.
-pub(crate) fn compile<T: Code>(
+pub(crate) fn compile<T: MachineCode>(
     engine: &Engine,
     wasm: &[u8],
     file: &Path,
 ) -> Result<(T, Result<(), Reason>)> {
-    if let Some(kept) = load(engine, wasm, file) {
-        return Ok((kept, Ok(())));
+    if let Some(cached) = load(engine, wasm, file) {
+        return Ok((cached, Ok(())));
     }
     let compiled = T::compile(engine, wasm)?;
     if let Ok(mut code) = compiled.to_bytes() {
-        code.extend(seal(wasm, &code).as_bytes());
+        code.extend(checksum(wasm, &code).as_bytes());
         // A failure costs only the next launch's time.
         let _ = fs::write(file, code);
     }
     Ok((compiled, Err(Reason::NotCached)))
 }
 
-fn load<T: Code>(engine: &Engine, wasm: &[u8], file: &Path) -> Option<T> {
+fn load<T: MachineCode>(engine: &Engine, wasm: &[u8], file: &Path) -> Option<T> {
     let bytes = fs::read(file).ok()?;
-    let (code, sealed) = bytes.split_last_chunk()?;
-    // SAFETY: the seal shows that these are the bytes which `compile` wrote, unless someone forged
-    // them, and the caller vouches for the folder.
-    (seal(wasm, code) == *sealed).then(|| unsafe { T::from_bytes(engine, code) }.ok())?
+    let (code, stored_checksum) = bytes.split_last_chunk()?;
+    if checksum(wasm, code) != *stored_checksum {
+        return None;
+    }
+    // SAFETY: the checksum shows that these are the bytes which `compile` wrote, unless someone
+    // forged them, and the caller vouches for the folder.
+    unsafe { T::from_bytes(engine, code) }.ok()
 }
 
 #[cfg(test)]

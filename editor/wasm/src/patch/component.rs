@@ -33,7 +33,7 @@ fn sections(component: &[u8]) -> Option<Vec<Payload<'_>>> {
 
 /// The component with `patch` as its first module and an imported base as its second, and where
 /// `patch` starts in it. The base gets the main module's arguments, and the patch gets the base.
-pub(super) fn around(
+pub(super) fn with_patch(
     component: &[u8],
     patch: &[u8],
     base: &ModuleType,

@@ -6,21 +6,21 @@ use crate::Error;
 use crate::manifest::{self, Manifest};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Place {
+pub(crate) struct CrateLocation {
     /// Relative to the project, with `/` between its parts.
     pub dir: String,
     pub package: String,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Places {
-    pub plugins: Place,
-    pub game: Place,
+pub(crate) struct CrateLocations {
+    pub plugins: CrateLocation,
+    pub game: CrateLocation,
 }
 
-impl Default for Places {
+impl Default for CrateLocations {
     fn default() -> Self {
-        let usual = |name: &str| Place {
+        let usual = |name: &str| CrateLocation {
             dir: name.into(),
             package: name.into(),
         };
@@ -31,10 +31,10 @@ impl Default for Places {
     }
 }
 
-impl Places {
+impl CrateLocations {
     /// Follows the settings in the root `manifest` of the project in `dir`.
     pub fn read(dir: &Path, manifest: &Manifest) -> Result<Self, Error> {
-        let place = |name: &str| -> Result<Place, Error> {
+        let location = |name: &str| -> Result<CrateLocation, Error> {
             let key = format!("{name}-dir");
             let setting = manifest.get(&["workspace", "metadata", "tenon", &key]);
             let folder = setting.map_or(Some(name), |setting| setting.as_str());
@@ -45,12 +45,12 @@ impl Places {
             // A manifest with errors is cargo's to report.
             let own = Manifest::read(&dir.join(&folder)).ok();
             let package = own.as_ref().and_then(|own| own.text(&["package", "name"]));
-            Ok(Place {
+            Ok(CrateLocation {
                 package: package.unwrap_or(name).into(),
                 dir: folder,
             })
         };
-        let (mut plugins, game) = (place("plugins")?, place("game")?);
+        let (mut plugins, game) = (location("plugins")?, location("game")?);
         // The game still knows the name of a plugins crate that is gone.
         if !dir.join(&plugins.dir).exists()
             && let Ok(game) = Manifest::read(&dir.join(&game.dir))
@@ -79,6 +79,6 @@ pub(crate) fn inside(path: &Path) -> Result<String, Error> {
     match parts.as_deref() {
         Some([]) => Ok(".".into()),
         Some(parts) => Ok(parts.join("/")),
-        None => Err(Error::BadPlace(path.display().to_string())),
+        None => Err(Error::BadCrateFolder(path.display().to_string())),
     }
 }

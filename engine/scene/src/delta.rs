@@ -60,7 +60,7 @@ impl Patch {
         self.records.insert(id, None);
     }
 
-    /// The record as this patch will leave it, copied from `document` on first use.
+    /// The record as this delta will leave it, copied from `document` on first use.
     ///
     /// Leave its id alone, and change its parent with [`Document::reparent`].
     pub fn edit(&mut self, document: &Document, id: Entity) -> Option<&mut Record> {
@@ -86,7 +86,7 @@ impl Patch {
             return Some(OwnLayer {
                 components,
                 without,
-                name: Name::Own(name),
+                name: NameField::Own(name),
             });
         };
         let Override {
@@ -98,11 +98,11 @@ impl Patch {
         Some(OwnLayer {
             components,
             without: Some(without),
-            name: Name::Override(name),
+            name: NameField::Override(name),
         })
     }
 
-    /// Adds the records of `other` that this patch does not touch.
+    /// Adds the records of `other` that this delta does not touch.
     ///
     /// After both were swapped in, this one first, it then undoes both.
     pub fn absorb(&mut self, other: Self) {
@@ -134,11 +134,11 @@ pub struct OwnLayer<'a> {
     pub components: &'a mut Components,
     /// The types that it takes off the layers below, if there are any layers below.
     pub without: Option<&'a mut BTreeSet<String>>,
-    name: Name<'a>,
+    name: NameField<'a>,
 }
 
 #[derive(Debug)]
-enum Name<'a> {
+enum NameField<'a> {
     Own(&'a mut String),
     Override(&'a mut Option<String>),
 }
@@ -147,8 +147,8 @@ impl OwnLayer<'_> {
     /// Renames the entity.
     pub fn set_name(&mut self, name: impl Into<String>) {
         match &mut self.name {
-            Name::Own(own) => **own = name.into(),
-            Name::Override(own) => **own = Some(name.into()),
+            NameField::Own(own) => **own = name.into(),
+            NameField::Override(own) => **own = Some(name.into()),
         }
     }
 

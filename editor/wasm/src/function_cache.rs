@@ -10,20 +10,20 @@ const KEPT_FOR: u64 = 8;
 const MAX_BYTES: usize = 256 << 20;
 
 #[derive(Debug, Default)]
-pub(crate) struct FunctionCache(Mutex<Functions>);
+pub(crate) struct FunctionCache(Mutex<CachedFunctions>);
 
 #[derive(Debug, Default)]
-struct Functions {
-    entries: FastMap<Vec<u8>, Entry>,
+struct CachedFunctions {
+    entries: FastMap<Vec<u8>, CachedFunction>,
     bytes: usize,
     /// How many components have been compiled.
     round: u64,
-    /// The last round that compiled a whole program. Patches leave its functions unasked for.
+    /// The last round that compiled a whole program. A patch does not look up its base's functions.
     whole_round: u64,
 }
 
 #[derive(Debug)]
-struct Entry {
+struct CachedFunction {
     code: Vec<u8>,
     used_in: u64,
 }
@@ -31,7 +31,7 @@ struct Entry {
 impl FunctionCache {
     /// Notes that a component was compiled, and forgets what has gone out of use.
     pub fn end_round(&self) {
-        let Functions {
+        let CachedFunctions {
             entries,
             bytes,
             round,
@@ -52,21 +52,21 @@ impl FunctionCache {
         *bytes = entries.values().map(|entry| entry.code.len()).sum();
     }
 
-    fn functions(&self) -> MutexGuard<'_, Functions> {
+    fn functions(&self) -> MutexGuard<'_, CachedFunctions> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl wasmtime::CacheStore for FunctionCache {
     fn get(&self, key: &[u8]) -> Option<Cow<'_, [u8]>> {
-        let Functions { entries, round, .. } = &mut *self.functions();
+        let CachedFunctions { entries, round, .. } = &mut *self.functions();
         let entry = entries.get_mut(key)?;
         entry.used_in = *round;
         Some(Cow::Owned(entry.code.clone()))
     }
 
     fn insert(&self, key: &[u8], code: Vec<u8>) -> bool {
-        let Functions {
+        let CachedFunctions {
             entries,
             bytes,
             round,
@@ -77,7 +77,7 @@ impl wasmtime::CacheStore for FunctionCache {
             *bytes += code.len();
             entries.insert(
                 key.to_vec(),
-                Entry {
+                CachedFunction {
                     code,
                     used_in: *round,
                 },
