@@ -1,7 +1,5 @@
 //! Puts a patch and its base in the place of a component's main module.
 
-use std::ops::Range;
-
 use wasm_encoder::{
     Alias, Component, ComponentAliasSection, ComponentImportSection, ComponentSectionId,
     ComponentTypeRef, CoreTypeSection, ExportKind, InstanceSection, ModuleArg, ModuleType,
@@ -33,21 +31,9 @@ fn sections(component: &[u8]) -> Option<Vec<Payload<'_>>> {
     }
 }
 
-/// Where the first module is, which is the one that the linker made.
-pub(crate) fn main_module(component: &[u8]) -> Option<Range<usize>> {
-    sections(component)?
-        .into_iter()
-        .find_map(|section| match section {
-            Payload::ModuleSection {
-                unchecked_range, ..
-            } => Some(unchecked_range),
-            _ => None,
-        })
-}
-
 /// The component with `patch` as its first module and an imported base as its second, and where
 /// `patch` starts in it. The base gets the main module's arguments, and the patch gets the base.
-pub(super) fn around(
+pub(super) fn with_patch(
     component: &[u8],
     patch: &[u8],
     base: &ModuleType,
