@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use tenon_engine::{Content, FIXED_DT, Player, Recording, Session, Settings};
+use tenon_engine::{FIXED_DT, Player, ProjectContent, Recording, Session, SessionSettings};
 use tenon_scene::{Document, Prefabs};
 use tenon_schema::{Catalog, Mode};
 
@@ -120,14 +120,14 @@ fn prefabs(outer: Option<Document>, inner: Option<Document>) -> Prefabs {
 }
 
 fn play(scene: &Document, prefabs: Prefabs, player: Player) {
-    let content = Content {
+    let content = ProjectContent {
         prefabs,
-        ..Content::default()
+        ..ProjectContent::default()
     };
-    let settings = Settings {
+    let settings = SessionSettings {
         mode: Mode::Play,
         player,
-        ..Settings::default()
+        ..SessionSettings::default()
     };
     let catalog = Arc::new(Catalog::new(Vec::new()).unwrap());
     let mut session = Session::new(Vec::new(), catalog, content, settings).unwrap();

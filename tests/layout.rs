@@ -33,6 +33,7 @@ const RULES: &[Rule] = &[
         &[WASM, GPU, UI, CARGO, &["editor/", "engine/devices/"]],
     ),
     Rule::new("editor/", &[&["tenon-kit", "tenon-math", "native-shim/"]]),
+    Rule::new("editor/splice/", &[&["tenon"]]),
     Rule::new("editor/wasm/", &[&["engine/", "editor/"]]),
     Rule::new("editor/build/", &[&["tenon"]]),
     Rule::new("editor/core/", &[GPU, UI]),
@@ -132,14 +133,18 @@ fn packages() -> BTreeMap<String, Package> {
 fn chain(packages: &BTreeMap<String, Package>, start: &Package, pattern: &str) -> Option<String> {
     let (mut pending, mut seen) = (vec![(start, start.name.clone())], BTreeSet::new());
     while let Some((package, path)) = pending.pop() {
-        let mut declared = package.declares.iter().filter(|_| package.folder.is_some());
+        let mut declared = package
+            .declares
+            .iter()
+            .filter(|it| package.folder.is_some() && *it != "tenon-splice");
         if let Some(name) = declared.find(|name| is_named(name, pattern)) {
             return Some(format!("{path} -> {name}"));
         }
         for used in package.uses.iter().filter(|&id| seen.insert(id)) {
             let used = &packages[used];
             let path = format!("{path} -> {}", used.name);
-            if used.is(pattern) {
+            // It is there for the two crates that may use no other of the editor's.
+            if used.is(pattern) && used.name != "tenon-splice" {
                 return Some(path);
             }
             pending.push((used, path));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use tenon_render::wgpu::util::TextureBlitter;
 use tenon_render::wgpu::{self, CurrentSurfaceTexture};
-use tenon_render::{Gpu, Options, Quality, Renderer, Target};
+use tenon_render::{Gpu, Quality, RenderOptions, RenderTarget, Renderer};
 use tenon_stage::Stage;
 
 pub(crate) enum DrawOutcome {
@@ -22,7 +22,7 @@ pub(crate) struct GameSurface {
     configured: Option<[u32; 2]>,
     gpu: Gpu,
     renderer: Renderer,
-    target: Target,
+    target: RenderTarget,
     blitter: TextureBlitter,
 }
 
@@ -99,7 +99,7 @@ impl GameSurface {
         self.renderer.render(
             stage,
             &stage.game_view(self.target.aspect()),
-            &Options::default(),
+            &RenderOptions::default(),
             &self.target,
         );
 

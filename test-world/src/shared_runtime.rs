@@ -7,8 +7,8 @@ use std::rc::Rc;
 use tenon_engine::{FaultReport, Session};
 use tenon_kit::{Context, Runtime};
 use tenon_schema::{
-    Assignment, Binding, Call, Clock, Entity, Fault, Guest, Instance, Pass, Scene, Setup, Snapshot,
-    Touched, TypeDescriptor, TypeIndex, TypeUsage, Value,
+    Assignment, Binding, Call, Clock, Entity, Fault, Guest, GuestScene, Instance, Pass, Setup,
+    Snapshot, Touched, TypeDescriptor, TypeIndex, TypeUsage, Value,
 };
 
 type TestCode<'a> = dyn FnMut(&mut Context<'_>) + 'a;
@@ -63,7 +63,7 @@ macro_rules! forward {
 }
 
 impl Guest for SharedRuntime {
-    fn settle(&mut self, scene: Scene<'_>) -> Result<bool, Fault> {
+    fn settle(&mut self, scene: GuestScene<'_>) -> Result<bool, Fault> {
         let mut runtime = self.0.runtime.borrow_mut();
         match self.0.pending_code.take() {
             // SAFETY: `enter` is still running, and has lent its only borrow of the code.
@@ -79,17 +79,17 @@ impl Guest for SharedRuntime {
         describe(type_index: TypeIndex) -> TypeDescriptor;
         migrate(type_index: TypeIndex, from: u32, values: Value) -> Value;
         begin(setup: Setup) -> ();
-        bind(scene: Scene<'_>, bindings: Vec<Binding>) -> ();
-        unbind(scene: Scene<'_>, instances: Vec<Instance>) -> ();
-        run(scene: Scene<'_>, pass: Pass, clock: Clock) -> Vec<TypeIndex>;
-        call(scene: Scene<'_>, instance: Instance, call: Call, record: bool) -> Vec<Touched>;
-        review_edit(scene: Scene<'_>, instance: Instance, edit: Assignment) -> Result<Value, String>;
-        menu_enabled(scene: Scene<'_>, type_index: TypeIndex) -> Vec<bool>;
-        get(scene: Scene<'_>, instance: Instance, with_state: bool) -> Option<Vec<Value>>;
-        types_on(scene: Scene<'_>, entity: Entity) -> Vec<TypeIndex>;
+        bind(scene: GuestScene<'_>, bindings: Vec<Binding>) -> ();
+        unbind(scene: GuestScene<'_>, instances: Vec<Instance>) -> ();
+        run(scene: GuestScene<'_>, pass: Pass, clock: Clock) -> Vec<TypeIndex>;
+        call(scene: GuestScene<'_>, instance: Instance, call: Call, record: bool) -> Vec<Touched>;
+        review_edit(scene: GuestScene<'_>, instance: Instance, edit: Assignment) -> Result<Value, String>;
+        menu_enabled(scene: GuestScene<'_>, type_index: TypeIndex) -> Vec<bool>;
+        get(scene: GuestScene<'_>, instance: Instance, with_state: bool) -> Option<Vec<Value>>;
+        types_on(scene: GuestScene<'_>, entity: Entity) -> Vec<TypeIndex>;
         usage() -> Vec<TypeUsage>;
-        switch_off(scene: Scene<'_>, instance: Instance) -> ();
+        switch_off(scene: GuestScene<'_>, instance: Instance) -> ();
         snapshot() -> Option<Snapshot>;
-        restore(scene: Scene<'_>, snapshot: Snapshot) -> ();
+        restore(scene: GuestScene<'_>, snapshot: Snapshot) -> ();
     }
 }

@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tenon_engine::{AssetRoot, Content, FIXED_DT, GameSettings, MAIN_SCENE, Player, Session};
+use tenon_engine::{
+    AssetRoot, FIXED_DT, GameSettings, MAIN_SCENE, Player, ProjectContent, Session,
+};
 use tenon_kit::{Component, Context, Event};
 use tenon_scene::{Document, Prefabs, SceneFile};
 use tenon_schema::{Entity, Sound};
@@ -77,11 +79,11 @@ impl TestWorld {
             Some(path) => expect(SceneFile::open(expect(root.resolve_in_project(path)))).1,
             None => Document::default(),
         };
-        let content = Content {
+        let content = ProjectContent {
             prefabs: Prefabs::load(&dir),
             root,
             game: Arc::new(game),
-            ..Content::default()
+            ..ProjectContent::default()
         };
         let player = Player::new(setup.scene.unwrap_or(MAIN_SCENE), setup.seed, None);
         let shared = SharedRuntime::default();

@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::fs;
 
-use tenon_scene::{Document, Patch, Record, SceneFile, write_atomically};
+use tenon_scene::{Document, DocumentDelta, Record, SceneFile, write_atomically};
 use tenon_schema::{Entity, Value};
 
 use crate::measure::{compare, seconds};
@@ -61,7 +61,7 @@ pub fn run() {
         );
 
         let (((mut file, mut document), peak), json) = (peak_bytes(load), load_json());
-        let mut edit = Patch::default();
+        let mut edit = DocumentDelta::default();
         edit.put(Record::new("Edit"));
         let mut save = || {
             document.swap(&mut edit);

@@ -1,6 +1,6 @@
 //! The scene that several parts play: many instances that turn and move.
 
-use tenon_engine::{Content, Session};
+use tenon_engine::{ProjectContent, Session};
 use tenon_migrate::Stored;
 use tenon_scene::{Document, Record, SceneFile};
 use tenon_schema::Value;
@@ -91,7 +91,7 @@ pub fn session(component: &[u8], scene: &Document) -> Session {
     let guest = program.instantiate(&GuestOptions::default()).unwrap();
     Session::start_scene(
         Box::new(guest),
-        Content::default(),
+        ProjectContent::default(),
         scene,
         Default::default(),
     )

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tenon_engine::{Content, FIXED_DT, Session, Settings};
+use tenon_engine::{FIXED_DT, ProjectContent, Session, SessionSettings};
 use tenon_schema::glam::Vec3;
 use tenon_schema::{Catalog, Collider, ColliderShape, Mode, RigidBody, Transform};
 
@@ -14,12 +14,13 @@ const STEPS: usize = 10;
 
 /// Boxes and balls in loose layers, `height` metres above a floor.
 fn scene(height: f32) -> Session {
-    let settings = Settings {
+    let settings = SessionSettings {
         mode: Mode::Play,
-        ..Settings::default()
+        ..SessionSettings::default()
     };
     let catalog = Arc::new(Catalog::default());
-    let mut session = Session::new(Vec::new(), catalog, Content::default(), settings).unwrap();
+    let mut session =
+        Session::new(Vec::new(), catalog, ProjectContent::default(), settings).unwrap();
     let world = session.world_mut();
     let floor = world.spawn("Floor", None).unwrap();
     let size = Vec3::new(200.0, 1.0, 200.0);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::process::Command;
 
-use tenon_scene::{Document, Patch, Record};
+use tenon_scene::{Document, DocumentDelta, Record};
 
 use crate::migration::{LIB, Looking, MAIN, spawn_set};
 use crate::support::{Drive, Json, TestProject, assert_mentions, json, run};
@@ -107,12 +107,12 @@ fn recovery_merges_the_edits_onto_what_a_pull_brought() {
 
     // The first release left the whole scene.
     let mut scene = Document::from_text(&project.read(MAIN)).unwrap();
-    let mut patch = Patch::default();
-    patch.put(Record {
+    let mut delta = DocumentDelta::default();
+    delta.put(Record {
         order: 99.into(),
         ..Record::new("Old")
     });
-    scene.swap(&mut patch);
+    scene.swap(&mut delta);
     let left = format!("\"{MAIN}\"\n{}", scene.to_text().unwrap());
     project.write(".tenon/recovery/1.edits", &left);
     let mut drive = project.drive();

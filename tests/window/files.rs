@@ -38,7 +38,10 @@ fn leaving_a_scene_asks_about_unsaved_edits() {
 fn closing_the_project_asks_about_each_unsaved_document() {
     let project = TestProject::new();
     for name in ["second", "third"] {
-        project.write(&format!("scenes/{name}.scene.json"), project.read(MAIN_SCENE));
+        project.write(
+            &format!("scenes/{name}.scene.json"),
+            project.read(MAIN_SCENE),
+        );
     }
     let mut window = Window::unbuilt(&project);
     window.rename("Cube", "Kept");
@@ -56,7 +59,9 @@ fn closing_the_project_asks_about_each_unsaved_document() {
 
     window.choose(&["File", "Close Project"]);
     window.click("Don't Save");
-    window.until("the next question", |it| it.shows("Don't Save") && it.shows("main *"));
+    window.until("the next question", |it| {
+        it.shows("Don't Save") && it.shows("main *")
+    });
     window.harness.key_down(Key::Enter);
     window.until("the save", |_| project.read(MAIN_SCENE).contains("Kept"));
     assert!(!project.read("scenes/second.scene.json").contains("Dropped"));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::inputs::{self, InputSnapshot};
-use crate::{Config, Failure};
+use crate::{BuildConfig, Failure};
 
 /// One run of the compiler or cargo, and the sources that it started from.
 pub(crate) struct Attempt {
@@ -26,7 +26,7 @@ pub(crate) enum Freshness {
 
 impl Attempt {
     pub fn begin<P: AsRef<Path>>(
-        config: &Config,
+        config: &BuildConfig,
         inputs: impl IntoIterator<Item = P>,
     ) -> Result<Self, Failure> {
         Ok(Self {

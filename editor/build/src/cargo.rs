@@ -13,16 +13,19 @@ use crate::ledger::Ledger;
 use crate::plan::BuildPlan;
 use crate::process::{self, BuildError, OutputLine, Supervisor};
 use crate::wrapper::Wrapper;
-use crate::{Config, Diagnostic, Failure, Level, Progress, Reason, diagnostics, inputs, unlinked};
+use crate::{
+    BuildConfig, BuildShortcutReason, Diagnostic, Failure, Level, Progress, diagnostics, inputs,
+    unlinked,
+};
 
 /// A cargo build that is ready to run.
 pub(crate) struct Cargo<'a> {
     pub command: Command,
     /// The cache to share the compiled kit through.
-    pub kit_cache: Result<&'a Path, Reason>,
+    pub kit_cache: Result<&'a Path, BuildShortcutReason>,
     /// Compiles the user's packages even if they have not changed.
     pub always_compile: bool,
-    config: &'a Config,
+    config: &'a BuildConfig,
     plan: &'a BuildPlan,
     target_dir: PathBuf,
 }
@@ -35,7 +38,7 @@ pub(crate) struct CargoReport {
     pub read: BTreeSet<PathBuf>,
     pub dependencies: Vec<Artifact>,
     pub diagnostics: Vec<Diagnostic>,
-    pub kit_cache: Result<(), Reason>,
+    pub kit_cache: Result<(), BuildShortcutReason>,
     pub wrapper: Wrapper,
     /// Keeps other projects from replacing the product.
     _ledger: Ledger,
@@ -55,7 +58,7 @@ struct CargoMessages {
 impl<'a> Cargo<'a> {
     /// A release build in the target folder `name`. The `profile` settings outrank the manifest's.
     pub fn new(
-        config: &'a Config,
+        config: &'a BuildConfig,
         plan: &'a BuildPlan,
         subcommand: &str,
         name: &str,
@@ -69,7 +72,7 @@ impl<'a> Cargo<'a> {
         }
         Self {
             command,
-            kit_cache: Err(Reason::NoCache),
+            kit_cache: Err(BuildShortcutReason::NoCache),
             always_compile: false,
             config,
             plan,
@@ -93,7 +96,7 @@ impl<'a> Cargo<'a> {
             .map(|dir| KitCache::new(dir, &self.target_dir, plan, &attempt.sources));
         let mut kit_cache = match &cache {
             Err(reason) => Err(reason.clone()),
-            Ok(_) if ledger.knows_compiler(plan) => Err(Reason::KitInPlace),
+            Ok(_) if ledger.knows_compiler(plan) => Err(BuildShortcutReason::KitInPlace),
             Ok(cache) => cache.fetch(supervisor),
         };
         ledger.begin(plan)?;
@@ -121,7 +124,7 @@ impl<'a> Cargo<'a> {
             && said.artifacts.iter().any(is_new_kit)
         {
             let why_compiled = match kit_cache {
-                Ok(()) | Err(Reason::KitInPlace) => Reason::KitDiffers,
+                Ok(()) | Err(BuildShortcutReason::KitInPlace) => BuildShortcutReason::KitDiffers,
                 Err(reason) => reason,
             };
             kit_cache = (cache.store(&said.kit_outputs, supervisor)).and(Err(why_compiled));
@@ -142,7 +145,7 @@ impl CargoMessages {
     /// Runs `cargo`, and passes its progress on.
     fn of(
         cargo: Command,
-        config: &Config,
+        config: &BuildConfig,
         plan: &BuildPlan,
         supervisor: &mut dyn Supervisor,
     ) -> Result<Self, BuildError> {
@@ -186,7 +189,7 @@ impl CargoMessages {
         Ok(all)
     }
 
-    fn into_failure(self, config: &Config, plan: &BuildPlan) -> Failure {
+    fn into_failure(self, config: &BuildConfig, plan: &BuildPlan) -> Failure {
         let root = self.success.then_some(plan.root.name.as_str());
         match root.or(diagnostics::failed_package(&self.stderr)) {
             Some(name) => diagnostics::compile_failure(plan, name, self.diagnostics, &self.stderr),
@@ -197,7 +200,7 @@ impl CargoMessages {
 
 /// A cargo command that keeps all of its files in `target_dir`, whatever the user's settings say.
 fn release_command(
-    config: &Config,
+    config: &BuildConfig,
     plan: &BuildPlan,
     subcommand: &str,
     package: &str,
@@ -211,7 +214,7 @@ fn release_command(
 
 /// Has cargo itself remove the outputs of `packages`. This drops their incremental caches too.
 fn clean(
-    config: &Config,
+    config: &BuildConfig,
     plan: &BuildPlan,
     packages: &BTreeSet<&str>,
     target_dir: &Path,
@@ -228,7 +231,11 @@ fn clean(
 }
 
 /// Errors, and the warnings that the user can do something about.
-fn relevant(config: &Config, plan: &BuildPlan, message: CompilerMessage) -> Option<Diagnostic> {
+fn relevant(
+    config: &BuildConfig,
+    plan: &BuildPlan,
+    message: CompilerMessage,
+) -> Option<Diagnostic> {
     let source = message.target.src_path.as_std_path();
     let own = plan.own_dirs().filter(|dir| source.starts_with(dir)).max();
     let is_own = own.is_some() && is_source(plan, source);
@@ -257,7 +264,7 @@ fn take_product(plan: &BuildPlan, artifacts: &mut Vec<Artifact>) -> Result<PathB
 }
 
 fn files_read(
-    config: &Config,
+    config: &BuildConfig,
     plan: &BuildPlan,
     product: &Path,
     dependencies: &[Artifact],

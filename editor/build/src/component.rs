@@ -15,8 +15,8 @@ use crate::process::{BuildError, Supervisor};
 use crate::replay::{self, CompilerOutput, Replay};
 use crate::toolchain::BuildPlatform;
 use crate::{
-    Built, Config, Failure, Progress, Reason, Shortcuts, Timings, diagnostics, parity, rustc,
-    settings,
+    BuildConfig, BuildShortcutReason, BuildShortcuts, Built, Failure, Progress, Timings,
+    diagnostics, parity, rustc, settings,
 };
 
 /// Dependencies are compiled once, so they are optimised in full.
@@ -40,7 +40,10 @@ const OWN_PROFILE: [&str; 4] = [
 ];
 
 /// Builds the component once, on this thread.
-pub fn build_once(config: &Config, on_progress: impl FnMut(Progress)) -> Result<Built, Failure> {
+pub fn build_once(
+    config: &BuildConfig,
+    on_progress: impl FnMut(Progress),
+) -> Result<Built, Failure> {
     struct ProgressListener<F>(F);
     impl<F: FnMut(Progress)> Supervisor for ProgressListener<F> {
         fn progress(&mut self, progress: Progress) {
@@ -53,10 +56,10 @@ pub fn build_once(config: &Config, on_progress: impl FnMut(Progress)) -> Result<
 
 /// What one build of a component passes on to the next.
 pub(crate) struct ComponentPipeline {
-    config: Config,
+    config: BuildConfig,
     plan: Option<BuildPlan>,
     /// Cargo's commands, or why the next build must do without them.
-    replay: Result<Replay, Reason>,
+    replay: Result<Replay, BuildShortcutReason>,
     good: Option<GoodBuild>,
     /// Someone has asked for a build, and no macro has run since.
     is_requested: bool,
@@ -75,11 +78,11 @@ struct GoodBuild {
 }
 
 impl ComponentPipeline {
-    pub fn new(config: Config) -> Self {
+    pub fn new(config: BuildConfig) -> Self {
         Self {
             config,
             plan: None,
-            replay: Err(Reason::FirstBuild),
+            replay: Err(BuildShortcutReason::FirstBuild),
             good: None,
             is_requested: false,
             expected: BTreeSet::new(),
@@ -94,7 +97,7 @@ impl ComponentPipeline {
 
     /// Drops the last build, which failed to load with `error`, and leaves the next to cargo.
     pub fn build_next_plainly(&mut self, error: String) {
-        (self.good, self.replay) = (None, Err(Reason::DidNotLoad(error)));
+        (self.good, self.replay) = (None, Err(BuildShortcutReason::DidNotLoad(error)));
     }
 
     /// Builds until the outcome is that of the sources on disk. That check comes after the last
@@ -132,7 +135,7 @@ impl ComponentPipeline {
         if self.is_requested && good.uses_foreign_macros {
             // Only a component that was linked in the same way can be compared with it.
             if good.built.shortcuts.replay.is_err() {
-                self.replay = Err(Reason::MacrosRunAgain);
+                self.replay = Err(BuildShortcutReason::MacrosRunAgain);
             }
             return None;
         }
@@ -151,7 +154,9 @@ impl ComponentPipeline {
         supervisor.started();
         let began = Instant::now();
         if let Some(changed) = (self.plan.as_ref()).and_then(|plan| plan.settings.first_change()) {
-            self.replay = Err(Reason::InputChanged(self.config.relative(changed)));
+            self.replay = Err(BuildShortcutReason::InputChanged(
+                self.config.relative(changed),
+            ));
             self.plan = None;
         }
         let plan = match self.plan.take() {
@@ -168,7 +173,7 @@ impl ComponentPipeline {
         if !matches!(result, Err(BuildError::Interrupted))
             && !is_same_compiler.join().expect("asking does not panic")
         {
-            (self.good, self.replay) = (None, Err(Reason::CompilerChanged));
+            (self.good, self.replay) = (None, Err(BuildShortcutReason::CompilerChanged));
             return Ok(None);
         }
         self.plan = Some(plan);
@@ -215,7 +220,7 @@ impl ComponentPipeline {
         let mut attempt = self.begin()?;
         supervisor.compiling(&attempt.sources);
         if !plan.allows_shortcuts {
-            self.replay = Err(Reason::SwitchedOff);
+            self.replay = Err(BuildShortcutReason::SwitchedOff);
         }
         self.check_replay();
 
@@ -298,7 +303,7 @@ impl ComponentPipeline {
             _ if !self.check_replay() => return Ok(None),
             // An error outside the user's code may be the replay's own, so cargo tries again.
             Err(BuildError::Failed(failure)) if !replay::is_in_source(&failure) => {
-                self.replay = Err(Reason::Failed(failure.message));
+                self.replay = Err(BuildShortcutReason::Failed(failure.message));
                 return Ok(None);
             }
             result => result?,
@@ -313,7 +318,7 @@ impl ComponentPipeline {
     /// The plain way, taken for the reason `no_replay`.
     fn run_cargo(
         &mut self,
-        no_replay: Reason,
+        no_replay: BuildShortcutReason,
         plan: &BuildPlan,
         attempt: &mut Attempt,
         retries: &mut Retries,
@@ -324,13 +329,14 @@ impl ComponentPipeline {
         // Cargo's `lto=false` still optimises across the crate's codegen units, on every save.
         (cargo.command).args(["--lib", "--crate-type=cdylib", "--", "-Clto=off"]);
         cargo.kit_cache = match plan.allows_shortcuts {
-            true => config.cache.as_deref().ok_or(Reason::NoCache),
-            false => Err(Reason::SwitchedOff),
+            true => config.cache.as_deref().ok_or(BuildShortcutReason::NoCache),
+            false => Err(BuildShortcutReason::SwitchedOff),
         };
         let report = cargo.run(attempt, retries, supervisor);
-        if let (Err(BuildError::Failed(_)), Reason::Failed(_)) = (&report, &no_replay) {
+        if let (Err(BuildError::Failed(_)), BuildShortcutReason::Failed(_)) = (&report, &no_replay)
+        {
             // It was not the replay's fault after all.
-            self.replay = Err(Reason::CargoFailed);
+            self.replay = Err(BuildShortcutReason::CargoFailed);
         }
         let Some(report) = report? else {
             return Ok(None);
@@ -342,11 +348,11 @@ impl ComponentPipeline {
             component,
             read: report.read,
             warnings: report.diagnostics,
-            shortcuts: Shortcuts {
+            shortcuts: BuildShortcuts {
                 replay: Err(no_replay),
                 quick_link: Err(match plan.allows_shortcuts {
-                    true => Reason::LinkedByCargo,
-                    false => Reason::SwitchedOff,
+                    true => BuildShortcutReason::LinkedByCargo,
+                    false => BuildShortcutReason::SwitchedOff,
                 }),
                 kit_cache: report.kit_cache,
             },

@@ -11,7 +11,7 @@ type RestoreSdk = dyn Fn() -> Result<(), String> + Send + Sync;
 
 /// What to build, and where.
 #[derive(Clone)]
-pub struct Config {
+pub struct BuildConfig {
     /// The root of the Cargo workspace.
     pub workspace: PathBuf,
     /// The package whose library becomes the component.
@@ -21,7 +21,7 @@ pub struct Config {
     /// A folder of packages that nobody edits, and that other projects hold copies of. They are
     /// compiled like registry packages, and once for all the projects that share a target folder.
     pub sdk: Option<PathBuf>,
-    /// Runs before each build, to put back what is missing from [`Config::sdk`].
+    /// Runs before each build, to put back what is missing from [`BuildConfig::sdk`].
     pub restore_sdk: Option<Arc<RestoreSdk>>,
     /// The library that plugins register with. A build fails if it would leave out a dependency
     /// that depends on this, because no source names it.
@@ -32,7 +32,7 @@ pub struct Config {
     pub env: Vec<(OsString, OsString)>,
 }
 
-impl Config {
+impl BuildConfig {
     /// Builds `package` of `workspace` into `out_dir`.
     pub fn new(
         workspace: impl Into<PathBuf>,

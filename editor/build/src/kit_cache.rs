@@ -15,7 +15,7 @@ use crate::inputs::{self, InputSnapshot};
 use crate::lock::FolderLock;
 use crate::plan::BuildPlan;
 use crate::process::Supervisor;
-use crate::{Reason, wrapper};
+use crate::{BuildShortcutReason, wrapper};
 
 /// One is about 60 MB. Each serves one compiler, one version of the SDK and one set of flags.
 const KEPT: usize = 3;
@@ -51,9 +51,10 @@ impl<'a> KitCache<'a> {
     }
 
     /// Copies the kit into the target folder, or else leaves none of it there.
-    pub fn fetch(&self, supervisor: &mut dyn Supervisor) -> Result<(), Reason> {
+    pub fn fetch(&self, supervisor: &mut dyn Supervisor) -> Result<(), BuildShortcutReason> {
         let _lock = self.lock(supervisor)?;
-        let index = fs::read(self.entry.join(INDEX)).map_err(|_| Reason::KitNotCached)?;
+        let index =
+            fs::read(self.entry.join(INDEX)).map_err(|_| BuildShortcutReason::KitNotCached)?;
         let index: BTreeMap<PathBuf, String> = serde_json::from_slice(&index).map_err(unusable)?;
         // With one time, no output is older than its inputs.
         let now = SystemTime::now();
@@ -79,7 +80,7 @@ impl<'a> KitCache<'a> {
         &self,
         outputs: &[PathBuf],
         supervisor: &mut dyn Supervisor,
-    ) -> Result<(), Reason> {
+    ) -> Result<(), BuildShortcutReason> {
         let _lock = self.lock(supervisor)?;
         let store = || {
             let new = empty_folder(self.cache.join("new"))?;
@@ -121,13 +122,13 @@ impl<'a> KitCache<'a> {
         old.iter().try_for_each(fs::remove_dir_all)
     }
 
-    fn lock(&self, supervisor: &mut dyn Supervisor) -> Result<FolderLock, Reason> {
+    fn lock(&self, supervisor: &mut dyn Supervisor) -> Result<FolderLock, BuildShortcutReason> {
         FolderLock::acquire(self.cache, supervisor).map_err(|error| unusable(error.into_failure()))
     }
 }
 
-fn unusable(error: impl ToString) -> Reason {
-    Reason::CacheUnusable(error.to_string())
+fn unusable(error: impl ToString) -> BuildShortcutReason {
+    BuildShortcutReason::CacheUnusable(error.to_string())
 }
 
 /// The words of sixteen hexadecimal digits in a path.

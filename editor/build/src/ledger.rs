@@ -17,7 +17,7 @@ use crate::lock::FolderLock;
 use crate::plan::{BuildPlan, PathPackage};
 use crate::process::{BuildError, Supervisor};
 use crate::wrapper::Wrapper;
-use crate::{Config, Failure};
+use crate::{BuildConfig, Failure};
 
 const FILE: &str = "ledger.json";
 
@@ -72,7 +72,7 @@ impl Ledger {
     /// [`Self::inputs`]. With `distrust_own`, those are all of the user's packages.
     pub fn drop_stale_outputs(
         &mut self,
-        config: &Config,
+        config: &BuildConfig,
         plan: &BuildPlan,
         sources: &InputSnapshot,
         distrust_own: bool,
@@ -137,7 +137,7 @@ impl Ledger {
     /// Notes that everything was compiled from `sources`.
     pub fn commit(
         &mut self,
-        config: &Config,
+        config: &BuildConfig,
         sources: &InputSnapshot,
         read: &BTreeSet<PathBuf>,
     ) -> Result<(), Failure> {

@@ -2,7 +2,7 @@
 //!
 //! Old code is never reported as new. Cargo decides by timestamps, so this crate compares the
 //! contents of a build's inputs, both before and after the compiler runs. The plain way to build is
-//! cargo. [`Shortcuts`] are steps over that, each of which applies or gives its [`Reason`].
+//! cargo. [`BuildShortcuts`] are steps over that, each of which applies or gives its [`BuildShortcutReason`].
 //!
 //! ```no_run
 //! use tenon_build::{Builder, Config, Event, Outcome};
@@ -50,13 +50,14 @@ mod watch;
 mod wrapper;
 
 pub use component::build_once;
-pub use config::Config;
-pub use native::{Native, Optimisation, build_native};
+pub use config::BuildConfig;
+pub use native::{NativeBuild, Optimisation, build_native};
 pub use report::{
-    Built, Diagnostic, Event, Failure, InputHash, Level, Outcome, Progress, Ticket, Timings,
+    BuildEvent, BuildOutcome, Built, Diagnostic, Failure, InputHash, Level, Progress, Ticket,
+    Timings,
 };
 pub use service::Builder;
-pub use shortcuts::{Reason, Shortcuts};
+pub use shortcuts::{BuildShortcutReason, BuildShortcuts};
 pub use toolchain::WASM_TARGET;
 pub use tools::{CargoWorkspace, Tools};
 pub use trial::{ShortcutTrial, try_shortcuts};

@@ -17,7 +17,7 @@ use crate::invocation::Invocation;
 use crate::objects::{ObjectOrder, padding};
 use crate::process::{self, BuildError, Supervisor};
 use crate::wrapper::{LINK_FILE, OBJECTS_DIR};
-use crate::{Config, Failure, Reason, toolchain};
+use crate::{BuildConfig, BuildShortcutReason, Failure, toolchain};
 
 const PADDING: &str = "padding";
 
@@ -32,9 +32,13 @@ pub(crate) struct QuickLink {
 }
 
 impl QuickLink {
-    pub fn new(rustc: &Invocation, wrapper: &Path, out_dir: &Path) -> Result<Self, Reason> {
+    pub fn new(
+        rustc: &Invocation,
+        wrapper: &Path,
+        out_dir: &Path,
+    ) -> Result<Self, BuildShortcutReason> {
         if rustc.args.iter().any(|arg| arg.contains("linker=")) {
-            return Err(Reason::OwnLinker);
+            return Err(BuildShortcutReason::OwnLinker);
         }
         Ok(Self {
             wrapper: wrapper.into(),
@@ -65,7 +69,7 @@ impl QuickLink {
     /// Links the objects into the file `wasm`, and returns the component.
     pub fn finish(
         &mut self,
-        config: &Config,
+        config: &BuildConfig,
         wasm: &Path,
         supervisor: &mut dyn Supervisor,
     ) -> Result<Vec<u8>, BuildError> {
@@ -109,7 +113,7 @@ impl QuickLink {
     fn reordered<'a>(
         &mut self,
         arguments: impl Iterator<Item = &'a str>,
-        config: &Config,
+        config: &BuildConfig,
     ) -> Vec<PathBuf> {
         let (objects, rest): (Vec<_>, Vec<_>) =
             arguments.map(Path::new).partition(|it| is_object(it));

@@ -10,11 +10,11 @@ use crate::lock::FolderLock;
 use crate::plan::BuildPlan;
 use crate::process::{BuildError, Supervisor};
 use crate::toolchain::{BuildPlatform, Toolchain};
-use crate::{Config, Failure};
+use crate::{BuildConfig, Failure};
 
 /// A program to build for this machine.
 #[derive(Clone, Debug)]
-pub struct Native {
+pub struct NativeBuild {
     /// The package. It has one binary.
     pub package: String,
     /// Whether the package's default features are on.
@@ -37,17 +37,17 @@ pub enum Optimisation {
 /// A static library that was built.
 #[derive(Clone, Debug)]
 pub struct StaticLibrary {
-    /// The archive, inside [`Config::out_dir`].
+    /// The archive, inside [`BuildConfig::out_dir`].
     pub path: PathBuf,
     /// The linker's arguments for the system libraries that it needs.
     pub links: Vec<String>,
 }
 
-/// Builds the program and returns its path, inside [`Config::out_dir`]. What cargo and the
+/// Builds the program and returns its path, inside [`BuildConfig::out_dir`]. What cargo and the
 /// compiler print goes to `on_output` as it comes.
 pub fn build_native(
-    config: &Config,
-    program: &Native,
+    config: &BuildConfig,
+    program: &NativeBuild,
     on_output: impl FnMut(&str),
 ) -> Result<PathBuf, Failure> {
     let built = program.link(&config.resolved()?, false, &mut OutputListener(on_output));
@@ -62,11 +62,11 @@ impl<F: FnMut(&str)> Supervisor for OutputListener<F> {
     }
 }
 
-impl Native {
+impl NativeBuild {
     /// Like [`build_native`], for other machines: with no symbols, and not for this processor alone.
     pub fn build_to_ship(
         &self,
-        config: &Config,
+        config: &BuildConfig,
         on_output: impl FnMut(&str),
     ) -> Result<PathBuf, Failure> {
         let built = self.link(&config.resolved()?, true, &mut OutputListener(on_output));
@@ -74,10 +74,10 @@ impl Native {
     }
 
     /// Builds the package's example called `library` as a static library, for the triple `target`
-    /// or else this machine, with `features` on top of [`Native::default_features`].
+    /// or else this machine, with `features` on top of [`NativeBuild::default_features`].
     pub fn build_library(
         &self,
-        config: &Config,
+        config: &BuildConfig,
         target: Option<&str>,
         features: &[&str],
         on_output: impl FnMut(&str),
@@ -91,7 +91,7 @@ impl Native {
 
     fn link(
         &self,
-        config: &Config,
+        config: &BuildConfig,
         to_ship: bool,
         supervisor: &mut dyn Supervisor,
     ) -> Result<PathBuf, BuildError> {
@@ -112,7 +112,7 @@ impl Native {
 
     fn archive(
         &self,
-        config: &Config,
+        config: &BuildConfig,
         target: Option<&str>,
         features: &[&str],
         supervisor: &mut dyn Supervisor,
@@ -140,11 +140,11 @@ impl Native {
     /// Runs what `cargo` gives until it has built the sources on disk.
     fn build(
         &self,
-        config: &Config,
+        config: &BuildConfig,
         target: Option<&str>,
         features: &[&str],
         supervisor: &mut dyn Supervisor,
-        cargo: impl for<'a> Fn(&'a Config, &'a BuildPlan) -> Cargo<'a>,
+        cargo: impl for<'a> Fn(&'a BuildConfig, &'a BuildPlan) -> Cargo<'a>,
     ) -> Result<CargoReport, BuildError> {
         let (mut retries, mut expected) = (Retries::default(), Vec::new());
         loop {
@@ -163,7 +163,7 @@ impl Native {
         Vec::from_iter((!self.default_features).then_some("--no-default-features"))
     }
 
-    fn out_dir(&self, config: &Config, suffix: &str) -> PathBuf {
+    fn out_dir(&self, config: &BuildConfig, suffix: &str) -> PathBuf {
         let name = match self.optimisation {
             Optimisation::Debug => "debug",
             Optimisation::Release => "release",
@@ -191,7 +191,7 @@ impl Native {
 
     fn cargo<'a>(
         &self,
-        config: &'a Config,
+        config: &'a BuildConfig,
         plan: &'a BuildPlan,
         task: &str,
         to_ship: bool,
@@ -224,7 +224,7 @@ impl Native {
 
 /// The folders that panic messages would give away, and what to call them instead. The last that
 /// fits wins. None depends on the project's place, so projects can share compiled dependencies.
-fn private_folders(config: &Config, plan: &BuildPlan) -> Vec<(PathBuf, &'static str)> {
+fn private_folders(config: &BuildConfig, plan: &BuildPlan) -> Vec<(PathBuf, &'static str)> {
     let home = env::home_dir();
     let tool = |variable, usual| {
         let chosen = env::var_os(variable).map(PathBuf::from);

@@ -10,7 +10,7 @@ use crate::inputs::InputSnapshot;
 use crate::process::{self, BuildError, Supervisor};
 use crate::toolchain::{BuildPlatform, Toolchain};
 use crate::unlinked::Libraries;
-use crate::{Config, Failure, diagnostics, settings};
+use crate::{BuildConfig, Failure, diagnostics, settings};
 
 /// A package that cargo finds by path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub(crate) struct BuildPlan {
     pub root: PathPackage,
     /// The path packages that the user may edit, `root` among them.
     pub own: Vec<PathPackage>,
-    /// The path packages under [`Config::sdk`].
+    /// The path packages under [`BuildConfig::sdk`].
     pub sdk: Vec<PathPackage>,
     /// Whether a package that is not the user's depends on one that is, as through `[patch]`.
     pub has_patched_dependency: bool,
@@ -48,7 +48,7 @@ pub(crate) struct BuildPlan {
 impl BuildPlan {
     /// Asks cargo about `package`. This brings the lock file up to date.
     pub fn make(
-        config: &Config,
+        config: &BuildConfig,
         package: &str,
         features: &[&str],
         platform: BuildPlatform<'_>,

@@ -12,7 +12,10 @@ use crate::invocation::Invocation;
 use crate::link::QuickLink;
 use crate::plan::{BuildPlan, PathPackage};
 use crate::process::{self, BuildError, Supervisor};
-use crate::{Config, Diagnostic, Failure, Level, Reason, Shortcuts, diagnostics, toolchain};
+use crate::{
+    BuildConfig, BuildShortcutReason, BuildShortcuts, Diagnostic, Failure, Level, diagnostics,
+    toolchain,
+};
 
 /// In bytes. Windows allows little more, so a longer command goes through a file.
 const LONGEST_COMMAND: usize = 30_000;
@@ -29,7 +32,7 @@ pub(crate) struct Replay {
     other_warnings: Vec<Diagnostic>,
     /// Our own folder, so that cargo's outputs still match its records.
     out_dir: PathBuf,
-    link: Result<QuickLink, Reason>,
+    link: Result<QuickLink, BuildShortcutReason>,
 }
 
 struct ReplayedCrate {
@@ -46,13 +49,13 @@ struct ReplayedCrate {
 impl ReplayedCrate {
     /// The last command for `package` that `is_wanted`, in the build that `report` tells of.
     fn capture(
-        config: &Config,
+        config: &BuildConfig,
         plan: &BuildPlan,
         report: &CargoReport,
         package: &PathPackage,
         is_wanted: impl FnMut(&Invocation) -> bool,
-    ) -> Result<Self, Reason> {
-        let unknown = || Reason::CommandUnknown(package.name.clone());
+    ) -> Result<Self, BuildShortcutReason> {
+        let unknown = || BuildShortcutReason::CommandUnknown(package.name.clone());
         let rustc = (report.wrapper.commands(&package.name).into_iter())
             .filter(|it| it.compiler == plan.toolchain.rustc.identity)
             .filter(|it| it.package_dir() == Some(&package.dir))
@@ -91,18 +94,18 @@ pub(crate) struct CompilerOutput {
     pub component: Vec<u8>,
     pub read: BTreeSet<PathBuf>,
     pub warnings: Vec<Diagnostic>,
-    pub shortcuts: Shortcuts,
+    pub shortcuts: BuildShortcuts,
 }
 
 impl Replay {
     /// Takes the commands of the build that `report` tells of, which made `component`.
     pub fn capture(
-        config: &Config,
+        config: &BuildConfig,
         plan: &BuildPlan,
         report: &CargoReport,
         component: &[u8],
         sources: &InputSnapshot,
-    ) -> Result<Self, Reason> {
+    ) -> Result<Self, BuildShortcutReason> {
         let outputs = report.dependencies.iter().flat_map(|it| &it.filenames);
         let outputs: BTreeSet<&Path> = outputs.map(AsRef::as_ref).collect();
         // Cargo names only its copy of the product.
@@ -138,13 +141,13 @@ impl Replay {
     }
 
     /// Fails unless only these crates' own files have changed since the capture.
-    pub fn check(&self, config: &Config) -> Result<(), Reason> {
+    pub fn check(&self, config: &BuildConfig) -> Result<(), BuildShortcutReason> {
         if let Some(path) = self.fixed.first_change() {
-            return Err(Reason::InputChanged(config.relative(path)));
+            return Err(BuildShortcutReason::InputChanged(config.relative(path)));
         }
         let mut needed = self.needed.iter();
         match needed.find(|(path, time)| inputs::modified(path) != *time) {
-            Some((path, _)) => Err(Reason::OutputChanged(config.relative(path))),
+            Some((path, _)) => Err(BuildShortcutReason::OutputChanged(config.relative(path))),
             None => Ok(()),
         }
     }
@@ -160,7 +163,7 @@ impl Replay {
     /// [`Self::accept`].
     pub fn run(
         &mut self,
-        config: &Config,
+        config: &BuildConfig,
         plan: &BuildPlan,
         supervisor: &mut dyn Supervisor,
     ) -> Result<CompilerOutput, BuildError> {
@@ -198,10 +201,10 @@ impl Replay {
                 .chain(self.fixed.paths().map(PathBuf::from))
                 .collect(),
             warnings: self.warnings(),
-            shortcuts: Shortcuts {
+            shortcuts: BuildShortcuts {
                 replay: Ok(()),
                 quick_link: self.link.as_ref().map(drop).map_err(Clone::clone),
-                kit_cache: Err(Reason::KitInPlace),
+                kit_cache: Err(BuildShortcutReason::KitInPlace),
             },
         })
     }
@@ -215,7 +218,7 @@ impl Replay {
 
     fn compile_root(
         &mut self,
-        config: &Config,
+        config: &BuildConfig,
         plan: &BuildPlan,
         supervisor: &mut dyn Supervisor,
     ) -> Result<Vec<u8>, BuildError> {
@@ -230,7 +233,7 @@ impl Replay {
         self.compile(root, self.command(root, config)?, config, plan, supervisor)?;
         // The compiler's own link worked, so the fault was the quick one's, and would come again.
         if let Some(failure) = failure {
-            self.link = Err(Reason::Failed(failure.message));
+            self.link = Err(BuildShortcutReason::Failed(failure.message));
         }
         Ok(fs::read(&wasm).map_err(Failure::io("read", &wasm))?)
     }
@@ -239,7 +242,7 @@ impl Replay {
     fn compile_and_link_quickly(
         &mut self,
         wasm: &Path,
-        config: &Config,
+        config: &BuildConfig,
         plan: &BuildPlan,
         supervisor: &mut dyn Supervisor,
     ) -> Result<Option<Vec<u8>>, BuildError> {
@@ -253,7 +256,7 @@ impl Replay {
         (link.map(|link| link.finish(config, wasm, supervisor))).transpose()
     }
 
-    fn command(&self, index: usize, config: &Config) -> Result<Command, Failure> {
+    fn command(&self, index: usize, config: &BuildConfig) -> Result<Command, Failure> {
         let rustc = &self.crates[index].rustc;
         let is_ours = |path: &Path| {
             let mut crates = self.crates.iter();
@@ -298,7 +301,7 @@ impl Replay {
         &mut self,
         index: usize,
         command: Command,
-        config: &Config,
+        config: &BuildConfig,
         plan: &BuildPlan,
         supervisor: &mut dyn Supervisor,
     ) -> Result<(), BuildError> {
@@ -331,10 +334,10 @@ impl Replay {
 
 /// The user's libraries and macros in the build that `report` tells of.
 fn own_libraries(
-    config: &Config,
+    config: &BuildConfig,
     plan: &BuildPlan,
     report: &CargoReport,
-) -> Result<Vec<ReplayedCrate>, Reason> {
+) -> Result<Vec<ReplayedCrate>, BuildShortcutReason> {
     let artifacts = report.dependencies.iter();
     let libraries = artifacts.filter(|it| !it.target.is_custom_build());
     let own = libraries.filter_map(|artifact| {

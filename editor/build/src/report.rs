@@ -7,7 +7,7 @@ use std::{fmt, io};
 
 use serde::Serialize;
 
-use crate::Shortcuts;
+use crate::BuildShortcuts;
 
 /// Names one call to [`Builder::build`](crate::Builder::build). Later calls get greater tickets,
 /// and the default is less than all of them.
@@ -16,7 +16,7 @@ pub struct Ticket(pub(crate) u64);
 
 /// A notification from a [`Builder`](crate::Builder).
 #[derive(Clone, Debug)]
-pub enum Event {
+pub enum BuildEvent {
     /// There is work to do. One `Finished` follows, however often further saves restart the work.
     Started,
     /// A crate began to compile.
@@ -27,7 +27,7 @@ pub enum Event {
         /// the sources that were on disk at some moment after those requests.
         covers: Ticket,
         /// How it ended.
-        outcome: Outcome,
+        outcome: BuildOutcome,
     },
 }
 
@@ -44,7 +44,7 @@ pub struct Progress {
 
 /// How a build ended.
 #[derive(Clone, Debug)]
-pub enum Outcome {
+pub enum BuildOutcome {
     /// There is a component.
     Built(Box<Built>),
     /// There is none.
@@ -65,7 +65,7 @@ pub struct Built {
     /// What the compiler said about the project's own packages.
     pub warnings: Vec<Diagnostic>,
     /// How it was made.
-    pub shortcuts: Shortcuts,
+    pub shortcuts: BuildShortcuts,
     /// Where the time went.
     pub timings: Timings,
     /// What `rustc --version` prints.

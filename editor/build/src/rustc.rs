@@ -8,7 +8,7 @@ use cargo_config2::ResolveOptions;
 
 use crate::process::{self, BuildError, Supervisor};
 use crate::toolchain::command;
-use crate::{Config, Failure, diagnostics};
+use crate::{BuildConfig, Failure, diagnostics};
 
 pub(crate) struct Rustc {
     pub settings: cargo_config2::Config,
@@ -23,7 +23,7 @@ pub(crate) struct Rustc {
 
 impl Rustc {
     /// Reads cargo's settings, and checks that the compiler runs.
-    pub fn find(config: &Config, supervisor: &mut dyn Supervisor) -> Result<Self, BuildError> {
+    pub fn find(config: &BuildConfig, supervisor: &mut dyn Supervisor) -> Result<Self, BuildError> {
         let options = ResolveOptions::default().env(config.environment());
         let settings = cargo_config2::Config::load_with_options(&config.workspace, options)
             .map_err(bad_settings)?;
@@ -47,7 +47,7 @@ impl Rustc {
     /// Fails unless the standard library for `target` is installed.
     pub fn require_target(
         &self,
-        config: &Config,
+        config: &BuildConfig,
         target: &str,
         supervisor: &mut dyn Supervisor,
     ) -> Result<(), BuildError> {
@@ -62,7 +62,7 @@ impl Rustc {
     /// Builds a program of one file for this machine, with the user's linker.
     pub fn link_program(
         &self,
-        config: &Config,
+        config: &BuildConfig,
         source: &Path,
         program: &Path,
         flags: &[String],
@@ -89,18 +89,18 @@ impl Rustc {
 
 /// Whether the workspace's compiler is still the one with this `identity`. A rustup update, a new
 /// default and an override all change it, and no file of the project shows that.
-pub(crate) fn is_still(identity: &str, config: &Config) -> bool {
+pub(crate) fn is_still(identity: &str, config: &BuildConfig) -> bool {
     Rustc::find(config, &mut process::Unsupervised).is_ok_and(|now| now.identity == identity)
 }
 
-fn compiler(config: &Config, settings: &cargo_config2::Config) -> Command {
+fn compiler(config: &BuildConfig, settings: &cargo_config2::Config) -> Command {
     let program = settings.build.rustc.as_deref();
     command(config, program.unwrap_or("rustc".as_ref()))
 }
 
 /// The lines that the compiler prints, of which there is at least one.
 fn ask(
-    config: &Config,
+    config: &BuildConfig,
     settings: &cargo_config2::Config,
     args: &[&str],
     supervisor: &mut dyn Supervisor,

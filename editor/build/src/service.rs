@@ -8,7 +8,7 @@ use crate::component::ComponentPipeline;
 use crate::inputs::InputSnapshot;
 use crate::process::{BuildError, Supervisor};
 use crate::watch::{InputWatcher, report_watch_failure};
-use crate::{Config, Event, Outcome, Progress, Ticket};
+use crate::{BuildConfig, BuildEvent, BuildOutcome, Progress, Ticket};
 
 /// Builds a component in the background. Dropping it ends the build and its processes.
 pub struct Builder {
@@ -29,7 +29,7 @@ enum BuilderMessage {
 impl Builder {
     /// Starts the service, which calls `on_event` on its own thread. It runs nothing of the
     /// project's until the first [`build`](Self::build); from then on it also builds on save.
-    pub fn start(config: Config, on_event: impl Fn(Event) + Send + 'static) -> Self {
+    pub fn start(config: BuildConfig, on_event: impl Fn(BuildEvent) + Send + 'static) -> Self {
         let (sender, inbox) = mpsc::channel();
         let disk = sender.clone();
         let thread = std::thread::spawn(move || {
@@ -62,7 +62,7 @@ impl Builder {
         }
     }
 
-    /// Asks for the sources now on disk. The answer is the first [`Event::Finished`] that covers
+    /// Asks for the sources now on disk. The answer is the first [`BuildEvent::Finished`] that covers
     /// the ticket; it comes at once if the last good build is known to be current. Unlike a save, this
     /// also takes in the files that macros open for themselves.
     pub fn build(&self) -> Ticket {
@@ -78,7 +78,7 @@ impl Builder {
         self.send(BuilderMessage::BuildPlainly(error));
     }
 
-    /// Ends the build in progress, if there is one, as [`Outcome::Cancelled`].
+    /// Ends the build in progress, if there is one, as [`BuildOutcome::Cancelled`].
     pub fn cancel(&self) {
         self.send(BuilderMessage::Cancel);
     }
@@ -105,7 +105,7 @@ impl Drop for Builder {
 
 struct BuilderThread {
     inbox: Receiver<BuilderMessage>,
-    on_event: Box<dyn Fn(Event)>,
+    on_event: Box<dyn Fn(BuildEvent)>,
     watch: Option<InputWatcher>,
     /// What the current or the last build started from.
     sources: InputSnapshot,
@@ -140,7 +140,7 @@ impl BuilderThread {
                 if self.building || covers > self.answered {
                     // The saves so far are cancelled too.
                     self.sources = InputSnapshot::take(self.sources.paths());
-                    self.finish(covers, Outcome::Cancelled);
+                    self.finish(covers, BuildOutcome::Cancelled);
                 }
             } else if self.building
                 || self.asked > self.answered
@@ -149,8 +149,8 @@ impl BuilderThread {
                 let result = pipeline.build(&mut self);
                 self.compiling(pipeline.tried());
                 let outcome = match result {
-                    Ok(built) => Outcome::Built(Box::new(built)),
-                    Err(BuildError::Failed(failure)) => Outcome::Failed(failure),
+                    Ok(built) => BuildOutcome::Built(Box::new(built)),
+                    Err(BuildError::Failed(failure)) => BuildOutcome::Failed(failure),
                     Err(BuildError::Interrupted) => continue,
                 };
                 self.finish(self.asked, outcome);
@@ -162,11 +162,11 @@ impl BuilderThread {
         }
     }
 
-    fn finish(&mut self, covers: Ticket, outcome: Outcome) {
+    fn finish(&mut self, covers: Ticket, outcome: BuildOutcome) {
         self.building = false;
         self.answered = self.answered.max(covers);
         let covers = self.answered;
-        (self.on_event)(Event::Finished { covers, outcome });
+        (self.on_event)(BuildEvent::Finished { covers, outcome });
     }
 
     fn read_inbox(&mut self) {
@@ -206,7 +206,7 @@ impl Supervisor for BuilderThread {
     fn started(&mut self) {
         self.sources = InputSnapshot::default();
         if !std::mem::replace(&mut self.building, true) {
-            (self.on_event)(Event::Started);
+            (self.on_event)(BuildEvent::Started);
         }
     }
 
@@ -221,7 +221,7 @@ impl Supervisor for BuilderThread {
     }
 
     fn progress(&mut self, progress: Progress) {
-        (self.on_event)(Event::Progress(progress));
+        (self.on_event)(BuildEvent::Progress(progress));
     }
 
     fn interrupted(&mut self) -> bool {

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::Config;
+use crate::BuildConfig;
 
 /// Those of the workspace itself count even while they are missing.
-pub(crate) fn files(config: &Config) -> Vec<PathBuf> {
+pub(crate) fn files(config: &BuildConfig) -> Vec<PathBuf> {
     let toolchains = ["rust-toolchain.toml", "rust-toolchain"];
     let own = ["Cargo.toml", ".cargo/config.toml", ".cargo/config"];
     let above = config.workspace.ancestors().skip(1);
@@ -19,7 +19,7 @@ pub(crate) fn files(config: &Config) -> Vec<PathBuf> {
 }
 
 /// Since 1.97, `resolver.lockfile-path` can move it.
-pub(crate) fn lock_file(config: &Config) -> PathBuf {
+pub(crate) fn lock_file(config: &BuildConfig) -> PathBuf {
     let variable = config
         .environment()
         .remove(std::ffi::OsStr::new("CARGO_RESOLVER_LOCKFILE_PATH"));
@@ -32,13 +32,13 @@ pub(crate) fn lock_file(config: &Config) -> PathBuf {
 }
 
 /// A setting that cannot be read is the editor's to report.
-pub(crate) fn allows_shortcuts(config: &Config) -> bool {
+pub(crate) fn allows_shortcuts(config: &BuildConfig) -> bool {
     let key = ["workspace", "metadata", "tenon", "shortcuts"];
     value_in(&config.workspace.join("Cargo.toml"), &key) != Some(false.into())
 }
 
 /// Nearest first, which is the order in which they count.
-fn cargo_configs(config: &Config) -> impl Iterator<Item = PathBuf> {
+fn cargo_configs(config: &BuildConfig) -> impl Iterator<Item = PathBuf> {
     cargo_config2::Walk::new(&config.workspace)
 }
 

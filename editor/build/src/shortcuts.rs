@@ -4,18 +4,18 @@ use std::path::PathBuf;
 
 /// For each shortcut, that a build took it, or why it did not.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shortcuts {
+pub struct BuildShortcuts {
     /// The compiler ran with the commands that cargo last gave it, and without cargo.
-    pub replay: Result<(), Reason>,
+    pub replay: Result<(), BuildShortcutReason>,
     /// Tenon ran the linker, in an order that moves little code.
-    pub quick_link: Result<(), Reason>,
+    pub quick_link: Result<(), BuildShortcutReason>,
     /// The compiled kit came from another project's build.
-    pub kit_cache: Result<(), Reason>,
+    pub kit_cache: Result<(), BuildShortcutReason>,
 }
 
-impl Shortcuts {
+impl BuildShortcuts {
     /// Each one, with its name for people.
-    pub fn named(&self) -> [(&'static str, &Result<(), Reason>); 3] {
+    pub fn named(&self) -> [(&'static str, &Result<(), BuildShortcutReason>); 3] {
         [
             ("kit cache", &self.kit_cache),
             ("replay", &self.replay),
@@ -27,7 +27,7 @@ impl Shortcuts {
 /// Why a build did not take a shortcut.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each has its message")]
-pub enum Reason {
+pub enum BuildShortcutReason {
     #[error("the project sets `shortcuts = false`")]
     SwitchedOff,
     #[error("what the shortcuts made did not load: {0}")]
@@ -64,10 +64,10 @@ pub enum Reason {
     CacheUnusable(String),
 }
 
-impl Reason {
+impl BuildShortcutReason {
     /// Whether something is wrong, as opposed to the shortcut not being meant for this build.
     pub fn is_fault(&self) -> bool {
-        use Reason::*;
+        use BuildShortcutReason::*;
         matches!(
             self,
             DidNotLoad(_) | CommandUnknown(_) | Failed(_) | CacheUnusable(_)

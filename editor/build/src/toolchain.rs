@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::process::{BuildError, Supervisor};
 use crate::rustc::Rustc;
-use crate::{Config, Failure, lock, unlinked};
+use crate::{BuildConfig, Failure, lock, unlinked};
 
 /// The target that components are built for.
 pub const WASM_TARGET: &str = "wasm32-wasip2";
@@ -49,7 +49,7 @@ pub(crate) struct Toolchain {
 impl Toolchain {
     /// Reads cargo's settings, and checks that the compiler can build for `platform`.
     pub fn find(
-        config: &Config,
+        config: &BuildConfig,
         platform: BuildPlatform<'_>,
         supervisor: &mut dyn Supervisor,
     ) -> Result<Self, BuildError> {
@@ -84,7 +84,7 @@ impl Toolchain {
     }
 
     /// A cargo `subcommand` for `package` on this platform, with the flags set.
-    pub fn cargo(&self, config: &Config, subcommand: &str, package: &str) -> Command {
+    pub fn cargo(&self, config: &BuildConfig, subcommand: &str, package: &str) -> Command {
         let mut cargo = command(config, "cargo");
         cargo
             .args([subcommand, "--color=never", "--package", package])
@@ -101,7 +101,7 @@ impl Toolchain {
 }
 
 /// A command in the workspace, where rustup and cargo find the project's settings.
-pub(crate) fn command(config: &Config, program: impl AsRef<OsStr>) -> Command {
+pub(crate) fn command(config: &BuildConfig, program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.current_dir(&config.workspace);
     command.envs(config.env.iter().cloned());

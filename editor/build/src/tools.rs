@@ -9,10 +9,10 @@ use cargo_metadata::semver::Version;
 use crate::process::{self, BuildError, Unsupervised};
 use crate::rustc::Rustc;
 use crate::toolchain::command;
-use crate::{Config, Failure, diagnostics};
+use crate::{BuildConfig, Failure, diagnostics};
 
 /// Cargo and the compiler, as they are set up in one folder. Failures name their fix.
-pub struct Tools(Config);
+pub struct Tools(BuildConfig);
 
 /// A Cargo workspace.
 pub struct CargoWorkspace {
@@ -25,7 +25,7 @@ pub struct CargoWorkspace {
 impl Tools {
     /// The tools for the folder `dir`.
     pub fn of(dir: &Path) -> Self {
-        Self(Config::new(dir, "", dir))
+        Self(BuildConfig::new(dir, "", dir))
     }
 
     /// The line that cargo gives as its version.

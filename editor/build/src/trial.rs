@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use crate::component::ComponentPipeline;
 use crate::process::{BuildError, Unsupervised};
-use crate::{Config, Failure, Shortcuts};
+use crate::{BuildConfig, BuildShortcuts, Failure};
 
 /// What [`try_shortcuts`] found.
 pub struct ShortcutTrial {
     /// Each shortcut, from the build that should have taken it.
-    pub shortcuts: Shortcuts,
+    pub shortcuts: BuildShortcuts,
     /// The components of two saves in a row.
     pub saves: [Arc<[u8]>; 2],
 }
@@ -31,7 +31,7 @@ pub fn try_shortcuts(scratch: &Path) -> Result<ShortcutTrial, Failure> {
         };
         let [first, second] = [save(1)?, save(2)?];
         Ok(ShortcutTrial {
-            shortcuts: Shortcuts {
+            shortcuts: BuildShortcuts {
                 kit_cache,
                 ..second.shortcuts
             },
@@ -41,7 +41,7 @@ pub fn try_shortcuts(scratch: &Path) -> Result<ShortcutTrial, Failure> {
     trial().map_err(BuildError::into_failure)
 }
 
-fn project(scratch: &Path, name: &str) -> Result<Config, Failure> {
+fn project(scratch: &Path, name: &str) -> Result<BuildConfig, Failure> {
     let dir = scratch.join(name);
     let package = |name| format!("[package]\nname = '{name}'\nedition = '2024'\n");
     let root = "[dependencies]\nkit.path = 'sdk/kit'\n[workspace]\n";
@@ -50,12 +50,12 @@ fn project(scratch: &Path, name: &str) -> Result<Config, Failure> {
     let kit = "pub fn show(number: u32) { println!(\"{number}\") }";
     write(&dir.join("sdk/kit/src/lib.rs"), kit)?;
     write_plugin(&dir, 0)?;
-    Ok(Config {
+    Ok(BuildConfig {
         sdk: Some(dir.join("sdk")),
         kit: Some("kit".into()),
         cache: Some(scratch.join("cache")),
         env: vec![("CARGO_TARGET_DIR".into(), dir.join("target").into())],
-        ..Config::new(&dir, "plugins", dir.join(".build"))
+        ..BuildConfig::new(&dir, "plugins", dir.join(".build"))
     })
 }
 

@@ -8,7 +8,7 @@ use std::time::Instant;
 use tenon_project::Project;
 use tenon_schema::Level;
 use tenon_stage::Stage;
-use tenon_wasm::Watch;
+use tenon_wasm::GuestMonitor;
 
 use crate::code::{Code, LoaderEvent};
 use crate::command::{Answer, Command, Error, Reply, ReplyTo, refused};
@@ -45,7 +45,7 @@ impl Editor {
         project: Project,
         options: Options,
         inputs: Sender<Input>,
-        watch: Watch,
+        watch: GuestMonitor,
     ) -> (impl FnOnce() -> Self + Send, Arc<Mutex<Shown>>) {
         let store = AssetStore::new(
             &project,

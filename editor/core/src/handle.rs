@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use tenon_project::Project;
-use tenon_wasm::Watch;
+use tenon_wasm::GuestMonitor;
 
 use self::turns::{Party, Turns};
 use crate::command::{Command, Error, Reply, ReplyTo, refused};
@@ -22,7 +22,7 @@ use crate::view::Shown;
 pub struct Core {
     project: Project,
     own: CoreHandle,
-    watch: Watch,
+    watch: GuestMonitor,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -70,7 +70,7 @@ impl Core {
             lock(&others).retain(|waker| waker.upgrade().inspect(|wake| wake()).is_some());
         });
         let (inputs, receiver) = mpsc::channel();
-        let watch = Watch::default();
+        let watch = GuestMonitor::default();
         let (start, shown) =
             Editor::prepare(project.clone(), options, inputs.clone(), watch.clone());
         let thread = std::thread::Builder::new()

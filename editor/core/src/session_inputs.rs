@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tenon_engine::{
-    Component, Content, MAIN_SCENE, Origins, Player, Session, Settings, Source, World,
+    EntityOrigins, MAIN_SCENE, Player, ProjectContent, ResolvedComponent, Session, SessionSettings,
+    SourceDocument, World,
 };
-use tenon_scene::Expanded;
+use tenon_scene::ExpandedEntity;
 use tenon_schema::{Assignment, Entity, Mode, Value};
 
 use crate::code::Code;
@@ -36,7 +37,7 @@ impl SessionInputs<'_> {
             self.code.instantiate(&switched_off)?,
             self.code.is_interactive(),
         );
-        let settings = Settings {
+        let settings = SessionSettings {
             mode,
             player,
             switched_off,
@@ -52,20 +53,20 @@ impl SessionInputs<'_> {
 
     /// An empty world that can show the plugins' types, but runs none of them.
     pub(crate) fn session_without_guests(self, mode: Mode, player: Player) -> Session {
-        let settings = Settings {
+        let settings = SessionSettings {
             mode,
             player,
-            ..Settings::default()
+            ..SessionSettings::default()
         };
         let catalog = self.code.live().catalog().clone();
         Session::new(Vec::new(), catalog, self.content(mode), settings)
             .expect("only a guest can fault")
     }
 
-    pub(crate) fn content(self, mode: Mode) -> Content {
+    pub(crate) fn content(self, mode: Mode) -> ProjectContent {
         let stands_in = mode == Mode::Play && self.document.history.is_unsaved();
         let path = self.document.path().filter(|_| stands_in);
-        Content {
+        ProjectContent {
             root: self.files.root().clone(),
             prefabs: self.files.prefabs().clone(),
             game: Arc::new(self.code.settings().game.clone()),
@@ -84,23 +85,23 @@ impl SessionInputs<'_> {
     }
 
     /// All that the document and its prefabs say about an entity.
-    pub(crate) fn expanded(self, entity: Entity) -> Option<Expanded<'static>> {
+    pub(crate) fn expanded(self, entity: Entity) -> Option<ExpandedEntity<'static>> {
         self.document.expanded(entity, self.files.prefabs())
     }
 
     /// The scene that a game is in, unless that is the document. Its ids may be those of the
     /// document too, as in a copied file.
-    pub(crate) fn other_scene(self, origins: &Origins) -> Option<&Source> {
+    pub(crate) fn other_scene(self, origins: &EntityOrigins) -> Option<&SourceDocument> {
         (origins.scene()).filter(|scene| self.document.path() != Some(scene.path()))
     }
 
     /// Like [`SessionInputs::expanded`], in a game that may have spawned it or changed its scene.
     pub(crate) fn expanded_in_game(
         self,
-        origins: &Origins,
+        origins: &EntityOrigins,
         world: &World,
         entity: Entity,
-    ) -> Option<Expanded<'static>> {
+    ) -> Option<ExpandedEntity<'static>> {
         let in_scene = match self.other_scene(origins) {
             _ if entity.is_spawned() => return origins.spawned(world, entity),
             Some(scene) => scene.expanded(entity),
@@ -122,7 +123,7 @@ pub(crate) fn set_attribute(
         field: field as u32,
         value,
     }];
-    session.bind(vec![(entity, Component { position, values })])
+    session.bind(vec![(entity, ResolvedComponent { position, values })])
 }
 
 /// A world with no plugins and nothing in it.
@@ -130,8 +131,8 @@ pub(crate) fn empty_session() -> Session {
     Session::new(
         Vec::new(),
         Arc::default(),
-        Content::default(),
-        Settings::default(),
+        ProjectContent::default(),
+        SessionSettings::default(),
     )
     .expect("only a guest can fault")
 }

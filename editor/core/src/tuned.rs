@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use tenon_engine::{Checkpoint, Component, Session};
+use tenon_engine::{Checkpoint, ResolvedComponent, Session};
 use tenon_migrate::{Locate, Location, Stored, apply_edit, fit, value_in};
 use tenon_scene::Record;
 use tenon_schema::{
@@ -298,7 +298,7 @@ impl TunedBlock {
         }
         let assignment = |(field, value)| Assignment { field, value };
         let values = changed.into_iter().map(assignment).collect();
-        session.bind(vec![(entity, Component { position, values })])
+        session.bind(vec![(entity, ResolvedComponent { position, values })])
     }
 
     /// `before` and `after` are the values of the whole attribute. `None` for `after` forgets it.

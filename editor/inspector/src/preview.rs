@@ -90,7 +90,9 @@ impl PanelFrame<'_> {
     /// The active entity's animator, if that is what this form shows, outside play.
     fn animator(&self, form: &ComponentForm) -> Option<Animator> {
         let descriptor = form.descriptor?;
-        if descriptor.path != Animator::ID.qualified_name() || self.view.play.state != PlayState::Editing {
+        if descriptor.path != Animator::ID.qualified_name()
+            || self.view.play.state != PlayState::Editing
+        {
             return None;
         }
         let names = descriptor.fields.iter().map(|field| field.name.clone());

@@ -8,7 +8,7 @@ use crate::{Error, sdk};
 
 /// One file or folder that was written, by its path in the project.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum WrittenPath {
     /// It is new.
     Created(String),
     /// It was there before.
@@ -26,7 +26,7 @@ enum UndoStep {
 pub(crate) struct FolderTransaction {
     dir: PathBuf,
     undo: Vec<(PathBuf, UndoStep)>,
-    made: Vec<Change>,
+    made: Vec<WrittenPath>,
 }
 
 impl FolderTransaction {
@@ -66,7 +66,7 @@ impl FolderTransaction {
             _ => Error::io("create", &path)(error),
         })?;
         self.undo.push((path.clone(), UndoStep::RemoveFile));
-        self.made.push(Change::Created(name.into()));
+        self.made.push(WrittenPath::Created(name.into()));
         (file.write_all(bytes.as_ref())).map_err(Error::io("write", &path))
     }
 
@@ -78,7 +78,7 @@ impl FolderTransaction {
             tenon_scene::write_atomically(&path, text.as_bytes())
                 .map_err(Error::io("write", &path))?;
             self.undo.push((path, UndoStep::Restore(old)));
-            self.made.push(Change::Edited(name.into()));
+            self.made.push(WrittenPath::Edited(name.into()));
         }
         Ok(())
     }
@@ -91,14 +91,14 @@ impl FolderTransaction {
         ] {
             if !self.exists(name) {
                 self.undo.push((self.dir.join(name), undo));
-                self.made.push(Change::Created(name.into()));
+                self.made.push(WrittenPath::Created(name.into()));
             }
         }
         sdk::lay_out(&self.dir)
     }
 
     /// Makes the changes final, and lists them.
-    pub fn commit(mut self) -> Vec<Change> {
+    pub fn commit(mut self) -> Vec<WrittenPath> {
         self.undo.clear();
         std::mem::take(&mut self.made)
     }

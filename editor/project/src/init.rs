@@ -8,7 +8,7 @@ use toml_edit::{DocumentMut, value};
 use crate::changes::{self, FolderTransaction};
 use crate::crate_locations::{self, CrateLocation, CrateLocations};
 use crate::manifest::{self, Manifest};
-use crate::{Change, Error, Project, pins, template, version};
+use crate::{Error, Project, WrittenPath, pins, template, version};
 
 /// Where the new crates go, relative to the project. Each defaults to its usual folder, or to that
 /// with `tenon-` in front if it is taken.
@@ -22,7 +22,7 @@ pub struct InitOptions {
 
 /// Makes `dir` a project, and lists what that changed. Files that exist are only added to, and
 /// after an error the folder is as it was. A project gets only a plugins folder that it has lost.
-pub fn init(dir: &Path, options: &InitOptions) -> Result<Vec<Change>, Error> {
+pub fn init(dir: &Path, options: &InitOptions) -> Result<Vec<WrittenPath>, Error> {
     let mut changes = FolderTransaction::new(dir);
     if !changes.exists(manifest::NAME) {
         let crates = choose_locations(dir, options, &[])?;
@@ -38,7 +38,7 @@ pub fn init(dir: &Path, options: &InitOptions) -> Result<Vec<Change>, Error> {
         let mut made = Vec::new();
         if Project::lacks_only_plugins(dir) {
             Project::create_plugins(dir)?;
-            made.push(Change::Created(
+            made.push(WrittenPath::Created(
                 CrateLocations::read(dir, &manifest)?.plugins.dir,
             ));
         }

@@ -24,7 +24,7 @@ mod sdk;
 mod template;
 mod version;
 
-pub use changes::Change;
+pub use changes::WrittenPath;
 pub use error::Error;
 pub use init::{InitOptions, init};
 pub use package::{Package, create_package};

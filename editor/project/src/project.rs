@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use tenon_build::{Config, Failure, Native, Optimisation};
+use tenon_build::{BuildConfig, Failure, NativeBuild, Optimisation};
 
 use crate::changes::{self, FolderTransaction};
 use crate::crate_locations::CrateLocations;
@@ -148,13 +148,13 @@ impl Project {
     }
 
     /// How to build the plugins for the editor.
-    pub fn build_config(&self) -> Config {
+    pub fn build_config(&self) -> BuildConfig {
         let dir = self.dir.clone();
         let restore = move || match sdk::await_deleted(&dir) {
             true => Self::open(&dir).map(drop).map_err(|it| it.to_string()),
             false => Ok(()),
         };
-        Config {
+        BuildConfig {
             sdk: Some(self.sdk_dir()),
             restore_sdk: Some(Arc::new(restore)),
             kit: Some("tenon_kit".into()),
@@ -162,7 +162,7 @@ impl Project {
                 Some(dir) => Some(Path::new(&dir).join("kits")),
                 None => dirs::cache_dir().map(|dir| dir.join("tenon/kits")),
             },
-            ..Config::new(
+            ..BuildConfig::new(
                 &self.dir,
                 &self.crates.plugins.package,
                 self.state_dir().join("build"),
@@ -171,8 +171,8 @@ impl Project {
     }
 
     /// The native game, as a program to build.
-    pub fn native(&self, options: GameOptions) -> Native {
-        Native {
+    pub fn native(&self, options: GameOptions) -> NativeBuild {
+        NativeBuild {
             package: self.game_package().into(),
             ..options.into()
         }
@@ -187,7 +187,7 @@ impl Project {
 }
 
 /// For a package called `game`; [`Project::native`] knows the project's own.
-impl From<GameOptions> for Native {
+impl From<GameOptions> for NativeBuild {
     fn from(options: GameOptions) -> Self {
         Self {
             package: "game".into(),

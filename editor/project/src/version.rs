@@ -9,7 +9,7 @@ use toml_edit::{DocumentMut, Item, Value};
 use crate::changes::FolderTransaction;
 use crate::crate_locations::CrateLocations;
 use crate::manifest::{self, Manifest};
-use crate::{Change, Error, pins, template};
+use crate::{Error, WrittenPath, pins, template};
 
 /// This Tenon's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -23,7 +23,7 @@ pub struct Upgrade {
     /// The version that was recorded before, if any.
     pub from: Option<Version>,
     /// The files that changed, beside the SDK's.
-    pub changes: Vec<Change>,
+    pub changes: Vec<WrittenPath>,
 }
 
 /// Moves the project or package in `dir` to this Tenon: its record, its SDK, and the versions in its

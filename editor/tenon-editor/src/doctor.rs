@@ -91,7 +91,7 @@ fn shortcuts(dir: &Path, scratch: &Path) -> Result<String> {
         sandbox.try_shortcuts(first, reuse)?;
         sandbox.try_shortcuts(then, reuse)
     };
-    let loading = tenon_wasm::Shortcuts {
+    let loading = tenon_wasm::CompileShortcuts {
         code_cache: twice(Reuse::Beside(&file), first)?.code_cache,
         ..twice(Reuse::LastSave(&file), second)?
     };

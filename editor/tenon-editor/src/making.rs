@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use tenon_build::Tools;
-use tenon_project::{Change, InitOptions, Project, VERSION};
+use tenon_project::{InitOptions, Project, VERSION, WrittenPath};
 
 use crate::cli::{Init, New};
 
@@ -76,11 +76,11 @@ pub fn upgrade(dir: &Path) -> Result<()> {
     Ok(())
 }
 
-fn list(changes: &[Change]) {
+fn list(changes: &[WrittenPath]) {
     for change in changes {
         match change {
-            Change::Created(path) => eprintln!("Created {path}"),
-            Change::Edited(path) => eprintln!(" Edited {path}"),
+            WrittenPath::Created(path) => eprintln!("Created {path}"),
+            WrittenPath::Edited(path) => eprintln!(" Edited {path}"),
         }
     }
 }

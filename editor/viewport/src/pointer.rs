@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Key, Painter, PointerButton, Pos2, Rect, Response, StrokeKind, Ui};
 use tenon_core::{Command, Origin, Shown};
 use tenon_schema::{Entity, FastSet, ToolHit, ToolInput, ToolPhase};
-use tenon_stage::Hit;
+use tenon_stage::PickHit;
 use tenon_widgets::{HiddenAndLocked, Palette};
 
 use crate::gizmo::{DragResult, GizmoDrag, GizmoGeometry, GizmoMode, GizmoPart, GizmoSubject};
@@ -390,7 +390,7 @@ impl PointerContext<'_> {
         self.hidden.locks(&self.shown.view.outline, entity)
     }
 
-    fn hit(&self, at: Pos2) -> Option<Hit> {
+    fn hit(&self, at: Pos2) -> Option<PickHit> {
         self.shown
             .stage
             .pick_where(self.screen.ray(at), |entity| !self.is_locked(entity))
@@ -400,7 +400,7 @@ impl PointerContext<'_> {
     fn tool_input(&self, phase: ToolPhase, at: Pos2) -> ToolInput {
         let ray = self.screen.ray(at);
         let hit = self.shown.stage.pick(ray).map(
-            |Hit {
+            |PickHit {
                  entity,
                  point,
                  normal,

@@ -2,12 +2,12 @@
 
 use egui::{Pos2, Rect};
 use glam::{Vec2, Vec3};
-use tenon_stage::{Ray, View};
+use tenon_stage::{CameraView, Ray};
 
 /// A point of view, and where its picture is shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Screen {
-    pub view: View,
+    pub view: CameraView,
     pub rect: Rect,
 }
 
@@ -72,7 +72,7 @@ impl Screen {
     pub fn from_eye(eye: Vec3) -> Self {
         let rect = Rect::from_min_size(egui::pos2(100.0, 50.0), egui::vec2(800.0, 600.0));
         Self {
-            view: View::looking_at(eye, Vec3::ZERO, rect.aspect_ratio()),
+            view: CameraView::looking_at(eye, Vec3::ZERO, rect.aspect_ratio()),
             rect,
         }
     }

@@ -4,17 +4,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tenon_schema::{FastMap, FastSet, Snapshot, TypeDescriptor, TypeIndex};
 
-use crate::fault::Stop;
+use crate::fault::StopReason;
 
-pub(crate) fn ensure(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), Stop> {
+pub(crate) fn ensure(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), StopReason> {
     if holds {
         Ok(())
     } else {
-        Err(Stop::Invalid(otherwise()))
+        Err(StopReason::Invalid(otherwise()))
     }
 }
 
-pub(crate) fn type_index(index: TypeIndex, type_count: u32) -> Result<(), Stop> {
+pub(crate) fn type_index(index: TypeIndex, type_count: u32) -> Result<(), StopReason> {
     ensure(index < type_count, || {
         format!("it named the type with index {index}, but has {type_count} types")
     })
@@ -23,7 +23,7 @@ pub(crate) fn type_index(index: TypeIndex, type_count: u32) -> Result<(), Stop> 
 /// How many parts each described type has. A program's guests share this, as the host need describe
 /// only one of them.
 #[derive(Default)]
-pub(crate) struct Outlines(Mutex<FastMap<TypeIndex, TypeCounts>>);
+pub(crate) struct DeclaredCounts(Mutex<FastMap<TypeIndex, TypeCounts>>);
 
 struct TypeCounts {
     name: String,
@@ -32,7 +32,7 @@ struct TypeCounts {
     menu_items: usize,
 }
 
-impl Outlines {
+impl DeclaredCounts {
     pub fn note(&self, index: TypeIndex, descriptor: &TypeDescriptor) {
         let outline = TypeCounts {
             name: descriptor.name.clone(),
@@ -43,7 +43,12 @@ impl Outlines {
         self.types().insert(index, outline);
     }
 
-    pub fn values(&self, index: TypeIndex, count: usize, with_state: bool) -> Result<(), Stop> {
+    pub fn values(
+        &self,
+        index: TypeIndex,
+        count: usize,
+        with_state: bool,
+    ) -> Result<(), StopReason> {
         self.types().get(&index).map_or(
             Ok(()),
             |TypeCounts {
@@ -60,7 +65,7 @@ impl Outlines {
         )
     }
 
-    pub fn menu_states(&self, index: TypeIndex, count: usize) -> Result<(), Stop> {
+    pub fn menu_states(&self, index: TypeIndex, count: usize) -> Result<(), StopReason> {
         self.types().get(&index).map_or(
             Ok(()),
             |TypeCounts {
@@ -74,7 +79,7 @@ impl Outlines {
     }
 
     /// The packed bytes are checked by whoever unpacks them.
-    pub fn snapshot(&self, snapshot: &Snapshot, type_count: u32) -> Result<(), Stop> {
+    pub fn snapshot(&self, snapshot: &Snapshot, type_count: u32) -> Result<(), StopReason> {
         let mut seen = FastSet::default();
         for table in &snapshot.tables {
             let index = table.type_index;

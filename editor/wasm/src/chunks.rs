@@ -11,8 +11,8 @@ use wasmtime::{AsContext, Result};
 use crate::CONTRACT_VERSION;
 use crate::bindings::tenon::plugin::snapshots;
 use crate::check::ensure;
-use crate::fault::Stop;
-use crate::state::State;
+use crate::fault::StopReason;
+use crate::state::StoreData;
 
 /// Counts against the budget for each chunk, so that empty ones cannot come without end.
 const BOOKKEEPING_BYTES: usize = 256;
@@ -75,7 +75,7 @@ pub(crate) fn assemble(
 }
 
 /// Replaces the generated import, which would copy each chunk once more.
-pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
+pub(crate) fn add_to_linker(linker: &mut Linker<StoreData>) -> Result<()> {
     let mut interface = linker.instance(&format!("tenon:plugin/snapshots@{CONTRACT_VERSION}"))?;
     interface.func_wrap(
         "insert-chunk",
@@ -87,27 +87,29 @@ pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     )
 }
 
-impl snapshots::Host for State {
+impl snapshots::Host for StoreData {
     fn insert_chunk(&mut self, index: u32, column: u32, offset: u32, chunk: Vec<u8>) -> Result<()> {
         Ok(insert_chunk((index, column), offset, &chunk)?)
     }
 }
 
-fn insert_chunk(key: ColumnKey, offset: u32, chunk: &[u8]) -> Result<(), Stop> {
+fn insert_chunk(key: ColumnKey, offset: u32, chunk: &[u8]) -> Result<(), StopReason> {
     ASSEMBLY.with_borrow_mut(|assembly| match assembly {
         Some(assembly) => assembly.insert(key, offset as usize, chunk),
-        None => Err(Stop::Invalid("it sent a chunk outside `snapshot`".into())),
+        None => Err(StopReason::Invalid(
+            "it sent a chunk outside `snapshot`".into(),
+        )),
     })
 }
 
 impl Assembly {
-    fn insert(&mut self, key: ColumnKey, offset: usize, chunk: &[u8]) -> Result<(), Stop> {
+    fn insert(&mut self, key: ColumnKey, offset: usize, chunk: &[u8]) -> Result<(), StopReason> {
         let column = self.columns.entry(key).or_default();
         let gap = (offset.checked_sub(column.offset))
-            .ok_or_else(|| Stop::Invalid("it sent a column's chunks out of order".into()))?;
+            .ok_or_else(|| StopReason::Invalid("it sent a column's chunks out of order".into()))?;
         self.used_bytes += gap + chunk.len() + BOOKKEEPING_BYTES;
         if self.used_bytes > self.budget_bytes {
-            return Err(Stop::OutOfMemory(self.budget_bytes));
+            return Err(StopReason::OutOfMemory(self.budget_bytes));
         }
         if column.gaps.is_empty() {
             // Growing would copy the column again. The spare sixteenth is for values that have grown.
@@ -125,10 +127,10 @@ impl Assembly {
 
 impl PartialColumn {
     /// The whole column, given its bytes that were in no chunk.
-    fn complete(mut self, mut rest: &[u8]) -> Result<Vec<u8>, Stop> {
+    fn complete(mut self, mut rest: &[u8]) -> Result<Vec<u8>, StopReason> {
         for gap in self.gaps {
             let filling = rest.split_off(..gap.len()).ok_or_else(|| {
-                Stop::Invalid("it sent a chunk with an offset past its column's end".into())
+                StopReason::Invalid("it sent a chunk with an offset past its column's end".into())
             })?;
             self.bytes[gap].copy_from_slice(filling);
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use wasmtime::component::Component;
 use wasmtime::{Engine, Module, Result};
 
-use crate::Reason;
+use crate::CompileShortcutReason;
 
 /// Ties machine code to the wasm that it came from, and shows that it is whole.
 fn checksum(wasm: &[u8], code: &[u8]) -> blake3::Hash {
@@ -48,7 +48,7 @@ pub(crate) fn compile<T: MachineCode>(
     engine: &Engine,
     wasm: &[u8],
     file: &Path,
-) -> Result<(T, Result<(), Reason>)> {
+) -> Result<(T, Result<(), CompileShortcutReason>)> {
     if let Some(cached) = load(engine, wasm, file) {
         return Ok((cached, Ok(())));
     }
@@ -58,7 +58,7 @@ pub(crate) fn compile<T: MachineCode>(
         // A failure costs only the next launch's time.
         let _ = fs::write(file, code);
     }
-    Ok((compiled, Err(Reason::NotCached)))
+    Ok((compiled, Err(CompileShortcutReason::NotCached)))
 }
 
 fn load<T: MachineCode>(engine: &Engine, wasm: &[u8], file: &Path) -> Option<T> {
@@ -83,7 +83,7 @@ mod tests {
         let was_cached = || compile::<Component>(&engine, wasm, &file).unwrap().1;
         assert_eq!(
             [was_cached(), was_cached()],
-            [Err(Reason::NotCached), Ok(())]
+            [Err(CompileShortcutReason::NotCached), Ok(())]
         );
         assert!(load::<Component>(&engine, wasm, &file).is_some());
         assert!(load::<Component>(&engine, b"another", &file).is_none());

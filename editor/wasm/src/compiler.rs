@@ -10,15 +10,15 @@ use wasmtime::{Config, Engine, ProfilingStrategy, Result, WasmBacktraceDetails};
 
 use crate::function_cache::FunctionCache;
 use crate::patch::{self, BaseModule, CodeOrigins};
-use crate::state::State;
-use crate::{Reason, Reuse, chunks, code_cache, imports, wasi};
+use crate::state::StoreData;
+use crate::{CompileShortcutReason, Reuse, chunks, code_cache, imports, wasi};
 
 /// Enough to see past std's frames to the author's.
 const BACKTRACE_FRAMES: Option<NonZeroUsize> = NonZeroUsize::new(64);
 
 /// An engine with its imports, and what it has compiled before.
 pub(crate) struct Compiler {
-    linker: Linker<State>,
+    linker: Linker<StoreData>,
     cache: Arc<FunctionCache>,
     base: Mutex<Option<BaseModule>>,
 }
@@ -26,11 +26,11 @@ pub(crate) struct Compiler {
 /// A component, and all that it imports.
 pub(crate) struct CompiledComponent<'a> {
     pub component: Component,
-    pub linker: Cow<'a, Linker<State>>,
+    pub linker: Cow<'a, Linker<StoreData>>,
     /// If it is a patch.
     pub origins: Option<CodeOrigins>,
-    pub code_cache: Result<(), Reason>,
-    pub patch: Result<(), Reason>,
+    pub code_cache: Result<(), CompileShortcutReason>,
+    pub patch: Result<(), CompileShortcutReason>,
 }
 
 impl Compiler {
@@ -78,27 +78,37 @@ impl Compiler {
             Component::from_binary(engine, bytes).map(|it| whole(it, Err(code_cache), patch))
         };
         let compiled = match reuse {
-            Reuse::Nothing => compile(Reason::NotAsked, Reason::NotAsked),
+            Reuse::Nothing => compile(
+                CompileShortcutReason::NotAsked,
+                CompileShortcutReason::NotAsked,
+            ),
             Reuse::Beside(path) => code_cache::compile(engine, bytes, &path.with_extension("code"))
-                .map(|(component, cached)| whole(component, cached, Reason::LinkedByCargo)),
+                .map(|(component, cached)| {
+                    whole(component, cached, CompileShortcutReason::LinkedByCargo)
+                }),
             Reuse::LastSave(path) => (self.patch(bytes, &path.with_extension("base")))
-                .or_else(|reason| compile(Reason::NewSources, reason)),
+                .or_else(|reason| compile(CompileShortcutReason::NewSources, reason)),
         };
         self.cache.end_round();
         compiled
     }
 
-    fn patch(&self, bytes: &[u8], base_file: &Path) -> Result<CompiledComponent<'_>, Reason> {
+    fn patch(
+        &self,
+        bytes: &[u8],
+        base_file: &Path,
+    ) -> Result<CompiledComponent<'_>, CompileShortcutReason> {
         let (engine, mut linker) = (self.linker.engine(), self.linker.clone());
         let base = &mut *self.base.lock().unwrap_or_else(PoisonError::into_inner);
         let patched = patch::patch(engine, base, bytes, base_file)?;
-        (linker.root().module(patch::BASE, &patched.base)).map_err(Reason::failed)?;
+        (linker.root().module(patch::BASE, &patched.base))
+            .map_err(CompileShortcutReason::failed)?;
         let component = Component::from_binary(engine, &patched.component);
         Ok(CompiledComponent {
-            component: component.map_err(Reason::failed)?,
+            component: component.map_err(CompileShortcutReason::failed)?,
             linker: Cow::Owned(linker),
             origins: Some(patched.origins),
-            code_cache: Err(Reason::NewSources),
+            code_cache: Err(CompileShortcutReason::NewSources),
             patch: patched.reused_base,
         })
     }

@@ -7,7 +7,7 @@ use wasmtime::{Error, Store, Trap, WasmBacktrace, WasmCoreDump};
 use wasmtime_wasi::I32Exit;
 
 use crate::memory::cursor_in;
-use crate::state::State;
+use crate::state::StoreData;
 use crate::trace;
 
 const OVERFLOW: &str =
@@ -15,7 +15,7 @@ const OVERFLOW: &str =
 
 /// Why the host ended a call.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Stop {
+pub(crate) enum StopReason {
     #[error("was cancelled")]
     Cancelled,
     #[error("ran for more than {} s", .0.as_secs_f32())]
@@ -28,13 +28,13 @@ pub(crate) enum Stop {
     Invalid(String),
 }
 
-impl From<MalformedTree> for Stop {
+impl From<MalformedTree> for StopReason {
     fn from(error: MalformedTree) -> Self {
         Self::Invalid(error.to_string())
     }
 }
 
-pub(crate) fn explain(store: &mut Store<State>, error: &Error) -> Fault {
+pub(crate) fn explain(store: &mut Store<StoreData>, error: &Error) -> Fault {
     let frames = error
         .downcast_ref::<WasmBacktrace>()
         .map_or(&[][..], WasmBacktrace::frames);
@@ -56,12 +56,14 @@ pub(crate) fn explain(store: &mut Store<State>, error: &Error) -> Fault {
     }
 }
 
-fn cause_of(store: &mut Store<State>, error: &Error) -> (FaultCause, String) {
-    if let Some(stop) = error.downcast_ref::<Stop>() {
+fn cause_of(store: &mut Store<StoreData>, error: &Error) -> (FaultCause, String) {
+    if let Some(stop) = error.downcast_ref::<StopReason>() {
         let cause = match stop {
-            Stop::Cancelled => FaultCause::Cancelled,
-            Stop::Invalid(_) => FaultCause::Invalid,
-            Stop::TimedOut(_) | Stop::OutOfMemory(_) | Stop::Blocked(_) => FaultCause::Crash,
+            StopReason::Cancelled => FaultCause::Cancelled,
+            StopReason::Invalid(_) => FaultCause::Invalid,
+            StopReason::TimedOut(_) | StopReason::OutOfMemory(_) | StopReason::Blocked(_) => {
+                FaultCause::Crash
+            }
         };
         return (cause, stop.to_string());
     }
@@ -82,7 +84,7 @@ fn cause_of(store: &mut Store<State>, error: &Error) -> (FaultCause, String) {
         None => {
             return (
                 FaultCause::Invalid,
-                Stop::Invalid(error.root_cause().to_string()).to_string(),
+                StopReason::Invalid(error.root_cause().to_string()).to_string(),
             );
         }
     };
@@ -91,7 +93,7 @@ fn cause_of(store: &mut Store<State>, error: &Error) -> (FaultCause, String) {
 
 /// Compilers keep a second stack at the bottom of linear memory, and overflowing that wraps round
 /// to the top. That shows in the stack pointer, a global, unless a leaf function was running.
-fn is_below_stack(store: &mut Store<State>, error: &Error) -> bool {
+fn is_below_stack(store: &mut Store<StoreData>, error: &Error) -> bool {
     let globals = error
         .downcast_ref::<WasmCoreDump>()
         .map_or(&[][..], WasmCoreDump::globals);
@@ -113,7 +115,7 @@ fn is_below_stack(store: &mut Store<State>, error: &Error) -> bool {
         u64::from_str_radix(hex, 16).ok()
     });
     // A stack that is full to the last byte has written over the brake pointer.
-    let is_full = pointers.first() == Some(&0) && store.data().leash.hold().has_brakes();
+    let is_full = pointers.first() == Some(&0) && store.data().watchdog_handle.hold().has_brakes();
     is_full
         || pointers
             .into_iter()
@@ -121,7 +123,7 @@ fn is_below_stack(store: &mut Store<State>, error: &Error) -> bool {
             .any(|address| address >= 0xf000_0000)
 }
 
-fn cursor_of(store: &Store<State>, error: &Error) -> Cursor {
+fn cursor_of(store: &Store<StoreData>, error: &Error) -> Cursor {
     let memory = error
         .downcast_ref::<WasmCoreDump>()
         .and_then(|dump| dump.memories().first());
@@ -129,7 +131,7 @@ fn cursor_of(store: &Store<State>, error: &Error) -> Cursor {
     let mut cursor = memory.map_or(Cursor::IDLE, |memory| {
         cursor_in(
             memory.data(store),
-            state.leash.hold().cursor_address,
+            state.watchdog_handle.hold().cursor_address,
             |&byte| byte,
         )
     });

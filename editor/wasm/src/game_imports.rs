@@ -6,7 +6,7 @@ use tenon_schema::*;
 
 use crate::bindings::{Wire, game, physics};
 use crate::imports::from_guest;
-use crate::state::State;
+use crate::state::StoreData;
 
 /// Implements the calls of one table.
 macro_rules! answer_imports {
@@ -22,7 +22,7 @@ macro_rules! answer_imports {
             &mut self,
             $($argument: $(<$borrowed as ToOwned>::Owned)? $(<$owned $(<$item>)? as Wire>::Wit)?),*
         ) -> wasmtime::Result<<($($result)?) as Wire>::Wit> {
-            let Scene { host, $(space: $space,)? .. } = self.scene()?;
+            let GuestScene { host, $(space: $space,)? .. } = self.scene()?;
             Ok(host.$name($($space,)? $(
                 $(&$argument as &$borrowed)?
                 $(from_guest::<$owned $(<$item>)?>($argument)?)?
@@ -32,10 +32,10 @@ macro_rules! answer_imports {
 }
 pub(crate) use answer_imports;
 
-impl game::Host for State {
+impl game::Host for StoreData {
     with_game_calls!(answer_imports);
 }
 
-impl physics::Host for State {
+impl physics::Host for StoreData {
     with_physics_calls!(answer_imports);
 }

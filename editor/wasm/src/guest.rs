@@ -2,8 +2,8 @@
 
 use tenon_schema::{
     Assignment, Binding, Call, Clock, Cursor, Entity, Excerpt, ExcerptRequest, Fault, Guest,
-    HookName, Instance, Pass, Scene, Setup, Snapshot, Space, Touched, TypeDescriptor, TypeIndex,
-    TypeUsage, Value,
+    GuestScene, HookName, Instance, Pass, Setup, Snapshot, Space, Touched, TypeDescriptor,
+    TypeIndex, TypeUsage, Value,
 };
 use wasmtime::{Result, Store, Trap};
 
@@ -13,7 +13,7 @@ use crate::console::{MAX_MESSAGE_BYTES, cut};
 use crate::imports::from_guest;
 use crate::limits::{BudgetKind, CallTimer};
 use crate::memory::TypeNames;
-use crate::state::{State, with_scene};
+use crate::state::{StoreData, with_scene};
 use crate::{GuestOptions, Program, brakes, check, fault};
 
 /// One instance of a [`Program`]. A fault frees its memory, and every later call returns that fault.
@@ -24,7 +24,7 @@ pub struct WasmGuest {
     program: Program,
     options: GuestOptions,
     type_names: Vec<String>,
-    live: Result<(Store<State>, Plugin), Fault>,
+    live: Result<(Store<StoreData>, Plugin), Fault>,
     /// `None` if the component does not export it.
     inspection: Option<inspection::Guest>,
     column_sizes: ColumnSizes,
@@ -35,7 +35,7 @@ type Exports = lifecycle::Guest;
 impl WasmGuest {
     pub(crate) fn new(program: &Program, options: &GuestOptions) -> Result<Self, Fault> {
         let _span = tracing::debug_span!("instantiate").entered();
-        let mut store = State::new_store(program, options)?;
+        let mut store = StoreData::new_store(program, options)?;
         let mut inspection = None;
         let (plugin, type_names) =
             supervise(program, options, &mut store, BudgetKind::Slow, |store| {
@@ -43,7 +43,7 @@ impl WasmGuest {
                 if program.has_brakes {
                     let probe = instance.get_typed_func(&mut *store, brakes::MEMORY_PROBE)?;
                     let (TypeNames { memory, .. },) = probe.call(&mut *store, ())?;
-                    store.data().leash.hold().memory = Some(memory);
+                    store.data().watchdog_handle.hold().memory = Some(memory);
                 }
                 let plugin = Plugin::new(&mut *store, &instance)?;
                 let inspectable = Inspectable::new(&mut *store, &instance).ok();
@@ -54,7 +54,7 @@ impl WasmGuest {
                 let (TypeNames { names, memory },) = type_names.call(&mut *store, ())?;
                 let state = store.data_mut();
                 state.type_count = names.len() as u32;
-                let mut watched = state.leash.hold();
+                let mut watched = state.watchdog_handle.hold();
                 (watched.cursor_address, watched.memory) = (cursor_address, Some(memory));
                 Ok((plugin, names))
             })?;
@@ -71,7 +71,7 @@ impl WasmGuest {
     fn enter<R>(
         &mut self,
         budget_kind: BudgetKind,
-        run: impl FnOnce(&Exports, &mut Store<State>) -> Result<R>,
+        run: impl FnOnce(&Exports, &mut Store<StoreData>) -> Result<R>,
     ) -> Result<R, Fault> {
         let (store, plugin) = self.live.as_mut().map_err(|fault| fault.clone())?;
         let exports = plugin.tenon_plugin_lifecycle();
@@ -83,9 +83,9 @@ impl WasmGuest {
 
     fn enter_scene<R>(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         budget_kind: BudgetKind,
-        run: impl FnOnce(&Exports, &mut Store<State>) -> Result<R>,
+        run: impl FnOnce(&Exports, &mut Store<StoreData>) -> Result<R>,
     ) -> Result<R, Fault> {
         self.enter(budget_kind, |exports, store| {
             with_scene(store, scene, |store| run(exports, store))
@@ -106,21 +106,21 @@ impl WasmGuest {
 fn supervise<R>(
     program: &Program,
     options: &GuestOptions,
-    store: &mut Store<State>,
+    store: &mut Store<StoreData>,
     budget_kind: BudgetKind,
-    run: impl FnOnce(&mut Store<State>) -> Result<R>,
+    run: impl FnOnce(&mut Store<StoreData>) -> Result<R>,
 ) -> Result<R, Fault> {
     store.set_epoch_deadline(1);
-    let (leash, timer) = (
-        store.data().leash.clone(),
+    let (watchdog_handle, timer) = (
+        store.data().watchdog_handle.clone(),
         CallTimer::start(options.budgets, budget_kind, &options.watch),
     );
-    // SAFETY: `leash` is this store's, and gets only its memory.
+    // SAFETY: `watchdog_handle` is this store's, and gets only its memory.
     let (result, stop) = unsafe {
         program
             .sandbox
             .watchdog()
-            .watch(&leash, timer, || run(store))
+            .watch(&watchdog_handle, timer, || run(store))
     };
     let result = result.map_err(|error| match (stop, error.downcast_ref()) {
         (Some(stop), Some(Trap::Interrupt | Trap::MemoryOutOfBounds)) => error.context(stop),
@@ -133,7 +133,7 @@ fn supervise<R>(
     result
 }
 
-fn cursor_on(scene: &Scene<'_>, instance: Instance, hook: HookName) -> Cursor {
+fn cursor_on(scene: &GuestScene<'_>, instance: Instance, hook: HookName) -> Cursor {
     let slot = scene.space.slot(instance.entity);
     Cursor::at(instance.type_index, slot.unwrap_or(Space::NO_SLOT), hook)
 }
@@ -155,7 +155,7 @@ fn hook_of(call: &Call) -> (HookName, u32) {
     }
 }
 
-fn checked_types(store: &Store<State>, types: Vec<TypeIndex>) -> Result<Vec<TypeIndex>> {
+fn checked_types(store: &Store<StoreData>, types: Vec<TypeIndex>) -> Result<Vec<TypeIndex>> {
     types
         .iter()
         .try_for_each(|&index| check::type_index(index, store.data().type_count))?;
@@ -175,7 +175,7 @@ impl Guest for WasmGuest {
             check::ensure(listed.as_ref() == Some(&descriptor.name), || {
                 format!("it described the type with index {type_index} as {}, which is not its name in `type-names`", descriptor.name)
             })?;
-            store.data().outlines.note(type_index, &descriptor);
+            store.data().declared_counts.note(type_index, &descriptor);
             Ok(descriptor)
         })
     }
@@ -197,25 +197,30 @@ impl Guest for WasmGuest {
         })
     }
 
-    fn bind(&mut self, scene: Scene<'_>, bindings: Vec<Binding>) -> Result<(), Fault> {
+    fn bind(&mut self, scene: GuestScene<'_>, bindings: Vec<Binding>) -> Result<(), Fault> {
         self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             exports.call_bind(store, &bindings.into_wit())
         })
     }
 
-    fn unbind(&mut self, scene: Scene<'_>, instances: Vec<Instance>) -> Result<(), Fault> {
+    fn unbind(&mut self, scene: GuestScene<'_>, instances: Vec<Instance>) -> Result<(), Fault> {
         self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             exports.call_unbind(store, &instances.into_wit())
         })
     }
 
-    fn settle(&mut self, scene: Scene<'_>) -> Result<bool, Fault> {
+    fn settle(&mut self, scene: GuestScene<'_>) -> Result<bool, Fault> {
         self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             exports.call_settle(store)
         })
     }
 
-    fn run(&mut self, scene: Scene<'_>, pass: Pass, clock: Clock) -> Result<Vec<TypeIndex>, Fault> {
+    fn run(
+        &mut self,
+        scene: GuestScene<'_>,
+        pass: Pass,
+        clock: Clock,
+    ) -> Result<Vec<TypeIndex>, Fault> {
         let budget_kind = if matches!(pass, Pass::FixedUpdate | Pass::Update) {
             BudgetKind::Frame
         } else {
@@ -229,7 +234,7 @@ impl Guest for WasmGuest {
 
     fn call(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         call: Call,
         record: bool,
@@ -248,8 +253,8 @@ impl Guest for WasmGuest {
             let touched =
                 exports.call_call(&mut *store, instance.into_wit(), call.into_wit(), record)?;
             let touched: Vec<Touched> = from_guest(touched)?;
-            let State {
-                outlines,
+            let StoreData {
+                declared_counts,
                 type_count,
                 ..
             } = store.data();
@@ -257,7 +262,7 @@ impl Guest for WasmGuest {
                 check::type_index(instance.type_index, *type_count)?;
                 // An instance that the call removed has no values to give.
                 if let Some(values) = before.as_ref().filter(|values| !values.is_empty()) {
-                    outlines.values(instance.type_index, values.len(), false)?;
+                    declared_counts.values(instance.type_index, values.len(), false)?;
                 }
             }
             Ok(touched)
@@ -267,7 +272,7 @@ impl Guest for WasmGuest {
 
     fn review_edit(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         edit: Assignment,
     ) -> Result<Result<Value, String>, Fault> {
@@ -285,14 +290,14 @@ impl Guest for WasmGuest {
 
     fn menu_enabled(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         type_index: TypeIndex,
     ) -> Result<Vec<bool>, Fault> {
         self.enter_scene(scene, BudgetKind::Frame, |exports, store| {
             let states = exports.call_menu_enabled(&mut *store, type_index)?;
             store
                 .data()
-                .outlines
+                .declared_counts
                 .menu_states(type_index, states.len())?;
             Ok(states)
         })
@@ -300,17 +305,18 @@ impl Guest for WasmGuest {
 
     fn get(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         with_state: bool,
     ) -> Result<Option<Vec<Value>>, Fault> {
         self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             let values = exports.call_get(&mut *store, instance.into_wit(), with_state)?;
             if let Some(values) = &values {
-                store
-                    .data()
-                    .outlines
-                    .values(instance.type_index, values.len(), with_state)?;
+                store.data().declared_counts.values(
+                    instance.type_index,
+                    values.len(),
+                    with_state,
+                )?;
             }
             Ok(from_guest(values)?)
         })
@@ -318,7 +324,7 @@ impl Guest for WasmGuest {
 
     fn read(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         requests: Vec<ExcerptRequest>,
     ) -> Result<Option<Vec<Option<Excerpt>>>, Fault> {
@@ -337,7 +343,7 @@ impl Guest for WasmGuest {
 
     fn read_packed(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         column: u32,
     ) -> Result<Option<Vec<u8>>, Fault> {
@@ -349,7 +355,7 @@ impl Guest for WasmGuest {
         })
     }
 
-    fn types_on(&mut self, scene: Scene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault> {
+    fn types_on(&mut self, scene: GuestScene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault> {
         self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             let types = exports.call_types_on(&mut *store, entity.0)?;
             checked_types(store, types)
@@ -367,7 +373,7 @@ impl Guest for WasmGuest {
         })
     }
 
-    fn switch_off(&mut self, scene: Scene<'_>, instance: Instance) -> Result<(), Fault> {
+    fn switch_off(&mut self, scene: GuestScene<'_>, instance: Instance) -> Result<(), Fault> {
         self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             exports.call_switch_off(store, instance.into_wit())
         })
@@ -382,7 +388,7 @@ impl Guest for WasmGuest {
             })?;
             if let Some(snapshot) = &snapshot {
                 let state = store.data();
-                state.outlines.snapshot(snapshot, state.type_count)?;
+                state.declared_counts.snapshot(snapshot, state.type_count)?;
             }
             Ok(snapshot)
         });
@@ -390,7 +396,7 @@ impl Guest for WasmGuest {
         snapshot
     }
 
-    fn restore(&mut self, scene: Scene<'_>, snapshot: Snapshot) -> Result<(), Fault> {
+    fn restore(&mut self, scene: GuestScene<'_>, snapshot: Snapshot) -> Result<(), Fault> {
         self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             exports.call_restore(store, &snapshot.into_wit())
         })

@@ -5,8 +5,8 @@ mod translate;
 
 use tenon_migrate::fit_value;
 use tenon_schema::{
-    BuiltinId, Changes, Entity, Geometry, HostError, Instance, Level, LogRecord, Marker, Scene,
-    Shape, Space, Transform, Value, bytemuck, pack_value, unpack_value, with_scene_calls,
+    BuiltinId, Changes, Entity, Geometry, GuestScene, HostError, Instance, Level, LogRecord,
+    Marker, Shape, Space, Transform, Value, bytemuck, pack_value, unpack_value, with_scene_calls,
 };
 use wasmtime::Result;
 use wasmtime::component::{HasSelf, Linker};
@@ -14,31 +14,31 @@ use wasmtime::component::{HasSelf, Linker};
 use self::layouts::Layout;
 use crate::bindings::{Plugin, Wire, actions, attributes, console, kinds, menus, scene, types};
 use crate::console::{MAX_MESSAGE_BYTES, cut, cut_source};
-use crate::fault::Stop;
+use crate::fault::StopReason;
 use crate::game_imports::answer_imports;
 use crate::memory::Floats;
-use crate::state::{State, beside_scene};
+use crate::state::{StoreData, with_store_and_scene};
 use crate::{CONTRACT_VERSION, check};
 
 type Refusable<T> = Result<Result<T, scene::HostError>>;
 
-pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
-    Plugin::add_to_linker::<_, HasSelf<State>>(linker, |state| state)?;
+pub(crate) fn add_to_linker(linker: &mut Linker<StoreData>) -> Result<()> {
+    Plugin::add_to_linker::<_, HasSelf<StoreData>>(linker, |state| state)?;
     // Every moving transform crosses here in every frame, in one copy from memory to memory.
     let mut scene = linker.instance(&format!("tenon:plugin/scene@{CONTRACT_VERSION}"))?;
     scene.func_wrap(
         "write-transforms",
         |store, (first_slot, numbers): (u32, Floats)| {
-            Ok(beside_scene(store, |store, scene| {
+            Ok(with_store_and_scene(store, |store, scene| {
                 write_run(scene.space, first_slot, numbers.as_slice(store))
             })?)
         },
     )
 }
 
-fn write_run(space: &mut Space, first_slot: u32, numbers: &[f32]) -> Result<(), Stop> {
+fn write_run(space: &mut Space, first_slot: u32, numbers: &[f32]) -> Result<(), StopReason> {
     let run: &[Transform] = bytemuck::try_cast_slice(numbers).map_err(|_| {
-        Stop::Invalid(format!(
+        StopReason::Invalid(format!(
             "it wrote {} numbers as transforms, which take ten each",
             numbers.len()
         ))
@@ -46,7 +46,7 @@ fn write_run(space: &mut Space, first_slot: u32, numbers: &[f32]) -> Result<(), 
     let slots = first_slot as usize..first_slot as usize + run.len();
     let count = space.entities().len();
     let past_the_end = || {
-        Stop::Invalid(format!(
+        StopReason::Invalid(format!(
             "it wrote the transforms of slots {slots:?}, but there are {count}"
         ))
     };
@@ -57,7 +57,7 @@ fn write_run(space: &mut Space, first_slot: u32, numbers: &[f32]) -> Result<(), 
     Ok(())
 }
 
-pub(crate) fn from_guest<T: Wire>(wit: T::Wit) -> Result<T, Stop> {
+pub(crate) fn from_guest<T: Wire>(wit: T::Wit) -> Result<T, StopReason> {
     Ok(T::from_wit(wit)?)
 }
 
@@ -66,7 +66,7 @@ fn answer<T>(result: Result<T, HostError>) -> Refusable<T> {
 }
 
 /// The layout with this name, if it needs translating.
-fn earlier_layout(name: &str) -> Result<Option<&'static Layout>, Stop> {
+fn earlier_layout(name: &str) -> Result<Option<&'static Layout>, StopReason> {
     match BuiltinId::with_layout(name) {
         Some(_) => Ok(None),
         None => Layout::named(name),
@@ -89,14 +89,14 @@ fn pack_completed(layout: &Layout, value: &Value) -> Result<Vec<u8>, HostError> 
         .ok_or_else(|| HostError::Refused(format!("the value does not fit a {}", layout.name)))
 }
 
-impl State {
-    fn instance(&self, instance: types::Instance) -> Result<Instance, Stop> {
+impl StoreData {
+    fn instance(&self, instance: types::Instance) -> Result<Instance, StopReason> {
         check::type_index(instance.type_index, self.type_count)?;
         from_guest(instance)
     }
 
     /// A ragged mesh is reported and not drawn, as the host does with other bad ones.
-    fn whole_geometry(&self, mesh: kinds::Geometry) -> Result<Option<Geometry>, Stop> {
+    fn whole_geometry(&self, mesh: kinds::Geometry) -> Result<Option<Geometry>, StopReason> {
         let lists = [
             ("positions", &mesh.positions, 3),
             ("normals", &mesh.normals, 3),
@@ -121,12 +121,12 @@ impl State {
     }
 }
 
-impl scene::Host for State {
+impl scene::Host for StoreData {
     with_scene_calls!(answer_imports);
 
     fn read_changes(&mut self) -> Result<scene::Changes> {
         let (seen, synced) = (self.seen, self.synced);
-        let Scene { space, .. } = self.scene()?;
+        let GuestScene { space, .. } = self.scene()?;
         // During a call, only the guest changes the scene.
         let changes = if synced {
             Changes::default()
@@ -143,7 +143,7 @@ impl scene::Host for State {
     }
 
     fn spawn(&mut self, name: String) -> Refusable<(u64, u32)> {
-        let Scene { space, host } = self.scene()?;
+        let GuestScene { space, host } = self.scene()?;
         let spawned = host.spawn(space, &name);
         answer(spawned.map(|entity| {
             (
@@ -154,7 +154,7 @@ impl scene::Host for State {
     }
 
     fn instantiate(&mut self, prefab: String) -> Refusable<scene::Spawned> {
-        let Scene { space, host } = self.scene()?;
+        let GuestScene { space, host } = self.scene()?;
         answer(host.instantiate(space, &prefab).map(|spawned| {
             let slots = spawned
                 .entities
@@ -170,12 +170,12 @@ impl scene::Host for State {
     }
 
     fn destroy(&mut self, entity: u64) -> Result<Vec<u64>> {
-        let Scene { space, host } = self.scene()?;
+        let GuestScene { space, host } = self.scene()?;
         Ok(host.destroy(space, Entity(entity)).into_wit())
     }
 
     fn destroy_leaf(&mut self, entity: u64) -> Result<bool> {
-        let (Scene { space, host }, entity) = (self.scene()?, Entity(entity));
+        let (GuestScene { space, host }, entity) = (self.scene()?, Entity(entity));
         Ok(
             host.children(space, Some(entity)).is_empty()
                 && !host.destroy(space, entity).is_empty(),
@@ -183,7 +183,7 @@ impl scene::Host for State {
     }
 
     fn set_parent(&mut self, entity: u64, parent: Option<u64>) -> Refusable<()> {
-        let Scene { space, host } = self.scene()?;
+        let GuestScene { space, host } = self.scene()?;
         answer(host.set_parent(space, Entity(entity), parent.map(Entity)))
     }
 
@@ -220,7 +220,7 @@ impl scene::Host for State {
     }
 
     fn packed_builtin(&mut self, entity: u64, type_name: String) -> Result<Option<Vec<u8>>> {
-        let (Scene { space, host }, entity) = (self.scene()?, Entity(entity));
+        let (GuestScene { space, host }, entity) = (self.scene()?, Entity(entity));
         let Some(earlier) = earlier_layout(&type_name)? else {
             return Ok(host.builtin(space, entity, &type_name));
         };
@@ -234,7 +234,7 @@ impl scene::Host for State {
         type_name: String,
         packed: Option<Vec<u8>>,
     ) -> Refusable<()> {
-        let (Scene { space, host }, entity) = (self.scene()?, Entity(entity));
+        let (GuestScene { space, host }, entity) = (self.scene()?, Entity(entity));
         let Some(earlier) = earlier_layout(&type_name)? else {
             return answer(host.set_builtin(space, entity, &type_name, packed.as_deref()));
         };
@@ -253,7 +253,7 @@ impl scene::Host for State {
     ) -> Result<()> {
         let instance = self.instance(instance)?;
         let geometry = geometry.map_or(Ok(None), |mesh| self.whole_geometry(mesh))?;
-        let Scene { space, host } = self.scene()?;
+        let GuestScene { space, host } = self.scene()?;
         host.set_geometry(space, instance, geometry);
         Ok(())
     }
@@ -264,7 +264,7 @@ impl scene::Host for State {
         markers: Vec<kinds::Marker>,
     ) -> Result<()> {
         let instance = self.instance(instance)?;
-        let Scene { space, host } = self.scene()?;
+        let GuestScene { space, host } = self.scene()?;
         host.set_markers(space, instance, from_guest(markers)?);
         Ok(())
     }
@@ -274,7 +274,7 @@ impl scene::Host for State {
     }
 }
 
-impl console::Host for State {
+impl console::Host for StoreData {
     fn log(&mut self, entry: console::LogRecord) -> Result<()> {
         self.console.log(from_guest(entry)?);
         Ok(())
@@ -289,8 +289,8 @@ impl console::Host for State {
     }
 }
 
-impl actions::Host for State {}
-impl attributes::Host for State {}
-impl kinds::Host for State {}
-impl menus::Host for State {}
-impl types::Host for State {}
+impl actions::Host for StoreData {}
+impl attributes::Host for StoreData {}
+impl kinds::Host for StoreData {}
+impl menus::Host for StoreData {}
+impl types::Host for StoreData {}

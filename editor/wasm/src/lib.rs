@@ -42,6 +42,6 @@ mod watchdog;
 pub use guest::WasmGuest;
 pub use options::{Budgets, GuestOptions};
 pub use sandbox::{CONTRACT_VERSION, LoadError, Program, Reuse, Sandbox};
-pub use shortcuts::{Reason, Shortcuts};
+pub use shortcuts::{CompileShortcutReason, CompileShortcuts};
 pub use signing::{KeyPair, SigningError, generate_key, sign, verify};
-pub use watch::Watch;
+pub use watch::GuestMonitor;

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use tenon_schema::{Cursor, HookName};
 use wasmtime::ResourceLimiter;
 
-use crate::fault::Stop;
+use crate::fault::StopReason;
 use crate::watch::CallRegistration;
-use crate::{Budgets, Watch};
+use crate::{Budgets, GuestMonitor};
 
 /// Which budget a call has.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub(crate) struct CallTimer {
 }
 
 impl CallTimer {
-    pub fn start(budgets: Budgets, budget_kind: BudgetKind, watch: &Watch) -> Self {
+    pub fn start(budgets: Budgets, budget_kind: BudgetKind, watch: &GuestMonitor) -> Self {
         let now = Instant::now();
         Self {
             budgets,
@@ -48,9 +48,9 @@ impl CallTimer {
     }
 
     /// Whether the call may go on, given what it is running now.
-    pub fn check(&mut self, cursor: Cursor, now: Instant) -> Result<(), Stop> {
+    pub fn check(&mut self, cursor: Cursor, now: Instant) -> Result<(), StopReason> {
         if self.registration.is_cancelled() {
-            return Err(Stop::Cancelled);
+            return Err(StopReason::Cancelled);
         }
         let mut whole = self.budgets.slow;
         if self.budget_kind == BudgetKind::Frame {
@@ -63,12 +63,12 @@ impl CallTimer {
                 self.hook_started = now;
             }
             if now - self.hook_started > self.budgets.frame {
-                return Err(Stop::TimedOut(self.budgets.frame));
+                return Err(StopReason::TimedOut(self.budgets.frame));
             }
             whole = whole.map(|slow| slow.max(self.budgets.frame));
         }
         match whole {
-            Some(budget) if now - self.started > budget => Err(Stop::TimedOut(budget)),
+            Some(budget) if now - self.started > budget => Err(StopReason::TimedOut(budget)),
             _ => Ok(()),
         }
     }
@@ -78,11 +78,11 @@ impl CallTimer {
 pub(crate) struct MemoryMeter {
     budget: usize,
     used: usize,
-    watch: Watch,
+    watch: GuestMonitor,
 }
 
 impl MemoryMeter {
-    pub fn new(budget: usize, watch: Watch) -> Self {
+    pub fn new(budget: usize, watch: GuestMonitor) -> Self {
         Self {
             budget,
             used: 0,
@@ -93,7 +93,7 @@ impl MemoryMeter {
     // Passing the budget traps: a refusal would reach the user as a bare abort.
     fn grow(&mut self, bytes: usize, possible: bool) -> wasmtime::Result<bool> {
         if bytes > self.budget - self.used {
-            return Err(Stop::OutOfMemory(self.budget).into());
+            return Err(StopReason::OutOfMemory(self.budget).into());
         }
         if possible {
             self.used += bytes;
@@ -139,7 +139,11 @@ mod tests {
 
     /// The second at which a pass is stopped, when `running` gives each second's cursor.
     fn stopped_at(running: impl Fn(u32) -> Cursor) -> Option<u32> {
-        let mut timer = CallTimer::start(Budgets::default(), BudgetKind::Frame, &Watch::default());
+        let mut timer = CallTimer::start(
+            Budgets::default(),
+            BudgetKind::Frame,
+            &GuestMonitor::default(),
+        );
         let start = timer.started;
         (0..100).find(|&second| {
             timer

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tenon_schema::LogRecord;
 
-use crate::Watch;
+use crate::GuestMonitor;
 
 /// The settings of one guest. By default it has no folders, and its messages go to `tracing`.
 #[derive(Clone)]
@@ -20,7 +20,7 @@ pub struct GuestOptions {
     /// Takes its messages, on the thread that calls it.
     pub log: Arc<dyn Fn(LogRecord) + Send + Sync>,
     /// Lets other threads see and cancel its calls.
-    pub watch: Watch,
+    pub watch: GuestMonitor,
 }
 
 impl Default for GuestOptions {
@@ -30,7 +30,7 @@ impl Default for GuestOptions {
             grants: Vec::new(),
             environment: Vec::new(),
             log: Arc::new(|record| tracing::info!(level = ?record.level, "{}", record.message)),
-            watch: Watch::default(),
+            watch: GuestMonitor::default(),
         }
     }
 }
@@ -41,7 +41,7 @@ pub struct Budgets {
     /// For one hook that runs every frame: an update, an editor update, or a menu's `enabled`.
     pub frame: Duration,
     /// For any other call, and for a whole update pass that keeps moving from one instance to the
-    /// next. `None` waits for [`Watch::cancel`].
+    /// next. `None` waits for [`GuestMonitor::cancel`].
     pub slow: Option<Duration>,
     /// For its memories and tables together.
     pub memory_bytes: usize,

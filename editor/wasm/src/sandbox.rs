@@ -7,12 +7,12 @@ use tenon_schema::Fault;
 
 use crate::bindings::PluginPre;
 use crate::brakes::OffsetMap;
-use crate::check::Outlines;
+use crate::check::DeclaredCounts;
 use crate::compiler::{CompiledComponent, Compiler};
-use crate::state::State;
+use crate::state::StoreData;
 use crate::symbols::Symbols;
 use crate::watchdog::Watchdog;
-use crate::{GuestOptions, Reason, Shortcuts, WasmGuest, brakes};
+use crate::{CompileShortcutReason, CompileShortcuts, GuestOptions, WasmGuest, brakes};
 
 /// The version of `tenon:plugin` that this host implements.
 pub const CONTRACT_VERSION: &str = "0.1.0";
@@ -116,7 +116,7 @@ impl Sandbox {
         Ok(Program {
             sandbox: self.clone(),
             plugin,
-            outlines: Arc::default(),
+            declared_counts: Arc::default(),
             symbols: Arc::new(Symbols::new(bytes, offset_map, origins)),
             has_brakes: shortcuts.brakes.is_ok(),
             shortcuts,
@@ -124,7 +124,11 @@ impl Sandbox {
     }
 
     /// Compiles any component, plugin or not, only to see which shortcuts apply to it.
-    pub fn try_shortcuts(&self, bytes: &[u8], reuse: Reuse<'_>) -> Result<Shortcuts, LoadError> {
+    pub fn try_shortcuts(
+        &self,
+        bytes: &[u8],
+        reuse: Reuse<'_>,
+    ) -> Result<CompileShortcuts, LoadError> {
         Ok(self.machine_code(bytes, reuse)?.2)
     }
 
@@ -132,7 +136,7 @@ impl Sandbox {
         &self,
         bytes: &[u8],
         reuse: Reuse<'_>,
-    ) -> Result<(CompiledComponent<'_>, Option<OffsetMap>, Shortcuts), LoadError> {
+    ) -> Result<(CompiledComponent<'_>, Option<OffsetMap>, CompileShortcuts), LoadError> {
         let _span = tracing::debug_span!("compile", bytes = bytes.len()).entered();
         match bytes {
             [0, b'a', b's', b'm', _, _, 1, 0, ..] => {}
@@ -140,8 +144,8 @@ impl Sandbox {
             _ => return Err(LoadError::NotWasm),
         }
         let braked = match reuse {
-            Reuse::Nothing => Err(Reason::NotAsked),
-            _ => brakes::insert(bytes).ok_or(Reason::UnknownForm),
+            Reuse::Nothing => Err(CompileShortcutReason::NotAsked),
+            _ => brakes::insert(bytes).ok_or(CompileShortcutReason::UnknownForm),
         };
         let brakes = braked.as_ref().map(drop).map_err(Clone::clone);
         let (braked, offset_map) = braked.ok().map(|it| (it.component, it.offset_map)).unzip();
@@ -151,7 +155,7 @@ impl Sandbox {
         let compiled = (compiler.as_ref().map_err(Clone::clone)?)
             .compile(braked.as_deref().unwrap_or(bytes), reuse)
             .map_err(|error| LoadError::Invalid(format!("{error:#}")))?;
-        let shortcuts = Shortcuts {
+        let shortcuts = CompileShortcuts {
             code_cache: compiled.code_cache.clone(),
             patch: compiled.patch.clone(),
             brakes,
@@ -192,16 +196,16 @@ fn is_provided(interface: &str) -> bool {
 #[derive(Clone)]
 pub struct Program {
     pub(crate) sandbox: Sandbox,
-    pub(crate) plugin: PluginPre<State>,
-    pub(crate) outlines: Arc<Outlines>,
+    pub(crate) plugin: PluginPre<StoreData>,
+    pub(crate) declared_counts: Arc<DeclaredCounts>,
     pub(crate) symbols: Arc<Symbols>,
     pub(crate) has_brakes: bool,
-    shortcuts: Shortcuts,
+    shortcuts: CompileShortcuts,
 }
 
 impl Program {
     /// How it was compiled.
-    pub fn shortcuts(&self) -> &Shortcuts {
+    pub fn shortcuts(&self) -> &CompileShortcuts {
         &self.shortcuts
     }
 
@@ -222,8 +226,8 @@ mod tests {
         let shortcuts = sandbox
             .try_shortcuts(empty, Reuse::LastSave(&file))
             .unwrap();
-        assert_eq!(shortcuts.patch, Err(Reason::UnknownForm));
-        assert_eq!(shortcuts.brakes, Err(Reason::UnknownForm));
+        assert_eq!(shortcuts.patch, Err(CompileShortcutReason::UnknownForm));
+        assert_eq!(shortcuts.brakes, Err(CompileShortcutReason::UnknownForm));
     }
 
     #[test]

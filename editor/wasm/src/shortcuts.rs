@@ -3,18 +3,18 @@
 
 /// For each shortcut, that a program took it, or why it did not.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shortcuts {
+pub struct CompileShortcuts {
     /// Its machine code came from the file that an earlier launch left.
-    pub code_cache: Result<(), Reason>,
+    pub code_cache: Result<(), CompileShortcutReason>,
     /// Only the functions that differ from an earlier build were compiled.
-    pub patch: Result<(), Reason>,
+    pub patch: Result<(), CompileShortcutReason>,
     /// Brakes stop it when it hangs, which slow it down less than wasmtime's epochs.
-    pub brakes: Result<(), Reason>,
+    pub brakes: Result<(), CompileShortcutReason>,
 }
 
-impl Shortcuts {
+impl CompileShortcuts {
     /// Each one, with its name for people.
-    pub fn named(&self) -> [(&'static str, &Result<(), Reason>); 3] {
+    pub fn named(&self) -> [(&'static str, &Result<(), CompileShortcutReason>); 3] {
         [
             ("code cache", &self.code_cache),
             ("patch", &self.patch),
@@ -26,7 +26,7 @@ impl Shortcuts {
 /// Why a program did not take a shortcut.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each has its message")]
-pub enum Reason {
+pub enum CompileShortcutReason {
     #[error("the whole component was asked for")]
     NotAsked,
     #[error("these are new sources")]
@@ -47,7 +47,7 @@ pub enum Reason {
     Failed(String),
 }
 
-impl Reason {
+impl CompileShortcutReason {
     /// Whether something is wrong, as opposed to the shortcut not being meant for this component.
     pub fn is_fault(&self) -> bool {
         matches!(self, Self::UnknownForm | Self::Failed(_))

@@ -3,25 +3,25 @@
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use tenon_schema::{Fault, FaultCause, Scene, SourceLine, Stamp};
+use tenon_schema::{Fault, FaultCause, GuestScene, SourceLine, Stamp};
 use wasmtime::component::ResourceTable;
 use wasmtime::{AsContext, Store, StoreContext, StoreContextMut, UpdateDeadline};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-use crate::check::Outlines;
+use crate::check::DeclaredCounts;
 use crate::console::Console;
-use crate::fault::Stop;
+use crate::fault::StopReason;
 use crate::limits::MemoryMeter;
 use crate::symbols::Symbols;
-use crate::watchdog::Leash;
+use crate::watchdog::WatchdogHandle;
 use crate::{GuestOptions, Program, wasi};
 
-pub(crate) struct State {
+pub(crate) struct StoreData {
     pub console: Console,
     pub table: ResourceTable,
     wasi: WasiCtx,
     meter: MemoryMeter,
-    pub outlines: Arc<Outlines>,
+    pub declared_counts: Arc<DeclaredCounts>,
     pub symbols: Arc<Symbols>,
     pub type_count: u32,
     /// How many slots the scene had when it was last lent.
@@ -32,17 +32,17 @@ pub(crate) struct State {
     pub synced: bool,
     /// The reason that the guest gave for its coming trap.
     pub panic: Option<(String, Option<SourceLine>)>,
-    pub leash: Leash,
+    pub watchdog_handle: WatchdogHandle,
     scene: Option<LentScene>,
 }
 
 /// A store's data cannot borrow, so the scene's lifetime is kept by [`with_scene`] instead.
-struct LentScene(NonNull<Scene<'static>>);
+struct LentScene(NonNull<GuestScene<'static>>);
 
 // SAFETY: it exists only inside `with_scene`, which holds the store on the lending thread.
 unsafe impl Send for LentScene {}
 
-impl State {
+impl StoreData {
     pub fn new_store(program: &Program, options: &GuestOptions) -> Result<Store<Self>, Fault> {
         let wasi = wasi::context(options)
             .map_err(|error| Fault::new(FaultCause::Invalid, format!("{error:#}")))?;
@@ -52,14 +52,16 @@ impl State {
             table: ResourceTable::new(),
             wasi,
             meter: MemoryMeter::new(memory_bytes, options.watch.clone()),
-            outlines: Arc::clone(&program.outlines),
+            declared_counts: Arc::clone(&program.declared_counts),
             symbols: Arc::clone(&program.symbols),
             type_count: 0,
             slot_count: 0,
             seen: Stamp::default(),
             synced: false,
             panic: None,
-            leash: Leash::new((!program.has_brakes).then(|| program.plugin.engine().clone())),
+            watchdog_handle: WatchdogHandle::new(
+                (!program.has_brakes).then(|| program.plugin.engine().clone()),
+            ),
             scene: None,
         };
         let mut store = Store::new(program.plugin.engine(), state);
@@ -68,7 +70,7 @@ impl State {
         store.set_hostcall_fuel(memory_bytes.saturating_mul(2));
         // An epoch is shared by all guests, and ends when any of them must stop.
         store.epoch_deadline_callback(|store| {
-            Ok(match store.data().leash.hold().stop {
+            Ok(match store.data().watchdog_handle.hold().stop {
                 Some(_) => UpdateDeadline::Interrupt,
                 None => UpdateDeadline::Continue(1),
             })
@@ -77,15 +79,15 @@ impl State {
     }
 
     /// The scene of the call now running.
-    pub fn scene(&mut self) -> Result<Scene<'_>, Stop> {
+    pub fn scene(&mut self) -> Result<GuestScene<'_>, StopReason> {
         LentScene::get(&mut self.scene)
     }
 }
 
 impl LentScene {
-    fn get(lent: &mut Option<Self>) -> Result<Scene<'_>, Stop> {
+    fn get(lent: &mut Option<Self>) -> Result<GuestScene<'_>, StopReason> {
         let Some(Self(scene)) = lent else {
-            return Err(Stop::Invalid(
+            return Err(StopReason::Invalid(
                 "it used the scene during a call that has none".into(),
             ));
         };
@@ -96,10 +98,10 @@ impl LentScene {
 }
 
 /// Lets an import change the scene while it reads the guest's memory.
-pub(crate) fn beside_scene<R>(
-    mut store: StoreContextMut<'_, State>,
-    run: impl FnOnce(StoreContext<'_, State>, Scene<'_>) -> Result<R, Stop>,
-) -> Result<R, Stop> {
+pub(crate) fn with_store_and_scene<R>(
+    mut store: StoreContextMut<'_, StoreData>,
+    run: impl FnOnce(StoreContext<'_, StoreData>, GuestScene<'_>) -> Result<R, StopReason>,
+) -> Result<R, StopReason> {
     let mut lent = store.data_mut().scene.take();
     let result = LentScene::get(&mut lent).and_then(|scene| run(store.as_context(), scene));
     store.data_mut().scene = lent;
@@ -108,19 +110,19 @@ pub(crate) fn beside_scene<R>(
 
 /// Lets the guest's imports reach `scene` while `run` runs.
 pub(crate) fn with_scene<R>(
-    store: &mut Store<State>,
-    mut scene: Scene<'_>,
-    run: impl FnOnce(&mut Store<State>) -> R,
+    store: &mut Store<StoreData>,
+    mut scene: GuestScene<'_>,
+    run: impl FnOnce(&mut Store<StoreData>) -> R,
 ) -> R {
-    struct Loan<'a>(&'a mut Store<State>);
-    impl Drop for Loan<'_> {
+    struct SceneGuard<'a>(&'a mut Store<StoreData>);
+    impl Drop for SceneGuard<'_> {
         fn drop(&mut self) {
             self.0.data_mut().scene = None;
         }
     }
 
     store.data_mut().scene = Some(LentScene(NonNull::from(&mut scene).cast()));
-    let result = run(Loan(store).0);
+    let result = run(SceneGuard(store).0);
     let state = store.data_mut();
     state.slot_count = scene.space.entities().len() as u32;
     // All that changed since it caught up was its own doing, which its mirror already has.
@@ -130,7 +132,7 @@ pub(crate) fn with_scene<R>(
     result
 }
 
-impl WasiView for State {
+impl WasiView for StoreData {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         WasiCtxView {
             ctx: &mut self.wasi,

@@ -19,14 +19,14 @@ use wasmtime_wasi::p2::{
 use wasmtime_wasi::{FsPerms, WasiCtx, async_trait};
 
 use crate::console::{Console, Stream};
-use crate::fault::Stop;
-use crate::state::State;
+use crate::fault::StopReason;
+use crate::state::StoreData;
 use crate::{GuestOptions, trace};
 
 /// The version that wasmtime-wasi defines. Only the same name replaces one of its functions.
 const VERSION: &str = "0.2.12";
 
-type Caller<'a> = StoreContextMut<'a, State>;
+type Caller<'a> = StoreContextMut<'a, StoreData>;
 
 pub(crate) fn context(options: &GuestOptions) -> Result<WasiCtx> {
     let mut wasi = WasiCtx::builder();
@@ -47,7 +47,7 @@ pub(crate) fn context(options: &GuestOptions) -> Result<WasiCtx> {
     Ok(wasi.build())
 }
 
-pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
+pub(crate) fn add_to_linker(linker: &mut Linker<StoreData>) -> Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(linker)?;
 
     let mut clock = linker.instance(&format!("wasi:clocks/monotonic-clock@{VERSION}"))?;
@@ -75,7 +75,7 @@ pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
         output.func_wrap(
             &format!("get-{name}"),
             move |mut store: Caller<'_>, (): ()| {
-                let State { table, console, .. } = store.data_mut();
+                let StoreData { table, console, .. } = store.data_mut();
                 Ok(
                     (
                         table
@@ -109,7 +109,7 @@ pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
 
 fn timer(mut store: Caller<'_>, nanos: u64) -> Result<(Resource<DynPollable>,)> {
     if nanos > 0 {
-        return Err(Stop::Blocked("sleep").into());
+        return Err(StopReason::Blocked("sleep").into());
     }
     Ok((store.data_mut().clocks().subscribe_duration(0)?,))
 }
@@ -129,7 +129,7 @@ fn after_write(
         // The game does not pay for backtraces, so neither budget nor flood limit counts their time.
         let spent = started.elapsed();
         state.console.exclude_time(spent);
-        if let Some(timer) = &mut state.leash.hold().timer {
+        if let Some(timer) = &mut state.watchdog_handle.hold().timer {
             timer.exclude_time(spent);
         }
     }
@@ -149,7 +149,7 @@ impl Pollable for NoInput {
 impl InputStream for NoInput {
     fn read(&mut self, _: usize) -> StreamResult<Bytes> {
         Err(StreamError::Trap(
-            Stop::Blocked("read standard input").into(),
+            StopReason::Blocked("read standard input").into(),
         ))
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 /// Shows and cancels the calls of the guests that were given a clone of it.
 #[derive(Clone, Debug, Default)]
-pub struct Watch(Arc<GuestActivity>);
+pub struct GuestMonitor(Arc<GuestActivity>);
 
 #[derive(Debug, Default)]
 struct GuestActivity {
@@ -23,7 +23,7 @@ struct RunningCall {
     cancelled: bool,
 }
 
-impl Watch {
+impl GuestMonitor {
     /// How long the call now running has taken.
     pub fn busy_for(&self) -> Option<Duration> {
         self.calls().first().map(|call| call.started.elapsed())
@@ -63,9 +63,9 @@ impl Watch {
     }
 }
 
-/// A call that shows in a [`Watch`] until this is dropped.
+/// A call that shows in a [`GuestMonitor`] until this is dropped.
 pub(crate) struct CallRegistration {
-    watch: Watch,
+    watch: GuestMonitor,
     id: usize,
 }
 

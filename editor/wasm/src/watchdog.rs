@@ -9,7 +9,7 @@ use tenon_schema::Cursor;
 use wasmtime::Engine;
 
 use crate::brakes::INVALID_POINTER;
-use crate::fault::Stop;
+use crate::fault::StopReason;
 use crate::limits::CallTimer;
 use crate::memory::MemoryView;
 
@@ -22,13 +22,13 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// It sleeps while no guest runs, and ends when this is dropped.
 pub(crate) struct Watchdog {
     /// The guests that are running.
-    running: Arc<Mutex<Vec<Leash>>>,
+    running: Arc<Mutex<Vec<WatchdogHandle>>>,
     thread: Thread,
 }
 
 impl Watchdog {
     pub fn start() -> io::Result<Self> {
-        let running = Arc::<Mutex<Vec<Leash>>>::default();
+        let running = Arc::<Mutex<Vec<WatchdogHandle>>>::default();
         let seen = Arc::downgrade(&running);
         let watch = move || {
             loop {
@@ -37,10 +37,10 @@ impl Watchdog {
                 let Some(running) = seen.upgrade() else {
                     return;
                 };
-                let leashes = lock(&running).clone();
+                let handles = lock(&running).clone();
                 drop(running);
-                leashes.iter().for_each(Leash::check);
-                if leashes.is_empty() {
+                handles.iter().for_each(WatchdogHandle::check);
+                if handles.is_empty() {
                     thread::park();
                 }
             }
@@ -55,14 +55,14 @@ impl Watchdog {
     /// Runs `call` under `timer`. Also returns why it was told to stop, if it was.
     ///
     /// # Safety
-    /// Any memory that `leash` has or gets must last until this returns.
+    /// Any memory that `watchdog_handle` has or gets must last until this returns.
     pub unsafe fn watch<R>(
         &self,
-        leash: &Leash,
+        watchdog_handle: &WatchdogHandle,
         timer: CallTimer,
         call: impl FnOnce() -> R,
-    ) -> (R, Option<Stop>) {
-        struct EndOfCall<'a>(&'a Watchdog, &'a Leash);
+    ) -> (R, Option<StopReason>) {
+        struct EndOfCall<'a>(&'a Watchdog, &'a WatchdogHandle);
         impl Drop for EndOfCall<'_> {
             fn drop(&mut self) {
                 lock(&self.0.running).retain(|it| !Arc::ptr_eq(&it.0, &self.1.0));
@@ -70,14 +70,14 @@ impl Watchdog {
             }
         }
 
-        leash.hold().timer = Some(timer);
-        lock(&self.running).push(leash.clone());
+        watchdog_handle.hold().timer = Some(timer);
+        lock(&self.running).push(watchdog_handle.clone());
         self.thread.unpark();
         let result = {
-            let _end_of_call = EndOfCall(self, leash);
+            let _end_of_call = EndOfCall(self, watchdog_handle);
             call()
         };
-        let mut watched = leash.hold();
+        let mut watched = watchdog_handle.hold();
         let stop = watched.stop.take();
         if stop.is_some() {
             // The call may have ended by itself before it met a brake.
@@ -97,7 +97,7 @@ impl Drop for Watchdog {
 
 /// What the watchdog and a guest's own thread share, to time and stop its calls.
 #[derive(Clone)]
-pub(crate) struct Leash(Arc<Mutex<WatchedGuest>>);
+pub(crate) struct WatchdogHandle(Arc<Mutex<WatchedGuest>>);
 
 pub(crate) struct WatchedGuest {
     /// The engine whose epoch stops the guest; `None` if it has brakes.
@@ -108,10 +108,10 @@ pub(crate) struct WatchedGuest {
     /// Where the guest keeps its [`Cursor`], or 0.
     pub cursor_address: u32,
     /// Why the call must end.
-    pub stop: Option<Stop>,
+    pub stop: Option<StopReason>,
 }
 
-impl Leash {
+impl WatchdogHandle {
     pub fn new(epochs: Option<Engine>) -> Self {
         Self(Arc::new(Mutex::new(WatchedGuest {
             epochs,

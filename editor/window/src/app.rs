@@ -18,7 +18,7 @@ use crate::drawing::{folder_of, short_name};
 use crate::menus::{self, AllMenus};
 use crate::pacing::InputPacer;
 use crate::prefs::Prefs;
-use crate::workspace::{FollowUp, Workspace};
+use crate::workspace::{FollowUp, ProjectWindow};
 use crate::{bars, external, projects, start};
 
 /// Opens the window on `project`, or on the start screen, and returns when the user closes it.
@@ -44,7 +44,7 @@ pub fn run(project: Option<Project>, console: Console) -> anyhow::Result<()> {
 
 /// The editor as an [`eframe::App`].
 pub struct App {
-    workspace: Option<Workspace>,
+    workspace: Option<ProjectWindow>,
     gpu: RenderState,
     console: Console,
     user_dir: PathBuf,
@@ -121,7 +121,7 @@ impl App {
         }
         self.workspace = project.map(|project| {
             self.prefs.remember(project.dir());
-            Workspace::open(ctx, &self.gpu, project, &self.user_dir, &self.console)
+            ProjectWindow::open(ctx, &self.gpu, project, &self.user_dir, &self.console)
         });
     }
 
@@ -214,9 +214,14 @@ impl App {
                 self.perform(ctx, UiAction::Discard(leave))?
             }
             // "Don't Save" answers for one document, so each of the others is asked about in turn.
-UiAction::Discard(leave @ (LeaveTo::Project(_) | LeaveTo::CloseProject | LeaveTo::Quit))
-    if let Some(workspace) = &self.workspace && workspace.close_if_another_is_unsaved() => self.perform(ctx, UiAction::Leave(leave))?,
-UiAction::Discard(LeaveTo::Project(dir)) => {
+            UiAction::Discard(
+                leave @ (LeaveTo::Project(_) | LeaveTo::CloseProject | LeaveTo::Quit),
+            ) if let Some(workspace) = &self.workspace
+                && workspace.close_if_another_is_unsaved() =>
+            {
+                self.perform(ctx, UiAction::Leave(leave))?
+            }
+            UiAction::Discard(LeaveTo::Project(dir)) => {
                 self.switch_project(ctx, Some(Project::open(dir)?))
             }
             UiAction::Discard(LeaveTo::CloseProject) => self.switch_project(ctx, None),
@@ -269,10 +274,13 @@ UiAction::Discard(LeaveTo::Project(dir)) => {
                     FollowUp::Opened(leave),
                 ),
                 LeaveTo::CloseDocument => {
-let document = core.shown().view.scene.id;
-workspace.ask(Command::Close { document, discard }, FollowUp::Opened(leave))
-}
-// Copying nothing changes nothing, but its answer follows all that was sent before.
+                    let document = core.shown().view.scene.id;
+                    workspace.ask(
+                        Command::Close { document, discard },
+                        FollowUp::Opened(leave),
+                    )
+                }
+                // Copying nothing changes nothing, but its answer follows all that was sent before.
                 _ => workspace.ask(Command::Copy(Vec::new()), FollowUp::CaughtUp(leave)),
             },
             UiAction::PickScene => {

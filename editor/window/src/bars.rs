@@ -108,7 +108,9 @@ pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut
         .min_size(0.0)
         .show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-if view.documents.len() > 1 { document_tabs(ui, view, actions); }
+            if view.documents.len() > 1 {
+                document_tabs(ui, view, actions);
+            }
             let mut banner =
                 |drawing: (Icon, Color32), text: &str, choices: Vec<(String, UiAction)>| {
                     banner(ui, drawing, text, choices, actions)
@@ -177,7 +179,9 @@ if view.documents.len() > 1 { document_tabs(ui, view, actions); }
 }
 
 fn document_tabs(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
-    let frame = Frame::new().fill(Palette::of(ui).backdrop).inner_margin(Margin::symmetric(8, 3));
+    let frame = Frame::new()
+        .fill(Palette::of(ui).backdrop)
+        .inner_margin(Margin::symmetric(8, 3));
     frame.show(ui, |ui| {
         ui.set_width(ui.available_width());
         if view.play.state != PlayState::Editing {
@@ -186,8 +190,13 @@ fn document_tabs(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
         ui.horizontal_wrapped(|ui| {
             for document in &view.documents {
                 let (title, is_active) = (scene_title(document), document.id == view.scene.id);
-                let tab = ui.selectable_label(is_active, &title).accessible_name(format!("Document {title}"));
-                if tab.on_hover_text(document.path.as_deref().unwrap_or(&title)).clicked() {
+                let tab = ui
+                    .selectable_label(is_active, &title)
+                    .accessible_name(format!("Document {title}"));
+                if tab
+                    .on_hover_text(document.path.as_deref().unwrap_or(&title))
+                    .clicked()
+                {
                     actions.push(Command::Activate(document.id).into());
                 }
                 if is_active && icon_button(ui, Icon::X, "Close Document").clicked() {

@@ -10,7 +10,8 @@ use egui::{
 };
 use egui_tiles::Tree;
 use tenon_core::{
-    Command, Console, Core, DocumentId, Error, Options, Pending, PlayState, Project, Reply, Spawnable, View,
+    Command, Console, Core, DocumentId, Error, Options, Pending, PlayState, Project, Reply,
+    Spawnable, View,
 };
 use tenon_inspector::{Inspector, InspectorRequest};
 use tenon_schema::Role;
@@ -37,7 +38,7 @@ pub enum FollowUp {
     Opened(LeaveTo),
 }
 
-pub struct Workspace {
+pub struct ProjectWindow {
     /// Before the core, so that its clients let go while the project is still open.
     pub remote: RemoteDisplay,
     pub core: Core,
@@ -57,7 +58,7 @@ pub struct Workspace {
     waiting: Vec<(Pending, FollowUp)>,
 }
 
-impl Workspace {
+impl ProjectWindow {
     pub fn open(
         ctx: &Context,
         gpu: &RenderState,
@@ -97,24 +98,24 @@ impl Workspace {
     }
 
     /// A document with unsaved edits, other than the active one. If there is one, this stops the
-/// game, so that it can be made active.
-fn another_unsaved(&self) -> Option<DocumentId> {
-    let view = &self.core.shown().view;
-    let found = (view.documents.iter()).find(|it| it.unsaved && it.id != view.scene.id)?;
-    if view.play.state != PlayState::Editing {
-        self.core.send(Command::Stop);
+    /// game, so that it can be made active.
+    fn another_unsaved(&self) -> Option<DocumentId> {
+        let view = &self.core.shown().view;
+        let found = (view.documents.iter()).find(|it| it.unsaved && it.id != view.scene.id)?;
+        if view.play.state != PlayState::Editing {
+            self.core.send(Command::Stop);
+        }
+        Some(found.id)
     }
-    Some(found.id)
-}
 
-/// Drops the active document and its edits, if another has unsaved edits too.
-pub fn close_if_another_is_unsaved(&self) -> bool {
-    let (document, discard) = (self.core.shown().view.scene.id, true);
-    let close = |_: &_| self.core.send(Command::Close { document, discard });
-    self.another_unsaved().inspect(close).is_some()
-}
+    /// Drops the active document and its edits, if another has unsaved edits too.
+    pub fn close_if_another_is_unsaved(&self) -> bool {
+        let (document, discard) = (self.core.shown().view.scene.id, true);
+        let close = |_: &_| self.core.send(Command::Close { document, discard });
+        self.another_unsaved().inspect(close).is_some()
+    }
 
-/// Turns the answers that have come into actions, and gives the failures that are left.
+    /// Turns the answers that have come into actions, and gives the failures that are left.
     pub fn take_answers(&mut self, ctx: &Context, actions: &mut Vec<UiAction>) -> Vec<Error> {
         let mut failures = Vec::new();
         for (pending, follow_up) in std::mem::take(&mut self.waiting) {
@@ -124,14 +125,14 @@ pub fn close_if_another_is_unsaved(&self) -> bool {
                 continue;
             };
             match (follow_up, answer) {
-                (FollowUp::CaughtUp(leave), _) if !self.core.shown().view.scene.unsaved => {
-                    actions.push(match self.another_unsaved() {
-    Some(document) => {
-        self.core.send(Command::Activate(document));
-        UiAction::Leave(leave)
-    }
-    None => UiAction::Discard(leave),
-}) }
+                (FollowUp::CaughtUp(leave), _) if !self.core.shown().view.scene.unsaved => actions
+                    .push(match self.another_unsaved() {
+                        Some(document) => {
+                            self.core.send(Command::Activate(document));
+                            UiAction::Leave(leave)
+                        }
+                        None => UiAction::Discard(leave),
+                    }),
                 (FollowUp::CaughtUp(leave), _) | (FollowUp::Opened(leave), Err(Error::Unsaved)) => {
                     actions.push(UiAction::Ask(Question::Unsaved(leave)))
                 }

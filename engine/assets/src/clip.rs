@@ -7,7 +7,7 @@ use glam::{Quat, Vec4};
 use gltf::animation::{Interpolation, Property};
 
 use crate::import::AssetLoad;
-use crate::{AssetError, ClipError, Files, Model, ModelNode, NodePose};
+use crate::{AssetError, AssetFiles, ClipError, Model, ModelNode, NodePose};
 
 /// The clips of one file, in its order.
 #[derive(Debug)]
@@ -45,7 +45,7 @@ pub struct BoundClip {
 
 impl Clips {
     /// Reads the clips of the file at `path`, on this thread.
-    pub fn read(files: &dyn Files, path: &str) -> Self {
+    pub fn read(files: &dyn AssetFiles, path: &str) -> Self {
         let textures = Default::default();
         let read =
             AssetLoad::new(files, &textures, &Default::default()).guarded(|load| load.clips(path));

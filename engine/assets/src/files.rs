@@ -8,12 +8,12 @@ use crate::AssetErrorCause;
 ///
 /// Paths arrive relative to the project, with `/` between names and no `.` or `..`. It is for the
 /// implementation to refuse those outside the assets folder, and links that lead out of it.
-pub trait Files: Send + Sync + 'static {
+pub trait AssetFiles: Send + Sync + 'static {
     /// The contents of the file at `path`.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
 }
 
-impl<F: Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static> Files for F {
+impl<F: Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static> AssetFiles for F {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         self(path)
     }

@@ -29,7 +29,7 @@ pub use bounds::Aabb;
 pub use budget::MAX_ASSET_BYTES;
 pub use clip::{BoundClip, Clip, Clips};
 pub use error::{AssetError, AssetErrorCause, ClipError, MeshError};
-pub use files::{Files, normalize};
+pub use files::{AssetFiles, normalize};
 pub use mesh::{MeshData, Vertex};
 pub use model::{
     Alpha, Model, ModelNode, ModelPart, Sampling, Surface, TextureMap, TextureMaps, Wrap,

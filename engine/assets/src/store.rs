@@ -7,7 +7,7 @@ use crate::budget::{AssetBudget, MAX_STORE_BYTES, Reservation};
 use crate::files::normalize;
 use crate::import::AssetLoad;
 use crate::texture::SharedTextures;
-use crate::{AssetError, Clips, Files, Model, Texture};
+use crate::{AssetError, AssetFiles, Clips, Model, Texture};
 
 const MAX_WORKERS: usize = 4;
 /// Past either of these, a new asset makes the store forget those that are no longer used.
@@ -22,7 +22,7 @@ const KEPT_ENTRIES: usize = 4096;
 pub struct Assets(Arc<AssetStore>);
 
 struct AssetStore {
-    files: Box<dyn Files>,
+    files: Box<dyn AssetFiles>,
     textures: SharedTextures,
     budget: AssetBudget,
     state: Mutex<LoadState>,
@@ -98,7 +98,7 @@ impl AssetEntry {
 
 impl Assets {
     /// A store that reads through `files`.
-    pub fn new(files: impl Files) -> Self {
+    pub fn new(files: impl AssetFiles) -> Self {
         Self(Arc::new(AssetStore {
             files: Box::new(files),
             textures: SharedTextures::default(),

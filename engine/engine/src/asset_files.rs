@@ -4,7 +4,7 @@ use std::io;
 
 use crate::{AssetRoot, PathError};
 
-impl tenon_assets::Files for AssetRoot {
+impl tenon_assets::AssetFiles for AssetRoot {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         match self.resolve(path) {
             // Reading a pipe or a device could wait for ever.

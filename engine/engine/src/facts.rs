@@ -26,7 +26,7 @@ impl Checkpoint {
                 world.space().transforms()[slot],
             )
                 .pack(&mut bytes);
-            world.details.builtins.pack_all(slot as u32, &mut bytes);
+            world.store.builtins.pack_all(slot as u32, &mut bytes);
             (
                 &bytes,
                 world.name(entity),
@@ -124,7 +124,7 @@ impl Checkpoint {
 
 fn feature_facts(world: &World, slot: Slot) -> Vec<Fact> {
     let mut facts = Vec::new();
-    world.details.features.facts(slot, &mut facts);
+    world.store.features.facts(slot, &mut facts);
     facts
 }
 

@@ -29,8 +29,8 @@ pub use game_settings::{Actions, GameSettings, SettingsError};
 pub use player::{Player, Recording, RecordingError, StoredEvent};
 pub use report::{FaultReport, Note};
 pub use session::{
-    Checkpoint, Component, Content, FIXED_DT, Hosted, Journal, Origins, Recorded, Resolved,
-    Session, Settings, Source,
+    CallJournal, Checkpoint, EntityOrigins, FIXED_DT, NewGuest, ProjectContent, RecordedChange,
+    ResolvedComponent, ResolvedEntity, Session, SessionSettings, SourceDocument,
 };
 pub use start::{MAIN_SCENE, StartError};
-pub use world::{Optional, World};
+pub use world::{OptionalBuiltin, World};

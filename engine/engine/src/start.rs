@@ -6,7 +6,8 @@ use tenon_scene::{Document, FileError, Prefabs, SceneFile};
 use tenon_schema::{Catalog, CatalogError, Fault, Guest, Mode};
 
 use crate::{
-    AssetRoot, Content, FaultReport, GameSettings, Hosted, PathError, Player, Session, Settings,
+    AssetRoot, FaultReport, GameSettings, NewGuest, PathError, Player, ProjectContent, Session,
+    SessionSettings,
 };
 
 /// The project-relative path of the scene that a game starts with.
@@ -38,7 +39,7 @@ impl Session {
         player: Player,
     ) -> Result<Self, StartError> {
         let (_, scene) = SceneFile::open(root.resolve_in_project(&player.scene())?)?;
-        let content = Content {
+        let content = ProjectContent {
             prefabs: Prefabs::load(root.project()),
             root,
             game: Arc::new(game),
@@ -50,7 +51,7 @@ impl Session {
     /// Like [`Session::start_game`], for any scene.
     pub fn start_scene(
         mut guest: Box<dyn Guest>,
-        content: Content,
+        content: ProjectContent,
         scene: &Document,
         player: Player,
     ) -> Result<Self, StartError> {
@@ -73,12 +74,12 @@ impl Session {
             types.push(guest.describe(index).map_err(blame)?);
         }
         types.retain(|descriptor| !descriptor.role.is_menu());
-        let settings = Settings {
+        let settings = SessionSettings {
             mode: Mode::Play,
             player,
-            ..Settings::default()
+            ..SessionSettings::default()
         };
-        let guests = vec![Hosted {
+        let guests = vec![NewGuest {
             guest,
             isolated: false,
         }];

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rapier3d::geometry::{Group, InteractionGroups};
-use tenon_assets::Files;
+use tenon_assets::AssetFiles;
 use tenon_schema::glam::Vec3;
 use tenon_schema::{
     CharacterController, Collider, ColliderShape, FastMap, Geometry, Mesh, RigidBody, Slot, Space,
@@ -32,7 +32,7 @@ pub struct PhysicsInput<'a> {
     /// Generated meshes, which stand in for the above.
     pub geometry: &'a FastMap<Slot, Arc<Geometry>>,
     /// Opens the files that models are read from.
-    pub files: &'a dyn Fn() -> Arc<dyn Files>,
+    pub files: &'a dyn Fn() -> Arc<dyn AssetFiles>,
 }
 
 impl PhysicsInput<'_> {

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::sync::{Arc, Weak};
 
 use rapier3d::parry::shape::{Shape, SharedShape, TriMeshFlags};
-use tenon_assets::{Assets, Files, MeshData, Model};
+use tenon_assets::{AssetFiles, Assets, MeshData, Model};
 use tenon_schema::glam::{Affine3A, Vec3};
 use tenon_schema::{ColliderShape, FastMap, Geometry, Primitive};
 
@@ -139,7 +139,7 @@ fn address(shape: &SharedShape) -> usize {
 /// Apart from `in_use`, only a cache: no result depends on what it holds.
 #[derive(Clone, Default)]
 pub(crate) struct ShapeCache {
-    pub(crate) files: Option<Arc<dyn Files>>,
+    pub(crate) files: Option<Arc<dyn AssetFiles>>,
     models: FastMap<Arc<str>, Result<Arc<Triangles>, ShapeError>>,
     built: FastMap<(SharedMesh, [u32; 3], bool), Weak<dyn Shape>>,
     /// The length of `built` at which its dead entries go.
@@ -244,7 +244,7 @@ impl ShapeCache {
 }
 
 /// Waits for the file, since the frame in which a collider appears must not depend on the disk.
-fn read_model(files: Arc<dyn Files>, path: &str) -> Result<Arc<Triangles>, ShapeError> {
+fn read_model(files: Arc<dyn AssetFiles>, path: &str) -> Result<Arc<Triangles>, ShapeError> {
     let assets = Assets::new(move |path: &str| files.read(path));
     assets.model(path);
     assets.wait();

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::Affine3A;
 use image::RgbaImage;
 use tenon_assets::{Model, ModelPart};
-use tenon_stage::{Lens, Stage, View};
+use tenon_stage::{CameraView, Lens, Stage};
 
-use crate::{Gpu, Options, Quality, RenderError, Renderer};
+use crate::{Gpu, Quality, RenderError, RenderOptions, Renderer};
 
 /// A renderer with a device of its own. Keep it between pictures: the first compiles shaders.
 pub struct Headless {
@@ -36,9 +36,9 @@ impl Headless {
     pub fn render(
         &mut self,
         stage: &Stage,
-        view: &View,
+        view: &CameraView,
         size: [u32; 2],
-        options: &Options,
+        options: &RenderOptions,
     ) -> Result<RgbaImage, RenderError> {
         let target = self.renderer.target(size);
         if target.size() != size {
@@ -63,7 +63,7 @@ impl Headless {
             model.nodes().to_vec(),
             parts.collect(),
         )));
-        let view = View {
+        let view = CameraView {
             lens: Lens::Perspective { fov_y_radians: 0.5 },
             ..stage.overview(1.0)
         };
@@ -74,9 +74,9 @@ impl Headless {
             &stage,
             &view,
             [side; 2],
-            &Options {
+            &RenderOptions {
                 sky: false,
-                ..Options::default()
+                ..RenderOptions::default()
             },
         )
     }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use tenon_schema::Entity;
 
-use crate::{Components, Document, Home, Override, Record};
+use crate::{Document, EntityAddress, Override, Record, StoredComponents};
 
 /// Records to put in a document or take out of it. Once swapped in, it holds what undoes it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Patch {
+pub struct DocumentDelta {
     pub(crate) records: BTreeMap<Entity, Option<Arc<Record>>>,
 }
 
-impl Patch {
+impl DocumentDelta {
     /// Whether it touches no record.
     pub fn is_empty(&self) -> bool {
         self.records.is_empty()
@@ -74,14 +74,18 @@ impl Patch {
     }
 
     /// What `document` itself says of an entity, whether that is a record or an override.
-    pub fn own_layer(&mut self, document: &Document, home: Home) -> Option<OwnLayer<'_>> {
+    pub fn own_layer(
+        &mut self,
+        document: &Document,
+        address: EntityAddress,
+    ) -> Option<OwnLayer<'_>> {
         let Record {
             name,
             components,
             prefab,
             ..
-        } = self.edit(document, home.record)?;
-        let Some(inner) = home.inner else {
+        } = self.edit(document, address.record)?;
+        let Some(inner) = address.inner else {
             let without = prefab.as_mut().map(|prefab| &mut prefab.without);
             return Some(OwnLayer {
                 components,
@@ -131,7 +135,7 @@ impl Patch {
 #[derive(Debug)]
 pub struct OwnLayer<'a> {
     /// The blocks of this layer.
-    pub components: &'a mut Components,
+    pub components: &'a mut StoredComponents,
     /// The types that it takes off the layers below, if there are any layers below.
     pub without: Option<&'a mut BTreeSet<String>>,
     name: NameField<'a>,

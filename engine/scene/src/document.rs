@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tenon_schema::{Entity, FastMap};
 
-use crate::{Order, Patch, Record, TreeError};
+use crate::{DocumentDelta, Record, SiblingOrder, TreeError};
 
 /// A scene or a prefab. It changes only by [`Document::swap`], at a cost that follows the change.
 #[derive(Clone, Debug, Default)]
@@ -15,14 +15,14 @@ pub struct Document {
 }
 
 /// A record's parent record, order and id.
-type TreeKey = (Entity, Order, Entity);
+type TreeKey = (Entity, SiblingOrder, Entity);
 
 fn tree_key(record: &Record) -> TreeKey {
     (record.parent_record(), record.order.clone(), record.id)
 }
 
 fn start_of(parent: Entity) -> TreeKey {
-    (parent, Order::from(i64::MIN), Entity::NONE)
+    (parent, SiblingOrder::from(i64::MIN), Entity::NONE)
 }
 
 impl Document {
@@ -108,7 +108,7 @@ impl Document {
     }
 
     /// Exchanges the delta's records with the document's. A second swap undoes the first.
-    pub fn swap(&mut self, delta: &mut Patch) {
+    pub fn swap(&mut self, delta: &mut DocumentDelta) {
         for (&id, slot) in &mut delta.records {
             let old = self.records.remove(&id);
             if let Some(old) = &old {

@@ -3,7 +3,9 @@
 use tenon_schema::{Entity, FastMap, FastSet};
 
 use crate::record::repoint;
-use crate::{Document, Home, Order, Patch, Prefabs, Record, expand, new_entity_id};
+use crate::{
+    Document, DocumentDelta, EntityAddress, Prefabs, Record, SiblingOrder, expand, new_entity_id,
+};
 
 /// Why records do not, or would not, form a forest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,9 +43,9 @@ impl Document {
     pub fn insert(
         &self,
         record: Record,
-        parent: Option<Home>,
+        parent: Option<EntityAddress>,
         before: Option<Entity>,
-    ) -> Result<Patch, TreeError> {
+    ) -> Result<DocumentDelta, TreeError> {
         if record.id == Entity::NONE || record.id.is_spawned() {
             return Err(TreeError::BadId(record.id));
         }
@@ -57,9 +59,9 @@ impl Document {
     pub fn reparent(
         &self,
         id: Entity,
-        parent: Option<Home>,
+        parent: Option<EntityAddress>,
         before: Option<Entity>,
-    ) -> Result<Patch, TreeError> {
+    ) -> Result<DocumentDelta, TreeError> {
         if parent.is_some_and(|parent| {
             self.lineage(parent.record)
                 .any(|ancestor| ancestor.id == id)
@@ -73,9 +75,9 @@ impl Document {
     fn put_among_siblings(
         &self,
         mut records: Vec<Record>,
-        parent: Option<Home>,
+        parent: Option<EntityAddress>,
         before: Option<Entity>,
-    ) -> Result<Patch, TreeError> {
+    ) -> Result<DocumentDelta, TreeError> {
         let parent_id = parent.map_or(Ok(Entity::NONE), |parent| {
             self.require(parent.record).map(|record| record.id)
         })?;
@@ -107,9 +109,9 @@ impl Document {
                 (low, later.next())
             }
         };
-        let (mut delta, mut low) = (Patch::default(), low.map(|low| low.order.clone()));
+        let (mut delta, mut low) = (DocumentDelta::default(), low.map(|low| low.order.clone()));
         for record in records {
-            let order = Order::between(low.as_ref(), high.map(|high| &high.order));
+            let order = SiblingOrder::between(low.as_ref(), high.map(|high| &high.order));
             low = Some(order.clone());
             delta.put(Record { order, ..record });
         }
@@ -117,20 +119,24 @@ impl Document {
     }
 
     /// Deletes an entity and all that is under it. References to them stay, so that they work again after undo.
-    pub fn delete(&self, home: Home, prefabs: &Prefabs) -> Result<Patch, TreeError> {
-        let (record, mut delta) = (self.require(home.record)?, Patch::default());
-        let mut roots = vec![home.record];
-        if let Some(inner) = home.inner {
+    pub fn delete(
+        &self,
+        address: EntityAddress,
+        prefabs: &Prefabs,
+    ) -> Result<DocumentDelta, TreeError> {
+        let (record, mut delta) = (self.require(address.record)?, DocumentDelta::default());
+        let mut roots = vec![address.record];
+        if let Some(inner) = address.inner {
             let prefab = delta
-                .edit(self, home.record)
+                .edit(self, address.record)
                 .and_then(|record| record.prefab.as_mut());
             prefab
-                .ok_or(TreeError::NoSuchEntity(home.id()))?
+                .ok_or(TreeError::NoSuchEntity(address.id()))?
                 .overrides
                 .entry(inner)
                 .or_default()
                 .removed = true;
-            let mut gone = FastSet::from_iter([home.id()]);
+            let mut gone = FastSet::from_iter([address.id()]);
             for entity in expand(record, prefabs).entities {
                 if gone.contains(&entity.parent) {
                     gone.insert(entity.id);
@@ -141,7 +147,10 @@ impl Document {
                     .and_then(|child| child.parent)
                     .is_some_and(|on| gone.contains(&on.id()))
             };
-            roots = self.children(home.record).filter(hangs_on_gone).collect();
+            roots = self
+                .children(address.record)
+                .filter(hangs_on_gone)
+                .collect();
         }
         roots
             .into_iter()
@@ -167,7 +176,7 @@ impl Document {
                     Record {
                         parent: None,
                         missing_parent: None,
-                        order: Order::from(position),
+                        order: SiblingOrder::from(position),
                         ..record.clone()
                     }
                     .into(),
@@ -183,23 +192,28 @@ impl Document {
     pub fn paste(
         &self,
         copied: &Self,
-        parent: Option<Home>,
+        parent: Option<EntityAddress>,
         before: Option<Entity>,
         prefabs: &Prefabs,
-    ) -> Result<(Patch, Vec<Entity>), TreeError> {
+    ) -> Result<(DocumentDelta, Vec<Entity>), TreeError> {
         let mut new_ids = FastMap::default();
         for record in copied.records() {
             let id = new_entity_id();
             new_ids.insert(record.id, id);
-            new_ids.extend(
-                prefabs
-                    .inner_homes(record)
-                    .map(|home| (home.id(), Home { record: id, ..home }.id())),
-            );
+            new_ids.extend(prefabs.inner_addresses(record).map(|address| {
+                (
+                    address.id(),
+                    EntityAddress {
+                        record: id,
+                        ..address
+                    }
+                    .id(),
+                )
+            }));
         }
-        let (mut roots, mut others) = (Vec::new(), Patch::default());
+        let (mut roots, mut others) = (Vec::new(), DocumentDelta::default());
         for record in copied.subtree(Entity::NONE) {
-            let parent = record.parent.map(|parent| Home {
+            let parent = record.parent.map(|parent| EntityAddress {
                 record: new_ids[&parent.record],
                 ..parent
             });
@@ -221,7 +235,11 @@ impl Document {
     }
 
     /// Pastes a copy of the subtree at `id` just after it, and returns the copy's id.
-    pub fn duplicate(&self, id: Entity, prefabs: &Prefabs) -> Result<(Patch, Entity), TreeError> {
+    pub fn duplicate(
+        &self,
+        id: Entity,
+        prefabs: &Prefabs,
+    ) -> Result<(DocumentDelta, Entity), TreeError> {
         let record = self.require(id)?;
         let [_, mut later] = self.siblings(record);
         let (delta, roots) =
@@ -230,8 +248,8 @@ impl Document {
     }
 
     /// Replaces each record for which `rewrite` has another.
-    pub fn rewritten(&self, rewrite: impl Fn(&Record) -> Option<Record>) -> Patch {
-        let mut delta = Patch::default();
+    pub fn rewritten(&self, rewrite: impl Fn(&Record) -> Option<Record>) -> DocumentDelta {
+        let mut delta = DocumentDelta::default();
         self.records()
             .filter_map(|record| rewrite(record))
             .for_each(|record| delta.put(record));
@@ -239,7 +257,7 @@ impl Document {
     }
 
     /// Follows a file or a folder that has moved; see [`Record::with_asset_moved`].
-    pub fn retarget_asset(&self, from: &str, to: &str) -> Patch {
+    pub fn retarget_asset(&self, from: &str, to: &str) -> DocumentDelta {
         self.rewritten(|record| record.with_asset_moved(from, to))
     }
 }

@@ -27,15 +27,17 @@ mod prefab;
 mod record;
 
 pub use atomic::{remove_abandoned_writes, write_atomically, write_staged};
-pub use delta::{OwnLayer, Patch};
+pub use delta::{DocumentDelta, OwnLayer};
 pub use document::Document;
 pub use edit::TreeError;
 pub use file::{FileError, MAX_FILE_BYTES, SceneFile};
 pub use format::{FORMAT_VERSION, Json, ParseError, WriteError, from_json, to_json};
-pub use merge::{Conflict, Edits, Merged};
-pub use order::Order;
+pub use merge::{Edits, MergeConflict, MergeOutcome};
+pub use order::SiblingOrder;
 pub use prefab::{
-    Expanded, Expansion, Layer, MAX_INSTANCE_BYTES, MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES,
-    PREFAB_ENDING, PrefabError, Prefabs, Stack, expand,
+    ComponentLayer, ComponentStack, ExpandedEntity, Expansion, MAX_INSTANCE_BYTES,
+    MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError, Prefabs, expand,
 };
-pub use record::{Components, Home, Override, PrefabInstance, Record, moved_path, new_entity_id};
+pub use record::{
+    EntityAddress, Override, PrefabInstance, Record, StoredComponents, moved_path, new_entity_id,
+};

@@ -10,38 +10,40 @@ use std::sync::Arc;
 use tenon_migrate::Stored;
 use tenon_schema::{Entity, FastSet, Value};
 
-use crate::{Components, Document, Home, Override, Patch, PrefabInstance, Record};
+use crate::{
+    Document, DocumentDelta, EntityAddress, Override, PrefabInstance, Record, StoredComponents,
+};
 
 /// Changes to a document, with what they were based on.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edits {
     /// The records as they were. One that is missing here is new.
-    pub before: Patch,
+    pub before: DocumentDelta,
     /// The records as the edits left them.
-    pub after: Patch,
+    pub after: DocumentDelta,
 }
 
 /// What [`Edits::merge_onto`] gives.
 #[derive(Debug, Default)]
-pub struct Merged {
+pub struct MergeOutcome {
     /// The delta for the document.
-    pub patch: Patch,
+    pub delta: DocumentDelta,
     /// Where the edits and the document conflict.
-    pub conflicts: Vec<Conflict>,
+    pub conflicts: Vec<MergeConflict>,
 }
 
 /// One thing that both the edits and the document have changed, in different ways.
 ///
 /// Of two values, the edits' is taken. Of a change and a removal, the change is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Conflict {
+pub struct MergeConflict {
     /// The record.
     pub entity: Entity,
     /// Names the entity and the part, and says what each side has.
     pub text: String,
 }
 
-impl fmt::Display for Conflict {
+impl fmt::Display for MergeConflict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
@@ -63,7 +65,7 @@ impl Edits {
 
     /// The edits that take these back.
     pub fn reversed(&self) -> Self {
-        let mut after = Patch::default();
+        let mut after = DocumentDelta::default();
         for (id, _) in self.after.iter() {
             after.set(id, self.before.get(id).cloned());
         }
@@ -87,8 +89,8 @@ impl Edits {
         &self,
         document: &Document,
         mut migrate: impl FnMut(&Record) -> Result<Record, E>,
-    ) -> Result<Merged, E> {
-        let mut merged = Merged::default();
+    ) -> Result<MergeOutcome, E> {
+        let mut merged = MergeOutcome::default();
         for (id, ours) in self.after.iter() {
             let versions = [self.before.get(id), ours, document.get(id)];
             let mut sides = versions.map(|record| record.map(|record| as_in_a_file(record)));
@@ -104,10 +106,10 @@ impl Edits {
             let [base, ours, theirs] = sides.each_ref().map(Option::as_ref);
             let mut merger = Merger::of(ours.or(theirs), &mut merged.conflicts);
             let record = merger.optional("it", [base, ours, theirs], Merger::record);
-            merged.patch.set(id, record.map(Arc::new));
+            merged.delta.set(id, record.map(Arc::new));
         }
         mend_tree(document, &mut merged);
-        merged.patch.drop_unchanged(document);
+        merged.delta.drop_unchanged(document);
         Ok(merged)
     }
 }
@@ -143,11 +145,11 @@ where
 struct Merger<'a> {
     entity: Entity,
     name: &'a str,
-    conflicts: &'a mut Vec<Conflict>,
+    conflicts: &'a mut Vec<MergeConflict>,
 }
 
 impl<'a> Merger<'a> {
-    fn of(record: Option<&'a Record>, conflicts: &'a mut Vec<Conflict>) -> Self {
+    fn of(record: Option<&'a Record>, conflicts: &'a mut Vec<MergeConflict>) -> Self {
         Self {
             entity: record.map_or(Entity::NONE, |record| record.id),
             name: record.map_or("", |record| &record.name),
@@ -156,7 +158,7 @@ impl<'a> Merger<'a> {
     }
 
     fn conflict(&mut self, text: impl fmt::Display) {
-        self.conflicts.push(Conflict {
+        self.conflicts.push(MergeConflict {
             entity: self.entity,
             text: format!("\"{}\": {text}", self.name),
         });
@@ -270,9 +272,9 @@ impl<'a> Merger<'a> {
         }
     }
 
-    fn components(&mut self, prefix: &str, sides: [&Components; 3]) -> Components {
+    fn components(&mut self, prefix: &str, sides: [&StoredComponents; 3]) -> StoredComponents {
         let blocks = sides.map(|it| pairs(&it.0));
-        Components(self.entries(blocks, |name| format!("{prefix}{name}"), Self::block))
+        StoredComponents(self.entries(blocks, |name| format!("{prefix}{name}"), Self::block))
     }
 
     fn block(&mut self, part: &str, sides: [&Stored; 3]) -> Stored {
@@ -314,21 +316,15 @@ fn pairs<T>(entries: &[(String, T)]) -> impl Iterator<Item = (&String, &T)> {
 }
 
 /// Records that were merged one by one may not form a forest. This repairs their parents.
-fn mend_tree(
-    document: &Document,
-    Merged {
-        patch: delta,
-        conflicts,
-    }: &mut Merged,
-) {
-    let now = |delta: &Patch, id| match delta.records.get(&id) {
+fn mend_tree(document: &Document, MergeOutcome { delta, conflicts }: &mut MergeOutcome) {
+    let now = |delta: &DocumentDelta, id| match delta.records.get(&id) {
         Some(record) => record.clone(),
         None => document.get(id).cloned(),
     };
     let ids: Vec<Entity> = delta.iter().map(|(id, _)| id).collect();
 
     // What the edits delete stays if something that they did not know of is still under it.
-    let is_needed = |delta: &Patch, id| {
+    let is_needed = |delta: &DocumentDelta, id| {
         let mut children = document.children(id).filter_map(|child| now(delta, child));
         children.any(|child| child.parent_record() == id)
     };
@@ -347,7 +343,7 @@ fn mend_tree(
         let Some(record) = now(delta, id) else {
             continue;
         };
-        let Some(parent @ Home { record: above, .. }) = record.parent else {
+        let Some(parent @ EntityAddress { record: above, .. }) = record.parent else {
             continue;
         };
         let mut seen = FastSet::default();

@@ -2,13 +2,13 @@
 
 /// A place among siblings: a list of whole numbers, compared as words are. Ids break ties.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Order {
+pub struct SiblingOrder {
     // Apart from the rest, so that the usual key allocates nothing.
     first: i64,
     rest: Box<[i64]>,
 }
 
-impl From<i64> for Order {
+impl From<i64> for SiblingOrder {
     fn from(first: i64) -> Self {
         Self {
             first,
@@ -17,7 +17,7 @@ impl From<i64> for Order {
     }
 }
 
-impl Order {
+impl SiblingOrder {
     /// A key above `low` and below `high`, which must be in that order.
     pub fn between(low: Option<&Self>, high: Option<&Self>) -> Self {
         let [low, high] =
@@ -50,15 +50,15 @@ impl Order {
 
 #[cfg(test)]
 mod tests {
-    use super::Order;
+    use super::SiblingOrder;
 
     fn longest_key(mut position: impl FnMut(usize) -> usize) -> usize {
-        let mut keys: Vec<Order> = Vec::new();
+        let mut keys: Vec<SiblingOrder> = Vec::new();
         for _ in 0..2000 {
             let at = position(keys.len());
             keys.insert(
                 at,
-                Order::between(at.checked_sub(1).map(|low| &keys[low]), keys.get(at)),
+                SiblingOrder::between(at.checked_sub(1).map(|low| &keys[low]), keys.get(at)),
             );
         }
         assert!(keys.is_sorted_by(|a, b| a < b));

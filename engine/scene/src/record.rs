@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use tenon_migrate::Stored;
 use tenon_schema::{Entity, Value};
 
-use crate::Order;
+use crate::SiblingOrder;
 
 /// A random id for a new entity, so that two branches of a project never pick the same.
 pub fn new_entity_id() -> Entity {
@@ -20,20 +20,20 @@ pub struct Record {
     /// What the hierarchy shows. It need not be unique.
     pub name: String,
     /// Its parent, which may be inside a prefab instance.
-    pub parent: Option<Home>,
+    pub parent: Option<EntityAddress>,
     /// The parent that its file names but lacks, as after a merge. It is a root until it is moved.
-    pub missing_parent: Option<Home>,
+    pub missing_parent: Option<EntityAddress>,
     /// Its place among its siblings.
-    pub order: Order,
+    pub order: SiblingOrder,
     /// Its components. For an instance, these lie over those of the prefab's root.
-    pub components: Components,
+    pub components: StoredComponents,
     /// Present if it is an instance of a prefab.
     pub prefab: Option<Box<PrefabInstance>>,
 }
 
 /// Where an entity is written in a document: in a record, or in that record's overrides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Home {
+pub struct EntityAddress {
     /// The record.
     pub record: Entity,
     /// The entity's id inside the record's prefab, unless it is the record's own entity.
@@ -61,12 +61,12 @@ pub struct Override {
     /// The types that are taken off it.
     pub without: BTreeSet<String>,
     /// Values that lie over the prefab's, and components that are added.
-    pub components: Components,
+    pub components: StoredComponents,
 }
 
 /// Blocks of stored values, in the order of their types' stored names.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Components(pub(crate) Vec<(String, Stored)>);
+pub struct StoredComponents(pub(crate) Vec<(String, Stored)>);
 
 impl Record {
     /// An entity with a new id and no components.
@@ -102,7 +102,7 @@ impl Record {
     }
 
     /// Its own components, then those of each override.
-    pub fn all_components_mut(&mut self) -> impl Iterator<Item = &mut Components> {
+    pub fn all_components_mut(&mut self) -> impl Iterator<Item = &mut StoredComponents> {
         let overrides = self
             .prefab
             .iter_mut()
@@ -142,7 +142,10 @@ impl Record {
     }
 
     pub(crate) fn replace_values(&mut self, replace: &impl Fn(&Value) -> Option<Value>) {
-        for (_, stored) in self.all_components_mut().flat_map(Components::iter_mut) {
+        for (_, stored) in self
+            .all_components_mut()
+            .flat_map(StoredComponents::iter_mut)
+        {
             replace_in_block(stored, replace);
         }
     }
@@ -188,7 +191,7 @@ pub(crate) fn repoint(
     }
 }
 
-impl Home {
+impl EntityAddress {
     /// The entity's id in the world. That of an inner entity is a hash, which files rely on.
     pub fn id(self) -> Entity {
         // SplitMix64's finaliser.
@@ -205,7 +208,7 @@ impl Home {
 }
 
 /// The address of a record's own entity.
-impl From<Entity> for Home {
+impl From<Entity> for EntityAddress {
     fn from(record: Entity) -> Self {
         Self {
             record,
@@ -221,7 +224,7 @@ impl Override {
     }
 }
 
-impl Components {
+impl StoredComponents {
     fn search(&self, name: &str) -> Result<usize, usize> {
         self.0.binary_search_by(|(key, _)| key.as_str().cmp(name))
     }

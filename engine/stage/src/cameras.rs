@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 use tenon_engine::DEFAULT_VIEW;
-use tenon_schema::{Entity, Sight, Transform};
+use tenon_schema::{Entity, Projection, Transform};
 
-use crate::{Lens, Stage, View};
+use crate::{CameraView, Lens, Stage};
 
 impl Stage {
     /// The camera that the game looks through, as the world chose it.
@@ -13,7 +13,7 @@ impl Stage {
     }
 
     /// The view through an entity's camera, whatever its scale.
-    pub fn camera_view(&self, entity: Entity, aspect: f32) -> Option<View> {
+    pub fn camera_view(&self, entity: Entity, aspect: f32) -> Option<CameraView> {
         let slot = self.scene.slot(entity)?;
         let camera = self.scene.cameras.get(&slot)?;
         let matrix = Some(self.scene.matrix(slot)).filter(|matrix| matrix.is_finite())?;
@@ -26,11 +26,11 @@ impl Stage {
         let near = camera.near.max(1e-3);
         let lens = if camera.orthographic {
             Lens::Orthographic {
-                height: Sight::height_of(camera),
+                height: Projection::height_of(camera),
             }
         } else {
             Lens::Perspective {
-                fov_y_radians: Sight::fov_y_radians_of(camera),
+                fov_y_radians: Projection::fov_y_radians_of(camera),
             }
         };
         // Parallel depth is spread evenly, so its range has to be shorter to stay precise.
@@ -40,7 +40,7 @@ impl Stage {
             } else {
                 100_000.0
             };
-        Some(View {
+        Some(CameraView {
             position: translation,
             rotation,
             lens,
@@ -51,17 +51,17 @@ impl Stage {
     }
 
     /// What the game shows: its camera, or with none, a fixed view of the origin.
-    pub fn game_view(&self, aspect: f32) -> View {
+    pub fn game_view(&self, aspect: f32) -> CameraView {
         let camera = self
             .game_camera()
             .and_then(|camera| self.camera_view(camera, aspect));
         let [eye, target] = DEFAULT_VIEW;
-        camera.unwrap_or_else(|| View::looking_at(eye, target, aspect))
+        camera.unwrap_or_else(|| CameraView::looking_at(eye, target, aspect))
     }
 
     /// A three-quarter view of all that is visible. This visits every entity.
-    pub fn overview(&self, aspect: f32) -> View {
-        let view = View::looking_at(Vec3::new(4.5, 4.0, 7.0), Vec3::ZERO, aspect);
+    pub fn overview(&self, aspect: f32) -> CameraView {
+        let view = CameraView::looking_at(Vec3::new(4.5, 4.0, 7.0), Vec3::ZERO, aspect);
         self.total_bounds()
             .map_or(view, |bounds| view.framing(bounds))
     }

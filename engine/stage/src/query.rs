@@ -9,7 +9,7 @@ use crate::{Frustum, Stage};
 
 /// Where a ray met an entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hit {
+pub struct PickHit {
     /// The entity.
     pub entity: Entity,
     /// The point, in world space.
@@ -66,12 +66,12 @@ impl Stage {
     }
 
     /// The nearest visible triangle along `ray`.
-    pub fn pick(&self, ray: Ray) -> Option<Hit> {
+    pub fn pick(&self, ray: Ray) -> Option<PickHit> {
         self.pick_where(ray, |_| true)
     }
 
     /// The same, seeing through the entities that `accept` turns down, such as locked ones.
-    pub fn pick_where(&self, ray: Ray, mut accept: impl FnMut(Entity) -> bool) -> Option<Hit> {
+    pub fn pick_where(&self, ray: Ray, mut accept: impl FnMut(Entity) -> bool) -> Option<PickHit> {
         let mut nearest = None;
         self.scene.meshes.raycast(ray, |slot, limit| {
             let entity = Some(self.scene.entity(slot)).filter(|&entity| accept(entity))?;
@@ -79,7 +79,7 @@ impl Stage {
                 .scene
                 .shape(slot)?
                 .raycast(&self.scene.matrix(slot), ray, limit)?;
-            nearest = Some(Hit {
+            nearest = Some(PickHit {
                 entity,
                 point: ray.at(hit.distance),
                 normal: hit.normal,

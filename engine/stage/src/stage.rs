@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 use tenon_assets::{Aabb, Assets, Model};
 use tenon_hierarchy::Hierarchy;
-use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Occupants, Slot, Space};
+use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Slot, SlotIndex, Space};
 
 use crate::appearances::{Appearances, ByAddress, ModelSource, SharedMaterial};
 use crate::lights::Lights;
@@ -29,7 +29,7 @@ pub struct Stage {
 /// All that belongs to one world.
 #[derive(Default)]
 pub(crate) struct StagedWorld {
-    pub(crate) occupants: Occupants,
+    pub(crate) occupants: SlotIndex,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) states: Vec<SlotState>,
     pub(crate) placements: SlotColumn<Placement>,

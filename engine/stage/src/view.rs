@@ -1,9 +1,9 @@
-//! A point of view for drawing: a [`Sight`] with a range of depths, matrices and frustums.
+//! A point of view for drawing: a [`Projection`] with a range of depths, matrices and frustums.
 
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec2, Vec3};
 use tenon_assets::Aabb;
-use tenon_schema::{Ray, Sight};
+use tenon_schema::{Projection, Ray};
 
 use crate::Frustum;
 
@@ -11,7 +11,7 @@ use crate::Frustum;
 ///
 /// Points on the screen run from (0, 0) at the top left to (1, 1) at the bottom right.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct View {
+pub struct CameraView {
     /// Where the eye is.
     pub position: Vec3,
     /// Which way it is turned.
@@ -41,7 +41,7 @@ pub enum Lens {
     },
 }
 
-impl View {
+impl CameraView {
     /// An upright 50 degree view from `eye` towards `target`.
     pub fn looking_at(eye: Vec3, target: Vec3, aspect: f32) -> Self {
         let back = (eye - target).normalize_or(Vec3::Z);
@@ -164,11 +164,13 @@ impl View {
         ])
     }
 
-    fn sight(&self) -> Sight {
+    fn sight(&self) -> Projection {
         let (eye, screen) = ((self.position, self.rotation), Vec2::new(self.aspect, 1.0));
         match self.lens {
-            Lens::Perspective { fov_y_radians } => Sight::perspective(eye, fov_y_radians, screen),
-            Lens::Orthographic { height } => Sight::orthographic(eye, height, screen),
+            Lens::Perspective { fov_y_radians } => {
+                Projection::perspective(eye, fov_y_radians, screen)
+            }
+            Lens::Orthographic { height } => Projection::orthographic(eye, height, screen),
         }
     }
 }
@@ -177,11 +179,11 @@ impl View {
 mod tests {
     use super::*;
 
-    fn views() -> [View; 2] {
-        let view = View::looking_at(Vec3::new(3.0, 4.0, 5.0), Vec3::X, 2.0);
+    fn views() -> [CameraView; 2] {
+        let view = CameraView::looking_at(Vec3::new(3.0, 4.0, 5.0), Vec3::X, 2.0);
         [
             view,
-            View {
+            CameraView {
                 lens: Lens::Orthographic { height: 6.0 },
                 ..view
             },

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::form::{Form, choose, form, leaf, peel};
+use super::form::{ValueForm, choose, form, leaf, peel};
 use super::path::in_current_names;
 use super::{Named, Stored, body_of, fields_of, find, item_shape};
 use crate::Locate;
@@ -136,7 +136,7 @@ pub(super) struct Leftover<'a> {
     pub value: &'a Value,
     pub reason: UnusedReason,
     /// Where removing its entry would not do: the stored value to replace, and its replacement.
-    pub patch: Option<(&'a Value, Value)>,
+    pub replacement: Option<(&'a Value, Value)>,
 }
 
 impl Leftover<'_> {
@@ -245,7 +245,7 @@ impl<'a> Fitter<'a> {
                     path,
                     value,
                     reason,
-                    patch: None,
+                    replacement: None,
                 });
             }
         }
@@ -375,8 +375,8 @@ impl<'a> Fitter<'a> {
         }
         Some(
             match (form(shape, self.definitions, value)?, shape, value) {
-                (Form::Unwrap, ..) => self.value(shape, peel(value)?, base, at)?,
-                (Form::Wrap, ..) => Value::List(vec![self.item(
+                (ValueForm::Unwrap, ..) => self.value(shape, peel(value)?, base, at)?,
+                (ValueForm::Wrap, ..) => Value::List(vec![self.item(
                     item_shape(shape, 0)?,
                     value,
                     &At::Index(at, 0),
@@ -477,13 +477,13 @@ impl<'a> Fitter<'a> {
         at: &At,
         value: &'a Value,
         reason: UnusedReason,
-        patch: Option<(&'a Value, Value)>,
+        replacement: Option<(&'a Value, Value)>,
     ) {
         self.leftovers.push(Leftover {
             path: at.path(),
             value,
             reason,
-            patch,
+            replacement,
         });
     }
 }

@@ -8,7 +8,7 @@ use tenon_schema::{Body, Definition, Shape, Value, category};
 
 /// How a value relates to a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum ValueForm {
     /// It has the shape's form, though parts of it may not fit.
     Direct,
     /// It is an option or a one-item list around what is wanted.
@@ -19,8 +19,8 @@ pub(super) enum Form {
     Loose,
 }
 
-pub(super) fn form(shape: &Shape, definitions: &[Definition], value: &Value) -> Option<Form> {
-    Judge {
+pub(super) fn form(shape: &Shape, definitions: &[Definition], value: &Value) -> Option<ValueForm> {
+    FormMatcher {
         definitions,
         in_variant: false,
     }
@@ -39,7 +39,7 @@ pub(super) fn choose(
     let firm = main
         .iter()
         .chain(stashed)
-        .position(|value| form(value).is_some_and(|form| form != Form::Loose));
+        .position(|value| form(value).is_some_and(|form| form != ValueForm::Loose));
     firm.or_else(|| main.iter().position(|value| form(value).is_some()))
 }
 
@@ -82,43 +82,46 @@ pub(super) fn leaf(shape: &Shape, value: &Value) -> Option<Value> {
 }
 
 #[derive(Clone, Copy)]
-struct Judge<'a> {
+struct FormMatcher<'a> {
     definitions: &'a [Definition],
     /// Inside a variant's data other enums are judged by name alone, which ends the recursion.
     in_variant: bool,
 }
 
-impl Judge<'_> {
-    fn form(self, shape: &Shape, value: &Value) -> Option<Form> {
+impl FormMatcher<'_> {
+    fn form(self, shape: &Shape, value: &Value) -> Option<ValueForm> {
         if self.matches(shape, value) {
-            return Some(Form::Direct);
+            return Some(ValueForm::Direct);
         }
         if std::iter::successors(peel(value), |inner| peel(inner))
             .any(|inner| self.matches(shape, inner))
         {
-            return Some(Form::Unwrap);
+            return Some(ValueForm::Unwrap);
         }
         match (shape, value) {
             (Shape::Option(inner), _) => {
                 let form = self.form(inner, value.as_option()?)?;
-                Some(if form == Form::Loose {
+                Some(if form == ValueForm::Loose {
                     form
                 } else {
-                    Form::Direct
+                    ValueForm::Direct
                 })
             }
             (Shape::List(item), _)
-                if matches!(self.form(item, value), Some(Form::Direct | Form::Wrap)) =>
+                if matches!(
+                    self.form(item, value),
+                    Some(ValueForm::Direct | ValueForm::Wrap)
+                ) =>
             {
-                Some(Form::Wrap)
+                Some(ValueForm::Wrap)
             }
             (Shape::List(_) | Shape::Array(..), Value::List(items))
                 if takes_items(shape, items.len()) =>
             {
-                Some(Form::Loose)
+                Some(ValueForm::Loose)
             }
-            (Shape::Map(_), Value::Map(_)) => Some(Form::Loose),
-            (_, Value::Map(_)) => fields_of(shape, self.definitions).map(|_| Form::Loose),
+            (Shape::Map(_), Value::Map(_)) => Some(ValueForm::Loose),
+            (_, Value::Map(_)) => fields_of(shape, self.definitions).map(|_| ValueForm::Loose),
             _ => None,
         }
     }

@@ -113,11 +113,6 @@ impl Catalog {
         &self.types
     }
 
-    /// How many of the first types are built in.
-    pub fn builtin_count(&self) -> usize {
-        BuiltinId::ALL.len()
-    }
-
     /// The built-in at `position`, or `None` for a plugin's type.
     pub fn builtin(&self, position: usize) -> Option<BuiltinId> {
         BuiltinId::ALL.get(position).copied()

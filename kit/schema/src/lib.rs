@@ -56,7 +56,7 @@ pub use id_map::IdMap;
 pub use input::{Control, Input, InputEvent, Key, Touch};
 pub use markers::{Icon, Marker, MarkerShape, Markers};
 pub use mirror::Changes;
-pub use occupants::Occupants;
+pub use occupants::SlotIndex;
 pub use packed::{PackError, count_values, pack_value, skip_value, unpack_value};
 pub use path::{Path, PathError, Step};
 pub use shape::{Body, Definition, Field, Hints, IntKind, Range, Shape, Variant};

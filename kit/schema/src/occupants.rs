@@ -9,7 +9,7 @@ use crate::{Entity, Slot};
 
 /// The entity in each slot, and the slot of each entity.
 #[derive(Clone, Debug, Default)]
-pub struct Occupants {
+pub struct SlotIndex {
     entities: Vec<Entity>,
     /// By the hash of each one's entity. Leaving the ids out makes this a third of a map's size.
     slots: HashTable<Slot>,
@@ -22,7 +22,7 @@ fn hash(entity: Entity) -> u64 {
     hasher.finish()
 }
 
-impl Occupants {
+impl SlotIndex {
     /// The entity in each slot; [`Entity::NONE`] in a free one.
     #[inline]
     pub fn entities(&self) -> &[Entity] {
@@ -71,7 +71,7 @@ mod tests {
 
     #[test]
     fn entities_that_change_slots_are_still_found() {
-        let mut occupants = Occupants::default();
+        let mut occupants = SlotIndex::default();
         for shift in 0..3 {
             let entity_in = |slot: Slot| Entity(u64::from((slot + shift * 7) % 1000) + 1);
             (0..1000).for_each(|slot| _ = occupants.put(slot, entity_in(slot)));

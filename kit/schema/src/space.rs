@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::Affine3A;
 
-use crate::{Entity, Occupants, Transform};
+use crate::{Entity, SlotIndex, Transform};
 
 /// An entity's index in a [`Space`]. It is reused after the entity is gone.
 pub type Slot = u32;
@@ -76,7 +76,7 @@ impl Stamps {
 /// runs cross. Only the host changes which entities there are and who their parents are.
 #[derive(Clone, Debug)]
 pub struct Space {
-    occupants: Occupants,
+    occupants: SlotIndex,
     parents: Vec<Slot>,
     transforms: Vec<Transform>,
     doomed: Vec<bool>,
@@ -90,7 +90,7 @@ pub struct Space {
 impl Default for Space {
     fn default() -> Self {
         Self {
-            occupants: Occupants::default(),
+            occupants: SlotIndex::default(),
             parents: Vec::new(),
             transforms: Vec::new(),
             doomed: Vec::new(),

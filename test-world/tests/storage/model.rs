@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use fastrand::Rng;
-use tenon_engine::{Content, FIXED_DT, Player, Session};
+use tenon_engine::{FIXED_DT, Player, ProjectContent, Session};
 use tenon_kit::prelude::*;
 use tenon_kit::{Component, Runtime};
 use tenon_scene::Document;
@@ -302,7 +302,7 @@ fn check_events(cx: &Context, clock: usize) {
 
 fn empty_game() -> Session {
     let (guest, scene) = (Box::new(Runtime::default()), Document::default());
-    Session::start_scene(guest, Content::default(), &scene, Player::default()).unwrap()
+    Session::start_scene(guest, ProjectContent::default(), &scene, Player::default()).unwrap()
 }
 
 /// Carries the game over to a new runtime, as a reload does.
@@ -321,7 +321,7 @@ fn play(seed: u64) {
         ..Model::default()
     });
     let (mut session, director) = (empty_game(), Entity(1));
-    let component = tenon_engine::Component {
+    let component = tenon_engine::ResolvedComponent {
         position: session.catalog().position("Director").unwrap(),
         values: Vec::new(),
     };

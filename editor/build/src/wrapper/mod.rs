@@ -15,7 +15,7 @@ pub(crate) use self::program::{LINK_FILE, OBJECTS_DIR};
 use crate::invocation::Invocation;
 use crate::process::{BuildError, Supervisor};
 use crate::rustc::Rustc;
-use crate::{Config, Failure};
+use crate::{BuildConfig, Failure};
 
 const SOURCE: &str = include_str!("program.rs");
 
@@ -45,7 +45,7 @@ impl Wrapper {
     pub fn install(
         &self,
         cargo: &mut Command,
-        config: &Config,
+        config: &BuildConfig,
         rustc: &Rustc,
         supervisor: &mut dyn Supervisor,
     ) -> Result<(), BuildError> {

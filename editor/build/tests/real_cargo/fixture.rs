@@ -7,7 +7,9 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant, SystemTime};
 
 use tempfile::TempDir;
-use tenon_build::{Builder, Built, Config, Event, Failure, Outcome, Ticket, build_once};
+use tenon_build::{
+    BuildConfig, BuildEvent, BuildOutcome, Builder, Built, Failure, Ticket, build_once,
+};
 
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -43,7 +45,7 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
 }
 
 pub struct Workspace {
-    pub config: Config,
+    pub config: BuildConfig,
     _temp: TempDir,
 }
 
@@ -51,7 +53,7 @@ impl Workspace {
     pub fn new() -> Self {
         let temp = TempDir::new().unwrap();
         let root = temp.path().canonicalize().unwrap().join("jeu d'été");
-        let mut config = Config::new(&root, "plugins", root.join(".state"));
+        let mut config = BuildConfig::new(&root, "plugins", root.join(".state"));
         config.env = vec![("CARGO_TARGET_DIR".into(), root.join("target").into())];
         let mut workspace = Self {
             config,
@@ -165,18 +167,18 @@ impl Workspace {
 
 pub struct Running {
     pub builder: Builder,
-    events: Receiver<Event>,
+    events: Receiver<BuildEvent>,
 }
 
 impl Running {
-    pub fn next(&self) -> Event {
+    pub fn next(&self) -> BuildEvent {
         self.events.recv_timeout(PATIENCE).expect("no event came")
     }
 
     /// Skips outcomes until `pick` takes one.
-    fn until<T>(&self, pick: impl Fn(Ticket, Outcome) -> Option<T>) -> T {
+    fn until<T>(&self, pick: impl Fn(Ticket, BuildOutcome) -> Option<T>) -> T {
         loop {
-            if let Event::Finished { covers, outcome } = self.next()
+            if let BuildEvent::Finished { covers, outcome } = self.next()
                 && let Some(picked) = pick(covers, outcome)
             {
                 return picked;
@@ -184,13 +186,13 @@ impl Running {
         }
     }
 
-    pub fn answer(&self, ticket: Ticket) -> Outcome {
+    pub fn answer(&self, ticket: Ticket) -> BuildOutcome {
         self.until(|covers, outcome| (covers >= ticket).then_some(outcome))
     }
 
     pub fn build(&self) -> Built {
         match self.answer(self.builder.build()) {
-            Outcome::Built(built) => *built,
+            BuildOutcome::Built(built) => *built,
             other => panic!("not built: {other:?}"),
         }
     }
@@ -198,7 +200,7 @@ impl Running {
     /// Waits for the watcher to deliver a component with `text`.
     pub fn sees(&self, text: &str) -> Built {
         self.until(|_, outcome| match outcome {
-            Outcome::Built(built) => holds(&built, text).then_some(*built),
+            BuildOutcome::Built(built) => holds(&built, text).then_some(*built),
             _ => None,
         })
     }
@@ -206,7 +208,7 @@ impl Running {
     /// Waits for the watcher to deliver a failure that says `text`.
     pub fn sees_failure(&self, text: &str) -> Failure {
         self.until(|_, outcome| match outcome {
-            Outcome::Failed(failure) => failure.message.contains(text).then_some(failure),
+            BuildOutcome::Failed(failure) => failure.message.contains(text).then_some(failure),
             _ => None,
         })
     }
@@ -222,7 +224,7 @@ impl Running {
         self.assert_quiet();
         self.builder.build();
         let event = self.next();
-        assert!(matches!(event, Event::Finished { .. }), "{event:?}");
+        assert!(matches!(event, BuildEvent::Finished { .. }), "{event:?}");
     }
 }
 

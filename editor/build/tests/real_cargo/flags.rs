@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use tenon_build::{Native, Optimisation, build_native};
+use tenon_build::{NativeBuild, Optimisation, build_native};
 
 use crate::fixture::{Workspace, holds};
 
@@ -29,7 +29,7 @@ fn check_both_ways(workspace: &Workspace) {
     assert!(holds(&built, "text-editor") && holds(&built, "attempt to add with overflow"));
     assert!(holds(&built, ".debug_line"));
 
-    let program = Native {
+    let program = NativeBuild {
         package: "plugins".into(),
         default_features: false,
         optimisation: Optimisation::Debug,

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use tenon_build::{Native, Optimisation, build_native, build_once};
+use tenon_build::{NativeBuild, Optimisation, build_native, build_once};
 
 use crate::fixture::{Gate, Workspace, holds, library, manifest, saying};
 
@@ -185,7 +185,7 @@ fn projects_share_the_sdk_only_while_their_copies_agree() {
 #[test]
 fn native_programs_are_guarded_too() {
     let (one, two) = sharing_a_target_folder();
-    let program = Native {
+    let program = NativeBuild {
         package: "plugins".into(),
         default_features: true,
         optimisation: Optimisation::Release,

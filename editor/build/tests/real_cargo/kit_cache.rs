@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use tempfile::TempDir;
-use tenon_build::Reason;
+use tenon_build::BuildShortcutReason;
 
 use crate::fixture::{Workspace, holds};
 
@@ -15,7 +15,7 @@ fn first_build(cache: &Path, text: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn first_build_and_reason(cache: &Path, text: &str) -> (Vec<String>, Option<Reason>) {
+fn first_build_and_reason(cache: &Path, text: &str) -> (Vec<String>, Option<BuildShortcutReason>) {
     let mut workspace = Workspace::new();
     workspace.depend_on("sdk/dep", text);
     workspace.write_backdated("sdk/dep/build.rs", "fn main() {}");
@@ -65,7 +65,7 @@ fn a_cache_that_is_incomplete_damaged_or_unusable_costs_only_time() {
     let cache = TempDir::new().unwrap();
     let cache = cache.path();
     let reason = |cache: &Path| first_build_and_reason(cache, "text-first").1;
-    assert_eq!(reason(cache), Some(Reason::KitNotCached));
+    assert_eq!(reason(cache), Some(BuildShortcutReason::KitNotCached));
     let harms: [fn(String); 2] = [
         |file| fs::remove_file(file).unwrap(),
         |file| fs::write(file, "damaged").unwrap(),
@@ -73,11 +73,17 @@ fn a_cache_that_is_incomplete_damaged_or_unusable_costs_only_time() {
     for harm in harms {
         let files = files_in(cache).into_iter();
         files.filter(|it| it.ends_with(".rlib")).for_each(harm);
-        assert!(matches!(reason(cache), Some(Reason::CacheUnusable(_))));
+        assert!(matches!(
+            reason(cache),
+            Some(BuildShortcutReason::CacheUnusable(_))
+        ));
         assert_eq!(reason(cache), None);
     }
 
     fs::write(cache.join("file"), "").unwrap();
     let inside_a_file = reason(&cache.join("file/inside"));
-    assert!(matches!(inside_a_file, Some(Reason::CacheUnusable(_))));
+    assert!(matches!(
+        inside_a_file,
+        Some(BuildShortcutReason::CacheUnusable(_))
+    ));
 }

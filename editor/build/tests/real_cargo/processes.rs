@@ -1,7 +1,7 @@
 //! A build that ends early leaves no process behind.
 
 use rustix::process::{Pid, test_kill_process};
-use tenon_build::Outcome;
+use tenon_build::BuildOutcome;
 
 use crate::fixture::{Gate, Workspace, holds, wait_until};
 
@@ -24,7 +24,7 @@ fn cancel_ends_the_compiler_and_the_next_build_works() {
     let ticket = running.builder.build();
     let compiler = gate.reached();
     running.builder.cancel();
-    assert!(matches!(running.answer(ticket), Outcome::Cancelled));
+    assert!(matches!(running.answer(ticket), BuildOutcome::Cancelled));
     wait_for_end(compiler);
     running.assert_quiet();
 

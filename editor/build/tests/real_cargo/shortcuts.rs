@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tenon_build::{Built, Reason};
+use tenon_build::{BuildShortcutReason, Built};
 
 use crate::fixture::{Running, Workspace, holds, library, manifest, saying};
 
@@ -24,33 +24,39 @@ fn assert_quick(built: Built) {
 fn what_only_cargo_can_follow_goes_to_cargo_and_a_setting_sends_everything_there() {
     let workspace = Workspace::new();
     let running = workspace.start();
-    assert_eq!(running.build().shortcuts.replay, Err(Reason::FirstBuild));
+    assert_eq!(
+        running.build().shortcuts.replay,
+        Err(BuildShortcutReason::FirstBuild)
+    );
     assert_quick(save(&workspace, &running, "text-second"));
 
     workspace.write("plugins/Cargo.toml", &manifest("plugins", "# changed"));
     let shortcuts = running.build().shortcuts;
-    let changed = Reason::InputChanged("plugins/Cargo.toml".into());
+    let changed = BuildShortcutReason::InputChanged("plugins/Cargo.toml".into());
     assert_eq!(shortcuts.replay, Err(changed));
-    assert_eq!(shortcuts.quick_link, Err(Reason::LinkedByCargo));
+    assert_eq!(
+        shortcuts.quick_link,
+        Err(BuildShortcutReason::LinkedByCargo)
+    );
 
     fs::remove_dir_all(workspace.path("target")).unwrap();
     let replay = save(&workspace, &running, "text-third").shortcuts.replay;
     assert!(
-        matches!(replay, Err(Reason::OutputChanged(_))),
+        matches!(replay, Err(BuildShortcutReason::OutputChanged(_))),
         "{replay:?}"
     );
     assert_quick(save(&workspace, &running, "text-fourth"));
 
     running.builder.build_plainly("why".into());
     let replay = running.sees("text-fourth").shortcuts.replay;
-    assert_eq!(replay, Err(Reason::DidNotLoad("why".into())));
+    assert_eq!(replay, Err(BuildShortcutReason::DidNotLoad("why".into())));
 
     let root = fs::read_to_string(workspace.path("Cargo.toml")).unwrap();
     workspace.write("Cargo.toml", &(root + "\nmetadata.tenon.shortcuts = false"));
     running.build();
     let shortcuts = save(&workspace, &running, "text-fifth").shortcuts;
     for (_, outcome) in shortcuts.named() {
-        assert_eq!(*outcome, Err(Reason::SwitchedOff));
+        assert_eq!(*outcome, Err(BuildShortcutReason::SwitchedOff));
     }
 }
 
@@ -88,7 +94,7 @@ fn a_shortcut_that_fails_gives_way_to_the_plain_step() {
     let wrapper = workspace.script("wrapper", script);
     workspace.set_env("RUSTC_WRAPPER", wrapper);
     let running = workspace.watch();
-    let is_refused = |outcome: Result<(), Reason>| matches!(outcome, Err(Reason::Failed(why)) if why.contains("refused"));
+    let is_refused = |outcome: Result<(), BuildShortcutReason>| matches!(outcome, Err(BuildShortcutReason::Failed(why)) if why.contains("refused"));
 
     workspace.write("refuse", "link");
     for text in ["text-second", "text-third"] {
@@ -111,7 +117,7 @@ fn a_users_linker_is_run_by_the_compiler() {
     let running = workspace.watch();
     let shortcuts = save(&workspace, &running, "text-second").shortcuts;
     assert_eq!(shortcuts.replay, Ok(()));
-    assert_eq!(shortcuts.quick_link, Err(Reason::OwnLinker));
+    assert_eq!(shortcuts.quick_link, Err(BuildShortcutReason::OwnLinker));
 }
 
 #[test]
@@ -121,7 +127,10 @@ fn with_no_command_kept_the_next_save_goes_to_cargo() {
     fs::remove_dir_all(workspace.path("target/tenon/editor/commands")).unwrap();
     let running = workspace.watch();
     let replay = save(&workspace, &running, "text-second").shortcuts.replay;
-    assert_eq!(replay, Err(Reason::CommandUnknown("plugins".into())));
+    assert_eq!(
+        replay,
+        Err(BuildShortcutReason::CommandUnknown("plugins".into()))
+    );
     assert_quick(save(&workspace, &running, "text-third"));
 }
 
@@ -152,8 +161,14 @@ fn a_new_compiler_just_rebuilds_whether_the_builder_was_running_or_not() {
     update(&workspace, "1.95.2");
     edit(&workspace, "text-1");
     let built = running.sees("text-1");
-    assert_eq!(built.shortcuts.replay, Err(Reason::CompilerChanged));
-    assert_eq!(built.shortcuts.kit_cache, Err(Reason::KitNotCached));
+    assert_eq!(
+        built.shortcuts.replay,
+        Err(BuildShortcutReason::CompilerChanged)
+    );
+    assert_eq!(
+        built.shortcuts.kit_cache,
+        Err(BuildShortcutReason::KitNotCached)
+    );
     assert!(built.rustc_version.contains("1.95.2") && holds(&built, "text-kit"));
     edit(&workspace, "text-2");
     assert_quick(running.sees("text-2"));
@@ -170,7 +185,7 @@ fn a_new_compiler_just_rebuilds_whether_the_builder_was_running_or_not() {
         "rust-toolchain.toml",
         "[toolchain]\nprofile = 'minimal'\ntargets = []",
     );
-    let changed = Reason::InputChanged("rust-toolchain.toml".into());
+    let changed = BuildShortcutReason::InputChanged("rust-toolchain.toml".into());
     assert_eq!(running.sees("text-3").shortcuts.replay, Err(changed));
 }
 

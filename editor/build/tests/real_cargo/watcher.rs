@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use tenon_build::{Event, Outcome};
+use tenon_build::{BuildEvent, BuildOutcome};
 
 use crate::fixture::{Gate, Workspace, holds, library, manifest, saying};
 
@@ -14,15 +14,15 @@ fn a_save_is_compiled_without_cargo_and_nothing_else_wakes_it() {
     let workspace = Workspace::new();
     let running = workspace.start();
     let ticket = running.builder.build();
-    assert!(matches!(running.next(), Event::Started));
-    let Event::Progress(progress) = running.next() else {
+    assert!(matches!(running.next(), BuildEvent::Started));
+    let BuildEvent::Progress(progress) = running.next() else {
         panic!("no progress");
     };
     assert_eq!(
         (progress.done, progress.total, &*progress.name),
         (0, 1, "plugins")
     );
-    let Outcome::Built(first) = running.answer(ticket) else {
+    let BuildOutcome::Built(first) = running.answer(ticket) else {
         panic!("not built");
     };
     assert_eq!(first.component[..8], *b"\0asm\x0d\0\x01\0");
@@ -190,7 +190,7 @@ fn the_last_save_during_a_build_wins_even_if_it_goes_back() {
         workspace.write_backdated("next.rs", &Gate::source(last));
         fs::rename(workspace.path("next.rs"), workspace.path(LIB)).unwrap();
         gate.open();
-        let Outcome::Built(built) = running.answer(ticket) else {
+        let BuildOutcome::Built(built) = running.answer(ticket) else {
             panic!("not built");
         };
         assert!(holds(&built, last) && !holds(&built, "text-overtaken"));

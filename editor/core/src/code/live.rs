@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use tenon_engine::{FaultReport, Hosted, Session};
+use tenon_engine::{FaultReport, NewGuest, Session};
 use tenon_schema::{Catalog, TypeDescriptor};
 use tenon_wasm::GuestOptions;
 
@@ -114,13 +114,13 @@ impl LiveCode {
         &self,
         options: &GuestOptions,
         types_off: &BTreeSet<String>,
-    ) -> Faulted<Vec<Hosted>> {
+    ) -> Faulted<Vec<NewGuest>> {
         let is_off = |descriptor: &TypeDescriptor| types_off.contains(&descriptor.name);
         let mut guests = Vec::new();
         for component in &self.version.components {
             // Its fault may be no one type's, so with none left it does not run at all.
             if component.types.is_empty() || !component.types.iter().all(is_off) {
-                guests.push(Hosted {
+                guests.push(NewGuest {
                     guest: Box::new(component.program.instantiate(options)?),
                     isolated: component.prebuilt.is_some(),
                 });

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
-use tenon_build::{Built, Diagnostic, Event, InputHash, Outcome, Progress, Reason, Ticket};
+use tenon_build::{
+    BuildEvent, BuildOutcome, BuildShortcutReason, Built, Diagnostic, InputHash, Progress, Ticket,
+};
 use tenon_engine::FaultReport;
 use tenon_project::Project;
 use tenon_schema::{Catalog, CatalogError, Guest, HookName, Level, Setup, TypeDescriptor};
-use tenon_wasm::{GuestOptions, LoadError, Program, Reuse, Sandbox, Watch};
+use tenon_wasm::{GuestMonitor, GuestOptions, LoadError, Program, Reuse, Sandbox};
 
 use crate::command::Error;
 use crate::console::{Console, Message};
@@ -94,7 +96,7 @@ pub(crate) struct FinishedBuild {
 }
 
 pub(crate) enum LoaderJob {
-    Build(Event),
+    Build(BuildEvent),
     PrebuiltChanged,
 }
 
@@ -115,9 +117,9 @@ pub(crate) fn start(
         };
         for job in receiver {
             let event = match job {
-                LoaderJob::Build(Event::Started) => LoaderEvent::Started,
-                LoaderJob::Build(Event::Progress(progress)) => LoaderEvent::Progress(progress),
-                LoaderJob::Build(Event::Finished { covers, outcome }) => {
+                LoaderJob::Build(BuildEvent::Started) => LoaderEvent::Started,
+                LoaderJob::Build(BuildEvent::Progress(progress)) => LoaderEvent::Progress(progress),
+                LoaderJob::Build(BuildEvent::Finished { covers, outcome }) => {
                     loader.finish(Some((covers, outcome)))
                 }
                 LoaderJob::PrebuiltChanged => loader.finish(None),
@@ -193,22 +195,22 @@ pub(crate) fn build_failure(message: impl ToString) -> Error {
 }
 
 impl Loader {
-    fn finish(&mut self, build: Option<(Ticket, Outcome)>) -> LoaderEvent {
+    fn finish(&mut self, build: Option<(Ticket, BuildOutcome)>) -> LoaderEvent {
         let read = self.project.metadata::<Settings>();
         let settings = read.as_ref().cloned().unwrap_or_default();
         if let Some((covers, outcome)) = build {
             self.state.own_failure = match outcome {
-                Outcome::Built(built) => match self.load_own(&built, &settings) {
+                BuildOutcome::Built(built) => match self.load_own(&built, &settings) {
                     Err(error) if plain_way_reason(&built).is_none() => {
                         return LoaderEvent::ShortcutsFailed(error);
                     }
                     loaded => loaded.err().map(build_failure),
                 },
-                Outcome::Failed(failed) => Some(Error::Build {
+                BuildOutcome::Failed(failed) => Some(Error::Build {
                     message: failed.message,
                     diagnostics: failed.diagnostics,
                 }),
-                Outcome::Cancelled => Some(build_failure("the build was cancelled")),
+                BuildOutcome::Cancelled => Some(build_failure("the build was cancelled")),
             };
             self.state.covers = covers;
         }
@@ -358,7 +360,7 @@ impl Loader {
             grants: Vec::new(),
             environment: Vec::new(),
             log,
-            watch: Watch::default(),
+            watch: GuestMonitor::default(),
         };
         let (types, faults) = timed_stage("Describe", stages, || describe(&program, &options))
             .map_err(|fault| fault.to_string())?;
@@ -372,9 +374,14 @@ impl Loader {
 }
 
 /// Why `built` must be loaded with no shortcut, if it must.
-fn plain_way_reason(built: &Built) -> Option<&Reason> {
+fn plain_way_reason(built: &Built) -> Option<&BuildShortcutReason> {
     let reason = built.shortcuts.replay.as_ref().err();
-    reason.filter(|it| matches!(it, Reason::SwitchedOff | Reason::DidNotLoad(_)))
+    reason.filter(|it| {
+        matches!(
+            it,
+            BuildShortcutReason::SwitchedOff | BuildShortcutReason::DidNotLoad(_)
+        )
+    })
 }
 
 fn shortcuts(built: &Built, program: Option<&Program>) -> Vec<Shortcut> {

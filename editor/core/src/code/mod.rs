@@ -10,10 +10,10 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use tenon_build::{Builder, Diagnostic, Progress, Ticket};
-use tenon_engine::{FaultReport, Hosted, Session};
+use tenon_engine::{FaultReport, NewGuest, Session};
 use tenon_project::Project;
 use tenon_schema::{Catalog, Level, LogRecord, SourceLine};
-use tenon_wasm::{GuestOptions, Watch};
+use tenon_wasm::{GuestMonitor, GuestOptions};
 
 pub(crate) use self::live::LiveCode;
 use self::loader::LoaderJob;
@@ -35,7 +35,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub(crate) struct Code {
     project: Project,
     options: Options,
-    watch: Watch,
+    watch: GuestMonitor,
     listener: LoaderListener,
     /// `None` until the project is trusted.
     services: Option<(Builder, Sender<LoaderJob>)>,
@@ -72,7 +72,7 @@ impl Code {
     pub(crate) fn new(
         project: Project,
         options: Options,
-        watch: Watch,
+        watch: GuestMonitor,
         listener: LoaderListener,
     ) -> Self {
         let mut code = Self {
@@ -124,7 +124,7 @@ impl Code {
     }
 
     /// Fresh guests of the live code.
-    pub(crate) fn instantiate(&self, types_off: &BTreeSet<String>) -> Faulted<Vec<Hosted>> {
+    pub(crate) fn instantiate(&self, types_off: &BTreeSet<String>) -> Faulted<Vec<NewGuest>> {
         let console = self.options.console.clone();
         let options = GuestOptions {
             budgets: self.settings.budgets(self.options.interactive),

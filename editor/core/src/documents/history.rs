@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tenon_scene::{Edits, Patch, Record};
+use tenon_scene::{DocumentDelta, Edits, Record};
 use tenon_schema::{Catalog, Entity};
 
 use crate::command::{Error, refused};
@@ -37,7 +37,7 @@ pub(crate) enum UndoChange {
 }
 
 pub(crate) struct SceneEdit {
-    pub(crate) patch: Patch,
+    pub(crate) delta: DocumentDelta,
     pub(crate) prefabs: PrefabEdits,
     pub(crate) selection: Vec<Entity>,
 }
@@ -94,7 +94,7 @@ impl History {
     pub(super) fn rewrite(&mut self, rewrite: impl Fn(&Record) -> Option<Record>) {
         for step in self.done.iter_mut().chain(&mut self.undone) {
             if let UndoChange::Edit(edit) = &mut step.change {
-                edit.patch.rewrite(&rewrite);
+                edit.delta.rewrite(&rewrite);
             }
         }
     }
@@ -109,7 +109,7 @@ impl History {
                 match &mut step.change {
                     UndoChange::Move(back) => moved = now.pass(back),
                     UndoChange::Edit(edit) => {
-                        edit.patch.rewrite(follow);
+                        edit.delta.rewrite(follow);
                         for (path, mut edits) in std::mem::take(&mut edit.prefabs) {
                             edits.rewrite(follow);
                             edit.prefabs.insert(now.path(&path), edits);
@@ -138,7 +138,7 @@ impl History {
     pub(crate) fn commit(&mut self, label: String, edit: SceneEdit) {
         match (self.gesture, self.done.last_mut().map(|it| &mut it.change)) {
             (Some(true), Some(UndoChange::Edit(last))) => {
-                last.patch.absorb(edit.patch);
+                last.delta.absorb(edit.delta);
                 for (path, mut later) in edit.prefabs {
                     let earlier = last.prefabs.entry(path).or_default();
                     earlier.after.absorb(later.after);

@@ -1,7 +1,7 @@
 //! Documents on real files, with no code and no session.
 
 use tenon_project::Project;
-use tenon_scene::{Patch, Record};
+use tenon_scene::{DocumentDelta, Record};
 use tenon_schema::Entity;
 
 use super::*;
@@ -20,14 +20,14 @@ fn open() -> (tempfile::TempDir, ProjectFiles, Documents) {
 }
 
 fn add_entity(documents: &mut Documents, files: &ProjectFiles, name: &str) {
-    let (document, mut patch) = (documents.active_mut(), Patch::default());
-    patch.put(Record::new(name));
-    document.swap(&mut patch, files.prefabs());
+    let (document, mut delta) = (documents.active_mut(), DocumentDelta::default());
+    delta.put(Record::new(name));
+    document.swap(&mut delta, files.prefabs());
     let (prefabs, selection) = Default::default();
     (document.history).commit(
         name.into(),
         SceneEdit {
-            patch,
+            delta,
             prefabs,
             selection,
         },

@@ -1,6 +1,6 @@
 //! Adding and removing components, and running their actions.
 
-use tenon_engine::Component;
+use tenon_engine::ResolvedComponent;
 use tenon_schema::{Call, Entity, Role};
 
 use super::Destination;
@@ -37,7 +37,7 @@ pub(super) fn add_instance(
     let values = Vec::new();
     to.reader()
         .session
-        .bind(vec![(entity, Component { position, values })])?;
+        .bind(vec![(entity, ResolvedComponent { position, values })])?;
     to.perform(entity, position, Call::Create)
 }
 

@@ -79,7 +79,7 @@ fn stored_layers(
     position: usize,
     edit: &Edit,
 ) -> Result<Layers, Error> {
-    reader.home(entity)?;
+    reader.address(entity)?;
     let layers = reader.layers(entity, position)?;
     if !layers.exists() && reader.session.catalog().builtin(position).is_none() {
         return Err(refused(format!(

@@ -115,8 +115,8 @@ impl Step<'_> {
         require_upgraded(descriptor, &stored)?;
         stored.version = stored.version.max(tuned.version);
         stored.adopt_unused(descriptor, tuned);
-        let patch = self.block_patch(entity, descriptor, (name, stored))?;
-        self.apply(patch);
+        let delta = self.block_delta(entity, descriptor, (name, stored))?;
+        self.apply(delta);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ mod recover;
 mod step;
 mod sync;
 
-use tenon_engine::{FaultReport, Journal, Session};
+use tenon_engine::{CallJournal, FaultReport, Session};
 use tenon_schema::{Call, FaultCause, Mode};
 
 pub(crate) use self::step::Step;
@@ -24,14 +24,14 @@ use crate::session_inputs::{SessionInputs, empty_session};
 pub(crate) struct EditSession {
     pub(crate) session: Session,
     /// What the last action did. It is kept for its buffers.
-    action_journal: Journal,
+    action_journal: CallJournal,
 }
 
 impl Default for EditSession {
     fn default() -> Self {
         Self {
             session: empty_session(),
-            action_journal: Journal::default(),
+            action_journal: CallJournal::default(),
         }
     }
 }

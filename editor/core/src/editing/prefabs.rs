@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use tenon_migrate::{Locate, Stored};
-use tenon_scene::{Document, Edits, Home, PREFAB_ENDING, Patch, Prefabs, SceneFile};
+use tenon_scene::{
+    Document, DocumentDelta, Edits, EntityAddress, PREFAB_ENDING, Prefabs, SceneFile,
+};
 use tenon_schema::{Entity, Level, Mode, Path, Value};
 
 use super::{Editing, Step};
@@ -45,7 +47,7 @@ impl Step<'_> {
         }
         self.on.files.new_file(path)?;
         self.reader().whole_record(entity)?;
-        let (prefab, patch) = self
+        let (prefab, delta) = self
             .records()
             .make_prefab(entity, path, self.on.files.prefabs())
             .map_err(refused)?;
@@ -55,38 +57,38 @@ impl Step<'_> {
         self.prefabs.replace(prefabs, path, prefab);
         let content = self.on.inputs().content(Mode::Edit);
         self.on.edit.session.set_content(content)?;
-        self.apply(patch);
+        self.apply(delta);
         Ok(())
     }
 
     /// Moves what an instance overrides at `path` into its prefab, as far as a prefab can hold it.
     pub(super) fn move_override_to_prefab(
         &mut self,
-        home: Home,
+        address: EntityAddress,
         position: usize,
         path: &Path,
     ) -> Result<(), Error> {
         let descriptor = self.on.edit.session.catalog().types()[position].clone();
         let instance = self
             .records()
-            .get(home.record)
-            .expect("the home is the document's")
+            .get(address.record)
+            .expect("the address is the document's")
             .clone();
-        let (Some(used), Some(home_in_prefab)) = (
+        let (Some(used), Some(address_in_prefab)) = (
             &instance.prefab,
             self.on
                 .files
                 .prefabs()
-                .home_in_prefab(&instance, home.inner),
+                .address_in_prefab(&instance, address.inner),
         ) else {
             return Err(refused(format!(
                 "{} is not from a prefab that can be read",
-                self.reader().name_of(home.id())?
+                self.reader().name_of(address.id())?
             )));
         };
         let location = path.locate(&descriptor).map_err(refused)?;
         let path = Path(location.path.0[..location.stored_steps].to_vec());
-        let layers = self.reader().layers(home.id(), position)?;
+        let layers = self.reader().layers(address.id(), position)?;
         let whole = layers.values(&descriptor).swap_remove(location.attribute);
         let Some((was, mut own)) = layers.own.filter(|(_, own)| own.is_set(&descriptor, &path))
         else {
@@ -96,8 +98,9 @@ impl Step<'_> {
             )));
         };
         let is_outside = |part: &Value| {
-            let is_inside =
-                |target| (self.on.document.home(target)).is_some_and(|it| it.record == home.record);
+            let is_inside = |target| {
+                (self.on.document.address(target)).is_some_and(|it| it.record == address.record)
+            };
             matches!(part, Value::Entity(target) if !is_inside(*target))
         };
         let (left_out, values): (Vec<_>, Vec<_>) = own
@@ -111,7 +114,7 @@ impl Step<'_> {
                 )
             })
             .partition(|(value, _)| value.any(&mut |part| is_outside(part)));
-        let owner = self.reader().name_of(home.id())?;
+        let owner = self.reader().name_of(address.id())?;
         let field = |(_, path): &(Value, Path)| format!("{}.{path} of {owner}", descriptor.name);
         self.prefabs.left_out.extend(left_out.iter().map(field));
         if values.is_empty() {
@@ -125,10 +128,10 @@ impl Step<'_> {
             .get(&used.path)
             .map_err(refused)?
             .clone();
-        let mut patch = Patch::default();
-        let layer = patch
-            .own_layer(&before, home_in_prefab)
-            .expect("the home is the prefab's");
+        let mut delta = DocumentDelta::default();
+        let layer = delta
+            .own_layer(&before, address_in_prefab)
+            .expect("the address is the prefab's");
         let stored_as = layer
             .components
             .iter()
@@ -148,15 +151,15 @@ impl Step<'_> {
             own.unset(&descriptor, &path).map_err(refused)?;
         }
         let mut after = Document::clone(&before);
-        after.swap(&mut patch);
+        after.swap(&mut delta);
 
-        let mut patch = self.block_patch(home.id(), &descriptor, (Some(was), own))?;
+        let mut delta = self.block_delta(address.id(), &descriptor, (Some(was), own))?;
         let old_prefabs = self.on.files.prefabs().clone();
         self.prefabs
             .replace(self.on.files.prefabs_mut(), &used.path, after);
-        self.on.document.swap(&mut patch, self.on.files.prefabs());
-        self.undo.absorb(patch.clone());
-        if let Err(report) = self.on.sync(&patch, Some(&old_prefabs)) {
+        self.on.document.swap(&mut delta, self.on.files.prefabs());
+        self.undo.absorb(delta.clone());
+        if let Err(report) = self.on.sync(&delta, Some(&old_prefabs)) {
             self.survived = Some(report);
         }
 
@@ -181,8 +184,12 @@ impl Step<'_> {
             }
         }
         // If a file had more than the editor knew, the watcher brings that in.
-        self.on
-            .write_prefabs(&created, &edits, &Patch::default(), OnConflict::Refuse)?;
+        self.on.write_prefabs(
+            &created,
+            &edits,
+            &DocumentDelta::default(),
+            OnConflict::Refuse,
+        )?;
         if let Some(text) = left_out {
             self.on
                 .console
@@ -209,7 +216,7 @@ impl Editing<'_> {
         &mut self,
         created: &[String],
         edits: &PrefabEdits,
-        scene_changes: &Patch,
+        scene_changes: &DocumentDelta,
         on_conflict: OnConflict,
     ) -> Result<Vec<(String, Document)>, Error> {
         let (mut transaction, mut written) = (Transaction::new(self.files.root()), Vec::new());
@@ -223,14 +230,14 @@ impl Editing<'_> {
                 let merged =
                     edits.merge_onto(on_disk, |record| migrated(&mut self.edit.session, record))?;
                 let Some(conflict) = merged.conflicts.first() else {
-                    return Ok(merged.patch);
+                    return Ok(merged.delta);
                 };
                 let text = format!("{path} has changed since, so it is left as it is. {conflict}");
                 if on_conflict == OnConflict::Refuse {
                     return Err(refused(text));
                 }
                 self.console.say(Level::Warning, text);
-                Ok(Patch::default())
+                Ok(DocumentDelta::default())
             })?;
             written.push((path.clone(), rewritten.document));
         }

@@ -1,7 +1,7 @@
 //! Actions, menu commands, tools and `on_create`: hooks whose effects the document stores.
 
-use tenon_engine::{Journal, Recorded};
-use tenon_scene::{Patch, Record};
+use tenon_engine::{CallJournal, RecordedChange};
+use tenon_scene::{DocumentDelta, Record};
 use tenon_schema::{BuiltinId, Call, Entity, FastSet, Shape, Value};
 
 use super::Step;
@@ -29,14 +29,14 @@ impl Step<'_> {
         let (components, session) = (components?, &mut self.on.edit.session);
         self.on.document.selection = std::mem::take(session.selection_mut());
         self.on.menus.keep_values(session, position)?;
-        let mut undo = Patch::default();
+        let mut undo = DocumentDelta::default();
         let stored = self.store(&journal, &components, &mut undo);
         self.on.edit.action_journal = journal;
         if stored.is_ok() {
             self.adopt(undo);
         } else {
             // The world has what the document has not, so it starts again from the document.
-            self.swap(undo, &mut Patch::default());
+            self.swap(undo, &mut DocumentDelta::default());
             self.on.replace_session(false);
         }
         stored
@@ -57,9 +57,9 @@ impl Step<'_> {
                 session.note_derived();
             }
             session.settle()?;
-            let mut patch = Patch::default();
-            (kept.iter()).try_for_each(|change| self.store_component(&mut patch, change))?;
-            self.apply_quietly(patch);
+            let mut delta = DocumentDelta::default();
+            (kept.iter()).try_for_each(|change| self.store_component(&mut delta, change))?;
+            self.apply_quietly(delta);
         }
         Ok(())
     }
@@ -67,26 +67,26 @@ impl Step<'_> {
     /// Makes the document say what the world now shows. `undo` collects the way back.
     fn store(
         &mut self,
-        journal: &Journal,
-        components: &[Recorded],
-        undo: &mut Patch,
+        journal: &CallJournal,
+        components: &[RecordedChange],
+        undo: &mut DocumentDelta,
     ) -> Result<(), Error> {
         for (id, prefab) in &journal.spawned {
             if !self.can_store(*id) {
                 continue;
             }
-            let parent = self.parent_home(None)?;
+            let parent = self.parent_address(None)?;
             let reader = self.reader();
             let name = reader.session.world().name(*id).unwrap_or_default();
             let record = match prefab {
                 Some(path) => reader.instance_record(name, path)?,
                 None => Record::new(name),
             };
-            let patch = self
+            let delta = self
                 .records()
                 .insert(Record { id: *id, ..record }, parent, None)
                 .map_err(refused)?;
-            self.swap(patch, undo);
+            self.swap(delta, undo);
         }
         // Only an entity's last move counts. All go to the top first, so that none makes a cycle.
         let mut seen = FastSet::default();
@@ -103,40 +103,40 @@ impl Step<'_> {
                 let parent = if to_top {
                     None
                 } else {
-                    self.parent_home(self.on.edit.session.world().parent(entity))?
+                    self.parent_address(self.on.edit.session.world().parent(entity))?
                 };
                 self.reader().whole_record(entity)?;
-                let patch = self
+                let delta = self
                     .records()
                     .reparent(entity, parent, None)
                     .map_err(refused)?;
-                self.swap(patch, undo);
+                self.swap(delta, undo);
             }
         }
-        let mut patch = Patch::default();
+        let mut delta = DocumentDelta::default();
         for &entity in &journal.renamed {
             match (
-                self.on.document.home(entity),
+                self.on.document.address(entity),
                 self.on.edit.session.world().name(entity),
             ) {
-                (Some(home), Some(name)) => patch
-                    .own_layer(self.records(), home)
-                    .expect("the home is the document's")
+                (Some(address), Some(name)) => delta
+                    .own_layer(self.records(), address)
+                    .expect("the address is the document's")
                     .set_name(name),
                 _ => self.on.edit.session.note_derived(),
             }
         }
         components
             .iter()
-            .try_for_each(|change| self.store_component(&mut patch, change))?;
-        self.swap(patch, undo);
+            .try_for_each(|change| self.store_component(&mut delta, change))?;
+        self.swap(delta, undo);
         for &entity in &journal.destroyed {
-            if let Some(home) = self.on.document.home(entity) {
-                let patch = self
+            if let Some(address) = self.on.document.address(entity) {
+                let delta = self
                     .records()
-                    .delete(home, self.on.files.prefabs())
+                    .delete(address, self.on.files.prefabs())
                     .map_err(refused)?;
-                self.swap(patch, undo);
+                self.swap(delta, undo);
             }
         }
         Ok(())
@@ -155,18 +155,27 @@ impl Step<'_> {
         exists && !derived
     }
 
-    fn store_component(&mut self, patch: &mut Patch, change: &Recorded) -> Result<(), Error> {
+    fn store_component(
+        &mut self,
+        delta: &mut DocumentDelta,
+        change: &RecordedChange,
+    ) -> Result<(), Error> {
         let descriptor = self.on.edit.session.catalog().types()[change.position].clone();
         let mut layers = self.reader().layers(change.entity, change.position)?;
         let builtin = self.on.edit.session.catalog().builtin(change.position);
         let is_derived =
             change.before.is_some() && !layers.exists() && builtin != Some(BuiltinId::Transform);
-        let Some(home) = self.on.document.home(change.entity).filter(|_| !is_derived) else {
+        let Some(address) = self
+            .on
+            .document
+            .address(change.entity)
+            .filter(|_| !is_derived)
+        else {
             self.on.edit.session.note_derived();
             return Ok(());
         };
         let Some(after) = &change.after else {
-            self.remove_block(patch, home, &descriptor.name);
+            self.remove_block(delta, address, &descriptor.name);
             return Ok(());
         };
         let in_document = layers.values(&descriptor);
@@ -192,7 +201,7 @@ impl Step<'_> {
                     .map_err(refused)?;
             }
         }
-        self.write_block(patch, home, &descriptor, (was, stored));
+        self.write_block(delta, address, &descriptor, (was, stored));
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tenon_scene::{Conflict, Document, Merged, new_entity_id, write_atomically};
+use tenon_scene::{Document, MergeConflict, MergeOutcome, new_entity_id, write_atomically};
 use tenon_schema::Level;
 
 use super::Step;
@@ -33,14 +33,14 @@ impl Step<'_> {
             self.doubt_deletions(&mut merged);
         }
         self.report_conflicts(&merged.conflicts)?;
-        self.apply(merged.patch);
+        self.apply(merged.delta);
         Ok(())
     }
 
-    fn doubt_deletions(&self, Merged { patch, conflicts }: &mut Merged) {
-        let deleted = patch.iter().filter(|(_, record)| record.is_none());
+    fn doubt_deletions(&self, MergeOutcome { delta, conflicts }: &mut MergeOutcome) {
+        let deleted = delta.iter().filter(|(_, record)| record.is_none());
         let deleted = deleted.filter_map(|(id, _)| self.records().get(id));
-        conflicts.extend(deleted.map(|record| Conflict {
+        conflicts.extend(deleted.map(|record| MergeConflict {
             entity: record.id,
             text: format!(
                 "\"{}\": it is removed, as the edits of an earlier Tenon lack it",
@@ -50,7 +50,7 @@ impl Step<'_> {
     }
 
     /// Names each conflict, and keeps the file as it is now, since a save will replace its side.
-    fn report_conflicts(&self, conflicts: &[Conflict]) -> Result<(), Error> {
+    fn report_conflicts(&self, conflicts: &[MergeConflict]) -> Result<(), Error> {
         let Some(file) = self
             .on
             .document

@@ -2,7 +2,7 @@
 
 use tenon_engine::{FaultReport, Session};
 use tenon_migrate::Stored;
-use tenon_scene::{Document, Home, Patch, Record};
+use tenon_scene::{Document, DocumentDelta, EntityAddress, Record};
 use tenon_schema::{BuiltinId, Call, Entity, FastSet, Level, Path, TypeDescriptor};
 
 use super::prefabs::{OnConflict, PendingPrefabs};
@@ -17,7 +17,7 @@ use crate::reading::Reader;
 pub(crate) struct Step<'a> {
     pub(super) on: Editing<'a>,
     /// What undoes it so far.
-    pub(super) undo: Patch,
+    pub(super) undo: DocumentDelta,
     pub(super) prefabs: PendingPrefabs,
     blame: Blame,
     /// The fault of a hook that only followed one of its changes. The step goes on.
@@ -36,7 +36,7 @@ impl<'a> Editing<'a> {
         let selection = self.document.selection.clone();
         let mut step = Step {
             on: self,
-            undo: Patch::default(),
+            undo: DocumentDelta::default(),
             prefabs: PendingPrefabs::default(),
             blame: Blame::Type,
             survived: None,
@@ -44,19 +44,19 @@ impl<'a> Editing<'a> {
         let result = edit(&mut step).and_then(|reply| Ok((reply, step.commit_prefabs()?)));
         let Step {
             mut on,
-            undo: mut patch,
+            undo: mut delta,
             prefabs: pending,
             blame,
             survived,
         } = step;
-        patch.drop_unchanged(on.document.records());
+        delta.drop_unchanged(on.document.records());
         match result {
             Ok((reply, prefabs)) => {
-                if !patch.is_empty() || !prefabs.is_empty() {
+                if !delta.is_empty() || !prefabs.is_empty() {
                     on.document.history.commit(
                         label.into(),
                         SceneEdit {
-                            patch,
+                            delta,
                             prefabs,
                             selection,
                         },
@@ -66,11 +66,11 @@ impl<'a> Editing<'a> {
             }
             Err(error) => {
                 let dropped_prefabs = pending.roll_back(on.files.prefabs_mut());
-                on.document.swap(&mut patch, on.files.prefabs());
+                on.document.swap(&mut delta, on.files.prefabs());
                 on.document.selection = selection;
                 match &error {
                     Error::Fault(report) => on.recover_from(report, blame),
-                    _ => on.sync(&patch, dropped_prefabs.as_ref())?,
+                    _ => on.sync(&delta, dropped_prefabs.as_ref())?,
                 }
                 Err(survived.map_or(error, Error::Fault))
             }
@@ -93,14 +93,14 @@ impl<'a> Editing<'a> {
             };
             self.document.flush_journal();
             for (path, prefab) in
-                self.write_prefabs(&[], &edit.prefabs, &edit.patch, on_conflict)?
+                self.write_prefabs(&[], &edit.prefabs, &edit.delta, on_conflict)?
             {
                 self.files.prefabs_mut().insert(path, Ok(prefab));
             }
             (edit.prefabs.values_mut()).for_each(|edits| *edits = edits.reversed());
         }
-        self.document.swap(&mut edit.patch, self.files.prefabs());
-        let synced = self.sync(&edit.patch, old_prefabs.as_ref());
+        self.document.swap(&mut edit.delta, self.files.prefabs());
+        let synced = self.sync(&edit.delta, old_prefabs.as_ref());
         std::mem::swap(&mut self.document.selection, &mut edit.selection);
         Ok(synced)
     }
@@ -111,26 +111,26 @@ impl Step<'_> {
         self.on.document.records()
     }
 
-    /// Swaps a patch into the document, and adds the way back to `undo`. The world does not follow.
-    pub(super) fn swap(&mut self, mut patch: Patch, undo: &mut Patch) {
-        self.on.document.swap(&mut patch, self.on.files.prefabs());
-        undo.absorb(patch);
+    /// Swaps a delta into the document, and adds the way back to `undo`. The world does not follow.
+    pub(super) fn swap(&mut self, mut delta: DocumentDelta, undo: &mut DocumentDelta) {
+        self.on.document.swap(&mut delta, self.on.files.prefabs());
+        undo.absorb(delta);
     }
 
     /// Changes the document where the world is in line already.
-    pub(super) fn apply_quietly(&mut self, mut patch: Patch) {
-        self.on.document.swap(&mut patch, self.on.files.prefabs());
-        self.undo.absorb(patch);
+    pub(super) fn apply_quietly(&mut self, mut delta: DocumentDelta) {
+        self.on.document.swap(&mut delta, self.on.files.prefabs());
+        self.undo.absorb(delta);
     }
 
     /// Changes the document, and brings the world in line.
-    pub(super) fn apply(&mut self, mut patch: Patch) {
-        self.on.document.swap(&mut patch, self.on.files.prefabs());
-        self.adopt(patch);
+    pub(super) fn apply(&mut self, mut delta: DocumentDelta) {
+        self.on.document.swap(&mut delta, self.on.files.prefabs());
+        self.adopt(delta);
     }
 
-    /// Like [`Step::apply`], for a patch that has been swapped in.
-    pub(super) fn adopt(&mut self, undo: Patch) {
+    /// Like [`Step::apply`], for a delta that has been swapped in.
+    pub(super) fn adopt(&mut self, undo: DocumentDelta) {
         self.undo.absorb(undo.clone());
         let changed = self.on.sync_entities(&undo, None).map_err(Error::Fault);
         match changed.and_then(|changed| self.record_changed_hooks(changed)) {
@@ -143,16 +143,16 @@ impl Step<'_> {
         }
     }
 
-    /// Swaps in one patch for each entity, then brings the world in line once.
+    /// Swaps in one delta for each entity, then brings the world in line once.
     fn apply_each(
         &mut self,
         entities: Vec<Entity>,
-        mut patch_for: impl FnMut(&Reader<'_>, Entity) -> Result<Patch, Error>,
+        mut delta_for: impl FnMut(&Reader<'_>, Entity) -> Result<DocumentDelta, Error>,
     ) -> Result<(), Error> {
-        let mut undo = Patch::default();
+        let mut undo = DocumentDelta::default();
         let result = entities.into_iter().try_for_each(|entity| {
-            let patch = patch_for(&self.reader(), entity)?;
-            self.swap(patch, &mut undo);
+            let delta = delta_for(&self.reader(), entity)?;
+            self.swap(delta, &mut undo);
             Ok(())
         });
         self.adopt(undo);
@@ -160,7 +160,10 @@ impl Step<'_> {
     }
 
     /// Where a child of `parent` is written. A prefab has one root, so all else goes under that.
-    pub(super) fn parent_home(&mut self, parent: Option<Entity>) -> Result<Option<Home>, Error> {
+    pub(super) fn parent_address(
+        &mut self,
+        parent: Option<Entity>,
+    ) -> Result<Option<EntityAddress>, Error> {
         let only_root = || {
             Some(self.records())
                 .filter(|_| self.on.document.is_prefab())?
@@ -168,21 +171,21 @@ impl Step<'_> {
                 .ok()
         };
         (parent.or_else(only_root))
-            .map(|parent| self.reader().home(parent))
+            .map(|parent| self.reader().address(parent))
             .transpose()
     }
 
-    /// Puts an entity's own block into a patch, under its type's current name.
+    /// Puts an entity's own block into a delta, under its type's current name.
     pub(super) fn write_block(
         &self,
-        patch: &mut Patch,
-        home: Home,
+        delta: &mut DocumentDelta,
+        address: EntityAddress,
         descriptor: &TypeDescriptor,
         (was, stored): (Option<String>, Stored),
     ) {
-        let layer = patch
-            .own_layer(self.records(), home)
-            .expect("the home is the document's");
+        let layer = delta
+            .own_layer(self.records(), address)
+            .expect("the address is the document's");
         let name = match was.as_deref() {
             Some(was) if BuiltinId::is_qualified(was) => was,
             Some(was) if !layer.components.rename(was, &descriptor.name) => was,
@@ -192,12 +195,17 @@ impl Step<'_> {
     }
 
     /// Takes a type off an entity, whatever its layers call it. Returns whether it was there.
-    pub(super) fn remove_block(&self, patch: &mut Patch, home: Home, type_name: &str) -> bool {
+    pub(super) fn remove_block(
+        &self,
+        delta: &mut DocumentDelta,
+        address: EntityAddress,
+        type_name: &str,
+    ) -> bool {
         let catalog = self.on.edit.session.catalog();
         let type_name = catalog
             .get(type_name)
             .map_or(type_name, |descriptor| &descriptor.name);
-        let Some(expanded) = self.on.inputs().expanded(home.id()) else {
+        let Some(expanded) = self.on.inputs().expanded(address.id()) else {
             return false;
         };
         let Some(stack) = expanded
@@ -207,9 +215,9 @@ impl Step<'_> {
         else {
             return false;
         };
-        let mut own = patch
-            .own_layer(self.records(), home)
-            .expect("the home is the document's");
+        let mut own = delta
+            .own_layer(self.records(), address)
+            .expect("the address is the document's");
         for layer in &stack.layers {
             own.remove_component(&layer.type_name, false);
         }
@@ -217,16 +225,16 @@ impl Step<'_> {
         true
     }
 
-    /// A patch that replaces an entity's own block.
-    pub(super) fn block_patch(
+    /// A delta that replaces an entity's own block.
+    pub(super) fn block_delta(
         &mut self,
         entity: Entity,
         descriptor: &TypeDescriptor,
         block: (Option<String>, Stored),
-    ) -> Result<Patch, Error> {
-        let (home, mut patch) = (self.reader().home(entity)?, Patch::default());
-        self.write_block(&mut patch, home, descriptor, block);
-        Ok(patch)
+    ) -> Result<DocumentDelta, Error> {
+        let (address, mut delta) = (self.reader().address(entity)?, DocumentDelta::default());
+        self.write_block(&mut delta, address, descriptor, block);
+        Ok(delta)
     }
 }
 
@@ -244,7 +252,7 @@ impl Destination for Step<'_> {
     }
 
     fn insert(&mut self, record: Record, parent: Option<Entity>) -> Result<(), Error> {
-        let parent = self.parent_home(parent)?;
+        let parent = self.parent_address(parent)?;
         self.apply(
             self.records()
                 .insert(record, parent, None)
@@ -259,15 +267,17 @@ impl Destination for Step<'_> {
                 reader.inputs.document.records(),
                 reader.inputs.files.prefabs(),
             );
-            records.delete(reader.home(root)?, prefabs).map_err(refused)
+            records
+                .delete(reader.address(root)?, prefabs)
+                .map_err(refused)
         })
     }
 
     fn rename(&mut self, entity: Entity, name: &str) -> Result<(), Error> {
-        let (home, mut patch) = (self.reader().home(entity)?, Patch::default());
-        let layer = patch.own_layer(self.records(), home);
-        layer.expect("the home is the document's").set_name(name);
-        self.apply(patch);
+        let (address, mut delta) = (self.reader().address(entity)?, DocumentDelta::default());
+        let layer = delta.own_layer(self.records(), address);
+        layer.expect("the address is the document's").set_name(name);
+        self.apply(delta);
         Ok(())
     }
 
@@ -277,7 +287,7 @@ impl Destination for Step<'_> {
         parent: Option<Entity>,
         before: Option<Entity>,
     ) -> Result<(), Error> {
-        let parent = self.parent_home(parent)?;
+        let parent = self.parent_address(parent)?;
         let before = before.filter(|&it| self.records().get(it).is_some());
         self.apply_each(roots, |reader, root| {
             let records = reader.inputs.document.records();
@@ -289,26 +299,26 @@ impl Destination for Step<'_> {
 
     fn keep_component(&mut self, entity: Entity, position: usize) -> Result<(), Error> {
         let descriptor = self.reader().descriptor(position);
-        let patch = self.block_patch(entity, &descriptor, (None, Stored::new(&descriptor)))?;
-        self.apply_quietly(patch);
+        let delta = self.block_delta(entity, &descriptor, (None, Stored::new(&descriptor)))?;
+        self.apply_quietly(delta);
         Ok(())
     }
 
     fn remove_component(&mut self, Target { entity, type_name }: &Target) -> Result<(), Error> {
-        let (home, mut patch) = (self.reader().home(*entity)?, Patch::default());
-        if !self.remove_block(&mut patch, home, type_name) {
+        let (address, mut delta) = (self.reader().address(*entity)?, DocumentDelta::default());
+        if !self.remove_block(&mut delta, address, type_name) {
             let name = self.reader().name_of(*entity)?;
             return Err(refused(format!("{name} has no {type_name}")));
         }
-        self.apply(patch);
+        self.apply(delta);
         Ok(())
     }
 
     fn keep_edit(&mut self, edit: EditedField<'_>) -> Result<(), Error> {
         if self.reader().stores(edit.entity) {
             let descriptor = self.reader().descriptor(edit.position);
-            let patch = self.block_patch(edit.entity, &descriptor, edit.block)?;
-            self.apply(patch);
+            let delta = self.block_delta(edit.entity, &descriptor, edit.block)?;
+            self.apply(delta);
         }
         Ok(())
     }
@@ -328,16 +338,16 @@ impl Destination for Step<'_> {
                 reader.inputs.document.records(),
                 reader.inputs.files.prefabs(),
             );
-            let (mut patch, copy) = records
+            let (mut delta, copy) = records
                 .duplicate(reader.whole_record(root)?, prefabs)
                 .map_err(refused)?;
-            let record = patch.edit(records, copy).expect("the patch adds the copy");
+            let record = delta.edit(records, copy).expect("the patch adds the copy");
             record.name = next_name(&record.name, |name| {
                 given.contains(name) || reader.session.world().named(name).next().is_some()
             });
             given.insert(record.name.clone());
             copies.push(copy);
-            Ok(patch)
+            Ok(delta)
         })?;
         Ok(copies)
     }
@@ -345,7 +355,7 @@ impl Destination for Step<'_> {
     fn paste(&mut self, text: &str, parent: Option<Entity>) -> Result<Vec<Entity>, Error> {
         let copied = Document::from_text(text)
             .map_err(|error| refused(format!("the clipboard holds no entities: {error}")))?;
-        let parent = self.parent_home(parent)?;
+        let parent = self.parent_address(parent)?;
         let (prefabs, open) = (
             self.on.files.prefabs(),
             self.on.document.path().unwrap_or_default(),
@@ -359,11 +369,11 @@ impl Destination for Step<'_> {
                 "this cannot be pasted here: the prefab would contain itself",
             ));
         }
-        let (patch, roots) = self
+        let (delta, roots) = self
             .records()
             .paste(&copied, parent, None, prefabs)
             .map_err(refused)?;
-        self.apply(patch);
+        self.apply(delta);
         Ok(roots)
     }
 
@@ -373,8 +383,8 @@ impl Destination for Step<'_> {
         position: usize,
         path: &Path,
     ) -> Result<(), Error> {
-        let home = self.reader().home(entity)?;
-        self.move_override_to_prefab(home, position, path)
+        let address = self.reader().address(entity)?;
+        self.move_override_to_prefab(address, position, path)
     }
 }
 

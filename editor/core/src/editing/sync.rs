@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use tenon_engine::{Component, Resolved, Session};
+use tenon_engine::{ResolvedComponent, ResolvedEntity, Session};
 use tenon_migrate::value_in;
-use tenon_scene::{Patch, Prefabs, Record, expand};
+use tenon_scene::{DocumentDelta, Prefabs, Record, expand};
 use tenon_schema::{
     Assignment, BuiltinId, Call, Entity, FastMap, FastSet, Level, Mode, TypeDescriptor,
 };
@@ -21,7 +21,7 @@ impl Editing<'_> {
     /// and `old_prefabs` the prefabs, if those have changed.
     ///
     /// A fault has been recovered from when it is returned, and costs no edit.
-    pub(crate) fn sync(&mut self, undo: &Patch, old_prefabs: Option<&Prefabs>) -> Faulted {
+    pub(crate) fn sync(&mut self, undo: &DocumentDelta, old_prefabs: Option<&Prefabs>) -> Faulted {
         let result = self.sync_entities(undo, old_prefabs).and_then(|changed| {
             changed
                 .into_iter()
@@ -45,7 +45,7 @@ impl Editing<'_> {
     /// The world may already be partly in line, after a recorded call.
     pub(super) fn sync_entities(
         &mut self,
-        undo: &Patch,
+        undo: &DocumentDelta,
         old_prefabs: Option<&Prefabs>,
     ) -> Faulted<Vec<ChangedAttribute>> {
         let prefabs = self.files.prefabs().clone();
@@ -134,15 +134,16 @@ impl Editing<'_> {
         let (mut bindings, mut changed, mut removed_types) =
             (Vec::new(), Vec::new(), FastSet::default());
         let catalog = self.edit.session.catalog().clone();
-        for Resolved { id, components, .. } in after {
+        for ResolvedEntity { id, components, .. } in after {
             let mut old = before.remove(&id).map_or(Vec::new(), |old| old.components);
             // Every entity has a transform, whether or not it stores one.
             let position = BuiltinId::Transform.position();
-            let has_transform = |all: &[Component]| all.iter().any(|it| it.position == position);
+            let has_transform =
+                |all: &[ResolvedComponent]| all.iter().any(|it| it.position == position);
             let unset_transform = has_transform(&old) && !has_transform(&components);
             for new in components
                 .into_iter()
-                .chain(unset_transform.then(|| Component {
+                .chain(unset_transform.then(|| ResolvedComponent {
                     position,
                     values: Vec::new(),
                 }))
@@ -162,7 +163,9 @@ impl Editing<'_> {
                         .filter(|_| catalog.builtin(new.position).is_none())
                         .map(|value| (id, new.position, value.field)),
                 );
-                bindings.extend((!values.is_empty()).then_some((id, Component { values, ..new })));
+                bindings.extend(
+                    (!values.is_empty()).then_some((id, ResolvedComponent { values, ..new })),
+                );
             }
             for gone in old {
                 removed_types.insert(gone.position);
@@ -201,12 +204,12 @@ impl Editing<'_> {
     /// Makes the entities exist, with their names, parents and places among their siblings.
     fn place_entities(
         &mut self,
-        entities: &[Resolved],
-        before: &FastMap<Entity, Resolved>,
+        entities: &[ResolvedEntity],
+        before: &FastMap<Entity, ResolvedEntity>,
         moved: &FastSet<Entity>,
     ) {
         let (document, world) = (self.document.records(), self.edit.session.world_mut());
-        let needs_place = |entity: &&Resolved| {
+        let needs_place = |entity: &&ResolvedEntity| {
             moved.contains(&entity.id)
                 || before.get(&entity.id).is_none_or(|old| {
                     old.parent != entity.parent
@@ -214,7 +217,7 @@ impl Editing<'_> {
                             && !world.parent(entity.id).is_some_and(Entity::is_spawned)
                 })
         };
-        let placed: Vec<&Resolved> = entities.iter().filter(needs_place).collect();
+        let placed: Vec<&ResolvedEntity> = entities.iter().filter(needs_place).collect();
         let mut results = Vec::new();
         for entity in entities {
             if !world.contains(entity.id) {
@@ -227,7 +230,10 @@ impl Editing<'_> {
             }
         }
         // All leave their parents first, so that no order of moves makes a cycle on the way.
-        for parent_of in [|_: &Resolved| None, |entity: &Resolved| entity.parent] {
+        for parent_of in [
+            |_: &ResolvedEntity| None,
+            |entity: &ResolvedEntity| entity.parent,
+        ] {
             results.extend(
                 placed
                     .iter()
@@ -237,7 +243,7 @@ impl Editing<'_> {
         let mut parents: FastMap<Entity, FastSet<Entity>> = FastMap::default();
         for record in placed.iter().filter_map(|entity| document.get(entity.id)) {
             parents
-                .entry(record.parent.map_or(Entity::NONE, |home| home.record))
+                .entry(record.parent.map_or(Entity::NONE, |address| address.record))
                 .or_default()
                 .insert(record.id);
         }
@@ -261,7 +267,11 @@ impl Editing<'_> {
     }
 }
 
-fn differences(descriptor: &TypeDescriptor, old: &Component, new: &Component) -> Vec<Assignment> {
+fn differences(
+    descriptor: &TypeDescriptor,
+    old: &ResolvedComponent,
+    new: &ResolvedComponent,
+) -> Vec<Assignment> {
     let changed = |&field: &usize| {
         value_in(descriptor, &old.values, field) != value_in(descriptor, &new.values, field)
     };

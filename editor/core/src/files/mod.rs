@@ -42,7 +42,7 @@ impl AssetStore {
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
                 .clone();
-            tenon_assets::Files::read(&root, path)
+            tenon_assets::AssetFiles::read(&root, path)
         });
         Self { assets, root }
     }

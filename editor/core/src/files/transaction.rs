@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tenon_engine::AssetRoot;
-use tenon_scene::{Document, Patch, Record, SceneFile, write_atomically, write_staged};
+use tenon_scene::{Document, DocumentDelta, Record, SceneFile, write_atomically, write_staged};
 
 use super::paths::{MENU_VALUES_FILE, RECOVERY_DIR, is_journal_name};
 use crate::command::{Error, refused};
@@ -94,17 +94,17 @@ impl Transaction {
         });
     }
 
-    /// Reads a scene or a prefab, and writes it with the patch that `change` gives, unless that is empty.
+    /// Reads a scene or a prefab, and writes it with the delta that `change` gives, unless that is empty.
     pub(crate) fn change_document(
         &mut self,
         path: &str,
-        change: impl FnOnce(&Document) -> Result<Patch, Error>,
+        change: impl FnOnce(&Document) -> Result<DocumentDelta, Error>,
     ) -> Result<RewrittenDocument, Error> {
         let mut file = SceneFile::new(self.resolve(path).map_err(refused)?);
         let (text, mut document) = file.read().map_err(refused)?;
-        let mut patch = change(&document)?;
-        document.swap(&mut patch);
-        if !patch.is_empty() {
+        let mut delta = change(&document)?;
+        document.swap(&mut delta);
+        if !delta.is_empty() {
             let bytes = file.encode(&document).map_err(refused)?;
             file.remember(&bytes, &document);
             self.write(path, Some(text.as_bytes()), bytes);
@@ -112,7 +112,7 @@ impl Transaction {
         Ok(RewrittenDocument {
             file,
             document,
-            changed: patch.iter().len(),
+            changed: delta.iter().len(),
         })
     }
 
@@ -123,11 +123,11 @@ impl Transaction {
         rewrite: &mut Rewrite<'_>,
     ) -> Result<RewrittenDocument, Error> {
         self.change_document(path, |document| {
-            let mut patch = Patch::default();
+            let mut delta = DocumentDelta::default();
             for record in document.records() {
-                rewrite(record)?.into_iter().for_each(|new| patch.put(new));
+                rewrite(record)?.into_iter().for_each(|new| delta.put(new));
             }
-            Ok(patch)
+            Ok(delta)
         })
     }
 

@@ -4,7 +4,7 @@ mod values;
 
 use std::sync::Arc;
 
-use tenon_engine::{Component, Session};
+use tenon_engine::{ResolvedComponent, Session};
 use tenon_migrate::{check_edit, fit, value_in};
 use tenon_scene::Record;
 use tenon_schema::{
@@ -77,7 +77,7 @@ impl Menus {
             *stored = session.upgraded(position, stored)?.into_owned();
             session.bind(vec![(
                 Entity::NONE,
-                Component {
+                ResolvedComponent {
                     position,
                     values: fit(&descriptor, stored, None).values,
                 },

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use tenon_migrate::Stored;
-use tenon_scene::{Components, Document, Record, write_atomically};
+use tenon_scene::{Document, Record, StoredComponents, write_atomically};
 use tenon_schema::{Catalog, Entity, MenuTarget, Path, TypeDescriptor, Value};
 
 use crate::command::{Error, refused};
@@ -18,12 +18,12 @@ const TOGGLES: Entity = Entity(2);
 pub(crate) struct MenuValues {
     file: PathBuf,
     /// Each plugin's attributes.
-    fields: Components,
+    fields: StoredComponents,
     /// The state of each plugin's toggles that are functions.
-    toggles: Components,
+    toggles: StoredComponents,
 }
 
-fn block<'a>(blocks: &'a mut Components, descriptor: &TypeDescriptor) -> &'a mut Stored {
+fn block<'a>(blocks: &'a mut StoredComponents, descriptor: &TypeDescriptor) -> &'a mut Stored {
     for was in &descriptor.was {
         blocks.rename(was, &descriptor.name);
     }

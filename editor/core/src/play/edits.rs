@@ -115,7 +115,7 @@ impl Destination for GameEdit<'_> {
             &location,
             &edit.before[location.attribute],
             edit.after.as_ref(),
-            self.on.inputs.document.home(edit.entity).is_some(),
+            self.on.inputs.document.address(edit.entity).is_some(),
         )?)
     }
 

@@ -7,7 +7,7 @@ mod sessions;
 use std::time::{Duration, Instant};
 
 use tenon_devices::{Gamepads, Mixer};
-use tenon_engine::{Checkpoint, FIXED_DT, FaultReport, Player, Session, Source};
+use tenon_engine::{Checkpoint, FIXED_DT, FaultReport, Player, Session, SourceDocument};
 use tenon_schema::{Call, Level, Mode};
 
 use self::faults::SwitchedOff;
@@ -180,7 +180,7 @@ impl Playing<'_> {
         }
         session.frame_with(dt, &mut |session| {
             let scene = self.inputs.other_scene(session.origins());
-            self.tuned.enter_scene(scene.map(Source::path));
+            self.tuned.enter_scene(scene.map(SourceDocument::path));
             self.tuned.apply(session)
         })?;
         for problem in devices

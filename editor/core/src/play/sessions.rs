@@ -1,6 +1,6 @@
 //! Puts the game on fresh guests: at its start, after a fault, and for new code.
 
-use tenon_engine::{Checkpoint, Session, Source};
+use tenon_engine::{Checkpoint, Session, SourceDocument};
 use tenon_migrate::Stored;
 use tenon_schema::{Call, Entity, Level, Mode, TypeDescriptor};
 
@@ -23,7 +23,9 @@ impl Playing<'_> {
             (self.reloaded_session(&off, changed)).inspect_err(|_| self.roll_back_player())?;
         // The checkpoint was taken just now, so the view need not be made afresh.
         if self.game.is_runnable {
-            session.world_mut().succeed(self.game.session.world());
+            session
+                .world_mut()
+                .take_identity_of(self.game.session.world());
         }
         self.game.take_session(session);
         self.game.off = off;
@@ -127,7 +129,7 @@ impl Playing<'_> {
             let blocks = |entity, descriptor: &_| self.blocks_at(checkpoint, entity, descriptor);
             session.restore(
                 checkpoint.clone(),
-                other_scene.map_or(records, Source::document),
+                other_scene.map_or(records, SourceDocument::document),
                 &blocks,
             )?;
         } else {

@@ -137,8 +137,8 @@ impl Inspection<'_> {
             flags,
             from_prefab: stored.is_inherited
                 || document
-                    .home(entity)
-                    .and_then(|home| document.records().get(home.record))
+                    .address(entity)
+                    .and_then(|address| document.records().get(address.record))
                     .is_some_and(|record| record.prefab.is_some()),
             removable: is_removable(position, &descriptor)
                 && if self.reader.mode == Mode::Play {

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use tenon_migrate::{Unused, fit, needs_upgrade};
-use tenon_scene::{Expanded, Prefabs, Record};
+use tenon_scene::{ExpandedEntity, Prefabs, Record};
 use tenon_schema::{Catalog, Entity, FastMap, FastSet, Path};
 
 use super::inspect::Inspection;
@@ -34,7 +34,7 @@ pub(super) struct StoredCache {
 struct StoredEntity {
     /// A change to a record replaces it.
     record: Arc<Record>,
-    expanded: Arc<Expanded<'static>>,
+    expanded: Arc<ExpandedEntity<'static>>,
     /// By the type's position in the catalog.
     facts: FastMap<usize, StoredFacts>,
 }
@@ -71,7 +71,7 @@ impl Inspection<'_> {
         let record = inputs
             .document
             .records()
-            .get(inputs.document.home(entity)?.record)?;
+            .get(inputs.document.address(entity)?.record)?;
         let cache = &mut *self.cache;
         if (cache.entities.get(&entity)).is_none_or(|it| !Arc::ptr_eq(&it.record, record)) {
             if record.prefab.is_some() {
@@ -90,7 +90,7 @@ impl Inspection<'_> {
     }
 
     /// All that the document and its prefabs say about an entity.
-    pub(super) fn stored_layers(&mut self, entity: Entity) -> Option<Arc<Expanded<'static>>> {
+    pub(super) fn stored_layers(&mut self, entity: Entity) -> Option<Arc<ExpandedEntity<'static>>> {
         Some(self.stored_entity(entity)?.expanded.clone())
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tenon_engine::{Session, World};
 use tenon_migrate::{Stored, fit, value_in};
-use tenon_scene::{Expanded, Home, Record};
+use tenon_scene::{EntityAddress, ExpandedEntity, Record};
 use tenon_schema::{
     Assignment, Builtin, BuiltinId, Entity, FastSet, Material, Mode, Role, TypeDescriptor, Value,
 };
@@ -129,9 +129,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Where an edit of an entity is written.
-    pub(crate) fn home(&self, entity: Entity) -> Result<Home, Error> {
+    pub(crate) fn address(&self, entity: Entity) -> Result<EntityAddress, Error> {
         let name = self.name_of(entity)?;
-        self.inputs.document.home(entity).ok_or_else(|| {
+        self.inputs.document.address(entity).ok_or_else(|| {
             refused(format!(
                 "{name} was spawned by a plugin's hook, so it is not saved and cannot be edited"
             ))
@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
 
     /// An entity that has a record to itself.
     pub(crate) fn whole_record(&self, entity: Entity) -> Result<Entity, Error> {
-        match self.home(entity)?.inner {
+        match self.address(entity)?.inner {
             None => Ok(entity),
             Some(_) => Err(refused(format!(
                 "{} is part of a prefab; open the prefab to do that",
@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
     }
 
     /// All that scenes and prefabs say about an entity.
-    pub(crate) fn expanded(&self, entity: Entity) -> Option<Expanded<'static>> {
+    pub(crate) fn expanded(&self, entity: Entity) -> Option<ExpandedEntity<'static>> {
         match self.mode {
             Mode::Edit => self.inputs.expanded(entity),
             Mode::Play => {

@@ -53,13 +53,19 @@ pub struct Shortcut {
 
 impl Shortcut {
     /// Those on the way from sources to a component.
-    pub fn of_build(shortcuts: &tenon_build::Shortcuts) -> Vec<Self> {
-        Self::list(shortcuts.named(), tenon_build::Reason::is_fault)
+    pub fn of_build(shortcuts: &tenon_build::BuildShortcuts) -> Vec<Self> {
+        Self::list(
+            shortcuts.named(),
+            tenon_build::BuildShortcutReason::is_fault,
+        )
     }
 
     /// Those on the way from a component to machine code.
-    pub fn of_program(shortcuts: &tenon_wasm::Shortcuts) -> Vec<Self> {
-        Self::list(shortcuts.named(), tenon_wasm::Reason::is_fault)
+    pub fn of_program(shortcuts: &tenon_wasm::CompileShortcuts) -> Vec<Self> {
+        Self::list(
+            shortcuts.named(),
+            tenon_wasm::CompileShortcutReason::is_fault,
+        )
     }
 
     fn list<Reason: ToString>(

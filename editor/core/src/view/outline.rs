@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use tenon_engine::World;
-use tenon_schema::{Entity, FastMap, FastSet, Occupants, Slot, Space, Stamp};
+use tenon_schema::{Entity, FastMap, FastSet, Slot, SlotIndex, Space, Stamp};
 
 /// An index of names costs about as much to make as this many searches through all rows.
 const SEARCHES_BEFORE_INDEX: u32 = 16;
@@ -14,7 +14,7 @@ const SEARCHES_BEFORE_INDEX: u32 = 16;
 #[derive(Default)]
 pub struct Outline {
     revision: u64,
-    occupants: Occupants,
+    occupants: SlotIndex,
     rows: Vec<Option<Row>>,
     /// By the parent's slot, which is [`Space::NO_SLOT`] for the roots.
     children: FastMap<Slot, Vec<Entity>>,

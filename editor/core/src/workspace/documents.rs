@@ -1,6 +1,6 @@
 //! Opening, saving and recovering documents, going through their history, and following their files.
 
-use tenon_scene::Patch;
+use tenon_scene::DocumentDelta;
 use tenon_schema::{Call, Entity, Level};
 
 use super::{Mode, Workspace};
@@ -108,7 +108,7 @@ impl Workspace {
             return Ok(());
         };
         let Ok(mut playing) = self.playing() else {
-            return self.editing().sync(&Patch::default(), Some(&old));
+            return self.editing().sync(&DocumentDelta::default(), Some(&old));
         };
         // The game's fault pauses it, and is no failure of what changed the prefab.
         let _ = playing.renew_content();

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use tenon_migrate::{Stored, fit};
-use tenon_scene::{Document, Patch, Record};
+use tenon_scene::{Document, DocumentDelta, Record};
 use tenon_schema::Catalog;
 
 use super::Workspace;
@@ -67,12 +67,12 @@ impl Workspace {
 
         self.documents.rename_in_histories(&catalog);
         self.rewrite_tuned(|record| renamed(&catalog, record));
-        let (active, mut undo) = (self.documents.active().id(), Patch::default());
+        let (active, mut undo) = (self.documents.active().id(), DocumentDelta::default());
         for document in self.documents.iter_mut() {
             if let Some(rewritten) = written.remove(&document.id().0) {
-                let patch = document.adopt_file(rewritten.file, &rewritten.document, &self.files);
+                let delta = document.adopt_file(rewritten.file, &rewritten.document, &self.files);
                 if document.id() == active {
-                    undo = patch;
+                    undo = delta;
                 }
             }
         }

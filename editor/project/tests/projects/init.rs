@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use tempfile::TempDir;
-use tenon_project::{Change, Error, InitOptions, Project, init};
+use tenon_project::{Error, InitOptions, Project, WrittenPath, init};
 
 use crate::{assert_pinned, contents, read, replace, resolve, write};
 
@@ -107,7 +107,7 @@ fn a_workspace_keeps_its_members_and_settings() {
     fs::remove_dir_all(project.plugins_dir()).unwrap();
     assert!(Project::lacks_only_plugins(dir));
     let made = init(dir, &InitOptions::default()).unwrap();
-    assert_eq!(made, [Change::Created("crates/jeu d'été".into())]);
+    assert_eq!(made, [WrittenPath::Created("crates/jeu d'été".into())]);
     assert_eq!(contents(&project.plugins_dir()), plugins);
 
     replace(

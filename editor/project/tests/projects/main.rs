@@ -11,7 +11,7 @@ use std::process::Command;
 
 use serde::Deserialize;
 use tempfile::TempDir;
-use tenon_build::{Config, build_native, build_once};
+use tenon_build::{BuildConfig, build_native, build_once};
 use tenon_project::{Error, GameOptions, Project};
 use walkdir::WalkDir;
 
@@ -93,7 +93,7 @@ fn append(path: &Path, text: &str) {
 }
 
 /// Builds in a folder that outlives the test, so that later runs are short.
-fn shared_target(project: &Project) -> Config {
+fn shared_target(project: &Project) -> BuildConfig {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects");
     let mut config = project.build_config();
     config.env.push(("CARGO_TARGET_DIR".into(), target.into()));

@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 use tenon_engine::{MAIN_SCENE, Session};
 use tenon_migrate::Locate;
 use tenon_migrate::fit;
-use tenon_scene::{Document, Expanded, FileError, Prefabs, Record, SceneFile, Stack};
+use tenon_scene::{
+    ComponentStack, Document, ExpandedEntity, FileError, Prefabs, Record, SceneFile,
+};
 use tenon_schema::{
     Assignment, Builtin, Entity, FastSet, Path, Role, Script, Shape, TypeDescriptor, Value,
     category,
@@ -15,13 +17,13 @@ use tenon_schema::{
 
 use super::code::Code;
 use super::files::Files;
-use super::finding::{Finding, Kind, Place};
+use super::finding::{Finding, FindingLocation, Kind};
 
 pub struct Reader<'a> {
     code: &'a mut Code,
     files: &'a mut Files,
     findings: &'a mut Vec<Finding>,
-    uses: BTreeMap<usize, Place>,
+    uses: BTreeMap<usize, FindingLocation>,
     /// The entities of the document in hand.
     here: FastSet<Entity>,
     /// While prefabs are read, the entities of all scenes: an instance there can point at them.
@@ -34,14 +36,14 @@ impl<'a> Reader<'a> {
         code: &'a mut Code,
         files: &'a mut Files,
         findings: &'a mut Vec<Finding>,
-    ) -> BTreeMap<usize, Place> {
+    ) -> BTreeMap<usize, FindingLocation> {
         let of_category = |name| {
             let paths = files.paths().filter(|path| category::accepts(name, path));
             paths.map(String::from).collect::<Vec<_>>()
         };
         let (scenes, prefabs) = (of_category("scene"), of_category("prefab"));
         if let Err(problem) = files.check("scene", MAIN_SCENE) {
-            findings.push(Place::file(MAIN_SCENE).error(Kind::File, problem));
+            findings.push(FindingLocation::file(MAIN_SCENE).error(Kind::File, problem));
         }
         let mut reader = Self {
             code,
@@ -63,7 +65,7 @@ impl<'a> Reader<'a> {
     }
 
     fn file(&mut self, path: &str) {
-        let place = Place::file(path);
+        let place = FindingLocation::file(path);
         match SceneFile::open(self.files.root.project().join(path)) {
             Ok((_, document)) => self.document(&place, &document),
             Err(FileError::Parse(_, error)) => {
@@ -74,7 +76,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn document(&mut self, file: &Place, document: &Document) {
+    fn document(&mut self, file: &FindingLocation, document: &Document) {
         // The loader skips a prefab behind a link, which only a reference to it makes an error.
         if self.files.prefabs.get(&file.file).is_ok()
             && let Err(problem) = self.files.prefabs.check(&file.file)
@@ -97,7 +99,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn record(&mut self, place: &Place, record: &Record, prefabs: &Prefabs) {
+    fn record(&mut self, place: &FindingLocation, record: &Record, prefabs: &Prefabs) {
         let parent = record.missing_parent.or(record.parent);
         if let Some(parent) = parent.filter(|parent| !self.here.contains(&parent.id())) {
             let problem = format!("its parent {} is not in the file", parent.id());
@@ -114,7 +116,7 @@ impl<'a> Reader<'a> {
             return self.findings.push(place.error(Kind::Asset, problem));
         }
         for &inner in instance.overrides.keys() {
-            if prefabs.home_in_prefab(record, Some(inner)).is_none() {
+            if prefabs.address_in_prefab(record, Some(inner)).is_none() {
                 let problem = format!("it changes {inner}, which {} lacks", instance.path);
                 self.findings
                     .push(place.warning(Kind::UnusedValue, problem));
@@ -122,7 +124,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn entity(&mut self, place: &Place, entity: &Expanded<'_>) {
+    fn entity(&mut self, place: &FindingLocation, entity: &ExpandedEntity<'_>) {
         let catalog = self.code.catalog.clone();
         let mut kinds = 0;
         for stack in entity.stacks(&catalog) {
@@ -151,7 +153,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn component(&mut self, place: &Place, descriptor: &TypeDescriptor, stack: &Stack<'_>) {
+    fn component(
+        &mut self,
+        place: &FindingLocation,
+        descriptor: &TypeDescriptor,
+        stack: &ComponentStack<'_>,
+    ) {
         let (mut values, mut inherited) = (None, None);
         for layer in &stack.layers {
             let Some(stored) = &layer.stored else {
@@ -195,7 +202,7 @@ impl<'a> Reader<'a> {
         let catalog = self.code.catalog.clone();
         for descriptor in (catalog.plugin_types().iter()).filter(|it| it.role == Role::Resource) {
             let file = descriptor.source.as_ref().map_or("", |source| &source.file);
-            let place = Place::file(file).of_type(&descriptor.name);
+            let place = FindingLocation::file(file).of_type(&descriptor.name);
             for (index, field) in descriptor.fields.iter().enumerate() {
                 self.references(&place, descriptor, index, &field.default, true);
             }
@@ -206,7 +213,7 @@ impl<'a> Reader<'a> {
     /// prefab alone, so they are checked even if the value is not the instance's own.
     fn references(
         &mut self,
-        place: &Place,
+        place: &FindingLocation,
         descriptor: &TypeDescriptor,
         index: usize,
         value: &Value,
@@ -242,7 +249,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn script_calls(&mut self, place: &Place, calls: &Value) {
+    fn script_calls(&mut self, place: &FindingLocation, calls: &Value) {
         for (index, call) in calls.as_list().unwrap_or_default().iter().enumerate() {
             let mut broken = |field: &str, problem: String| {
                 let place = place.field(Path::field("calls").index(index).key(field));

@@ -12,7 +12,7 @@ use tenon_schema::category;
 use tenon_stage::Assets;
 use walkdir::WalkDir;
 
-use super::finding::{Finding, Kind, Place};
+use super::finding::{Finding, FindingLocation, Kind};
 
 /// Links can make a few folders look like very many.
 const MAX_ENTRIES: usize = 1_000_000;
@@ -52,7 +52,7 @@ impl Files {
     pub fn check(&mut self, category: &str, reference: &str) -> Verdict {
         let key = (category.into(), reference.into());
         if !self.verdicts.contains_key(&key) {
-            let verdict = self.judge(category, reference);
+            let verdict = self.check_reference(category, reference);
             self.verdicts.insert(key.clone(), verdict);
         }
         self.verdicts[&key].clone()
@@ -65,14 +65,14 @@ impl Files {
         let check = |path: &str| {
             let mut categories = ["model", "texture", "sound"].into_iter();
             let category = categories.find(|category| category::accepts(category, path))?;
-            let problem = self.judge(category, path).err()?;
-            Some(Place::file(path).warning(Kind::Asset, problem))
+            let problem = self.check_reference(category, path).err()?;
+            Some(FindingLocation::file(path).warning(Kind::Asset, problem))
         };
         let unnamed = self.paths().filter(|path| !named.contains(path));
         unnamed.filter_map(check).collect()
     }
 
-    fn judge(&self, category: &str, reference: &str) -> Verdict {
+    fn check_reference(&self, category: &str, reference: &str) -> Verdict {
         let (path, clip) = match category {
             "clip" => category::split_clip(reference),
             _ => (reference, None),
@@ -155,7 +155,7 @@ fn list_folder(
             Ok(entry) => entry,
             Err(error) => {
                 let path = error.path().unwrap_or(&top);
-                let place = Place::file(spelt(path));
+                let place = FindingLocation::file(spelt(path));
                 findings.push(match error.io_error() {
                     Some(cause) if !path.is_symlink() => place.error(Kind::File, cause),
                     _ => place.warning(Kind::File, "left out: it is a broken link, or a loop"),
@@ -180,7 +180,8 @@ fn list_folder(
                 continue;
             }
         };
-        findings.push(Place::file(path).warning(Kind::File, format!("left out: {refusal}")));
+        findings
+            .push(FindingLocation::file(path).warning(Kind::File, format!("left out: {refusal}")));
         if kind.is_dir() {
             entries.skip_current_dir();
         }

@@ -9,7 +9,7 @@ pub struct Finding {
     pub level: Level,
     pub kind: Kind,
     #[serde(flatten)]
-    pub place: Place,
+    pub place: FindingLocation,
     message: String,
 }
 
@@ -36,7 +36,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Default, Serialize)]
-pub struct Place {
+pub struct FindingLocation {
     /// Project-relative.
     pub file: String,
     /// In a source file or a manifest. It counts from 1.
@@ -49,7 +49,7 @@ pub struct Place {
     pub field: Option<String>,
 }
 
-impl Place {
+impl FindingLocation {
     pub fn file(file: impl Into<String>) -> Self {
         Self {
             file: file.into(),

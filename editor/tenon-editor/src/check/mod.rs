@@ -18,7 +18,7 @@ use tenon_schema::TypeDescriptor;
 use self::code::Code;
 use self::documents::Reader;
 use self::files::Files;
-use self::finding::{Finding, Kind, Level, Place};
+use self::finding::{Finding, FindingLocation, Kind, Level};
 use crate::cli::ProjectDir;
 
 #[derive(clap::Args)]
@@ -40,7 +40,7 @@ pub fn report(check: &Check, console: Console) -> Result<ExitCode> {
     let findings = match examined {
         Ok(examined) => examined.findings,
         Err(error) if check.json => {
-            vec![Place::file("Cargo.toml").error(Kind::Build, format!("{error:#}"))]
+            vec![FindingLocation::file("Cargo.toml").error(Kind::Build, format!("{error:#}"))]
         }
         Err(error) => return Err(error),
     };
@@ -70,7 +70,7 @@ pub struct Examined {
     pub files: Vec<String>,
     code: Code,
     /// Where each plugin type is first used, by its place in the catalog.
-    uses: BTreeMap<usize, Place>,
+    uses: BTreeMap<usize, FindingLocation>,
     findings: Vec<Finding>,
 }
 
@@ -82,7 +82,7 @@ impl Examined {
         let mut findings = same_bits_findings(project, &code);
         let mut files = Files::list(root, &mut findings)?;
 
-        let manifest = Place::file("Cargo.toml");
+        let manifest = FindingLocation::file("Cargo.toml");
         let settings = GameSettings::load(project.dir()).unwrap_or_else(|error| {
             findings.push(manifest.error(Kind::Settings, error));
             GameSettings::default()
@@ -133,9 +133,9 @@ fn same_bits_findings(project: &Project, code: &Code) -> Vec<Finding> {
     let warnings = code.warnings.iter().filter(|it| it.is_about_same_bits());
     let finding = |warning: &Diagnostic| {
         let file = (warning.file.strip_prefix(project.dir())).unwrap_or(&warning.file);
-        let place = Place {
+        let place = FindingLocation {
             line: Some(warning.line),
-            ..Place::file(file.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
+            ..FindingLocation::file(file.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
         };
         place.warning(Kind::SameBits, &warning.message)
     };

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ValueEnum, ValueHint};
-use tenon_build::Native;
+use tenon_build::NativeBuild;
 use tenon_core::{Console, Project};
 use tenon_engine::GameSettings;
 use tenon_project::GameOptions;
@@ -193,7 +193,7 @@ impl Job<'_> {
         Ok((library.path, library.links))
     }
 
-    fn native(&self, window: bool) -> Native {
+    fn native(&self, window: bool) -> NativeBuild {
         self.project.native(GameOptions {
             window,
             debug: false,

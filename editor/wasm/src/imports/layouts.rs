@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use tenon_schema::{Body, BuiltinId, Definition, Field, Shape, Variant};
 
 use super::translate::{Translation, find_field, find_variant, variant_value};
-use crate::fault::Stop;
+use crate::fault::StopReason;
 
 const CONTRACT: &str = include_str!("../../../../wit/builtin-layouts.txt");
 
@@ -22,7 +22,7 @@ pub(super) struct Layout {
 
 impl Layout {
     /// A name that only a later Tenon can have is a fault, or a read would seem to find nothing.
-    pub fn named(name: &str) -> Result<Option<&'static Self>, Stop> {
+    pub fn named(name: &str) -> Result<Option<&'static Self>, StopReason> {
         static ALL: LazyLock<Vec<Layout>> = LazyLock::new(|| {
             let layout = |(name, text): (&'static str, _)| {
                 let builtin = BuiltinId::named(name.split('@').next()?)?;
@@ -37,9 +37,11 @@ impl Layout {
             all.expect("a test checks that each layout fits its built-in")
         });
         match ALL.iter().find(|layout| layout.name == name) {
-            None if name.contains('@') || BuiltinId::is_qualified(name) => Err(Stop::Invalid(
-                format!("it uses the built-in `{name:.80}`, which this Tenon lacks"),
-            )),
+            None if name.contains('@') || BuiltinId::is_qualified(name) => {
+                Err(StopReason::Invalid(format!(
+                    "it uses the built-in `{name:.80}`, which this Tenon lacks"
+                )))
+            }
             found => Ok(found),
         }
     }

@@ -21,7 +21,7 @@ use tenon_splice::main_module;
 use wasmtime::{Engine, FrameInfo, Module};
 
 use self::module::{ParsedModule, Signature};
-use crate::{Reason, code_cache};
+use crate::{CompileShortcutReason, code_cache};
 
 /// The name under which a patched component imports its base.
 pub(crate) const BASE: &str = "base";
@@ -51,7 +51,7 @@ pub(crate) struct PatchedComponent {
     pub base: Module,
     pub origins: CodeOrigins,
     /// Or why this component had to become the base, and so was compiled whole.
-    pub reused_base: Result<(), Reason>,
+    pub reused_base: Result<(), CompileShortcutReason>,
 }
 
 /// Tells where compiled code is in the component that the compiler made, whose DWARF describes it.
@@ -85,26 +85,29 @@ pub(crate) fn patch(
     base: &mut Option<BaseModule>,
     component: &[u8],
     base_file: &Path,
-) -> Result<PatchedComponent, Reason> {
+) -> Result<PatchedComponent, CompileShortcutReason> {
     let new = main_module(component).and_then(|module| ParsedModule::read(component, module));
-    let new = new.ok_or(Reason::UnknownForm)?;
+    let new = new.ok_or(CompileShortcutReason::UnknownForm)?;
     let old = base.take().or_else(|| BaseModule::open(engine, base_file));
-    let reused = old.ok_or(Reason::NoBase).and_then(|old| {
-        let matches = old.matches(&new).ok_or(Reason::OutgrewBase)?;
+    let reused = old.ok_or(CompileShortcutReason::NoBase).and_then(|old| {
+        let matches = old
+            .matches(&new)
+            .ok_or(CompileShortcutReason::OutgrewBase)?;
         let functions = new.functions.iter().zip(&matches);
         let own = functions.filter(|(_, matched)| matched.is_none());
         let bytes: usize = own.map(|(function, _)| function.body.len()).sum();
         tracing::debug!(changed_bytes = bytes);
         match bytes {
             ..=MAX_PATCH_BYTES => Ok((old, matches)),
-            _ => Err(Reason::TooMuchChanged(bytes)),
+            _ => Err(CompileShortcutReason::TooMuchChanged(bytes)),
         }
     });
     let reused_base = reused.as_ref().map(drop).map_err(Clone::clone);
     let (current, matches) = match reused {
         Ok(reused) => reused,
         Err(_) => {
-            let compiled = BaseModule::compile(engine, &new, base_file).map_err(Reason::failed)?;
+            let compiled = BaseModule::compile(engine, &new, base_file)
+                .map_err(CompileShortcutReason::failed)?;
             // A failure costs only the next launch's time.
             let _ = fs::write(base_file, component);
             let itself = (0..new.functions.len() as u32).map(Some);
@@ -118,8 +121,8 @@ pub(crate) fn patch(
         matched.is_none() || matched != base.entries.get(&place).copied()
     };
     let entries: Vec<_> = new.entries.iter().copied().filter(is_new).collect();
-    let patch =
-        encode::patch(&new, &matches, &entries, base.table_size).ok_or(Reason::UnknownForm)?;
+    let patch = encode::patch(&new, &matches, &entries, base.table_size)
+        .ok_or(CompileShortcutReason::UnknownForm)?;
     let wanted: Vec<(u32, &Signature)> = patch
         .borrowed
         .iter()
@@ -130,7 +133,7 @@ pub(crate) fn patch(
         &patch.module,
         &encode::base_type(&new, &wanted, base.table_size),
     )
-    .ok_or(Reason::UnknownForm)?;
+    .ok_or(CompileShortcutReason::UnknownForm)?;
 
     let origin = |index: usize, start: usize| {
         let function = &new.functions[index];

@@ -1,8 +1,8 @@
 //! What a guest hands over is checked.
 
 use tenon_schema::{
-    Assignment, Call, Cursor, Fault, FaultCause, Guest, HookName, Instance, Level, Scene, Setup,
-    Value,
+    Assignment, Call, Cursor, Fault, FaultCause, Guest, GuestScene, HookName, Instance, Level,
+    Setup, Value,
 };
 use tenon_wasm::{GuestOptions, WasmGuest};
 
@@ -13,7 +13,7 @@ use crate::rig::Rig;
 #[track_caller]
 fn check<T>(
     expected: &str,
-    call: impl FnOnce(&mut WasmGuest, Scene<'_>, Instance) -> Result<T, Fault>,
+    call: impl FnOnce(&mut WasmGuest, GuestScene<'_>, Instance) -> Result<T, Fault>,
 ) -> Cursor {
     let mut rig = Rig::new(&ROGUE, GuestOptions::default());
     let instance = Instance {

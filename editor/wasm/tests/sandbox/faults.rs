@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use tenon_schema::{Call, Cursor, Fault, FaultCause, Guest, HookName, Value};
-use tenon_wasm::{Budgets, GuestOptions, Program, Watch};
+use tenon_wasm::{Budgets, GuestMonitor, GuestOptions, Program};
 
 use crate::build::{KIT, OWN_KIT, assert_at};
 use crate::rig::Rig;
@@ -171,7 +171,7 @@ fn an_action_has_the_slow_budget(kit: &Program) {
 }
 
 fn cancelling_ends_only_the_running_call(kit: &Program) {
-    let watch = Watch::default();
+    let watch = GuestMonitor::default();
     let budgets = Budgets {
         slow: None,
         ..Budgets::default()

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 
 use tenon_schema::{
-    Assignment, Binding, Call, Catalog, Clock, Entity, Fault, Guest, Host, Instance, LogRecord,
-    Mode, Pass, Scene, Setup, Space, Value,
+    Assignment, Binding, Call, Catalog, Clock, Entity, Fault, Guest, GuestScene, Host, Instance,
+    LogRecord, Mode, Pass, Setup, Space, Value,
 };
 use tenon_wasm::{GuestOptions, Program, WasmGuest};
 
@@ -55,10 +55,10 @@ impl Rig {
         rig
     }
 
-    pub fn with<R>(&mut self, run: impl FnOnce(&mut WasmGuest, Scene<'_>) -> R) -> R {
+    pub fn with<R>(&mut self, run: impl FnOnce(&mut WasmGuest, GuestScene<'_>) -> R) -> R {
         run(
             &mut self.guest,
-            Scene {
+            GuestScene {
                 space: &mut self.space,
                 host: &mut self.host,
             },
@@ -70,7 +70,7 @@ impl Rig {
     }
 
     pub fn instance(&self, entity: Entity, type_name: &str) -> Instance {
-        let index = self.catalog.position(type_name).unwrap() - self.catalog.builtin_count();
+        let index = self.catalog.position(type_name).unwrap() - self.catalog.builtin_types().len();
         Instance {
             entity,
             type_index: index as u32,

@@ -25,7 +25,7 @@ use self::tree::NodeTree;
 use crate::budget::{AssetBudget, Reservation};
 use crate::files::normalize;
 use crate::texture::SharedTextures;
-use crate::{AssetError, AssetErrorCause, Clips, Files, MeshData, Model, ModelPart, Texture};
+use crate::{AssetError, AssetErrorCause, AssetFiles, Clips, MeshData, Model, ModelPart, Texture};
 
 /// What a part counts as, with its surface and the GPU's copy of that.
 const PART_BYTES: u64 = 2048;
@@ -34,7 +34,7 @@ const MAX_DRAWN_TRIANGLES: usize = 250_000_000;
 
 /// The loading of one asset, and what it came across.
 pub(crate) struct AssetLoad<'a> {
-    pub(crate) files: &'a dyn Files,
+    pub(crate) files: &'a dyn AssetFiles,
     pub(crate) textures: &'a SharedTextures,
     /// Every file that it tried to read.
     pub(crate) inputs: Vec<String>,
@@ -47,7 +47,7 @@ pub(crate) struct AssetLoad<'a> {
 
 impl<'a> AssetLoad<'a> {
     pub(crate) fn new(
-        files: &'a dyn Files,
+        files: &'a dyn AssetFiles,
         textures: &'a SharedTextures,
         budget: &AssetBudget,
     ) -> Self {

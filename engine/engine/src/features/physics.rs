@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tenon_assets::Files;
+use tenon_assets::AssetFiles;
 use tenon_physics::{Physics, PhysicsInput, RapierWorld};
 use tenon_schema::glam::Vec3;
 use tenon_schema::{
@@ -13,25 +13,25 @@ use tenon_schema::{
 use super::{Fact, Feature};
 use crate::player::UpdateKind;
 use crate::session::{Faulted, WorldHost, engine_fault};
-use crate::world::gone;
-use crate::{FIXED_DT, Optional, Session, World};
+use crate::world::no_such_entity;
+use crate::{FIXED_DT, OptionalBuiltin, Session, World};
 
 /// A body or a shape, in rapier and in the tree for queries.
 const BODY_BYTES: u64 = 2048;
 
 impl Feature for Physics {
     fn sync_with_world(session: &mut Session) {
-        let (details, root) = (&mut session.world.details, &session.shared.content.root);
-        let files = || -> Arc<dyn Files> { Arc::new(root.clone()) };
-        details.features.physics.sync(&PhysicsInput {
-            is_playing: session.shared.settings.mode == Mode::Play,
+        let (store, root) = (&mut session.world.store, &session.context.content.root);
+        let files = || -> Arc<dyn AssetFiles> { Arc::new(root.clone()) };
+        store.features.physics.sync(&PhysicsInput {
+            is_playing: session.context.settings.mode == Mode::Play,
             space: &session.world.space,
-            restyled: &details.restyled,
-            bodies: RigidBody::column(&details.builtins),
-            colliders: Collider::column(&details.builtins),
-            characters: CharacterController::column(&details.builtins),
-            meshes: Mesh::column(&details.builtins),
-            geometry: &details.geometry,
+            restyled: &store.restyled,
+            bodies: RigidBody::column(&store.builtins),
+            colliders: Collider::column(&store.builtins),
+            characters: CharacterController::column(&store.builtins),
+            meshes: Mesh::column(&store.builtins),
+            geometry: &store.geometry,
             files: &files,
         });
         note_problems(session);
@@ -45,10 +45,10 @@ impl Feature for Physics {
     /// Simulates one step, and queues its contacts as signals.
     fn after_fixed_update(session: &mut Session) -> Faulted<usize> {
         Self::sync_with_world(session);
-        let (world, shared) = (&mut session.world, &mut session.shared);
-        let (gravity, signals) = (shared.status.gravity, &mut shared.signals);
+        let (world, context) = (&mut session.world, &mut session.context);
+        let (gravity, signals) = (context.status.gravity, &mut context.signals);
         let work =
-            (world.details.features.physics).step(&mut world.space, gravity, FIXED_DT, signals);
+            (world.store.features.physics).step(&mut world.space, gravity, FIXED_DT, signals);
         work.map_err(|overload| {
             let named = |entity| Some((entity, world.name(entity)?.to_owned()));
             engine_fault(
@@ -90,13 +90,13 @@ impl Feature for Physics {
 
 fn synced(session: &mut Session) -> (&mut Physics, &mut Space) {
     Physics::sync_with_world(session);
-    let World { space, details, .. } = &mut session.world;
-    (&mut details.features.physics, space)
+    let World { space, store, .. } = &mut session.world;
+    (&mut store.features.physics, space)
 }
 
 fn note_problems(session: &mut Session) {
-    for (entity, text) in session.world.details.features.physics.take_problems() {
-        session.shared.note(Level::Warning, text, Some(entity));
+    for (entity, text) in session.world.store.features.physics.take_problems() {
+        session.context.note(Level::Warning, text, Some(entity));
     }
 }
 
@@ -120,29 +120,31 @@ impl Session {
 impl WorldHost<'_> {
     /// Physics, without what has been destroyed during this call.
     fn queries(&mut self) -> &mut Physics {
-        self.details.features.physics.hide(&self.details.doomed);
-        &mut self.details.features.physics
+        self.store.features.physics.hide(&self.store.doomed);
+        &mut self.store.features.physics
     }
 
     fn lacks(&self, space: &Space, entity: Entity, component: &str) -> HostError {
-        let name = self.details.name(space, entity).map_or("", |name| name);
+        let name = self.store.name(space, entity).map_or("", |name| name);
         HostError::Refused(format!("\"{name}\" has no {component}"))
     }
 }
 
 impl PhysicsHost for WorldHost<'_> {
     fn push(&mut self, space: &Space, entity: Entity, push: Push) -> Result<(), HostError> {
-        let slot = space.live_slot(entity).ok_or_else(|| gone(entity))?;
-        if !RigidBody::column(&self.details.builtins).contains_key(&slot) {
+        let slot = space
+            .live_slot(entity)
+            .ok_or_else(|| no_such_entity(entity))?;
+        if !RigidBody::column(&self.store.builtins).contains_key(&slot) {
             return Err(self.lacks(space, entity, "RigidBody"));
         }
-        self.details.features.physics.push(slot, entity, push)
+        self.store.features.physics.push(slot, entity, push)
     }
 
     fn motion(&mut self, space: &Space, entity: Entity) -> Motion {
         space.slot(entity).map_or_else(Motion::default, |slot| {
-            let settings = RigidBody::column(&self.details.builtins).get(&slot);
-            self.details.features.physics.motion(slot, entity, settings)
+            let settings = RigidBody::column(&self.store.builtins).get(&slot);
+            self.store.features.physics.motion(slot, entity, settings)
         })
     }
 
@@ -153,13 +155,15 @@ impl PhysicsHost for WorldHost<'_> {
         from: Vec3,
         by: Vec3,
     ) -> Result<Walk, HostError> {
-        let slot = space.live_slot(entity).ok_or_else(|| gone(entity))?;
-        let settings = CharacterController::column(&self.details.builtins).get(&slot);
+        let slot = space
+            .live_slot(entity)
+            .ok_or_else(|| no_such_entity(entity))?;
+        let settings = CharacterController::column(&self.store.builtins).get(&slot);
         let Some(settings) = settings.cloned() else {
             return Err(self.lacks(space, entity, "CharacterController"));
         };
-        let dt = match self.shared.update_kind {
-            Some(UpdateKind::Frame) => self.shared.status.real_dt * self.shared.status.time_scale,
+        let dt = match self.context.update_kind {
+            Some(UpdateKind::Frame) => self.context.status.real_dt * self.context.status.time_scale,
             _ => FIXED_DT,
         };
         self.queries().walk((slot, entity), &settings, from, by, dt)

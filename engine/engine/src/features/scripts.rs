@@ -6,7 +6,7 @@ use tenon_schema::{Call, Catalog, Entity, FastMap, Level, Script, ScriptCall, Sl
 
 use super::Feature;
 use crate::session::{Faulted, engine_fault};
-use crate::{Optional, Session};
+use crate::{OptionalBuiltin, Session};
 
 /// Each event makes every call that waits for it, so their product can be any size.
 const MAX_CALLS_A_FRAME: usize = 1_000_000;
@@ -19,7 +19,7 @@ pub(super) struct Scripts {
 
 impl Feature for Scripts {
     fn after_update(session: &mut Session, dt: f32, events: &[usize]) -> Faulted<()> {
-        let mut scripts: Vec<_> = Script::column(&session.world.details.builtins)
+        let mut scripts: Vec<_> = Script::column(&session.world.store.builtins)
             .iter()
             .filter(|(slot, _)| session.world.space.is_enabled(**slot))
             .collect();
@@ -30,7 +30,7 @@ impl Feature for Scripts {
         }
         let mut due: Vec<(Entity, Rc<ScriptCall>)> = Vec::new();
         for (&slot, script) in scripts {
-            let ages = &mut session.world.details.features.scripts.ages;
+            let ages = &mut session.world.store.features.scripts.ages;
             let before = ages.get(&slot).copied();
             let age = before.unwrap_or(0.0) + f64::from(dt);
             ages.insert(slot, age);
@@ -41,7 +41,7 @@ impl Feature for Scripts {
                         usize::from(timer_fires(before, age, (*seconds).into(), *repeat))
                     }
                     Trigger::Event(name) => {
-                        let position = session.shared.catalog.position(name);
+                        let position = session.context.catalog.position(name);
                         position.and_then(|it| sent.get(&it)).copied().unwrap_or(0)
                     }
                 };
@@ -59,7 +59,7 @@ impl Feature for Scripts {
         }
         for (owner, call) in due {
             let target = call.target.id().some().unwrap_or(owner);
-            match Session::find_action(&session.shared.catalog, &call.action) {
+            match Session::find_action(&session.context.catalog, &call.action) {
                 // Entities come and go in a game, so that is no mistake.
                 Some(_) if !session.world.contains(owner) || !session.world.contains(target) => {}
                 Some((position, action)) if session.types_on(target)?.contains(&position) => {
@@ -69,11 +69,11 @@ impl Feature for Scripts {
                     let text = format!(
                         "A script calls `{}` on an entity that has no {}.",
                         call.action,
-                        session.shared.catalog.types()[position].name
+                        session.context.catalog.types()[position].name
                     );
-                    session.shared.note(Level::Warning, text, Some(owner));
+                    session.context.note(Level::Warning, text, Some(owner));
                 }
-                None => session.shared.note(
+                None => session.context.note(
                     Level::Error,
                     format!("A script calls `{}`, which does not exist.", call.action),
                     Some(owner),

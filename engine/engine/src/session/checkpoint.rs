@@ -13,7 +13,7 @@ use tenon_schema::{
 
 use super::frame::PlayTime;
 use super::guests::RunningGuest;
-use super::{Component, Faulted, Origins, Session, Source};
+use super::{EntityOrigins, Faulted, ResolvedComponent, Session, SourceDocument};
 use crate::World;
 use crate::player::PlayerCheckpoint;
 
@@ -27,8 +27,8 @@ pub struct Checkpoint {
     time: PlayTime,
     pub(crate) status: Status,
     /// A change of scene that was asked for between frames.
-    next_scene: Option<Arc<Source>>,
-    origins: Origins,
+    next_scene: Option<Arc<SourceDocument>>,
+    origins: EntityOrigins,
     pub(crate) player: PlayerCheckpoint,
     guests: Vec<GuestCheckpoint>,
 }
@@ -47,7 +47,7 @@ impl Checkpoint {
     }
 
     /// Where the entities came from that the game had loaded or spawned.
-    pub fn origins(&self) -> &Origins {
+    pub fn origins(&self) -> &EntityOrigins {
         &self.origins
     }
 
@@ -82,7 +82,7 @@ impl Session {
     }
 
     fn checkpoint_after(&mut self, earlier: &mut Option<Checkpoint>) -> Faulted<Checkpoint> {
-        let catalog = self.shared.catalog.clone();
+        let catalog = self.context.catalog.clone();
         let (mut guests, mut failed) = (Vec::new(), Vec::new());
         for guest_index in 0..self.guests.len() {
             let (random, tables) =
@@ -113,9 +113,9 @@ impl Session {
         Ok(Checkpoint {
             world: self.world.clone(),
             time: self.time,
-            status: self.shared.status,
-            next_scene: self.shared.next_scene.clone(),
-            origins: self.shared.origins.clone(),
+            status: self.context.status,
+            next_scene: self.context.next_scene.clone(),
+            origins: self.context.origins.clone(),
             player: self.player().checkpoint(),
             guests,
         })
@@ -133,7 +133,7 @@ impl Session {
             let Some(values) = self.get(instance.entity, position, false)? else {
                 continue;
             };
-            let descriptor = &self.shared.catalog.types()[position];
+            let descriptor = &self.context.catalog.types()[position];
             if tables
                 .last()
                 .is_none_or(|table| table.type_index != instance.type_index)
@@ -180,10 +180,10 @@ impl Session {
         document: &Document,
         blocks_of: BlocksOf<'_>,
     ) -> Faulted<()> {
-        self.shared.origins = checkpoint.origins;
+        self.context.origins = checkpoint.origins;
         (self.world, self.time) = (checkpoint.world, checkpoint.time);
-        (self.shared.next_scene, self.shared.status) = (checkpoint.next_scene, checkpoint.status);
-        let catalog = self.shared.catalog.clone();
+        (self.context.next_scene, self.context.status) = (checkpoint.next_scene, checkpoint.status);
+        let catalog = self.context.catalog.clone();
         let successor = |old: &TypeDescriptor| {
             let position = catalog.position(&old.name)?;
             let role = catalog.types()[position].role;
@@ -225,7 +225,7 @@ impl Session {
             });
         }
         // Generated meshes are a cache: the new code builds them again.
-        self.world.details.clear_geometry(&self.world.space);
+        self.world.store.clear_geometry(&self.world.space);
         for (guest_index, tables) in tables_by_guest.into_iter().enumerate() {
             match self.with_guest(guest_index, |guest, _| guest.snapshot())? {
                 Some(fresh) => {
@@ -250,7 +250,7 @@ impl Session {
 
     /// The guest that has a type, even if that is switched off, and the type's index there.
     fn owner(&self, position: usize) -> Option<(usize, u32)> {
-        let name = &self.shared.catalog.types()[position].name;
+        let name = &self.context.catalog.types()[position].name;
         self.guests
             .iter()
             .enumerate()
@@ -270,7 +270,7 @@ impl Session {
         table: Table,
         blocks_of: BlocksOf<'_>,
     ) -> Faulted<Table> {
-        let new = self.shared.catalog.types()[position].clone();
+        let new = self.context.catalog.types()[position].clone();
         let table = without_lost_rows(old, table, &self.world)?;
         let is_available = self.is_available(position);
         // Both questions may need the author's migrate function, and they are asked in turn.
@@ -308,14 +308,14 @@ impl Session {
             )
         });
         for text in notes.into_iter().chain(uncarried) {
-            self.shared.note(Level::Warning, text, None);
+            self.context.note(Level::Warning, text, None);
         }
         Ok(table)
     }
 
     /// Whether any block sets a path, as it is stored or once it is at its type's version.
     fn is_set(&mut self, position: usize, blocks: &[Stored], path: &str) -> Faulted<bool> {
-        let descriptor = self.shared.catalog.types()[position].clone();
+        let descriptor = self.context.catalog.types()[position].clone();
         let Ok(path) = path.parse::<Path>() else {
             return Ok(false);
         };
@@ -334,14 +334,14 @@ impl Session {
         let Some(position) = self.guests[guest_index].position(table.type_index) else {
             return Ok(());
         };
-        let descriptor = self.shared.catalog.types()[position].clone();
+        let descriptor = self.context.catalog.types()[position].clone();
         let mut rows: Vec<_> = table
             .entities
             .iter()
             .map(|&id| {
                 (
                     Entity(id),
-                    Component {
+                    ResolvedComponent {
                         position,
                         values: Vec::new(),
                     },

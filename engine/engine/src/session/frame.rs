@@ -55,17 +55,17 @@ impl Session {
 
     /// How the game runs, and whether it wants to end.
     pub fn status(&self) -> Status {
-        self.shared.status
+        self.context.status
     }
 
     /// Where input goes.
     pub fn player(&self) -> &Player {
-        &self.shared.settings.player
+        &self.context.settings.player
     }
 
     /// The sounds that hooks have played since the last call.
     pub fn take_sounds(&mut self) -> Vec<Sound> {
-        std::mem::take(&mut self.shared.sounds)
+        std::mem::take(&mut self.context.sounds)
     }
 
     /// Plays one frame of `dt` real seconds, or the next frame of a replay: input, the fixed updates
@@ -82,10 +82,10 @@ impl Session {
     ) -> Faulted<()> {
         let frame = self.time.frame;
         let (real_dt, input) = self.player().begin_frame(frame, clamp_dt(dt));
-        self.shared.status.real_dt = clamp_dt(real_dt);
-        let mut dt = self.shared.status.real_dt * self.shared.status.time_scale;
+        self.context.status.real_dt = clamp_dt(real_dt);
+        let mut dt = self.context.status.real_dt * self.context.status.time_scale;
         let mut elapsed = self.time.elapsed + f64::from(dt);
-        self.shared.drawn.clear();
+        self.context.drawn.clear();
         Features::sync_with_world(self);
         Features::begin_frame(self, &input);
         let end_of_step = |steps: u64| steps as f64 * f64::from(FIXED_DT);
@@ -110,7 +110,7 @@ impl Session {
             )?;
             fixed_work += Features::after_fixed_update(self)?;
         }
-        if self.shared.status.time_scale == 0.0 {
+        if self.context.status.time_scale == 0.0 {
             // What was pressed in a pause must not happen once it is over.
             self.player().inner().controls.seen_by(UpdateKind::Fixed);
         }
@@ -123,12 +123,12 @@ impl Session {
             elapsed,
             ..self.time
         };
-        if let Some(next) = self.shared.next_scene.take() {
+        if let Some(next) = self.context.next_scene.take() {
             self.end()?;
             for root in self.world.children(None).collect::<Vec<_>>() {
                 self.world.remove(root);
             }
-            self.world.details.features.end_scene();
+            self.world.store.features.end_scene();
             self.load_next_scene(next)?;
             on_scene_loaded(self)?;
             self.settle()?;
@@ -143,10 +143,10 @@ impl Session {
             UpdateKind::Frame => Pass::Update,
         };
         self.check_memory_budget()?;
-        self.shared.update_kind = Some(update_kind);
+        self.context.update_kind = Some(update_kind);
         let events = self.pass(pass, clock);
-        self.shared.update_kind = None;
-        self.shared.signals.clear();
+        self.context.update_kind = None;
+        self.context.signals.clear();
         self.player().inner().controls.seen_by(update_kind);
         events
     }

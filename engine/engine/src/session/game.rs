@@ -13,44 +13,44 @@ const MAX_SOUNDS_A_FRAME: usize = 64;
 
 impl GameHost for WorldHost<'_> {
     fn input(&mut self) -> Input {
-        let (shared, inner) = (&self.shared, self.shared.settings.player.inner());
+        let (context, inner) = (&self.context, self.context.settings.player.inner());
         inner
             .controls
-            .input(shared.update_kind, &shared.content.game.actions)
+            .input(context.update_kind, &context.content.game.actions)
     }
 
     fn signals(&mut self) -> Vec<(Entity, Signal)> {
-        match self.shared.update_kind {
-            Some(_) => self.shared.signals.clone(),
+        match self.context.update_kind {
+            Some(_) => self.context.signals.clone(),
             None => Vec::new(),
         }
     }
 
     fn status(&mut self) -> Status {
-        self.shared.status
+        self.context.status
     }
 
     fn request(&mut self, request: Request) -> Result<(), HostError> {
         check(&request)?;
-        let shared = &mut *self.shared;
+        let context = &mut *self.context;
         match request {
-            _ if shared.settings.mode == Mode::Edit => {}
-            Request::TimeScale(scale) => shared.status.time_scale = scale,
-            Request::Volume(volume) => shared.status.volume = volume,
-            Request::Gravity(gravity) => shared.status.gravity = gravity,
-            Request::LockCursor(locked) => shared.status.cursor_locked = locked,
-            Request::Play(sound) if shared.sounds.len() < MAX_SOUNDS_A_FRAME => {
-                shared.sounds.push(sound)
+            _ if context.settings.mode == Mode::Edit => {}
+            Request::TimeScale(scale) => context.status.time_scale = scale,
+            Request::Volume(volume) => context.status.volume = volume,
+            Request::Gravity(gravity) => context.status.gravity = gravity,
+            Request::LockCursor(locked) => context.status.cursor_locked = locked,
+            Request::Play(sound) if context.sounds.len() < MAX_SOUNDS_A_FRAME => {
+                context.sounds.push(sound)
             }
             Request::Play(_) => {}
             Request::Rewind(entity) => self.rewind(entity),
-            Request::Quit => shared.status.quitting = true,
+            Request::Quit => context.status.quitting = true,
         }
         Ok(())
     }
 
     fn camera(&mut self, space: &Space) -> Option<Entity> {
-        self.details.game_camera(space)
+        self.store.game_camera(space)
     }
 
     fn playback(&mut self, space: &Space, entity: Entity) -> Option<Playback> {
@@ -58,11 +58,11 @@ impl GameHost for WorldHost<'_> {
     }
 
     fn load(&mut self, key: &str) -> Result<Option<Value>, HostError> {
-        self.shared.settings.player.load(key)
+        self.context.settings.player.load(key)
     }
 
     fn save(&mut self, key: &str, value: Option<Value>) -> Result<(), HostError> {
-        self.shared.settings.player.save(key, value.as_ref())
+        self.context.settings.player.save(key, value.as_ref())
     }
 }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use tenon_schema::{
-    Binding, Entity, Fault, FaultCause, Guest, HookName, Instance, Mode, Scene, TypeIndex, Value,
-    pack_value,
+    Binding, Entity, Fault, FaultCause, Guest, GuestScene, HookName, Instance, Mode, TypeIndex,
+    Value, pack_value,
 };
 
 use super::host::WorldHost;
@@ -40,7 +40,7 @@ impl Session {
     pub(super) fn with_guest<R: Default>(
         &mut self,
         guest_index: usize,
-        call: impl FnOnce(&mut dyn Guest, Scene<'_>) -> Result<R, Fault>,
+        call: impl FnOnce(&mut dyn Guest, GuestScene<'_>) -> Result<R, Fault>,
     ) -> Faulted<R> {
         Features::sync_with_world(self);
         let RunningGuest {
@@ -53,30 +53,31 @@ impl Session {
         else {
             return Ok(R::default());
         };
-        let (space, shared) = (&mut self.world.space, &mut self.shared);
-        let before =
-            (shared.settings.mode == Mode::Edit && shared.journal.is_none() && !shared.has_derived)
-                .then(|| space.stamp());
+        let (space, context) = (&mut self.world.space, &mut self.context);
+        let before = (context.settings.mode == Mode::Edit
+            && context.journal.is_none()
+            && !context.has_derived)
+            .then(|| space.stamp());
         let mut host = WorldHost {
-            details: &mut self.world.details,
-            shared,
+            store: &mut self.world.store,
+            context,
             positions,
             bound: isolated.then_some(bound),
         };
         let result = call(
             guest.as_mut(),
-            Scene {
+            GuestScene {
                 space,
                 host: &mut host,
             },
         );
         if before.is_some_and(|before| space.moved_since(before).next().is_some()) {
-            self.shared.has_derived = true;
+            self.context.has_derived = true;
         }
         result.or_else(|fault| {
             let report = self.report(guest_index, fault);
             self.guests[guest_index].guest = None;
-            if self.guests[guest_index].isolated && self.shared.settings.mode == Mode::Play {
+            if self.guests[guest_index].isolated && self.context.settings.mode == Mode::Play {
                 self.contained_faults.push(report);
                 return Ok(R::default());
             }
@@ -88,7 +89,7 @@ impl Session {
         let (guest, cursor) = (&self.guests[guest_index], fault.cursor);
         let descriptor = guest
             .position(cursor.type_index)
-            .map(|position| &self.shared.catalog.types()[position]);
+            .map(|position| &self.context.catalog.types()[position]);
         let action =
             descriptor.and_then(|descriptor| descriptor.actions.get(cursor.action as usize));
         let entity = self
@@ -98,7 +99,7 @@ impl Session {
             .get(cursor.slot as usize)
             .and_then(|entity| entity.some());
         // A guest that keeps no cursor can still be named if only one of its types runs by itself.
-        let types = self.shared.catalog.types();
+        let types = self.context.catalog.types();
         let running = guest.positions.iter().flatten().map(|&at| &types[at]);
         let running: Vec<_> = running.filter(|it| it.role.is_on_entities()).collect();
         let only_type = match running[..] {
@@ -127,7 +128,7 @@ impl Session {
         position: usize,
         mut values: impl Iterator<Item = (usize, &'v Value)>,
     ) -> Faulted<()> {
-        let descriptor = &self.shared.catalog.types()[position];
+        let descriptor = &self.context.catalog.types()[position];
         let mut scratch = Vec::new();
         let fits = |(index, value): (usize, &Value)| {
             descriptor.fields.get(index).is_some_and(|field| {
@@ -189,22 +190,22 @@ impl Session {
     pub fn settle(&mut self) -> Faulted<()> {
         let mut told = 0;
         loop {
-            let doomed = self.world.details.doomed[told..].to_vec();
+            let doomed = self.world.store.doomed[told..].to_vec();
             told += doomed.len();
-            let handed_over = std::mem::take(&mut self.shared.handed_over);
+            let handed_over = std::mem::take(&mut self.context.handed_over);
             self.bind(handed_over)?;
             for guest_index in 0..self.guests.len() {
                 // A guest knows what it destroyed itself, so only a second one needs telling.
                 if self.guests.len() > 1 && !doomed.is_empty() {
                     self.unbind_all(guest_index, &doomed)?;
                 }
-                self.shared.has_derived |=
+                self.context.has_derived |=
                     self.with_guest(guest_index, |guest, scene| guest.settle(scene))?;
             }
             if self.guests.len() <= 1
-                || told == self.world.details.doomed.len() && self.shared.handed_over.is_empty()
+                || told == self.world.store.doomed.len() && self.context.handed_over.is_empty()
             {
-                self.world.details.free_doomed(&mut self.world.space);
+                self.world.store.free_doomed(&mut self.world.space);
                 return Ok(());
             }
         }
@@ -212,7 +213,7 @@ impl Session {
 
     /// Follows up a call in which a guest has settled itself.
     pub(super) fn settle_if_due(&mut self) -> Faulted<()> {
-        let idle = self.world.details.doomed.is_empty() && self.shared.handed_over.is_empty();
+        let idle = self.world.store.doomed.is_empty() && self.context.handed_over.is_empty();
         if idle { Ok(()) } else { self.settle() }
     }
 }

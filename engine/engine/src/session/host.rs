@@ -5,16 +5,16 @@ mod budget;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use tenon_scene::{Home, SceneFile, new_entity_id};
+use tenon_scene::{EntityAddress, SceneFile, new_entity_id};
 use tenon_schema::{
     Binding, BuiltinId, Entity, ErasedBuiltin, Geometry, HookName, Host, HostError, Instance,
     Level, Marker, Mode, Shape, Slot, Space, Spawned, category, skip_value,
 };
 
 use super::origins::PrefabCopy;
-use super::{Shared, Source, pack_builtin};
+use super::{SessionContext, SourceDocument, pack_builtin};
 use crate::world::memory::{MemoryUse, entity_bytes, marker_size, markers_bytes, mesh_bytes};
-use crate::world::{Details, gone};
+use crate::world::{EntityStore, no_such_entity};
 use crate::{PathError, World};
 
 const MAX_NAME_BYTES: usize = 1024;
@@ -29,8 +29,8 @@ const MAX_MARKERS_SIZE: usize = 2_000_000;
 const MAX_JOURNALLED: usize = 4 * World::MAX_ENTITIES;
 
 pub(crate) struct WorldHost<'a> {
-    pub(crate) details: &'a mut Details,
-    pub(crate) shared: &'a mut Shared,
+    pub(crate) store: &'a mut EntityStore,
+    pub(crate) context: &'a mut SessionContext,
     /// The calling guest's types.
     pub(super) positions: &'a [Option<usize>],
     pub(super) bound: Option<&'a mut BTreeSet<Instance>>,
@@ -38,16 +38,16 @@ pub(crate) struct WorldHost<'a> {
 
 impl WorldHost<'_> {
     /// The journal if this change will be stored; otherwise notes that it is derived.
-    fn journal(&mut self) -> Option<&mut super::Journal> {
-        self.shared.has_derived |= self.shared.journal.is_none();
-        self.shared.journal.as_mut()
+    fn journal(&mut self) -> Option<&mut super::CallJournal> {
+        self.context.has_derived |= self.context.journal.is_none();
+        self.context.journal.as_mut()
     }
 
     fn new_id(&mut self) -> Entity {
         if self.journal().is_some() {
             new_entity_id()
         } else {
-            self.details.next_spawned_id()
+            self.store.next_spawned_id()
         }
     }
 
@@ -59,17 +59,17 @@ impl WorldHost<'_> {
         parent: Option<Entity>,
     ) -> Result<Slot, HostError> {
         self.afford_entity(checked_name(name)?, 0)?;
-        self.details.insert(space, entity, name, parent)
+        self.store.insert(space, entity, name, parent)
     }
 
     fn type_name(&self, instance: Instance) -> Option<String> {
         let position = (*self.positions.get(instance.type_index as usize)?)?;
-        Some(self.shared.catalog.types()[position].name.clone())
+        Some(self.context.catalog.types()[position].name.clone())
     }
 
     /// A journal notes every call, and an action in the window has no time limit.
     fn check_journal(&self) -> Result<(), HostError> {
-        let journal = self.shared.journal.as_ref();
+        let journal = self.context.journal.as_ref();
         if journal.is_some_and(|it| it.renamed.len() + it.reparented.len() >= MAX_JOURNALLED) {
             return Err(HostError::Limit(format!(
                 "one action renames or reparents at most {MAX_JOURNALLED} times"
@@ -87,16 +87,19 @@ impl WorldHost<'_> {
         id: BuiltinId,
         packed_len: Option<usize>,
     ) -> Result<Slot, HostError> {
-        let slot = space.live_slot(entity).ok_or_else(|| gone(entity))?;
+        let slot = space
+            .live_slot(entity)
+            .ok_or_else(|| no_such_entity(entity))?;
         packed_len.map_or(Ok(()), |len| self.afford_builtin(slot, id, len))?;
         self.journal();
         // Transforms are compared as a whole, once the call is over.
-        if let Some(journal) = (self.shared.journal.as_mut()).filter(|_| id != BuiltinId::Transform)
+        if let Some(journal) =
+            (self.context.journal.as_mut()).filter(|_| id != BuiltinId::Transform)
         {
             journal
                 .builtins_before
                 .entry((entity, id.position()))
-                .or_insert_with(|| self.details.builtins.get(space, slot, id.name()));
+                .or_insert_with(|| self.store.builtins.get(space, slot, id.name()));
         }
         Ok(slot)
     }
@@ -112,7 +115,7 @@ impl WorldHost<'_> {
             let text = format!(
                 "Some markers are not drawn: the limit is {MAX_MARKERS} at a time, of {MAX_MARKER_SIZE} points or bytes each and {MAX_MARKERS_SIZE} in all."
             );
-            self.shared.note(Level::Warning, text, None);
+            self.context.note(Level::Warning, text, None);
         }
         fits
     }
@@ -132,17 +135,17 @@ impl Host for WorldHost<'_> {
     fn instantiate(&mut self, space: &mut Space, prefab: &str) -> Result<Spawned, HostError> {
         let missing = || HostError::NotFound(format!("there is no prefab `{prefab}`"));
         let template = self
-            .shared
+            .context
             .templates
             .get(prefab)
             .ok_or_else(missing)?
             .clone()?;
-        self.details.check_room(template.entities.len())?;
+        self.store.check_room(template.entities.len())?;
         self.afford_prefab()?;
-        let (root, is_stored) = (self.new_id(), self.shared.journal.is_some());
+        let (root, is_stored) = (self.new_id(), self.context.journal.is_some());
         let id = |(_, inner): &(_, Option<Entity>)| match inner {
-            Some(_) if !is_stored => self.details.next_spawned_id(),
-            _ => Home {
+            Some(_) if !is_stored => self.store.next_spawned_id(),
+            _ => EntityAddress {
                 record: root,
                 inner: *inner,
             }
@@ -150,19 +153,19 @@ impl Host for WorldHost<'_> {
         };
         let entities: Vec<Entity> = template.entities.iter().map(id).collect();
         let copy = Arc::new(PrefabCopy { template, entities });
-        let (catalog, mut bindings) = (self.shared.catalog.clone(), Vec::new());
+        let (catalog, mut bindings) = (self.context.catalog.clone(), Vec::new());
         for (index, (resolved, _)) in copy.template.entities.iter().enumerate() {
             let (entity, parent) = (copy.entities[index], resolved.parent);
             let parent = parent.map(|parent| copy.copy_of(parent));
-            let slot = self.details.insert(space, entity, &resolved.name, parent)?;
-            self.shared.origins.note_spawned(slot, &copy, index);
+            let slot = self.store.insert(space, entity, &resolved.name, parent)?;
+            self.context.origins.note_spawned(slot, &copy, index);
             for mut component in resolved.components.iter().cloned() {
                 for assignment in &mut component.values {
                     copy.repoint(&mut assignment.value);
                 }
                 let descriptor = &catalog.types()[component.position];
                 if let Some(id) = catalog.builtin(component.position) {
-                    self.details.set_builtin(
+                    self.store.set_builtin(
                         space,
                         slot,
                         id.name(),
@@ -181,7 +184,7 @@ impl Host for WorldHost<'_> {
                         values: component.values,
                     });
                 } else {
-                    self.shared.handed_over.push((entity, component));
+                    self.context.handed_over.push((entity, component));
                 }
             }
             if let Some(journal) = self.journal() {
@@ -202,7 +205,7 @@ impl Host for WorldHost<'_> {
     }
 
     fn destroy(&mut self, space: &mut Space, entity: Entity) -> Vec<Entity> {
-        let doomed = self.details.destroy(space, entity);
+        let doomed = self.store.destroy(space, entity);
         if !doomed.is_empty()
             && let Some(journal) = self.journal()
         {
@@ -218,7 +221,7 @@ impl Host for WorldHost<'_> {
         parent: Option<Entity>,
     ) -> Result<(), HostError> {
         self.check_journal()?;
-        self.details.set_parent(space, entity, parent, None)?;
+        self.store.set_parent(space, entity, parent, None)?;
         self.journal()
             .into_iter()
             .for_each(|journal| journal.reparented.push(entity));
@@ -226,21 +229,21 @@ impl Host for WorldHost<'_> {
     }
 
     fn children(&mut self, space: &Space, parent: Option<Entity>) -> Vec<Entity> {
-        self.details.children(space, parent).collect()
+        self.store.children(space, parent).collect()
     }
 
     fn name(&mut self, space: &Space, entity: Entity) -> Option<String> {
-        self.details.name(space, entity).map(ToString::to_string)
+        self.store.name(space, entity).map(ToString::to_string)
     }
 
     fn set_name(&mut self, space: &Space, entity: Entity, name: &str) -> Result<(), HostError> {
         self.check_journal()?;
         let old = self
-            .details
+            .store
             .name(space, entity)
-            .ok_or_else(|| gone(entity))?;
+            .ok_or_else(|| no_such_entity(entity))?;
         self.afford_entity(checked_name(name)?, entity_bytes(old))?;
-        self.details.set_name(space, entity, name)?;
+        self.store.set_name(space, entity, name)?;
         self.journal()
             .into_iter()
             .for_each(|journal| journal.renamed.push(entity));
@@ -248,15 +251,12 @@ impl Host for WorldHost<'_> {
     }
 
     fn find(&mut self, space: &Space, name: &str, limit: u32) -> Vec<Entity> {
-        self.details
-            .named(space, name)
-            .take(limit as usize)
-            .collect()
+        self.store.named(space, name).take(limit as usize).collect()
     }
 
     fn builtin(&mut self, space: &Space, entity: Entity, layout: &str) -> Option<Vec<u8>> {
         let (slot, id) = (space.slot(entity)?, BuiltinId::with_layout(layout)?);
-        self.details.builtins.packed(space, slot, id)
+        self.store.builtins.packed(space, slot, id)
     }
 
     fn set_builtin(
@@ -278,13 +278,13 @@ impl Host for WorldHost<'_> {
             )));
         }
         let slot = self.admit_builtin(space, entity, id, packed.map(<[u8]>::len))?;
-        self.details.set_builtin(space, slot, id.name(), packed);
+        self.store.set_builtin(space, slot, id.name(), packed);
         Ok(())
     }
 
     fn read_builtin(&mut self, space: &Space, entity: Entity, component: &mut dyn ErasedBuiltin) {
         match space.slot(entity) {
-            Some(slot) => self.details.builtins.copy_into(space, slot, component),
+            Some(slot) => self.store.builtins.copy_into(space, slot, component),
             None => component.set_packed(None),
         }
     }
@@ -300,10 +300,10 @@ impl Host for WorldHost<'_> {
         if id == BuiltinId::Disabled {
             // It has no fields, and also changes the space and the entity's descendants.
             let packed = packed_len.map(|_| &[][..]);
-            self.details.set_builtin(space, slot, id.name(), packed);
+            self.store.set_builtin(space, slot, id.name(), packed);
         } else {
-            self.details.builtins.take_from(space, slot, component);
-            self.details.restyled.touch(slot, space.now());
+            self.store.builtins.take_from(space, slot, component);
+            self.store.restyled.touch(slot, space.now());
         }
         Ok(())
     }
@@ -318,10 +318,10 @@ impl Host for WorldHost<'_> {
                 meshes: mesh_bytes(mesh),
                 ..MemoryUse::default()
             };
-            let replaced = |details: &Details| {
+            let replaced = |store: &EntityStore| {
                 let old = space
                     .slot(instance.entity)
-                    .and_then(|slot| details.geometry.get(&slot));
+                    .and_then(|slot| store.geometry.get(&slot));
                 old.map_or(0, |old| mesh_bytes(old))
             };
             if let Err(error) = self.afford(wanted, replaced) {
@@ -329,12 +329,12 @@ impl Host for WorldHost<'_> {
                 geometry = None;
             }
         }
-        if let Err(error) = self.details.set_geometry(space, instance.entity, geometry) {
+        if let Err(error) = self.store.set_geometry(space, instance.entity, geometry) {
             let text = format!(
                 "The geometry of a {} cannot be drawn: {error}.",
                 self.type_name(instance).unwrap_or_default()
             );
-            self.shared.note(Level::Error, text, Some(instance.entity));
+            self.context.note(Level::Error, text, Some(instance.entity));
         }
     }
 
@@ -342,7 +342,7 @@ impl Host for WorldHost<'_> {
         let (Some(slot), Some(type_name), Mode::Edit) = (
             space.slot(instance.entity),
             self.type_name(instance),
-            self.shared.settings.mode,
+            self.context.settings.mode,
         ) else {
             return;
         };
@@ -357,28 +357,28 @@ impl Host for WorldHost<'_> {
             markers: markers_bytes(&markers),
             ..MemoryUse::default()
         };
-        self.details.remove_markers(space, slot, &type_name);
+        self.store.remove_markers(space, slot, &type_name);
         match self.afford(wanted, |_| 0) {
-            Ok(()) => self.details.add_markers(slot, type_name, markers),
+            Ok(()) => self.store.add_markers(slot, type_name, markers),
             Err(error) => self.report_overspending(space, instance, HookName::Markers, &error),
         }
     }
 
     fn draw(&mut self, marker: Marker) {
-        let others = self.shared.drawn.len();
+        let others = self.context.drawn.len();
         let mut total = if others == 0 {
             0
         } else {
-            self.details.drawn_size
+            self.store.drawn_size
         };
         if self.admit_marker(&marker, others, &mut total) {
-            self.shared.drawn.push(marker);
-            self.details.drawn_size = total;
+            self.context.drawn.push(marker);
+            self.store.drawn_size = total;
         }
     }
 
     fn read_asset(&mut self, path: &str) -> Result<Vec<u8>, HostError> {
-        let file = self.shared.content.root.resolve(path)?;
+        let file = self.context.content.root.resolve(path)?;
         let io = |error| HostError::from(PathError::Io(path.into(), error));
         let metadata = file.metadata().map_err(io)?;
         // Reading a pipe or a device could wait for ever.
@@ -392,15 +392,15 @@ impl Host for WorldHost<'_> {
     }
 
     fn load_scene(&mut self, path: &str) -> Result<(), HostError> {
-        if self.shared.settings.mode != Mode::Play || !category::accepts("scene", path) {
+        if self.context.settings.mode != Mode::Play || !category::accepts("scene", path) {
             return Err(HostError::Refused(format!(
                 "`{path}` cannot be loaded: only a .scene.json file can, and only in play"
             )));
         }
-        let document = match &self.shared.content.unsaved_scene {
+        let document = match &self.context.content.unsaved_scene {
             Some((open, document)) if open == path => document.clone(),
             _ => {
-                let file = self.shared.content.root.resolve_in_project(path)?;
+                let file = self.context.content.root.resolve_in_project(path)?;
                 Arc::new(
                     SceneFile::open(file)
                         .map_err(|error| HostError::NotFound(error.to_string()))?
@@ -408,19 +408,19 @@ impl Host for WorldHost<'_> {
                 )
             }
         };
-        let prefabs = Arc::new(self.shared.content.prefabs.clone());
-        self.shared.next_scene = Some(Arc::new(Source::new(path, document, prefabs)));
+        let prefabs = Arc::new(self.context.content.prefabs.clone());
+        self.context.next_scene = Some(Arc::new(SourceDocument::new(path, document, prefabs)));
         Ok(())
     }
 
     fn selection(&mut self) -> Vec<Entity> {
-        self.shared.selection.clone()
+        self.context.selection.clone()
     }
 
     fn select(&mut self, space: &Space, mut entities: Vec<Entity>) {
         let mut seen = BTreeSet::new();
         entities.retain(|&entity| space.live_slot(entity).is_some() && seen.insert(entity));
-        self.shared.selection = entities;
+        self.context.selection = entities;
     }
 }
 

@@ -11,7 +11,7 @@ use crate::World;
 ///
 /// Use one for call after call: it keeps a copy of the transforms, and renews only what has moved.
 #[derive(Debug, Default)]
-pub struct Journal {
+pub struct CallJournal {
     /// The entities that it made, in order, each with the prefab that it is an instance of.
     pub spawned: Vec<(Entity, Option<String>)>,
     /// The roots of what it destroyed.
@@ -26,7 +26,7 @@ pub struct Journal {
     copied: Option<(u64, Stamp)>,
 }
 
-impl Journal {
+impl CallJournal {
     /// An empty journal for a call that starts at the moment `now`.
     fn renewed(self, world: &World, now: Stamp) -> Self {
         let (mut copy, transforms) = (self.transforms_before, world.space.transforms());
@@ -56,7 +56,7 @@ impl Journal {
 
 /// A component that a recorded call changed, made or removed.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Recorded {
+pub struct RecordedChange {
     /// Its entity.
     pub entity: Entity,
     /// Its type's place in the catalog.
@@ -81,12 +81,12 @@ impl Session {
         entity: Entity,
         position: usize,
         call: Call,
-        journal: &mut Journal,
-    ) -> Faulted<Vec<Recorded>> {
+        journal: &mut CallJournal,
+    ) -> Faulted<Vec<RecordedChange>> {
         let since = self.world.space.stamp();
-        self.shared.journal = Some(std::mem::take(journal).renewed(&self.world, since));
+        self.context.journal = Some(std::mem::take(journal).renewed(&self.world, since));
         let recorded = self.record_attributes(entity, position, call);
-        *journal = self.shared.journal.take().expect("it was just set");
+        *journal = self.context.journal.take().expect("it was just set");
         let mut recorded = recorded?;
         let space = &self.world.space;
         for slot in space.moved_since(since).flatten() {
@@ -96,7 +96,7 @@ impl Session {
                 space.transforms()[slot],
             );
             if before != after && self.world.contains(entity) {
-                recorded.push(Recorded {
+                recorded.push(RecordedChange {
                     entity,
                     position: BuiltinId::Transform.position(),
                     before: fields(Some(before.to_value())),
@@ -106,7 +106,7 @@ impl Session {
         }
         for ((entity, position), before) in std::mem::take(&mut journal.builtins_before) {
             if self.world.contains(entity) {
-                recorded.push(Recorded {
+                recorded.push(RecordedChange {
                     entity,
                     position,
                     before: fields(before),
@@ -125,7 +125,7 @@ impl Session {
         entity: Entity,
         position: usize,
         call: Call,
-    ) -> Faulted<Vec<Recorded>> {
+    ) -> Faulted<Vec<RecordedChange>> {
         let Some((guest_index, instance)) = self.instance(entity, position) else {
             return Ok(Vec::new());
         };
@@ -148,7 +148,7 @@ impl Session {
                 self.check_values(position, before.iter().enumerate())?;
             }
             if before != after && self.world.contains(entity) {
-                recorded.push(Recorded {
+                recorded.push(RecordedChange {
                     entity,
                     position,
                     before,
@@ -162,14 +162,14 @@ impl Session {
     /// Like [`Session::settle`], and says whether the hooks that ran, or those of an instance that
     /// has left, derived anything. A prebuilt guest may say nothing of those that left.
     pub fn settle_removals(&mut self) -> Faulted<bool> {
-        let earlier = std::mem::take(&mut self.shared.has_derived);
-        let settled = self.settle().map(|()| self.shared.has_derived);
-        self.shared.has_derived |= earlier;
+        let earlier = std::mem::take(&mut self.context.has_derived);
+        let settled = self.settle().map(|()| self.context.has_derived);
+        self.context.has_derived |= earlier;
         settled
     }
 
     /// Notes that a recorded change is not stored after all.
     pub fn note_derived(&mut self) {
-        self.shared.has_derived = true;
+        self.context.has_derived = true;
     }
 }

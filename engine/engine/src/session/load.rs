@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use tenon_migrate::{Stored, fit, needs_upgrade, upgrade};
-use tenon_scene::{Document, Expanded, Prefabs, Record, expand};
+use tenon_scene::{Document, ExpandedEntity, Prefabs, Record, expand};
 use tenon_schema::{Assignment, Entity, FastMap, Fault, FaultCause, HostError, Level, Mode, Role};
 
-use super::{Content, Faulted, Origins, Session, Source, pack_builtin};
+use super::{EntityOrigins, Faulted, ProjectContent, Session, SourceDocument, pack_builtin};
 
 /// One entity of a document, fitted to the types that are loaded.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Resolved {
+pub struct ResolvedEntity {
     /// Its id.
     pub id: Entity,
     /// Its name.
@@ -19,12 +19,12 @@ pub struct Resolved {
     /// Its parent.
     pub parent: Option<Entity>,
     /// Its components that can be bound.
-    pub components: Vec<Component>,
+    pub components: Vec<ResolvedComponent>,
 }
 
 /// A type, and canonical values for some of its attributes.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Component {
+pub struct ResolvedComponent {
     /// The type's place in the catalog.
     pub position: usize,
     /// The values.
@@ -34,39 +34,39 @@ pub struct Component {
 /// A prefab, ready to spawn. A host function cannot call a migrate function, so it is fitted ahead.
 pub(super) struct PrefabTemplate {
     /// Parents first, each with its id inside the prefab.
-    pub(super) entities: Vec<(Resolved, Option<Entity>)>,
+    pub(super) entities: Vec<(ResolvedEntity, Option<Entity>)>,
     pub(super) index_of: FastMap<Entity, usize>,
     /// A scene of just the instance that was fitted.
-    pub(super) source: Source,
+    pub(super) source: SourceDocument,
 }
 
 impl Session {
     /// Adds all of a document's entities, and binds their components. No hook runs.
     pub fn load(&mut self, document: &Document) -> Faulted<()> {
-        if self.shared.settings.mode == Mode::Play {
-            (self.shared.origins).note_loaded(document, &self.shared.content.prefabs);
+        if self.context.settings.mode == Mode::Play {
+            (self.context.origins).note_loaded(document, &self.context.content.prefabs);
         }
         self.load_types(document, None)
     }
 
     /// Loads the scene that the game has asked for, into a world that has been emptied.
-    pub(super) fn load_next_scene(&mut self, scene: Arc<Source>) -> Faulted<()> {
-        self.shared.origins = Origins::of_scene(scene.clone());
+    pub(super) fn load_next_scene(&mut self, scene: Arc<SourceDocument>) -> Faulted<()> {
+        self.context.origins = EntityOrigins::of_scene(scene.clone());
         self.load_types(scene.document(), None)
     }
 
     /// Where the entities came from that the game has loaded or spawned.
-    pub fn origins(&self) -> &Origins {
-        &self.shared.origins
+    pub fn origins(&self) -> &EntityOrigins {
+        &self.context.origins
     }
 
     /// Binds the types that `only` accepts on the entities that were placed or spawned with them.
     pub(super) fn load_types_beyond_scene(&mut self, only: &dyn Fn(usize) -> bool) -> Faulted<()> {
-        let (origins, mut components) = (self.shared.origins.clone(), Vec::new());
+        let (origins, mut components) = (self.context.origins.clone(), Vec::new());
         for placed in origins.placed() {
             self.load_types(placed.document(), Some(only))?;
         }
-        let catalog = self.shared.catalog.clone();
+        let catalog = self.context.catalog.clone();
         let is_wanted = |name: &str| catalog.position(name).is_some_and(only);
         for expanded in origins.spawned_with(&self.world, &is_wanted) {
             let wanted = (self.resolve(&expanded)?.components.into_iter())
@@ -83,8 +83,8 @@ impl Session {
         only: Option<&dyn Fn(usize) -> bool>,
     ) -> Faulted<()> {
         let (prefabs, catalog) = (
-            self.shared.content.prefabs.clone(),
-            self.shared.catalog.clone(),
+            self.context.content.prefabs.clone(),
+            self.context.catalog.clone(),
         );
         let prefabs = prefabs.affordable_for(document.records().map(Arc::as_ref));
         let mut of_plugins = Vec::new();
@@ -97,14 +97,14 @@ impl Session {
                     "The parent {} of \"{}\" is not in the file, so it is a root for now.",
                     parent.record, record.name
                 );
-                self.shared.note(Level::Warning, text, Some(record.id));
+                self.context.note(Level::Warning, text, Some(record.id));
             }
             for problem in &expansion.problems {
-                self.shared
+                self.context
                     .note(Level::Error, problem.to_string(), Some(record.id));
             }
             for expanded in &expansion.entities {
-                let Resolved {
+                let ResolvedEntity {
                     id,
                     name,
                     parent,
@@ -113,7 +113,7 @@ impl Session {
                 if only.is_none()
                     && let Err(error) = self.world.insert(id, &name, parent)
                 {
-                    self.shared
+                    self.context
                         .note(Level::Error, error.to_string(), Some(record.id));
                     continue;
                 }
@@ -138,9 +138,9 @@ impl Session {
     }
 
     /// Fits one entity's stored values, and notes those that do not reach the code.
-    pub fn resolve(&mut self, expanded: &Expanded<'_>) -> Faulted<Resolved> {
-        let catalog = self.shared.catalog.clone();
-        let mut components: Vec<Component> = Vec::new();
+    pub fn resolve(&mut self, expanded: &ExpandedEntity<'_>) -> Faulted<ResolvedEntity> {
+        let catalog = self.context.catalog.clone();
+        let mut components: Vec<ResolvedComponent> = Vec::new();
         for stack in expanded.stacks(&catalog) {
             let name = stack.type_name;
             let Some(position) = stack
@@ -149,7 +149,7 @@ impl Session {
             else {
                 // Until there is a guest, every plugin's type is missing.
                 if !self.guests.is_empty() {
-                    self.shared.note(
+                    self.context.note(
                         Level::Warning,
                         format!("No code has the component `{name}`. Its values are kept."),
                         Some(expanded.id),
@@ -159,7 +159,7 @@ impl Session {
             };
             let is_kind = |position: usize| matches!(catalog.types()[position].role, Role::Kind(_));
             if is_kind(position) && components.iter().any(|other| is_kind(other.position)) {
-                self.shared.note(Level::Warning, format!("An entity has one kind, so `{name}` is left out of some. Its values are kept."), Some(expanded.id));
+                self.context.note(Level::Warning, format!("An entity has one kind, so `{name}` is left out of some. Its values are kept."), Some(expanded.id));
                 continue;
             }
             if !self.is_available(position) {
@@ -181,16 +181,16 @@ impl Session {
                         "A stored value of `{name}.{}` is unused: {}. It stays in the file.",
                         unused.path, unused.reason
                     );
-                    self.shared.note(Level::Warning, text, Some(expanded.id));
+                    self.context.note(Level::Warning, text, Some(expanded.id));
                 }
                 values = Some(fitted.values);
             }
-            components.push(Component {
+            components.push(ResolvedComponent {
                 position,
                 values: values.unwrap_or_default(),
             });
         }
-        Ok(Resolved {
+        Ok(ResolvedEntity {
             id: expanded.id,
             name: expanded.name.to_string(),
             parent: expanded.parent.some(),
@@ -205,7 +205,7 @@ impl Session {
         position: usize,
         stored: &'s Stored,
     ) -> Faulted<Cow<'s, Stored>> {
-        let descriptor = self.shared.catalog.types()[position].clone();
+        let descriptor = self.context.catalog.types()[position].clone();
         if !needs_upgrade(&descriptor, stored) || !self.is_available(position) {
             return Ok(Cow::Borrowed(stored));
         }
@@ -231,16 +231,16 @@ impl Session {
     }
 
     /// Replaces the files that it can reach. Prefabs that are spawned from now on are the new ones.
-    pub fn set_content(&mut self, content: Content) -> Faulted<()> {
+    pub fn set_content(&mut self, content: ProjectContent) -> Faulted<()> {
         let prefabs = Arc::new(content.prefabs.clone());
-        self.shared.content = content;
-        self.shared.templates.clear();
+        self.context.content = content;
+        self.context.templates.clear();
         for path in prefabs.paths() {
             let template = match prefabs.check(path) {
                 Ok(()) => Ok(Arc::new(self.template(path, &prefabs)?)),
                 Err(error) => Err(HostError::Refused(error.to_string())),
             };
-            self.shared.templates.insert(path.into(), template);
+            self.context.templates.insert(path.into(), template);
         }
         Ok(())
     }
@@ -252,7 +252,7 @@ impl Session {
         let record = Record::instance(name, path);
         let mut entities = Vec::new();
         for expanded in &expand(&record, prefabs).entities {
-            entities.push((self.resolve(expanded)?, expanded.home.inner));
+            entities.push((self.resolve(expanded)?, expanded.address.inner));
         }
         let index_of = entities
             .iter()
@@ -263,7 +263,7 @@ impl Session {
         Ok(PrefabTemplate {
             entities,
             index_of,
-            source: Source::new(path, Arc::new(scene), prefabs.clone()),
+            source: SourceDocument::new(path, Arc::new(scene), prefabs.clone()),
         })
     }
 }

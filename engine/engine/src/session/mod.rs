@@ -25,17 +25,17 @@ use self::frame::PlayTime;
 pub(crate) use self::frame::engine_fault;
 use self::guests::RunningGuest;
 pub(crate) use self::host::WorldHost;
-pub use self::journal::{Journal, Recorded};
+pub use self::journal::{CallJournal, RecordedChange};
 use self::load::PrefabTemplate;
-pub use self::load::{Component, Resolved};
-pub use self::origins::{Origins, Source};
+pub use self::load::{ResolvedComponent, ResolvedEntity};
+pub use self::origins::{EntityOrigins, SourceDocument};
 use crate::player::UpdateKind;
 use crate::{AssetRoot, FaultReport, GameSettings, Note, Player, World};
 
 pub(crate) type Faulted<T> = Result<T, Box<FaultReport>>;
 
 /// A guest that has not begun yet.
-pub struct Hosted {
+pub struct NewGuest {
     /// The guest.
     pub guest: Box<dyn Guest>,
     /// In play, its fault ends only itself; see [`Session::take_contained`].
@@ -44,7 +44,7 @@ pub struct Hosted {
 
 /// The files that a session can reach.
 #[derive(Clone, Default)]
-pub struct Content {
+pub struct ProjectContent {
     /// The project.
     pub root: AssetRoot,
     /// Its prefabs.
@@ -57,7 +57,7 @@ pub struct Content {
 
 /// How a session runs.
 #[derive(Clone, Default)]
-pub struct Settings {
+pub struct SessionSettings {
     /// Whether time passes.
     pub mode: Mode,
     /// Where the seed, input and saves come from.
@@ -76,28 +76,28 @@ pub struct Session {
     guests: Vec<RunningGuest>,
     /// For each type in the catalog: its guest, and its index there.
     type_owners: Vec<Option<(usize, u32)>>,
-    pub(crate) shared: Shared,
+    pub(crate) context: SessionContext,
     time: PlayTime,
     contained_faults: Vec<FaultReport>,
 }
 
 /// What host functions and features use, beside the world.
-pub(crate) struct Shared {
+pub(crate) struct SessionContext {
     pub(crate) catalog: Arc<Catalog>,
-    pub(crate) settings: Settings,
-    pub(crate) content: Content,
+    pub(crate) settings: SessionSettings,
+    pub(crate) content: ProjectContent,
     templates: FastMap<String, Result<Arc<PrefabTemplate>, HostError>>,
     /// Instances of a prefab that belong to another guest than the one that spawned it.
-    handed_over: Vec<(Entity, Component)>,
-    next_scene: Option<Arc<Source>>,
-    origins: Origins,
+    handed_over: Vec<(Entity, ResolvedComponent)>,
+    next_scene: Option<Arc<SourceDocument>>,
+    origins: EntityOrigins,
     pub(crate) status: Status,
     /// The update that is running.
     pub(crate) update_kind: Option<UpdateKind>,
     /// For the next update of either kind.
     pub(crate) signals: Vec<(Entity, Signal)>,
     sounds: Vec<Sound>,
-    journal: Option<Journal>,
+    journal: Option<CallJournal>,
     /// Whether hooks in edit mode have changed more than their own instances.
     has_derived: bool,
     selection: Vec<Entity>,
@@ -107,7 +107,7 @@ pub(crate) struct Shared {
     noted: FastSet<String>,
 }
 
-impl Shared {
+impl SessionContext {
     pub(crate) fn note(&mut self, level: Level, text: String, entity: Option<Entity>) {
         if self.noted.len() < 10_000 && self.noted.insert(text.clone()) {
             self.notes.push(Note {
@@ -122,14 +122,14 @@ impl Shared {
 impl Session {
     /// Begins the guests, whose types `catalog` describes, on an empty world.
     pub fn new(
-        hosted: Vec<Hosted>,
+        hosted: Vec<NewGuest>,
         catalog: Arc<Catalog>,
-        content: Content,
-        settings: Settings,
+        content: ProjectContent,
+        settings: SessionSettings,
     ) -> Faulted<Self> {
         let mut type_owners = vec![None; catalog.types().len()];
         let mut guests = Vec::new();
-        for Hosted {
+        for NewGuest {
             mut guest,
             isolated,
         } in hosted
@@ -163,14 +163,14 @@ impl Session {
                 bound: BTreeSet::new(),
             });
         }
-        let shared = Shared {
+        let context = SessionContext {
             catalog,
             settings,
-            content: Content::default(),
+            content: ProjectContent::default(),
             templates: FastMap::default(),
             handed_over: Vec::new(),
             next_scene: None,
-            origins: Origins::default(),
+            origins: EntityOrigins::default(),
             status: Status::default(),
             update_kind: None,
             signals: Vec::new(),
@@ -186,7 +186,7 @@ impl Session {
             world: World::default(),
             guests,
             type_owners,
-            shared,
+            context,
             time: PlayTime::default(),
             contained_faults: Vec::new(),
         };
@@ -206,12 +206,12 @@ impl Session {
 
     /// The types.
     pub fn catalog(&self) -> &Arc<Catalog> {
-        &self.shared.catalog
+        &self.context.catalog
     }
 
     /// Whether a type is built in, or has a guest that runs it.
     pub fn is_available(&self, position: usize) -> bool {
-        self.shared.catalog.builtin(position).is_some() || self.running_owner(position).is_some()
+        self.context.catalog.builtin(position).is_some() || self.running_owner(position).is_some()
     }
 
     /// The guest that runs a type, and the type's index there.
@@ -221,10 +221,10 @@ impl Session {
     }
 
     /// Makes the components that do not exist yet, and sets the given values. No hook runs.
-    pub fn bind(&mut self, components: Vec<(Entity, Component)>) -> Faulted<()> {
-        let catalog = self.shared.catalog.clone();
+    pub fn bind(&mut self, components: Vec<(Entity, ResolvedComponent)>) -> Faulted<()> {
+        let catalog = self.context.catalog.clone();
         let mut bindings = vec![Vec::new(); self.guests.len()];
-        for (entity, Component { position, values }) in components {
+        for (entity, ResolvedComponent { position, values }) in components {
             if catalog.builtin(position).is_some() {
                 let descriptor = &catalog.types()[position];
                 let current = self.world.builtin(entity, &descriptor.name);
@@ -242,9 +242,9 @@ impl Session {
 
     /// Removes a component. Its last hooks wait for [`Session::settle`].
     pub fn unbind(&mut self, entity: Entity, position: usize) -> Faulted<()> {
-        if self.shared.catalog.builtin(position).is_some() {
+        if self.context.catalog.builtin(position).is_some() {
             self.world
-                .set_packed(entity, &self.shared.catalog.types()[position].name, None);
+                .set_packed(entity, &self.context.catalog.types()[position].name, None);
         } else if let Some((guest_index, instance)) = self.instance(entity, position) {
             self.guests[guest_index].bound.remove(&instance);
             self.with_guest(guest_index, |guest, scene| {
@@ -256,7 +256,7 @@ impl Session {
 
     /// Destroys an entity and its descendants. Their last hooks wait for [`Session::settle`].
     pub fn destroy(&mut self, entity: Entity) -> Faulted<()> {
-        let doomed = self.world.details.destroy(&mut self.world.space, entity);
+        let doomed = self.world.store.destroy(&mut self.world.space, entity);
         (0..self.guests.len()).try_for_each(|guest_index| self.unbind_all(guest_index, &doomed))
     }
 
@@ -307,8 +307,8 @@ impl Session {
         position: usize,
         with_state: bool,
     ) -> Faulted<Option<Vec<Value>>> {
-        let descriptor = self.shared.catalog.types()[position].clone();
-        if self.shared.catalog.builtin(position).is_some() {
+        let descriptor = self.context.catalog.types()[position].clone();
+        if self.context.catalog.builtin(position).is_some() {
             let Some(Value::Map(fields)) = self.world.builtin(entity, &descriptor.name) else {
                 return Ok(None);
             };
@@ -342,7 +342,7 @@ impl Session {
 
     /// The types that an entity has, in the catalog's order.
     pub fn types_on(&mut self, entity: Entity) -> Faulted<Vec<usize>> {
-        let builtins = self.shared.catalog.builtin_types().iter().enumerate();
+        let builtins = self.context.catalog.builtin_types().iter().enumerate();
         let mut positions: Vec<_> = builtins
             .filter(|(_, t)| self.world.builtin(entity, &t.name).is_some())
             .map(|(position, _)| position)
@@ -386,22 +386,22 @@ impl Session {
     /// Whether hooks in edit mode have changed the world or other instances. Only a new session
     /// takes that back.
     pub fn has_derived(&self) -> bool {
-        self.shared.has_derived
+        self.context.has_derived
     }
 
     /// The editor's selection, which plugins can read and replace.
     pub fn selection_mut(&mut self) -> &mut Vec<Entity> {
-        &mut self.shared.selection
+        &mut self.context.selection
     }
 
     /// What hooks have drawn since the last frame began.
     pub fn drawn_mut(&mut self) -> &mut Vec<Marker> {
-        &mut self.shared.drawn
+        &mut self.context.drawn
     }
 
     /// The problems that were found since the last call. A session gives each once.
     pub fn take_notes(&mut self) -> Vec<Note> {
-        std::mem::take(&mut self.shared.notes)
+        std::mem::take(&mut self.context.notes)
     }
 
     /// The faults that have ended isolated guests since the last call.

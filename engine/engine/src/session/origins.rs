@@ -3,22 +3,22 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use tenon_scene::{Document, Expanded, Prefabs};
+use tenon_scene::{Document, ExpandedEntity, Prefabs};
 use tenon_schema::{Entity, FastMap, Slot, Value};
 
 use super::load::PrefabTemplate;
 use crate::World;
 
 /// A scene or a prefab, as it was when the game read it.
-pub struct Source {
+pub struct SourceDocument {
     path: String,
     document: Arc<Document>,
     prefabs: Arc<Prefabs>,
     /// The entities of its prefab instances. Only the editor asks for them.
-    in_instances: OnceLock<FastMap<Entity, Expanded<'static>>>,
+    in_instances: OnceLock<FastMap<Entity, ExpandedEntity<'static>>>,
 }
 
-impl Source {
+impl SourceDocument {
     pub(super) fn new(path: &str, document: Arc<Document>, prefabs: Arc<Prefabs>) -> Self {
         Self {
             path: path.into(),
@@ -39,14 +39,14 @@ impl Source {
     }
 
     /// All that it says about one of its entities.
-    pub fn expanded(&self, entity: Entity) -> Option<Expanded<'static>> {
+    pub fn expanded(&self, entity: Entity) -> Option<ExpandedEntity<'static>> {
         if (self.document.get(entity)).is_some_and(|record| record.prefab.is_none()) {
             return self.expand(entity).next();
         }
         self.in_instances().get(&entity).cloned()
     }
 
-    fn in_instances(&self) -> &FastMap<Entity, Expanded<'static>> {
+    fn in_instances(&self) -> &FastMap<Entity, ExpandedEntity<'static>> {
         self.in_instances.get_or_init(|| {
             let instances = self.document.records().filter(|it| it.prefab.is_some());
             let prefabs = (self.prefabs).affordable_for(self.document.records().map(Arc::as_ref));
@@ -56,19 +56,19 @@ impl Source {
         })
     }
 
-    fn expand(&self, record: Entity) -> impl Iterator<Item = Expanded<'static>> {
+    fn expand(&self, record: Entity) -> impl Iterator<Item = ExpandedEntity<'static>> {
         let expansion = self.document.expand(record, &self.prefabs);
         let entities = expansion.into_iter().flat_map(|it| it.entities);
-        entities.map(Expanded::into_owned)
+        entities.map(ExpandedEntity::into_owned)
     }
 }
 
 /// The scene that a game has changed to, and what has been spawned or placed in it since.
 #[derive(Clone, Default)]
-pub struct Origins {
-    scene: Option<Arc<Source>>,
+pub struct EntityOrigins {
+    scene: Option<Arc<SourceDocument>>,
     /// What the user has put into the running game. `None` until it has its first scene.
-    placed: Option<Vec<Arc<Source>>>,
+    placed: Option<Vec<Arc<SourceDocument>>>,
     /// By slot. An entry may outlive its entity. Shared with checkpoints until it changes.
     spawned: Arc<Vec<Option<SpawnedEntity>>>,
 }
@@ -83,8 +83,8 @@ pub(super) struct PrefabCopy {
     pub(super) entities: Vec<Entity>,
 }
 
-impl Origins {
-    pub(super) fn of_scene(scene: Arc<Source>) -> Self {
+impl EntityOrigins {
+    pub(super) fn of_scene(scene: Arc<SourceDocument>) -> Self {
         Self {
             scene: Some(scene),
             placed: Some(Vec::new()),
@@ -98,11 +98,11 @@ impl Origins {
             return self.placed = Some(Vec::new());
         };
         let (document, prefabs) = (Arc::new(document.clone()), Arc::new(prefabs.clone()));
-        placed.push(Arc::new(Source::new("", document, prefabs)));
+        placed.push(Arc::new(SourceDocument::new("", document, prefabs)));
     }
 
     /// The documents that were loaded into the running game, such as a prefab that the user dropped there.
-    pub fn placed(&self) -> impl Iterator<Item = &Source> {
+    pub fn placed(&self) -> impl Iterator<Item = &SourceDocument> {
         self.placed.iter().flatten().map(Arc::as_ref)
     }
 
@@ -115,12 +115,12 @@ impl Origins {
     }
 
     /// The scene that the game has loaded last, unless it is still in the one that it started with.
-    pub fn scene(&self) -> Option<&Source> {
+    pub fn scene(&self) -> Option<&SourceDocument> {
         self.scene.as_deref()
     }
 
     /// All that its prefab says about an entity that code has spawned into `world`.
-    pub fn spawned(&self, world: &World, entity: Entity) -> Option<Expanded<'static>> {
+    pub fn spawned(&self, world: &World, entity: Entity) -> Option<ExpandedEntity<'static>> {
         let slot = world.space().slot(entity)?;
         let (copy, index) = self.spawned.get(slot as usize)?.as_ref()?;
         if copy.entities[*index] != entity {
@@ -143,7 +143,7 @@ impl Origins {
         &self,
         world: &World,
         is_wanted: &dyn Fn(&str) -> bool,
-    ) -> Vec<Expanded<'static>> {
+    ) -> Vec<ExpandedEntity<'static>> {
         let has_type = |(copy, index): &&SpawnedEntity| {
             let original = copy.template.entities[*index].0.id;
             let expanded = copy.template.source.in_instances().get(&original);

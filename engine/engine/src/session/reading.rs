@@ -25,7 +25,7 @@ impl Session {
         let Some((guest_index, instance)) = self.instance(entity, position) else {
             return Ok(None);
         };
-        let fields = &self.shared.catalog.types()[position].fields;
+        let fields = &self.context.catalog.types()[position].fields;
         let attribute = |request: &ExcerptRequest| {
             let is_it = |name| request.page.is_none() && request.path == Path::field(name);
             fields.iter().position(|field| is_it(&field.name))
@@ -52,7 +52,7 @@ impl Session {
         column: usize,
         values_left: &mut usize,
     ) -> Faulted<Option<Value>> {
-        let descriptor = self.shared.catalog.types()[position].clone();
+        let descriptor = self.context.catalog.types()[position].clone();
         let field = descriptor.columns().nth(column);
         let Some(((guest_index, instance), field)) = self.instance(entity, position).zip(field)
         else {

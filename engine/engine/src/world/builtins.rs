@@ -8,7 +8,7 @@ use tenon_schema::*;
 use super::memory::builtin_bytes;
 
 /// A built-in component that an entity may lack: any but `Transform`.
-pub trait Optional: Builtin {
+pub trait OptionalBuiltin: Builtin {
     #[doc(hidden)]
     fn column(builtins: &Builtins) -> &FastMap<Slot, Self>;
 }
@@ -22,7 +22,7 @@ macro_rules! columns {
             memory: u64,
         }
 
-        $(impl Optional for $ty {
+        $(impl OptionalBuiltin for $ty {
             fn column(builtins: &Builtins) -> &FastMap<Slot, Self> {
                 &builtins.$column
             }

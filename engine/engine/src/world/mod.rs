@@ -15,14 +15,14 @@ use tenon_schema::{
     Builtin, Entity, Geometry, HostError, Marker, Slot, Space, Stamp, Transform, Value,
 };
 
-pub use self::builtins::Optional;
-pub(crate) use self::store::{Details, gone};
+pub use self::builtins::OptionalBuiltin;
+pub(crate) use self::store::{EntityStore, no_such_entity};
 
 /// All that the engine knows of a scene. Plugins' instances are their guests' to keep.
 pub struct World {
     identity: u64,
     pub(crate) space: Space,
-    pub(crate) details: Details,
+    pub(crate) store: EntityStore,
 }
 
 fn new_identity() -> u64 {
@@ -35,7 +35,7 @@ impl Default for World {
         Self {
             identity: new_identity(),
             space: Space::default(),
-            details: Details::default(),
+            store: EntityStore::default(),
         }
     }
 }
@@ -43,13 +43,13 @@ impl Default for World {
 /// A copy is another world: it has its own [identity](World::identity).
 impl Clone for World {
     fn clone(&self) -> Self {
-        let mut details = self.details.clone();
+        let mut store = self.store.clone();
         // The guests that take a copy over generate their meshes again, and may do better.
-        details.overspending = None;
+        store.overspending = None;
         Self {
             identity: new_identity(),
             space: self.space.clone(),
-            details,
+            store,
         }
     }
 }
@@ -65,7 +65,7 @@ impl World {
 
     /// Takes the identity of the world that this is a copy of, so that whoever follows that one goes
     /// on with this. The original must not have changed or been followed since the copy.
-    pub fn succeed(&mut self, original: &Self) {
+    pub fn take_identity_of(&mut self, original: &Self) {
         self.identity = original.identity;
     }
 
@@ -86,12 +86,12 @@ impl World {
 
     /// The same, to keep without copying it.
     pub fn shared_name(&self, entity: Entity) -> Option<&Arc<str>> {
-        self.details.name(&self.space, entity)
+        self.store.name(&self.space, entity)
     }
 
     /// The entities called `name`, in the order that they got it.
     pub fn named(&self, name: &str) -> impl Iterator<Item = Entity> + use<'_> {
-        self.details.named(&self.space, name)
+        self.store.named(&self.space, name)
     }
 
     /// An entity's parent.
@@ -102,12 +102,12 @@ impl World {
 
     /// An entity's children, or the roots, in order.
     pub fn children(&self, parent: Option<Entity>) -> impl Iterator<Item = Entity> {
-        self.details.children(&self.space, parent)
+        self.store.children(&self.space, parent)
     }
 
     /// The tree of the live entities, by slot.
     pub fn hierarchy(&self) -> &Hierarchy {
-        &self.details.hierarchy
+        &self.store.hierarchy
     }
 
     /// An entity's transform, relative to its parent.
@@ -125,13 +125,13 @@ impl World {
     }
 
     /// An entity's built-in component.
-    pub fn get<T: Optional>(&self, entity: Entity) -> Option<&T> {
-        T::column(&self.details.builtins).get(&self.space.slot(entity)?)
+    pub fn get<T: OptionalBuiltin>(&self, entity: Entity) -> Option<&T> {
+        T::column(&self.store.builtins).get(&self.space.slot(entity)?)
     }
 
     /// Every entity that has a built-in component, in no particular order.
-    pub fn all<T: Optional>(&self) -> impl Iterator<Item = (Entity, &T)> {
-        let column = T::column(&self.details.builtins).iter();
+    pub fn all<T: OptionalBuiltin>(&self) -> impl Iterator<Item = (Entity, &T)> {
+        let column = T::column(&self.store.builtins).iter();
         column.map(|(&slot, component)| (self.space.entities()[slot as usize], component))
     }
 
@@ -143,32 +143,32 @@ impl World {
 
     /// The enabled camera with the highest priority, and then the lowest id.
     pub fn game_camera(&self) -> Option<Entity> {
-        self.details.game_camera(&self.space)
+        self.store.game_camera(&self.space)
     }
 
     /// An entity's built-in component, as a canonical struct.
     pub fn builtin(&self, entity: Entity, type_name: &str) -> Option<Value> {
-        self.details
+        self.store
             .builtins
             .get(&self.space, self.space.slot(entity)?, type_name)
     }
 
     /// The mesh that an entity's kind has generated. It is valid.
     pub fn geometry(&self, entity: Entity) -> Option<&Arc<Geometry>> {
-        self.details.geometry.get(&self.space.slot(entity)?)
+        self.store.geometry.get(&self.space.slot(entity)?)
     }
 
     /// The editor representations of an entity's instances, each with its type's name.
     pub fn markers(&self, entity: Entity) -> &[(String, Vec<Marker>)] {
         self.space
             .slot(entity)
-            .and_then(|slot| self.details.markers.get(&slot))
+            .and_then(|slot| self.store.markers.get(&slot))
             .map_or(&[], Vec::as_slice)
     }
 
     /// The runs of slots whose name, built-ins, geometry or markers may have changed after `since`.
     pub fn restyled_since(&self, since: Stamp) -> impl Iterator<Item = Range<usize>> {
-        self.details
+        self.store
             .restyled
             .since(since, self.space.entities().len())
     }
@@ -176,13 +176,13 @@ impl World {
     /// The slots whose list of children may have changed after `since`; [`Space::NO_SLOT`] for the roots.
     pub fn regrouped_since(&self, since: Stamp) -> impl Iterator<Item = Slot> {
         let slots = self
-            .details
+            .store
             .regrouped
             .since(since, self.space.entities().len())
             .flatten();
         slots
             .map(|slot| slot as Slot)
-            .chain((self.details.roots_regrouped > since).then_some(Space::NO_SLOT))
+            .chain((self.store.roots_regrouped > since).then_some(Space::NO_SLOT))
     }
 
     /// Adds an empty entity as the last child of `parent`.
@@ -192,20 +192,20 @@ impl World {
         name: &str,
         parent: Option<Entity>,
     ) -> Result<(), HostError> {
-        self.details
+        self.store
             .insert(&mut self.space, entity, name, parent)
             .map(drop)
     }
 
     /// Adds an entity that no document holds.
     pub fn spawn(&mut self, name: &str, parent: Option<Entity>) -> Result<Entity, HostError> {
-        let entity = self.details.next_spawned_id();
+        let entity = self.store.next_spawned_id();
         self.insert(entity, name, parent).map(|()| entity)
     }
 
     /// Renames an entity.
     pub fn set_name(&mut self, entity: Entity, name: &str) -> Result<(), HostError> {
-        self.details.set_name(&self.space, entity, name)
+        self.store.set_name(&self.space, entity, name)
     }
 
     /// Moves an entity under `parent`: just before the sibling `before`, or else last.
@@ -215,7 +215,7 @@ impl World {
         parent: Option<Entity>,
         before: Option<Entity>,
     ) -> Result<(), HostError> {
-        self.details
+        self.store
             .set_parent(&mut self.space, entity, parent, before)
     }
 
@@ -228,7 +228,7 @@ impl World {
 
     pub(crate) fn set_packed(&mut self, entity: Entity, type_name: &str, packed: Option<&[u8]>) {
         if let Some(slot) = self.space.live_slot(entity) {
-            self.details
+            self.store
                 .set_builtin(&mut self.space, slot, type_name, packed);
         }
     }
@@ -239,13 +239,13 @@ impl World {
         entity: Entity,
         geometry: Option<Geometry>,
     ) -> Result<(), tenon_schema::GeometryError> {
-        self.details.set_geometry(&self.space, entity, geometry)
+        self.store.set_geometry(&self.space, entity, geometry)
     }
 
     /// Removes an entity and its descendants from a world that no guest is bound to.
     pub fn remove(&mut self, entity: Entity) {
-        self.details.destroy(&mut self.space, entity);
-        self.details.free_doomed(&mut self.space);
+        self.store.destroy(&mut self.space, entity);
+        self.store.free_doomed(&mut self.space);
     }
 }
 
@@ -299,18 +299,16 @@ mod tests {
             world
                 .set_geometry(Entity(2), Some(mesh(size as u32)))
                 .unwrap();
-            world.details.remove_markers(&world.space, 1, "Sail");
-            world
-                .details
-                .add_markers(1, "Sail".into(), markers.0.clone());
-            totals.push(world.details.memory_use().total());
+            world.store.remove_markers(&world.space, 1, "Sail");
+            world.store.add_markers(1, "Sail".into(), markers.0.clone());
+            totals.push(world.store.memory_use().total());
         }
         assert!(
             totals[0] == totals[2] && totals[1] > totals[0] + 1_000_000,
             "{totals:?}"
         );
         world.remove(Entity(1));
-        assert_eq!(world.details.memory_use(), memory::MemoryUse::default());
+        assert_eq!(world.store.memory_use(), memory::MemoryUse::default());
     }
 
     #[test]
@@ -329,17 +327,14 @@ mod tests {
         let mut world = family();
         world.set(Entity(2), &tenon_schema::Light::default());
         assert_eq!(
-            ids(world
-                .details
-                .destroy(&mut world.space, Entity(1))
-                .into_iter()),
+            ids(world.store.destroy(&mut world.space, Entity(1)).into_iter()),
             [4, 2, 3, 1]
         );
         assert_eq!(
             (world.named("child").count(), world.name(Entity(4))),
             (0, Some("leaf"))
         );
-        world.details.free_doomed(&mut world.space);
+        world.store.free_doomed(&mut world.space);
         let again: Vec<_> = (0..4).map(|_| world.spawn("new", None).unwrap()).collect();
         assert_eq!(world.space.entities().len(), 4);
         assert!(

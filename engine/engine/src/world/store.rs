@@ -9,7 +9,7 @@ use tenon_schema::{
     Stamp, Stamps,
 };
 
-use super::Optional;
+use super::OptionalBuiltin;
 use super::World;
 use super::builtins::Builtins;
 use super::memory::{MemoryUse, entity_bytes, markers_bytes};
@@ -19,7 +19,7 @@ use crate::FaultReport;
 use crate::features::{Feature, Features};
 
 #[derive(Clone, Default)]
-pub(crate) struct Details {
+pub(crate) struct EntityStore {
     /// Shared with checkpoints until it changes.
     names: Arc<EntityNames>,
     /// The live entities.
@@ -47,19 +47,21 @@ pub(crate) struct Details {
     pub(crate) drawn_size: usize,
 }
 
-pub(crate) fn gone(entity: Entity) -> HostError {
+pub(crate) fn no_such_entity(entity: Entity) -> HostError {
     HostError::NotFound(format!("entity {entity} does not exist"))
 }
 
 fn live(space: &Space, entity: Entity) -> Result<Slot, HostError> {
-    space.live_slot(entity).ok_or_else(|| gone(entity))
+    space
+        .live_slot(entity)
+        .ok_or_else(|| no_such_entity(entity))
 }
 
 fn parent_slot(space: &Space, parent: Option<Entity>) -> Result<Slot, HostError> {
     parent.map_or(Ok(Space::NO_SLOT), |parent| live(space, parent))
 }
 
-impl Details {
+impl EntityStore {
     /// The next id for an entity that code spawns. The sequence is the same in every run.
     pub(crate) fn next_spawned_id(&mut self) -> Entity {
         self.spawned_count += 1;

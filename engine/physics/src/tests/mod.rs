@@ -11,7 +11,7 @@ mod smoothing;
 use std::io;
 use std::sync::Arc;
 
-use tenon_assets::Files;
+use tenon_assets::AssetFiles;
 use tenon_schema::glam::{Quat, Vec3};
 use tenon_schema::*;
 
@@ -41,7 +41,7 @@ const FLOOR: &str = r#"{
     "buffers": [{ "uri": "floor.bin", "byteLength": 48 }]
 }"#;
 
-fn files() -> Arc<dyn Files> {
+fn files() -> Arc<dyn AssetFiles> {
     let corners = [(-4.0, -4.0), (-4.0, 4.0), (4.0, -4.0), (4.0, 4.0)];
     let corners: [[f32; 3]; 4] = corners.map(|(x, z)| [x, 0.0, z]);
     Arc::new(move |path: &str| match path {

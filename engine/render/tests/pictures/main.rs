@@ -11,16 +11,16 @@ use set::{Set, assert_like_reference, assert_near, brightness, headless};
 use tenon_assets::{
     MeshData, Model, Surface, Texture, TextureMap, TextureMaps, Vertex, primitive_mesh,
 };
-use tenon_render::{Options, Quality, RenderError, Renderer};
+use tenon_render::{Quality, RenderError, RenderOptions, Renderer};
 use tenon_schema::{Camera, Color, Light, LightKind, Material, Primitive};
-use tenon_stage::{Lens, Stage, View};
+use tenon_stage::{CameraView, Lens, Stage};
 
-fn front() -> View {
-    View::looking_at(Vec3::Z * 2.0, Vec3::ZERO, 1.0)
+fn front() -> CameraView {
+    CameraView::looking_at(Vec3::Z * 2.0, Vec3::ZERO, 1.0)
 }
 
-fn above() -> View {
-    View::looking_at(Vec3::Y * 8.0, Vec3::ZERO, 1.0)
+fn above() -> CameraView {
+    CameraView::looking_at(Vec3::Y * 8.0, Vec3::ZERO, 1.0)
 }
 
 fn map(image: &RgbaImage) -> Option<TextureMap> {
@@ -35,7 +35,7 @@ fn map(image: &RgbaImage) -> Option<TextureMap> {
 fn middle(mesh: Arc<MeshData>, surface: Surface) -> Rgba<u8> {
     let stage = Stage::of_model(Arc::new(Model::of_mesh(mesh, surface)));
     headless()
-        .render(&stage, &front(), [16; 2], &Options::default())
+        .render(&stage, &front(), [16; 2], &RenderOptions::default())
         .unwrap()[(8, 8)]
 }
 
@@ -139,10 +139,11 @@ fn missing_normals_and_tangents_are_derived() {
 fn a_mirrored_entity_is_not_inside_out() {
     let mut set = Set::new();
     let ball = set.shape(Primitive::Sphere, Vec3::ZERO, Color::RED);
-    let before = set.picture(&front(), &Options::default());
+    let before = set.picture(&front(), &RenderOptions::default());
     set.transform(ball, |t| t.scale.x = -1.0);
     assert_near(
-        set.picture(&front(), &Options::default()).at(Vec3::Z * 0.5),
+        set.picture(&front(), &RenderOptions::default())
+            .at(Vec3::Z * 0.5),
         before.at(Vec3::Z * 0.5).0,
     );
 }
@@ -157,7 +158,7 @@ fn the_sun_casts_shadows_from_out_of_view() {
         ..Light::default()
     };
     let light = set.light(sun.clone(), Vec3::new(-1.0, 1.0, 0.0));
-    let picture = set.picture(&above(), &Options::default());
+    let picture = set.picture(&above(), &RenderOptions::default());
     assert!(brightness(picture.at(Vec3::ZERO)) + 40 < brightness(picture.at(Vec3::Z * 2.0)));
 
     set.put(
@@ -167,7 +168,7 @@ fn the_sun_casts_shadows_from_out_of_view() {
             ..sun
         },
     );
-    let plain = set.picture(&above(), &Options::default());
+    let plain = set.picture(&above(), &RenderOptions::default());
     assert_near(plain.at(Vec3::ZERO), picture.at(Vec3::Z * 2.0).0);
     // The lit floor does not shadow itself.
     assert_near(plain.at(Vec3::Z * 2.0), picture.at(Vec3::Z * 2.0).0);
@@ -187,7 +188,7 @@ fn lamps_stop_at_their_range_and_their_cone() {
             },
             Vec3::Y * 2.0,
         );
-        let picture = set.picture(&above(), &Options::default());
+        let picture = set.picture(&above(), &RenderOptions::default());
         let (lit, dark) = (picture.at(Vec3::ZERO), picture.at(Vec3::X * 2.0));
         assert!(
             lit[0] > lit[2] + 40 && dark[0] <= dark[2],
@@ -213,9 +214,9 @@ fn transparent_things_blend_from_far_to_near() {
         let pixel = set
             .picture(
                 &front(),
-                &Options {
+                &RenderOptions {
                     sky: false,
-                    ..Options::default()
+                    ..RenderOptions::default()
                 },
             )
             .at(Vec3::ZERO);
@@ -238,9 +239,9 @@ fn a_texture_reloads_and_its_clear_parts_are_holes() {
             ..Material::default()
         },
     );
-    let options = Options {
+    let options = RenderOptions {
         sky: false,
-        ..Options::default()
+        ..RenderOptions::default()
     };
     let missing = set
         .picture(&front(), &options)
@@ -277,7 +278,7 @@ fn a_material_tiles_its_texture() {
             ..Color::WHITE.into()
         },
     );
-    let picture = set.picture(&front(), &Options::default());
+    let picture = set.picture(&front(), &RenderOptions::default());
     for (i, x) in [-0.375, -0.125, 0.125, 0.375].into_iter().enumerate() {
         assert_near(picture.at(Vec3::new(x, 0.0, 0.5)), stripes[i % 2]);
     }
@@ -304,7 +305,7 @@ fn the_camera_sets_the_sky_and_its_light() {
             ..Camera::default()
         },
     );
-    let picture = set.picture(&front(), &Options::default());
+    let picture = set.picture(&front(), &RenderOptions::default());
     assert_near(picture.image[(0, 0)], [188, 0, 0, 255]);
     assert_near(picture.at(Vec3::ZERO), [0, 0, 0, 255]);
 }
@@ -313,17 +314,17 @@ fn the_camera_sets_the_sky_and_its_light() {
 fn the_outline_goes_round_the_selection_and_not_over_it() {
     let mut set = Set::new();
     let cube = set.shape(Primitive::Cube, Vec3::ZERO, Color::BLUE);
-    let view = View {
+    let view = CameraView {
         lens: Lens::Orthographic { height: 2.0 },
         ..front()
     };
-    let plain = set.picture(&view, &Options::default());
+    let plain = set.picture(&view, &RenderOptions::default());
     let picture = set.picture(
         &view,
-        &Options {
+        &RenderOptions {
             selected: &[cube],
             outline_color: Color::GREEN,
-            ..Options::default()
+            ..RenderOptions::default()
         },
     );
     assert_near(picture.at(Vec3::X * 0.51), [0, 255, 0, 255]);
@@ -355,7 +356,7 @@ fn a_frame_costs_what_is_in_view_and_what_changed() {
     );
     let target = renderer.target([0, 8]);
     let mut frame =
-        |set: &mut Set| renderer.render(set.stage(), &front(), &Options::default(), &target);
+        |set: &mut Set| renderer.render(set.stage(), &front(), &RenderOptions::default(), &target);
     let stats = frame(&mut set);
     assert_eq!((stats.visible, stats.draws), (50, 2));
     assert_eq!(frame(&mut set).uploaded_bytes, 0);
@@ -377,7 +378,7 @@ fn thumbnails_fit_the_model_and_empty_sizes_are_refused() {
     ));
 }
 
-fn shapes() -> (Set, Vec<tenon_schema::Entity>, View) {
+fn shapes() -> (Set, Vec<tenon_schema::Entity>, CameraView) {
     let mut set = Set::new();
     let kinds = [
         Primitive::Cube,
@@ -411,7 +412,7 @@ fn shapes() -> (Set, Vec<tenon_schema::Entity>, View) {
     (
         set,
         entities,
-        View::looking_at(Vec3::new(0.4, 2.6, 4.6), Vec3::Y * 0.5, 1.6),
+        CameraView::looking_at(Vec3::new(0.4, 2.6, 4.6), Vec3::Y * 0.5, 1.6),
     )
 }
 
@@ -419,7 +420,10 @@ fn shapes() -> (Set, Vec<tenon_schema::Entity>, View) {
 fn daylight_matches_its_reference() {
     let (mut set, _, view) = shapes();
     set.floor();
-    assert_like_reference("daylight", &set.picture(&view, &Options::default()).image);
+    assert_like_reference(
+        "daylight",
+        &set.picture(&view, &RenderOptions::default()).image,
+    );
 }
 
 #[test]
@@ -443,16 +447,19 @@ fn lamplight_matches_its_reference() {
         },
         Vec3::new(-3.0, 3.0, 2.0),
     );
-    assert_like_reference("lamplight", &set.picture(&view, &Options::default()).image);
+    assert_like_reference(
+        "lamplight",
+        &set.picture(&view, &RenderOptions::default()).image,
+    );
 }
 
 #[test]
 fn the_editor_view_matches_its_reference() {
     let (mut set, entities, view) = shapes();
-    let options = Options {
+    let options = RenderOptions {
         grid: true,
         selected: &entities[..2],
-        ..Options::default()
+        ..RenderOptions::default()
     };
     assert_like_reference("editor", &set.picture(&view, &options).image);
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use image::{Rgba, RgbaImage};
-use tenon_render::{Options, Quality, Renderer};
+use tenon_render::{Quality, RenderOptions, Renderer};
 use tenon_schema::{Align, Anchor, Color, Primitive, Widget, WidgetKind};
 
 use crate::set::{Set, assert_like_reference, assert_near, gpu, headless};
@@ -30,10 +30,10 @@ fn colours_are_exact_and_an_editor_shows_the_screen_only_with_its_tree() {
     set.spawn_under(Some(hud), panel);
     let sibling = set.spawn_under(Some(hud), Widget::default());
     let mut is_shown = |all_widgets, selected: &[_]| {
-        let options = Options {
+        let options = RenderOptions {
             all_widgets,
             selected,
-            ..Options::default()
+            ..RenderOptions::default()
         };
         set.picture(&front(), &options).at(Vec3::ZERO) == Rgba([0xff, 0x80, 0x20, 0xff])
     };
@@ -53,7 +53,8 @@ fn an_image_follows_its_file() {
     for color in [[200, 100, 0, 255], [0, 50, 250, 255]] {
         set.save("assets/a.png", &RgbaImage::from_pixel(4, 4, Rgba(color)));
         assert_near(
-            set.picture(&front(), &Options::default()).at(Vec3::ZERO),
+            set.picture(&front(), &RenderOptions::default())
+                .at(Vec3::ZERO),
             color,
         );
     }
@@ -78,7 +79,7 @@ fn thousands_of_bars_and_labels_with_any_values_are_one_draw() {
     let gpu = gpu();
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue, Quality::LOW);
     let target = renderer.target([64, 64]);
-    let stats = renderer.render(set.stage(), &front(), &Options::default(), &target);
+    let stats = renderer.render(set.stage(), &front(), &RenderOptions::default(), &target);
     assert_eq!(stats.widget_draws, 1);
 }
 
@@ -138,10 +139,10 @@ fn every_kind_of_widget_looks_as_it_did() {
         )
     };
     set.spawn_under(None, saying("25", image));
-    let view = tenon_stage::View {
+    let view = tenon_stage::CameraView {
         aspect: 16.0 / 9.0,
         ..view
     };
-    let picture = headless().render(set.stage(), &view, [480, 270], &Options::default());
+    let picture = headless().render(set.stage(), &view, [480, 270], &RenderOptions::default());
     assert_like_reference("widgets", &picture.unwrap());
 }

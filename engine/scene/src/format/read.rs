@@ -12,7 +12,10 @@ use tenon_schema::{Entity, FastSet};
 
 use super::value::{BorrowedText, SortedEntries, duplicate_key, parse_id};
 use super::{FORMAT_VERSION, Json, unescape};
-use crate::{Components, Document, Home, Order, Override, PrefabInstance, Record, TreeError};
+use crate::{
+    Document, EntityAddress, Override, PrefabInstance, Record, SiblingOrder, StoredComponents,
+    TreeError,
+};
 
 /// Text that is not a document.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -271,19 +274,19 @@ impl<'de, T: TryFrom<i128>> Deserialize<'de> for WholeNumber<T> {
     }
 }
 
-struct ParentJson(Home);
+struct ParentJson(EntityAddress);
 
 visited! { ParentJson, "the parent's id",
     fn visit_str<E: de::Error>(self, text: &str) -> Result<ParentJson, E> {
         Ok(ParentJson(match text.split_once('/') {
-            Some((record, inner)) => Home { record: parse_id(record)?, inner: Some(parse_id(inner)?) },
+            Some((record, inner)) => EntityAddress { record: parse_id(record)?, inner: Some(parse_id(inner)?) },
             None => parse_id::<E>(text)?.into(),
         }))
     }
 }
 
 #[derive(Default)]
-struct OrderJson(Order);
+struct OrderJson(SiblingOrder);
 
 visited! { OrderJson, "a whole number, or a list of them",
     fn visit_i64<E>(self, number: i64) -> Result<OrderJson, E> {
@@ -300,7 +303,7 @@ visited! { OrderJson, "a whole number, or a list of them",
 
     fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<OrderJson, A::Error> {
         let parts = Vec::deserialize(de::value::SeqAccessDeserializer::new(seq))?;
-        Ok(OrderJson(Order::from_parts(parts.into_iter().map(|WholeNumber(part)| part))))
+        Ok(OrderJson(SiblingOrder::from_parts(parts.into_iter().map(|WholeNumber(part)| part))))
     }
 }
 
@@ -325,7 +328,7 @@ visited! { OverridesJson, "an object of overrides by id",
 }
 
 #[derive(Default)]
-struct ComponentsJson(Components);
+struct ComponentsJson(StoredComponents);
 
 visited! { ComponentsJson, "an object of components by type",
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<ComponentsJson, A::Error> {
@@ -333,7 +336,7 @@ visited! { ComponentsJson, "an object of components by type",
         while let Some(BorrowedText(name)) = map.next_key()? {
             blocks.add(&name, || map.next_value().map(|BlockJson(stored)| stored))?;
         }
-        Ok(ComponentsJson(Components(blocks.finish())))
+        Ok(ComponentsJson(StoredComponents(blocks.finish())))
     }
 }
 

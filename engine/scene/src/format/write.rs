@@ -14,7 +14,7 @@ use tenon_schema::{Entity, Value};
 use super::value::{SerializedValue, in_key_order};
 use super::{FORMAT_VERSION, escape};
 use crate::document::check_forest;
-use crate::{Components, Document, Override, PrefabInstance, Record, TreeError};
+use crate::{Document, Override, PrefabInstance, Record, StoredComponents, TreeError};
 
 /// Why a document cannot be written: it could not be read back.
 #[derive(Debug, thiserror::Error)]
@@ -213,7 +213,7 @@ impl DocumentWriter {
         }
     }
 
-    fn components(&mut self, components: &Components) -> WriteResult {
+    fn components(&mut self, components: &StoredComponents) -> WriteResult {
         self.line();
         self.text("\"components\"");
         self.object(|out| {

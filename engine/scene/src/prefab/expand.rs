@@ -9,35 +9,35 @@ use tenon_schema::{Catalog, Entity, FastMap, FastSet};
 use super::library::{FlattenedPrefab, FlattenedPrefabs};
 use super::{PrefabError, Prefabs};
 use crate::record::{block_needs, replace_in_block, repoint};
-use crate::{Components, Document, Home, PrefabInstance, Record};
+use crate::{Document, EntityAddress, PrefabInstance, Record, StoredComponents};
 
 /// What one record stands for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expansion<'a> {
     /// The record's own entity, then those inside its prefab, as the hierarchy lists them.
-    pub entities: Vec<Expanded<'a>>,
+    pub entities: Vec<ExpandedEntity<'a>>,
     /// What is wrong with its prefab, or with prefabs inside that.
     pub problems: Vec<PrefabError>,
 }
 
 /// One entity of the world.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Expanded<'a> {
+pub struct ExpandedEntity<'a> {
     /// Its id in the world.
     pub id: Entity,
     /// Its name.
     pub name: Cow<'a, str>,
     /// Its parent's id in the world, or [`Entity::NONE`].
     pub parent: Entity,
-    /// Where an edit of it is written: see [`Patch::own_layer`](crate::Patch::own_layer).
-    pub home: Home,
+    /// Where an edit of it is written: see [`DocumentDelta::own_layer`](crate::DocumentDelta::own_layer).
+    pub address: EntityAddress,
     /// What is said about its components, from the innermost prefab outwards.
-    pub layers: Vec<Layer<'a>>,
+    pub layers: Vec<ComponentLayer<'a>>,
 }
 
 /// What one document says about one component of an entity.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Layer<'a> {
+pub struct ComponentLayer<'a> {
     /// The name that this document knows the type by.
     pub type_name: Cow<'a, str>,
     /// The values, with references in the world's ids; or `None` if the component is taken off.
@@ -48,19 +48,19 @@ pub struct Layer<'a> {
 
 /// The layers that make up one component of an entity.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stack<'a> {
+pub struct ComponentStack<'a> {
     /// The type's current name, or its stored one if the catalog lacks it.
     pub type_name: &'a str,
     /// The type's place in the catalog.
     pub position: Option<usize>,
     /// At least one, to be fitted in this order. None of them takes the component off.
-    pub layers: Vec<&'a Layer<'a>>,
+    pub layers: Vec<&'a ComponentLayer<'a>>,
 }
 
-impl Expanded<'_> {
+impl ExpandedEntity<'_> {
     /// The entity's components: its layers by type, whatever they call it, less what is taken off.
-    pub fn stacks<'s>(&'s self, catalog: &'s Catalog) -> Vec<Stack<'s>> {
-        let mut stacks: Vec<Stack> = Vec::with_capacity(self.layers.len());
+    pub fn stacks<'s>(&'s self, catalog: &'s Catalog) -> Vec<ComponentStack<'s>> {
+        let mut stacks: Vec<ComponentStack> = Vec::with_capacity(self.layers.len());
         // A search is quicker for the usual few, but a file can give one entity any number.
         let mut by_name = (self.layers.len() > 32).then(FastMap::<&str, usize>::default);
         for layer in &self.layers {
@@ -80,7 +80,7 @@ impl Expanded<'_> {
                     if let Some(by_name) = &mut by_name {
                         by_name.insert(type_name, stacks.len());
                     }
-                    stacks.push(Stack {
+                    stacks.push(ComponentStack {
                         type_name,
                         position,
                         layers: vec![layer],
@@ -102,26 +102,29 @@ impl Expanded<'_> {
     }
 
     /// A copy that borrows nothing.
-    pub fn into_owned(self) -> Expanded<'static> {
+    pub fn into_owned(self) -> ExpandedEntity<'static> {
         let layers = self.layers.into_iter().map(
-            |Layer {
+            |ComponentLayer {
                  type_name,
                  stored,
                  depth,
-             }| Layer {
+             }| ComponentLayer {
                 type_name: Cow::Owned(type_name.into_owned()),
                 stored: stored.map(|stored| Cow::Owned(stored.into_owned())),
                 depth,
             },
         );
         let Self {
-            id, parent, home, ..
+            id,
+            parent,
+            address,
+            ..
         } = self;
-        Expanded {
+        ExpandedEntity {
             id,
             name: Cow::Owned(self.name.into_owned()),
             parent,
-            home,
+            address,
             layers: layers.collect(),
         }
     }
@@ -140,7 +143,7 @@ impl Document {
     pub fn expand<'a>(&'a self, id: Entity, prefabs: &'a Prefabs) -> Option<Expansion<'a>> {
         let record = self.get(id)?;
         let mut expansion = expand(record, prefabs);
-        if let Some(Home {
+        if let Some(EntityAddress {
             record: owner,
             inner: Some(inner),
         }) = record.parent
@@ -189,14 +192,14 @@ pub(super) fn expand_in<'a>(record: &'a Record, flattened: &'a FlattenedPrefabs)
         layers.extend(removals(&instance.without));
     }
     layers.extend(blocks(&record.components));
-    let parent = record.parent.map_or(Entity::NONE, Home::id);
+    let parent = record.parent.map_or(Entity::NONE, EntityAddress::id);
     entities.insert(
         0,
-        Expanded {
+        ExpandedEntity {
             id: record.id,
             name: Cow::Borrowed(&record.name),
             parent,
-            home: record.id.into(),
+            address: record.id.into(),
             layers,
         },
     );
@@ -207,14 +210,14 @@ fn instantiate<'a>(
     record: Entity,
     instance: &'a PrefabInstance,
     flat: &'a FlattenedPrefab,
-) -> Vec<Expanded<'a>> {
+) -> Vec<ExpandedEntity<'a>> {
     let root = flat.entities[0].id;
-    let home_of = |id| Home {
+    let address_of = |id| EntityAddress {
         record,
         inner: Some(id).filter(|&id| id != root),
     };
-    let replace = repoint(|id| flat.index_of.contains_key(&id).then(|| home_of(id).id()));
-    let inherit = |layer: &'a Layer| {
+    let replace = repoint(|id| flat.index_of.contains_key(&id).then(|| address_of(id).id()));
+    let inherit = |layer: &'a ComponentLayer| {
         let mut stored = layer.stored.as_deref().map(Cow::Borrowed);
         if let Some(stored) = stored
             .as_mut()
@@ -222,7 +225,7 @@ fn instantiate<'a>(
         {
             replace_in_block(stored.to_mut(), &replace);
         }
-        Layer {
+        ComponentLayer {
             type_name: Cow::Borrowed(&*layer.type_name),
             stored,
             depth: layer.depth + 1,
@@ -246,28 +249,28 @@ fn instantiate<'a>(
                 .and_then(|change| change.name.as_deref())
                 .unwrap_or(&entity.name),
         );
-        let home = home_of(entity.id);
-        entities.push(Expanded {
-            id: home.id(),
+        let address = address_of(entity.id);
+        entities.push(ExpandedEntity {
+            id: address.id(),
             name,
-            parent: home_of(entity.parent).id(),
-            home,
+            parent: address_of(entity.parent).id(),
+            address,
             layers,
         });
     }
     entities
 }
 
-fn removals(without: &BTreeSet<String>) -> impl Iterator<Item = Layer<'_>> {
-    without.iter().map(|name| Layer {
+fn removals(without: &BTreeSet<String>) -> impl Iterator<Item = ComponentLayer<'_>> {
+    without.iter().map(|name| ComponentLayer {
         type_name: name.into(),
         stored: None,
         depth: 0,
     })
 }
 
-fn blocks(components: &Components) -> impl Iterator<Item = Layer<'_>> {
-    components.iter().map(|(name, stored)| Layer {
+fn blocks(components: &StoredComponents) -> impl Iterator<Item = ComponentLayer<'_>> {
+    components.iter().map(|(name, stored)| ComponentLayer {
         type_name: name.into(),
         stored: Some(Cow::Borrowed(stored)),
         depth: 0,

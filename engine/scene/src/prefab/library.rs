@@ -8,10 +8,10 @@ use std::sync::{Arc, OnceLock};
 use tenon_schema::{Entity, FastMap, FastSet, Value};
 
 use super::copies::{MAX_INSTANCE_BYTES, record_bytes};
-use super::expand::{Expanded, expand_in};
+use super::expand::{ExpandedEntity, expand_in};
 use super::{MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError};
 use crate::record::{replace_in_value, repoint};
-use crate::{Document, FileError, Home, Record, SceneFile};
+use crate::{Document, EntityAddress, FileError, Record, SceneFile};
 
 /// Every instance repeats its prefab's problems, so only the first are kept.
 const MAX_PROBLEMS: usize = 16;
@@ -28,7 +28,7 @@ pub struct Prefabs {
 #[derive(Debug, Default)]
 pub(super) struct FlattenedPrefab {
     /// In the prefab's own ids; parents come first.
-    pub entities: Vec<Expanded<'static>>,
+    pub entities: Vec<ExpandedEntity<'static>>,
     pub index_of: FastMap<Entity, usize>,
     /// What is wrong with nested prefabs.
     pub problems: Vec<PrefabError>,
@@ -156,10 +156,14 @@ impl Prefabs {
 
     /// Where the prefab's own document holds an entity of `instance`: `inner`, or else its root.
     /// That is where an override is applied.
-    pub fn home_in_prefab(&self, instance: &Record, inner: Option<Entity>) -> Option<Home> {
+    pub fn address_in_prefab(
+        &self,
+        instance: &Record,
+        inner: Option<Entity>,
+    ) -> Option<EntityAddress> {
         let flat = self.flattened_for(instance)?;
         let index = inner.map_or(Some(&0), |inner| flat.index_of.get(&inner))?;
-        Some(flat.entities[*index].home)
+        Some(flat.entities[*index].address)
     }
 
     /// Turns references to the entities of `instance` into the ids that its prefab knows them by.
@@ -168,14 +172,14 @@ impl Prefabs {
             .flattened_for(instance)
             .map(|flat| (instance.id, flat.entities[0].id));
         let inner = self
-            .inner_homes(instance)
-            .filter_map(|home| Some((home.id(), home.inner?)));
+            .inner_addresses(instance)
+            .filter_map(|address| Some((address.id(), address.inner?)));
         let ids: FastMap<_, _> = inner.chain(root).collect();
         replace_in_value(value, &repoint(|id| ids.get(&id).copied()));
     }
 
     /// The entities inside `instance`, as far as its prefab or its overrides tell.
-    pub(crate) fn inner_homes(&self, instance: &Record) -> impl Iterator<Item = Home> {
+    pub(crate) fn inner_addresses(&self, instance: &Record) -> impl Iterator<Item = EntityAddress> {
         let known = self
             .flattened_for(instance)
             .into_iter()
@@ -185,7 +189,7 @@ impl Prefabs {
             .prefab
             .iter()
             .flat_map(|prefab| prefab.overrides.keys().copied());
-        known.chain(overridden).map(|inner| Home {
+        known.chain(overridden).map(|inner| EntityAddress {
             record: instance.id,
             inner: Some(inner),
         })

@@ -4,7 +4,7 @@ use tenon_migrate::Stored;
 use tenon_schema::{Builtin, Entity, FastMap, Transform};
 
 use crate::record::repoint;
-use crate::{Document, Home, Patch, Prefabs, Record, TreeError};
+use crate::{Document, DocumentDelta, EntityAddress, Prefabs, Record, TreeError};
 
 impl Document {
     /// The root of this document as a prefab, or else how many it has. In an instance, entities
@@ -30,7 +30,7 @@ impl Document {
         root: Entity,
         path: &str,
         prefabs: &Prefabs,
-    ) -> Result<(Self, Patch), TreeError> {
+    ) -> Result<(Self, DocumentDelta), TreeError> {
         let original = self.require(root)?;
         let (parent, order) = (original.parent, original.order.clone());
         let mut instance = Record {
@@ -40,7 +40,7 @@ impl Document {
             ..Record::instance(&original.name, path)
         };
         let mut prefab = self.copy(&[root])?;
-        let mut centre = Patch::default();
+        let mut centre = DocumentDelta::default();
         if let Some(transform) = centre
             .edit(&prefab, root)
             .and_then(|root| root.components.get_mut(Transform::NAME))
@@ -60,15 +60,15 @@ impl Document {
         }
         prefab.swap(&mut centre);
 
-        let homes = prefab
+        let addresses = prefab
             .records()
-            .flat_map(|record| prefabs.inner_homes(record).chain([record.id.into()]));
-        let inner_ids = homes.map(Home::id).filter(|&id| id != root);
+            .flat_map(|record| prefabs.inner_addresses(record).chain([record.id.into()]));
+        let inner_ids = addresses.map(EntityAddress::id).filter(|&id| id != root);
         let new_ids: FastMap<_, _> = inner_ids
             .map(|id| {
                 (
                     id,
-                    Home {
+                    EntityAddress {
                         record: root,
                         inner: Some(id),
                     }
@@ -77,7 +77,7 @@ impl Document {
             })
             .collect();
         let replace = repoint(|id| new_ids.get(&id).copied());
-        let mut delta = Patch::default();
+        let mut delta = DocumentDelta::default();
         for record in self.records() {
             if prefab.get(record.id).is_some() {
                 delta.remove(record.id);

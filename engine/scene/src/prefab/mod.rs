@@ -6,7 +6,7 @@ mod library;
 mod make;
 
 pub use copies::MAX_INSTANCE_BYTES;
-pub use expand::{Expanded, Expansion, Layer, Stack, expand};
+pub use expand::{ComponentLayer, ComponentStack, ExpandedEntity, Expansion, expand};
 pub use library::Prefabs;
 
 /// How the name of a prefab's file ends.

@@ -17,7 +17,7 @@ mod three_way;
 mod tree;
 
 use tenon_migrate::{Stored, fit};
-use tenon_scene::{Document, Json, Patch, Record};
+use tenon_scene::{Document, DocumentDelta, Json, Record};
 use tenon_schema::{Attribute, Body, Entity, Field, Path, Shapes, TypeDescriptor, Value};
 
 fn json(text: &str) -> Value {
@@ -115,7 +115,7 @@ fn live(descriptor: &TypeDescriptor, stored: &Stored, path: &Path) -> Value {
 }
 
 /// Swaps a delta in, having checked that it undoes and redoes.
-fn apply(document: &mut Document, mut delta: Patch) {
+fn apply(document: &mut Document, mut delta: DocumentDelta) {
     let before = document.clone();
     document.swap(&mut delta);
     let after = document.clone();

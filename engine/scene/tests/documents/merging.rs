@@ -4,7 +4,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 use tenon_migrate::Stored;
-use tenon_scene::{Document, Patch, Record};
+use tenon_scene::{Document, DocumentDelta, Record};
 use tenon_schema::Entity;
 
 use crate::stored;
@@ -19,7 +19,7 @@ fn entity(id: u64) -> Record {
     record
 }
 
-fn with(base: &Document, mut delta: Patch) -> Document {
+fn with(base: &Document, mut delta: DocumentDelta) -> Document {
     let mut document = base.clone();
     document.swap(&mut delta);
     document
@@ -69,7 +69,7 @@ fn edits_of_different_fields_merge() {
         |record| record.components.insert("V", Stored::default()),
     ];
     let edited = |base: &Document, edit: fn(&mut Record)| {
-        let mut delta = Patch::default();
+        let mut delta = DocumentDelta::default();
         edit(delta.edit(base, Entity(1)).unwrap());
         with(base, delta)
     };

@@ -17,8 +17,8 @@ fn library(prefabs: &[(&str, &str)]) -> Prefabs {
     library
 }
 
-fn inside(record: u64, inner: u64) -> Home {
-    Home {
+fn inside(record: u64, inner: u64) -> EntityAddress {
+    EntityAddress {
         record: Entity(record),
         inner: Some(Entity(inner)),
     }
@@ -40,7 +40,7 @@ fn world(document: &Document, prefabs: &Prefabs) -> String {
             .find(|entity| entity.id == id)
             .map_or("", |entity| &entity.name)
     };
-    let line = |entity: &Expanded| {
+    let line = |entity: &ExpandedEntity| {
         let stacks = entity.stacks(&catalog);
         let layers = stacks
             .iter()
@@ -73,7 +73,7 @@ fn overrides_survive_changes_to_the_prefab() {
     let mut scene = document(
         r#""1": {"name": "One", "prefab": {"path": "tank"}}, "2": {"name": "Flag", "parent": "1/c"}"#,
     );
-    let mut delta = Patch::default();
+    let mut delta = DocumentDelta::default();
     delta
         .own_layer(&scene, inside(1, 0xb))
         .unwrap()
@@ -112,7 +112,7 @@ fn an_instance_removes_components_and_entities() {
     let mut scene = document(
         r#""1": {"name": "One", "prefab": {"path": "tank"}}, "2": {"parent": "1/c"}, "3": {"name": "Kept", "parent": "1"}"#,
     );
-    let mut delta = Patch::default();
+    let mut delta = DocumentDelta::default();
     delta
         .own_layer(&scene, inside(1, 0xb))
         .unwrap()
@@ -150,7 +150,7 @@ fn nested_layers_run_outwards_and_map_back() {
 
     let instance = scene.get(Entity(1)).unwrap();
     assert_eq!(
-        prefabs.home_in_prefab(instance, Some(turret)),
+        prefabs.address_in_prefab(instance, Some(turret)),
         Some(inside(0xe, 0xb))
     );
     let mut value = Value::List(

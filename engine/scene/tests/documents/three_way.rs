@@ -13,7 +13,7 @@ fn merge(base: &Document, ours: &Document, theirs: &Document) -> (Document, Vec<
     let edits = Edits::between(base, ours);
     let Ok(mut merged) = edits.merge_onto(theirs, |it| Ok::<_, Infallible>(it.clone()));
     let mut result = theirs.clone();
-    result.swap(&mut merged.patch);
+    result.swap(&mut merged.delta);
     let conflicts = merged.conflicts.iter().map(ToString::to_string);
     (result, conflicts.collect())
 }
@@ -143,7 +143,7 @@ fn edited(document: &Document, rng: &mut Rng, serial: &mut u64, count: usize) ->
             (0, Some(id)) => document.delete(id.into(), &Prefabs::default()).unwrap(),
             (1 | 2, Some(id)) => document.reparent(id, parent, None).unwrap_or_default(),
             (3..6, Some(id)) => {
-                let mut delta = tenon_scene::Patch::default();
+                let mut delta = tenon_scene::DocumentDelta::default();
                 let components = &mut delta.edit(&document, id).unwrap().components;
                 let values = &mut components.get_or_insert_with("T", Stored::default).values;
                 let field = rng.char('a'..='c').to_string();

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::{Vec2, Vec3};
-use tenon_schema::{Camera, Entity, Input, Ray, Request, Sight};
+use tenon_schema::{Camera, Entity, Input, Projection, Ray, Request};
 
 use super::Context;
 
@@ -74,12 +74,12 @@ impl Context<'_> {
         self.sight()?.project(position)
     }
 
-    fn sight(&self) -> Option<Sight> {
+    fn sight(&self) -> Option<Projection> {
         let entity = self.camera()?;
         let (camera, place) = (
             self.builtin::<Camera>(entity)?,
             self.world_matrix_of(entity),
         );
-        Some(Sight::new(&camera, place, self.input().screen))
+        Some(Projection::new(&camera, place, self.input().screen))
     }
 }

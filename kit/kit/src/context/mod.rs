@@ -39,12 +39,12 @@ use tenon_schema::{
 
 pub use self::random::RandomRange;
 use crate::Ref;
-use crate::runtime::State;
+use crate::runtime::RuntimeState;
 
 /// Everything that a hook can read and change: its own entity, the rest of the scene, other
 /// plugins, time and chance. It behaves the same in the editor and in the game.
 pub struct Context<'w> {
-    pub(crate) state: &'w State,
+    pub(crate) state: &'w RuntimeState,
     pub(crate) space: &'w mut Space,
     pub(crate) host: RefCell<&'w mut dyn Host>,
     /// The entity whose hook is running.
@@ -92,7 +92,11 @@ impl<T> Target for &Ref<'_, T> {
 }
 
 impl<'w> Context<'w> {
-    pub(crate) fn new(state: &'w State, space: &'w mut Space, host: &'w mut dyn Host) -> Self {
+    pub(crate) fn new(
+        state: &'w RuntimeState,
+        space: &'w mut Space,
+        host: &'w mut dyn Host,
+    ) -> Self {
         Self {
             state,
             space,

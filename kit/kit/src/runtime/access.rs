@@ -1,6 +1,6 @@
 //! Typed access from outside any hook, for a host that links the plugins in.
 
-use tenon_schema::{Entity, Fault, Scene, Space};
+use tenon_schema::{Entity, Fault, GuestScene, Space};
 
 use super::{Runtime, TypeKey};
 use crate::{Component, Context, Resource};
@@ -9,7 +9,7 @@ impl Runtime {
     /// Runs `code` like a hook that is on no entity, then all the hooks that it makes due.
     pub fn enter(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         code: impl FnOnce(&mut Context<'_>),
     ) -> Result<(), Fault> {
         self.with_context(scene, |cx| {

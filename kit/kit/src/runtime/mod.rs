@@ -19,7 +19,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tenon_schema::{
     Assignment, Binding, Call, Clock, Cursor, Entity, Excerpt, ExcerptRequest, Fault, FaultCause,
-    Guest, HookName, Instance, Pass, Scene, Setup, Snapshot, Space, Touched, TypeDescriptor,
+    Guest, GuestScene, HookName, Instance, Pass, Setup, Snapshot, Space, Touched, TypeDescriptor,
     TypeIndex, TypeUsage, Value,
 };
 
@@ -27,7 +27,7 @@ pub(crate) use self::lifecycle::cursor_on;
 pub(crate) use self::pool::Pool;
 pub(crate) use self::row::{Row, RowAddress, RowHead, TypedRow, flag};
 pub(crate) use self::row_iter::RowIter;
-pub(crate) use self::state::State;
+pub(crate) use self::state::RuntimeState;
 pub(crate) use self::type_key::TypeKey;
 pub use self::update::Batch;
 use self::update::UpdateClock;
@@ -36,7 +36,7 @@ use crate::{Context, OldValues};
 
 /// Runs every plugin type that is linked into the program.
 pub struct Runtime {
-    state: Box<State>,
+    state: Box<RuntimeState>,
     /// A panic leaves rows borrowed and queues half worked off, so nothing runs after one.
     fault: OnceCell<Fault>,
 }
@@ -44,7 +44,7 @@ pub struct Runtime {
 impl Default for Runtime {
     fn default() -> Self {
         Self {
-            state: Box::new(State::new()),
+            state: Box::new(RuntimeState::new()),
             fault: OnceCell::new(),
         }
     }
@@ -57,7 +57,7 @@ impl Runtime {
     }
 
     /// Turns a native panic into a fault, which later calls return too. In wasm, a panic traps instead.
-    fn guard<R>(&self, run: impl FnOnce(&State) -> R) -> Result<R, Fault> {
+    fn guard<R>(&self, run: impl FnOnce(&RuntimeState) -> R) -> Result<R, Fault> {
         if let Some(fault) = self.fault.get() {
             return Err(fault.clone());
         }
@@ -90,7 +90,7 @@ impl Runtime {
 
     fn with_context<R>(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         run: impl FnOnce(&mut Context<'_>) -> R,
     ) -> Result<R, Fault> {
         let result = self.guard(|state| run(&mut Context::new(state, scene.space, scene.host)))?;
@@ -164,7 +164,7 @@ impl Guest for Runtime {
         Ok(())
     }
 
-    fn bind(&mut self, scene: Scene<'_>, bindings: Vec<Binding>) -> Result<(), Fault> {
+    fn bind(&mut self, scene: GuestScene<'_>, bindings: Vec<Binding>) -> Result<(), Fault> {
         self.guard(|state| {
             bindings
                 .iter()
@@ -172,7 +172,7 @@ impl Guest for Runtime {
         })
     }
 
-    fn unbind(&mut self, scene: Scene<'_>, instances: Vec<Instance>) -> Result<(), Fault> {
+    fn unbind(&mut self, scene: GuestScene<'_>, instances: Vec<Instance>) -> Result<(), Fault> {
         self.guard(|state| {
             instances
                 .iter()
@@ -181,7 +181,7 @@ impl Guest for Runtime {
         })
     }
 
-    fn settle(&mut self, scene: Scene<'_>) -> Result<bool, Fault> {
+    fn settle(&mut self, scene: GuestScene<'_>) -> Result<bool, Fault> {
         self.with_context(scene, |cx| {
             cx.settle();
             cx.refresh();
@@ -189,7 +189,12 @@ impl Guest for Runtime {
         })
     }
 
-    fn run(&mut self, scene: Scene<'_>, pass: Pass, clock: Clock) -> Result<Vec<TypeIndex>, Fault> {
+    fn run(
+        &mut self,
+        scene: GuestScene<'_>,
+        pass: Pass,
+        clock: Clock,
+    ) -> Result<Vec<TypeIndex>, Fault> {
         self.state.clock = clock;
         self.with_context(scene, |cx| {
             let mut delivered = Vec::new();
@@ -217,7 +222,7 @@ impl Guest for Runtime {
 
     fn call(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         call: Call,
         record: bool,
@@ -250,7 +255,7 @@ impl Guest for Runtime {
 
     fn review_edit(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         edit: Assignment,
     ) -> Result<Result<Value, String>, Fault> {
@@ -262,7 +267,7 @@ impl Guest for Runtime {
 
     fn menu_enabled(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         type_index: TypeIndex,
     ) -> Result<Vec<bool>, Fault> {
         self.with_context(scene, |cx| {
@@ -273,7 +278,7 @@ impl Guest for Runtime {
 
     fn get(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         with_state: bool,
     ) -> Result<Option<Vec<Value>>, Fault> {
@@ -282,7 +287,7 @@ impl Guest for Runtime {
 
     fn read(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         requests: Vec<ExcerptRequest>,
     ) -> Result<Option<Vec<Option<Excerpt>>>, Fault> {
@@ -296,7 +301,7 @@ impl Guest for Runtime {
 
     fn read_packed(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         column: u32,
     ) -> Result<Option<Vec<u8>>, Fault> {
@@ -307,7 +312,7 @@ impl Guest for Runtime {
         })
     }
 
-    fn types_on(&mut self, scene: Scene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault> {
+    fn types_on(&mut self, scene: GuestScene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault> {
         let rows = scene.space.slot(entity).into_iter();
         let rows = rows.flat_map(|slot| self.state.rows_on(slot));
         Ok(rows.map(|row| row.pool.type_index).collect())
@@ -325,7 +330,7 @@ impl Guest for Runtime {
             .collect())
     }
 
-    fn switch_off(&mut self, scene: Scene<'_>, instance: Instance) -> Result<(), Fault> {
+    fn switch_off(&mut self, scene: GuestScene<'_>, instance: Instance) -> Result<(), Fault> {
         self.state.switched_off.insert(instance);
         if let Some(row) = self.state.find(scene.space, instance) {
             row.head.set(flag::OFF, true);
@@ -337,7 +342,7 @@ impl Guest for Runtime {
         self.guard(|state| Some(state.snapshot()))
     }
 
-    fn restore(&mut self, scene: Scene<'_>, snapshot: Snapshot) -> Result<(), Fault> {
+    fn restore(&mut self, scene: GuestScene<'_>, snapshot: Snapshot) -> Result<(), Fault> {
         self.guard(|state| state.restore(scene.space, &snapshot))
     }
 }

@@ -3,7 +3,7 @@
 use tenon_schema::{Column, Cursor, Entity, HookName, Role, Snapshot, Space, Table, TypeIndex};
 
 use super::describe::carried;
-use super::state::State;
+use super::state::RuntimeState;
 use super::{Pool, flag};
 
 /// See [`Table::divert_chunks`].
@@ -17,7 +17,7 @@ impl super::Runtime {
     }
 }
 
-impl State {
+impl RuntimeState {
     pub(crate) fn snapshot(&self) -> Snapshot {
         self.snapshot_into(None)
     }

@@ -39,7 +39,7 @@ impl HookQueues {
     }
 }
 
-pub(crate) struct State {
+pub(crate) struct RuntimeState {
     pub(crate) pools: Vec<Pool>,
     by_type: IdMap<TypeId, TypeIndex>,
     /// The type that was last asked for, by a byte of its hash. Most look-ups end here.
@@ -67,7 +67,7 @@ pub(crate) struct State {
     pub(crate) has_changed: Cell<bool>,
 }
 
-impl State {
+impl RuntimeState {
     pub(crate) fn new() -> Self {
         let (types, cycle) = registry::ordered();
         let instance_index = Rc::<RefCell<_>>::default();
@@ -212,7 +212,7 @@ impl State {
         row
     }
 
-    /// Like [`State::queue_attach`], for one that code has made.
+    /// Like [`RuntimeState::queue_attach`], for one that code has made.
     #[inline]
     pub(crate) fn create<'a>(&self, row: Row<'a>) -> Row<'a> {
         self.note_touch(row, || None);

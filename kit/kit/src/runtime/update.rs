@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tenon_schema::{Cursor, HookName, Role, Space, Transform, TypeIndex};
 
-use super::state::State;
+use super::state::RuntimeState;
 use super::{Pool, TypedRow};
 use crate::{Context, ScenePlugin};
 
@@ -33,7 +33,7 @@ const FETCHED: u32 = 32;
 
 /// Neighbouring rows of one type, and the hook to run on them.
 pub struct Batch<'a> {
-    state: &'a State,
+    state: &'a RuntimeState,
     type_id: &'a TypeId,
     first: *mut u8,
     len: usize,

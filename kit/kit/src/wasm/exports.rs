@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::atomic::AtomicU8;
 
-use tenon_schema::{Fault, Guest, Scene, Space};
+use tenon_schema::{Fault, Guest, GuestScene, Space};
 
 use super::bindings::tenon::plugin::snapshots::insert_chunk;
 use super::host::WasmHost;
@@ -53,7 +53,7 @@ fn call<R>(run: impl FnOnce(&mut Runtime) -> Result<R, Fault>) -> R {
         .expect(TRAPS)
 }
 
-fn call_in_scene<R>(run: impl FnOnce(&mut Runtime, Scene<'_>) -> Result<R, Fault>) -> R {
+fn call_in_scene<R>(run: impl FnOnce(&mut Runtime, GuestScene<'_>) -> Result<R, Fault>) -> R {
     EXPORTS.with_borrow_mut(
         |Exports {
              runtime,
@@ -63,7 +63,7 @@ fn call_in_scene<R>(run: impl FnOnce(&mut Runtime, Scene<'_>) -> Result<R, Fault
             host.pull(mirror);
             let result = run(
                 runtime,
-                Scene {
+                GuestScene {
                     space: mirror,
                     host,
                 },

@@ -1,9 +1,9 @@
 //! The edits that can be made to a block.
 
-use super::write::{Change, write};
+use super::write::{StoredChange, write};
 use crate::Locate;
 use crate::fit::{At, Fitter, Leftover, stash_path};
-use crate::form::{Form, form, peel};
+use crate::form::{ValueForm, form, peel};
 use crate::{
     EditError, EditProblem, Named, Stored, check_edit, fields_of, find, fit, fit_value, item_shape,
     needs_upgrade, variants_of,
@@ -63,7 +63,7 @@ impl Stored {
         value: Value,
         live: &Value,
     ) -> Result<(), EditError> {
-        write(self, descriptor, path, Change::Set(value), Some(live))
+        write(self, descriptor, path, StoredChange::Set(value), Some(live))
     }
 
     /// Makes a part follow the layer below, or the default. For a path inside a value that is
@@ -74,7 +74,7 @@ impl Stored {
         if !self.is_set(descriptor, &place.path) {
             return Ok(());
         }
-        write(self, descriptor, &place.path, Change::Unset, None)
+        write(self, descriptor, &place.path, StoredChange::Unset, None)
     }
 
     /// Inserts `item` into the list at `path`, before `index`.
@@ -90,7 +90,7 @@ impl Stored {
             self,
             descriptor,
             path,
-            Change::InsertItem(index, item),
+            StoredChange::InsertItem(index, item),
             Some(live),
         )
     }
@@ -107,7 +107,7 @@ impl Stored {
             self,
             descriptor,
             path,
-            Change::RemoveItem(index),
+            StoredChange::RemoveItem(index),
             Some(live),
         )
     }
@@ -125,7 +125,7 @@ impl Stored {
             self,
             descriptor,
             path,
-            Change::MoveItem(from, to),
+            StoredChange::MoveItem(from, to),
             Some(live),
         )
     }
@@ -143,7 +143,7 @@ impl Stored {
             self,
             descriptor,
             path,
-            Change::InsertKey(key, item),
+            StoredChange::InsertKey(key, item),
             Some(live),
         )
     }
@@ -156,7 +156,13 @@ impl Stored {
         key: &str,
         live: &Value,
     ) -> Result<(), EditError> {
-        write(self, descriptor, path, Change::RemoveKey(key), Some(live))
+        write(
+            self,
+            descriptor,
+            path,
+            StoredChange::RemoveKey(key),
+            Some(live),
+        )
     }
 
     /// Renames a key of the map at `path` to one that is free.
@@ -175,7 +181,7 @@ impl Stored {
             self,
             descriptor,
             path,
-            Change::RenameKey(from, to),
+            StoredChange::RenameKey(from, to),
             Some(live),
         )
     }
@@ -232,10 +238,12 @@ impl Stored {
             .finish(descriptor)
             .into_iter()
             .find(|leftover| leftover.path == *path);
-        let Leftover { value, patch, .. } = found.ok_or_else(|| EditProblem::NotUnused.at(path))?;
-        let cut = Cut {
-            target: patch.as_ref().map_or(value, |(target, _)| target),
-            replacement: patch.as_ref().map(|(_, new)| new),
+        let Leftover {
+            value, replacement, ..
+        } = found.ok_or_else(|| EditProblem::NotUnused.at(path))?;
+        let cut = ValueReplacer {
+            target: replacement.as_ref().map_or(value, |(target, _)| target),
+            replacement: replacement.as_ref().map(|(_, new)| new),
         };
         let value = value.clone();
         (self.values, self.unused) = (cut.entries(&self.values), cut.entries(&self.unused));
@@ -310,12 +318,12 @@ fn difference(
 }
 
 /// Copies values, except for the one at the address `target`, which is replaced or left out.
-struct Cut<'a> {
+struct ValueReplacer<'a> {
     target: &'a Value,
     replacement: Option<&'a Value>,
 }
 
-impl Cut<'_> {
+impl ValueReplacer<'_> {
     fn entries(&self, entries: &[(String, Value)]) -> Vec<(String, Value)> {
         entries
             .iter()
@@ -368,12 +376,12 @@ fn rename_inside(shape: &Shape, definitions: &[Definition], value: &mut Value) -
     let wrapped = peel(value).is_some();
     let inside = |shape, value: &mut Value| rename_inside(shape, definitions, value);
     match (form, shape, value) {
-        (Form::Unwrap, _, Value::List(items)) => inside(shape, &mut items[0]),
-        (Form::Unwrap, _, Value::Map(entries)) => inside(shape, &mut entries[0].1),
+        (ValueForm::Unwrap, _, Value::List(items)) => inside(shape, &mut items[0]),
+        (ValueForm::Unwrap, _, Value::Map(entries)) => inside(shape, &mut entries[0].1),
         (_, Shape::Option(inner), Value::Map(entries)) if wrapped => {
             inside(inner, &mut entries[0].1)
         }
-        (Form::Wrap, Shape::List(inner), value) | (_, Shape::Option(inner), value) => {
+        (ValueForm::Wrap, Shape::List(inner), value) | (_, Shape::Option(inner), value) => {
             inside(inner, value)
         }
         (_, _, Value::List(items)) => {

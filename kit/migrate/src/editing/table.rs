@@ -70,11 +70,11 @@ pub fn migrate_table<E>(
     if table.columns.len() != old.columns().count() || !table.columns.iter().all(in_order) {
         return Err(malformed());
     }
-    let mut sources: Vec<Source> = old
+    let mut sources: Vec<ColumnSource> = old
         .columns()
         .zip(std::mem::take(&mut table.columns))
         .enumerate()
-        .map(|(index, (field, column))| Source {
+        .map(|(index, (field, column))| ColumnSource {
             field,
             is_attribute: index < old.fields.len(),
             column,
@@ -155,7 +155,7 @@ pub fn migrate_table<E>(
 }
 
 /// A column of the old table.
-struct Source<'a> {
+struct ColumnSource<'a> {
     field: &'a Field,
     is_attribute: bool,
     column: Column,
@@ -180,7 +180,7 @@ impl Migration<'_> {
 
     fn column<E>(
         &mut self,
-        source: Source,
+        source: ColumnSource,
         field: &Field,
         is_attribute: bool,
     ) -> Result<Column, TableError<E>> {
@@ -211,7 +211,7 @@ impl Migration<'_> {
     /// No row may have more than `most` values.
     fn read<E>(
         &mut self,
-        source: &Source,
+        source: &ColumnSource,
         target: Option<&Field>,
         most: usize,
     ) -> Result<Vec<Option<Value>>, TableError<E>> {

@@ -4,14 +4,14 @@ use std::mem;
 
 use crate::Locate;
 use crate::fit::{At, Fitter, stash_path};
-use crate::form::{Form, choose, form, peel};
+use crate::form::{ValueForm, choose, form, peel};
 use crate::path::{child, item_index, part};
 use crate::{EditError, EditProblem, Named, Stored, fields_of, find, needs_upgrade, variants_of};
 use tenon_schema::{Field, Shape, TypeDescriptor, Value};
 use tenon_schema::{Path, Step};
 
 /// What to do at the end of a path.
-pub(super) enum Change<'a> {
+pub(super) enum StoredChange<'a> {
     Set(Value),
     Unset,
     InsertItem(usize, Value),
@@ -27,7 +27,7 @@ pub(super) fn write(
     stored: &mut Stored,
     descriptor: &TypeDescriptor,
     path: &Path,
-    change: Change,
+    change: StoredChange,
     live: Option<&Value>,
 ) -> Result<(), EditError> {
     let place = path.locate(descriptor)?;
@@ -40,7 +40,7 @@ pub(super) fn write(
         stash: stored.unused.clone(),
     };
     let field = &descriptor.fields[place.attribute];
-    let at = Cursor {
+    let at = WritePosition {
         path: Path::field(&field.name),
         rest: &place.path.0[1..],
         live,
@@ -55,7 +55,7 @@ pub(super) fn write(
 }
 
 /// A position on the way down a path.
-struct Cursor<'a> {
+struct WritePosition<'a> {
     path: Path,
     /// The steps still to take.
     rest: &'a [Step],
@@ -63,7 +63,7 @@ struct Cursor<'a> {
     live: Option<&'a Value>,
 }
 
-impl Cursor<'_> {
+impl WritePosition<'_> {
     fn enter(&self, outer: &Shape, step: Step) -> Self {
         let live = self.live.and_then(|live| part(outer, live, &step));
         Self {
@@ -84,8 +84,8 @@ impl Writer<'_> {
         &mut self,
         entries: &mut Vec<(String, Value)>,
         field: &Field,
-        at: Cursor,
-        change: Change,
+        at: WritePosition,
+        change: StoredChange,
     ) -> Result<(), EditError> {
         let outer = Path(at.path.0[..at.path.0.len() - 1].to_vec());
         let mut candidates = Vec::new();
@@ -94,7 +94,7 @@ impl Writer<'_> {
         }
         let claimed = self.claim(&field.shape, candidates, &at.path);
         let is_struct = fields_of(&field.shape, &self.descriptor.definitions).is_some();
-        let unsets = matches!(change, Change::Unset);
+        let unsets = matches!(change, StoredChange::Unset);
         let mut value = match claimed {
             Some(value) => value,
             None if is_struct => Value::Map(Vec::new()),
@@ -115,8 +115,8 @@ impl Writer<'_> {
         &mut self,
         item: &mut Value,
         shape: &Shape,
-        at: Cursor,
-        change: Change,
+        at: WritePosition,
+        change: StoredChange,
     ) -> Result<(), EditError> {
         let claimed = self.claim(shape, vec![(at.path.clone(), mem::take(item))], &at.path);
         *item = claimed.unwrap_or_else(|| shape.blank(&self.descriptor.definitions));
@@ -155,7 +155,7 @@ impl Writer<'_> {
             ..
         } = fitter;
         // Kept in one piece, a list of misfits can come back at its own length.
-        let loose = form(shape, definitions, &value) == Some(Form::Loose)
+        let loose = form(shape, definitions, &value) == Some(ValueForm::Loose)
             && fields_of(shape, definitions).is_none();
         if loose && !leftovers.is_empty() {
             self.stash.push((path.to_string(), value));
@@ -178,14 +178,14 @@ impl Writer<'_> {
         &mut self,
         value: &mut Value,
         shape: &Shape,
-        at: Cursor,
-        change: Change,
+        at: WritePosition,
+        change: StoredChange,
     ) -> Result<(), EditError> {
         let descriptor = self.descriptor;
         let definitions = &descriptor.definitions;
         let fields = fields_of(shape, definitions);
         let change = match change {
-            Change::Set(new)
+            StoredChange::Set(new)
                 if at.rest.is_empty() && (fields.is_none() || new.as_map().is_none()) =>
             {
                 self.retire(shape, mem::replace(value, new), &at.path);
@@ -195,8 +195,8 @@ impl Writer<'_> {
         };
         loop {
             match (form(shape, definitions, value), peel(value)) {
-                (Some(Form::Unwrap), Some(inner)) => *value = inner.clone(),
-                (Some(Form::Wrap), _) => break *value = Value::List(vec![mem::take(value)]),
+                (Some(ValueForm::Unwrap), Some(inner)) => *value = inner.clone(),
+                (Some(ValueForm::Wrap), _) => break *value = Value::List(vec![mem::take(value)]),
                 _ => break,
             }
         }
@@ -208,7 +208,7 @@ impl Writer<'_> {
             self.value(
                 &mut contents,
                 inner,
-                Cursor {
+                WritePosition {
                     live: at.live.and_then(Value::as_option),
                     ..at
                 },
@@ -219,7 +219,7 @@ impl Writer<'_> {
         }
         let Some(step) = at.rest.first() else {
             self.arrive(value, shape, &at, change)?;
-            if form(shape, definitions, value) != Some(Form::Direct) {
+            if form(shape, definitions, value) != Some(ValueForm::Direct) {
                 self.pin(value, shape, &at.path);
             }
             return Ok(());
@@ -239,7 +239,7 @@ impl Writer<'_> {
             (Value::Map(entries), None, Step::Key(key)) => {
                 let adds_key = matches!(
                     (shape, &change, inner.rest),
-                    (Shape::Map(_), Change::Set(_), [])
+                    (Shape::Map(_), StoredChange::Set(_), [])
                 );
                 if adds_key && !entries.iter().any(|(name, _)| name == key) {
                     put(entries, key, child.shape.blank(definitions));
@@ -265,24 +265,24 @@ impl Writer<'_> {
         &mut self,
         value: &mut Value,
         shape: &Shape,
-        at: &Cursor,
-        change: Change,
+        at: &WritePosition,
+        change: StoredChange,
     ) -> Result<(), EditError> {
         let (descriptor, path) = (self.descriptor, &at.path);
         let absent = |path| Err(EditProblem::Absent.at(&path));
         match (shape, value, change) {
-            (_, Value::Map(entries), Change::Set(Value::Map(parts))) => {
+            (_, Value::Map(entries), StoredChange::Set(Value::Map(parts))) => {
                 for (key, part) in parts {
                     let field = path.key(key).locate(descriptor)?.field;
                     self.field(
                         entries,
                         field,
                         at.enter(shape, Step::Key(field.name.clone())),
-                        Change::Set(part),
+                        StoredChange::Set(part),
                     )?;
                 }
             }
-            (Shape::List(_), Value::List(items), Change::InsertItem(index, item)) => {
+            (Shape::List(_), Value::List(items), StoredChange::InsertItem(index, item)) => {
                 if index > items.len() {
                     return absent(path.index(index));
                 }
@@ -291,7 +291,7 @@ impl Writer<'_> {
                     vec![Step::Index(old + usize::from(old >= index))]
                 });
             }
-            (Shape::List(inner), Value::List(items), Change::RemoveItem(index)) => {
+            (Shape::List(inner), Value::List(items), StoredChange::RemoveItem(index)) => {
                 if index >= items.len() {
                     return absent(path.index(index));
                 }
@@ -302,7 +302,11 @@ impl Writer<'_> {
                     false => vec![Step::Index(old - usize::from(old > index))],
                 });
             }
-            (Shape::List(_) | Shape::Array(..), Value::List(items), Change::MoveItem(from, to)) => {
+            (
+                Shape::List(_) | Shape::Array(..),
+                Value::List(items),
+                StoredChange::MoveItem(from, to),
+            ) => {
                 if from.max(to) >= items.len() {
                     return absent(path.index(from.max(to)));
                 }
@@ -320,20 +324,20 @@ impl Writer<'_> {
             (
                 Shape::Map(_),
                 Value::Map(entries),
-                Change::InsertKey(key, _) | Change::RenameKey(_, key),
+                StoredChange::InsertKey(key, _) | StoredChange::RenameKey(_, key),
             ) if entries.iter().any(|(name, _)| name == key) => {
                 return Err(EditProblem::KeyExists.at(&path.key(key)));
             }
-            (Shape::Map(_), Value::Map(entries), Change::InsertKey(key, item)) => {
+            (Shape::Map(_), Value::Map(entries), StoredChange::InsertKey(key, item)) => {
                 put(entries, key, item)
             }
-            (Shape::Map(inner), Value::Map(entries), Change::RemoveKey(key)) => {
+            (Shape::Map(inner), Value::Map(entries), StoredChange::RemoveKey(key)) => {
                 let Some(item) = take(entries, key) else {
                     return absent(path.key(key));
                 };
                 self.remove(inner, item, path.key(key));
             }
-            (Shape::Map(_), Value::Map(entries), Change::RenameKey(from, to)) => {
+            (Shape::Map(_), Value::Map(entries), StoredChange::RenameKey(from, to)) => {
                 let Some(item) = take(entries, from) else {
                     return absent(path.key(from));
                 };

@@ -12,7 +12,7 @@ use tenon_schema::{Body, Definition, FastMap, Field, Path, Shape, Step, Value};
 
 /// A place at which the save and the loaded value differ. Its path starts with the root's name.
 #[derive(Clone)]
-pub(super) struct Part {
+pub(super) struct SavedPart {
     pub path: Path,
     pub kind: PartKind,
 }
@@ -29,7 +29,7 @@ pub(super) enum PartKind {
     Carried,
 }
 
-impl Part {
+impl SavedPart {
     /// The unused value, marked so that it is put aside in any case.
     pub fn displaced(self) -> Option<Self> {
         let (PartKind::InPlace(value) | PartKind::Displaced(value)) = self.kind else {
@@ -69,7 +69,7 @@ pub(super) fn carry(
     shape: &Shape,
     before: &Value,
     after: &mut Value,
-    parts: &mut [Part],
+    parts: &mut [SavedPart],
 ) {
     Carrier { definitions }.inside(shape, before, after, 1, parts.iter_mut().collect());
 }
@@ -86,7 +86,7 @@ impl Carrier<'_> {
         before: &Value,
         after: &mut Value,
         depth: usize,
-        mut parts: Vec<&mut Part>,
+        mut parts: Vec<&mut SavedPart>,
     ) {
         parts.retain(|part| part.path.0.len() > depth);
         if parts.is_empty() {
@@ -149,7 +149,7 @@ impl Carrier<'_> {
         before: &Value,
         after: &mut Value,
         depth: usize,
-        mut parts: Vec<&mut Part>,
+        mut parts: Vec<&mut SavedPart>,
     ) {
         if !(is_stand_in(&parts, depth) && before == after) {
             self.inside(shape, before, after, depth, parts);
@@ -164,13 +164,13 @@ impl Carrier<'_> {
         before: &[Value],
         after: &mut [Value],
         depth: usize,
-        parts: Vec<&mut Part>,
+        parts: Vec<&mut SavedPart>,
     ) {
         let new_indices = match shape {
             Shape::List(_) => new_indices(before, after),
             _ => (0..before.len()).map(Some).collect(),
         };
-        let index_of = |part: &Part| match part.path.0[depth] {
+        let index_of = |part: &SavedPart| match part.path.0[depth] {
             Step::Index(index) if index < before.len() => Some(index),
             _ => None,
         };
@@ -195,9 +195,9 @@ impl Carrier<'_> {
         before: &Value,
         after: &mut Vec<(String, Value)>,
         depth: usize,
-        parts: Vec<&mut Part>,
+        parts: Vec<&mut SavedPart>,
     ) {
-        let current_name = |part: &Part| {
+        let current_name = |part: &SavedPart| {
             let key = key_at(part, depth)?;
             Some(find(fields, key).map_or(key, |field| &field.name).clone())
         };
@@ -220,26 +220,26 @@ impl Carrier<'_> {
     }
 }
 
-fn key_at(part: &Part, depth: usize) -> Option<&String> {
+fn key_at(part: &SavedPart, depth: usize) -> Option<&String> {
     match &part.path.0[depth] {
         Step::Key(key) => Some(key),
         Step::Index(_) => None,
     }
 }
 
-fn is_stand_in(parts: &[&mut Part], depth: usize) -> bool {
+fn is_stand_in(parts: &[&mut SavedPart], depth: usize) -> bool {
     (parts.iter()).any(|part| part.path.0.len() == depth && part.kind == PartKind::StandIn)
 }
 
-fn take_first(parts: &mut [&mut Part], depth: usize) -> Option<Value> {
+fn take_first(parts: &mut [&mut SavedPart], depth: usize) -> Option<Value> {
     parts.iter_mut().find_map(|part| part.take_at(depth))
 }
 
 /// The parts that have a key, by that key.
 fn grouped<K: Ord>(
-    parts: Vec<&mut Part>,
-    key_of: impl Fn(&Part) -> Option<K>,
-) -> BTreeMap<K, Vec<&mut Part>> {
+    parts: Vec<&mut SavedPart>,
+    key_of: impl Fn(&SavedPart) -> Option<K>,
+) -> BTreeMap<K, Vec<&mut SavedPart>> {
     let mut groups = BTreeMap::<K, Vec<_>>::new();
     for part in parts {
         if let Some(key) = key_of(part) {

@@ -7,7 +7,7 @@ mod tests;
 
 use std::convert::Infallible;
 
-use self::carry::{Part, PartKind, carry};
+use self::carry::{PartKind, SavedPart, carry};
 use super::fit::Fitter;
 use super::path::without_options;
 use super::{Stored, Unused, fields_of, fit, upgrade};
@@ -104,7 +104,7 @@ impl SaveFormat {
         if let [root] = &after[..] {
             plain.values[0].1 = root.value.clone();
         }
-        let with = |mut parts: Vec<Part>| {
+        let with = |mut parts: Vec<SavedPart>| {
             let mut stored = plain.clone();
             if let Some(before) = &before {
                 let after = &mut stored.values[0].1;
@@ -116,7 +116,10 @@ impl SaveFormat {
                     &mut parts,
                 );
             }
-            stored.unused = parts.into_iter().filter_map(Part::into_displaced).collect();
+            stored.unused = parts
+                .into_iter()
+                .filter_map(SavedPart::into_displaced)
+                .collect();
             stored
         };
         let stored = with(parts.clone());
@@ -124,25 +127,28 @@ impl SaveFormat {
             return stored;
         }
         // A misfit in its place has changed how the value around it reads.
-        with(parts.into_iter().filter_map(Part::displaced).collect())
+        with(parts.into_iter().filter_map(SavedPart::displaced).collect())
     }
 
     /// The value that loading gives, and the parts of the save that it lacks, oldest first.
-    fn parts(&self, stored: &Stored) -> (Option<Value>, Vec<Part>) {
+    fn parts(&self, stored: &Stored) -> (Option<Value>, Vec<SavedPart>) {
         let mut fitter = Fitter::new(&self.descriptor, &stored.unused);
         fitter.stand_ins = Some(Vec::new());
         let root = (fitter.attributes(&self.descriptor, &stored.values, Vec::new())).pop();
         let stand_ins = fitter.stand_ins.take().into_iter().flatten();
         let in_place = fitter.leftovers.len();
         let leftovers = fitter.into_leftovers(&self.descriptor).into_iter();
-        let unused = leftovers.enumerate().rev().map(|(index, leftover)| Part {
-            path: leftover.path,
-            kind: match index < in_place {
-                true => PartKind::InPlace(leftover.value.clone()),
-                false => PartKind::Displaced(leftover.value.clone()),
-            },
-        });
-        let stand_ins = stand_ins.map(|path| Part {
+        let unused = leftovers
+            .enumerate()
+            .rev()
+            .map(|(index, leftover)| SavedPart {
+                path: leftover.path,
+                kind: match index < in_place {
+                    true => PartKind::InPlace(leftover.value.clone()),
+                    false => PartKind::Displaced(leftover.value.clone()),
+                },
+            });
+        let stand_ins = stand_ins.map(|path| SavedPart {
             path,
             kind: PartKind::StandIn,
         });

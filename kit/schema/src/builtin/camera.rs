@@ -61,7 +61,7 @@ impl Default for Camera {
 ///
 /// Points on the screen run from (0, 0) at the top left to (1, 1) at the bottom right.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sight {
+pub struct Projection {
     position: Vec3,
     rotation: Quat,
     /// Half of what is seen, in metres; with perspective, at a depth of one.
@@ -69,7 +69,7 @@ pub struct Sight {
     orthographic: bool,
 }
 
-impl Sight {
+impl Projection {
     /// What `camera` sees on a screen of this size, whatever its entity's scale.
     pub fn new(camera: &Camera, world_from_camera: Affine3A, screen: Vec2) -> Self {
         let transform = Transform::from_affine(world_from_camera);

@@ -15,7 +15,7 @@ mod transform;
 mod widget;
 
 pub use animator::Animator;
-pub use camera::{Camera, Ray, Sight};
+pub use camera::{Camera, Projection, Ray};
 pub use disabled::Disabled;
 pub use erased::{ErasedBuiltin, PackedLen};
 pub use light::{Light, LightKind};

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{Entity, Excerpt, ExcerptRequest, Fault, MenuRoot, Scene, TypeDescriptor, Value};
+use crate::{Entity, Excerpt, ExcerptRequest, Fault, GuestScene, MenuRoot, TypeDescriptor, Value};
 
 /// A type's place in [`Guest::type_names`].
 pub type TypeIndex = u32;
@@ -24,23 +24,28 @@ pub trait Guest {
     fn begin(&mut self, setup: Setup) -> Result<(), Fault>;
 
     /// Makes the instances that do not exist yet, and sets the given attributes. No hook runs.
-    fn bind(&mut self, scene: Scene<'_>, bindings: Vec<Binding>) -> Result<(), Fault>;
+    fn bind(&mut self, scene: GuestScene<'_>, bindings: Vec<Binding>) -> Result<(), Fault>;
 
     /// Marks instances for removal. No hook runs.
-    fn unbind(&mut self, scene: Scene<'_>, instances: Vec<Instance>) -> Result<(), Fault>;
+    fn unbind(&mut self, scene: GuestScene<'_>, instances: Vec<Instance>) -> Result<(), Fault>;
 
     /// Runs the hooks that are due, and reports whether any reached for another instance, or
     /// whether an instance has left whose hooks had derived something.
-    fn settle(&mut self, scene: Scene<'_>) -> Result<bool, Fault>;
+    fn settle(&mut self, scene: GuestScene<'_>) -> Result<bool, Fault>;
 
     /// Runs one hook on every instance. Returns the type of each event that the pass delivered.
-    fn run(&mut self, scene: Scene<'_>, pass: Pass, clock: Clock) -> Result<Vec<TypeIndex>, Fault>;
+    fn run(
+        &mut self,
+        scene: GuestScene<'_>,
+        pass: Pass,
+        clock: Clock,
+    ) -> Result<Vec<TypeIndex>, Fault>;
 
     /// Runs one hook on one instance, if it exists. With `record`, it reports the instances that
     /// may have changed, and of the hooks that fall due it runs only `on_create`.
     fn call(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         call: Call,
         record: bool,
@@ -49,19 +54,22 @@ pub trait Guest {
     /// Lets an instance adjust or refuse an edit, without making it.
     fn review_edit(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         edit: Assignment,
     ) -> Result<Result<Value, String>, Fault>;
 
     /// Whether each item of a menu plugin can be chosen now.
-    fn menu_enabled(&mut self, scene: Scene<'_>, type_index: TypeIndex)
-    -> Result<Vec<bool>, Fault>;
+    fn menu_enabled(
+        &mut self,
+        scene: GuestScene<'_>,
+        type_index: TypeIndex,
+    ) -> Result<Vec<bool>, Fault>;
 
     /// An instance's attributes, followed by its runtime state if `with_state`.
     fn get(
         &mut self,
-        scene: Scene<'_>,
+        scene: GuestScene<'_>,
         instance: Instance,
         with_state: bool,
     ) -> Result<Option<Vec<Value>>, Fault>;
@@ -71,7 +79,7 @@ pub trait Guest {
     /// There are no answers if there is no such instance, or if the guest has only [`Guest::get`].
     fn read(
         &mut self,
-        _scene: Scene<'_>,
+        _scene: GuestScene<'_>,
         _instance: Instance,
         _requests: Vec<ExcerptRequest>,
     ) -> Result<Option<Vec<Option<Excerpt>>>, Fault> {
@@ -82,7 +90,7 @@ pub trait Guest {
     /// [`Guest::read`].
     fn read_packed(
         &mut self,
-        _scene: Scene<'_>,
+        _scene: GuestScene<'_>,
         _instance: Instance,
         _column: u32,
     ) -> Result<Option<Vec<u8>>, Fault> {
@@ -90,19 +98,19 @@ pub trait Guest {
     }
 
     /// The types that have an instance on `entity`.
-    fn types_on(&mut self, scene: Scene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault>;
+    fn types_on(&mut self, scene: GuestScene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault>;
 
     /// How much each type is used.
     fn usage(&mut self) -> Result<Vec<TypeUsage>, Fault>;
 
     /// Stops running one instance's hooks, also if it is made only later.
-    fn switch_off(&mut self, scene: Scene<'_>, instance: Instance) -> Result<(), Fault>;
+    fn switch_off(&mut self, scene: GuestScene<'_>, instance: Instance) -> Result<(), Fault>;
 
     /// All its state, between frames; `None` if it has nothing but attributes.
     fn snapshot(&mut self) -> Result<Option<Snapshot>, Fault>;
 
     /// Takes over a snapshot that fits its descriptors. No hook runs.
-    fn restore(&mut self, scene: Scene<'_>, snapshot: Snapshot) -> Result<(), Fault>;
+    fn restore(&mut self, scene: GuestScene<'_>, snapshot: Snapshot) -> Result<(), Fault>;
 }
 
 /// Whether time passes.

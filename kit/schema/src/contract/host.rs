@@ -9,17 +9,17 @@ use crate::{
 };
 
 /// The world as a guest sees it during one call.
-pub struct Scene<'a> {
+pub struct GuestScene<'a> {
     /// Ids, parents and transforms.
     pub space: &'a mut Space,
     /// Everything else.
     pub host: &'a mut dyn Host,
 }
 
-impl Scene<'_> {
+impl GuestScene<'_> {
     /// The same scene, for a shorter time.
-    pub fn reborrow(&mut self) -> Scene<'_> {
-        Scene {
+    pub fn reborrow(&mut self) -> GuestScene<'_> {
+        GuestScene {
             space: self.space,
             host: self.host,
         }

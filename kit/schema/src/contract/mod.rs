@@ -13,5 +13,5 @@ pub use guest::{
     Assignment, Binding, Call, Clock, Column, Guest, Instance, Mode, Pass, Setup, Snapshot, Table,
     ToolHit, ToolInput, ToolPhase, Touched, TypeIndex, TypeUsage,
 };
-pub use host::{Host, HostError, Level, LogRecord, Scene, Spawned};
+pub use host::{GuestScene, Host, HostError, Level, LogRecord, Spawned};
 pub use physics::{Contact, Hit, Motion, PhysicsHost, Probe, ProbeShape, Push, Walk, layer_bits};

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tenon_engine::MAIN_SCENE;
-use tenon_scene::{Document, Edits, FileError, PREFAB_ENDING, Patch, Record, SceneFile};
+use tenon_scene::{Document, DocumentDelta, Edits, FileError, PREFAB_ENDING, Record, SceneFile};
 use tenon_schema::{Catalog, Level};
 
 use super::OpenDocument;
@@ -40,7 +40,7 @@ impl OpenDocument {
     fn start_over(&mut self, records: Document) {
         (self.records, self.history) = (records, History::default());
         (self.changed_on_disk, self.problem) = (false, None);
-        self.inner_homes.clear();
+        self.inner_addresses.clear();
         self.restart_journal();
         (self.checkouts).note_scene_read(self.file.as_ref().map(SceneFile::path));
     }
@@ -131,12 +131,12 @@ impl OpenDocument {
         file: SceneFile,
         records: &Document,
         files: &ProjectFiles,
-    ) -> Patch {
-        let mut patch = Edits::between(&self.records, records).after;
+    ) -> DocumentDelta {
+        let mut delta = Edits::between(&self.records, records).after;
         self.file = Some(files.staged(file));
-        self.swap(&mut patch, files.prefabs());
+        self.swap(&mut delta, files.prefabs());
         self.restart_journal();
-        patch
+        delta
     }
 
     /// Has the transaction of a move write the journal as it is to be afterwards.
@@ -154,7 +154,7 @@ impl OpenDocument {
         (self.journal)
             .stage(
                 transaction,
-                &Patch::default(),
+                &DocumentDelta::default(),
                 &|path| moved.path(path),
                 &follow,
             )

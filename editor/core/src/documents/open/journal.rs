@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Instant;
 
-use tenon_scene::Patch;
+use tenon_scene::DocumentDelta;
 use tenon_schema::Level;
 
 use super::OpenDocument;
@@ -41,7 +41,7 @@ impl OpenDocument {
     pub(crate) fn stage_journal(
         &mut self,
         transaction: &mut Transaction,
-        more: &Patch,
+        more: &DocumentDelta,
     ) -> Result<(), Error> {
         let mut changes = more.clone();
         changes.absorb(self.unjournaled.clone());
@@ -66,7 +66,7 @@ impl OpenDocument {
     }
 
     pub(super) fn restart_journal(&mut self) {
-        self.unjournaled = Patch::default();
+        self.unjournaled = DocumentDelta::default();
         self.journal
             .restart(self.path.clone(), self.saved_records());
     }

@@ -6,7 +6,10 @@ mod journal;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use tenon_scene::{Document, Expanded, Home, PREFAB_ENDING, Patch, Prefabs, Record, SceneFile};
+use tenon_scene::{
+    Document, DocumentDelta, EntityAddress, ExpandedEntity, PREFAB_ENDING, Prefabs, Record,
+    SceneFile,
+};
 use tenon_schema::{Entity, FastMap};
 
 use super::checkout::CheckoutDetector;
@@ -29,14 +32,14 @@ pub(crate) struct OpenDocument {
     pub(crate) history: History,
     pub(crate) selection: Vec<Entity>,
     /// The entities inside prefab instances. Entries may outlive them.
-    inner_homes: FastMap<Entity, Home>,
+    inner_addresses: FastMap<Entity, EntityAddress>,
     /// Rises when an entity gains, loses or changes its prefab, which the world cannot tell.
     origins_revision: u64,
     /// When it was last indexed, there was no room to expand all of its instances.
     has_too_many_copies: bool,
     journal: RecoveryJournal,
     /// The records that have been swapped in since the journal last took them.
-    unjournaled: Patch,
+    unjournaled: DocumentDelta,
     pub(super) checkouts: CheckoutDetector,
     console: Console,
 }
@@ -58,11 +61,11 @@ impl OpenDocument {
             problem: None,
             history: History::default(),
             selection: Vec::new(),
-            inner_homes: FastMap::default(),
+            inner_addresses: FastMap::default(),
             origins_revision: 0,
             has_too_many_copies: false,
             journal: RecoveryJournal::open(files.root()),
-            unjournaled: Patch::default(),
+            unjournaled: DocumentDelta::default(),
             checkouts,
             console,
         }
@@ -118,63 +121,67 @@ impl OpenDocument {
     }
 
     /// Where an entity is written.
-    pub(crate) fn home(&self, entity: Entity) -> Option<Home> {
+    pub(crate) fn address(&self, entity: Entity) -> Option<EntityAddress> {
         let own = self.records.get(entity).map(|_| entity.into());
         own.or_else(|| {
-            self.inner_homes
+            self.inner_addresses
                 .get(&entity)
                 .copied()
-                .filter(|home| self.records.get(home.record).is_some())
+                .filter(|address| self.records.get(address.record).is_some())
         })
     }
 
     pub(crate) fn origin(&self, entity: Entity) -> Origin<'_> {
         match (
-            self.home(entity),
+            self.address(entity),
             self.records
                 .get(entity)
                 .and_then(|record| record.prefab.as_ref()),
         ) {
             (None, _) => Origin::Spawned,
             (_, Some(prefab)) => Origin::Prefab(&prefab.path),
-            (Some(Home { inner: Some(_), .. }), _) => Origin::InPrefab,
+            (Some(EntityAddress { inner: Some(_), .. }), _) => Origin::InPrefab,
             _ => Origin::Document,
         }
     }
 
     /// All that the document and its prefabs say about an entity.
-    pub(crate) fn expanded(&self, entity: Entity, prefabs: &Prefabs) -> Option<Expanded<'static>> {
-        let expansion = self.records.expand(self.home(entity)?.record, prefabs)?;
+    pub(crate) fn expanded(
+        &self,
+        entity: Entity,
+        prefabs: &Prefabs,
+    ) -> Option<ExpandedEntity<'static>> {
+        let expansion = self.records.expand(self.address(entity)?.record, prefabs)?;
         expansion
             .entities
             .into_iter()
             .find(|expanded| expanded.id == entity)
-            .map(Expanded::into_owned)
+            .map(ExpandedEntity::into_owned)
     }
 
-    /// Swaps a patch in. It then holds what undoes it.
-    pub(crate) fn swap(&mut self, patch: &mut Patch, prefabs: &Prefabs) {
-        let records = || patch.iter().filter_map(|(_, record)| record);
+    /// Swaps a delta in. It then holds what undoes it.
+    pub(crate) fn swap(&mut self, delta: &mut DocumentDelta, prefabs: &Prefabs) {
+        let records = || delta.iter().filter_map(|(_, record)| record);
         let prefabs = prefabs.affordable_for(records().map(Arc::as_ref));
         for record in records() {
-            index(&mut self.inner_homes, record, &prefabs);
+            index(&mut self.inner_addresses, record, &prefabs);
             let old = self.records.get(record.id);
             self.origins_revision +=
                 u64::from(old.is_some_and(|old| prefab_path(old) != prefab_path(record)));
         }
-        for (id, record) in patch.iter() {
+        for (id, record) in delta.iter() {
             self.unjournaled.set(id, record.cloned());
         }
-        self.records.swap(patch);
+        self.records.swap(delta);
     }
 
     pub(crate) fn index_prefabs(&mut self, prefabs: &Prefabs) {
-        self.inner_homes.clear();
+        self.inner_addresses.clear();
         let prefabs = &prefabs.affordable_for(self.records.records().map(Arc::as_ref));
         self.has_too_many_copies = matches!(prefabs, Cow::Owned(_));
         self.records
             .records()
-            .for_each(|record| index(&mut self.inner_homes, record, prefabs));
+            .for_each(|record| index(&mut self.inner_addresses, record, prefabs));
     }
 
     /// Replaces each record for which `rewrite` has another, outside the history. Says whether any changed.
@@ -183,9 +190,9 @@ impl OpenDocument {
         rewrite: impl Fn(&Record) -> Option<Record>,
         prefabs: &Prefabs,
     ) -> bool {
-        let mut patch = self.records.rewritten(rewrite);
-        self.swap(&mut patch, prefabs);
-        !patch.is_empty()
+        let mut delta = self.records.rewritten(rewrite);
+        self.swap(&mut delta, prefabs);
+        !delta.is_empty()
     }
 }
 
@@ -193,14 +200,14 @@ fn prefab_path(record: &Record) -> Option<&str> {
     Some(&record.prefab.as_ref()?.path)
 }
 
-fn index(inner_homes: &mut FastMap<Entity, Home>, record: &Record, prefabs: &Prefabs) {
+fn index(inner_addresses: &mut FastMap<Entity, EntityAddress>, record: &Record, prefabs: &Prefabs) {
     if record.prefab.is_some() {
-        inner_homes.extend(
+        inner_addresses.extend(
             tenon_scene::expand(record, prefabs)
                 .entities
                 .iter()
                 .skip(1)
-                .map(|inner| (inner.id, inner.home)),
+                .map(|inner| (inner.id, inner.address)),
         );
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use tenon_scene::{Document, Edits, Patch, Record};
+use tenon_scene::{Document, DocumentDelta, Edits, Record};
 use tenon_schema::Entity;
 
 const VERSION: u32 = 1;
@@ -20,7 +20,7 @@ struct Header {
 }
 
 #[derive(Deserialize)]
-struct Entry<'a> {
+struct JournalLine<'a> {
     #[serde(borrow)]
     saved: &'a RawValue,
     #[serde(borrow)]
@@ -46,8 +46,8 @@ pub(super) fn whole(scene: Option<&str>, edits: &Edits) -> io::Result<Vec<u8>> {
 
 /// The line that adds `edits` to a journal.
 pub(super) fn entry(edits: &Edits) -> io::Result<String> {
-    let line = |patch: &Patch| {
-        let records = patch.iter().filter_map(|(_, record)| record);
+    let line = |delta: &DocumentDelta| {
+        let records = delta.iter().filter_map(|(_, record)| record);
         Record::to_line(records.map(Arc::as_ref)).map_err(io::Error::other)
     };
     let (saved, edited) = (line(&edits.before)?, line(&edits.after)?);
@@ -76,7 +76,7 @@ pub(super) fn parse(bytes: &[u8]) -> io::Result<(Option<String>, Contents)> {
     let mut edits = Edits::default();
     let records = |json: &RawValue| Record::from_line(json.get()).map_err(io::Error::other);
     for line in entries.lines() {
-        let entry: Entry = serde_json::from_str(line)?;
+        let entry: JournalLine = serde_json::from_str(line)?;
         for record in records(entry.saved)? {
             edits.before.set(record.id, Some(record));
         }

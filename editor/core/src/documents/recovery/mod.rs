@@ -17,7 +17,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use tenon_engine::AssetRoot;
-use tenon_scene::{Document, Edits, Patch, Record, new_entity_id, write_atomically};
+use tenon_scene::{Document, DocumentDelta, Edits, Record, new_entity_id, write_atomically};
 
 pub(crate) use self::orphan::{Orphan, Orphans};
 use crate::files::{JOURNAL, RECOVERY_DIR, SAVED_COPY, Transaction};
@@ -106,7 +106,7 @@ impl RecoveryJournal {
     /// Adds the records that have changed since the last call, at a cost that follows their number.
     ///
     /// After a failure, this keeps them in memory until [`RecoveryJournal::keep_up`] has caught up.
-    pub(crate) fn record(&mut self, changes: &Patch) -> io::Result<()> {
+    pub(crate) fn record(&mut self, changes: &DocumentDelta) -> io::Result<()> {
         let new = self.new_edits(changes);
         if new.after.is_empty() {
             return Ok(());
@@ -136,7 +136,7 @@ impl RecoveryJournal {
     pub(crate) fn stage(
         &mut self,
         transaction: &mut Transaction,
-        changes: &Patch,
+        changes: &DocumentDelta,
         moved: &dyn Fn(&str) -> String,
         rewrite: &dyn Fn(&Record) -> Option<Record>,
     ) -> io::Result<()> {
@@ -213,7 +213,7 @@ impl RecoveryJournal {
     }
 
     /// What the journal lacks of `changes`.
-    fn new_edits(&self, changes: &Patch) -> Edits {
+    fn new_edits(&self, changes: &DocumentDelta) -> Edits {
         let mut new = Edits::default();
         for (id, record) in changes.iter() {
             if !self.edits.after.touches(id) {

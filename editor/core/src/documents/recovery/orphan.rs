@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use tenon_engine::AssetRoot;
-use tenon_scene::{Document, Edits, Patch, SceneFile};
+use tenon_scene::{Document, DocumentDelta, Edits, SceneFile};
 
 use super::journal::{self, Contents};
 use super::{LOCK, project_relative, remove_all};
@@ -114,9 +114,9 @@ impl Orphan {
         moved: &dyn Fn(&str) -> String,
         rewrite: &mut Rewrite<'_>,
     ) -> Result<(), Error> {
-        let mut rewritten = |patch: &Patch| {
-            let mut new = patch.clone();
-            for record in patch.iter().filter_map(|(_, record)| record) {
+        let mut rewritten = |delta: &DocumentDelta| {
+            let mut new = delta.clone();
+            for record in delta.iter().filter_map(|(_, record)| record) {
                 rewrite(record)?.into_iter().for_each(|it| new.put(it));
             }
             Ok::<_, Error>(new)

@@ -31,9 +31,9 @@ fn editing(count: u64) -> (tempfile::TempDir, RecoveryJournal) {
 }
 
 fn rename(recovery: &mut RecoveryJournal, id: u64, name: &str) -> io::Result<()> {
-    let mut patch = Patch::default();
-    patch.put(named(id, name));
-    recovery.record(&patch)
+    let mut delta = DocumentDelta::default();
+    delta.put(named(id, name));
+    recovery.record(&delta)
 }
 
 /// What the next editor is offered.
@@ -67,10 +67,10 @@ fn a_journal_that_is_cut_anywhere_gives_its_whole_lines() {
     let (_dir, mut recovery) = editing(3);
     rename(&mut recovery, 1, "Line\nbreak").unwrap();
     let whole = fs::read(&recovery.file).unwrap().len();
-    let mut patch = Patch::default();
-    patch.remove(Entity(2));
-    patch.put(named(9, "Né"));
-    recovery.record(&patch).unwrap();
+    let mut delta = DocumentDelta::default();
+    delta.remove(Entity(2));
+    delta.put(named(9, "Né"));
+    recovery.record(&delta).unwrap();
     assert!(Orphans::find(&recovery.root).is_empty(), "it is held");
 
     let (bytes, first) = (

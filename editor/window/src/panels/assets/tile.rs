@@ -4,7 +4,6 @@ use std::path::Path;
 
 use egui::{DragAndDrop, Response, Stroke, StrokeKind, Ui};
 use tenon_core::{Command, View};
-use tenon_core::Command;
 use tenon_widgets::{DragPayload, FileKind, Icon, Palette, file_icon, file_name};
 
 use super::TOP_FOLDERS;
@@ -55,10 +54,10 @@ pub fn context(path: &str, is_folder: bool, project_dir: &Path) -> Vec<MenuNode>
         MenuCommand::new("Open", UiAction::Leave(LeaveTo::Scene(path.into()))).icon(file_icon(path))
     });
     let beside = is_document(path).then(|| {
-    let command = Command::OpenBeside { path: path.into() };
-    MenuCommand::new("Open Beside", UiAction::Core(command)).icon(Icon::Columns2)
-});
-let rename = (!TOP_FOLDERS.contains(&path)).then(|| {
+        let command = Command::OpenBeside { path: path.into() };
+        MenuCommand::new("Open Beside", UiAction::Core(command)).icon(Icon::Columns2)
+    });
+    let rename = (!TOP_FOLDERS.contains(&path)).then(|| {
         MenuCommand::new(
             "Rename or Move…",
             UiAction::Ask(Question::Move(path.into())),

@@ -11,7 +11,7 @@ pub use self::mixer::ClipLayer;
 use self::mixer::ClipMixer;
 use super::{Fact, Feature};
 use crate::session::{Faulted, WorldHost};
-use crate::{AssetRoot, Optional, Session, World};
+use crate::{AssetRoot, OptionalBuiltin, Session, World};
 
 #[derive(Clone, Default)]
 pub(super) struct Animations {
@@ -24,13 +24,13 @@ pub(super) struct Animations {
 
 impl Feature for Animations {
     fn after_update(session: &mut Session, dt: f32, _events: &[usize]) -> Faulted<()> {
-        let (World { space, details, .. }, shared) = (&mut session.world, &mut session.shared);
-        let animators = Animator::column(&details.builtins);
+        let (World { space, store, .. }, context) = (&mut session.world, &mut session.context);
+        let animators = Animator::column(&store.builtins);
         let Self {
             mixers,
             rewound,
             files,
-        } = &mut details.features.animations;
+        } = &mut store.features.animations;
         mixers.retain(|slot, _| animators.contains_key(slot));
         for slot in rewound.drain().filter_map(|entity| space.slot(entity)) {
             mixers.entry(slot).and_modify(|mixer| mixer.rewound = true);
@@ -43,9 +43,9 @@ impl Feature for Animations {
                 let Some(reference) = animator.clip.path() else {
                     return 0.0;
                 };
-                clip_length(files, &shared.content.root, reference).unwrap_or_else(|error| {
+                clip_length(files, &context.content.root, reference).unwrap_or_else(|error| {
                     let text = format!("`{reference}` cannot be played: {error}");
-                    shared.note(Level::Warning, text, Some(space.entities()[slot as usize]));
+                    context.note(Level::Warning, text, Some(space.entities()[slot as usize]));
                     0.0
                 })
             });
@@ -80,7 +80,7 @@ fn clip_length(
 impl World {
     /// The clips that pose each entity, in no particular order. Outside play there are none.
     pub fn clip_layers(&self) -> impl Iterator<Item = (Slot, &[ClipLayer])> {
-        let mixers = self.details.features.animations.mixers.iter();
+        let mixers = self.store.features.animations.mixers.iter();
         mixers.map(|(&slot, mixer)| (slot, mixer.layers.as_slice()))
     }
 }
@@ -89,14 +89,14 @@ impl WorldHost<'_> {
     pub(crate) fn playback_of(&mut self, space: &Space, entity: Entity) -> Option<Playback> {
         let Animations {
             mixers, rewound, ..
-        } = &self.details.features.animations;
+        } = &self.store.features.animations;
         let slot = space.slot(entity).filter(|_| !rewound.contains(&entity))?;
-        let animator = Animator::column(&self.details.builtins).get(&slot)?;
+        let animator = Animator::column(&self.store.builtins).get(&slot)?;
         mixers.get(&slot)?.playback(animator)
     }
 
     pub(crate) fn rewind(&mut self, entity: Entity) {
-        let rewound = &mut self.details.features.animations.rewound;
+        let rewound = &mut self.store.features.animations.rewound;
         if rewound.len() < World::MAX_ENTITIES {
             rewound.insert(entity);
         }

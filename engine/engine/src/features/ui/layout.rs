@@ -4,7 +4,7 @@
 //! and gives the same bits on every machine.
 
 use tenon_schema::glam::{Vec2, Vec3};
-use tenon_schema::{Anchor, Camera, Entity, FastMap, Sight, Transform, Widget, WidgetKind};
+use tenon_schema::{Anchor, Camera, Entity, FastMap, Projection, Transform, Widget, WidgetKind};
 
 use crate::World;
 
@@ -226,15 +226,15 @@ pub(crate) fn widget_at(world: &World, point: Vec2, screen: Vec2) -> Option<Poin
     })
 }
 
-fn sight(world: &World, screen: Vec2) -> Sight {
+fn sight(world: &World, screen: Vec2) -> Projection {
     let entity = world.game_camera();
     match entity.and_then(|entity| world.get::<Camera>(entity)) {
-        Some(camera) => Sight::new(camera, world.world_from_local(entity), screen),
+        Some(camera) => Projection::new(camera, world.world_from_local(entity), screen),
         None => {
             let [eye, target] = DEFAULT_VIEW;
             let mut transform = Transform::from_translation(eye);
             transform.look_at(target);
-            Sight::new(&Camera::default(), transform.to_affine(), screen)
+            Projection::new(&Camera::default(), transform.to_affine(), screen)
         }
     }
 }

@@ -26,25 +26,25 @@ pub(super) struct GameUi {
 impl Feature for GameUi {
     /// Input reaches the controls from here, since widgets take the presses that land on them.
     fn begin_frame(session: &mut Session, input: &[InputEvent]) {
-        let (world, shared) = (&session.world, &session.shared);
-        let controls = &mut shared.settings.player.inner().controls;
+        let (world, context) = (&session.world, &session.context);
+        let controls = &mut context.settings.player.inner().controls;
         let widget_at = |point, screen| {
-            layout::widget_at(world, point, screen).filter(|_| !shared.status.cursor_locked)
+            layout::widget_at(world, point, screen).filter(|_| !context.status.cursor_locked)
         };
-        let clicked = controls.take(input, &shared.content.game.actions, &widget_at);
+        let clicked = controls.take(input, &context.content.game.actions, &widget_at);
         let pointer = controls.ui_pointer();
-        session.world.details.features.ui = Self { pointer, clicked };
+        session.world.store.features.ui = Self { pointer, clicked };
     }
 
     fn before_update(session: &mut Session, _step_fraction: f32) {
-        let clicked = session.world.details.features.ui.clicked.drain(..);
-        (session.shared.signals).extend(clicked.map(|button| (button, Signal::Click)));
+        let clicked = session.world.store.features.ui.clicked.drain(..);
+        (session.context.signals).extend(clicked.map(|button| (button, Signal::Click)));
     }
 }
 
 impl World {
     /// The buttons that should look hovered and pressed.
     pub fn ui_pointer(&self) -> UiPointer {
-        self.details.features.ui.pointer
+        self.store.features.ui.pointer
     }
 }

@@ -5,7 +5,7 @@ use tenon_schema::{BuiltinId, Cursor, HookName, HostError, Instance, Level, Mode
 use super::WorldHost;
 use crate::session::frame::engine_fault;
 use crate::session::{Faulted, Session};
-use crate::world::Details;
+use crate::world::EntityStore;
 use crate::world::memory::{MemoryUse, builtin_bytes, entity_bytes};
 
 impl WorldHost<'_> {
@@ -14,17 +14,17 @@ impl WorldHost<'_> {
     pub(super) fn afford(
         &self,
         wanted: MemoryUse,
-        replaced: impl FnOnce(&Details) -> u64,
+        replaced: impl FnOnce(&EntityStore) -> u64,
     ) -> Result<(), HostError> {
         let (used, budget) = (
-            self.details.memory_use(),
-            self.shared.content.game.world_budget_bytes(),
+            self.store.memory_use(),
+            self.context.content.game.world_budget_bytes(),
         );
         let after = used.total() + wanted.total();
         if after <= budget {
             return Ok(());
         }
-        let replaced = replaced(self.details);
+        let replaced = replaced(self.store);
         if after - replaced <= budget || wanted.total() <= replaced {
             return Ok(());
         }
@@ -63,7 +63,7 @@ impl WorldHost<'_> {
             builtins: builtin_bytes(id.name(), packed_len),
             ..MemoryUse::default()
         };
-        self.afford(wanted, |details| details.builtins.bytes_of(slot, id))
+        self.afford(wanted, |store| store.builtins.bytes_of(slot, id))
     }
 
     /// A prefab is made whole or not at all, so only its first entity can be refused. One prefab can
@@ -85,28 +85,28 @@ impl WorldHost<'_> {
             self.type_name(instance).unwrap_or_default(),
             instance.entity,
         );
-        if self.shared.settings.mode == Mode::Edit {
+        if self.context.settings.mode == Mode::Edit {
             let text = format!(
                 "The {} of a {type_name} cannot be drawn: {error}.",
                 hook.name()
             );
-            return self.shared.note(Level::Error, text, Some(entity));
+            return self.context.note(Level::Error, text, Some(entity));
         }
         let name = self
-            .details
+            .store
             .name(space, entity)
             .map(|name| (entity, name.to_string()));
         let mut report = engine_fault(&type_name, name, error);
         let slot = space.slot(entity).unwrap_or(Space::NO_SLOT);
         report.hook = Some(hook.name().into());
         report.fault.cursor = Cursor::at(instance.type_index, slot, hook);
-        self.details.overspending.get_or_insert(report);
+        self.store.overspending.get_or_insert(report);
     }
 }
 
 impl Session {
     /// The fault, if a mesh has been refused since the last call.
     pub(in crate::session) fn check_memory_budget(&mut self) -> Faulted<()> {
-        self.world.details.overspending.take().map_or(Ok(()), Err)
+        self.world.store.overspending.take().map_or(Ok(()), Err)
     }
 }
