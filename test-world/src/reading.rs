@@ -42,7 +42,7 @@ impl TestWorld {
     #[track_caller]
     pub fn builtin<T: Builtin>(&self, entity: Entity) -> T {
         let name = self.require(entity);
-        let value = self.session.world().builtin(entity, T::NAME);
+        let value = self.session.world().builtin(entity, T::ID);
         match value.as_ref().and_then(T::from_value) {
             Some(component) => component,
             None => panic!("\"{name}\" has no {}", T::NAME),

@@ -14,7 +14,7 @@ use crate::code::{Code, LoaderEvent};
 use crate::command::{Answer, Command, Error, Reply, ReplyTo, refused};
 use crate::documents::Direction;
 use crate::edit;
-use crate::files::{AssetStore, ProjectFiles, new_component};
+use crate::files::{GuardedAssets, ProjectFiles, new_component};
 use crate::options::Options;
 use crate::publish::Publisher;
 use crate::trust;
@@ -25,7 +25,7 @@ use crate::workspace::Workspace;
 const MAX_INPUTS: usize = 256;
 
 /// All that wakes the core.
-pub(crate) enum Input {
+pub(crate) enum CoreInput {
     Command(Command, ReplyTo),
     Code(LoaderEvent),
     FilesChanged(Vec<PathBuf>),
@@ -44,10 +44,10 @@ impl Editor {
     pub(crate) fn prepare(
         project: Project,
         options: Options,
-        inputs: Sender<Input>,
+        inputs: Sender<CoreInput>,
         watch: GuestMonitor,
     ) -> (impl FnOnce() -> Self + Send, Arc<Mutex<Shown>>) {
-        let store = AssetStore::new(
+        let store = GuardedAssets::new(
             &project,
             &trust::approved_grants(&options.user_dir, &project),
         );
@@ -60,8 +60,8 @@ impl Editor {
             let (console, sender) = (options.console.clone(), inputs.clone());
             console.forget_said();
             // A send fails only once the core has ended.
-            let on_change = move |paths| drop(sender.send(Input::FilesChanged(paths)));
-            let on_load = Arc::new(move |event| drop(inputs.send(Input::Code(event))));
+            let on_change = move |paths| drop(sender.send(CoreInput::FilesChanged(paths)));
+            let on_load = Arc::new(move |event| drop(inputs.send(CoreInput::Code(event))));
             let files = ProjectFiles::open(project.clone(), store, &console, on_change);
             let code = Code::new(project, options, watch, on_load);
             Self {
@@ -73,7 +73,7 @@ impl Editor {
         (start, shown)
     }
 
-    pub(crate) fn serve(mut self, inputs: &Receiver<Input>) {
+    pub(crate) fn serve(mut self, inputs: &Receiver<CoreInput>) {
         loop {
             self.workspace.documents.schedule_journals();
             self.publisher.publish(&mut self.workspace);
@@ -87,13 +87,13 @@ impl Editor {
             };
             for input in first.into_iter().chain(inputs.try_iter().take(MAX_INPUTS)) {
                 match input {
-                    Input::Command(command, reply_to) => self.handle(command, reply_to),
-                    Input::Code(event) => {
+                    CoreInput::Command(command, reply_to) => self.handle(command, reply_to),
+                    CoreInput::Code(event) => {
                         self.workspace.take_loader_event(event);
                         self.answer_waiters();
                     }
-                    Input::FilesChanged(paths) => self.workspace.files.watcher().note(paths),
-                    Input::Close => return self.workspace.close(),
+                    CoreInput::FilesChanged(paths) => self.workspace.files.watcher().note(paths),
+                    CoreInput::Close => return self.workspace.close(),
                 }
             }
             self.workspace.tick();

@@ -13,7 +13,7 @@ use tenon_wasm::GuestMonitor;
 
 use self::turns::{Party, Turns};
 use crate::command::{Command, Error, Reply, ReplyTo, refused};
-use crate::editor::{Editor, Input};
+use crate::editor::{CoreInput, Editor};
 use crate::files::reference_problem;
 use crate::options::Options;
 use crate::view::Shown;
@@ -33,7 +33,7 @@ type Wakers = Mutex<Vec<Weak<dyn Fn() + Send + Sync>>>;
 /// Each party's gestures are its own. An edit by one ends another's gesture as it stands, and the
 /// rest of that gesture is refused, so no undo step holds the work of two.
 pub struct CoreHandle {
-    inputs: Sender<Input>,
+    inputs: Sender<CoreInput>,
     shown: Arc<Mutex<Shown>>,
     wakers: Arc<Wakers>,
     turns: Arc<Mutex<Turns>>,
@@ -180,7 +180,7 @@ impl CoreHandle {
 
     fn post(&self, command: Command, reply_to: ReplyTo) {
         // The thread ends only with the project, or after a panic that it has reported.
-        let _ = self.inputs.send(Input::Command(command, reply_to));
+        let _ = self.inputs.send(CoreInput::Command(command, reply_to));
     }
 }
 
@@ -199,7 +199,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Drop for Core {
     fn drop(&mut self) {
-        let _ = self.own.inputs.send(Input::Close);
+        let _ = self.own.inputs.send(CoreInput::Close);
         let Some(thread) = self.thread.take() else {
             return;
         };

@@ -15,7 +15,7 @@ pub enum WrittenPath {
     Edited(String),
 }
 
-enum UndoStep {
+enum FileRollback {
     RemoveFile,
     RemoveFolder,
     RemoveTree,
@@ -25,7 +25,7 @@ enum UndoStep {
 /// Writes at once. Dropping it takes everything back.
 pub(crate) struct FolderTransaction {
     dir: PathBuf,
-    undo: Vec<(PathBuf, UndoStep)>,
+    undo: Vec<(PathBuf, FileRollback)>,
     made: Vec<WrittenPath>,
 }
 
@@ -58,14 +58,14 @@ impl FolderTransaction {
             // With `..` in the path, a folder can come into being with an earlier one.
             if !folder.is_dir() {
                 fs::create_dir(folder).map_err(Error::io("create", folder))?;
-                self.undo.push((folder.into(), UndoStep::RemoveFolder));
+                self.undo.push((folder.into(), FileRollback::RemoveFolder));
             }
         }
         let mut file = File::create_new(&path).map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => Error::Taken(path.clone()),
             _ => Error::io("create", &path)(error),
         })?;
-        self.undo.push((path.clone(), UndoStep::RemoveFile));
+        self.undo.push((path.clone(), FileRollback::RemoveFile));
         self.made.push(WrittenPath::Created(name.into()));
         (file.write_all(bytes.as_ref())).map_err(Error::io("write", &path))
     }
@@ -77,7 +77,7 @@ impl FolderTransaction {
         if old != text.as_bytes() {
             tenon_scene::write_atomically(&path, text.as_bytes())
                 .map_err(Error::io("write", &path))?;
-            self.undo.push((path, UndoStep::Restore(old)));
+            self.undo.push((path, FileRollback::Restore(old)));
             self.made.push(WrittenPath::Edited(name.into()));
         }
         Ok(())
@@ -86,8 +86,8 @@ impl FolderTransaction {
     /// Lays out the SDK, and a lock file if there is none.
     pub fn lay_out_sdk(&mut self) -> Result<(), Error> {
         for (name, undo) in [
-            (sdk::STATE_DIR, UndoStep::RemoveTree),
-            ("Cargo.lock", UndoStep::RemoveFile),
+            (sdk::STATE_DIR, FileRollback::RemoveTree),
+            ("Cargo.lock", FileRollback::RemoveFile),
         ] {
             if !self.exists(name) {
                 self.undo.push((self.dir.join(name), undo));
@@ -109,10 +109,10 @@ impl Drop for FolderTransaction {
         for (path, undo) in self.undo.drain(..).rev() {
             // The error that led here is the one to report.
             let _ = match undo {
-                UndoStep::RemoveFile => fs::remove_file(path),
-                UndoStep::RemoveFolder => fs::remove_dir(path),
-                UndoStep::RemoveTree => fs::remove_dir_all(path),
-                UndoStep::Restore(bytes) => tenon_scene::write_atomically(&path, &bytes),
+                FileRollback::RemoveFile => fs::remove_file(path),
+                FileRollback::RemoveFolder => fs::remove_dir(path),
+                FileRollback::RemoveTree => fs::remove_dir_all(path),
+                FileRollback::Restore(bytes) => tenon_scene::write_atomically(&path, &bytes),
             };
         }
     }

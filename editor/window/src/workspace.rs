@@ -23,7 +23,7 @@ use crate::bars;
 use crate::dialogs::{Notices, Question, RemoteDisplay};
 use crate::dock::{self, Pane};
 use crate::drawing::{short_name, spawnable_icon};
-use crate::panels::{self, AssetBrowser, ConsolePanel, Hierarchy};
+use crate::panels::{self, AssetBrowser, ConsolePanel, HierarchyPanel};
 
 /// How often to look for an answer of the core's that the window waits for.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(30);
@@ -43,7 +43,7 @@ pub struct ProjectWindow {
     pub remote: RemoteDisplay,
     pub core: Core,
     pub notices: Notices,
-    pub hierarchy: Hierarchy,
+    pub hierarchy: HierarchyPanel,
     pub assets: AssetBrowser,
     pub viewport: Viewport,
     /// The panel that was last clicked.
@@ -79,7 +79,7 @@ impl ProjectWindow {
             remote: RemoteDisplay::default(),
             core: Core::open(project, options),
             notices: Notices::default(),
-            hierarchy: Hierarchy::default(),
+            hierarchy: HierarchyPanel::default(),
             assets: AssetBrowser::default(),
             viewport: Viewport::new(gpu),
             focus: Pane::Viewport,

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use tenon_schema::{Attribute, Entity, Slot, Value, builtin_descriptors, unpack_value};
+use tenon_schema::{Attribute, BuiltinId, Entity, Slot, Value, unpack_value};
 
 use crate::features::{Fact, Feature};
 use crate::{Checkpoint, World};
@@ -75,7 +75,7 @@ impl Checkpoint {
                 }
             }
         }
-        let builtins = builtin_descriptors();
+
         let children = |parent| {
             world
                 .children(parent)
@@ -98,8 +98,9 @@ impl Checkpoint {
             for (name, value) in feature_facts(world, slot) {
                 facts.push((format!("{name} on {}", owner(entity)), value));
             }
-            for descriptor in &builtins {
-                let Some(Value::Map(fields)) = world.builtin(entity, &descriptor.name) else {
+            for &id in BuiltinId::ALL {
+                let descriptor = id.descriptor();
+                let Some(Value::Map(fields)) = world.builtin(entity, id) else {
                     continue;
                 };
                 facts.extend(fields.iter().map(|(field, value)| {

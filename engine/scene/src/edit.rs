@@ -255,9 +255,4 @@ impl Document {
             .for_each(|record| delta.put(record));
         delta
     }
-
-    /// Follows a file or a folder that has moved; see [`Record::with_asset_moved`].
-    pub fn retarget_asset(&self, from: &str, to: &str) -> DocumentDelta {
-        self.rewritten(|record| record.with_asset_moved(from, to))
-    }
 }

@@ -5,7 +5,7 @@ use tenon_scene::{DocumentDelta, Record};
 use tenon_schema::Entity;
 
 use super::*;
-use crate::files::AssetStore;
+use crate::files::GuardedAssets;
 
 const OTHER: &str = "scenes/other.scene.json";
 
@@ -13,7 +13,7 @@ fn open() -> (tempfile::TempDir, ProjectFiles, Documents) {
     let dir = tempfile::tempdir().unwrap();
     let (project, console) = (Project::create(dir.path()).unwrap(), Console::default());
     std::fs::copy(project.main_scene(), project.dir().join(OTHER)).unwrap();
-    let store = AssetStore::new(&project, &[]);
+    let store = GuardedAssets::new(&project, &[]);
     let files = ProjectFiles::open(project, store, &console, drop);
     let documents = Documents::new(&files, console);
     (dir, files, documents)

@@ -3,12 +3,12 @@
 use tenon_migrate::{Locate, Stored, fit, needs_upgrade, value_in};
 use tenon_schema::{Entity, Level, TypeDescriptor};
 
-use super::Step;
+use super::EditStep;
 use crate::command::{Edit, Error, Target, refused};
 use crate::edit::{Destination, edit_field};
 use crate::tuned::{Tuned, TunedBlock};
 
-impl Step<'_> {
+impl EditStep<'_> {
     pub(crate) fn keep_tuned(&mut self, tuned: &Tuned) -> Result<(), Error> {
         for (owner, block) in tuned.to_keep().filter(|(_, it)| !it.values.is_empty()) {
             let is_kept = match self.on.edit.session.catalog().position(&owner.type_name) {

@@ -10,7 +10,7 @@ mod sync;
 use tenon_engine::{CallJournal, FaultReport, Session};
 use tenon_schema::{Call, FaultCause, Mode};
 
-pub(crate) use self::step::Step;
+pub(crate) use self::step::EditStep;
 use crate::code::Code;
 use crate::command::Faulted;
 use crate::console::Console;

@@ -8,7 +8,7 @@ use tenon_scene::{
 };
 use tenon_schema::{Entity, Level, Mode, Path, Value};
 
-use super::{Editing, Step};
+use super::{EditStep, Editing};
 use crate::command::{Error, refused};
 use crate::documents::{PrefabEdits, migrated};
 use crate::edit::Destination;
@@ -37,7 +37,7 @@ impl PendingPrefabs {
     }
 }
 
-impl Step<'_> {
+impl EditStep<'_> {
     /// Undo leaves the file: other scenes may use it by then.
     pub(crate) fn make_prefab(&mut self, entity: Entity, path: &str) -> Result<(), Error> {
         if !path.starts_with("assets/") || !path.ends_with(PREFAB_ENDING) {

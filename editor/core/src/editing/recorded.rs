@@ -4,12 +4,12 @@ use tenon_engine::{CallJournal, RecordedChange};
 use tenon_scene::{DocumentDelta, Record};
 use tenon_schema::{BuiltinId, Call, Entity, FastSet, Shape, Value};
 
-use super::Step;
+use super::EditStep;
 use super::sync::ChangedAttribute;
 use crate::command::{Error, refused};
 use crate::edit::{Destination, require_finite};
 
-impl Step<'_> {
+impl EditStep<'_> {
     /// Runs a hook. All that it does joins the step.
     pub(super) fn record_hook(
         &mut self,

@@ -5,7 +5,7 @@ use std::fs;
 use tenon_scene::{Document, MergeConflict, MergeOutcome, new_entity_id, write_atomically};
 use tenon_schema::Level;
 
-use super::Step;
+use super::EditStep;
 use crate::command::{Error, refused};
 use crate::console::Message;
 use crate::documents::{Orphan, migrated};
@@ -15,7 +15,7 @@ const CONFLICTS_DIR: &str = ".tenon/conflicts";
 /// More would push all else out of the console.
 const MAX_NAMED_CONFLICTS: usize = 1000;
 
-impl Step<'_> {
+impl EditStep<'_> {
     /// `saved_copy` stands in for a scene whose file is gone.
     pub(crate) fn recover(
         &mut self,

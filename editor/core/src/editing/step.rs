@@ -14,7 +14,7 @@ use crate::menus::Menus;
 use crate::reading::Reader;
 
 /// The step that a command is making.
-pub(crate) struct Step<'a> {
+pub(crate) struct EditStep<'a> {
     pub(super) on: Editing<'a>,
     /// What undoes it so far.
     pub(super) undo: DocumentDelta,
@@ -30,11 +30,11 @@ impl<'a> Editing<'a> {
     pub(crate) fn step(
         self,
         label: &str,
-        edit: impl FnOnce(&mut Step<'a>) -> Answer,
+        edit: impl FnOnce(&mut EditStep<'a>) -> Answer,
     ) -> Result<Answer, Error> {
         self.document.require_readable()?;
         let selection = self.document.selection.clone();
-        let mut step = Step {
+        let mut step = EditStep {
             on: self,
             undo: DocumentDelta::default(),
             prefabs: PendingPrefabs::default(),
@@ -42,7 +42,7 @@ impl<'a> Editing<'a> {
             survived: None,
         };
         let result = edit(&mut step).and_then(|reply| Ok((reply, step.commit_prefabs()?)));
-        let Step {
+        let EditStep {
             mut on,
             undo: mut delta,
             prefabs: pending,
@@ -106,7 +106,7 @@ impl<'a> Editing<'a> {
     }
 }
 
-impl Step<'_> {
+impl EditStep<'_> {
     pub(super) fn records(&self) -> &Document {
         self.on.document.records()
     }
@@ -129,7 +129,7 @@ impl Step<'_> {
         self.adopt(delta);
     }
 
-    /// Like [`Step::apply`], for a delta that has been swapped in.
+    /// Like [`EditStep::apply`], for a delta that has been swapped in.
     pub(super) fn adopt(&mut self, undo: DocumentDelta) {
         self.undo.absorb(undo.clone());
         let changed = self.on.sync_entities(&undo, None).map_err(Error::Fault);
@@ -238,7 +238,7 @@ impl Step<'_> {
     }
 }
 
-impl Destination for Step<'_> {
+impl Destination for EditStep<'_> {
     fn reader(&mut self) -> Reader<'_> {
         self.on.reader()
     }

@@ -27,13 +27,13 @@ use crate::command::{Error, refused};
 use crate::console::Console;
 
 /// Models and textures, which are read on other threads.
-pub(crate) struct AssetStore {
+pub(crate) struct GuardedAssets {
     pub(crate) assets: Assets,
     /// It reads nothing that this refuses at the time.
     root: Arc<Mutex<AssetRoot>>,
 }
 
-impl AssetStore {
+impl GuardedAssets {
     pub(crate) fn new(project: &Project, granted: &[PathBuf]) -> Self {
         let root = Arc::new(Mutex::new(AssetRoot::new(project.dir()).approving(granted)));
         let shared = root.clone();
@@ -52,7 +52,7 @@ impl AssetStore {
 pub(crate) struct ProjectFiles {
     project: Project,
     root: AssetRoot,
-    store: AssetStore,
+    store: GuardedAssets,
     watcher: FileWatcher,
     prefabs: Prefabs,
 }
@@ -60,7 +60,7 @@ pub(crate) struct ProjectFiles {
 impl ProjectFiles {
     pub(crate) fn open(
         project: Project,
-        store: AssetStore,
+        store: GuardedAssets,
         console: &Console,
         on_change: impl Fn(Vec<PathBuf>) + Send + 'static,
     ) -> Self {

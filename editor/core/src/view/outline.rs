@@ -15,7 +15,7 @@ const SEARCHES_BEFORE_INDEX: u32 = 16;
 pub struct Outline {
     revision: u64,
     occupants: SlotIndex,
-    rows: Vec<Option<Row>>,
+    rows: Vec<Option<OutlineRow>>,
     /// By the parent's slot, which is [`Space::NO_SLOT`] for the roots.
     children: FastMap<Slot, Vec<Entity>>,
     /// By slot: where the entity is in its parent's list of `children`.
@@ -32,7 +32,7 @@ pub struct Outline {
 
 /// What every entity has. There can be millions, so all that only some have is kept apart.
 #[derive(PartialEq)]
-struct Row {
+struct OutlineRow {
     name: Arc<str>,
     parent: Slot,
     look: Look,
@@ -264,7 +264,12 @@ impl Outline {
     }
 
     /// Returns the row that was there.
-    fn set_row(&mut self, slot: Slot, entity: Entity, row: Option<Row>) -> Option<Row> {
+    fn set_row(
+        &mut self,
+        slot: Slot,
+        entity: Entity,
+        row: Option<OutlineRow>,
+    ) -> Option<OutlineRow> {
         let old = std::mem::replace(&mut self.rows[slot as usize], row);
         let names = [&old, &self.rows[slot as usize]].map(|row| row.as_ref().map(|it| &it.name));
         if let Some(by_name) = self.by_name.get_mut().filter(|_| names[0] != names[1]) {
@@ -282,7 +287,7 @@ impl Outline {
             Look::Light | Look::Camera => self.lights_and_cameras.insert(entity),
             Look::Empty | Look::Mesh => self.lights_and_cameras.remove(&entity),
         };
-        let row = world.shared_name(entity).map(|name| Row {
+        let row = world.shared_name(entity).map(|name| OutlineRow {
             name: name.clone(),
             parent: world.space().parents()[slot as usize],
             look,

@@ -3,7 +3,7 @@
 use tenon_scene::DocumentDelta;
 use tenon_schema::{Call, Entity, Level};
 
-use super::{Mode, Workspace};
+use super::{EditorMode, Workspace};
 use crate::command::{Answer, Error, Faulted, Reply, refused};
 use crate::documents::{Direction, Orphan, UndoChange};
 use crate::files::PREBUILT_DIR;
@@ -59,7 +59,7 @@ impl Workspace {
     /// After the active document has become another, or was loaded again.
     pub(super) fn show_active_document(&mut self) {
         self.renew_edit_session();
-        if let Mode::Editing = self.mode {
+        if let EditorMode::Editing = self.mode {
             // A fault switches its plugin off and is in the console.
             let _ = self.editing().tell_menus(&Call::SceneReset);
         }
@@ -78,7 +78,7 @@ impl Workspace {
         let Some(changes) = self.files.take_changes() else {
             return;
         };
-        if let Mode::Playing { game, .. } = &mut self.mode {
+        if let EditorMode::Playing { game, .. } = &mut self.mode {
             changes.assets().for_each(|path| game.asset_changed(path));
         }
         if changes.paths.iter().any(|it| it.starts_with(PREBUILT_DIR)) {

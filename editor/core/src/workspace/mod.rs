@@ -35,7 +35,7 @@ pub(crate) struct Workspace {
     pub(crate) menus: Menus,
     pub(crate) console: Console,
     edit: EditSession,
-    mode: Mode,
+    mode: EditorMode,
     /// What was tuned in each document's last play.
     tuned: FastMap<DocumentId, Tuned>,
     /// The player of this play or the last, which has its recording.
@@ -43,7 +43,7 @@ pub(crate) struct Workspace {
     menu_state: MenuPluginState,
 }
 
-enum Mode {
+enum EditorMode {
     Editing,
     Playing {
         game: Box<Game>,
@@ -66,7 +66,7 @@ impl Workspace {
             documents: Documents::new(&files, console.clone()),
             menus: Menus::new(files.project().dir(), console.clone()),
             edit: EditSession::default(),
-            mode: Mode::Editing,
+            mode: EditorMode::Editing,
             tuned: FastMap::default(),
             last_player: None,
             menu_state: MenuPluginState::default(),
@@ -101,8 +101,8 @@ impl Workspace {
 
     fn active(&mut self) -> Active<'_> {
         match self.mode {
-            Mode::Editing => Active::Editing(self.editing()),
-            Mode::Playing { ref mut game, .. } => {
+            EditorMode::Editing => Active::Editing(self.editing()),
+            EditorMode::Playing { ref mut game, .. } => {
                 let (files, code, console) = (&self.files, &self.code, &self.console);
                 let document = self.documents.active();
                 Active::Playing(Playing {
@@ -134,8 +134,8 @@ impl Workspace {
         let (files, code, console) = (&self.files, &self.code, &self.console);
         let document = self.documents.active();
         let (session, mode, tuned) = match &mut self.mode {
-            Mode::Editing => (&mut self.edit.session, tenon_schema::Mode::Edit, None),
-            Mode::Playing { game, .. } => (
+            EditorMode::Editing => (&mut self.edit.session, tenon_schema::Mode::Edit, None),
+            EditorMode::Playing { game, .. } => (
                 &mut game.session,
                 tenon_schema::Mode::Play,
                 self.tuned.get(&document.id()),
@@ -211,8 +211,8 @@ impl Workspace {
     /// Binds the document afresh. In play, that waits until it is needed.
     fn renew_edit_session(&mut self) {
         match &mut self.mode {
-            Mode::Editing => self.editing().renew(),
-            Mode::Playing {
+            EditorMode::Editing => self.editing().renew(),
+            EditorMode::Playing {
                 edit_session_has, ..
             } => *edit_session_has = None,
         }

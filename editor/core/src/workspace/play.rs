@@ -6,7 +6,7 @@ use std::time::Instant;
 use tenon_engine::{Player, Recording};
 use tenon_schema::{Call, Level};
 
-use super::{Active, Mode, Workspace};
+use super::{Active, EditorMode, Workspace};
 use crate::command::{Answer, Error, Reply, refused};
 use crate::play::{Game, Playing};
 use crate::tuned::Tuned;
@@ -19,8 +19,8 @@ fn not_playing() -> Error {
 impl Workspace {
     pub(crate) fn game(&self) -> Option<&Game> {
         match &self.mode {
-            Mode::Editing => None,
-            Mode::Playing { game, .. } => Some(game),
+            EditorMode::Editing => None,
+            EditorMode::Playing { game, .. } => Some(game),
         }
     }
 
@@ -43,7 +43,7 @@ impl Workspace {
     }
 
     pub(crate) fn start_or_resume(&mut self) -> Result<(), Error> {
-        if let Mode::Editing = self.mode {
+        if let EditorMode::Editing = self.mode {
             let inputs = self.reader().0.inputs;
             let player = inputs.live_player(inputs.code.settings().game.seed());
             self.begin_play(player)?;
@@ -79,7 +79,7 @@ impl Workspace {
         (self.tuned).insert(self.documents.active().id(), Tuned::default());
         player.record();
         self.last_player = Some(player.clone());
-        self.mode = Mode::Playing {
+        self.mode = EditorMode::Playing {
             game: Box::new(Game::new(self.reader().0.inputs, player)),
             edit_session_has: Some(self.menus.revision()),
         };
@@ -114,10 +114,10 @@ impl Workspace {
 
     /// The game has stopped also if this returns a fault.
     pub(crate) fn stop(&mut self) -> Result<(), Error> {
-        let Mode::Playing {
+        let EditorMode::Playing {
             game,
             edit_session_has,
-        } = std::mem::replace(&mut self.mode, Mode::Editing)
+        } = std::mem::replace(&mut self.mode, EditorMode::Editing)
         else {
             return Err(not_playing());
         };
@@ -133,7 +133,7 @@ impl Workspace {
     /// In play too, this is a step in the document.
     pub(crate) fn keep_tuned(&mut self) -> Answer {
         let revision = self.menus.revision();
-        if let Mode::Playing {
+        if let EditorMode::Playing {
             edit_session_has, ..
         } = &mut self.mode
             && edit_session_has.replace(revision) != Some(revision)

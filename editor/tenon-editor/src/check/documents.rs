@@ -19,7 +19,7 @@ use super::code::Code;
 use super::files::Files;
 use super::finding::{Finding, FindingLocation, Kind};
 
-pub struct Reader<'a> {
+pub struct DocumentChecker<'a> {
     code: &'a mut Code,
     files: &'a mut Files,
     findings: &'a mut Vec<Finding>,
@@ -30,7 +30,7 @@ pub struct Reader<'a> {
     around: FastSet<Entity>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> DocumentChecker<'a> {
     /// Returns where each plugin type is first used.
     pub fn read_all(
         code: &'a mut Code,

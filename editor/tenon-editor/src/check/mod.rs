@@ -16,7 +16,7 @@ use tenon_engine::{AssetRoot, GameSettings};
 use tenon_schema::TypeDescriptor;
 
 use self::code::Code;
-use self::documents::Reader;
+use self::documents::DocumentChecker;
 use self::files::Files;
 use self::finding::{Finding, FindingLocation, Kind, Level};
 use crate::cli::ProjectDir;
@@ -94,7 +94,7 @@ impl Examined {
         {
             findings.push(manifest.error(Kind::Asset, format!("the game's icon: {problem}")));
         }
-        let uses = Reader::read_all(&mut code, &mut files, &mut findings);
+        let uses = DocumentChecker::read_all(&mut code, &mut files, &mut findings);
         findings.extend(files.check_the_rest());
         findings.sort_by(|a, b| a.place.file.cmp(&b.place.file));
         Ok(Self {

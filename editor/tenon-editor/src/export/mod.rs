@@ -30,8 +30,8 @@ pub struct Export {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out: PathBuf,
     /// What to make
-    #[arg(long, value_enum, default_value_t = Target::Desktop)]
-    target: Target,
+    #[arg(long, value_enum, default_value_t = ExportTarget::Desktop)]
+    target: ExportTarget,
     /// With `--target library`: the Rust target, such as aarch64-apple-visionos
     #[arg(long, value_parser = triple)]
     triple: Option<String>,
@@ -44,7 +44,7 @@ pub struct Export {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Target {
+enum ExportTarget {
     /// A program for this machine's system
     Desktop,
     /// An XcodeGen project with the library for iOS, and on a Mac also that for macOS
@@ -69,7 +69,7 @@ fn triple(text: &str) -> Result<String> {
 /// Checks and builds the game, and only then writes it.
 pub fn game(export: &Export, console: Console) -> Result<()> {
     ensure!(
-        export.triple.is_none() || export.target == Target::Library,
+        export.triple.is_none() || export.target == ExportTarget::Library,
         "--triple goes with --target library"
     );
     let project = Project::open(&export.project.dir)?;
@@ -94,11 +94,11 @@ pub fn game(export: &Export, console: Console) -> Result<()> {
         examined,
     };
     let (contents, advice) = match export.target {
-        Target::Desktop => job.program()?,
-        Target::Library => job.library()?,
-        Target::Ios if !cfg!(target_os = "macos") => job.xcode(&[Platform::Ios])?,
-        Target::Macos => job.xcode(&[Platform::Macos])?,
-        Target::Ios | Target::Apple => job.xcode(&Platform::ALL)?,
+        ExportTarget::Desktop => job.program()?,
+        ExportTarget::Library => job.library()?,
+        ExportTarget::Ios if !cfg!(target_os = "macos") => job.xcode(&[Platform::Ios])?,
+        ExportTarget::Macos => job.xcode(&[Platform::Macos])?,
+        ExportTarget::Ios | ExportTarget::Apple => job.xcode(&Platform::ALL)?,
     };
     let bytes = folder.write(&contents)?;
     eprintln!(

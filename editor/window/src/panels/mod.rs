@@ -9,4 +9,4 @@ pub mod tools;
 
 pub use assets::AssetBrowser;
 pub use console::ConsolePanel;
-pub use hierarchy::{Hierarchy, descend};
+pub use hierarchy::{HierarchyPanel, descend};

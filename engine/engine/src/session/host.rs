@@ -12,9 +12,9 @@ use tenon_schema::{
 };
 
 use super::origins::PrefabCopy;
-use super::{SessionContext, SourceDocument, pack_builtin};
+use super::{SessionContext, SourceDocument};
 use crate::world::memory::{MemoryUse, entity_bytes, marker_size, markers_bytes, mesh_bytes};
-use crate::world::{EntityStore, no_such_entity};
+use crate::world::{AnyBuiltin, EntityStore, no_such_entity};
 use crate::{PathError, World};
 
 const MAX_NAME_BYTES: usize = 1024;
@@ -99,7 +99,7 @@ impl WorldHost<'_> {
             journal
                 .builtins_before
                 .entry((entity, id.position()))
-                .or_insert_with(|| self.store.builtins.get(space, slot, id.name()));
+                .or_insert_with(|| self.store.builtins.get(space, slot, id));
         }
         Ok(slot)
     }
@@ -159,18 +159,16 @@ impl Host for WorldHost<'_> {
             let parent = parent.map(|parent| copy.copy_of(parent));
             let slot = self.store.insert(space, entity, &resolved.name, parent)?;
             self.context.origins.note_spawned(slot, &copy, index);
+            for mut ready in copy.template.builtins[index].iter().cloned() {
+                self.store.set_builtin(space, slot, ready.erased());
+            }
             for mut component in resolved.components.iter().cloned() {
                 for assignment in &mut component.values {
                     copy.repoint(&mut assignment.value);
                 }
-                let descriptor = &catalog.types()[component.position];
                 if let Some(id) = catalog.builtin(component.position) {
-                    self.store.set_builtin(
-                        space,
-                        slot,
-                        id.name(),
-                        Some(&pack_builtin(descriptor, &component.values, None)),
-                    );
+                    let mut builtin = AnyBuiltin::from_values(id, &component.values, None);
+                    self.store.set_builtin(space, slot, builtin.erased());
                 } else if let Some(index) = self
                     .positions
                     .iter()
@@ -278,7 +276,8 @@ impl Host for WorldHost<'_> {
             )));
         }
         let slot = self.admit_builtin(space, entity, id, packed.map(<[u8]>::len))?;
-        self.store.set_builtin(space, slot, id.name(), packed);
+        self.store
+            .set_builtin(space, slot, AnyBuiltin::unpack(id, packed).erased());
         Ok(())
     }
 
@@ -297,14 +296,7 @@ impl Host for WorldHost<'_> {
     ) -> Result<(), HostError> {
         let (id, packed_len) = (component.id(), component.packed_len());
         let slot = self.admit_builtin(space, entity, id, packed_len)?;
-        if id == BuiltinId::Disabled {
-            // It has no fields, and also changes the space and the entity's descendants.
-            let packed = packed_len.map(|_| &[][..]);
-            self.store.set_builtin(space, slot, id.name(), packed);
-        } else {
-            self.store.builtins.take_from(space, slot, component);
-            self.store.restyled.touch(slot, space.now());
-        }
+        self.store.set_builtin(space, slot, component);
         Ok(())
     }
 

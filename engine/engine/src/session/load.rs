@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use tenon_migrate::{Stored, fit, needs_upgrade, upgrade};
 use tenon_scene::{Document, ExpandedEntity, Prefabs, Record, expand};
-use tenon_schema::{Assignment, Entity, FastMap, Fault, FaultCause, HostError, Level, Mode, Role};
+use tenon_schema::{
+    Assignment, Entity, FastMap, Fault, FaultCause, HostError, Level, Mode, Role, Value,
+};
 
-use super::{EntityOrigins, Faulted, ProjectContent, Session, SourceDocument, pack_builtin};
+use super::{EntityOrigins, Faulted, ProjectContent, Session, SourceDocument};
+use crate::world::AnyBuiltin;
 
 /// One entity of a document, fitted to the types that are loaded.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +28,7 @@ pub struct ResolvedEntity {
 /// A type, and canonical values for some of its attributes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ResolvedComponent {
-    /// The type's place in the catalog.
+    /// The type's position in the catalog.
     pub position: usize,
     /// The values.
     pub values: Vec<Assignment>,
@@ -35,6 +38,8 @@ pub struct ResolvedComponent {
 pub(super) struct PrefabTemplate {
     /// Parents first, each with its id inside the prefab.
     pub(super) entities: Vec<(ResolvedEntity, Option<Entity>)>,
+    /// For each of them, the built-ins that are the same in every copy. They are not in `entities`.
+    pub(super) builtins: Vec<Vec<AnyBuiltin>>,
     pub(super) index_of: FastMap<Entity, usize>,
     /// A scene of just the instance that was fitted.
     pub(super) source: SourceDocument,
@@ -121,13 +126,10 @@ impl Session {
                     .into_iter()
                     .filter(|c| only.is_none_or(|only| only(c.position)))
                 {
-                    let descriptor = &catalog.types()[component.position];
-                    if catalog.builtin(component.position).is_some() {
-                        self.world.set_packed(
-                            id,
-                            &descriptor.name,
-                            Some(&pack_builtin(descriptor, &component.values, None)),
-                        );
+                    if let Some(builtin) = catalog.builtin(component.position) {
+                        let mut component =
+                            AnyBuiltin::from_values(builtin, &component.values, None);
+                        self.world.set_builtin(id, component.erased());
                     } else if self.world.contains(id) {
                         of_plugins.push((id, component));
                     }
@@ -250,9 +252,21 @@ impl Session {
         let root = document.prefab_root().ok().and_then(|id| document.get(id));
         let name = root.map_or("", |root| &root.name);
         let record = Record::instance(name, path);
-        let mut entities = Vec::new();
+        let (mut entities, mut builtins) = (Vec::new(), Vec::new());
         for expanded in &expand(&record, prefabs).entities {
-            entities.push((self.resolve(expanded)?, expanded.address.inner));
+            let (mut resolved, mut ready) = (self.resolve(expanded)?, Vec::new());
+            resolved
+                .components
+                .retain(|ResolvedComponent { position, values }| {
+                    let names_entity =
+                        |it: &Assignment| it.value.any(&mut |it| matches!(it, Value::Entity(_)));
+                    let id = (self.context.catalog.builtin(*position))
+                        .filter(|_| !values.iter().any(names_entity));
+                    ready.extend(id.map(|id| AnyBuiltin::from_values(id, values, None)));
+                    id.is_none()
+                });
+            entities.push((resolved, expanded.address.inner));
+            builtins.push(ready);
         }
         let index_of = entities
             .iter()
@@ -262,6 +276,7 @@ impl Session {
         let scene = Document::from_records([record]).expect("one root is a tree");
         Ok(PrefabTemplate {
             entities,
+            builtins,
             index_of,
             source: SourceDocument::new(path, Arc::new(scene), prefabs.clone()),
         })

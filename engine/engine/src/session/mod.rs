@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 use tenon_scene::{Document, Prefabs};
 use tenon_schema::{
-    Assignment, Binding, Call, Catalog, Entity, FastMap, FastSet, Guest, HostError, Level, Marker,
-    Mode, Setup, Signal, Sound, Status, TypeDescriptor, TypeUsage, Value, pack_value,
+    Assignment, Binding, BuiltinId, Call, Catalog, Entity, FastMap, FastSet, Guest, HostError,
+    Level, Marker, Mode, Setup, Signal, Sound, Status, TypeUsage, Value,
 };
 
 pub use self::checkpoint::Checkpoint;
@@ -30,6 +30,7 @@ use self::load::PrefabTemplate;
 pub use self::load::{ResolvedComponent, ResolvedEntity};
 pub use self::origins::{EntityOrigins, SourceDocument};
 use crate::player::UpdateKind;
+use crate::world::AnyBuiltin;
 use crate::{AssetRoot, FaultReport, GameSettings, Note, Player, World};
 
 pub(crate) type Faulted<T> = Result<T, Box<FaultReport>>;
@@ -222,17 +223,12 @@ impl Session {
 
     /// Makes the components that do not exist yet, and sets the given values. No hook runs.
     pub fn bind(&mut self, components: Vec<(Entity, ResolvedComponent)>) -> Faulted<()> {
-        let catalog = self.context.catalog.clone();
         let mut bindings = vec![Vec::new(); self.guests.len()];
         for (entity, ResolvedComponent { position, values }) in components {
-            if catalog.builtin(position).is_some() {
-                let descriptor = &catalog.types()[position];
-                let current = self.world.builtin(entity, &descriptor.name);
-                self.world.set_packed(
-                    entity,
-                    &descriptor.name,
-                    Some(&pack_builtin(descriptor, &values, current.as_ref())),
-                );
+            if let Some(id) = self.context.catalog.builtin(position) {
+                let current = self.world.builtin(entity, id);
+                let mut component = AnyBuiltin::from_values(id, &values, current.as_ref());
+                self.world.set_builtin(entity, component.erased());
             } else if let Some((guest_index, instance)) = self.instance(entity, position) {
                 bindings[guest_index].push(Binding { instance, values });
             }
@@ -242,9 +238,9 @@ impl Session {
 
     /// Removes a component. Its last hooks wait for [`Session::settle`].
     pub fn unbind(&mut self, entity: Entity, position: usize) -> Faulted<()> {
-        if self.context.catalog.builtin(position).is_some() {
+        if let Some(id) = self.context.catalog.builtin(position) {
             self.world
-                .set_packed(entity, &self.context.catalog.types()[position].name, None);
+                .set_builtin(entity, AnyBuiltin::unpack(id, None).erased());
         } else if let Some((guest_index, instance)) = self.instance(entity, position) {
             self.guests[guest_index].bound.remove(&instance);
             self.with_guest(guest_index, |guest, scene| {
@@ -308,8 +304,8 @@ impl Session {
         with_state: bool,
     ) -> Faulted<Option<Vec<Value>>> {
         let descriptor = self.context.catalog.types()[position].clone();
-        if self.context.catalog.builtin(position).is_some() {
-            let Some(Value::Map(fields)) = self.world.builtin(entity, &descriptor.name) else {
+        if let Some(id) = self.context.catalog.builtin(position) {
+            let Some(Value::Map(fields)) = self.world.builtin(entity, id) else {
                 return Ok(None);
             };
             return Ok(Some(fields.into_iter().map(|(_, value)| value).collect()));
@@ -342,11 +338,9 @@ impl Session {
 
     /// The types that an entity has, in the catalog's order.
     pub fn types_on(&mut self, entity: Entity) -> Faulted<Vec<usize>> {
-        let builtins = self.context.catalog.builtin_types().iter().enumerate();
-        let mut positions: Vec<_> = builtins
-            .filter(|(_, t)| self.world.builtin(entity, &t.name).is_some())
-            .map(|(position, _)| position)
-            .collect();
+        let builtins =
+            (BuiltinId::ALL.iter()).filter(|&&id| self.world.builtin(entity, id).is_some());
+        let mut positions = Vec::from_iter(builtins.map(|id| id.position()));
         for guest_index in 0..self.guests.len() {
             let indices =
                 self.with_guest(guest_index, |guest, scene| guest.types_on(scene, entity))?;
@@ -408,25 +402,4 @@ impl Session {
     pub fn take_contained(&mut self) -> Vec<FaultReport> {
         std::mem::take(&mut self.contained_faults)
     }
-}
-
-/// Packs a built-in from canonical `values`, laid over `current` or else the defaults.
-fn pack_builtin(
-    descriptor: &TypeDescriptor,
-    values: &[Assignment],
-    current: Option<&Value>,
-) -> Vec<u8> {
-    let mut packed = Vec::with_capacity(64);
-    for (field, index) in descriptor.fields.iter().zip(0..) {
-        let given = values
-            .iter()
-            .find(|assignment| assignment.field == index)
-            .map(|assignment| &assignment.value);
-        let value = given
-            .or_else(|| current?.get(&field.name))
-            .unwrap_or(&field.default);
-        pack_value(&field.shape, &descriptor.definitions, value, &mut packed)
-            .expect("a canonical value");
-    }
-    packed
 }

@@ -1,4 +1,4 @@
-//! The built-in components of every entity, by Rust type and by name.
+//! The built-in components of every entity, by Rust type and by id.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -28,10 +28,33 @@ macro_rules! columns {
             }
         })*
 
+        /// One built-in of any type, or its absence.
+        #[derive(Clone)]
+        pub(crate) enum AnyBuiltin {
+            Transform(Option<Transform>),
+            $($ty(Option<$ty>),)*
+        }
+
+        impl AnyBuiltin {
+            pub(crate) fn unpack(id: BuiltinId, packed: Option<&[u8]>) -> Self {
+                match id {
+                    BuiltinId::Transform => Self::Transform(packed.map(|mut it| Transform::unpack(&mut it))),
+                    $(BuiltinId::$ty => Self::$ty(packed.map(|mut it| $ty::unpack(&mut it))),)*
+                }
+            }
+
+            pub(crate) fn erased(&mut self) -> &mut dyn ErasedBuiltin {
+                match self {
+                    Self::Transform(it) => it,
+                    $(Self::$ty(it) => it,)*
+                }
+            }
+        }
+
         impl Builtins {
             /// The component as a canonical struct.
-            pub(crate) fn get(&self, space: &Space, slot: Slot, type_name: &str) -> Option<Value> {
-                match BuiltinId::named(type_name)? {
+            pub(crate) fn get(&self, space: &Space, slot: Slot, id: BuiltinId) -> Option<Value> {
+                match id {
                     BuiltinId::Transform => Some(space.transforms()[slot as usize].to_value()),
                     $(BuiltinId::$ty => self.$column.get(&slot).map(Attribute::to_value),)*
                 }
@@ -50,15 +73,6 @@ macro_rules! columns {
                 match component.id() {
                     BuiltinId::Transform => *typed(component) = Some(space.transforms()[slot as usize]),
                     $(BuiltinId::$ty => *typed(component) = self.$column.get(&slot).cloned(),)*
-                }
-            }
-
-            /// Sets a component from its packed form, or removes it.
-            pub(crate) fn set(&mut self, space: &mut Space, slot: Slot, type_name: &str, packed: Option<&[u8]>) {
-                match BuiltinId::named(type_name) {
-                    Some(BuiltinId::Transform) => set_transform(space, slot, unpack(packed)),
-                    $(Some(BuiltinId::$ty) => replace(&mut self.$column, slot, unpack(packed), &mut self.memory),)*
-                    None => {}
                 }
             }
 
@@ -96,13 +110,32 @@ macro_rules! columns {
 }
 with_optional_builtins!(columns);
 
+impl AnyBuiltin {
+    /// From the canonical `values` of a file or an edit, laid over `current` or else the defaults.
+    pub(crate) fn from_values(
+        id: BuiltinId,
+        values: &[Assignment],
+        current: Option<&Value>,
+    ) -> Self {
+        let (descriptor, mut packed) = (id.descriptor(), Vec::with_capacity(64));
+        for (field, index) in descriptor.fields.iter().zip(0..) {
+            let given = values
+                .iter()
+                .find(|it| it.field == index)
+                .map(|it| &it.value);
+            let value = given
+                .or_else(|| current?.get(&field.name))
+                .unwrap_or(&field.default);
+            pack_value(&field.shape, &descriptor.definitions, value, &mut packed)
+                .expect("a canonical value");
+        }
+        Self::unpack(id, Some(&packed))
+    }
+}
+
 fn typed<T: Builtin>(component: &mut dyn ErasedBuiltin) -> &mut Option<T> {
     let component: &mut dyn Any = component;
     component.downcast_mut().expect("an id names one type")
-}
-
-fn unpack<T: Builtin>(packed: Option<&[u8]>) -> Option<T> {
-    packed.map(|mut packed| T::unpack(&mut packed))
 }
 
 /// A transform cannot be removed.

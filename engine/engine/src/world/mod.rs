@@ -12,9 +12,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tenon_hierarchy::Hierarchy;
 use tenon_schema::{
-    Builtin, Entity, Geometry, HostError, Marker, Slot, Space, Stamp, Transform, Value,
+    Builtin, BuiltinId, Entity, ErasedBuiltin, Geometry, HostError, Marker, Slot, Space, Stamp,
+    Transform, Value,
 };
 
+pub(crate) use self::builtins::AnyBuiltin;
 pub use self::builtins::OptionalBuiltin;
 pub(crate) use self::store::{EntityStore, no_such_entity};
 
@@ -147,10 +149,10 @@ impl World {
     }
 
     /// An entity's built-in component, as a canonical struct.
-    pub fn builtin(&self, entity: Entity, type_name: &str) -> Option<Value> {
+    pub fn builtin(&self, entity: Entity, id: BuiltinId) -> Option<Value> {
         self.store
             .builtins
-            .get(&self.space, self.space.slot(entity)?, type_name)
+            .get(&self.space, self.space.slot(entity)?, id)
     }
 
     /// The mesh that an entity's kind has generated. It is valid.
@@ -221,15 +223,12 @@ impl World {
 
     /// Adds or replaces a built-in component, if the entity exists.
     pub fn set<T: Builtin>(&mut self, entity: Entity, component: &T) {
-        let mut packed = Vec::new();
-        component.pack(&mut packed);
-        self.set_packed(entity, T::NAME, Some(&packed));
+        self.set_builtin(entity, &mut Some(component.clone()));
     }
 
-    pub(crate) fn set_packed(&mut self, entity: Entity, type_name: &str, packed: Option<&[u8]>) {
+    pub(crate) fn set_builtin(&mut self, entity: Entity, component: &mut dyn ErasedBuiltin) {
         if let Some(slot) = self.space.live_slot(entity) {
-            self.store
-                .set_builtin(&mut self.space, slot, type_name, packed);
+            self.store.set_builtin(&mut self.space, slot, component);
         }
     }
 

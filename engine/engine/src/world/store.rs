@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use tenon_hierarchy::Hierarchy;
 use tenon_schema::{
-    BuiltinId, Camera, Entity, FastMap, Geometry, GeometryError, HostError, Marker, Slot, Space,
-    Stamp, Stamps,
+    BuiltinId, Camera, Entity, ErasedBuiltin, FastMap, Geometry, GeometryError, HostError, Marker,
+    Slot, Space, Stamp, Stamps,
 };
 
 use super::OptionalBuiltin;
@@ -272,17 +272,19 @@ impl EntityStore {
         }
     }
 
+    /// Moves a built-in into the slot, or removes the slot's.
     pub(crate) fn set_builtin(
         &mut self,
         space: &mut Space,
         slot: Slot,
-        type_name: &str,
-        packed: Option<&[u8]>,
+        component: &mut dyn ErasedBuiltin,
     ) {
-        self.builtins.set(space, slot, type_name, packed);
+        let disables =
+            (component.id() == BuiltinId::Disabled).then(|| component.packed_len().is_some());
+        self.builtins.take_from(space, slot, component);
         self.restyled.touch(slot, space.now());
-        if BuiltinId::named(type_name) == Some(BuiltinId::Disabled) {
-            space.set_disabled(slot, packed.is_some());
+        if let Some(is_disabled) = disables {
+            space.set_disabled(slot, is_disabled);
             self.restyle_subtree(space, slot);
         }
     }

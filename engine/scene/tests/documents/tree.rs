@@ -114,7 +114,7 @@ fn references_follow_a_moved_folder() {
         r#""1": {"prefab": {"path": "assets/a/p.prefab.json"},
                  "components": {"T": {"v": {"$asset": "assets/ab.glb"}, "$unused": [["w", {"$asset": "assets/a/m.glb"}]]}}}, "2": {}"#,
     );
-    let delta = document.retarget_asset("assets/a", "assets/z");
+    let delta = document.rewritten(|it| it.with_asset_moved("assets/a", "assets/z"));
     assert_eq!(delta.iter().len(), 1);
     apply(&mut document, delta);
     let record = document.get(Entity(1)).unwrap();

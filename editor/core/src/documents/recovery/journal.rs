@@ -14,7 +14,7 @@ use tenon_schema::Entity;
 const VERSION: u32 = 1;
 
 #[derive(Deserialize, Serialize)]
-struct Header {
+struct JournalHeader {
     tenon_journal: u32,
     scene: Option<String>,
 }
@@ -37,7 +37,7 @@ pub(super) enum Contents {
 
 /// A journal of `edits` to the scene at this path, or to an untitled one.
 pub(super) fn whole(scene: Option<&str>, edits: &Edits) -> io::Result<Vec<u8>> {
-    let header = serde_json::to_string(&Header {
+    let header = serde_json::to_string(&JournalHeader {
         tenon_journal: VERSION,
         scene: scene.map(Into::into),
     })?;
@@ -69,7 +69,7 @@ pub(super) fn parse(bytes: &[u8]) -> io::Result<(Option<String>, Contents)> {
         let document = Document::from_text(text).map_err(io::Error::other)?;
         return Ok((scene, Contents::Document(document)));
     }
-    let header: Header = serde_json::from_str(first)?;
+    let header: JournalHeader = serde_json::from_str(first)?;
     if header.tenon_journal != VERSION {
         return Err(io::Error::other("it is from a newer Tenon"));
     }

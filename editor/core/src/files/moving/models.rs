@@ -22,7 +22,7 @@ const FILE_LENGTH_AT: usize = 8;
 const JSON_LENGTH_AT: usize = 12;
 
 #[derive(Deserialize)]
-struct Model<'a> {
+struct ModelUris<'a> {
     #[serde(default, borrow)]
     buffers: Vec<External<'a>>,
     #[serde(default, borrow)]
@@ -73,7 +73,7 @@ fn word(bytes: &[u8], at: usize) -> u32 {
 fn follow_in_json(json: &[u8], path: &str, moved: &FileMove) -> io::Result<Option<String>> {
     // A model that cannot be read is no more broken after the move.
     let json = str::from_utf8(json).unwrap_or_default();
-    let Ok(model) = serde_json::from_str::<Model>(json.trim_start_matches('\u{feff}')) else {
+    let Ok(model) = serde_json::from_str::<ModelUris>(json.trim_start_matches('\u{feff}')) else {
         return Ok(None);
     };
     let (new_path, mut replacements) = (moved.path(path), Vec::new());

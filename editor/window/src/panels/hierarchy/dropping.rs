@@ -7,12 +7,12 @@ use tenon_core::{Command, Outline};
 use tenon_schema::Entity;
 use tenon_widgets::{DragPayload, Palette};
 
-use super::Hierarchy;
+use super::HierarchyPanel;
 use super::rows::RowSource;
 use crate::action::UiAction;
 use crate::drawing::ROW_HEIGHT;
 
-impl Hierarchy {
+impl HierarchyPanel {
     /// The middle of a row takes a drop as a child, and its edges as a neighbour.
     pub(super) fn drop_on_row(
         &mut self,

@@ -25,7 +25,7 @@ const INDENT: f32 = 14.0;
 const BUTTON_WIDTH: f32 = 20.0;
 
 #[derive(Default)]
-pub struct Hierarchy {
+pub struct HierarchyPanel {
     search: String,
     rows: HierarchyRows,
     /// During a search, the rows instead.
@@ -46,7 +46,7 @@ struct Renaming {
     started: bool,
 }
 
-impl Hierarchy {
+impl HierarchyPanel {
     pub fn rename(&mut self, view: &View) {
         let Some((&entity, node)) = view
             .selection
