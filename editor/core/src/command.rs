@@ -13,7 +13,8 @@ use tenon_schema::{
 
 use crate::view::{Block, DocumentId, PageId};
 
-pub(crate) type Answer = Result<Reply, Error>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+pub(crate) type Answer = Result<Reply>;
 /// `None` if nobody waits for the answer.
 pub(crate) type ReplyTo = Option<Sender<Answer>>;
 /// The result of calling a guest.
@@ -302,3 +303,11 @@ pub(crate) fn refused_in_play(what: &str) -> Error {
         "stop the game first: {what} cannot be used in play"
     ))
 }
+
+/// Returns a refusal with a formatted text, as `anyhow::bail!` returns an error.
+macro_rules! refuse {
+    ($($text:tt)*) => {
+        return Err($crate::command::Error::Refused(format!($($text)*)))
+    };
+}
+pub(crate) use refuse;

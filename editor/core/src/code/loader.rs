@@ -15,7 +15,7 @@ use tenon_schema::{Catalog, CatalogError, Guest, HookName, Level, Setup, TypeDes
 use tenon_wasm::{GuestMonitor, GuestOptions, LoadError, Program, Reuse, Sandbox};
 
 use crate::command::Error;
-use crate::console::{Console, Message};
+use crate::console::Console;
 use crate::files::PREBUILT_DIR;
 use crate::settings::Settings;
 use crate::view::Shortcut;
@@ -239,13 +239,11 @@ impl Loader {
         if self.state.own_build == build {
             return Ok(());
         }
-        let mut stages = vec![
-            ("Read sources", built.timings.prepare),
-            (
-                "Compile to wasm",
-                built.timings.compile + built.timings.store,
-            ),
-        ];
+        let (reading, compiling) = (
+            built.timings.prepare,
+            built.timings.compile + built.timings.store,
+        );
+        let mut stages = vec![("Read sources", reading), ("Compile to wasm", compiling)];
         let reuse = match (plain_way_reason(built), &built.shortcuts.replay) {
             (Some(_), _) => Reuse::Nothing,
             // Cargo links in another order than a save does, so what it made is no use as a base.
@@ -253,10 +251,7 @@ impl Loader {
             (None, Ok(())) => Reuse::LastSave(&built.path),
         };
         let component = self.load(&built.component, reuse, None, settings, &mut stages)?;
-        let shortcuts = shortcuts(
-            built,
-            component.as_ref().map(|component| &component.program),
-        );
+        let shortcuts = shortcuts(built, component.as_ref().map(|it| &it.program));
         self.say_failed_shortcuts(&shortcuts);
         (self.state.own_build, self.state.own) = (build, component.map(Arc::new));
         self.state.version = CodeVersion {
@@ -277,21 +272,16 @@ impl Loader {
             if self.said.insert(reason.into()) {
                 let name = shortcut.name;
                 let text = format!("This build was slower, with no {name}, because {reason}");
-                self.console.push(Message::new(Level::Warning, text));
+                self.console.say(Level::Warning, text);
             }
         }
     }
 
     /// A file that is refused leaves its last good version loaded.
     fn load_prebuilt(&mut self, settings: &Settings) -> Result<(), String> {
-        let entries = std::fs::read_dir(self.project.dir().join(PREBUILT_DIR))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut paths: Vec<_> = entries
-            .map(|entry| entry.path())
-            .filter(|path| path.extension().is_some_and(|e| e == "wasm") && path.is_file())
-            .collect();
+        let entries = std::fs::read_dir(self.project.dir().join(PREBUILT_DIR));
+        let mut paths = Vec::from_iter(entries.into_iter().flatten().flatten().map(|it| it.path()));
+        paths.retain(|path| path.extension().is_some_and(|it| it == "wasm") && path.is_file());
         paths.sort();
         self.state.prebuilt.retain(|path, _| paths.contains(path));
         let mut problems = Vec::new();
@@ -309,11 +299,7 @@ impl Loader {
 
     fn load_prebuilt_file(&mut self, path: &Path, settings: &Settings) -> Result<(), String> {
         let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
-        let is_loaded = self
-            .state
-            .prebuilt
-            .get(path)
-            .is_some_and(|(loaded, _)| *loaded == bytes);
+        let is_loaded = (self.state.prebuilt.get(path)).is_some_and(|(old, _)| *old == bytes);
         if let Err(problem) = check_signature(path, &bytes, settings) {
             // These very bytes are running, from before the project asked for signatures.
             if is_loaded {
@@ -321,18 +307,11 @@ impl Loader {
             }
             return Err(problem);
         }
+        let (name, stages) = (Some(name_of(path)), &mut Vec::new());
         if !is_loaded
-            && let Some(component) = self.load(
-                &bytes,
-                Reuse::Nothing,
-                Some(name_of(path)),
-                settings,
-                &mut Vec::new(),
-            )?
+            && let Some(component) = self.load(&bytes, Reuse::Nothing, name, settings, stages)?
         {
-            self.state
-                .prebuilt
-                .insert(path.into(), (bytes, Arc::new(component)));
+            (self.state.prebuilt).insert(path.into(), (bytes, Arc::new(component)));
         }
         Ok(())
     }
@@ -375,13 +354,9 @@ impl Loader {
 
 /// Why `built` must be loaded with no shortcut, if it must.
 fn plain_way_reason(built: &Built) -> Option<&BuildShortcutReason> {
+    use BuildShortcutReason::{DidNotLoad, SwitchedOff};
     let reason = built.shortcuts.replay.as_ref().err();
-    reason.filter(|it| {
-        matches!(
-            it,
-            BuildShortcutReason::SwitchedOff | BuildShortcutReason::DidNotLoad(_)
-        )
-    })
+    reason.filter(|it| matches!(it, SwitchedOff | DidNotLoad(_)))
 }
 
 fn shortcuts(built: &Built, program: Option<&Program>) -> Vec<Shortcut> {

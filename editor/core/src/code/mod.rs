@@ -18,9 +18,9 @@ use tenon_wasm::{GuestMonitor, GuestOptions};
 pub(crate) use self::live::LiveCode;
 use self::loader::LoaderJob;
 pub(crate) use self::loader::{
-    CodeVersion, FinishedBuild, LoaderEvent, LoaderListener, build_failure,
+    CodeVersion, FinishedBuild, LoaderEvent, LoaderListener, build_failure, timed_stage,
 };
-use crate::command::{Answer, Error, Faulted, Reply, ReplyTo, refused};
+use crate::command::{Answer, Error, Faulted, Reply, ReplyTo, Result, refused};
 use crate::console::Message;
 use crate::options::Options;
 use crate::settings::Settings;
@@ -191,7 +191,7 @@ impl Code {
         }
     }
 
-    fn builder(&self) -> Result<&Builder, Error> {
+    fn builder(&self) -> Result<&Builder> {
         self.services
             .as_ref()
             .map(|(builder, _)| builder)
@@ -219,14 +219,14 @@ impl Code {
         self.building = true;
     }
 
-    pub(crate) fn trust_project(&mut self) -> Result<(), Error> {
+    pub(crate) fn trust_project(&mut self) -> Result<()> {
         trust::trust(&self.options.user_dir, self.project.dir()).map_err(refused)?;
         self.start_building();
         Ok(())
     }
 
     /// Approves those that the user was shown, not those that the manifest may ask for by now.
-    pub(crate) fn approve_grants(&mut self) -> Result<(), Error> {
+    pub(crate) fn approve_grants(&mut self) -> Result<()> {
         let shown = [&self.grants[..], &self.unapproved_grants].concat();
         trust::approve_grants(&self.options.user_dir, self.project.dir(), shown)
             .map_err(refused)?;
@@ -247,18 +247,14 @@ impl Code {
     }
 
     /// Asks for a build. [`Code::take_answers`] has the answer, unless this fails.
-    pub(crate) fn build(&mut self, reply_to: ReplyTo) -> Result<(), Error> {
+    pub(crate) fn build(&mut self, reply_to: ReplyTo) -> Result<()> {
         let ticket = self.builder()?.build();
         self.waiters.push((Awaited::Ticket(ticket), reply_to));
         Ok(())
     }
 
     /// Like [`Code::build`], for a revision that a save will bring.
-    pub(crate) fn wait_for_revision(
-        &mut self,
-        at_least: u64,
-        reply_to: ReplyTo,
-    ) -> Result<(), Error> {
+    pub(crate) fn wait_for_revision(&mut self, at_least: u64, reply_to: ReplyTo) -> Result<()> {
         self.builder()?;
         let awaited = Awaited::Revision {
             at_least,
@@ -269,11 +265,11 @@ impl Code {
         Ok(())
     }
 
-    pub(crate) fn cancel_build(&self) -> Result<(), Error> {
+    pub(crate) fn cancel_build(&self) -> Result<()> {
         self.builder().map(Builder::cancel)
     }
 
-    pub(crate) fn set_rebuild_on_save(&mut self, on: bool) -> Result<(), Error> {
+    pub(crate) fn set_rebuild_on_save(&mut self, on: bool) -> Result<()> {
         self.builder()?.set_rebuild_on_save(on);
         self.rebuild_on_save = on;
         Ok(())
@@ -348,8 +344,8 @@ impl Code {
     }
 
     /// Returns the new revision.
-    pub(crate) fn confirm(&mut self, swap_time: Duration) -> u64 {
-        self.live.version.stages.push(("Swap", swap_time));
+    pub(crate) fn confirm(&mut self, stages: Vec<(&'static str, Duration)>) -> u64 {
+        self.live.version.stages.extend(stages);
         self.revision += 1;
         self.revision
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tenon_scene::{DocumentDelta, Edits, Record};
 use tenon_schema::{Catalog, Entity};
 
-use crate::command::{Error, refused};
+use crate::command::{Result, refused};
 use crate::files::FileMove;
 
 /// Edits by the path of their prefab.
@@ -162,7 +162,7 @@ impl History {
     }
 
     /// Takes out the next step to undo or redo. Return it through [`History::put_back`].
-    pub(crate) fn take(&mut self, direction: Direction) -> Result<UndoStep, Error> {
+    pub(crate) fn take(&mut self, direction: Direction) -> Result<UndoStep> {
         let verb = if direction == Direction::Undo {
             "undo"
         } else {

@@ -21,7 +21,7 @@ pub(crate) use self::names::{migrated, outdated_type, renamed, rescued};
 pub(crate) use self::open::OpenDocument;
 pub(crate) use self::recovery::{Orphan, Orphans};
 pub(crate) use self::renames::names_differ;
-use crate::command::{Error, refused};
+use crate::command::{Result, refuse, refused};
 use crate::console::Console;
 use crate::files::{FileMove, ProjectFiles, Transaction};
 use crate::view::{DocumentId, SceneStatus};
@@ -78,12 +78,12 @@ impl Documents {
         (all[self.active].clone(), all)
     }
 
-    fn index_of(&self, id: DocumentId) -> Result<usize, Error> {
+    fn index_of(&self, id: DocumentId) -> Result<usize> {
         let index = self.open.iter().position(|it| it.id() == id);
         index.ok_or_else(|| refused(format!("there is no open document {}", id.0)))
     }
 
-    pub(crate) fn activate(&mut self, id: DocumentId) -> Result<(), Error> {
+    pub(crate) fn activate(&mut self, id: DocumentId) -> Result<()> {
         let index = self.index_of(id)?;
         self.active_mut().history.end_gesture();
         self.active = index;
@@ -91,11 +91,7 @@ impl Documents {
     }
 
     /// Makes the file at `path` the active document, or else a new untitled scene.
-    pub(crate) fn open_beside(
-        &mut self,
-        path: Option<&str>,
-        files: &ProjectFiles,
-    ) -> Result<(), Error> {
+    pub(crate) fn open_beside(&mut self, path: Option<&str>, files: &ProjectFiles) -> Result<()> {
         if let Some(id) = path.and_then(|path| self.find(path)) {
             return self.activate(id);
         }
@@ -111,10 +107,10 @@ impl Documents {
     }
 
     /// If it is the active one, the one before it takes its place.
-    pub(crate) fn close(&mut self, id: DocumentId, discard: bool) -> Result<(), Error> {
+    pub(crate) fn close(&mut self, id: DocumentId, discard: bool) -> Result<()> {
         let index = self.index_of(id)?;
         if self.open.len() == 1 {
-            return Err(refused("the only open document cannot be closed"));
+            refuse!("the only open document cannot be closed");
         }
         self.open[index].require_closable(discard)?;
         self.open.remove(index).close();
@@ -134,11 +130,11 @@ impl Documents {
         overwrite: bool,
         catalog: &Catalog,
         files: &mut ProjectFiles,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let path = path.or(self.active().path()).map(str::to_owned);
         let path = path.ok_or_else(|| refused("this scene has no file yet; use Save As"))?;
         if self.find(&path).is_some_and(|id| id != self.active().id()) {
-            return Err(refused(format!("`{path}` is open already")));
+            refuse!("`{path}` is open already");
         }
         let names = self.has_renames.then_some(catalog);
         self.active_mut().save(&path, overwrite, names, files)?;
@@ -157,7 +153,7 @@ impl Documents {
         transaction: &mut Transaction,
         moved: &FileMove,
         catalog: &Catalog,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         (self.iter_mut()).try_for_each(|it| it.stage_move(transaction, moved, catalog))
     }
 

@@ -5,6 +5,7 @@ use tenon_scene::{DocumentDelta, Record};
 use tenon_schema::Entity;
 
 use super::*;
+use crate::command::Error;
 use crate::files::GuardedAssets;
 
 const OTHER: &str = "scenes/other.scene.json";

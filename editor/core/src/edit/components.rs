@@ -4,18 +4,18 @@ use tenon_engine::ResolvedComponent;
 use tenon_schema::{Call, Entity, Role};
 
 use super::Destination;
-use crate::command::{Error, Target, refused};
+use crate::command::{Result, Target, refuse};
 use crate::reading::is_removable;
 
-pub(super) fn add(to: &mut dyn Destination, target: &Target) -> Result<(), Error> {
+pub(super) fn add(to: &mut dyn Destination, target: &Target) -> Result<()> {
     let (position, descriptor) = to.reader().find_type(&target.type_name)?;
     match descriptor.role {
         Role::Component => add_instance(to, target.entity, position),
-        Role::Kind(_) => Err(refused(format!(
+        Role::Kind(_) => refuse!(
             "`{}` is a kind of entity: spawn one instead of adding it",
             descriptor.name
-        ))),
-        _ => Err(refused(format!("`{}` is not a component", descriptor.name))),
+        ),
+        _ => refuse!("`{}` is not a component", descriptor.name),
     }
 }
 
@@ -24,13 +24,13 @@ pub(super) fn add_instance(
     to: &mut dyn Destination,
     entity: Entity,
     position: usize,
-) -> Result<(), Error> {
+) -> Result<()> {
     let reader = &mut to.reader();
     let name = reader.name_of(entity)?;
     let is_stored = reader.stores(entity) && reader.layers(entity, position)?.exists();
     if is_stored || reader.session.has(entity, position)? {
         let type_name = &reader.descriptor(position).name;
-        return Err(refused(format!("{name} already has a {type_name}")));
+        refuse!("{name} already has a {type_name}");
     }
     reader.require_available(position)?;
     to.keep_component(entity, position)?;
@@ -41,7 +41,7 @@ pub(super) fn add_instance(
     to.perform(entity, position, Call::Create)
 }
 
-pub(super) fn remove(to: &mut dyn Destination, target: &Target) -> Result<(), Error> {
+pub(super) fn remove(to: &mut dyn Destination, target: &Target) -> Result<()> {
     let (reader, type_name) = (&mut to.reader(), &target.type_name);
     let name = reader.name_of(target.entity)?;
     // A second kind, which a change to the code can leave behind, is not live and can go.
@@ -49,18 +49,12 @@ pub(super) fn remove(to: &mut dyn Destination, target: &Target) -> Result<(), Er
         && !is_removable(position, &reader.descriptor(position))
         && reader.has_instance(target.entity, position)?
     {
-        return Err(refused(format!(
-            "the {type_name} is part of {name}, and cannot be removed"
-        )));
+        refuse!("the {type_name} is part of {name}, and cannot be removed");
     }
     to.remove_component(target)
 }
 
-pub(super) fn run_action(
-    to: &mut dyn Destination,
-    target: &Target,
-    action: &str,
-) -> Result<(), Error> {
+pub(super) fn run_action(to: &mut dyn Destination, target: &Target, action: &str) -> Result<()> {
     let (position, descriptor) = to.reader().find_type(&target.type_name)?;
     let Some(index) = descriptor.action(action) else {
         let known: Vec<_> = descriptor
@@ -73,10 +67,10 @@ pub(super) fn run_action(
         } else {
             known.join(", ")
         };
-        return Err(refused(format!(
+        refuse!(
             "`{}` has no action `{action}`; it has {known}",
             descriptor.name
-        )));
+        );
     };
     to.reader().require_available(position)?;
     to.reader().require_instance(target, position)?;

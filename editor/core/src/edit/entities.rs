@@ -9,8 +9,8 @@ use tenon_schema::{
 
 use super::components::add_instance;
 use super::{Destination, edit_field, require_finite};
-use crate::command::{Answer, Edit, Error, Reply, Spawnable, Target, refused};
-use crate::reading::Reader;
+use crate::command::{Answer, Edit, Reply, Result, Spawnable, Target, refuse, refused};
+use crate::reading::{Reader, lineage};
 
 pub(super) fn spawn(
     to: &mut dyn Destination,
@@ -29,10 +29,7 @@ pub(super) fn spawn(
         let local_from_world = reader.into_world().world_from_local(parent).inverse();
         let local = local_from_world.transform_point3(at).to_value();
         require_finite("its position", &local)?;
-        let transform = record
-            .components
-            .get_or_insert_with(Transform::NAME, Stored::default);
-        transform.values.push(("translation".into(), local));
+        record = with(record, Transform::NAME, Some(("translation", local)));
     }
     let id = record.id;
     to.insert(record, parent)?;
@@ -42,69 +39,48 @@ pub(super) fn spawn(
     Ok(Reply::Entities(vec![id]))
 }
 
+/// The record with a built-in, and perhaps a value for one of its fields.
+fn with(mut record: Record, type_name: &str, value: Option<(&str, Value)>) -> Record {
+    let stored = (record.components).get_or_insert_with(type_name, Stored::default);
+    (stored.values).extend(value.map(|(field, value)| (field.into(), value)));
+    record
+}
+
 /// A new record, and the kind that it is to get.
-fn record_for(reader: &Reader<'_>, what: &Spawnable) -> Result<(Record, Option<usize>), Error> {
-    let with = |name: &str, blocks: Vec<(&str, Option<(&str, Value)>)>| {
-        let mut record = Record::new(name);
-        for (type_name, value) in blocks {
-            let values = value
-                .map(|(field, value)| (field.into(), value))
-                .into_iter()
-                .collect();
-            record.components.insert(
-                type_name,
-                Stored {
-                    values,
-                    ..Stored::default()
-                },
-            );
-        }
-        record
-    };
+fn record_for(reader: &Reader<'_>, what: &Spawnable) -> Result<(Record, Option<usize>)> {
     let record = match what {
         Spawnable::Empty => Record::new("Entity"),
-        Spawnable::Camera => with("Camera", vec![("Camera", None)]),
-        Spawnable::Primitive(shape) => with(
-            &format!("{shape:?}"),
-            vec![
-                ("Mesh", Some(("primitive", shape.to_value()))),
-                ("Material", None),
-            ],
-        ),
+        Spawnable::Camera => with(Record::new("Camera"), "Camera", None),
+        Spawnable::Primitive(shape) => {
+            let primitive = Some(("primitive", shape.to_value()));
+            let record = with(Record::new(format!("{shape:?}")), "Mesh", primitive);
+            with(record, "Material", None)
+        }
         Spawnable::Light(kind) => {
-            let mut blocks = vec![("Light", Some(("kind", kind.to_value())))];
+            let record = Record::new(format!("{kind:?} Light"));
+            let record = with(record, "Light", Some(("kind", kind.to_value())));
             // One that lay level would light next to nothing.
-            let tilt_degrees: Option<f32> = match kind {
-                LightKind::Directional => Some(-50.0),
-                LightKind::Spot => Some(-90.0),
-                LightKind::Point => None,
+            let tilt_degrees: f32 = match kind {
+                LightKind::Directional => -50.0,
+                LightKind::Spot => -90.0,
+                LightKind::Point => return Ok((record, None)),
             };
-            blocks.extend(tilt_degrees.map(|tilt| {
-                (
-                    Transform::NAME,
-                    Some((
-                        "rotation",
-                        Quat::from_rotation_x(tilt.to_radians()).to_value(),
-                    )),
-                )
-            }));
-            with(&format!("{kind:?} Light"), blocks)
+            let rotation = Quat::from_rotation_x(tilt_degrees.to_radians()).to_value();
+            with(record, Transform::NAME, Some(("rotation", rotation)))
         }
         Spawnable::Model(path) => {
             if !category::accepts("model", path) {
-                return Err(refused(format!("`{path}` is not a glTF model")));
+                refuse!("`{path}` is not a glTF model");
             }
             reader.inputs.files.root().resolve(path).map_err(refused)?;
-            with(
-                &file_label(path),
-                vec![("Mesh", Some(("model", Value::Asset(path.clone()))))],
-            )
+            let model = Some(("model", Value::Asset(path.clone())));
+            with(Record::new(file_label(path)), "Mesh", model)
         }
         Spawnable::Prefab(path) => reader.instance_record(&file_label(path), path)?,
         Spawnable::Kind(name) => {
             let (position, descriptor) = reader.find_type(name)?;
             if !matches!(descriptor.role, Role::Kind(_)) {
-                return Err(refused(format!("`{name}` is not a kind of entity")));
+                refuse!("`{name}` is not a kind of entity");
             }
             return Ok((Record::new(&descriptor.label), Some(position)));
         }
@@ -117,44 +93,28 @@ pub(super) fn reparent(
     entities: &[Entity],
     parent: Option<Entity>,
     before: Option<Entity>,
-) -> Result<(), Error> {
+) -> Result<()> {
     let reader = to.reader();
     parent.map(|parent| reader.name_of(parent)).transpose()?;
     let (roots, world) = (reader.topmost(entities)?, reader.session.world());
-    if let Some(root) = std::iter::successors(parent, |&above| world.parent(above))
-        .find(|above| roots.contains(above))
-    {
-        return Err(refused(format!(
-            "{} cannot go under itself",
-            reader.name_of(root)?
-        )));
+    if let Some(root) = parent.and_then(|it| lineage(world, it).find(|it| roots.contains(it))) {
+        refuse!("{} cannot go under itself", reader.name_of(root)?);
     }
     // Among the entities that move, none can mark the place.
     let before = before.and_then(|before| {
-        world
-            .children(parent)
-            .skip_while(|&sibling| sibling != before)
-            .find(|sibling| !roots.contains(sibling))
+        let mut later = world.children(parent).skip_while(|&it| it != before);
+        later.find(|sibling| !roots.contains(sibling))
     });
-    let places: Vec<_> = roots
-        .iter()
-        .filter(|&&root| world.parent(root) != parent)
-        .map(|&root| (root, world.world_from_local(Some(root))))
-        .collect();
+    let moving = roots.iter().filter(|&&root| world.parent(root) != parent);
+    let places = Vec::from_iter(moving.map(|&it| (it, world.world_from_local(Some(it)))));
     to.reparent(roots, parent, before)?;
-    places
-        .into_iter()
-        .try_for_each(|(entity, place)| place_matrix(to, entity, place))
+    (places.into_iter()).try_for_each(|(entity, place)| place_matrix(to, entity, place))
 }
 
-pub(super) fn place(
-    to: &mut dyn Destination,
-    entity: Entity,
-    world: Transform,
-) -> Result<(), Error> {
+pub(super) fn place(to: &mut dyn Destination, entity: Entity, world: Transform) -> Result<()> {
     to.reader().name_of(entity)?;
     let scene = to.reader().into_world();
-    let (Some(parent), Some(local)) = (scene.parent(entity), scene.transform(entity)) else {
+    let (Some(parent), Some(mut local)) = (scene.parent(entity), scene.transform(entity)) else {
         // With no parent, the numbers are used as they are, with no rounding on the way.
         return set_transform(to, entity, world);
     };
@@ -163,25 +123,16 @@ pub(super) fn place(
         return place_matrix(to, entity, world.to_affine());
     }
     // Under a stretched parent the entity is sheared, which no transform in world space holds.
-    let translation = scene
-        .world_from_local(Some(parent))
-        .inverse()
-        .transform_point3(world.translation);
-    set_transform(
-        to,
-        entity,
-        Transform {
-            translation,
-            ..local
-        },
-    )
+    let local_from_world = scene.world_from_local(Some(parent)).inverse();
+    local.translation = local_from_world.transform_point3(world.translation);
+    set_transform(to, entity, local)
 }
 
 fn place_matrix(
     to: &mut dyn Destination,
     entity: Entity,
     world_from_local: Affine3A,
-) -> Result<(), Error> {
+) -> Result<()> {
     let world = to.reader().into_world();
     let local = world.world_from_local(world.parent(entity)).inverse() * world_from_local;
     // Under a parent that is scaled to nothing, no transform would keep the place.
@@ -193,13 +144,10 @@ fn place_matrix(
 }
 
 /// Sets the parts that differ by more than a matrix's rounding, so that the others stay as stored.
-fn set_transform(to: &mut dyn Destination, entity: Entity, new: Transform) -> Result<(), Error> {
+fn set_transform(to: &mut dyn Destination, entity: Entity, new: Transform) -> Result<()> {
     const ROUNDING: f32 = 2e-6;
-    let old = to
-        .reader()
-        .into_world()
-        .transform(entity)
-        .unwrap_or_default();
+    let world = to.reader().into_world();
+    let old = world.transform(entity).unwrap_or_default();
     let same =
         |old: Vec3, new: Vec3| old.abs_diff_eq(new, ROUNDING * old.abs().max_element().max(1.0));
     // A mirrored transform can be split into rotation and scale in several ways.
@@ -210,40 +158,23 @@ fn set_transform(to: &mut dyn Destination, entity: Entity, new: Transform) -> Re
     let same_rotation = [old.rotation, -old.rotation]
         .iter()
         .any(|old| old.abs_diff_eq(new.rotation, ROUNDING));
-    let parts = [
-        (
-            "translation",
-            same(old.translation, new.translation),
-            new.translation.to_value(),
-        ),
-        (
-            "rotation",
-            same_axes || same_rotation,
-            new.rotation.to_value(),
-        ),
-        (
-            "scale",
-            same_axes || same(old.scale, new.scale),
-            new.scale.to_value(),
-        ),
-    ];
     let target = Target::new(entity, Transform::NAME);
-    parts
-        .into_iter()
-        .filter(|(_, same, _)| !same)
-        .try_for_each(|(field, _, value)| {
-            edit_field(to, &target, &Path::field(field), Edit::Set(value))
-        })
+    let mut set = |field, value| edit_field(to, &target, &Path::field(field), Edit::Set(value));
+    if !same(old.translation, new.translation) {
+        set("translation", new.translation.to_value())?;
+    }
+    if !same_axes && !same_rotation {
+        set("rotation", new.rotation.to_value())?;
+    }
+    if !same_axes && !same(old.scale, new.scale) {
+        set("scale", new.scale.to_value())?;
+    }
+    Ok(())
 }
 
 /// `assets/models/oak-tree.glb` gives `Oak Tree`.
 fn file_label(path: &str) -> String {
     let file = path.rsplit('/').next().unwrap_or(path);
-    label_of(
-        &file
-            .split('.')
-            .next()
-            .unwrap_or(file)
-            .replace(['-', ' '], "_"),
-    )
+    let stem = file.split('.').next().unwrap_or(file);
+    label_of(&stem.replace(['-', ' '], "_"))
 }

@@ -5,7 +5,7 @@ use tenon_migrate::{EditError, Locate, Stored, check_edit, fit, value_in};
 use tenon_schema::{Assignment, Attribute, Call, Entity, Path, Shape, TypeDescriptor, Value};
 
 use super::{Destination, EditedField};
-use crate::command::{Edit, Error, Target, refused};
+use crate::command::{Edit, Result, Target, refuse, refused};
 use crate::reading::{Layers, Reader};
 use crate::session_inputs::set_attribute;
 
@@ -14,7 +14,7 @@ pub(crate) fn edit_field(
     target: &Target,
     path: &Path,
     edit: Edit,
-) -> Result<(), Error> {
+) -> Result<()> {
     let (reader, entity) = (&mut to.reader(), target.entity);
     let (position, descriptor) = reader.find_type(&target.type_name)?;
     let invalid = |error: EditError| refused(format!("{}: {error}", descriptor.name));
@@ -78,20 +78,18 @@ fn stored_layers(
     entity: Entity,
     position: usize,
     edit: &Edit,
-) -> Result<Layers, Error> {
+) -> Result<Layers> {
     reader.address(entity)?;
     let layers = reader.layers(entity, position)?;
     if !layers.exists() && reader.session.catalog().builtin(position).is_none() {
-        return Err(refused(format!(
+        refuse!(
             "this {} was added by a plugin's hook, so it is not saved and cannot be edited",
             reader.descriptor(position).name
-        )));
+        );
     }
-    let mut is_spawned = |part: &Value| matches!(part, Value::Entity(it) if it.is_spawned());
-    if matches!(edit, Edit::Set(value) if value.any(&mut is_spawned)) {
-        return Err(refused(
-            "that entity was spawned by a plugin's hook, so a reference to it cannot be saved",
-        ));
+
+    if matches!(edit, Edit::Set(value) if names_spawned_entity(value)) {
+        refuse!("that entity was spawned by a plugin's hook, so a reference to it cannot be saved");
     }
     Ok(layers)
 }
@@ -104,14 +102,12 @@ fn live_layers(
     field: usize,
     live: &Value,
     edit: &Edit,
-) -> Result<Layers, Error> {
+) -> Result<Layers> {
     if matches!(
         edit,
         Edit::ApplyToPrefab | Edit::TakeUnused(_) | Edit::DiscardUnused
     ) {
-        return Err(refused(
-            "this changes what is stored, so it works only on an entity, outside play",
-        ));
+        refuse!("this changes what is stored, so it works only on an entity, outside play");
     }
     reader.require_available(position)?;
     let value = match edit {
@@ -133,7 +129,7 @@ pub(super) fn move_handle(
     target: &Target,
     path: &Path,
     point: Vec3,
-) -> Result<(), Error> {
+) -> Result<()> {
     let name = to.reader().name_of(target.entity)?;
     let world_from_local = to
         .reader()
@@ -141,9 +137,7 @@ pub(super) fn move_handle(
         .world_from_local(Some(target.entity));
     let local = world_from_local.inverse().transform_point3(point);
     if !local.is_finite() {
-        return Err(refused(format!(
-            "{name} is scaled to nothing, so its handles cannot move"
-        )));
+        refuse!("{name} is scaled to nothing, so its handles cannot move");
     }
     edit_field(to, target, path, Edit::Set(local.to_value()))
 }
@@ -199,12 +193,14 @@ fn change(
     Ok(Some(location.attribute))
 }
 
+pub(crate) fn names_spawned_entity(value: &Value) -> bool {
+    value.any(&mut |part| matches!(part, Value::Entity(it) if it.is_spawned()))
+}
+
 /// A plugin may have a use for NaN and infinity, but the engine's own components have none.
-pub(crate) fn require_finite(name: &str, value: &Value) -> Result<(), Error> {
+pub(crate) fn require_finite(name: &str, value: &Value) -> Result<()> {
     if value.any(&mut |part| part.as_f64().is_some_and(|number| !number.is_finite())) {
-        return Err(refused(format!(
-            "{name} would be {value}, and it takes only finite numbers"
-        )));
+        refuse!("{name} would be {value}, and it takes only finite numbers");
     }
     Ok(())
 }

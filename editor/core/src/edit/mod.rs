@@ -9,8 +9,8 @@ use tenon_migrate::Stored;
 use tenon_scene::Record;
 use tenon_schema::{Call, Entity, HookName, Path, Value, label_of};
 
-pub(crate) use self::fields::{edit_field, require_finite};
-use crate::command::{Answer, Command, Error, Reply, Target, refused, refused_in_play};
+pub(crate) use self::fields::{edit_field, names_spawned_entity, require_finite};
+use crate::command::{Answer, Command, Error, Reply, Result, Target, refuse, refused_in_play};
 use crate::menus::Menus;
 use crate::reading::Reader;
 
@@ -23,11 +23,11 @@ pub(crate) trait Destination {
 
     fn menus(&mut self) -> (&mut Menus, &mut Session);
 
-    fn insert(&mut self, record: Record, parent: Option<Entity>) -> Result<(), Error>;
+    fn insert(&mut self, record: Record, parent: Option<Entity>) -> Result<()>;
 
-    fn delete(&mut self, roots: Vec<Entity>) -> Result<(), Error>;
+    fn delete(&mut self, roots: Vec<Entity>) -> Result<()>;
 
-    fn rename(&mut self, entity: Entity, name: &str) -> Result<(), Error>;
+    fn rename(&mut self, entity: Entity, name: &str) -> Result<()>;
 
     /// Their local transforms stay.
     fn reparent(
@@ -35,38 +35,33 @@ pub(crate) trait Destination {
         roots: Vec<Entity>,
         parent: Option<Entity>,
         before: Option<Entity>,
-    ) -> Result<(), Error>;
+    ) -> Result<()>;
 
     /// Keeps a component that the session is about to be given.
-    fn keep_component(&mut self, entity: Entity, position: usize) -> Result<(), Error>;
+    fn keep_component(&mut self, entity: Entity, position: usize) -> Result<()>;
 
-    fn remove_component(&mut self, target: &Target) -> Result<(), Error>;
+    fn remove_component(&mut self, target: &Target) -> Result<()>;
 
     /// Keeps an edit that the session has been given.
-    fn keep_edit(&mut self, edit: EditedField<'_>) -> Result<(), Error>;
+    fn keep_edit(&mut self, edit: EditedField<'_>) -> Result<()>;
 
     /// Runs a hook that the user asked for, and keeps what it does.
-    fn perform(&mut self, entity: Entity, position: usize, call: Call) -> Result<(), Error>;
+    fn perform(&mut self, entity: Entity, position: usize, call: Call) -> Result<()>;
 
     /// Notes that the fault which ends this edit is that of something that the user asked for.
     fn blame_action(&mut self) {}
 
     /// Returns the copies.
-    fn duplicate(&mut self, _roots: Vec<Entity>) -> Result<Vec<Entity>, Error> {
+    fn duplicate(&mut self, _roots: Vec<Entity>) -> Result<Vec<Entity>> {
         Err(refused_in_play("Duplicate"))
     }
 
     /// Returns the new roots.
-    fn paste(&mut self, _text: &str, _parent: Option<Entity>) -> Result<Vec<Entity>, Error> {
+    fn paste(&mut self, _text: &str, _parent: Option<Entity>) -> Result<Vec<Entity>> {
         Err(refused_in_play("Paste"))
     }
 
-    fn apply_to_prefab(
-        &mut self,
-        _entity: Entity,
-        _position: usize,
-        _path: &Path,
-    ) -> Result<(), Error> {
+    fn apply_to_prefab(&mut self, _entity: Entity, _position: usize, _path: &Path) -> Result<()> {
         Err(refused_in_play("applying to a prefab"))
     }
 }
@@ -168,7 +163,7 @@ pub(crate) fn run(to: &mut dyn Destination, command: Command) -> Answer {
                 to.perform(Entity::NONE, position, Call::Action(action))?;
             }
         }
-        other => return Err(refused(format!("{other:?} is no edit"))),
+        other => refuse!("{other:?} is no edit"),
     }
     Ok(Reply::Done)
 }

@@ -4,14 +4,14 @@ use tenon_migrate::{Locate, Stored, fit, needs_upgrade, value_in};
 use tenon_schema::{Entity, Level, TypeDescriptor};
 
 use super::EditStep;
-use crate::command::{Edit, Error, Target, refused};
+use crate::command::{Edit, Result, Target, refuse, refused};
 use crate::edit::{Destination, edit_field};
 use crate::tuned::{Tuned, TunedBlock};
 
 impl EditStep<'_> {
-    pub(crate) fn keep_tuned(&mut self, tuned: &Tuned) -> Result<(), Error> {
+    pub(crate) fn keep_tuned(&mut self, tuned: &Tuned) -> Result<()> {
         for (owner, block) in tuned.to_keep().filter(|(_, it)| !it.values.is_empty()) {
-            let is_kept = match self.on.edit.session.catalog().position(&owner.type_name) {
+            let is_kept = match self.on.session.catalog().position(&owner.type_name) {
                 Some(position) => self.keep_block(owner.entity, position, block)?,
                 None => self.keep_block_of_missing_type(owner.entity, block)?,
             };
@@ -29,13 +29,8 @@ impl EditStep<'_> {
     }
 
     /// Returns whether the scene has the component.
-    fn keep_block(
-        &mut self,
-        entity: Entity,
-        position: usize,
-        block: &TunedBlock,
-    ) -> Result<bool, Error> {
-        if !self.on.edit.session.world().contains(entity)
+    fn keep_block(&mut self, entity: Entity, position: usize, block: &TunedBlock) -> Result<bool> {
+        if !self.on.session.world().contains(entity)
             || self
                 .reader()
                 .live_values(entity, position, false)?
@@ -43,8 +38,8 @@ impl EditStep<'_> {
         {
             return Ok(false);
         }
-        let descriptor = self.on.edit.session.catalog().types()[position].clone();
-        let tuned = self.on.edit.session.upgraded(position, &block.values)?;
+        let descriptor = self.on.session.catalog().types()[position].clone();
+        let tuned = self.on.session.upgraded(position, &block.values)?;
         require_upgraded(&descriptor, &tuned)?;
         for (path, value) in block.parts(&descriptor, &tuned) {
             edit_field(
@@ -65,12 +60,8 @@ impl EditStep<'_> {
     }
 
     /// A scene keeps the values of a type that the code has dropped, so they go there as they are.
-    fn keep_block_of_missing_type(
-        &mut self,
-        entity: Entity,
-        block: &TunedBlock,
-    ) -> Result<bool, Error> {
-        let (descriptor, catalog) = (&*block.descriptor, self.on.edit.session.catalog().clone());
+    fn keep_block_of_missing_type(&mut self, entity: Entity, block: &TunedBlock) -> Result<bool> {
+        let (descriptor, catalog) = (&*block.descriptor, self.on.session.catalog().clone());
         let origin = self.reader().expanded(entity);
         let is_named =
             |name: &str| name == descriptor.name || descriptor.was.iter().any(|it| it == name);
@@ -111,7 +102,7 @@ impl EditStep<'_> {
         name: Option<String>,
         mut stored: Stored,
         tuned: &Stored,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         require_upgraded(descriptor, &stored)?;
         stored.version = stored.version.max(tuned.version);
         stored.adopt_unused(descriptor, tuned);
@@ -122,12 +113,12 @@ impl EditStep<'_> {
 }
 
 /// Values of two versions must not end up in one block.
-fn require_upgraded(descriptor: &TypeDescriptor, stored: &Stored) -> Result<(), Error> {
+fn require_upgraded(descriptor: &TypeDescriptor, stored: &Stored) -> Result<()> {
     if needs_upgrade(descriptor, stored) && !stored.is_empty() {
-        return Err(refused(format!(
+        refuse!(
             "the tuned values cannot be kept until the migrate function of `{}` can run",
             descriptor.name
-        )));
+        );
     }
     Ok(())
 }

@@ -18,28 +18,14 @@ use crate::documents::OpenDocument;
 use crate::files::ProjectFiles;
 use crate::menus::{self, Menus};
 use crate::reading::Reader;
-use crate::session_inputs::{SessionInputs, empty_session};
-
-/// Owns the active document's world.
-pub(crate) struct EditSession {
-    pub(crate) session: Session,
-    /// What the last action did. It is kept for its buffers.
-    action_journal: CallJournal,
-}
-
-impl Default for EditSession {
-    fn default() -> Self {
-        Self {
-            session: empty_session(),
-            action_journal: CallJournal::default(),
-        }
-    }
-}
+use crate::session_inputs::SessionInputs;
 
 /// All that edit mode may change: its world, the active document, the prefabs, which types are
 /// switched off, and the menus' values.
 pub(crate) struct Editing<'a> {
-    pub(crate) edit: &'a mut EditSession,
+    pub(crate) session: &'a mut Session,
+    /// What the last action did. It is kept for its buffers.
+    pub(crate) action_journal: &'a mut CallJournal,
     pub(crate) document: &'a mut OpenDocument,
     pub(crate) files: &'a mut ProjectFiles,
     pub(crate) code: &'a mut Code,
@@ -75,7 +61,7 @@ impl Editing<'_> {
             console: self.console,
         };
         Reader {
-            session: &mut self.edit.session,
+            session: self.session,
             mode: Mode::Edit,
             inputs,
         }
@@ -86,15 +72,14 @@ impl Editing<'_> {
         self.console.say_fault(report);
         // A user who cancels a hook has found nothing wrong with its type.
         if blame == Blame::Type && report.fault.cause != FaultCause::Cancelled {
-            self.code.switch_off(report, Some(&self.edit.session));
+            self.code.switch_off(report, Some(self.session));
         }
         self.replace_session(false);
     }
 
     /// Runs one hook of every menu plugin. A fault switches its plugin off.
     pub(crate) fn tell_menus(&mut self, call: &Call) -> Faulted {
-        menus::call_all(&mut self.edit.session, call)
-            .inspect_err(|it| self.recover_from(it, Blame::Type))
+        menus::call_all(self.session, call).inspect_err(|it| self.recover_from(it, Blame::Type))
     }
 
     /// Replaces a working session, whose plugins get their last hooks.
@@ -114,7 +99,7 @@ impl Editing<'_> {
             };
             let (report, failed) = match session {
                 Ok(mut session) => match self.bind_document(&mut session, &mut retire_old) {
-                    Ok(()) => return self.edit.session = session,
+                    Ok(()) => return *self.session = session,
                     Err(report) => (report, Some(session)),
                 },
                 Err(report) => (report, None),
@@ -136,7 +121,7 @@ impl Editing<'_> {
 
     /// Gives the session's plugins their last hooks.
     pub(crate) fn retire(&mut self) {
-        let session = &mut self.edit.session;
+        let session = &mut *self.session;
         if let Err(report) = menus::call_all(session, &Call::Unload).and_then(|()| session.end()) {
             self.console.say_fault(&report);
         }

@@ -9,7 +9,7 @@ use tenon_scene::{
 use tenon_schema::{Entity, Level, Mode, Path, Value};
 
 use super::{EditStep, Editing};
-use crate::command::{Error, refused};
+use crate::command::{Result, refuse, refused};
 use crate::documents::{PrefabEdits, migrated};
 use crate::edit::Destination;
 use crate::files::Transaction;
@@ -39,11 +39,9 @@ impl PendingPrefabs {
 
 impl EditStep<'_> {
     /// Undo leaves the file: other scenes may use it by then.
-    pub(crate) fn make_prefab(&mut self, entity: Entity, path: &str) -> Result<(), Error> {
+    pub(crate) fn make_prefab(&mut self, entity: Entity, path: &str) -> Result<()> {
         if !path.starts_with("assets/") || !path.ends_with(PREFAB_ENDING) {
-            return Err(refused(format!(
-                "a prefab's path starts with assets/ and ends with {PREFAB_ENDING}"
-            )));
+            refuse!("a prefab's path starts with assets/ and ends with {PREFAB_ENDING}");
         }
         self.on.files.new_file(path)?;
         self.reader().whole_record(entity)?;
@@ -56,7 +54,7 @@ impl EditStep<'_> {
         prefabs.remove(path);
         self.prefabs.replace(prefabs, path, prefab);
         let content = self.on.inputs().content(Mode::Edit);
-        self.on.edit.session.set_content(content)?;
+        self.on.session.set_content(content)?;
         self.apply(delta);
         Ok(())
     }
@@ -67,24 +65,17 @@ impl EditStep<'_> {
         address: EntityAddress,
         position: usize,
         path: &Path,
-    ) -> Result<(), Error> {
-        let descriptor = self.on.edit.session.catalog().types()[position].clone();
-        let instance = self
-            .records()
-            .get(address.record)
-            .expect("the address is the document's")
-            .clone();
-        let (Some(used), Some(address_in_prefab)) = (
-            &instance.prefab,
-            self.on
-                .files
-                .prefabs()
-                .address_in_prefab(&instance, address.inner),
-        ) else {
-            return Err(refused(format!(
-                "{} is not from a prefab that can be read",
-                self.reader().name_of(address.id())?
-            )));
+    ) -> Result<()> {
+        let (descriptor, owner) = (
+            self.reader().descriptor(position),
+            self.reader().name_of(address.id())?,
+        );
+        let instance = self.records().get(address.record).cloned();
+        let instance = instance.expect("the address is the document's");
+        let old_prefabs = self.on.files.prefabs().clone();
+        let in_prefab = old_prefabs.address_in_prefab(&instance, address.inner);
+        let (Some(used), Some(address_in_prefab)) = (&instance.prefab, in_prefab) else {
+            refuse!("{owner} is not from a prefab that can be read");
         };
         let location = path.locate(&descriptor).map_err(refused)?;
         let path = Path(location.path.0[..location.stored_steps].to_vec());
@@ -92,10 +83,7 @@ impl EditStep<'_> {
         let whole = layers.values(&descriptor).swap_remove(location.attribute);
         let Some((was, mut own)) = layers.own.filter(|(_, own)| own.is_set(&descriptor, &path))
         else {
-            return Err(refused(format!(
-                "{}.{path} is not overridden",
-                descriptor.name
-            )));
+            refuse!("{}.{path} is not overridden", descriptor.name);
         };
         let is_outside = |part: &Value| {
             let is_inside = |target| {
@@ -103,58 +91,37 @@ impl EditStep<'_> {
             };
             matches!(part, Value::Entity(target) if !is_inside(*target))
         };
-        let (left_out, values): (Vec<_>, Vec<_>) = own
-            .set_paths(&descriptor)
-            .into_iter()
-            .filter(|set| set.starts_with(&path))
-            .map(|set| {
-                (
-                    set.get(&descriptor, &whole).cloned().unwrap_or_default(),
-                    set,
-                )
-            })
-            .partition(|(value, _)| value.any(&mut |part| is_outside(part)));
-        let owner = self.reader().name_of(address.id())?;
+        let set = own.set_paths(&descriptor).into_iter();
+        let with_value = |it: Path| (it.get(&descriptor, &whole).cloned().unwrap_or_default(), it);
+        let (left_out, values): (Vec<_>, Vec<_>) =
+            (set.filter(|it| it.starts_with(&path)).map(with_value))
+                .partition(|(value, _)| value.any(&mut |part| is_outside(part)));
         let field = |(_, path): &(Value, Path)| format!("{}.{path} of {owner}", descriptor.name);
         self.prefabs.left_out.extend(left_out.iter().map(field));
         if values.is_empty() {
             return Ok(());
         }
 
-        let before = self
-            .on
-            .files
-            .prefabs()
-            .get(&used.path)
-            .map_err(refused)?
-            .clone();
+        let before = old_prefabs.get(&used.path).map_err(refused)?;
         let mut delta = DocumentDelta::default();
-        let layer = delta
-            .own_layer(&before, address_in_prefab)
-            .expect("the address is the prefab's");
-        let stored_as = layer
-            .components
-            .iter()
-            .map(|(name, _)| name.to_owned())
-            .find(|name| self.on.edit.session.catalog().position(name) == Some(position));
-        let block = layer
-            .components
-            .get_or_insert_with(stored_as.as_ref().unwrap_or(&descriptor.name), || {
-                Stored::new(&descriptor)
-            });
-        *block = self.on.edit.session.upgraded(position, block)?.into_owned();
+        let layer = delta.own_layer(before, address_in_prefab);
+        let blocks = layer.expect("the address is the prefab's").components;
+        let is_of_type = |name: &&str| self.on.session.catalog().position(name) == Some(position);
+        let stored_as = blocks.iter().map(|(name, _)| name).find(is_of_type);
+        let stored_as = stored_as.unwrap_or(&descriptor.name).to_owned();
+        let block = blocks.get_or_insert_with(&stored_as, || Stored::new(&descriptor));
+        *block = self.on.session.upgraded(position, block)?.into_owned();
         for (mut value, path) in values {
-            self.on.files.prefabs().to_prefab_ids(&instance, &mut value);
+            old_prefabs.to_prefab_ids(&instance, &mut value);
             block
                 .set(&descriptor, &path, value, &whole)
                 .map_err(refused)?;
             own.unset(&descriptor, &path).map_err(refused)?;
         }
-        let mut after = Document::clone(&before);
+        let mut after = Document::clone(before);
         after.swap(&mut delta);
 
         let mut delta = self.block_delta(address.id(), &descriptor, (Some(was), own))?;
-        let old_prefabs = self.on.files.prefabs().clone();
         self.prefabs
             .replace(self.on.files.prefabs_mut(), &used.path, after);
         self.on.document.swap(&mut delta, self.on.files.prefabs());
@@ -162,12 +129,11 @@ impl EditStep<'_> {
         if let Err(report) = self.on.sync(&delta, Some(&old_prefabs)) {
             self.survived = Some(report);
         }
-
         Ok(())
     }
 
     /// Writes what a step has done to prefabs, and returns the edits that undo it.
-    pub(super) fn commit_prefabs(&mut self) -> Result<PrefabEdits, Error> {
+    pub(super) fn commit_prefabs(&mut self) -> Result<PrefabEdits> {
         let pending = &self.prefabs;
         let left_out = (!pending.left_out.is_empty()).then(|| {
             let fields = pending.left_out.join(", ");
@@ -184,16 +150,12 @@ impl EditStep<'_> {
             }
         }
         // If a file had more than the editor knew, the watcher brings that in.
-        self.on.write_prefabs(
-            &created,
-            &edits,
-            &DocumentDelta::default(),
-            OnConflict::Refuse,
-        )?;
+        let no_more = &DocumentDelta::default();
+        self.on
+            .write_prefabs(&created, &edits, no_more, OnConflict::Refuse)?;
         if let Some(text) = left_out {
-            self.on
-                .console
-                .say(Level::Warning, format!("The rest is applied, but {text}."));
+            let text = format!("The rest is applied, but {text}.");
+            self.on.console.say(Level::Warning, text);
         }
         (edits.values_mut()).for_each(|edits| *edits = edits.reversed());
         Ok(edits)
@@ -218,7 +180,7 @@ impl Editing<'_> {
         edits: &PrefabEdits,
         scene_changes: &DocumentDelta,
         on_conflict: OnConflict,
-    ) -> Result<Vec<(String, Document)>, Error> {
+    ) -> Result<Vec<(String, Document)>> {
         let (mut transaction, mut written) = (Transaction::new(self.files.root()), Vec::new());
         for path in created {
             let prefab = self.files.prefabs().get(path).map_err(refused)?;
@@ -227,8 +189,7 @@ impl Editing<'_> {
         }
         for (path, edits) in edits {
             let rewritten = transaction.change_document(path, |on_disk| {
-                let merged =
-                    edits.merge_onto(on_disk, |record| migrated(&mut self.edit.session, record))?;
+                let merged = edits.merge_onto(on_disk, |record| migrated(self.session, record))?;
                 let Some(conflict) = merged.conflicts.first() else {
                     return Ok(merged.delta);
                 };

@@ -6,8 +6,9 @@ use tenon_schema::{BuiltinId, Call, Entity, FastSet, Shape, Value};
 
 use super::EditStep;
 use super::sync::ChangedAttribute;
-use crate::command::{Error, refused};
-use crate::edit::{Destination, require_finite};
+use crate::command::{Result, refused};
+use crate::edit::{Destination, names_spawned_entity, require_finite};
+use crate::reading::lineage;
 
 impl EditStep<'_> {
     /// Runs a hook. All that it does joins the step.
@@ -16,22 +17,20 @@ impl EditStep<'_> {
         entity: Entity,
         position: usize,
         call: Call,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let is_action = matches!(call, Call::Action(_) | Call::Tool(_));
-        let mut journal = std::mem::take(&mut self.on.edit.action_journal);
-        let components = self
-            .on
-            .session_for_hook()
-            .record(entity, position, call, &mut journal);
+        let mut journal = std::mem::take(self.on.action_journal);
+        let session = self.on.session_for_hook();
+        let components = session.record(entity, position, call, &mut journal);
         if components.is_err() && is_action {
             self.blame_action();
         }
-        let (components, session) = (components?, &mut self.on.edit.session);
+        let (components, session) = (components?, &mut *self.on.session);
         self.on.document.selection = std::mem::take(session.selection_mut());
         self.on.menus.keep_values(session, position)?;
         let mut undo = DocumentDelta::default();
         let stored = self.store(&journal, &components, &mut undo);
-        self.on.edit.action_journal = journal;
+        *self.on.action_journal = journal;
         if stored.is_ok() {
             self.adopt(undo);
         } else {
@@ -43,10 +42,7 @@ impl EditStep<'_> {
     }
 
     /// Runs `on_editor_changed`. The attributes that it sets join the step.
-    pub(super) fn record_changed_hooks(
-        &mut self,
-        changed: Vec<ChangedAttribute>,
-    ) -> Result<(), Error> {
+    pub(super) fn record_changed_hooks(&mut self, changed: Vec<ChangedAttribute>) -> Result<()> {
         for (entity, position, field) in changed {
             let session = self.on.session_for_hook();
             let changes =
@@ -70,7 +66,7 @@ impl EditStep<'_> {
         journal: &CallJournal,
         components: &[RecordedChange],
         undo: &mut DocumentDelta,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         for (id, prefab) in &journal.spawned {
             if !self.can_store(*id) {
                 continue;
@@ -82,61 +78,42 @@ impl EditStep<'_> {
                 Some(path) => reader.instance_record(name, path)?,
                 None => Record::new(name),
             };
-            let delta = self
-                .records()
-                .insert(Record { id: *id, ..record }, parent, None)
-                .map_err(refused)?;
-            self.swap(delta, undo);
+            let delta = (self.records()).insert(Record { id: *id, ..record }, parent, None);
+            self.swap(delta.map_err(refused)?, undo);
         }
         // Only an entity's last move counts. All go to the top first, so that none makes a cycle.
         let mut seen = FastSet::default();
-        let mut moved: Vec<_> = journal
-            .reparented
-            .iter()
-            .rev()
-            .copied()
-            .filter(|&entity| seen.insert(entity) && self.can_store(entity))
-            .collect();
+        let mut moved = Vec::from_iter(journal.reparented.iter().rev().copied());
+        moved.retain(|&entity| seen.insert(entity) && self.can_store(entity));
         moved.reverse();
         for to_top in [true, false] {
             for &entity in &moved {
-                let parent = if to_top {
-                    None
-                } else {
-                    self.parent_address(self.on.edit.session.world().parent(entity))?
+                let parent = match to_top {
+                    true => None,
+                    false => self.parent_address(self.on.session.world().parent(entity))?,
                 };
                 self.reader().whole_record(entity)?;
-                let delta = self
-                    .records()
-                    .reparent(entity, parent, None)
-                    .map_err(refused)?;
-                self.swap(delta, undo);
+                let delta = self.records().reparent(entity, parent, None);
+                self.swap(delta.map_err(refused)?, undo);
             }
         }
         let mut delta = DocumentDelta::default();
         for &entity in &journal.renamed {
-            match (
-                self.on.document.address(entity),
-                self.on.edit.session.world().name(entity),
-            ) {
+            let name = self.on.session.world().name(entity);
+            match (self.on.document.address(entity), name) {
                 (Some(address), Some(name)) => delta
                     .own_layer(self.records(), address)
                     .expect("the address is the document's")
                     .set_name(name),
-                _ => self.on.edit.session.note_derived(),
+                _ => self.on.session.note_derived(),
             }
         }
-        components
-            .iter()
-            .try_for_each(|change| self.store_component(&mut delta, change))?;
+        (components.iter()).try_for_each(|change| self.store_component(&mut delta, change))?;
         self.swap(delta, undo);
         for &entity in &journal.destroyed {
             if let Some(address) = self.on.document.address(entity) {
-                let delta = self
-                    .records()
-                    .delete(address, self.on.files.prefabs())
-                    .map_err(refused)?;
-                self.swap(delta, undo);
+                let delta = self.records().delete(address, self.on.files.prefabs());
+                self.swap(delta.map_err(refused)?, undo);
             }
         }
         Ok(())
@@ -144,13 +121,11 @@ impl EditStep<'_> {
 
     /// Whether an entity still exists, and is not under one that a hook derived.
     fn can_store(&mut self, entity: Entity) -> bool {
-        let world = self.on.edit.session.world();
-        let (exists, derived) = (
-            world.contains(entity),
-            std::iter::successors(Some(entity), |&e| world.parent(e)).any(Entity::is_spawned),
-        );
+        let world = self.on.session.world();
+        let exists = world.contains(entity);
+        let derived = lineage(world, entity).any(Entity::is_spawned);
         if derived {
-            self.on.edit.session.note_derived();
+            self.on.session.note_derived();
         }
         exists && !derived
     }
@@ -159,19 +134,15 @@ impl EditStep<'_> {
         &mut self,
         delta: &mut DocumentDelta,
         change: &RecordedChange,
-    ) -> Result<(), Error> {
-        let descriptor = self.on.edit.session.catalog().types()[change.position].clone();
+    ) -> Result<()> {
+        let descriptor = self.on.session.catalog().types()[change.position].clone();
         let mut layers = self.reader().layers(change.entity, change.position)?;
-        let builtin = self.on.edit.session.catalog().builtin(change.position);
+        let builtin = self.on.session.catalog().builtin(change.position);
         let is_derived =
             change.before.is_some() && !layers.exists() && builtin != Some(BuiltinId::Transform);
-        let Some(address) = self
-            .on
-            .document
-            .address(change.entity)
-            .filter(|_| !is_derived)
-        else {
-            self.on.edit.session.note_derived();
+        let address = self.on.document.address(change.entity);
+        let Some(address) = address.filter(|_| !is_derived) else {
+            self.on.session.note_derived();
             return Ok(());
         };
         let Some(after) = &change.after else {
@@ -181,19 +152,14 @@ impl EditStep<'_> {
         let in_document = layers.values(&descriptor);
         let before = change.before.as_ref().unwrap_or(&in_document);
         let (was, mut stored) = layers.take_own(&descriptor);
-        for (field, (before, after)) in before
-            .iter()
-            .zip(after)
-            .enumerate()
-            .filter(|(_, (before, after))| before != after)
-        {
+        let pairs = before.iter().zip(after).enumerate();
+        for (field, (before, after)) in pairs.filter(|(_, (before, after))| before != after) {
             if builtin.is_some() {
                 let name = format!("{}.{}", descriptor.name, descriptor.fields[field].name);
                 require_finite(&name, after)?;
             }
             // Such an id means nothing once the scene is bound again.
-            if !after.any(&mut |part| matches!(part, Value::Entity(target) if target.is_spawned()))
-            {
+            if !names_spawned_entity(after) {
                 let shape = &descriptor.fields[field].shape;
                 let after = changed_lanes(shape, &in_document[field], before, after);
                 stored
@@ -216,9 +182,6 @@ fn changed_lanes(shape: &Shape, in_document: &Value, before: &Value, after: &Val
         return after.clone();
     };
     let lanes = stored.iter().zip(old).zip(new);
-    Value::List(
-        lanes
-            .map(|((stored, old), new)| if old == new { stored } else { new }.clone())
-            .collect(),
-    )
+    let lanes = lanes.map(|((stored, old), new)| if old == new { stored } else { new });
+    Value::List(lanes.cloned().collect())
 }

@@ -6,7 +6,7 @@ use tenon_scene::{Document, MergeConflict, MergeOutcome, new_entity_id, write_at
 use tenon_schema::Level;
 
 use super::EditStep;
-use crate::command::{Error, refused};
+use crate::command::{Result, refused};
 use crate::console::Message;
 use crate::documents::{Orphan, migrated};
 
@@ -17,15 +17,11 @@ const MAX_NAMED_CONFLICTS: usize = 1000;
 
 impl EditStep<'_> {
     /// `saved_copy` stands in for a scene whose file is gone.
-    pub(crate) fn recover(
-        &mut self,
-        orphan: &Orphan,
-        saved_copy: Option<Document>,
-    ) -> Result<(), Error> {
+    pub(crate) fn recover(&mut self, orphan: &Orphan, saved_copy: Option<Document>) -> Result<()> {
         if let Some(copy) = saved_copy {
             self.apply(copy.rewritten(|record| Some(record.clone())));
         }
-        let (records, session) = (self.on.document.records(), &mut self.on.edit.session);
+        let (records, session) = (self.on.document.records(), &mut *self.on.session);
         let mut merged = orphan
             .edits
             .merge_onto(records, |it| migrated(session, it))?;
@@ -50,7 +46,7 @@ impl EditStep<'_> {
     }
 
     /// Names each conflict, and keeps the file as it is now, since a save will replace its side.
-    fn report_conflicts(&self, conflicts: &[MergeConflict]) -> Result<(), Error> {
+    fn report_conflicts(&self, conflicts: &[MergeConflict]) -> Result<()> {
         let Some(file) = self
             .on
             .document

@@ -7,7 +7,7 @@ use tenon_schema::{BuiltinId, Call, Entity, FastSet, Level, Path, TypeDescriptor
 
 use super::prefabs::{OnConflict, PendingPrefabs};
 use super::{Blame, Editing};
-use crate::command::{Answer, Error, Faulted, Target, refused};
+use crate::command::{Answer, Error, Faulted, Result, Target, refuse, refused};
 use crate::documents::{Direction, SceneEdit};
 use crate::edit::{Destination, EditedField};
 use crate::menus::Menus;
@@ -31,7 +31,7 @@ impl<'a> Editing<'a> {
         self,
         label: &str,
         edit: impl FnOnce(&mut EditStep<'a>) -> Answer,
-    ) -> Result<Answer, Error> {
+    ) -> Result<Answer> {
         self.document.require_readable()?;
         let selection = self.document.selection.clone();
         let mut step = EditStep {
@@ -83,7 +83,7 @@ impl<'a> Editing<'a> {
         &mut self,
         edit: &mut SceneEdit,
         direction: Direction,
-    ) -> Result<Faulted, Error> {
+    ) -> Result<Faulted> {
         let old_prefabs = (!edit.prefabs.is_empty()).then(|| self.files.prefabs().clone());
         if old_prefabs.is_some() {
             // Undo gives an instance its override back, so leaving the prefab alone loses no value.
@@ -147,8 +147,8 @@ impl EditStep<'_> {
     fn apply_each(
         &mut self,
         entities: Vec<Entity>,
-        mut delta_for: impl FnMut(&Reader<'_>, Entity) -> Result<DocumentDelta, Error>,
-    ) -> Result<(), Error> {
+        mut delta_for: impl FnMut(&Reader<'_>, Entity) -> Result<DocumentDelta>,
+    ) -> Result<()> {
         let mut undo = DocumentDelta::default();
         let result = entities.into_iter().try_for_each(|entity| {
             let delta = delta_for(&self.reader(), entity)?;
@@ -163,7 +163,7 @@ impl EditStep<'_> {
     pub(super) fn parent_address(
         &mut self,
         parent: Option<Entity>,
-    ) -> Result<Option<EntityAddress>, Error> {
+    ) -> Result<Option<EntityAddress>> {
         let only_root = || {
             Some(self.records())
                 .filter(|_| self.on.document.is_prefab())?
@@ -201,7 +201,7 @@ impl EditStep<'_> {
         address: EntityAddress,
         type_name: &str,
     ) -> bool {
-        let catalog = self.on.edit.session.catalog();
+        let catalog = self.on.session.catalog();
         let type_name = catalog
             .get(type_name)
             .map_or(type_name, |descriptor| &descriptor.name);
@@ -231,7 +231,7 @@ impl EditStep<'_> {
         entity: Entity,
         descriptor: &TypeDescriptor,
         block: (Option<String>, Stored),
-    ) -> Result<DocumentDelta, Error> {
+    ) -> Result<DocumentDelta> {
         let (address, mut delta) = (self.reader().address(entity)?, DocumentDelta::default());
         self.write_block(&mut delta, address, descriptor, block);
         Ok(delta)
@@ -248,10 +248,10 @@ impl Destination for EditStep<'_> {
     }
 
     fn menus(&mut self) -> (&mut Menus, &mut Session) {
-        (self.on.menus, &mut self.on.edit.session)
+        (self.on.menus, self.on.session)
     }
 
-    fn insert(&mut self, record: Record, parent: Option<Entity>) -> Result<(), Error> {
+    fn insert(&mut self, record: Record, parent: Option<Entity>) -> Result<()> {
         let parent = self.parent_address(parent)?;
         self.apply(
             self.records()
@@ -261,7 +261,7 @@ impl Destination for EditStep<'_> {
         Ok(())
     }
 
-    fn delete(&mut self, roots: Vec<Entity>) -> Result<(), Error> {
+    fn delete(&mut self, roots: Vec<Entity>) -> Result<()> {
         self.apply_each(roots, |reader, root| {
             let (records, prefabs) = (
                 reader.inputs.document.records(),
@@ -273,7 +273,7 @@ impl Destination for EditStep<'_> {
         })
     }
 
-    fn rename(&mut self, entity: Entity, name: &str) -> Result<(), Error> {
+    fn rename(&mut self, entity: Entity, name: &str) -> Result<()> {
         let (address, mut delta) = (self.reader().address(entity)?, DocumentDelta::default());
         let layer = delta.own_layer(self.records(), address);
         layer.expect("the address is the document's").set_name(name);
@@ -286,7 +286,7 @@ impl Destination for EditStep<'_> {
         roots: Vec<Entity>,
         parent: Option<Entity>,
         before: Option<Entity>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let parent = self.parent_address(parent)?;
         let before = before.filter(|&it| self.records().get(it).is_some());
         self.apply_each(roots, |reader, root| {
@@ -297,24 +297,24 @@ impl Destination for EditStep<'_> {
         })
     }
 
-    fn keep_component(&mut self, entity: Entity, position: usize) -> Result<(), Error> {
+    fn keep_component(&mut self, entity: Entity, position: usize) -> Result<()> {
         let descriptor = self.reader().descriptor(position);
         let delta = self.block_delta(entity, &descriptor, (None, Stored::new(&descriptor)))?;
         self.apply_quietly(delta);
         Ok(())
     }
 
-    fn remove_component(&mut self, Target { entity, type_name }: &Target) -> Result<(), Error> {
+    fn remove_component(&mut self, Target { entity, type_name }: &Target) -> Result<()> {
         let (address, mut delta) = (self.reader().address(*entity)?, DocumentDelta::default());
         if !self.remove_block(&mut delta, address, type_name) {
             let name = self.reader().name_of(*entity)?;
-            return Err(refused(format!("{name} has no {type_name}")));
+            refuse!("{name} has no {type_name}");
         }
         self.apply(delta);
         Ok(())
     }
 
-    fn keep_edit(&mut self, edit: EditedField<'_>) -> Result<(), Error> {
+    fn keep_edit(&mut self, edit: EditedField<'_>) -> Result<()> {
         if self.reader().stores(edit.entity) {
             let descriptor = self.reader().descriptor(edit.position);
             let delta = self.block_delta(edit.entity, &descriptor, edit.block)?;
@@ -323,7 +323,7 @@ impl Destination for EditStep<'_> {
         Ok(())
     }
 
-    fn perform(&mut self, entity: Entity, position: usize, call: Call) -> Result<(), Error> {
+    fn perform(&mut self, entity: Entity, position: usize, call: Call) -> Result<()> {
         self.record_hook(entity, position, call)
     }
 
@@ -331,7 +331,7 @@ impl Destination for EditStep<'_> {
         self.blame = Blame::Action;
     }
 
-    fn duplicate(&mut self, roots: Vec<Entity>) -> Result<Vec<Entity>, Error> {
+    fn duplicate(&mut self, roots: Vec<Entity>) -> Result<Vec<Entity>> {
         let (mut copies, mut given) = (Vec::new(), FastSet::<String>::default());
         self.apply_each(roots, |reader, root| {
             let (records, prefabs) = (
@@ -352,7 +352,7 @@ impl Destination for EditStep<'_> {
         Ok(copies)
     }
 
-    fn paste(&mut self, text: &str, parent: Option<Entity>) -> Result<Vec<Entity>, Error> {
+    fn paste(&mut self, text: &str, parent: Option<Entity>) -> Result<Vec<Entity>> {
         let copied = Document::from_text(text)
             .map_err(|error| refused(format!("the clipboard holds no entities: {error}")))?;
         let parent = self.parent_address(parent)?;
@@ -365,9 +365,7 @@ impl Destination for EditStep<'_> {
             .into_iter()
             .any(|it| prefabs.contains(&it.path, open))
         {
-            return Err(refused(
-                "this cannot be pasted here: the prefab would contain itself",
-            ));
+            refuse!("this cannot be pasted here: the prefab would contain itself");
         }
         let (delta, roots) = self
             .records()
@@ -377,12 +375,7 @@ impl Destination for EditStep<'_> {
         Ok(roots)
     }
 
-    fn apply_to_prefab(
-        &mut self,
-        entity: Entity,
-        position: usize,
-        path: &Path,
-    ) -> Result<(), Error> {
+    fn apply_to_prefab(&mut self, entity: Entity, position: usize, path: &Path) -> Result<()> {
         let address = self.reader().address(entity)?;
         self.move_override_to_prefab(address, position, path)
     }

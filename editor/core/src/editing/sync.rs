@@ -12,6 +12,7 @@ use tenon_schema::{
 
 use super::{Blame, Editing};
 use crate::command::Faulted;
+use crate::reading::lineage;
 
 /// An attribute that has another value now: its entity, its type's position and its field.
 pub(super) type ChangedAttribute = (Entity, usize, u32);
@@ -23,23 +24,18 @@ impl Editing<'_> {
     /// A fault has been recovered from when it is returned, and costs no edit.
     pub(crate) fn sync(&mut self, undo: &DocumentDelta, old_prefabs: Option<&Prefabs>) -> Faulted {
         let result = self.sync_entities(undo, old_prefabs).and_then(|changed| {
-            changed
-                .into_iter()
-                .try_for_each(|(entity, position, field)| {
-                    self.session_for_hook()
-                        .call(entity, position, Call::EditorChanged(field))
-                })
+            for (entity, position, field) in changed {
+                (self.session_for_hook()).call(entity, position, Call::EditorChanged(field))?;
+            }
+            Ok(())
         });
         result.inspect_err(|report| self.recover_from(report, Blame::Type))
     }
 
     /// The session, once it knows the selection.
     pub(crate) fn session_for_hook(&mut self) -> &mut Session {
-        self.edit
-            .session
-            .selection_mut()
-            .clone_from(&self.document.selection);
-        &mut self.edit.session
+        *self.session.selection_mut() = self.document.selection.clone();
+        self.session
     }
 
     /// The world may already be partly in line, after a recorded call.
@@ -49,46 +45,29 @@ impl Editing<'_> {
         old_prefabs: Option<&Prefabs>,
     ) -> Faulted<Vec<ChangedAttribute>> {
         let prefabs = self.files.prefabs().clone();
-        let mut records: FastMap<Entity, Option<Arc<Record>>> = undo
-            .iter()
-            .map(|(id, record)| (id, record.cloned()))
-            .collect();
         if old_prefabs.is_some() {
-            let content = self.inputs().content(Mode::Edit);
-            self.edit.session.set_content(content)?;
+            self.session
+                .set_content(self.inputs().content(Mode::Edit))?;
             self.document.index_prefabs(&prefabs);
-            for record in self
-                .document
-                .records()
-                .records()
-                .filter(|record| record.prefab.is_some())
-            {
-                records
-                    .entry(record.id)
-                    .or_insert_with(|| Some(record.clone()));
+        }
+        let document = self.document.records();
+        let mut records = FastMap::from_iter(undo.iter().map(|(id, old)| (id, old.cloned())));
+        let is_instance = |record: &&Arc<Record>| record.prefab.is_some();
+        if old_prefabs.is_some() {
+            for record in document.records().filter(is_instance) {
+                records.entry(record.id).or_insert(Some(record.clone()));
             }
         }
         // A record may hang on an entity that an instance has just gained or lost.
-        let instances = records
-            .keys()
-            .filter_map(|&id| self.document.records().get(id))
-            .filter(|record| record.prefab.is_some());
-        for child in instances
-            .flat_map(|record| self.document.records().children(record.id))
-            .collect::<Vec<_>>()
-        {
-            records
-                .entry(child)
-                .or_insert_with(|| self.document.records().get(child).cloned());
+        let current = records.keys().filter_map(|&id| document.get(id));
+        let children = (current.filter(is_instance)).flat_map(|it| document.children(it.id));
+        for child in Vec::from_iter(children) {
+            records.entry(child).or_insert(document.get(child).cloned());
         }
-        let mut records: Vec<_> = records.into_iter().collect();
-        let document = self.document.records();
+        let (mut records, old_prefabs) = (Vec::from_iter(records), old_prefabs.unwrap_or(&prefabs));
         let old = records.iter().filter_map(|(_, old)| old.as_deref());
         let new = (records.iter()).filter_map(|(id, _)| document.get(*id).map(Arc::as_ref));
-        let affordable = [
-            old_prefabs.unwrap_or(&prefabs).affordable_for(old),
-            prefabs.affordable_for(new),
-        ];
+        let affordable = [old_prefabs.affordable_for(old), prefabs.affordable_for(new)];
         let is_too_much = affordable.iter().any(|it| matches!(it, Cow::Owned(_)));
         if is_too_much || self.document.has_too_many_copies() {
             // Loading leaves out the instances that there is no room for.
@@ -96,36 +75,27 @@ impl Editing<'_> {
             return Ok(Vec::new());
         }
         records.sort_by_cached_key(|(id, _)| {
-            (
-                document.lineage(*id).count(),
-                document.get(*id).map(|record| record.order.clone()),
-                *id,
-            )
+            let order = document.get(*id).map(|record| record.order.clone());
+            (document.lineage(*id).count(), order, *id)
         });
 
         let (mut before, mut after, mut moved) =
             (FastMap::default(), Vec::new(), FastSet::default());
         for (id, old) in &records {
-            for expanded in old
-                .iter()
-                .flat_map(|record| expand(record, old_prefabs.unwrap_or(&prefabs)).entities)
-            {
-                before.insert(expanded.id, self.edit.session.resolve(&expanded)?);
+            for expanded in old.iter().flat_map(|it| expand(it, old_prefabs).entities) {
+                before.insert(expanded.id, self.session.resolve(&expanded)?);
             }
-            let Some(expansion) = self.document.records().expand(*id, &prefabs) else {
+            let Some(expansion) = document.expand(*id, &prefabs) else {
                 continue;
             };
             for problem in &expansion.problems {
                 self.console.say_once(Level::Error, problem);
             }
             for expanded in &expansion.entities {
-                after.push(self.edit.session.resolve(expanded)?);
+                after.push(self.session.resolve(expanded)?);
             }
-            if old
-                .as_ref()
-                .zip(self.document.records().get(*id))
-                .is_none_or(|(old, new)| (&old.order, old.parent) != (&new.order, new.parent))
-            {
+            let both = old.as_ref().zip(document.get(*id));
+            if both.is_none_or(|(old, new)| (&old.order, old.parent) != (&new.order, new.parent)) {
                 moved.insert(*id);
             }
         }
@@ -133,66 +103,49 @@ impl Editing<'_> {
 
         let (mut bindings, mut changed, mut removed_types) =
             (Vec::new(), Vec::new(), FastSet::default());
-        let catalog = self.edit.session.catalog().clone();
-        for ResolvedEntity { id, components, .. } in after {
+        let catalog = self.session.catalog().clone();
+        for entity in after {
+            let (id, mut components) = (entity.id, entity.components);
             let mut old = before.remove(&id).map_or(Vec::new(), |old| old.components);
             // Every entity has a transform, whether or not it stores one.
             let position = BuiltinId::Transform.position();
             let has_transform =
                 |all: &[ResolvedComponent]| all.iter().any(|it| it.position == position);
-            let unset_transform = has_transform(&old) && !has_transform(&components);
-            for new in components
-                .into_iter()
-                .chain(unset_transform.then(|| ResolvedComponent {
-                    position,
-                    values: Vec::new(),
-                }))
-            {
+            if has_transform(&old) && !has_transform(&components) {
+                let values = Vec::new();
+                components.push(ResolvedComponent { position, values });
+            }
+            for mut new in components {
                 let Some(index) = old.iter().position(|old| old.position == new.position) else {
                     bindings.push((id, new));
                     continue;
                 };
-                let values = differences(
-                    &catalog.types()[new.position],
-                    &old.swap_remove(index),
-                    &new,
-                );
-                changed.extend(
-                    values
-                        .iter()
-                        .filter(|_| catalog.builtin(new.position).is_none())
-                        .map(|value| (id, new.position, value.field)),
-                );
-                bindings.extend(
-                    (!values.is_empty()).then_some((id, ResolvedComponent { values, ..new })),
-                );
+                let descriptor = &catalog.types()[new.position];
+                new.values = differences(descriptor, &old.swap_remove(index).values, &new.values);
+                if catalog.builtin(new.position).is_none() {
+                    changed.extend(new.values.iter().map(|it| (id, new.position, it.field)));
+                }
+                bindings.extend((!new.values.is_empty()).then_some((id, new)));
             }
             for gone in old {
                 removed_types.insert(gone.position);
-                self.edit.session.unbind(id, gone.position)?;
+                self.session.unbind(id, gone.position)?;
             }
         }
         let mut gone: Vec<_> = before.into_values().collect();
         // Parents first, so that each subtree goes as one, children first.
-        gone.sort_by_cached_key(|resolved| {
-            (
-                std::iter::successors(Some(resolved.id), |&e| self.edit.session.world().parent(e))
-                    .count(),
-                resolved.id,
-            )
-        });
+        gone.sort_by_cached_key(|it| (lineage(self.session.world(), it.id).count(), it.id));
         for resolved in gone {
             removed_types.extend(resolved.components.iter().map(|it| it.position));
-            self.edit.session.destroy(resolved.id)?;
+            self.session.destroy(resolved.id)?;
         }
         removed_types.retain(|&position| catalog.builtin(position).is_none());
         let is_prebuilt = |&at: &usize| self.code.live().is_prebuilt(&catalog.types()[at].name);
         // A prebuilt component may not say whether the instance was one that derived something.
-        let mut leaves_traces =
-            self.edit.session.has_derived() && removed_types.iter().any(is_prebuilt);
+        let mut leaves_traces = self.session.has_derived() && removed_types.iter().any(is_prebuilt);
         if !leaves_traces {
-            self.edit.session.bind(bindings)?;
-            leaves_traces = self.edit.session.settle_removals()? && !removed_types.is_empty();
+            self.session.bind(bindings)?;
+            leaves_traces = self.session.settle_removals()? && !removed_types.is_empty();
         }
         if leaves_traces {
             // What a removed instance's hooks did is not known apart, so all of it is derived again.
@@ -208,7 +161,7 @@ impl Editing<'_> {
         before: &FastMap<Entity, ResolvedEntity>,
         moved: &FastSet<Entity>,
     ) {
-        let (document, world) = (self.document.records(), self.edit.session.world_mut());
+        let (document, world) = (self.document.records(), self.session.world_mut());
         let needs_place = |entity: &&ResolvedEntity| {
             moved.contains(&entity.id)
                 || before.get(&entity.id).is_none_or(|old| {
@@ -222,30 +175,19 @@ impl Editing<'_> {
         for entity in entities {
             if !world.contains(entity.id) {
                 results.push(world.insert(entity.id, &entity.name, None));
-            } else if before
-                .get(&entity.id)
-                .is_none_or(|old| old.name != entity.name)
-            {
+            } else if (before.get(&entity.id)).is_none_or(|old| old.name != entity.name) {
                 results.push(world.set_name(entity.id, &entity.name));
             }
         }
         // All leave their parents first, so that no order of moves makes a cycle on the way.
-        for parent_of in [
-            |_: &ResolvedEntity| None,
-            |entity: &ResolvedEntity| entity.parent,
-        ] {
-            results.extend(
-                placed
-                    .iter()
-                    .map(|entity| world.set_parent(entity.id, parent_of(entity), None)),
-            );
+        results.extend(placed.iter().map(|it| world.set_parent(it.id, None, None)));
+        for entity in &placed {
+            results.push(world.set_parent(entity.id, entity.parent, None));
         }
         let mut parents: FastMap<Entity, FastSet<Entity>> = FastMap::default();
         for record in placed.iter().filter_map(|entity| document.get(entity.id)) {
-            parents
-                .entry(record.parent.map_or(Entity::NONE, |address| address.record))
-                .or_default()
-                .insert(record.id);
+            let parent = record.parent.map_or(Entity::NONE, |address| address.record);
+            parents.entry(parent).or_default().insert(record.id);
         }
         for (parent, mut waiting) in parents {
             // From the back, so that adding at the end costs nothing however many siblings there are.
@@ -267,20 +209,12 @@ impl Editing<'_> {
     }
 }
 
-fn differences(
-    descriptor: &TypeDescriptor,
-    old: &ResolvedComponent,
-    new: &ResolvedComponent,
-) -> Vec<Assignment> {
-    let changed = |&field: &usize| {
-        value_in(descriptor, &old.values, field) != value_in(descriptor, &new.values, field)
-    };
+/// The attributes to which `new` gives other values than `old`.
+fn differences(of: &TypeDescriptor, old: &[Assignment], new: &[Assignment]) -> Vec<Assignment> {
+    let changed = (0..of.fields.len()).filter(|&it| value_in(of, old, it) != value_in(of, new, it));
     let assignment = |field| Assignment {
         field: field as u32,
-        value: value_in(descriptor, &new.values, field).clone(),
+        value: value_in(of, new, field).clone(),
     };
-    (0..descriptor.fields.len())
-        .filter(changed)
-        .map(assignment)
-        .collect()
+    changed.map(assignment).collect()
 }

@@ -23,7 +23,7 @@ pub(crate) use self::paths::{JOURNAL, MENU_VALUES_FILE, RECOVERY_DIR, SAVED_COPY
 use self::transaction::STAGING_DIR;
 pub(crate) use self::transaction::{Rewrite, Transaction};
 use self::watch::{FileChanges, FileWatcher};
-use crate::command::{Error, refused};
+use crate::command::{Result, refuse, refused};
 use crate::console::Console;
 
 /// Models and textures, which are read on other threads.
@@ -145,7 +145,7 @@ impl ProjectFiles {
         Vec::from_iter(self.list().iter().filter(|it| is_document(it)).cloned())
     }
 
-    pub(crate) fn read_document(&self, path: &str) -> Result<(SceneFile, Document), Error> {
+    pub(crate) fn read_document(&self, path: &str) -> Result<(SceneFile, Document)> {
         let (file, document) = SceneFile::open(self.document_file(path)?).map_err(refused)?;
         Ok((self.staged(file), document))
     }
@@ -155,28 +155,28 @@ impl ProjectFiles {
         file.staged_in(self.project.dir().join(STAGING_DIR))
     }
 
-    pub(crate) fn document_file(&self, path: &str) -> Result<PathBuf, Error> {
+    pub(crate) fn document_file(&self, path: &str) -> Result<PathBuf> {
         if !is_document(path) {
-            return Err(refused(format!(
+            refuse!(
                 "`{path}` is neither a .scene.json file, nor a {PREFAB_ENDING} file under assets/"
-            )));
+            );
         }
         self.data_file(path)
     }
 
     /// The file at a path under `assets/` or `scenes/`.
-    fn data_file(&self, path: &str) -> Result<PathBuf, Error> {
+    fn data_file(&self, path: &str) -> Result<PathBuf> {
         if !path
             .split_once('/')
             .is_some_and(|(top, rest)| DATA_DIRS.contains(&top) && !rest.is_empty())
         {
-            return Err(refused(format!("`{path}` is not under assets/ or scenes/")));
+            refuse!("`{path}` is not under assets/ or scenes/");
         }
         self.root.resolve_in_project(path).map_err(refused)
     }
 
     /// Like [`Self::data_file`], for one that must not exist yet.
-    pub(crate) fn new_file(&self, path: &str) -> Result<PathBuf, Error> {
+    pub(crate) fn new_file(&self, path: &str) -> Result<PathBuf> {
         Some(self.data_file(path)?)
             .filter(|file| file.symlink_metadata().is_err())
             .ok_or_else(|| refused(format!("`{path}` exists already")))

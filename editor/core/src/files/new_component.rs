@@ -7,30 +7,24 @@ use tenon_project::Project;
 use tenon_schema::label_of;
 
 use super::Transaction;
-use crate::command::{Error, refused};
+use crate::command::{Result, refuse, refused};
 
 /// Returns the new file's path.
-pub(crate) fn new_component(
-    project: &Project,
-    root: &AssetRoot,
-    name: &str,
-) -> Result<String, Error> {
+pub(crate) fn new_component(project: &Project, root: &AssetRoot, name: &str) -> Result<String> {
     let label = label_of(&name.trim().replace(' ', "_"));
     if !label.starts_with(|first: char| first.is_ascii_alphabetic())
         || !label.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ')
     {
-        return Err(refused(
-            "a component's name starts with a letter, and holds only letters, digits and spaces",
-        ));
+        refuse!(
+            "a component's name starts with a letter, and holds only letters, digits and spaces"
+        );
     }
     let (type_name, module) = (
         label.replace(' ', ""),
         label.to_lowercase().replace(' ', "_"),
     );
     if ["self", "super", "crate", "lib"].contains(&module.as_str()) {
-        return Err(refused(format!(
-            "Rust keeps the name `{module}` for itself"
-        )));
+        refuse!("Rust keeps the name `{module}` for itself");
     }
     let source = format!(
         "use tenon_kit::prelude::*;
@@ -52,7 +46,7 @@ impl ScenePlugin for {type_name} {{
     let sources = project.plugins_dir().join("src");
     let (file, lib) = (sources.join(format!("{module}.rs")), sources.join("lib.rs"));
     if file.exists() {
-        return Err(refused(format!("{} exists already", file.display())));
+        refuse!("{} exists already", file.display());
     }
     let old = fs::read_to_string(&lib)
         .map_err(|error| refused(format!("{} cannot be read: {error}", lib.display())))?;

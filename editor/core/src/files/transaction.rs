@@ -13,7 +13,7 @@ use tenon_engine::AssetRoot;
 use tenon_scene::{Document, DocumentDelta, Record, SceneFile, write_atomically, write_staged};
 
 use super::paths::{MENU_VALUES_FILE, RECOVERY_DIR, is_journal_name};
-use crate::command::{Error, refused};
+use crate::command::{Result, refuse, refused};
 
 /// Where the editor's writes wait until they are whole. These paths are project-relative.
 pub(crate) const STAGING_DIR: &str = ".tenon/staging";
@@ -22,7 +22,7 @@ const LIST_FILE: &str = ".tenon/transaction/changes.json";
 const LOCK_FILE: &str = ".tenon/transaction.lock";
 
 /// Gives the record that is to take another's place, if there is one.
-pub(crate) type Rewrite<'a> = dyn FnMut(&Record) -> Result<Option<Record>, Error> + 'a;
+pub(crate) type Rewrite<'a> = dyn FnMut(&Record) -> Result<Option<Record>> + 'a;
 
 /// Nothing on disk changes before [`Transaction::commit`].
 pub(crate) struct Transaction {
@@ -98,8 +98,8 @@ impl Transaction {
     pub(crate) fn change_document(
         &mut self,
         path: &str,
-        change: impl FnOnce(&Document) -> Result<DocumentDelta, Error>,
-    ) -> Result<RewrittenDocument, Error> {
+        change: impl FnOnce(&Document) -> Result<DocumentDelta>,
+    ) -> Result<RewrittenDocument> {
         let mut file = SceneFile::new(self.resolve(path).map_err(refused)?);
         let (text, mut document) = file.read().map_err(refused)?;
         let mut delta = change(&document)?;
@@ -121,7 +121,7 @@ impl Transaction {
         &mut self,
         path: &str,
         rewrite: &mut Rewrite<'_>,
-    ) -> Result<RewrittenDocument, Error> {
+    ) -> Result<RewrittenDocument> {
         self.change_document(path, |document| {
             let mut delta = DocumentDelta::default();
             for record in document.records() {
@@ -132,7 +132,7 @@ impl Transaction {
     }
 
     /// Makes all the changes, or else none.
-    pub(crate) fn commit(self) -> Result<(), Error> {
+    pub(crate) fn commit(self) -> Result<()> {
         if self.changes.is_empty() {
             return Ok(());
         }
@@ -147,9 +147,9 @@ impl Transaction {
         match (made, Self::roll_back_listed(&self.root)) {
             (Ok(()), _) => Ok(()),
             (Err(error), Ok(_)) => Err(failed(error)),
-            (Err(error), Err(second)) => Err(refused(format!(
+            (Err(error), Err(second)) => refuse!(
                 "{error}. The next start will put back the files that had changed: {second}"
-            ))),
+            ),
         }
     }
 

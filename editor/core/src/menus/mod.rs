@@ -13,7 +13,7 @@ use tenon_schema::{
 };
 
 use self::values::MenuValues;
-use crate::command::{Error, Faulted, refused};
+use crate::command::{Faulted, Result, refuse, refused};
 use crate::console::Console;
 use crate::files::Transaction;
 use crate::session_inputs::set_attribute;
@@ -32,11 +32,7 @@ pub(crate) struct Menus {
 /// The menu plugins that are running, with their positions in the catalog.
 pub(crate) fn plugins(session: &Session) -> Vec<(usize, Arc<TypeDescriptor>)> {
     let types = session.catalog().types().iter().cloned().enumerate();
-    types
-        .filter(|(position, descriptor)| {
-            descriptor.role.is_menu() && session.is_available(*position)
-        })
-        .collect()
+    Vec::from_iter(types.filter(|(at, it)| it.role.is_menu() && session.is_available(*at)))
 }
 
 /// Runs one hook of every menu plugin.
@@ -65,7 +61,7 @@ impl Menus {
         mut transaction: Transaction,
         catalog: &Catalog,
         rewrite: impl Fn(&Record) -> Option<Record>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let values = self.values.rewritten(&mut transaction, catalog, rewrite)?;
         transaction.commit().map(|()| self.values = values)
     }
@@ -75,13 +71,8 @@ impl Menus {
         for (position, descriptor) in plugins(session) {
             let stored = self.values.fields(&descriptor);
             *stored = session.upgraded(position, stored)?.into_owned();
-            session.bind(vec![(
-                Entity::NONE,
-                ResolvedComponent {
-                    position,
-                    values: fit(&descriptor, stored, None).values,
-                },
-            )])?;
+            let values = fit(&descriptor, stored, None).values;
+            session.bind(vec![(Entity::NONE, ResolvedComponent { position, values })])?;
         }
         call_all(session, &Call::Load)?;
         for (position, descriptor) in plugins(session) {
@@ -96,11 +87,10 @@ impl Menus {
         let descriptor = session.catalog().types()[position].clone();
         match descriptor.menu_items[item].target {
             MenuTarget::Command(_) => return Ok(()),
-            MenuTarget::Toggle(action) => session.call(
-                Entity::NONE,
-                position,
-                Call::Toggle((action, self.values.toggle(&descriptor, action))),
-            )?,
+            MenuTarget::Toggle(action) => {
+                let is_on = self.values.toggle(&descriptor, action);
+                session.call(Entity::NONE, position, Call::Toggle((action, is_on)))?;
+            }
             MenuTarget::Field(_) => {}
         }
         session.call(Entity::NONE, position, Call::MenuDidChange(item as u32))
@@ -136,11 +126,7 @@ impl Menus {
     }
 
     /// If the type is a menu plugin, stores the attributes that it has now.
-    pub(crate) fn keep_values(
-        &mut self,
-        session: &mut Session,
-        position: usize,
-    ) -> Result<(), Error> {
+    pub(crate) fn keep_values(&mut self, session: &mut Session, position: usize) -> Result<()> {
         let descriptor = session.catalog().types()[position].clone();
         if !descriptor.role.is_menu() {
             return Ok(());
@@ -183,7 +169,7 @@ impl Menus {
         session: &mut Session,
         root: MenuRoot,
         selection: &[Entity],
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         self.disabled.clear();
         for (position, descriptor) in plugins(session) {
             *session.selection_mut() = selection.into();
@@ -207,23 +193,19 @@ impl Menus {
         root: MenuRoot,
         path: &str,
         value: Option<Value>,
-    ) -> Result<Option<(usize, u32)>, Error> {
-        let found = plugins(session)
-            .into_iter()
-            .find_map(|(position, descriptor)| {
-                let mut items = descriptor.menu_items.iter();
-                Some((
-                    position,
-                    items.position(|it| it.root == root && it.path == path)?,
-                    descriptor,
-                ))
-            });
-        let (position, item, descriptor) =
-            found.ok_or_else(|| refused(format!("there is no menu item {root:?}/{path}")))?;
-
+    ) -> Result<Option<(usize, u32)>> {
+        let find_item = |(position, descriptor): (usize, Arc<TypeDescriptor>)| {
+            let mut items = descriptor.menu_items.iter();
+            let item = items.position(|it| it.root == root && it.path == path)?;
+            Some((position, item, descriptor))
+        };
+        let Some((position, item, descriptor)) = plugins(session).into_iter().find_map(find_item)
+        else {
+            refuse!("there is no menu item {root:?}/{path}");
+        };
         // A shortcut opens no menu, so the test runs here too.
         if session.menu_enabled(position)?.get(item) == Some(&false) {
-            return Err(refused(format!("{root:?}/{path} is disabled")));
+            refuse!("{root:?}/{path} is disabled");
         }
         let values_before = self.values.clone();
         let flipped = |now: bool| value.clone().unwrap_or(Value::Bool(!now));
@@ -231,29 +213,19 @@ impl Menus {
             MenuTarget::Command(action) => return Ok(Some((position, action))),
             MenuTarget::Toggle(action) => {
                 let Value::Bool(on) = flipped(self.values.toggle(&descriptor, action)) else {
-                    return Err(refused(format!(
-                        "{root:?}/{path} is a toggle; its value is true or false"
-                    )));
+                    refuse!("{root:?}/{path} is a toggle; its value is true or false");
                 };
                 self.values.set_toggle(&descriptor, action, on);
             }
             MenuTarget::Field(field) => {
-                let live = session
-                    .get(Entity::NONE, position, false)?
-                    .unwrap_or_default();
-                let (path, live) = (
-                    Path::field(&descriptor.fields[field as usize].name),
-                    live.get(field as usize).cloned().unwrap_or_default(),
-                );
+                let (field, live) = (field as usize, session.get(Entity::NONE, position, false)?);
+                let live = live.into_iter().flatten().nth(field).unwrap_or_default();
+                let path = Path::field(&descriptor.fields[field].name);
                 if value.is_none()
-                    && let MenuState::Radio { choices, .. } =
-                        field_state(&descriptor, field as usize, &live)
+                    && let MenuState::Radio { choices, .. } = field_state(&descriptor, field, &live)
                 {
                     let names: Vec<_> = choices.into_iter().map(|(name, _)| name).collect();
-                    return Err(refused(format!(
-                        "this item takes a value: one of {}",
-                        names.join(", ")
-                    )));
+                    refuse!("this item takes a value: one of {}", names.join(", "));
                 }
                 let value = check_edit(&descriptor, &path, flipped(live == Value::Bool(true)))
                     .map_err(refused)?;
@@ -261,14 +233,13 @@ impl Menus {
                     .fields(&descriptor)
                     .set(&descriptor, &path, value.clone(), &live)
                     .map_err(refused)?;
-                set_attribute(session, Entity::NONE, position, field as usize, value)?;
+                set_attribute(session, Entity::NONE, position, field, value)?;
             }
         }
 
         if let Err(report) = self.announce(session, position, item) {
             // The next guest is told the values as it loads, and would fail on this one again.
             self.values = values_before;
-
             return Err(report.into());
         }
         self.write_values(session.catalog());
@@ -280,14 +251,9 @@ fn field_state(descriptor: &TypeDescriptor, field: usize, value: &Value) -> Menu
     if let (Shape::Defined(index), Value::String(chosen)) = (&descriptor.fields[field].shape, value)
         && let Body::Enum { variants, .. } = &descriptor.definitions[*index as usize].body
     {
-        let choices = variants
-            .iter()
-            .map(|variant| (variant.name.clone(), variant.label.clone()))
-            .collect();
-        return MenuState::Radio {
-            choices,
-            chosen: chosen.clone(),
-        };
+        let choices = (variants.iter()).map(|it| (it.name.clone(), it.label.clone()));
+        let (choices, chosen) = (choices.collect(), chosen.clone());
+        return MenuState::Radio { choices, chosen };
     }
     MenuState::Toggle(*value == Value::Bool(true))
 }

@@ -7,7 +7,7 @@ use tenon_migrate::Stored;
 use tenon_scene::{Document, Record, StoredComponents, write_atomically};
 use tenon_schema::{Catalog, Entity, MenuTarget, Path, TypeDescriptor, Value};
 
-use crate::command::{Error, refused};
+use crate::command::{Result, refused};
 use crate::files::{MENU_VALUES_FILE, Transaction};
 
 /// The file is a document of two records, so that its values migrate like a scene's.
@@ -34,16 +34,10 @@ impl MenuValues {
     /// A file that is missing or damaged leaves every item at its default.
     pub(crate) fn read(project: &std::path::Path) -> Self {
         let file = project.join(MENU_VALUES_FILE);
-        let document = std::fs::read_to_string(&file)
-            .ok()
-            .and_then(|text| Document::from_text(&text).ok())
-            .unwrap_or_default();
-        let [fields, toggles] = [FIELDS, TOGGLES].map(|id| {
-            document
-                .get(id)
-                .map(|record| record.components.clone())
-                .unwrap_or_default()
-        });
+        let text = std::fs::read_to_string(&file).unwrap_or_default();
+        let document = Document::from_text(&text).unwrap_or_default();
+        let blocks = |id| Some(document.get(id)?.components.clone());
+        let [fields, toggles] = [FIELDS, TOGGLES].map(|id| blocks(id).unwrap_or_default());
         Self {
             file,
             fields,
@@ -65,26 +59,19 @@ impl MenuValues {
     pub(crate) fn set_toggle(&mut self, descriptor: &TypeDescriptor, action: u32, on: bool) {
         let values = &mut block(&mut self.toggles, descriptor).values;
         values.retain(|(name, _)| descriptor.action(name) != Some(action as usize));
-        values.push((
-            descriptor.actions[action as usize].name.clone(),
-            Value::Bool(on),
-        ));
+        let name = descriptor.actions[action as usize].name.clone();
+        values.push((name, Value::Bool(on)));
     }
 
     /// Stores a plugin's values under its current names, so that the earlier ones can be used again.
     /// Says whether that changed any.
     pub(crate) fn rename_to_current(&mut self, descriptor: &TypeDescriptor) -> bool {
-        let mut renamed = descriptor
-            .was
-            .iter()
-            .any(|was| self.fields.get(was).is_some());
+        let mut renamed = (descriptor.was.iter()).any(|it| self.fields.get(it).is_some());
         renamed |= self.fields(descriptor).rename_to_current(descriptor);
         let toggles = &mut block(&mut self.toggles, descriptor).values;
         for action in &descriptor.actions {
             if toggles.iter().all(|(name, _)| *name != action.name)
-                && let Some((name, _)) = toggles
-                    .iter_mut()
-                    .find(|(name, _)| action.was.contains(name))
+                && let Some((name, _)) = toggles.iter_mut().find(|it| action.was.contains(&it.0))
             {
                 (*name, renamed) = (action.name.clone(), true);
             }
@@ -98,7 +85,7 @@ impl MenuValues {
         transaction: &mut Transaction,
         catalog: &Catalog,
         rewrite: impl Fn(&Record) -> Option<Record>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let mut values = self.clone();
         let record = Record {
             components: self.fields.clone(),

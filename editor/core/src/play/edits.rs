@@ -6,7 +6,7 @@ use tenon_scene::{Document, Record};
 use tenon_schema::{Call, Entity, Mode};
 
 use super::Playing;
-use crate::command::{Answer, Error, Reply, Target, refused};
+use crate::command::{Answer, Error, Reply, Result, Target, refused};
 use crate::edit::{Destination, EditedField};
 use crate::menus::Menus;
 use crate::reading::Reader;
@@ -21,7 +21,7 @@ impl Playing<'_> {
     pub(crate) fn edit(
         mut self,
         edit: impl FnOnce(&mut dyn Destination) -> Answer,
-    ) -> Result<(Reply, Vec<Entity>), Error> {
+    ) -> Result<(Reply, Vec<Entity>)> {
         self.guarded(Self::prepare_for_change)?;
         let mut to = GameEdit {
             selection: self.inputs.document.selection.clone(),
@@ -52,7 +52,7 @@ impl Destination for GameEdit<'_> {
         (self.on.menus, &mut self.on.game.session)
     }
 
-    fn insert(&mut self, record: Record, parent: Option<Entity>) -> Result<(), Error> {
+    fn insert(&mut self, record: Record, parent: Option<Entity>) -> Result<()> {
         let (id, session) = (record.id, &mut self.on.game.session);
         session.load(&Document::from_records([record]).map_err(refused)?)?;
         session
@@ -62,7 +62,7 @@ impl Destination for GameEdit<'_> {
         Ok(session.settle()?)
     }
 
-    fn delete(&mut self, roots: Vec<Entity>) -> Result<(), Error> {
+    fn delete(&mut self, roots: Vec<Entity>) -> Result<()> {
         let session = &mut self.on.game.session;
         roots
             .into_iter()
@@ -70,7 +70,7 @@ impl Destination for GameEdit<'_> {
         Ok(session.settle()?)
     }
 
-    fn rename(&mut self, entity: Entity, name: &str) -> Result<(), Error> {
+    fn rename(&mut self, entity: Entity, name: &str) -> Result<()> {
         self.on
             .game
             .session
@@ -84,18 +84,18 @@ impl Destination for GameEdit<'_> {
         roots: Vec<Entity>,
         parent: Option<Entity>,
         before: Option<Entity>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let world = self.on.game.session.world_mut();
         (roots.into_iter())
             .try_for_each(|root| world.set_parent(root, parent, before).map_err(refused))
     }
 
     /// The session is all that holds it.
-    fn keep_component(&mut self, _: Entity, _: usize) -> Result<(), Error> {
+    fn keep_component(&mut self, _: Entity, _: usize) -> Result<()> {
         Ok(())
     }
 
-    fn remove_component(&mut self, target: &Target) -> Result<(), Error> {
+    fn remove_component(&mut self, target: &Target) -> Result<()> {
         let mut reader = self.reader();
         let (position, _) = reader.find_type(&target.type_name)?;
         reader.require_instance(target, position)?;
@@ -103,7 +103,7 @@ impl Destination for GameEdit<'_> {
         Ok(reader.session.settle()?)
     }
 
-    fn keep_edit(&mut self, edit: EditedField<'_>) -> Result<(), Error> {
+    fn keep_edit(&mut self, edit: EditedField<'_>) -> Result<()> {
         if edit.entity == Entity::NONE {
             return Ok(());
         }
@@ -119,7 +119,7 @@ impl Destination for GameEdit<'_> {
         )?)
     }
 
-    fn perform(&mut self, entity: Entity, position: usize, call: Call) -> Result<(), Error> {
+    fn perform(&mut self, entity: Entity, position: usize, call: Call) -> Result<()> {
         let session = &mut self.on.game.session;
         session.selection_mut().clone_from(&self.selection);
         session.call(entity, position, call)?;

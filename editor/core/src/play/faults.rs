@@ -4,7 +4,7 @@ use tenon_engine::FaultReport;
 use tenon_schema::{Catalog, Entity, HookName, Level, Mode};
 
 use super::Playing;
-use crate::command::{Error, Faulted, refused};
+use crate::command::{Faulted, Result, refuse, refused};
 use crate::view::PlayState;
 
 /// What the user has switched off in this play.
@@ -93,10 +93,10 @@ impl Playing<'_> {
         run(self).inspect_err(|report| self.recover_from(report))
     }
 
-    pub(crate) fn switch_off_faulty(&mut self) -> Result<(), Error> {
+    pub(crate) fn switch_off_faulty(&mut self) -> Result<()> {
         let (catalog, game) = (self.inputs.code.live().catalog(), &mut *self.game);
         let PlayState::Faulted(report) = &game.state else {
-            return Err(refused("no plugin has failed"));
+            refuse!("no plugin has failed");
         };
         let off = game
             .off

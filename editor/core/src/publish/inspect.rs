@@ -8,11 +8,11 @@ use tenon_schema::{
 };
 
 use super::stored::StoredCache;
-use crate::command::Error;
+use crate::command::Result;
 use crate::menus;
-use crate::reading::{InstanceValues, Reader, ShownPages, is_removable};
+use crate::reading::{Reader, ShownPages, is_removable};
 use crate::tuned::Tuned;
-use crate::view::{Block, Inspected, Page};
+use crate::view::{Block, Inspected, Origin, Page};
 
 /// One look at the session that is shown.
 pub(super) struct Inspection<'a> {
@@ -26,7 +26,7 @@ pub(super) struct Inspection<'a> {
 
 impl Inspection<'_> {
     /// An entity's blocks, or else those of the menu plugins and the resources.
-    pub(super) fn whole_blocks(&mut self, entity: Option<Entity>) -> Result<Vec<Block>, Error> {
+    pub(super) fn whole_blocks(&mut self, entity: Option<Entity>) -> Result<Vec<Block>> {
         let Some(entity) = entity else {
             let mut blocks = self.panel_blocks()?;
             blocks.extend(self.resource_blocks()?);
@@ -36,7 +36,7 @@ impl Inspection<'_> {
         Ok(self.inspect(entity)?.blocks)
     }
 
-    pub(super) fn panel_blocks(&mut self) -> Result<Vec<Block>, Error> {
+    pub(super) fn panel_blocks(&mut self) -> Result<Vec<Block>> {
         let mut blocks = Vec::new();
         for (position, _) in menus::plugins(self.reader.session) {
             blocks.extend(self.block(Entity::NONE, position)?);
@@ -45,7 +45,7 @@ impl Inspection<'_> {
     }
 
     /// In play, the resources that exist.
-    pub(super) fn resource_blocks(&mut self) -> Result<Vec<Block>, Error> {
+    pub(super) fn resource_blocks(&mut self) -> Result<Vec<Block>> {
         let (catalog, mut blocks) = (self.reader.session.catalog().clone(), Vec::new());
         let is_resource = |position: usize| catalog.types()[position].role == Role::Resource;
         if self.reader.mode == Mode::Play && (0..catalog.types().len()).any(is_resource) {
@@ -58,27 +58,17 @@ impl Inspection<'_> {
         Ok(blocks)
     }
 
-    pub(super) fn inspect(&mut self, entity: Entity) -> Result<Inspected, Error> {
+    pub(super) fn inspect(&mut self, entity: Entity) -> Result<Inspected> {
         let catalog = self.reader.session.catalog().clone();
         let mut positions = self.reader.session.types_on(entity)?;
         positions.extend(catalog.position(Material::NAME));
         let mut unavailable = Vec::new();
         let expanded = self.stored_layers(entity);
         let is_kind = |position: usize| matches!(catalog.types()[position].role, Role::Kind(_));
-        let kind = positions
-            .iter()
-            .copied()
-            .find(|&position| is_kind(position));
-        for stack in expanded
-            .iter()
-            .flat_map(|expanded| expanded.stacks(&catalog))
-        {
-            let stored = || {
-                stack
-                    .layers
-                    .iter()
-                    .filter_map(|layer| layer.stored.as_deref())
-            };
+        let kind = positions.iter().copied().find(|&it| is_kind(it));
+        let is_editing = self.reader.mode == Mode::Edit;
+        for stack in expanded.iter().flat_map(|it| it.stacks(&catalog)) {
+            let stored = || stack.layers.iter().filter_map(|it| it.stored.as_deref());
             // Values that a switched-off migrate function has not seen may mean something else.
             let readable = |&position: &usize| {
                 let descriptor = &catalog.types()[position];
@@ -89,11 +79,7 @@ impl Inspection<'_> {
             };
             match stack.position.filter(readable) {
                 Some(position) => positions.push(position),
-                None => unavailable.push(unavailable_block(
-                    stack.type_name,
-                    stored(),
-                    self.reader.mode == Mode::Edit,
-                )),
+                None => unavailable.push(unavailable_block(stack.type_name, stored(), is_editing)),
             }
         }
         positions.sort_by_key(|&position| (!is_kind(position), position));
@@ -106,40 +92,29 @@ impl Inspection<'_> {
         Ok(Inspected { entity, blocks })
     }
 
-    fn block(&mut self, entity: Entity, position: usize) -> Result<Option<Block>, Error> {
-        let Some(InstanceValues {
-            values,
-            cuts,
-            pages,
-        }) = self.reader.read_instance(entity, position, self.shown)?
-        else {
+    fn block(&mut self, entity: Entity, position: usize) -> Result<Option<Block>> {
+        let Some(read) = self.reader.read_instance(entity, position, self.shown)? else {
             return Ok(None);
         };
         let descriptor = self.reader.descriptor(position);
         let stored = self.stored_facts(entity, position)?;
-        let mut flags = self.flags(&descriptor, &values);
-        for page in &pages {
+        let mut flags = self.flags(&descriptor, &read.values);
+        for page in &read.pages {
             flags.extend(self.page_flags(&descriptor, page));
         }
         if descriptor.name == Script::NAME {
-            flag_script(self.reader.session, entity, &values[0], &mut flags)?;
+            flag_script(self.reader.session, entity, &read.values[0], &mut flags)?;
         }
-        let document = self.reader.inputs.document;
+        let tuned = self.tuned.and_then(|it| it.of(entity, &descriptor));
+        let origin = self.reader.inputs.document.origin(entity);
         Ok(Some(Block {
             type_name: descriptor.name.clone(),
             set: stored.set,
-            tuned: self
-                .tuned
-                .and_then(|it| it.of(entity, &descriptor))
-                .map(|it| it.set_paths(&descriptor))
-                .unwrap_or_default(),
+            tuned: tuned.map_or(Vec::new(), |it| it.set_paths(&descriptor)),
             unused: stored.unused,
             flags,
             from_prefab: stored.is_inherited
-                || document
-                    .address(entity)
-                    .and_then(|address| document.records().get(address.record))
-                    .is_some_and(|record| record.prefab.is_some()),
+                || matches!(origin, Origin::Prefab(_) | Origin::InPrefab),
             removable: is_removable(position, &descriptor)
                 && if self.reader.mode == Mode::Play {
                     self.reader.session.has(entity, position)?
@@ -147,9 +122,9 @@ impl Inspection<'_> {
                     stored.exists
                 },
             descriptor: Some(descriptor),
-            values,
-            cuts,
-            pages,
+            values: read.values,
+            cuts: read.cuts,
+            pages: read.pages,
         }))
     }
 
@@ -178,16 +153,14 @@ impl Inspection<'_> {
     }
 
     fn flags(&self, descriptor: &TypeDescriptor, values: &[Value]) -> Vec<(Path, String)> {
-        let attributes = values.iter().take(descriptor.fields.len());
-        let assignments: Vec<_> = attributes
-            .zip(0..)
-            .map(|(value, field)| Assignment {
-                field,
-                value: value.clone(),
-            })
-            .collect();
+        let attributes = values
+            .iter()
+            .take(descriptor.fields.len())
+            .cloned()
+            .zip(0..);
+        let assignments = attributes.map(|(value, field)| Assignment { field, value });
         let range_of = |path: &Path| path.locate(descriptor).ok()?.field.hints.range;
-        let outside = out_of_range(descriptor, &assignments).into_iter();
+        let outside = out_of_range(descriptor, &Vec::from_iter(assignments)).into_iter();
         let mut flags: Vec<_> = outside
             .filter_map(|path| Some((range_of(&path)?, path)))
             .map(|(range, path)| (path, format!("Outside the range {range}")))
@@ -216,11 +189,8 @@ impl Inspection<'_> {
                 let names_clip = |_| category::split_clip(reference).1.is_some();
                 let is_clip =
                     (path.locate(descriptor)).map_or_else(names_clip, |it| is_clip(it.shape));
-                let problem = self
-                    .reader
-                    .inputs
-                    .files
-                    .reference_problem(is_clip, reference);
+                let files = self.reader.inputs.files;
+                let problem = files.reference_problem(is_clip, reference);
                 flags.extend(problem.map(|problem| (path.clone(), problem)));
             }
             Value::List(items) => items.iter().enumerate().for_each(|(index, item)| {
@@ -246,7 +216,7 @@ fn flag_script(
     owner: Entity,
     calls: &Value,
     flags: &mut Vec<(Path, String)>,
-) -> Result<(), Error> {
+) -> Result<()> {
     let calls = Vec::<tenon_schema::ScriptCall>::from_value(calls).unwrap_or_default();
     for (index, call) in calls.iter().enumerate() {
         let path = Path::field("calls").index(index);
@@ -255,20 +225,14 @@ fn flag_script(
             None => Some(format!("There is no action `{}`", call.action)),
             Some((position, _)) => {
                 let can_tell = session.world().contains(target) && session.is_available(position);
-                (can_tell && !session.types_on(target)?.contains(&position)).then(|| {
-                    format!(
-                        "The target has no {}",
-                        session.catalog().types()[position].name
-                    )
-                })
+                let is_missing = can_tell && !session.types_on(target)?.contains(&position);
+                let name = &session.catalog().types()[position].name;
+                is_missing.then(|| format!("The target has no {name}"))
             }
         };
         flags.extend(problem.map(|problem| (path.key("action"), problem)));
         if let Trigger::Event(name) = &call.when
-            && session
-                .catalog()
-                .get(name)
-                .is_none_or(|descriptor| descriptor.role != Role::Event)
+            && (session.catalog().get(name)).is_none_or(|it| it.role != Role::Event)
         {
             flags.push((path.key("when"), format!("There is no event `{name}`")));
         }

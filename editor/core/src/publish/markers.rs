@@ -5,7 +5,7 @@ use tenon_schema::glam::Vec3;
 use tenon_schema::{Attribute, Entity, Level, Marker, MarkerShape, Mode, Path, Stamp};
 
 use super::update;
-use crate::command::Error;
+use crate::command::Result;
 use crate::reading::Reader;
 use crate::view::{Handle, Representation, View};
 
@@ -21,7 +21,7 @@ pub(super) struct MarkerChanges {
 }
 
 impl MarkerFollower {
-    pub(super) fn follow(&mut self, reader: &mut Reader<'_>) -> Result<MarkerChanges, Error> {
+    pub(super) fn follow(&mut self, reader: &mut Reader<'_>) -> Result<MarkerChanges> {
         let world = reader.session.world();
         let now = (world.identity(), world.space().stamp());
         let since = self
@@ -81,7 +81,7 @@ fn representation(
     entity: Entity,
     type_name: String,
     markers: Vec<Marker>,
-) -> Result<Representation, Error> {
+) -> Result<Representation> {
     let (named, markers): (Vec<_>, _) = markers
         .into_iter()
         .partition(|marker| matches!(marker.shape, MarkerShape::Handle(_)));

@@ -14,7 +14,7 @@ use tenon_schema::Entity;
 use self::inspect::Inspection;
 use self::markers::{MarkerChanges, MarkerFollower};
 use self::stored::StoredCache;
-use crate::command::Error;
+use crate::command::Result;
 use crate::console::Message;
 use crate::reading::ShownPages;
 use crate::view::{Block, Inspected, Shown, Usage, View};
@@ -117,7 +117,7 @@ impl Publisher {
         &mut self,
         workspace: &mut Workspace,
         entity: Option<Entity>,
-    ) -> Result<Vec<Block>, Error> {
+    ) -> Result<Vec<Block>> {
         let inspection = self.inspection(workspace);
         Inspection {
             shown: None,
@@ -138,7 +138,7 @@ impl Publisher {
         inspection
     }
 
-    fn gather(&mut self, workspace: &mut Workspace) -> Result<Gathered, Error> {
+    fn gather(&mut self, workspace: &mut Workspace) -> Result<Gathered> {
         let mut selection = std::mem::take(&mut workspace.documents.active_mut().selection);
         selection.retain(|&entity| workspace.session().world().contains(entity));
         workspace.documents.active_mut().selection = selection;
@@ -157,7 +157,7 @@ impl Publisher {
         })
     }
 
-    fn usage(&mut self, session: &mut Session) -> Result<BTreeMap<String, Usage>, Error> {
+    fn usage(&mut self, session: &mut Session) -> Result<BTreeMap<String, Usage>> {
         let (mut usage, mut seconds) = (BTreeMap::new(), BTreeMap::new());
         for (position, used) in session.usage()? {
             let (name, instances) = (&session.catalog().types()[position].name, used.instances);

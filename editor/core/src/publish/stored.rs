@@ -9,7 +9,7 @@ use tenon_scene::{ExpandedEntity, Prefabs, Record};
 use tenon_schema::{Catalog, Entity, FastMap, FastSet, Path};
 
 use super::inspect::Inspection;
-use crate::command::Error;
+use crate::command::Result;
 use crate::view::View;
 
 /// What the document says about one component, apart from its values.
@@ -94,11 +94,7 @@ impl Inspection<'_> {
         Some(self.stored_entity(entity)?.expanded.clone())
     }
 
-    pub(super) fn stored_facts(
-        &mut self,
-        entity: Entity,
-        position: usize,
-    ) -> Result<StoredFacts, Error> {
+    pub(super) fn stored_facts(&mut self, entity: Entity, position: usize) -> Result<StoredFacts> {
         let Some(stored) = self.stored_entity(entity) else {
             return Ok(StoredFacts::default());
         };

@@ -11,8 +11,8 @@ use tenon_schema::{
     Assignment, Builtin, BuiltinId, Entity, FastSet, Material, Mode, Role, TypeDescriptor, Value,
 };
 
-pub(crate) use self::pages::{InstanceValues, ShownPages};
-use crate::command::{Answer, Error, Reply, Target, refused};
+pub(crate) use self::pages::ShownPages;
+use crate::command::{Answer, Error, Reply, Result, Target, refuse, refused};
 use crate::session_inputs::SessionInputs;
 
 /// A session, and what it was made from. Reading calls its guests, so it can fault.
@@ -64,40 +64,32 @@ impl<'a> Reader<'a> {
         self.session.catalog().types()[position].clone()
     }
 
-    pub(crate) fn find_type(&self, name: &str) -> Result<(usize, Arc<TypeDescriptor>), Error> {
-        let catalog = self.session.catalog();
-        match (
-            catalog.position(name),
-            self.inputs.code.live().why_switched_off(name),
-        ) {
-            (Some(position), _) => Ok((position, catalog.types()[position].clone())),
-            (None, Some(report)) => Err(refused(format!(
-                "`{name}` is switched off until the next revision. {report}"
-            ))),
-            (None, None) => Err(refused(format!(
-                "no loaded code has a type called `{name}`"
-            ))),
+    pub(crate) fn find_type(&self, name: &str) -> Result<(usize, Arc<TypeDescriptor>)> {
+        match self.session.catalog().position(name) {
+            Some(position) => Ok((position, self.descriptor(position))),
+            None if self.inputs.code.live().why_switched_off(name).is_some() => {
+                Err(self.switched_off(name))
+            }
+            None => refuse!("no loaded code has a type called `{name}`"),
         }
     }
 
-    pub(crate) fn require_available(&self, position: usize) -> Result<(), Error> {
-        if self.session.is_available(position) {
-            return Ok(());
+    pub(crate) fn require_available(&self, position: usize) -> Result<()> {
+        match self.session.is_available(position) {
+            true => Ok(()),
+            false => Err(self.switched_off(&self.descriptor(position).name)),
         }
-        let name = &self.session.catalog().types()[position].name;
-        let why = self
-            .inputs
-            .code
-            .live()
-            .why_switched_off(name)
-            .map(|report| format!(" {report}"))
-            .unwrap_or_default();
-        Err(refused(format!(
+    }
+
+    fn switched_off(&self, name: &str) -> Error {
+        let report = self.inputs.code.live().why_switched_off(name);
+        let why = report.map(|it| format!(" {it}")).unwrap_or_default();
+        refused(format!(
             "`{name}` is switched off until the next revision.{why}"
-        )))
+        ))
     }
 
-    pub(crate) fn name_of(&self, entity: Entity) -> Result<String, Error> {
+    pub(crate) fn name_of(&self, entity: Entity) -> Result<String> {
         let world = self.session.world();
         world
             .name(entity)
@@ -112,24 +104,18 @@ impl<'a> Reader<'a> {
     }
 
     /// A new instance of a prefab. A prefab that is open cannot take one that contains it.
-    pub(crate) fn instance_record(&self, name: &str, path: &str) -> Result<Record, Error> {
+    pub(crate) fn instance_record(&self, name: &str, path: &str) -> Result<Record> {
         let prefabs = self.inputs.files.prefabs();
         prefabs.check(path).map_err(refused)?;
-        let open = self
-            .inputs
-            .document
-            .path()
-            .filter(|_| self.mode == Mode::Edit);
-        if open.is_some_and(|open| prefabs.contains(path, open)) {
-            return Err(refused(format!(
-                "`{path}` cannot go here: the prefab would contain itself"
-            )));
+        let open = self.inputs.document.path();
+        if self.mode == Mode::Edit && open.is_some_and(|open| prefabs.contains(path, open)) {
+            refuse!("`{path}` cannot go here: the prefab would contain itself");
         }
         Ok(Record::instance(name, path))
     }
 
     /// Where an edit of an entity is written.
-    pub(crate) fn address(&self, entity: Entity) -> Result<EntityAddress, Error> {
+    pub(crate) fn address(&self, entity: Entity) -> Result<EntityAddress> {
         let name = self.name_of(entity)?;
         self.inputs.document.address(entity).ok_or_else(|| {
             refused(format!(
@@ -139,35 +125,23 @@ impl<'a> Reader<'a> {
     }
 
     /// An entity that has a record to itself.
-    pub(crate) fn whole_record(&self, entity: Entity) -> Result<Entity, Error> {
+    pub(crate) fn whole_record(&self, entity: Entity) -> Result<Entity> {
         match self.address(entity)?.inner {
             None => Ok(entity),
-            Some(_) => Err(refused(format!(
+            Some(_) => refuse!(
                 "{} is part of a prefab; open the prefab to do that",
                 self.name_of(entity)?
-            ))),
+            ),
         }
     }
 
     /// Those of `entities` that are under none of the others.
-    pub(crate) fn topmost(&self, entities: &[Entity]) -> Result<Vec<Entity>, Error> {
-        entities
-            .iter()
-            .try_for_each(|&entity| self.name_of(entity).map(drop))?;
-        let (world, all) = (
-            self.session.world(),
-            entities.iter().copied().collect::<FastSet<_>>(),
-        );
-        let is_top = |entity: Entity| {
-            !std::iter::successors(world.parent(entity), |&above| world.parent(above))
-                .any(|above| all.contains(&above))
-        };
-        let mut seen = FastSet::default();
-        Ok(entities
-            .iter()
-            .copied()
-            .filter(|&entity| is_top(entity) && seen.insert(entity))
-            .collect())
+    pub(crate) fn topmost(&self, entities: &[Entity]) -> Result<Vec<Entity>> {
+        (entities.iter()).try_for_each(|&entity| self.name_of(entity).map(drop))?;
+        let (world, all) = (self.session.world(), FastSet::from_iter(entities));
+        let mut roots = self.selectable(entities.into());
+        roots.retain(|&it| !lineage(world, it).skip(1).any(|it| all.contains(&it)));
+        Ok(roots)
     }
 
     /// All that scenes and prefabs say about an entity.
@@ -181,15 +155,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(crate) fn layers(&mut self, entity: Entity, position: usize) -> Result<Layers, Error> {
+    pub(crate) fn layers(&mut self, entity: Entity, position: usize) -> Result<Layers> {
         let (catalog, mut layers) = (self.session.catalog().clone(), Layers::default());
         let Some(expanded) = self.expanded(entity) else {
             return Ok(layers);
         };
-        let stack = expanded
-            .stacks(&catalog)
-            .into_iter()
-            .find(|stack| stack.position == Some(position));
+        let mut stacks = expanded.stacks(&catalog).into_iter();
+        let stack = stacks.find(|stack| stack.position == Some(position));
         for layer in stack.into_iter().flat_map(|stack| stack.layers) {
             let Some(stored) = layer.stored.as_deref() else {
                 continue;
@@ -197,10 +169,8 @@ impl<'a> Reader<'a> {
             let stored = self.session.upgraded(position, stored)?;
             // Of two blocks under an old name and a new one, the later lies over the earlier.
             let below = if layer.depth == 0 {
-                layers
-                    .own
-                    .replace((layer.type_name.to_string(), stored.into_owned()))
-                    .map(|(_, own)| own)
+                let own = (layer.type_name.to_string(), stored.into_owned());
+                layers.own.replace(own).map(|(_, own)| own)
             } else {
                 Some(stored.into_owned())
             };
@@ -218,7 +188,7 @@ impl<'a> Reader<'a> {
         entity: Entity,
         position: usize,
         with_state: bool,
-    ) -> Result<Option<Vec<Value>>, Error> {
+    ) -> Result<Option<Vec<Value>>> {
         if let Some(values) = self.session.get(entity, position, with_state)? {
             return Ok(Some(values));
         }
@@ -236,14 +206,8 @@ impl<'a> Reader<'a> {
     pub(crate) fn get(&mut self, target: &Target) -> Answer {
         let (position, descriptor) = self.find_type(&target.type_name)?;
         let values = self.whole_attributes(target, position)?;
-        let mut value = Value::Map(
-            descriptor
-                .fields
-                .iter()
-                .map(|field| field.name.clone())
-                .zip(values)
-                .collect(),
-        );
+        let names = descriptor.fields.iter().map(|field| field.name.clone());
+        let mut value = Value::Map(names.zip(values).collect());
         let world = self.session.world();
         value.visit_mut(&mut |part| {
             if matches!(part, Value::Entity(entity) if !world.contains(*entity)) {
@@ -256,15 +220,9 @@ impl<'a> Reader<'a> {
     /// The entities and their descendants, as text.
     pub(crate) fn copy(&self, entities: &[Entity]) -> Answer {
         let roots = self.topmost(entities)?;
-        roots
-            .iter()
-            .try_for_each(|&root| self.whole_record(root).map(drop))?;
-        let copied = self
-            .inputs
-            .document
-            .records()
-            .copy(&roots)
-            .map_err(refused)?;
+        (roots.iter()).try_for_each(|&root| self.whole_record(root).map(drop))?;
+        let records = self.inputs.document.records();
+        let copied = records.copy(&roots).map_err(refused)?;
         copied.to_text().map(Reply::Text).map_err(refused)
     }
 
@@ -274,6 +232,11 @@ impl<'a> Reader<'a> {
         entities.retain(|&entity| self.session.world().contains(entity) && seen.insert(entity));
         entities
     }
+}
+
+/// An entity, its parent, and so on.
+pub(crate) fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    std::iter::successors(Some(entity), |&it| world.parent(it))
 }
 
 pub(crate) fn is_removable(position: usize, descriptor: &TypeDescriptor) -> bool {

@@ -10,7 +10,7 @@ use tenon_schema::{
 };
 
 use super::Reader;
-use crate::command::{Error, Target, refused};
+use crate::command::{Result, Target, refuse, refused};
 use crate::view::{Page, PageId};
 
 /// The most values that one instance is read whole as. Each takes 32 bytes or more.
@@ -58,7 +58,7 @@ impl Reader<'_> {
         entity: Entity,
         position: usize,
         shown: Option<&ShownPages>,
-    ) -> Result<Option<InstanceValues>, Error> {
+    ) -> Result<Option<InstanceValues>> {
         let Some(mut reading) = self.read_starts(entity, position, self.mode == Mode::Play)? else {
             return Ok(None);
         };
@@ -76,7 +76,7 @@ impl Reader<'_> {
         entity: Entity,
         position: usize,
         with_state: bool,
-    ) -> Result<Option<InstanceValues>, Error> {
+    ) -> Result<Option<InstanceValues>> {
         let descriptor = self.descriptor(position);
         let state = if with_state { &*descriptor.state } else { &[] };
         let fields = descriptor.fields.iter().chain(state);
@@ -107,7 +107,7 @@ impl Reader<'_> {
         position: usize,
         shown: &ShownPages,
         reading: &mut InstanceValues,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let shown = shown.of(&self.descriptor(position).name);
         if shown.is_empty() {
             return Ok(());
@@ -139,7 +139,7 @@ impl Reader<'_> {
         position: usize,
         columns: Range<usize>,
         reading: &mut InstanceValues,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let descriptor = self.descriptor(position);
         let mut values_left = MAX_WHOLE_VALUES;
         for (column, field) in columns
@@ -161,23 +161,19 @@ impl Reader<'_> {
     }
 
     /// Whether there is a live instance, or a stored one of a type that is switched off.
-    pub(crate) fn has_instance(&mut self, entity: Entity, position: usize) -> Result<bool, Error> {
+    pub(crate) fn has_instance(&mut self, entity: Entity, position: usize) -> Result<bool> {
         Ok(self.session.has(entity, position)?
             || self.live_values(entity, position, false)?.is_some())
     }
 
-    pub(crate) fn require_instance(
-        &mut self,
-        target: &Target,
-        position: usize,
-    ) -> Result<(), Error> {
+    pub(crate) fn require_instance(&mut self, target: &Target, position: usize) -> Result<()> {
         let owner = match target.entity {
             Entity::NONE => "the project".into(),
             entity => self.name_of(entity)?,
         };
         match self.has_instance(target.entity, position)? {
             true => Ok(()),
-            false => Err(refused(format!("{owner} has no {}", target.type_name))),
+            false => refuse!("{owner} has no {}", target.type_name),
         }
     }
 
@@ -186,18 +182,18 @@ impl Reader<'_> {
         &mut self,
         target: &Target,
         position: usize,
-    ) -> Result<Vec<Value>, Error> {
+    ) -> Result<Vec<Value>> {
         let count = self.session.catalog().types()[position].fields.len();
         self.only_attributes(target, position, 0..count)
     }
 
-    /// The attributes for an edit at `path`: that one whole, and null in location of the others.
+    /// The attributes for an edit at `path`: that one whole, and null in place of the others.
     pub(crate) fn values_to_edit(
         &mut self,
         target: &Target,
         position: usize,
         path: &Path,
-    ) -> Result<Vec<Value>, Error> {
+    ) -> Result<Vec<Value>> {
         let location = path.locate(&self.session.catalog().types()[position]);
         let edited = location.map_or(0..0, |location| location.attribute..location.attribute + 1);
         self.only_attributes(target, position, edited)
@@ -209,28 +205,24 @@ impl Reader<'_> {
         target: &Target,
         position: usize,
         wanted: Range<usize>,
-    ) -> Result<Vec<Value>, Error> {
+    ) -> Result<Vec<Value>> {
         self.require_instance(target, position)?;
         let descriptor = self.descriptor(position);
         let reading = self.read_starts(target.entity, position, false)?;
         let mut reading =
             reading.ok_or_else(|| refused(format!("the {} is gone", descriptor.name)))?;
         self.complete(target.entity, position, wanted.clone(), &mut reading)?;
-        for (index, (field, value)) in descriptor
-            .fields
-            .iter()
-            .zip(&mut reading.values)
-            .enumerate()
-        {
+        let attributes = descriptor.fields.iter().zip(&mut reading.values);
+        for (index, (field, value)) in attributes.enumerate() {
             let path = Path::field(&field.name);
             if !wanted.contains(&index) {
                 *value = Value::Null;
             } else if reading.cuts.iter().any(|cut| cut.path.starts_with(&path)) {
-                return Err(refused(format!(
+                refuse!(
                     "{}.{path} is too large to read whole or to edit, which takes at most \
                      {MAX_WHOLE_VALUES} values; read it in pages",
                     descriptor.name
-                )));
+                );
             }
         }
         Ok(reading.values)
@@ -241,10 +233,10 @@ impl Reader<'_> {
         target: &Target,
         path: Path,
         page: PageRange,
-    ) -> Result<Excerpt, Error> {
+    ) -> Result<Excerpt> {
         if page.count > Some(PageRange::MAX_COUNT) {
             let most = PageRange::MAX_COUNT;
-            return Err(refused(format!("a page holds at most {most} items")));
+            refuse!("a page holds at most {most} items");
         }
         let (position, descriptor) = self.find_type(&target.type_name)?;
         self.require_instance(target, position)?;

@@ -4,14 +4,14 @@ use tenon_scene::DocumentDelta;
 use tenon_schema::{Call, Entity, Level};
 
 use super::{EditorMode, Workspace};
-use crate::command::{Answer, Error, Faulted, Reply, refused};
+use crate::command::{Answer, Error, Faulted, Reply, Result, refuse, refused};
 use crate::documents::{Direction, Orphan, UndoChange};
 use crate::files::PREBUILT_DIR;
 use crate::view::DocumentId;
 
 impl Workspace {
     /// Opens a file, or else an untitled scene, in place of the active document.
-    pub(crate) fn open_in_place(&mut self, path: Option<&str>, discard: bool) -> Result<(), Error> {
+    pub(crate) fn open_in_place(&mut self, path: Option<&str>, discard: bool) -> Result<()> {
         self.require_editing("another scene")?;
         let is_another = path != self.documents.active().path();
         if is_another && path.is_some_and(|it| self.documents.find(it).is_some()) {
@@ -28,24 +28,21 @@ impl Workspace {
         Ok(())
     }
 
-    pub(crate) fn open_beside(&mut self, path: Option<&str>) -> Result<(), Error> {
+    pub(crate) fn open_beside(&mut self, path: Option<&str>) -> Result<()> {
         self.switch_document(|it| it.documents.open_beside(path, &it.files))
     }
 
-    pub(crate) fn activate(&mut self, id: DocumentId) -> Result<(), Error> {
+    pub(crate) fn activate(&mut self, id: DocumentId) -> Result<()> {
         self.switch_document(|it| it.documents.activate(id))
     }
 
-    pub(crate) fn close_document(&mut self, id: DocumentId, discard: bool) -> Result<(), Error> {
+    pub(crate) fn close_document(&mut self, id: DocumentId, discard: bool) -> Result<()> {
         self.switch_document(|it| it.documents.close(id, discard))?;
         self.tuned.remove(&id);
         Ok(())
     }
 
-    fn switch_document(
-        &mut self,
-        switch: impl FnOnce(&mut Self) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    fn switch_document(&mut self, switch: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.require_editing("another scene")?;
         let before = self.documents.active().id();
         switch(self)?;
@@ -66,7 +63,7 @@ impl Workspace {
     }
 
     /// Writes the active document to its own file, or to a new one at `path`.
-    pub(crate) fn save(&mut self, path: Option<&str>, overwrite: bool) -> Result<(), Error> {
+    pub(crate) fn save(&mut self, path: Option<&str>, overwrite: bool) -> Result<()> {
         (self.documents).save(path, overwrite, self.code.live().catalog(), &mut self.files)?;
         if self.documents.active().is_prefab() {
             self.reload_prefabs()?;
@@ -125,7 +122,7 @@ impl Workspace {
 
     /// A step whose files cannot be written stays where it is, and nothing changes. The errors are
     /// as in [`Workspace::edit`].
-    pub(crate) fn travel(&mut self, direction: Direction) -> Result<Faulted, Error> {
+    pub(crate) fn travel(&mut self, direction: Direction) -> Result<Faulted> {
         self.require_editing("undo and redo")?;
         let mut step = self.documents.active_mut().history.take(direction)?;
         let result = self.guarded(|workspace| match &mut step.change {
@@ -140,7 +137,7 @@ impl Workspace {
         result
     }
 
-    pub(crate) fn cancel_gesture(&mut self) -> Result<(), Error> {
+    pub(crate) fn cancel_gesture(&mut self) -> Result<()> {
         if !self.documents.active_mut().history.take_gesture() {
             return Ok(());
         }
@@ -162,7 +159,7 @@ impl Workspace {
     }
 
     /// The edits come back as one undo step over what the scene's file holds now.
-    fn take_up(&mut self, orphan: &Orphan) -> Result<Answer, Error> {
+    fn take_up(&mut self, orphan: &Orphan) -> Result<Answer> {
         self.require_editing("another scene")?;
         // Unsaved edits to another document, such as those that were recovered last, stay open.
         let open = |workspace: &mut Self, path| {
@@ -180,9 +177,7 @@ impl Workspace {
                 let exists = |path: &String| self.files.project().dir().join(path).exists();
                 let needs_file = copy.is_none() && !orphan.has_guessed_base;
                 if needs_file && orphan.scene.as_ref().is_some_and(exists) {
-                    return Err(refused(format!(
-                        "{error}. The edits stay on offer until the file can be read"
-                    )));
+                    refuse!("{error}. The edits stay on offer until the file can be read");
                 }
                 let text = format!("{error}. The edits come back in an untitled scene.");
                 self.console.say(Level::Warning, text);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use tenon_schema::{Call, Entity, MenuRoot, Role, ToolInput, ToolPhase};
 
 use super::{Active, Workspace};
-use crate::command::{Answer, Error, Reply, refused};
+use crate::command::{Answer, Error, Reply, Result, refuse};
 use crate::menus;
 
 const UPDATE_INTERVAL: Duration = Duration::from_millis(33);
@@ -22,7 +22,7 @@ impl Workspace {
     pub(super) fn schedule_menu_update(&mut self) -> Option<Instant> {
         let is_wanted = self.code.is_interactive()
             && self.game().is_none()
-            && !menus::plugins(&self.edit.session).is_empty();
+            && !menus::plugins(&self.edit_session).is_empty();
         let next = &mut self.menu_state.next_update;
         *next = is_wanted.then(|| next.unwrap_or_else(|| Instant::now() + UPDATE_INTERVAL));
         *next
@@ -39,12 +39,9 @@ impl Workspace {
         }
     }
 
-    pub(crate) fn menu_will_open(&mut self, root: MenuRoot) -> Result<(), Error> {
+    pub(crate) fn menu_will_open(&mut self, root: MenuRoot) -> Result<()> {
         self.guarded(|workspace| match workspace.active() {
-            Active::Editing(it) => {
-                it.menus
-                    .will_open(&mut it.edit.session, root, &it.document.selection)
-            }
+            Active::Editing(it) => it.menus.will_open(it.session, root, &it.document.selection),
             Active::Playing(it) => {
                 it.menus
                     .will_open(&mut it.game.session, root, &it.inputs.document.selection)
@@ -56,14 +53,14 @@ impl Workspace {
         let (reader, _) = self.reader();
         let (position, descriptor) = reader.find_type(type_name)?;
         if descriptor.role != Role::Tool {
-            return Err(refused(format!("`{type_name}` is not a tool")));
+            refuse!("`{type_name}` is not a tool");
         }
         reader.require_available(position)?;
         if input.phase == ToolPhase::Press {
             self.documents.active_mut().history.begin_gesture();
             self.menu_state.has_failed_stroke = false;
         } else if self.menu_state.has_failed_stroke {
-            return Err(refused("the tool has failed in this stroke; press again"));
+            refuse!("the tool has failed in this stroke; press again");
         }
         let result = self.edit(&descriptor.label, |to| {
             to.perform(Entity::NONE, position, Call::Tool(input))

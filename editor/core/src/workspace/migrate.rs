@@ -8,19 +8,17 @@ use tenon_scene::{Document, DocumentDelta, Record};
 use tenon_schema::Catalog;
 
 use super::Workspace;
-use crate::command::{Answer, Error, Reply, refused};
+use crate::command::{Answer, Error, Reply, Result, refuse, refused};
 use crate::documents::{Orphans, migrated, outdated_type, renamed};
 use crate::files::Transaction;
 
 impl Workspace {
     /// One transaction: nothing is written unless every file can be read, migrated and written.
     /// The errors are as in [`Workspace::edit`], but an outer fault is not recovered from yet.
-    pub(crate) fn migrate_files(&mut self, dry_run: bool) -> Result<Answer, Error> {
+    pub(crate) fn migrate_files(&mut self, dry_run: bool) -> Result<Answer> {
         self.require_editing("migration")?;
         if self.code.status().revision == 0 {
-            return Err(refused(
-                "the current names are not known until the code has built",
-            ));
+            refuse!("the current names are not known until the code has built");
         }
         (self.documents.iter_mut()).try_for_each(|it| it.require_closable(dry_run))?;
         self.look_at_all_files();
@@ -82,7 +80,7 @@ impl Workspace {
     }
 
     /// Fails if the native game could not play the saved documents.
-    pub(crate) fn check_native(&mut self) -> Result<(), Error> {
+    pub(crate) fn check_native(&mut self) -> Result<()> {
         let (live, mut problems) = (self.code.live(), BTreeSet::new());
         for path in self.files.document_paths() {
             // The game reports a file that it cannot read, if it ever needs it.

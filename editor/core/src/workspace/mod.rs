@@ -9,21 +9,21 @@ mod reload;
 
 use std::time::Instant;
 
-use tenon_engine::{FaultReport, Player, Session};
+use tenon_engine::{CallJournal, FaultReport, Player, Session};
 use tenon_schema::{Call, FastMap};
 
 use self::menu_plugins::MenuPluginState;
 use crate::code::Code;
-use crate::command::{Answer, Error, refused_in_play};
+use crate::command::{Answer, Error, Result, refused_in_play};
 use crate::console::Console;
 use crate::documents::Documents;
 use crate::edit::Destination;
-use crate::editing::{Blame, EditSession, Editing};
+use crate::editing::{Blame, Editing};
 use crate::files::ProjectFiles;
 use crate::menus::Menus;
 use crate::play::{Game, Playing};
 use crate::reading::Reader;
-use crate::session_inputs::SessionInputs;
+use crate::session_inputs::{SessionInputs, empty_session};
 use crate::tuned::Tuned;
 use crate::view::DocumentId;
 
@@ -34,7 +34,9 @@ pub(crate) struct Workspace {
     pub(crate) code: Code,
     pub(crate) menus: Menus,
     pub(crate) console: Console,
-    edit: EditSession,
+    /// The active document's world.
+    edit_session: Session,
+    action_journal: CallJournal,
     mode: EditorMode,
     /// What was tuned in each document's last play.
     tuned: FastMap<DocumentId, Tuned>,
@@ -65,7 +67,8 @@ impl Workspace {
         let mut workspace = Self {
             documents: Documents::new(&files, console.clone()),
             menus: Menus::new(files.project().dir(), console.clone()),
-            edit: EditSession::default(),
+            edit_session: empty_session(),
+            action_journal: CallJournal::default(),
             mode: EditorMode::Editing,
             tuned: FastMap::default(),
             last_player: None,
@@ -90,7 +93,8 @@ impl Workspace {
     /// The edit session's parts, also while it waits for Stop.
     fn editing(&mut self) -> Editing<'_> {
         Editing {
-            edit: &mut self.edit,
+            session: &mut self.edit_session,
+            action_journal: &mut self.action_journal,
             document: self.documents.active_mut(),
             files: &mut self.files,
             code: &mut self.code,
@@ -120,13 +124,13 @@ impl Workspace {
         }
     }
 
-    fn require_editing(&self, what: &str) -> Result<(), Error> {
+    fn require_editing(&self, what: &str) -> Result<()> {
         self.game().map_or(Ok(()), |_| Err(refused_in_play(what)))
     }
 
     /// The session that is shown: the game's in play, and otherwise the document's.
     pub(crate) fn session(&self) -> &Session {
-        self.game().map_or(&self.edit.session, |game| &game.session)
+        self.game().map_or(&self.edit_session, |game| &game.session)
     }
 
     /// Reads the session that is shown. In play, it comes with the tuned values.
@@ -134,7 +138,7 @@ impl Workspace {
         let (files, code, console) = (&self.files, &self.code, &self.console);
         let document = self.documents.active();
         let (session, mode, tuned) = match &mut self.mode {
-            EditorMode::Editing => (&mut self.edit.session, tenon_schema::Mode::Edit, None),
+            EditorMode::Editing => (&mut self.edit_session, tenon_schema::Mode::Edit, None),
             EditorMode::Playing { game, .. } => (
                 &mut game.session,
                 tenon_schema::Mode::Play,
@@ -162,10 +166,7 @@ impl Workspace {
     }
 
     /// Runs something that may call a guest, and recovers from its fault.
-    pub(crate) fn guarded<R>(
-        &mut self,
-        run: impl FnOnce(&mut Self) -> Result<R, Error>,
-    ) -> Result<R, Error> {
+    pub(crate) fn guarded<R>(&mut self, run: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
         let result = run(self);
         if let Err(Error::Fault(report)) = &result {
             match self.active() {
@@ -188,7 +189,7 @@ impl Workspace {
         &mut self,
         label: &str,
         edit: impl FnOnce(&mut dyn Destination) -> Answer,
-    ) -> Result<Answer, Error> {
+    ) -> Result<Answer> {
         let (reply, selection) = match self.active() {
             Active::Editing(editing) => return editing.step(label, |step| edit(step)),
             Active::Playing(playing) => playing.edit(edit)?,
@@ -199,9 +200,9 @@ impl Workspace {
 
     /// Edit mode has no frames, so what a command's hooks draw replaces what was drawn before.
     pub(crate) fn with_fresh_drawing(&mut self, run: impl FnOnce(&mut Self) -> Answer) -> Answer {
-        let world = self.edit.session.world().identity();
-        let earlier = std::mem::take(self.edit.session.drawn_mut());
-        let (answer, session) = (run(self), &mut self.edit.session);
+        let world = self.edit_session.world().identity();
+        let earlier = std::mem::take(self.edit_session.drawn_mut());
+        let (answer, session) = (run(self), &mut self.edit_session);
         if session.drawn_mut().is_empty() && session.world().identity() == world {
             *session.drawn_mut() = earlier;
         }

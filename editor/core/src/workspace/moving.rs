@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use tenon_scene::{Prefabs, Record};
 
 use super::Workspace;
-use crate::command::Error;
+use crate::command::Result;
 use crate::documents::Orphans;
 use crate::files::{FileMove, Transaction};
 
 impl Workspace {
     /// This is an undo step, though it leaves the scene as saved or unsaved as it was.
-    pub(crate) fn move_asset(&mut self, from: &str, to: &str) -> Result<(), Error> {
+    pub(crate) fn move_asset(&mut self, from: &str, to: &str) -> Result<()> {
         self.require_editing("moving a file")?;
         let moved = FileMove::new(from, to);
         self.move_files(&moved)?;
@@ -20,7 +20,7 @@ impl Workspace {
         Ok(())
     }
 
-    pub(super) fn move_files(&mut self, moved: &FileMove) -> Result<(), Error> {
+    pub(super) fn move_files(&mut self, moved: &FileMove) -> Result<()> {
         self.files.require_movable(moved)?;
         let catalog = self.code.live().catalog().clone();
         let follow = |record: &Record| moved.follow(&catalog, record);

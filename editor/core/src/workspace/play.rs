@@ -7,7 +7,7 @@ use tenon_engine::{Player, Recording};
 use tenon_schema::{Call, Level};
 
 use super::{Active, EditorMode, Workspace};
-use crate::command::{Answer, Error, Reply, refused};
+use crate::command::{Answer, Error, Reply, Result, refuse, refused};
 use crate::play::{Game, Playing};
 use crate::tuned::Tuned;
 use crate::view::PlayStatus;
@@ -24,7 +24,7 @@ impl Workspace {
         }
     }
 
-    pub(crate) fn playing(&mut self) -> Result<Playing<'_>, Error> {
+    pub(crate) fn playing(&mut self) -> Result<Playing<'_>> {
         match self.active() {
             Active::Editing(_) => Err(not_playing()),
             Active::Playing(playing) => Ok(playing),
@@ -42,7 +42,7 @@ impl Workspace {
         }
     }
 
-    pub(crate) fn start_or_resume(&mut self) -> Result<(), Error> {
+    pub(crate) fn start_or_resume(&mut self) -> Result<()> {
         if let EditorMode::Editing = self.mode {
             let inputs = self.reader().0.inputs;
             let player = inputs.live_player(inputs.code.settings().game.seed());
@@ -51,28 +51,26 @@ impl Workspace {
         Ok(self.playing()?.start_or_resume()?)
     }
 
-    pub(crate) fn replay(&mut self, path: &Path) -> Result<(), Error> {
+    pub(crate) fn replay(&mut self, path: &Path) -> Result<()> {
         if self.game().is_some() {
-            return Err(refused("a replay starts the game afresh; stop it first"));
+            refuse!("a replay starts the game afresh; stop it first");
         }
         let recording = Recording::open(path).map_err(refused)?;
         let scene = recording.scene();
         if self.documents.active().path() != Some(scene) {
-            return Err(refused(format!(
-                "the recording starts in {scene}; open that scene first"
-            )));
+            refuse!("the recording starts in {scene}; open that scene first");
         }
         self.begin_play(Player::replaying(recording))?;
         self.start_or_resume()
     }
 
-    pub(crate) fn save_recording(&self, path: &Path) -> Result<(), Error> {
+    pub(crate) fn save_recording(&self, path: &Path) -> Result<()> {
         let player = self.last_player.as_ref();
         let player = player.ok_or_else(|| refused("nothing has been played yet"))?;
         player.recording().save(path).map_err(refused)
     }
 
-    fn begin_play(&mut self, player: Player) -> Result<(), Error> {
+    fn begin_play(&mut self, player: Player) -> Result<()> {
         self.documents.active().require_readable()?;
         self.editing().tell_menus(&Call::PlayModeChanged(true))?;
         self.documents.active_mut().history.end_gesture();
@@ -86,7 +84,7 @@ impl Workspace {
         Ok(())
     }
 
-    pub(crate) fn step_frames(&mut self, frames: u32) -> Result<(), Error> {
+    pub(crate) fn step_frames(&mut self, frames: u32) -> Result<()> {
         self.playing()?.step_frames(frames)?;
         self.stop_if_quit()
     }
@@ -104,7 +102,7 @@ impl Workspace {
         }
     }
 
-    fn stop_if_quit(&mut self) -> Result<(), Error> {
+    fn stop_if_quit(&mut self) -> Result<()> {
         if !self.game().is_some_and(Game::has_quit) {
             return Ok(());
         }
@@ -113,7 +111,7 @@ impl Workspace {
     }
 
     /// The game has stopped also if this returns a fault.
-    pub(crate) fn stop(&mut self) -> Result<(), Error> {
+    pub(crate) fn stop(&mut self) -> Result<()> {
         let EditorMode::Playing {
             game,
             edit_session_has,

@@ -1,13 +1,11 @@
 //! Makes new code the live one, in the documents and in the session that runs.
 
-use std::time::Instant;
-
 use tenon_scene::Record;
 use tenon_schema::Level;
 
 use super::{Active, Workspace};
-use crate::code::{CodeVersion, LiveCode, LoaderEvent, build_failure};
-use crate::command::{Error, Faulted};
+use crate::code::{CodeVersion, LiveCode, LoaderEvent, build_failure, timed_stage};
+use crate::command::{Faulted, Result};
 use crate::documents::{names_differ, rescued};
 
 impl Workspace {
@@ -27,7 +25,7 @@ impl Workspace {
         self.code.conclude_build(refusal);
     }
 
-    pub(crate) fn approve_grants(&mut self) -> Result<(), Error> {
+    pub(crate) fn approve_grants(&mut self) -> Result<()> {
         self.code.approve_grants()?;
         self.files.follow_links_into(self.code.grants());
         self.renew_edit_session();
@@ -45,7 +43,7 @@ impl Workspace {
     }
 
     /// If this fails, the old code goes on.
-    fn go_live(&mut self, version: CodeVersion) -> Result<(), Error> {
+    fn go_live(&mut self, version: CodeVersion) -> Result<()> {
         let (old, declared) = (
             self.code.live().catalog().clone(),
             version.catalog().map_err(build_failure)?,
@@ -62,22 +60,22 @@ impl Workspace {
             self.rewrite_tuned(|record| rescued(&old, &catalog, record));
         }
         self.documents.flush_journals();
-        let (old_code, started) = (self.code.swap_in(version, catalog), Instant::now());
-        if let Err(report) = self.swap_sessions(&old_code) {
+        let (old_code, mut stages) = (self.code.swap_in(version, catalog), Vec::new());
+        if let Err(report) = timed_stage("Swap", &mut stages, || self.swap_sessions(&old_code)) {
             self.code.reject(old_code);
             self.playing()?.resume_on_old_code();
             return Err(build_failure(format!(
                 "The new code cannot take over, so the old goes on. {report}"
             )));
         }
-        let revision = self.code.confirm(started.elapsed());
+        let revision = self.code.confirm(stages);
         for text in declared.name_warnings() {
             self.console.say_once(Level::Warning, text);
         }
         let catalogs = [&*old, &declared, self.code.live().catalog()];
         if (self.documents).follow_names(catalogs, has_new_rename, &mut self.files) {
             match self.active() {
-                Active::Editing(it) => it.menus.rename_values(&it.edit.session),
+                Active::Editing(it) => it.menus.rename_values(it.session),
                 Active::Playing(it) => it.menus.rename_values(&it.game.session),
             }
         }

@@ -8,14 +8,14 @@ use tenon_scene::{Document, DocumentDelta, Edits, FileError, PREFAB_ENDING, Reco
 use tenon_schema::{Catalog, Level};
 
 use super::OpenDocument;
-use crate::command::{Error, refused};
+use crate::command::{Error, Result, refuse, refused};
 use crate::documents::history::History;
 use crate::documents::names::renamed;
 use crate::files::{FileMove, ProjectFiles, Transaction};
 
 impl OpenDocument {
     /// Drops all that it holds for the file at `path`, or else for an untitled scene.
-    pub(crate) fn load(&mut self, path: Option<&str>, files: &ProjectFiles) -> Result<(), Error> {
+    pub(crate) fn load(&mut self, path: Option<&str>, files: &ProjectFiles) -> Result<()> {
         let (file, records) = path.map(|it| files.read_document(it)).transpose()?.unzip();
         if path != self.path() {
             self.selection.clear();
@@ -84,7 +84,7 @@ impl OpenDocument {
         overwrite: bool,
         names: Option<&Catalog>,
         files: &ProjectFiles,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let mut new_file = None;
         if self.path() != Some(path) {
             files.document_file(path)?;
@@ -94,9 +94,7 @@ impl OpenDocument {
         if path.ends_with(PREFAB_ENDING)
             && let Err(roots) = self.records.prefab_root()
         {
-            return Err(refused(format!(
-                "a prefab has one root entity, and this has {roots}"
-            )));
+            refuse!("a prefab has one root entity, and this has {roots}");
         }
         if let Some(catalog) = names {
             self.rewrite(|record| renamed(catalog, record), files.prefabs());
@@ -145,7 +143,7 @@ impl OpenDocument {
         transaction: &mut Transaction,
         moved: &FileMove,
         catalog: &Catalog,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         if self.file.as_mut().is_some_and(SceneFile::changed_on_disk) {
             return Err(Error::ChangedOnDisk(self.path.clone().unwrap_or_default()));
         }

@@ -7,7 +7,7 @@ use tenon_scene::DocumentDelta;
 use tenon_schema::Level;
 
 use super::OpenDocument;
-use crate::command::{Error, refused};
+use crate::command::{Result, refused};
 use crate::files::Transaction;
 
 impl OpenDocument {
@@ -32,7 +32,7 @@ impl OpenDocument {
     }
 
     /// Makes sure that its edits are on the disk.
-    pub(crate) fn sync_journal(&mut self) -> Result<(), Error> {
+    pub(crate) fn sync_journal(&mut self) -> Result<()> {
         self.flush_journal();
         self.journal.write_whole().map_err(refused)
     }
@@ -42,7 +42,7 @@ impl OpenDocument {
         &mut self,
         transaction: &mut Transaction,
         more: &DocumentDelta,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let mut changes = more.clone();
         changes.absorb(self.unjournaled.clone());
         (self

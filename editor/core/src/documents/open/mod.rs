@@ -15,7 +15,7 @@ use tenon_schema::{Entity, FastMap};
 use super::checkout::CheckoutDetector;
 use super::history::History;
 use super::recovery::RecoveryJournal;
-use crate::command::{Error, refused};
+use crate::command::{Error, Result, refused};
 use crate::console::Console;
 use crate::files::ProjectFiles;
 use crate::view::{DocumentId, Origin, SceneStatus};
@@ -109,11 +109,11 @@ impl OpenDocument {
         }
     }
 
-    pub(crate) fn require_readable(&self) -> Result<(), Error> {
+    pub(crate) fn require_readable(&self) -> Result<()> {
         self.problem.as_ref().map_or(Ok(()), |it| Err(refused(it)))
     }
 
-    pub(crate) fn require_closable(&self, discard: bool) -> Result<(), Error> {
+    pub(crate) fn require_closable(&self, discard: bool) -> Result<()> {
         match self.history.is_unsaved() && !discard {
             true => Err(Error::Unsaved),
             false => Ok(()),

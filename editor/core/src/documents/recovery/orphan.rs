@@ -8,7 +8,7 @@ use tenon_scene::{Document, DocumentDelta, Edits, SceneFile};
 
 use super::journal::{self, Contents};
 use super::{LOCK, project_relative, remove_all};
-use crate::command::{Error, refused};
+use crate::command::{Error, Result, refused};
 use crate::files::{JOURNAL, RECOVERY_DIR, Rewrite, SAVED_COPY, Transaction};
 
 /// The orphans that are on offer.
@@ -63,7 +63,7 @@ impl Orphans {
         transaction: &mut Transaction,
         moved: &dyn Fn(&str) -> String,
         rewrite: &mut Rewrite<'_>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let orphans = self
             .files
             .iter()
@@ -113,7 +113,7 @@ impl Orphan {
         transaction: &mut Transaction,
         moved: &dyn Fn(&str) -> String,
         rewrite: &mut Rewrite<'_>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let mut rewritten = |delta: &DocumentDelta| {
             let mut new = delta.clone();
             for record in delta.iter().filter_map(|(_, record)| record) {

@@ -14,7 +14,7 @@ use tenon_schema::{Catalog, Level, Path, Value, category};
 
 use super::paths::{project_files, relative, rust_sources};
 use super::{ProjectFiles, Transaction};
-use crate::command::{Error, refused};
+use crate::command::{Result, refused};
 use crate::console::Console;
 
 /// A file's contents before and after a move, if it names something that moves.
@@ -83,10 +83,7 @@ impl FileMove {
 }
 
 impl ProjectFiles {
-    pub(crate) fn require_movable(
-        &self,
-        moved @ FileMove { from, to }: &FileMove,
-    ) -> Result<(), Error> {
+    pub(crate) fn require_movable(&self, moved @ FileMove { from, to }: &FileMove) -> Result<()> {
         let (source, _) = (self.data_file(from)?, self.new_file(to)?);
         let main_scene = self.project.main_scene();
         let problem = if source.symlink_metadata().is_err() {
@@ -110,7 +107,7 @@ impl ProjectFiles {
         &self,
         transaction: &mut Transaction,
         moved: &FileMove,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let mut follow =
             |path: &str, rewrite: fn(File, &str, &FileMove) -> io::Result<Rewritten>| {
                 // What the project cannot reach names nothing in it.
@@ -183,10 +180,8 @@ fn with_references_marked(catalog: &Catalog, record: &Record) -> Record {
         };
         let fitted = fit(descriptor, stored, None).values;
         for (key, value) in &mut stored.values {
-            let field = Path::field(&*key)
-                .locate(descriptor)
-                .ok()
-                .map(|place| place.attribute);
+            let location = Path::field(&*key).locate(descriptor);
+            let field = location.ok().map(|it| it.attribute);
             let Some(read) = fitted.iter().find(|it| Some(it.field as usize) == field) else {
                 continue;
             };
