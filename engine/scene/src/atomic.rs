@@ -21,15 +21,14 @@ pub fn write_staged(path: &Path, bytes: &[u8], staging: &Path) -> io::Result<()>
     if fs::create_dir_all(staging).is_err() {
         return write_atomically(path, bytes);
     }
+    let is_unusable = |kind| {
+        matches!(
+            kind,
+            ErrorKind::CrossesDevices | ErrorKind::PermissionDenied
+        )
+    };
     match write(path, bytes, Some(staging)) {
-        Err(error)
-            if matches!(
-                error.kind(),
-                ErrorKind::CrossesDevices | ErrorKind::PermissionDenied
-            ) =>
-        {
-            write_atomically(path, bytes)
-        }
+        Err(error) if is_unusable(error.kind()) => write_atomically(path, bytes),
         result => result,
     }
 }
@@ -63,10 +62,8 @@ fn write(path: &Path, bytes: &[u8], staging: Option<&Path>) -> io::Result<()> {
         Err(error) => return Err(error),
     };
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-        return Err(io::Error::new(
-            ErrorKind::PermissionDenied,
-            "the file is read-only",
-        ));
+        let text = "the file is read-only";
+        return Err(io::Error::new(ErrorKind::PermissionDenied, text));
     }
     let folder = path.parent().ok_or(ErrorKind::IsADirectory)?;
     fs::create_dir_all(folder)?;

@@ -1,5 +1,6 @@
 //! A change to a document: whole records, to be swapped in.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -21,9 +22,7 @@ impl DocumentDelta {
 
     /// The ids that it touches, each with the record that a swap would put there.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Entity, Option<&Arc<Record>>)> {
-        self.records
-            .iter()
-            .map(|(&id, record)| (id, record.as_ref()))
+        self.records.iter().map(|(&id, it)| (id, it.as_ref()))
     }
 
     /// The record that a swap would put under `id`, if it would put one there.
@@ -65,10 +64,8 @@ impl DocumentDelta {
     /// Leave its id alone, and change its parent with [`Document::reparent`].
     pub fn edit(&mut self, document: &Document, id: Entity) -> Option<&mut Record> {
         let slot = match self.records.entry(id) {
-            std::collections::btree_map::Entry::Occupied(slot) => slot.into_mut(),
-            std::collections::btree_map::Entry::Vacant(slot) => {
-                slot.insert(Some(document.get(id)?.clone()))
-            }
+            Entry::Occupied(slot) => slot.into_mut(),
+            Entry::Vacant(slot) => slot.insert(Some(document.get(id)?.clone())),
         };
         slot.as_mut().map(Arc::make_mut)
     }
@@ -79,30 +76,19 @@ impl DocumentDelta {
         document: &Document,
         address: EntityAddress,
     ) -> Option<OwnLayer<'_>> {
-        let Record {
-            name,
-            components,
-            prefab,
-            ..
-        } = self.edit(document, address.record)?;
+        let record = self.edit(document, address.record)?;
         let Some(inner) = address.inner else {
-            let without = prefab.as_mut().map(|prefab| &mut prefab.without);
             return Some(OwnLayer {
-                components,
-                without,
-                name: NameField::Own(name),
+                components: &mut record.components,
+                without: record.prefab.as_mut().map(|prefab| &mut prefab.without),
+                name: NameField::Own(&mut record.name),
             });
         };
-        let Override {
-            name,
-            without,
-            components,
-            ..
-        } = prefab.as_mut()?.overrides.entry(inner).or_default();
+        let change = record.prefab.as_mut()?.overrides.entry(inner).or_default();
         Some(OwnLayer {
-            components,
-            without: Some(without),
-            name: NameField::Override(name),
+            components: &mut change.components,
+            without: Some(&mut change.without),
+            name: NameField::Override(&mut change.name),
         })
     }
 
@@ -120,9 +106,8 @@ impl DocumentDelta {
         self.records.retain(|&id, record| {
             let prefab = record.as_ref().and_then(|record| record.prefab.as_ref());
             if prefab.is_some_and(|prefab| prefab.overrides.values().any(Override::is_empty))
-                && let Some(prefab) = record
-                    .as_mut()
-                    .and_then(|record| Arc::make_mut(record).prefab.as_mut())
+                && let Some(record) = record
+                && let Some(prefab) = &mut Arc::make_mut(record).prefab
             {
                 prefab.overrides.retain(|_, change| !change.is_empty());
             }

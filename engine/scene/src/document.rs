@@ -39,13 +39,8 @@ impl Document {
         }
         check_forest(records.iter())?;
         let tree = records.iter().map(|record| tree_key(record)).collect();
-        Ok(Self {
-            records: records
-                .into_iter()
-                .map(|record| (record.id, record))
-                .collect(),
-            tree,
-        })
+        let records = records.into_iter().map(|it| (it.id, it)).collect();
+        Ok(Self { records, tree })
     }
 
     /// How many records there are.
@@ -80,10 +75,8 @@ impl Document {
         use std::ops::Bound::{Excluded, Included};
         let parent = record.parent_record();
         let before = (Included(start_of(parent)), Excluded(tree_key(record)));
-        let after = (
-            Excluded(tree_key(record)),
-            Excluded(start_of(Entity(parent.0.saturating_add(1)))),
-        );
+        let end = start_of(Entity(parent.0.saturating_add(1)));
+        let after = (Excluded(tree_key(record)), Excluded(end));
         [before, after].map(|range| self.tree.range(range).map(|&(.., id)| id))
     }
 
@@ -129,11 +122,7 @@ pub(crate) fn check_forest<'a>(
     let links: Vec<_> = records
         .map(|record| (record.id, record.parent.map(|parent| parent.record)))
         .collect();
-    let index_of: FastMap<_, _> = links
-        .iter()
-        .enumerate()
-        .map(|(index, &(id, _))| (id, index))
-        .collect();
+    let index_of: FastMap<_, usize> = links.iter().map(|&(id, _)| id).zip(0..).collect();
     // For each record, the first walk upwards that passed it.
     let mut walks = vec![usize::MAX; links.len()];
     for start in 0..links.len() {

@@ -62,10 +62,7 @@ impl Document {
         parent: Option<EntityAddress>,
         before: Option<Entity>,
     ) -> Result<DocumentDelta, TreeError> {
-        if parent.is_some_and(|parent| {
-            self.lineage(parent.record)
-                .any(|ancestor| ancestor.id == id)
-        }) {
+        if parent.is_some_and(|parent| self.lineage(parent.record).any(|it| it.id == id)) {
             return Err(TreeError::Cycle(id));
         }
         self.put_among_siblings(vec![self.require(id)?.clone()], parent, before)
@@ -95,11 +92,8 @@ impl Document {
             Some(before) => {
                 let [earlier, later] = self.siblings(before);
                 let low = earlier.rev().find_map(staying);
-                let mut later = [before.id]
-                    .into_iter()
-                    .chain(later)
-                    .filter_map(staying)
-                    .peekable();
+                let later = [before.id].into_iter().chain(later);
+                let mut later = later.filter_map(staying).peekable();
                 // A merge can leave siblings with one key, and then no key lies between them.
                 while let Some(tied) =
                     later.next_if(|next| low.is_some_and(|low| low.order == next.order))
@@ -127,15 +121,10 @@ impl Document {
         let (record, mut delta) = (self.require(address.record)?, DocumentDelta::default());
         let mut roots = vec![address.record];
         if let Some(inner) = address.inner {
-            let prefab = delta
-                .edit(self, address.record)
-                .and_then(|record| record.prefab.as_mut());
-            prefab
-                .ok_or(TreeError::NoSuchEntity(address.id()))?
-                .overrides
-                .entry(inner)
-                .or_default()
-                .removed = true;
+            let edited = delta.edit(self, address.record);
+            let prefab = edited.and_then(|record| record.prefab.as_mut());
+            let prefab = prefab.ok_or(TreeError::NoSuchEntity(address.id()))?;
+            prefab.overrides.entry(inner).or_default().removed = true;
             let mut gone = FastSet::from_iter([address.id()]);
             for entity in expand(record, prefabs).entities {
                 if gone.contains(&entity.parent) {
@@ -143,19 +132,14 @@ impl Document {
                 }
             }
             let hangs_on_gone = |&id: &Entity| {
-                self.get(id)
-                    .and_then(|child| child.parent)
-                    .is_some_and(|on| gone.contains(&on.id()))
+                let parent = self.get(id).and_then(|child| child.parent);
+                parent.is_some_and(|on| gone.contains(&on.id()))
             };
-            roots = self
-                .children(address.record)
-                .filter(hangs_on_gone)
-                .collect();
+            roots = Vec::from_iter(self.children(address.record).filter(hangs_on_gone));
         }
-        roots
-            .into_iter()
-            .flat_map(|root| self.subtree(root))
-            .for_each(|record| delta.remove(record.id));
+        for record in roots.into_iter().flat_map(|root| self.subtree(root)) {
+            delta.remove(record.id);
+        }
         Ok(delta)
     }
 
@@ -166,21 +150,15 @@ impl Document {
         let mut records = Vec::new();
         for (&root, position) in roots.iter().zip(0..) {
             let record = self.require(root)?;
-            if copied.insert(root)
-                && !self
-                    .lineage(root)
-                    .skip(1)
-                    .any(|ancestor| chosen.contains(&ancestor.id))
-            {
-                records.push(
-                    Record {
-                        parent: None,
-                        missing_parent: None,
-                        order: SiblingOrder::from(position),
-                        ..record.clone()
-                    }
-                    .into(),
-                );
+            let mut ancestors = self.lineage(root).skip(1);
+            if copied.insert(root) && !ancestors.any(|ancestor| chosen.contains(&ancestor.id)) {
+                let top = Record {
+                    parent: None,
+                    missing_parent: None,
+                    order: SiblingOrder::from(position),
+                    ..record.clone()
+                };
+                records.push(top.into());
                 records.extend(self.subtree(root).skip(1).cloned());
             }
         }
@@ -200,16 +178,9 @@ impl Document {
         for record in copied.records() {
             let id = new_entity_id();
             new_ids.insert(record.id, id);
-            new_ids.extend(prefabs.inner_addresses(record).map(|address| {
-                (
-                    address.id(),
-                    EntityAddress {
-                        record: id,
-                        ..address
-                    }
-                    .id(),
-                )
-            }));
+            for old in prefabs.inner_addresses(record) {
+                new_ids.insert(old.id(), EntityAddress { record: id, ..old }.id());
+            }
         }
         let (mut roots, mut others) = (Vec::new(), DocumentDelta::default());
         for record in copied.subtree(Entity::NONE) {

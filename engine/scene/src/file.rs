@@ -55,10 +55,8 @@ type FileStamp = (u64, SystemTime);
 const CLOCK_GRAIN: Duration = Duration::from_millis(100);
 
 fn fingerprint(bytes: &[u8]) -> Fingerprint {
-    (
-        bytes.len(),
-        foldhash::quality::FixedState::default().hash_one(bytes),
-    )
+    let hash = foldhash::quality::FixedState::default().hash_one(bytes);
+    (bytes.len(), hash)
 }
 
 impl SceneFile {
@@ -95,11 +93,8 @@ impl SceneFile {
 
     /// Like [`SceneFile::reload`], and also gives the file's text.
     pub fn read(&mut self) -> Result<(String, Document), FileError> {
-        if fs::metadata(&self.path)
-            .map_err(|error| self.io(error))?
-            .len()
-            > MAX_FILE_BYTES
-        {
+        let metadata = fs::metadata(&self.path).map_err(|error| self.io(error))?;
+        if metadata.len() > MAX_FILE_BYTES {
             return Err(FileError::TooLarge(self.path.clone()));
         }
         let text = fs::read_to_string(&self.path).map_err(|error| self.io(error))?;

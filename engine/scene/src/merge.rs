@@ -246,11 +246,8 @@ impl<'a> Merger<'a> {
     }
 
     fn instance(&mut self, sides: [&PrefabInstance; 3]) -> PrefabInstance {
-        let overrides = self.entries(
-            sides.map(|it| &it.overrides),
-            |id| format!("the override of {id}"),
-            Self::change,
-        );
+        let part = |id: &Entity| format!("the override of {id}");
+        let overrides = self.entries(sides.map(|it| &it.overrides), part, Self::change);
         PrefabInstance {
             path: self.whole("its prefab", sides.map(|it| &it.path), String::clone),
             without: merged_set(sides.map(|it| &it.without)),
@@ -260,12 +257,9 @@ impl<'a> Merger<'a> {
 
     fn change(&mut self, part: &str, sides: [&Override; 3]) -> Override {
         let show = |name: &Option<String>| format!("{:?}", name.as_deref().unwrap_or_default());
+        let names = sides.map(|it| &it.name);
         Override {
-            name: self.whole(
-                &format!("in {part}, the name"),
-                sides.map(|it| &it.name),
-                show,
-            ),
+            name: self.whole(&format!("in {part}, the name"), names, show),
             removed: self.whole(part, sides.map(|it| &it.removed), bool::to_string),
             without: merged_set(sides.map(|it| &it.without)),
             components: self.components(&format!("in {part}, "), sides.map(|it| &it.components)),

@@ -56,10 +56,8 @@ mod tests {
         let mut keys: Vec<SiblingOrder> = Vec::new();
         for _ in 0..2000 {
             let at = position(keys.len());
-            keys.insert(
-                at,
-                SiblingOrder::between(at.checked_sub(1).map(|low| &keys[low]), keys.get(at)),
-            );
+            let low = at.checked_sub(1).map(|low| &keys[low]);
+            keys.insert(at, SiblingOrder::between(low, keys.get(at)));
         }
         assert!(keys.is_sorted_by(|a, b| a < b));
         keys.iter().map(|key| key.parts().count()).max().unwrap()

@@ -92,24 +92,17 @@ impl Record {
 
     /// Every block with its type's stored name, those of overrides included.
     pub fn blocks(&self) -> impl Iterator<Item = (&str, &Stored)> {
-        let overrides = self
-            .prefab
-            .iter()
-            .flat_map(|prefab| prefab.overrides.values());
-        self.components
-            .iter()
-            .chain(overrides.flat_map(|change| change.components.iter()))
+        let overrides = self.prefab.iter().flat_map(|it| it.overrides.values());
+        let overridden = overrides.flat_map(|change| change.components.iter());
+        self.components.iter().chain(overridden)
     }
 
     /// Its own components, then those of each override.
     pub fn all_components_mut(&mut self) -> impl Iterator<Item = &mut StoredComponents> {
-        let overrides = self
-            .prefab
-            .iter_mut()
-            .flat_map(|prefab| prefab.overrides.values_mut());
-        [&mut self.components]
-            .into_iter()
-            .chain(overrides.map(|change| &mut change.components))
+        let prefab = self.prefab.iter_mut();
+        let overrides = prefab.flat_map(|prefab| prefab.overrides.values_mut());
+        let overridden = overrides.map(|change| &mut change.components);
+        [&mut self.components].into_iter().chain(overridden)
     }
 
     /// The record once a file or a folder has moved from one project-relative path to another, if
@@ -142,10 +135,8 @@ impl Record {
     }
 
     pub(crate) fn replace_values(&mut self, replace: &impl Fn(&Value) -> Option<Value>) {
-        for (_, stored) in self
-            .all_components_mut()
-            .flat_map(StoredComponents::iter_mut)
-        {
+        let components = self.all_components_mut();
+        for (_, stored) in components.flat_map(StoredComponents::iter_mut) {
             replace_in_block(stored, replace);
         }
     }
@@ -160,11 +151,8 @@ pub fn moved_path(path: &str, from: &str, to: &str) -> Option<String> {
 }
 
 pub(crate) fn block_needs(stored: &Stored, replace: &impl Fn(&Value) -> Option<Value>) -> bool {
-    stored
-        .values
-        .iter()
-        .chain(&stored.unused)
-        .any(|(_, value)| value.any(&mut |value| replace(value).is_some()))
+    let mut entries = stored.values.iter().chain(&stored.unused);
+    entries.any(|(_, value)| value.any(&mut |value| replace(value).is_some()))
 }
 
 pub(crate) fn replace_in_block(stored: &mut Stored, replace: &impl Fn(&Value) -> Option<Value>) {
@@ -192,6 +180,12 @@ pub(crate) fn repoint(
 }
 
 impl EntityAddress {
+    /// The address of an entity inside the prefab instance `record`.
+    pub fn inside(record: Entity, inner: Entity) -> Self {
+        let inner = Some(inner);
+        Self { record, inner }
+    }
+
     /// The entity's id in the world. That of an inner entity is a hash, which files rely on.
     pub fn id(self) -> Entity {
         // SplitMix64's finaliser.
@@ -261,12 +255,10 @@ impl StoredComponents {
 
     /// Stores a block under another name, and says whether it did: it does not if that is taken.
     pub fn rename(&mut self, from: &str, to: &str) -> bool {
-        let moved = if self.get(to).is_none() {
-            self.remove(from)
-        } else {
-            None
-        };
-        moved.map(|stored| self.insert(to, stored)).is_some()
+        if self.get(to).is_some() {
+            return false;
+        }
+        self.remove(from).map(|it| self.insert(to, it)).is_some()
     }
 
     /// The blocks, with their types' stored names.
@@ -276,9 +268,7 @@ impl StoredComponents {
 
     /// The blocks, with their types' stored names.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut Stored)> {
-        self.0
-            .iter_mut()
-            .map(|(name, stored)| (name.as_str(), stored))
+        self.0.iter_mut().map(|(name, it)| (name.as_str(), it))
     }
 
     /// Whether there is no block.

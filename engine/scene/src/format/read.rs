@@ -37,10 +37,7 @@ impl Document {
         // One branch deletes an entity, another gives it a child, and git merges them with no conflict.
         let ids: FastSet<_> = records.iter().map(|record| record.id).collect();
         for record in &mut records {
-            if record
-                .parent
-                .is_some_and(|parent| !ids.contains(&parent.record))
-            {
+            if record.parent.is_some_and(|it| !ids.contains(&it.record)) {
                 let record = Arc::make_mut(record);
                 record.missing_parent = record.parent.take();
             }
@@ -68,13 +65,9 @@ impl Record {
 }
 
 fn at_offset(text: &str, offset: Option<usize>, cause: String) -> ParseError {
-    let before = offset
-        .and_then(|offset| text.get(..offset))
-        .unwrap_or_default();
-    ParseError {
-        line: 1 + before.matches('\n').count(),
-        cause,
-    }
+    let before = offset.and_then(|offset| text.get(..offset));
+    let line = 1 + before.unwrap_or_default().matches('\n').count();
+    ParseError { line, cause }
 }
 
 fn check_format(text: &str, format: u64) -> Result<(), ParseError> {
@@ -101,11 +94,8 @@ fn explain(text: &str, error: &serde_json::Error) -> ParseError {
     {
         return newer;
     }
-    let is_marker = |line: &str| {
-        ["<<<<<<<", "=======", ">>>>>>>", "|||||||"]
-            .iter()
-            .any(|marker| line.starts_with(marker))
-    };
+    let markers = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
+    let is_marker = |line: &str| markers.iter().any(|marker| line.starts_with(marker));
     if let Some(index) = text.lines().position(is_marker) {
         return ParseError {
             line: index + 1,
@@ -255,20 +245,13 @@ struct WholeNumber<T>(T);
 impl<'de, T: TryFrom<i128>> Deserialize<'de> for WholeNumber<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = serde_json::Number::deserialize(deserializer)?;
-        let pointed = || {
-            number
-                .as_f64()
-                .filter(|float| float.fract() == 0.0)
-                .map(|float| float as i128)
-        };
-        let whole = number
-            .as_i128()
-            .or_else(pointed)
-            .and_then(|whole| whole.try_into().ok());
+        let pointed = || Some(number.as_f64().filter(|float| float.fract() == 0.0)? as i128);
+        let whole = number.as_i128().or_else(pointed);
+        let whole = whole.and_then(|whole| whole.try_into().ok());
         whole.map(Self).ok_or_else(|| {
+            let name = std::any::type_name::<T>();
             de::Error::custom(format!(
-                "expected a whole number that fits {}, not {number}",
-                std::any::type_name::<T>()
+                "expected a whole number that fits {name}, not {number}"
             ))
         })
     }

@@ -79,6 +79,10 @@ impl Serialize for SerializedValue<'_> {
         if self.depth_in_file > Some(MAX_VALUE_DEPTH) {
             return Err(ser::Error::custom(too_deep()));
         }
+        let nested = |value| SerializedValue {
+            value,
+            depth_in_file,
+        };
         match self.value {
             Value::Null => serializer.serialize_unit(),
             Value::Bool(on) => serializer.serialize_bool(*on),
@@ -100,12 +104,7 @@ impl Serialize for SerializedValue<'_> {
                 serializer.collect_map([("$entity", format_args!("{entity}"))])
             }
             Value::Asset(path) => serializer.collect_map([("$asset", path)]),
-            Value::List(items) => {
-                serializer.collect_seq(items.iter().map(|value| SerializedValue {
-                    value,
-                    depth_in_file,
-                }))
-            }
+            Value::List(items) => serializer.collect_seq(items.iter().map(nested)),
             Value::Map(entries) => {
                 let entries = if in_file {
                     in_key_order(entries).map_err(ser::Error::custom)?
@@ -114,13 +113,7 @@ impl Serialize for SerializedValue<'_> {
                 };
                 let mut map = serializer.serialize_map(Some(entries.len()))?;
                 for (key, value) in entries.iter() {
-                    map.serialize_entry(
-                        &escape(key),
-                        &SerializedValue {
-                            value,
-                            depth_in_file,
-                        },
-                    )?;
+                    map.serialize_entry(&escape(key), &nested(value))?;
                 }
                 map.end()
             }
@@ -145,11 +138,8 @@ pub(super) struct BorrowedText<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 pub(super) fn parse_id<E: de::Error>(text: &str) -> Result<Entity, E> {
     let id = text.parse().ok().filter(|_| !text.starts_with('+'));
-    id.ok_or_else(|| {
-        E::custom(format!(
-            "`{text}` is not an entity id of up to 16 hexadecimal digits"
-        ))
-    })
+    let refusal = || format!("`{text}` is not an entity id of up to 16 hexadecimal digits");
+    id.ok_or_else(|| E::custom(refusal()))
 }
 
 /// Collects an object's entries in the order of their keys, and refuses a repeated key.
@@ -173,12 +163,8 @@ impl<T> SortedEntries<T> {
         key: &str,
         value: impl FnOnce() -> Result<T, E>,
     ) -> Result<(), E> {
-        if self.seen.is_empty()
-            && self
-                .entries
-                .last()
-                .is_some_and(|(last, _)| last.as_str() >= key)
-        {
+        let last = self.entries.last();
+        if self.seen.is_empty() && last.is_some_and(|(last, _)| last.as_str() >= key) {
             self.seen
                 .extend(self.entries.iter().map(|(key, _)| key.clone()));
         }
@@ -270,12 +256,10 @@ impl<'de> Visitor<'de> for ValueSeed {
                 _ if !entries.entries.is_empty() => return Err(misused()),
                 "$entity" => Value::Entity(parse_id(&map.next_value::<BorrowedText>()?.0)?),
                 "$asset" => Value::Asset(map.next_value()?),
-                "$float" => Value::F64(
-                    map.next_value::<BorrowedText>()?
-                        .0
-                        .parse()
-                        .map_err(de::Error::custom)?,
-                ),
+                "$float" => {
+                    let BorrowedText(text) = map.next_value()?;
+                    Value::F64(text.parse().map_err(de::Error::custom)?)
+                }
                 _ => return Err(misused()),
             };
             return if map.next_key::<BorrowedText>()?.is_none() {

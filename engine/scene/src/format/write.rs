@@ -98,10 +98,8 @@ impl DocumentWriter {
     }
 
     fn json(&mut self, value: &(impl Serialize + ?Sized)) -> WriteResult {
-        value.serialize(&mut serde_json::Serializer::with_formatter(
-            &mut self.bytes,
-            OneLine,
-        ))
+        let mut serializer = serde_json::Serializer::with_formatter(&mut self.bytes, OneLine);
+        value.serialize(&mut serializer)
     }
 
     fn start_line(&mut self, separator: &str) {
@@ -182,10 +180,7 @@ impl DocumentWriter {
             out.without(&instance.without)?;
             out.line();
             out.text("\"overrides\"");
-            let mut changes = instance
-                .overrides
-                .iter()
-                .filter(|(_, change)| !change.is_empty());
+            let mut changes = instance.overrides.iter().filter(|(_, it)| !it.is_empty());
             out.object(|out| changes.try_for_each(|(id, change)| out.change(*id, change)))
         })
     }
@@ -231,10 +226,8 @@ impl DocumentWriter {
                 depth_in_file: Some(0),
             }
         }
-        for (name, value) in in_key_order(&stored.values)
-            .map_err(serde_json::Error::custom)?
-            .iter()
-        {
+        let values = in_key_order(&stored.values).map_err(serde_json::Error::custom)?;
+        for (name, value) in values.iter() {
             self.spaced_line();
             self.json(&escape(name))?;
             self.text(": ");
@@ -243,10 +236,8 @@ impl DocumentWriter {
         if !stored.unused.is_empty() {
             self.line();
             self.nested(["\"$unused\": [", "]"], |out| {
-                stored
-                    .unused
-                    .iter()
-                    .try_for_each(|(path, value)| out.entry("", &(path, written(value))))
+                let mut unused = stored.unused.iter();
+                unused.try_for_each(|(path, value)| out.entry("", &(path, written(value))))
             })?;
         }
         self.entry("\"$version\": ", &stored.version)
@@ -257,27 +248,15 @@ impl DocumentWriter {
 struct OneLine;
 
 impl serde_json::ser::Formatter for OneLine {
-    fn begin_array_value<W: Write + ?Sized>(
-        &mut self,
-        writer: &mut W,
-        first: bool,
-    ) -> io::Result<()> {
-        if first {
-            Ok(())
-        } else {
-            writer.write_all(b", ")
-        }
+    fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        if first { Ok(()) } else { out.write_all(b", ") }
     }
 
-    fn begin_object_key<W: Write + ?Sized>(
-        &mut self,
-        writer: &mut W,
-        first: bool,
-    ) -> io::Result<()> {
-        self.begin_array_value(writer, first)
+    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.begin_array_value(out, first)
     }
 
-    fn begin_object_value<W: Write + ?Sized>(&mut self, writer: &mut W) -> io::Result<()> {
-        writer.write_all(b": ")
+    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
     }
 }

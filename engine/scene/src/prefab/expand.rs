@@ -91,9 +91,8 @@ impl ExpandedEntity<'_> {
                     let current = stack.layers.iter().position(|other| {
                         other.depth == layer.depth && other.type_name == type_name
                     });
-                    stack
-                        .layers
-                        .insert(current.unwrap_or(stack.layers.len()), layer);
+                    let index = current.unwrap_or(stack.layers.len());
+                    stack.layers.insert(index, layer);
                 }
             }
         }
@@ -103,28 +102,16 @@ impl ExpandedEntity<'_> {
 
     /// A copy that borrows nothing.
     pub fn into_owned(self) -> ExpandedEntity<'static> {
-        let layers = self.layers.into_iter().map(
-            |ComponentLayer {
-                 type_name,
-                 stored,
-                 depth,
-             }| ComponentLayer {
-                type_name: Cow::Owned(type_name.into_owned()),
-                stored: stored.map(|stored| Cow::Owned(stored.into_owned())),
-                depth,
-            },
-        );
-        let Self {
-            id,
-            parent,
-            address,
-            ..
-        } = self;
+        let layers = self.layers.into_iter().map(|layer| ComponentLayer {
+            type_name: Cow::Owned(layer.type_name.into_owned()),
+            stored: layer.stored.map(|stored| Cow::Owned(stored.into_owned())),
+            depth: layer.depth,
+        });
         ExpandedEntity {
-            id,
+            id: self.id,
             name: Cow::Owned(self.name.into_owned()),
-            parent,
-            address,
+            parent: self.parent,
+            address: self.address,
             layers: layers.collect(),
         }
     }
@@ -162,20 +149,13 @@ fn has_inner(instance: &PrefabInstance, inner: Entity, flattened: &FlattenedPref
         return false;
     };
     let below_root = |id: Entity| {
-        flat.index_of
-            .get(&id)
-            .filter(|&&index| index > 0)
-            .map(|&index| &flat.entities[index])
+        let index = *flat.index_of.get(&id)?;
+        (index > 0).then(|| &flat.entities[index])
     };
     let mut lineage =
         std::iter::successors(below_root(inner), |entity| below_root(entity.parent)).peekable();
-    lineage.peek().is_some()
-        && lineage.all(|entity| {
-            instance
-                .overrides
-                .get(&entity.id)
-                .is_none_or(|change| !change.removed)
-        })
+    let is_removed = |id| instance.overrides.get(&id).is_some_and(|it| it.removed);
+    lineage.peek().is_some() && lineage.all(|entity| !is_removed(entity.id))
 }
 
 pub(super) fn expand_in<'a>(record: &'a Record, flattened: &'a FlattenedPrefabs) -> Expansion<'a> {
@@ -192,17 +172,14 @@ pub(super) fn expand_in<'a>(record: &'a Record, flattened: &'a FlattenedPrefabs)
         layers.extend(removals(&instance.without));
     }
     layers.extend(blocks(&record.components));
-    let parent = record.parent.map_or(Entity::NONE, EntityAddress::id);
-    entities.insert(
-        0,
-        ExpandedEntity {
-            id: record.id,
-            name: Cow::Borrowed(&record.name),
-            parent,
-            address: record.id.into(),
-            layers,
-        },
-    );
+    let root = ExpandedEntity {
+        id: record.id,
+        name: Cow::Borrowed(&record.name),
+        parent: record.parent.map_or(Entity::NONE, EntityAddress::id),
+        address: record.id.into(),
+        layers,
+    };
+    entities.insert(0, root);
     Expansion { entities, problems }
 }
 
@@ -219,10 +196,7 @@ fn instantiate<'a>(
     let replace = repoint(|id| flat.index_of.contains_key(&id).then(|| address_of(id).id()));
     let inherit = |layer: &'a ComponentLayer| {
         let mut stored = layer.stored.as_deref().map(Cow::Borrowed);
-        if let Some(stored) = stored
-            .as_mut()
-            .filter(|stored| block_needs(stored, &replace))
-        {
+        if let Some(stored) = stored.as_mut().filter(|it| block_needs(it, &replace)) {
             replace_in_block(stored.to_mut(), &replace);
         }
         ComponentLayer {
@@ -244,15 +218,11 @@ fn instantiate<'a>(
             .into_iter()
             .flat_map(|change| removals(&change.without).chain(blocks(&change.components)));
         let layers = entity.layers.iter().map(inherit).chain(own).collect();
-        let name = Cow::Borrowed(
-            change
-                .and_then(|change| change.name.as_deref())
-                .unwrap_or(&entity.name),
-        );
+        let name = change.and_then(|change| change.name.as_deref());
         let address = address_of(entity.id);
         entities.push(ExpandedEntity {
             id: address.id(),
-            name,
+            name: Cow::Borrowed(name.unwrap_or(&entity.name)),
             parent: address_of(entity.parent).id(),
             address,
             layers,

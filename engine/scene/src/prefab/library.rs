@@ -46,12 +46,16 @@ pub(super) struct FlattenedPrefabs {
 
 impl FlattenedPrefabs {
     pub fn get(&self, path: &str) -> Result<&FlattenedPrefab, PrefabError> {
-        self.by_path
-            .get(path)
-            .ok_or_else(|| PrefabError::Missing(path.into()))?
-            .as_ref()
-            .map_err(Clone::clone)
+        found(self.by_path.get(path), path)
     }
+}
+
+fn found<'a, T>(
+    entry: Option<&'a Result<T, PrefabError>>,
+    path: &str,
+) -> Result<&'a T, PrefabError> {
+    let entry = entry.ok_or_else(|| PrefabError::Missing(path.into()))?;
+    entry.as_ref().map_err(Clone::clone)
 }
 
 impl Prefabs {
@@ -59,11 +63,8 @@ impl Prefabs {
     pub fn load(project: &Path) -> Self {
         let mut prefabs = Self::default();
         // A prefab in a folder that cannot be listed is reported where it is used, as missing.
-        for entry in walkdir::WalkDir::new(project.join("assets"))
-            .follow_root_links(false)
-            .into_iter()
-            .flatten()
-        {
+        let entries = walkdir::WalkDir::new(project.join("assets")).follow_root_links(false);
+        for entry in entries.into_iter().flatten() {
             let relative = entry.path().strip_prefix(project).ok();
             let parts: Option<Vec<_>> =
                 relative.and_then(|path| path.iter().map(|part| part.to_str()).collect());
@@ -71,10 +72,8 @@ impl Prefabs {
                 && entry.file_type().is_file()
                 && path.to_lowercase().ends_with(PREFAB_ENDING)
             {
-                prefabs.insert(
-                    path,
-                    SceneFile::open(entry.path()).map(|(_, document)| document),
-                );
+                let loaded = SceneFile::open(entry.path()).map(|(_, document)| document);
+                prefabs.insert(path, loaded);
             }
         }
         prefabs
@@ -98,11 +97,7 @@ impl Prefabs {
 
     /// A prefab's document.
     pub fn get(&self, path: &str) -> Result<&Arc<Document>, PrefabError> {
-        self.documents
-            .get(path)
-            .ok_or_else(|| PrefabError::Missing(path.into()))?
-            .as_ref()
-            .map_err(Clone::clone)
+        found(self.documents.get(path), path)
     }
 
     /// The paths of all of them, in order.
@@ -144,12 +139,7 @@ impl Prefabs {
             if path == inner {
                 return true;
             }
-            pending.extend(
-                self.get(path)
-                    .into_iter()
-                    .flat_map(|document| nested(document))
-                    .filter(|&path| seen.insert(path)),
-            );
+            pending.extend(self.nested_in(path).filter(|&path| seen.insert(path)));
         }
         false
     }
@@ -168,9 +158,8 @@ impl Prefabs {
 
     /// Turns references to the entities of `instance` into the ids that its prefab knows them by.
     pub fn to_prefab_ids(&self, instance: &Record, value: &mut Value) {
-        let root = self
-            .flattened_for(instance)
-            .map(|flat| (instance.id, flat.entities[0].id));
+        let flat = self.flattened_for(instance);
+        let root = flat.map(|flat| (instance.id, flat.entities[0].id));
         let inner = self
             .inner_addresses(instance)
             .filter_map(|address| Some((address.id(), address.inner?)));
@@ -180,19 +169,15 @@ impl Prefabs {
 
     /// The entities inside `instance`, as far as its prefab or its overrides tell.
     pub(crate) fn inner_addresses(&self, instance: &Record) -> impl Iterator<Item = EntityAddress> {
-        let known = self
-            .flattened_for(instance)
-            .into_iter()
-            .flat_map(|flat| &flat.entities[1..])
-            .map(|entity| entity.id);
-        let overridden = instance
-            .prefab
-            .iter()
-            .flat_map(|prefab| prefab.overrides.keys().copied());
-        known.chain(overridden).map(|inner| EntityAddress {
-            record: instance.id,
-            inner: Some(inner),
-        })
+        let flat = self.flattened_for(instance).into_iter();
+        let known = flat.flat_map(|flat| &flat.entities[1..]).map(|it| it.id);
+        let overridden = instance.prefab.iter().flat_map(|it| it.overrides.keys());
+        let ids = known.chain(overridden.copied());
+        ids.map(|inner| EntityAddress::inside(instance.id, inner))
+    }
+
+    fn nested_in(&self, path: &str) -> impl Iterator<Item = &str> {
+        self.get(path).into_iter().flat_map(|it| nested(it))
     }
 
     fn flattened_for(&self, instance: &Record) -> Option<&FlattenedPrefab> {
@@ -210,14 +195,7 @@ impl Prefabs {
 
     /// Flattens `start` and what it nests, innermost first.
     fn flatten<'a>(&'a self, start: &'a str, flattened: &mut FlattenedPrefabs) {
-        let visit = |path| {
-            (
-                path,
-                self.get(path)
-                    .into_iter()
-                    .flat_map(|document| nested(document)),
-            )
-        };
+        let visit = |path| (path, self.nested_in(path));
         let mut chain = vec![visit(start)];
         while let Some((path, waiting)) = chain
             .last_mut()
@@ -231,10 +209,8 @@ impl Prefabs {
                 Some(inner) => match chain.iter().position(|&(outer, _)| outer == inner) {
                     Some(first) => {
                         let paths = chain[first..].iter().map(|&(path, _)| path).chain([inner]);
-                        Err(PrefabError::Cycle(
-                            inner.into(),
-                            paths.map(Into::into).collect(),
-                        ))
+                        let paths = paths.map(Into::into).collect();
+                        Err(PrefabError::Cycle(inner.into(), paths))
                     }
                     None => {
                         chain.push(visit(inner));
@@ -268,10 +244,8 @@ fn flatten_document(
         match flattened.get(inner) {
             Ok(inner) => {
                 flat.bytes += inner.bytes;
-                (size, flat.depth) = (
-                    size + inner.entities.len() - 1,
-                    flat.depth.max(inner.depth + 1),
-                )
+                size = size + inner.entities.len() - 1;
+                flat.depth = flat.depth.max(inner.depth + 1);
             }
             Err(error @ (Cycle(..) | TooLarge(_) | TooManyCopies(_))) => return Err(error),
             Err(_) => {}
@@ -286,11 +260,8 @@ fn flatten_document(
     flattened.nested_bytes += flat.bytes;
     flat.bytes += document.records().map(|it| record_bytes(it)).sum::<u64>();
     let orphans = document.children(Entity::NONE).filter(|&id| id != root);
-    for record in [root]
-        .into_iter()
-        .chain(orphans)
-        .flat_map(|top| document.subtree(top))
-    {
+    let tops = [root].into_iter().chain(orphans);
+    for record in tops.flat_map(|top| document.subtree(top)) {
         let mut expansion = expand_in(record, flattened);
         if record.id != root && !flat.index_of.contains_key(&expansion.entities[0].parent) {
             expansion.entities[0].parent = record.parent_record().some().unwrap_or(root);

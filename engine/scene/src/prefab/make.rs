@@ -11,11 +11,7 @@ impl Document {
     /// whose parent is missing hang on it.
     pub fn prefab_root(&self) -> Result<Entity, usize> {
         let is_root = |id: &Entity| self.get(*id).is_some_and(|it| it.missing_parent.is_none());
-        match self
-            .children(Entity::NONE)
-            .filter(is_root)
-            .collect::<Vec<_>>()[..]
-        {
+        match Vec::from_iter(self.children(Entity::NONE).filter(is_root))[..] {
             [root] => Ok(root),
             ref roots => Err(roots.len()),
         }
@@ -41,22 +37,16 @@ impl Document {
         };
         let mut prefab = self.copy(&[root])?;
         let mut centre = DocumentDelta::default();
-        if let Some(transform) = centre
-            .edit(&prefab, root)
-            .and_then(|root| root.components.get_mut(Transform::NAME))
+        if let Some(root) = centre.edit(&prefab, root)
+            && let Some(transform) = root.components.get_mut(Transform::NAME)
         {
-            let values = transform
-                .values
-                .extract_if(.., |(name, _)| name == "translation")
-                .collect();
-            instance.components.insert(
-                Transform::NAME,
-                Stored {
-                    version: transform.version,
-                    values,
-                    unused: Vec::new(),
-                },
-            );
+            let values = (transform.values).extract_if(.., |(name, _)| name == "translation");
+            let block = Stored {
+                version: transform.version,
+                values: values.collect(),
+                unused: Vec::new(),
+            };
+            instance.components.insert(Transform::NAME, block);
         }
         prefab.swap(&mut centre);
 
@@ -65,16 +55,7 @@ impl Document {
             .flat_map(|record| prefabs.inner_addresses(record).chain([record.id.into()]));
         let inner_ids = addresses.map(EntityAddress::id).filter(|&id| id != root);
         let new_ids: FastMap<_, _> = inner_ids
-            .map(|id| {
-                (
-                    id,
-                    EntityAddress {
-                        record: root,
-                        inner: Some(id),
-                    }
-                    .id(),
-                )
-            })
+            .map(|id| (id, EntityAddress::inside(root, id).id()))
             .collect();
         let replace = repoint(|id| new_ids.get(&id).copied());
         let mut delta = DocumentDelta::default();

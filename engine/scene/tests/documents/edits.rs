@@ -37,12 +37,8 @@ fn try_set(
     value: &str,
 ) -> Result<(), EditError> {
     let value = check_edit(descriptor, &path(at), json(value))?;
-    block.set(
-        descriptor,
-        &path(at),
-        value,
-        &live(descriptor, block, &path(at)),
-    )
+    let live = live(descriptor, block, &path(at));
+    block.set(descriptor, &path(at), value, &live)
 }
 
 fn set(descriptor: &TypeDescriptor, block: &mut Stored, at: &str, value: &str) {
@@ -135,12 +131,8 @@ fn refusals_name_the_cause() {
         ("spare.count", "1", "the current value has no `spare.count`"),
     ] {
         let mut block = Stored::default();
-        assert_eq!(
-            try_set(&descriptor, &mut block, at, value)
-                .unwrap_err()
-                .to_string(),
-            message
-        );
+        let error = try_set(&descriptor, &mut block, at, value).unwrap_err();
+        assert_eq!(error.to_string(), message);
         assert!(block.is_empty());
     }
 }
@@ -153,12 +145,8 @@ fn the_deepest_value_that_is_accepted_comes_back() {
             Value::Map(vec![("under".into(), Value::List(vec![inner]))])
         })
     };
-    assert_eq!(
-        *check_edit(&descriptor, &path("v"), tree(51))
-            .unwrap_err()
-            .problem,
-        EditProblem::TooDeep
-    );
+    let error = check_edit(&descriptor, &path("v"), tree(51)).unwrap_err();
+    assert_eq!(*error.problem, EditProblem::TooDeep);
     let value = check_edit(&descriptor, &path("v"), tree(50)).unwrap();
     assert_eq!(Tree::from_value(&value).unwrap().to_value(), value);
     let block = Stored {
@@ -191,24 +179,17 @@ fn only_what_was_set_is_stored() {
 
 #[test]
 fn an_overwritten_misfit_is_picked_up_when_its_type_returns() {
-    let (text, number, mut block) = (
-        single::<String>(),
-        single::<u8>(),
-        stored(r#"{"v": "fast"}"#),
-    );
+    let (text, number) = (single::<String>(), single::<u8>());
+    let mut block = stored(r#"{"v": "fast"}"#);
     set(&number, &mut block, "v", "5");
     assert_eq!(show(&number, &block), r#"v = 5; unused v = "fast""#);
     assert_eq!(show(&text, &block), r#"v = "fast"; unused v = 5"#);
     set(&text, &mut block, "v", r#""slow""#);
     assert_eq!(show(&text, &block), r#"v = "slow"; unused v = 5"#);
-    assert_eq!(
-        show(&single::<bool>(), &block),
-        r#"unused v = "slow"; unused v.#2 = 5"#
-    );
-    assert_eq!(
-        block.discard_unused(&single::<bool>(), &path("v.#2")),
-        Ok(Value::Int(5))
-    );
+    let flag = single::<bool>();
+    assert_eq!(show(&flag, &block), r#"unused v = "slow"; unused v.#2 = 5"#);
+    let discarded = block.discard_unused(&flag, &path("v.#2"));
+    assert_eq!(discarded, Ok(Value::Int(5)));
     assert_eq!(show(&text, &block), r#"v = "slow""#);
 }
 
@@ -216,10 +197,8 @@ fn an_overwritten_misfit_is_picked_up_when_its_type_returns() {
 fn a_list_of_misfits_comes_back_at_its_own_length() {
     let mut block = stored(r#"{"v": [1, 2, 3]}"#);
     set(&single::<Vec<String>>(), &mut block, "v", r#"["a"]"#);
-    assert_eq!(
-        show(&single::<Vec<u8>>(), &block),
-        r#"v = [1, 2, 3]; unused v = ["a"]"#
-    );
+    let shown = show(&single::<Vec<u8>>(), &block);
+    assert_eq!(shown, r#"v = [1, 2, 3]; unused v = ["a"]"#);
 }
 
 #[test]
@@ -239,11 +218,8 @@ fn unused_parts_travel_with_their_items() {
     set(&descriptor, &mut block, "waves[1].count", "2");
     set(&descriptor, &mut block, "drops.a.count", "3");
     let unused = |block: &Stored| {
-        fit(&descriptor, block, None)
-            .unused
-            .iter()
-            .map(|u| u.path.to_string())
-            .collect::<Vec<_>>()
+        let unused = fit(&descriptor, block, None).unused;
+        Vec::from_iter(unused.iter().map(|it| it.path.to_string()))
     };
     let (waves, drops, live) = (path("waves"), path("drops"), &Value::Null);
     block
@@ -262,13 +238,8 @@ fn unused_parts_travel_with_their_items() {
         unused(&block),
         ["waves[1].old", "drops.b.count", "waves.removed[0].count"]
     );
-    assert_eq!(
-        *block
-            .insert_key(&descriptor, &drops, "b", json("{}"), live)
-            .unwrap_err()
-            .problem,
-        EditProblem::KeyExists
-    );
+    let refused = block.insert_key(&descriptor, &drops, "b", json("{}"), live);
+    assert_eq!(*refused.unwrap_err().problem, EditProblem::KeyExists);
     block.remove_key(&descriptor, &drops, "b", live).unwrap();
     assert_eq!(raw(&block), r#"{"drops": {}, "waves": [{}, {"old": 1}]}"#);
 }
@@ -276,44 +247,31 @@ fn unused_parts_travel_with_their_items() {
 #[test]
 fn an_unused_value_moves_only_where_it_fits() {
     let (descriptor, mut block) = (describe::<Spawner>(), stored(r#"{"pace": 12.5}"#));
-    assert!(
-        block
-            .move_unused(&descriptor, &path("pace"), &path("small"), &Value::Int(0))
-            .is_err()
-    );
-    block
-        .move_unused(&descriptor, &path("pace"), &path("speed"), &Value::F32(0.0))
-        .unwrap();
+    let mut move_to = |to, live| block.move_unused(&descriptor, &path("pace"), &path(to), &live);
+    assert!(move_to("small", Value::Int(0)).is_err());
+    move_to("speed", Value::F32(0.0)).unwrap();
     assert_eq!(show(&descriptor, &block), "speed = 12.5");
 }
 
 #[test]
 fn a_difference_sets_only_the_paths_that_changed() {
     let (descriptor, mut block) = (single::<Wave>(), Stored::default());
-    let (before, after) = (
-        Wave::default().to_value(),
-        Wave {
-            count: 70,
-            ..Wave::default()
-        }
-        .to_value(),
-    );
+    let mut wave = Wave::default();
+    let before = wave.to_value();
+    wave.count = 70;
+    let after = wave.to_value();
     block
         .set_difference(&descriptor, 0, &before, &after)
         .unwrap();
     assert_eq!(raw(&block), r#"{"v": {"count": 70}}"#);
-    assert_eq!(
-        apply_edit(&descriptor, &path("v"), json(r#"{"count": 70}"#), &before),
-        Ok(after)
-    );
+    let edited = apply_edit(&descriptor, &path("v"), json(r#"{"count": 70}"#), &before);
+    assert_eq!(edited, Ok(after));
 }
 
 #[test]
 fn renaming_reaches_every_depth() {
-    let (descriptor, mut block) = (
-        describe::<Spawner>(),
-        stored(r#"{"rate": "x", "waves": [{"n": 1, "kind": "Fly", "old": 2}]}"#),
-    );
+    let descriptor = describe::<Spawner>();
+    let mut block = stored(r#"{"rate": "x", "waves": [{"n": 1, "kind": "Fly", "old": 2}]}"#);
     assert!(block.rename_to_current(&descriptor));
     assert_eq!(
         raw(&block),

@@ -6,15 +6,13 @@ use tenon_migrate::Stored;
 use tenon_scene::*;
 use tenon_schema::{Entity, Value};
 
-use crate::{apply, document, json, reopen};
+use crate::{apply, document, holding, json, reopen};
 
 const TYPED: &str = "\u{feff}{\"entities\": {\"A\": {\"components\": {\"T\": {\"b\": 1, \"a\": {\"y\": 1, \"x\": 2}}},\r\n\"name\": \"N\", \"order\": 0.0}}, \"format\": 1.0}";
 
 fn add_entity(document: &mut Document) {
-    apply(
-        document,
-        document.insert(Record::new("New"), None, None).unwrap(),
-    );
+    let delta = document.insert(Record::new("New"), None, None).unwrap();
+    apply(document, delta);
 }
 
 #[test]
@@ -59,35 +57,22 @@ fn keys_that_look_reserved_come_back() {
     let keys = [
         "$$entity", "$asset", "$entity", "$float", "$other", "$unused", "$version",
     ];
-    let entries: Vec<_> = keys
-        .map(|key| {
-            (
-                key.to_string(),
-                Value::Map(vec![(key.into(), Value::String("1".into()))]),
-            )
-        })
-        .into();
+    let inner = |key: &str| Value::Map(vec![(key.into(), Value::String("1".into()))]);
+    let entries = Vec::from(keys.map(|key| (key.to_string(), inner(key))));
     let block = Stored {
         values: entries.clone(),
         ..Stored::default()
     };
     assert_eq!(reopen(&block), block);
-    assert_eq!(
-        from_json(&to_json(&Value::Map(entries.clone()))).unwrap(),
-        Value::Map(entries)
-    );
-    assert_eq!(
-        to_json(&Value::floats([0.1, f32::NEG_INFINITY])).to_string(),
-        r#"[0.1,{"$float":"-inf"}]"#
-    );
+    let map = Value::Map(entries);
+    assert_eq!(from_json(&to_json(&map)).unwrap(), map);
+    let floats = Value::floats([0.1, f32::NEG_INFINITY]);
+    assert_eq!(to_json(&floats).to_string(), r#"[0.1,{"$float":"-inf"}]"#);
 }
 
 #[test]
 fn errors_give_the_line_and_the_cause() {
-    let deep = format!(
-        r#""1": {{"components": {{"T": {{"v": {}"#,
-        "[".repeat(100_000)
-    );
+    let deep = r#""1": {"components": {"T": {"v": "#.to_owned() + &"[".repeat(100_000);
     for (entities, expected) in [
         (
             "\"1\": {},\n\"2\": {,}",
@@ -129,22 +114,16 @@ fn errors_give_the_line_and_the_cause() {
         ),
         (&deep, "line 2: a value nests more than 110 levels deep"),
     ] {
-        let error = Document::from_text(&format!(
-            "{{\"format\": 1, \"entities\": {{\n{entities}}}}}"
-        ))
-        .unwrap_err();
+        let text = format!("{{\"format\": 1, \"entities\": {{\n{entities}}}}}");
+        let error = Document::from_text(&text).unwrap_err();
         assert!(error.to_string().starts_with(expected), "{error}");
     }
     for newer in [
         "{\"things\": [],\n\"format\": 2}",
         "{\"entities\": {},\n\"format\": 2}",
     ] {
-        assert!(
-            Document::from_text(newer)
-                .unwrap_err()
-                .to_string()
-                .starts_with("line 2: the file is from a newer Tenon")
-        );
+        let error = Document::from_text(newer).unwrap_err().to_string();
+        assert!(error.starts_with("line 2: the file is from a newer Tenon"));
     }
 }
 
@@ -177,10 +156,8 @@ fn a_file_that_changed_on_disk_is_not_overwritten_silently() {
     fs::write(&path, TYPED.replace('N', "M")).unwrap();
     assert!(file.changed_on_disk());
     assert!(matches!(file.save(&read), Err(FileError::ChangedOnDisk(_))));
-    assert!(matches!(
-        SceneFile::new(&path).save(&read),
-        Err(FileError::ChangedOnDisk(_))
-    ));
+    let unread = SceneFile::new(&path).save(&read);
+    assert!(matches!(unread, Err(FileError::ChangedOnDisk(_))));
     file.overwrite(&read).unwrap();
     assert!(!file.changed_on_disk());
     fs::remove_file(&path).unwrap();
@@ -190,32 +167,21 @@ fn a_file_that_changed_on_disk_is_not_overwritten_silently() {
 
 #[test]
 fn what_could_not_be_read_back_is_not_written() {
-    let mut record = Record {
-        id: Entity(1),
-        ..Record::default()
-    };
     let deep = (0..200).fold(json("1"), |inner, _| Value::List(vec![inner]));
-    record.components.insert(
-        "T",
-        Stored {
-            values: vec![("v".into(), deep)],
-            ..Stored::default()
-        },
-    );
-    assert!(matches!(
-        Document::from_records([record]).unwrap().to_text(),
-        Err(WriteError::Value(Entity(1), _))
-    ));
+    let block = Stored {
+        values: vec![("v".into(), deep)],
+        ..Stored::default()
+    };
+    let written = holding(block).to_text();
+    assert!(matches!(written, Err(WriteError::Value(Entity(1), _))));
 }
 
 #[test]
 fn an_oversized_file_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(MAX_FILE_BYTES + 1).unwrap();
-    assert!(matches!(
-        SceneFile::open(file.path()),
-        Err(FileError::TooLarge(_))
-    ));
+    let opened = SceneFile::open(file.path());
+    assert!(matches!(opened, Err(FileError::TooLarge(_))));
 }
 
 #[cfg(unix)]
@@ -228,20 +194,13 @@ fn a_write_keeps_links_and_permissions() {
     write_atomically(&link, b"one").unwrap();
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     write_atomically(&link, b"two").unwrap();
-    assert_eq!(
-        fs::metadata(&real).unwrap().permissions().mode() & 0o777,
-        0o640
-    );
+    let permissions = fs::metadata(&real).unwrap().permissions();
+    assert_eq!(permissions.mode() & 0o777, 0o640);
     fs::set_permissions(&real, fs::Permissions::from_mode(0o440)).unwrap();
     assert!(write_atomically(&link, b"three").is_err());
     assert!(link.is_symlink());
-    assert_eq!(
-        (
-            fs::read(&real).unwrap(),
-            fs::read_dir(folder.path()).unwrap().count()
-        ),
-        (b"two".into(), 2)
-    );
+    assert_eq!(fs::read(&real).unwrap(), b"two");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use tenon_migrate::*;
 use tenon_schema::glam::Vec3;
 use tenon_schema::*;
 
-use crate::{describe, json, show, single, stored};
+use crate::{describe, json, show, single, stored, versioned};
 
 #[derive(Attribute, Clone, Default, PartialEq)]
 pub enum Kind {
@@ -39,10 +39,8 @@ impl Default for Wave {
 
 #[track_caller]
 fn check<T: Attribute + Default>(value: &str, expected: &str) {
-    assert_eq!(
-        show(&single::<T>(), &stored(&format!(r#"{{"v": {value}}}"#))),
-        expected
-    );
+    let block = stored(&format!(r#"{{"v": {value}}}"#));
+    assert_eq!(show(&single::<T>(), &block), expected);
 }
 
 #[test]
@@ -145,52 +143,31 @@ fn a_struct_in_a_list_migrates_like_any_other() {
 
 #[test]
 fn a_current_name_wins() {
-    assert_eq!(
-        show(&describe::<Wave>(), &stored(r#"{"n": 2, "count": 3}"#)),
-        "count = 3; unused n = 2"
-    );
+    let block = stored(r#"{"n": 2, "count": 3}"#);
+    assert_eq!(show(&describe::<Wave>(), &block), "count = 3; unused n = 2");
 }
 
 #[test]
 fn layers_combine_path_by_path() {
     let descriptor = single::<Wave>();
     let below = fit(&descriptor, &stored(r#"{"v": {"count": 4}}"#), None).values;
-    let fitted = fit(
-        &descriptor,
-        &stored(r#"{"v": {"kind": "Soar"}}"#),
-        Some(below.clone()),
-    );
-    assert_eq!(
-        fitted.values[0].value,
-        json(r#"{"count": 4, "kind": "Soar"}"#)
-    );
-    assert_eq!(
-        fit(&descriptor, &Stored::default(), Some(below.clone())).values,
-        below
-    );
+    let over = |block| fit(&descriptor, &block, Some(below.clone())).values;
+    let fitted = over(stored(r#"{"v": {"kind": "Soar"}}"#));
+    assert_eq!(fitted[0].value, json(r#"{"count": 4, "kind": "Soar"}"#));
+    assert_eq!(over(Stored::default()), below);
 }
 
 #[test]
 fn a_stored_value_outside_its_range_is_only_flagged() {
     let descriptor = single::<Vec<Wave>>();
-    let fitted = fit(
-        &descriptor,
-        &stored(r#"{"v": [{"count": 9}, {"count": 10}]}"#),
-        None,
-    );
-    assert_eq!(
-        out_of_range(&descriptor, &fitted.values),
-        [crate::path("v[1].count")]
-    );
+    let block = stored(r#"{"v": [{"count": 9}, {"count": 10}]}"#);
+    let flagged = out_of_range(&descriptor, &fit(&descriptor, &block, None).values);
+    assert_eq!(flagged, [crate::path("v[1].count")]);
 }
 
 #[test]
 fn the_migrate_function_sees_what_a_file_would_give() {
-    let descriptor = TypeDescriptor {
-        version: 2,
-        migrates: true,
-        ..single::<f64>()
-    };
+    let descriptor = versioned(single::<f64>(), 2);
     let mut block = Stored {
         version: 1,
         values: vec![("old".into(), Value::F32(0.1))],
@@ -200,25 +177,14 @@ fn the_migrate_function_sees_what_a_file_would_give() {
         assert_eq!((from, &values), (1, &json(r#"{"old": 0.1}"#)));
         Ok::<_, ()>(json(r#"{"v": 100}"#))
     });
-    assert_eq!(
-        upgraded,
-        Ok(Stored {
-            version: 2,
-            ..stored(r#"{"v": 100}"#)
-        })
-    );
-    assert_eq!(
-        upgrade(&descriptor, &block, |_, _| Err("panic")),
-        Err("panic")
-    );
+    let mut expected = stored(r#"{"v": 100}"#);
+    expected.version = 2;
+    assert_eq!(upgraded, Ok(expected));
+    let failed = upgrade(&descriptor, &block, |_, _| Err("panic"));
+    assert_eq!(failed, Err("panic"));
     let (v, zero) = (Path::field("v"), Value::F64(0.0));
-    assert_eq!(
-        *block
-            .set(&descriptor, &v, zero.clone(), &zero)
-            .unwrap_err()
-            .problem,
-        EditProblem::NeedsUpgrade(1)
-    );
+    let refused = block.set(&descriptor, &v, zero.clone(), &zero);
+    assert_eq!(*refused.unwrap_err().problem, EditProblem::NeedsUpgrade(1));
     block.version = 3;
     block.set(&descriptor, &v, zero.clone(), &zero).unwrap();
     assert_eq!(block.version, 3);
@@ -226,11 +192,7 @@ fn the_migrate_function_sees_what_a_file_would_give() {
 
 #[test]
 fn displaced_values_are_migrated_in_their_places() {
-    let descriptor = TypeDescriptor {
-        version: 1,
-        migrates: true,
-        ..single::<u8>()
-    };
+    let descriptor = versioned(single::<u8>(), 1);
     let block = Stored {
         unused: stored(r#"{"cm": 2, "list[0].cm": 3, "list[7].cm": 4}"#).values,
         ..stored(r#"{"cm": 1, "list": [{"cm": "x"}]}"#)

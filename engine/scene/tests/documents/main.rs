@@ -68,14 +68,9 @@ fn single<T: Attribute + Default>() -> TypeDescriptor {
 fn show(descriptor: &TypeDescriptor, stored: &Stored) -> String {
     let text = |stored| {
         let fitted = fit(descriptor, stored, None);
-        let values = fitted
-            .values
-            .iter()
-            .map(|a| format!("{} = {}", descriptor.fields[a.field as usize].name, a.value));
-        let unused = fitted
-            .unused
-            .iter()
-            .map(|unused| format!("unused {} = {}", unused.path, unused.value));
+        let name = |field: u32| &descriptor.fields[field as usize].name;
+        let values = (fitted.values.iter()).map(|it| format!("{} = {}", name(it.field), it.value));
+        let unused = (fitted.unused.iter()).map(|it| format!("unused {} = {}", it.path, it.value));
         values.chain(unused).collect::<Vec<_>>().join("; ")
     };
     let reopened = reopen(stored);
@@ -85,33 +80,45 @@ fn show(descriptor: &TypeDescriptor, stored: &Stored) -> String {
 
 /// The block after saving and reading. Saving it again must give the same text.
 fn reopen(stored: &Stored) -> Stored {
+    let text = holding(stored.clone()).to_text().unwrap();
+    let document = Document::from_text(&text).unwrap();
+    assert_eq!(document.to_text().unwrap(), text);
+    block_of(&document, Entity(1), "T").clone()
+}
+
+/// A document of one entity, whose `T` is `stored`.
+fn holding(stored: Stored) -> Document {
     let mut record = Record {
         id: Entity(1),
         ..Record::default()
     };
-    record.components.insert("T", stored.clone());
-    let text = Document::from_records([record]).unwrap().to_text().unwrap();
-    let document = Document::from_text(&text).unwrap();
-    assert_eq!(document.to_text().unwrap(), text);
-    document
-        .get(Entity(1))
-        .unwrap()
-        .components
-        .get("T")
-        .unwrap()
-        .clone()
+    record.components.insert("T", stored);
+    Document::from_records([record]).unwrap()
+}
+
+fn block_of<'a>(document: &'a Document, id: Entity, name: &str) -> &'a Stored {
+    document.get(id).unwrap().components.get(name).unwrap()
+}
+
+fn through_text(document: &Document) -> Document {
+    Document::from_text(&document.to_text().unwrap()).unwrap()
+}
+
+/// The type at a later `version`, with a `migrate` function.
+fn versioned(descriptor: TypeDescriptor, version: u32) -> TypeDescriptor {
+    TypeDescriptor {
+        version,
+        migrates: true,
+        ..descriptor
+    }
 }
 
 /// The whole value of the attribute that `path` starts at.
 fn live(descriptor: &TypeDescriptor, stored: &Stored, path: &Path) -> Value {
     let index = path.locate(descriptor).unwrap().attribute;
-    let set = fit(descriptor, stored, None)
-        .values
-        .into_iter()
-        .find(|a| a.field as usize == index);
-    set.map_or(descriptor.fields[index].default.clone(), |assignment| {
-        assignment.value
-    })
+    let values = fit(descriptor, stored, None).values;
+    let set = values.into_iter().find(|it| it.field as usize == index);
+    set.map_or(descriptor.fields[index].default.clone(), |it| it.value)
 }
 
 /// Swaps a delta in, having checked that it undoes and redoes.
@@ -121,11 +128,8 @@ fn apply(document: &mut Document, mut delta: DocumentDelta) {
     let after = document.clone();
     document.swap(&mut delta);
     assert_eq!(*document, before);
-    assert!(
-        document
-            .subtree(Entity::NONE)
-            .eq(before.subtree(Entity::NONE))
-    );
+    let in_tree_order = document.subtree(Entity::NONE);
+    assert!(in_tree_order.eq(before.subtree(Entity::NONE)));
     document.swap(&mut delta);
     assert_eq!(*document, after);
 }

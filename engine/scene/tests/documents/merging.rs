@@ -82,17 +82,11 @@ fn edits_of_different_fields_merge() {
     let before = base.to_text().unwrap();
     for edit in &edits[..5] {
         let after = edited(&base, *edit).to_text().unwrap();
-        let same_start = before
-            .lines()
-            .zip(after.lines())
-            .take_while(|(a, b)| a == b)
-            .count();
-        let same_end = before
-            .lines()
-            .rev()
-            .zip(after.lines().rev())
-            .take_while(|(a, b)| a == b)
-            .count();
+        let is_same = |(a, b): &(&str, &str)| a == b;
+        let forwards = before.lines().zip(after.lines());
+        let backwards = before.lines().rev().zip(after.lines().rev());
+        let same_start = forwards.take_while(is_same).count();
+        let same_end = backwards.take_while(is_same).count();
         assert_eq!(after.lines().count() - same_start - same_end, 1);
     }
 }

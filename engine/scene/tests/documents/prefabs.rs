@@ -3,7 +3,7 @@
 use tenon_scene::*;
 use tenon_schema::{Catalog, Entity, TypeDescriptor, Value};
 
-use crate::{apply, document, single, stored};
+use crate::{apply, block_of, document, single, stored, through_text};
 
 const TANK: &str = r#""a": {"name": "Tank", "components": {"T": {"v": {"$entity": "c"}}}},
     "b": {"name": "Turret", "parent": "a", "components": {"Old": {"v": 1}}},
@@ -18,10 +18,7 @@ fn library(prefabs: &[(&str, &str)]) -> Prefabs {
 }
 
 fn inside(record: u64, inner: u64) -> EntityAddress {
-    EntityAddress {
-        record: Entity(record),
-        inner: Some(Entity(inner)),
-    }
+    EntityAddress::inside(Entity(record), Entity(inner))
 }
 
 /// Each entity as `Parent/Name`, with the layers of its `v`; references show as names.
@@ -36,28 +33,20 @@ fn world(document: &Document, prefabs: &Prefabs) -> String {
         .flat_map(|record| document.expand(record.id, prefabs).unwrap().entities)
         .collect();
     let name = |id| {
-        all.iter()
-            .find(|entity| entity.id == id)
-            .map_or("", |entity| &entity.name)
+        let entity = all.iter().find(|entity| entity.id == id);
+        entity.map_or("", |entity| &entity.name)
     };
     let line = |entity: &ExpandedEntity| {
         let stacks = entity.stacks(&catalog);
-        let layers = stacks
-            .iter()
-            .filter(|stack| stack.type_name == "T")
-            .flat_map(|stack| &stack.layers);
-        let values = layers
+        let of_t = stacks.iter().filter(|stack| stack.type_name == "T");
+        let values = (of_t.flat_map(|stack| &stack.layers))
             .flat_map(|layer| &layer.stored.as_ref().unwrap().values)
             .map(|(_, value)| match value {
                 Value::Entity(id) => format!(" >{}", name(*id)),
                 value => format!(" {value}"),
             });
-        format!(
-            "{}/{}{}",
-            name(entity.parent),
-            entity.name,
-            values.collect::<String>()
-        )
+        let values: String = values.collect();
+        format!("{}/{}{values}", name(entity.parent), entity.name)
     };
     all.iter().map(line).collect::<Vec<_>>().join(", ")
 }
@@ -74,17 +63,12 @@ fn overrides_survive_changes_to_the_prefab() {
         r#""1": {"name": "One", "prefab": {"path": "tank"}}, "2": {"name": "Flag", "parent": "1/c"}"#,
     );
     let mut delta = DocumentDelta::default();
-    delta
-        .own_layer(&scene, inside(1, 0xb))
-        .unwrap()
-        .components
-        .insert("T", stored(r#"{"v": 2}"#));
-    delta
-        .own_layer(&scene, inside(1, 0xc))
-        .unwrap()
-        .set_name("Cannon");
+    let turret = delta.own_layer(&scene, inside(1, 0xb)).unwrap();
+    turret.components.insert("T", stored(r#"{"v": 2}"#));
+    let mut gun = delta.own_layer(&scene, inside(1, 0xc)).unwrap();
+    gun.set_name("Cannon");
     apply(&mut scene, delta);
-    let scene = Document::from_text(&scene.to_text().unwrap()).unwrap();
+    let scene = through_text(&scene);
     assert_eq!(
         world(&scene, &prefabs),
         "/One >Cannon, One/Turret 1 2, Turret/Cannon >One, Cannon/Flag"
@@ -95,15 +79,11 @@ fn overrides_survive_changes_to_the_prefab() {
         world(&scene, &library(&[("tank", rearranged)])),
         "/One, One/Cannon, Cannon/Top 2, Cannon/Flag"
     );
-    assert_eq!(
-        world(&scene, &library(&[("tank", r#""a": {}"#)])),
-        "/One, One/Flag"
-    );
+    let emptied = library(&[("tank", r#""a": {}"#)]);
+    assert_eq!(world(&scene, &emptied), "/One, One/Flag");
     assert_eq!(world(&scene, &library(&[])), "/One, One/Flag");
-    assert_eq!(
-        scene.expand(Entity(1), &library(&[])).unwrap().problems,
-        [PrefabError::Missing("tank".into())]
-    );
+    let problems = scene.expand(Entity(1), &library(&[])).unwrap().problems;
+    assert_eq!(problems, [PrefabError::Missing("tank".into())]);
 }
 
 #[test]
@@ -113,14 +93,10 @@ fn an_instance_removes_components_and_entities() {
         r#""1": {"name": "One", "prefab": {"path": "tank"}}, "2": {"parent": "1/c"}, "3": {"name": "Kept", "parent": "1"}"#,
     );
     let mut delta = DocumentDelta::default();
-    delta
-        .own_layer(&scene, inside(1, 0xb))
-        .unwrap()
-        .remove_component("T", true);
-    delta
-        .own_layer(&scene, Entity(1).into())
-        .unwrap()
-        .remove_component("T", true);
+    for address in [inside(1, 0xb), Entity(1).into()] {
+        let mut layer = delta.own_layer(&scene, address).unwrap();
+        layer.remove_component("T", true);
+    }
     apply(&mut scene, delta);
     assert_eq!(
         world(&scene, &prefabs),
@@ -129,10 +105,7 @@ fn an_instance_removes_components_and_entities() {
     let delta = scene.delete(inside(1, 0xb), &prefabs).unwrap();
     apply(&mut scene, delta);
     assert_eq!(world(&scene, &prefabs), "/One, One/Kept");
-    assert_eq!(
-        Document::from_text(&scene.to_text().unwrap()).unwrap(),
-        scene
-    );
+    assert_eq!(through_text(&scene), scene);
 }
 
 #[test]
@@ -149,20 +122,12 @@ fn nested_layers_run_outwards_and_map_back() {
     );
 
     let instance = scene.get(Entity(1)).unwrap();
-    assert_eq!(
-        prefabs.address_in_prefab(instance, Some(turret)),
-        Some(inside(0xe, 0xb))
-    );
-    let mut value = Value::List(
-        [Entity(1), inside(1, turret.0).id(), Entity(9)]
-            .map(Value::Entity)
-            .into(),
-    );
+    let address = prefabs.address_in_prefab(instance, Some(turret));
+    assert_eq!(address, Some(inside(0xe, 0xb)));
+    let list = |ids: [Entity; 3]| Value::List(ids.map(Value::Entity).into());
+    let mut value = list([Entity(1), inside(1, turret.0).id(), Entity(9)]);
     prefabs.to_prefab_ids(instance, &mut value);
-    assert_eq!(
-        value,
-        Value::List([Entity(0xd), turret, Entity(9)].map(Value::Entity).into())
-    );
+    assert_eq!(value, list([Entity(0xd), turret, Entity(9)]));
     assert!(prefabs.contains("squad", "tank") && !prefabs.contains("tank", "squad"));
 }
 
@@ -174,10 +139,8 @@ fn a_duplicate_points_into_its_own_instance() {
     ));
     let (delta, copy) = scene.duplicate(Entity(1), &prefabs).unwrap();
     apply(&mut scene, delta);
-    assert_eq!(
-        scene.get(copy).unwrap().components.get("T").unwrap().values[0].1,
-        Value::Entity(inside(copy.0, 0xc).id())
-    );
+    let (_, target) = &block_of(&scene, copy, "T").values[0];
+    assert_eq!(*target, Value::Entity(inside(copy.0, 0xc).id()));
 }
 
 #[test]
@@ -191,19 +154,9 @@ fn making_a_prefab_changes_nothing_in_the_world() {
     let before = world(&scene, &prefabs);
     let (prefab, delta) = scene.make_prefab(Entity(1), "new", &prefabs).unwrap();
     apply(&mut scene, delta);
-    let transform = |document: &Document| {
-        document
-            .get(Entity(1))
-            .unwrap()
-            .components
-            .get("Transform")
-            .cloned()
-    };
-    assert_eq!(
-        transform(&scene),
-        Some(stored(r#"{"translation": [1, 2, 3]}"#))
-    );
-    assert_eq!(transform(&prefab), Some(stored(r#"{"scale": [2, 2, 2]}"#)));
+    let transform = |document: &Document| block_of(document, Entity(1), "Transform").clone();
+    assert_eq!(transform(&scene), stored(r#"{"translation": [1, 2, 3]}"#));
+    assert_eq!(transform(&prefab), stored(r#"{"scale": [2, 2, 2]}"#));
     prefabs.insert("new", Ok(prefab));
     assert_eq!((scene.len(), world(&scene, &prefabs)), (2, before));
 }
@@ -222,37 +175,24 @@ fn cycles_and_runaway_nesting_are_errors() {
         prefabs.check("b").unwrap_err().to_string(),
         "the prefab a contains itself: a -> b -> a"
     );
-    assert_eq!(
-        prefabs.check("two"),
-        Err(PrefabError::Roots("two".into(), 2))
-    );
-    assert_eq!(
-        expand(&Record::instance("X", "a"), &prefabs).entities.len(),
-        1
-    );
+    let two_roots = PrefabError::Roots("two".into(), 2);
+    assert_eq!(prefabs.check("two"), Err(two_roots));
+    let instance = Record::instance("X", "a");
+    assert_eq!(expand(&instance, &prefabs).entities.len(), 1);
 
     let mut prefabs = library(&[("0", TANK)]);
     for level in 1..=MAX_PREFAB_DEPTH {
-        prefabs.insert(
-            level.to_string(),
-            Ok(document(&holding(&(level - 1).to_string()))),
-        );
+        let outer = document(&holding(&(level - 1).to_string()));
+        prefabs.insert(level.to_string(), Ok(outer));
     }
     for (path, inner) in [("wide", "0"), ("wider", "wide")] {
         let instances = (2..400)
             .map(|id| format!(r#", "{id}": {{"parent": "1", "prefab": {{"path": "{inner}"}}}}"#));
-        prefabs.insert(
-            path,
-            Ok(document(&format!(
-                r#""1": {{}}{}"#,
-                instances.collect::<String>()
-            ))),
-        );
+        let instances: String = instances.collect();
+        prefabs.insert(path, Ok(document(&format!(r#""1": {{}}{instances}"#))));
     }
-    assert_eq!(
-        ["63", "64", "wide", "wider"].map(|path| prefabs.check(path).is_ok()),
-        [true, false, true, false]
-    );
+    let is_usable = ["63", "64", "wide", "wider"].map(|path| prefabs.check(path).is_ok());
+    assert_eq!(is_usable, [true, false, true, false]);
 }
 
 #[test]
@@ -264,13 +204,8 @@ fn a_broken_prefab_file_does_not_hide_the_others() {
     std::fs::write(project.path().join("assets/bad.prefab.json"), "{").unwrap();
     let prefabs = Prefabs::load(project.path());
     assert_eq!(prefabs.check("assets/units/tank.prefab.json"), Ok(()));
-    assert!(
-        prefabs
-            .check("assets/bad.prefab.json")
-            .unwrap_err()
-            .to_string()
-            .contains("bad.prefab.json:1: broken JSON")
-    );
+    let error = prefabs.check("assets/bad.prefab.json").unwrap_err();
+    assert!(error.to_string().contains("bad.prefab.json:1: broken JSON"));
 }
 
 #[test]
@@ -286,10 +221,8 @@ fn very_wide_files_expand() {
     );
 
     let expansion = scene.expand(Entity(1), &prefabs).unwrap();
-    assert_eq!(
-        (expansion.entities.len(), expansion.problems.len()),
-        (50_001, 16)
-    );
+    assert_eq!(expansion.entities.len(), 50_001);
+    assert_eq!(expansion.problems.len(), 16);
     let catalog = tenon_schema::Catalog::new(Vec::new()).unwrap();
     let stacks = expansion.entities[0].stacks(&catalog);
     let layers = |name| Some(stacks.iter().find(|it| it.type_name == name)?.layers.len());

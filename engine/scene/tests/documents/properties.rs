@@ -30,13 +30,8 @@ fn marks<'a>(values: impl IntoIterator<Item = &'a Value>) -> BTreeSet<String> {
 }
 
 fn stored_marks(block: &Stored) -> BTreeSet<String> {
-    marks(
-        block
-            .values
-            .iter()
-            .chain(&block.unused)
-            .map(|(_, value)| value),
-    )
+    let entries = block.values.iter().chain(&block.unused);
+    marks(entries.map(|(_, value)| value))
 }
 
 fn check_fit(descriptor: &TypeDescriptor, block: &Stored) {
@@ -44,48 +39,30 @@ fn check_fit(descriptor: &TypeDescriptor, block: &Stored) {
     for Assignment { field, value } in &fitted.values {
         let (shape, mut bytes) = (&descriptor.fields[*field as usize].shape, Vec::new());
         pack_value(shape, &descriptor.definitions, value, &mut bytes).unwrap();
-        assert_eq!(
-            &unpack_value(shape, &descriptor.definitions, &mut &bytes[..]).unwrap(),
-            value,
-            "not canonical"
-        );
+        let unpacked = unpack_value(shape, &descriptor.definitions, &mut &bytes[..]).unwrap();
+        assert_eq!(&unpacked, value, "not canonical");
     }
-    let shown = marks(
-        fitted
-            .values
-            .iter()
-            .map(|a| &a.value)
-            .chain(fitted.unused.iter().map(|unused| &unused.value)),
-    );
+    let used = fitted.values.iter().map(|it| &it.value);
+    let shown = marks(used.chain(fitted.unused.iter().map(|it| &it.value)));
     assert!(
         stored_marks(block).is_subset(&shown),
         "a value is neither used nor reported"
     );
-    assert_eq!(
-        fit(descriptor, &reopen(block), None).values,
-        fitted.values,
-        "reopening differs from reloading"
-    );
+    let reopened = fit(descriptor, &reopen(block), None).values;
+    assert_eq!(reopened, fitted.values, "reopening differs from reloading");
 
     let mut renamed = block.clone();
     renamed.rename_to_current(descriptor);
-    assert_eq!(
-        fit(descriptor, &renamed, None).values,
-        fitted.values,
-        "renaming changed a value"
-    );
+    let refitted = fit(descriptor, &renamed, None).values;
+    assert_eq!(refitted, fitted.values, "renaming changed a value");
     assert_eq!(stored_marks(&renamed), stored_marks(block));
 
     for unused in fitted.unused.iter().take(3) {
         let mut rest = block.clone();
-        assert_eq!(
-            rest.discard_unused(descriptor, &unused.path).as_ref(),
-            Ok(&unused.value)
-        );
-        assert!(
-            stored_marks(block).is_subset(&(&stored_marks(&rest) | &marks([&unused.value]))),
-            "discarded too much"
-        );
+        let discarded = rest.discard_unused(descriptor, &unused.path);
+        assert_eq!(discarded.as_ref(), Ok(&unused.value));
+        let known = &stored_marks(&rest) | &marks([&unused.value]);
+        assert!(stored_marks(block).is_subset(&known), "discarded too much");
     }
 }
 
@@ -93,27 +70,20 @@ fn edit(random: &mut Random, descriptor: &TypeDescriptor, block: &mut Stored) {
     let attribute = Path::field(&random.rng.choice(&descriptor.fields).unwrap().name);
     let before = live(descriptor, block, &attribute);
     let path = random.path_into(descriptor, attribute.clone(), &before);
-    let (place, old) = (
-        path.locate(descriptor).unwrap(),
-        path.get(descriptor, &before).unwrap(),
-    );
+    let place = path.locate(descriptor).unwrap();
+    let old = path.get(descriptor, &before).unwrap();
     let unused = fit(descriptor, block, None).unused;
     let kept =
         &(&stored_marks(block) - &marks([old])) | &marks(unused.iter().map(|unused| &unused.value));
-    let new = match (
-        place.shape,
-        old.as_list().map(<[_]>::to_vec),
-        random.rng.u8(..6),
-    ) {
+    let items = old.as_list().map(<[_]>::to_vec);
+    let new = match (place.shape, items, random.rng.u8(..6)) {
         (_, _, 0) if place.stored_steps == path.0.len() => {
             block.unset(descriptor, &path).unwrap();
             None
         }
         (Shape::List(item), Some(mut items), 1 | 2) => {
-            let (index, item) = (
-                random.rng.usize(..=items.len()),
-                random.value(item, &descriptor.definitions),
-            );
+            let index = random.rng.usize(..=items.len());
+            let item = random.value(item, &descriptor.definitions);
             block
                 .insert_item(descriptor, &path, index, item.clone(), &before)
                 .unwrap();
@@ -121,10 +91,7 @@ fn edit(random: &mut Random, descriptor: &TypeDescriptor, block: &mut Stored) {
             Some(Value::List(items))
         }
         (Shape::List(_), Some(mut items), choice @ (3 | 4)) if !items.is_empty() => {
-            let (from, to) = (
-                random.rng.usize(..items.len()),
-                random.rng.usize(..items.len()),
-            );
+            let [from, to] = [(); 2].map(|()| random.rng.usize(..items.len()));
             let item = items.remove(from);
             if choice == 3 {
                 items.insert(to, item);
@@ -138,10 +105,8 @@ fn edit(random: &mut Random, descriptor: &TypeDescriptor, block: &mut Stored) {
         }
         (shape, ..) => {
             let value = random.value(shape, &descriptor.definitions);
-            assert_eq!(
-                check_edit(descriptor, &path, value.clone()).as_ref(),
-                Ok(&value)
-            );
+            let checked = check_edit(descriptor, &path, value.clone());
+            assert_eq!(checked.as_ref(), Ok(&value));
             block
                 .set(descriptor, &path, value.clone(), &before)
                 .unwrap();
@@ -150,16 +115,10 @@ fn edit(random: &mut Random, descriptor: &TypeDescriptor, block: &mut Stored) {
     };
     if let Some(new) = new {
         let after = live(descriptor, block, &attribute);
-        assert_eq!(
-            path.get(descriptor, &after),
-            Some(&new),
-            "the edit at {path} does not read back"
-        );
-        assert_eq!(
-            Ok(after),
-            apply_edit(descriptor, &path, new, &before),
-            "the edit at {path} changed more"
-        );
+        let read = path.get(descriptor, &after);
+        assert_eq!(read, Some(&new), "the edit at {path} does not read back");
+        let applied = apply_edit(descriptor, &path, new, &before);
+        assert_eq!(Ok(after), applied, "the edit at {path} changed more");
         assert!(block.is_set(descriptor, &path));
     }
     assert!(
@@ -208,13 +167,8 @@ fn a_snapshot_migrates_as_stored_values_do() {
         let mut random = Random::new(case.0);
         let old = random.descriptor();
         let new = (0..3).fold(old.clone(), |descriptor, _| random.change(&descriptor));
-        let (mut block, mut table) = (
-            Stored::default(),
-            Table {
-                entities: vec![1],
-                ..Table::default()
-            },
-        );
+        let (mut block, mut table) = (Stored::default(), Table::default());
+        table.entities.push(1);
         for field in &old.fields {
             let (value, mut bytes) = (random.value(&field.shape, &old.definitions), Vec::new());
             pack_value(&field.shape, &old.definitions, &value, &mut bytes).unwrap();

@@ -64,38 +64,29 @@ impl Random {
             Shape::Array(item, len) => {
                 Value::List((0..*len).map(|_| self.value(item, definitions)).collect())
             }
-            Shape::Tuple(items) => Value::List(
-                items
-                    .iter()
-                    .map(|item| self.value(item, definitions))
-                    .collect(),
-            ),
+            Shape::Tuple(items) => {
+                Value::List(items.iter().map(|it| self.value(it, definitions)).collect())
+            }
             Shape::Map(item) => {
-                let keys = ["$entity", "$some", "a.b", "k"]
-                    .into_iter()
-                    .filter(|_| self.rng.bool())
-                    .collect::<Vec<_>>();
-                Value::Map(
-                    keys.into_iter()
-                        .map(|key| (key.into(), self.value(item, definitions)))
-                        .collect(),
-                )
+                let mut keys = vec!["$entity", "$some", "a.b", "k"];
+                keys.retain(|_| self.rng.bool());
+                let entry = |key: &str| (key.into(), self.value(item, definitions));
+                Value::Map(keys.into_iter().map(entry).collect())
             }
             Shape::Defined(index) => match &definitions[*index as usize].body {
-                Body::Struct(fields) => Value::Map(
-                    fields
-                        .iter()
-                        .map(|f| (f.name.clone(), self.value(&f.shape, definitions)))
-                        .collect(),
-                ),
-                Body::Enum { variants, .. } => match self.rng.choice(variants).unwrap() {
-                    Variant {
-                        name,
-                        data: Some(data),
-                        ..
-                    } => Value::Map(vec![(name.clone(), self.value(data, definitions))]),
-                    Variant { name, .. } => Value::String(name.clone()),
-                },
+                Body::Struct(fields) => {
+                    let entry = |it: &Field| (it.name.clone(), self.value(&it.shape, definitions));
+                    Value::Map(fields.iter().map(entry).collect())
+                }
+                Body::Enum { variants, .. } => {
+                    let Variant { name, data, .. } = self.rng.choice(variants).unwrap();
+                    match data {
+                        Some(data) => {
+                            Value::Map(vec![(name.clone(), self.value(data, definitions))])
+                        }
+                        None => Value::String(name.clone()),
+                    }
+                }
             },
             _ => unreachable!("never generated"),
         }
@@ -141,11 +132,7 @@ impl Random {
     pub fn change(&mut self, old: &TypeDescriptor) -> TypeDescriptor {
         let mut new = old.clone();
         let defined = self.rng.usize(..5).min(3);
-        match new
-            .definitions
-            .get_mut(defined)
-            .map(|definition| &mut definition.body)
-        {
+        match new.definitions.get_mut(defined).map(|it| &mut it.body) {
             None => self.change_fields(&mut new.fields, defined),
             Some(Body::Struct(fields)) => self.change_fields(fields, defined),
             Some(Body::Enum { variants, .. }) => {
@@ -200,10 +187,9 @@ impl Random {
     pub fn path_into(&mut self, descriptor: &TypeDescriptor, mut path: Path, live: &Value) -> Path {
         loop {
             let next = match path.get(descriptor, live) {
-                Some(Value::List(items)) => self
-                    .rng
-                    .choice(0..items.len())
-                    .map(|index| path.index(index)),
+                Some(Value::List(items)) => {
+                    self.rng.choice(0..items.len()).map(|it| path.index(it))
+                }
                 Some(Value::Map(entries)) => self.rng.choice(entries).map(|(key, _)| path.key(key)),
                 _ => None,
             };

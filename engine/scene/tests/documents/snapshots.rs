@@ -5,7 +5,7 @@ use tenon_migrate::*;
 use tenon_schema::*;
 
 use crate::fitting::Wave;
-use crate::{describe, json, single};
+use crate::{describe, json, single, versioned};
 
 fn column<T: Attribute>(rows: &[T], skipped: &[u32]) -> Column {
     let mut bytes = Vec::new();
@@ -30,13 +30,7 @@ fn migrate(
     new: &TypeDescriptor,
     table: Table,
 ) -> Result<(Table, Vec<String>), TableError<()>> {
-    migrate_table(
-        old,
-        new,
-        table,
-        |_, _| Err(()),
-        |entity, _| entity == Entity(2),
-    )
+    migrate_table(old, new, table, |_, _| Err(()), |id, _| id == Entity(2))
 }
 
 #[test]
@@ -62,22 +56,11 @@ fn fields_are_retyped_added_and_moved_to_state() {
         }],
         ..old.clone()
     };
-    let (after, notes) = migrate(
-        &old,
-        &new,
-        table(4, vec![column(&[f64::NAN, 1e300, 0.1], &[0])]),
-    )
-    .unwrap();
-    assert_eq!(
-        after,
-        table(
-            4,
-            vec![
-                column::<bool>(&[], &[0, 1, 2, 3]),
-                column(&[f32::NAN, 0.1], &[0, 2])
-            ]
-        )
-    );
+    let before = table(4, vec![column(&[f64::NAN, 1e300, 0.1], &[0])]);
+    let (after, notes) = migrate(&old, &new, before).unwrap();
+    let added = column::<bool>(&[], &[0, 1, 2, 3]);
+    let narrowed = column(&[f32::NAN, 0.1], &[0, 2]);
+    assert_eq!(after, table(4, vec![added, narrowed]));
     assert_eq!(
         notes,
         ["`T.w` starts afresh where its running value does not fit f32"]
@@ -97,12 +80,8 @@ fn only_rows_that_nobody_set_or_changed_follow_a_new_default() {
         count,
         kind: crate::fitting::Kind::Soar,
     };
-    let (after, _) = migrate(
-        &old,
-        &new,
-        table(3, vec![column(&[1, 1, 5].map(soaring), &[])]),
-    )
-    .unwrap();
+    let before = table(3, vec![column(&[1, 1, 5].map(soaring), &[])]);
+    let (after, _) = migrate(&old, &new, before).unwrap();
     assert_eq!(after.columns, [column(&[9, 1, 5].map(soaring), &[])]);
 }
 
@@ -112,28 +91,16 @@ fn a_new_version_migrates_each_row() {
     struct Timer {
         millis: u32,
     }
-    let new = TypeDescriptor {
-        version: 1,
-        migrates: true,
-        ..describe::<Timer>()
-    };
+    let (old, new) = (single::<f32>(), versioned(describe::<Timer>(), 1));
     let to_millis = |_, values: Value| {
         let seconds = values.get("v").and_then(Value::as_f64).ok_or(())?;
-        Ok::<_, ()>(Value::Map(vec![(
-            "millis".into(),
-            Value::F64(seconds * 1000.0),
-        )]))
+        let millis = Value::F64(seconds * 1000.0);
+        Ok::<_, ()>(Value::Map(vec![("millis".into(), millis)]))
     };
     let before = table(2, vec![column(&[0.1_f32, 2.0], &[])]);
-    let (after, _) = migrate_table(&single::<f32>(), &new, before.clone(), to_millis, |_, _| {
-        false
-    })
-    .unwrap();
+    let (after, _) = migrate_table(&old, &new, before.clone(), to_millis, |_, _| false).unwrap();
     assert_eq!(after.columns, [column(&[100_u32, 2000], &[])]);
-    assert_eq!(
-        migrate(&single::<f32>(), &new, before),
-        Err(TableError::Upgrade(()))
-    );
+    assert_eq!(migrate(&old, &new, before), Err(TableError::Upgrade(())));
 }
 
 #[test]
@@ -146,10 +113,8 @@ fn a_malformed_table_is_refused() {
         vec![column::<u8>(&[], &[1, 1])],
     ];
     for columns in bad {
-        assert_eq!(
-            migrate(&single::<u8>(), &single::<u16>(), table(2, columns)),
-            Err(TableError::Malformed("T".into()))
-        );
+        let refused = migrate(&single::<u8>(), &single::<u16>(), table(2, columns));
+        assert_eq!(refused, Err(TableError::Malformed("T".into())));
     }
 }
 
@@ -159,14 +124,7 @@ fn a_column_that_is_too_large_to_convert_is_refused_before_it_is_unpacked() {
     let (old, refusal) = (single::<Vec<u8>>(), TableError::TooLarge("T.v".into()));
     let widened = migrate(&old, &single::<Vec<u16>>(), huge(1 << 25));
     assert_eq!(widened.err(), Some(refusal.clone()));
-    let versioned = TypeDescriptor {
-        version: 1,
-        migrates: true,
-        ..old.clone()
-    };
-    assert_eq!(
-        migrate(&old, &versioned, huge(1 << 23)).err(),
-        Some(refusal)
-    );
+    let upgraded = migrate(&old, &versioned(old.clone(), 1), huge(1 << 23));
+    assert_eq!(upgraded.err(), Some(refusal));
     assert!(migrate(&old, &old, huge(1 << 25)).is_ok());
 }

@@ -3,21 +3,13 @@
 use tenon_scene::*;
 use tenon_schema::{Entity, Value};
 
-use crate::{apply, document, json};
+use crate::{apply, block_of, document, json, through_text};
 
 fn outline(document: &Document) -> String {
     let line = |record: &std::sync::Arc<Record>| {
-        format!(
-            "{}{}",
-            "-".repeat(document.lineage(record.id).count() - 1),
-            record.name
-        )
+        "-".repeat(document.lineage(record.id).count() - 1) + &record.name
     };
-    document
-        .subtree(Entity::NONE)
-        .map(line)
-        .collect::<Vec<_>>()
-        .join(" ")
+    Vec::from_iter(document.subtree(Entity::NONE).map(line)).join(" ")
 }
 
 fn family() -> Document {
@@ -66,10 +58,7 @@ fn an_entity_goes_between_siblings_that_a_merge_left_tied() {
         .unwrap();
     apply(&mut document, delta);
     assert_eq!(outline(&document), "A X B C D");
-    assert_eq!(
-        Document::from_text(&document.to_text().unwrap()).unwrap(),
-        document
-    );
+    assert_eq!(through_text(&document), document);
 }
 
 #[test]
@@ -79,28 +68,14 @@ fn references_inside_a_duplicate_point_at_the_copies() {
     apply(&mut document, delta);
     assert_eq!(outline(&document), "A -B A -B C");
     let targets = [document.children(copy).next().unwrap(), Entity(3)].map(Value::Entity);
-    assert_eq!(
-        document
-            .get(copy)
-            .unwrap()
-            .components
-            .get("T")
-            .unwrap()
-            .values[0]
-            .1,
-        Value::List(targets.into())
-    );
+    let (_, copied) = &block_of(&document, copy, "T").values[0];
+    assert_eq!(*copied, Value::List(targets.into()));
 }
 
 #[test]
 fn a_copy_goes_through_text() {
     let mut document = family();
-    let text = document
-        .copy(&[Entity(3), Entity(2), Entity(1)])
-        .unwrap()
-        .to_text()
-        .unwrap();
-    let copied = Document::from_text(&text).unwrap();
+    let copied = through_text(&document.copy(&[Entity(3), Entity(2), Entity(1)]).unwrap());
     let (delta, _) = document
         .paste(&copied, Some(Entity(2).into()), None, &Prefabs::default())
         .unwrap();
@@ -119,15 +94,8 @@ fn references_follow_a_moved_folder() {
     apply(&mut document, delta);
     let record = document.get(Entity(1)).unwrap();
     let block = record.components.get("T").unwrap();
-    assert_eq!(
-        record.prefab.as_ref().unwrap().path,
-        "assets/z/p.prefab.json"
-    );
-    assert_eq!(
-        [&block.values[0].1, &block.unused[0].1],
-        [
-            &json(r#"{"$asset": "assets/ab.glb"}"#),
-            &json(r#"{"$asset": "assets/z/m.glb"}"#)
-        ]
-    );
+    let prefab = record.prefab.as_ref().unwrap();
+    assert_eq!(prefab.path, "assets/z/p.prefab.json");
+    assert_eq!(block.values[0].1, json(r#"{"$asset": "assets/ab.glb"}"#));
+    assert_eq!(block.unused[0].1, json(r#"{"$asset": "assets/z/m.glb"}"#));
 }
