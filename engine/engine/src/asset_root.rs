@@ -35,13 +35,9 @@ impl AssetRoot {
 
     /// Lets links lead into `folders`, which the user has approved.
     pub fn approving(self, folders: &[PathBuf]) -> Self {
-        Self {
-            approved: folders
-                .iter()
-                .filter_map(|folder| folder.canonicalize().ok())
-                .collect(),
-            ..self
-        }
+        let approved = folders.iter().filter_map(|it| it.canonicalize().ok());
+        let approved = approved.collect();
+        Self { approved, ..self }
     }
 
     /// The project's folder.
@@ -67,12 +63,8 @@ impl AssetRoot {
         may_be_new: bool,
     ) -> Result<PathBuf, PathError> {
         let path = Path::new(relative);
-        if relative.is_empty()
-            || !path.starts_with(folder)
-            || !path
-                .components()
-                .all(|part| matches!(part, Component::Normal(_)))
-        {
+        let is_name = |part| matches!(part, Component::Normal(_));
+        if relative.is_empty() || !path.starts_with(folder) || !path.components().all(is_name) {
             return Err(PathError::Outside(relative.into(), label));
         }
         let io = |error| PathError::Io(relative.into(), error);
@@ -122,24 +114,15 @@ mod tests {
             "assets/../Cargo.toml",
             outside.join("b.png").to_str().unwrap(),
         ] {
-            assert!(
-                matches!(root.resolve(path), Err(PathError::Outside(..))),
-                "{path}"
-            );
+            let refused = root.resolve(path);
+            assert!(matches!(refused, Err(PathError::Outside(..))), "{path}");
         }
-        assert!(matches!(
-            root.resolve("assets/linked/b.png"),
-            Err(PathError::Link(..))
-        ));
-        assert!(matches!(
-            root.resolve_in_project("assets/linked/new/c.png"),
-            Err(PathError::Link(..))
-        ));
+        let linked = root.resolve("assets/linked/b.png");
+        assert!(matches!(linked, Err(PathError::Link(..))));
+        let linked = root.resolve_in_project("assets/linked/new/c.png");
+        assert!(matches!(linked, Err(PathError::Link(..))));
         assert!(root.resolve_in_project("scenes/new.scene.json").is_ok());
-        assert!(
-            root.approving(&[outside])
-                .resolve("assets/linked/b.png")
-                .is_ok()
-        );
+        let root = root.approving(&[outside]);
+        assert!(root.resolve("assets/linked/b.png").is_ok());
     }
 }

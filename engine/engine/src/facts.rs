@@ -11,28 +11,14 @@ impl Checkpoint {
     /// Equal for equal states, in any two programs from one compiler.
     pub fn digest(&self) -> u64 {
         let (world, mut hasher) = (self.world(), DefaultHasher::new());
-        let mut bytes = Vec::new();
-        for (slot, &entity) in world
-            .space()
-            .entities()
-            .iter()
-            .enumerate()
-            .filter(|(_, entity)| **entity != Entity::NONE)
-        {
+        let (space, mut bytes) = (world.space(), Vec::new());
+        let entities = space.entities().iter().enumerate();
+        for (slot, &entity) in entities.filter(|(_, entity)| **entity != Entity::NONE) {
             bytes.clear();
-            (
-                entity,
-                world.space().parents()[slot],
-                world.space().transforms()[slot],
-            )
-                .pack(&mut bytes);
+            (entity, space.parents()[slot], space.transforms()[slot]).pack(&mut bytes);
             world.store.builtins.pack_all(slot as u32, &mut bytes);
-            (
-                &bytes,
-                world.name(entity),
-                feature_facts(world, slot as Slot),
-            )
-                .hash(&mut hasher);
+            let facts = feature_facts(world, slot as Slot);
+            (&bytes, world.name(entity), facts).hash(&mut hasher);
             world
                 .children(Some(entity))
                 .for_each(|child| child.hash(&mut hasher));
@@ -56,10 +42,8 @@ impl Checkpoint {
         let owner =
             |entity: Entity| format!("{:?} ({entity})", world.name(entity).unwrap_or_default());
         for (descriptor, table) in self.tables() {
-            facts.push((
-                format!("the runtime's notes on {}", descriptor.name),
-                format!("{:?}", table.notes),
-            ));
+            let place = format!("the runtime's notes on {}", descriptor.name);
+            facts.push((place, format!("{:?}", table.notes)));
             for (field, column) in descriptor.columns().zip(&table.columns) {
                 let mut bytes = column.bytes.as_slice();
                 for (row, &entity) in table.entities.iter().enumerate() {
@@ -76,24 +60,11 @@ impl Checkpoint {
             }
         }
 
-        let children = |parent| {
-            world
-                .children(parent)
-                .map(owner)
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
+        let children = |parent| Vec::from_iter(world.children(parent).map(owner)).join(", ");
         facts.push(("the root entities".into(), children(None)));
-        for entity in world
-            .space()
-            .entities()
-            .iter()
-            .filter_map(|entity| entity.some())
-        {
-            facts.push((
-                format!("the children of {}", owner(entity)),
-                children(Some(entity)),
-            ));
+        for entity in world.space().entities().iter().filter_map(|it| it.some()) {
+            let place = format!("the children of {}", owner(entity));
+            facts.push((place, children(Some(entity))));
             let slot = world.space().slot(entity).expect("it came from a slot");
             for (name, value) in feature_facts(world, slot) {
                 facts.push((format!("{name} on {}", owner(entity)), value));
@@ -103,23 +74,17 @@ impl Checkpoint {
                 let Some(Value::Map(fields)) = world.builtin(entity, id) else {
                     continue;
                 };
-                facts.extend(fields.iter().map(|(field, value)| {
-                    (
-                        format!("{}.{field} on {}", descriptor.name, owner(entity)),
-                        exact(value),
-                    )
-                }));
+                for (field, value) in &fields {
+                    let place = format!("{}.{field} on {}", descriptor.name, owner(entity));
+                    facts.push((place, exact(value)));
+                }
             }
         }
         facts.push(("the game's status".into(), format!("{:?}", self.status)));
-        facts.push((
-            "the state of the random numbers".into(),
-            format!("{:?}", self.random()),
-        ));
-        facts
-            .into_iter()
-            .map(|(place, value): (String, String)| place + "\t" + &value + "\n")
-            .collect()
+        let random = format!("{:?}", self.random());
+        facts.push(("the state of the random numbers".into(), random));
+        let line = |(place, value): (String, String)| place + "\t" + &value + "\n";
+        facts.into_iter().map(line).collect()
     }
 }
 
@@ -133,15 +98,12 @@ fn feature_facts(world: &World, slot: Slot) -> Vec<Fact> {
 fn exact(value: &Value) -> String {
     let mut text = value.to_string();
     value.any(&mut |part| {
-        match part {
-            Value::F32(number) if number.is_nan() => {
-                text += &format!(" (NaN {:#x})", number.to_bits())
-            }
-            Value::F64(number) if number.is_nan() => {
-                text += &format!(" (NaN {:#x})", number.to_bits())
-            }
-            _ => {}
-        }
+        let nan_bits = match part {
+            Value::F32(number) if number.is_nan() => u64::from(number.to_bits()),
+            Value::F64(number) if number.is_nan() => number.to_bits(),
+            _ => return false,
+        };
+        text += &format!(" (NaN {nan_bits:#x})");
         false
     });
     text

@@ -75,25 +75,18 @@ impl GameSettings {
     pub fn load(dir: &Path) -> Result<Self, SettingsError> {
         let manifest = dir.join("Cargo.toml");
         let is_project = manifest.exists();
-        let path = if is_project {
-            manifest
-        } else {
-            dir.join(Self::EXPORTED)
-        };
+        let exported = dir.join(Self::EXPORTED);
+        let path = if is_project { manifest } else { exported };
         let read = || -> Result<Self, Reason> {
             let text = std::fs::read_to_string(&path)?;
             if !is_project {
                 return Ok(serde_json::from_str(&text)?);
             }
             let manifest: toml::Value = toml::from_str(&text)?;
-            let table = ["workspace", "metadata", "tenon", "game"]
-                .into_iter()
-                .try_fold(&manifest, toml::Value::get);
-            Ok(table
-                .cloned()
-                .map(toml::Value::try_into)
-                .transpose()?
-                .unwrap_or_default())
+            let keys = ["workspace", "metadata", "tenon", "game"];
+            let table = keys.into_iter().try_fold(&manifest, toml::Value::get);
+            let settings = table.cloned().map(toml::Value::try_into).transpose()?;
+            Ok(settings.unwrap_or_default())
         };
         (read().and_then(Self::checked)).map_err(|reason| SettingsError { path, reason })
     }

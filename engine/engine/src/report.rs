@@ -39,10 +39,8 @@ impl fmt::Display for FaultReport {
             write!(f, " on \"{name}\"")?;
         }
         write!(f, ": {}", self.fault)?;
-        self.fault
-            .backtrace
-            .iter()
-            .try_for_each(|frame| write!(f, "\n  {frame}"))
+        let mut frames = self.fault.backtrace.iter();
+        frames.try_for_each(|frame| write!(f, "\n  {frame}"))
     }
 }
 

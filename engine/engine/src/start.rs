@@ -56,12 +56,8 @@ impl Session {
         player: Player,
     ) -> Result<Self, StartError> {
         let mut types = Vec::new();
-        for (name, index) in guest
-            .type_names()
-            .map_err(Box::<FaultReport>::from)?
-            .into_iter()
-            .zip(0..)
-        {
+        let names = guest.type_names().map_err(Box::<FaultReport>::from)?;
+        for (name, index) in names.into_iter().zip(0..) {
             let blame = |fault: Fault| {
                 let hook = fault.cursor.hook().map(|hook| hook.name().into());
                 Box::new(FaultReport {

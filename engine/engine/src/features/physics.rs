@@ -13,7 +13,7 @@ use tenon_schema::{
 use super::{Fact, Feature};
 use crate::player::UpdateKind;
 use crate::session::{Faulted, WorldHost, engine_fault};
-use crate::world::no_such_entity;
+use crate::world::live_slot;
 use crate::{FIXED_DT, OptionalBuiltin, Session, World};
 
 /// A body or a shape, in rapier and in the tree for queries.
@@ -51,11 +51,8 @@ impl Feature for Physics {
             (world.store.features.physics).step(&mut world.space, gravity, FIXED_DT, signals);
         work.map_err(|overload| {
             let named = |entity| Some((entity, world.name(entity)?.to_owned()));
-            engine_fault(
-                "The physics step",
-                overload.entity().and_then(named),
-                overload,
-            )
+            let entity = overload.entity().and_then(named);
+            engine_fault("The physics step", entity, overload)
         })
     }
 
@@ -132,9 +129,7 @@ impl WorldHost<'_> {
 
 impl PhysicsHost for WorldHost<'_> {
     fn push(&mut self, space: &Space, entity: Entity, push: Push) -> Result<(), HostError> {
-        let slot = space
-            .live_slot(entity)
-            .ok_or_else(|| no_such_entity(entity))?;
+        let slot = live_slot(space, entity)?;
         if !RigidBody::column(&self.store.builtins).contains_key(&slot) {
             return Err(self.lacks(space, entity, "RigidBody"));
         }
@@ -155,9 +150,7 @@ impl PhysicsHost for WorldHost<'_> {
         from: Vec3,
         by: Vec3,
     ) -> Result<Walk, HostError> {
-        let slot = space
-            .live_slot(entity)
-            .ok_or_else(|| no_such_entity(entity))?;
+        let slot = live_slot(space, entity)?;
         let settings = CharacterController::column(&self.store.builtins).get(&slot);
         let Some(settings) = settings.cloned() else {
             return Err(self.lacks(space, entity, "CharacterController"));

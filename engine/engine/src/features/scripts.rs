@@ -73,11 +73,10 @@ impl Feature for Scripts {
                     );
                     session.context.note(Level::Warning, text, Some(owner));
                 }
-                None => session.context.note(
-                    Level::Error,
-                    format!("A script calls `{}`, which does not exist.", call.action),
-                    Some(owner),
-                ),
+                None => {
+                    let text = format!("A script calls `{}`, which does not exist.", call.action);
+                    session.context.note(Level::Error, text, Some(owner));
+                }
             }
         }
         Ok(())
@@ -95,12 +94,8 @@ impl Session {
         let position = catalog.position(type_name)?;
         let descriptor = &catalog.types()[position];
         // Menu plugins are not in the game, so a script could not count on theirs.
-        Some((
-            position,
-            descriptor
-                .action(action)
-                .filter(|_| descriptor.role.is_on_entities())? as u32,
-        ))
+        let index = descriptor.action(action)? as u32;
+        (descriptor.role.is_on_entities()).then_some((position, index))
     }
 }
 

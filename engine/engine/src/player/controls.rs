@@ -92,10 +92,7 @@ impl Controls {
             InputEvent::Key(key, value) => self.press(key, value.clamp(0.0, 1.0), frame),
             InputEvent::Pointer(point) => self.pointer = point,
             InputEvent::Look(by) => self.unseen.iter_mut().for_each(|unseen| unseen.look += by),
-            InputEvent::Scroll(by) => self
-                .unseen
-                .iter_mut()
-                .for_each(|unseen| unseen.scroll += by),
+            InputEvent::Scroll(by) => self.unseen.iter_mut().for_each(|it| it.scroll += by),
             InputEvent::Touch(id, point) => self.touch(id, point, frame),
             InputEvent::Screen(size) => self.screen = size.max(Vec2::ONE),
             InputEvent::ReleaseAll => {
@@ -146,10 +143,7 @@ impl Controls {
             let is_other_held = |other: Key| other != key && self.value(other) >= Control::HELD;
             keys.iter().any(|it| it.0 == key) && !keys.iter().any(|it| is_other_held(it.0))
         });
-        let names: Vec<_> = followers
-            .map(|(name, _)| name)
-            .chain([key.name()])
-            .collect();
+        let names = Vec::from_iter(followers.map(|(name, _)| name).chain([key.name()]));
         for unseen in &mut self.unseen {
             for &name in &names {
                 let (presses, releases) = unseen.edges.entry(name.into()).or_default();
@@ -169,9 +163,7 @@ impl Controls {
                     self.press(Key::MouseLeft, 1.0, frame);
                 }
                 self.fingers.push((id, point));
-                self.unseen
-                    .iter_mut()
-                    .for_each(|unseen| unseen.began.push(id));
+                self.unseen.iter_mut().for_each(|it| it.began.push(id));
             }
             (Some(index), None) => {
                 let (_, position) = self.fingers.remove(index);
@@ -212,12 +204,10 @@ impl Controls {
         let mut values = BTreeMap::new();
         values.extend(unseen.edges.keys().map(|name| (name.as_str(), 0.0)));
         values.extend(self.keys.iter().map(|(key, &value)| (key.name(), value)));
-        values.extend(actions.iter().map(|(name, keys)| {
-            (
-                name,
-                keys.iter().map(|key| self.value(key.0)).fold(0.0, f32::max),
-            )
-        }));
+        for (name, keys) in actions.iter() {
+            let strongest = keys.iter().map(|key| self.value(key.0)).fold(0.0, f32::max);
+            values.insert(name, strongest);
+        }
         let control = |(name, value): (&str, f32)| {
             let (presses, releases) = unseen.edges.get(name).copied().unwrap_or_default();
             Control {
@@ -286,10 +276,8 @@ mod tests {
             for _ in 0..random.u8(0..4) {
                 is_down = !is_down;
                 made += u32::from(is_down);
-                take(
-                    &mut controls,
-                    &[InputEvent::Key(Key::Space, is_down.into())],
-                );
+                let event = InputEvent::Key(Key::Space, is_down.into());
+                take(&mut controls, &[event]);
             }
             for _ in 0..random.u8(0..3).max((frame == 2000).into()) {
                 seen[0] += read(&mut controls, UpdateKind::Fixed).presses("jump");
@@ -302,23 +290,12 @@ mod tests {
     #[test]
     fn an_action_is_held_while_any_of_its_keys_is() {
         let mut controls = Controls::default();
-        let (space, pad) = (
-            |v| InputEvent::Key(Key::Space, v),
-            |v| InputEvent::Key(Key::PadSouth, v),
-        );
-        take(
-            &mut controls,
-            &[space(1.0), space(1.0), pad(1.0), space(0.0)],
-        );
+        let space = |value| InputEvent::Key(Key::Space, value);
+        let pad = InputEvent::Key(Key::PadSouth, 1.0);
+        take(&mut controls, &[space(1.0), space(1.0), pad, space(0.0)]);
         let input = read(&mut controls, UpdateKind::Frame);
-        assert_eq!(
-            (
-                input.presses("jump"),
-                input.released("jump"),
-                input.held("jump")
-            ),
-            (1, false, true)
-        );
+        assert_eq!(input.presses("jump"), 1);
+        assert!(!input.released("jump") && input.held("jump"));
         take(&mut controls, &[InputEvent::ReleaseAll]);
         let input = read(&mut controls, UpdateKind::Frame);
         assert!(input.released("jump") && !input.held(Key::PadSouth));

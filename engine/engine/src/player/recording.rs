@@ -57,11 +57,9 @@ fn whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(deserializer: D) -> Result<
     let is_whole = |float: &f64| float.fract() == 0.0 && (0.0..EXACT).contains(float);
     let float = || Some(number.as_f64().filter(is_whole)? as u64);
     let whole = number.as_u64().or_else(float);
-    whole.and_then(|it| it.try_into().ok()).ok_or_else(|| {
-        D::Error::custom(format!(
-            "{number} is not a whole number, or is out of range"
-        ))
-    })
+    let refusal = || format!("{number} is not a whole number, or is out of range");
+    let whole = whole.and_then(|it| it.try_into().ok());
+    whole.ok_or_else(|| D::Error::custom(refusal()))
 }
 
 /// Why a recording cannot be read or written.
@@ -98,10 +96,8 @@ impl Recording {
         let read = || {
             let file = std::fs::File::open(path)?;
             if file.metadata()?.len() > MAX_FILE_BYTES {
-                return Err(io::Error::other(format!(
-                    "it is over {} MiB",
-                    MAX_FILE_BYTES >> 20
-                )));
+                let mib = MAX_FILE_BYTES >> 20;
+                return Err(io::Error::other(format!("it is over {mib} MiB")));
             }
             io::read_to_string(file.take(MAX_FILE_BYTES))
         };
@@ -144,11 +140,8 @@ impl Recording {
         for (line, number) in lines {
             let run: FrameRun = parse(line, number)?;
             let (first, frames) = (recording.dts.len(), run.frames.map_or(1, |count| count.0));
-            let (dt, events) = (
-                run.dt.unwrap_or(FIXED_DT),
-                run.input.into_iter().map(InputEvent::from),
-            );
-            let events: Vec<_> = events.collect();
+            let dt = run.dt.unwrap_or(FIXED_DT);
+            let events: Vec<_> = run.input.into_iter().map(InputEvent::from).collect();
             let problem = if frames == 0 {
                 "a run has at least one frame".into()
             } else if frames > (Self::MAX_FRAMES - first) as u64 {
@@ -160,9 +153,8 @@ impl Recording {
             {
                 "a number is out of range".into()
             } else {
-                recording
-                    .events
-                    .extend(events.into_iter().map(|event| (first, event)));
+                let events = events.into_iter().map(|event| (first, event));
+                recording.events.extend(events);
                 recording.dts.resize(first + frames as usize, dt);
                 continue;
             };
@@ -219,10 +211,8 @@ impl Recording {
     pub(super) fn frame(&self, frame: u64) -> Option<(f32, Vec<InputEvent>)> {
         let frame = usize::try_from(frame).ok()?;
         let events = self.events[self.first_event(frame)..].iter();
-        let events = events
-            .take_while(|(of, _)| *of == frame)
-            .map(|(_, event)| *event);
-        Some((*self.dts.get(frame)?, events.collect()))
+        let events = events.take_while(|(of, _)| *of == frame);
+        Some((*self.dts.get(frame)?, events.map(|it| it.1).collect()))
     }
 
     /// After a fault the game goes back to a checkpoint, so the frames since then are dropped.
@@ -352,17 +342,14 @@ mod tests {
                 InputEvent::Touch(random.u32(..), random.bool().then_some(point)),
                 InputEvent::ReleaseAll,
             ];
-            let dt = if random.bool() {
-                FIXED_DT
-            } else {
-                random.f32() / 10.0
+            let dt = match random.bool() {
+                true => FIXED_DT,
+                false => random.f32() / 10.0,
             };
             recording.set_last_frame(frame, dt, &events[..random.usize(..8).saturating_sub(4)]);
         }
-        assert_eq!(
-            Recording::from_text(&recording.to_text()).unwrap(),
-            recording
-        );
+        let read = Recording::from_text(&recording.to_text()).unwrap();
+        assert_eq!(read, recording);
     }
 
     #[test]
@@ -379,10 +366,8 @@ mod tests {
         // Read as an `f64` first, the look would be halfway between two `f32`s, and round down.
         let scripted = r#"{"tenon_recording":1.0,"scene":"a","seed":7.0}
             {"input":[{"touch":[3.0,[1,36.89101615137755]]},{"look":[1.0000000596046447754,1e-60]}],"frames":1e2,"dt":0.020000000000000004}"#;
-        assert_eq!(
-            Recording::from_text(scripted).unwrap(),
-            Recording::from_text(plain).unwrap()
-        );
+        let read = |text| Recording::from_text(text).unwrap();
+        assert_eq!(read(scripted), read(plain));
         let inexact = plain.replace(":7}", ":9007199254740993.0}");
         assert!(Recording::from_text(&inexact).is_err());
     }
@@ -404,13 +389,10 @@ mod tests {
             (r#"{"input":[{"look":[1e99,0]}]}"#, "out of range"),
             (r#"{"input":[{"down":"A"}"#, "EOF"),
         ] {
-            let error = Recording::from_text(&format!("{START}\n{line}"))
-                .unwrap_err()
-                .to_string();
-            assert!(
-                error.starts_with("line 2 ") && error.contains(cause),
-                "{error}"
-            );
+            let text = format!("{START}\n{line}");
+            let error = Recording::from_text(&text).unwrap_err().to_string();
+            assert!(error.starts_with("line 2 "), "{error}");
+            assert!(error.contains(cause), "{error}");
         }
         let newer = Recording::from_text(r#"{"tenon_recording":2,"more":0}"#).unwrap_err();
         assert!(newer.to_string().contains("format 2"), "{newer}");

@@ -18,6 +18,7 @@ pub(super) type SaveTexts = BTreeMap<String, Option<String>>;
 /// The keys that a play has changed, each with its file's bytes, or `None` if it was forgotten.
 pub(super) type WrittenSaves = BTreeMap<String, Option<Arc<[u8]>>>;
 
+#[derive(Default)]
 pub(super) struct Saves {
     dir: Option<PathBuf>,
     /// What the keys that this play has used held before it, which is all that a replay or a
@@ -30,8 +31,7 @@ impl Saves {
     pub(super) fn new(dir: Option<PathBuf>) -> Self {
         Self {
             dir,
-            found: BTreeMap::new(),
-            written: WrittenSaves::new(),
+            ..Self::default()
         }
     }
 
@@ -41,7 +41,7 @@ impl Saves {
         };
         Self {
             found: texts.iter().filter_map(bytes).collect(),
-            ..Self::new(None)
+            ..Self::default()
         }
     }
 
@@ -142,19 +142,16 @@ impl Saves {
     /// file where case is ignored. The prefix keeps clear of Windows' device names.
     fn file(&self, key: &str) -> Result<Option<PathBuf>, HostError> {
         if !(1..=MAX_KEY_BYTES).contains(&key.len()) {
-            return Err(HostError::Limit(format!(
-                "a save's key has 1 to {MAX_KEY_BYTES} bytes"
-            )));
+            let text = format!("a save's key has 1 to {MAX_KEY_BYTES} bytes");
+            return Err(HostError::Limit(text));
         }
         let escape = |byte: u8| match byte {
             b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' => char::from(byte).to_string(),
             _ => format!("%{byte:02x}"),
         };
         let name: String = key.bytes().map(escape).collect();
-        Ok(self
-            .dir
-            .as_ref()
-            .map(|dir| dir.join(format!("save-{name}.json"))))
+        let file_name = format!("save-{name}.json");
+        Ok(self.dir.as_ref().map(|dir| dir.join(file_name)))
     }
 }
 
@@ -255,18 +252,11 @@ mod tests {
         let file = dir.path().join("save-best.json");
         std::fs::write(&file, "{oops").unwrap();
         let mut saves = Saves::new(Some(dir.path().into()));
-        assert!(
-            saves
-                .load("best")
-                .unwrap_err()
-                .to_string()
-                .contains("`best`")
-        );
+        let damaged = saves.load("best").unwrap_err();
+        assert!(damaged.to_string().contains("`best`"));
         let huge = Value::String("x".repeat(MAX_VALUE_BYTES));
-        assert!(matches!(
-            saves.save("best", Some(&huge)),
-            Err(HostError::Limit(_))
-        ));
+        let refused = saves.save("best", Some(&huge));
+        assert!(matches!(refused, Err(HostError::Limit(_))));
         assert_eq!(std::fs::read_to_string(file).unwrap(), "{oops");
 
         let mut saves = Saves::new(None);

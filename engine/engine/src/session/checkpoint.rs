@@ -134,10 +134,7 @@ impl Session {
                 continue;
             };
             let descriptor = &self.context.catalog.types()[position];
-            if tables
-                .last()
-                .is_none_or(|table| table.type_index != instance.type_index)
-            {
+            if tables.last().map(|table| table.type_index) != Some(instance.type_index) {
                 let columns = vec![Column::default(); descriptor.columns().count()];
                 tables.push(Table {
                     type_index: instance.type_index,
@@ -146,20 +143,12 @@ impl Session {
                 });
             }
             let table = tables.last_mut().expect("one was just added");
-            for (index, (column, field)) in table
-                .columns
-                .iter_mut()
-                .zip(descriptor.columns())
-                .enumerate()
-            {
+            let columns = table.columns.iter_mut().zip(descriptor.columns());
+            for (index, (column, field)) in columns.enumerate() {
+                let (shape, definitions) = (&field.shape, &descriptor.definitions);
                 match values.get(index) {
-                    Some(value) => pack_value(
-                        &field.shape,
-                        &descriptor.definitions,
-                        value,
-                        &mut column.bytes,
-                    )
-                    .expect("`get` checks values"),
+                    Some(value) => pack_value(shape, definitions, value, &mut column.bytes)
+                        .expect("`get` checks values"),
                     None => column.skipped.push(table.entities.len() as u32),
                 }
             }
@@ -197,15 +186,9 @@ impl Session {
         let mut tables = Vec::new();
         let mut random = vec![None; self.guests.len()];
         for guest in checkpoint.guests {
-            let positions: Vec<_> = guest
-                .types
-                .iter()
-                .filter_map(|old| successor(old))
-                .collect();
+            let positions = Vec::from_iter(guest.types.iter().filter_map(|old| successor(old)));
             // Guests come and go, so one is recognised by its types.
-            if let Some((guest_index, _)) =
-                positions.iter().find_map(|&position| self.owner(position))
-            {
+            if let Some((guest_index, _)) = positions.iter().find_map(|&it| self.owner(it)) {
                 random[guest_index] = random[guest_index].or(guest.random);
             }
             known.extend(positions);
@@ -229,10 +212,8 @@ impl Session {
         for (guest_index, tables) in tables_by_guest.into_iter().enumerate() {
             match self.with_guest(guest_index, |guest, _| guest.snapshot())? {
                 Some(fresh) => {
-                    let snapshot = Snapshot {
-                        random: random[guest_index].unwrap_or(fresh.random),
-                        tables,
-                    };
+                    let random = random[guest_index].unwrap_or(fresh.random);
+                    let snapshot = Snapshot { random, tables };
                     self.with_guest(guest_index, |guest, scene| guest.restore(scene, snapshot))?;
                 }
                 None => tables
@@ -251,15 +232,10 @@ impl Session {
     /// The guest that has a type, even if that is switched off, and the type's index there.
     fn owner(&self, position: usize) -> Option<(usize, u32)> {
         let name = &self.context.catalog.types()[position].name;
-        self.guests
-            .iter()
-            .enumerate()
-            .find_map(|(guest_index, it)| {
-                Some((
-                    guest_index,
-                    it.names.iter().position(|own| own == name)? as u32,
-                ))
-            })
+        self.guests.iter().zip(0..).find_map(|(it, guest_index)| {
+            let type_index = it.names.iter().position(|own| own == name)?;
+            Some((guest_index, type_index as u32))
+        })
     }
 
     /// Fits a table of the type `old` to the one at `position`, and notes what is lost.
@@ -335,26 +311,15 @@ impl Session {
             return Ok(());
         };
         let descriptor = self.context.catalog.types()[position].clone();
-        let mut rows: Vec<_> = table
-            .entities
-            .iter()
-            .map(|&id| {
-                (
-                    Entity(id),
-                    ResolvedComponent {
-                        position,
-                        values: Vec::new(),
-                    },
-                )
-            })
-            .collect();
+        let values = Vec::new();
+        let blank = ResolvedComponent { position, values };
+        let mut rows = Vec::from_iter(table.entities.iter().map(|&id| (Entity(id), blank.clone())));
         for ((column, described), field) in table.columns.iter().zip(&descriptor.fields).zip(0..) {
             let mut bytes = column.bytes.as_slice();
-            for (_, (_, component)) in rows
-                .iter_mut()
-                .enumerate()
-                .filter(|(row, _)| column.skipped.binary_search(&(*row as u32)).is_err())
-            {
+            for ((_, component), row) in rows.iter_mut().zip(0..) {
+                if column.skipped.binary_search(&row).is_ok() {
+                    continue;
+                }
                 let value = unpack_value(&described.shape, &descriptor.definitions, &mut bytes)
                     .map_err(|error| Fault::new(FaultCause::Invalid, error))?;
                 component.values.push(Assignment { field, value });

@@ -100,14 +100,8 @@ impl Session {
             self.time.fixed_steps += 1;
             let elapsed = end_of_step(self.time.fixed_steps);
             Features::before_fixed_update(self);
-            self.update(
-                UpdateKind::Fixed,
-                Clock {
-                    dt: FIXED_DT,
-                    elapsed,
-                    frame,
-                },
-            )?;
+            let dt = FIXED_DT;
+            self.update(UpdateKind::Fixed, Clock { dt, elapsed, frame })?;
             fixed_work += Features::after_fixed_update(self)?;
         }
         if self.context.status.time_scale == 0.0 {
@@ -154,9 +148,7 @@ impl Session {
     /// Stops and detaches every instance. The entities stay.
     pub fn end(&mut self) -> Faulted<()> {
         for guest in &mut self.guests {
-            guest
-                .bound
-                .retain(|instance| instance.entity == Entity::NONE);
+            guest.bound.retain(|it| it.entity == Entity::NONE);
         }
         self.pass(Pass::End, self.clock()).map(drop)
     }
@@ -180,11 +172,7 @@ impl Session {
         for guest_index in 0..self.guests.len() {
             let delivered =
                 self.with_guest(guest_index, |guest, scene| guest.run(scene, pass, clock))?;
-            events.extend(
-                delivered
-                    .into_iter()
-                    .filter_map(|index| self.guests[guest_index].position(index)),
-            );
+            events.extend(self.guests[guest_index].positions_of(delivered));
             self.settle_if_due()?;
         }
         Ok(events)

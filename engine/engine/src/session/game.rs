@@ -14,9 +14,8 @@ const MAX_SOUNDS_A_FRAME: usize = 64;
 impl GameHost for WorldHost<'_> {
     fn input(&mut self) -> Input {
         let (context, inner) = (&self.context, self.context.settings.player.inner());
-        inner
-            .controls
-            .input(context.update_kind, &context.content.game.actions)
+        let actions = &context.content.game.actions;
+        inner.controls.input(context.update_kind, actions)
     }
 
     fn signals(&mut self) -> Vec<(Entity, Signal)> {
@@ -68,17 +67,12 @@ impl GameHost for WorldHost<'_> {
 
 fn check(request: &Request) -> Result<(), HostError> {
     let within = |what: &str, number: f32, range: RangeInclusive<f32>| {
-        let refusal = || {
-            format!(
-                "{what} is from {} to {}, not {number}",
-                range.start(),
-                range.end()
-            )
-        };
-        range
-            .contains(&number)
-            .then_some(())
-            .ok_or_else(|| HostError::Refused(refusal()))
+        if range.contains(&number) {
+            return Ok(());
+        }
+        let (min, max) = range.into_inner();
+        let text = format!("{what} is from {min} to {max}, not {number}");
+        Err(HostError::Refused(text))
     };
     match request {
         Request::TimeScale(scale) => within("the time scale", *scale, 0.0..=100.0),

@@ -28,6 +28,11 @@ impl RunningGuest {
     pub(super) fn position(&self, index: TypeIndex) -> Option<usize> {
         *self.positions.get(index as usize)?
     }
+
+    /// The catalog's positions of those types that have one.
+    pub(super) fn positions_of(&self, indices: Vec<TypeIndex>) -> impl Iterator<Item = usize> {
+        indices.into_iter().filter_map(|index| self.position(index))
+    }
 }
 
 impl Session {
@@ -58,19 +63,13 @@ impl Session {
             && context.journal.is_none()
             && !context.has_derived)
             .then(|| space.stamp());
-        let mut host = WorldHost {
+        let host = &mut WorldHost {
             store: &mut self.world.store,
             context,
             positions,
             bound: isolated.then_some(bound),
         };
-        let result = call(
-            guest.as_mut(),
-            GuestScene {
-                space,
-                host: &mut host,
-            },
-        );
+        let result = call(guest.as_mut(), GuestScene { space, host });
         if before.is_some_and(|before| space.moved_since(before).next().is_some()) {
             self.context.has_derived = true;
         }
@@ -92,12 +91,8 @@ impl Session {
             .map(|position| &self.context.catalog.types()[position]);
         let action =
             descriptor.and_then(|descriptor| descriptor.actions.get(cursor.action as usize));
-        let entity = self
-            .world
-            .space
-            .entities()
-            .get(cursor.slot as usize)
-            .and_then(|entity| entity.some());
+        let entity = self.world.space.entities().get(cursor.slot as usize);
+        let entity = entity.and_then(|entity| entity.some());
         // A guest that keeps no cursor can still be named if only one of its types runs by itself.
         let types = self.context.catalog.types();
         let running = guest.positions.iter().flatten().map(|&at| &types[at]);
@@ -106,12 +101,9 @@ impl Session {
             [only] if guest.isolated => Some(&only.name),
             _ => None,
         };
+        let type_name = guest.names.get(cursor.type_index as usize);
         FaultReport {
-            type_name: guest
-                .names
-                .get(cursor.type_index as usize)
-                .or(only_type)
-                .cloned(),
+            type_name: type_name.or(only_type).cloned(),
             entity: entity
                 .map(|entity| (entity, self.world.name(entity).unwrap_or_default().into())),
             hook: cursor.hook().map(|hook| match (hook, action) {
@@ -138,15 +130,12 @@ impl Session {
         if values.all(fits) {
             return Ok(());
         }
-        let fault = Fault::new(
-            FaultCause::Invalid,
-            "gave values that do not fit its attributes",
-        );
+        let text = "gave values that do not fit its attributes";
         Err(Box::new(FaultReport {
             type_name: Some(descriptor.name.clone()),
             entity: None,
             hook: None,
-            fault,
+            fault: Fault::new(FaultCause::Invalid, text),
         }))
     }
 
@@ -155,9 +144,8 @@ impl Session {
         const CHUNK: usize = 2048;
         for (guest_index, bindings) in bindings.into_iter().enumerate() {
             if self.guests[guest_index].isolated {
-                self.guests[guest_index]
-                    .bound
-                    .extend(bindings.iter().map(|binding| binding.instance));
+                let instances = bindings.iter().map(|binding| binding.instance);
+                self.guests[guest_index].bound.extend(instances);
             }
             let mut rest = bindings.into_iter();
             while rest.len() > 0 {
@@ -173,12 +161,8 @@ impl Session {
         for &entity in entities {
             let types =
                 self.with_guest(guest_index, |guest, scene| guest.types_on(scene, entity))?;
-            instances.extend(
-                types
-                    .into_iter()
-                    .rev()
-                    .map(|type_index| Instance { entity, type_index }),
-            );
+            let instance = |type_index| Instance { entity, type_index };
+            instances.extend(types.into_iter().rev().map(instance));
         }
         self.guests[guest_index].bound.retain(|instance| {
             self.world.contains(instance.entity) || instance.entity == Entity::NONE

@@ -5,7 +5,7 @@ mod budget;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use tenon_scene::{EntityAddress, SceneFile, new_entity_id};
+use tenon_scene::{EntityAddress, FileError, SceneFile, new_entity_id};
 use tenon_schema::{
     Binding, BuiltinId, Entity, ErasedBuiltin, Geometry, HookName, Host, HostError, Instance,
     Level, Marker, Mode, Shape, Slot, Space, Spawned, category, skip_value,
@@ -14,7 +14,7 @@ use tenon_schema::{
 use super::origins::PrefabCopy;
 use super::{SessionContext, SourceDocument};
 use crate::world::memory::{MemoryUse, entity_bytes, marker_size, markers_bytes, mesh_bytes};
-use crate::world::{AnyBuiltin, EntityStore, no_such_entity};
+use crate::world::{AnyBuiltin, EntityStore, live_slot, no_such_entity};
 use crate::{PathError, World};
 
 const MAX_NAME_BYTES: usize = 1024;
@@ -71,9 +71,8 @@ impl WorldHost<'_> {
     fn check_journal(&self) -> Result<(), HostError> {
         let journal = self.context.journal.as_ref();
         if journal.is_some_and(|it| it.renamed.len() + it.reparented.len() >= MAX_JOURNALLED) {
-            return Err(HostError::Limit(format!(
-                "one action renames or reparents at most {MAX_JOURNALLED} times"
-            )));
+            let text = format!("one action renames or reparents at most {MAX_JOURNALLED} times");
+            return Err(HostError::Limit(text));
         }
         Ok(())
     }
@@ -87,19 +86,14 @@ impl WorldHost<'_> {
         id: BuiltinId,
         packed_len: Option<usize>,
     ) -> Result<Slot, HostError> {
-        let slot = space
-            .live_slot(entity)
-            .ok_or_else(|| no_such_entity(entity))?;
+        let slot = live_slot(space, entity)?;
         packed_len.map_or(Ok(()), |len| self.afford_builtin(slot, id, len))?;
         self.journal();
         // Transforms are compared as a whole, once the call is over.
-        if let Some(journal) =
-            (self.context.journal.as_mut()).filter(|_| id != BuiltinId::Transform)
-        {
-            journal
-                .builtins_before
-                .entry((entity, id.position()))
-                .or_insert_with(|| self.store.builtins.get(space, slot, id));
+        let journal = self.context.journal.as_mut();
+        if let Some(journal) = journal.filter(|_| id != BuiltinId::Transform) {
+            let before = journal.builtins_before.entry((entity, id.position()));
+            before.or_insert_with(|| self.store.builtins.get(space, slot, id));
         }
         Ok(slot)
     }
@@ -134,22 +128,15 @@ impl Host for WorldHost<'_> {
 
     fn instantiate(&mut self, space: &mut Space, prefab: &str) -> Result<Spawned, HostError> {
         let missing = || HostError::NotFound(format!("there is no prefab `{prefab}`"));
-        let template = self
-            .context
-            .templates
-            .get(prefab)
-            .ok_or_else(missing)?
-            .clone()?;
+        let template = self.context.templates.get(prefab);
+        let template = template.ok_or_else(missing)?.clone()?;
         self.store.check_room(template.entities.len())?;
         self.afford_prefab()?;
         let (root, is_stored) = (self.new_id(), self.context.journal.is_some());
-        let id = |(_, inner): &(_, Option<Entity>)| match inner {
+        let id = |&(_, inner): &(_, Option<Entity>)| match inner {
             Some(_) if !is_stored => self.store.next_spawned_id(),
-            _ => EntityAddress {
-                record: root,
-                inner: *inner,
-            }
-            .id(),
+            Some(inner) => EntityAddress::inside(root, inner).id(),
+            None => root,
         };
         let entities: Vec<Entity> = template.entities.iter().map(id).collect();
         let copy = Arc::new(PrefabCopy { template, entities });
@@ -166,21 +153,14 @@ impl Host for WorldHost<'_> {
                 for assignment in &mut component.values {
                     copy.repoint(&mut assignment.value);
                 }
+                let position = Some(component.position);
                 if let Some(id) = catalog.builtin(component.position) {
                     let mut builtin = AnyBuiltin::from_values(id, &component.values, None);
                     self.store.set_builtin(space, slot, builtin.erased());
-                } else if let Some(index) = self
-                    .positions
-                    .iter()
-                    .position(|&position| position == Some(component.position))
-                {
-                    bindings.push(Binding {
-                        instance: Instance {
-                            entity,
-                            type_index: index as u32,
-                        },
-                        values: component.values,
-                    });
+                } else if let Some(index) = self.positions.iter().position(|&it| it == position) {
+                    let (type_index, values) = (index as u32, component.values);
+                    let instance = Instance { entity, type_index };
+                    bindings.push(Binding { instance, values });
                 } else {
                     self.context.handed_over.push((entity, component));
                 }
@@ -236,10 +216,8 @@ impl Host for WorldHost<'_> {
 
     fn set_name(&mut self, space: &Space, entity: Entity, name: &str) -> Result<(), HostError> {
         self.check_journal()?;
-        let old = self
-            .store
-            .name(space, entity)
-            .ok_or_else(|| no_such_entity(entity))?;
+        let old = self.store.name(space, entity);
+        let old = old.ok_or_else(|| no_such_entity(entity))?;
         self.afford_entity(checked_name(name)?, entity_bytes(old))?;
         self.store.set_name(space, entity, name)?;
         self.journal()
@@ -271,9 +249,8 @@ impl Host for WorldHost<'_> {
             skip_value(&Shape::Defined(0), definitions, &mut rest).is_ok() && rest.is_empty()
         };
         if !packed.is_none_or(fits) {
-            return Err(HostError::Refused(format!(
-                "the bytes are no packed {layout}"
-            )));
+            let text = format!("the bytes are no packed {layout}");
+            return Err(HostError::Refused(text));
         }
         let slot = self.admit_builtin(space, entity, id, packed.map(<[u8]>::len))?;
         self.store
@@ -302,18 +279,16 @@ impl Host for WorldHost<'_> {
 
     fn set_geometry(&mut self, space: &Space, instance: Instance, mut geometry: Option<Geometry>) {
         // One that is past the limit for a single mesh gets that error instead.
-        if let Some(mesh) = geometry
-            .as_ref()
-            .filter(|mesh| mesh.positions.len() <= Geometry::MAX_VERTICES)
+        if let Some(mesh) = &geometry
+            && mesh.positions.len() <= Geometry::MAX_VERTICES
         {
             let wanted = MemoryUse {
                 meshes: mesh_bytes(mesh),
                 ..MemoryUse::default()
             };
             let replaced = |store: &EntityStore| {
-                let old = space
-                    .slot(instance.entity)
-                    .and_then(|slot| store.geometry.get(&slot));
+                let slot = space.slot(instance.entity);
+                let old = slot.and_then(|slot| store.geometry.get(&slot));
                 old.map_or(0, |old| mesh_bytes(old))
             };
             if let Err(error) = self.afford(wanted, replaced) {
@@ -322,20 +297,17 @@ impl Host for WorldHost<'_> {
             }
         }
         if let Err(error) = self.store.set_geometry(space, instance.entity, geometry) {
-            let text = format!(
-                "The geometry of a {} cannot be drawn: {error}.",
-                self.type_name(instance).unwrap_or_default()
-            );
+            let type_name = self.type_name(instance).unwrap_or_default();
+            let text = format!("The geometry of a {type_name} cannot be drawn: {error}.");
             self.context.note(Level::Error, text, Some(instance.entity));
         }
     }
 
     fn set_markers(&mut self, space: &Space, instance: Instance, markers: Vec<Marker>) {
-        let (Some(slot), Some(type_name), Mode::Edit) = (
-            space.slot(instance.entity),
-            self.type_name(instance),
-            self.context.settings.mode,
-        ) else {
+        let (slot, type_name) = (space.slot(instance.entity), self.type_name(instance));
+        let (Some(slot), Some(type_name), Mode::Edit) =
+            (slot, type_name, self.context.settings.mode)
+        else {
             return;
         };
         let mut total = 0;
@@ -358,11 +330,8 @@ impl Host for WorldHost<'_> {
 
     fn draw(&mut self, marker: Marker) {
         let others = self.context.drawn.len();
-        let mut total = if others == 0 {
-            0
-        } else {
-            self.store.drawn_size
-        };
+        let drawn_size = self.store.drawn_size;
+        let mut total = if others == 0 { 0 } else { drawn_size };
         if self.admit_marker(&marker, others, &mut total) {
             self.context.drawn.push(marker);
             self.store.drawn_size = total;
@@ -375,10 +344,9 @@ impl Host for WorldHost<'_> {
         let metadata = file.metadata().map_err(io)?;
         // Reading a pipe or a device could wait for ever.
         if !metadata.is_file() || metadata.len() > MAX_ASSET_BYTES {
-            return Err(HostError::Limit(format!(
-                "`{path}` is not a file of at most {} MiB",
-                MAX_ASSET_BYTES >> 20
-            )));
+            let mib = MAX_ASSET_BYTES >> 20;
+            let text = format!("`{path}` is not a file of at most {mib} MiB");
+            return Err(HostError::Limit(text));
         }
         std::fs::read(file).map_err(io)
     }
@@ -393,11 +361,8 @@ impl Host for WorldHost<'_> {
             Some((open, document)) if open == path => document.clone(),
             _ => {
                 let file = self.context.content.root.resolve_in_project(path)?;
-                Arc::new(
-                    SceneFile::open(file)
-                        .map_err(|error| HostError::NotFound(error.to_string()))?
-                        .1,
-                )
+                let not_found = |error: FileError| HostError::NotFound(error.to_string());
+                Arc::new(SceneFile::open(file).map_err(not_found)?.1)
             }
         };
         let prefabs = Arc::new(self.context.content.prefabs.clone());
@@ -418,9 +383,8 @@ impl Host for WorldHost<'_> {
 
 fn checked_name(name: &str) -> Result<&str, HostError> {
     if name.len() > MAX_NAME_BYTES {
-        return Err(HostError::Limit(format!(
-            "an entity's name has at most {MAX_NAME_BYTES} bytes"
-        )));
+        let text = format!("an entity's name has at most {MAX_NAME_BYTES} bytes");
+        return Err(HostError::Limit(text));
     }
     Ok(name)
 }

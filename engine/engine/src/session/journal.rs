@@ -67,7 +67,7 @@ pub struct RecordedChange {
     pub after: Option<Vec<Value>>,
 }
 
-fn fields(value: Option<Value>) -> Option<Vec<Value>> {
+pub(super) fn fields(value: Option<Value>) -> Option<Vec<Value>> {
     let Value::Map(entries) = value? else {
         return None;
     };
@@ -90,11 +90,8 @@ impl Session {
         let mut recorded = recorded?;
         let space = &self.world.space;
         for slot in space.moved_since(since).flatten() {
-            let (entity, before, after) = (
-                space.entities()[slot],
-                journal.transforms_before[slot],
-                space.transforms()[slot],
-            );
+            let entity = space.entities()[slot];
+            let (before, after) = (journal.transforms_before[slot], space.transforms()[slot]);
             if before != after && self.world.contains(entity) {
                 recorded.push(RecordedChange {
                     entity,

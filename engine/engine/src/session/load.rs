@@ -87,10 +87,8 @@ impl Session {
         document: &Document,
         only: Option<&dyn Fn(usize) -> bool>,
     ) -> Faulted<()> {
-        let (prefabs, catalog) = (
-            self.context.content.prefabs.clone(),
-            self.context.catalog.clone(),
-        );
+        let prefabs = self.context.content.prefabs.clone();
+        let catalog = self.context.catalog.clone();
         let prefabs = prefabs.affordable_for(document.records().map(Arc::as_ref));
         let mut of_plugins = Vec::new();
         for record in document.subtree(Entity::NONE) {
@@ -109,23 +107,17 @@ impl Session {
                     .note(Level::Error, problem.to_string(), Some(record.id));
             }
             for expanded in &expansion.entities {
-                let ResolvedEntity {
-                    id,
-                    name,
-                    parent,
-                    components,
-                } = self.resolve(expanded)?;
+                let resolved = self.resolve(expanded)?;
+                let id = resolved.id;
                 if only.is_none()
-                    && let Err(error) = self.world.insert(id, &name, parent)
+                    && let Err(error) = self.world.insert(id, &resolved.name, resolved.parent)
                 {
                     self.context
                         .note(Level::Error, error.to_string(), Some(record.id));
                     continue;
                 }
-                for component in components
-                    .into_iter()
-                    .filter(|c| only.is_none_or(|only| only(c.position)))
-                {
+                let components = resolved.components.into_iter();
+                for component in components.filter(|c| only.is_none_or(|only| only(c.position))) {
                     if let Some(builtin) = catalog.builtin(component.position) {
                         let mut component =
                             AnyBuiltin::from_values(builtin, &component.values, None);
@@ -145,17 +137,13 @@ impl Session {
         let mut components: Vec<ResolvedComponent> = Vec::new();
         for stack in expanded.stacks(&catalog) {
             let name = stack.type_name;
-            let Some(position) = stack
-                .position
-                .filter(|&position| catalog.types()[position].role.is_on_entities())
-            else {
+            let is_on_entities =
+                |&position: &usize| catalog.types()[position].role.is_on_entities();
+            let Some(position) = stack.position.filter(is_on_entities) else {
                 // Until there is a guest, every plugin's type is missing.
                 if !self.guests.is_empty() {
-                    self.context.note(
-                        Level::Warning,
-                        format!("No code has the component `{name}`. Its values are kept."),
-                        Some(expanded.id),
-                    );
+                    let text = format!("No code has the component `{name}`. Its values are kept.");
+                    self.context.note(Level::Warning, text, Some(expanded.id));
                 }
                 continue;
             };
@@ -168,16 +156,9 @@ impl Session {
                 continue;
             }
             let mut values = None;
-            for stored in stack
-                .layers
-                .iter()
-                .filter_map(|layer| layer.stored.as_deref())
-            {
-                let fitted = fit(
-                    &catalog.types()[position],
-                    &*self.upgraded(position, stored)?,
-                    values,
-                );
+            for stored in stack.layers.iter().filter_map(|it| it.stored.as_deref()) {
+                let stored = self.upgraded(position, stored)?;
+                let fitted = fit(&catalog.types()[position], &stored, values);
                 for unused in fitted.unused {
                     let text = format!(
                         "A stored value of `{name}.{}` is unused: {}. It stays in the file.",
@@ -211,23 +192,14 @@ impl Session {
         if !needs_upgrade(&descriptor, stored) || !self.is_available(position) {
             return Ok(Cow::Borrowed(stored));
         }
-        upgrade(&descriptor, stored, |from, values| {
-            self.migrate(position, from, values)
-        })
-        .map(Cow::Owned)
+        let migrate = |from, values| self.migrate(position, from, values);
+        upgrade(&descriptor, stored, migrate).map(Cow::Owned)
     }
 
-    pub(super) fn migrate(
-        &mut self,
-        position: usize,
-        from: u32,
-        values: tenon_schema::Value,
-    ) -> Faulted<tenon_schema::Value> {
+    pub(super) fn migrate(&mut self, position: usize, from: u32, values: Value) -> Faulted<Value> {
         let (guest_index, index) = self.running_owner(position).ok_or_else(|| {
-            Fault::new(
-                FaultCause::Invalid,
-                "is needed to migrate values, but has failed",
-            )
+            let text = "is needed to migrate values, but has failed";
+            Fault::new(FaultCause::Invalid, text)
         })?;
         self.with_guest(guest_index, |guest, _| guest.migrate(index, from, values))
     }
@@ -268,11 +240,8 @@ impl Session {
             entities.push((resolved, expanded.address.inner));
             builtins.push(ready);
         }
-        let index_of = entities
-            .iter()
-            .enumerate()
-            .map(|(index, (resolved, _))| (resolved.id, index))
-            .collect();
+        let ids = entities.iter().map(|(resolved, _)| resolved.id);
+        let index_of = ids.zip(0..).collect();
         let scene = Document::from_records([record]).expect("one root is a tree");
         Ok(PrefabTemplate {
             entities,

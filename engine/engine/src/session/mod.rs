@@ -130,17 +130,13 @@ impl Session {
     ) -> Faulted<Self> {
         let mut type_owners = vec![None; catalog.types().len()];
         let mut guests = Vec::new();
-        for NewGuest {
-            mut guest,
-            isolated,
-        } in hosted
-        {
+        for hosted in hosted {
+            let (mut guest, isolated) = (hosted.guest, hosted.isolated);
             let names = guest.type_names()?;
             let usable = |name: &String| {
-                let position = catalog
-                    .position(name)
-                    .filter(|&position| catalog.types()[position].name == *name);
-                position.filter(|_| !settings.switched_off.contains(name))
+                let position = catalog.position(name)?;
+                let is_current = catalog.types()[position].name == *name;
+                (is_current && !settings.switched_off.contains(name)).then_some(position)
             };
             let positions: Vec<_> = names.iter().map(usable).collect();
             let mut disabled = Vec::new();
@@ -305,10 +301,7 @@ impl Session {
     ) -> Faulted<Option<Vec<Value>>> {
         let descriptor = self.context.catalog.types()[position].clone();
         if let Some(id) = self.context.catalog.builtin(position) {
-            let Some(Value::Map(fields)) = self.world.builtin(entity, id) else {
-                return Ok(None);
-            };
-            return Ok(Some(fields.into_iter().map(|(_, value)| value).collect()));
+            return Ok(journal::fields(self.world.builtin(entity, id)));
         }
         let Some((guest_index, instance)) = self.instance(entity, position) else {
             return Ok(None);
@@ -320,19 +313,9 @@ impl Session {
             return Ok(None);
         };
         // A missing value becomes a null, which the check refuses unless it fits.
-        values.resize(
-            descriptor.fields.len()
-                + if with_state {
-                    descriptor.state.len()
-                } else {
-                    0
-                },
-            Value::Null,
-        );
-        self.check_values(
-            position,
-            values.iter().enumerate().take(descriptor.fields.len()),
-        )?;
+        let (fields, state) = (descriptor.fields.len(), descriptor.state.len());
+        values.resize(fields + if with_state { state } else { 0 }, Value::Null);
+        self.check_values(position, values.iter().enumerate().take(fields))?;
         Ok(Some(values))
     }
 
@@ -344,11 +327,7 @@ impl Session {
         for guest_index in 0..self.guests.len() {
             let indices =
                 self.with_guest(guest_index, |guest, scene| guest.types_on(scene, entity))?;
-            positions.extend(
-                indices
-                    .into_iter()
-                    .filter_map(|index| self.guests[guest_index].position(index)),
-            );
+            positions.extend(self.guests[guest_index].positions_of(indices));
         }
         positions.sort_unstable();
         positions.dedup();

@@ -119,11 +119,9 @@ impl AnyBuiltin {
     ) -> Self {
         let (descriptor, mut packed) = (id.descriptor(), Vec::with_capacity(64));
         for (field, index) in descriptor.fields.iter().zip(0..) {
-            let given = values
-                .iter()
-                .find(|it| it.field == index)
-                .map(|it| &it.value);
+            let given = values.iter().find(|it| it.field == index);
             let value = given
+                .map(|it| &it.value)
                 .or_else(|| current?.get(&field.name))
                 .unwrap_or(&field.default);
             pack_value(&field.shape, &descriptor.definitions, value, &mut packed)

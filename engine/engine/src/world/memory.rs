@@ -47,13 +47,8 @@ pub(crate) fn builtin_bytes(type_name: &str, packed_len: usize) -> u64 {
 }
 
 pub(crate) fn mesh_bytes(mesh: &Geometry) -> u64 {
-    let [positions, normals, uvs, indices] = [
-        mesh.positions.len(),
-        mesh.normals.len(),
-        mesh.uvs.len(),
-        mesh.indices.len(),
-    ]
-    .map(|len| len as u64);
+    let (positions, normals) = (mesh.positions.len() as u64, mesh.normals.len() as u64);
+    let (uvs, indices) = (mesh.uvs.len() as u64, mesh.indices.len() as u64);
     let own = 12 * (positions + normals) + 8 * uvs + 4 * indices;
     let drawn = size_of::<tenon_assets::Vertex>() as u64 * positions + 4 * indices;
     4 * RECORD_BYTES + own + drawn

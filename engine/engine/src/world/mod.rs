@@ -18,7 +18,7 @@ use tenon_schema::{
 
 pub(crate) use self::builtins::AnyBuiltin;
 pub use self::builtins::OptionalBuiltin;
-pub(crate) use self::store::{EntityStore, no_such_entity};
+pub(crate) use self::store::{EntityStore, live_slot, no_such_entity};
 
 /// All that the engine knows of a scene. Plugins' instances are their guests' to keep.
 pub struct World {
@@ -119,11 +119,8 @@ impl World {
 
     /// The matrix from an entity's space to the world's; the identity for no entity.
     pub fn world_from_local(&self, entity: Option<Entity>) -> tenon_schema::glam::Affine3A {
-        self.space.world_from_local(
-            entity
-                .and_then(|entity| self.space.slot(entity))
-                .unwrap_or(Space::NO_SLOT),
-        )
+        let slot = entity.and_then(|entity| self.space.slot(entity));
+        self.space.world_from_local(slot.unwrap_or(Space::NO_SLOT))
     }
 
     /// An entity's built-in component.
@@ -150,9 +147,8 @@ impl World {
 
     /// An entity's built-in component, as a canonical struct.
     pub fn builtin(&self, entity: Entity, id: BuiltinId) -> Option<Value> {
-        self.store
-            .builtins
-            .get(&self.space, self.space.slot(entity)?, id)
+        let slot = self.space.slot(entity)?;
+        self.store.builtins.get(&self.space, slot, id)
     }
 
     /// The mesh that an entity's kind has generated. It is valid.
@@ -170,21 +166,16 @@ impl World {
 
     /// The runs of slots whose name, built-ins, geometry or markers may have changed after `since`.
     pub fn restyled_since(&self, since: Stamp) -> impl Iterator<Item = Range<usize>> {
-        self.store
-            .restyled
-            .since(since, self.space.entities().len())
+        let slot_count = self.space.entities().len();
+        self.store.restyled.since(since, slot_count)
     }
 
     /// The slots whose list of children may have changed after `since`; [`Space::NO_SLOT`] for the roots.
     pub fn regrouped_since(&self, since: Stamp) -> impl Iterator<Item = Slot> {
-        let slots = self
-            .store
-            .regrouped
-            .since(since, self.space.entities().len())
-            .flatten();
-        slots
-            .map(|slot| slot as Slot)
-            .chain((self.store.roots_regrouped > since).then_some(Space::NO_SLOT))
+        let slot_count = self.space.entities().len();
+        let slots = self.store.regrouped.since(since, slot_count).flatten();
+        let roots = (self.store.roots_regrouped > since).then_some(Space::NO_SLOT);
+        slots.map(|slot| slot as Slot).chain(roots)
     }
 
     /// Adds an empty entity as the last child of `parent`.
@@ -194,9 +185,8 @@ impl World {
         name: &str,
         parent: Option<Entity>,
     ) -> Result<(), HostError> {
-        self.store
-            .insert(&mut self.space, entity, name, parent)
-            .map(drop)
+        self.store.insert(&mut self.space, entity, name, parent)?;
+        Ok(())
     }
 
     /// Adds an entity that no document holds.
@@ -314,10 +304,8 @@ mod tests {
     fn an_entity_cannot_be_its_own_ancestor() {
         let mut world = family();
         for parent in [1, 4] {
-            assert!(matches!(
-                world.set_parent(Entity(1), Some(Entity(parent)), None),
-                Err(HostError::Refused(_))
-            ));
+            let refused = world.set_parent(Entity(1), Some(Entity(parent)), None);
+            assert!(matches!(refused, Err(HostError::Refused(_))));
         }
     }
 
@@ -325,21 +313,15 @@ mod tests {
     fn a_subtree_goes_children_first_and_its_slots_come_back_clean() {
         let mut world = family();
         world.set(Entity(2), &tenon_schema::Light::default());
-        assert_eq!(
-            ids(world.store.destroy(&mut world.space, Entity(1)).into_iter()),
-            [4, 2, 3, 1]
-        );
-        assert_eq!(
-            (world.named("child").count(), world.name(Entity(4))),
-            (0, Some("leaf"))
-        );
+        let doomed = world.store.destroy(&mut world.space, Entity(1));
+        assert_eq!(ids(doomed.into_iter()), [4, 2, 3, 1]);
+        assert_eq!(world.named("child").count(), 0);
+        assert_eq!(world.name(Entity(4)), Some("leaf"));
         world.store.free_doomed(&mut world.space);
         let again: Vec<_> = (0..4).map(|_| world.spawn("new", None).unwrap()).collect();
         assert_eq!(world.space.entities().len(), 4);
-        assert!(
-            again
-                .iter()
-                .all(|&entity| world.get::<tenon_schema::Light>(entity).is_none())
-        );
+        for entity in again {
+            assert!(world.get::<tenon_schema::Light>(entity).is_none());
+        }
     }
 }

@@ -34,13 +34,9 @@ impl EntityNames {
             }
             None => {
                 let name = Arc::<str>::from(name);
-                self.lists.insert(
-                    self.first_by_name
-                        .entry(name.clone())
-                        .or_insert(Space::NO_SLOT),
-                    slot,
-                    None,
-                );
+                let entry = self.first_by_name.entry(name.clone());
+                let first = entry.or_insert(Space::NO_SLOT);
+                self.lists.insert(first, slot, None);
                 name
             }
         };
@@ -53,10 +49,8 @@ impl EntityNames {
     /// Keeps a slot from being found. Its name can still be read.
     pub(super) fn unlist(&mut self, slot: Slot) {
         let name = &self.by_slot[slot as usize];
-        let first = self
-            .first_by_name
-            .get_mut(name)
-            .expect("every live entity is listed under its name");
+        let first = self.first_by_name.get_mut(name);
+        let first = first.expect("every live entity is listed under its name");
         self.lists.remove(first, slot);
         if *first == Space::NO_SLOT {
             self.first_by_name.remove(name);

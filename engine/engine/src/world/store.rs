@@ -9,12 +9,11 @@ use tenon_schema::{
     Slot, Space, Stamp, Stamps,
 };
 
-use super::OptionalBuiltin;
-use super::World;
 use super::builtins::Builtins;
 use super::memory::{MemoryUse, entity_bytes, markers_bytes};
 use super::meshes::GeneratedMeshes;
 use super::names::EntityNames;
+use super::{OptionalBuiltin, World};
 use crate::FaultReport;
 use crate::features::{Feature, Features};
 
@@ -51,14 +50,13 @@ pub(crate) fn no_such_entity(entity: Entity) -> HostError {
     HostError::NotFound(format!("entity {entity} does not exist"))
 }
 
-fn live(space: &Space, entity: Entity) -> Result<Slot, HostError> {
-    space
-        .live_slot(entity)
-        .ok_or_else(|| no_such_entity(entity))
+pub(crate) fn live_slot(space: &Space, entity: Entity) -> Result<Slot, HostError> {
+    let slot = space.live_slot(entity);
+    slot.ok_or_else(|| no_such_entity(entity))
 }
 
 fn parent_slot(space: &Space, parent: Option<Entity>) -> Result<Slot, HostError> {
-    parent.map_or(Ok(Space::NO_SLOT), |parent| live(space, parent))
+    parent.map_or(Ok(Space::NO_SLOT), |parent| live_slot(space, parent))
 }
 
 impl EntityStore {
@@ -78,10 +76,8 @@ impl EntityStore {
 
     pub(crate) fn check_room(&self, more: usize) -> Result<(), HostError> {
         if self.slot_count - self.free_slots.len() + more > World::MAX_ENTITIES {
-            return Err(HostError::Limit(format!(
-                "a world holds at most {} entities",
-                World::MAX_ENTITIES
-            )));
+            let text = format!("a world holds at most {} entities", World::MAX_ENTITIES);
+            return Err(HostError::Limit(text));
         }
         Ok(())
     }
@@ -116,16 +112,14 @@ impl EntityStore {
         parent: Option<Entity>,
         before: Option<Entity>,
     ) -> Result<(), HostError> {
-        let (slot, parent) = (live(space, entity)?, parent_slot(space, parent)?);
+        let (slot, parent) = (live_slot(space, entity)?, parent_slot(space, parent)?);
         // Only an entity with children can be above another, which keeps building a chain cheap.
         if slot == parent
             || self.hierarchy.has_children(slot)
                 && self.hierarchy.ancestors(parent).any(|above| above == slot)
         {
-            return Err(HostError::Refused(format!(
-                "\"{}\" cannot be its own ancestor",
-                self.names.of(slot)
-            )));
+            let text = format!("\"{}\" cannot be its own ancestor", self.names.of(slot));
+            return Err(HostError::Refused(text));
         }
         let before = before.and_then(|before| space.live_slot(before));
         let before =
@@ -169,7 +163,7 @@ impl EntityStore {
         entity: Entity,
         name: &str,
     ) -> Result<(), HostError> {
-        let slot = live(space, entity)?;
+        let slot = live_slot(space, entity)?;
         if **self.names.of(slot) != *name {
             self.memory.entities -= entity_bytes(self.names.of(slot));
             Arc::make_mut(&mut self.names).unlist(slot);
@@ -265,10 +259,8 @@ impl EntityStore {
     pub(crate) fn add_markers(&mut self, slot: Slot, type_name: String, markers: Vec<Marker>) {
         if !markers.is_empty() {
             self.memory.markers += markers_bytes(&markers);
-            self.markers
-                .entry(slot)
-                .or_default()
-                .push((type_name, markers));
+            let on_entity = self.markers.entry(slot).or_default();
+            on_entity.push((type_name, markers));
         }
     }
 

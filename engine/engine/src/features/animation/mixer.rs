@@ -47,11 +47,8 @@ impl ClipMixer {
 
     /// Moves on by `dt` seconds. `length` is asked for when the animator's clip begins.
     pub(super) fn advance(&mut self, animator: &Animator, dt: f32, length: impl FnOnce() -> f32) {
-        let speed = if animator.speed.is_finite() {
-            animator.speed
-        } else {
-            0.0
-        };
+        let speed = animator.speed;
+        let speed = if speed.is_finite() { speed } else { 0.0 };
         if self.playback(animator).is_none() {
             let length = length();
             self.begin(ClipLayer {

@@ -26,19 +26,13 @@ impl Feature for Animations {
     fn after_update(session: &mut Session, dt: f32, _events: &[usize]) -> Faulted<()> {
         let (World { space, store, .. }, context) = (&mut session.world, &mut session.context);
         let animators = Animator::column(&store.builtins);
-        let Self {
-            mixers,
-            rewound,
-            files,
-        } = &mut store.features.animations;
+        let own = &mut store.features.animations;
+        let (mixers, rewound, files) = (&mut own.mixers, &mut own.rewound, &mut own.files);
         mixers.retain(|slot, _| animators.contains_key(slot));
         for slot in rewound.drain().filter_map(|entity| space.slot(entity)) {
             mixers.entry(slot).and_modify(|mixer| mixer.rewound = true);
         }
-        for (&slot, animator) in animators
-            .iter()
-            .filter(|(slot, _)| space.is_enabled(**slot))
-        {
+        for (&slot, animator) in animators.iter().filter(|(it, _)| space.is_enabled(**it)) {
             mixers.entry(slot).or_default().advance(animator, dt, || {
                 let Some(reference) = animator.clip.path() else {
                     return 0.0;

@@ -271,12 +271,8 @@ mod tests {
     #[test]
     fn widgets_hold_on_to_the_nearest_widget_above_them() {
         let mut world = World::default();
-        let strip = widget(
-            WidgetKind::Panel,
-            Anchor::Bottom,
-            [0.0, -10.0],
-            [0.0, 100.0],
-        );
+        let (offset, size) = ([0.0, -10.0], [0.0, 100.0]);
+        let strip = widget(WidgetKind::Panel, Anchor::Bottom, offset, size);
         let strip = add(&mut world, None, &strip);
         let group = world.spawn("group", Some(strip)).ok();
         let label = widget(WidgetKind::Text, Anchor::Right, [-5.0, 0.0], [50.0, 20.0]);
@@ -289,13 +285,8 @@ mod tests {
         let tree = WidgetTree::of(&world);
         let placed = tree.lay_out(SCREEN, |_| None);
         let rects: Vec<_> = (placed.iter().map(|it| (it.min.into(), it.size.into()))).collect();
-        assert_eq!(
-            rects,
-            [
-                ([0.0, 1220.0], [2000.0, 200.0]),
-                ([1890.0, 1300.0], [100.0, 40.0])
-            ]
-        );
+        let strip = ([0.0, 1220.0], [2000.0, 200.0]);
+        assert_eq!(rects, [strip, ([1890.0, 1300.0], [100.0, 40.0])]);
     }
 
     #[test]

@@ -16,10 +16,8 @@ impl WorldHost<'_> {
         wanted: MemoryUse,
         replaced: impl FnOnce(&EntityStore) -> u64,
     ) -> Result<(), HostError> {
-        let (used, budget) = (
-            self.store.memory_use(),
-            self.context.content.game.world_budget_bytes(),
-        );
+        let used = self.store.memory_use();
+        let budget = self.context.content.game.world_budget_bytes();
         let after = used.total() + wanted.total();
         if after <= budget {
             return Ok(());
@@ -28,11 +26,8 @@ impl WorldHost<'_> {
         if after - replaced <= budget || wanted.total() <= replaced {
             return Ok(());
         }
-        let most = if wanted.total() > used.total() {
-            wanted
-        } else {
-            used
-        };
+        let is_mostly_new = wanted.total() > used.total();
+        let most = if is_mostly_new { wanted } else { used };
         Err(HostError::Limit(format!(
             "the world needs more than its memory budget of {} MiB, most of it for {}; destroy what \
              is no longer used, or raise `world-budget-mib`",
@@ -81,24 +76,17 @@ impl WorldHost<'_> {
         hook: HookName,
         error: &HostError,
     ) {
-        let (type_name, entity) = (
-            self.type_name(instance).unwrap_or_default(),
-            instance.entity,
-        );
+        let type_name = self.type_name(instance).unwrap_or_default();
+        let (entity, hook_name) = (instance.entity, hook.name());
         if self.context.settings.mode == Mode::Edit {
-            let text = format!(
-                "The {} of a {type_name} cannot be drawn: {error}.",
-                hook.name()
-            );
+            let text = format!("The {hook_name} of a {type_name} cannot be drawn: {error}.");
             return self.context.note(Level::Error, text, Some(entity));
         }
-        let name = self
-            .store
-            .name(space, entity)
-            .map(|name| (entity, name.to_string()));
+        let name = self.store.name(space, entity);
+        let name = name.map(|name| (entity, name.to_string()));
         let mut report = engine_fault(&type_name, name, error);
         let slot = space.slot(entity).unwrap_or(Space::NO_SLOT);
-        report.hook = Some(hook.name().into());
+        report.hook = Some(hook_name.into());
         report.fault.cursor = Cursor::at(instance.type_index, slot, hook);
         self.store.overspending.get_or_insert(report);
     }
