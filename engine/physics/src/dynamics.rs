@@ -123,15 +123,13 @@ impl Dynamics {
         pose: Pose,
     ) {
         let collider = &mut self.world.colliders[handle];
-        match collider
-            .parent()
-            .map(|body| self.world.bodies[body].is_dynamic())
-        {
+        let body = collider.parent();
+        match body.map(|body| self.world.bodies[body].is_dynamic()) {
             Some(true) => collider.set_shape(mass::placed(shape, pose)),
             Some(false) => collider.set_position_wrt_parent(pose),
             None => collider.set_position(pose),
         }
-        self.unweighed.extend(collider.parent());
+        self.unweighed.extend(body);
         self.crowding.note_placed(handle);
     }
 
@@ -145,9 +143,7 @@ impl Dynamics {
     pub(crate) fn weigh(&mut self, mass_at: impl Fn(Slot) -> f32) {
         self.unweighed.sort_by_key(|handle| handle.into_raw_parts());
         self.unweighed.dedup();
-        let PhysicsWorld {
-            bodies, colliders, ..
-        } = &mut self.world;
+        let (bodies, colliders) = (&mut self.world.bodies, &self.world.colliders);
         for handle in self.unweighed.drain(..) {
             let Some(body) = bodies.get_mut(handle) else {
                 continue;

@@ -24,10 +24,8 @@ pub(crate) fn hull(points: &[Vec3]) -> SharedShape {
     let whole = |corner: &Vec3| corner.to_array().map(|number| number as i64);
     let faces = faces(&corners.iter().map(whole).collect::<Vec<_>>());
     let hull = faces.and_then(|mut faces| {
-        let mut corners = corners
-            .iter()
-            .map(|&it| it / GRID * size + center)
-            .collect();
+        let off_grid = |&corner: &Vec3| corner / GRID * size + center;
+        let mut corners = corners.iter().map(off_grid).collect();
         rapier3d::parry::utils::remove_unused_points(&mut corners, &mut faces);
         SharedShape::convex_mesh(corners, &faces)
     });
@@ -67,9 +65,7 @@ fn faces(points: &[GridPoint]) -> Option<Vec<Face>> {
     let mut faces = vec![[0, b, c], [0, c, b]];
     for point in std::iter::once(apex).chain(all()) {
         let seen = faces.extract_if(.., |face| height(*face, point) > 0);
-        let edges: BTreeSet<_> = seen
-            .flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)])
-            .collect();
+        let edges = BTreeSet::from_iter(seen.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]));
         let horizon = edges.iter().filter(|&&(a, b)| !edges.contains(&(b, a)));
         faces.extend(horizon.map(|&(a, b)| [a, b, point]));
     }

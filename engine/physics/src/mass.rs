@@ -53,17 +53,16 @@ pub(crate) fn spread<'a>(
 
 fn mass_distribution(shape: &SharedShape) -> MassDistribution {
     let (pose, shape) = unwrapped(shape);
-    let own = shape.as_convex_polyhedron().map_or_else(
-        || {
-            let known = shape.mass_properties(1.0);
-            MassDistribution {
-                volume: known.mass(),
-                center: known.local_com,
-                inertia: known.reconstruct_inertia_matrix(),
-            }
-        },
-        hull_mass_distribution,
-    );
+    let own = if let Some(hull) = shape.as_convex_polyhedron() {
+        hull_mass_distribution(hull)
+    } else {
+        let known = shape.mass_properties(1.0);
+        MassDistribution {
+            volume: known.mass(),
+            center: known.local_com,
+            inertia: known.reconstruct_inertia_matrix(),
+        }
+    };
     let turn = Mat3::from_quat(pose.rotation);
     MassDistribution {
         center: pose * own.center,

@@ -94,9 +94,7 @@ impl ColliderState {
         shapes: &mut ShapeCache,
         problems: &mut Vec<(Entity, String)>,
     ) -> Option<ColliderBuilder> {
-        let body = self
-            .owner_body
-            .map_or(entity, |owner_body| owner_body.entity);
+        let body = self.owner_body.map_or(entity, |owner| owner.entity);
         let collider = ColliderBuilder::new(self.shape(entity, shapes, problems)?.clone())
             .position(self.pose)
             .density(0.0)
@@ -324,9 +322,7 @@ impl PhysicsMirror {
             (node.components, node.is_disabled) = (components, is_disabled);
         }
         for mut slot in emptied {
-            while self
-                .get(slot)
-                .is_some_and(|node| node.components.is_empty())
+            while self.get(slot).is_some_and(|it| it.components.is_empty())
                 && !self.hierarchy.has_children(slot)
             {
                 slot = self.remove(slot, &mut changes);
@@ -427,9 +423,8 @@ impl PhysicsMirror {
         while let Some(child) = hierarchy.first_child(slot) {
             hierarchy.detach(child);
         }
-        let node = self.nodes[slot as usize]
-            .take()
-            .expect("the slot has a node");
+        let node = self.nodes[slot as usize].take();
+        let node = node.expect("the slot has a node");
         self.len -= 1;
         changes.removed.push((slot, node));
         parent

@@ -60,13 +60,8 @@ impl Physics {
         let changes = self.mirror.compare(input, since, self.in_step);
         self.reconcile(changes);
         if let Some(dynamics) = &mut self.dynamics {
-            let body = |slot| {
-                self.mirror[slot]
-                    .body
-                    .as_ref()
-                    .expect("rapier has its body")
-            };
-            dynamics.weigh(|slot| body(slot).settings.mass);
+            let body = |slot: Slot| self.mirror[slot].body.as_ref();
+            dynamics.weigh(|slot| body(slot).expect("rapier has its body").settings.mass);
         }
         self.apply_pushes();
     }

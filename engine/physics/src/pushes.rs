@@ -70,16 +70,11 @@ impl PushSum {
 
     fn motion(&self, mass: f32, body: Option<&rapier3d::dynamics::RigidBody>) -> Motion {
         let before = body.map(motion_of).unwrap_or_default();
-        let turned = body
-            .zip(self.point_impulses.as_ref())
-            .map(|(body, point_impulses)| {
-                let arm = point_impulses.point - body.center_of_mass();
-                let moment = bounded(
-                    point_impulses.moment + arm.cross(point_impulses.impulse),
-                    1e12,
-                );
-                (body.mass_properties().effective_world_inv_inertia).mul_vec(moment)
-            });
+        let turned = body.zip(self.point_impulses.as_ref()).map(|(body, sum)| {
+            let arm = sum.point - body.center_of_mass();
+            let moment = bounded(sum.moment + arm.cross(sum.impulse), 1e12);
+            (body.mass_properties().effective_world_inv_inertia).mul_vec(moment)
+        });
         let velocity = self.velocity.unwrap_or(before.velocity) + self.impulse / mass;
         let spin = self.spin.unwrap_or(before.spin) + turned.unwrap_or_default();
         Motion {
@@ -117,10 +112,8 @@ impl Physics {
 
     /// How an entity moves, with the pushes so far. `settings` is its component as it is now.
     pub fn motion(&self, slot: Slot, entity: Entity, settings: Option<&RigidBody>) -> Motion {
-        let body = self
-            .mirror
-            .of(slot, entity)
-            .and_then(|_| self.simulated(slot));
+        let node = self.mirror.of(slot, entity);
+        let body = node.and_then(|_| self.simulated(slot));
         match (self.pushes.get(&(slot, entity)), settings) {
             (Some(pushed), Some(settings)) if !settings.kinematic => {
                 pushed.motion(safe_body(settings).mass, body)
@@ -151,10 +144,8 @@ impl Physics {
     /// Forces and torques last one step.
     pub(crate) fn end_forces(&mut self) {
         for &slot in self.forced.slots() {
-            let handle = self
-                .mirror
-                .get(slot)
-                .and_then(|it| it.body.as_ref()?.handle);
+            let node = self.mirror.get(slot);
+            let handle = node.and_then(|it| it.body.as_ref()?.handle);
             if let Some((dynamics, handle)) = self.dynamics.as_mut().zip(handle) {
                 let body = &mut dynamics.world.bodies[handle];
                 body.reset_forces(false);

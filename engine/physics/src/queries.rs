@@ -49,15 +49,9 @@ impl Physics {
         let filter = filter(&self.index, probe);
         let queries = self.index.queries(&filter);
         let entity = |(handle, _)| self.index.entity(handle);
-        let mut found: Vec<_> = match &shape {
-            Some(shape) => queries
-                .intersect_shape(pose, &**shape)
-                .map(entity)
-                .collect(),
-            None => queries
-                .intersect_point(probe.position)
-                .map(entity)
-                .collect(),
+        let mut found = match &shape {
+            Some(shape) => Vec::from_iter(queries.intersect_shape(pose, &**shape).map(entity)),
+            None => Vec::from_iter(queries.intersect_point(probe.position).map(entity)),
         };
         found.sort_unstable();
         found.dedup();

@@ -15,6 +15,8 @@ use crate::shapes::ShapeSpec;
 /// A kinematic body that goes more metres than this at once has jumped, and sweeps nothing aside.
 const MAX_GLIDE: f32 = 5.0;
 
+type WantedPart = (ShapeSpec, ColliderMaterial, Pose);
+
 impl Physics {
     pub(crate) fn reconcile(&mut self, changes: MirrorChanges) {
         for (slot, node) in changes.removed {
@@ -137,7 +139,7 @@ impl Physics {
         self.index.stale.add(slot);
     }
 
-    fn collider_of(&self, node: &MirrorNode) -> Option<(ShapeSpec, ColliderMaterial, Pose)> {
+    fn collider_of(&self, node: &MirrorNode) -> Option<WantedPart> {
         let collider = node.components.collider.as_ref()?;
         let is_dynamic = (self.mirror.owner_of(node)).is_some_and(|body| !body.settings.kinematic);
         let form = ShapeSpec::of(collider, node.scaled_pose.scale, is_dynamic)?;
@@ -146,7 +148,7 @@ impl Physics {
         is_in_range(pose.translation).then_some((form, collider.surface, pose))
     }
 
-    fn capsule_of(&self, node: &MirrorNode) -> Option<(ShapeSpec, ColliderMaterial, Pose)> {
+    fn capsule_of(&self, node: &MirrorNode) -> Option<WantedPart> {
         let character = node.components.character.as_ref()?;
         let (radius, height) = character.size(node.scaled_pose.scale);
         let upright = match node.body.as_ref()?.pose.rotation {
@@ -163,12 +165,7 @@ impl Physics {
         Some((ShapeSpec::Capsule(radius, height), surface, pose))
     }
 
-    fn refresh_part(
-        &mut self,
-        slot: Slot,
-        which: usize,
-        wanted: Option<(ShapeSpec, ColliderMaterial, Pose)>,
-    ) {
+    fn refresh_part(&mut self, slot: Slot, which: usize, wanted: Option<WantedPart>) {
         let owner = self.mirror[slot].owner.map(|owner| &self.mirror[owner]);
         let owner_body = owner.and_then(|owner| {
             let body = owner.body.as_ref()?;

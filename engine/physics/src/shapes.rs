@@ -269,10 +269,8 @@ struct Triangles {
 impl Triangles {
     fn add_mesh(&mut self, mesh: &MeshData, model_from_mesh: &Affine3A) -> Result<(), ShapeError> {
         let points = mesh.vertices().iter();
-        self.add(
-            points.map(|vertex| model_from_mesh.transform_point3(vertex.position.into())),
-            mesh.indices(),
-        )
+        let points = points.map(|vertex| model_from_mesh.transform_point3(vertex.position.into()));
+        self.add(points, mesh.indices())
     }
 
     fn add(
@@ -342,9 +340,7 @@ mod tests {
             .into_iter()
             .for_each(|it| shapes.release(it));
         assert!(!shapes.is_over_budget() && shapes.acquire(&cone(2.0)).is_ok());
-        assert!(matches!(
-            shapes.acquire(&cone(1.0)),
-            Err(ShapeError::OverBudget)
-        ));
+        let again = shapes.acquire(&cone(1.0));
+        assert!(matches!(again, Err(ShapeError::OverBudget)));
     }
 }

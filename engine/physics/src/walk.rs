@@ -10,7 +10,7 @@ use crate::input::CharacterSettings;
 use crate::mirror::MirrorNode;
 use crate::queries::split;
 use crate::scaled_pose::is_in_range;
-use crate::walker::{Stride, Walker};
+use crate::walker::Walker;
 
 /// Metres in one move.
 const MAX_STRIDE: f32 = 1e4;
@@ -41,31 +41,25 @@ impl Physics {
         self.update_index();
         let character = CharacterSettings::from(settings);
         let node = self.mirror.of(slot, entity).filter(|node| node.is_active);
-        let walker = Walker::new(
-            &character,
-            node.map_or(Vec3::ONE, |node| node.scaled_pose.scale),
-        );
+        let scale = node.map_or(Vec3::ONE, |node| node.scaled_pose.scale);
+        let walker = Walker::new(&character, scale);
         let ground_contact = node.and_then(MirrorNode::ground_contact);
-        let start = match ground_contact.and_then(|ground_contact| self.ride(ground_contact, from))
-        {
+        let start = match ground_contact.and_then(|contact| self.ride(contact, from)) {
             Some(ride) => self.end_of_ride((entity, &character), &walker, from, &ride),
             None => from,
         };
         let index = &self.index;
         let blocks = |_, collider: &Collider| index.blocks(collider, entity, &character);
         let queries = index.queries(&blocks);
-        let Stride {
-            feet,
-            ground,
-            bumps,
-        } = walker.stride(&queries, start, by);
+        let stride = walker.stride(&queries, start, by);
+        let (feet, ground) = (stride.feet, stride.ground);
         if !is_in_range(feet) {
             return Ok(Walk::default());
         }
 
         // Sliding along a thing meets it again and again.
         let mut firsts: Vec<CharacterCollision> = Vec::new();
-        for bump in bumps {
+        for bump in stride.bumps {
             if firsts.iter().all(|first| first.handle != bump.handle) {
                 firsts.push(bump);
             }

@@ -62,19 +62,13 @@ pub(crate) struct SharedMaterial {
 
 impl From<&Material> for SharedMaterial {
     fn from(material: &Material) -> Self {
-        let textured = material
-            .texture
-            .path()
-            .or(material.normal_map.path())
-            .is_some();
+        let (texture, normal_map) = (material.texture.path(), material.normal_map.path());
+        let textured = texture.or(normal_map).is_some();
+        let tiling = material.tiling.to_array().map(f32::to_bits);
         Self {
-            texture: material.texture.path().map(str::to_owned),
-            normal_map: material.normal_map.path().map(str::to_owned),
-            tiling: if textured {
-                material.tiling.to_array().map(f32::to_bits)
-            } else {
-                [0; 2]
-            },
+            texture: texture.map(str::to_owned),
+            normal_map: normal_map.map(str::to_owned),
+            tiling: if textured { tiling } else { [0; 2] },
             blend: material.color.a < 1.0,
             unlit: material.unlit,
             double_sided: material.double_sided,
@@ -113,11 +107,8 @@ impl Appearances {
     /// What to draw for an appearance, once it is loaded.
     #[inline]
     pub(crate) fn model(&self, appearance: u32) -> Option<&Arc<Model>> {
-        self.appearances
-            .get(appearance as usize)?
-            .as_ref()?
-            .model
-            .as_ref()
+        let appearance = self.appearances.get(appearance as usize)?.as_ref()?;
+        appearance.model.as_ref()
     }
 
     /// Adds a user to an appearance, making it if it is the first.

@@ -17,32 +17,20 @@ impl Stage {
         let slot = self.scene.slot(entity)?;
         let camera = self.scene.cameras.get(&slot)?;
         let matrix = Some(self.scene.matrix(slot)).filter(|matrix| matrix.is_finite())?;
-        let Transform {
-            translation,
-            rotation,
-            ..
-        } = Transform::from_affine(matrix);
+        let transform = Transform::from_affine(matrix);
         // Code can write values that the inspector's ranges would refuse.
         let near = camera.near.max(1e-3);
-        let lens = if camera.orthographic {
-            Lens::Orthographic {
-                height: Projection::height_of(camera),
-            }
-        } else {
-            Lens::Perspective {
-                fov_y_radians: Projection::fov_y_radians_of(camera),
-            }
-        };
         // Parallel depth is spread evenly, so its range has to be shorter to stay precise.
-        let far = near
-            + if camera.orthographic {
-                2_000.0
-            } else {
-                100_000.0
-            };
+        let (lens, far) = if camera.orthographic {
+            let height = Projection::height_of(camera);
+            (Lens::Orthographic { height }, near + 2_000.0)
+        } else {
+            let fov_y_radians = Projection::fov_y_radians_of(camera);
+            (Lens::Perspective { fov_y_radians }, near + 100_000.0)
+        };
         Some(CameraView {
-            position: translation,
-            rotation,
+            position: transform.translation,
+            rotation: transform.rotation,
             lens,
             aspect,
             near,
@@ -52,9 +40,8 @@ impl Stage {
 
     /// What the game shows: its camera, or with none, a fixed view of the origin.
     pub fn game_view(&self, aspect: f32) -> CameraView {
-        let camera = self
-            .game_camera()
-            .and_then(|camera| self.camera_view(camera, aspect));
+        let camera = self.game_camera();
+        let camera = camera.and_then(|camera| self.camera_view(camera, aspect));
         let [eye, target] = DEFAULT_VIEW;
         camera.unwrap_or_else(|| CameraView::looking_at(eye, target, aspect))
     }

@@ -42,22 +42,15 @@ impl<T: Clone> SlotColumn<T> {
 
     /// The runs of slots that a copy lacks. `seen` then counts them as copied.
     pub fn catch_up(&self, seen: &mut ColumnCursor) -> Vec<Range<usize>> {
-        let since = if seen.identity == self.identity {
-            seen.revision
-        } else {
-            0
-        };
+        let is_same_column = seen.identity == self.identity;
+        let since = if is_same_column { seen.revision } else { 0 };
         *seen = ColumnCursor {
             identity: self.identity,
             revision: self.revision,
         };
         let mut runs: Vec<Range<usize>> = Vec::new();
-        for (chunk, _) in self
-            .stamps
-            .iter()
-            .enumerate()
-            .filter(|(_, stamp)| **stamp > since)
-        {
+        let stamps = self.stamps.iter().enumerate();
+        for (chunk, _) in stamps.filter(|(_, stamp)| **stamp > since) {
             let run = chunk * CHUNK..((chunk + 1) * CHUNK).min(self.values.len());
             match runs.last_mut() {
                 Some(last) if last.end == run.start => last.end = run.end,
@@ -90,11 +83,8 @@ mod tests {
 
     #[test]
     fn a_copy_gets_only_what_it_lacks() {
-        let (mut column, mut other, mut seen) = (
-            SlotColumn::default(),
-            SlotColumn::default(),
-            ColumnCursor::default(),
-        );
+        let (mut column, mut other) = (SlotColumn::default(), SlotColumn::default());
+        let mut seen = ColumnCursor::default();
         column.grow(1000, 0);
         other.grow(10, 0);
         assert_eq!(column.catch_up(&mut seen), vec![0..1000; 1]);

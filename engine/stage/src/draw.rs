@@ -16,12 +16,8 @@ pub struct Placement([[f32; 4]; 3]);
 impl From<Affine3A> for Placement {
     #[inline]
     fn from(matrix: Affine3A) -> Self {
-        let (x, y, z, w) = (
-            matrix.x_axis,
-            matrix.y_axis,
-            matrix.z_axis,
-            matrix.translation,
-        );
+        let (x, y, z) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);
+        let w = matrix.translation;
         Self([
             [x.x, y.x, z.x, w.x],
             [x.y, y.y, z.y, w.y],
@@ -110,10 +106,8 @@ impl Stage {
     /// The visible entities among `roots` and below them.
     pub fn drawn_under(&self, roots: &[Entity]) -> impl Iterator<Item = DrawItem> {
         let scene = &self.scene;
-        let slots = roots
-            .iter()
-            .filter_map(|&root| scene.slot(root))
-            .flat_map(|root| scene.hierarchy.subtree(root));
+        let roots = roots.iter().filter_map(|&root| scene.slot(root));
+        let slots = roots.flat_map(|root| scene.hierarchy.subtree(root));
         slots.filter_map(|slot| Some(self.drawn(slot, self.scene.meshes.bounds(slot)?)))
     }
 

@@ -37,10 +37,8 @@ impl Frustum {
             let index = left.trailing_zeros();
             left &= left - 1;
             let (normal, offset) = self.planes[index as usize];
-            let (distance, reach) = (
-                normal.dot(bounds.center) + offset,
-                normal.abs().dot(bounds.half),
-            );
+            let distance = normal.dot(bounds.center) + offset;
+            let reach = normal.abs().dot(bounds.half);
             if distance < -reach {
                 return None;
             }
@@ -53,11 +51,10 @@ impl Frustum {
     pub(crate) fn in_local(&self, world_from_local: &Affine3A) -> Self {
         let transposed = world_from_local.matrix3.transpose();
         let origin = Vec3::from(world_from_local.translation);
-        Self {
-            planes: self
-                .planes
-                .map(|(normal, offset)| (transposed * normal, offset + normal.dot(origin))),
-        }
+        let in_local =
+            |(normal, offset): (Vec3, f32)| (transposed * normal, offset + normal.dot(origin));
+        let planes = self.planes.map(in_local);
+        Self { planes }
     }
 
     /// Whether any of the triangle is left after clipping it by each plane in turn.

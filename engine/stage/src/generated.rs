@@ -7,10 +7,7 @@ use tenon_assets::{MeshData, MeshError, Model, Surface, Vertex};
 use tenon_schema::Geometry;
 
 pub(crate) fn model(geometry: &Geometry) -> Result<Model, MeshError> {
-    let computed = geometry
-        .normals
-        .is_empty()
-        .then(|| smooth_normals(geometry));
+    let computed = (geometry.normals.is_empty()).then(|| smooth_normals(geometry));
     let normals = computed.as_ref().unwrap_or(&geometry.normals);
     let vertex = |(i, position): (usize, &Vec3)| Vertex {
         normal: normals
@@ -22,10 +19,8 @@ pub(crate) fn model(geometry: &Geometry) -> Result<Model, MeshError> {
         uv: [geometry.uvs.get(i).copied().unwrap_or_default().into(); 2],
         ..Vertex::at(position.to_array())
     };
-    let mesh = MeshData::new(
-        geometry.positions.iter().enumerate().map(vertex).collect(),
-        geometry.indices.clone(),
-    )?;
+    let vertices = geometry.positions.iter().enumerate().map(vertex).collect();
+    let mesh = MeshData::new(vertices, geometry.indices.clone())?;
     Ok(Model::of_mesh(Arc::new(mesh), Surface::default()))
 }
 

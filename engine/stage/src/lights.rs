@@ -62,13 +62,8 @@ impl Lights {
                 self.suns.insert(slot);
             }
             (Some(light), Some(center)) if light.range > 0.0 => {
-                self.lamps.set(
-                    slot,
-                    Aabb {
-                        center,
-                        half: Vec3::splat(light.range),
-                    },
-                );
+                let half = Vec3::splat(light.range);
+                self.lamps.set(slot, Aabb { center, half });
             }
             _ => {
                 self.suns.remove(&slot);
@@ -101,9 +96,8 @@ impl Stage {
         };
         let mut suns: Vec<_> = lights.suns.iter().map(sun).collect();
         suns.sort_by(|a, b| {
-            b.shadows
-                .cmp(&a.shadows)
-                .then(b.color.element_sum().total_cmp(&a.color.element_sum()))
+            let by_brightness = b.color.element_sum().total_cmp(&a.color.element_sum());
+            b.shadows.cmp(&a.shadows).then(by_brightness)
         });
         suns
     }

@@ -63,17 +63,14 @@ impl OctreeNode {
 
     #[inline]
     fn covers(&self, center: Vec3) -> bool {
-        (center - self.center)
-            .abs()
-            .cmple(Vec3::splat(self.half))
-            .all()
+        let offset = (center - self.center).abs();
+        offset.cmple(Vec3::splat(self.half)).all()
     }
 
     #[inline]
     fn holds(&self, bounds: Aabb) -> bool {
-        ((bounds.center - self.center).abs() + bounds.half)
-            .cmple(Vec3::splat(self.half * 2.0))
-            .all()
+        let reach = (bounds.center - self.center).abs() + bounds.half;
+        reach.cmple(Vec3::splat(self.half * 2.0)).all()
     }
 
     #[inline]
@@ -100,10 +97,8 @@ impl Default for Octree {
 
 impl Octree {
     pub(crate) fn bounds(&self, slot: u32) -> Option<Aabb> {
-        self.items
-            .get(slot as usize)
-            .filter(|item| item.node != NONE)
-            .map(|item| item.bounds)
+        let item = self.items.get(slot as usize)?;
+        (item.node != NONE).then_some(item.bounds)
     }
 
     /// Adds or moves a slot's box. One that is not finite is nowhere, and is removed.
@@ -125,14 +120,12 @@ impl Octree {
             return self.remove(slot);
         }
         if self.items.len() <= slot as usize {
-            self.items.resize(
-                slot as usize + 1,
-                OctreeItem {
-                    bounds,
-                    node: NONE,
-                    index: 0,
-                },
-            );
+            let unlinked = OctreeItem {
+                bounds,
+                node: NONE,
+                index: 0,
+            };
+            self.items.resize(slot as usize + 1, unlinked);
         }
         let old = self.unlink(slot);
         let mut start = old.unwrap_or(ROOT);
@@ -181,11 +174,8 @@ impl Octree {
             }
             let node = self.node(node);
             for &slot in &node.slots {
-                if self.items[slot as usize]
-                    .bounds
-                    .ray_entry(ray, limit)
-                    .is_some()
-                {
+                let bounds = self.items[slot as usize].bounds;
+                if bounds.ray_entry(ray, limit).is_some() {
                     limit = hit(slot, limit).unwrap_or(limit);
                 }
             }
@@ -227,11 +217,8 @@ impl Octree {
         let octant = above.bitmask() as usize;
         if node.children[octant] == NONE {
             let half = node.half * 0.5;
-            let child = OctreeNode::new(
-                node.center + Vec3::select(above, Vec3::splat(half), Vec3::splat(-half)),
-                half,
-                parent,
-            );
+            let offset = Vec3::select(above, Vec3::splat(half), Vec3::splat(-half));
+            let child = OctreeNode::new(node.center + offset, half, parent);
             let index = self.free.pop().unwrap_or(self.nodes.len() as u32);
             match self.nodes.get_mut(index as usize) {
                 Some(unused) => *unused = child,
@@ -315,7 +302,7 @@ mod tests {
             });
             let distances = all
                 .values()
-                .filter_map(|bounds| bounds.ray_entry(ray, f32::INFINITY));
+                .filter_map(|it| it.ray_entry(ray, f32::INFINITY));
             assert_eq!(nearest, distances.min_by(f32::total_cmp));
         }
         all.keys().for_each(|&slot| tree.remove(slot));

@@ -34,9 +34,8 @@ impl Stage {
 
     /// Whether an entity or one of its ancestors is hidden or disabled.
     pub fn is_hidden(&self, entity: Entity) -> bool {
-        self.scene
-            .slot(entity)
-            .is_some_and(|slot| self.scene.states[slot as usize].hidden)
+        let slot = self.scene.slot(entity);
+        slot.is_some_and(|slot| self.scene.states[slot as usize].hidden)
     }
 
     /// The world-space box round an entity's own mesh, if it has one that is loaded.
@@ -47,11 +46,8 @@ impl Stage {
     /// The box round the meshes of an entity and all below it; with none, just its position.
     pub fn subtree_bounds(&self, entity: Entity) -> Option<Aabb> {
         let root = self.scene.slot(entity)?;
-        let boxes = self
-            .scene
-            .hierarchy
-            .subtree(root)
-            .filter_map(|slot| self.slot_bounds(slot));
+        let slots = self.scene.hierarchy.subtree(root);
+        let boxes = slots.filter_map(|slot| self.slot_bounds(slot));
         boxes
             .reduce(Aabb::union)
             .or_else(|| Aabb::around([self.scene.matrix(root).translation.into()]))
@@ -75,10 +71,8 @@ impl Stage {
         let mut nearest = None;
         self.scene.meshes.raycast(ray, |slot, limit| {
             let entity = Some(self.scene.entity(slot)).filter(|&entity| accept(entity))?;
-            let hit = self
-                .scene
-                .shape(slot)?
-                .raycast(&self.scene.matrix(slot), ray, limit)?;
+            let shape = self.scene.shape(slot)?;
+            let hit = shape.raycast(&self.scene.matrix(slot), ray, limit)?;
             nearest = Some(PickHit {
                 entity,
                 point: ray.at(hit.distance),
@@ -103,16 +97,14 @@ impl Stage {
     }
 
     fn touches(&self, slot: Slot, frustum: &Frustum) -> bool {
-        self.scene
+        let parts = self
+            .scene
             .shape(slot)
-            .into_iter()
-            .flat_map(|model| model.parts())
-            .any(|part| {
-                let local = frustum.in_local(&(self.scene.matrix(slot) * part.model_from_part));
-                part.mesh
-                    .triangles()
-                    .any(|triangle| local.touches(triangle))
-            })
+            .map_or(&[][..], |model| model.parts());
+        parts.iter().any(|part| {
+            let local = frustum.in_local(&(self.scene.matrix(slot) * part.model_from_part));
+            part.mesh.triangles().any(|it| local.touches(it))
+        })
     }
 
     fn slot_bounds(&self, slot: Slot) -> Option<Aabb> {

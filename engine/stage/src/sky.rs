@@ -22,9 +22,8 @@ pub struct Sky {
 impl Stage {
     /// The sky that the game's camera sets, or with none, the default.
     pub fn sky(&self) -> Sky {
-        let camera = self
-            .game_camera()
-            .and_then(|entity| self.scene.cameras.get(&self.scene.slot(entity)?));
+        let entity = self.game_camera();
+        let camera = entity.and_then(|entity| self.scene.cameras.get(&self.scene.slot(entity)?));
         let camera = camera.cloned().unwrap_or_default();
         let [zenith, horizon, ground] = [camera.sky, camera.horizon, camera.ground]
             .map(|color| Vec3::from_slice(&color.to_array()));

@@ -80,13 +80,9 @@ impl Stage {
         let scene = &mut stage.scene;
         scene.grow(1);
         scene.link(0, Entity(1), Space::NO_SLOT);
-        scene.states[0].appearance = scene.appearances.acquire(
-            (
-                ModelSource::Ready(ByAddress(model)),
-                SharedMaterial::default(),
-            ),
-            &stage.assets,
-        );
+        let source = ModelSource::Ready(ByAddress(model));
+        let key = (source, SharedMaterial::default());
+        scene.states[0].appearance = scene.appearances.acquire(key, &stage.assets);
         scene.place(0, Affine3A::IDENTITY);
         stage
     }
@@ -179,19 +175,13 @@ impl StagedWorld {
 
     /// A slot's triangles, in its pose.
     pub(crate) fn shape(&self, slot: Slot) -> Option<&Model> {
-        let posed = self
-            .poses
-            .by_slot
-            .get(&slot)
-            .and_then(|posed| posed.still());
+        let posed = self.poses.by_slot.get(&slot).and_then(|it| it.still());
         posed.or(self.model(slot).map(Arc::as_ref))
     }
 
     pub(crate) fn inherit_hidden(&mut self, slot: Slot, hidden: &FastSet<Entity>) {
-        let inherited = self
-            .hierarchy
-            .parent(slot)
-            .is_some_and(|parent| self.states[parent as usize].hidden);
+        let parent = self.hierarchy.parent(slot);
+        let inherited = parent.is_some_and(|parent| self.states[parent as usize].hidden);
         let (entity, state) = (self.entity(slot), &mut self.states[slot as usize]);
         state.hidden = inherited || state.disabled || hidden.contains(&entity);
     }
@@ -203,11 +193,8 @@ impl StagedWorld {
         let state = &mut self.states[slot as usize];
         state.mirrored = world_from_local.matrix3.determinant() < 0.0;
         let state = *state;
-        match self
-            .appearances
-            .model(state.appearance)
-            .filter(|model| !state.hidden && !model.parts().is_empty())
-        {
+        let model = self.appearances.model(state.appearance);
+        match model.filter(|model| !state.hidden && !model.parts().is_empty()) {
             Some(model) => {
                 let bounds = self.local_bounds(slot, model);
                 self.meshes.set(slot, bounds.transformed(&world_from_local));
@@ -215,10 +202,8 @@ impl StagedWorld {
             None => self.meshes.remove(slot),
         }
         if state.has_light {
-            self.lights.place(
-                slot,
-                (!state.hidden).then(|| world_from_local.translation.into()),
-            );
+            let position = (!state.hidden).then(|| world_from_local.translation.into());
+            self.lights.place(slot, position);
         }
     }
 }

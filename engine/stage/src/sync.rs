@@ -121,10 +121,8 @@ impl StagedWorld {
             Some(camera) => self.cameras.insert(slot, camera.clone()),
             None => self.cameras.remove(&slot),
         };
-        self.instance_materials.set(
-            slot,
-            material.map_or(InstanceMaterial::CLEAR, InstanceMaterial::from),
-        );
+        let material = material.map_or(InstanceMaterial::CLEAR, InstanceMaterial::from);
+        self.instance_materials.set(slot, material);
     }
 
     /// Converts a slot's geometry once, however often its material or its neighbours change.

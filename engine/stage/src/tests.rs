@@ -29,6 +29,13 @@ fn spawn(
     entity
 }
 
+fn sun() -> Light {
+    Light {
+        kind: LightKind::Directional,
+        ..Light::default()
+    }
+}
+
 fn down_at(x: f32, z: f32) -> Ray {
     Ray {
         origin: Vec3::new(x, 10.0, z),
@@ -48,24 +55,17 @@ fn any_run_of_edits_leaves_the_stage_like_the_world() {
     let everything = CameraView::looking_at(Vec3::Z * 1000.0, Vec3::ZERO, 1.0).frustum();
     for _ in 0..250 {
         for _ in 0..random.u8(1..10) {
-            let (entity, other) = (
-                random.choice(&alive).copied(),
-                random.choice(&alive).copied().filter(|_| random.bool()),
-            );
+            let entity = random.choice(&alive).copied();
+            let other = random.choice(&alive).copied().filter(|_| random.bool());
             let position = Vec3::new(random.f32(), random.f32(), random.f32());
             match (random.u8(..12), entity) {
                 (0, Some(entity)) => world.remove(entity),
                 // A cycle is refused, and changes nothing.
                 (1..4, Some(entity)) => drop(world.set_parent(entity, other, None)),
                 (4..7, Some(entity)) => {
-                    let rotation = Quat::from_rotation_y(f32::from(random.u8(..2)));
-                    world.set(
-                        entity,
-                        &Transform {
-                            rotation,
-                            ..Transform::from_translation(position.round())
-                        },
-                    );
+                    let mut transform = Transform::from_translation(position.round());
+                    transform.rotation = Quat::from_rotation_y(f32::from(random.u8(..2)));
+                    world.set(entity, &transform);
                 }
                 (7, Some(entity)) => {
                     hidden = [Some(entity), other].into_iter().flatten().collect();
@@ -78,21 +78,15 @@ fn any_run_of_edits_leaves_the_stage_like_the_world() {
         }
         stage.sync(&world);
         for &entity in &alive {
-            assert!(
-                stage
-                    .world_from_local(entity)
-                    .unwrap()
-                    .abs_diff_eq(world.world_from_local(Some(entity)), 1e-4)
-            );
+            let staged = stage.world_from_local(entity).unwrap();
+            assert!(staged.abs_diff_eq(world.world_from_local(Some(entity)), 1e-4));
         }
         let shown = |entity: &Entity| {
             let mut lineage = std::iter::successors(Some(*entity), |&e| world.parent(e));
             world.is_enabled(*entity) && !lineage.any(|e| hidden.contains(&e))
         };
-        assert_eq!(
-            stage.select(&everything),
-            alive.iter().copied().filter(shown).collect::<Vec<_>>()
-        );
+        let expected: Vec<_> = alive.iter().copied().filter(shown).collect();
+        assert_eq!(stage.select(&everything), expected);
     }
     assert!(alive.len() > 64);
 }
@@ -102,21 +96,15 @@ fn what_is_under_a_disabled_entity_gives_no_light_and_is_no_camera() {
     let mut world = World::default();
     let [off, rig, spare] = ["off", "rig", "spare"].map(|name| world.spawn(name, None).unwrap());
     world.set(off, &Disabled {});
-    let sun = Light {
-        kind: LightKind::Directional,
-        ..Light::default()
-    };
-    world.set(rig, &sun);
+    world.set(rig, &sun());
     world.set(rig, &Camera::default());
     world.set(spare, &Camera::default());
     let mut stage = synced(&world);
     for (parent, camera, suns) in [(Some(off), spare, 0), (None, rig, 1)] {
         world.set_parent(rig, parent, None).unwrap();
         stage.sync(&world);
-        assert_eq!(
-            (stage.game_camera(), stage.suns().len()),
-            (Some(camera), suns)
-        );
+        assert_eq!(stage.game_camera(), Some(camera));
+        assert_eq!(stage.suns().len(), suns);
     }
 }
 
@@ -136,15 +124,8 @@ fn an_edit_beside_a_large_group_leaves_the_group_alone() {
 
     world.set(neighbour, &Transform::from_translation(Vec3::Y));
     stage.sync(&world);
-    assert_eq!(
-        stage
-            .placements()
-            .catch_up(&mut seen)
-            .into_iter()
-            .flatten()
-            .count(),
-        256
-    );
+    let changed = stage.placements().catch_up(&mut seen);
+    assert_eq!(changed.into_iter().flatten().count(), 256);
     assert!(stage.revision() > revision);
     assert_eq!(stage.subtree_bounds(group).unwrap().max().x, 1999.5);
 }
@@ -162,10 +143,8 @@ fn another_world_replaces_the_first() {
         (&edited, [Some(first), None]),
     ] {
         stage.sync(world);
-        assert_eq!(
-            [0.0, 5.0].map(|x| picked(&stage, down_at(x, 0.0))),
-            expected
-        );
+        let found = [0.0, 5.0].map(|x| picked(&stage, down_at(x, 0.0)));
+        assert_eq!(found, expected);
     }
 }
 
@@ -173,33 +152,21 @@ fn another_world_replaces_the_first() {
 fn a_pick_meets_the_nearest_visible_triangle() {
     let mut world = World::default();
     let floor = spawn(&mut world, Primitive::Plane, Vec3::ZERO, None);
-    world.set(
-        floor,
-        &Transform {
-            scale: Vec3::new(-8.0, 0.0, 8.0),
-            ..Transform::IDENTITY
-        },
-    );
+    let mut flattened = Transform::IDENTITY;
+    flattened.scale = Vec3::new(-8.0, 0.0, 8.0);
+    world.set(floor, &flattened);
     let ball = spawn(&mut world, Primitive::Sphere, Vec3::Y * 2.0, None);
     // The rays start inside this cube, where it is not drawn.
     spawn(&mut world, Primitive::Cube, Vec3::Y * 10.0, None);
     let stage = synced(&world);
 
     let hit = stage.pick(down_at(0.0, 0.0)).unwrap();
-    assert!(
-        hit.entity == ball
-            && hit.point.abs_diff_eq(Vec3::Y * 2.5, 1e-4)
-            && (hit.distance - 7.5).abs() < 1e-4
-    );
+    assert!(hit.entity == ball && hit.point.abs_diff_eq(Vec3::Y * 2.5, 1e-4));
+    assert!((hit.distance - 7.5).abs() < 1e-4);
     let past_the_corner = stage.pick(down_at(0.45, 0.45)).unwrap();
     assert!(past_the_corner.entity == floor && past_the_corner.normal.abs_diff_eq(Vec3::Y, 1e-4));
-    assert_eq!(
-        stage
-            .pick_where(down_at(0.0, 0.0), |entity| entity != ball)
-            .unwrap()
-            .entity,
-        floor
-    );
+    let past_the_ball = stage.pick_where(down_at(0.0, 0.0), |entity| entity != ball);
+    assert_eq!(past_the_ball.unwrap().entity, floor);
 }
 
 #[test]
@@ -227,25 +194,20 @@ fn generated_geometry_gets_normals_and_outlasts_a_material_edit() {
         ..Geometry::default()
     };
     let mesh = |stage: &Stage| {
-        stage
-            .appearance(stage.drawn_under(&[entity]).next().unwrap().appearance)
-            .unwrap()
-            .parts()[0]
-            .mesh
-            .clone()
+        let drawn = stage.drawn_under(&[entity]).next().unwrap();
+        let model = stage.appearance(drawn.appearance).unwrap();
+        model.parts()[0].mesh.clone()
     };
     world.set_geometry(entity, Some(triangle(1.0))).unwrap();
     let mut stage = synced(&world);
     let first = mesh(&stage);
     assert_eq!(first.vertices()[0].normal, [0.0, 1.0, 0.0]);
 
-    world.set(
-        entity,
-        &Material {
-            unlit: true,
-            ..Material::default()
-        },
-    );
+    let unlit = Material {
+        unlit: true,
+        ..Material::default()
+    };
+    world.set(entity, &unlit);
     stage.sync(&world);
     assert!(Arc::ptr_eq(&mesh(&stage), &first));
     world.set_geometry(entity, Some(triangle(4.0))).unwrap();
@@ -260,20 +222,16 @@ fn the_game_looks_through_the_camera_of_highest_priority() {
     assert!(synced(&world).game_view(1.0).frustum().contains(Vec3::ZERO));
     for (x, priority) in [(1.0, 0), (2.0, 5), (3.0, 5)] {
         let entity = spawn(&mut world, Primitive::Cube, Vec3::X * x, None);
-        world.set(
-            entity,
-            &Camera {
-                priority,
-                orthographic: true,
-                ..Camera::default()
-            },
-        );
+        let camera = Camera {
+            priority,
+            orthographic: true,
+            ..Camera::default()
+        };
+        world.set(entity, &camera);
     }
     let view = synced(&world).game_view(1.0);
-    assert_eq!(
-        (view.position, view.lens),
-        (Vec3::X * 2.0, Lens::Orthographic { height: 10.0 })
-    );
+    assert_eq!(view.position, Vec3::X * 2.0);
+    assert_eq!(view.lens, Lens::Orthographic { height: 10.0 });
 }
 
 #[test]
@@ -287,22 +245,12 @@ fn lights_follow_their_parents_and_go_out_when_hidden() {
 
     world.set(light, &Light::default());
     stage.sync(&world);
-    assert_eq!(
-        (stage.suns().len(), stage.lamps(&frustum)[0].position),
-        (0, Vec3::X + Vec3::Y)
-    );
-    world.set(
-        light,
-        &Light {
-            kind: LightKind::Directional,
-            ..Light::default()
-        },
-    );
+    assert_eq!(stage.suns().len(), 0);
+    assert_eq!(stage.lamps(&frustum)[0].position, Vec3::X + Vec3::Y);
+    world.set(light, &sun());
     stage.sync(&world);
-    assert_eq!(
-        (stage.suns()[0].direction, stage.lamps(&frustum).len()),
-        (Vec3::NEG_Z, 0)
-    );
+    assert_eq!(stage.suns()[0].direction, Vec3::NEG_Z);
+    assert_eq!(stage.lamps(&frustum).len(), 0);
     stage.set_hidden([parent]);
     assert_eq!(stage.suns(), []);
 }
@@ -330,21 +278,17 @@ fn no_path_from_a_scene_or_a_model_leaves_the_assets() {
     for (path, expected) in cases {
         let mut world = World::default();
         let entity = world.spawn("model", None).unwrap();
-        world.set(
-            entity,
-            &Mesh {
-                model: path.into(),
-                ..Mesh::default()
-            },
-        );
+        let mesh = Mesh {
+            model: path.into(),
+            ..Mesh::default()
+        };
+        world.set(entity, &mesh);
         let mut stage = Stage::new(open_assets(AssetRoot::new(project.path())));
         stage.sync(&world);
         stage.finish_loading();
         let problem = stage.assets().problems()[0].to_string();
-        assert!(
-            problem.contains(path) && problem.contains(expected),
-            "{problem}"
-        );
+        assert!(problem.contains(path), "{problem}");
+        assert!(problem.contains(expected), "{problem}");
         assert_eq!(stage.bounds(entity), Some(Model::placeholder().bounds()));
     }
 }

@@ -66,10 +66,8 @@ impl CameraView {
         // Each corner's depth, and half the height of the picture that holds it.
         let needs = bounds.corners().map(|corner| {
             let p = self.rotation.inverse() * (corner - bounds.center);
-            (
-                p.z,
-                (p.y.abs().max(p.x.abs() / self.aspect) * MARGIN).max(1e-3),
-            )
+            let half = p.y.abs().max(p.x.abs() / self.aspect) * MARGIN;
+            (p.z, half.max(1e-3))
         });
         let slope = self.half_size(1.0).y;
         let distance = match &mut self.lens {
@@ -149,11 +147,8 @@ impl CameraView {
     /// What it sees within the rectangle that has these two opposite corners on the screen.
     pub fn frustum_between(&self, a: Vec2, b: Vec2) -> Frustum {
         let (top_left, bottom_right) = (self.ray(a.min(b)), self.ray(a.max(b)));
-        let (right, up, forward) = (
-            self.rotation * Vec3::X,
-            self.rotation * Vec3::Y,
-            self.forward(),
-        );
+        let (right, up) = (self.rotation * Vec3::X, self.rotation * Vec3::Y);
+        let forward = self.forward();
         Frustum::from_planes([
             (top_left.origin, top_left.direction.cross(up)),
             (top_left.origin, top_left.direction.cross(right)),
@@ -181,13 +176,8 @@ mod tests {
 
     fn views() -> [CameraView; 2] {
         let view = CameraView::looking_at(Vec3::new(3.0, 4.0, 5.0), Vec3::X, 2.0);
-        [
-            view,
-            CameraView {
-                lens: Lens::Orthographic { height: 6.0 },
-                ..view
-            },
-        ]
+        let lens = Lens::Orthographic { height: 6.0 };
+        [view, CameraView { lens, ..view }]
     }
 
     #[test]
@@ -197,19 +187,11 @@ mod tests {
             let point = view.ray(screen).at(7.0);
             assert!(view.project(point).unwrap().abs_diff_eq(screen, 1e-5));
             let clip = view.clip_from_world().project_point3(point);
-            assert!(
-                clip.truncate().abs_diff_eq(Vec2::splat(-0.5), 1e-5)
-                    && (0.0..1.0).contains(&clip.z)
-            );
-            assert!(
-                view.frustum_between(screen + 0.01, screen - 0.01)
-                    .contains(point)
-            );
-            assert!(
-                !view
-                    .frustum_between(screen + 0.01, Vec2::ONE)
-                    .contains(point)
-            );
+            assert!(clip.truncate().abs_diff_eq(Vec2::splat(-0.5), 1e-5));
+            assert!((0.0..1.0).contains(&clip.z));
+            let is_within = |to| view.frustum_between(screen + 0.01, to).contains(point);
+            assert!(is_within(screen - 0.01));
+            assert!(!is_within(Vec2::ONE));
             assert!(!view.frustum().contains(view.position - view.forward()));
         }
     }

@@ -86,9 +86,6 @@ impl Stage {
         let below = tops
             .into_iter()
             .flat_map(|top| scene.hierarchy.subtree(top));
-        below
-            .filter(is_widget)
-            .map(|slot| scene.entity(slot))
-            .collect()
+        below.filter(is_widget).map(|it| scene.entity(it)).collect()
     }
 }

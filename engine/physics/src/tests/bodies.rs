@@ -92,10 +92,8 @@ fn below_a_falling_body_a_kinematic_one_follows_and_another_stays() {
 #[test]
 fn a_sleeping_body_wakes_for_every_change_that_concerns_it() {
     let mut asleep = Rig::floored();
-    let (shelf, cube) = (
-        asleep.block([0.0, 2.0, 0.0], [1.0; 3]),
-        asleep.cube([0.0, 3.0, 0.0]),
-    );
+    let shelf = asleep.block([0.0, 2.0, 0.0], [1.0; 3]);
+    let cube = asleep.cube([0.0, 3.0, 0.0]);
     asleep.play(200);
     assert!(asleep.physics.simulated(cube).unwrap().is_sleeping());
     let changes: [&dyn Fn(&mut Rig); 6] = [

@@ -59,11 +59,8 @@ fn it_goes_up_and_down_stairs_at_any_speed_and_falls_off_a_ledge() {
             rig.block([x + 5.0, y - 0.1, 0.0], [9.0, 0.2, 2.0]);
         }
         let (hero, frames) = (hero_at(&mut rig, [0.0; 3]), (240.0 / speed) as u32);
-        for (way, end) in [
-            (1.0, [4.0, 1.6, 0.0]),
-            (-1.0, [0.0; 3]),
-            (1.0, [4.0, 1.6, 0.0]),
-        ] {
+        let (up, down) = ((1.0, [4.0, 1.6, 0.0]), (-1.0, [0.0; 3]));
+        for (way, end) in [up, down, up] {
             let grounded = march(&mut rig, hero, Vec3::X * speed * way, frames, |_| {});
             assert_eq!(grounded, frames, "{speed} {way}");
             assert_near(rig.position(hero), end, 0.1);
@@ -206,10 +203,7 @@ fn it_rides_a_body_that_physics_moves_and_a_wall_sweeps_it_off() {
             rig.walk(hero, Vec3::NEG_Y * DT);
         });
         let floor = rig.position(raft) + Vec3::Y * 0.5;
-        assert_near(
-            rig.position(hero),
-            floor.with_x(floor.x.min(3.7)).into(),
-            0.02,
-        );
+        let expected = floor.with_x(floor.x.min(3.7));
+        assert_near(rig.position(hero), expected.into(), 0.02);
     }
 }

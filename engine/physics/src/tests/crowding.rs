@@ -16,10 +16,8 @@ fn spread(count: u32) -> Rig {
 fn assert_refused(rig: &mut Rig) {
     let pairs = |rig: &Rig| crate::crowding::known_pairs(&rig.physics.rapier_world());
     let (before, result) = (pairs(rig), rig.simulate());
-    assert!(
-        matches!(result, Err(PhysicsOverload::Crowded { .. })),
-        "{result:?}"
-    );
+    let is_crowded = matches!(result, Err(PhysicsOverload::Crowded { .. }));
+    assert!(is_crowded, "{result:?}");
     assert_eq!(pairs(rig), before, "rapier has spent memory on them");
 }
 

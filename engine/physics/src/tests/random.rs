@@ -160,10 +160,8 @@ fn play(seed: u64, absurdity: f32, like_editor: bool) -> Vec<String> {
             assert!(is_finite, "seed {seed}, frame {frame}: {body}");
         }
         let signals = std::mem::take(&mut rig.signals);
-        seen.push(format!(
-            "{facts:?} {signals:?} {:?}",
-            rig.space.transforms()
-        ));
+        let transforms = rig.space.transforms();
+        seen.push(format!("{facts:?} {signals:?} {transforms:?}"));
     }
     seen
 }
