@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use crate::support::{Drive, TestProject, assert_mentions, json};
+use crate::support::{Drive, TestProject, assert_mentions, items, json};
 
 const SHIFT: [f32; 3] = [0.0, 1.5, 1.0];
 const TURN: [f32; 4] = [0.0, FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2];
@@ -14,7 +14,7 @@ pub fn roofs(arrived: bool) -> String {
         json!({"asset": {"version": "2.0"}, "buffers": [], "bufferViews": [], "accessors": []});
     let mut accessor = |kind: &str, count: usize, component: u32, bytes: Vec<u8>| {
         let text: String = bytes.iter().map(|byte| format!("%{byte:02X}")).collect();
-        let (index, length) = (file["buffers"].as_array().unwrap().len(), bytes.len());
+        let (index, length) = (items(&file["buffers"]).len(), bytes.len());
         let mut push = |list: &str, item| file[list].as_array_mut().unwrap().push(item);
         push(
             "buffers",
@@ -150,8 +150,7 @@ fn a_clip_is_drawn_timed_flagged_and_moved() {
         &flags(&mut drive),
         &["no clip `run`; it has arrive, rig_wait"],
     );
-    drive.just("play");
-    drive.step(2);
+    drive.play(2);
     let warnings = drive
         .logs()
         .into_iter()
@@ -163,8 +162,7 @@ fn a_clip_is_drawn_timed_flagged_and_moved() {
     drive.set("Roofs", "Animator", "clip", "assets/clips.gltf");
     assert!(!flags(&mut drive).contains("cannot be played"));
     assert!(differing(&arrived, &screenshot(&project, &mut drive)) > 1000);
-    drive.just("play");
-    drive.step(70);
+    drive.play(70);
     assert!(differing(&arrived, &screenshot(&project, &mut drive)) < 30);
     drive.just("stop");
 

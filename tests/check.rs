@@ -1,6 +1,6 @@
 //! `tenon check`, and the same checks in `tenon export`.
 
-use crate::support::{Json, TestProject, assert_mentions, json};
+use crate::support::{Json, TestProject, assert_mentions, items, json};
 
 const PLUGINS: &str = r#"
 #[derive(Attribute, Clone, Default, PartialEq)]
@@ -89,7 +89,7 @@ fn each_problem_is_named_once_with_its_place_and_stops_an_export() {
         Vec::from_iter(parts.iter().filter_map(|part| problem[part].as_str())).join(" ")
     };
     assert_eq!(
-        Vec::from_iter(report["problems"].as_array().unwrap().iter().map(summary)),
+        Vec::from_iter(items(&report["problems"]).iter().map(summary)),
         [
             "error asset assets/boss.prefab.json Root Aged picture",
             "error unknown-type assets/boss.prefab.json Root Vanished",

@@ -4,16 +4,12 @@ use std::fs;
 
 use walkdir::WalkDir;
 
-use crate::support::{Json, TestProject, assert_mentions, json, repository, run};
+use crate::support::{TestProject, assert_mentions, items, json, repository, run};
 
 #[test]
 fn build_prints_a_component_or_the_compilers_errors() {
     let project = TestProject::new();
-    let path = project.tenon("build", &[]).ok();
-    assert_eq!(
-        fs::read(path.trim_end()).unwrap()[..8],
-        *b"\0asm\x0d\0\x01\0"
-    );
+    assert_eq!(project.component()[..8], *b"\0asm\x0d\0\x01\0");
 
     project.write_plugins("\npub fn broken() -> u8 { \"text\" }");
     for (subcommand, flags) in [
@@ -53,11 +49,9 @@ fn describe_prints_all_that_an_author_declared() {
         #[derive(EditorMenuPlugin)]
         struct Pond { #[menu(View, "Pond/Ripples", shortcut = "Ctrl+R", persist = false)] ripples: bool }"#,
     );
-    let described: Json = serde_json::from_str(&project.tenon("describe", &[]).ok()).unwrap();
+    let described = project.describe();
     let named = |list: &str, name: &str| {
-        described[list]
-            .as_array()
-            .unwrap()
+        items(&described[list])
             .iter()
             .find(|it| it["name"] == name)
             .unwrap()
@@ -107,13 +101,12 @@ fn describe_does_not_leave_out_a_type_whose_default_panics() {
 #[test]
 fn run_refuses_a_type_that_only_a_prebuilt_component_has() {
     let vendor = TestProject::with("#[derive(ComponentPlugin)] struct Bought;");
-    let component = fs::read(vendor.tenon("build", &[]).ok().trim_end()).unwrap();
+    let component = vendor.component();
     let project = TestProject::new();
     project.write("prebuilt/bought.wasm", component);
     project.run_native(1).ok();
 
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Bought");
+    let mut drive = project.drive_with("A", "Bought");
     drive.ok(json!({"do": "make_prefab", "entity": "A", "path": "assets/a.prefab.json"}));
     drive.finish();
     assert_mentions(
@@ -134,14 +127,8 @@ fn run_reads_through_a_link_only_once_its_grant_is_approved() {
     );
     project.write("../art/a.txt", "shared");
     std::os::unix::fs::symlink("../../art", project.dir().join("assets/art")).unwrap();
-    let settings = "[workspace.metadata.tenon]";
-    project.replace(
-        "Cargo.toml",
-        settings,
-        &format!("{settings}\ngrants = [\"../art\"]"),
-    );
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Reader");
+    project.set_setting("grants = [\"../art\"]");
+    let mut drive = project.drive_with("A", "Reader");
     drive.just("save");
     assert_eq!(project.run_native(1).ok(), "false\n");
     drive.just("approve_grants");
@@ -215,11 +202,9 @@ fn a_new_project_is_trusted_and_another_is_not() {
 fn committed_files_hold_no_path_of_this_machine() {
     let project = TestProject::unmade("my gäme");
     project.tenon("new", &[]).ok();
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Spinner");
+    let mut drive = project.drive_with("A", "Spinner");
     drive.ok(json!({"do": "make_prefab", "entity": "A", "path": "assets/a.prefab.json"}));
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
 
     assert_eq!(
         project.read(".gitignore"),

@@ -1,12 +1,11 @@
 //! What a hook can do through its `Context`, both ways.
 
-use crate::support::{TestProject, assert_mentions, json};
+use crate::support::{TestProject, assert_mentions, items, json};
 
 /// A project whose saved scene has the component `Main` on the entity "Main".
 fn saved(source: &str) -> TestProject {
     let project = TestProject::with(source);
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.spawn_with("Main", "Main");
     drive.just("save");
     project
@@ -205,7 +204,7 @@ fn a_conflict_names_the_type_and_the_entity_and_the_editor_lives() {
     let mut drive = project.drive();
     drive.set("Main", "Main", "tuned", 7);
     drive.just("play");
-    assert_mentions(&drive.fails(json!({"do": "step", "frames": 1})), &message);
+    drive.fails_with(json!({"do": "step", "frames": 1}), &message);
     drive.just("stop");
     assert_eq!(drive.get("Main", "Main"), json!({"tuned": 7}));
 }
@@ -224,9 +223,8 @@ fn after_a_trap_the_guest_is_rebuilt_from_the_document() {
     let mut drive = project.drive();
     let action = |name: &str| json!({"do": "action", "entity": "Main", "name": name});
     drive.ok(action("Main.add"));
-    assert_mentions(&drive.fails(action("Main.crash")), &["Main.crash"]);
-    project.replace("plugins/src/lib.rs", "+= 1", "+= 10");
-    drive.build();
+    drive.fails_with(action("Main.crash"), &["Main.crash"]);
+    drive.build_edited(&project, "+= 1", "+= 10");
     drive.ok(action("Main.add"));
     assert_eq!(drive.get("Main", "Main"), json!({"count": 11}));
 }
@@ -243,12 +241,11 @@ fn logs_reach_the_console_and_the_terminal_with_their_source() {
             }
         }"#,
     );
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.logs();
     drive.just("play");
     let console = drive.just("console");
-    let [printed, traced] = &console["messages"].as_array().unwrap()[..] else {
+    let [printed, traced] = &items(&console["messages"])[..] else {
         panic!("{console}")
     };
     assert_eq!([&printed["text"], &printed["level"]], ["printed", "info"]);
@@ -311,10 +308,7 @@ impl ScenePlugin for Keeper {
     }
 }"#,
     );
-    let mut drive = project.drive();
-    drive.spawn_with("Keeper", "Keeper");
-    drive.just("save");
-    drive.finish();
+    project.save_with("Keeper", "Keeper");
     let counts = project.both_ways(100);
     assert_eq!(counts.len(), 100);
     assert!(

@@ -219,7 +219,7 @@ impl Side {
     }
 
     fn shortcuts_used(&mut self) -> Vec<String> {
-        let status = self.drive.just("status");
+        let status = self.drive.status();
         let all = status["build"]["shortcuts"].as_object().unwrap().iter();
         let used = all.filter(|(_, it)| it["used"] == true);
         used.map(|(name, _)| name.clone()).collect()

@@ -1,6 +1,6 @@
 //! Types are found with no list, wherever they are, and never go missing in silence.
 
-use crate::support::{Json, TestProject, assert_mentions, json};
+use crate::support::{LIB, TestProject, assert_mentions, json};
 
 /// A component that prints where it is declared.
 fn crier(name: &str) -> String {
@@ -73,8 +73,8 @@ fn a_crate_with_no_derive_is_a_project_with_no_types() {
         "",
         "use tenon_kit::prelude::*; pub const UP: Vec3 = Vec3::Y;",
     ] {
-        project.write("plugins/src/lib.rs", source);
-        let described: Json = serde_json::from_str(&project.tenon("describe", &[]).ok()).unwrap();
+        project.write(LIB, source);
+        let described = project.describe();
         assert_eq!(described["types"], json!([]));
         assert_eq!(project.both_ways(2), [""; 0]);
     }
@@ -84,13 +84,12 @@ fn a_crate_with_no_derive_is_a_project_with_no_types() {
 fn a_package_that_would_go_unlinked_is_an_error_with_the_line_to_add() {
     let project = TestProject::with(&crier("Own"));
     project.add_package("door-kit", &crier("Door"));
-    let mut drive = project.drive();
-    drive.spawn_with("Door", "Door");
+    let mut drive = project.drive_with("Door", "Door");
     drive.just("save");
 
-    project.write("plugins/src/lib.rs", "");
+    project.write(LIB, "");
     let fix = ["plugins/src/lib.rs", "`use door_kit as _;`"];
-    assert_mentions(&drive.fails(json!({"do": "build"})), &fix);
+    assert_mentions(&drive.build_fails(), &fix);
     drive.finish();
     // The second time, cargo has nothing to compile.
     for _ in 0..2 {
@@ -98,7 +97,7 @@ fn a_package_that_would_go_unlinked_is_an_error_with_the_line_to_add() {
         assert_mentions(&project.run_native(1).failed(), &fix);
     }
 
-    project.write("plugins/src/lib.rs", "use door_kit as _;");
+    project.write(LIB, "use door_kit as _;");
     assert_eq!(project.both_ways(1), ["door_kit::Door"]);
 }
 
@@ -117,8 +116,7 @@ fn editor_only_code_is_left_out_of_the_game() {
             fn on_load(&mut self, _: &mut Context) { println!("menu loaded"); }
         }"#,
     );
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Where");
+    let mut drive = project.drive_with("A", "Where");
     drive.just("save");
     drive.just("play");
     assert_mentions(&drive.finish(), &["editor: true", "menu loaded"]);

@@ -1,22 +1,19 @@
 //! The protocol of `tenon drive`.
 
-use crate::support::{Drive, Json, TestProject, assert_mentions, json};
-
-const SCENE: &str = "scenes/main.scene.json";
+use crate::support::{Drive, Json, MAIN, TestProject, assert_mentions, items, json};
 
 #[test]
 fn a_newcomer_tunes_undoes_saves_plays_and_stops() {
-    let project = TestProject::new();
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::new().driven();
     drive.ok(json!({"do": "add", "entity": "Cube", "type": "Spinner"}));
     assert_eq!(drive.get("Cube", "Spinner"), json!({"speed": 90.0}));
     drive.set("Cube", "Spinner", "speed", 180);
-    drive.ok(json!({"do": "action", "entity": "Cube", "name": "Spinner.reverse"}));
+    drive.act("Cube", "Spinner.reverse");
     assert_eq!(drive.get("Cube", "Spinner"), json!({"speed": -180.0}));
     drive.just("undo");
     assert_eq!(drive.get("Cube", "Spinner"), json!({"speed": 180.0}));
     drive.just("save");
-    let (saved, at_rest) = (project.read(SCENE), drive.get("Cube", "Transform"));
+    let (saved, at_rest) = (project.read(MAIN), drive.get("Cube", "Transform"));
 
     drive.just("play");
     assert_eq!(
@@ -41,7 +38,7 @@ fn a_newcomer_tunes_undoes_saves_plays_and_stops() {
 
     drive.just("redo");
     drive.finish();
-    assert_eq!(project.read(SCENE), saved, "it ends without saving");
+    assert_eq!(project.read(MAIN), saved, "it ends without saving");
     assert_eq!(
         project.drive().get("Cube", "Spinner"),
         json!({"speed": 180.0})
@@ -50,8 +47,7 @@ fn a_newcomer_tunes_undoes_saves_plays_and_stops() {
 
 #[test]
 fn bad_commands_fail_clearly_and_change_nothing() {
-    let project = TestProject::new();
-    let mut drive = project.drive();
+    let (_project, mut drive) = TestProject::new().driven();
     let twin = drive.spawn_with("Twin", "Spinner");
     drive.ok(json!({"do": "spawn", "name": "Twin"}));
     drive.ok(json!({"do": "add", "entity": "Cube", "type": "Spinner"}));
@@ -164,7 +160,7 @@ fn values_are_plain_json_and_references_take_names() {
     assert_eq!(drive.get(&id, "All"), values);
     let stranger =
         json!({"do": "set", "entity": "A", "type": "All", "field": "friend", "value": "Nobody"});
-    assert_mentions(&drive.fails(stranger), &["Nobody"]);
+    drive.fails_with(stranger, &["Nobody"]);
 
     for mut edit in [
         json!({"do": "set", "field": "maybe", "value": null}),
@@ -187,34 +183,25 @@ fn values_are_plain_json_and_references_take_names() {
 
 #[test]
 fn the_hierarchy_is_edited_by_name() {
-    let project = TestProject::new();
-    let mut drive = project.drive();
+    let (_project, mut drive) = TestProject::new().driven();
     drive.ok(json!({"do": "spawn", "name": "Ball", "primitive": "Sphere", "parent": "Cube", "at": [0, 2, 0]}));
-    assert_eq!(
-        drive.get("Ball", "Transform")["translation"],
-        json!([0.0, 1.5, 0.0])
-    );
+    assert_eq!(drive.translation("Ball"), json!([0.0, 1.5, 0.0]));
     let copy = drive.ok(json!({"do": "duplicate", "entity": "Ball"}))["id"].take();
     drive.ok(json!({"do": "rename", "entity": copy, "name": "Moon"}));
     drive.ok(json!({"do": "reparent", "entity": "Moon", "before": "Sun"}));
     drive.ok(json!({"do": "place", "entity": "Ball", "translation": [1, 1, 1]}));
-    assert_eq!(
-        drive.get("Ball", "Transform")["translation"],
-        json!([1.0, 0.5, 1.0])
-    );
+    assert_eq!(drive.translation("Ball"), json!([1.0, 0.5, 1.0]));
     assert_eq!(
         drive.names(),
         ["Camera", "Moon", "Sun", "Ground", "Cube", "Ball"]
     );
 
     let inspected = drive.ok(json!({"do": "inspect", "entity": "Ball"}));
-    let mesh = inspected["components"]
-        .as_array()
-        .unwrap()
+    let mesh = items(&inspected["components"])
         .iter()
         .find(|it| it["type"] == "Mesh");
     assert_eq!(mesh.unwrap()["set"], json!(["primitive"]));
-    assert_eq!(drive.just("status")["selection"], json!([copy]));
+    assert_eq!(drive.status()["selection"], json!([copy]));
 
     let commands = json!([{"do": "delete", "entity": ["Cube", "Sun"]}, {"do": "rename", "entity": "Moon", "name": "Io"}]);
     drive.ok(json!({"do": "batch", "commands": commands}));
@@ -228,8 +215,7 @@ fn the_hierarchy_is_edited_by_name() {
 
 #[test]
 fn a_screenshot_shows_the_scene_through_its_camera() {
-    let project = TestProject::new();
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::new().driven();
     let middle = |drive: &mut Drive| {
         drive.ok(json!({"do": "screenshot", "path": "shot.png", "width": 160, "height": 90}));
         let image = image::open(project.dir().join("../shot.png"))
@@ -245,14 +231,13 @@ fn a_screenshot_shows_the_scene_through_its_camera() {
     assert!(blue / 2 > red, "the cube is blue");
 
     let nowhere = json!({"do": "screenshot", "path": "no/folder.png", "width": 8, "height": 8});
-    assert_mentions(&drive.fails(nowhere), &["no/folder.png"]);
+    drive.fails_with(nowhere, &["no/folder.png"]);
     drive.fails(json!({"do": "screenshot", "path": "shot.png", "width": 0}));
 }
 
 #[test]
 fn moving_under_a_stretched_parent_keeps_rotation_and_scale() {
-    let project = TestProject::new();
-    let mut drive = project.drive();
+    let (_project, mut drive) = TestProject::new().driven();
     drive.set("Cube", "Transform", "scale", json!([4, 1, 1]));
     drive.ok(json!({"do": "spawn", "name": "Tilted", "parent": "Cube"}));
     drive.set("Tilted", "Transform", "rotation", json!([0, 0.6, 0, 0.8]));
@@ -263,8 +248,7 @@ fn moving_under_a_stretched_parent_keeps_rotation_and_scale() {
 
 #[test]
 fn copies_get_names_of_their_own() {
-    let project = TestProject::new();
-    let mut drive = project.drive();
+    let (_project, mut drive) = TestProject::new().driven();
     drive.ok(json!({"do": "duplicate", "entity": "Cube"}));
     drive.ok(json!({"do": "duplicate", "entity": ["Cube", "Cube 2"]}));
     assert_eq!(drive.names()[3..], ["Cube", "Cube 3", "Cube 2", "Cube 4"]);

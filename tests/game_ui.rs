@@ -20,14 +20,13 @@ impl ScenePlugin for Counter {
 #[test]
 fn a_button_shows_its_state_and_takes_clicks_until_it_is_dim_or_disabled() {
     let project = TestProject::with(MENU);
-    let mut drive = project.drive();
-    drive.spawn_with("Button", "Widget");
+    let mut drive = project.drive_with("Button", "Widget");
     drive.ok(json!({"do": "add", "entity": "Button", "type": "Counter"}));
     drive.set("Button", "Widget", "kind", "Button");
     drive.set("Button", "Widget", "anchor", "TopLeft");
     drive.set("Button", "Widget", "color", json!([0.0, 0.0, 0.5, 1.0]));
     let after = |drive: &mut Drive, events| {
-        drive.ok(json!({"do": "input", "events": events}));
+        drive.input(events);
         drive.step(1);
         let path = project.dir().join("picture.png");
         drive.ok(json!({"do": "screenshot", "path": path, "width": 160, "height": 90}));

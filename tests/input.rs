@@ -83,15 +83,14 @@ right = ['D', 'LeftStickRight']
 
 fn project() -> (TestProject, Drive) {
     let project = TestProject::with(SOURCE);
-    project.write("Cargo.toml", project.read("Cargo.toml") + ACTIONS);
-    let mut drive = project.drive();
-    drive.spawn_with("Pilot", "Pilot");
+    project.append("Cargo.toml", ACTIONS);
+    let mut drive = project.drive_with("Pilot", "Pilot");
     drive.just("save");
     (project, drive)
 }
 
 fn send(drive: &mut Drive, events: Json, frames: u32) {
-    drive.ok(json!({"do": "input", "events": events}));
+    drive.input(events);
     drive.step(frames);
 }
 
@@ -102,10 +101,7 @@ fn tap(drive: &mut Drive, key: &str, frames: u32) {
 #[test]
 fn input_time_and_enabling_carry_over_a_reload() {
     let (project, mut drive) = project();
-    assert_mentions(
-        &drive.fails(json!({"do": "input", "events": []})),
-        &["not playing"],
-    );
+    drive.fails_with(json!({"do": "input", "events": []}), &["not playing"]);
     drive.just("play");
     let ticks = |drive: &mut Drive| drive.get("Ticker", "Ticker")["ticks"].as_u64().unwrap();
     tap(&mut drive, "E", 10);
@@ -122,29 +118,23 @@ fn input_time_and_enabling_carry_over_a_reload() {
         json!([{"tilt": ["LeftStickRight", 0.5]}, {"down": "PadSouth"}]),
         1,
     );
-    project.replace("plugins/src/lib.rs", "+= 1; // marker", "+= 100;");
-    drive.build();
+    drive.build_edited(&project, "+= 1; // marker", "+= 100;");
     drive.step(239);
     let pilot = drive.get("Pilot", "Pilot");
     assert_eq!(
         [&pilot["jumps"], &pilot["fixed_jumps"], &pilot["rings"]],
         [10, 10, 5]
     );
-    let moved = drive.get("Pilot", "Transform")["translation"][0]
-        .as_f64()
-        .unwrap();
+    let moved = drive.translation("Pilot")[0].as_f64().unwrap();
     assert!((moved - 0.5).abs() < 1e-4, "{moved}");
     assert_eq!(ticks(&mut drive), 10, "it stays disabled");
     tap(&mut drive, "C", 1);
     assert_eq!(ticks(&mut drive), 110);
 
     drive.ok(json!({"do": "input", "events": [{"down": "X"}]}));
-    assert_mentions(
-        &drive.fails(json!({"do": "step"})),
-        &["Pilot", "no action `jmup`"],
-    );
-    assert_mentions(
-        &drive.fails(json!({"do": "input", "events": [{"down": "space"}]})),
+    drive.fails_with(json!({"do": "step"}), &["Pilot", "no action `jmup`"]);
+    drive.fails_with(
+        json!({"do": "input", "events": [{"down": "space"}]}),
         &["try `Space`"],
     );
 }
@@ -168,15 +158,15 @@ fn the_game_replays_the_editors_recording_with_its_saves() {
         tap(&mut drive, key, 5);
     }
     tap(&mut drive, "Q", 100);
-    assert_eq!(drive.just("status")["play"]["state"], "editing");
+    assert_eq!(drive.status()["play"]["state"], "editing");
     let ending = drive.logs().pop().unwrap();
     assert!(ending.starts_with("3 2 33 "), "{ending}");
 
     let file = project.dir().join("run.jsonl");
     drive.ok(json!({"do": "save_recording", "path": file}));
     let scene = project.dir().join("scenes/main.scene.json");
-    assert_mentions(
-        &drive.fails(json!({"do": "save_recording", "path": scene})),
+    drive.fails_with(
+        json!({"do": "save_recording", "path": scene}),
         &["something else"],
     );
     let saved = project.read(".tenon/saves/save-%2e%2e%2fprogress.json");

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use crate::support::{TestProject, assert_mentions, json, run};
+use crate::support::{LIB, TestProject, assert_mentions, json, run};
 
 const OWN_TESTS: &str = r#"
 #[cfg(test)]
@@ -38,10 +38,10 @@ fn plain_cargo_runs_the_templates_tests_and_reports_a_plugins_panic() {
     run(tree.args(["tree", "--locked"]).current_dir(project.dir())).ok();
     let package = project.dir().join("packages/drift");
     run(project.command().args(["new", "--package"]).arg(package)).ok();
-    let source = project.read("plugins/src/lib.rs") + OWN_TESTS;
-    project.write("plugins/src/lib.rs", &source);
+    let source = project.read(LIB) + OWN_TESTS;
+    project.write(LIB, &source);
     let actions = "\n[workspace.metadata.tenon.game.actions]\njump = [\"Space\"]\n";
-    project.write("Cargo.toml", project.read("Cargo.toml") + actions);
+    project.append("Cargo.toml", actions);
 
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args([
@@ -87,15 +87,14 @@ fn every_command_follows_the_crates_of_an_existing_workspace() {
     let dependency = "[dependencies]\ndrift = { path = \"../../../drift\" }";
     project.replace("crates/my logic/Cargo.toml", "[dependencies]", dependency);
 
-    let mut drive = project.drive();
-    drive.spawn_with("Raft", "Drifter");
+    let mut drive = project.drive_with("Raft", "Drifter");
     drive.just("save");
     project.replace(
         "crates/my logic/src/lib.rs",
         "default = 90.0",
         "default = 45.0",
     );
-    drive.ok(json!({"do": "wait", "revision": 2}));
+    drive.wait(2);
     drive.spawn_with("Top", "Spinner");
     assert_eq!(drive.get("Top", "Spinner"), json!({"speed": 45.0}));
     drive.finish();

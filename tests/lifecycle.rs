@@ -24,8 +24,7 @@ const TRACED: &str = r#"
 
 /// A project whose saved scene has an entity for each `(name, type)`.
 fn saved(source: &str, entities: &[(&str, &str)]) -> TestProject {
-    let project = TestProject::with(&format!("{TRACED} {source}"));
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(&format!("{TRACED} {source}")).driven();
     for (name, type_name) in entities {
         drive.spawn_with(name, type_name);
     }
@@ -67,8 +66,7 @@ fn before_and_after_order_the_types() {
 #[test]
 fn only_attach_and_detach_run_in_edit_mode() {
     let project = saved("#[derive(ComponentPlugin)] struct A; traced!(A);", &[]);
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.logs();
     drive.spawn_with("parent", "A");
     drive.ok(json!({"do": "spawn", "name": "child", "parent": "parent"}));

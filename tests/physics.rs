@@ -1,6 +1,6 @@
 //! Physics as a plugin uses it: the same in the editor, in the game, and across a reload.
 
-use crate::support::{TestProject, assert_mentions, json};
+use crate::support::{TestProject, assert_mentions, items, json};
 
 const PLUGINS: &str = r#"
 const EDITION: u32 = 1;
@@ -137,24 +137,21 @@ fn write_statue(project: &TestProject) {
 fn a_yard_of_bodies_is_identical_both_ways_and_across_a_reload() {
     let project = TestProject::with(PLUGINS);
     write_statue(&project);
-    let mut drive = project.drive();
-    drive.spawn_with("Yard", "Yard");
+    let mut drive = project.drive_with("Yard", "Yard");
     drive.just("save");
 
     drive.spawn_with("Crate", "Collider");
     for (selected, lines) in [("Crate", 6), ("Yard", 0)] {
         drive.ok(json!({"do": "select", "entity": selected}));
         let markers = drive.just("markers");
-        assert_eq!(markers["markers"].as_array().unwrap().len(), lines);
+        assert_eq!(items(&markers["markers"]).len(), lines);
     }
     drive.just("undo");
 
     drive.logs();
-    drive.just("play");
-    drive.step(70);
+    drive.play(70);
     let mut in_editor = drive.logs();
-    project.replace("plugins/src/lib.rs", "u32 = 1", "u32 = 2");
-    drive.build();
+    drive.build_edited(&project, "u32 = 1", "u32 = 2");
     assert!(drive.logs().contains(&"edition 2".into()));
     drive.step(80);
     in_editor.extend(drive.logs());
@@ -223,8 +220,7 @@ impl ScenePlugin for Zone {
 
 #[test]
 fn a_rider_stays_on_its_lift_and_a_trigger_hears_an_end_for_each_beginning() {
-    let project = TestProject::with(LIFT_AND_TRIGGER);
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(LIFT_AND_TRIGGER).driven();
     for (name, builtin) in [
         ("Lift", "Collider"),
         ("Rider", "CharacterController"),
@@ -236,8 +232,7 @@ fn a_rider_stays_on_its_lift_and_a_trigger_hears_an_end_for_each_beginning() {
     drive.set("Lift", "Transform", "translation.y", -0.5);
     drive.set("Zone", "Collider", "trigger", true);
     drive.set("Zone", "Collider", "size", json!([99, 99, 99]));
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
     // It misses the contact of frames 11 to 17, which began while its component was disabled.
     let heard = [0, 3, 5, 9, 19, 21]
         .into_iter()

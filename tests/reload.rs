@@ -3,9 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use crate::support::{Drive, TestProject, assert_mentions, json, run};
-
-const LIB: &str = "plugins/src/lib.rs";
+use crate::support::{Drive, LIB, TestProject, assert_mentions, json, run};
 
 /// A component whose `edition` tells which code is live.
 fn probe(edition: &str) -> String {
@@ -23,8 +21,7 @@ fn probe(edition: &str) -> String {
 }
 
 fn open(project: &TestProject) -> Drive {
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Probe");
+    let mut drive = project.drive_with("A", "Probe");
     drive.set("A", "Probe", "tuned", 12.5);
     drive
 }
@@ -33,7 +30,7 @@ fn open(project: &TestProject) -> Drive {
 #[track_caller]
 fn await_edition(drive: &mut Drive, edition: u32) {
     loop {
-        let revision = drive.just("status")["revision"].as_u64().unwrap();
+        let revision = drive.status()["revision"].as_u64().unwrap();
         let live = drive.get("A", "Probe");
         assert_eq!(live["tuned"], 12.5);
         if live["edition"] == edition {
@@ -51,10 +48,7 @@ fn a_save_goes_live_by_itself_and_each_change_is_one_revision() {
     assert_eq!(drive.build(), 1);
 
     project.write_plugins(&probe("2"));
-    assert_eq!(
-        drive.ok(json!({"do": "wait", "revision": 2}))["revision"],
-        2
-    );
+    assert_eq!(drive.wait(2)["revision"], 2);
     assert_eq!(
         drive.get("A", "Probe"),
         json!({"edition": 2, "tuned": 12.5, "frames": 0})
@@ -62,16 +56,10 @@ fn a_save_goes_live_by_itself_and_each_change_is_one_revision() {
 
     project.write_plugins(&probe("2"));
     assert_eq!(drive.build(), 2, "the same text is no new revision");
-    assert_eq!(
-        drive.ok(json!({"do": "wait", "revision": 1}))["revision"],
-        2
-    );
+    assert_eq!(drive.wait(1)["revision"], 2);
 
     project.write_plugins(&probe("1"));
-    assert_eq!(
-        drive.ok(json!({"do": "wait", "revision": 3}))["revision"],
-        3
-    );
+    assert_eq!(drive.wait(3)["revision"], 3);
     assert_eq!(drive.get("A", "Probe")["edition"], 1);
     drive.just("undo");
     assert_eq!(drive.get("A", "Probe")["tuned"], 0.0);
@@ -81,8 +69,7 @@ fn a_save_goes_live_by_itself_and_each_change_is_one_revision() {
 fn a_broken_save_shows_its_line_while_the_last_good_revision_plays_on() {
     let project = TestProject::with(&probe("1"));
     let mut drive = open(&project);
-    drive.just("play");
-    drive.step(2);
+    drive.play(2);
 
     project.write_plugins(&probe("nonsense"));
     for command in [json!({"do": "wait", "revision": 2}), json!({"do": "build"})] {
@@ -95,13 +82,10 @@ fn a_broken_save_shows_its_line_while_the_last_good_revision_plays_on() {
     }
     drive.step(1);
     assert_eq!(drive.get("A", "Probe")["frames"], 3);
-    assert_eq!(drive.just("status")["revision"], 1);
+    assert_eq!(drive.status()["revision"], 1);
 
     project.write_plugins(&probe("100"));
-    assert_eq!(
-        drive.ok(json!({"do": "wait", "revision": 2}))["revision"],
-        2
-    );
+    assert_eq!(drive.wait(2)["revision"], 2);
     drive.step(1);
     assert_eq!(drive.get("A", "Probe")["frames"], 103);
     assert_mentions(&drive.finish(), &["plugins/src/lib.rs:3"]);
@@ -109,14 +93,13 @@ fn a_broken_save_shows_its_line_while_the_last_good_revision_plays_on() {
 
 #[test]
 fn the_scene_can_be_edited_when_the_first_build_fails() {
-    let project = TestProject::with(&probe("nonsense"));
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(&probe("nonsense")).driven();
     drive.set("Cube", "Transform", "scale", json!([2, 2, 2]));
     drive.fails(json!({"do": "add", "entity": "Cube", "type": "Probe"}));
-    assert_eq!(drive.just("status")["revision"], 0);
+    assert_eq!(drive.status()["revision"], 0);
 
     project.write_plugins(&probe("1"));
-    drive.ok(json!({"do": "wait", "revision": 1}));
+    drive.wait(1);
     drive.ok(json!({"do": "add", "entity": "Cube", "type": "Probe"}));
     assert_eq!(
         drive.get("Cube", "Transform")["scale"],
@@ -131,12 +114,8 @@ fn code_that_compiles_but_cannot_load_leaves_the_old_revision_running() {
     project.write_plugins(
         &(probe("2") + "mod twin { #[derive(tenon_kit::ComponentPlugin)] struct Probe; }"),
     );
-    assert_mentions(
-        &drive.fails(json!({"do": "build"})),
-        &["plugins::twin::Probe"],
-    );
-    drive.just("play");
-    drive.step(2);
+    assert_mentions(&drive.build_fails(), &["plugins::twin::Probe"]);
+    drive.play(2);
     assert_eq!(
         drive.get("A", "Probe"),
         json!({"edition": 1, "tuned": 12.5, "frames": 2})

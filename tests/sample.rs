@@ -1,6 +1,6 @@
 //! `examples/sample`, with `examples/sample-package`.
 
-use crate::support::{Drive, Json, TestProject, json};
+use crate::support::{Drive, Json, LIB, TestProject, items, json};
 
 /// Prints where everything is when the game ends.
 const CENSUS: &str = r#"
@@ -38,13 +38,8 @@ fn it_builds_cleanly_and_plays_natively_as_in_the_editor() {
     );
 
     project.write("plugins/src/census.rs", CENSUS);
-    project.replace(
-        "plugins/src/lib.rs",
-        "mod bobber;",
-        "mod bobber; mod census;",
-    );
-    let mut drive = project.drive();
-    drive.spawn_with("Census", "Census");
+    project.replace(LIB, "mod bobber;", "mod bobber; mod census;");
+    let mut drive = project.drive_with("Census", "Census");
     drive.just("save");
     let (early, late) = (project.both_ways(1), project.both_ways(200));
     let moved = early
@@ -64,8 +59,7 @@ fn it_builds_cleanly_and_plays_natively_as_in_the_editor() {
 
 #[test]
 fn fast_pulse_changes_the_running_game() {
-    let project = TestProject::sample();
-    let mut drive = project.drive();
+    let (_project, mut drive) = TestProject::sample().driven();
     let mut size_after = |item: &str, frames| {
         drive.just("play");
         drive.ok(json!({"do": "menu", "path": item}));
@@ -88,12 +82,9 @@ fn fast_pulse_changes_the_running_game() {
 
 #[test]
 fn its_menu_markers_handles_and_tool_work() {
-    let project = TestProject::sample();
-    let mut drive = project.drive();
+    let (_project, mut drive) = TestProject::sample().driven();
     let menus = drive.just("menus");
-    let kinds: Vec<&Json> = menus["menus"]
-        .as_array()
-        .unwrap()
+    let kinds: Vec<&Json> = items(&menus["menus"])
         .iter()
         .map(|item| &item["kind"])
         .collect();
@@ -106,10 +97,7 @@ fn its_menu_markers_handles_and_tool_work() {
         json!({"show_labels": true, "label": "Radius"})
     );
     drive.ok(json!({"do": "menu", "path": "Debug/Select Spawn Points"}));
-    assert_eq!(
-        drive.just("status")["selection"].as_array().unwrap().len(),
-        2
-    );
+    assert_eq!(items(&drive.status()["selection"]).len(), 2);
 
     let markers = |drive: &mut Drive, entity| {
         drive.ok(json!({"do": "markers", "entity": entity}))["markers"].take()

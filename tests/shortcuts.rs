@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Drive, Json, TestProject, assert_mentions, json};
+use crate::support::{Drive, Json, TestProject, assert_mentions, items, json};
 
 fn gun(damage: u32) -> String {
     format!(
@@ -15,7 +15,7 @@ fn gun(damage: u32) -> String {
 fn save(project: &TestProject, drive: &mut Drive, source: &str) -> Json {
     project.write_plugins(source);
     drive.build();
-    let mut shortcuts = drive.just("status")["build"]["shortcuts"].take();
+    let mut shortcuts = drive.status()["build"]["shortcuts"].take();
     for shortcut in shortcuts.as_object_mut().unwrap().values_mut() {
         assert_eq!(shortcut["used"], shortcut["reason"].is_null());
         *shortcut = shortcut["reason"].take();
@@ -25,8 +25,7 @@ fn save(project: &TestProject, drive: &mut Drive, source: &str) -> Json {
 
 #[test]
 fn status_names_each_shortcut_or_its_reason_and_a_setting_turns_them_all_off() {
-    let project = TestProject::with(&gun(1));
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(&gun(1)).driven();
     let launch = save(&project, &mut drive, &gun(1));
     let reason = "cargo has not finished a build since the launch";
     assert_eq!(launch["replay"], reason);
@@ -83,8 +82,7 @@ fn a_component_that_fails_to_load_after_a_shortcut_is_built_again_before_any_err
     };
     let clashing = start_up("unsafe { (4 as *mut u32).write_volatile(u32::MAX) }");
     let project = TestProject::with(&gun(1));
-    let mut drive = project.drive();
-    drive.spawn_with("G", "Gun");
+    let mut drive = project.drive_with("G", "Gun");
     drive.logs();
 
     let shortcuts = save(&project, &mut drive, &(gun(2) + &clashing));
@@ -94,14 +92,11 @@ fn a_component_that_fails_to_load_after_a_shortcut_is_built_again_before_any_err
     }
     assert_eq!(drive.get("G", "Gun")["damage"], 2);
     let console = drive.just("console")["messages"].take();
-    let levels = console.as_array().unwrap().iter().map(|it| &it["level"]);
+    let levels = items(&console).iter().map(|it| &it["level"]);
     assert_eq!(Vec::from_iter(levels), ["warning", "info"], "{console}");
 
     project.write_plugins(&(gun(3) + &start_up("panic!()")));
-    assert_mentions(
-        &drive.fails(json!({"do": "build"})),
-        &["aborted", "lib.rs:2"],
-    );
+    assert_mentions(&drive.build_fails(), &["aborted", "lib.rs:2"]);
     assert!(save(&project, &mut drive, &gun(4))["replay"].is_null());
     assert_eq!(drive.get("G", "Gun")["damage"], 4);
 }
@@ -113,21 +108,19 @@ fn stop_makes_rejected_code_live_only_while_it_is_what_the_sources_say() {
             + "impl ScenePlugin for Gun { fn on_reload(&mut self, _: &mut Context) { panic!() } }"
     };
     let project = TestProject::with(&gun(1));
-    let mut drive = project.drive();
-    drive.spawn_with("G", "Gun");
+    let mut drive = project.drive_with("G", "Gun");
     let reject = |drive: &mut Drive, damage| {
-        drive.just("play");
-        drive.step(1);
+        drive.play(1);
         project.write_plugins(&panicking(damage));
-        assert_mentions(&drive.fails(json!({"do": "build"})), &["cannot take over"]);
+        assert_mentions(&drive.build_fails(), &["cannot take over"]);
     };
 
     reject(&mut drive, 2);
     for typo in ["a typo", "another typo"] {
         project.write_plugins(&(gun(3) + typo));
-        drive.fails(json!({"do": "build"}));
+        drive.build_fails();
         drive.ask(json!({"do": "stop"}));
-        let status = drive.just("status");
+        let status = drive.status();
         assert_eq!(status["revision"], 1);
         let failure = status["build"]["failure"].as_str().unwrap();
         assert_mentions(failure, &["does not compile"]);
@@ -139,14 +132,13 @@ fn stop_makes_rejected_code_live_only_while_it_is_what_the_sources_say() {
     reject(&mut drive, 4);
     drive.just("stop");
     assert_eq!(drive.get("G", "Gun")["damage"], 4);
-    assert!(drive.just("status")["build"]["failure"].is_null());
+    assert!(drive.status()["build"]["failure"].is_null());
 }
 
 #[test]
 fn deleting_tenons_folder_under_the_editor_costs_only_a_build() {
     let project = TestProject::with(&gun(1));
-    let mut drive = project.drive();
-    drive.spawn_with("G", "Gun");
+    let mut drive = project.drive_with("G", "Gun");
     save(&project, &mut drive, &gun(2));
     for (folder, damage) in [(".tenon", 3), (".tenon/build", 5)] {
         fs::remove_dir_all(project.dir().join(folder)).unwrap();

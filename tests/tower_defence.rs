@@ -1,6 +1,6 @@
 //! The example game, won and lost.
 
-use crate::support::{TestProject, assert_mentions, json};
+use crate::support::{TestProject, assert_mentions, items, json};
 
 #[test]
 fn the_recorded_run_wins_both_ways_and_doing_nothing_loses() {
@@ -35,8 +35,5 @@ fn the_recorded_run_wins_both_ways_and_doing_nothing_loses() {
     );
     let problems = drive.just("console")["messages"].take();
     let is_info = |message: &serde_json::Value| message["level"] == "info";
-    assert!(
-        problems.as_array().unwrap().iter().all(is_info),
-        "{problems}"
-    );
+    assert!(items(&problems).iter().all(is_info), "{problems}");
 }

@@ -1,6 +1,6 @@
 //! Follows `docs/tutorial.md`, with the code that is in it.
 
-use crate::support::{TestProject, json};
+use crate::support::{LIB, TestProject, json};
 
 fn blocks(language: &str) -> Vec<&'static str> {
     let fenced = include_str!("../docs/tutorial.md")
@@ -18,30 +18,29 @@ fn the_tutorial_does_what_it_says() {
         panic!("the tutorial has other steps now")
     };
     let project = TestProject::new();
-    project.write("plugins/src/lib.rs", hopper);
+    project.write(LIB, hopper);
     let mut drive = project.drive();
     drive.ok(json!({"do": "add", "entity": "Cube", "type": "Hopper"}));
     drive.set("Cube", "Hopper", "jump_speed", 5);
 
-    drive.just("play");
-    drive.step(10);
+    drive.play(10);
     let height = |transform: serde_json::Value| transform["translation"][1].as_f64().unwrap();
     let before = height(drive.get("Cube", "Transform"));
-    project.write("plugins/src/lib.rs", [hopper, button].concat());
-    drive.ok(json!({"do": "wait", "revision": 2}));
+    project.write(LIB, [hopper, button].concat());
+    drive.wait(2);
     drive.step(1);
     assert!(
         before > 1.0 && height(drive.get("Cube", "Transform")) > before,
         "it goes on rising"
     );
     let paint = drive.get("Cube", "Material");
-    drive.ok(json!({"do": "action", "entity": "Cube", "name": "Hopper.repaint"}));
+    drive.act("Cube", "Hopper.repaint");
     assert_ne!(drive.get("Cube", "Material"), paint);
     drive.just("stop");
 
-    project.write("plugins/src/lib.rs", [hopper, button, referee].concat());
+    project.write(LIB, [hopper, button, referee].concat());
     drive.build();
-    assert_eq!(drive.just("status")["build"]["diagnostics"], json!([]));
+    assert_eq!(drive.status()["build"]["diagnostics"], json!([]));
     drive.ok(json!({"do": "add", "entity": "Ground", "type": "Referee"}));
     drive.set("Ground", "Referee", "athlete", "Cube");
     drive.just("save");

@@ -56,10 +56,7 @@ impl ScenePlugin for Subject {
 #[test]
 fn ordinary_maths_agrees_and_a_difference_is_named() {
     let project = TestProject::with(AGREES);
-    let mut drive = project.drive();
-    drive.spawn_with("Probe", "Subject");
-    drive.just("save");
-    drive.finish();
+    project.save_with("Probe", "Subject");
     assert_mentions(
         &project.tenon("verify", &["--frames", "500"]).ok(),
         &["All 500 frames"],

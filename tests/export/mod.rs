@@ -7,14 +7,14 @@ mod program;
 
 use std::path::{Path, PathBuf};
 
-use crate::support::{Finished, TestProject};
+use crate::support::{Finished, LIB, TestProject};
 
 const PLUGINS: &str = include_str!("fixture/plugins.rs");
 
 /// The starter scene, with a Narrator on the Cube and a Loner. `settings` are lines of TOML.
 fn game(settings: &str) -> TestProject {
     let project = TestProject::new();
-    project.write("plugins/src/lib.rs", PLUGINS);
+    project.write(LIB, PLUGINS);
     project.write("assets/note.txt", "hello");
     let manifest = project.read("Cargo.toml");
     let table = "[workspace.metadata.tenon.game]";

@@ -55,10 +55,7 @@ fn the_game_holds_only_itself_and_runs_anywhere() {
     assert_mentions(&exported.stderr, &["assets/outside.txt: left out"]);
     exported.ok();
 
-    let mut drive = project.drive();
-    drive.spawn_with("Site", "Scaffold");
-    drive.just("save");
-    drive.finish();
+    project.save_with("Site", "Scaffold");
     let refusal = export(&project, &[]).failed();
     assert_mentions(
         &refusal,

@@ -1,8 +1,7 @@
 //! What hooks do in edit mode: saved as one undo step, or derived and never saved.
 
 use super::{choose, saved};
-use crate::migration::{LIB, Looking, MAIN, spawn_set};
-use crate::support::{Drive, Json, TestProject, assert_mentions, json};
+use crate::support::{Drive, Json, MAIN, TestProject, json};
 
 const BUILDER: &str = r#"
 #[derive(ComponentPlugin)]
@@ -57,8 +56,7 @@ impl Builder {
 #[test]
 fn all_that_an_action_does_is_one_undo_step_or_nothing() {
     let project = TestProject::with(BUILDER);
-    let mut drive = project.drive();
-    drive.spawn_with("Model", "Brick");
+    let mut drive = project.drive_with("Model", "Brick");
     drive.ok(json!({"do": "make_prefab", "entity": "Model", "path": "assets/brick.prefab.json"}));
     drive.ok(json!({"do": "add", "entity": "Cube", "type": "Tag"}));
     drive.spawn_with("B", "Builder");
@@ -125,7 +123,7 @@ fn all_that_an_action_does_is_one_undo_step_or_nothing() {
         ("nap", "`build`, `collapse`"),
         ("collapse", "it fell"),
     ] {
-        assert_mentions(&drive.fails(action(name)), &[cause]);
+        drive.fails_with(action(name), &[cause]);
         assert_eq!(
             (saved(&project, &mut drive), drive.names()),
             (before.clone(), names.clone())
@@ -161,35 +159,27 @@ impl Fence {
 #[test]
 fn what_other_hooks_do_is_never_saved_or_doubled() {
     let project = TestProject::with(DERIVER);
-    let mut drive = project.drive();
-    drive.spawn_with("F", "Fence");
-    let state = |drive: &mut Drive| {
-        json!([
-            drive.tree("F").len() - 1,
-            drive.get("F", "Transform")["translation"][1]
-        ])
-    };
+    let mut drive = project.drive_with("F", "Fence");
+    let state = |drive: &mut Drive| json!([drive.tree("F").len() - 1, drive.translation("F")[1]]);
     assert_eq!(state(&mut drive), json!([1, 1.0]));
     let file = saved(&project, &mut drive);
     assert_eq!(file.matches("\"Light\"").count(), 1);
     assert!(!file.contains("Post"));
-    assert_mentions(
-        &drive.fails(json!({"do": "rename", "entity": "Post", "name": "X"})),
+    drive.fails_with(
+        json!({"do": "rename", "entity": "Post", "name": "X"}),
         &["not saved"],
     );
 
-    project.replace(LIB, "y += 1.0", "y += 2.0");
-    drive.build();
+    drive.build_edited(&project, "y += 1.0", "y += 2.0");
     for command in ["status", "play", "stop"] {
         drive.just(command);
         assert_eq!(state(&mut drive), json!([1, 2.0]), "after {command}");
     }
     drive.set("F", "Fence", "posts", 3);
     assert_eq!(state(&mut drive), json!([3, 2.0]));
-    drive.ok(json!({"do": "action", "entity": "F", "name": "Fence.widen"}));
+    drive.act("F", "Fence.widen");
     assert_eq!(state(&mut drive), json!([4, 2.0]));
-    drive.just("undo");
-    drive.just("undo");
+    drive.repeat("undo", 2);
     assert_eq!(state(&mut drive), json!([1, 2.0]));
 
     let copy = drive.ok(json!({"do": "duplicate", "entity": "F"}))["id"].take();
@@ -204,16 +194,13 @@ fn what_other_hooks_do_is_never_saved_or_doubled() {
     assert_eq!(saved(&project, &mut drive), file);
 
     // An edit of one lane must not store what the hook added to another.
-    drive.ok(json!({"do": "action", "entity": "F", "name": "Fence.shift"}));
+    drive.act("F", "Fence.shift");
     drive.just("save");
     drive.ok(json!({"do": "open", "path": MAIN}));
     drive.set("F", "Transform", "translation.x", 5);
     drive.just("save");
     drive.ok(json!({"do": "open", "path": MAIN}));
-    assert_eq!(
-        drive.get("F", "Transform")["translation"],
-        json!([5.0, 2.0, 3.0])
-    );
+    assert_eq!(drive.translation("F"), json!([5.0, 2.0, 3.0]));
 }
 
 const PAINTER: &str = r#"
@@ -250,15 +237,14 @@ impl Painter {
 
 #[test]
 fn a_tool_paints_and_a_command_edits_the_selection_in_one_step_each() {
-    let project = TestProject::with(PAINTER);
-    let mut drive = project.drive();
-    spawn_set(&mut drive, "Oak", "Tree", &json!({"height": 3}));
+    let (project, mut drive) = TestProject::with(PAINTER).driven();
+    drive.spawn_set("Oak", "Tree", &json!({"height": 3}));
     drive.ok(json!({"do": "make_prefab", "entity": "Oak", "path": "assets/oak.prefab.json"}));
     drive.ok(json!({"do": "delete", "entity": "Oak"}));
     let tune = |field: &str, value: Json| json!({"do": "set", "type": "Painter", "field": field, "value": value});
     drive.ok(tune("prefab", json!("assets/oak.prefab.json")));
     drive.ok(tune("lift", json!(0.5)));
-    assert_mentions(&drive.fails(tune("lift", json!(2))), &["0..=1"]);
+    drive.fails_with(tune("lift", json!(2)), &["0..=1"]);
     drive.ok(json!({"do": "move_asset", "from": "assets/oak.prefab.json", "to": "assets/trees/oak.prefab.json"}));
     let before = saved(&project, &mut drive);
     drive.finish();
@@ -268,24 +254,18 @@ fn a_tool_paints_and_a_command_edits_the_selection_in_one_step_each() {
         drive.ok(json!({"do": "tool", "type": "Painter", "phase": phase, "origin": [x, 9, 0], "direction": [0, -1, 0]}));
     }
     drive.ok(json!({"do": "select", "entity": []}));
-    assert_mentions(
-        &drive.fails(json!({"do": "menu", "path": "Tools/Group"})),
-        &["disabled"],
-    );
+    drive.fails_with(json!({"do": "menu", "path": "Tools/Group"}), &["disabled"]);
     drive.ok(json!({"do": "action", "name": "Painter.select_trees"}));
-    let trees = drive.just("status")["selection"].take();
+    let trees = drive.status()["selection"].take();
     let places = [0, 1]
         .map(|index| drive.get(trees[index].as_str().unwrap(), "Transform")["translation"].take());
     assert_eq!(places, [json!([0.0, 1.5, 0.0]), json!([2.0, 0.5, 0.0])]);
 
     choose(&mut drive, "Tools/Group");
     assert_eq!(drive.tree("Group"), ["Group", "Group/Oak", "Group/Oak"]);
-    assert_eq!(
-        drive.just("status")["selection"],
-        json!([drive.at("Group")])
-    );
+    assert_eq!(drive.status()["selection"], json!([drive.at("Group")]));
     drive.just("undo");
-    assert_eq!(drive.just("status")["selection"], trees);
+    assert_eq!(drive.status()["selection"], trees);
     assert_eq!(drive.names()[4..], ["Oak", "Oak"]);
     drive.just("undo");
     assert_eq!(saved(&project, &mut drive), before);

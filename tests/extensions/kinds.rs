@@ -1,8 +1,8 @@
 //! Kinds of entity, their geometry, markers and handles.
 
 use super::saved;
-use crate::migration::{LIB, Looking, played, text};
-use crate::support::{Drive, Json, TestProject, assert_mentions, json};
+use crate::migration::text;
+use crate::support::{Drive, Json, LIB, TestProject, assert_mentions, json};
 
 const KINDS: &str = r#"
 #[derive(EntityPlugin)]
@@ -83,8 +83,7 @@ fn reaches(drive: &mut Drive, height: f32) -> bool {
 
 #[test]
 fn a_kind_is_created_once_and_bound_again_everywhere() {
-    let project = TestProject::with(KINDS);
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(KINDS).driven();
     let empty = saved(&project, &mut drive);
     drive.build();
     drive.logs();
@@ -103,37 +102,27 @@ fn a_kind_is_created_once_and_bound_again_everywhere() {
         ("add", "Sail", "spawn one"),
         ("remove", "Camp", "cannot be removed"),
     ] {
-        assert_mentions(
-            &drive.fails(json!({"do": command, "entity": "Base", "type": type_name})),
+        drive.fails_with(
+            json!({"do": command, "entity": "Base", "type": type_name}),
             &[cause],
         );
     }
-    assert_mentions(
-        &drive.fails(json!({"do": "spawn", "kind": "Beacon"})),
-        &["not a kind"],
-    );
+    drive.fails_with(json!({"do": "spawn", "kind": "Beacon"}), &["not a kind"]);
     drive.ok(json!({"do": "add", "entity": "Sun", "type": "Settler"}));
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
 
     let mut drive = project.drive();
     assert_eq!(drive.types("Base"), ["Camp", "Transform", "Beacon"]);
     assert_eq!(drive.types("Fire"), ["Transform", "Light"]);
     assert_eq!(drive.tree("Base"), ["Base", "Base/Fire"]);
-    assert_eq!(
-        drive.get("Fire", "Transform")["translation"],
-        json!([0.0, 0.5, 0.0])
-    );
+    assert_eq!(drive.translation("Fire"), json!([0.0, 0.5, 0.0]));
     let expected = [
         "Base has 2 tents and 1 child",
         "create Outpost",
         "Outpost has 2 tents and 1 child",
     ];
-    assert_eq!(played(&mut drive, 1), expected);
-    assert_eq!(
-        project.run_native(1).ok().lines().collect::<Vec<_>>(),
-        expected
-    );
+    assert_eq!(drive.played(1), expected);
+    assert_eq!(project.native_lines(1), expected);
 
     let drawn = markers(&mut drive, "Base");
     assert_eq!(
@@ -158,15 +147,13 @@ fn a_kind_is_created_once_and_bound_again_everywhere() {
     assert_eq!(drive.types("Base"), ["Beacon", "Transform"]);
     drive.just("undo");
     drive.ok(json!({"do": "unset", "entity": "Base", "type": "Beacon", "field": "radius"}));
-    project.write_plugins("");
-    drive.build();
+    drive.build_source(&project, "");
     assert_eq!(markers(&mut drive, "Base"), json!([]));
 }
 
 #[test]
 fn geometry_follows_the_fields_and_its_errors_crash_nothing() {
-    let project = TestProject::with(KINDS);
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(KINDS).driven();
     drive.ok(json!({"do": "spawn", "name": "S", "kind": "Sail", "at": [0, 0, -20]}));
     assert_eq!(drive.just("describe")["types"][3]["shelf"], "Primitives");
     assert!(reaches(&mut drive, 0.5) && !reaches(&mut drive, 2.0));
@@ -181,14 +168,13 @@ fn geometry_follows_the_fields_and_its_errors_crash_nothing() {
 
     for (flaw, cause) in [(1, "`positions[2]` is NaN"), (2, "index 9 is past")] {
         drive.set("S", "Sail", "flaw", flaw);
-        assert_mentions(&drive.logs().concat(), &["geometry of a Sail", cause]);
+        drive.assert_logged(&["geometry of a Sail", cause]);
         assert!(!reaches(&mut drive, 0.5));
         drive.just("undo");
         assert!(reaches(&mut drive, 2.0));
     }
 
-    project.replace(LIB, "else { self.tip }", "else { self.tip * 2.0 }");
-    drive.build();
+    drive.build_edited(&project, "else { self.tip }", "else { self.tip * 2.0 }");
     assert!(reaches(&mut drive, 5.0));
     assert_eq!(drive.get("S", "Material")["roughness"], 0.25);
     drive.just("play");
@@ -210,8 +196,7 @@ fn a_handle_is_dragged_in_world_space_as_one_undo_step() {
         let near = |lane: usize| (actual[lane].as_f64().unwrap() - expected[lane]).abs() < 1e-5;
         assert!((0..3).all(near), "{actual} is not {expected:?}");
     }
-    let project = TestProject::with(KINDS);
-    let mut drive = project.drive();
+    let (_project, mut drive) = TestProject::with(KINDS).driven();
     let half = std::f64::consts::FRAC_1_SQRT_2;
     drive.ok(json!({"do": "spawn", "name": "Mast", "at": [10, 0, 0]}));
     drive.set("Mast", "Transform", "rotation", json!([0, 0, half, half]));
@@ -232,20 +217,19 @@ fn a_handle_is_dragged_in_world_space_as_one_undo_step() {
     drive.logs();
     for z in [4, 8] {
         drive.ok(drag("tip", z));
-        assert_mentions(&drive.logs().concat(), &["sail to"]);
+        drive.assert_logged(&["sail to"]);
         assert_near(&handles(&mut drive)[0]["world"], [6.0, 3.0, z.into()]);
     }
     drive.just("end_gesture");
     assert_near(&markers(&mut drive, "S")[0]["polyline"][1], [3.0, 2.0, 2.0]);
     drive.ok(drag("ropes[0]", 4));
     assert_near(&drive.get("S", "Sail")["ropes"][0], [3.0, 2.0, 1.0]);
-    drive.just("undo");
-    drive.just("undo");
+    drive.repeat("undo", 2);
     assert_eq!(handles(&mut drive), at_first);
     assert_eq!(drive.block("S", "Sail")["set"], json!(["ropes"]));
 
     drive.set("S", "Sail", "flaw", 3);
-    assert_mentions(&drive.logs().concat(), &["`flaw`, which is no Vec3"]);
+    drive.assert_logged(&["`flaw`, which is no Vec3"]);
     drive.set("Mast", "Transform", "scale.x", 0);
-    assert_mentions(&drive.fails(drag("tip", 0)), &["scaled to nothing"]);
+    drive.fails_with(drag("tip", 0), &["scaled to nothing"]);
 }

@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 use tenon_core::{Command, Core, Options};
 
 use super::{choose, menus};
-use crate::migration::{LIB, MAIN};
-use crate::support::{Drive, PATIENCE, TestProject, assert_mentions, json};
+use crate::support::{Drive, LIB, MAIN, PATIENCE, TestProject, assert_mentions, json};
 
 const MENUS: &str = r#"
 #[derive(Attribute, Clone, Debug, Default, PartialEq)]
@@ -65,8 +64,7 @@ fn loading(fields: &str, trace: bool) -> Vec<String> {
 
 #[test]
 fn items_keep_their_values_and_hooks_run_in_order() {
-    let project = TestProject::with(MENUS);
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(MENUS).driven();
     let hooks = |drive: &mut Drive| {
         let mut logs = drive.logs();
         logs.retain(|line| !line.starts_with("Revision"));
@@ -94,9 +92,9 @@ fn items_keep_their_values_and_hooks_run_in_order() {
     drive.just("undo");
 
     let detail = |value: &str| json!({"do": "menu", "path": "View/Overlay/Detail", "value": value});
-    assert_mentions(&drive.fails(detail("Ultra")), &["Low, High"]);
-    assert_mentions(
-        &drive.fails(json!({"do": "menu", "path": "View/Overlay/Detail"})),
+    drive.fails_with(detail("Ultra"), &["Low, High"]);
+    drive.fails_with(
+        json!({"do": "menu", "path": "View/Overlay/Detail"}),
         &["Low, High"],
     );
     drive.ok(detail("High"));
@@ -119,7 +117,7 @@ fn items_keep_their_values_and_hooks_run_in_order() {
             "an editor-only report"
         ]
     );
-    assert_eq!(drive.just("status")["scene"]["unsaved"], false);
+    assert_eq!(drive.status()["scene"]["unsaved"], false);
 
     let source = project.read(LIB).replace("self.grid", "self.lines");
     project.write(
@@ -159,15 +157,13 @@ fn items_keep_their_values_and_hooks_run_in_order() {
     let source = project
         .read(LIB)
         .replace("#[attribute(was = \"grid\")]", "");
-    project.write_plugins("");
-    drive.build();
+    drive.build_source(&project, "");
     assert_eq!(hooks(&mut drive), ["unload"]);
     assert_eq!(menus(&mut drive, "kind"), json!([]));
     drive.finish();
 
     project.write(LIB, source);
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     assert_eq!(
         hooks(&mut drive),
         loading("lines: true, detail: High, cheat: false", true)
@@ -187,8 +183,7 @@ fn a_clash_names_both_owners_and_the_game_has_no_menu_code() {
     let rival = |item: &str| {
         format!("{MENUS} #[derive(EditorMenuPlugin)] struct Rival {{ #[menu({item})] on: bool }}")
     };
-    let project = TestProject::with(MENUS);
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(MENUS).driven();
     let items = menus(&mut drive, "kind");
     for (item, what) in [
         (r#"View, "Overlay/Grid""#, "View/Overlay/Grid"),
@@ -199,10 +194,7 @@ fn a_clash_names_both_owners_and_the_game_has_no_menu_code() {
         ),
     ] {
         project.write_plugins(&rival(item));
-        assert_mentions(
-            &drive.fails(json!({"do": "build"})),
-            &["`Overlay`", "`Rival`", what],
-        );
+        assert_mentions(&drive.build_fails(), &["`Overlay`", "`Rival`", what]);
         assert_eq!(menus(&mut drive, "kind"), items);
     }
 
@@ -217,8 +209,7 @@ fn a_clash_names_both_owners_and_the_game_has_no_menu_code() {
                 }
             }
         }"#;
-    project.write_plugins(&format!("{MENUS} {finder}"));
-    drive.build();
+    drive.build_source(&project, &format!("{MENUS} {finder}"));
     drive.spawn_with("F", "Finder");
     drive.just("save");
     assert_eq!(project.run_native(1).ok(), "true\nfalse\nfalse\n");

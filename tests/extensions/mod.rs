@@ -6,7 +6,7 @@ mod menus;
 mod packages;
 mod scripts;
 
-use crate::support::{Drive, Json, TestProject, json};
+use crate::support::{Drive, Json, MAIN, TestProject, items, json};
 
 /// Chooses a menu item.
 #[track_caller]
@@ -18,7 +18,7 @@ fn choose(drive: &mut Drive, path: &str) {
 #[track_caller]
 fn menus(drive: &mut Drive, key: &str) -> Json {
     let answer = drive.just("menus");
-    let items = answer["menus"].as_array().unwrap().iter();
+    let items = items(&answer["menus"]).iter();
     items.map(|item| json!([item["path"], item[key]])).collect()
 }
 
@@ -26,5 +26,5 @@ fn menus(drive: &mut Drive, key: &str) -> Json {
 #[track_caller]
 fn saved(project: &TestProject, drive: &mut Drive) -> String {
     drive.just("save");
-    project.read(crate::migration::MAIN)
+    project.read(MAIN)
 }

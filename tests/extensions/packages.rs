@@ -3,7 +3,6 @@
 use std::process::Command;
 
 use super::{choose, menus};
-use crate::migration::{Looking, played, spawn_set};
 use crate::support::{Drive, TestProject, json, run};
 
 const MANIFEST: &str = "plugins/Cargo.toml";
@@ -49,20 +48,14 @@ fn depend_on(project: &TestProject, source: &str) {
     );
 }
 
-#[track_caller]
-fn wait(drive: &mut Drive, revision: u64) {
-    drive.ok(json!({"do": "wait", "revision": revision}));
-}
-
 #[test]
 fn a_path_package_is_added_edited_and_removed_while_open() {
     let project = TestProject::new();
     write_package(&project);
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     depend_on(&project, "path = \"../../pulse\"");
-    wait(&mut drive, 2);
-    spawn_set(&mut drive, "P", "Pulse", &json!({"beats": 100}));
+    drive.wait(2);
+    drive.spawn_set("P", "Pulse", &json!({"beats": 100}));
     drive.just("save");
 
     drive.just("play");
@@ -74,19 +67,19 @@ fn a_path_package_is_added_edited_and_removed_while_open() {
     choose(&mut drive, "Debug/Pulse/Fast Pulse");
     assert_eq!(beats(&mut drive), 111);
     project.replace("../pulse/src/lib.rs", "{ 10 }", "{ 20 }");
-    wait(&mut drive, 3);
+    drive.wait(3);
     assert_eq!(beats(&mut drive), 131);
     drive.just("stop");
-    assert_eq!(played(&mut drive, 1), ["120 beats"]);
+    assert_eq!(drive.played(1), ["120 beats"]);
     assert_eq!(project.run_native(1).ok(), "101 beats\n");
 
     project.replace(MANIFEST, "pulse = ", "# pulse = ");
-    wait(&mut drive, 4);
+    drive.wait(4);
     assert_eq!(menus(&mut drive, "value"), json!([]));
     assert_eq!(drive.unused("P", "Pulse"), json!({"beats": 100}));
     project.replace(MANIFEST, "# pulse = ", "pulse = ");
-    wait(&mut drive, 5);
-    assert_eq!(played(&mut drive, 1), ["120 beats"]);
+    drive.wait(5);
+    assert_eq!(drive.played(1), ["120 beats"]);
 }
 
 #[test]
@@ -106,8 +99,7 @@ fn a_git_package_is_added_while_open() {
             .args(arguments))
         .ok();
     }
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     depend_on(
         &project,
         &format!(
@@ -115,10 +107,10 @@ fn a_git_package_is_added_while_open() {
             json!(format!("file://{}", repository.display()))
         ),
     );
-    wait(&mut drive, 2);
+    drive.wait(2);
     drive.spawn_with("P", "Pulse");
     drive.just("save");
     choose(&mut drive, "Debug/Pulse/Fast Pulse");
-    assert_eq!(played(&mut drive, 1), ["10 beats"]);
+    assert_eq!(drive.played(1), ["10 beats"]);
     assert_eq!(project.run_native(1).ok(), "1 beats\n");
 }

@@ -1,7 +1,6 @@
 //! The built-in Script component.
 
-use crate::migration::{LIB, Looking, MAIN, played, spawn_set};
-use crate::support::{TestProject, assert_mentions, json};
+use crate::support::{LIB, MAIN, TestProject, assert_mentions, json};
 
 const BELL: &str = r#"
 #[derive(Event)]
@@ -22,8 +21,7 @@ impl Bell {
 #[test]
 fn scripts_call_actions_alike_in_the_editor_and_the_game_and_follow_renames() {
     let project = TestProject::with(BELL);
-    let mut drive = project.drive();
-    drive.spawn_with("Far", "Bell");
+    let mut drive = project.drive_with("Far", "Bell");
     let timer =
         |seconds: f32, repeat: bool| json!({"Timer": {"seconds": seconds, "repeat": repeat}});
     let calls = json!([
@@ -32,14 +30,14 @@ fn scripts_call_actions_alike_in_the_editor_and_the_game_and_follow_renames() {
         {"when": timer(0.5, true), "action": "Bell.ring", "target": "Far"},
         {"when": {"Event": "Rung"}, "action": "Bell.echo", "target": "Far"},
     ]);
-    spawn_set(&mut drive, "Near", "Script", &json!({"calls": calls}));
+    drive.spawn_set("Near", "Script", &json!({"calls": calls}));
     let lacking = "The target has no Bell";
     assert_eq!(
         drive.flags("Near", "Script"),
         json!({"calls[0].action": lacking, "calls[1].action": lacking})
     );
     assert_eq!(
-        played(&mut drive, 1),
+        drive.played(1),
         ["A script calls `Bell.ring` on an entity that has no Bell."]
     );
     drive.ok(json!({"do": "add", "entity": "Near", "type": "Bell"}));
@@ -53,7 +51,7 @@ fn scripts_call_actions_alike_in_the_editor_and_the_game_and_follow_renames() {
         "Far echoes in frame 30",
         "Far rings in frame 59",
     ];
-    assert_eq!(played(&mut drive, 60), expected);
+    assert_eq!(drive.played(60), expected);
 
     let source = project
         .read(LIB)
@@ -66,20 +64,16 @@ fn scripts_call_actions_alike_in_the_editor_and_the_game_and_follow_renames() {
     project.write(LIB, renamed);
     drive.build();
     assert_eq!(drive.flags("Near", "Script"), json!({}));
-    assert_eq!(played(&mut drive, 60), expected);
-    assert_eq!(
-        project.run_native(60).ok().lines().collect::<Vec<_>>(),
-        expected
-    );
+    assert_eq!(drive.played(60), expected);
+    assert_eq!(project.native_lines(60), expected);
     drive.just("save");
     assert_mentions(&project.read(MAIN), &["Gong.strike", "Struck"]);
 
-    project.replace(LIB, "fn echo", "fn hum");
-    drive.build();
+    drive.build_edited(&project, "fn echo", "fn hum");
     assert_eq!(
         drive.flags("Near", "Script"),
         json!({"calls[3].action": "There is no action `Gong.echo`"})
     );
     let broken = "A script calls `Gong.echo`, which does not exist.";
-    assert_eq!(played(&mut drive, 2), [expected[0], broken]);
+    assert_eq!(drive.played(2), [expected[0], broken]);
 }

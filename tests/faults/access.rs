@@ -50,8 +50,7 @@ fn a_plugin_has_no_files_network_or_environment_but_the_folders_that_the_user_ap
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
 
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Probe");
+    let mut drive = project.drive_with("A", "Probe");
     for mode in ["play", "stop"] {
         drive.just(mode);
         assert_eq!(probe(&mut drive, "environment", ""), "(0, 0)");
@@ -69,7 +68,7 @@ fn a_plugin_has_no_files_network_or_environment_but_the_folders_that_the_user_ap
         holding(&drive.logs(), "../misspelt does not exist").len(),
         1
     );
-    let asked = |drive: &mut Drive| drive.just("status")["build"]["unapproved_grants"].take();
+    let asked = |drive: &mut Drive| drive.status()["build"]["unapproved_grants"].take();
     assert_eq!(asked(&mut drive), json!([shared]));
     assert_refused(probe(&mut drive, "read", shared.join("open.txt")));
     assert_refused(probe(&mut drive, "asset", "assets/linked/open.txt"));
@@ -93,8 +92,7 @@ fn a_plugin_has_no_files_network_or_environment_but_the_folders_that_the_user_ap
 
     // Approval is remembered, and is of that folder alone.
     configure(&project, "grants = [\"../shared\", \"../private\"]");
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Probe");
+    let mut drive = project.drive_with("A", "Probe");
     assert_eq!(asked(&mut drive), json!([private]));
     assert_eq!(
         probe(&mut drive, "read", shared.join("open.txt")),
@@ -138,11 +136,9 @@ fn assets_are_read_alike_both_ways_and_no_path_leads_out() {
         ("assets/data", "not a file"),
         ("assets/none.txt", "refused: `assets/none.txt`"),
     ];
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Reader");
+    let mut drive = project.drive_with("A", "Reader");
     drive.set("A", "Reader", "paths", json!(cases.map(|(path, _)| path)));
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
     let lines = project.both_ways(1);
     assert_eq!(lines.len(), cases.len());
     for (line, (_, expected)) in lines.iter().zip(cases) {
@@ -212,8 +208,7 @@ fn a_model_reaches_outside_the_assets_only_by_an_approved_link() {
 
 #[test]
 fn no_prefab_is_read_through_a_linked_assets_folder() {
-    let project = TestProject::new();
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::new().driven();
     let path = "assets/cube.prefab.json";
     drive.ok(json!({"do": "make_prefab", "entity": "Cube", "path": path}));
     drive.finish();

@@ -1,11 +1,10 @@
 //! What a reload in play carries over, and what Stop puts back.
 
-use super::{LIB, eventually, holding};
+use super::{eventually, holding};
 use crate::support::{Drive, TestProject, assert_mentions, json};
 
 fn playing(project: &TestProject, type_name: &str) -> Drive {
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.spawn_with("A", type_name);
     drive.just("play");
     drive
@@ -92,8 +91,7 @@ fn reloads_that_change_no_behaviour_give_the_same_frames() {
     let mut drive = playing(&project, "Forge");
     drive.just("stop");
     drive.logs();
-    drive.just("play");
-    drive.step(40);
+    drive.play(40);
     let (undisturbed, entities) = (drive.logs(), drive.just("entities"));
     assert!(holding(&undisturbed, "Angry").len() > 30);
     drive.just("stop");
@@ -116,8 +114,7 @@ fn reloads_that_change_no_behaviour_give_the_same_frames() {
     ];
     for (old, new) in harmless {
         drive.step(8);
-        project.replace(LIB, old, new);
-        drive.build();
+        drive.build_edited(&project, old, new);
     }
     drive.step(8);
     let mut reloaded = drive.logs();
@@ -235,17 +232,15 @@ impl Pet {
 #[test]
 fn values_survive_every_kind_of_change_to_their_types() {
     let project = TestProject::with(BEFORE);
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Hero");
+    let mut drive = project.drive_with("A", "Hero");
     drive.set("A", "Hero", "pinned", 1.0);
     drive.just("play");
     drive.set("A", "Hero", "tuned", 1.5);
     drive.step(1);
     drive.logs();
 
-    project.write_plugins(AFTER);
-    drive.build();
-    let knight = drive.inspected("A", "Knight");
+    drive.build_source(&project, AFTER);
+    let knight = drive.block("A", "Knight");
     assert_eq!(
         knight["value"],
         json!({"follows": 2.0, "pinned": 1.0, "tuned": 1.5, "speed": 2.0, "promoted": 4})
@@ -317,8 +312,7 @@ fn what_cannot_be_carried_starts_afresh_and_is_named_once() {
     let mut drive = playing(&project, "Counter");
     for _ in 0..2 {
         drive.step(2);
-        project.replace(LIB, "/* reload */", "/* reload */ ");
-        drive.build();
+        drive.build_edited(&project, "/* reload */", "/* reload */ ");
     }
     drive.step(1);
     let logs = drive.logs();
@@ -360,7 +354,7 @@ fn the_old_code_goes_on_while_the_new_builds_and_if_it_faults_as_it_loads() {
     for ((old, new, place), frame) in breakages.into_iter().zip(1..) {
         drive.step(1);
         project.write_plugins(&COUNTER.replacen(old, new, 1));
-        let error = drive.fails(json!({"do": "build"}));
+        let error = drive.build_fails();
         assert_mentions(&error, &["the old goes on", place, "no way"]);
         assert_eq!(drive.play_state(), ("paused".into(), frame));
     }
@@ -381,7 +375,7 @@ fn the_old_code_goes_on_while_the_new_builds_and_if_it_faults_as_it_loads() {
         holding(&drive.logs(), "static"),
         ["count 4 cache 104 static 3 total 4"]
     );
-    assert_eq!(drive.just("status")["revision"], 1);
+    assert_eq!(drive.status()["revision"], 1);
     project.write("../played", "");
     drive.build();
     drive.step(1);
@@ -409,7 +403,7 @@ fn stop_restores_all_but_the_tuned_values_that_are_kept_and_the_next_play_is_cle
     drive.set("A", "Counter", "offset.y", 2.0);
     drive.ok(json!({"do": "delete", "entity": "Cube"}));
     drive.step(1);
-    let tuned = drive.inspected("A", "Counter")["tuned"].take();
+    let tuned = drive.block("A", "Counter")["tuned"].take();
     assert_eq!(tuned, json!(["stride", "offset"]));
     drive.just("stop");
     let untouched = json!({"stride": 1, "offset": [0.0, 0.0, 0.0], "count": 0});
@@ -421,7 +415,7 @@ fn stop_restores_all_but_the_tuned_values_that_are_kept_and_the_next_play_is_cle
         drive.get("A", "Counter"),
         json!({"stride": 7, "offset": [0.0, 2.0, 0.0], "count": 0})
     );
-    assert_eq!(drive.get("A", "Transform")["translation"][0], 0.0);
+    assert_eq!(drive.translation("A")[0], 0.0);
     drive.just("undo");
     assert_eq!(drive.get("A", "Counter"), untouched);
 
@@ -432,7 +426,7 @@ fn stop_restores_all_but_the_tuned_values_that_are_kept_and_the_next_play_is_cle
     drive.set("A", "Counter", "stride", 9);
     drive.set("Cube", "Transform", "scale.x", 3.0);
     drive.step(1);
-    assert_ne!(drive.get("A", "Transform")["translation"][0], 0.0);
+    assert_ne!(drive.translation("A")[0], 0.0);
     drive.set("A", "Transform", "translation.z", 5.0);
     let renamed = COUNTER.replace("stride", "pace");
     project.write_plugins(&renamed.replace("default = 1)", "default = 1, was = \"stride\")"));
@@ -443,8 +437,5 @@ fn stop_restores_all_but_the_tuned_values_that_are_kept_and_the_next_play_is_cle
     drive.just("stop");
     assert_eq!(drive.get("A", "Counter")["pace"], 9);
     assert_eq!(drive.get("Cube", "Transform")["scale"][0], 3.0);
-    assert_eq!(
-        drive.get("A", "Transform")["translation"],
-        json!([0.0, 0.0, 5.0])
-    );
+    assert_eq!(drive.translation("A"), json!([0.0, 0.0, 5.0]));
 }

@@ -6,7 +6,7 @@ use tenon_core::{Command, Core, Error, PlayState, Reply, Spawnable, Target};
 use tenon_schema::{Entity, FaultCause, Value};
 
 use super::{configure, eventually, holding, window_core};
-use crate::support::{TestProject, assert_mentions, json};
+use crate::support::{Json, TestProject, assert_mentions, items, json};
 
 const GREEDY: &str = r#"
 fn spin() { loop { std::hint::black_box(0); } }
@@ -54,8 +54,7 @@ fn action(name: &str) -> crate::support::Json {
 #[test]
 fn a_frame_has_two_seconds_by_default_and_an_action_has_longer() {
     let project = TestProject::with(GREEDY);
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Greedy");
+    let mut drive = project.drive_with("A", "Greedy");
     drive.spawn_with("B", "Greedy");
     drive.ok(action("slow"));
     assert_eq!(drive.get("A", "Greedy")["runs"], 1);
@@ -72,7 +71,7 @@ fn a_frame_has_two_seconds_by_default_and_an_action_has_longer() {
         ("frame-budget = 1", "frame-budget-seconds"),
     ] {
         configure(&project, setting);
-        let error = drive.fails(json!({"do": "build"}));
+        let error = drive.build_fails();
         assert_mentions(&error, &["Cargo.toml", complaint]);
     }
 }
@@ -130,15 +129,11 @@ fn messages_markers_and_spawns_are_bounded() {
     }
     let crowd = json!({"format": 1, "entities": members});
     project.write("assets/crowd.prefab.json", crowd.to_string());
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Greedy");
+    let mut drive = project.drive_with("A", "Greedy");
     // With no frames to clear them, lines must still not pile up.
     for name in ["sketch", "sketch", "quick"] {
         drive.ok(action(name));
-        assert_eq!(
-            drive.just("markers")["markers"].as_array().unwrap().len(),
-            1
-        );
+        assert_eq!(items(&drive.just("markers")["markers"]).len(), 1);
     }
     drive.just("play");
 
@@ -149,17 +144,14 @@ fn messages_markers_and_spawns_are_bounded() {
 
     drive.ok(action("scribble"));
     let drawn = drive.just("markers")["markers"].take();
-    assert_eq!(drawn.as_array().unwrap().len(), 20_000);
+    assert_eq!(items(&drawn).len(), 20_000);
     assert_eq!(
         holding(&drive.logs(), "Some markers are not drawn").len(),
         1
     );
 
-    assert_mentions(&drive.fails(action("christen")), &["name has at most"]);
-    assert_mentions(
-        &drive.fails(action("breed")),
-        &["Greedy.breed", "a world holds at most"],
-    );
+    drive.fails_with(action("christen"), &["name has at most"]);
+    drive.fails_with(action("breed"), &["Greedy.breed", "a world holds at most"]);
     assert_eq!(drive.names().len(), 5);
     assert!(drive.finish().lines().all(|line| line.len() < 10_000));
 }
@@ -238,11 +230,7 @@ fn code_that_hangs_before_any_hook_is_stopped_too() {
     );
     configure(&project, "action-budget-seconds = 0.25");
     let mut drive = project.drive();
-    assert_mentions(
-        &drive.fails(json!({"do": "build"})),
-        &["ran for more than 0.25 s"],
-    );
-    project.write_plugins("#[derive(ComponentPlugin)] struct Idle;");
-    drive.build();
+    assert_mentions(&drive.build_fails(), &["ran for more than 0.25 s"]);
+    drive.build_source(&project, "#[derive(ComponentPlugin)] struct Idle;");
     drive.spawn_with("A", "Idle");
 }

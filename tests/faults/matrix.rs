@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{LIB, configure};
-use crate::support::{Drive, Json, TestProject, assert_mentions, json};
+use super::configure;
+use crate::support::{Drive, Json, LIB, MAIN, TestProject, assert_mentions, items, json};
 
 /// The body of `fail`, and what a report says of it.
 const KINDS: [(&str, &str); 6] = [
@@ -222,7 +222,7 @@ impl Trial<'_> {
     #[track_caller]
     fn console_report(&mut self, hook: &str) -> Json {
         let console = self.drive.just("console");
-        let messages = console["messages"].as_array().unwrap().iter();
+        let messages = items(&console["messages"]).iter();
         let errors: Vec<_> = messages.filter(|it| it["level"] == "error").collect();
         let [error] = errors[..] else {
             panic!("{hook}, {}: {errors:#?}", self.cause)
@@ -299,7 +299,7 @@ impl Trial<'_> {
             format!("frame-budget-seconds = {seconds}\naction-budget-seconds = {seconds}");
         configure(self.project, &format!("{budgets}\nmemory-budget-mib = 32"));
         self.project.write(LIB, source(fault));
-        let error = self.drive.fails(json!({"do": "build"}));
+        let error = self.drive.build_fails();
         self.assert_reports(&error, "on_reload");
         self.drive.step(1);
         self.drive.logs();
@@ -329,7 +329,7 @@ fn no_fault_anywhere_stops_the_editor_or_costs_an_edit() {
     project.write(LIB, source(""));
     project.write("assets/armed", "");
     let old = "\"At_migrate\": {\"value\": 7}, \"Material\"";
-    let scene = project.read("scenes/main.scene.json");
+    let scene = project.read(MAIN);
     let (others, cube) = scene.split_at(scene.find("\"Cube\",").unwrap());
     let cube = cube.replacen("\"Material\"", old, 1);
     project.write("scenes/old.scene.json", format!("{others}{cube}"));

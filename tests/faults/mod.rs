@@ -12,9 +12,7 @@ use std::time::{Duration, Instant};
 
 use tenon_core::{Core, Options};
 
-use crate::support::{Drive, Json, PATIENCE, TestProject, json};
-
-const LIB: &str = "plugins/src/lib.rs";
+use crate::support::{Drive, Json, PATIENCE, TestProject};
 
 /// Replaces the project's `[workspace.metadata.tenon]` with `lines`.
 fn configure(project: &TestProject, lines: &str) {
@@ -53,19 +51,10 @@ fn holding<'a>(lines: &'a [String], part: &str) -> Vec<&'a str> {
 }
 
 impl Drive {
-    /// A component as the inspector shows it.
-    #[track_caller]
-    fn inspected(&mut self, entity: &str, type_name: &str) -> Json {
-        let answer = self.ok(json!({"do": "inspect", "entity": entity}));
-        let mut blocks = answer["components"].as_array().unwrap().iter();
-        let block = blocks.find(|block| block["type"] == type_name);
-        block.unwrap_or_else(|| panic!("{answer}")).clone()
-    }
-
     /// A component's runtime fields, in play.
     #[track_caller]
     fn runtime_fields(&mut self, entity: &str, type_name: &str) -> Json {
-        self.inspected(entity, type_name)["state"].take()
+        self.block(entity, type_name)["state"].take()
     }
 
     /// What the game is doing, and its frame.
@@ -82,11 +71,5 @@ impl Drive {
         let status = self.just("status");
         let types = status["build"]["switched_off"].as_object().unwrap();
         types.keys().cloned().collect()
-    }
-
-    /// The error of frames that must fault.
-    #[track_caller]
-    fn step_into_fault(&mut self, frames: u32) -> String {
-        self.fails(json!({"do": "step", "frames": frames}))
     }
 }

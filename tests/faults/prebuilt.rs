@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use super::{LIB, configure, holding};
+use super::{configure, holding};
 use crate::support::{Drive, TestProject, assert_mentions, json, repository, run};
 
 const FILE: &str = "prebuilt/gift.wasm";
@@ -32,7 +32,7 @@ static GIFTS: LazyLock<Editions> = LazyLock::new(|| {
     let project = TestProject::new();
     let build = |source: &str| {
         project.write_plugins(source);
-        fs::read(project.tenon("build", &[]).ok().trim_end()).unwrap()
+        project.component()
     };
     Editions {
         first: build(GIFT),
@@ -46,8 +46,7 @@ static GIFTS: LazyLock<Editions> = LazyLock::new(|| {
 });
 
 fn open(project: &TestProject) -> Drive {
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.spawn_with("Own", "Spinner");
     drive
 }
@@ -55,9 +54,9 @@ fn open(project: &TestProject) -> Drive {
 /// Writes the file, and waits for the watcher alone to make it live.
 #[track_caller]
 fn swap(project: &TestProject, drive: &mut Drive, component: &[u8]) {
-    let revision = drive.just("status")["revision"].as_u64().unwrap();
+    let revision = drive.status()["revision"].as_u64().unwrap();
     project.write(FILE, component);
-    drive.ok(json!({"do": "wait", "revision": revision + 1}));
+    drive.wait(revision + 1);
 }
 
 #[track_caller]
@@ -77,10 +76,9 @@ fn one_swaps_in_both_modes_and_its_fault_leaves_the_rest_running() {
     swap(&project, &mut drive, &GIFTS.first);
     assert_eq!(drive.get("A", "Gift"), json!({"fuse": 70, "count": 0}));
 
-    drive.just("play");
-    drive.step(10);
+    drive.play(10);
     project.write(FILE, &GIFTS.fails_on_reload);
-    let error = drive.fails(json!({"do": "build"}));
+    let error = drive.build_fails();
     assert_mentions(&error, &["the old goes on", "Gift.on_reload", "no way"]);
     drive.step(10);
     assert_eq!(drive.get("A", "Gift")["count"], 20);
@@ -101,25 +99,24 @@ fn one_swaps_in_both_modes_and_its_fault_leaves_the_rest_running() {
     let rolls = rolls.as_array_mut().unwrap();
     assert_eq!(rolls.len() as u64, count + 1);
     assert!(!rolls[..count as usize].contains(&rolls[count as usize]));
-    assert_eq!(drive.just("status")["usage"]["Gift"]["instances"], 1);
+    assert_eq!(drive.status()["usage"]["Gift"]["instances"], 1);
     assert_own_has_run(&mut drive, 221);
 
     // The project's own reloads leave it as it is, and without the file its values stay stored.
-    project.replace(LIB, "Degrees", "Turns");
-    drive.build();
+    drive.build_edited(&project, "Degrees", "Turns");
     assert_eq!(drive.get("A", "Gift")["count"], count + 10);
     fs::remove_file(project.dir().join(FILE)).unwrap();
     drive.build();
     drive.step(1);
     assert_own_has_run(&mut drive, 222);
     drive.just("stop");
-    assert_eq!(drive.inspected("A", "Gift")["unused"][0]["value"], 70);
+    assert_eq!(drive.block("A", "Gift")["unused"][0]["value"], 70);
 }
 
 #[test]
 fn a_file_that_is_refused_is_named_and_stops_nothing_else() {
     let project = TestProject::new();
-    let own = fs::read(project.tenon("build", &[]).ok().trim_end()).unwrap();
+    let own = project.component();
     let mut newer = GIFTS.first.clone();
     for start in 0..newer.len() {
         if newer[start..].starts_with(b"@0.1.0") {
@@ -144,7 +141,7 @@ fn a_file_that_is_refused_is_named_and_stops_nothing_else() {
     ];
     for (bytes, complaint) in cases {
         project.write("prebuilt/bad.wasm", bytes);
-        let error = drive.fails(json!({"do": "build"}));
+        let error = drive.build_fails();
         assert_mentions(&error, &["prebuilt/bad.wasm is refused", complaint]);
         drive.spawn_with("A", "Gift");
         drive.spawn_with("B", "Spinner");
@@ -163,7 +160,7 @@ fn a_project_can_require_signatures() {
         run(project.command().arg("sign").arg(file).args(["--key", key])).ok()
     };
     let refused = |drive: &mut Drive, why: &str| {
-        let error = drive.fails(json!({"do": "build"}));
+        let error = drive.build_fails();
         assert_mentions(&error, &["prebuilt/gift.wasm is refused", why]);
     };
     let add = json!({"do": "add", "entity": "Own", "type": "Gift"});
@@ -185,8 +182,7 @@ fn a_project_can_require_signatures() {
 
     project.write(FILE, &GIFTS.second);
     refused(&mut drive, "changed");
-    drive.just("play");
-    drive.step(1);
+    drive.play(1);
     assert_eq!(drive.get("Own", "Gift")["count"], 1);
     sign("listed.key");
     drive.build();
@@ -201,8 +197,7 @@ fn a_game_that_needs_one_does_not_run_and_names_it() {
     project.run_native(1).ok();
     let mut drive = open(&project);
     drive.spawn_with("A", "Gift");
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
     assert_mentions(&project.run_native(1).failed(), &[FILE, "Gift"]);
 }
 
@@ -263,7 +258,7 @@ fn guests_on_the_bare_contract_swap_and_fail_alone() {
     let faulty = bare_rust(|text| text.replace(settle, &format!("{settle} panic!();")));
     swap(&project, &mut drive, &faulty);
     assert_eq!(drive.types_off(), ["Riser", "RiserMenu"]);
-    drive.ok(json!({"do": "action", "entity": "Own", "name": "Spinner.reverse"}));
+    drive.act("Own", "Spinner.reverse");
 }
 
 fn exercise(project: &TestProject, component: &[u8]) -> Drive {
@@ -281,8 +276,7 @@ fn exercise(project: &TestProject, component: &[u8]) -> Drive {
     assert_eq!(drive.get("A", mover)["speed"], -6.0);
     drive.just("undo");
 
-    drive.just("play");
-    drive.step(10);
+    drive.play(10);
     drive.set("A", mover, "speed", 12.0);
     // An empty custom section makes it another file.
     swap(project, &mut drive, &[component, b"\0\x02\x01x"].concat());

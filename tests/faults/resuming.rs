@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use super::{LIB, holding};
-use crate::support::{Drive, TestProject, assert_mentions, json, run};
+use super::holding;
+use crate::support::{Drive, LIB, MAIN, TestProject, assert_mentions, json, run};
 
 const BOMB: &str = r#"#[derive(ComponentPlugin)]
 struct Bomb {
@@ -30,8 +30,7 @@ impl ScenePlugin for Bomb {
 }"#;
 
 fn two_bombs(project: &TestProject) -> Drive {
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.spawn_with("A", "Bomb");
     drive.spawn_with("B", "Bomb");
     drive
@@ -45,8 +44,7 @@ fn ticks<const N: usize>(drive: &mut Drive, names: [&str; N]) -> [u64; N] {
 fn saving_a_fix_resumes_from_at_most_a_second_back() {
     let project = TestProject::with(BOMB);
     let mut drive = two_bombs(&project);
-    drive.just("play");
-    drive.step(300);
+    drive.play(300);
     let undisturbed = drive.runtime_fields("B", "Bomb")["rolls"].take();
     drive.just("stop");
 
@@ -67,16 +65,15 @@ fn saving_a_fix_resumes_from_at_most_a_second_back() {
 
     // Neither a save that does not compile nor one that is no fix loses the place.
     project.replace(LIB, "/* attach */", "oops");
-    drive.fails(json!({"do": "build"}));
+    drive.build_fails();
     assert_eq!(drive.play_state(), ("faulted".into(), frame));
-    project.replace(LIB, "oops", "");
-    drive.build();
+    drive.build_edited(&project, "oops", "");
     drive.step_into_fault(300);
     let (_, frame) = drive.play_state();
     assert!((155..215).contains(&frame), "{frame}");
 
     project.replace(LIB, "panic!(\"boom\")", "");
-    drive.ok(json!({"do": "wait", "revision": 3}));
+    drive.wait(3);
     assert_eq!(drive.play_state(), ("playing".into(), frame));
     drive.step(300 - frame as u32);
     assert_eq!(ticks(&mut drive, ["A", "B"]), [300; 2]);
@@ -97,7 +94,7 @@ fn the_game_goes_on_without_the_instance_that_failed() {
     // Two fail before the game has begun.
     drive.set("A", "Bomb", "dud", true);
     drive.set("B", "Bomb", "dud", true);
-    assert_mentions(&drive.fails(json!({"do": "play"})), &["on_start on \"A\""]);
+    drive.fails_with(json!({"do": "play"}), &["on_start on \"A\""]);
     let second = drive.fails(json!({"do": "switch_off_faulty"}));
     assert_mentions(&second, &["on_start on \"B\""]);
     drive.just("switch_off_faulty");
@@ -131,8 +128,7 @@ fn the_game_goes_on_without_the_instance_that_failed() {
     assert_eq!(ticks(&mut drive, ["A", "B", "C", "Child"]), [0, 20, 10, 0]);
 
     // New code gets back those that had started.
-    project.replace(LIB, "self.ticks == self.fuse", "false");
-    drive.build();
+    drive.build_edited(&project, "self.ticks == self.fuse", "false");
     drive.step(5);
     assert_eq!(ticks(&mut drive, ["A", "B", "C", "Child"]), [0, 25, 15, 5]);
 
@@ -160,19 +156,17 @@ fn a_scene_whose_plugin_faults_on_attach_opens_with_only_that_type_off() {
     let mut drive = two_bombs(&project);
     drive.ok(json!({"do": "add", "entity": "A", "type": "Spinner"}));
     drive.set("A", "Bomb", "fuse", 40);
-    drive.just("save");
-    drive.finish();
-    let saved = project.read("scenes/main.scene.json");
+    drive.save_and_finish();
+    let saved = project.read(MAIN);
 
     project.replace(LIB, "/* attach */", "explode()");
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     assert_eq!(drive.types_off(), ["Bomb"]);
     assert_eq!(holding(&drive.logs(), "Bomb.on_attach on \"A\"").len(), 1);
     assert_eq!(drive.get("A", "Bomb")["fuse"], 40);
     drive.just("save");
-    assert_eq!(project.read("scenes/main.scene.json"), saved);
-    drive.ok(json!({"do": "action", "entity": "A", "name": "Spinner.reverse"}));
+    assert_eq!(project.read(MAIN), saved);
+    drive.act("A", "Spinner.reverse");
     assert_eq!(drive.get("A", "Spinner")["speed"], -90.0);
     drive.set("B", "Bomb", "fuse", 50);
 
@@ -195,16 +189,14 @@ fn a_change_of_scene_that_is_still_to_come_survives_a_reload() {
             fn on_start(&mut self, cx: &mut Context) { cx.load_scene("scenes/next.scene.json").unwrap(); }
         }"#,
     );
-    let scene = project.read("scenes/main.scene.json");
+    let scene = project.read(MAIN);
     project.write(
         "scenes/next.scene.json",
         scene.replace("\"Sun\"", "\"Moon\""),
     );
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Door");
+    let mut drive = project.drive_with("A", "Door");
     drive.just("play");
-    project.replace(LIB, "struct Door", "struct  Door");
-    drive.build();
+    drive.build_edited(&project, "struct Door", "struct  Door");
     drive.step(1);
     assert_eq!(drive.names(), ["Camera", "Moon", "Ground", "Cube"]);
 }
@@ -213,10 +205,9 @@ fn a_change_of_scene_that_is_still_to_come_survives_a_reload() {
 #[test]
 fn after_a_kill_the_next_start_offers_the_unsaved_edits() {
     let project = TestProject::new();
-    let can_recover = |drive: &mut Drive| drive.just("status")["scene"]["can_recover"] == true;
-    let saved = project.read("scenes/main.scene.json");
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Spinner");
+    let can_recover = |drive: &mut Drive| drive.status()["scene"]["can_recover"] == true;
+    let saved = project.read(MAIN);
+    let mut drive = project.drive_with("A", "Spinner");
     drive.set("A", "Spinner", "speed", 12.5);
     drive.ok(json!({"do": "delete", "entity": "Ground"}));
     let mut second = project.drive();
@@ -234,8 +225,8 @@ fn after_a_kill_the_next_start_offers_the_unsaved_edits() {
     drive.ok(json!({"do": "recover", "accept": true}));
     assert_eq!(drive.names(), ["Camera", "Sun", "Cube", "A"]);
     assert_eq!(drive.get("A", "Spinner")["speed"], 12.5);
-    assert_eq!(drive.just("status")["scene"]["unsaved"], true);
-    assert_eq!(project.read("scenes/main.scene.json"), saved);
+    assert_eq!(drive.status()["scene"]["unsaved"], true);
+    assert_eq!(project.read(MAIN), saved);
     drive.finish();
 
     let mut drive = project.drive();

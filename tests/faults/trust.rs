@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use tenon_core::{Command, Core, Reply};
 
 use super::window_core;
-use crate::support::{TestProject, assert_mentions};
+use crate::support::{LIB, TestProject, assert_mentions};
 
 /// What has run, of all that the project supplies.
 fn traces(project: &TestProject) -> Vec<String> {
@@ -40,18 +40,12 @@ fn nothing_of_an_untrusted_project_runs_and_its_scene_is_shown() {
     let script = r#"fn main() { std::fs::write("../../traces/build-script", "").unwrap() }"#;
     project.write("plugins/build.rs", script);
     // The stranger's own editor has left a cached build, a prebuilt file and their answer behind.
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Spinner");
+    let mut drive = project.drive_with("A", "Spinner");
     drive.set("A", "Spinner", "speed", 12.5);
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
     let other =
         TestProject::with("#[derive(ComponentPlugin)] struct Gift; impl ScenePlugin for Gift {}");
-    let component = other.tenon("build", &[]).ok();
-    project.write(
-        "prebuilt/gift.wasm",
-        fs::read(component.trim_end()).unwrap(),
-    );
+    project.write("prebuilt/gift.wasm", other.component());
     for folder in [".", ".tenon"] {
         project.write(
             &format!("{folder}/trust.json"),
@@ -84,7 +78,7 @@ fn nothing_of_an_untrusted_project_runs_and_its_scene_is_shown() {
         let refusal = core.ask(command).wait().unwrap_err();
         assert_mentions(&refusal.to_string(), &["not trusted"]);
     }
-    project.replace(super::LIB, "90.0", "45.0");
+    project.replace(LIB, "90.0", "45.0");
     let last = *core.shown().view.outline.roots().last().unwrap();
     for command in [
         Command::Play,

@@ -1,7 +1,7 @@
 //! What a field can hold, its hints, references, and the hooks around an edit.
 
-use super::{LIB, Looking, MAIN, PRINTS, played, spawn_set, text};
-use crate::support::{Json, TestProject, assert_mentions, json};
+use super::{PRINTS, text};
+use crate::support::{Json, LIB, MAIN, TestProject, assert_mentions, items, json};
 
 const EVERYTHING: &str = r#"
 use std::collections::{BTreeMap, HashMap};
@@ -51,7 +51,7 @@ fn every_type_comes_back_exactly_at_its_extremes() {
     });
     let project = TestProject::with(&format!("{PRINTS} {EVERYTHING}"));
     let mut drive = project.drive();
-    spawn_set(&mut drive, "A", "All", &values);
+    drive.spawn_set("A", "All", &values);
     // As text, which tells -0.0 from 0.0.
     let expected = values.to_string();
     assert_eq!(drive.get("A", "All").to_string(), expected);
@@ -71,7 +71,7 @@ fn every_type_comes_back_exactly_at_its_extremes() {
     ] {
         let set =
             json!({"do": "set", "entity": "A", "type": "All", "field": field, "value": value});
-        assert_mentions(&drive.fails(set), &[cause]);
+        drive.fails_with(set, &[cause]);
     }
 
     project.replace(LIB, "a: [i8; 2], b: [i16; 2],", "b: [i16; 2], a: [i8; 2],");
@@ -80,8 +80,7 @@ fn every_type_comes_back_exactly_at_its_extremes() {
     assert_eq!(drive.get("A", "All").to_string(), expected);
     drive.just("stop");
     assert_eq!(drive.get("A", "All").to_string(), expected);
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
 
     let (saved, mut drive) = (project.read(MAIN), project.drive());
     assert_eq!(drive.get("A", "All").to_string(), expected);
@@ -91,7 +90,7 @@ fn every_type_comes_back_exactly_at_its_extremes() {
     }
     drive.just("save");
     assert_eq!(project.read(MAIN), saved);
-    let in_editor = played(&mut drive, 1);
+    let in_editor = drive.played(1);
     assert_eq!(project.run_native(1).ok().trim_end(), in_editor.concat());
     assert_mentions(
         &in_editor[0],
@@ -174,7 +173,7 @@ impl ScenePlugin for Span {
 #[test]
 fn hints_are_described_and_kept_to_and_hooks_surround_an_edit() {
     let project = TestProject::with(HINTED);
-    let described: Json = serde_json::from_str(&project.tenon("describe", &[]).ok()).unwrap();
+    let described = project.describe();
     let hero = &described["types"][1];
     assert_eq!(
         (&hero["label"], &hero["version"]),
@@ -188,29 +187,24 @@ fn hints_are_described_and_kept_to_and_hooks_surround_an_edit() {
         json!({"name": "serial", "label": "Serial", "type": "u32", "default": 7, "read_only": true}),
         json!({"name": "secret", "label": "Secret", "type": "u8", "default": 0, "hidden": true}),
     ];
-    assert_eq!(hero["fields"].as_array().unwrap()[..4], expected);
+    assert_eq!(items(&hero["fields"])[..4], expected);
     let labels = [0, 1].map(|index| text(&hero["actions"][index]["label"]));
     assert_eq!(labels, ["Take A Bow", "Go!"]);
 
     let mut drive = project.drive();
-    spawn_set(
-        &mut drive,
-        "H",
-        "Hero",
-        &json!({"secret": 4, "jump_height": 8}),
-    );
+    drive.spawn_set("H", "Hero", &json!({"secret": 4, "jump_height": 8}));
     let set = |type_name: &str, field: &str, value: i32| json!({"do": "set", "entity": "H", "type": type_name, "field": field, "value": value});
     assert_eq!(
         drive.fails(set("Hero", "jump_height", 9)),
         "Hero: 9.0 is outside the range 0.5..=8 of `jump_height`"
     );
-    assert_mentions(&drive.fails(set("Hero", "serial", 1)), &["read-only"]);
+    drive.fails_with(set("Hero", "serial", 1), &["read-only"]);
     // An infinity that code put there must not stand in the way of an edit beside it.
     drive.ok(
         json!({"do": "insert_item", "entity": "H", "type": "Hero", "field": "zones", "index": 0}),
     );
     drive.set("H", "Hero", "zones[0].from", 1);
-    drive.ok(json!({"do": "action", "entity": "H", "name": "Hero.go"}));
+    drive.act("H", "Hero.go");
 
     drive.ok(json!({"do": "add", "entity": "H", "type": "Span"}));
     drive.set("H", "Span", "low", 5);
@@ -232,7 +226,7 @@ fn hints_are_described_and_kept_to_and_hooks_surround_an_edit() {
     assert_eq!(drive.logs(), ["changed high", "changed width"]);
     drive.just("redo");
 
-    spawn_set(&mut drive, "D", "Door", &json!({"open": true}));
+    drive.spawn_set("D", "Door", &json!({"open": true}));
     drive.just("save");
     drive.ok(json!({"do": "open", "path": MAIN}));
     assert_eq!(drive.get("H", "Span"), adjusted);
@@ -243,7 +237,7 @@ fn hints_are_described_and_kept_to_and_hooks_surround_an_edit() {
         hero["zones"],
         json!([{"from": 1.0, "to": {"$float": "inf"}}])
     );
-    assert_eq!(played(&mut drive, 1), ["open: true"]);
+    assert_eq!(drive.played(1), ["open: true"]);
 }
 
 const LINKS: &str = r#"
@@ -270,7 +264,7 @@ fn references_follow_what_they_point_at_and_copies_share_nothing() {
     let target = text(&drive.ok(json!({"do": "spawn", "name": "B"}))["id"]);
     let values =
         json!({"to": "B", "others": ["Cube", "A"], "skin": "assets/skins/a.png", "items": [1]});
-    let a = spawn_set(&mut drive, "A", "Link", &values);
+    let a = drive.spawn_set("A", "Link", &values);
     drive.ok(json!({"do": "rename", "entity": "B", "name": "Target"}));
     drive.ok(json!({"do": "reparent", "entity": "Target", "parent": "A"}));
     assert_eq!(drive.get("A", "Link")["to"], reference(&target));
@@ -285,7 +279,7 @@ fn references_follow_what_they_point_at_and_copies_share_nothing() {
     );
     drive.spawn_with("Fresh", "Link");
     drive.set("Copy", "Link", "items[0]", 2);
-    drive.ok(json!({"do": "action", "entity": "Copy", "name": "Link.push"}));
+    drive.act("Copy", "Link.push");
     let items = ["A", "Copy", "Fresh"].map(|name| drive.get(name, "Link")["items"].take());
     assert_eq!(items, [json!([1]), json!([2, 9]), json!([])]);
 
@@ -295,14 +289,10 @@ fn references_follow_what_they_point_at_and_copies_share_nothing() {
         drive.flags("A", "Link"),
         json!({"to": "The entity is missing"})
     );
-    assert_eq!(
-        played(&mut drive, 1),
-        ["A -> None", "Copy -> Some(\"Target\")"]
-    );
+    assert_eq!(drive.played(1), ["A -> None", "Copy -> Some(\"Target\")"]);
     // An edit beside a missing reference must not clear it.
     drive.set("A", "Link", "others[0]", "Sun");
-    drive.just("undo");
-    drive.just("undo");
+    drive.repeat("undo", 2);
     assert_eq!(drive.get("A", "Link")["to"], reference(&target));
     assert_eq!(drive.flags("A", "Link"), json!({}));
 
@@ -317,7 +307,7 @@ fn references_follow_what_they_point_at_and_copies_share_nothing() {
     drive.ok(json!({"do": "delete", "entity": a}));
     drive.ok(json!({"do": "move_asset", "from": "assets/skins", "to": "assets/art/skins"}));
     project.write("assets/skins/a.png", "another picture");
-    assert_mentions(&drive.fails(json!({"do": "undo"})), &["exists already"]);
+    drive.fails_with(json!({"do": "undo"}), &["exists already"]);
     let moved = json!({"$asset": "assets/art/skins/a.png"});
     assert_eq!(drive.get("Copy", "Link")["skin"], moved);
     assert_eq!(
@@ -330,8 +320,7 @@ fn references_follow_what_they_point_at_and_copies_share_nothing() {
     assert_eq!(project.read(closed), project.read(MAIN));
 
     std::fs::remove_dir_all(project.dir().join("assets/skins")).unwrap();
-    drive.just("undo");
-    drive.just("undo");
+    drive.repeat("undo", 2);
     for entity in ["A", "Copy"] {
         assert_eq!(
             drive.get(entity, "Link")["skin"]["$asset"],

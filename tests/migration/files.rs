@@ -3,8 +3,8 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use super::{Looking, MAIN, look_at_files, spawn_set};
-use crate::support::{Drive, PATIENCE, TestProject, assert_mentions, json, run};
+use super::look_at_files;
+use crate::support::{Drive, MAIN, PATIENCE, TestProject, assert_mentions, json, run};
 
 fn scene(entities: &str) -> String {
     format!("{{\"format\": 1, \"entities\": {{\n{entities}}}}}")
@@ -13,8 +13,7 @@ fn scene(entities: &str) -> String {
 #[test]
 fn a_scene_that_changes_on_disk_is_never_overwritten_silently() {
     let project = TestProject::new();
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     let rename = |drive: &mut Drive, from: &str, to: &str| {
         drive.ok(json!({"do": "rename", "entity": from, "name": to}))
     };
@@ -28,14 +27,11 @@ fn a_scene_that_changes_on_disk_is_never_overwritten_silently() {
     rename(&mut drive, "Cube", "Mine");
     project.replace(MAIN, "\"Moon\"", "\"Star\"");
     let theirs = project.read(MAIN);
-    assert_mentions(&drive.fails(json!({"do": "save"})), &["changed on disk"]);
+    drive.fails_with(json!({"do": "save"}), &["changed on disk"]);
     look_at_files(&mut drive);
-    assert_eq!(drive.just("status")["scene"]["changed_on_disk"], true);
+    assert_eq!(drive.status()["scene"]["changed_on_disk"], true);
     assert_eq!(drive.names(), ["Camera", "Moon", "Ground", "Mine"]);
-    assert_mentions(
-        &drive.fails(json!({"do": "open", "path": MAIN})),
-        &["unsaved"],
-    );
+    drive.fails_with(json!({"do": "open", "path": MAIN}), &["unsaved"]);
     assert_eq!(project.read(MAIN), theirs);
     drive.ok(json!({"do": "open", "path": MAIN, "discard": true}));
     assert_eq!(drive.names(), ["Camera", "Star", "Ground", "Cube"]);
@@ -43,11 +39,8 @@ fn a_scene_that_changes_on_disk_is_never_overwritten_silently() {
     // A merge goes wrong while there is nothing to save.
     project.replace(MAIN, "      \"name\": \"Star\"", "<<<<<<< HEAD\n");
     look_at_files(&mut drive);
-    assert_mentions(
-        &drive.logs().concat(),
-        &["main.scene.json:", "merge conflict"],
-    );
-    assert_mentions(&drive.fails(json!({"do": "save"})), &["changed on disk"]);
+    drive.assert_logged(&["main.scene.json:", "merge conflict"]);
+    drive.fails_with(json!({"do": "save"}), &["changed on disk"]);
     drive.ok(json!({"do": "save", "overwrite": true}));
     assert_eq!(project.read(MAIN), theirs);
 }
@@ -64,7 +57,7 @@ fn a_file_that_cannot_be_read_gives_its_line_and_is_left_alone() {
         json!({"do": "play"}),
         json!({"do": "migrate"}),
     ] {
-        assert_mentions(&drive.fails(command), &["main.scene.json:1", "newer Tenon"]);
+        drive.fails_with(command, &["main.scene.json:1", "newer Tenon"]);
     }
     assert_eq!(project.read(MAIN), newer);
 
@@ -105,8 +98,7 @@ fn a_file_that_cannot_be_read_gives_its_line_and_is_left_alone() {
 
 #[test]
 fn branches_merge_with_plain_git_even_if_one_deletes_the_others_parent() {
-    let project = TestProject::new();
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::new().driven();
     drive.ok(json!({"do": "add", "entity": "Cube", "type": "Spinner"}));
     drive.set("Cube", "Spinner", "speed", 1);
     drive.just("save");
@@ -139,11 +131,8 @@ fn branches_merge_with_plain_git_even_if_one_deletes_the_others_parent() {
     look_at_files(&mut drive);
     assert_eq!(drive.names(), ["Camera", "Ground", "Cube"]);
     assert_eq!(drive.get("Cube", "Spinner")["speed"], 0.1);
-    assert_eq!(drive.get("Cube", "Transform")["translation"][0], 4.0);
-    assert_mentions(
-        &drive.logs().concat(),
-        &[&format!("The parent {sun} of \"Camera\"")],
-    );
+    assert_eq!(drive.translation("Cube")[0], 4.0);
+    drive.assert_logged(&[&format!("The parent {sun} of \"Camera\"")]);
     drive.ok(json!({"do": "rename", "entity": "Camera", "name": "Eye"}));
     drive.just("save");
     assert_mentions(&project.read(MAIN), &[&format!("\"parent\": \"{sun}\"")]);
@@ -182,11 +171,8 @@ fn a_full_disk_or_a_kill_mid_save_leaves_the_old_file_whole() {
 
     let mut drive = Drive::start(&mut limited("trap '' XFSZ;"));
     drive.ok(growth);
-    assert_mentions(
-        &drive.fails(json!({"do": "save"})),
-        &["main.scene.json", "too large"],
-    );
-    assert_eq!(drive.just("status")["scene"]["unsaved"], true);
+    drive.fails_with(json!({"do": "save"}), &["main.scene.json", "too large"]);
+    assert_eq!(drive.status()["scene"]["unsaved"], true);
     assert_eq!(project.read(MAIN), before);
     assert_eq!(project.dir().join("scenes").read_dir().unwrap().count(), 1);
     drive.finish();
@@ -230,15 +216,10 @@ fn a_game_loads_another_scene() {
         }"#,
     );
     let (mut drive, cave) = (project.drive(), "scenes/cave.scene.json");
-    spawn_set(&mut drive, "Gate", "Exit", &json!({"to": cave}));
+    drive.spawn_set("Gate", "Exit", &json!({"to": cave}));
     drive.just("save");
     drive.just("new_scene");
-    spawn_set(
-        &mut drive,
-        "Cave",
-        "Exit",
-        &json!({"to": "scenes/none.scene.json"}),
-    );
+    drive.spawn_set("Cave", "Exit", &json!({"to": "scenes/none.scene.json"}));
     drive.ok(json!({"do": "save_as", "path": cave}));
     drive.ok(json!({"do": "move_asset", "from": cave, "to": "scenes/deep/cave.scene.json"}));
     drive.finish();

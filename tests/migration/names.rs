@@ -1,7 +1,7 @@
 //! Chains of renames, names that are used again, and `tenon migrate`.
 
-use super::{Looking, MAIN, PRINTS, played, spawn_set};
-use crate::support::{Drive, TestProject, assert_mentions, json};
+use super::PRINTS;
+use crate::support::{Drive, MAIN, TestProject, assert_mentions, json};
 
 const CLOSED: &str = "scenes/closed.scene.json";
 const PREFAB: &str = "assets/gun.prefab.json";
@@ -16,10 +16,9 @@ fn gun(type_name: &str, field: &str, variant: &str) -> String {
 
 /// A Gun in the open scene, in a closed one, and in a prefab.
 fn armed() -> (TestProject, Drive) {
-    let project = TestProject::with(&gun("struct Gun", "a", "X"));
-    let mut drive = project.drive();
-    spawn_set(&mut drive, "A", "Gun", &json!({"a": {"X": 1}}));
-    spawn_set(&mut drive, "P", "Gun", &json!({"a": {"X": 2}}));
+    let (project, mut drive) = TestProject::with(&gun("struct Gun", "a", "X")).driven();
+    drive.spawn_set("A", "Gun", &json!({"a": {"X": 1}}));
+    drive.spawn_set("P", "Gun", &json!({"a": {"X": 2}}));
     drive.ok(json!({"do": "make_prefab", "entity": "P", "path": PREFAB}));
     drive.just("save");
     project.write(CLOSED, project.read(MAIN));
@@ -44,8 +43,7 @@ fn closed_files_follow_two_renames_and_migrate_rewrites_them() {
     let files = || [MAIN, CLOSED, PREFAB].map(|path| project.read(path));
     let (before, mut drive) = (files(), project.drive());
     check(&mut drive);
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
 
     let report = "assets/gun.prefab.json: would rewrite 1 of 1 entities
 scenes/closed.scene.json: would rewrite 1 of 6 entities
@@ -92,11 +90,10 @@ fn an_open_editor_remembers_the_names_that_the_code_drops() {
             r#"#[attribute(was = "Y")] Z"#,
         ),
     ] {
-        project.write_plugins(&gun("struct Gun", field, variant));
-        drive.build();
+        drive.build_source(&project, &gun("struct Gun", field, variant));
     }
     let advice = [CLOSED, PREFAB].map(|path| format!("{path} uses earlier names"));
-    assert_mentions(&drive.logs().concat(), &[&advice[0], &advice[1]]);
+    drive.assert_logged(&[&advice[0], &advice[1]]);
     drive.just("save");
     drive.ok(json!({"do": "open", "path": CLOSED}));
     assert_eq!(drive.get("A", "Gun"), json!({"c": {"Z": 1}}));
@@ -107,9 +104,8 @@ fn an_open_editor_remembers_the_names_that_the_code_drops() {
     project.write_plugins(&gun("struct Gun", r#"#[attribute(was = "c")] d"#, "Z"));
     let mut drive = project.drive();
     assert_eq!(drive.get("P", "Gun"), json!({"d": {"Z": 2}}));
-    project.write_plugins(&gun("struct Gun", "d", "Z"));
-    drive.build();
-    assert_eq!(drive.just("status")["scene"]["unsaved"], true);
+    drive.build_source(&project, &gun("struct Gun", "d", "Z"));
+    assert_eq!(drive.status()["scene"]["unsaved"], true);
     drive.just("save");
     assert_mentions(&project.read(MAIN), &[r#""d": {"Z": 1}"#]);
 }
@@ -125,8 +121,8 @@ fn a_name_that_is_used_again_does_not_take_the_old_value() {
     let plugin = |head: &str| format!("#[derive(ComponentPlugin)] {head} {{ #[attribute] n: u8 }}");
     let project = TestProject::with(&source("a: u8", &plugin("struct Old")));
     let mut drive = project.drive();
-    spawn_set(&mut drive, "U", "Old", &json!({"n": 3}));
-    spawn_set(&mut drive, "A", "T", &json!({"a": 4}));
+    drive.spawn_set("U", "Old", &json!({"n": 3}));
+    drive.spawn_set("A", "T", &json!({"a": 4}));
     drive.set("A", "T", "a", 5);
     drive.set("A", "T", "a", 6);
     drive.just("undo");
@@ -142,15 +138,14 @@ fn a_name_that_is_used_again_does_not_take_the_old_value() {
     ));
     drive.build();
     let warning = format!("{CLOSED} stores values under an earlier name");
-    assert_mentions(&drive.logs().concat(), &[&warning]);
+    drive.assert_logged(&[&warning]);
     assert_eq!(drive.types("U"), ["Transform", "New"]);
     assert_eq!(drive.get("U", "New"), json!({"n": 3}));
-    assert_eq!(played(&mut drive, 1), ["A: T { a: 0, b: 5 }"]);
+    assert_eq!(drive.played(1), ["A: T { a: 0, b: 5 }"]);
     for (command, b) in [("redo", 6), ("undo", 5), ("undo", 4)] {
         drive.just(command);
         assert_eq!(drive.get("A", "T"), json!({"a": 0, "b": b}));
     }
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
     assert_eq!(project.drive().get("A", "T"), json!({"a": 0, "b": 4}));
 }

@@ -1,7 +1,7 @@
 //! Prefabs: instances, overrides, nesting, and files that change or go.
 
-use super::{LIB, Looking, MAIN, look_at_files, played, spawn_set};
-use crate::support::{Drive, Json, TestProject, assert_mentions, json};
+use super::look_at_files;
+use crate::support::{Drive, Json, LIB, MAIN, TestProject, json};
 
 const TANK: &str = "assets/tank.prefab.json";
 const SQUAD: &str = "assets/squad.prefab.json";
@@ -29,11 +29,9 @@ impl ScenePlugin for Factory {
 
 /// Two instances, A and B, of a tank whose child Barrel has a Gun.
 fn two_tanks() -> (TestProject, Drive) {
-    let project = TestProject::with(SOURCE);
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(SOURCE).driven();
     drive.ok(json!({"do": "spawn", "name": "Tank"}));
-    spawn_set(
-        &mut drive,
+    drive.spawn_set(
         "Barrel",
         "Gun",
         &json!({"damage": 10, "ammo": [1], "hull": "Tank"}),
@@ -94,8 +92,7 @@ fn overrides_are_reverted_applied_and_kept_through_changes_to_the_prefab() {
         "damage: u32",
         "#[attribute(was = \"damage\")] power: f32",
     );
-    project.replace(LIB, "self.damage", "self.power");
-    drive.build();
+    drive.build_edited(&project, "self.damage", "self.power");
     let powers = ["A/Turret/Cannon", "B/Turret/Cannon"].map(|path| gun(&mut drive, path, "power"));
     assert_eq!(powers, [20.0, 11.0]);
     assert_eq!(drive.at("A/Turret/Cannon"), barrel);
@@ -111,7 +108,7 @@ fn nested_prefabs_reach_the_game_and_what_code_spawns_next() {
     drive.ok(json!({"do": "make_prefab", "entity": "Squad", "path": SQUAD}));
     let barrel = drive.at("Squad/B/Barrel");
     drive.set(&barrel, "Gun", "ammo", json!([7]));
-    spawn_set(&mut drive, "F", "Factory", &json!({"makes": SQUAD}));
+    drive.spawn_set("F", "Factory", &json!({"makes": SQUAD}));
     drive.just("save");
     let expected = [
         "A: 10 [1] true",
@@ -119,11 +116,8 @@ fn nested_prefabs_reach_the_game_and_what_code_spawns_next() {
         "A: 10 [1] true",
         "B: 20 [1] true",
     ];
-    assert_eq!(played(&mut drive, 1), expected);
-    assert_eq!(
-        project.run_native(1).ok().lines().collect::<Vec<_>>(),
-        expected
-    );
+    assert_eq!(drive.played(1), expected);
+    assert_eq!(project.native_lines(1), expected);
 
     drive.just("play");
     project.replace(TANK, "\"damage\": 10", "\"damage\": 15");
@@ -137,10 +131,7 @@ fn nested_prefabs_reach_the_game_and_what_code_spawns_next() {
     drive.ok(json!({"do": "move_asset", "from": TANK, "to": "assets/units/tank.prefab.json"}));
     assert_eq!(gun(&mut drive, "Squad/B/Barrel", "ammo"), json!([7]));
     open(&mut drive, "assets/units/tank.prefab.json");
-    assert_mentions(
-        &drive.fails(json!({"do": "spawn", "prefab": SQUAD})),
-        &["contain itself"],
-    );
+    drive.fails_with(json!({"do": "spawn", "prefab": SQUAD}), &["contain itself"]);
 }
 
 #[test]
@@ -158,13 +149,10 @@ fn a_prefab_that_is_missing_or_inside_itself_costs_its_instances_nothing() {
         with(json!({"parent": root, "prefab": {"path": TANK}}).to_string()),
     );
     look_at_files(&mut drive);
-    assert_mentions(
-        &drive.logs().concat(),
-        &["tank.prefab.json contains itself"],
-    );
+    drive.assert_logged(&["tank.prefab.json contains itself"]);
     std::fs::remove_file(project.dir().join(TANK)).unwrap();
     look_at_files(&mut drive);
-    assert_mentions(&drive.logs().concat(), &["tank.prefab.json is missing"]);
+    drive.assert_logged(&["tank.prefab.json is missing"]);
     assert_eq!(drive.tree("A"), ["A", "A/Flag"]);
     drive.set("A", "Transform", "translation.x", 1);
     open(&mut drive, MAIN);

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::{MAIN, look_at_files, text};
-use crate::support::{Drive, Json, TestProject, json};
+use super::{look_at_files, text};
+use crate::support::{Drive, Json, MAIN, TestProject, items, json};
 
 const SEEDS: u64 = 12;
 const STEPS: usize = 50;
@@ -44,14 +44,14 @@ impl Node {
 
 fn ids(drive: &mut Drive) -> Vec<String> {
     let answer = drive.just("entities");
-    let rows = answer["entities"].as_array().unwrap().iter();
+    let rows = items(&answer["entities"]).iter();
     rows.map(|row| text(&row["id"])).collect()
 }
 
 /// Each row of the hierarchy, with all that the inspector shows of it.
 fn world(drive: &mut Drive) -> Vec<Json> {
     let answer = drive.just("entities");
-    let rows = answer["entities"].as_array().unwrap().iter();
+    let rows = items(&answer["entities"]).iter();
     rows.map(|row| json!([row, drive.ok(json!({"do": "inspect", "entity": row["id"]}))]))
         .collect()
 }
@@ -105,8 +105,7 @@ fn command(rng: &mut Rng, ids: &[String], prefabs: usize) -> Json {
 
 #[test]
 fn random_edits_are_undone_redone_and_reopened_alike() {
-    let project = TestProject::with(SOURCE);
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(SOURCE).driven();
     let start = json!({"format": 1, "entities": {"1": {"components": {"Node": {}}}}}).to_string();
     let (mut prefabs, mut steps) = (0, 0);
     for seed in 0..SEEDS {
@@ -125,7 +124,7 @@ fn random_edits_are_undone_redone_and_reopened_alike() {
             .take_while(|_| drive.ask(json!({"do": "undo"}))["ok"] == true)
             .count();
         assert_world(&mut drive, &before, seed);
-        (0..undone).for_each(|_| drop(drive.just("redo")));
+        drive.repeat("redo", undone);
         assert_world(&mut drive, &after, seed);
         drive.just("save");
         drive.ok(json!({"do": "open", "path": MAIN}));

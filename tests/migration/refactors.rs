@@ -1,7 +1,7 @@
 //! One project in which every type changes at once, in a different way, and then changes back.
 
-use super::{LIB, Looking, MAIN, PRINTS, played, spawn_set};
-use crate::support::{Drive, Json, TestProject, assert_mentions, json};
+use super::PRINTS;
+use crate::support::{Drive, Json, LIB, MAIN, TestProject, json};
 
 const BEFORE: &str = r#"
 #[derive(Attribute, Clone, Debug, Default, PartialEq)]
@@ -78,10 +78,9 @@ fn tuning() -> Json {
 }
 
 fn tuned_project() -> (TestProject, Drive) {
-    let project = TestProject::with(&source(BEFORE));
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(&source(BEFORE)).driven();
     for (name, values) in tuning().as_object().unwrap() {
-        spawn_set(&mut drive, name, name, values);
+        drive.spawn_set(name, name, values);
     }
     drive.just("save");
     (project, drive)
@@ -144,8 +143,7 @@ fn no_refactor_costs_a_value() {
     drive.logs();
     drive.ok(json!({"do": "rebuild_on_save", "on": false}));
     project.add_package("moved", &source("plugin! { Packaged { n: u8 } }"));
-    project.write_plugins(&source(AFTER));
-    drive.build();
+    drive.build_source(&project, &source(AFTER));
     check_after(&mut drive);
     drive.set("Fields", "Fields", "first", 1);
     drive.build();
@@ -158,7 +156,7 @@ fn no_refactor_costs_a_value() {
         let count = logs.iter().filter(|line| line.contains(subject)).count();
         assert_eq!(count, 1, "{subject} in {logs:#?}");
     }
-    let in_editor = played(&mut drive, 1);
+    let in_editor = drive.played(1);
     assert_eq!(
         in_editor,
         [
@@ -175,12 +173,8 @@ fn no_refactor_costs_a_value() {
     );
     // The game reads the file from before the change.
     assert_eq!(project.read(MAIN), old_file);
-    assert_eq!(
-        project.run_native(1).ok().lines().collect::<Vec<_>>(),
-        in_editor
-    );
-    drive.just("save");
-    drive.finish();
+    assert_eq!(project.native_lines(1), in_editor);
+    drive.save_and_finish();
 
     let mut drive = project.drive();
     check_after(&mut drive);
@@ -193,12 +187,10 @@ fn no_refactor_costs_a_value() {
     drive.set("Nested", "Nested", "waves[0].retyped", true);
     drive.ok(json!({"do": "rebuild_on_save", "on": false}));
     project.replace("plugins/Cargo.toml", "moved = ", "# moved = ");
-    project.write_plugins(&source(BEFORE));
-    drive.build();
+    drive.build_source(&project, &source(BEFORE));
     assert_eq!(all_values(&mut drive), before);
     assert_eq!(drive.unused("Fields", "Fields"), json!({"retyped": 9}));
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
     assert_eq!(all_values(&mut project.drive()), before);
 }
 
@@ -208,8 +200,7 @@ fn an_unused_value_can_be_moved_or_discarded_and_undo_crosses_reloads() {
     drive.set("Fields", "Fields", "rate", 20);
     drive.set("OldName", "OldName", "n", 21);
     drive.set("Removed", "Removed", "n", 22);
-    project.write_plugins(&source(AFTER));
-    drive.build();
+    drive.build_source(&project, &source(AFTER));
     let state = |drive: &mut Drive| {
         json!([
             drive.get("Fields", "Fields")["speed"],
@@ -221,12 +212,12 @@ fn an_unused_value_can_be_moved_or_discarded_and_undo_crosses_reloads() {
         ("undo", json!([12.5, 1, 4])),
         ("redo", json!([20.0, 21, 22])),
     ] {
-        (0..3).for_each(|_| drop(drive.just(command)));
+        drive.repeat(command, 3);
         assert_eq!(state(&mut drive), expected);
     }
 
     let take = |from: &str| json!({"do": "take_unused", "entity": "Fields", "type": "Fields", "field": "speed", "from": from});
-    assert_mentions(&drive.fails(take("retyped")), &["takes f32"]);
+    drive.fails_with(take("retyped"), &["takes f32"]);
     drive.ok(take("gone"));
     drive.ok(
         json!({"do": "discard_unused", "entity": "Fields", "type": "Fields", "field": "retyped"}),
@@ -236,9 +227,8 @@ fn an_unused_value_can_be_moved_or_discarded_and_undo_crosses_reloads() {
     drive.ok(json!({"do": "remove", "entity": "Removed", "type": "Removed"}));
     assert_eq!(drive.types("Removed"), ["Transform"]);
 
-    project.write_plugins(&source(BEFORE));
-    drive.build();
-    (0..4).for_each(|_| drop(drive.just("undo")));
+    drive.build_source(&project, &source(BEFORE));
+    drive.repeat("undo", 4);
     assert_eq!(drive.get("Removed", "Removed"), tuning()["Removed"]);
     let fields = json!({"rate": 20.0, "first": 1, "second": 2, "gone": 3, "retyped": "four"});
     assert_eq!(drive.get("Fields", "Fields"), fields);
@@ -249,16 +239,16 @@ fn code_that_does_not_build_leaves_the_file_as_it_is() {
     let (project, mut drive) = tuned_project();
     let (saved, values) = (project.read(MAIN), all_values(&mut drive));
     project.replace(LIB, "rate: f32", "rate: nonsense");
-    drive.fails(json!({"do": "build"}));
+    drive.build_fails();
     assert_eq!(all_values(&mut drive), values);
     drive.finish();
 
     // A fresh clone, which has never been built.
     std::fs::remove_dir_all(project.dir().join(".tenon")).unwrap();
     let mut drive = project.drive();
-    drive.fails(json!({"do": "build"}));
+    drive.build_fails();
     assert_eq!(drive.unused("Fields", "Fields"), tuning()["Fields"]);
-    assert_mentions(&drive.fails(json!({"do": "migrate"})), &["has built"]);
+    drive.fails_with(json!({"do": "migrate"}), &["has built"]);
     drive.just("save");
     assert_eq!(project.read(MAIN), saved);
     // This one has to write the file.
@@ -269,7 +259,6 @@ fn code_that_does_not_build_leaves_the_file_as_it_is() {
         saved.replace(r#""name": "Cube""#, r#""name": "Box""#)
     );
 
-    project.replace(LIB, "rate: nonsense", "rate: f32");
-    drive.build();
+    drive.build_edited(&project, "rate: nonsense", "rate: f32");
     assert_eq!(all_values(&mut drive), values);
 }

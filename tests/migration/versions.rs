@@ -1,7 +1,7 @@
 //! An author's migrate function.
 
-use super::{LIB, Looking, MAIN, PRINTS, played, spawn_set};
-use crate::support::{Drive, TestProject, assert_mentions, json};
+use super::PRINTS;
+use crate::support::{Drive, LIB, MAIN, TestProject, assert_mentions, json};
 
 fn turret(options: &str, fields: &str) -> String {
     format!(
@@ -21,7 +21,7 @@ fn a_migrate_function_runs_once_on_each_value_and_its_panic_costs_none() {
     let project = TestProject::with(&turret("", "reach: f32, ammo: u8"));
     let mut drive = project.drive();
     for (name, reach) in [("Plain", 100), ("Prefab", 200), ("Displaced", 400)] {
-        spawn_set(&mut drive, name, "Turret", &json!({"reach": reach}));
+        drive.spawn_set(name, "Turret", &json!({"reach": reach}));
     }
     let prefab = "assets/turret.prefab.json";
     drive.ok(json!({"do": "make_prefab", "entity": "Prefab", "path": prefab}));
@@ -30,8 +30,7 @@ fn a_migrate_function_runs_once_on_each_value_and_its_panic_costs_none() {
     drive.just("save");
     // The prefab keeps the name `reach`, though the migrate function will know only `range`.
     let renamed = |ty: &str| format!("#[attribute(was = \"reach\")] range: {ty}, ammo: u8");
-    project.write_plugins(&turret("", &renamed("String")));
-    drive.build();
+    drive.build_source(&project, &turret("", &renamed("String")));
     drive.set("Displaced", "Turret", "range", "far");
     drive.just("save");
     let files = || [MAIN, prefab].map(|path| project.read(path));
@@ -44,7 +43,7 @@ fn a_migrate_function_runs_once_on_each_value_and_its_panic_costs_none() {
         "assert!(from > 0, \"not ready\"); if from < 1",
     );
     drive.ask(json!({"do": "build"}));
-    assert_mentions(&drive.logs().concat(), &["Turret", "migrate", "not ready"]);
+    drive.assert_logged(&["Turret", "migrate", "not ready"]);
     drive.fails(
         json!({"do": "set", "entity": "Plain", "type": "Turret", "field": "ammo", "value": 1}),
     );
@@ -54,8 +53,7 @@ fn a_migrate_function_runs_once_on_each_value_and_its_panic_costs_none() {
     assert_mentions(&project.run_native(1).failed(), &["not ready"]);
     assert_eq!(files(), saved);
 
-    project.replace(LIB, "assert!(from > 0, \"not ready\");", "");
-    drive.build();
+    drive.build_edited(&project, "assert!(from > 0, \"not ready\");", "");
     let check = |drive: &mut Drive| {
         let reaches = ["Plain", "Prefab", "Override", "Displaced"];
         let reaches = reaches.map(|name| drive.get(name, "Turret")["range"].take());
@@ -63,11 +61,8 @@ fn a_migrate_function_runs_once_on_each_value_and_its_panic_costs_none() {
         assert_eq!(drive.unused("Displaced", "Turret"), json!({"range": "far"}));
     };
     check(&mut drive);
-    let in_editor = played(&mut drive, 1);
-    assert_eq!(
-        project.run_native(1).ok().lines().collect::<Vec<_>>(),
-        in_editor
-    );
+    let in_editor = drive.played(1);
+    assert_eq!(project.native_lines(1), in_editor);
     for name in ["Plain", "Prefab", "Displaced"] {
         drive.set(name, "Turret", "ammo", 1);
     }

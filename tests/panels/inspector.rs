@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use egui::{Key, vec2};
-use egui_kittest::kittest::Queryable;
 use tenon_schema::ClipRef;
 use tenon_widgets::ClipPreview;
 
@@ -19,8 +18,7 @@ fn half_typed_text_and_its_focus_outlast_a_reload() {
     let entity = bench.spawn(Spawnable::Empty, None, Vec3::ZERO);
     bench.ask(Command::Add(Target::new(entity, "Tuned")));
     bench.ask(Command::Select(vec![entity]));
-    bench.harness.get_by_label("Speed").click();
-    bench.harness.run();
+    bench.choose("Speed");
     bench.harness.event(Event::Text("12".into()));
     bench.harness.run();
 
@@ -65,15 +63,12 @@ fn a_clip_is_picked_and_previewed_with_no_change_to_the_document() {
     bench.ask(Command::Add(Target::new(entity, "Animator")));
     bench.ask(Command::Select(vec![entity]));
     for block in ["Transform", "Mesh"] {
-        bench.harness.get_by_label(block).click();
-        bench.harness.run();
+        bench.choose(block);
     }
-    bench.harness.get_by_label("Clip").click();
-    bench.harness.run();
+    bench.choose("Clip");
     bench.panels().core.shown().stage.finish_loading();
     bench.harness.run();
-    bench.harness.get_by_label("a.gltf#wait").click();
-    bench.harness.run();
+    bench.choose("a.gltf#wait");
     let clip: ClipRef = bench.get(entity, "Animator", "clip");
     assert_eq!(clip.path(), Some("assets/a.gltf#wait"));
     let problem = |reference| {
@@ -108,8 +103,7 @@ fn a_clip_is_picked_and_previewed_with_no_change_to_the_document() {
     bench.release(track.right_center());
     let (time, _, same) = state(&mut bench);
     assert_eq!((time, same), (Some(2.0), revision));
-    bench.harness.get_by_label("End Preview").click();
-    bench.harness.run();
+    bench.choose("End Preview");
     assert_eq!(state(&mut bench).0, None);
 }
 
@@ -124,15 +118,12 @@ fn every_built_in_has_a_block_and_a_speaker_picks_among_sounds() {
     for descriptor in &tenon_schema::builtin_descriptors()[1..] {
         bench.ask(Command::Add(Target::new(entity, &descriptor.name)));
         if descriptor.name == "Speaker" {
-            bench.harness.get_by_label("Sound").click();
-            bench.harness.run();
+            bench.choose("Sound");
             assert!(bench.harness.query_by_label("a.png").is_none());
-            bench.harness.get_by_label("a.wav").click();
-            bench.harness.run();
+            bench.choose("a.wav");
         }
         let remove = format!("Remove {}", descriptor.label);
-        bench.harness.get_by_label(&remove).click();
-        bench.harness.run();
+        bench.choose(&remove);
         assert!(bench.harness.query_by_label(&remove).is_none(), "{remove}");
     }
 }
@@ -160,46 +151,43 @@ fn long_values_show_a_page_at_a_time_and_are_never_written_back_cut() {
     bench.set(full, "Long", "prices", prices.clone());
     bench.set(full, "Long", "story", story.clone());
     bench.ask(Command::Select(vec![full]));
-    let click = |bench: &mut Bench, label: &str| {
-        bench.harness.get_by_label(label).click();
-        bench.harness.run();
-    };
+
     let enter = |bench: &mut Bench, label: &str, text: &str| {
-        click(bench, label);
+        bench.choose(label);
         bench.harness.event(Event::Text(text.into()));
         bench.key(Key::Enter);
     };
     let value = |bench: &Bench, label: &str| bench.harness.get_by_label(label).value().unwrap();
     let block = |bench: &mut Bench| bench.panels().core.shown().view.inspected[0].blocks[1].clone();
-    click(&mut bench, "Transform");
+    bench.choose("Transform");
 
     assert_eq!(value(&bench, "Story"), "a".repeat(1024));
-    click(&mut bench, "Next Page of Story");
+    bench.choose("Next Page of Story");
     assert_eq!(value(&bench, "Story"), "b".repeat(1024));
     enter(&mut bench, "Story", "short");
 
-    click(&mut bench, "Prices:");
-    click(&mut bench, "Last Page of Prices");
+    bench.choose("Prices:");
+    bench.choose("Last Page of Prices");
     assert_eq!(value(&bench, "Prices p101"), "101");
-    click(&mut bench, "Prices:");
+    bench.choose("Prices:");
 
-    click(&mut bench, "Marks:");
-    click(&mut bench, "Next Page of Marks");
+    bench.choose("Marks:");
+    bench.choose("Next Page of Marks");
     enter(&mut bench, "Marks 103", "9");
-    click(&mut bench, "Remove Marks 101");
+    bench.choose("Remove Marks 101");
     marks[103] = 9;
     marks.remove(101);
     enter(&mut bench, "Marks From", "245");
     assert_eq!(value(&bench, "Marks 248"), "249");
     assert_eq!(block(&mut bench).flags[0].0.to_string(), "marks[248]");
     // A page is read only while it is drawn.
-    click(&mut bench, "Marks:");
+    bench.choose("Marks:");
     let pages = block(&mut bench).pages;
     assert!(pages.iter().map(|page| page.path.to_string()).eq(["story"]));
 
     // This gives one entity a list, and lets the other keep its own.
     bench.ask(Command::Select(entities.into()));
-    click(&mut bench, "Has Marks");
+    bench.choose("Has Marks");
     assert_eq!(
         bench.get::<Option<Vec<u32>>>(empty, "Long", "marks"),
         Some(Vec::new())
@@ -239,7 +227,6 @@ fn parts_that_the_view_has_no_room_for_are_read_when_they_are_opened() {
     let value = |bench: &Bench, label| bench.harness.query_by_label(label)?.value();
     assert_eq!(value(&bench, "Tree Leaves 1").unwrap(), "5");
     assert_eq!(value(&bench, "Tree Next Leaves 0"), None);
-    bench.harness.get_by_label("Tree Next:").click();
-    bench.harness.run();
+    bench.choose("Tree Next:");
     assert_eq!(value(&bench, "Tree Next Leaves 0").unwrap(), "6");
 }

@@ -5,6 +5,7 @@ mod viewport;
 
 use egui::{Event, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
 use egui_kittest::wgpu::{create_render_state, default_wgpu_setup};
 use tenon_core::{Command, Core, Edit, Reply, Spawnable, Target};
 use tenon_inspector::Inspector;
@@ -156,6 +157,13 @@ impl Bench {
 
     fn click(&mut self, at: Pos2) {
         self.click_with(at, PointerButton::Primary, Modifiers::NONE);
+    }
+
+    /// Clicks the widget that has this label.
+    #[track_caller]
+    fn choose(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.harness.run();
     }
 
     /// Presses at `from` and moves to `to`, over several frames.

@@ -1,7 +1,6 @@
 //! Selection, gizmos, handles, drops and tools.
 
 use egui::{Key, vec2};
-use egui_kittest::kittest::Queryable;
 use tenon_schema::Primitive;
 use tenon_schema::glam::Quat;
 use tenon_widgets::DragPayload;
@@ -93,8 +92,7 @@ fn gizmos_move_and_turn_the_selection_in_one_step_and_escape_cancels() {
     assert_eq!(bench.selection(), cubes);
 
     bench.key(Key::E);
-    bench.harness.get_by_label("Snap").click();
-    bench.harness.run();
+    bench.choose("Snap");
     // Away from the axes, where two rings cross.
     bench.drag(Vec3::new(1.27, 0.0, 1.27), Vec3::new(1.3, 0.0, -1.2));
     assert_near(translation(&mut bench, cubes[0]), Vec3::X);
@@ -214,8 +212,7 @@ fn only_a_change_is_rendered_and_play_looks_through_the_games_camera() {
     bench.ask(Command::Play);
     assert!(bench.project(place.with_z(0.0)).distance(origin) < 0.1);
     assert!(bench.panels().viewport.renders() > renders);
-    bench.harness.get_by_label("Editor Camera").click();
-    bench.harness.run();
+    bench.choose("Editor Camera");
     assert_eq!(bench.project(Vec3::ZERO), origin);
 }
 

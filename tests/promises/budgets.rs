@@ -1,6 +1,6 @@
 //! What a plugin makes the engine spend is bounded, and the fault names the cause.
 
-use crate::support::{Json, TestProject, assert_mentions, json};
+use crate::support::{Json, TestProject, assert_mentions, items, json};
 
 const SPENDERS: &str = r#"
 use tenon_kit::schema::{Script, ScriptCall, Trigger};
@@ -74,9 +74,8 @@ impl ScenePlugin for Spender {
 fn leaks_and_crowds_are_faults_that_name_their_cause() {
     let project = TestProject::with(SPENDERS);
     let budget = "\n[workspace.metadata.tenon.game]\nworld-budget-mib = 16\n";
-    project.write("Cargo.toml", project.read("Cargo.toml") + budget);
-    let mut drive = project.drive();
-    drive.spawn_with("Pen", "Scribble");
+    project.append("Cargo.toml", budget);
+    let mut drive = project.drive_with("Pen", "Scribble");
     assert_mentions(
         &drive.logs().join("\n"),
         &["The markers of a Scribble cannot be drawn", "16 MiB"],
@@ -97,7 +96,7 @@ fn leaks_and_crowds_are_faults_that_name_their_cause() {
     drive.set("A", "Spender", "on", "lines");
     drive.step(2);
     let drawn = drive.just("markers")["markers"].take();
-    assert_eq!(drawn.as_array().unwrap().len(), 500);
+    assert_eq!(items(&drawn).len(), 500);
     drive.just("stop");
 
     for (on, expected) in [
@@ -112,22 +111,14 @@ fn leaks_and_crowds_are_faults_that_name_their_cause() {
     ] {
         drive.set("A", "Spender", "on", on);
         drive.just("play");
-        assert_mentions(
-            &drive.fails(json!({"do": "step", "frames": 100})),
-            &expected,
-        );
+        assert_mentions(&drive.step_into_fault(100), &expected);
         if on != "meshes" {
             drive.just("stop");
         }
     }
 
     // A fix takes the game over, and what is destroyed is given back.
-    project.replace(
-        "plugins/src/lib.rs",
-        "TIDY: bool = false",
-        "TIDY: bool = true",
-    );
-    drive.build();
+    drive.build_edited(&project, "TIDY: bool = false", "TIDY: bool = true");
     drive.step(100);
 }
 
@@ -153,8 +144,7 @@ fn small_files_that_copy_a_large_prefab_many_times_are_refused_and_lose_nothing(
     let scene = "scenes/main.scene.json";
     project.write(scene, file(copies(5000)));
 
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     let refusal =
         "large.prefab.json is not expanded, as the copies of prefabs would take over 2 GiB";
     assert_mentions(&drive.logs().join("\n"), &[refusal]);

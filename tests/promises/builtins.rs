@@ -1,8 +1,6 @@
 //! A built-in never breaks a project that has a type of its name.
 
-use crate::support::{Json, TestProject, json};
-
-const SCENE: &str = "scenes/main.scene.json";
+use crate::support::{Json, MAIN, TestProject, json};
 
 const NAMESAKES: &str = r#"
 use tenon_kit::schema as builtin;
@@ -31,7 +29,7 @@ impl ScenePlugin for Speaker {
 }"#;
 
 fn blocks(project: &TestProject) -> Json {
-    let scene: Json = serde_json::from_str(&project.read(SCENE)).unwrap();
+    let scene: Json = serde_json::from_str(&project.read(MAIN)).unwrap();
     let (_, entity) = (scene["entities"].as_object().unwrap().iter())
         .find(|(_, entity)| entity["name"] == "Both")
         .unwrap();
@@ -48,12 +46,11 @@ fn types_called_like_builtins_keep_their_values_and_run_beside_them() {
     });
     let entity = json!({"name": "Both", "components": components});
     project.write(
-        SCENE,
+        MAIN,
         json!({"format": 1, "entities": {"1": entity}}).to_string(),
     );
 
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     assert_eq!(
         drive.get("Both", "Speaker"),
         json!({"line": "Hello", "volume": 3})
@@ -66,8 +63,7 @@ fn types_called_like_builtins_keep_their_values_and_run_beside_them() {
         drive.set("Both", name, field, value);
     }
     assert_eq!(drive.get("Both", "tenon::Light")["range"], 5.5);
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
     let saved = blocks(&project);
     assert_eq!(saved["Speaker"]["line"], "Hello");
     assert_eq!(saved["tenon::Speaker"]["volume"], 0.5);

@@ -1,7 +1,6 @@
 //! Several open documents, with the features that reach all of them.
 
-use crate::migration::{LIB, MAIN, spawn_set};
-use crate::support::{Drive, TestProject, assert_mentions, json};
+use crate::support::{Drive, LIB, MAIN, TestProject, assert_mentions, items, json};
 
 const GUN: &str = r#"
 #[derive(ComponentPlugin)]
@@ -14,12 +13,7 @@ const OTHER: &str = "scenes/other.scene.json";
 fn two_documents(project: &TestProject) -> Drive {
     project.write("assets/skin.png", "");
     let mut drive = project.drive();
-    spawn_set(
-        &mut drive,
-        "A",
-        "Gun",
-        &json!({"damage": 1, "skin": "assets/skin.png"}),
-    );
+    drive.spawn_set("A", "Gun", &json!({"damage": 1, "skin": "assets/skin.png"}));
     drive.just("save");
     project.write(OTHER, project.read(MAIN));
     drive.set("A", "Gun", "damage", 2);
@@ -72,10 +66,7 @@ fn tuned_values_wait_in_their_own_document() {
     let mut drive = two_documents(&project);
     drive.just("play");
     drive.set("A", "Gun", "damage", 9);
-    assert_mentions(
-        &drive.fails(json!({"do": "activate", "document": 1})),
-        &["stop the game"],
-    );
+    drive.fails_with(json!({"do": "activate", "document": 1}), &["stop the game"]);
     drive.just("stop");
     activate(&mut drive, 1);
     drive.just("keep_tuned");
@@ -89,8 +80,8 @@ fn tuned_values_wait_in_their_own_document() {
 fn a_kill_loses_the_edits_of_no_document() {
     let project = TestProject::with(GUN);
     let mut drive = two_documents(&project);
-    assert_mentions(&drive.fails(json!({"do": "close"})), &["unsaved"]);
-    assert_mentions(&drive.fails(json!({"do": "migrate"})), &["unsaved"]);
+    drive.fails_with(json!({"do": "close"}), &["unsaved"]);
+    drive.fails_with(json!({"do": "migrate"}), &["unsaved"]);
     drive.kill();
 
     let mut drive = project.drive();
@@ -101,8 +92,5 @@ fn a_kill_loses_the_edits_of_no_document() {
         drive.ok(json!({"do": "open_beside", "path": path}));
         assert_eq!(drive.get("A", "Gun")["damage"], damage);
     }
-    assert_eq!(
-        drive.just("status")["documents"].as_array().unwrap().len(),
-        2
-    );
+    assert_eq!(items(&drive.status()["documents"]).len(), 2);
 }

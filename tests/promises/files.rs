@@ -6,8 +6,7 @@ use std::process::Command;
 
 use tenon_scene::{Document, DocumentDelta, Record};
 
-use crate::migration::{LIB, Looking, MAIN, spawn_set};
-use crate::support::{Drive, Json, TestProject, assert_mentions, json, run};
+use crate::support::{Drive, Json, LIB, MAIN, TestProject, assert_mentions, json, run};
 
 const GUN: &str = r#"
 #[derive(Attribute, Clone, Default, PartialEq)]
@@ -47,9 +46,8 @@ fn set_read_only(project: &TestProject, path: &str, on: bool) {
 
 #[test]
 fn recovery_merges_the_edits_onto_what_a_pull_brought() {
-    let project = TestProject::with(GUN);
-    let mut drive = project.drive();
-    spawn_set(&mut drive, "A", "Gun", &json!({"damage": 1, "range": 1}));
+    let (project, mut drive) = TestProject::with(GUN).driven();
+    drive.spawn_set("A", "Gun", &json!({"damage": 1, "range": 1}));
     drive.just("save");
     drive.set("A", "Gun", "damage", 2);
     drive.ok(json!({"do": "rename", "entity": "Cube", "name": "Mine"}));
@@ -91,8 +89,7 @@ fn recovery_merges_the_edits_onto_what_a_pull_brought() {
         "#[attribute(was = \"range\")] reach: u32",
     );
     drive.build();
-    project.replace(LIB, "#[attribute(was = \"range\")] ", "");
-    drive.build();
+    drive.build_edited(&project, "#[attribute(was = \"range\")] ", "");
     drive.kill();
     let mut drive = project.drive();
     recover(&mut drive);
@@ -102,7 +99,7 @@ fn recovery_merges_the_edits_onto_what_a_pull_brought() {
     assert_eq!(drive.names(), merged);
     let gun = drive.get("A", "Gun");
     assert_eq!((&gun["hurt"], &gun["reach"]), (&json!(2), &json!(3)));
-    assert_eq!(drive.just("status")["scene"]["can_recover"], false);
+    assert_eq!(drive.status()["scene"]["can_recover"], false);
     drive.finish();
 
     // The first release left the whole scene.
@@ -124,7 +121,7 @@ fn recovery_merges_the_edits_onto_what_a_pull_brought() {
     project.write(".tenon/recovery/2.edits", left.replacen("main", "gone", 1));
     let mut drive = project.drive();
     recover(&mut drive);
-    assert_eq!(drive.just("status")["scene"]["path"], Json::Null);
+    assert_eq!(drive.status()["scene"]["path"], Json::Null);
     assert_eq!(drive.names(), [&merged[..], &["Old"]].concat());
 }
 
@@ -149,9 +146,8 @@ fn a_checkout_brings_its_own_names() {
     };
     git(&["init"]);
     let mut drive = project.drive();
-    spawn_set(&mut drive, "G", "Gun", &json!({"damage": 77}));
-    drive.just("save");
-    drive.finish();
+    drive.spawn_set("G", "Gun", &json!({"damage": 77}));
+    drive.save_and_finish();
     commit("both");
     project.write_plugins(&gun("#[attribute(was = \"damage\")] hurt: u32"));
     commit("renamed");
@@ -172,11 +168,7 @@ fn a_checkout_brings_its_own_names() {
             git(&["checkout", branch]);
             drive.build();
             assert_eq!(drive.get("G", "Gun"), expected, "on {branch}");
-            assert_eq!(
-                drive.just("status")["scene"]["unsaved"],
-                false,
-                "on {branch}"
-            );
+            assert_eq!(drive.status()["scene"]["unsaved"], false, "on {branch}");
         }
     }
 }
@@ -197,39 +189,22 @@ fn a_move_takes_every_reference_along_or_none_and_can_be_undone() {
         "buffers": [{"uri": "art/tri%20angle.bin", "byteLength": 36}], "images": [{"uri": "art/a.png"}],
     });
     project.write("assets/tri.gltf", model.to_string());
-    let settings = "[workspace.metadata.tenon]\ngame.icon = \"assets/art/a.png\"";
-    project.replace("Cargo.toml", "[workspace.metadata.tenon]", settings);
+    project.set_setting("game.icon = \"assets/art/a.png\"");
     let skin = |drive: &mut Drive, entity: &str| drive.get(entity, "Gun")["skin"]["$asset"].take();
 
     let mut killed = project.drive();
-    spawn_set(
-        &mut killed,
-        "Saved",
-        "Gun",
-        &json!({"skin": "assets/art/a.png"}),
-    );
+    killed.spawn_set("Saved", "Gun", &json!({"skin": "assets/art/a.png"}));
     killed.ok(json!({"do": "spawn", "name": "Model", "model": "assets/tri.gltf"}));
     killed.just("save");
-    spawn_set(
-        &mut killed,
-        "Orphan",
-        "Gun",
-        &json!({"skin": "assets/art/a.png"}),
-    );
+    killed.spawn_set("Orphan", "Gun", &json!({"skin": "assets/art/a.png"}));
     killed.kill();
     let level = "scenes/z.scene.json";
     project.write(level, project.read(MAIN));
     let start = json!({"tenon_recording": 1, "scene": level});
     project.write("recordings/run", format!("{start}\n"));
 
-    let mut drive = project.drive();
-    drive.spawn_with("Tuned", "Gun");
-    spawn_set(
-        &mut drive,
-        "Unsaved",
-        "Gun",
-        &json!({"skin": "assets/art/a.png"}),
-    );
+    let mut drive = project.drive_with("Tuned", "Gun");
+    drive.spawn_set("Unsaved", "Gun", &json!({"skin": "assets/art/a.png"}));
     drive.just("play");
     drive.set("Tuned", "Gun", "skin", "assets/art/a.png");
     drive.just("stop");
@@ -318,7 +293,7 @@ fn a_move_that_is_killed_half_way_is_taken_back_by_the_next_start() {
     assert!(files(&project).keys().eq(before.keys()));
 
     let mut drive = project.drive();
-    assert_mentions(&drive.logs().concat(), &["they were put back"]);
+    drive.assert_logged(&["they were put back"]);
     assert!(files(&project) == before);
     drive.ok(command);
     assert!(!files(&project).values().any(|it| it.contains("a.png")));
@@ -326,9 +301,8 @@ fn a_move_that_is_killed_half_way_is_taken_back_by_the_next_start() {
 
 #[test]
 fn apply_does_what_it_can_and_its_undo_follows_the_prefab() {
-    let project = TestProject::with(GUN);
-    let mut drive = project.drive();
-    spawn_set(&mut drive, "A", "Gun", &json!({"damage": 1, "range": 1}));
+    let (project, mut drive) = TestProject::with(GUN).driven();
+    drive.spawn_set("A", "Gun", &json!({"damage": 1, "range": 1}));
     drive.ok(json!({"do": "make_prefab", "entity": "A", "path": PREFAB}));
     drive.ok(json!({"do": "spawn", "name": "B", "prefab": PREFAB}));
     for (field, value) in [
@@ -341,13 +315,10 @@ fn apply_does_what_it_can_and_its_undo_follows_the_prefab() {
     let apply = |field| json!({"do": "apply", "entity": "A", "type": "Gun", "field": field});
     let all = json!({"do": "batch", "commands": [apply("damage"), apply("aim")]});
     let overrides = |drive: &mut Drive| drive.block("A", "Gun")["set"].take();
-    assert_mentions(
-        &drive.fails(apply("aim.at")),
-        &["Gun.aim.at of \"A\"", "outside"],
-    );
+    drive.fails_with(apply("aim.at"), &["Gun.aim.at of \"A\"", "outside"]);
 
     set_read_only(&project, PREFAB, true);
-    assert_mentions(&drive.fails(all.clone()), &[PREFAB, "read-only"]);
+    drive.fails_with(all.clone(), &[PREFAB, "read-only"]);
     assert_eq!(
         overrides(&mut drive),
         json!(["damage", "aim.at", "aim.spread"])
@@ -355,7 +326,7 @@ fn apply_does_what_it_can_and_its_undo_follows_the_prefab() {
     assert_eq!(drive.get("B", "Gun")["damage"], 1);
     set_read_only(&project, PREFAB, false);
     drive.ok(all);
-    assert_mentions(&drive.logs().concat(), &["Gun.aim.at of \"A\""]);
+    drive.assert_logged(&["Gun.aim.at of \"A\""]);
     assert_eq!(overrides(&mut drive), json!(["aim.at"]));
     assert_eq!(
         drive.get("B", "Gun")["aim"],
@@ -373,7 +344,7 @@ fn apply_does_what_it_can_and_its_undo_follows_the_prefab() {
     drive.just("migrate");
     project.replace(PREFAB, "\"range\": 1", "\"range\": 9");
     set_read_only(&project, PREFAB, true);
-    assert_mentions(&drive.fails(json!({"do": "undo"})), &[PREFAB, "read-only"]);
+    drive.fails_with(json!({"do": "undo"}), &[PREFAB, "read-only"]);
     assert_eq!(overrides(&mut drive), json!(["aim.at"]));
     set_read_only(&project, PREFAB, false);
     let values = |drive: &mut Drive| {
@@ -390,7 +361,7 @@ fn apply_does_what_it_can_and_its_undo_follows_the_prefab() {
     project.replace(PREFAB, "\"hurt\": 2", "\"hurt\": 7");
     drive.just("undo");
     assert_eq!(values(&mut drive), json!([2, 7, 9, 5]));
-    assert_mentions(&drive.fails(json!({"do": "redo"})), &[PREFAB, "Gun.hurt"]);
+    drive.fails_with(json!({"do": "redo"}), &[PREFAB, "Gun.hurt"]);
 }
 
 #[test]
@@ -415,8 +386,7 @@ fn a_failed_action_is_rolled_back_and_leaves_its_type_on() {
             fn toggle(&mut self, _: &mut Context, on: bool) { assert!(!on, "boom") }
         }"#,
     );
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Counter");
+    let mut drive = project.drive_with("A", "Counter");
     let names = drive.names();
     let tool = |phase| json!({"do": "tool", "type": "Brush", "phase": phase, "origin": [0, 9, 0], "direction": [0, -1, 0]});
     drive.ok(tool("press"));
@@ -430,11 +400,11 @@ fn a_failed_action_is_rolled_back_and_leaves_its_type_on() {
         (json!({"do": "menu", "path": "Tools/Command"}), "boom"),
         (json!({"do": "menu", "path": "Tools/Toggle"}), "boom"),
     ] {
-        assert_mentions(&drive.fails(command), &[cause]);
+        drive.fails_with(command, &[cause]);
         assert_eq!(drive.names(), names);
-        assert_eq!(drive.just("status")["build"]["switched_off"], json!({}));
+        assert_eq!(drive.status()["build"]["switched_off"], json!({}));
     }
-    drive.ok(json!({"do": "action", "entity": "A", "name": "Counter.good"}));
+    drive.act("A", "Counter.good");
     assert_eq!(drive.get("A", "Counter")["count"], 1);
     drive.ok(tool("press"));
     drive.ok(tool("release"));
@@ -463,10 +433,9 @@ fn only_removing_an_instance_that_derived_something_binds_the_scene_again() {
             fn on_editor_changed(&mut self, cx: &mut Context, _: &str) {{ self.on_attach(cx) }}
         }}"#
     ));
-    let mut drive = project.drive();
-    drive.spawn_with("W", "Witness");
+    let mut drive = project.drive_with("W", "Witness");
     for kind in 0..=derives.len() {
-        let id = spawn_set(&mut drive, "D", "Deriver", &json!({"kind": kind}));
+        let id = drive.spawn_set("D", "Deriver", &json!({"kind": kind}));
         // The first time it has derived in `on_editor_changed`, and after the undo in `on_attach`.
         for next in ["undo", "status"] {
             drive.logs();

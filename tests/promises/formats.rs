@@ -1,6 +1,6 @@
 //! Ordinary files open.
 
-use crate::support::{TestProject, json};
+use crate::support::{MAIN, TestProject, json};
 
 #[test]
 fn files_as_other_programs_write_them_open_whole() {
@@ -8,7 +8,7 @@ fn files_as_other_programs_write_them_open_whole() {
     let transform = json!({"translation": [36.89101615137755, 6.123233995736766e-17, 2]});
     let entity = json!({"name": "Made", "components": {"Transform": transform}});
     let scene = json!({"format": 1, "entities": {"1": entity}});
-    project.write("scenes/main.scene.json", scene.to_string());
+    project.write(MAIN, scene.to_string());
     let model = json!({"asset": {"version": "2.0"}, "scenes": [{"name": "Empty"}]});
     project.write("assets/empty.gltf", model.to_string());
     let header =
@@ -18,11 +18,10 @@ fn files_as_other_programs_write_them_open_whole() {
 
     let mut drive = project.drive();
     assert_eq!(
-        drive.get("Made", "Transform")["translation"],
+        drive.translation("Made"),
         json!([36.891018, 6.123234e-17, 2.0])
     );
     drive.ok(json!({"do": "add", "entity": "Made", "type": "Camera"}));
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
     project.tenon("check", &["--strict"]).ok();
 }

@@ -1,6 +1,6 @@
 //! Large values cost nothing while nobody looks at them.
 
-use crate::support::{Drive, Json, TestProject, json};
+use crate::support::{Drive, Json, TestProject, items, json};
 
 const CELLS: u32 = 16 << 20;
 
@@ -54,20 +54,18 @@ fn page(drive: &mut Drive, type_name: &str, field: &str, first: u32, count: u32)
 #[track_caller]
 fn assert_intact(drive: &mut Drive, code: &str) {
     drive.logs();
-    drive.ok(json!({"do": "action", "entity": "Land", "name": "Terrain.check"}));
+    drive.act("Land", "Terrain.check");
     assert_eq!(drive.logs(), [format!("{code} true true")]);
 }
 
 #[test]
 fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback() {
     let project = TestProject::with(SOURCE);
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.spawn_with("Land", "Terrain");
-    drive.just("play");
-    drive.step(2);
-    let status = drive.just("status");
-    assert_eq!(status["selection"].as_array().unwrap().len(), 1);
+    drive.play(2);
+    let status = drive.status();
+    assert_eq!(items(&status["selection"]).len(), 1);
     // As dynamic values, each list would take 512 MiB.
     assert!(status["guest_memory"].as_u64().unwrap() < 160 << 20);
 
@@ -213,22 +211,19 @@ impl Terrain {
 #[test]
 fn nested_values_come_back_whole_also_when_a_checkpoint_fails_half_way() {
     let project = TestProject::with(NESTED);
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     for (name, seed) in [("Sea", 1), ("Land", 2)] {
         drive.spawn_with(name, "Terrain");
         drive.set(name, "Terrain", "seed", seed);
     }
-    drive.just("play");
-    drive.step(60);
+    drive.play(60);
     // The values take 17 MiB, and the checkpoints have made no copy of them there.
-    assert!(drive.just("status")["guest_memory"].as_u64().unwrap() < 24 << 20);
+    assert!(drive.status()["guest_memory"].as_u64().unwrap() < 24 << 20);
 
-    project.write_plugins(&NESTED.replace("first", "second"));
-    drive.build();
+    drive.build_source(&project, &NESTED.replace("first", "second"));
     assert_intact(&mut drive, "second");
 
-    let error = drive.fails(json!({"do": "step", "frames": 100}));
+    let error = drive.step_into_fault(100);
     assert!(error.contains("half way"), "{error}");
     assert_intact(&mut drive, "second");
     drive.finish();

@@ -1,29 +1,12 @@
 //! Values in play: saved games, tuning and recordings.
 
-use crate::support::{Drive, Json, TestProject, assert_mentions, json};
-
-const LIB: &str = "plugins/src/lib.rs";
+use crate::support::{Drive, Json, LIB, MAIN, TestProject, assert_mentions, json};
 
 fn reload(project: &TestProject, drive: &mut Drive, changes: &[(&str, &str)]) {
     for (old, new) in changes {
         project.replace(LIB, old, new);
     }
     drive.build();
-}
-
-fn inspected(drive: &mut Drive, entity: &str, type_name: &str) -> Json {
-    let answer = drive.ok(json!({"do": "inspect", "entity": entity}));
-    let mut blocks = answer["components"].as_array().unwrap().iter();
-    let block = blocks.find(|block| block["type"] == type_name);
-    block.unwrap_or_else(|| panic!("{answer}")).clone()
-}
-
-fn act(drive: &mut Drive, entity: &str, name: &str) {
-    drive.ok(json!({"do": "action", "entity": entity, "name": name}));
-}
-
-fn send(drive: &mut Drive, events: Json) {
-    drive.ok(json!({"do": "input", "events": events}));
 }
 
 const PURSE: &str = r#"
@@ -54,13 +37,11 @@ fn a_save_outlasts_code_that_it_does_not_fit() {
     const SAVE: &str = ".tenon/saves/save-progress.json";
     let project = TestProject::with(PURSE);
     project.write(SAVE, r#"{"level":7,"gold":120.5,"items":["Wand"]}"#);
-    let mut drive = project.drive();
-    drive.spawn_with("Purse", "Purse");
+    let mut drive = project.drive_with("Purse", "Purse");
     drive.just("save");
     let play = |drive: &mut Drive| {
         drive.logs();
-        drive.just("play");
-        drive.step(1);
+        drive.play(1);
         let purse = drive.get("Purse", "Purse");
         drive.just("stop");
         (purse, drive.logs())
@@ -138,8 +119,7 @@ fn damage<const N: usize>(drive: &mut Drive, names: [&str; N]) -> [i64; N] {
 
 #[test]
 fn a_value_keeps_its_origin_in_play() {
-    let project = TestProject::with(GUN);
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(GUN).driven();
     let tank = drive.ok(json!({"do": "spawn", "name": "Tank"}))["id"].take();
     drive.spawn_with("Turret", "Gun");
     drive.set("Turret", "Gun", "damage", 10);
@@ -154,18 +134,15 @@ fn a_value_keeps_its_origin_in_play() {
     drive.spawn_with("B", "Gun");
     drive.set("B", "Gun", "damage", 10);
     drive.just("save");
-    project.write(
-        "scenes/next.scene.json",
-        project.read("scenes/main.scene.json"),
-    );
+    project.write("scenes/next.scene.json", project.read(MAIN));
     drive.ok(json!({"do": "unset", "entity": "B", "type": "Gun", "field": "damage"}));
     drive.set("A", "Gun", "damage", 10);
     reload(&project, &mut drive, &[SCOPE]);
 
     drive.just("play");
-    act(&mut drive, "A", "Gun.onward");
+    drive.act("A", "Gun.onward");
     drive.step(1);
-    act(&mut drive, "A", "Gun.copy");
+    drive.act("A", "Gun.copy");
     drive.ok(json!({"do": "spawn", "name": "Placed", "prefab": "assets/turret.prefab.json"}));
     drive.fails(json!({"do": "action", "entity": "A", "name": "Gun.jam"}));
     let changes = [("default = 10", "default = 50"), (SCOPE.1, SCOPE.0)];
@@ -187,11 +164,11 @@ fn a_value_keeps_its_origin_in_play() {
 
     // What is tuned in another scene stays there.
     drive.set("A", "Gun", "damage", 7);
-    assert_eq!(drive.just("status")["play"]["tuned"], 0);
-    act(&mut drive, "A", "Gun.again");
+    assert_eq!(drive.status()["play"]["tuned"], 0);
+    drive.act("A", "Gun.again");
     drive.step(1);
     assert_eq!(damage(&mut drive, ["A", "B"]), [10, 50]);
-    act(&mut drive, "A", "Gun.onward");
+    drive.act("A", "Gun.onward");
     drive.step(1);
     assert_eq!(damage(&mut drive, ["A", "B"]), [7, 10]);
 }
@@ -199,29 +176,24 @@ fn a_value_keeps_its_origin_in_play() {
 #[test]
 fn a_tuned_value_stays_in_force_and_is_kept_whatever_the_code_does() {
     let project = TestProject::with(GUN);
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Gun");
+    let mut drive = project.drive_with("A", "Gun");
     drive.set("A", "Gun", "reach", 2.0);
     drive.ok(json!({"do": "add", "entity": "A", "type": "Scope"}));
     drive.just("save");
-    drive.just("play");
-    drive.step(3);
+    drive.play(3);
     drive.set("A", "Gun", "damage", 7);
     drive.set("A", "Transform", "translation.y", 5.0);
     let fails = json!({"do": "set", "entity": "A", "type": "Gun", "field": "damage", "value": 666});
     drive.fails(fails);
     let load_again = |drive: &mut Drive| {
-        act(drive, "A", "Gun.again");
+        drive.act("A", "Gun.again");
         drive.step(1);
         let (gun, place) = (drive.get("A", "Gun"), drive.get("A", "Transform"));
         assert_eq!([&gun["damage"], &gun["at_start"]], [7, 7]);
         assert_eq!(place["translation"], json!([0.0, 5.0, 0.0]));
     };
     load_again(&mut drive);
-    assert_eq!(
-        inspected(&mut drive, "A", "Gun")["tuned"],
-        json!(["damage"])
-    );
+    assert_eq!(drive.block("A", "Gun")["tuned"], json!(["damage"]));
     drive.just("keep_tuned");
     load_again(&mut drive);
 
@@ -246,7 +218,7 @@ fn a_tuned_value_stays_in_force_and_is_kept_whatever_the_code_does() {
     drive.just("stop");
     reload(&project, &mut drive, &away);
     drive.just("keep_tuned");
-    let gun = inspected(&mut drive, "A", "Gun");
+    let gun = drive.block("A", "Gun");
     assert_eq!(gun["value"]["reach"], 2);
     assert_mentions(&gun["unused"].to_string(), &["reach", "2.5"]);
     reload(&project, &mut drive, &back);
@@ -282,22 +254,21 @@ impl ScenePlugin for Hero {
 fn a_recording_replays_what_was_played_through_faults() {
     let project = TestProject::with(HERO);
     let saved = || project.read(".tenon/saves/save-count.json");
-    let frame = |drive: &mut Drive| drive.just("status")["play"]["frame"].as_u64().unwrap() as u32;
+    let frame = |drive: &mut Drive| drive.status()["play"]["frame"].as_u64().unwrap() as u32;
     let step_into_fault = |drive: &mut Drive| {
-        let fault = drive.fails(json!({"do": "step", "frames": 200}));
+        let fault = drive.step_into_fault(200);
         assert_mentions(&fault, &["panicked: update"]);
     };
     project.write(".tenon/saves/save-count.json", "100");
-    let mut drive = project.drive();
-    drive.spawn_with("Hero", "Hero");
+    let mut drive = project.drive_with("Hero", "Hero");
     drive.fails(json!({"do": "play"}));
     assert_eq!(saved(), "100");
     reload(&project, &mut drive, &[("panic!(\"start\")", "")]);
     assert_eq!(saved(), "101");
 
-    send(&mut drive, json!([{"down": "A"}]));
+    drive.input(json!([{"down": "A"}]));
     drive.step(70);
-    send(&mut drive, json!([{"up": "A"}, {"down": "D"}]));
+    drive.input(json!([{"up": "A"}, {"down": "D"}]));
     step_into_fault(&mut drive);
     let back_at = frame(&mut drive);
     assert!((40..70).contains(&back_at), "{back_at}");
@@ -309,7 +280,7 @@ fn a_recording_replays_what_was_played_through_faults() {
     // New code that saves and then fails leaves no trace.
     let bad = "count(_cx); panic!()";
     project.replace(LIB, "/* reload */", bad);
-    assert_mentions(&drive.fails(json!({"do": "build"})), &["the old goes on"]);
+    assert_mentions(&drive.build_fails(), &["the old goes on"]);
     drive.step(5);
     // Nor does code that is turned away before it takes a checkpoint.
     let (field, bad_default) = (
@@ -317,7 +288,7 @@ fn a_recording_replays_what_was_played_through_faults() {
         "#[attribute(default = \"x\".parse().unwrap())] count",
     );
     project.replace(LIB, field, bad_default);
-    assert_mentions(&drive.fails(json!({"do": "build"})), &["the old goes on"]);
+    assert_mentions(&drive.build_fails(), &["the old goes on"]);
     drive.step(5);
     let played = json!({"walked": [back_at, 120 - back_at], "presses": 1, "count": 113});
     assert_eq!(drive.get("Hero", "Hero"), played);

@@ -1,6 +1,6 @@
 //! The editor and the game compute the same bits.
 
-use crate::support::{Json, TestProject, assert_mentions, json};
+use crate::support::{Json, LIB, TestProject, assert_mentions, items, json};
 
 /// Harmless ties come before and after the one that `facing` depends on.
 const TIES: &str = "
@@ -24,10 +24,7 @@ impl ScenePlugin for Hero {
 #[test]
 fn verify_names_the_min_of_two_zeros_that_a_difference_comes_from() {
     let project = TestProject::with(TIES);
-    let mut drive = project.drive();
-    drive.spawn_with("Ada", "Hero");
-    drive.just("save");
-    drive.finish();
+    project.save_with("Ada", "Hero");
     assert_mentions(
         &project.tenon("verify", &["--frames", "9"]).failed(),
         &[
@@ -36,11 +33,7 @@ fn verify_names_the_min_of_two_zeros_that_a_difference_comes_from() {
         ],
     );
 
-    project.replace(
-        "plugins/src/lib.rs",
-        "zero.min(speed);",
-        "zero.min(speed) + 0.0;",
-    );
+    project.replace(LIB, "zero.min(speed);", "zero.min(speed) + 0.0;");
     project.tenon("verify", &["--frames", "9"]).ok();
 }
 
@@ -82,7 +75,7 @@ fn the_build_and_check_warn_at_the_line_that_can_differ() {
     checked.failed();
     let summary = |it: &Json| json!([it["level"], it["kind"], it["file"], it["line"]]);
     assert_eq!(
-        Vec::from_iter(report["problems"].as_array().unwrap().iter().map(summary)),
+        Vec::from_iter(items(&report["problems"]).iter().map(summary)),
         [
             json!([
                 "warning",
@@ -99,20 +92,12 @@ fn the_build_and_check_warn_at_the_line_that_can_differ() {
     let mut drive = project.drive();
     let mut order_warnings = || {
         drive.build();
-        let said = drive.just("status").to_string();
+        let said = drive.status().to_string();
         said.contains("the order of a hash map or set")
     };
     assert!(order_warnings());
-    project.replace(
-        "plugins/src/lib.rs",
-        "std::collections::HashSet",
-        "StableSet",
-    );
+    project.replace(LIB, "std::collections::HashSet", "StableSet");
     assert!(!order_warnings());
-    project.replace(
-        "plugins/src/lib.rs",
-        "StableSet",
-        "std::collections::HashSet",
-    );
+    project.replace(LIB, "StableSet", "std::collections::HashSet");
     assert!(order_warnings());
 }

@@ -7,7 +7,7 @@ use tenon_schema::Color;
 use super::browser::Browser;
 use super::host::Host;
 use super::native::CUBE;
-use crate::support::{Drive, Json, TestProject, assert_mentions, json};
+use crate::support::{Drive, Json, LIB, TestProject, assert_mentions, items, json};
 
 const PLUGINS: &str = r#"
 #[derive(ComponentPlugin)]
@@ -84,8 +84,7 @@ impl Rig {
         self.page.emulate([970, 556], false);
         self.page
             .open(&json!(format!("{address}#{}", "0".repeat(32))));
-        self.page
-            .until("curtain.textContent.includes('wrong or has expired')");
+        self.page_shows("curtain.textContent.includes('wrong or has expired')");
         assert!(
             self.page
                 .run("!theVideo().srcObject && !document.querySelector('.control')")
@@ -94,17 +93,15 @@ impl Rig {
         assert_eq!(self.drive.just("remote")["clients"], json!([]));
 
         self.page.open(&url);
-        let color = self.page.until("fits() && blob(CUBE)?.color");
+        let color = self.page_shows("fits() && blob(CUBE)?.color");
         for (lane, wanted) in [220, 40, 180].into_iter().enumerate() {
             assert!(
                 color[lane].as_i64().unwrap().abs_diff(wanted) <= 4,
                 "{color}"
             );
         }
-        self.page
-            .until("theVideo().videoWidth == 640 && theVideo().videoHeight == 500");
-        self.page
-            .until("figures.textContent.includes(' ms ') && !location.hash");
+        self.page_shows("theVideo().videoWidth == 640 && theVideo().videoHeight == 500");
+        self.page_shows("figures.textContent.includes(' ms ') && !location.hash");
         assert_eq!(
             self.drive.just("remote")["clients"][0]["name"],
             "Chrome on Linux"
@@ -113,31 +110,26 @@ impl Rig {
 
     fn a_drag_moves_the_cube_as_one_undo_step(&mut self) {
         let [x, y] = self.page.place("blob(CUBE)");
-        let compass = self.page.until("blob([130, 201, 74])?.area");
+        let compass = self.page_shows("blob([130, 201, 74])?.area");
         self.page.click([x, y]);
         // The green arm of the gizmo, and the controls of what is now selected.
-        self.page.until(&format!(
+        self.page_shows(&format!(
             "blob([130, 201, 74]).area > {compass} + 60 && control('Size')"
         ));
         self.page.mouse("mousePressed", [x, y], true);
         for step in [30.0, 80.0, 150.0] {
             self.page.mouse("mouseMoved", [x + step, y], true);
-            self.page
-                .until(&format!("Math.abs(blob(CUBE).x - {}) < 12", x + step));
+            self.page_shows(&format!("Math.abs(blob(CUBE).x - {}) < 12", x + step));
         }
         self.page.mouse("mouseReleased", [x + 150.0, y], false);
-        assert!(self.drive.get("Cube", "Transform")["translation"][0].as_f64() > Some(1.0));
+        assert!(self.drive.translation("Cube")[0].as_f64() > Some(1.0));
         self.press("Undo");
-        self.page
-            .until(&format!("Math.abs(blob(CUBE).x - {x}) < 12"));
-        assert_eq!(
-            self.drive.get("Cube", "Transform")["translation"],
-            json!([0.0, 0.5, 0.0])
-        );
+        self.page_shows(&format!("Math.abs(blob(CUBE).x - {x}) < 12"));
+        assert_eq!(self.drive.translation("Cube"), json!([0.0, 0.5, 0.0]));
     }
 
     fn controls_and_the_editor_follow_each_other(&mut self) {
-        let area = self.page.until("blob(CUBE)?.area");
+        let area = self.page_shows("blob(CUBE)?.area");
         let [from, to] = [0.3, 0.75].map(|along| {
             (self.page).place(&format!(
                 "placeOf(control('Size').querySelector('.track'), {along})"
@@ -146,17 +138,15 @@ impl Rig {
         self.page.mouse("mousePressed", from, true);
         self.page.mouse("mouseMoved", [to[0] - 20.0, to[1]], true);
         self.page.mouse("mouseReleased", to, false);
-        self.page.until(&format!("blob(CUBE).area > {area} * 3"));
+        self.page_shows(&format!("blob(CUBE).area > {area} * 3"));
         self.field_becomes("Lift", "size", |size| {
             size.as_f64().is_some_and(|it| (it - 2.0).abs() < 0.03)
         });
         self.drive.just("undo");
-        self.page
-            .until("control('Size').querySelector('input').value == '1'");
+        self.page_shows("control('Size').querySelector('input').value == '1'");
 
-        self.drive.set("Cube", "Lift", "size", 1.5);
-        self.page
-            .until("control('Size').querySelector('input').value == '1.5'");
+        self.set("Lift", "size", 1.5);
+        self.page_shows("control('Size').querySelector('input').value == '1.5'");
         self.press("Shrink");
         self.field_becomes("Lift", "size", |size| size == 1.0);
         assert_eq!(
@@ -173,41 +163,39 @@ impl Rig {
         });
         self.drive
             .ok(json!({"do": "menu", "path": "Debug/God Mode"}));
-        self.page
-            .until("!control('God Mode').querySelector('input').checked");
+        self.page_shows("!control('God Mode').querySelector('input').checked");
         self.press("Inspector");
     }
 
     fn a_number_box_shows_and_sends_true_values(&mut self) {
-        self.drive
-            .set("Cube", "Lift", "screen", json!([1.5e20, -4.371_139e-8]));
-        self.page
-            .until("box('Screen X').value == '1.50e+20' && box('Screen Y').value == '-4.37e-8'");
+        self.set("Lift", "screen", json!([1.5e20, -4.371_139e-8]));
+        self.page_shows(
+            "box('Screen X').value == '1.50e+20' && box('Screen Y').value == '-4.37e-8'",
+        );
         let at = self.page.place("placeOf(box('Speed'))");
         self.page.click(at);
-        self.drive.set("Cube", "Lift", "speed", 123.456_79);
-        self.page
-            .until("document.activeElement.value == '123.45679'");
-        self.drive.set("Cube", "Lift", "speed", 200);
-        self.page.until("document.activeElement.value == '200'");
+        self.set("Lift", "speed", 123.456_79);
+        self.page_shows("document.activeElement.value == '123.45679'");
+        self.set("Lift", "speed", 200);
+        self.page_shows("document.activeElement.value == '200'");
         self.page.key("ArrowUp", 0);
         self.field_becomes("Lift", "speed", |speed| speed == 201.0);
         for (key, modifiers, speed) in [("z", 2, 200.0), ("Z", 10, 201.0)] {
             self.page.key(key, modifiers);
             self.field_becomes("Lift", "speed", |now| now == speed);
-            self.page.until(&format!("box('Speed').value == {speed}"));
+            self.page_shows(&format!("box('Speed').value == {speed}"));
         }
 
         // Typed text outlasts another's edit, and goes to its own entity when the selection moves.
         self.page.run("box('Speed').select()");
         self.page.key("4", 0);
-        self.drive.set("Cube", "Lift", "speed", 7);
-        self.page.until("track('Speed').ariaValueNow == 7");
+        self.set("Lift", "speed", 7);
+        self.page_shows("track('Speed').ariaValueNow == 7");
         self.page.key("2", 0);
         self.drive.ok(json!({"do": "select", "entity": "Ground"}));
         self.field_becomes("Lift", "speed", |speed| speed == 42.0);
         self.drive.ok(json!({"do": "select", "entity": "Cube"}));
-        self.page.until("box('Speed').value == '42'");
+        self.page_shows("box('Speed').value == '42'");
     }
 
     fn rotations_and_colours_follow_a_whole_drag(&mut self) {
@@ -215,25 +203,23 @@ impl Rig {
         let pitched = [0.690_345_5, 0.153_045_9, -0.153_045_9, 0.690_345_5];
         let is_pitched =
             |now: &Json| (0..4).all(|at| (now[at].as_f64().unwrap() - pitched[at]).abs() < 1e-6);
-        self.drive
-            .set("Cube", "Transform", "rotation", json!(pitched));
-        self.page.until("box('Rotation X').value == '90'");
+        self.set("Transform", "rotation", json!(pitched));
+        self.page_shows("box('Rotation X').value == '90'");
         self.drag(
             "Rotation Z",
             ("Transform", "rotation"),
             &[20.0, 72.0, 30.0, 0.0],
         );
         self.field_becomes("Transform", "rotation", is_pitched);
-        self.page
-            .until("['X', 'Y', 'Z'].map((lane) => box(`Rotation ${lane}`).value) == '90,25,0'");
-        self.drive
-            .set("Cube", "Transform", "rotation", json!([0, 0, 0, 1]));
+        self.page_shows(
+            "['X', 'Y', 'Z'].map((lane) => box(`Rotation ${lane}`).value) == '90,25,0'",
+        );
+        self.set("Transform", "rotation", json!([0, 0, 0, 1]));
 
         let swatch = "control('Color').querySelector('input')";
-        self.page.until(&format!("{swatch}.value == '#{CUBE:06x}'"));
-        self.drive
-            .set("Cube", "Material", "color", json!([1.2, 0, 0, 1]));
-        self.page.until("box('Color R').value == '1.2'");
+        self.page_shows(&format!("{swatch}.value == '#{CUBE:06x}'"));
+        self.set("Material", "color", json!([1.2, 0, 0, 1]));
+        self.page_shows("box('Color R').value == '1.2'");
         self.drag(
             "Color R",
             ("Material", "color"),
@@ -241,29 +227,28 @@ impl Rig {
         );
         self.field_becomes("Material", "color", |color| color[0] == 0.5);
         self.drive.just("undo");
-        self.page.until("box('Color R').value == '1.2'");
+        self.page_shows("box('Color R').value == '1.2'");
         self.drive.just("undo");
         let pick = |hex: u32| {
             format!("{swatch}.value = '#{hex:06x}'; {swatch}.dispatchEvent(new Event('change'))")
         };
-        self.page.until("blob(CUBE) && box('Color R').value < 1");
+        self.page_shows("blob(CUBE) && box('Color R').value < 1");
         self.page.run(&pick(0x20d0e0));
-        self.page.until("blob([32, 208, 224]) && !blob(CUBE)");
+        self.page_shows("blob([32, 208, 224]) && !blob(CUBE)");
         self.page.run(&pick(CUBE));
-        self.page.until("blob(CUBE)");
+        self.page_shows("blob(CUBE)");
     }
 
     fn a_stale_address_costs_a_paired_tab_nothing(&mut self) {
         let stale = "0".repeat(32);
         self.page.run(&format!("location.hash = '{stale}'"));
-        self.page
-            .until("!location.hash && document.body.dataset.state == 'connected'");
+        self.page_shows("!location.hash && document.body.dataset.state == 'connected'");
         let address = self.page.run("location.href");
         self.page
             .open(&json!(format!("{}#{stale}", address.as_str().unwrap())));
-        self.page.until("blob(CUBE) && control('Size')");
+        self.page_shows("blob(CUBE) && control('Size')");
         let clients = self.drive.just("remote")["clients"].take();
-        assert_eq!(clients.as_array().unwrap().len(), 1, "{clients}");
+        assert_eq!(items(&clients).len(), 1, "{clients}");
     }
 
     fn the_top_bar_fits_a_small_phone(&mut self) {
@@ -271,11 +256,10 @@ impl Rig {
             figures.textContent = '1000 ms to frame · 1920×1080 · 12.0 Mbit/s'; topBarFits()";
         for size in [[320, 568], [568, 320], [970, 556]] {
             self.page.emulate(size, false);
-            self.page.until(&format!("innerWidth == {}", size[0]));
+            self.page_shows(&format!("innerWidth == {}", size[0]));
             assert_eq!(self.page.run(longest), true, "{size:?}");
         }
-        self.page
-            .until("theVideo().videoWidth == 640 && fits() && blob(CUBE)");
+        self.page_shows("theVideo().videoWidth == 640 && fits() && blob(CUBE)");
     }
 
     fn a_source_edit_shows_in_the_picture_and_the_controls(&mut self) {
@@ -286,46 +270,35 @@ impl Rig {
                 cx.set_builtin(cx.entity(), Material { unlit: true, ..Color::hex(0x20d0e0).into() });
             }";
         let revision = self.drive.build();
-        self.project.replace(
-            "plugins/src/lib.rs",
-            "}\nimpl ScenePlugin for Lift {",
-            paint,
-        );
-        self.drive
-            .ok(json!({"do": "wait", "revision": revision + 1}));
-        self.page.until("blob([32, 208, 224]) && !blob(CUBE)");
-        self.page
-            .until("control('Glow') && control('Size') === before");
+        self.project
+            .replace(LIB, "}\nimpl ScenePlugin for Lift {", paint);
+        self.drive.wait(revision + 1);
+        self.page_shows("blob([32, 208, 224]) && !blob(CUBE)");
+        self.page_shows("control('Glow') && control('Size') === before");
         self.project.write_plugins(PLUGINS);
-        self.page.until("blob(CUBE) && !control('Glow')");
+        self.page_shows("blob(CUBE) && !control('Glow')");
     }
 
     fn keys_reach_the_game_until_the_page_goes(&mut self) {
-        let area = self.page.until("blob(CUBE)?.area");
+        let area = self.page_shows("blob(CUBE)?.area");
         self.press("Play");
         // The game's camera is nearer than the editor's.
-        self.page.until(&format!(
+        self.page_shows(&format!(
             "blob(CUBE).area > {area} * 2 && document.activeElement === stage"
         ));
         let space = json!({"type": "keyDown", "code": "Space", "key": " "});
         self.page.call("Input.dispatchKeyEvent", space);
-        assert_eq!(self.drive.just("status")["play"]["frame"], 0);
+        assert_eq!(self.drive.status()["play"]["frame"], 0);
         self.step_until(|lift| lift["held"] == true && lift["screen"] == json!([640.0, 500.0]));
 
         // The address has lost its secret, so this comes back by its ticket.
         self.page.run("window.stale = true");
         self.page.call("Page.reload", json!({}));
-        self.page.until("!window.stale && blob(CUBE)");
+        self.page_shows("!window.stale && blob(CUBE)");
         self.step_until(|lift| lift["held"] == false);
-        assert_eq!(
-            self.drive.just("remote")["clients"]
-                .as_array()
-                .unwrap()
-                .len(),
-            1
-        );
+        assert_eq!(items(&self.drive.just("remote")["clients"]).len(), 1);
         self.press("Stop");
-        self.page.until("control('Play')");
+        self.page_shows("control('Play')");
     }
 
     fn fingers_steer_a_phone_on_the_local_network(&mut self) {
@@ -334,47 +307,53 @@ impl Rig {
         self.drive.ok(json!({"do": "select", "entity": []}));
         self.page.emulate([390, 760], true);
         self.page.open(&url);
-        let area = self.page.until("fits() && blob(CUBE)?.area");
+        let area = self.page_shows("fits() && blob(CUBE)?.area");
         let [x, y] = self.page.place("blob(CUBE)");
         self.swipe(
             &[[x - 30.0, y], [x + 30.0, y]],
             &[[x - 75.0, y], [x + 75.0, y]],
         );
-        self.page.until(&format!("blob(CUBE).area > {area} * 5"));
-        assert_eq!(self.drive.just("status")["selection"], json!([]));
+        self.page_shows(&format!("blob(CUBE).area > {area} * 5"));
+        assert_eq!(self.drive.status()["selection"], json!([]));
 
         self.swipe(&[[x, y]], &[]);
-        self.page.until("control('Size')");
+        self.page_shows("control('Size')");
         // A finger need not be exactly on the arm.
         self.swipe(&[[x - 14.0, y - 95.0]], &[[x - 14.0, y - 195.0]]);
-        self.page.until(&format!("blob(CUBE).y < {y} - 70"));
+        self.page_shows(&format!("blob(CUBE).y < {y} - 70"));
         let lifted = self.drive.get("Cube", "Transform");
 
         // From straight above, it is back in the middle.
         self.swipe(&[[40.0, 150.0]], &[[40.0, 550.0]]);
-        self.page
-            .until(&format!("Math.abs(blob(CUBE).y - {y}) < 25"));
+        self.page_shows(&format!("Math.abs(blob(CUBE).y - {y}) < 25"));
         assert_eq!(self.drive.get("Cube", "Transform"), lifted);
 
         self.page.emulate([760, 390], true);
-        self.page
-            .until("theVideo().videoWidth > theVideo().videoHeight && fits() && blob(CUBE)");
+        self.page_shows("theVideo().videoWidth > theVideo().videoHeight && fits() && blob(CUBE)");
     }
 
     fn a_disconnected_client_stays_out(&mut self) {
         let before = self.drive.just("remote");
-        let client = before["clients"].as_array().unwrap().last().unwrap();
+        let client = items(&before["clients"]).last().unwrap();
         assert_eq!(client["address"], "192.168.77.1");
         self.drive
             .ok(json!({"do": "remote_disconnect", "client": client["id"]}));
-        self.page
-            .until("document.body.dataset.state == 'disconnected'");
+        self.page_shows("document.body.dataset.state == 'disconnected'");
         self.page.call("Page.reload", json!({}));
-        self.page
-            .until("curtain.textContent.includes('wrong or has expired')");
+        self.page_shows("curtain.textContent.includes('wrong or has expired')");
         self.page.open(&before["url"]);
-        self.page
-            .until("curtain.textContent.includes('wrong or has expired')");
+        self.page_shows("curtain.textContent.includes('wrong or has expired')");
+    }
+
+    #[track_caller]
+    fn page_shows(&mut self, script: &str) -> Json {
+        self.page.until(script)
+    }
+
+    /// Sets a field of the cube, in the editor.
+    #[track_caller]
+    fn set(&mut self, type_name: &str, field: &str, value: impl Into<Json>) {
+        self.drive.set("Cube", type_name, field, value);
     }
 
     #[track_caller]

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::process::Running;
-use super::{Finished, Json, PATIENCE, json};
+use super::{Json, LIB, PATIENCE, TestProject, assert_mentions, items, json};
 
 /// A running `tenon drive`. Dropping it ends the process.
 pub struct Drive(Running);
@@ -26,10 +26,8 @@ impl Drive {
             Ok(answer) => serde_json::from_str(&answer).unwrap(),
             Err(error) => {
                 let line = String::from_utf8_lossy(line.as_ref());
-                panic!(
-                    "no answer to {line} ({sent:?}, {error}):\n{}",
-                    self.0.stderr()
-                )
+                let said = self.0.stderr();
+                panic!("no answer to {line} ({sent:?}, {error}):\n{said}")
             }
         }
     }
@@ -44,12 +42,8 @@ impl Drive {
     #[track_caller]
     pub fn ok(&mut self, command: Json) -> Json {
         let answer = self.line(command.to_string());
-        assert_eq!(
-            answer["ok"],
-            true,
-            "{command} gave {answer:#}\n{}",
-            self.0.stderr()
-        );
+        let said = self.0.stderr();
+        assert_eq!(answer["ok"], true, "{command} gave {answer:#}\n{said}");
         answer
     }
 
@@ -61,10 +55,30 @@ impl Drive {
         answer["error"].as_str().unwrap().into()
     }
 
+    /// Asserts that a command fails, with an error that holds each of `parts`.
+    #[track_caller]
+    pub fn fails_with(&mut self, command: Json, parts: &[&str]) {
+        assert_mentions(&self.fails(command), parts);
+    }
+
     /// Runs a command that has no keys, such as `play`, `undo` or `status`.
     #[track_caller]
     pub fn just(&mut self, name: &str) -> Json {
         self.ok(json!({"do": name}))
+    }
+
+    /// Runs such a command several times.
+    #[track_caller]
+    pub fn repeat(&mut self, name: &str, times: usize) {
+        for _ in 0..times {
+            self.just(name);
+        }
+    }
+
+    /// The answer to `status`.
+    #[track_caller]
+    pub fn status(&mut self) -> Json {
+        self.just("status")
     }
 
     /// Makes the sources on disk live, and returns the revision.
@@ -73,12 +87,48 @@ impl Drive {
         self.just("build")["revision"].as_u64().unwrap()
     }
 
+    /// Makes `source` the plugins, and builds.
+    #[track_caller]
+    pub fn build_source(&mut self, project: &TestProject, source: &str) {
+        project.write_plugins(source);
+        self.build();
+    }
+
+    /// Replaces the first `old` in the plugins, and builds.
+    #[track_caller]
+    pub fn build_edited(&mut self, project: &TestProject, old: &str, new: &str) {
+        project.replace(LIB, old, new);
+        self.build();
+    }
+
+    /// The error of a build that must fail.
+    #[track_caller]
+    pub fn build_fails(&mut self) -> String {
+        self.fails(json!({"do": "build"}))
+    }
+
+    /// Waits for the watcher to make `revision` live, and returns the answer.
+    #[track_caller]
+    pub fn wait(&mut self, revision: u64) -> Json {
+        self.ok(json!({"do": "wait", "revision": revision}))
+    }
+
     /// Spawns an entity with one component, and returns its id.
     #[track_caller]
     pub fn spawn_with(&mut self, name: &str, type_name: &str) -> String {
         let id = self.ok(json!({"do": "spawn", "name": name}))["id"].take();
         self.ok(json!({"do": "add", "entity": id, "type": type_name}));
         id.as_str().unwrap().into()
+    }
+
+    /// The same, and sets each of `values`.
+    #[track_caller]
+    pub fn spawn_set(&mut self, name: &str, type_name: &str, values: &Json) -> String {
+        let id = self.spawn_with(name, type_name);
+        for (field, value) in values.as_object().unwrap() {
+            self.set(&id, type_name, field, value.clone());
+        }
+        id
     }
 
     /// Sets a field.
@@ -94,6 +144,55 @@ impl Drive {
         self.ok(json!({"do": "get", "entity": entity, "type": type_name}))["value"].take()
     }
 
+    /// An entity's translation from its parent.
+    #[track_caller]
+    pub fn translation(&mut self, entity: &str) -> Json {
+        self.get(entity, "Transform")["translation"].take()
+    }
+
+    /// A component as the inspector shows it.
+    #[track_caller]
+    pub fn block(&mut self, entity: &str, type_name: &str) -> Json {
+        let answer = self.ok(json!({"do": "inspect", "entity": entity}));
+        let mut blocks = items(&answer["components"]).iter();
+        let found = blocks.find(|block| block["type"] == type_name).cloned();
+        found.unwrap_or_else(|| panic!("no {type_name} in {answer:#}"))
+    }
+
+    /// Runs an action, named as `Type.action`.
+    #[track_caller]
+    pub fn act(&mut self, entity: &str, name: &str) {
+        self.ok(json!({"do": "action", "entity": entity, "name": name}));
+    }
+
+    /// Sends input to a game that is playing.
+    #[track_caller]
+    pub fn input(&mut self, events: Json) {
+        self.ok(json!({"do": "input", "events": events}));
+    }
+
+    /// Starts the game, and runs its first frames.
+    #[track_caller]
+    pub fn play(&mut self, frames: u32) {
+        self.just("play");
+        self.step(frames);
+    }
+
+    /// What plugins print in a play of so many frames.
+    #[track_caller]
+    pub fn played(&mut self, frames: u32) -> Vec<String> {
+        self.logs();
+        self.play(frames);
+        self.just("stop");
+        self.logs()
+    }
+
+    /// The error of frames that must fault.
+    #[track_caller]
+    pub fn step_into_fault(&mut self, frames: u32) -> String {
+        self.fails(json!({"do": "step", "frames": frames}))
+    }
+
     /// Runs frames of a game that is playing.
     #[track_caller]
     pub fn step(&mut self, frames: u32) {
@@ -104,9 +203,8 @@ impl Drive {
     #[track_caller]
     pub fn names(&mut self) -> Vec<String> {
         let answer = self.just("entities");
-        let rows = answer["entities"].as_array().unwrap();
-        rows.iter()
-            .map(|row| row["name"].as_str().unwrap().into())
+        let rows = items(&answer["entities"]).iter();
+        rows.map(|row| row["name"].as_str().unwrap().into())
             .collect()
     }
 
@@ -118,12 +216,14 @@ impl Drive {
             let count = message["count"].as_u64().unwrap();
             vec![message["text"].as_str().unwrap().to_owned(); count as usize]
         };
-        answer["messages"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .flat_map(repeated)
-            .collect()
+        let messages = items(&answer["messages"]).iter();
+        messages.flat_map(repeated).collect()
+    }
+
+    /// Asserts that the [`logs`](Self::logs) hold each of `parts`.
+    #[track_caller]
+    pub fn assert_logged(&mut self, parts: &[&str]) {
+        assert_mentions(&self.logs().concat(), parts);
     }
 
     /// Ends it at once, as a crash would.
@@ -147,13 +247,16 @@ impl Drive {
     /// Ends its input, and returns all that it wrote to standard error. It must exit with success.
     #[track_caller]
     pub fn finish(mut self) -> String {
-        let Finished {
-            status,
-            stdout,
-            stderr,
-        } = self.0.finish();
-        assert!(status.success(), "{status}:\n{stderr}");
-        assert_eq!(stdout, "", "it answered more than it was asked");
+        let finished = self.0.finish();
+        let stderr = finished.stderr.clone();
+        assert_eq!(finished.ok(), "", "it answered more than it was asked");
         stderr
+    }
+
+    /// Saves the scene, and [finishes](Self::finish).
+    #[track_caller]
+    pub fn save_and_finish(mut self) {
+        self.just("save");
+        self.finish();
     }
 }

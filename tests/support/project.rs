@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use tenon_core::{Console, Core, Options, Project};
 use walkdir::WalkDir;
 
-use super::{Drive, Finished, run};
+use super::{Drive, Finished, Json, LIB, run};
 
 /// Holds every test's project, and Cargo settings that give them all one target folder. So the SDK
 /// is compiled once, and kept between runs.
@@ -105,6 +105,12 @@ impl TestProject {
         whole.persist(path).unwrap();
     }
 
+    /// Adds `text` to the end of a file.
+    #[track_caller]
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, self.read(path) + text);
+    }
+
     /// Replaces the first `old` in a file, where it must occur.
     #[track_caller]
     pub fn replace(&self, path: &str, old: &str, new: &str) {
@@ -121,7 +127,7 @@ impl TestProject {
 
     /// Writes `plugins/src/lib.rs`. The prelude is imported on its first line, so lines keep their numbers.
     pub fn write_plugins(&self, source: &str) {
-        self.write("plugins/src/lib.rs", with_prelude(source));
+        self.write(LIB, with_prelude(source));
     }
 
     /// Writes a plugin package in `packages/NAME`, and makes it a dependency of the plugins.
@@ -165,9 +171,49 @@ impl TestProject {
         run(self.command().arg(subcommand).arg(&self.dir).args(flags))
     }
 
+    /// The component that `tenon build` makes.
+    #[track_caller]
+    pub fn component(&self) -> Vec<u8> {
+        fs::read(self.tenon("build", &[]).ok().trim_end()).unwrap()
+    }
+
+    /// What `tenon describe` prints.
+    #[track_caller]
+    pub fn describe(&self) -> Json {
+        serde_json::from_str(&self.tenon("describe", &[]).ok()).unwrap()
+    }
+
     /// Starts `tenon drive`.
     pub fn drive(&self) -> Drive {
         Drive::start(self.command().arg("drive").arg(&self.dir))
+    }
+
+    /// The project, and a `tenon drive` on it.
+    pub fn driven(self) -> (Self, Drive) {
+        let drive = self.drive();
+        (self, drive)
+    }
+
+    /// Starts `tenon drive`, and builds.
+    #[track_caller]
+    pub fn drive_built(&self) -> Drive {
+        let mut drive = self.drive();
+        drive.build();
+        drive
+    }
+
+    /// Starts `tenon drive`, and spawns an entity with one component.
+    #[track_caller]
+    pub fn drive_with(&self, name: &str, type_name: &str) -> Drive {
+        let mut drive = self.drive();
+        drive.spawn_with(name, type_name);
+        drive
+    }
+
+    /// Adds such an entity to the saved scene.
+    #[track_caller]
+    pub fn save_with(&self, name: &str, type_name: &str) {
+        self.drive_with(name, type_name).save_and_finish();
     }
 
     /// The project, for use in this process.
@@ -197,24 +243,22 @@ impl TestProject {
         self.tenon("run", &["--headless", "--frames", &frames.to_string()])
     }
 
+    /// The lines that such a game prints. It must succeed.
+    #[track_caller]
+    pub fn native_lines(&self, frames: u32) -> Vec<String> {
+        let printed = self.run_native(frames).ok();
+        printed.lines().map(String::from).collect()
+    }
+
     /// Plays the saved scene in the editor and in the native game, checks that `println!` gave the
     /// same lines in both, and returns them.
     #[track_caller]
     pub fn both_ways(&self, frames: u32) -> Vec<String> {
-        let mut drive = self.drive();
-        drive.build();
-        drive.logs();
-        drive.just("play");
-        drive.step(frames);
-        drive.just("stop");
-        let in_editor = drive.logs();
+        let mut drive = self.drive_built();
+        let in_editor = drive.played(frames);
         drive.finish();
-        let in_game = self.run_native(frames).ok();
-        assert_eq!(
-            in_editor,
-            in_game.lines().collect::<Vec<_>>(),
-            "the editor (left) and the game differ"
-        );
+        let in_game = self.native_lines(frames);
+        assert_eq!(in_editor, in_game, "the editor (left) and the game differ");
         in_editor
     }
 }

@@ -3,8 +3,8 @@
 use egui::{Key, Modifiers, pos2};
 use tenon_core::{Look, Origin};
 
-use super::harness::{MAIN_SCENE, Window};
-use crate::support::TestProject;
+use super::harness::Window;
+use crate::support::{LIB, MAIN, TestProject};
 
 #[test]
 fn shelves_hold_built_ins_then_kinds_which_drag_into_the_scene() {
@@ -39,7 +39,7 @@ fn shelves_hold_built_ins_then_kinds_which_drag_into_the_scene() {
     );
 
     project.replace(
-        "plugins/src/lib.rs",
+        LIB,
         "#[derive(EntityPlugin)] struct Beacon {} impl ScenePlugin for Beacon {}",
         "",
     );
@@ -81,9 +81,6 @@ fn a_prefab_is_made_renamed_moved_placed_and_opened() {
     window.until("the prefab", |window| window.shows("Back to main"));
     assert_eq!(window.roots().len(), 1);
     window.click("Back to main");
-    assert_eq!(
-        window.view(|view| view.scene.path.clone()).unwrap(),
-        MAIN_SCENE
-    );
+    assert_eq!(window.view(|view| view.scene.path.clone()).unwrap(), MAIN);
     assert_eq!(window.children("Ground").len(), 1);
 }

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use egui::{Modifiers, Pos2};
 
-use super::harness::{MAIN_SCENE, Window};
-use crate::support::{PATIENCE, TestProject, run};
+use super::harness::Window;
+use crate::support::{LIB, MAIN, PATIENCE, TestProject, run};
 
 /// Has the starter's Spinner say what happens to it.
 const NARRATION: &str = r#"impl ScenePlugin for Spinner {
@@ -34,22 +34,15 @@ impl MenuPlugin for Herald { fn on_load(&mut self, _cx: &mut Context) { println!
 #[test]
 fn a_newcomer_adds_tunes_undoes_saves_and_plays() {
     let project = TestProject::new();
+    project.replace(LIB, "impl ScenePlugin for Spinner {", NARRATION);
     project.replace(
-        "plugins/src/lib.rs",
-        "impl ScenePlugin for Spinner {",
-        NARRATION,
-    );
-    project.replace(
-        "plugins/src/lib.rs",
+        LIB,
         "fn on_update(&mut self, cx: &mut Context, dt: f32) {",
         LOOKING,
     );
-    project.write(
-        "plugins/src/lib.rs",
-        project.read("plugins/src/lib.rs") + HERALD,
-    );
+    project.append(LIB, HERALD);
     let [cube, add, spinner, speed, reverse, play] = rehearse(&project);
-    assert!(!project.read(MAIN_SCENE).contains("Spinner"));
+    assert!(!project.read(MAIN).contains("Spinner"));
 
     let desktop = Desktop::open(&project);
     desktop.within(PATIENCE, "the build", || {
@@ -69,7 +62,7 @@ fn a_newcomer_adds_tunes_undoes_saves_and_plays() {
 
     desktop.act(&["key", "ctrl+s"]);
     desktop.until("the save", || desktop.title() == "main - project - Tenon");
-    let saved = project.read(MAIN_SCENE);
+    let saved = project.read(MAIN);
     assert!(saved.contains("\"speed\": 45"), "{saved}");
 
     desktop.click(play);
@@ -93,7 +86,7 @@ fn a_newcomer_adds_tunes_undoes_saves_and_plays() {
     desktop.until_logged("stopped", 1);
     desktop.until("edit mode", || desktop.title() == "main - project - Tenon");
     desktop.quit();
-    assert_eq!(project.read(MAIN_SCENE), saved);
+    assert_eq!(project.read(MAIN), saved);
 }
 
 /// Finds where to click, in a window of the same size whose widgets can be found by name.

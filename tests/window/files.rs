@@ -2,8 +2,8 @@
 
 use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
 
-use super::harness::{MAIN_SCENE, Window};
-use crate::support::TestProject;
+use super::harness::Window;
+use crate::support::{MAIN, TestProject};
 
 #[test]
 fn leaving_a_scene_asks_about_unsaved_edits() {
@@ -17,7 +17,7 @@ fn leaving_a_scene_asks_about_unsaved_edits() {
     window.key(Modifiers::COMMAND, Key::N);
     window.click("Save");
     window.until("a new scene", |window| window.shows("Untitled"));
-    assert!(project.read(MAIN_SCENE).contains("Crate"));
+    assert!(project.read(MAIN).contains("Crate"));
 
     window.choose(&["Entity", "Primitives", "Cone"]);
     window.key(Modifiers::COMMAND, Key::S);
@@ -38,10 +38,7 @@ fn leaving_a_scene_asks_about_unsaved_edits() {
 fn closing_the_project_asks_about_each_unsaved_document() {
     let project = TestProject::new();
     for name in ["second", "third"] {
-        project.write(
-            &format!("scenes/{name}.scene.json"),
-            project.read(MAIN_SCENE),
-        );
+        project.write(&format!("scenes/{name}.scene.json"), project.read(MAIN));
     }
     let mut window = Window::unbuilt(&project);
     window.rename("Cube", "Kept");
@@ -63,7 +60,7 @@ fn closing_the_project_asks_about_each_unsaved_document() {
         it.shows("Don't Save") && it.shows("main *")
     });
     window.harness.key_down(Key::Enter);
-    window.until("the save", |_| project.read(MAIN_SCENE).contains("Kept"));
+    window.until("the save", |_| project.read(MAIN).contains("Kept"));
     assert!(!project.read("scenes/second.scene.json").contains("Dropped"));
 }
 
@@ -92,7 +89,7 @@ fn closing_the_window_waits_for_the_save() {
     window.until("the window to close", |window| {
         sent(window, ViewportCommand::Close)
     });
-    assert!(project.read(MAIN_SCENE).contains("Crate"));
+    assert!(project.read(MAIN).contains("Crate"));
 }
 
 #[test]
@@ -100,17 +97,17 @@ fn the_user_chooses_between_their_edits_and_a_changed_file() {
     let project = TestProject::new();
     let mut window = Window::unbuilt(&project);
     window.rename("Cube", "Mine");
-    project.replace(MAIN_SCENE, "\"Sun\"", "\"Moon\"");
+    project.replace(MAIN, "\"Sun\"", "\"Moon\"");
     window.click("Decide Later");
     window.key(Modifiers::COMMAND, Key::S);
-    assert!(project.read(MAIN_SCENE).contains("Moon"));
+    assert!(project.read(MAIN).contains("Moon"));
     window.click("Load from Disk");
     assert_eq!(window.roots(), ["Camera", "Moon", "Ground", "Cube"]);
 
     window.rename("Cube", "Mine");
-    project.replace(MAIN_SCENE, "\"Moon\"", "\"Star\"");
+    project.replace(MAIN, "\"Moon\"", "\"Star\"");
     window.click("Overwrite with Mine");
-    let saved = project.read(MAIN_SCENE);
+    let saved = project.read(MAIN);
     assert!(saved.contains("Mine") && !saved.contains("Star"));
 }
 

@@ -13,8 +13,6 @@ use tenon_window::App;
 
 use crate::support::{PATIENCE, TestProject};
 
-pub const MAIN_SCENE: &str = "scenes/main.scene.json";
-
 pub struct Window {
     pub harness: Harness<'static, App>,
     pub console: Console,

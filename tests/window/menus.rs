@@ -5,7 +5,7 @@ use egui::{Key, Modifiers, pos2, vec2};
 use egui_kittest::kittest::NodeT;
 
 use super::harness::Window;
-use crate::support::TestProject;
+use crate::support::{LIB, TestProject};
 
 const CHEATS: &str = r#"
 #[derive(Attribute, Clone, Debug, Default, PartialEq)]
@@ -75,7 +75,7 @@ fn each_kind_of_item_lasts_through_a_reload_and_a_relaunch() {
     assert_eq!(report(&mut window), "v1 true Run true true");
 
     window.click("Debug");
-    project.replace("plugins/src/lib.rs", "v1", "v2");
+    project.replace(LIB, "v1", "v2");
     window.until_built("the reload", |view| view.build.revision == 2);
     window.click("Report");
     assert_eq!(window.messages().pop().unwrap(), "v2 true Run true true");

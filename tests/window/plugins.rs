@@ -5,7 +5,7 @@ use tenon_core::Message;
 use tenon_schema::{Level, SourceLine};
 
 use super::harness::Window;
-use crate::support::TestProject;
+use crate::support::{LIB, TestProject};
 
 #[test]
 fn a_build_error_is_listed_and_opens_its_line() {
@@ -52,11 +52,11 @@ fn a_new_component_is_written_opened_and_built() {
 #[test]
 fn a_missing_plugins_folder_is_created() {
     let project = TestProject::new();
-    let starter = project.read("plugins/src/lib.rs");
+    let starter = project.read(LIB);
     let mut window = Window::unbuilt(&project);
     std::fs::remove_dir_all(project.dir().join("plugins")).unwrap();
     window.choose(&["Plugins tab", "Create plugins folder"]);
-    assert_eq!(project.read("plugins/src/lib.rs"), starter);
+    assert_eq!(project.read(LIB), starter);
     assert!(window.shows("Build"));
 }
 

@@ -38,12 +38,7 @@ fn a_project_made_on_the_start_screen_is_trusted_and_remembered() {
 #[test]
 fn nothing_is_built_or_granted_until_the_user_agrees() {
     let project = TestProject::new();
-    let table = "[workspace.metadata.tenon]";
-    project.replace(
-        "Cargo.toml",
-        table,
-        &format!("{table}\ngrants = [\"scenes\"]"),
-    );
+    project.set_setting("grants = [\"scenes\"]");
     let mut window = Window::unbuilt(&project);
     assert!(window.view(|view| view.build.needs_trust && !view.build.building));
     window.choose(&["Review…", "Trust and Build"]);
