@@ -32,12 +32,8 @@ pub fn roofs(arrived: bool) -> String {
     };
     let joints = accessor("VEC4", 6, 5121, [0, 1, 0, 0].repeat(6));
     let mut floats = |kind, count, values: &[f32]| {
-        accessor(
-            kind,
-            count,
-            5126,
-            values.iter().flat_map(|it| it.to_le_bytes()).collect(),
-        )
+        let bytes = values.iter().flat_map(|it| it.to_le_bytes());
+        accessor(kind, count, 5126, bytes.collect())
     };
     let rows = |row: &dyn Fn(f32, f32) -> Vec<f32>| {
         [-1.0, 0.0, 1.0]
@@ -45,11 +41,8 @@ pub fn roofs(arrived: bool) -> String {
             .concat()
     };
     let positions = floats("VEC3", 6, &rows(&|x, z| vec![x, 0.5 - z * z * 0.5, z]));
-    let normals = floats(
-        "VEC3",
-        6,
-        &rows(&|_, z| vec![0.0, 1.0 - z * z * 0.2, z * 0.6]),
-    );
+    let normals = rows(&|_, z| vec![0.0, 1.0 - z * z * 0.2, z * 0.6]);
+    let normals = floats("VEC3", 6, &normals);
     let weights = floats("VEC4", 6, &rows(&|_, z| vec![1.0 + z, 1.0 - z, 0.0, 0.0]));
     let [one, two] = [1.0, 2.0].map(|end| floats("SCALAR", 2, &[0.0, end]));
     let away = [500.0, 0.0, 0.0];
@@ -130,10 +123,8 @@ fn flags(drive: &mut Drive) -> String {
 fn a_clip_is_drawn_timed_flagged_and_moved() {
     let project = TestProject::with(DIRECTOR);
     project.write("assets/a.gltf", roofs(false));
-    project.write(
-        "assets/clips.gltf",
-        roofs(false).replace(r#""name":"wait""#, r#""name":"rig:wait""#),
-    );
+    let clips = roofs(false).replace(r#""name":"wait""#, r#""name":"rig:wait""#);
+    project.write("assets/clips.gltf", clips);
     project.write("assets/arrived.gltf", roofs(true));
     let mut drive = project.drive();
     drive.ok(json!({"do": "delete", "entity": "Cube"}));
@@ -146,16 +137,10 @@ fn a_clip_is_drawn_timed_flagged_and_moved() {
     drive.set("Roofs", "Animator", "looping", false);
 
     drive.set("Roofs", "Animator", "clip", "assets/clips.gltf#run");
-    assert_mentions(
-        &flags(&mut drive),
-        &["no clip `run`; it has arrive, rig_wait"],
-    );
+    let flag = ["no clip `run`; it has arrive, rig_wait"];
+    assert_mentions(&flags(&mut drive), &flag);
     drive.play(2);
-    let warnings = drive
-        .logs()
-        .into_iter()
-        .filter(|it| it.contains("cannot be played"));
-    assert_eq!(warnings.count(), 1);
+    assert_eq!(drive.count_logged("cannot be played"), 1);
     drive.just("stop");
 
     // The GPU's pose, with its normals, shadows and bounds, is that of the file saved in it.
@@ -176,9 +161,7 @@ fn a_clip_is_drawn_timed_flagged_and_moved() {
         "assets/b/c.gltf#rig_wait"
     );
     drive.finish();
-    assert_eq!(
-        project.both_ways(50),
-        ["frame 9: 1 of 1", "frame 27: 2 of 2", "frame 45: 2 of 2"]
-    );
+    let endings = ["frame 9: 1 of 1", "frame 27: 2 of 2", "frame 45: 2 of 2"];
+    assert_eq!(project.both_ways(50), endings);
     project.tenon("verify", &["--frames", "50"]).ok();
 }

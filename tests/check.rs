@@ -41,14 +41,10 @@ fn each_problem_is_named_once_with_its_place_and_stops_an_export() {
     assert_eq!(project.tenon("check", &[]).ok(), "0 errors, 0 warnings\n");
 
     let stale = entity("Stale", json!({"Level": {"speed": 3}}));
-    project.write(
-        "scenes/stale.scene.json",
-        document(json!({ "0000000000000001": stale })),
-    );
-    assert_mentions(
-        &project.tenon("check", &[]).ok(),
-        &["warning: scenes/stale.scene.json: \"Stale\": Level.speed: 3 is unused"],
-    );
+    let scene = document(json!({ "0000000000000001": stale }));
+    project.write("scenes/stale.scene.json", scene);
+    let warning = ["warning: scenes/stale.scene.json: \"Stale\": Level.speed: 3 is unused"];
+    assert_mentions(&project.tenon("check", &[]).ok(), &warning);
     project.tenon("check", &["--strict"]).failed();
 
     let level = json!({
@@ -71,10 +67,8 @@ fn each_problem_is_named_once_with_its_place_and_stops_an_export() {
         document(json!({"0000000000000001": entity("Rules", level), "0000000000000002": instance})),
     );
     let boss = json!({"Vanished": {}, "Aged": {"$version": 1, "picture": asset("../a.png")}});
-    project.write(
-        "assets/boss.prefab.json",
-        document(json!({"0000000000000003": entity("Root", boss)})),
-    );
+    let prefab = document(json!({"0000000000000003": entity("Root", boss)}));
+    project.write("assets/boss.prefab.json", prefab);
     project.write("assets/cut.prefab.json", "{\"format\": 1,");
     project.write("assets/still.gltf", r#"{"asset": {"version": "2.0"}}"#);
     project.write("assets/noise.wav", "not a sound");

@@ -20,10 +20,8 @@ fn build_prints_a_component_or_the_compilers_errors() {
     ] {
         let finished = project.tenon(subcommand, flags);
         assert_eq!(finished.stdout, "");
-        assert_mentions(
-            &finished.failed(),
-            &["plugins/src/lib.rs:2", "mismatched types"],
-        );
+        let said = finished.failed();
+        assert_mentions(&said, &["plugins/src/lib.rs:2", "mismatched types"]);
     }
 }
 
@@ -51,10 +49,8 @@ fn describe_prints_all_that_an_author_declared() {
     );
     let described = project.describe();
     let named = |list: &str, name: &str| {
-        items(&described[list])
-            .iter()
-            .find(|it| it["name"] == name)
-            .unwrap()
+        let mut types = items(&described[list]).iter();
+        types.find(|it| it["name"] == name).unwrap()
     };
     let frog = json!({
         "name": "Frog", "was": ["Toad"], "label": "Frog", "tooltip": "Hops about.", "role": "component",
@@ -92,10 +88,8 @@ fn describe_does_not_leave_out_a_type_whose_default_panics() {
     let project = TestProject::with(
         r#"#[derive(ComponentPlugin)] struct Odd { #[attribute(default = "x".parse::<u8>().unwrap())] n: u8 }"#,
     );
-    assert_mentions(
-        &project.tenon("describe", &[]).failed(),
-        &["Odd", "InvalidDigit"],
-    );
+    let said = project.tenon("describe", &[]).failed();
+    assert_mentions(&said, &["Odd", "InvalidDigit"]);
 }
 
 #[test]
@@ -109,10 +103,8 @@ fn run_refuses_a_type_that_only_a_prebuilt_component_has() {
     let mut drive = project.drive_with("A", "Bought");
     drive.ok(json!({"do": "make_prefab", "entity": "A", "path": "assets/a.prefab.json"}));
     drive.finish();
-    assert_mentions(
-        &project.run_native(1).failed(),
-        &["prebuilt", "assets/a.prefab.json uses Bought"],
-    );
+    let cause = ["prebuilt", "assets/a.prefab.json uses Bought"];
+    assert_mentions(&project.run_native(1).failed(), &cause);
 }
 
 #[cfg(unix)]
@@ -139,14 +131,10 @@ fn run_reads_through_a_link_only_once_its_grant_is_approved() {
 fn mistakes_on_the_command_line_name_their_cause() {
     let project = TestProject::new();
     let tenon = |arguments: &[&str]| run(project.command().args(arguments));
-    assert_mentions(
-        &tenon(&["new", "project"]).failed(),
-        &["project is not empty"],
-    );
-    assert_mentions(
-        &tenon(&["build", "nowhere"]).failed(),
-        &["no folder nowhere"],
-    );
+    let said = tenon(&["new", "project"]).failed();
+    assert_mentions(&said, &["project is not empty"]);
+    let said = tenon(&["build", "nowhere"]).failed();
+    assert_mentions(&said, &["no folder nowhere"]);
     assert_mentions(&tenon(&["drive"]).failed(), &["not a Tenon project"]);
     assert_eq!(
         tenon(&["run", "project", "--frames", "many"]).status.code(),
@@ -154,10 +142,8 @@ fn mistakes_on_the_command_line_name_their_cause() {
     );
     assert_eq!(tenon(&[]).status.code(), Some(2));
     assert_mentions(&tenon(&["completions", "bash"]).ok(), &["--dry-run"]);
-    let bad_filter = run(project
-        .command()
-        .env("TENON_LOG", "a=b=c")
-        .args(["build", "project"]));
+    let mut build = project.command();
+    let bad_filter = run(build.env("TENON_LOG", "a=b=c").args(["build", "project"]));
     assert_mentions(&bad_filter.failed(), &["TENON_LOG"]);
 }
 
@@ -166,10 +152,8 @@ fn only_an_unchanged_file_from_a_given_key_verifies() {
     let project = TestProject::new();
     let tenon = |arguments: &[&str]| run(project.command().args(arguments));
     let [ours, theirs] = ["ours.key", "theirs.key"].map(|file| tenon(&["keygen", file]).ok());
-    assert_mentions(
-        &tenon(&["keygen", "ours.key"]).failed(),
-        &["cannot create ours.key"],
-    );
+    let said = tenon(&["keygen", "ours.key"]).failed();
+    assert_mentions(&said, &["cannot create ours.key"]);
     let verify = |key: &str| tenon(&["verify-signature", "project/a.wasm", "--key", key.trim()]);
 
     project.write("a.wasm", "contents");
@@ -206,10 +190,8 @@ fn committed_files_hold_no_path_of_this_machine() {
     drive.ok(json!({"do": "make_prefab", "entity": "A", "path": "assets/a.prefab.json"}));
     drive.save_and_finish();
 
-    assert_eq!(
-        project.read(".gitignore"),
-        "/target\n/.tenon/*\n!/.tenon/sdk\n"
-    );
+    let ignored = project.read(".gitignore");
+    assert_eq!(ignored, "/target\n/.tenon/*\n!/.tenon/sdk\n");
     let local = [
         repository(),
         env!("CARGO_TARGET_TMPDIR").as_ref(),
@@ -242,10 +224,8 @@ fn the_game_links_no_wasmtime_and_no_editor_crate() {
         .current_dir(project.dir())
         .args(["tree", "--package=game", "--prefix=none"]);
     let tree = run(&mut cargo).ok();
-    assert_mentions(
-        &tree,
-        &["plugins v", "tenon-native-shim v", "tenon-engine v"],
-    );
+    let linked = ["plugins v", "tenon-native-shim v", "tenon-engine v"];
+    assert_mentions(&tree, &linked);
 
     let editor_crates = fs::read_dir(repository().join("editor"))
         .unwrap()
@@ -268,16 +248,11 @@ fn a_missing_tool_or_target_gives_its_fix() {
 
     let project = TestProject::new();
     let build_with = |name: &str, value: std::path::PathBuf| {
-        run(project
-            .command()
-            .env(name, value)
-            .args(["build", "project"]))
-        .failed()
+        let mut build = project.command();
+        run(build.env(name, value).args(["build", "project"])).failed()
     };
-    assert_mentions(
-        &build_with("PATH", project.user_dir()),
-        &["cannot run", "rustup.rs"],
-    );
+    let said = build_with("PATH", project.user_dir());
+    assert_mentions(&said, &["cannot run", "rustup.rs"]);
 
     // The real compiler, looking for its targets in a folder that has none.
     let rustc = project.dir().join("../rustc");
@@ -291,12 +266,8 @@ fn a_missing_tool_or_target_gives_its_fix() {
 #[test]
 fn a_dependency_that_cannot_build_for_wasm_is_named() {
     let project = TestProject::new();
-    project.add_package(
-        "desktop",
-        r#"#[cfg(target_family = "wasm")] compile_error!("needs a desktop");"#,
-    );
-    assert_mentions(
-        &project.tenon("build", &[]).failed(),
-        &["`desktop` does not build for wasm32-wasip2"],
-    );
+    let source = r#"#[cfg(target_family = "wasm")] compile_error!("needs a desktop");"#;
+    project.add_package("desktop", source);
+    let said = project.tenon("build", &[]).failed();
+    assert_mentions(&said, &["`desktop` does not build for wasm32-wasip2"]);
 }

@@ -30,10 +30,8 @@ fn a_bullet_is_set_up_right_after_it_is_spawned() {
             fn on_stop(&mut self, cx: &mut Context) { println!("{:.1} after {:.2} s", cx.position(), cx.time()); }
         }"#,
     );
-    assert_eq!(
-        project.both_ways(30),
-        ["60 from [1, 2, 3]", "[31.0, 2.0, 3.0] after 0.50 s"]
-    );
+    let expected = ["60 from [1, 2, 3]", "[31.0, 2.0, 3.0] after 0.50 s"];
+    assert_eq!(project.both_ways(30), expected);
 }
 
 #[test]
@@ -175,13 +173,7 @@ fn random_numbers_and_maths_agree_to_the_bit() {
         }"#,
     );
     let hashes = project.both_ways(5);
-    assert_eq!(
-        hashes
-            .iter()
-            .collect::<std::collections::BTreeSet<_>>()
-            .len(),
-        5
-    );
+    assert_eq!(std::collections::BTreeSet::from_iter(hashes).len(), 5);
 }
 
 #[test]
@@ -245,23 +237,19 @@ fn logs_reach_the_console_and_the_terminal_with_their_source() {
     drive.logs();
     drive.just("play");
     let console = drive.just("console");
-    let [printed, traced] = &items(&console["messages"])[..] else {
+    let [printed, traced] = items(&console["messages"]) else {
         panic!("{console}")
     };
     assert_eq!([&printed["text"], &printed["level"]], ["printed", "info"]);
-    assert_eq!(
-        [&traced["text"], &traced["level"]],
-        ["traced lives=3", "warning"]
-    );
+    let told = [&traced["text"], &traced["level"]];
+    assert_eq!(told, ["traced lives=3", "warning"]);
     for message in [printed, traced] {
         let file = project.dir().join(message["file"].as_str().unwrap());
         assert_eq!(file, project.dir().join("plugins/src/lib.rs"));
     }
     assert_eq!([&printed["line"], &traced["line"]], [5, 6]);
-    assert_mentions(
-        &drive.finish(),
-        &["printed", "traced lives=3", "plugins/src/lib.rs:6"],
-    );
+    let printed = ["printed", "traced lives=3", "plugins/src/lib.rs:6"];
+    assert_mentions(&drive.finish(), &printed);
 
     let game = project.run_native(1);
     assert_mentions(&game.stderr, &["plugins/src/lib.rs:6", "traced lives=3"]);
@@ -311,9 +299,6 @@ impl ScenePlugin for Keeper {
     project.save_with("Keeper", "Keeper");
     let counts = project.both_ways(100);
     assert_eq!(counts.len(), 100);
-    assert!(
-        counts
-            .iter()
-            .any(|count| count.parse::<u32>().unwrap() > 300)
-    );
+    let is_crowd = |count: &String| count.parse::<u32>().unwrap() > 300;
+    assert!(counts.iter().any(is_crowd));
 }

@@ -30,11 +30,8 @@ fn types_are_found_in_any_module_and_dependency_in_every_build() {
     project.add_package("far", &format!("mod inner {{ {} }}", crier("E")));
     project.replace("plugins/Cargo.toml", "far = ", "# far = ");
     project.add_package("near", &format!("mod inner {{ {} }}", crier("D")));
-    project.replace(
-        "packages/near/Cargo.toml",
-        "[dependencies]",
-        "[dependencies]\nfar.path = \"../far\"",
-    );
+    let dependency = "[dependencies]\nfar.path = \"../far\"";
+    project.replace("packages/near/Cargo.toml", "[dependencies]", dependency);
     save_scene_with(&project, &["A", "B", "C", "D", "E"]);
 
     let expected = [

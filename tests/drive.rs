@@ -16,19 +16,13 @@ fn a_newcomer_tunes_undoes_saves_plays_and_stops() {
     let (saved, at_rest) = (project.read(MAIN), drive.get("Cube", "Transform"));
 
     drive.just("play");
-    assert_eq!(
-        drive.get("Cube", "Transform"),
-        at_rest,
-        "time moves only on `step`"
-    );
+    let unmoved = drive.get("Cube", "Transform");
+    assert_eq!(unmoved, at_rest, "time moves only on `step`");
     drive.step(30);
-    let quarter_turn = drive.get("Cube", "Transform")["rotation"][1]
-        .as_f64()
-        .unwrap();
-    assert!(
-        (quarter_turn - 0.5_f64.sqrt()).abs() < 1e-5,
-        "{quarter_turn}"
-    );
+    let turned = drive.get("Cube", "Transform");
+    let quarter_turn = turned["rotation"][1].as_f64().unwrap();
+    let is_near = (quarter_turn - 0.5_f64.sqrt()).abs() < 1e-5;
+    assert!(is_near, "{quarter_turn}");
     drive.set("Cube", "Spinner", "speed", 1);
     drive.ok(json!({"do": "spawn", "name": "Passing"}));
     drive.just("stop");
@@ -39,10 +33,8 @@ fn a_newcomer_tunes_undoes_saves_plays_and_stops() {
     drive.just("redo");
     drive.finish();
     assert_eq!(project.read(MAIN), saved, "it ends without saving");
-    assert_eq!(
-        project.drive().get("Cube", "Spinner"),
-        json!({"speed": 180.0})
-    );
+    let reopened = project.drive().get("Cube", "Spinner");
+    assert_eq!(reopened, json!({"speed": 180.0}));
 }
 
 #[test]
@@ -191,15 +183,12 @@ fn the_hierarchy_is_edited_by_name() {
     drive.ok(json!({"do": "reparent", "entity": "Moon", "before": "Sun"}));
     drive.ok(json!({"do": "place", "entity": "Ball", "translation": [1, 1, 1]}));
     assert_eq!(drive.translation("Ball"), json!([1.0, 0.5, 1.0]));
-    assert_eq!(
-        drive.names(),
-        ["Camera", "Moon", "Sun", "Ground", "Cube", "Ball"]
-    );
+    let names = ["Camera", "Moon", "Sun", "Ground", "Cube", "Ball"];
+    assert_eq!(drive.names(), names);
 
     let inspected = drive.ok(json!({"do": "inspect", "entity": "Ball"}));
-    let mesh = items(&inspected["components"])
-        .iter()
-        .find(|it| it["type"] == "Mesh");
+    let mut blocks = items(&inspected["components"]).iter();
+    let mesh = blocks.find(|it| it["type"] == "Mesh");
     assert_eq!(mesh.unwrap()["set"], json!(["primitive"]));
     assert_eq!(drive.status()["selection"], json!([copy]));
 
@@ -207,10 +196,7 @@ fn the_hierarchy_is_edited_by_name() {
     drive.ok(json!({"do": "batch", "commands": commands}));
     assert_eq!(drive.names(), ["Camera", "Io", "Ground"]);
     drive.just("undo");
-    assert_eq!(
-        drive.names(),
-        ["Camera", "Moon", "Sun", "Ground", "Cube", "Ball"]
-    );
+    assert_eq!(drive.names(), names);
 }
 
 #[test]

@@ -139,10 +139,8 @@ fn play(scene: &Document, prefabs: Prefabs, player: Player) {
 fn fuzz(originals: &[&str], check: impl Fn(&[String]) -> Option<()>) {
     let setting =
         |name, default: u64| std::env::var(name).map_or(default, |it| it.parse().unwrap());
-    let (first, rounds) = (
-        setting("TENON_FUZZ_SEED", 0),
-        setting("TENON_FUZZ_ROUNDS", 1000),
-    );
+    let first = setting("TENON_FUZZ_SEED", 0);
+    let rounds = setting("TENON_FUZZ_ROUNDS", 1000);
     let originals: Vec<String> = originals.iter().map(|&text| text.into()).collect();
     check(&originals).expect("the originals are sound");
     let mut accepted = 0;

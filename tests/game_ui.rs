@@ -41,10 +41,8 @@ fn a_button_shows_its_state_and_takes_clicks_until_it_is_dim_or_disabled() {
 
     drive.just("play");
     let (plain, _) = after(&mut drive, json!([]));
-    assert!(
-        plain[..2] == [0, 0] && plain[2].abs_diff(188) <= 1,
-        "{plain:?}"
-    );
+    let is_blue = plain[..2] == [0, 0] && plain[2].abs_diff(188) <= 1;
+    assert!(is_blue, "{plain:?}");
     let (hovered, _) = after(&mut drive, json!([over]));
     let (pressed, clicks) = after(&mut drive, json!([down]));
     assert!(pressed[2] < plain[2] && plain[2] < hovered[2] && clicks == 0);

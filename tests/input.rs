@@ -113,18 +113,13 @@ fn input_time_and_enabling_carry_over_a_reload() {
     tap(&mut drive, "C", 1);
     tap(&mut drive, "S", 1);
     (0..9).for_each(|_| tap(&mut drive, "Space", 1));
-    send(
-        &mut drive,
-        json!([{"tilt": ["LeftStickRight", 0.5]}, {"down": "PadSouth"}]),
-        1,
-    );
+    let events = json!([{"tilt": ["LeftStickRight", 0.5]}, {"down": "PadSouth"}]);
+    send(&mut drive, events, 1);
     drive.build_edited(&project, "+= 1; // marker", "+= 100;");
     drive.step(239);
     let pilot = drive.get("Pilot", "Pilot");
-    assert_eq!(
-        [&pilot["jumps"], &pilot["fixed_jumps"], &pilot["rings"]],
-        [10, 10, 5]
-    );
+    let counts = [&pilot["jumps"], &pilot["fixed_jumps"], &pilot["rings"]];
+    assert_eq!(counts, [10, 10, 5]);
     let moved = drive.translation("Pilot")[0].as_f64().unwrap();
     assert!((moved - 0.5).abs() < 1e-4, "{moved}");
     assert_eq!(ticks(&mut drive), 10, "it stays disabled");
@@ -133,10 +128,8 @@ fn input_time_and_enabling_carry_over_a_reload() {
 
     drive.ok(json!({"do": "input", "events": [{"down": "X"}]}));
     drive.fails_with(json!({"do": "step"}), &["Pilot", "no action `jmup`"]);
-    drive.fails_with(
-        json!({"do": "input", "events": [{"down": "space"}]}),
-        &["try `Space`"],
-    );
+    let misspelt = json!({"do": "input", "events": [{"down": "space"}]});
+    drive.fails_with(misspelt, &["try `Space`"]);
 }
 
 #[test]
@@ -148,11 +141,8 @@ fn the_game_replays_the_editors_recording_with_its_saves() {
     }
     drive.logs();
     drive.just("play");
-    send(
-        &mut drive,
-        json!([{"screen": [800, 600]}, {"pointer": [0.3, 0.8]}, {"down": "D"}]),
-        7,
-    );
+    let events = json!([{"screen": [800, 600]}, {"pointer": [0.3, 0.8]}, {"down": "D"}]);
+    send(&mut drive, events, 7);
     assert_ne!(drive.get("Pilot", "Pilot")["aim"][0], 0.0);
     for key in ["Space", "E", "S", "PadSouth", "C"] {
         tap(&mut drive, key, 5);
@@ -165,35 +155,22 @@ fn the_game_replays_the_editors_recording_with_its_saves() {
     let file = project.dir().join("run.jsonl");
     drive.ok(json!({"do": "save_recording", "path": file}));
     let scene = project.dir().join("scenes/main.scene.json");
-    drive.fails_with(
-        json!({"do": "save_recording", "path": scene}),
-        &["something else"],
-    );
-    let saved = project.read(".tenon/saves/save-%2e%2e%2fprogress.json");
+    let overwrite = json!({"do": "save_recording", "path": scene});
+    drive.fails_with(overwrite, &["something else"]);
+    let progress = ".tenon/saves/save-%2e%2e%2fprogress.json";
+    let saved = project.read(progress);
     drive.ok(json!({"do": "replay", "path": file}));
     drive.step(100);
     assert_eq!(drive.logs().pop().unwrap(), ending);
-    assert_eq!(
-        project.read(".tenon/saves/save-%2e%2e%2fprogress.json"),
-        saved
-    );
+    assert_eq!(project.read(progress), saved);
     drive.finish();
 
     let file = file.to_str().unwrap();
-    assert_mentions(
-        &project.tenon("verify", &["--replay", file]).ok(),
-        &["All 33 frames"],
-    );
+    let verdict = project.tenon("verify", &["--replay", file]).ok();
+    assert_mentions(&verdict, &["All 33 frames"]);
     let again = project.dir().join("again.jsonl");
-    let flags = [
-        "--headless",
-        "--frames",
-        "100",
-        "--replay",
-        file,
-        "--record",
-        again.to_str().unwrap(),
-    ];
+    let tapes = ["--replay", file, "--record", again.to_str().unwrap()];
+    let flags = [&["--headless", "--frames", "100"][..], &tapes].concat();
     assert_eq!(project.tenon("run", &flags).ok().trim(), ending);
     assert_eq!(project.read("again.jsonl"), project.read("run.jsonl"));
 }

@@ -79,21 +79,16 @@ fn every_command_follows_the_crates_of_an_existing_workspace() {
     project.write(".cargo/config.toml", flags);
     project.write("src/lib.rs", "compile_error!(\"not Tenon's to build\");");
     let made = project.tenon("init", &["--plugins-dir", "crates/my logic"]);
-    assert_mentions(
-        &made.stderr,
-        &["Created crates/my logic/src/lib.rs", "Edited Cargo.toml"],
-    );
+    let changes = ["Created crates/my logic/src/lib.rs", "Edited Cargo.toml"];
+    assert_mentions(&made.stderr, &changes);
     run(project.command().args(["new", "--package", "drift"])).ok();
     let dependency = "[dependencies]\ndrift = { path = \"../../../drift\" }";
     project.replace("crates/my logic/Cargo.toml", "[dependencies]", dependency);
 
     let mut drive = project.drive_with("Raft", "Drifter");
     drive.just("save");
-    project.replace(
-        "crates/my logic/src/lib.rs",
-        "default = 90.0",
-        "default = 45.0",
-    );
+    let source = "crates/my logic/src/lib.rs";
+    project.replace(source, "default = 90.0", "default = 45.0");
     drive.wait(2);
     drive.spawn_with("Top", "Spinner");
     assert_eq!(drive.get("Top", "Spinner"), json!({"speed": 45.0}));
@@ -105,24 +100,17 @@ fn every_command_follows_the_crates_of_an_existing_workspace() {
 fn another_versions_project_gets_one_message_and_one_command() {
     let project = TestProject::new();
     let current = project.read("Cargo.toml");
-    project.replace(
-        "Cargo.toml",
-        concat!("=", env!("CARGO_PKG_VERSION")),
-        "=0.0.1",
-    );
+    let version = concat!("=", env!("CARGO_PKG_VERSION"));
+    project.replace("Cargo.toml", version, "=0.0.1");
     for command in ["build", "open", "drive", "run", "verify", "init"] {
         let said = project.tenon(command, &[]).failed();
         assert_mentions(&said, &["made with Tenon 0.0.1", "`tenon upgrade`"]);
         assert_eq!(said.lines().count(), 1, "{said}");
     }
-    assert_mentions(
-        &project.tenon("doctor", &[]).stdout,
-        &["FAIL  project", "`tenon upgrade`"],
-    );
-    assert_mentions(
-        &project.tenon("upgrade", &[]).stderr,
-        &["Upgraded from Tenon 0.0.1"],
-    );
+    let report = project.tenon("doctor", &[]).stdout;
+    assert_mentions(&report, &["FAIL  project", "`tenon upgrade`"]);
+    let said = project.tenon("upgrade", &[]).stderr;
+    assert_mentions(&said, &["Upgraded from Tenon 0.0.1"]);
     assert_eq!(project.read("Cargo.toml"), current);
 }
 
@@ -144,10 +132,8 @@ fn the_doctor_passes_here_and_gives_the_fix_for_each_lack() {
     assert_mentions(&report, &[all]);
     let settings = "target.wasm32-wasip2.linker = 'wasm-component-ld'";
     project.write(".cargo/config.toml", settings);
-    assert_mentions(
-        &project.tenon("doctor", &[]).ok(),
-        &["No quick link, because the project chooses its own linker"],
-    );
+    let reason = ["No quick link, because the project chooses its own linker"];
+    assert_mentions(&project.tenon("doctor", &[]).ok(), &reason);
 
     let nothing = project.dir().join("assets");
     let fails_with = |variables: &[(&str, &std::ffi::OsStr)], fixes: &[&str]| {
@@ -181,15 +167,11 @@ fn the_doctor_passes_here_and_gives_the_fix_for_each_lack() {
         "old",
         "printf 'rustc 1.80.0\\nhost: x86_64-unknown-linux-gnu\\n'",
     );
-    fails_with(
-        &[("RUSTC", old.as_ref())],
-        &["FAIL  rustc", "`rustup update`"],
-    );
+    let fixes = ["FAIL  rustc", "`rustup update`"];
+    fails_with(&[("RUSTC", old.as_ref())], &fixes);
     let bare = compiler("bare", "exec rustc --sysroot . \"$@\"");
-    fails_with(
-        &[("RUSTC", bare.as_ref())],
-        &["`rustup target add wasm32-wasip2`"],
-    );
+    let fixes = ["`rustup target add wasm32-wasip2`"];
+    fails_with(&[("RUSTC", bare.as_ref())], &fixes);
     fails_with(
         &[("CARGO_ENCODED_RUSTFLAGS", "-Clinker=absent".as_ref())],
         &["FAIL  linker", "`absent` not found", "build-essential"],

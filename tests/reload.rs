@@ -49,10 +49,8 @@ fn a_save_goes_live_by_itself_and_each_change_is_one_revision() {
 
     project.write_plugins(&probe("2"));
     assert_eq!(drive.wait(2)["revision"], 2);
-    assert_eq!(
-        drive.get("A", "Probe"),
-        json!({"edition": 2, "tuned": 12.5, "frames": 0})
-    );
+    let reloaded = json!({"edition": 2, "tuned": 12.5, "frames": 0});
+    assert_eq!(drive.get("A", "Probe"), reloaded);
 
     project.write_plugins(&probe("2"));
     assert_eq!(drive.build(), 2, "the same text is no new revision");
@@ -101,25 +99,20 @@ fn the_scene_can_be_edited_when_the_first_build_fails() {
     project.write_plugins(&probe("1"));
     drive.wait(1);
     drive.ok(json!({"do": "add", "entity": "Cube", "type": "Probe"}));
-    assert_eq!(
-        drive.get("Cube", "Transform")["scale"],
-        json!([2.0, 2.0, 2.0])
-    );
+    let scale = drive.get("Cube", "Transform")["scale"].take();
+    assert_eq!(scale, json!([2.0, 2.0, 2.0]));
 }
 
 #[test]
 fn code_that_compiles_but_cannot_load_leaves_the_old_revision_running() {
     let project = TestProject::with(&probe("1"));
     let mut drive = open(&project);
-    project.write_plugins(
-        &(probe("2") + "mod twin { #[derive(tenon_kit::ComponentPlugin)] struct Probe; }"),
-    );
+    let twins = probe("2") + "mod twin { #[derive(tenon_kit::ComponentPlugin)] struct Probe; }";
+    project.write_plugins(&twins);
     assert_mentions(&drive.build_fails(), &["plugins::twin::Probe"]);
     drive.play(2);
-    assert_eq!(
-        drive.get("A", "Probe"),
-        json!({"edition": 1, "tuned": 12.5, "frames": 2})
-    );
+    let old = json!({"edition": 1, "tuned": 12.5, "frames": 2});
+    assert_eq!(drive.get("A", "Probe"), old);
 }
 
 #[test]
@@ -130,17 +123,12 @@ fn the_watcher_sees_new_folders_packages_and_manifests() {
     project.write("plugins/src/deep/er/mod.rs", "pub const N: u32 = 2;");
     project.write_plugins(&(probe("deep::er::N") + "mod deep { pub mod er; }"));
     await_edition(&mut drive, 2);
-    fs::write(
-        project.dir().join("plugins/src/deep/er/mod.rs"),
-        "pub const N: u32 = 3;",
-    )
-    .unwrap();
+    let deeper = project.dir().join("plugins/src/deep/er/mod.rs");
+    fs::write(deeper, "pub const N: u32 = 3;").unwrap();
     await_edition(&mut drive, 3);
 
-    project.add_package(
-        "numbers",
-        r#"pub const N: u32 = if cfg!(feature = "more") { 6 } else { 4 };"#,
-    );
+    let numbers = r#"pub const N: u32 = if cfg!(feature = "more") { 6 } else { 4 };"#;
+    project.add_package("numbers", numbers);
     project.write_plugins(&probe("numbers::N"));
     await_edition(&mut drive, 4);
     project.replace("packages/numbers/src/lib.rs", "4", "5");
@@ -166,11 +154,8 @@ fn the_last_of_many_saves_wins_whatever_its_timestamp() {
     assert_eq!(drive.get("A", "Probe")["edition"], 21);
 
     drive.just("save");
-    assert_eq!(
-        drive.build(),
-        revision,
-        "the editor's own files are no input"
-    );
+    let after_save = drive.build();
+    assert_eq!(after_save, revision, "the editor's own files are no input");
 }
 
 #[test]
@@ -208,11 +193,8 @@ fn a_cargo_check_of_the_same_save_does_not_disturb_it() {
 fn each_stage_of_a_reload_has_a_span() {
     let project = TestProject::with(&probe("1"));
     let mut tenon = project.command();
-    let mut drive = Drive::start(
-        tenon
-            .env("TENON_LOG", "tenon=debug")
-            .args(["drive", "project"]),
-    );
+    tenon.env("TENON_LOG", "tenon=debug");
+    let mut drive = Drive::start(tenon.args(["drive", "project"]));
     drive.build();
     assert_mentions(&drive.finish(), &["plan", "compile", "reload", "time.busy"]);
 }

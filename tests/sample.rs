@@ -1,6 +1,6 @@
 //! `examples/sample`, with `examples/sample-package`.
 
-use crate::support::{Drive, Json, LIB, TestProject, items, json};
+use crate::support::{Drive, LIB, TestProject, items, json};
 
 /// Prints where everything is when the game ends.
 const CENSUS: &str = r#"
@@ -28,14 +28,8 @@ fn it_builds_cleanly_and_plays_natively_as_in_the_editor() {
     assert!(!built.stderr.contains("warning"), "{}", built.stderr);
     built.ok();
     let report = project.tenon("migrate", &["--dry-run"]).ok();
-    assert_eq!(
-        report
-            .lines()
-            .filter(|line| line.ends_with(": up to date"))
-            .count(),
-        3,
-        "{report}"
-    );
+    let current = report.lines().filter(|it| it.ends_with(": up to date"));
+    assert_eq!(current.count(), 3, "{report}");
 
     project.write("plugins/src/census.rs", CENSUS);
     project.replace(LIB, "mod bobber;", "mod bobber; mod census;");
@@ -51,10 +45,8 @@ fn it_builds_cleanly_and_plays_natively_as_in_the_editor() {
         .collect();
     assert_eq!(moved.iter().filter(|&&name| name == "Gem").count(), 6);
     moved.retain(|name| !["Gem", "Top", "Bottom"].contains(name));
-    assert_eq!(
-        moved,
-        ["Violet Bead", "White Bead", "Red Bead", "Cube", "Ring"]
-    );
+    let movers = ["Violet Bead", "White Bead", "Red Bead", "Cube", "Ring"];
+    assert_eq!(moved, movers);
 }
 
 #[test]
@@ -64,10 +56,8 @@ fn fast_pulse_changes_the_running_game() {
         drive.just("play");
         drive.ok(json!({"do": "menu", "path": item}));
         drive.step(frames);
-        drive.get("Red Bead", "Transform")["scale"][0]
-            .as_f64()
-            .unwrap()
-            / 0.42
+        let bead = drive.get("Red Bead", "Transform");
+        bead["scale"][0].as_f64().unwrap() / 0.42
     };
     // Half a beat takes a second, and a quarter of that when it is fast.
     for (item, frames, size) in [
@@ -84,18 +74,13 @@ fn fast_pulse_changes_the_running_game() {
 fn its_menu_markers_handles_and_tool_work() {
     let (_project, mut drive) = TestProject::sample().driven();
     let menus = drive.just("menus");
-    let kinds: Vec<&Json> = items(&menus["menus"])
-        .iter()
-        .map(|item| &item["kind"])
-        .collect();
+    let kinds = Vec::from_iter(items(&menus["menus"]).iter().map(|item| &item["kind"]));
     assert_eq!(kinds, ["toggle", "radio", "command", "toggle", "command"]);
     drive.ok(json!({"do": "menu", "path": "Debug/Spawn Label", "value": "Radius"}));
     drive.ok(json!({"do": "menu", "path": "Debug/Show Spawn Labels"}));
     let values = drive.ok(json!({"do": "get", "type": "DebugMenu"}));
-    assert_eq!(
-        values["value"],
-        json!({"show_labels": true, "label": "Radius"})
-    );
+    let chosen = json!({"show_labels": true, "label": "Radius"});
+    assert_eq!(values["value"], chosen);
     drive.ok(json!({"do": "menu", "path": "Debug/Select Spawn Points"}));
     assert_eq!(items(&drive.status()["selection"]).len(), 2);
 

@@ -29,14 +29,10 @@ fn status_names_each_shortcut_or_its_reason_and_a_setting_turns_them_all_off() {
     let launch = save(&project, &mut drive, &gun(1));
     let reason = "cargo has not finished a build since the launch";
     assert_eq!(launch["replay"], reason);
-    assert_eq!(
-        launch["patch"],
-        "cargo links in another order than a save does"
-    );
-    assert_eq!(
-        launch["code cache"],
-        "no earlier launch compiled this component"
-    );
+    let reason = "cargo links in another order than a save does";
+    assert_eq!(launch["patch"], reason);
+    let reason = "no earlier launch compiled this component";
+    assert_eq!(launch["code cache"], reason);
     let first = save(&project, &mut drive, &gun(2));
     assert_eq!(first["patch"], "there was no earlier save to compare with");
     let expected = json!({
@@ -62,10 +58,8 @@ fn status_names_each_shortcut_or_its_reason_and_a_setting_turns_them_all_off() {
     let off = save(&project, &mut drive, &gun(7));
     let mut reasons = off.as_object().unwrap().values();
     assert_eq!(reasons.len(), 6);
-    assert!(
-        reasons.all(|it| it == "the project sets `shortcuts = false`"),
-        "{off}"
-    );
+    let are_all_off = reasons.all(|it| it == "the project sets `shortcuts = false`");
+    assert!(are_all_off, "{off}");
     drive.spawn_with("G", "Gun");
     assert_eq!(drive.get("G", "Gun")["damage"], 7);
     assert!(!drive.finish().contains("slower"));

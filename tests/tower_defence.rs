@@ -7,14 +7,10 @@ fn the_recorded_run_wins_both_ways_and_doing_nothing_loses() {
     let project = TestProject::example("tower-defence");
     let recording = project.dir().join("recordings/win.jsonl");
     let replay = ["--replay", recording.to_str().unwrap()];
-    assert_mentions(
-        &project.tenon("verify", &replay).ok(),
-        &["frames are identical"],
-    );
-    let game = project.tenon(
-        "run",
-        &["--headless", "--frames", "100000", replay[0], replay[1]],
-    );
+    let verdict = project.tenon("verify", &replay).ok();
+    assert_mentions(&verdict, &["frames are identical"]);
+    let flags = ["--headless", "--frames", "100000", replay[0], replay[1]];
+    let game = project.tenon("run", &flags);
     assert_mentions(&game.stderr, &["The siege is over: Won"]);
     game.ok();
 
@@ -29,10 +25,8 @@ fn the_recorded_run_wins_both_ways_and_doing_nothing_loses() {
     tap("Enter", 2);
     tap("F", 1);
     (0..2).for_each(|_| tap("Space", 900));
-    assert_eq!(
-        drive.get("Headline", "Widget")["text"],
-        "The keep has fallen"
-    );
+    let headline = drive.get("Headline", "Widget")["text"].take();
+    assert_eq!(headline, "The keep has fallen");
     let problems = drive.just("console")["messages"].take();
     let is_info = |message: &serde_json::Value| message["level"] == "info";
     assert!(items(&problems).iter().all(is_info), "{problems}");

@@ -29,10 +29,8 @@ fn the_tutorial_does_what_it_says() {
     project.write(LIB, [hopper, button].concat());
     drive.wait(2);
     drive.step(1);
-    assert!(
-        before > 1.0 && height(drive.get("Cube", "Transform")) > before,
-        "it goes on rising"
-    );
+    let is_rising = before > 1.0 && height(drive.get("Cube", "Transform")) > before;
+    assert!(is_rising, "it goes on rising");
     let paint = drive.get("Cube", "Material");
     drive.act("Cube", "Hopper.repaint");
     assert_ne!(drive.get("Cube", "Material"), paint);
@@ -44,8 +42,6 @@ fn the_tutorial_does_what_it_says() {
     drive.ok(json!({"do": "add", "entity": "Ground", "type": "Referee"}));
     drive.set("Ground", "Referee", "athlete", "Cube");
     drive.just("save");
-    assert_eq!(
-        project.both_ways(120),
-        blocks("text")[0].lines().collect::<Vec<_>>()
-    );
+    let promised = blocks("text")[0].lines().collect::<Vec<_>>();
+    assert_eq!(project.both_ways(120), promised);
 }

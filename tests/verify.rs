@@ -57,10 +57,8 @@ impl ScenePlugin for Subject {
 fn ordinary_maths_agrees_and_a_difference_is_named() {
     let project = TestProject::with(AGREES);
     project.save_with("Probe", "Subject");
-    assert_mentions(
-        &project.tenon("verify", &["--frames", "500"]).ok(),
-        &["All 500 frames"],
-    );
+    let verdict = project.tenon("verify", &["--frames", "500"]).ok();
+    assert_mentions(&verdict, &["All 500 frames"]);
 
     project.write_plugins(DISAGREES);
     project.tenon("verify", &["--frames", "6"]).ok();

@@ -18,13 +18,11 @@ fn game(settings: &str) -> TestProject {
     project.write("assets/note.txt", "hello");
     let manifest = project.read("Cargo.toml");
     let table = "[workspace.metadata.tenon.game]";
-    project.write(
-        "Cargo.toml",
-        match manifest.lines().any(|line| line == table) {
-            true => manifest.replace(table, &format!("{table}\n{settings}")),
-            false => format!("{manifest}\n{table}\n{settings}\n"),
-        },
-    );
+    let manifest = match manifest.lines().any(|line| line == table) {
+        true => manifest.replace(table, &format!("{table}\n{settings}")),
+        false => format!("{manifest}\n{table}\n{settings}\n"),
+    };
+    project.write("Cargo.toml", manifest);
     let mut drive = project.drive();
     for line in include_str!("fixture/scene.jsonl").lines() {
         drive.ok(line.parse().unwrap());

@@ -26,10 +26,8 @@ impl Installed {
     fn write_tape(&self, key: &str) {
         self.play(&["--frames", "0", "--record", "tape"]).ok();
         let press = json!({"input": [{"down": key}], "frames": 3});
-        let tape = format!(
-            "{}{{\"frames\":2}}\n{press}\n",
-            text(self.home.join("tape"))
-        );
+        let header = text(self.home.join("tape"));
+        let tape = format!("{header}{{\"frames\":2}}\n{press}\n");
         fs::write(self.home.join("tape"), tape).unwrap();
     }
 
@@ -57,10 +55,8 @@ fn the_game_holds_only_itself_and_runs_anywhere() {
 
     project.save_with("Site", "Scaffold");
     let refusal = export(&project, &[]).failed();
-    assert_mentions(
-        &refusal,
-        &[MAIN_SCENE, "\"Site\": Scaffold: only the editor"],
-    );
+    let cause = [MAIN_SCENE, "\"Site\": Scaffold: only the editor"];
+    assert_mentions(&refusal, &cause);
 
     let installed = Installed {
         dir: project.dir().with_file_name("moved é"),
@@ -112,18 +108,8 @@ fn keeps_saves_and_takes_a_seed(game: &Installed) {
     assert_mentions(&first, &["run 1 reads hello", "stopped"]);
     assert_eq!(second, first.replace("run 1", "run 2"));
     assert_ne!(third, first.replace("run 1", "run 3"));
-    assert_eq!(
-        text(
-            game.find("saves")
-                .read_dir()
-                .unwrap()
-                .next()
-                .unwrap()
-                .unwrap()
-                .path()
-        ),
-        "3"
-    );
+    let save = game.find("saves").read_dir().unwrap().next().unwrap();
+    assert_eq!(text(save.unwrap().path()), "3");
 }
 
 fn ends_with_the_frame_that_quits(game: &Installed) {
@@ -154,10 +140,8 @@ fn logs_a_panic_and_keeps_its_recording(game: &Installed) {
 
     fs::remove_file(game.dir.join("assets/note.txt")).unwrap();
     let at_start = game.play(&[]).failed();
-    assert_mentions(
-        &at_start,
-        &["Narrator.on_start", "note.txt", "(at plugins/"],
-    );
+    let cause = ["Narrator.on_start", "note.txt", "(at plugins/"];
+    assert_mentions(&at_start, &cause);
 }
 
 fn names_a_damaged_file(game: &Installed) {

@@ -76,31 +76,21 @@ fn all_that_an_action_does_is_one_undo_step_or_nothing() {
         ];
         assert_eq!(drive.tree("B/Wall"), wall);
         assert_eq!(drive.names().len(), 9);
-        assert_eq!(
-            drive.get("B", "Builder"),
-            json!({"built": 1, "last": {"$entity": drive.at("B/Wall")}})
-        );
-        assert_eq!(
-            ["Low", "Copy"].map(|name| drive.get(name, "Brick")["weight"].take()),
-            [101, 7]
-        );
-        assert_eq!(
-            drive.block("Copy", "Transform")["set"],
-            json!(["translation"])
-        );
+        let builder = json!({"built": 1, "last": {"$entity": drive.at("B/Wall")}});
+        assert_eq!(drive.get("B", "Builder"), builder);
+        let weights = ["Low", "Copy"].map(|name| drive.get(name, "Brick")["weight"].take());
+        assert_eq!(weights, [101, 7]);
+        let set = drive.block("Copy", "Transform")["set"].take();
+        assert_eq!(set, json!(["translation"]));
         assert_eq!(drive.types("Sun"), ["Transform"]);
         assert_eq!(drive.types("Cube"), ["Transform", "Mesh", "Material"]);
-        assert_eq!(
-            drive.block("Cube", "Material")["set"],
-            json!(["color", "metallic"])
-        );
+        let set = drive.block("Cube", "Material")["set"].take();
+        assert_eq!(set, json!(["color", "metallic"]));
     };
     check(&mut drive);
     drive.just("undo");
-    assert_eq!(
-        (saved(&project, &mut drive), drive.names()),
-        (before.clone(), names.clone())
-    );
+    let now = (saved(&project, &mut drive), drive.names());
+    assert_eq!(now, (before.clone(), names.clone()));
     assert_eq!(drive.types("Cube")[3], "Tag");
     drive.just("redo");
     assert_eq!(saved(&project, &mut drive), after);
@@ -124,10 +114,8 @@ fn all_that_an_action_does_is_one_undo_step_or_nothing() {
         ("collapse", "it fell"),
     ] {
         drive.fails_with(action(name), &[cause]);
-        assert_eq!(
-            (saved(&project, &mut drive), drive.names()),
-            (before.clone(), names.clone())
-        );
+        let now = (saved(&project, &mut drive), drive.names());
+        assert_eq!(now, (before.clone(), names.clone()));
     }
     drive.fails(json!({"do": "undo"}));
 }
@@ -165,10 +153,8 @@ fn what_other_hooks_do_is_never_saved_or_doubled() {
     let file = saved(&project, &mut drive);
     assert_eq!(file.matches("\"Light\"").count(), 1);
     assert!(!file.contains("Post"));
-    drive.fails_with(
-        json!({"do": "rename", "entity": "Post", "name": "X"}),
-        &["not saved"],
-    );
+    let rename = json!({"do": "rename", "entity": "Post", "name": "X"});
+    drive.fails_with(rename, &["not saved"]);
 
     drive.build_edited(&project, "y += 1.0", "y += 2.0");
     for command in ["status", "play", "stop"] {

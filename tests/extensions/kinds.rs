@@ -102,10 +102,8 @@ fn a_kind_is_created_once_and_bound_again_everywhere() {
         ("add", "Sail", "spawn one"),
         ("remove", "Camp", "cannot be removed"),
     ] {
-        drive.fails_with(
-            json!({"do": command, "entity": "Base", "type": type_name}),
-            &[cause],
-        );
+        let edit = json!({"do": command, "entity": "Base", "type": type_name});
+        drive.fails_with(edit, &[cause]);
     }
     drive.fails_with(json!({"do": "spawn", "kind": "Beacon"}), &["not a kind"]);
     drive.ok(json!({"do": "add", "entity": "Sun", "type": "Settler"}));
@@ -125,10 +123,8 @@ fn a_kind_is_created_once_and_bound_again_everywhere() {
     assert_eq!(project.native_lines(1), expected);
 
     let drawn = markers(&mut drive, "Base");
-    assert_eq!(
-        drawn[0],
-        json!({"icon": "Flag", "color": [0.0, 1.0, 0.0, 1.0]})
-    );
+    let icon = json!({"icon": "Flag", "color": [0.0, 1.0, 0.0, 1.0]});
+    assert_eq!(drawn[0], icon);
     assert_eq!(drawn[1]["polyline"][0], json!([3.0, 0.0, 0.0]));
     drive.just("play");
     assert_eq!(markers(&mut drive, "Base"), json!([]));
@@ -206,10 +202,8 @@ fn a_handle_is_dragged_in_world_space_as_one_undo_step() {
     let handles =
         |drive: &mut Drive| drive.ok(json!({"do": "handles", "entity": "S"}))["handles"].take();
     let at_first = handles(&mut drive);
-    assert_eq!(
-        [0, 1].map(|index| text(&at_first[index]["field"])),
-        ["tip", "ropes[0]"]
-    );
+    let fields = [0, 1].map(|index| text(&at_first[index]["field"]));
+    assert_eq!(fields, ["tip", "ropes[0]"]);
     assert_near(&at_first[0]["world"], [8.0, 0.0, 0.0]);
 
     let drag = |field: &str, z: u8| json!({"do": "move_handle", "entity": "S", "type": "Sail", "field": field, "to": [6, 3, z]});

@@ -71,10 +71,8 @@ fn items_keep_their_values_and_hooks_run_in_order() {
         logs
     };
     drive.build();
-    assert_eq!(
-        hooks(&mut drive),
-        loading("grid: false, detail: Low, cheat: false", false)
-    );
+    let defaults = loading("grid: false, detail: Low, cheat: false", false);
+    assert_eq!(hooks(&mut drive), defaults);
     let kinds = json!([
         ["Tools/Has Sun", "toggle"],
         ["View/Overlay/Grid", "toggle"],
@@ -93,10 +91,8 @@ fn items_keep_their_values_and_hooks_run_in_order() {
 
     let detail = |value: &str| json!({"do": "menu", "path": "View/Overlay/Detail", "value": value});
     drive.fails_with(detail("Ultra"), &["Low, High"]);
-    drive.fails_with(
-        json!({"do": "menu", "path": "View/Overlay/Detail"}),
-        &["Low, High"],
-    );
+    let no_value = json!({"do": "menu", "path": "View/Overlay/Detail"});
+    drive.fails_with(no_value, &["Low, High"]);
     drive.ok(detail("High"));
     for path in [
         "View/Overlay/Grid",
@@ -120,10 +116,8 @@ fn items_keep_their_values_and_hooks_run_in_order() {
     assert_eq!(drive.status()["scene"]["unsaved"], false);
 
     let source = project.read(LIB).replace("self.grid", "self.lines");
-    project.write(
-        LIB,
-        source.replace("grid: bool", "#[attribute(was = \"grid\")] lines: bool"),
-    );
+    let renamed = source.replace("grid: bool", "#[attribute(was = \"grid\")] lines: bool");
+    project.write(LIB, renamed);
     drive.build();
     let load = loading("lines: true, detail: High, cheat: true", true);
     let around = |before: &[&str], after: &[&str]| {
@@ -135,13 +129,8 @@ fn items_keep_their_values_and_hooks_run_in_order() {
     };
     assert_eq!(hooks(&mut drive), around(&["unload"], &[]));
     drive.just("play");
-    assert_eq!(
-        hooks(&mut drive),
-        around(
-            &["playing true, in the editor"],
-            &["playing true, in the game"]
-        )
-    );
+    let [before, after] = ["playing true, in the editor", "playing true, in the game"];
+    assert_eq!(hooks(&mut drive), around(&[before], &[after]));
     drive.just("stop");
     assert_eq!(
         hooks(&mut drive),
@@ -164,16 +153,12 @@ fn items_keep_their_values_and_hooks_run_in_order() {
 
     project.write(LIB, source);
     let mut drive = project.drive_built();
-    assert_eq!(
-        hooks(&mut drive),
-        loading("lines: true, detail: High, cheat: false", true)
-    );
+    let kept = loading("lines: true, detail: High, cheat: false", true);
+    assert_eq!(hooks(&mut drive), kept);
     let said = drive.finish();
     let last: Vec<_> = said.lines().rev().take(2).collect();
-    assert!(
-        last[1].contains("INFO reset") && last[0].contains("INFO unload"),
-        "{said}"
-    );
+    let is_in_order = last[1].contains("INFO reset") && last[0].contains("INFO unload");
+    assert!(is_in_order, "{said}");
     assert_mentions(&project.read(".gitignore"), &[".tenon"]);
     assert_mentions(&project.read(".tenon/menus.json"), &["lines"]);
 }
@@ -244,11 +229,6 @@ fn editor_updates_come_only_in_edit_mode() {
     until(&|view| view.panels[0].values[0].as_f64() >= Some(3.0));
     core.ask(Command::Play).wait().unwrap();
     until(&|view| view.play.frame >= 10);
-    assert!(
-        console
-            .lock()
-            .list
-            .iter()
-            .all(|message| message.text != "updated in play")
-    );
+    let messages = &console.lock().list;
+    assert!(messages.iter().all(|it| it.text != "updated in play"));
 }

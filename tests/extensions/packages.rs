@@ -41,11 +41,8 @@ fn write_package(project: &TestProject) {
 }
 
 fn depend_on(project: &TestProject, source: &str) {
-    project.replace(
-        MANIFEST,
-        "[dependencies]",
-        &format!("[dependencies]\npulse = {{ {source} }}"),
-    );
+    let dependency = format!("[dependencies]\npulse = {{ {source} }}");
+    project.replace(MANIFEST, "[dependencies]", &dependency);
 }
 
 #[test]
@@ -93,20 +90,12 @@ fn a_git_package_is_added_while_open() {
         &["add", "."],
         &["commit", "--no-gpg-sign", "-m", "Pulse"],
     ] {
-        run(Command::new("git")
-            .current_dir(&repository)
-            .args(identity)
-            .args(arguments))
-        .ok();
+        let mut git = Command::new("git");
+        run(git.current_dir(&repository).args(identity).args(arguments)).ok();
     }
     let mut drive = project.drive_built();
-    depend_on(
-        &project,
-        &format!(
-            "git = {}",
-            json!(format!("file://{}", repository.display()))
-        ),
-    );
+    let url = json!(format!("file://{}", repository.display()));
+    depend_on(&project, &format!("git = {url}"));
     drive.wait(2);
     drive.spawn_with("P", "Pulse");
     drive.just("save");

@@ -32,14 +32,10 @@ fn scripts_call_actions_alike_in_the_editor_and_the_game_and_follow_renames() {
     ]);
     drive.spawn_set("Near", "Script", &json!({"calls": calls}));
     let lacking = "The target has no Bell";
-    assert_eq!(
-        drive.flags("Near", "Script"),
-        json!({"calls[0].action": lacking, "calls[1].action": lacking})
-    );
-    assert_eq!(
-        drive.played(1),
-        ["A script calls `Bell.ring` on an entity that has no Bell."]
-    );
+    let flags = json!({"calls[0].action": lacking, "calls[1].action": lacking});
+    assert_eq!(drive.flags("Near", "Script"), flags);
+    let warning = ["A script calls `Bell.ring` on an entity that has no Bell."];
+    assert_eq!(drive.played(1), warning);
     drive.ok(json!({"do": "add", "entity": "Near", "type": "Bell"}));
     drive.just("save");
     let expected = [
@@ -70,10 +66,8 @@ fn scripts_call_actions_alike_in_the_editor_and_the_game_and_follow_renames() {
     assert_mentions(&project.read(MAIN), &["Gong.strike", "Struck"]);
 
     drive.build_edited(&project, "fn echo", "fn hum");
-    assert_eq!(
-        drive.flags("Near", "Script"),
-        json!({"calls[3].action": "There is no action `Gong.echo`"})
-    );
+    let flags = json!({"calls[3].action": "There is no action `Gong.echo`"});
+    assert_eq!(drive.flags("Near", "Script"), flags);
     let broken = "A script calls `Gong.echo`, which does not exist.";
     assert_eq!(drive.played(2), [expected[0], broken]);
 }

@@ -8,7 +8,7 @@ use std::os::unix::fs::symlink;
 
 use tenon_core::{Command, Core};
 
-use super::{configure, holding};
+use super::configure;
 use crate::support::{Drive, TestProject, assert_mentions, json};
 
 const PROBE: &str = r#"
@@ -64,26 +64,19 @@ fn a_plugin_has_no_files_network_or_environment_but_the_folders_that_the_user_ap
 
     configure(&project, "grants = [\"../shared\", \"../misspelt\"]");
     drive.build();
-    assert_eq!(
-        holding(&drive.logs(), "../misspelt does not exist").len(),
-        1
-    );
+    assert_eq!(drive.count_logged("../misspelt does not exist"), 1);
     let asked = |drive: &mut Drive| drive.status()["build"]["unapproved_grants"].take();
     assert_eq!(asked(&mut drive), json!([shared]));
     assert_refused(probe(&mut drive, "read", shared.join("open.txt")));
     assert_refused(probe(&mut drive, "asset", "assets/linked/open.txt"));
 
     drive.just("approve_grants");
-    assert_eq!(
-        probe(&mut drive, "read", shared.join("open.txt")),
-        "Ok(\"open\")"
-    );
+    let opened = probe(&mut drive, "read", shared.join("open.txt"));
+    assert_eq!(opened, "Ok(\"open\")");
     assert_eq!(probe(&mut drive, "write", shared.join("new.txt")), "Ok(())");
     assert_eq!(project.read("../shared/new.txt"), "written");
-    assert_mentions(
-        &probe(&mut drive, "asset", "assets/linked/open.txt"),
-        &["Ok(\"open\")"],
-    );
+    let asset = probe(&mut drive, "asset", "assets/linked/open.txt");
+    assert_mentions(&asset, &["Ok(\"open\")"]);
     for way_out in ["../private/closed.txt", "door/closed.txt"] {
         assert_refused(probe(&mut drive, "read", shared.join(way_out)));
     }
@@ -94,10 +87,8 @@ fn a_plugin_has_no_files_network_or_environment_but_the_folders_that_the_user_ap
     configure(&project, "grants = [\"../shared\", \"../private\"]");
     let mut drive = project.drive_with("A", "Probe");
     assert_eq!(asked(&mut drive), json!([private]));
-    assert_eq!(
-        probe(&mut drive, "read", shared.join("open.txt")),
-        "Ok(\"open\")"
-    );
+    let opened = probe(&mut drive, "read", shared.join("open.txt"));
+    assert_eq!(opened, "Ok(\"open\")");
     assert_refused(probe(&mut drive, "read", private.join("closed.txt")));
 
     configure(&project, "");
@@ -212,10 +203,8 @@ fn no_prefab_is_read_through_a_linked_assets_folder() {
     let path = "assets/cube.prefab.json";
     drive.ok(json!({"do": "make_prefab", "entity": "Cube", "path": path}));
     drive.finish();
-    let (assets, outside) = (
-        project.dir().join("assets"),
-        project.dir().join("../outside"),
-    );
+    let assets = project.dir().join("assets");
+    let outside = project.dir().join("../outside");
     std::fs::rename(&assets, &outside).unwrap();
     symlink(&outside, &assets).unwrap();
     project

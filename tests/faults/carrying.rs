@@ -318,17 +318,13 @@ fn what_cannot_be_carried_starts_afresh_and_is_named_once() {
     let logs = drive.logs();
     let notes = holding(&logs, "Counter.cache");
     assert_eq!(notes.len(), 1, "{logs:#?}");
-    assert_mentions(
-        notes[0],
-        &["afresh", "`Cache` does not implement `Attribute`"],
-    );
+    let reason = ["afresh", "`Cache` does not implement `Attribute`"];
+    assert_mentions(notes[0], &reason);
     assert_eq!(logs.last().unwrap(), "count 5 cache 101 static 0 total 5");
 
     let drawn = drive.just("markers")["markers"].take();
-    assert_eq!(
-        drawn[0]["polyline"],
-        json!([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0]])
-    );
+    let line = json!([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0]]);
+    assert_eq!(drawn[0]["polyline"], line);
     assert_eq!((&drawn[1]["text"], &drawn[2]), (&json!("5"), &json!(null)));
 }
 
@@ -371,18 +367,14 @@ fn the_old_code_goes_on_while_the_new_builds_and_if_it_faults_as_it_loads() {
     eventually("it builds", || project.dir().join("../building").exists());
     drive.logs();
     drive.step(1);
-    assert_eq!(
-        holding(&drive.logs(), "static"),
-        ["count 4 cache 104 static 3 total 4"]
-    );
+    let old_code = ["count 4 cache 104 static 3 total 4"];
+    assert_eq!(holding(&drive.logs(), "static"), old_code);
     assert_eq!(drive.status()["revision"], 1);
     project.write("../played", "");
     drive.build();
     drive.step(1);
-    assert_eq!(
-        drive.logs().pop().unwrap(),
-        "count 5 cache 101 static 0 total 5"
-    );
+    let last = drive.logs().pop().unwrap();
+    assert_eq!(last, "count 5 cache 101 static 0 total 5");
 }
 
 #[test]
@@ -411,10 +403,8 @@ fn stop_restores_all_but_the_tuned_values_that_are_kept_and_the_next_play_is_cle
     assert_eq!(drive.names(), ["Camera", "Sun", "Ground", "Cube", "A"]);
 
     drive.just("keep_tuned");
-    assert_eq!(
-        drive.get("A", "Counter"),
-        json!({"stride": 7, "offset": [0.0, 2.0, 0.0], "count": 0})
-    );
+    let kept = json!({"stride": 7, "offset": [0.0, 2.0, 0.0], "count": 0});
+    assert_eq!(drive.get("A", "Counter"), kept);
     assert_eq!(drive.translation("A")[0], 0.0);
     drive.just("undo");
     assert_eq!(drive.get("A", "Counter"), untouched);

@@ -47,7 +47,7 @@ impl MenuPlugin for Watcher {
 }
 "#;
 
-fn action(name: &str) -> crate::support::Json {
+fn action(name: &str) -> Json {
     json!({"do": "action", "entity": "A", "name": format!("Greedy.{name}")})
 }
 
@@ -61,10 +61,8 @@ fn a_frame_has_two_seconds_by_default_and_an_action_has_longer() {
     drive.set("B", "Greedy", "hangs", true);
     drive.just("play");
     let error = drive.step_into_fault(1);
-    assert_mentions(
-        &error,
-        &["Greedy.on_update on \"B\": ran for more than 2 s"],
-    );
+    let overrun = ["Greedy.on_update on \"B\": ran for more than 2 s"];
+    assert_mentions(&error, &overrun);
 
     for (setting, complaint) in [
         ("frame-budget-seconds = -1", "from 0.001 to 86400 seconds"),
@@ -92,10 +90,8 @@ fn a_tight_loop_that_is_inlined_into_the_runtime_still_has_its_line() {
         )
     });
     let project = TestProject::with(&String::from_iter(types));
-    configure(
-        &project,
-        "frame-budget-seconds = 0.1\naction-budget-seconds = 0.5",
-    );
+    let budgets = "frame-budget-seconds = 0.1\naction-budget-seconds = 0.5";
+    configure(&project, budgets);
     let mut drive = project.drive();
     for (index, body) in loops.iter().enumerate() {
         drive.just("play");
@@ -122,10 +118,8 @@ fn messages_markers_and_spawns_are_bounded() {
     };
     let mut members: serde_json::Map<_, _> = (1..=1000).map(member).collect();
     for member in members.values_mut() {
-        member
-            .as_object_mut()
-            .unwrap()
-            .retain(|_, value| !value.is_null());
+        let keys = member.as_object_mut().unwrap();
+        keys.retain(|_, value| !value.is_null());
     }
     let crowd = json!({"format": 1, "entities": members});
     project.write("assets/crowd.prefab.json", crowd.to_string());
@@ -145,10 +139,7 @@ fn messages_markers_and_spawns_are_bounded() {
     drive.ok(action("scribble"));
     let drawn = drive.just("markers")["markers"].take();
     assert_eq!(items(&drawn).len(), 20_000);
-    assert_eq!(
-        holding(&drive.logs(), "Some markers are not drawn").len(),
-        1
-    );
+    assert_eq!(drive.count_logged("Some markers are not drawn"), 1);
 
     drive.fails_with(action("christen"), &["name has at most"]);
     drive.fails_with(action("breed"), &["Greedy.breed", "a world holds at most"]);

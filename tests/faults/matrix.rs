@@ -172,11 +172,7 @@ fn source(fault: &str) -> String {
         } else {
             ""
         };
-        writeln!(
-            source,
-            "#[derive(EditorMenuPlugin)] {option} struct {name} {rest}"
-        )
-        .unwrap();
+        source += &format!("#[derive(EditorMenuPlugin)] {option} struct {name} {rest}\n");
     }
     format!("#![allow(warnings)] use tenon_kit::prelude::*; {source}")
 }
@@ -229,10 +225,8 @@ impl Trial<'_> {
         };
         self.assert_reports(error["text"].as_str().unwrap(), hook);
         let file = self.project.dir().join(error["file"].as_str().unwrap());
-        assert_eq!(
-            (file, &error["line"]),
-            (self.project.dir().join(LIB), &json!(2))
-        );
+        let place = (self.project.dir().join(LIB), &json!(2));
+        assert_eq!((file, &error["line"]), place);
         error.clone()
     }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use super::{configure, holding};
+use super::configure;
 use crate::support::{Drive, TestProject, assert_mentions, json, repository, run};
 
 const FILE: &str = "prebuilt/gift.wasm";
@@ -34,13 +34,10 @@ static GIFTS: LazyLock<Editions> = LazyLock::new(|| {
         project.write_plugins(source);
         project.component()
     };
+    let in_tens = GIFT.replace("+= 1", "+= 10");
     Editions {
         first: build(GIFT),
-        second: build(
-            &GIFT
-                .replace("+= 1", "+= 10")
-                .replace("self.count !=", "u32::MAX !="),
-        ),
+        second: build(&in_tens.replace("self.count !=", "u32::MAX !=")),
         fails_on_reload: build(&GIFT.replace("/* reload */", "panic!(\"no way\")")),
     }
 });
@@ -167,10 +164,8 @@ fn a_project_can_require_signatures() {
     project.write(FILE, &GIFTS.first);
     let mut drive = open(&project);
 
-    configure(
-        &project,
-        &format!("signing-keys = [{:?}]", listed.trim_end()),
-    );
+    let keys = format!("signing-keys = [{:?}]", listed.trim_end());
+    configure(&project, &keys);
     refused(&mut drive, "requires a signature");
     drive.fails(add.clone());
     sign("other.key");
@@ -203,10 +198,8 @@ fn a_game_that_needs_one_does_not_run_and_names_it() {
 
 /// `examples/bare-rust` as plain cargo builds it, with `edit` made to its source.
 fn bare_rust(edit: impl Fn(String) -> String) -> Vec<u8> {
-    let (example, copy) = (
-        repository().join("examples/bare-rust"),
-        tempfile::tempdir().unwrap(),
-    );
+    let example = repository().join("examples/bare-rust");
+    let copy = tempfile::tempdir().unwrap();
     fs::create_dir(copy.path().join("src")).unwrap();
     let wit = format!("{:?}", repository().join("wit"));
     for file in ["Cargo.toml", "Cargo.lock", "src/lib.rs"] {
@@ -220,11 +213,8 @@ fn bare_rust(edit: impl Fn(String) -> String) -> Vec<u8> {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("sandbox-target/bare-rust");
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--target=wasm32-wasip2", "--target-dir"]);
-    run(cargo
-        .arg(&target)
-        .env("CARGO_ENCODED_RUSTFLAGS", "")
-        .current_dir(&copy))
-    .ok();
+    cargo.arg(&target).env("CARGO_ENCODED_RUSTFLAGS", "");
+    run(cargo.current_dir(&copy)).ok();
     fs::read(target.join("wasm32-wasip2/debug/bare_copy.wasm")).unwrap()
 }
 
@@ -272,7 +262,7 @@ fn exercise(project: &TestProject, component: &[u8]) -> Drive {
     assert_eq!(drive.get("A", mover)["speed"], 6.0);
     let item = drive.just("menus")["menus"][0]["path"].take();
     drive.ok(json!({"do": "menu", "path": item}));
-    assert_eq!(holding(&drive.logs(), "Reversed 1").len(), 1);
+    assert_eq!(drive.count_logged("Reversed 1"), 1);
     assert_eq!(drive.get("A", mover)["speed"], -6.0);
     drive.just("undo");
 

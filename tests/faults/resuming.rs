@@ -2,7 +2,6 @@
 
 use std::process::Command;
 
-use super::holding;
 use crate::support::{Drive, LIB, MAIN, TestProject, assert_mentions, json, run};
 
 const BOMB: &str = r#"#[derive(ComponentPlugin)]
@@ -52,10 +51,8 @@ fn saving_a_fix_resumes_from_at_most_a_second_back() {
     drive.just("play");
     let error = drive.step_into_fault(300);
     let (headline, backtrace) = error.split_once('\n').unwrap();
-    assert_eq!(
-        headline,
-        "Bomb.on_update on \"B\": panicked: boom (at plugins/src/lib.rs:11)"
-    );
+    let cause = "Bomb.on_update on \"B\": panicked: boom (at plugins/src/lib.rs:11)";
+    assert_eq!(headline, cause);
     assert_mentions(backtrace, &["explode at ", "on_update at ", "lib.rs:19"]);
     assert_eq!(backtrace.lines().count(), 3, "{backtrace}");
     let (state, frame) = drive.play_state();
@@ -77,10 +74,8 @@ fn saving_a_fix_resumes_from_at_most_a_second_back() {
     assert_eq!(drive.play_state(), ("playing".into(), frame));
     drive.step(300 - frame as u32);
     assert_eq!(ticks(&mut drive, ["A", "B"]), [300; 2]);
-    assert_eq!(
-        drive.runtime_fields("B", "Bomb"),
-        json!({"rolls": undisturbed, "reloads": 2})
-    );
+    let state = json!({"rolls": undisturbed, "reloads": 2});
+    assert_eq!(drive.runtime_fields("B", "Bomb"), state);
 }
 
 #[test]
@@ -120,10 +115,8 @@ fn the_game_goes_on_without_the_instance_that_failed() {
     assert_mentions(&drive.step_into_fault(10), &["on \"C\""]);
     drive.logs();
     drive.just("switch_off_faulty");
-    assert_eq!(
-        drive.logs(),
-        ["The Bomb on \"C\" is switched off until the next revision."]
-    );
+    let notice = ["The Bomb on \"C\" is switched off until the next revision."];
+    assert_eq!(drive.logs(), notice);
     drive.step(10);
     assert_eq!(ticks(&mut drive, ["A", "B", "C", "Child"]), [0, 20, 10, 0]);
 
@@ -137,14 +130,8 @@ fn the_game_goes_on_without_the_instance_that_failed() {
     drive.just("switch_off_faulty");
     drive.step(10);
     assert_eq!(drive.play_state(), ("paused".into(), 30));
-    assert_eq!(
-        holding(
-            &drive.logs(),
-            "The Bomb on \"Dud\" is switched off until Stop"
-        )
-        .len(),
-        1
-    );
+    let notice = "The Bomb on \"Dud\" is switched off until Stop";
+    assert_eq!(drive.count_logged(notice), 1);
     assert_eq!(ticks(&mut drive, ["B", "C", "Dud"])[..], [30, 20, 0]);
 }
 
@@ -162,7 +149,7 @@ fn a_scene_whose_plugin_faults_on_attach_opens_with_only_that_type_off() {
     project.replace(LIB, "/* attach */", "explode()");
     let mut drive = project.drive_built();
     assert_eq!(drive.types_off(), ["Bomb"]);
-    assert_eq!(holding(&drive.logs(), "Bomb.on_attach on \"A\"").len(), 1);
+    assert_eq!(drive.count_logged("Bomb.on_attach on \"A\""), 1);
     assert_eq!(drive.get("A", "Bomb")["fuse"], 40);
     drive.just("save");
     assert_eq!(project.read(MAIN), saved);
@@ -190,10 +177,8 @@ fn a_change_of_scene_that_is_still_to_come_survives_a_reload() {
         }"#,
     );
     let scene = project.read(MAIN);
-    project.write(
-        "scenes/next.scene.json",
-        scene.replace("\"Sun\"", "\"Moon\""),
-    );
+    let next = scene.replace("\"Sun\"", "\"Moon\"");
+    project.write("scenes/next.scene.json", next);
     let mut drive = project.drive_with("A", "Door");
     drive.just("play");
     drive.build_edited(&project, "struct Door", "struct  Door");

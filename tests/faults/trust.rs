@@ -47,10 +47,8 @@ fn nothing_of_an_untrusted_project_runs_and_its_scene_is_shown() {
         TestProject::with("#[derive(ComponentPlugin)] struct Gift; impl ScenePlugin for Gift {}");
     project.write("prebuilt/gift.wasm", other.component());
     for folder in [".", ".tenon"] {
-        project.write(
-            &format!("{folder}/trust.json"),
-            project.read("../user/trust.json"),
-        );
+        let answer = project.read("../user/trust.json");
+        project.write(&format!("{folder}/trust.json"), answer);
     }
     fs::remove_dir_all(project.user_dir()).unwrap();
     fs::remove_file(project.dir().join("../traces/build-script")).unwrap();
@@ -63,10 +61,8 @@ fn nothing_of_an_untrusted_project_runs_and_its_scene_is_shown() {
         write_program(&project, &format!("toolchain/bin/{tool}"), "toolchain");
     }
     let toolchain = project.dir().join("toolchain");
-    project.write(
-        "rust-toolchain.toml",
-        format!("[toolchain]\npath = {toolchain:?}\n"),
-    );
+    let choice = format!("[toolchain]\npath = {toolchain:?}\n");
+    project.write("rust-toolchain.toml", choice);
 
     let (core, _) = window_core(&project);
     assert!(needs_trust(&core));
@@ -92,10 +88,8 @@ fn nothing_of_an_untrusted_project_runs_and_its_scene_is_shown() {
         let shown = core.shown();
         assert_eq!(shown.view.outline.roots().len(), 5);
         let spinner = shown.view.inspected[0].blocks.last().unwrap();
-        assert_eq!(
-            (&*spinner.type_name, &spinner.descriptor),
-            ("Spinner", &None)
-        );
+        let found = (&*spinner.type_name, &spinner.descriptor);
+        assert_eq!(found, ("Spinner", &None));
         assert_eq!(spinner.unused[0].value.as_f64(), Some(12.5));
         assert!(shown.view.catalog.plugin_types().is_empty());
         assert_eq!(shown.view.guest_memory, 0);

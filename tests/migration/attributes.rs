@@ -175,10 +175,8 @@ fn hints_are_described_and_kept_to_and_hooks_surround_an_edit() {
     let project = TestProject::with(HINTED);
     let described = project.describe();
     let hero = &described["types"][1];
-    assert_eq!(
-        (&hero["label"], &hero["version"]),
-        (&json!("The Hero"), &json!(3))
-    );
+    let header = (&hero["label"], &hero["version"]);
+    assert_eq!(header, (&json!("The Hero"), &json!(3)));
     let expected = [
         json!({"name": "jump_height", "label": "Jump Height", "type": "f32", "default": 2.0,
             "tooltip": "How high, from standing.", "range": {"min": 0.5, "max": 8.0}, "step": 0.25,
@@ -194,10 +192,8 @@ fn hints_are_described_and_kept_to_and_hooks_surround_an_edit() {
     let mut drive = project.drive();
     drive.spawn_set("H", "Hero", &json!({"secret": 4, "jump_height": 8}));
     let set = |type_name: &str, field: &str, value: i32| json!({"do": "set", "entity": "H", "type": type_name, "field": field, "value": value});
-    assert_eq!(
-        drive.fails(set("Hero", "jump_height", 9)),
-        "Hero: 9.0 is outside the range 0.5..=8 of `jump_height`"
-    );
+    let outside = "Hero: 9.0 is outside the range 0.5..=8 of `jump_height`";
+    assert_eq!(drive.fails(set("Hero", "jump_height", 9)), outside);
     drive.fails_with(set("Hero", "serial", 1), &["read-only"]);
     // An infinity that code put there must not stand in the way of an edit beside it.
     drive.ok(
@@ -213,16 +209,12 @@ fn hints_are_described_and_kept_to_and_hooks_surround_an_edit() {
     let adjusted = json!({"low": 5, "high": 20, "width": 15});
     assert_eq!(drive.get("H", "Span"), adjusted);
     assert_eq!(drive.logs(), ["changed high"]);
-    assert_eq!(
-        drive.fails(set("Span", "high", 1)),
-        "Span.high: it is below low"
-    );
+    let refusal = drive.fails(set("Span", "high", 1));
+    assert_eq!(refusal, "Span.high: it is below low");
     assert_eq!(drive.get("H", "Span"), adjusted);
     drive.just("undo");
-    assert_eq!(
-        drive.get("H", "Span"),
-        json!({"low": 5, "high": 0, "width": -5})
-    );
+    let undone = json!({"low": 5, "high": 0, "width": -5});
+    assert_eq!(drive.get("H", "Span"), undone);
     assert_eq!(drive.logs(), ["changed high", "changed width"]);
     drive.just("redo");
 
@@ -233,10 +225,8 @@ fn hints_are_described_and_kept_to_and_hooks_surround_an_edit() {
     let hero = drive.get("H", "Hero");
     assert_eq!(hero["secret"], 4);
     assert_eq!(hero["jump_height"], json!({"$float": "-inf"}));
-    assert_eq!(
-        hero["zones"],
-        json!([{"from": 1.0, "to": {"$float": "inf"}}])
-    );
+    let zones = json!([{"from": 1.0, "to": {"$float": "inf"}}]);
+    assert_eq!(hero["zones"], zones);
     assert_eq!(drive.played(1), ["open: true"]);
 }
 
@@ -273,10 +263,8 @@ fn references_follow_what_they_point_at_and_copies_share_nothing() {
     drive.ok(json!({"do": "rename", "entity": copy, "name": "Copy"}));
     let link = drive.get("Copy", "Link");
     assert_eq!(link["to"], reference(&drive.at("Copy/Target")));
-    assert_eq!(
-        link["others"],
-        json!([reference(&drive.at("Cube")), reference(&copy)])
-    );
+    let others = json!([reference(&drive.at("Cube")), reference(&copy)]);
+    assert_eq!(link["others"], others);
     drive.spawn_with("Fresh", "Link");
     drive.set("Copy", "Link", "items[0]", 2);
     drive.act("Copy", "Link.push");
@@ -285,10 +273,8 @@ fn references_follow_what_they_point_at_and_copies_share_nothing() {
 
     drive.ok(json!({"do": "delete", "entity": [target, "Fresh"]}));
     assert_eq!(drive.get("A", "Link")["to"], Json::Null);
-    assert_eq!(
-        drive.flags("A", "Link"),
-        json!({"to": "The entity is missing"})
-    );
+    let missing = json!({"to": "The entity is missing"});
+    assert_eq!(drive.flags("A", "Link"), missing);
     assert_eq!(drive.played(1), ["A -> None", "Copy -> Some(\"Target\")"]);
     // An edit beside a missing reference must not clear it.
     drive.set("A", "Link", "others[0]", "Sun");
@@ -299,24 +285,16 @@ fn references_follow_what_they_point_at_and_copies_share_nothing() {
     drive.just("save");
     let closed = "scenes/closed.scene.json";
     project.write(closed, project.read(MAIN));
-    project.replace(
-        closed,
-        r#"{"$asset": "assets/skins/a.png"}"#,
-        r#""assets/skins/a.png""#,
-    );
+    let tagged = r#"{"$asset": "assets/skins/a.png"}"#;
+    project.replace(closed, tagged, r#""assets/skins/a.png""#);
     drive.ok(json!({"do": "delete", "entity": a}));
     drive.ok(json!({"do": "move_asset", "from": "assets/skins", "to": "assets/art/skins"}));
     project.write("assets/skins/a.png", "another picture");
     drive.fails_with(json!({"do": "undo"}), &["exists already"]);
     let moved = json!({"$asset": "assets/art/skins/a.png"});
     assert_eq!(drive.get("Copy", "Link")["skin"], moved);
-    assert_eq!(
-        project
-            .read(closed)
-            .matches("assets/art/skins/a.png")
-            .count(),
-        2
-    );
+    let rewritten = project.read(closed);
+    assert_eq!(rewritten.matches("assets/art/skins/a.png").count(), 2);
     assert_eq!(project.read(closed), project.read(MAIN));
 
     std::fs::remove_dir_all(project.dir().join("assets/skins")).unwrap();

@@ -105,10 +105,8 @@ fn branches_merge_with_plain_git_even_if_one_deletes_the_others_parent() {
     let base = project.read(MAIN);
     drive.set("Cube", "Spinner", "speed", 0.1);
     drive.just("save");
-    assert_eq!(
-        project.read(MAIN),
-        base.replace("\"speed\": 1.0", "\"speed\": 0.1")
-    );
+    let tuned = base.replace("\"speed\": 1.0", "\"speed\": 0.1");
+    assert_eq!(project.read(MAIN), tuned);
     drive.ok(json!({"do": "delete", "entity": "Sun"}));
     drive.ok(json!({"do": "save_as", "path": "scenes/ours.scene.json"}));
 
@@ -146,30 +144,19 @@ fn branches_merge_with_plain_git_even_if_one_deletes_the_others_parent() {
 #[cfg(unix)]
 #[test]
 fn a_full_disk_or_a_kill_mid_save_leaves_the_old_file_whole() {
-    use std::io::Write;
     use std::os::unix::process::ExitStatusExt;
-    use std::process::Stdio;
 
     let project = TestProject::new();
     // No compiler must run under the limit, as the build folder is shared.
     project.write("plugins/Cargo.toml", "not a manifest");
     let before = project.read(MAIN);
-    let limited = |setup: &str| {
-        let mut shell = Command::new("sh");
-        shell.arg("-c").arg(format!(
-            "{setup} ulimit -c 0; ulimit -f 200; exec \"$0\" drive \"$1\""
-        ));
-        shell.arg(env!("CARGO_BIN_EXE_tenon")).arg(project.dir());
-        shell.env("TENON_USER_DIR", project.user_dir());
-        shell
-    };
     let large = json!({"do": "rename", "entity": "Sun", "name": "n".repeat(1000)});
     let mut growth = vec![large];
     let sun = "35d08b6c2e94f7a1";
     growth.extend((0..300).map(|_| json!({"do": "duplicate", "entity": sun})));
     let growth = json!({"do": "batch", "commands": growth});
 
-    let mut drive = Drive::start(&mut limited("trap '' XFSZ;"));
+    let mut drive = Drive::start(&mut project.limited_drive("trap '' XFSZ;"));
     drive.ok(growth);
     drive.fails_with(json!({"do": "save"}), &["main.scene.json", "too large"]);
     assert_eq!(drive.status()["scene"]["unsaved"], true);
@@ -180,15 +167,8 @@ fn a_full_disk_or_a_kill_mid_save_leaves_the_old_file_whole() {
     // With such edits, the recovery journal would pass the limit before the save did.
     let before = before.replace("\"Ground\"", &format!("\"{}\"", "n".repeat(300_000)));
     project.write(MAIN, &before);
-    let mut killed = limited("");
-    killed
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    let mut killed = killed.spawn().unwrap();
     let save = json!({"do": "save", "overwrite": true});
-    writeln!(killed.stdin.take().unwrap(), "{save}").unwrap();
-    assert!(killed.wait().unwrap().signal().is_some());
+    assert!(project.send_under_limit(&save).signal().is_some());
     assert_eq!(project.read(MAIN), before);
     let count = |folder: &str| project.dir().join(folder).read_dir().unwrap().count();
     assert_eq!(["scenes", ".tenon/staging"].map(count), [1, 1]);

@@ -50,17 +50,13 @@ scenes/closed.scene.json: would rewrite 1 of 6 entities
 scenes/main.scene.json: would rewrite 1 of 6 entities\n";
     assert_eq!(project.tenon("migrate", &["--dry-run"]).ok(), report);
     project.write("scenes/torn.scene.json", "{");
-    assert_mentions(
-        &project.tenon("migrate", &[]).failed(),
-        &["torn.scene.json:1"],
-    );
+    let said = project.tenon("migrate", &[]).failed();
+    assert_mentions(&said, &["torn.scene.json:1"]);
     assert_eq!(files(), before);
     std::fs::remove_file(project.dir().join("scenes/torn.scene.json")).unwrap();
 
-    assert_eq!(
-        project.tenon("migrate", &[]).ok(),
-        report.replace("would rewrite", "rewrote")
-    );
+    let rewritten = report.replace("would rewrite", "rewrote");
+    assert_eq!(project.tenon("migrate", &[]).ok(), rewritten);
     let renamed = |text: String| {
         text.replace("\"Gun\"", "\"Cannon\"")
             .replace(r#""a": {"X""#, r#""c": {"Z""#)
@@ -69,12 +65,8 @@ scenes/main.scene.json: would rewrite 1 of 6 entities\n";
     project.write_plugins(&gun("struct Cannon", "c", "Z"));
     let mut drive = project.drive();
     check(&mut drive);
-    assert_eq!(
-        super::text(&drive.just("migrate")["text"])
-            .matches("up to date")
-            .count(),
-        3
-    );
+    let report = super::text(&drive.just("migrate")["text"]);
+    assert_eq!(report.matches("up to date").count(), 3);
 }
 
 #[test]
@@ -132,11 +124,8 @@ fn a_name_that_is_used_again_does_not_take_the_old_value() {
     let renamed = plugin(r#"#[plugin(was = "Old")] struct New"#);
     project.write_plugins(&source(r#"#[attribute(was = "a")] b: u8"#, &renamed));
     drive.build();
-    project.write_plugins(&source(
-        "a: u8, b: u8",
-        &(plugin("struct New") + &plugin("struct Old")),
-    ));
-    drive.build();
+    let both = plugin("struct New") + &plugin("struct Old");
+    drive.build_source(&project, &source("a: u8, b: u8", &both));
     let warning = format!("{CLOSED} stores values under an earlier name");
     drive.assert_logged(&[&warning]);
     assert_eq!(drive.types("U"), ["Transform", "New"]);

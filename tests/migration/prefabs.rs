@@ -31,11 +31,8 @@ impl ScenePlugin for Factory {
 fn two_tanks() -> (TestProject, Drive) {
     let (project, mut drive) = TestProject::with(SOURCE).driven();
     drive.ok(json!({"do": "spawn", "name": "Tank"}));
-    drive.spawn_set(
-        "Barrel",
-        "Gun",
-        &json!({"damage": 10, "ammo": [1], "hull": "Tank"}),
-    );
+    let values = json!({"damage": 10, "ammo": [1], "hull": "Tank"});
+    drive.spawn_set("Barrel", "Gun", &values);
     drive.ok(json!({"do": "reparent", "entity": "Barrel", "parent": "Tank"}));
     drive.ok(json!({"do": "make_prefab", "entity": "Tank", "path": TANK}));
     drive.ok(json!({"do": "rename", "entity": "Tank", "name": "A"}));
@@ -87,11 +84,8 @@ fn overrides_are_reverted_applied_and_kept_through_changes_to_the_prefab() {
     drive.ok(json!({"do": "reparent", "entity": "Cannon", "parent": "Turret"}));
     drive.set("Cannon", "Gun", "damage", 11);
     open(&mut drive, MAIN);
-    project.replace(
-        LIB,
-        "damage: u32",
-        "#[attribute(was = \"damage\")] power: f32",
-    );
+    let renamed = "#[attribute(was = \"damage\")] power: f32";
+    project.replace(LIB, "damage: u32", renamed);
     drive.build_edited(&project, "self.damage", "self.power");
     let powers = ["A/Turret/Cannon", "B/Turret/Cannon"].map(|path| gun(&mut drive, path, "power"));
     assert_eq!(powers, [20.0, 11.0]);
@@ -144,10 +138,8 @@ fn a_prefab_that_is_missing_or_inside_itself_costs_its_instances_nothing() {
     let (tank, root) = (project.read(TANK), drive.at("A"));
     let with = |entity: String| tank.replace("\"#end\"", &format!("\"5\": {entity}, \"#end\""));
 
-    project.write(
-        TANK,
-        with(json!({"parent": root, "prefab": {"path": TANK}}).to_string()),
-    );
+    let inside_itself = with(json!({"parent": root, "prefab": {"path": TANK}}).to_string());
+    project.write(TANK, inside_itself);
     look_at_files(&mut drive);
     drive.assert_logged(&["tank.prefab.json contains itself"]);
     std::fs::remove_file(project.dir().join(TANK)).unwrap();
@@ -158,14 +150,10 @@ fn a_prefab_that_is_missing_or_inside_itself_costs_its_instances_nothing() {
     open(&mut drive, MAIN);
 
     // As a merge can leave it, with a child of an entity that is gone.
-    project.write(
-        TANK,
-        with(json!({"name": "Stray", "parent": "6", "order": -1}).to_string()),
-    );
+    let merged = with(json!({"name": "Stray", "parent": "6", "order": -1}).to_string());
+    project.write(TANK, merged);
     look_at_files(&mut drive);
-    assert_eq!(
-        drive.tree("A"),
-        ["A", "A/Barrel", "A/Barrel/Flag", "A/Stray"]
-    );
+    let tree = ["A", "A/Barrel", "A/Barrel/Flag", "A/Stray"];
+    assert_eq!(drive.tree("A"), tree);
     assert_eq!(gun(&mut drive, "A/Barrel", "damage"), 20);
 }

@@ -131,8 +131,6 @@ fn random_edits_are_undone_redone_and_reopened_alike() {
         assert_world(&mut drive, &after, seed);
         steps += undone;
     }
-    assert!(
-        steps > 100 && prefabs > 5,
-        "only {steps} edits and {prefabs} prefabs"
-    );
+    let is_enough = steps > 100 && prefabs > 5;
+    assert!(is_enough, "only {steps} edits and {prefabs} prefabs");
 }

@@ -128,10 +128,8 @@ fn check_after(drive: &mut Drive) {
     assert_eq!(drive.get("OldName", "NewName"), json!({"n": 1}));
     let outside = "Outside the range 0..=10";
     assert_eq!(drive.flags("Ranged", "Ranged"), json!({"wide": outside}));
-    assert_eq!(
-        drive.flags("Nested", "Nested"),
-        json!({"waves[0].wide": outside})
-    );
+    let flags = drive.flags("Nested", "Nested");
+    assert_eq!(flags, json!({"waves[0].wide": outside}));
     assert_eq!(drive.block("Removed", "Removed")["available"], false);
     assert_eq!(drive.unused("Removed", "Removed"), tuning()["Removed"]);
 }
@@ -254,10 +252,8 @@ fn code_that_does_not_build_leaves_the_file_as_it_is() {
     // This one has to write the file.
     drive.ok(json!({"do": "rename", "entity": "Cube", "name": "Box"}));
     drive.just("save");
-    assert_eq!(
-        project.read(MAIN),
-        saved.replace(r#""name": "Cube""#, r#""name": "Box""#)
-    );
+    let renamed = saved.replace(r#""name": "Cube""#, r#""name": "Box""#);
+    assert_eq!(project.read(MAIN), renamed);
 
     drive.build_edited(&project, "rate: nonsense", "rate: f32");
     assert_eq!(all_values(&mut drive), values);

@@ -37,11 +37,8 @@ fn a_migrate_function_runs_once_on_each_value_and_its_panic_costs_none() {
     let saved = files();
 
     project.write_plugins(&turret("version = 1, migrate = migrate", &renamed("f32")));
-    project.replace(
-        LIB,
-        "if from < 1",
-        "assert!(from > 0, \"not ready\"); if from < 1",
-    );
+    let panicking = "assert!(from > 0, \"not ready\"); if from < 1";
+    project.replace(LIB, "if from < 1", panicking);
     drive.ask(json!({"do": "build"}));
     drive.assert_logged(&["Turret", "migrate", "not ready"]);
     drive.fails(
@@ -71,10 +68,8 @@ fn a_migrate_function_runs_once_on_each_value_and_its_panic_costs_none() {
     check(&mut drive);
     drive.just("save");
     drive.just("migrate");
-    assert_mentions(
-        &project.read(prefab),
-        &["\"range\": 2.0", "\"$version\": 1"],
-    );
+    let migrated = ["\"range\": 2.0", "\"$version\": 1"];
+    assert_mentions(&project.read(prefab), &migrated);
     drive.finish();
     check(&mut project.drive());
 }

@@ -71,27 +71,17 @@ fn a_clip_is_picked_and_previewed_with_no_change_to_the_document() {
     bench.choose("a.gltf#wait");
     let clip: ClipRef = bench.get(entity, "Animator", "clip");
     assert_eq!(clip.path(), Some("assets/a.gltf#wait"));
-    let problem = |reference| {
-        bench
-            .harness
-            .state()
-            .core
-            .reference_problem("clip", reference)
-    };
+    let core = &bench.harness.state().core;
+    let problem = |reference| core.reference_problem("clip", reference);
     assert_eq!(problem("assets/a.gltf#wait"), None);
-    assert_eq!(
-        problem("assets/b.gltf#wait").unwrap(),
-        "assets/b.gltf is missing"
-    );
+    let missing = problem("assets/b.gltf#wait").unwrap();
+    assert_eq!(missing, "assets/b.gltf is missing");
 
     let state = |bench: &mut Bench| {
         let preview = ClipPreview::current(&bench.harness.ctx).map(|it| it.time);
         let panels = bench.panels();
-        (
-            preview,
-            panels.viewport.renders(),
-            panels.core.shown().view.revision,
-        )
+        let renders = panels.viewport.renders();
+        (preview, renders, panels.core.shown().view.revision)
     };
     let (_, renders, revision) = state(&mut bench);
     bench.harness.get_by_label("Play Preview").click();
@@ -188,14 +178,10 @@ fn long_values_show_a_page_at_a_time_and_are_never_written_back_cut() {
     // This gives one entity a list, and lets the other keep its own.
     bench.ask(Command::Select(entities.into()));
     bench.choose("Has Marks");
-    assert_eq!(
-        bench.get::<Option<Vec<u32>>>(empty, "Long", "marks"),
-        Some(Vec::new())
-    );
-    assert_eq!(
-        bench.get::<Option<Vec<u32>>>(full, "Long", "marks"),
-        Some(marks)
-    );
+    let given = bench.get::<Option<Vec<u32>>>(empty, "Long", "marks");
+    assert_eq!(given, Some(Vec::new()));
+    let kept = bench.get::<Option<Vec<u32>>>(full, "Long", "marks");
+    assert_eq!(kept, Some(marks));
     assert_eq!(
         bench.get::<BTreeMap<String, u32>>(full, "Long", "prices"),
         prices
@@ -217,12 +203,8 @@ fn parts_that_the_view_has_no_room_for_are_read_when_they_are_opened() {
     bench.ask(Command::Add(Target::new(entity, "Wood")));
     bench.set(entity, "Wood", "tree.roots", vec![vec![0_u8; 100]; 100]);
     bench.set(entity, "Wood", "tree.leaves", vec![4_u8, 5]);
-    bench.set(
-        entity,
-        "Wood",
-        "tree.next",
-        BTreeMap::from([("leaves".to_string(), vec![6_u8])]),
-    );
+    let next = BTreeMap::from([("leaves".to_string(), vec![6_u8])]);
+    bench.set(entity, "Wood", "tree.next", next);
     bench.ask(Command::Select(vec![entity]));
     let value = |bench: &Bench, label| bench.harness.query_by_label(label)?.value();
     assert_eq!(value(&bench, "Tree Leaves 1").unwrap(), "5");

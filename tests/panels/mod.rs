@@ -138,15 +138,13 @@ impl Bench {
 
     fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool, modifiers: Modifiers) {
         self.harness.hover_at(pos);
-        self.harness.event_modifiers(
-            Event::PointerButton {
-                pos,
-                button,
-                pressed,
-                modifiers,
-            },
+        let event = Event::PointerButton {
+            pos,
+            button,
+            pressed,
             modifiers,
-        );
+        };
+        self.harness.event_modifiers(event, modifiers);
     }
 
     fn click_with(&mut self, at: Pos2, button: PointerButton, modifiers: Modifiers) {

@@ -31,23 +31,17 @@ fn translation(bench: &mut Bench, entity: Entity) -> Vec3 {
 
 #[track_caller]
 fn assert_near(found: Vec3, expected: Vec3) {
-    assert!(
-        found.abs_diff_eq(expected, 0.03),
-        "{found} is not near {expected}"
-    );
+    let is_near = found.abs_diff_eq(expected, 0.03);
+    assert!(is_near, "{found} is not near {expected}");
 }
 
 #[test]
 fn clicks_and_boxes_select_meshes_and_markers_but_nothing_locked_or_covered() {
     let mut bench = Bench::new(PLUGINS, 1.0);
-    let (left, right) = (
-        cube(&mut bench, Vec3::X * -3.0),
-        cube(&mut bench, Vec3::ZERO),
-    );
-    let (flag, covered) = (
-        arrow(&mut bench, None, Vec3::X * 3.0),
-        arrow(&mut bench, None, EYE * -0.3),
-    );
+    let left = cube(&mut bench, Vec3::X * -3.0);
+    let right = cube(&mut bench, Vec3::ZERO);
+    let flag = arrow(&mut bench, None, Vec3::X * 3.0);
+    let covered = arrow(&mut bench, None, EYE * -0.3);
     let [at_left, at_right, at_flag] = [-3.0, 0.0, 3.0].map(|x| bench.project(Vec3::X * x));
     bench.click(at_right);
     assert_eq!(bench.selection(), [right]);
@@ -108,30 +102,19 @@ fn a_handle_is_picked_dragged_and_undone_under_a_turned_and_stretched_parent() {
         bench.set(parent, "Transform", "rotation", Quat::from_rotation_y(-0.6));
         bench.set(parent, "Transform", "scale", Vec3::new(3.0, 2.0, 1.0));
         let entity = arrow(&mut bench, Some(parent), Vec3::X * -2.0);
-        let world_from_local = bench
-            .panels()
-            .core
-            .shown()
-            .stage
-            .world_from_local(entity)
-            .unwrap();
+        let core = &bench.panels().core;
+        let world_from_local = core.shown().stage.world_from_local(entity).unwrap();
         let tip = |bench: &mut Bench| {
             world_from_local.transform_point3(bench.get(entity, "Arrow", "tip"))
         };
         let start = tip(&mut bench);
 
         let dot = bench.project(start);
-        bench.click_with(
-            dot + vec2(0.0, 15.0),
-            PointerButton::Secondary,
-            Modifiers::NONE,
-        );
+        let beyond = dot + vec2(0.0, 15.0);
+        bench.click_with(beyond, PointerButton::Secondary, Modifiers::NONE);
         assert_eq!(bench.selection(), []);
-        bench.click_with(
-            dot + vec2(0.0, 13.0),
-            PointerButton::Secondary,
-            Modifiers::NONE,
-        );
+        let within = dot + vec2(0.0, 13.0);
+        bench.click_with(within, PointerButton::Secondary, Modifiers::NONE);
         assert_eq!(bench.selection(), [entity]);
 
         bench.drag(start + Vec3::X, start + Vec3::X * 2.5);
@@ -146,10 +129,8 @@ fn a_handle_is_picked_dragged_and_undone_under_a_turned_and_stretched_parent() {
         bench.hold(origin, origin + vec2(84.0, 0.0));
         bench.release(origin + vec2(84.0, 0.0));
         let scale: Vec3 = bench.get(entity, "Transform", "scale");
-        assert!(
-            scale.x > 1.9 && scale.abs_diff_eq(Vec3::splat(scale.x), 1e-5),
-            "{scale}"
-        );
+        let is_even = scale.x > 1.9 && scale.abs_diff_eq(Vec3::splat(scale.x), 1e-5);
+        assert!(is_even, "{scale}");
         assert_eq!(tip(&mut bench), start);
     }
 }
@@ -160,10 +141,8 @@ fn a_drop_rests_on_the_surface_under_the_pointer() {
     cube(&mut bench, Vec3::Y);
     let top = bench.project(Vec3::new(0.2, 1.5, 0.1));
     bench.hold(egui::pos2(800.0, 400.0), top);
-    egui::DragAndDrop::set_payload(
-        &bench.harness.ctx,
-        DragPayload::Spawnable(Spawnable::Primitive(Primitive::Sphere)),
-    );
+    let payload = DragPayload::Spawnable(Spawnable::Primitive(Primitive::Sphere));
+    egui::DragAndDrop::set_payload(&bench.harness.ctx, payload);
     bench.release(top);
     let sphere = bench.selection()[0];
     assert_near(translation(&mut bench, sphere), Vec3::new(0.2, 2.0, 0.1));

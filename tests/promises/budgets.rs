@@ -76,20 +76,16 @@ fn leaks_and_crowds_are_faults_that_name_their_cause() {
     let budget = "\n[workspace.metadata.tenon.game]\nworld-budget-mib = 16\n";
     project.append("Cargo.toml", budget);
     let mut drive = project.drive_with("Pen", "Scribble");
-    assert_mentions(
-        &drive.logs().join("\n"),
-        &["The markers of a Scribble cannot be drawn", "16 MiB"],
-    );
+    let refusal = ["The markers of a Scribble cannot be drawn", "16 MiB"];
+    assert_mentions(&drive.logs().join("\n"), &refusal);
 
     drive.spawn_with("A", "Spender");
     drive.just("play");
     drive.set("A", "Spender", "on", "steps");
     drive.step(2);
     // The second frame is due 100 steps. Each has 120 bodies, and 21,660 pairs with the ground's.
-    assert_eq!(
-        drive.get("A", "Spender")["steps"],
-        1 + 500_000_u32.div_ceil(21_780)
-    );
+    let steps = drive.get("A", "Spender")["steps"].take();
+    assert_eq!(steps, 1 + 500_000_u32.div_ceil(21_780));
     drive.just("stop");
 
     drive.just("play");

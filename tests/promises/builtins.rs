@@ -45,16 +45,12 @@ fn types_called_like_builtins_keep_their_values_and_run_beside_them() {
         "Light": {"range": 5.5},
     });
     let entity = json!({"name": "Both", "components": components});
-    project.write(
-        MAIN,
-        json!({"format": 1, "entities": {"1": entity}}).to_string(),
-    );
+    let scene = json!({"format": 1, "entities": {"1": entity}}).to_string();
+    project.write(MAIN, scene);
 
     let mut drive = project.drive_built();
-    assert_eq!(
-        drive.get("Both", "Speaker"),
-        json!({"line": "Hello", "volume": 3})
-    );
+    let speaker = json!({"line": "Hello", "volume": 3});
+    assert_eq!(drive.get("Both", "Speaker"), speaker);
     for (name, field, value) in [
         ("tenon::Speaker", "volume", json!(0.5)),
         ("plugins::Light", "range", json!(6)),
@@ -69,10 +65,8 @@ fn types_called_like_builtins_keep_their_values_and_run_beside_them() {
     assert_eq!(saved["tenon::Speaker"]["volume"], 0.5);
     assert_eq!(saved["Light"]["range"], 5.5);
     assert_eq!(saved["plugins::Light"]["range"], 6);
-    assert_eq!(
-        project.both_ways(1),
-        ["Hello 3 beside 0.5 2", "6 beside 5.5", "4 beside None"]
-    );
+    let expected = ["Hello 3 beside 0.5 2", "6 beside 5.5", "4 beside None"];
+    assert_eq!(project.both_ways(1), expected);
 }
 
 /// A name that the prelude gained would be ambiguous beside a project's own glob import of it.

@@ -31,11 +31,8 @@ fn activate(drive: &mut Drive, document: u32) {
 fn a_rename_and_a_move_reach_a_document_that_is_not_active_and_its_history() {
     let project = TestProject::with(GUN);
     let mut drive = two_documents(&project);
-    project.replace(
-        LIB,
-        "damage: u32",
-        "#[attribute(was = \"damage\")] power: u32",
-    );
+    let renamed = "#[attribute(was = \"damage\")] power: u32";
+    project.replace(LIB, "damage: u32", renamed);
     drive.build();
     project.replace(
         LIB,

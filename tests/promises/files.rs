@@ -56,11 +56,8 @@ fn recovery_merges_the_edits_onto_what_a_pull_brought() {
     drive.kill();
 
     // The teammate has also renamed a field, and migrated the file.
-    project.replace(
-        LIB,
-        "damage: u32",
-        "#[attribute(was = \"damage\")] hurt: u32",
-    );
+    let renamed = "#[attribute(was = \"damage\")] hurt: u32";
+    project.replace(LIB, "damage: u32", renamed);
     project.replace(MAIN, "\"damage\": 1", "\"hurt\": 1");
     project.replace(MAIN, "\"range\": 1", "\"range\": 3");
     project.replace(MAIN, "\"Cube\"", "\"Theirs\"");
@@ -83,11 +80,8 @@ fn recovery_merges_the_edits_onto_what_a_pull_brought() {
 
     // What was recovered is itself recoverable, and so is a name that only the editor remembers.
     project.replace(LIB, "#[attribute(was = \"damage\")] ", "");
-    project.replace(
-        LIB,
-        "range: u32",
-        "#[attribute(was = \"range\")] reach: u32",
-    );
+    let renamed = "#[attribute(was = \"range\")] reach: u32";
+    project.replace(LIB, "range: u32", renamed);
     drive.build();
     drive.build_edited(&project, "#[attribute(was = \"range\")] ", "");
     drive.kill();
@@ -133,11 +127,8 @@ fn a_checkout_brings_its_own_names() {
     let project = TestProject::with(&gun("hurt: u32, damage: u32"));
     let git = |words: &[&str]| {
         let user = ["-c", "user.name=t", "-c", "user.email=t@example.com"];
-        run(Command::new("git")
-            .args(user)
-            .args(words)
-            .current_dir(project.dir()))
-        .ok();
+        let mut git = Command::new("git");
+        run(git.args(user).args(words).current_dir(project.dir())).ok();
     };
     let commit = |branch: &str| {
         git(&["checkout", "-b", branch]);
@@ -225,11 +216,8 @@ fn a_move_takes_every_reference_along_or_none_and_can_be_undone() {
         drive.ok(move_asset(from, to));
     }
     let after = files(&project);
-    assert!(
-        !after
-            .values()
-            .any(|it| it.contains("art/") || it.contains(level))
-    );
+    let is_stale = |text: &String| text.contains("art/") || text.contains(level);
+    assert!(!after.values().any(is_stale));
     let uris = ["\"../b/%C3%A9/tri%20angle.bin\"", "\"../b/%C3%A9/a.png\""];
     assert_mentions(&project.read("assets/props/tri.gltf"), &uris);
     assert_mentions(&project.read("Cargo.toml"), &["assets/b/é/a.png"]);
@@ -258,9 +246,6 @@ fn a_move_takes_every_reference_along_or_none_and_can_be_undone() {
 #[cfg(unix)]
 #[test]
 fn a_move_that_is_killed_half_way_is_taken_back_by_the_next_start() {
-    use std::io::Write;
-    use std::process::Stdio;
-
     let project = TestProject::new();
     // No compiler must run under the limit, as the build folder is shared.
     project.write("plugins/Cargo.toml", "not a manifest");
@@ -275,20 +260,8 @@ fn a_move_that_is_killed_half_way_is_taken_back_by_the_next_start() {
     project.drive().finish();
     let before = files(&project);
 
-    let mut limited = Command::new("sh");
-    limited.args(["-c", "ulimit -c 0; ulimit -f 200; exec \"$0\" drive \"$1\""]);
-    limited.arg(env!("CARGO_BIN_EXE_tenon")).arg(project.dir());
-    limited.env("TENON_USER_DIR", project.user_dir());
-    limited
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    let (mut limited, command) = (
-        limited.spawn().unwrap(),
-        move_asset("assets/a.png", "assets/b.png"),
-    );
-    writeln!(limited.stdin.take().unwrap(), "{command}").unwrap();
-    assert!(!limited.wait().unwrap().success());
+    let command = move_asset("assets/a.png", "assets/b.png");
+    assert!(!project.send_under_limit(&command).success());
     assert_mentions(&project.read("scenes/a.scene.json"), &["assets/b.png"]);
     assert!(files(&project).keys().eq(before.keys()));
 
@@ -319,26 +292,19 @@ fn apply_does_what_it_can_and_its_undo_follows_the_prefab() {
 
     set_read_only(&project, PREFAB, true);
     drive.fails_with(all.clone(), &[PREFAB, "read-only"]);
-    assert_eq!(
-        overrides(&mut drive),
-        json!(["damage", "aim.at", "aim.spread"])
-    );
+    let unapplied = json!(["damage", "aim.at", "aim.spread"]);
+    assert_eq!(overrides(&mut drive), unapplied);
     assert_eq!(drive.get("B", "Gun")["damage"], 1);
     set_read_only(&project, PREFAB, false);
     drive.ok(all);
     drive.assert_logged(&["Gun.aim.at of \"A\""]);
     assert_eq!(overrides(&mut drive), json!(["aim.at"]));
-    assert_eq!(
-        drive.get("B", "Gun")["aim"],
-        json!({"at": null, "spread": 5})
-    );
+    let aim = drive.get("B", "Gun")["aim"].take();
+    assert_eq!(aim, json!({"at": null, "spread": 5}));
 
     // The prefab is migrated, and someone changes another of its fields.
-    project.replace(
-        LIB,
-        "damage: u32",
-        "#[attribute(was = \"damage\")] hurt: u32",
-    );
+    let renamed = "#[attribute(was = \"damage\")] hurt: u32";
+    project.replace(LIB, "damage: u32", renamed);
     drive.build();
     drive.just("save");
     drive.just("migrate");

@@ -17,10 +17,8 @@ fn files_as_other_programs_write_them_open_whole() {
     project.write("assets/piped.wav", piped);
 
     let mut drive = project.drive();
-    assert_eq!(
-        drive.translation("Made"),
-        json!([36.891018, 6.123234e-17, 2.0])
-    );
+    let rounded = json!([36.891018, 6.123234e-17, 2.0]);
+    assert_eq!(drive.translation("Made"), rounded);
     drive.ok(json!({"do": "add", "entity": "Made", "type": "Camera"}));
     drive.save_and_finish();
     project.tenon("check", &["--strict"]).ok();

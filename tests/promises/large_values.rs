@@ -78,10 +78,8 @@ fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback
 
     for (type_name, field) in [("Voxels", "cells"), ("Terrain", "heights")] {
         let last = page(&mut drive, type_name, field, CELLS - 3, 10);
-        assert_eq!(
-            last["value"],
-            Json::from_iter((CELLS - 3..CELLS).map(|n| n % 251))
-        );
+        let tail = Json::from_iter((CELLS - 3..CELLS).map(|n| n % 251));
+        assert_eq!(last["value"], tail);
         assert_eq!(last["first"], CELLS - 3);
         assert_eq!(last["cut"], json!([{"field": field, "total": CELLS}]));
     }
@@ -92,10 +90,8 @@ fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback
         1999
     );
     let log = page(&mut drive, "Voxels", "log", 199_995, 100);
-    assert_eq!(
-        (&log["first"], &log["value"]),
-        (&json!(199_996), &json!("éé"))
-    );
+    let end = (&log["first"], &log["value"]);
+    assert_eq!(end, (&json!(199_996), &json!("éé")));
     assert_eq!(
         page(&mut drive, "Transform", "scale", 0, 1)["value"],
         json!([1.0, 1.0, 1.0])
@@ -115,11 +111,7 @@ fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback
         edit,
         json!({"do": "get", "entity": "Land", "type": "Terrain"}),
     ] {
-        assert!(
-            drive
-                .fails(command)
-                .contains("Terrain.heights is too large")
-        );
+        drive.fails_with(command, &["Terrain.heights is too large"]);
     }
     let mut land = drive.ok(json!({"do": "inspect", "entity": "Land"}));
     let terrain = land["components"][1].take();
@@ -127,12 +119,8 @@ fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback
     assert_eq!(terrain["value"]["marks"], Json::from_iter(marks));
     assert_eq!(terrain["flags"][0]["field"], "marks[4999]");
 
-    project.write_plugins(
-        &SOURCE
-            .replace("first", "second")
-            .replace("log:", "more: u8, log:"),
-    );
-    drive.build();
+    let second = SOURCE.replace("first", "second");
+    drive.build_source(&project, &second.replace("log:", "more: u8, log:"));
     assert_intact(&mut drive, "second");
 
     drive.set("Land", "Terrain", "speed", -1.0);

@@ -200,10 +200,8 @@ fn a_tuned_value_stays_in_force_and_is_kept_whatever_the_code_does() {
     drive.set("A", "Gun", "reach", 2.5);
     drive.set("A", "Scope", "zoom", 8);
     let (float, whole) = ("1.0)] reach: f32", "1)] reach: u32");
-    let (away, back) = (
-        [(float, whole), SCOPE],
-        [(whole, float), (SCOPE.1, SCOPE.0)],
-    );
+    let away = [(float, whole), SCOPE];
+    let back = [(whole, float), (SCOPE.1, SCOPE.0)];
     let tuned = |drive: &mut Drive| {
         let (gun, scope) = (drive.get("A", "Gun"), drive.get("A", "Scope"));
         assert_eq!((&gun["reach"], &scope["zoom"]), (&json!(2.5), &json!(8)));

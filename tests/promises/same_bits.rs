@@ -49,26 +49,16 @@ impl ScenePlugin for Camp {
 #[test]
 fn the_build_and_check_warn_at_the_line_that_can_differ() {
     let project = TestProject::with(HAZARDS);
-    project.add_package(
-        "timing",
-        "\npub fn now() -> std::time::Instant { std::time::Instant::now() }",
-    );
-    project.replace(
-        "packages/timing/Cargo.toml",
-        "[dependencies]",
-        "[dependencies]\nglam = { path = \"../glam\" }",
-    );
-    project.write(
-        "packages/glam/Cargo.toml",
-        "[package]\nname = \"glam\"\nversion = \"0.1.0\"\nedition = \"2024\"\n",
-    );
+    let clock = "\npub fn now() -> std::time::Instant { std::time::Instant::now() }";
+    project.add_package("timing", clock);
+    let dependency = "[dependencies]\nglam = { path = \"../glam\" }";
+    project.replace("packages/timing/Cargo.toml", "[dependencies]", dependency);
+    let manifest = "[package]\nname = \"glam\"\nversion = \"0.1.0\"\nedition = \"2024\"\n";
+    project.write("packages/glam/Cargo.toml", manifest);
     project.write("packages/glam/src/lib.rs", "");
     let manifest = project.read("packages/timing/Cargo.toml");
-    let glam_line = manifest
-        .lines()
-        .position(|line| line.starts_with("glam"))
-        .unwrap()
-        + 1;
+    let glam_index = manifest.lines().position(|line| line.starts_with("glam"));
+    let line = glam_index.unwrap() + 1;
 
     let checked = project.tenon("check", &["--json", "--strict"]);
     let report: Json = checked.stdout.parse().unwrap();
@@ -77,12 +67,7 @@ fn the_build_and_check_warn_at_the_line_that_can_differ() {
     assert_eq!(
         Vec::from_iter(items(&report["problems"]).iter().map(summary)),
         [
-            json!([
-                "warning",
-                "same-bits",
-                "packages/timing/Cargo.toml",
-                glam_line
-            ]),
+            json!(["warning", "same-bits", "packages/timing/Cargo.toml", line]),
             json!(["warning", "same-bits", "packages/timing/src/lib.rs", 2]),
             json!(["warning", "same-bits", "plugins/src/lib.rs", 6]),
         ]

@@ -108,10 +108,8 @@ impl Browser {
     pub fn emulate(&mut self, [width, height]: [u32; 2], touch: bool) {
         let metrics =
             json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": touch});
-        self.call(
-            "Emulation.setTouchEmulationEnabled",
-            json!({"enabled": touch, "maxTouchPoints": 5}),
-        );
+        let touches = json!({"enabled": touch, "maxTouchPoints": 5});
+        self.call("Emulation.setTouchEmulationEnabled", touches);
         self.call("Emulation.setDeviceMetricsOverride", metrics);
     }
 

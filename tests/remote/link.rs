@@ -57,31 +57,21 @@ pub fn demonstrate() {
             let delay = report["delay"]
                 .as_f64()
                 .map_or("-".into(), |ms| format!("{ms:.0}"));
-            let (rate, state) = (
-                report["rate"].as_f64().unwrap(),
-                report["state"].as_str().unwrap(),
-            );
+            let rate = report["rate"].as_f64().unwrap();
+            let state = report["state"].as_str().unwrap();
             println!("  {rate:>4.1} frames/s  {delay:>4} ms from input to frame  {state}");
             (rate > 0.0).then(|| report["height"].as_u64().unwrap())
         });
         reports.collect::<Vec<_>>().pop().flatten()
     };
     assert_eq!(phase("30 Mbit/s, 2 ms each way", GOOD, 3), Some(720));
-    let lossy = phase(
-        "5 Mbit/s, 30 ms each way, 3% lost",
-        quality(5e6, 30, 0.03),
-        4,
-    );
+    let title = "5 Mbit/s, 30 ms each way, 3% lost";
+    let lossy = phase(title, quality(5e6, 30, 0.03), 4);
     assert!(lossy.is_some(), "the picture did not survive the loss");
-    let narrow = phase(
-        "400 kbit/s, 30 ms each way, 1% lost",
-        quality(4e5, 30, 0.01),
-        7,
-    );
-    assert!(
-        narrow.is_some_and(|height| height < 720),
-        "the picture did not shrink"
-    );
+    let title = "400 kbit/s, 30 ms each way, 1% lost";
+    let narrow = phase(title, quality(4e5, 30, 0.01), 7);
+    let has_shrunk = narrow.is_some_and(|height| height < 720);
+    assert!(has_shrunk, "the picture did not shrink");
     assert_eq!(phase("30 Mbit/s again", GOOD, 10), Some(720));
     assert_eq!(phase("Cut", quality(30e6, 2, 1.0), 6), None);
     assert_eq!(phase("Mended", GOOD, 6), Some(720));

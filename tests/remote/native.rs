@@ -142,11 +142,8 @@ impl Native {
 
     pub fn send(&mut self, message: Json) {
         if let Some(mut channel) = self.rtc.channel(self.channel) {
-            assert!(
-                channel
-                    .write(false, message.to_string().as_bytes())
-                    .unwrap()
-            );
+            let text = message.to_string();
+            assert!(channel.write(false, text.as_bytes()).unwrap());
         }
         self.poll();
     }

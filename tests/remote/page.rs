@@ -46,12 +46,8 @@ struct Rig {
 fn the_page_shows_and_steers_the_editor() {
     let (project, host) = (TestProject::with(PLUGINS), Host::new(Some("192.168.77.1")));
     let mut drive = host.drive(&project);
-    drive.set(
-        "Cube",
-        "Material",
-        "color",
-        json!(Color::hex(CUBE).to_array()),
-    );
+    let color = json!(Color::hex(CUBE).to_array());
+    drive.set("Cube", "Material", "color", color);
     drive.set("Cube", "Material", "unlit", true);
     drive.ok(json!({"do": "add", "entity": "Cube", "type": "Lift"}));
     drive.set("Cube", "Lift", "note", MARKUP);
@@ -85,20 +81,15 @@ impl Rig {
         self.page
             .open(&json!(format!("{address}#{}", "0".repeat(32))));
         self.page_shows("curtain.textContent.includes('wrong or has expired')");
-        assert!(
-            self.page
-                .run("!theVideo().srcObject && !document.querySelector('.control')")
-                == true
-        );
+        let is_blank = "!theVideo().srcObject && !document.querySelector('.control')";
+        assert!(self.page.run(is_blank) == true);
         assert_eq!(self.drive.just("remote")["clients"], json!([]));
 
         self.page.open(&url);
         let color = self.page_shows("fits() && blob(CUBE)?.color");
         for (lane, wanted) in [220, 40, 180].into_iter().enumerate() {
-            assert!(
-                color[lane].as_i64().unwrap().abs_diff(wanted) <= 4,
-                "{color}"
-            );
+            let is_near = color[lane].as_i64().unwrap().abs_diff(wanted) <= 4;
+            assert!(is_near, "{color}");
         }
         self.page_shows("theVideo().videoWidth == 640 && theVideo().videoHeight == 500");
         self.page_shows("figures.textContent.includes(' ms ') && !location.hash");
@@ -149,11 +140,8 @@ impl Rig {
         self.page_shows("control('Size').querySelector('input').value == '1.5'");
         self.press("Shrink");
         self.field_becomes("Lift", "size", |size| size == 1.0);
-        assert_eq!(
-            self.page
-                .run("control('Note').querySelector('output').textContent"),
-            MARKUP
-        );
+        let note = "control('Note').querySelector('output').textContent";
+        assert_eq!(self.page.run(note), MARKUP);
         assert_eq!(self.page.run("document.images.length"), 0);
 
         self.press("Menus");
@@ -205,11 +193,8 @@ impl Rig {
             |now: &Json| (0..4).all(|at| (now[at].as_f64().unwrap() - pitched[at]).abs() < 1e-6);
         self.set("Transform", "rotation", json!(pitched));
         self.page_shows("box('Rotation X').value == '90'");
-        self.drag(
-            "Rotation Z",
-            ("Transform", "rotation"),
-            &[20.0, 72.0, 30.0, 0.0],
-        );
+        let offsets = [20.0, 72.0, 30.0, 0.0];
+        self.drag("Rotation Z", ("Transform", "rotation"), &offsets);
         self.field_becomes("Transform", "rotation", is_pitched);
         self.page_shows(
             "['X', 'Y', 'Z'].map((lane) => box(`Rotation ${lane}`).value) == '90,25,0'",
@@ -220,11 +205,8 @@ impl Rig {
         self.page_shows(&format!("{swatch}.value == '#{CUBE:06x}'"));
         self.set("Material", "color", json!([1.2, 0, 0, 1]));
         self.page_shows("box('Color R').value == '1.2'");
-        self.drag(
-            "Color R",
-            ("Material", "color"),
-            &[-10.0, -40.0, 30.0, -70.0],
-        );
+        let offsets = [-10.0, -40.0, 30.0, -70.0];
+        self.drag("Color R", ("Material", "color"), &offsets);
         self.field_becomes("Material", "color", |color| color[0] == 0.5);
         self.drive.just("undo");
         self.page_shows("box('Color R').value == '1.2'");
@@ -309,10 +291,8 @@ impl Rig {
         self.page.open(&url);
         let area = self.page_shows("fits() && blob(CUBE)?.area");
         let [x, y] = self.page.place("blob(CUBE)");
-        self.swipe(
-            &[[x - 30.0, y], [x + 30.0, y]],
-            &[[x - 75.0, y], [x + 75.0, y]],
-        );
+        let spread = [[x - 75.0, y], [x + 75.0, y]];
+        self.swipe(&[[x - 30.0, y], [x + 30.0, y]], &spread);
         self.page_shows(&format!("blob(CUBE).area > {area} * 5"));
         assert_eq!(self.drive.status()["selection"], json!([]));
 
@@ -412,10 +392,8 @@ impl Rig {
 pub fn eventually(mut done: impl FnMut() -> bool) {
     let started = Instant::now();
     while !done() {
-        assert!(
-            started.elapsed() < Duration::from_secs(60),
-            "waited in vain"
-        );
+        let is_in_time = started.elapsed() < Duration::from_secs(60);
+        assert!(is_in_time, "waited in vain");
         std::thread::sleep(Duration::from_millis(100));
     }
 }

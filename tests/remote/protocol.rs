@@ -122,8 +122,6 @@ fn a_ray_drags_and_a_lost_or_unruly_client_leaves_whole_undo_steps() {
     assert_eq!(remote.clients().len(), 2);
     client.send(json!({"type": "save"}));
     client.until("its dismissal", |client| client.last("bye").is_some());
-    assert_mentions(
-        &client.last("bye").unwrap().to_string(),
-        &["unknown variant `save`"],
-    );
+    let bye = client.last("bye").unwrap().to_string();
+    assert_mentions(&bye, &["unknown variant `save`"]);
 }

@@ -42,8 +42,12 @@ impl Drive {
     #[track_caller]
     pub fn ok(&mut self, command: Json) -> Json {
         let answer = self.line(command.to_string());
-        let said = self.0.stderr();
-        assert_eq!(answer["ok"], true, "{command} gave {answer:#}\n{said}");
+        assert_eq!(
+            answer["ok"],
+            true,
+            "{command} gave {answer:#}\n{}",
+            self.0.stderr()
+        );
         answer
     }
 
@@ -224,6 +228,12 @@ impl Drive {
     #[track_caller]
     pub fn assert_logged(&mut self, parts: &[&str]) {
         assert_mentions(&self.logs().concat(), parts);
+    }
+
+    /// How many of the [`logs`](Self::logs) hold `part`.
+    #[track_caller]
+    pub fn count_logged(&mut self, part: &str) -> usize {
+        self.logs().iter().filter(|it| it.contains(part)).count()
     }
 
     /// Ends it at once, as a crash would.

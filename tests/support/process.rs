@@ -28,14 +28,9 @@ impl Finished {
     /// Its standard error. It must have ended with status 1.
     #[track_caller]
     pub fn failed(self) -> String {
-        assert_eq!(
-            self.status.code(),
-            Some(1),
-            "{}{}",
-            self.stdout,
-            self.stderr
-        );
-        self.stderr
+        let (stdout, stderr) = (self.stdout, self.stderr);
+        assert_eq!(self.status.code(), Some(1), "{stdout}{stderr}");
+        stderr
     }
 }
 
@@ -61,10 +56,8 @@ impl Running {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
-        let (stdout, stderr) = (
-            lines(child.stdout.take().unwrap()),
-            lines(child.stderr.take().unwrap()),
-        );
+        let stdout = lines(child.stdout.take().unwrap());
+        let stderr = lines(child.stderr.take().unwrap());
         Self {
             child,
             stdout,

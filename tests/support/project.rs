@@ -1,8 +1,9 @@
 //! A temporary project, made by the real `tenon new`.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, LazyLock};
 
 use tempfile::TempDir;
@@ -60,11 +61,9 @@ impl TestProject {
     /// The same, for any project under `examples/`.
     pub fn example(name: &str) -> Self {
         let project = Self::unmade(name);
+        let examples = repository().join("examples");
         for name in [name, "sample-package"] {
-            copy_sources(
-                &repository().join("examples").join(name),
-                &project.temp.path().join(name),
-            );
+            copy_sources(&examples.join(name), &project.temp.path().join(name));
         }
         project
     }
@@ -136,10 +135,8 @@ impl TestProject {
         let (head, _) = manifest.split_once("[dependencies]").unwrap();
         let head = head.replace("\"plugins\"", &format!("{name:?}"));
         self.write(&format!("packages/{name}/src/lib.rs"), with_prelude(source));
-        self.write(
-            &format!("packages/{name}/Cargo.toml"),
-            head + "[dependencies]\ntenon-kit.workspace = true\n",
-        );
+        let manifest = head + "[dependencies]\ntenon-kit.workspace = true\n";
+        self.write(&format!("packages/{name}/Cargo.toml"), manifest);
         let entry = format!("[dependencies]\n{name} = {{ path = \"../packages/{name}\" }}");
         self.replace("plugins/Cargo.toml", "[dependencies]", &entry);
     }
@@ -186,6 +183,25 @@ impl TestProject {
     /// Starts `tenon drive`.
     pub fn drive(&self) -> Drive {
         Drive::start(self.command().arg("drive").arg(&self.dir))
+    }
+
+    /// A `tenon drive` that can write only small files, in a shell that runs `setup` first.
+    pub fn limited_drive(&self, setup: &str) -> Command {
+        let script = format!("{setup} ulimit -c 0; ulimit -f 200; exec \"$0\" drive \"$1\"");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_tenon")]);
+        shell.arg(&self.dir).env("TENON_USER_DIR", self.user_dir());
+        shell
+    }
+
+    /// Sends one command to a [`limited_drive`](Self::limited_drive), and returns how that ends.
+    #[track_caller]
+    pub fn send_under_limit(&self, command: &Json) -> ExitStatus {
+        let mut shell = self.limited_drive("");
+        shell.stdout(Stdio::null()).stderr(Stdio::null());
+        let mut child = shell.stdin(Stdio::piped()).spawn().unwrap();
+        writeln!(child.stdin.take().unwrap(), "{command}").unwrap();
+        child.wait().unwrap()
     }
 
     /// The project, and a `tenon drive` on it.

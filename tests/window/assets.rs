@@ -18,10 +18,8 @@ fn shelves_hold_built_ins_then_kinds_which_drag_into_the_scene() {
 
     window.drag(arch, pos2(600.0, 350.0));
     assert_eq!(window.selected(), ["Arch"]);
-    assert_eq!(
-        window.view(|view| view.inspected[0].blocks[0].type_name.clone()),
-        "Arch"
-    );
+    let kind = window.view(|view| view.inspected[0].blocks[0].type_name.clone());
+    assert_eq!(kind, "Arch");
     window.key(Modifiers::COMMAND, Key::Z);
     assert!(!window.has_row("Arch"));
 
@@ -33,16 +31,11 @@ fn shelves_hold_built_ins_then_kinds_which_drag_into_the_scene() {
     window.click("Lights shelf");
     let spot = window.item("Spot Light");
     window.double_click(spot);
-    assert_eq!(
-        window.view(|view| view.outline.get(view.selection[0]).unwrap().look),
-        Look::Light
-    );
+    let look = window.view(|view| view.outline.get(view.selection[0]).unwrap().look);
+    assert_eq!(look, Look::Light);
 
-    project.replace(
-        LIB,
-        "#[derive(EntityPlugin)] struct Beacon {} impl ScenePlugin for Beacon {}",
-        "",
-    );
+    let source = "#[derive(EntityPlugin)] struct Beacon {} impl ScenePlugin for Beacon {}";
+    project.replace(LIB, source, "");
     window.until_built("the reload", |view| view.build.revision == 2);
     assert!(!window.shows("Entities shelf"));
 }

@@ -35,11 +35,8 @@ impl MenuPlugin for Herald { fn on_load(&mut self, _cx: &mut Context) { println!
 fn a_newcomer_adds_tunes_undoes_saves_and_plays() {
     let project = TestProject::new();
     project.replace(LIB, "impl ScenePlugin for Spinner {", NARRATION);
-    project.replace(
-        LIB,
-        "fn on_update(&mut self, cx: &mut Context, dt: f32) {",
-        LOOKING,
-    );
+    let update = "fn on_update(&mut self, cx: &mut Context, dt: f32) {";
+    project.replace(LIB, update, LOOKING);
     project.append(LIB, HERALD);
     let [cube, add, spinner, speed, reverse, play] = rehearse(&project);
     assert!(!project.read(MAIN).contains("Spinner"));
@@ -75,12 +72,7 @@ fn a_newcomer_adds_tunes_undoes_saves_and_plays() {
     }
     desktop.send(&["key", "l"]);
     desktop.until_logged("looked", 1);
-    assert_eq!(
-        desktop.logged("looked [80, 3]"),
-        1,
-        "{}",
-        fs::read_to_string(&desktop.log).unwrap()
-    );
+    assert_eq!(desktop.logged("looked [80, 3]"), 1, "{}", desktop.log());
     desktop.send(&["key", "Escape"]);
     desktop.click(play);
     desktop.until_logged("stopped", 1);
@@ -128,28 +120,12 @@ impl Desktop {
     fn open(project: &TestProject) -> Self {
         let dir = project.user_dir();
         let mut xvfb = Command::new("Xvfb");
-        xvfb.args([
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-            "-screen",
-            "0",
-            "1280x800x24",
-            "-fbdir",
-        ])
-        .arg(&dir);
-        let mut server = Owned(
-            xvfb.stdout(Stdio::piped())
-                .spawn()
-                .expect("this test needs Xvfb"),
-        );
-        let number = BufReader::new(server.0.stdout.as_mut().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
+        let flags = "-displayfd 1 -nolisten tcp -noreset -screen 0 1280x800x24 -fbdir";
+        xvfb.args(flags.split(' ')).arg(&dir);
+        xvfb.stdout(Stdio::piped());
+        let mut server = Owned(xvfb.spawn().expect("this test needs Xvfb"));
+        let mut said = BufReader::new(server.0.stdout.as_mut().unwrap()).lines();
+        let number = said.next().unwrap().unwrap();
         let (display, log) = (format!(":{number}"), dir.join("log"));
         fs::write(dir.join("window.json"), r#"{"window_size": [1280, 800]}"#).unwrap();
         let mut tenon = project.command();
@@ -185,10 +161,8 @@ impl Desktop {
     }
 
     fn title(&self) -> String {
-        run(&mut self.xdotool(&["getwindowname", &self.window]))
-            .ok()
-            .trim()
-            .into()
+        let title = run(&mut self.xdotool(&["getwindowname", &self.window])).ok();
+        title.trim().into()
     }
 
     #[track_caller]
@@ -203,7 +177,7 @@ impl Desktop {
             assert!(
                 started.elapsed() < patience,
                 "waited in vain for {what}:\n{}",
-                fs::read_to_string(&self.log).unwrap()
+                self.log()
             );
             std::thread::sleep(Duration::from_millis(100));
         }
@@ -215,8 +189,12 @@ impl Desktop {
         self.until_still();
     }
 
+    fn log(&self) -> String {
+        fs::read_to_string(&self.log).unwrap()
+    }
+
     fn logged(&self, text: &str) -> usize {
-        fs::read_to_string(&self.log).unwrap().matches(text).count()
+        self.log().matches(text).count()
     }
 
     /// Waits as a person would, for the picture to stop changing. A running game never does.

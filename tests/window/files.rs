@@ -74,14 +74,9 @@ fn closing_the_window_waits_for_the_save() {
             .contains(&command)
     };
     window.rename("Cube", "Crate");
-    window
-        .harness
-        .input_mut()
-        .viewports
-        .entry(ViewportId::ROOT)
-        .or_default()
-        .events
-        .push(ViewportEvent::Close);
+    let viewports = &mut window.harness.input_mut().viewports;
+    let root = viewports.entry(ViewportId::ROOT).or_default();
+    root.events.push(ViewportEvent::Close);
     window.harness.step();
     assert!(sent(&window, ViewportCommand::CancelClose));
     window.node("Don't Save");

@@ -115,12 +115,8 @@ impl Window {
     }
 
     pub fn messages(&self) -> Vec<String> {
-        self.console
-            .lock()
-            .list
-            .iter()
-            .map(|message| message.text.clone())
-            .collect()
+        let messages = &self.console.lock().list;
+        messages.iter().map(|it| it.text.clone()).collect()
     }
 
     pub fn shows(&self, label: &str) -> bool {
@@ -128,10 +124,8 @@ impl Window {
     }
 
     pub fn shows_part(&self, part: &str) -> bool {
-        self.harness
-            .query_all_by_label_contains(part)
-            .next()
-            .is_some()
+        let mut found = self.harness.query_all_by_label_contains(part);
+        found.next().is_some()
     }
 
     /// Of several widgets with this label, a menu's item or else the last.
@@ -149,31 +143,24 @@ impl Window {
     /// The middle of a row of the hierarchy, or of the asset browser's list of places.
     #[track_caller]
     pub fn row(&self, name: &str) -> Pos2 {
-        self.harness
-            .get_by_role_and_label(Role::TreeItem, name)
-            .rect()
-            .center()
+        let row = self.harness.get_by_role_and_label(Role::TreeItem, name);
+        row.rect().center()
     }
 
     pub fn has_row(&self, name: &str) -> bool {
-        self.harness
-            .query_by_role_and_label(Role::TreeItem, name)
-            .is_some()
+        let row = self.harness.query_by_role_and_label(Role::TreeItem, name);
+        row.is_some()
     }
 
     /// The middle of an asset, a message or another item of a list.
     #[track_caller]
     pub fn item(&mut self, name: &str) -> Pos2 {
         self.until(name, |window| {
-            window
-                .harness
-                .query_by_role_and_label(Role::ListItem, name)
-                .is_some()
+            let item = window.harness.query_by_role_and_label(Role::ListItem, name);
+            item.is_some()
         });
-        self.harness
-            .get_by_role_and_label(Role::ListItem, name)
-            .rect()
-            .center()
+        let item = self.harness.get_by_role_and_label(Role::ListItem, name);
+        item.rect().center()
     }
 
     #[track_caller]
@@ -216,15 +203,13 @@ impl Window {
         self.harness.input_mut().time = None;
         self.harness.hover_at(pos);
         for pressed in [true, false].repeat(times) {
-            self.harness.event_modifiers(
-                Event::PointerButton {
-                    pos,
-                    button,
-                    pressed,
-                    modifiers,
-                },
+            let event = Event::PointerButton {
+                pos,
+                button,
+                pressed,
                 modifiers,
-            );
+            };
+            self.harness.event_modifiers(event, modifiers);
         }
         self.harness.step();
     }
@@ -315,11 +300,8 @@ impl Window {
         let Reply::Value(Value::Map(fields)) = self.run(Command::Get(target.clone())) else {
             panic!("{target:?} has no fields")
         };
-        fields
-            .into_iter()
-            .find(|(field, _)| field == name)
-            .expect(name)
-            .1
+        let found = fields.into_iter().find(|(field, _)| field == name);
+        found.expect(name).1
     }
 
     /// Makes the code editor a program that writes down its arguments, and gives the way to read them.
@@ -331,10 +313,8 @@ impl Window {
             opened.display()
         ));
         move || {
-            std::fs::read_to_string(&opened)
-                .unwrap_or_default()
-                .trim_end()
-                .into()
+            let written = std::fs::read_to_string(&opened).unwrap_or_default();
+            written.trim_end().into()
         }
     }
 }

@@ -64,16 +64,11 @@ fn entities_are_copied_to_another_scene() {
     window.click_row("Cube");
     window.harness.event(Event::Copy);
     let copied = |window: &Window| {
-        window
-            .harness
-            .output()
-            .platform_output
-            .commands
-            .iter()
-            .find_map(|command| match command {
-                OutputCommand::CopyText(text) => Some(text.clone()),
-                _ => None,
-            })
+        let commands = &window.harness.output().platform_output.commands;
+        commands.iter().find_map(|command| match command {
+            OutputCommand::CopyText(text) => Some(text.clone()),
+            _ => None,
+        })
     };
     window.until("the clipboard", |window| copied(window).is_some());
     let text = copied(&window).unwrap();

@@ -85,10 +85,8 @@ fn each_kind_of_item_lasts_through_a_reload_and_a_relaunch() {
     assert_eq!(report(&mut window), "v2 true Run true false");
     assert!(is_marked(&mut window, &["Debug", "Player", "God Mode"]));
     assert!(is_marked(&mut window, &["Debug", "Player", "Pace", "Run"]));
-    assert!(!is_marked(
-        &mut window,
-        &["Debug", "Player", "Pace", "Walk"]
-    ));
+    let walk = ["Debug", "Player", "Pace", "Walk"];
+    assert!(!is_marked(&mut window, &walk));
     assert!(is_marked(&mut window, &["Debug", "Fog"]));
     assert!(!is_marked(&mut window, &["View", "Wireframe"]));
 

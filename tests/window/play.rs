@@ -30,10 +30,8 @@ fn the_game_is_played_stepped_and_tuned() {
     window.choose(&["Play", "Pause"]);
     let paused_at = window.view(|view| view.play.frame);
     window.click("Step");
-    assert_eq!(
-        window.view(|view| (view.play.state.clone(), view.play.frame)),
-        (PlayState::Paused, paused_at + 1)
-    );
+    let play = window.view(|view| (view.play.state.clone(), view.play.frame));
+    assert_eq!(play, (PlayState::Paused, paused_at + 1));
     window.click("Tools tab");
     assert!(window.shows("Score") && window.shows("Points"));
 
@@ -89,15 +87,11 @@ fn a_fault_shows_a_banner_that_leads_to_the_line() {
         opened() == format!("{}/plugins/src/lib.rs:3", project.dir().display())
     });
     window.click("Switch off");
-    assert_eq!(
-        window.view(|view| view.play.state.clone()),
-        PlayState::Playing
-    );
+    let state = window.view(|view| view.play.state.clone());
+    assert_eq!(state, PlayState::Playing);
     window.choose(&["Stop", "Play", "Stop playing"]);
-    assert_eq!(
-        window.view(|view| view.play.state.clone()),
-        PlayState::Editing
-    );
+    let state = window.view(|view| view.play.state.clone());
+    assert_eq!(state, PlayState::Editing);
 }
 
 #[test]

@@ -20,15 +20,8 @@ fn a_build_error_is_listed_and_opens_its_line() {
     window.click("Build");
     window.until_built("the failure", |view| view.build.failure.is_some());
     assert!(window.shows("Build failed") && window.shows("Spinner"));
-    let error = window.view(|view| {
-        view.build.diagnostics[0]
-            .message
-            .lines()
-            .next()
-            .unwrap()
-            .to_owned()
-    });
-    window.click(&error);
+    let error = window.view(|view| view.build.diagnostics[0].message.clone());
+    window.click(error.lines().next().unwrap());
     window.until("the code editor", |_| {
         opened() == format!("{}/plugins/src/lib.rs:2", project.dir().display())
     });

@@ -54,10 +54,8 @@ fn the_theme_and_the_layout_are_remembered() {
     let mut window = Window::unbuilt(&project);
     window.key(Modifiers::COMMAND, Key::K);
     window.enter("theme light");
-    let (tab, beside) = (
-        window.node("Console tab").rect(),
-        window.node("Tools tab").rect(),
-    );
+    let tab = window.node("Console tab").rect();
+    let beside = window.node("Tools tab").rect();
     window.drag(tab.center(), beside.right_center());
     let moved = window.node("Console tab").rect();
     assert_eq!(moved.top(), beside.top());
