@@ -1,12 +1,11 @@
 //! What a hook can do through its `Context`, both ways.
 
-use crate::support::{TestProject, assert_mentions, json};
+use crate::support::{TestProject, assert_mentions, items, json};
 
 /// A project whose saved scene has the component `Main` on the entity "Main".
 fn saved(source: &str) -> TestProject {
     let project = TestProject::with(source);
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.spawn_with("Main", "Main");
     drive.just("save");
     project
@@ -31,10 +30,8 @@ fn a_bullet_is_set_up_right_after_it_is_spawned() {
             fn on_stop(&mut self, cx: &mut Context) { println!("{:.1} after {:.2} s", cx.position(), cx.time()); }
         }"#,
     );
-    assert_eq!(
-        project.both_ways(30),
-        ["60 from [1, 2, 3]", "[31.0, 2.0, 3.0] after 0.50 s"]
-    );
+    let expected = ["60 from [1, 2, 3]", "[31.0, 2.0, 3.0] after 0.50 s"];
+    assert_eq!(project.both_ways(30), expected);
 }
 
 #[test]
@@ -176,13 +173,7 @@ fn random_numbers_and_maths_agree_to_the_bit() {
         }"#,
     );
     let hashes = project.both_ways(5);
-    assert_eq!(
-        hashes
-            .iter()
-            .collect::<std::collections::BTreeSet<_>>()
-            .len(),
-        5
-    );
+    assert_eq!(std::collections::BTreeSet::from_iter(hashes).len(), 5);
 }
 
 #[test]
@@ -205,7 +196,7 @@ fn a_conflict_names_the_type_and_the_entity_and_the_editor_lives() {
     let mut drive = project.drive();
     drive.set("Main", "Main", "tuned", 7);
     drive.just("play");
-    assert_mentions(&drive.fails(json!({"do": "step", "frames": 1})), &message);
+    drive.fails_with(json!({"do": "step", "frames": 1}), &message);
     drive.just("stop");
     assert_eq!(drive.get("Main", "Main"), json!({"tuned": 7}));
 }
@@ -224,9 +215,8 @@ fn after_a_trap_the_guest_is_rebuilt_from_the_document() {
     let mut drive = project.drive();
     let action = |name: &str| json!({"do": "action", "entity": "Main", "name": name});
     drive.ok(action("Main.add"));
-    assert_mentions(&drive.fails(action("Main.crash")), &["Main.crash"]);
-    project.replace("plugins/src/lib.rs", "+= 1", "+= 10");
-    drive.build();
+    drive.fails_with(action("Main.crash"), &["Main.crash"]);
+    drive.build_edited(&project, "+= 1", "+= 10");
     drive.ok(action("Main.add"));
     assert_eq!(drive.get("Main", "Main"), json!({"count": 11}));
 }
@@ -243,28 +233,23 @@ fn logs_reach_the_console_and_the_terminal_with_their_source() {
             }
         }"#,
     );
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.logs();
     drive.just("play");
     let console = drive.just("console");
-    let [printed, traced] = &console["messages"].as_array().unwrap()[..] else {
+    let [printed, traced] = items(&console["messages"]) else {
         panic!("{console}")
     };
     assert_eq!([&printed["text"], &printed["level"]], ["printed", "info"]);
-    assert_eq!(
-        [&traced["text"], &traced["level"]],
-        ["traced lives=3", "warning"]
-    );
+    let told = [&traced["text"], &traced["level"]];
+    assert_eq!(told, ["traced lives=3", "warning"]);
     for message in [printed, traced] {
         let file = project.dir().join(message["file"].as_str().unwrap());
         assert_eq!(file, project.dir().join("plugins/src/lib.rs"));
     }
     assert_eq!([&printed["line"], &traced["line"]], [5, 6]);
-    assert_mentions(
-        &drive.finish(),
-        &["printed", "traced lives=3", "plugins/src/lib.rs:6"],
-    );
+    let printed = ["printed", "traced lives=3", "plugins/src/lib.rs:6"];
+    assert_mentions(&drive.finish(), &printed);
 
     let game = project.run_native(1);
     assert_mentions(&game.stderr, &["plugins/src/lib.rs:6", "traced lives=3"]);
@@ -311,15 +296,9 @@ impl ScenePlugin for Keeper {
     }
 }"#,
     );
-    let mut drive = project.drive();
-    drive.spawn_with("Keeper", "Keeper");
-    drive.just("save");
-    drive.finish();
+    project.save_with("Keeper", "Keeper");
     let counts = project.both_ways(100);
     assert_eq!(counts.len(), 100);
-    assert!(
-        counts
-            .iter()
-            .any(|count| count.parse::<u32>().unwrap() > 300)
-    );
+    let is_crowd = |count: &String| count.parse::<u32>().unwrap() > 300;
+    assert!(counts.iter().any(is_crowd));
 }

@@ -3,9 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use crate::support::{Drive, TestProject, assert_mentions, json, run};
-
-const LIB: &str = "plugins/src/lib.rs";
+use crate::support::{Drive, LIB, TestProject, assert_mentions, json, run};
 
 /// A component whose `edition` tells which code is live.
 fn probe(edition: &str) -> String {
@@ -23,8 +21,7 @@ fn probe(edition: &str) -> String {
 }
 
 fn open(project: &TestProject) -> Drive {
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Probe");
+    let mut drive = project.drive_with("A", "Probe");
     drive.set("A", "Probe", "tuned", 12.5);
     drive
 }
@@ -33,7 +30,7 @@ fn open(project: &TestProject) -> Drive {
 #[track_caller]
 fn await_edition(drive: &mut Drive, edition: u32) {
     loop {
-        let revision = drive.just("status")["revision"].as_u64().unwrap();
+        let revision = drive.status()["revision"].as_u64().unwrap();
         let live = drive.get("A", "Probe");
         assert_eq!(live["tuned"], 12.5);
         if live["edition"] == edition {
@@ -51,27 +48,16 @@ fn a_save_goes_live_by_itself_and_each_change_is_one_revision() {
     assert_eq!(drive.build(), 1);
 
     project.write_plugins(&probe("2"));
-    assert_eq!(
-        drive.ok(json!({"do": "wait", "revision": 2}))["revision"],
-        2
-    );
-    assert_eq!(
-        drive.get("A", "Probe"),
-        json!({"edition": 2, "tuned": 12.5, "frames": 0})
-    );
+    assert_eq!(drive.wait(2)["revision"], 2);
+    let reloaded = json!({"edition": 2, "tuned": 12.5, "frames": 0});
+    assert_eq!(drive.get("A", "Probe"), reloaded);
 
     project.write_plugins(&probe("2"));
     assert_eq!(drive.build(), 2, "the same text is no new revision");
-    assert_eq!(
-        drive.ok(json!({"do": "wait", "revision": 1}))["revision"],
-        2
-    );
+    assert_eq!(drive.wait(1)["revision"], 2);
 
     project.write_plugins(&probe("1"));
-    assert_eq!(
-        drive.ok(json!({"do": "wait", "revision": 3}))["revision"],
-        3
-    );
+    assert_eq!(drive.wait(3)["revision"], 3);
     assert_eq!(drive.get("A", "Probe")["edition"], 1);
     drive.just("undo");
     assert_eq!(drive.get("A", "Probe")["tuned"], 0.0);
@@ -81,8 +67,7 @@ fn a_save_goes_live_by_itself_and_each_change_is_one_revision() {
 fn a_broken_save_shows_its_line_while_the_last_good_revision_plays_on() {
     let project = TestProject::with(&probe("1"));
     let mut drive = open(&project);
-    drive.just("play");
-    drive.step(2);
+    drive.play(2);
 
     project.write_plugins(&probe("nonsense"));
     for command in [json!({"do": "wait", "revision": 2}), json!({"do": "build"})] {
@@ -95,13 +80,10 @@ fn a_broken_save_shows_its_line_while_the_last_good_revision_plays_on() {
     }
     drive.step(1);
     assert_eq!(drive.get("A", "Probe")["frames"], 3);
-    assert_eq!(drive.just("status")["revision"], 1);
+    assert_eq!(drive.status()["revision"], 1);
 
     project.write_plugins(&probe("100"));
-    assert_eq!(
-        drive.ok(json!({"do": "wait", "revision": 2}))["revision"],
-        2
-    );
+    assert_eq!(drive.wait(2)["revision"], 2);
     drive.step(1);
     assert_eq!(drive.get("A", "Probe")["frames"], 103);
     assert_mentions(&drive.finish(), &["plugins/src/lib.rs:3"]);
@@ -109,38 +91,28 @@ fn a_broken_save_shows_its_line_while_the_last_good_revision_plays_on() {
 
 #[test]
 fn the_scene_can_be_edited_when_the_first_build_fails() {
-    let project = TestProject::with(&probe("nonsense"));
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(&probe("nonsense")).driven();
     drive.set("Cube", "Transform", "scale", json!([2, 2, 2]));
     drive.fails(json!({"do": "add", "entity": "Cube", "type": "Probe"}));
-    assert_eq!(drive.just("status")["revision"], 0);
+    assert_eq!(drive.status()["revision"], 0);
 
     project.write_plugins(&probe("1"));
-    drive.ok(json!({"do": "wait", "revision": 1}));
+    drive.wait(1);
     drive.ok(json!({"do": "add", "entity": "Cube", "type": "Probe"}));
-    assert_eq!(
-        drive.get("Cube", "Transform")["scale"],
-        json!([2.0, 2.0, 2.0])
-    );
+    let scale = drive.get("Cube", "Transform")["scale"].take();
+    assert_eq!(scale, json!([2.0, 2.0, 2.0]));
 }
 
 #[test]
 fn code_that_compiles_but_cannot_load_leaves_the_old_revision_running() {
     let project = TestProject::with(&probe("1"));
     let mut drive = open(&project);
-    project.write_plugins(
-        &(probe("2") + "mod twin { #[derive(tenon_kit::ComponentPlugin)] struct Probe; }"),
-    );
-    assert_mentions(
-        &drive.fails(json!({"do": "build"})),
-        &["plugins::twin::Probe"],
-    );
-    drive.just("play");
-    drive.step(2);
-    assert_eq!(
-        drive.get("A", "Probe"),
-        json!({"edition": 1, "tuned": 12.5, "frames": 2})
-    );
+    let twins = probe("2") + "mod twin { #[derive(tenon_kit::ComponentPlugin)] struct Probe; }";
+    project.write_plugins(&twins);
+    assert_mentions(&drive.build_fails(), &["plugins::twin::Probe"]);
+    drive.play(2);
+    let old = json!({"edition": 1, "tuned": 12.5, "frames": 2});
+    assert_eq!(drive.get("A", "Probe"), old);
 }
 
 #[test]
@@ -151,17 +123,12 @@ fn the_watcher_sees_new_folders_packages_and_manifests() {
     project.write("plugins/src/deep/er/mod.rs", "pub const N: u32 = 2;");
     project.write_plugins(&(probe("deep::er::N") + "mod deep { pub mod er; }"));
     await_edition(&mut drive, 2);
-    fs::write(
-        project.dir().join("plugins/src/deep/er/mod.rs"),
-        "pub const N: u32 = 3;",
-    )
-    .unwrap();
+    let deeper = project.dir().join("plugins/src/deep/er/mod.rs");
+    fs::write(deeper, "pub const N: u32 = 3;").unwrap();
     await_edition(&mut drive, 3);
 
-    project.add_package(
-        "numbers",
-        r#"pub const N: u32 = if cfg!(feature = "more") { 6 } else { 4 };"#,
-    );
+    let numbers = r#"pub const N: u32 = if cfg!(feature = "more") { 6 } else { 4 };"#;
+    project.add_package("numbers", numbers);
     project.write_plugins(&probe("numbers::N"));
     await_edition(&mut drive, 4);
     project.replace("packages/numbers/src/lib.rs", "4", "5");
@@ -187,11 +154,8 @@ fn the_last_of_many_saves_wins_whatever_its_timestamp() {
     assert_eq!(drive.get("A", "Probe")["edition"], 21);
 
     drive.just("save");
-    assert_eq!(
-        drive.build(),
-        revision,
-        "the editor's own files are no input"
-    );
+    let after_save = drive.build();
+    assert_eq!(after_save, revision, "the editor's own files are no input");
 }
 
 #[test]
@@ -229,11 +193,8 @@ fn a_cargo_check_of_the_same_save_does_not_disturb_it() {
 fn each_stage_of_a_reload_has_a_span() {
     let project = TestProject::with(&probe("1"));
     let mut tenon = project.command();
-    let mut drive = Drive::start(
-        tenon
-            .env("TENON_LOG", "tenon=debug")
-            .args(["drive", "project"]),
-    );
+    tenon.env("TENON_LOG", "tenon=debug");
+    let mut drive = Drive::start(tenon.args(["drive", "project"]));
     drive.build();
     assert_mentions(&drive.finish(), &["plan", "compile", "reload", "time.busy"]);
 }

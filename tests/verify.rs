@@ -56,14 +56,9 @@ impl ScenePlugin for Subject {
 #[test]
 fn ordinary_maths_agrees_and_a_difference_is_named() {
     let project = TestProject::with(AGREES);
-    let mut drive = project.drive();
-    drive.spawn_with("Probe", "Subject");
-    drive.just("save");
-    drive.finish();
-    assert_mentions(
-        &project.tenon("verify", &["--frames", "500"]).ok(),
-        &["All 500 frames"],
-    );
+    project.save_with("Probe", "Subject");
+    let verdict = project.tenon("verify", &["--frames", "500"]).ok();
+    assert_mentions(&verdict, &["All 500 frames"]);
 
     project.write_plugins(DISAGREES);
     project.tenon("verify", &["--frames", "6"]).ok();

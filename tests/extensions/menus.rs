@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 use tenon_core::{Command, Core, Options};
 
 use super::{choose, menus};
-use crate::migration::{LIB, MAIN};
-use crate::support::{Drive, PATIENCE, TestProject, assert_mentions, json};
+use crate::support::{Drive, LIB, MAIN, PATIENCE, TestProject, assert_mentions, json};
 
 const MENUS: &str = r#"
 #[derive(Attribute, Clone, Debug, Default, PartialEq)]
@@ -65,18 +64,15 @@ fn loading(fields: &str, trace: bool) -> Vec<String> {
 
 #[test]
 fn items_keep_their_values_and_hooks_run_in_order() {
-    let project = TestProject::with(MENUS);
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(MENUS).driven();
     let hooks = |drive: &mut Drive| {
         let mut logs = drive.logs();
         logs.retain(|line| !line.starts_with("Revision"));
         logs
     };
     drive.build();
-    assert_eq!(
-        hooks(&mut drive),
-        loading("grid: false, detail: Low, cheat: false", false)
-    );
+    let defaults = loading("grid: false, detail: Low, cheat: false", false);
+    assert_eq!(hooks(&mut drive), defaults);
     let kinds = json!([
         ["Tools/Has Sun", "toggle"],
         ["View/Overlay/Grid", "toggle"],
@@ -94,11 +90,9 @@ fn items_keep_their_values_and_hooks_run_in_order() {
     drive.just("undo");
 
     let detail = |value: &str| json!({"do": "menu", "path": "View/Overlay/Detail", "value": value});
-    assert_mentions(&drive.fails(detail("Ultra")), &["Low, High"]);
-    assert_mentions(
-        &drive.fails(json!({"do": "menu", "path": "View/Overlay/Detail"})),
-        &["Low, High"],
-    );
+    drive.fails_with(detail("Ultra"), &["Low, High"]);
+    let no_value = json!({"do": "menu", "path": "View/Overlay/Detail"});
+    drive.fails_with(no_value, &["Low, High"]);
     drive.ok(detail("High"));
     for path in [
         "View/Overlay/Grid",
@@ -119,13 +113,11 @@ fn items_keep_their_values_and_hooks_run_in_order() {
             "an editor-only report"
         ]
     );
-    assert_eq!(drive.just("status")["scene"]["unsaved"], false);
+    assert_eq!(drive.status()["scene"]["unsaved"], false);
 
     let source = project.read(LIB).replace("self.grid", "self.lines");
-    project.write(
-        LIB,
-        source.replace("grid: bool", "#[attribute(was = \"grid\")] lines: bool"),
-    );
+    let renamed = source.replace("grid: bool", "#[attribute(was = \"grid\")] lines: bool");
+    project.write(LIB, renamed);
     drive.build();
     let load = loading("lines: true, detail: High, cheat: true", true);
     let around = |before: &[&str], after: &[&str]| {
@@ -137,13 +129,8 @@ fn items_keep_their_values_and_hooks_run_in_order() {
     };
     assert_eq!(hooks(&mut drive), around(&["unload"], &[]));
     drive.just("play");
-    assert_eq!(
-        hooks(&mut drive),
-        around(
-            &["playing true, in the editor"],
-            &["playing true, in the game"]
-        )
-    );
+    let [before, after] = ["playing true, in the editor", "playing true, in the game"];
+    assert_eq!(hooks(&mut drive), around(&[before], &[after]));
     drive.just("stop");
     assert_eq!(
         hooks(&mut drive),
@@ -159,25 +146,19 @@ fn items_keep_their_values_and_hooks_run_in_order() {
     let source = project
         .read(LIB)
         .replace("#[attribute(was = \"grid\")]", "");
-    project.write_plugins("");
-    drive.build();
+    drive.build_source(&project, "");
     assert_eq!(hooks(&mut drive), ["unload"]);
     assert_eq!(menus(&mut drive, "kind"), json!([]));
     drive.finish();
 
     project.write(LIB, source);
-    let mut drive = project.drive();
-    drive.build();
-    assert_eq!(
-        hooks(&mut drive),
-        loading("lines: true, detail: High, cheat: false", true)
-    );
+    let mut drive = project.drive_built();
+    let kept = loading("lines: true, detail: High, cheat: false", true);
+    assert_eq!(hooks(&mut drive), kept);
     let said = drive.finish();
     let last: Vec<_> = said.lines().rev().take(2).collect();
-    assert!(
-        last[1].contains("INFO reset") && last[0].contains("INFO unload"),
-        "{said}"
-    );
+    let is_in_order = last[1].contains("INFO reset") && last[0].contains("INFO unload");
+    assert!(is_in_order, "{said}");
     assert_mentions(&project.read(".gitignore"), &[".tenon"]);
     assert_mentions(&project.read(".tenon/menus.json"), &["lines"]);
 }
@@ -187,8 +168,7 @@ fn a_clash_names_both_owners_and_the_game_has_no_menu_code() {
     let rival = |item: &str| {
         format!("{MENUS} #[derive(EditorMenuPlugin)] struct Rival {{ #[menu({item})] on: bool }}")
     };
-    let project = TestProject::with(MENUS);
-    let mut drive = project.drive();
+    let (project, mut drive) = TestProject::with(MENUS).driven();
     let items = menus(&mut drive, "kind");
     for (item, what) in [
         (r#"View, "Overlay/Grid""#, "View/Overlay/Grid"),
@@ -199,10 +179,7 @@ fn a_clash_names_both_owners_and_the_game_has_no_menu_code() {
         ),
     ] {
         project.write_plugins(&rival(item));
-        assert_mentions(
-            &drive.fails(json!({"do": "build"})),
-            &["`Overlay`", "`Rival`", what],
-        );
+        assert_mentions(&drive.build_fails(), &["`Overlay`", "`Rival`", what]);
         assert_eq!(menus(&mut drive, "kind"), items);
     }
 
@@ -217,8 +194,7 @@ fn a_clash_names_both_owners_and_the_game_has_no_menu_code() {
                 }
             }
         }"#;
-    project.write_plugins(&format!("{MENUS} {finder}"));
-    drive.build();
+    drive.build_source(&project, &format!("{MENUS} {finder}"));
     drive.spawn_with("F", "Finder");
     drive.just("save");
     assert_eq!(project.run_native(1).ok(), "true\nfalse\nfalse\n");
@@ -253,11 +229,6 @@ fn editor_updates_come_only_in_edit_mode() {
     until(&|view| view.panels[0].values[0].as_f64() >= Some(3.0));
     core.ask(Command::Play).wait().unwrap();
     until(&|view| view.play.frame >= 10);
-    assert!(
-        console
-            .lock()
-            .list
-            .iter()
-            .all(|message| message.text != "updated in play")
-    );
+    let messages = &console.lock().list;
+    assert!(messages.iter().all(|it| it.text != "updated in play"));
 }

@@ -2,8 +2,7 @@
 
 use std::process::Command;
 
-use super::{LIB, holding};
-use crate::support::{Drive, TestProject, assert_mentions, json, run};
+use crate::support::{Drive, LIB, MAIN, TestProject, assert_mentions, json, run};
 
 const BOMB: &str = r#"#[derive(ComponentPlugin)]
 struct Bomb {
@@ -30,8 +29,7 @@ impl ScenePlugin for Bomb {
 }"#;
 
 fn two_bombs(project: &TestProject) -> Drive {
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.spawn_with("A", "Bomb");
     drive.spawn_with("B", "Bomb");
     drive
@@ -45,8 +43,7 @@ fn ticks<const N: usize>(drive: &mut Drive, names: [&str; N]) -> [u64; N] {
 fn saving_a_fix_resumes_from_at_most_a_second_back() {
     let project = TestProject::with(BOMB);
     let mut drive = two_bombs(&project);
-    drive.just("play");
-    drive.step(300);
+    drive.play(300);
     let undisturbed = drive.runtime_fields("B", "Bomb")["rolls"].take();
     drive.just("stop");
 
@@ -54,10 +51,8 @@ fn saving_a_fix_resumes_from_at_most_a_second_back() {
     drive.just("play");
     let error = drive.step_into_fault(300);
     let (headline, backtrace) = error.split_once('\n').unwrap();
-    assert_eq!(
-        headline,
-        "Bomb.on_update on \"B\": panicked: boom (at plugins/src/lib.rs:11)"
-    );
+    let cause = "Bomb.on_update on \"B\": panicked: boom (at plugins/src/lib.rs:11)";
+    assert_eq!(headline, cause);
     assert_mentions(backtrace, &["explode at ", "on_update at ", "lib.rs:19"]);
     assert_eq!(backtrace.lines().count(), 3, "{backtrace}");
     let (state, frame) = drive.play_state();
@@ -67,23 +62,20 @@ fn saving_a_fix_resumes_from_at_most_a_second_back() {
 
     // Neither a save that does not compile nor one that is no fix loses the place.
     project.replace(LIB, "/* attach */", "oops");
-    drive.fails(json!({"do": "build"}));
+    drive.build_fails();
     assert_eq!(drive.play_state(), ("faulted".into(), frame));
-    project.replace(LIB, "oops", "");
-    drive.build();
+    drive.build_edited(&project, "oops", "");
     drive.step_into_fault(300);
     let (_, frame) = drive.play_state();
     assert!((155..215).contains(&frame), "{frame}");
 
     project.replace(LIB, "panic!(\"boom\")", "");
-    drive.ok(json!({"do": "wait", "revision": 3}));
+    drive.wait(3);
     assert_eq!(drive.play_state(), ("playing".into(), frame));
     drive.step(300 - frame as u32);
     assert_eq!(ticks(&mut drive, ["A", "B"]), [300; 2]);
-    assert_eq!(
-        drive.runtime_fields("B", "Bomb"),
-        json!({"rolls": undisturbed, "reloads": 2})
-    );
+    let state = json!({"rolls": undisturbed, "reloads": 2});
+    assert_eq!(drive.runtime_fields("B", "Bomb"), state);
 }
 
 #[test]
@@ -97,7 +89,7 @@ fn the_game_goes_on_without_the_instance_that_failed() {
     // Two fail before the game has begun.
     drive.set("A", "Bomb", "dud", true);
     drive.set("B", "Bomb", "dud", true);
-    assert_mentions(&drive.fails(json!({"do": "play"})), &["on_start on \"A\""]);
+    drive.fails_with(json!({"do": "play"}), &["on_start on \"A\""]);
     let second = drive.fails(json!({"do": "switch_off_faulty"}));
     assert_mentions(&second, &["on_start on \"B\""]);
     drive.just("switch_off_faulty");
@@ -123,16 +115,13 @@ fn the_game_goes_on_without_the_instance_that_failed() {
     assert_mentions(&drive.step_into_fault(10), &["on \"C\""]);
     drive.logs();
     drive.just("switch_off_faulty");
-    assert_eq!(
-        drive.logs(),
-        ["The Bomb on \"C\" is switched off until the next revision."]
-    );
+    let notice = ["The Bomb on \"C\" is switched off until the next revision."];
+    assert_eq!(drive.logs(), notice);
     drive.step(10);
     assert_eq!(ticks(&mut drive, ["A", "B", "C", "Child"]), [0, 20, 10, 0]);
 
     // New code gets back those that had started.
-    project.replace(LIB, "self.ticks == self.fuse", "false");
-    drive.build();
+    drive.build_edited(&project, "self.ticks == self.fuse", "false");
     drive.step(5);
     assert_eq!(ticks(&mut drive, ["A", "B", "C", "Child"]), [0, 25, 15, 5]);
 
@@ -141,14 +130,8 @@ fn the_game_goes_on_without_the_instance_that_failed() {
     drive.just("switch_off_faulty");
     drive.step(10);
     assert_eq!(drive.play_state(), ("paused".into(), 30));
-    assert_eq!(
-        holding(
-            &drive.logs(),
-            "The Bomb on \"Dud\" is switched off until Stop"
-        )
-        .len(),
-        1
-    );
+    let notice = "The Bomb on \"Dud\" is switched off until Stop";
+    assert_eq!(drive.count_logged(notice), 1);
     assert_eq!(ticks(&mut drive, ["B", "C", "Dud"])[..], [30, 20, 0]);
 }
 
@@ -160,19 +143,17 @@ fn a_scene_whose_plugin_faults_on_attach_opens_with_only_that_type_off() {
     let mut drive = two_bombs(&project);
     drive.ok(json!({"do": "add", "entity": "A", "type": "Spinner"}));
     drive.set("A", "Bomb", "fuse", 40);
-    drive.just("save");
-    drive.finish();
-    let saved = project.read("scenes/main.scene.json");
+    drive.save_and_finish();
+    let saved = project.read(MAIN);
 
     project.replace(LIB, "/* attach */", "explode()");
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     assert_eq!(drive.types_off(), ["Bomb"]);
-    assert_eq!(holding(&drive.logs(), "Bomb.on_attach on \"A\"").len(), 1);
+    assert_eq!(drive.count_logged("Bomb.on_attach on \"A\""), 1);
     assert_eq!(drive.get("A", "Bomb")["fuse"], 40);
     drive.just("save");
-    assert_eq!(project.read("scenes/main.scene.json"), saved);
-    drive.ok(json!({"do": "action", "entity": "A", "name": "Spinner.reverse"}));
+    assert_eq!(project.read(MAIN), saved);
+    drive.act("A", "Spinner.reverse");
     assert_eq!(drive.get("A", "Spinner")["speed"], -90.0);
     drive.set("B", "Bomb", "fuse", 50);
 
@@ -195,16 +176,12 @@ fn a_change_of_scene_that_is_still_to_come_survives_a_reload() {
             fn on_start(&mut self, cx: &mut Context) { cx.load_scene("scenes/next.scene.json").unwrap(); }
         }"#,
     );
-    let scene = project.read("scenes/main.scene.json");
-    project.write(
-        "scenes/next.scene.json",
-        scene.replace("\"Sun\"", "\"Moon\""),
-    );
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Door");
+    let scene = project.read(MAIN);
+    let next = scene.replace("\"Sun\"", "\"Moon\"");
+    project.write("scenes/next.scene.json", next);
+    let mut drive = project.drive_with("A", "Door");
     drive.just("play");
-    project.replace(LIB, "struct Door", "struct  Door");
-    drive.build();
+    drive.build_edited(&project, "struct Door", "struct  Door");
     drive.step(1);
     assert_eq!(drive.names(), ["Camera", "Moon", "Ground", "Cube"]);
 }
@@ -213,10 +190,9 @@ fn a_change_of_scene_that_is_still_to_come_survives_a_reload() {
 #[test]
 fn after_a_kill_the_next_start_offers_the_unsaved_edits() {
     let project = TestProject::new();
-    let can_recover = |drive: &mut Drive| drive.just("status")["scene"]["can_recover"] == true;
-    let saved = project.read("scenes/main.scene.json");
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Spinner");
+    let can_recover = |drive: &mut Drive| drive.status()["scene"]["can_recover"] == true;
+    let saved = project.read(MAIN);
+    let mut drive = project.drive_with("A", "Spinner");
     drive.set("A", "Spinner", "speed", 12.5);
     drive.ok(json!({"do": "delete", "entity": "Ground"}));
     let mut second = project.drive();
@@ -234,8 +210,8 @@ fn after_a_kill_the_next_start_offers_the_unsaved_edits() {
     drive.ok(json!({"do": "recover", "accept": true}));
     assert_eq!(drive.names(), ["Camera", "Sun", "Cube", "A"]);
     assert_eq!(drive.get("A", "Spinner")["speed"], 12.5);
-    assert_eq!(drive.just("status")["scene"]["unsaved"], true);
-    assert_eq!(project.read("scenes/main.scene.json"), saved);
+    assert_eq!(drive.status()["scene"]["unsaved"], true);
+    assert_eq!(project.read(MAIN), saved);
     drive.finish();
 
     let mut drive = project.drive();

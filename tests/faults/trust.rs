@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use tenon_core::{Command, Core, Reply};
 
 use super::window_core;
-use crate::support::{TestProject, assert_mentions};
+use crate::support::{LIB, TestProject, assert_mentions};
 
 /// What has run, of all that the project supplies.
 fn traces(project: &TestProject) -> Vec<String> {
@@ -40,23 +40,15 @@ fn nothing_of_an_untrusted_project_runs_and_its_scene_is_shown() {
     let script = r#"fn main() { std::fs::write("../../traces/build-script", "").unwrap() }"#;
     project.write("plugins/build.rs", script);
     // The stranger's own editor has left a cached build, a prebuilt file and their answer behind.
-    let mut drive = project.drive();
-    drive.spawn_with("A", "Spinner");
+    let mut drive = project.drive_with("A", "Spinner");
     drive.set("A", "Spinner", "speed", 12.5);
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
     let other =
         TestProject::with("#[derive(ComponentPlugin)] struct Gift; impl ScenePlugin for Gift {}");
-    let component = other.tenon("build", &[]).ok();
-    project.write(
-        "prebuilt/gift.wasm",
-        fs::read(component.trim_end()).unwrap(),
-    );
+    project.write("prebuilt/gift.wasm", other.component());
     for folder in [".", ".tenon"] {
-        project.write(
-            &format!("{folder}/trust.json"),
-            project.read("../user/trust.json"),
-        );
+        let answer = project.read("../user/trust.json");
+        project.write(&format!("{folder}/trust.json"), answer);
     }
     fs::remove_dir_all(project.user_dir()).unwrap();
     fs::remove_file(project.dir().join("../traces/build-script")).unwrap();
@@ -69,10 +61,8 @@ fn nothing_of_an_untrusted_project_runs_and_its_scene_is_shown() {
         write_program(&project, &format!("toolchain/bin/{tool}"), "toolchain");
     }
     let toolchain = project.dir().join("toolchain");
-    project.write(
-        "rust-toolchain.toml",
-        format!("[toolchain]\npath = {toolchain:?}\n"),
-    );
+    let choice = format!("[toolchain]\npath = {toolchain:?}\n");
+    project.write("rust-toolchain.toml", choice);
 
     let (core, _) = window_core(&project);
     assert!(needs_trust(&core));
@@ -84,7 +74,7 @@ fn nothing_of_an_untrusted_project_runs_and_its_scene_is_shown() {
         let refusal = core.ask(command).wait().unwrap_err();
         assert_mentions(&refusal.to_string(), &["not trusted"]);
     }
-    project.replace(super::LIB, "90.0", "45.0");
+    project.replace(LIB, "90.0", "45.0");
     let last = *core.shown().view.outline.roots().last().unwrap();
     for command in [
         Command::Play,
@@ -98,10 +88,8 @@ fn nothing_of_an_untrusted_project_runs_and_its_scene_is_shown() {
         let shown = core.shown();
         assert_eq!(shown.view.outline.roots().len(), 5);
         let spinner = shown.view.inspected[0].blocks.last().unwrap();
-        assert_eq!(
-            (&*spinner.type_name, &spinner.descriptor),
-            ("Spinner", &None)
-        );
+        let found = (&*spinner.type_name, &spinner.descriptor);
+        assert_eq!(found, ("Spinner", &None));
         assert_eq!(spinner.unused[0].value.as_f64(), Some(12.5));
         assert!(shown.view.catalog.plugin_types().is_empty());
         assert_eq!(shown.view.guest_memory, 0);

@@ -1,8 +1,6 @@
 //! A built-in never breaks a project that has a type of its name.
 
-use crate::support::{Json, TestProject, json};
-
-const SCENE: &str = "scenes/main.scene.json";
+use crate::support::{Json, MAIN, TestProject, json};
 
 const NAMESAKES: &str = r#"
 use tenon_kit::schema as builtin;
@@ -31,7 +29,7 @@ impl ScenePlugin for Speaker {
 }"#;
 
 fn blocks(project: &TestProject) -> Json {
-    let scene: Json = serde_json::from_str(&project.read(SCENE)).unwrap();
+    let scene: Json = serde_json::from_str(&project.read(MAIN)).unwrap();
     let (_, entity) = (scene["entities"].as_object().unwrap().iter())
         .find(|(_, entity)| entity["name"] == "Both")
         .unwrap();
@@ -47,17 +45,12 @@ fn types_called_like_builtins_keep_their_values_and_run_beside_them() {
         "Light": {"range": 5.5},
     });
     let entity = json!({"name": "Both", "components": components});
-    project.write(
-        SCENE,
-        json!({"format": 1, "entities": {"1": entity}}).to_string(),
-    );
+    let scene = json!({"format": 1, "entities": {"1": entity}}).to_string();
+    project.write(MAIN, scene);
 
-    let mut drive = project.drive();
-    drive.build();
-    assert_eq!(
-        drive.get("Both", "Speaker"),
-        json!({"line": "Hello", "volume": 3})
-    );
+    let mut drive = project.drive_built();
+    let speaker = json!({"line": "Hello", "volume": 3});
+    assert_eq!(drive.get("Both", "Speaker"), speaker);
     for (name, field, value) in [
         ("tenon::Speaker", "volume", json!(0.5)),
         ("plugins::Light", "range", json!(6)),
@@ -66,17 +59,14 @@ fn types_called_like_builtins_keep_their_values_and_run_beside_them() {
         drive.set("Both", name, field, value);
     }
     assert_eq!(drive.get("Both", "tenon::Light")["range"], 5.5);
-    drive.just("save");
-    drive.finish();
+    drive.save_and_finish();
     let saved = blocks(&project);
     assert_eq!(saved["Speaker"]["line"], "Hello");
     assert_eq!(saved["tenon::Speaker"]["volume"], 0.5);
     assert_eq!(saved["Light"]["range"], 5.5);
     assert_eq!(saved["plugins::Light"]["range"], 6);
-    assert_eq!(
-        project.both_ways(1),
-        ["Hello 3 beside 0.5 2", "6 beside 5.5", "4 beside None"]
-    );
+    let expected = ["Hello 3 beside 0.5 2", "6 beside 5.5", "4 beside None"];
+    assert_eq!(project.both_ways(1), expected);
 }
 
 /// A name that the prelude gained would be ambiguous beside a project's own glob import of it.

@@ -1,6 +1,6 @@
 //! Large values cost nothing while nobody looks at them.
 
-use crate::support::{Drive, Json, TestProject, json};
+use crate::support::{Drive, Json, TestProject, items, json};
 
 const CELLS: u32 = 16 << 20;
 
@@ -54,20 +54,18 @@ fn page(drive: &mut Drive, type_name: &str, field: &str, first: u32, count: u32)
 #[track_caller]
 fn assert_intact(drive: &mut Drive, code: &str) {
     drive.logs();
-    drive.ok(json!({"do": "action", "entity": "Land", "name": "Terrain.check"}));
+    drive.act("Land", "Terrain.check");
     assert_eq!(drive.logs(), [format!("{code} true true")]);
 }
 
 #[test]
 fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback() {
     let project = TestProject::with(SOURCE);
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     drive.spawn_with("Land", "Terrain");
-    drive.just("play");
-    drive.step(2);
-    let status = drive.just("status");
-    assert_eq!(status["selection"].as_array().unwrap().len(), 1);
+    drive.play(2);
+    let status = drive.status();
+    assert_eq!(items(&status["selection"]).len(), 1);
     // As dynamic values, each list would take 512 MiB.
     assert!(status["guest_memory"].as_u64().unwrap() < 160 << 20);
 
@@ -80,10 +78,8 @@ fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback
 
     for (type_name, field) in [("Voxels", "cells"), ("Terrain", "heights")] {
         let last = page(&mut drive, type_name, field, CELLS - 3, 10);
-        assert_eq!(
-            last["value"],
-            Json::from_iter((CELLS - 3..CELLS).map(|n| n % 251))
-        );
+        let tail = Json::from_iter((CELLS - 3..CELLS).map(|n| n % 251));
+        assert_eq!(last["value"], tail);
         assert_eq!(last["first"], CELLS - 3);
         assert_eq!(last["cut"], json!([{"field": field, "total": CELLS}]));
     }
@@ -94,10 +90,8 @@ fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback
         1999
     );
     let log = page(&mut drive, "Voxels", "log", 199_995, 100);
-    assert_eq!(
-        (&log["first"], &log["value"]),
-        (&json!(199_996), &json!("éé"))
-    );
+    let end = (&log["first"], &log["value"]);
+    assert_eq!(end, (&json!(199_996), &json!("éé")));
     assert_eq!(
         page(&mut drive, "Transform", "scale", 0, 1)["value"],
         json!([1.0, 1.0, 1.0])
@@ -117,11 +111,7 @@ fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback
         edit,
         json!({"do": "get", "entity": "Land", "type": "Terrain"}),
     ] {
-        assert!(
-            drive
-                .fails(command)
-                .contains("Terrain.heights is too large")
-        );
+        drive.fails_with(command, &["Terrain.heights is too large"]);
     }
     let mut land = drive.ok(json!({"do": "inspect", "entity": "Land"}));
     let terrain = land["components"][1].take();
@@ -129,12 +119,8 @@ fn sixteen_megabytes_are_read_in_pages_and_outlast_edits_a_reload_and_a_rollback
     assert_eq!(terrain["value"]["marks"], Json::from_iter(marks));
     assert_eq!(terrain["flags"][0]["field"], "marks[4999]");
 
-    project.write_plugins(
-        &SOURCE
-            .replace("first", "second")
-            .replace("log:", "more: u8, log:"),
-    );
-    drive.build();
+    let second = SOURCE.replace("first", "second");
+    drive.build_source(&project, &second.replace("log:", "more: u8, log:"));
     assert_intact(&mut drive, "second");
 
     drive.set("Land", "Terrain", "speed", -1.0);
@@ -213,22 +199,19 @@ impl Terrain {
 #[test]
 fn nested_values_come_back_whole_also_when_a_checkpoint_fails_half_way() {
     let project = TestProject::with(NESTED);
-    let mut drive = project.drive();
-    drive.build();
+    let mut drive = project.drive_built();
     for (name, seed) in [("Sea", 1), ("Land", 2)] {
         drive.spawn_with(name, "Terrain");
         drive.set(name, "Terrain", "seed", seed);
     }
-    drive.just("play");
-    drive.step(60);
+    drive.play(60);
     // The values take 17 MiB, and the checkpoints have made no copy of them there.
-    assert!(drive.just("status")["guest_memory"].as_u64().unwrap() < 24 << 20);
+    assert!(drive.status()["guest_memory"].as_u64().unwrap() < 24 << 20);
 
-    project.write_plugins(&NESTED.replace("first", "second"));
-    drive.build();
+    drive.build_source(&project, &NESTED.replace("first", "second"));
     assert_intact(&mut drive, "second");
 
-    let error = drive.fails(json!({"do": "step", "frames": 100}));
+    let error = drive.step_into_fault(100);
     assert!(error.contains("half way"), "{error}");
     assert_intact(&mut drive, "second");
     drive.finish();

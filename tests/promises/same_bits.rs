@@ -1,6 +1,6 @@
 //! The editor and the game compute the same bits.
 
-use crate::support::{Json, TestProject, assert_mentions, json};
+use crate::support::{Json, LIB, TestProject, assert_mentions, items, json};
 
 /// Harmless ties come before and after the one that `facing` depends on.
 const TIES: &str = "
@@ -24,10 +24,7 @@ impl ScenePlugin for Hero {
 #[test]
 fn verify_names_the_min_of_two_zeros_that_a_difference_comes_from() {
     let project = TestProject::with(TIES);
-    let mut drive = project.drive();
-    drive.spawn_with("Ada", "Hero");
-    drive.just("save");
-    drive.finish();
+    project.save_with("Ada", "Hero");
     assert_mentions(
         &project.tenon("verify", &["--frames", "9"]).failed(),
         &[
@@ -36,11 +33,7 @@ fn verify_names_the_min_of_two_zeros_that_a_difference_comes_from() {
         ],
     );
 
-    project.replace(
-        "plugins/src/lib.rs",
-        "zero.min(speed);",
-        "zero.min(speed) + 0.0;",
-    );
+    project.replace(LIB, "zero.min(speed);", "zero.min(speed) + 0.0;");
     project.tenon("verify", &["--frames", "9"]).ok();
 }
 
@@ -56,40 +49,25 @@ impl ScenePlugin for Camp {
 #[test]
 fn the_build_and_check_warn_at_the_line_that_can_differ() {
     let project = TestProject::with(HAZARDS);
-    project.add_package(
-        "timing",
-        "\npub fn now() -> std::time::Instant { std::time::Instant::now() }",
-    );
-    project.replace(
-        "packages/timing/Cargo.toml",
-        "[dependencies]",
-        "[dependencies]\nglam = { path = \"../glam\" }",
-    );
-    project.write(
-        "packages/glam/Cargo.toml",
-        "[package]\nname = \"glam\"\nversion = \"0.1.0\"\nedition = \"2024\"\n",
-    );
+    let clock = "\npub fn now() -> std::time::Instant { std::time::Instant::now() }";
+    project.add_package("timing", clock);
+    let dependency = "[dependencies]\nglam = { path = \"../glam\" }";
+    project.replace("packages/timing/Cargo.toml", "[dependencies]", dependency);
+    let manifest = "[package]\nname = \"glam\"\nversion = \"0.1.0\"\nedition = \"2024\"\n";
+    project.write("packages/glam/Cargo.toml", manifest);
     project.write("packages/glam/src/lib.rs", "");
     let manifest = project.read("packages/timing/Cargo.toml");
-    let glam_line = manifest
-        .lines()
-        .position(|line| line.starts_with("glam"))
-        .unwrap()
-        + 1;
+    let glam_index = manifest.lines().position(|line| line.starts_with("glam"));
+    let line = glam_index.unwrap() + 1;
 
     let checked = project.tenon("check", &["--json", "--strict"]);
     let report: Json = checked.stdout.parse().unwrap();
     checked.failed();
     let summary = |it: &Json| json!([it["level"], it["kind"], it["file"], it["line"]]);
     assert_eq!(
-        Vec::from_iter(report["problems"].as_array().unwrap().iter().map(summary)),
+        Vec::from_iter(items(&report["problems"]).iter().map(summary)),
         [
-            json!([
-                "warning",
-                "same-bits",
-                "packages/timing/Cargo.toml",
-                glam_line
-            ]),
+            json!(["warning", "same-bits", "packages/timing/Cargo.toml", line]),
             json!(["warning", "same-bits", "packages/timing/src/lib.rs", 2]),
             json!(["warning", "same-bits", "plugins/src/lib.rs", 6]),
         ]
@@ -99,20 +77,12 @@ fn the_build_and_check_warn_at_the_line_that_can_differ() {
     let mut drive = project.drive();
     let mut order_warnings = || {
         drive.build();
-        let said = drive.just("status").to_string();
+        let said = drive.status().to_string();
         said.contains("the order of a hash map or set")
     };
     assert!(order_warnings());
-    project.replace(
-        "plugins/src/lib.rs",
-        "std::collections::HashSet",
-        "StableSet",
-    );
+    project.replace(LIB, "std::collections::HashSet", "StableSet");
     assert!(!order_warnings());
-    project.replace(
-        "plugins/src/lib.rs",
-        "StableSet",
-        "std::collections::HashSet",
-    );
+    project.replace(LIB, "StableSet", "std::collections::HashSet");
     assert!(order_warnings());
 }

@@ -1,15 +1,16 @@
 //! A temporary project, made by the real `tenon new`.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, LazyLock};
 
 use tempfile::TempDir;
 use tenon_core::{Console, Core, Options, Project};
 use walkdir::WalkDir;
 
-use super::{Drive, Finished, run};
+use super::{Drive, Finished, Json, LIB, run};
 
 /// Holds every test's project, and Cargo settings that give them all one target folder. So the SDK
 /// is compiled once, and kept between runs.
@@ -60,11 +61,9 @@ impl TestProject {
     /// The same, for any project under `examples/`.
     pub fn example(name: &str) -> Self {
         let project = Self::unmade(name);
+        let examples = repository().join("examples");
         for name in [name, "sample-package"] {
-            copy_sources(
-                &repository().join("examples").join(name),
-                &project.temp.path().join(name),
-            );
+            copy_sources(&examples.join(name), &project.temp.path().join(name));
         }
         project
     }
@@ -105,6 +104,12 @@ impl TestProject {
         whole.persist(path).unwrap();
     }
 
+    /// Adds `text` to the end of a file.
+    #[track_caller]
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, self.read(path) + text);
+    }
+
     /// Replaces the first `old` in a file, where it must occur.
     #[track_caller]
     pub fn replace(&self, path: &str, old: &str, new: &str) {
@@ -121,7 +126,7 @@ impl TestProject {
 
     /// Writes `plugins/src/lib.rs`. The prelude is imported on its first line, so lines keep their numbers.
     pub fn write_plugins(&self, source: &str) {
-        self.write("plugins/src/lib.rs", with_prelude(source));
+        self.write(LIB, with_prelude(source));
     }
 
     /// Writes a plugin package in `packages/NAME`, and makes it a dependency of the plugins.
@@ -130,10 +135,8 @@ impl TestProject {
         let (head, _) = manifest.split_once("[dependencies]").unwrap();
         let head = head.replace("\"plugins\"", &format!("{name:?}"));
         self.write(&format!("packages/{name}/src/lib.rs"), with_prelude(source));
-        self.write(
-            &format!("packages/{name}/Cargo.toml"),
-            head + "[dependencies]\ntenon-kit.workspace = true\n",
-        );
+        let manifest = head + "[dependencies]\ntenon-kit.workspace = true\n";
+        self.write(&format!("packages/{name}/Cargo.toml"), manifest);
         let entry = format!("[dependencies]\n{name} = {{ path = \"../packages/{name}\" }}");
         self.replace("plugins/Cargo.toml", "[dependencies]", &entry);
     }
@@ -165,9 +168,68 @@ impl TestProject {
         run(self.command().arg(subcommand).arg(&self.dir).args(flags))
     }
 
+    /// The component that `tenon build` makes.
+    #[track_caller]
+    pub fn component(&self) -> Vec<u8> {
+        fs::read(self.tenon("build", &[]).ok().trim_end()).unwrap()
+    }
+
+    /// What `tenon describe` prints.
+    #[track_caller]
+    pub fn describe(&self) -> Json {
+        serde_json::from_str(&self.tenon("describe", &[]).ok()).unwrap()
+    }
+
     /// Starts `tenon drive`.
     pub fn drive(&self) -> Drive {
         Drive::start(self.command().arg("drive").arg(&self.dir))
+    }
+
+    /// A `tenon drive` that can write only small files, in a shell that runs `setup` first.
+    pub fn limited_drive(&self, setup: &str) -> Command {
+        let script = format!("{setup} ulimit -c 0; ulimit -f 200; exec \"$0\" drive \"$1\"");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_tenon")]);
+        shell.arg(&self.dir).env("TENON_USER_DIR", self.user_dir());
+        shell
+    }
+
+    /// Sends one command to a [`limited_drive`](Self::limited_drive), and returns how that ends.
+    #[track_caller]
+    pub fn send_under_limit(&self, command: &Json) -> ExitStatus {
+        let mut shell = self.limited_drive("");
+        shell.stdout(Stdio::null()).stderr(Stdio::null());
+        let mut child = shell.stdin(Stdio::piped()).spawn().unwrap();
+        writeln!(child.stdin.take().unwrap(), "{command}").unwrap();
+        child.wait().unwrap()
+    }
+
+    /// The project, and a `tenon drive` on it.
+    pub fn driven(self) -> (Self, Drive) {
+        let drive = self.drive();
+        (self, drive)
+    }
+
+    /// Starts `tenon drive`, and builds.
+    #[track_caller]
+    pub fn drive_built(&self) -> Drive {
+        let mut drive = self.drive();
+        drive.build();
+        drive
+    }
+
+    /// Starts `tenon drive`, and spawns an entity with one component.
+    #[track_caller]
+    pub fn drive_with(&self, name: &str, type_name: &str) -> Drive {
+        let mut drive = self.drive();
+        drive.spawn_with(name, type_name);
+        drive
+    }
+
+    /// Adds such an entity to the saved scene.
+    #[track_caller]
+    pub fn save_with(&self, name: &str, type_name: &str) {
+        self.drive_with(name, type_name).save_and_finish();
     }
 
     /// The project, for use in this process.
@@ -197,24 +259,22 @@ impl TestProject {
         self.tenon("run", &["--headless", "--frames", &frames.to_string()])
     }
 
+    /// The lines that such a game prints. It must succeed.
+    #[track_caller]
+    pub fn native_lines(&self, frames: u32) -> Vec<String> {
+        let printed = self.run_native(frames).ok();
+        printed.lines().map(String::from).collect()
+    }
+
     /// Plays the saved scene in the editor and in the native game, checks that `println!` gave the
     /// same lines in both, and returns them.
     #[track_caller]
     pub fn both_ways(&self, frames: u32) -> Vec<String> {
-        let mut drive = self.drive();
-        drive.build();
-        drive.logs();
-        drive.just("play");
-        drive.step(frames);
-        drive.just("stop");
-        let in_editor = drive.logs();
+        let mut drive = self.drive_built();
+        let in_editor = drive.played(frames);
         drive.finish();
-        let in_game = self.run_native(frames).ok();
-        assert_eq!(
-            in_editor,
-            in_game.lines().collect::<Vec<_>>(),
-            "the editor (left) and the game differ"
-        );
+        let in_game = self.native_lines(frames);
+        assert_eq!(in_editor, in_game, "the editor (left) and the game differ");
         in_editor
     }
 }

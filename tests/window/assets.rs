@@ -3,8 +3,8 @@
 use egui::{Key, Modifiers, pos2};
 use tenon_core::{Look, Origin};
 
-use super::harness::{MAIN_SCENE, Window};
-use crate::support::TestProject;
+use super::harness::Window;
+use crate::support::{LIB, MAIN, TestProject};
 
 #[test]
 fn shelves_hold_built_ins_then_kinds_which_drag_into_the_scene() {
@@ -18,10 +18,8 @@ fn shelves_hold_built_ins_then_kinds_which_drag_into_the_scene() {
 
     window.drag(arch, pos2(600.0, 350.0));
     assert_eq!(window.selected(), ["Arch"]);
-    assert_eq!(
-        window.view(|view| view.inspected[0].blocks[0].type_name.clone()),
-        "Arch"
-    );
+    let kind = window.view(|view| view.inspected[0].blocks[0].type_name.clone());
+    assert_eq!(kind, "Arch");
     window.key(Modifiers::COMMAND, Key::Z);
     assert!(!window.has_row("Arch"));
 
@@ -33,16 +31,11 @@ fn shelves_hold_built_ins_then_kinds_which_drag_into_the_scene() {
     window.click("Lights shelf");
     let spot = window.item("Spot Light");
     window.double_click(spot);
-    assert_eq!(
-        window.view(|view| view.outline.get(view.selection[0]).unwrap().look),
-        Look::Light
-    );
+    let look = window.view(|view| view.outline.get(view.selection[0]).unwrap().look);
+    assert_eq!(look, Look::Light);
 
-    project.replace(
-        "plugins/src/lib.rs",
-        "#[derive(EntityPlugin)] struct Beacon {} impl ScenePlugin for Beacon {}",
-        "",
-    );
+    let source = "#[derive(EntityPlugin)] struct Beacon {} impl ScenePlugin for Beacon {}";
+    project.replace(LIB, source, "");
     window.until_built("the reload", |view| view.build.revision == 2);
     assert!(!window.shows("Entities shelf"));
 }
@@ -81,9 +74,6 @@ fn a_prefab_is_made_renamed_moved_placed_and_opened() {
     window.until("the prefab", |window| window.shows("Back to main"));
     assert_eq!(window.roots().len(), 1);
     window.click("Back to main");
-    assert_eq!(
-        window.view(|view| view.scene.path.clone()).unwrap(),
-        MAIN_SCENE
-    );
+    assert_eq!(window.view(|view| view.scene.path.clone()).unwrap(), MAIN);
     assert_eq!(window.children("Ground").len(), 1);
 }
