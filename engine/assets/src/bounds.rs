@@ -75,10 +75,8 @@ impl Aabb {
         // The margin keeps rounding from losing a flat box or a hit on the very edge.
         let offset = self.center - ray.origin;
         let half = self.half + (self.half + offset.abs()) * 1e-5 + 1e-9;
-        let (a, b) = (
-            (offset - half) / ray.direction,
-            (offset + half) / ray.direction,
-        );
+        let a = (offset - half) / ray.direction;
+        let b = (offset + half) / ray.direction;
         let near = a.min(b).max_element().max(0.0);
         (near.is_finite() && near <= a.max(b).min_element().min(limit)).then_some(near)
     }

@@ -47,14 +47,9 @@ impl Clips {
     /// Reads the clips of the file at `path`, on this thread.
     pub fn read(files: &dyn AssetFiles, path: &str) -> Self {
         let textures = Default::default();
-        let read =
-            AssetLoad::new(files, &textures, &Default::default()).guarded(|load| load.clips(path));
-        read.unwrap_or_else(|cause| {
-            Self::unreadable(&AssetError {
-                path: path.into(),
-                cause,
-            })
-        })
+        let mut load = AssetLoad::new(files, &textures, &Default::default());
+        let read = load.guarded(|load| load.clips(path));
+        read.unwrap_or_else(|cause| Self::unreadable(&cause.in_file(path)))
     }
 
     pub(crate) fn unreadable(error: &AssetError) -> Self {
@@ -124,10 +119,8 @@ impl BoundClip {
             let Some(node) = node.filter(|&node| node < nodes.len()) else {
                 continue;
             };
-            let (pose, value) = (
-                poses[node].get_or_insert(nodes[node].rest),
-                channel.at(time),
-            );
+            let pose = poses[node].get_or_insert(nodes[node].rest);
+            let value = channel.at(time);
             match channel.property {
                 Property::Translation => pose.translation = value.truncate(),
                 Property::Rotation => pose.rotation = rotation(value),
@@ -153,11 +146,8 @@ impl Channel {
             return value(next.saturating_sub(1));
         }
         let span = self.times[next] - self.times[next - 1];
-        let (from, to, t) = (
-            value(next - 1),
-            value(next),
-            (time - self.times[next - 1]) / span,
-        );
+        let (from, to) = (value(next - 1), value(next));
+        let t = (time - self.times[next - 1]) / span;
         match self.interpolation {
             Interpolation::Step => from,
             Interpolation::Linear if self.property == Property::Rotation => {

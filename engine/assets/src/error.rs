@@ -44,6 +44,13 @@ pub enum AssetErrorCause {
     Buffer(Box<AssetError>),
 }
 
+impl AssetErrorCause {
+    pub(crate) fn in_file(self, path: impl Into<String>) -> AssetError {
+        let path = path.into();
+        AssetError { path, cause: self }
+    }
+}
+
 /// Why a file has no clip to play.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ClipError {

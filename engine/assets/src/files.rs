@@ -44,10 +44,8 @@ mod tests {
 
     #[test]
     fn paths_may_climb_only_within_the_folder() {
-        assert_eq!(
-            normalize("models/a.glb", "../maps/./b.png").unwrap(),
-            "maps/b.png"
-        );
+        let climbed = normalize("models/a.glb", "../maps/./b.png");
+        assert_eq!(climbed.unwrap(), "maps/b.png");
         assert_eq!(normalize("", "maps\\b.png").unwrap(), "maps/b.png");
         for path in [
             "../../b.png",
@@ -56,13 +54,8 @@ mod tests {
             "C:\\b.png",
             "file:///b.png",
         ] {
-            assert!(
-                matches!(
-                    normalize("models/a.glb", path),
-                    Err(AssetErrorCause::Outside(_))
-                ),
-                "{path}"
-            );
+            let result = normalize("models/a.glb", path);
+            assert!(matches!(result, Err(AssetErrorCause::Outside(_))), "{path}");
         }
     }
 }

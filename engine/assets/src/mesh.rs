@@ -68,21 +68,15 @@ impl MeshData {
             return Err(MeshError::PartialTriangle(indices.len()));
         }
         if let Some(&index) = indices.iter().find(|&&i| i as usize >= vertices.len()) {
-            return Err(MeshError::IndexOutOfRange {
-                index,
-                vertices: vertices.len(),
-            });
+            let vertices = vertices.len();
+            return Err(MeshError::IndexOutOfRange { index, vertices });
         }
-        if let Some(i) = vertices
-            .iter()
-            .position(|v| !Vec3::from(v.position).is_finite())
-        {
+        let position = |vertex: &Vertex| Vec3::from(vertex.position);
+        if let Some(i) = vertices.iter().position(|v| !position(v).is_finite()) {
             return Err(MeshError::NotFinite(i));
         }
         // Only indexed vertices count: exporters share one vertex list between several meshes.
-        let used = indices
-            .iter()
-            .map(|&i| vertices[i as usize].position.into());
+        let used = indices.iter().map(|&i| position(&vertices[i as usize]));
         let bounds = Aabb::around(used).unwrap_or_default();
         Ok(Self {
             vertices,
@@ -119,19 +113,15 @@ impl MeshData {
     }
 
     pub(crate) fn triangle(&self, index: usize) -> [Vec3; 3] {
-        [0, 1, 2].map(|corner| {
-            self.vertices[self.indices[index * 3 + corner] as usize]
-                .position
-                .into()
-        })
+        let vertex = |corner| &self.vertices[self.indices[index * 3 + corner] as usize];
+        [0, 1, 2].map(|corner: usize| vertex(corner).position.into())
     }
 
     /// The nearest triangle that `ray` meets within `limit`: from the front, unless `double_sided`.
     pub fn raycast(&self, ray: Ray, limit: f32, double_sided: bool) -> Option<TriangleHit> {
         self.bounds.ray_entry(ray, limit)?;
-        self.tree
-            .get_or_init(|| TriangleTree::new(self))
-            .raycast(self, ray, limit, double_sided)
+        let tree = self.tree.get_or_init(|| TriangleTree::new(self));
+        tree.raycast(self, ray, limit, double_sided)
     }
 }
 
@@ -148,11 +138,8 @@ mod tests {
     #[test]
     fn bad_data_is_refused_with_its_cause() {
         let check = |x, indices: &[u32]| {
-            MeshData::new(
-                vec![Vertex::at([0.0; 3]), Vertex::at([x; 3])],
-                indices.to_vec(),
-            )
-            .unwrap_err()
+            let vertices = vec![Vertex::at([0.0; 3]), Vertex::at([x; 3])];
+            MeshData::new(vertices, indices.to_vec()).unwrap_err()
         };
         assert_eq!(check(1.0, &[0, 1]), MeshError::PartialTriangle(2));
         assert_eq!(

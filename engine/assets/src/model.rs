@@ -57,31 +57,22 @@ impl Model {
 
     /// A model of one mesh.
     pub fn of_mesh(mesh: Arc<MeshData>, surface: Surface) -> Self {
-        Self::new(
-            Vec::new(),
-            vec![ModelPart {
-                mesh,
-                surface,
-                model_from_part: Affine3A::IDENTITY,
-                node: None,
-            }],
-        )
+        let part = ModelPart {
+            mesh,
+            surface,
+            model_from_part: Affine3A::IDENTITY,
+            node: None,
+        };
+        Self::new(Vec::new(), vec![part])
     }
 
     /// The checked magenta cube that stands in for what cannot be loaded.
     pub fn placeholder() -> Arc<Self> {
         static CUBE: LazyLock<Arc<Model>> = LazyLock::new(|| {
-            let maps = TextureMaps {
-                color: Some(TextureMap::new(Texture::placeholder())),
-                ..TextureMaps::default()
-            };
-            Arc::new(Model::of_mesh(
-                primitive_mesh(tenon_schema::Primitive::Cube),
-                Surface {
-                    maps,
-                    ..Surface::default()
-                },
-            ))
+            let mut surface = Surface::default();
+            surface.maps.color = Some(TextureMap::new(Texture::placeholder()));
+            let cube = primitive_mesh(tenon_schema::Primitive::Cube);
+            Arc::new(Model::of_mesh(cube, surface))
         });
         CUBE.clone()
     }
@@ -118,11 +109,8 @@ impl Model {
                 direction: part_from_world.transform_vector3(ray.direction),
             };
             if let Some(hit) = part.mesh.raycast(in_part, limit, part.surface.double_sided) {
-                let normal = part_from_world
-                    .matrix3
-                    .transpose()
-                    .mul_vec3(hit.normal)
-                    .normalize_or_zero();
+                let world_from_normal = part_from_world.matrix3.transpose();
+                let normal = world_from_normal.mul_vec3(hit.normal).normalize_or_zero();
                 limit = hit.distance;
                 nearest = Some(TriangleHit {
                     distance: limit,
@@ -139,11 +127,8 @@ fn invertible(mut transform: Affine3A) -> Affine3A {
     let axes = &mut transform.matrix3;
     for axis in 0..3 {
         if axes.col(axis) == glam::Vec3A::ZERO {
-            *axes.col_mut(axis) = axes
-                .col((axis + 1) % 3)
-                .cross(axes.col((axis + 2) % 3))
-                .normalize_or_zero()
-                * 1e-4;
+            let across = axes.col((axis + 1) % 3).cross(axes.col((axis + 2) % 3));
+            *axes.col_mut(axis) = across.normalize_or_zero() * 1e-4;
         }
     }
     transform

@@ -49,12 +49,8 @@ impl Model {
     pub fn pose<'a>(&self, samples: impl IntoIterator<Item = Sample<'a>>) -> Pose {
         let mut placed: Vec<Affine3A> = Vec::with_capacity(self.nodes().len());
         for (node, pose) in self.nodes().iter().zip(self.blend(samples)) {
-            let local = pose.map_or(node.parent_from_node, |pose| {
-                Affine3A::from_scale_rotation_translation(
-                    pose.scale,
-                    pose.rotation,
-                    pose.translation,
-                )
+            let local = pose.map_or(node.parent_from_node, |it| {
+                Affine3A::from_scale_rotation_translation(it.scale, it.rotation, it.translation)
             });
             placed.push(node.parent.map_or(local, |parent| placed[parent] * local));
         }

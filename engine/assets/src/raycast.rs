@@ -125,19 +125,14 @@ mod tests {
         let mut hits = 0;
         for _ in 0..100 {
             let origin = point();
-            let ray = Ray {
-                origin,
-                direction: point() * 0.5 - origin,
-            };
+            let direction = point() * 0.5 - origin;
+            let ray = Ray { origin, direction };
             let all = mesh
                 .triangles()
                 .filter_map(|t| intersect(ray, t, f32::INFINITY));
             let expected = all.map(|hit| hit.distance).min_by(f32::total_cmp);
-            assert_eq!(
-                mesh.raycast(ray, f32::INFINITY, true)
-                    .map(|hit| hit.distance),
-                expected
-            );
+            let hit = mesh.raycast(ray, f32::INFINITY, true);
+            assert_eq!(hit.map(|hit| hit.distance), expected);
             hits += usize::from(expected.is_some());
         }
         assert!((20..100).contains(&hits), "{hits}");

@@ -42,10 +42,8 @@ fn build(primitive: Primitive) -> MeshData {
         Primitive::Cone => {
             // Several rings, as one fan of triangles cannot interpolate the normals at the tip.
             let normal = Vec2::new(2.0, 1.0).normalize();
-            mesh.lathe(
-                &[0.0, 0.02, 0.06, 0.15, 0.3, 0.6, 1.0]
-                    .map(|v| (top.lerp(bottom + rim, v), normal, v)),
-            );
+            let rings = [0.0, 0.02, 0.06, 0.15, 0.3, 0.6, 1.0];
+            mesh.lathe(&rings.map(|v| (top.lerp(bottom + rim, v), normal, v)));
         }
     }
     if matches!(primitive, Primitive::Cylinder | Primitive::Cone) {
@@ -87,11 +85,8 @@ impl MeshBuilder {
             for segment in 0..=SEGMENTS {
                 let around = -Vec2::from_angle((segment % SEGMENTS) as f32 / SEGMENTS as f32 * TAU);
                 let turn = |p: Vec2| Vec3::new(p.x * around.y, p.y, p.x * around.x);
-                self.vertex(
-                    turn(point),
-                    turn(normal),
-                    [segment as f32 / SEGMENTS as f32, v],
-                );
+                let u = segment as f32 / SEGMENTS as f32;
+                self.vertex(turn(point), turn(normal), [u, v]);
             }
         }
         for (ring, pair) in (0..).zip(rings.windows(2)) {
@@ -126,23 +121,15 @@ impl MeshBuilder {
             let angle = ring as f32 / RINGS_A_QUARTER as f32 * FRAC_PI_2;
             let direction = Vec2::from_angle(angle);
             let normal = Vec2::new(direction.y, direction.x);
-            (
-                normal * radius + Vec2::Y * offset,
-                normal,
-                angle * radius / length,
-            )
+            let point = normal * radius + Vec2::Y * offset;
+            (point, normal, angle * radius / length)
         });
         let flip = Vec2::new(1.0, -1.0);
-        let lower = upper
-            .clone()
-            .rev()
-            .map(|(point, normal, v)| (point * flip, normal * flip, 1.0 - v));
+        let mirrored = |(point, normal, v): Ring| (point * flip, normal * flip, 1.0 - v);
+        let lower = upper.clone().rev().map(mirrored);
         // A sphere's halves share their equator.
-        self.lathe(
-            &upper
-                .chain(lower.skip(usize::from(offset == 0.0)))
-                .collect::<Vec<_>>(),
-        );
+        let rings = upper.chain(lower.skip(usize::from(offset == 0.0)));
+        self.lathe(&rings.collect::<Vec<_>>());
     }
 }
 
@@ -164,23 +151,15 @@ mod tests {
     #[test]
     fn shapes_enclose_their_volume() {
         let capsule = PI / 32.0 + PI / 48.0;
-        for (shape, expected) in
-            ALL.into_iter()
-                .zip([1.0, PI / 6.0, 0.0, PI / 4.0, PI / 12.0, capsule])
-        {
+        let volumes = [1.0, PI / 6.0, 0.0, PI / 4.0, PI / 12.0, capsule];
+        for (shape, expected) in ALL.into_iter().zip(volumes) {
             let mesh = primitive_mesh(shape);
-            let volume: f32 = mesh
-                .triangles()
-                .map(|[a, b, c]| a.dot(b.cross(c)) / 6.0)
-                .sum();
-            assert!(
-                (volume - expected).abs() <= expected * 0.015,
-                "{shape:?}: {volume}"
-            );
-            assert!(
-                (mesh.bounds().half.max_element() - 0.5).abs() < 1e-6,
-                "{shape:?}"
-            );
+            let tetrahedra = mesh.triangles().map(|[a, b, c]| a.dot(b.cross(c)) / 6.0);
+            let volume: f32 = tetrahedra.sum();
+            let error = (volume - expected).abs();
+            assert!(error <= expected * 0.015, "{shape:?}: {volume}");
+            let reach = mesh.bounds().half.max_element();
+            assert!((reach - 0.5).abs() < 1e-6, "{shape:?}");
         }
     }
 
@@ -191,10 +170,8 @@ mod tests {
             for ([a, b, c], corners) in mesh.triangles().zip(mesh.indices().chunks(3)) {
                 let face = (b - a).cross(c - a).normalize();
                 for &corner in corners {
-                    assert!(
-                        face.dot(mesh.vertices()[corner as usize].normal.into()) > 0.98,
-                        "{shape:?}"
-                    );
+                    let normal = mesh.vertices()[corner as usize].normal;
+                    assert!(face.dot(normal.into()) > 0.98, "{shape:?}");
                 }
             }
         }

@@ -168,11 +168,7 @@ impl Assets {
 
     /// Blocks until all that has been asked for is loaded.
     pub fn wait(&self) {
-        drop(
-            self.0
-                .idle
-                .wait_while(self.state(), |state| state.workers > 0),
-        );
+        drop(self.0.idle.wait_while(self.state(), |it| it.workers > 0));
     }
 
     /// How many assets are still to load.
@@ -269,20 +265,13 @@ impl Assets {
     fn load(&self, (kind, path): &AssetKey) -> AssetEntry {
         let mut load = AssetLoad::new(&*self.0.files, &self.0.textures, &self.0.budget);
         let result = load.guarded(|load| match kind {
-            AssetKind::Model => load
-                .model(path)
-                .map(|model| LoadedAsset::Model(Arc::new(model))),
-            AssetKind::Texture => load.texture(path).map(LoadedAsset::Texture),
-            AssetKind::Clips => load
-                .clips(path)
-                .map(|clips| LoadedAsset::Clips(Arc::new(clips))),
+            AssetKind::Model => Ok(LoadedAsset::Model(Arc::new(load.model(path)?))),
+            AssetKind::Texture => Ok(LoadedAsset::Texture(load.texture(path)?)),
+            AssetKind::Clips => Ok(LoadedAsset::Clips(Arc::new(load.clips(path)?))),
         });
         let has_failed = result.is_err();
         let value = result.unwrap_or_else(|cause| {
-            let error = AssetError {
-                path: path.clone(),
-                cause,
-            };
+            let error = cause.in_file(path);
             let value = match kind {
                 AssetKind::Model => LoadedAsset::Model(Model::placeholder()),
                 AssetKind::Texture => LoadedAsset::Texture(Texture::placeholder()),

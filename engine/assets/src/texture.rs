@@ -75,12 +75,8 @@ impl Texture {
 
 impl std::fmt::Debug for Texture {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "Texture({} x {})",
-            self.image.width(),
-            self.image.height()
-        )
+        let (width, height) = self.image.dimensions();
+        write!(f, "Texture({width} x {height})")
     }
 }
 

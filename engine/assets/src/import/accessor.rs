@@ -45,15 +45,9 @@ pub(super) fn floats<const N: usize>(
 ) -> Result<Vec<[f32; N]>, AssetErrorCause> {
     macro_rules! convert {
         ($number:ty, $width:literal) => {{
-            let scale = if accessor.normalized() {
-                <$number>::MAX as f32
-            } else {
-                1.0
-            };
-            let floor = if accessor.normalized() {
-                -1.0
-            } else {
-                f32::NEG_INFINITY
+            let (scale, floor) = match accessor.normalized() {
+                true => (<$number>::MAX as f32, -1.0),
+                false => (1.0, f32::NEG_INFINITY),
             };
             let number = |n: &$number| (*n as f32 / scale).clamp(floor, f32::INFINITY);
             let items = items::<[$number; $width]>(accessor, buffers)?;
@@ -97,26 +91,21 @@ pub(super) fn per_vertex<const N: usize>(
 
 pub(super) fn require_at_most(accessor: &Accessor, count: usize) -> Result<(), AssetErrorCause> {
     if accessor.count() > count {
-        return Err(malformed(format!(
-            "accessor {} is too long",
-            accessor.index()
-        )));
+        let index = accessor.index();
+        return Err(malformed(format!("accessor {index} is too long")));
     }
     Ok(())
 }
 
 pub(super) fn indices(accessor: &Accessor, buffers: &Buffers) -> Result<Vec<u32>, AssetErrorCause> {
-    Ok(match accessor.data_type() {
-        DataType::U8 => items::<u8>(accessor, buffers)?
-            .into_iter()
-            .map(u32::from)
-            .collect(),
-        DataType::U16 => items::<u16>(accessor, buffers)?
-            .into_iter()
-            .map(u32::from)
-            .collect(),
-        _ => items(accessor, buffers)?,
-    })
+    fn widened(narrow: Vec<impl Into<u32>>) -> Vec<u32> {
+        narrow.into_iter().map(Into::into).collect()
+    }
+    match accessor.data_type() {
+        DataType::U8 => items::<u8>(accessor, buffers).map(widened),
+        DataType::U16 => items::<u16>(accessor, buffers).map(widened),
+        _ => items(accessor, buffers),
+    }
 }
 
 /// The caller must have checked that it has room for the count.

@@ -15,10 +15,8 @@ fn floats(file: &mut Value, kind: &str, width: usize, values: &[f32]) -> Value {
 /// Adds a clip that moves node 0 along X, with keys at `times`.
 fn slide(file: &mut Value, interpolation: &str, times: &[f32], xs: &[f32]) {
     let values: Vec<_> = xs.iter().flat_map(|&x| [x, 0.0, 0.0]).collect();
-    let (input, output) = (
-        floats(file, "SCALAR", 1, times),
-        floats(file, "VEC3", 3, &values),
-    );
+    let input = floats(file, "SCALAR", 1, times);
+    let output = floats(file, "VEC3", 3, &values);
     let mut clips = file["animations"].as_array().cloned().unwrap_or_default();
     clips.push(json!({
         "samplers": [{ "input": input, "output": output, "interpolation": interpolation }],
@@ -31,19 +29,11 @@ fn slide(file: &mut Value, interpolation: &str, times: &[f32], xs: &[f32]) {
 fn skinned(joint: u8, weight: f32) -> Value {
     let mut file = square();
     let description = |component| json!({ "componentType": component, "type": "VEC4", "count": 4 });
-    attribute(
-        &mut file,
-        "JOINTS_0",
-        &[0, joint, 0, 0].repeat(4),
-        description(5121),
-    );
+    let joints = [0, joint, 0, 0].repeat(4);
+    attribute(&mut file, "JOINTS_0", &joints, description(5121));
     let weights = [0.0, 0.0, weight, weight].map(|weight| [0.0, weight, 0.0, 0.0]);
-    attribute(
-        &mut file,
-        "WEIGHTS_0",
-        bytemuck::cast_slice(&weights),
-        description(5126),
-    );
+    let weights = bytemuck::cast_slice(&weights);
+    attribute(&mut file, "WEIGHTS_0", weights, description(5126));
     file["skins"] = json!([{ "joints": [0] }]);
     file["nodes"] = json!([{ "children": [1] }, { "mesh": 0, "skin": 0 }]);
     file
@@ -55,12 +45,8 @@ fn keys_are_stepped_mixed_or_splined_and_clips_blend() {
     slide(&mut file, "STEP", &[1.0, 3.0], &[2.0, 6.0]);
     slide(&mut file, "LINEAR", &[1.0, 3.0], &[2.0, 6.0]);
     // The curve x = t^3.
-    slide(
-        &mut file,
-        "CUBICSPLINE",
-        &[1.0, 3.0],
-        &[0.0, 1.0, 3.0, 27.0, 27.0, 0.0],
-    );
+    let cubic = [0.0, 1.0, 3.0, 27.0, 27.0, 0.0];
+    slide(&mut file, "CUBICSPLINE", &[1.0, 3.0], &cubic);
     let (model, clips) = (folder.load(&file), folder.assets.wait_for_clips(MODEL));
     let bound = ["0", "1", "2"].map(|name| clips.get(Some(name)).unwrap().bind(&model));
     let x = |samples: &[(Option<usize>, f32, f32)]| {
@@ -71,19 +57,13 @@ fn keys_are_stepped_mixed_or_splined_and_clips_blend() {
         });
         model.pose(samples).bounds.min().x
     };
-    for (clip, expected) in [[2.0, 2.0, 6.0], [2.0, 3.0, 6.0], [1.0, 3.375, 27.0]]
-        .iter()
-        .enumerate()
-    {
-        assert_eq!(
-            [0.0, 1.5, 9.0].map(|time| x(&[(Some(clip), time, 1.0)])),
-            *expected
-        );
+    let expected = [[2.0, 2.0, 6.0], [2.0, 3.0, 6.0], [1.0, 3.375, 27.0]];
+    for (clip, expected) in expected.into_iter().enumerate() {
+        let found = [0.0, 1.5, 9.0].map(|time| x(&[(Some(clip), time, 1.0)]));
+        assert_eq!(found, expected);
     }
-    assert_eq!(
-        x(&[(Some(0), 0.0, 0.25), (None, 0.0, 0.25), (Some(1), 3.0, 0.5)]),
-        3.5
-    );
+    let blend = [(Some(0), 0.0, 0.25), (None, 0.0, 0.25), (Some(1), 3.0, 0.5)];
+    assert_eq!(x(&blend), 3.5);
     assert_eq!(clips.get(None).unwrap().length(), 3.0);
 }
 
@@ -101,10 +81,8 @@ fn a_clip_from_a_file_with_no_mesh_bends_a_skin_by_its_joints_name() {
         time: 0.0,
         weight: 1.0,
     }]);
-    assert_eq!(
-        (pose.bounds.min(), pose.bounds.max()),
-        (Vec3::ZERO, Vec3::new(5.0, 1.0, 0.0))
-    );
+    assert_eq!(pose.bounds.min(), Vec3::ZERO);
+    assert_eq!(pose.bounds.max(), Vec3::new(5.0, 1.0, 0.0));
     let meets = |x| {
         let ray = Ray {
             origin: Vec3::new(x, 0.5, 1.0),
@@ -127,10 +105,8 @@ fn a_broken_clip_is_named_and_spoils_nothing_else() {
     file["animations"][4]["channels"][0]["target"]["node"] = json!(9);
     file["animations"][5]["channels"][0]["target"]["path"] = json!("colour");
     for (clip, count) in [(6, 0), (7, 1 << 25)] {
-        let input = file["animations"][clip]["samplers"][0]["input"]
-            .as_u64()
-            .unwrap();
-        file["accessors"][input as usize]["count"] = json!(count);
+        let input = file["animations"][clip]["samplers"][0]["input"].as_u64();
+        file["accessors"][input.unwrap() as usize]["count"] = json!(count);
     }
     folder.load(&file);
     let clips = folder.assets.wait_for_clips(MODEL);
@@ -146,10 +122,8 @@ fn a_broken_clip_is_named_and_spoils_nothing_else() {
     ];
     for (name, cause) in clips.names().zip(causes) {
         let error = clips.get(Some(name)).unwrap_err().to_string();
-        assert!(
-            error.contains(&format!("`{name}`")) && error.contains(cause),
-            "{error}"
-        );
+        assert!(error.contains(&format!("`{name}`")), "{error}");
+        assert!(error.contains(cause), "{error}");
     }
     assert!(clips.get(Some("8")).is_ok() && folder.problems().is_empty());
 
@@ -180,10 +154,7 @@ fn a_broken_skin_is_named() {
     ] {
         let folder = Folder::new();
         folder.load(&file);
-        assert!(
-            folder.problems()[0].ends_with(cause),
-            "{:?}",
-            folder.problems()
-        );
+        let problems = folder.problems();
+        assert!(problems[0].ends_with(cause), "{problems:?}");
     }
 }

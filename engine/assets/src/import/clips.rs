@@ -68,10 +68,8 @@ impl ClipReader<'_> {
         // The `gltf` crate does not check a channel's target, and panics on a bad one.
         let targets = &self.document.as_json().animations[animation.index()].channels;
         let (mut channels, mut length) = (Vec::new(), 0f32);
-        for (channel, target) in animation
-            .channels()
-            .zip(targets.iter().map(|it| &it.target))
-        {
+        let targets = targets.iter().map(|it| &it.target);
+        for (channel, target) in animation.channels().zip(targets) {
             let bad = |what| malformed(format!("channel {} {what}", channel.index()));
             let sampler = channel.sampler();
             let times = self.times(&sampler.input())?;
@@ -85,11 +83,8 @@ impl ClipReader<'_> {
                 Checked::Invalid => return Err(bad("moves an unknown property")),
             };
             let (output, interpolation) = (sampler.output(), sampler.interpolation());
-            let each = if interpolation == Interpolation::CubicSpline {
-                3
-            } else {
-                1
-            };
+            let is_cubic = interpolation == Interpolation::CubicSpline;
+            let each = if is_cubic { 3 } else { 1 };
             if output.dimensions().multiplicity() != width || output.count() != times.len() * each {
                 return Err(bad("does not have a value for each key"));
             }

@@ -28,12 +28,9 @@ pub(super) fn mesh(
     buffers: &Buffers,
     memory: &mut Reservation,
 ) -> Result<MeshData, AssetErrorCause> {
-    let positions = primitive
-        .get(&Semantic::Positions)
-        .ok_or_else(|| malformed("a mesh has no positions"))?;
-    let listed = primitive
-        .indices()
-        .map_or(positions.count(), |it| it.count());
+    let positions = primitive.get(&Semantic::Positions);
+    let positions = positions.ok_or_else(|| malformed("a mesh has no positions"))?;
+    let listed = primitive.indices().as_ref().unwrap_or(&positions).count();
     let index_count = match primitive.mode() {
         Mode::Triangles => listed,
         _ => listed.saturating_sub(2).saturating_mul(3),
@@ -48,36 +45,24 @@ pub(super) fn mesh(
         None => positions.count().min(index_count) * size_of::<Vertex>(),
     };
     memory.grow((vertex_bytes + index_count * size_of::<u32>()) as u64)?;
-    let mut vertices: Vec<_> = accessor::floats(&positions, buffers)?
-        .into_iter()
-        .map(Vertex::at)
-        .collect();
+    let points = accessor::floats(&positions, buffers)?;
+    let mut vertices: Vec<_> = points.into_iter().map(Vertex::at).collect();
     let mut streams = Streams {
         vertices: &mut vertices,
         buffers,
     };
-    streams.apply(primitive.get(&Semantic::Normals), |v, normal| {
-        v.normal = normal
-    })?;
-    streams.apply(primitive.get(&Semantic::Tangents), |v, tangent| {
-        v.tangent = tangent
-    })?;
-    streams.apply(primitive.get(&Semantic::TexCoords(0)), |v, uv| {
-        v.uv = [uv; 2]
-    })?;
-    streams.apply(
-        primitive.get(&Semantic::TexCoords(second_uv_set)),
-        |v, uv| v.uv[1] = uv,
-    )?;
-    streams.apply(primitive.get(&Semantic::Colors(0)), |v, color: [f32; 4]| {
+    let get = |semantic| primitive.get(&semantic);
+    let uvs = |set| get(Semantic::TexCoords(set));
+    streams.apply(get(Semantic::Normals), |v, normal| v.normal = normal)?;
+    streams.apply(get(Semantic::Tangents), |v, tangent| v.tangent = tangent)?;
+    streams.apply(uvs(0), |v, uv| v.uv = [uv; 2])?;
+    streams.apply(uvs(second_uv_set), |v, uv| v.uv[1] = uv)?;
+    streams.apply(get(Semantic::Colors(0)), |v, color: [f32; 4]| {
         v.color = color.map(|lane| (lane * f32::from(u16::MAX)).round() as u16)
     })?;
     buffers.spend(morph_weights.len())?;
-    for (target, &weight) in primitive
-        .morph_targets()
-        .zip(morph_weights)
-        .filter(|(_, w)| **w != 0.0)
-    {
+    let morphs = primitive.morph_targets().zip(morph_weights);
+    for (target, &weight) in morphs.filter(|(_, w)| **w != 0.0) {
         let add = |to: &mut [f32; 3], by: [f32; 3]| {
             *to = (Vec3::from(*to) + Vec3::from(by) * weight).into()
         };
@@ -114,13 +99,8 @@ fn only_used(vertices: &[Vertex], indices: &mut [u32]) -> Result<Vec<Vertex>, Me
         *index = used.partition_point(|&other| other < *index) as u32;
     }
     let vertex = |&index: &u32| {
-        vertices
-            .get(index as usize)
-            .copied()
-            .ok_or(MeshError::IndexOutOfRange {
-                index,
-                vertices: vertices.len(),
-            })
+        let (vertex, vertices) = (vertices.get(index as usize).copied(), vertices.len());
+        vertex.ok_or(MeshError::IndexOutOfRange { index, vertices })
     };
     used.iter().map(vertex).collect()
 }

@@ -126,22 +126,15 @@ impl<'a> AssetLoad<'a> {
 
     /// The bytes that a URI in the file `from` stands for, and the file that holds them.
     fn uri(&mut self, from: &str, uri: &str) -> Result<(String, Vec<u8>), AssetError> {
-        let here = |cause| AssetError {
-            path: from.to_owned(),
-            cause,
-        };
         if let Ok(data) = data_url::DataUrl::process(uri) {
-            let (bytes, _) = data
-                .decode_to_vec()
-                .map_err(|_| here(malformed("a data URI is not valid base64")))?;
+            let invalid = |_| malformed("a data URI is not valid base64").in_file(from);
+            let (bytes, _) = data.decode_to_vec().map_err(invalid)?;
             return Ok((from.to_owned(), bytes));
         }
         let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        let path = normalize(from, &decoded).map_err(here)?;
-        match self.read(&path) {
-            Ok(bytes) => Ok((path, bytes)),
-            Err(cause) => Err(AssetError { path, cause }),
-        }
+        let path = normalize(from, &decoded).map_err(|cause| cause.in_file(from))?;
+        let bytes = self.read(&path).map_err(|cause| cause.in_file(&path))?;
+        Ok((path, bytes))
     }
 }
 

@@ -54,10 +54,8 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), AssetErrorCause> {
         }
         at += 8 + size;
     }
-    Ok((
-        text.ok_or_else(|| malformed("it has no JSON chunk"))?,
-        binary,
-    ))
+    let text = text.ok_or_else(|| malformed("it has no JSON chunk"))?;
+    Ok((text, binary))
 }
 
 fn unsupported_version(version: impl std::fmt::Display) -> AssetErrorCause {

@@ -96,9 +96,8 @@ fn strongest(
         let joints = accessor::per_vertex::<4>(&joints, count, buffers)?;
         let weights = accessor::per_vertex::<4>(&weights, count, buffers)?;
         for (vertex, influence) in influences.iter_mut().enumerate() {
-            for (mut joint, mut weight) in
-                (joints[vertex].map(|it| it as u32).into_iter()).zip(weights[vertex])
-            {
+            let joints = joints[vertex].map(|it| it as u32);
+            for (mut joint, mut weight) in joints.into_iter().zip(weights[vertex]) {
                 if !weight.is_finite() {
                     return Err(malformed(format!(
                         "a weight of vertex {vertex} is not finite"

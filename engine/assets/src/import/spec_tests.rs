@@ -31,11 +31,8 @@ fn triangles(bytes: impl Into<Vec<u8>>) -> usize {
     folder.write(MODEL, bytes);
     let model = folder.model(MODEL);
     assert_eq!(folder.problems(), [""; 0]);
-    model
-        .parts()
-        .iter()
-        .map(|it| it.mesh.triangles().len())
-        .sum()
+    let parts = model.parts().iter();
+    parts.map(|it| it.mesh.triangles().len()).sum()
 }
 
 #[test]
@@ -82,11 +79,8 @@ fn a_texture_or_a_channel_that_only_an_extension_fills_is_left_out() {
     let mut file = textured(json!({ "uri": "wall.webp" }));
     file["textures"][0] = json!({ "extensions": { "EXT_texture_webp": { "source": 0 } } });
     let times = json!({ "componentType": 5126, "type": "SCALAR", "count": 4 });
-    let input = accessor(
-        &mut file,
-        bytemuck::cast_slice(&[0_f32, 1.0, 2.0, 3.0]),
-        times,
-    );
+    let seconds = [0_f32, 1.0, 2.0, 3.0];
+    let input = accessor(&mut file, bytemuck::cast_slice(&seconds), times);
     file["animations"] = json!([{
         "samplers": [{ "input": input, "output": 0 }],
         "channels": [
@@ -96,15 +90,8 @@ fn a_texture_or_a_channel_that_only_an_extension_fills_is_left_out() {
     }]);
     let folder = Folder::new();
     assert!(folder.load(&file).parts()[0].surface.maps.color.is_none());
-    assert_eq!(
-        folder
-            .assets
-            .wait_for_clips(MODEL)
-            .get(None)
-            .unwrap()
-            .length(),
-        3.0
-    );
+    let clips = folder.assets.wait_for_clips(MODEL);
+    assert_eq!(clips.get(None).unwrap().length(), 3.0);
     assert_eq!(folder.problems(), [""; 0]);
 }
 
@@ -140,19 +127,13 @@ fn a_glb_may_have_chunks_of_other_types_but_must_be_whole() {
     let chunk =
         |kind: &[u8], data: &[u8]| [&(data.len() as u32).to_le_bytes(), kind, data].concat();
     let glb = |chunks: &[Vec<u8>]| {
-        let length = 12 + chunks.concat().len() as u32;
-        [
-            &b"glTF\x02\0\0\0"[..],
-            &length.to_le_bytes(),
-            &chunks.concat(),
-        ]
-        .concat()
+        let body = chunks.concat();
+        let length = (12 + body.len() as u32).to_le_bytes();
+        [&b"glTF\x02\0\0\0"[..], &length, &body].concat()
     };
     let text = |file: Value| chunk(b"JSON", format!("{:1024}", file.to_string()).as_bytes());
-    let (binary, other) = (
-        chunk(b"BIN\0", bytemuck::cast_slice(&SQUARE)),
-        chunk(b"EXT\0", b"more"),
-    );
+    let binary = chunk(b"BIN\0", bytemuck::cast_slice(&SQUARE));
+    let other = chunk(b"EXT\0", b"more");
     assert_eq!(triangles(glb(&[text(square()), other.clone()])), 2);
     let whole = glb(&[text(file), binary, other]);
     assert_eq!(triangles(whole.clone()), 2);

@@ -29,11 +29,8 @@ impl Import<'_, '_> {
         macro_rules! map {
             ($info:expr) => {
                 $info.and_then(|info| {
-                    self.map(
-                        &info.texture(),
-                        info.tex_coord(),
-                        info.extension_value("KHR_texture_transform"),
-                    )
+                    let transform = info.extension_value("KHR_texture_transform");
+                    self.map(&info.texture(), info.tex_coord(), transform)
                 })
             };
         }
@@ -44,12 +41,8 @@ impl Import<'_, '_> {
             roughness: pbr.roughness_factor(),
             emissive: Vec3::from(material.emissive_factor())
                 * material.emissive_strength().unwrap_or(1.0),
-            normal_scale: material
-                .normal_texture()
-                .map_or(1.0, |normal| normal.scale()),
-            occlusion_strength: material
-                .occlusion_texture()
-                .map_or(1.0, |occlusion| occlusion.strength()),
+            normal_scale: material.normal_texture().map_or(1.0, |it| it.scale()),
+            occlusion_strength: material.occlusion_texture().map_or(1.0, |it| it.strength()),
             alpha: match material.alpha_mode() {
                 AlphaMode::Opaque => Alpha::Opaque,
                 AlphaMode::Mask => Alpha::Cutout(material.alpha_cutoff().unwrap_or(0.5)),
@@ -70,10 +63,8 @@ impl Import<'_, '_> {
         }
         // Glass is drawn as a thin blended surface, with no refraction.
         let glass = material.extension_value("KHR_materials_transmission");
-        if let Some(transmission) = glass
-            .and_then(|glass| number(&glass["transmissionFactor"]))
-            .filter(|t| *t > 0.0)
-        {
+        let transmission = glass.and_then(|glass| number(&glass["transmissionFactor"]));
+        if let Some(transmission) = transmission.filter(|t| *t > 0.0) {
             surface.color.w *= 1.0 - 0.8 * transmission.min(1.0);
             surface.alpha = Alpha::Blend;
         }
@@ -145,25 +136,18 @@ impl Import<'_, '_> {
         let image = &self.document.as_json().images[index];
         if let Some(uri) = &image.uri {
             let (path, bytes) = self.load.uri(self.path, uri)?;
-            return self
-                .load
-                .decode(&bytes)
-                .map_err(|cause| AssetError { path, cause });
+            let texture = self.load.decode(&bytes);
+            return texture.map_err(|cause| cause.in_file(path));
         }
-        let view = image
-            .buffer_view
-            .and_then(|view| self.document.views().nth(view.value()));
-        view.and_then(|view| {
-            self.buffers.bytes[view.buffer().index()]
-                .get(view.offset()..)?
-                .get(..view.length())
-        })
-        .ok_or_else(|| malformed(format!("image {index} has no data")))
-        .and_then(|bytes| self.load.decode(bytes))
-        .map_err(|cause| AssetError {
-            path: self.path.to_owned(),
-            cause,
-        })
+        let bytes = image.buffer_view.and_then(|view| {
+            let view = self.document.views().nth(view.value())?;
+            let buffer = &self.buffers.bytes[view.buffer().index()];
+            buffer.get(view.offset()..)?.get(..view.length())
+        });
+        bytes
+            .ok_or_else(|| malformed(format!("image {index} has no data")))
+            .and_then(|bytes| self.load.decode(bytes))
+            .map_err(|cause| cause.in_file(self.path))
     }
 }
 

@@ -25,24 +25,15 @@ impl Folder {
         let files = Arc::<Mutex<HashMap<String, Vec<u8>>>>::default();
         let shared = files.clone();
         let read = move |path: &str| {
-            shared
-                .lock()
-                .unwrap()
-                .get(path)
-                .cloned()
-                .ok_or(ErrorKind::NotFound.into())
+            let bytes = shared.lock().unwrap().get(path).cloned();
+            bytes.ok_or(ErrorKind::NotFound.into())
         };
-        Self {
-            files,
-            assets: Assets::new(read),
-        }
+        let assets = Assets::new(read);
+        Self { files, assets }
     }
 
     pub(super) fn write(&self, path: &str, bytes: impl Into<Vec<u8>>) {
-        self.files
-            .lock()
-            .unwrap()
-            .insert(path.to_owned(), bytes.into());
+        self.files.lock().unwrap().insert(path.into(), bytes.into());
         self.assets.file_changed(path);
     }
 
@@ -58,19 +49,14 @@ impl Folder {
     }
 
     pub(super) fn problems(&self) -> Vec<String> {
-        self.assets
-            .problems()
-            .iter()
-            .map(ToString::to_string)
-            .collect()
+        let problems = self.assets.problems();
+        problems.iter().map(ToString::to_string).collect()
     }
 }
 
 pub(super) fn data_uri(bytes: &[u8]) -> String {
-    format!(
-        "data:application/octet-stream,{}",
-        percent_encode(bytes, NON_ALPHANUMERIC)
-    )
+    let encoded = percent_encode(bytes, NON_ALPHANUMERIC);
+    format!("data:application/octet-stream,{encoded}")
 }
 
 pub(super) fn picture(color: [u8; 3], format: ImageFormat) -> Vec<u8> {
@@ -88,14 +74,9 @@ pub(super) fn accessor(file: &mut Value, bytes: &[u8], mut accessor: Value) -> V
         list.push(item);
         json!(list.len() - 1)
     };
-    let buffer = push(
-        "buffers",
-        json!({ "uri": data_uri(bytes), "byteLength": bytes.len() }),
-    );
-    accessor["bufferView"] = push(
-        "bufferViews",
-        json!({ "buffer": buffer, "byteLength": bytes.len() }),
-    );
+    let buffer = json!({ "uri": data_uri(bytes), "byteLength": bytes.len() });
+    let view = json!({ "buffer": push("buffers", buffer), "byteLength": bytes.len() });
+    accessor["bufferView"] = push("bufferViews", view);
     push("accessors", accessor)
 }
 
@@ -111,12 +92,8 @@ pub(super) fn square() -> Value {
         "nodes": [{ "mesh": 0 }], "scenes": [{ "nodes": [0] }],
     });
     let positions = json!({ "componentType": 5126, "type": "VEC3", "count": 4, "min": [0, 0, 0], "max": [1, 1, 0] });
-    attribute(
-        &mut file,
-        "POSITION",
-        bytemuck::cast_slice(&SQUARE),
-        positions,
-    );
+    let bytes = bytemuck::cast_slice(&SQUARE);
+    attribute(&mut file, "POSITION", bytes, positions);
     file
 }
 
@@ -130,34 +107,19 @@ pub(super) fn textured(image: Value) -> Value {
 }
 
 fn texture(model: &Model) -> Arc<Texture> {
-    model.parts()[0]
-        .surface
-        .maps
-        .color
-        .as_ref()
-        .unwrap()
-        .texture
-        .clone()
+    let map = model.parts()[0].surface.maps.color.as_ref();
+    map.unwrap().texture.clone()
 }
 
 #[test]
 fn strips_and_fans_become_triangles_that_face_one_way() {
     let mut file = square();
-    assert_eq!(
-        Folder::new().load(&file).parts()[0].mesh.indices(),
-        [0, 1, 2, 1, 3, 2]
-    );
-    let indices = accessor(
-        &mut file,
-        &[0, 1, 3, 2],
-        json!({ "componentType": 5121, "type": "SCALAR", "count": 4 }),
-    );
-    file["meshes"][0]["primitives"][0]["indices"] = indices;
+    let mesh = |file: &Value| Folder::new().load(file).parts()[0].mesh.clone();
+    assert_eq!(mesh(&file).indices(), [0, 1, 2, 1, 3, 2]);
+    let indices = json!({ "componentType": 5121, "type": "SCALAR", "count": 4 });
+    file["meshes"][0]["primitives"][0]["indices"] = accessor(&mut file, &[0, 1, 3, 2], indices);
     file["meshes"][0]["primitives"][0]["mode"] = json!(6);
-    assert_eq!(
-        Folder::new().load(&file).parts()[0].mesh.indices(),
-        [0, 1, 3, 0, 3, 2]
-    );
+    assert_eq!(mesh(&file).indices(), [0, 1, 3, 0, 3, 2]);
 }
 
 #[test]
@@ -168,15 +130,11 @@ fn nodes_place_and_mirror_a_shared_mesh() {
         { "name": "arm", "mesh": 0, "scale": [-3, 1, 1] },
     ]);
     let model = Folder::new().load(&file);
-    assert_eq!(
-        (model.nodes()[1].name.as_str(), model.nodes()[1].parent),
-        ("arm", Some(0))
-    );
+    assert_eq!(model.nodes()[1].name, "arm");
+    assert_eq!(model.nodes()[1].parent, Some(0));
     assert!(Arc::ptr_eq(&model.parts()[0].mesh, &model.parts()[1].mesh));
-    assert_eq!(
-        (model.bounds().min(), model.bounds().max()),
-        (Vec3::new(-3.0, 2.0, 0.0), Vec3::new(1.0, 3.0, 0.0))
-    );
+    assert_eq!(model.bounds().min(), Vec3::new(-3.0, 2.0, 0.0));
+    assert_eq!(model.bounds().max(), Vec3::new(1.0, 3.0, 0.0));
 }
 
 #[test]
@@ -184,44 +142,29 @@ fn packed_colours_are_scaled_and_opaque() {
     let mut file = square();
     let colors = json!({ "componentType": 5121, "normalized": true, "type": "VEC3", "count": 4 });
     attribute(&mut file, "COLOR_0", &[255, 0, 51].repeat(4), colors);
-    assert_eq!(
-        Folder::new().load(&file).parts()[0].mesh.vertices()[3].color,
-        [65535, 0, 13107, 65535]
-    );
+    let vertex = Folder::new().load(&file).parts()[0].mesh.vertices()[3];
+    assert_eq!(vertex.color, [65535, 0, 13107, 65535]);
 }
 
 #[test]
 fn quantised_positions_take_their_sparse_morph() {
     let mut file = square();
     let short = json!({ "componentType": 5122, "type": "VEC3", "count": 4, "min": [0, 0, 0], "max": [1, 1, 0] });
-    attribute(
-        &mut file,
-        "POSITION",
-        bytemuck::cast_slice(&SQUARE.map(|n| n as i16)),
-        short,
-    );
-    let index = accessor(
-        &mut file,
-        &[3],
-        json!({ "componentType": 5121, "type": "SCALAR", "count": 1 }),
-    );
+    let corners = SQUARE.map(|n| n as i16);
+    attribute(&mut file, "POSITION", bytemuck::cast_slice(&corners), short);
+    let index = json!({ "componentType": 5121, "type": "SCALAR", "count": 1 });
+    let index = accessor(&mut file, &[3], index);
     let offset = json!({ "componentType": 5126, "type": "VEC3", "count": 1 });
-    let value = accessor(
-        &mut file,
-        bytemuck::cast_slice(&[0.0_f32, 0.0, 4.0]),
-        offset,
-    );
+    let lift = [0.0_f32, 0.0, 4.0];
+    let value = accessor(&mut file, bytemuck::cast_slice(&lift), offset);
     let sparse = json!({ "count": 1, "indices": { "bufferView": index, "componentType": 5121 }, "values": { "bufferView": value } });
     let accessors = file["accessors"].as_array_mut().unwrap();
     accessors.push(json!({ "componentType": 5126, "type": "VEC3", "count": 4, "sparse": sparse }));
     file["meshes"][0]["primitives"][0]["targets"] = json!([{ "POSITION": accessors.len() - 1 }]);
     file["meshes"][0]["weights"] = json!([0.5]);
     file["extensionsRequired"] = json!(["KHR_mesh_quantization"]);
-    let model = Folder::new().load(&file);
-    assert_eq!(
-        model.parts()[0].mesh.vertices()[3].position,
-        [1.0, 1.0, 2.0]
-    );
+    let vertex = Folder::new().load(&file).parts()[0].mesh.vertices()[3];
+    assert_eq!(vertex.position, [1.0, 1.0, 2.0]);
 }
 
 #[test]
@@ -233,30 +176,21 @@ fn glass_and_glossiness_are_approximated() {
     } }]);
     file["meshes"][0]["primitives"][0]["material"] = json!(0);
     let surface = Folder::new().load(&file).parts()[0].surface.clone();
-    assert_eq!(
-        (surface.color.truncate(), surface.metallic, surface.alpha),
-        (Vec3::X, 0.0, Alpha::Blend)
-    );
+    assert_eq!(surface.color.truncate(), Vec3::X);
+    assert_eq!((surface.metallic, surface.alpha), (0.0, Alpha::Blend));
     assert!(surface.color.w < 0.5);
 }
 
 #[test]
 fn joints_place_a_skinned_mesh_and_its_own_node_does_not() {
     let mut file = square();
-    attribute(
-        &mut file,
-        "JOINTS_0",
-        &[0; 16],
-        json!({ "componentType": 5121, "type": "VEC4", "count": 4 }),
-    );
+    let joints = json!({ "componentType": 5121, "type": "VEC4", "count": 4 });
+    attribute(&mut file, "JOINTS_0", &[0; 16], joints);
     let weights = json!({ "componentType": 5121, "normalized": true, "type": "VEC4", "count": 4 });
     attribute(&mut file, "WEIGHTS_0", &[255, 0, 0, 0].repeat(4), weights);
     let bind = Mat4::from_translation(Vec3::NEG_Y).to_cols_array();
-    let binds = accessor(
-        &mut file,
-        bytemuck::cast_slice(&bind),
-        json!({ "componentType": 5126, "type": "MAT4", "count": 1 }),
-    );
+    let matrix = json!({ "componentType": 5126, "type": "MAT4", "count": 1 });
+    let binds = accessor(&mut file, bytemuck::cast_slice(&bind), matrix);
     file["skins"] = json!([{ "joints": [2], "inverseBindMatrices": binds }]);
     file["nodes"] = json!([
         { "scale": [2, 2, 2], "children": [1, 2] },
@@ -264,10 +198,8 @@ fn joints_place_a_skinned_mesh_and_its_own_node_does_not() {
         { "translation": [0, 1, 0] },
     ]);
     let bounds = Folder::new().load(&file).bounds();
-    assert_eq!(
-        (bounds.min(), bounds.max()),
-        (Vec3::ZERO, Vec3::new(2.0, 2.0, 0.0))
-    );
+    assert_eq!(bounds.min(), Vec3::ZERO);
+    assert_eq!(bounds.max(), Vec3::new(2.0, 2.0, 0.0));
 }
 
 #[test]
@@ -286,11 +218,8 @@ fn materials_keep_their_samplers_and_texture_transforms() {
     assert_eq!(surface.alpha, Alpha::Cutout(0.5));
     assert_eq!(map.sampling.wrap, [Wrap::Clamp, Wrap::Repeat]);
     assert!(map.sampling.pixelated && map.second_uv);
-    assert!(
-        map.image_from_uv
-            .transform_point2(Vec2::X)
-            .abs_diff_eq(Vec2::NEG_Y, 1e-5)
-    );
+    let moved = map.image_from_uv.transform_point2(Vec2::X);
+    assert!(moved.abs_diff_eq(Vec2::NEG_Y, 1e-5));
     assert_eq!(map.texture.image()[(0, 0)].0, [9, 8, 7, 255]);
 }
 
@@ -324,10 +253,8 @@ fn a_missing_texture_is_named_once_and_loads_when_it_appears() {
     folder.write("models/café.bin", bytemuck::cast_slice(&SQUARE));
     folder.write("models/b.gltf", file.to_string());
     folder.model("models/b.gltf");
-    assert!(Arc::ptr_eq(
-        &texture(&folder.load(&file)),
-        &Texture::placeholder()
-    ));
+    let missing = texture(&folder.load(&file));
+    assert!(Arc::ptr_eq(&missing, &Texture::placeholder()));
     assert_eq!(
         folder.problems(),
         ["cannot load asset `maps/old wall.png`: entity not found"]
@@ -336,35 +263,21 @@ fn a_missing_texture_is_named_once_and_loads_when_it_appears() {
     folder.write("maps/old wall.png", picture([1, 2, 3], ImageFormat::Png));
     let loaded = texture(&folder.model(MODEL));
     assert_eq!(loaded.image()[(0, 0)].0, [1, 2, 3, 255]);
-    assert!(Arc::ptr_eq(
-        &loaded,
-        &texture(&folder.model("models/b.gltf"))
-    ));
+    let shared = texture(&folder.model("models/b.gltf"));
+    assert!(Arc::ptr_eq(&loaded, &shared));
     assert!(folder.problems().is_empty());
 }
 
 #[test]
 fn a_broken_model_is_a_placeholder_and_says_why() {
+    let uri = |uri: &str, expected| ("/buffers/0/uri", json!(uri), expected);
     for (pointer, value, expected) in [
-        (
-            "/buffers/0/uri",
-            json!("../../secret.bin"),
-            "`../../secret.bin` is outside",
-        ),
-        (
-            "/buffers/0/uri",
-            json!("%2E%2E/%2E%2E/secret.bin"),
-            "is outside",
-        ),
-        ("/buffers/0/uri", json!("/secret.bin"), "is outside"),
-        (
-            "/buffers/0/uri",
-            json!("gone.bin"),
-            "its buffer `models/gone.bin`",
-        ),
-        (
-            "/buffers/0/uri",
-            json!("data:application/octet-stream;base64,AAAA"),
+        uri("../../secret.bin", "`../../secret.bin` is outside"),
+        uri("%2E%2E/%2E%2E/secret.bin", "is outside"),
+        uri("/secret.bin", "is outside"),
+        uri("gone.bin", "its buffer `models/gone.bin`"),
+        uri(
+            "data:application/octet-stream;base64,AAAA",
             "past the end of its buffer",
         ),
         ("/accessors/0/type", json!("SCALAR"), "wrong type"),
@@ -394,10 +307,8 @@ fn a_broken_model_is_a_placeholder_and_says_why() {
         let (folder, mut file) = (Folder::new(), square());
         file["extensionsRequired"] = json!([]);
         *file.pointer_mut(pointer).unwrap() = value;
-        assert!(
-            Arc::ptr_eq(&folder.load(&file), &Model::placeholder()),
-            "{expected}"
-        );
+        let model = folder.load(&file);
+        assert!(Arc::ptr_eq(&model, &Model::placeholder()), "{expected}");
         let problems = folder.problems();
         assert!(
             problems.len() == 1 && problems[0].contains(MODEL) && problems[0].contains(expected),
@@ -421,10 +332,8 @@ fn a_file_saved_during_its_load_is_read_again() {
     supply.send(b"half written".to_vec()).unwrap();
     supply.send(picture([4, 5, 6], ImageFormat::Png)).unwrap();
     assets.wait();
-    assert_eq!(
-        assets.texture("maps/a.png").unwrap().image()[(0, 0)].0,
-        [4, 5, 6, 255]
-    );
+    let texture = assets.texture("maps/a.png").unwrap();
+    assert_eq!(texture.image()[(0, 0)].0, [4, 5, 6, 255]);
     assert_eq!((assets.revision(), assets.pending()), (1, 0));
 }
 

@@ -23,11 +23,8 @@ impl<'a> NodeTree<'a> {
             placed: Vec::new(),
             positions: vec![None; document.nodes().len()],
         };
-        let mut pending: Vec<_> = roots(document)
-            .into_iter()
-            .rev()
-            .map(|node| (node, None))
-            .collect();
+        let roots = roots(document).into_iter().rev();
+        let mut pending: Vec<_> = roots.map(|node| (node, None)).collect();
         while let Some((node, parent)) = pending.pop() {
             let (index, position) = (node.index(), tree.nodes.len());
             if tree.positions[index].replace(position).is_some() {
@@ -67,18 +64,13 @@ impl<'a> NodeTree<'a> {
 
 /// The top nodes of the default scene, or of the whole file where it has no scene.
 fn roots(document: &gltf::Document) -> Vec<gltf::Node<'_>> {
-    if let Some(scene) = document
-        .default_scene()
-        .or_else(|| document.scenes().next())
-    {
+    if let Some(scene) = document.default_scene().or(document.scenes().next()) {
         return scene.nodes().collect();
     }
     let mut is_child = vec![false; document.nodes().len()];
     for child in document.nodes().flat_map(|node| node.children()) {
         is_child[child.index()] = true;
     }
-    document
-        .nodes()
-        .filter(|node| !is_child[node.index()])
-        .collect()
+    let is_root = |node: &gltf::Node| !is_child[node.index()];
+    document.nodes().filter(is_root).collect()
 }
