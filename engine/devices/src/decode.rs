@@ -44,12 +44,8 @@ pub(crate) fn decode(
     state_lengths_of_piped_wav(&mut bytes);
     let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
     let probe = symphonia::default::get_probe();
-    let mut reader = probe.probe(
-        &Default::default(),
-        source,
-        Default::default(),
-        Default::default(),
-    )?;
+    let (hint, format_options, metadata_options) = Default::default();
+    let mut reader = probe.probe(&hint, source, format_options, metadata_options)?;
     let track = reader
         .default_track(TrackType::Audio)
         .ok_or(DecodeError::Empty)?;
@@ -85,13 +81,10 @@ pub(crate) fn decode(
         }
         match decoded.num_planes() {
             1 => frames.extend(samples.iter().map(|&sample| Frame::from_mono(sample))),
-            2 => frames.extend(
-                samples
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&[left, right]| Frame::new(left, right)),
-            ),
+            2 => {
+                let pairs = samples.as_chunks().0.iter();
+                frames.extend(pairs.map(|&[left, right]| Frame::new(left, right)));
+            }
             channels => return Err(DecodeError::Channels(channels)),
         }
     }
@@ -115,11 +108,8 @@ fn leading_tags_len(bytes: &[u8]) -> usize {
     while let [b'I', b'D', b'3', _, _, flags, a, b, c, d, ..] = bytes[len..] {
         let seven_bits_each = |size, byte: u8| size << 7 | usize::from(byte & 0x7f);
         let body = [a, b, c, d].into_iter().fold(0, seven_bits_each);
-        let footer = if flags & HAS_FOOTER == 0 {
-            0
-        } else {
-            HEADER_LEN
-        };
+        let has_footer = flags & HAS_FOOTER != 0;
+        let footer = if has_footer { HEADER_LEN } else { 0 };
         len = bytes.len().min(len + HEADER_LEN + body + footer);
     }
     len
@@ -138,9 +128,8 @@ fn state_lengths_of_piped_wav(bytes: &mut [u8]) -> Option<()> {
     };
     let mut data = 12;
     while bytes.get(data..data + 4)? != b"data" {
-        data += 8 + length_of(data)?
-            .checked_next_multiple_of(2)?
-            .min(bytes.len());
+        let padded = length_of(data)?.checked_next_multiple_of(2)?;
+        data += 8 + padded.min(bytes.len());
     }
     let (stated, is_finished) = (length_of(data)?, length_of(0)? == bytes.len() - 8);
     if stated >= LEAST_PLACEHOLDER || stated == 0 && !is_finished {
@@ -164,17 +153,8 @@ mod tests {
         let honest = [20 + format.len() + data.len(), data.len()].map(|it| it as u32);
         let [whole, samples] = lengths.unwrap_or(honest).map(u32::to_le_bytes);
         let format_len = (format.len() as u32).to_le_bytes();
-        let parts: [&[u8]; 8] = [
-            b"RIFF",
-            &whole,
-            b"WAVEfmt ",
-            &format_len,
-            &format,
-            b"data",
-            &samples,
-            data,
-        ];
-        parts.concat()
+        let header = [&b"RIFF"[..], &whole, b"WAVEfmt ", &format_len, &format].concat();
+        [&header[..], b"data", &samples, data].concat()
     }
 
     /// How many samples there are, and the last.
@@ -203,12 +183,8 @@ mod tests {
             32, 500, 7, 256, 0, 512, -256, 0, 0, 192, 64, 240, 0, 460, -208, 392, -232,
         ];
         let extra = extra.map(i16::cast_unsigned);
-        let microsoft = wav(
-            [2, 256, 4],
-            &extra,
-            &block(&[0, 16, 0, 0, 0x40, 0, 0x40]),
-            None,
-        );
+        let blocks = block(&[0, 16, 0, 0, 0x40, 0, 0x40]);
+        let microsoft = wav([2, 256, 4], &extra, &blocks, None);
         assert_eq!(levels(microsoft), Ok((1000, 0.5)));
     }
 

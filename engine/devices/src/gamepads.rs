@@ -129,15 +129,11 @@ impl PadStates {
 
     /// Tells a new listener what is held now.
     fn announce_held(&mut self) {
-        let keys: BTreeSet<_> = self
-            .pads
-            .values()
-            .flat_map(|pad| pad.values.keys())
-            .collect();
-        let held = keys.into_iter().filter(|&&key| self.value(key) > 0.0);
-        self.events = held
-            .map(|&key| InputEvent::Key(key, self.value(key)))
-            .collect();
+        let keys = self.pads.values().flat_map(|pad| pad.values.keys());
+        let keys = BTreeSet::from_iter(keys.copied());
+        let held = keys.into_iter().filter(|&key| self.value(key) > 0.0);
+        let event = |key| InputEvent::Key(key, self.value(key));
+        self.events = held.map(event).collect();
     }
 
     fn set(&mut self, id: usize, key: Key, value: f32) {
@@ -212,13 +208,9 @@ mod tests {
     #[test]
     fn the_next_play_hears_only_what_is_still_held() {
         let mut pads = PadStates::default();
-        for (which, value) in [
-            (Button::East, 1.0),
-            (Button::South, 1.0),
-            (Button::East, 0.0),
-        ] {
-            pads.take(0, button(which, value));
-        }
+        pads.take(0, button(Button::East, 1.0));
+        pads.take(0, button(Button::South, 1.0));
+        pads.take(0, button(Button::East, 0.0));
         pads.announce_held();
         assert_eq!(pads.events, [InputEvent::Key(Key::PadSouth, 1.0)]);
     }

@@ -89,10 +89,8 @@ impl SoundLibrary {
     /// Takes in what the decoders have finished.
     pub(crate) fn collect(&mut self) -> Vec<SoundError> {
         let is_done = |(_, decoder): &mut (String, Decoder)| {
-            decoder
-                .thread
-                .as_ref()
-                .map_or(true, JoinHandle::is_finished)
+            let thread = decoder.thread.as_ref();
+            thread.map_or(true, JoinHandle::is_finished)
         };
         let done: Vec<_> = self.decoders.extract_if(.., is_done).collect();
         if !done.is_empty() {

@@ -180,13 +180,11 @@ impl Mixer {
             }
         }
         for (entity, path, looping, levels) in due {
-            let progress = self
-                .speakers
-                .entry(entity)
-                .or_insert_with(|| SpeakerProgress {
-                    path: path.into(),
-                    ..SpeakerProgress::default()
-                });
+            let unstarted = || SpeakerProgress {
+                path: path.into(),
+                ..SpeakerProgress::default()
+            };
+            let progress = self.speakers.entry(entity).or_insert_with(unstarted);
             match (&mut progress.voice, self.library.get(path), &mut self.track) {
                 (Some(voice), ..) => voice.adjust(levels, looping),
                 (None, SoundFile::Ready(data), Some(track)) => {

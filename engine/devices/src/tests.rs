@@ -133,14 +133,10 @@ impl Rig {
 #[test]
 fn effects_add_up_at_their_volume_and_pitch_and_end() {
     let mut rig = Rig::new();
-    assert_eq!(
-        rig.play(vec![Sound::new("assets/flat.wav").volume(0.5)]),
-        [20; 2]
-    );
-    assert_eq!(
-        rig.play(vec![Sound::new("assets/ramp.wav").pitch(2.0)]),
-        [40; 2]
-    );
+    let quiet = Sound::new("assets/flat.wav").volume(0.5);
+    assert_eq!(rig.play(vec![quiet]), [20; 2]);
+    let fast = Sound::new("assets/ramp.wav").pitch(2.0);
+    assert_eq!(rig.play(vec![fast]), [40; 2]);
     rig.volume = 0.5;
     assert_eq!(rig.next(), 30);
     assert_eq!((0..9).map(|_| rig.next()).last(), Some(0));
@@ -243,10 +239,7 @@ fn a_bad_file_is_reported_once_and_plays_when_mended() {
 fn no_number_upsets_the_mix() {
     let mut rig = Rig::new();
     for number in [f32::NAN, f32::INFINITY, f32::MAX, f32::MIN, 0.0] {
-        let transform = Transform {
-            translation: Vec3::splat(number),
-            ..Transform::default()
-        };
+        let transform = Transform::from_translation(Vec3::splat(number));
         rig.world.set(SPEAKER, &transform);
         rig.speaker(|speaker| {
             (speaker.sound, speaker.positional) = ("assets/flat.wav".into(), true);
