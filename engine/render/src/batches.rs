@@ -81,11 +81,8 @@ impl Batcher {
             for &slot in &self.instances[draw.instances.start as usize..draw.instances.end as usize]
             {
                 let matrix = Affine3A::from(stage.placements().values()[slot as usize]);
-                singles.push((
-                    (matrix.transform_point3(draw.part.center) - view.position).dot(forward),
-                    slot,
-                    index,
-                ));
+                let offset = matrix.transform_point3(draw.part.center) - view.position;
+                singles.push((offset.dot(forward), slot, index));
             }
         }
         singles.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
@@ -111,14 +108,10 @@ pub(crate) fn record(
 ) {
     for run in draws.chunk_by(|a, b| a.features == b.features) {
         pass.set_pipeline(pipelines.get(choose(run[0].features)));
-        for DrawCall {
-            part,
-            features,
-            instances,
-        } in run
-        {
+        for draw in run {
+            let part = &draw.part;
             pass.set_bind_group(1, &part.bindings, &[]);
-            match (features.motion, &part.mesh.skin) {
+            match (draw.features.motion, &part.mesh.skin) {
                 (Deformation::Skinned, Some([vertices, influences])) => {
                     pass.set_vertex_buffer(0, vertices.slice(..));
                     pass.set_vertex_buffer(3, influences.slice(..));
@@ -126,7 +119,7 @@ pub(crate) fn record(
                 _ => pass.set_vertex_buffer(0, part.mesh.vertices.slice(..)),
             }
             pass.set_index_buffer(part.mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..part.mesh.index_count, 0, instances.clone());
+            pass.draw_indexed(0..part.mesh.index_count, 0, draw.instances.clone());
         }
     }
 }

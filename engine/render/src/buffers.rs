@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use tenon_stage::{ColumnCursor, SlotColumn};
-use wgpu::BufferUsages;
+use wgpu::{BufferUsages, Device, Queue};
 
 pub(crate) struct GrowingBuffer {
     label: &'static str,
@@ -11,17 +11,12 @@ pub(crate) struct GrowingBuffer {
 }
 
 impl GrowingBuffer {
-    pub(crate) fn new(device: &wgpu::Device, label: &'static str, usage: BufferUsages) -> Self {
+    pub(crate) fn new(device: &Device, label: &'static str, usage: BufferUsages) -> Self {
         Self::with_size(device, label, usage | BufferUsages::COPY_DST, 2048)
     }
 
     /// Replaces the contents.
-    pub(crate) fn write<T: Pod>(
-        &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        values: &[T],
-    ) {
+    pub(crate) fn write<T: Pod>(&mut self, device: &Device, queue: &Queue, values: &[T]) {
         self.reserve(device, size_of_val(values));
         if !values.is_empty() {
             queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(values));
@@ -31,8 +26,8 @@ impl GrowingBuffer {
     /// Copies what has changed in `column`, and returns how many bytes that was.
     pub(crate) fn mirror<T: Pod>(
         &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
+        device: &Device,
+        queue: &Queue,
         column: &SlotColumn<T>,
     ) -> usize {
         self.reserve(device, size_of_val(column.values()));
@@ -45,23 +40,14 @@ impl GrowingBuffer {
         copied
     }
 
-    fn reserve(&mut self, device: &wgpu::Device, bytes: usize) {
+    fn reserve(&mut self, device: &Device, bytes: usize) {
         if bytes as u64 > self.buffer.size() {
-            *self = Self::with_size(
-                device,
-                self.label,
-                self.buffer.usage(),
-                bytes.next_power_of_two() as u64,
-            );
+            let size = bytes.next_power_of_two() as u64;
+            *self = Self::with_size(device, self.label, self.buffer.usage(), size);
         }
     }
 
-    fn with_size(
-        device: &wgpu::Device,
-        label: &'static str,
-        usage: BufferUsages,
-        size: u64,
-    ) -> Self {
+    fn with_size(device: &Device, label: &'static str, usage: BufferUsages, size: u64) -> Self {
         let descriptor = wgpu::BufferDescriptor {
             label: Some(label),
             size,

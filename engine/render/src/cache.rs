@@ -5,10 +5,10 @@ use std::sync::{Arc, Weak};
 use image::{Rgba, RgbaImage};
 use tenon_assets::{Alpha, MeshData, Model, ModelPart, Texture, TextureMap};
 use tenon_schema::FastMap;
-use wgpu::util::DeviceExt;
-use wgpu::{BindingResource, BufferUsages};
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+use wgpu::{Buffer, BufferUsages};
 
-use crate::layouts::bind;
+use crate::layouts::{bind, sampled};
 use crate::pipelines::{Deformation, PipelineFeatures};
 use crate::textures::TextureUploader;
 
@@ -25,11 +25,11 @@ pub(crate) struct GpuPart {
 
 #[derive(Clone)]
 pub(crate) struct GpuMesh {
-    pub(crate) vertices: wgpu::Buffer,
-    pub(crate) indices: wgpu::Buffer,
+    pub(crate) vertices: Buffer,
+    pub(crate) indices: Buffer,
     pub(crate) index_count: u32,
     /// The vertices as they were bound, and their influences.
-    pub(crate) skin: Option<[wgpu::Buffer; 2]>,
+    pub(crate) skin: Option<[Buffer; 2]>,
 }
 
 /// `Part` in `mesh.wgsl`.
@@ -123,18 +123,13 @@ impl GpuCache {
             model_from_part: glam::Mat4::from(part.model_from_part).to_cols_array(),
             color: surface.color.into(),
             emissive: surface.emissive.into(),
-            cutoff: if let Alpha::Cutout(cutoff) = surface.alpha {
-                cutoff
-            } else {
-                0.0
+            cutoff: match surface.alpha {
+                Alpha::Cutout(cutoff) => cutoff,
+                _ => 0.0,
             },
             metallic: surface.metallic,
             roughness: surface.roughness,
-            normal_scale: if maps.normal.is_some() {
-                surface.normal_scale
-            } else {
-                0.0
-            },
+            normal_scale: maps.normal.as_ref().map_or(0.0, |_| surface.normal_scale),
             occlusion_strength: surface.occlusion_strength,
             mappings: slots.map(|(map, _)| map.as_ref().map_or([0.0; 8], mapping)),
             first_matrix,
@@ -142,22 +137,13 @@ impl GpuCache {
         };
         let uniform = self.buffer("part", BufferUsages::UNIFORM, &[uniform]);
         let bound = slots.map(|(map, srgb)| self.map(map.as_ref(), srgb));
-        let pairs = bound.iter().flat_map(|(view, sampler)| {
-            [
-                BindingResource::TextureView(view),
-                BindingResource::Sampler(sampler),
-            ]
-        });
+        let pairs = bound.iter().flat_map(|(view, it)| sampled(view, it));
+        let resources = std::iter::once(uniform.as_entire_binding()).chain(pairs);
+        let center = part.mesh.bounds().center;
         GpuPart {
             mesh: self.mesh(&part.mesh),
-            bindings: bind(
-                &self.device,
-                &self.layout,
-                std::iter::once(uniform.as_entire_binding()).chain(pairs),
-            ),
-            center: part
-                .model_from_part
-                .transform_point3(part.mesh.bounds().center),
+            bindings: bind(&self.device, &self.layout, resources),
+            center: part.model_from_part.transform_point3(center),
             features: PipelineFeatures {
                 blend: surface.alpha == Alpha::Blend,
                 cutout: matches!(surface.alpha, Alpha::Cutout(_)),
@@ -172,20 +158,15 @@ impl GpuCache {
     }
 
     fn map(&mut self, map: Option<&TextureMap>, srgb: bool) -> (wgpu::TextureView, wgpu::Sampler) {
-        let Some(TextureMap {
-            texture, sampling, ..
-        }) = map
-        else {
-            return (
-                self.white.clone(),
-                self.uploader.sampler(Default::default()),
-            );
+        let Some(map) = map else {
+            let sampler = self.uploader.sampler(Default::default());
+            return (self.white.clone(), sampler);
         };
-        let copies = &mut self.textures[usize::from(srgb)];
+        let (texture, copies) = (&map.texture, &mut self.textures[usize::from(srgb)]);
         let view = copies
             .get(texture)
             .unwrap_or_else(|| copies.insert(texture, self.uploader.upload(texture.image(), srgb)));
-        (view, self.uploader.sampler(*sampling))
+        (view, self.uploader.sampler(map.sampling))
     }
 
     fn mesh(&mut self, mesh: &Arc<MeshData>) -> GpuMesh {
@@ -205,34 +186,19 @@ impl GpuCache {
         })
     }
 
-    fn buffer<T: bytemuck::Pod>(
-        &self,
-        label: &str,
-        usage: BufferUsages,
-        values: &[T],
-    ) -> wgpu::Buffer {
-        let contents = bytemuck::cast_slice(values);
-        self.device
-            .create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some(label),
-                contents,
-                usage,
-            })
+    fn buffer<T: bytemuck::Pod>(&self, label: &str, usage: BufferUsages, values: &[T]) -> Buffer {
+        self.device.create_buffer_init(&BufferInitDescriptor {
+            label: Some(label),
+            contents: bytemuck::cast_slice(values),
+            usage,
+        })
     }
 }
 
 fn mapping(map: &TextureMap) -> [f32; 8] {
     let [u, v, offset] = map.image_from_uv.to_cols_array_2d();
-    [
-        u[0],
-        v[0],
-        offset[0],
-        u8::from(map.second_uv).into(),
-        u[1],
-        v[1],
-        offset[1],
-        0.0,
-    ]
+    let second_uv = u8::from(map.second_uv).into();
+    [u[0], v[0], offset[0], second_uv, u[1], v[1], offset[1], 0.0]
 }
 
 /// Values keyed by the address of an original, which the weak reference keeps from being reused.

@@ -48,11 +48,9 @@ pub(crate) fn uniforms(
     options: &RenderOptions,
 ) -> (FrameUniform, [PassUniform; 1 + CASCADES]) {
     let clip_from_relative = view.clip_from_view() * Mat4::from_quat(view.rotation.inverse());
-    let shadow_from_relative = cascades.each_ref().map(|cascade| {
-        cascade
-            .as_ref()
-            .map_or([0.0; 16], |c| c.shadow_from_relative.to_cols_array())
-    });
+    let used = cascades.each_ref().map(Option::as_ref);
+    let shadow_from_relative =
+        used.map(|it| it.map_or([0.0; 16], |c| c.shadow_from_relative.to_cols_array()));
     // How far away the ground seems, which sets the grid's spacing and reach.
     let altitude = match view.lens {
         Lens::Perspective { .. } => view.position.y.abs(),
@@ -69,9 +67,7 @@ pub(crate) fn uniforms(
             .to_cols_array(),
         shadow_from_relative,
         cascade_end: CASCADE_ENDS,
-        cascade_texel: cascades
-            .each_ref()
-            .map(|cascade| cascade.as_ref().map_or(0.0, |c| c.texel)),
+        cascade_texel: used.map(|it| it.map_or(0.0, |c| c.texel)),
         eye: view.position.into(),
         exposure: sky.exposure,
         forward: view.forward().into(),
@@ -90,10 +86,8 @@ pub(crate) fn uniforms(
         suns: std::array::from_fn(sun),
     };
     let mut passes: [PassUniform; 1 + CASCADES] = bytemuck::Zeroable::zeroed();
-    for (pass, matrix) in passes
-        .iter_mut()
-        .zip(std::iter::once(clip_from_relative.to_cols_array()).chain(shadow_from_relative))
-    {
+    let matrices = std::iter::once(clip_from_relative.to_cols_array()).chain(shadow_from_relative);
+    for (pass, matrix) in passes.iter_mut().zip(matrices) {
         pass[..16].copy_from_slice(&matrix);
     }
     (frame, passes)

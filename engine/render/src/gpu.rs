@@ -47,20 +47,18 @@ impl Gpu {
         instance: &wgpu::Instance,
         surface: Option<&wgpu::Surface>,
     ) -> Result<Self, RenderError> {
-        let adapter =
-            pollster::block_on(
-                instance.request_adapter(&wgpu::RequestAdapterOptions {
-                    power_preference: wgpu::PowerPreference::from_env()
-                        .unwrap_or(wgpu::PowerPreference::HighPerformance),
-                    compatible_surface: surface,
-                    ..Default::default()
-                }),
-            )?;
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-                required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
-                ..Default::default()
-            }))?;
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
         Ok(Self {
             adapter,
             device,
@@ -80,11 +78,7 @@ mod tests {
             backends,
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         });
-        assert!(
-            Gpu::open(&instance, None)
-                .unwrap_err()
-                .to_string()
-                .contains("mesa-vulkan-drivers")
-        );
+        let error = Gpu::open(&instance, None).unwrap_err();
+        assert!(error.to_string().contains("mesa-vulkan-drivers"));
     }
 }

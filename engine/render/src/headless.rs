@@ -59,25 +59,18 @@ impl Headless {
             model_from_part: fit * part.model_from_part,
             ..part.clone()
         });
-        let stage = Stage::of_model(Arc::new(Model::new(
-            model.nodes().to_vec(),
-            parts.collect(),
-        )));
+        let fitted = Model::new(model.nodes().to_vec(), parts.collect());
+        let stage = Stage::of_model(Arc::new(fitted));
         let view = CameraView {
             lens: Lens::Perspective { fov_y_radians: 0.5 },
             ..stage.overview(1.0)
         };
-        let view = stage
-            .total_bounds()
-            .map_or(view, |bounds| view.framing(bounds));
-        self.render(
-            &stage,
-            &view,
-            [side; 2],
-            &RenderOptions {
-                sky: false,
-                ..RenderOptions::default()
-            },
-        )
+        let bounds = stage.total_bounds();
+        let view = bounds.map_or(view, |bounds| view.framing(bounds));
+        let options = RenderOptions {
+            sky: false,
+            ..RenderOptions::default()
+        };
+        self.render(&stage, &view, [side; 2], &options)
     }
 }

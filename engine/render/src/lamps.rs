@@ -30,13 +30,8 @@ pub(crate) fn gather(stage: &Stage, view: &CameraView) -> (Vec<GpuLamp>, Vec<[u3
 
     let mut tiles = vec![[0; TILE_WORDS]; if lamps.is_empty() { 0 } else { TILES * TILES }];
     for (index, lamp) in lamps.iter().enumerate() {
-        let (min, max) = screen_rect(
-            view,
-            Aabb {
-                center: lamp.position,
-                half: Vec3::splat(lamp.range),
-            },
-        );
+        let (center, half) = (lamp.position, Vec3::splat(lamp.range));
+        let (min, max) = screen_rect(view, Aabb { center, half });
         let tile = |at: f32| ((at * TILES as f32) as usize).min(TILES - 1);
         for row in tile(min.y)..=tile(max.y) {
             for column in tile(min.x)..=tile(max.x) {
@@ -44,20 +39,16 @@ pub(crate) fn gather(stage: &Stage, view: &CameraView) -> (Vec<GpuLamp>, Vec<[u3
             }
         }
     }
-    (
-        lamps.iter().map(|lamp| pack(lamp, view.position)).collect(),
-        tiles,
-    )
+    let packed = lamps.iter().map(|lamp| pack(lamp, view.position));
+    (packed.collect(), tiles)
 }
 
 /// The corners of a part of the screen that covers `bounds`: all of it, if they reach past the eye.
 pub(crate) fn screen_rect(view: &CameraView, bounds: Aabb) -> (Vec2, Vec2) {
     let grow =
         |(min, max): (Vec2, Vec2), corner| view.project(corner).map(|p| (min.min(p), max.max(p)));
-    let rect = bounds
-        .corners()
-        .into_iter()
-        .try_fold((Vec2::ONE, Vec2::ZERO), grow);
+    let mut corners = bounds.corners().into_iter();
+    let rect = corners.try_fold((Vec2::ONE, Vec2::ZERO), grow);
     rect.map_or((Vec2::ZERO, Vec2::ONE), |(min, max)| {
         (min.max(Vec2::ZERO), max.min(Vec2::ONE))
     })

@@ -34,26 +34,17 @@ impl BindLayouts {
         };
         let uniform = buffer(BufferBindingType::Uniform, false);
         let storage = buffer(BufferBindingType::Storage { read_only: true }, false);
+        let color = TextureSampleType::Float { filterable: true };
         let map = [
-            texture(
-                TextureSampleType::Float { filterable: true },
-                TextureViewDimension::D2,
-            ),
+            texture(color, TextureViewDimension::D2),
             BindingType::Sampler(SamplerBindingType::Filtering),
         ];
         let shadows = [
             texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
             BindingType::Sampler(SamplerBindingType::Comparison),
         ];
-        let frame = [
-            uniform,
-            buffer(BufferBindingType::Uniform, true),
-            storage,
-            storage,
-            storage,
-            storage,
-            storage,
-        ];
+        let pass = buffer(BufferBindingType::Uniform, true);
+        let frame = [uniform, pass, storage, storage, storage, storage, storage];
         Self {
             frame: layout(device, "frame", &frame),
             part: layout(device, "part", &[&[uniform], &map.repeat(5)[..]].concat()),
@@ -82,6 +73,17 @@ fn layout(device: &wgpu::Device, label: &str, types: &[BindingType]) -> wgpu::Bi
         label: Some(label),
         entries: &entries,
     })
+}
+
+/// A texture and its sampler, which are bound side by side.
+pub(crate) fn sampled<'a>(
+    view: &'a wgpu::TextureView,
+    sampler: &'a wgpu::Sampler,
+) -> [BindingResource<'a>; 2] {
+    [
+        BindingResource::TextureView(view),
+        BindingResource::Sampler(sampler),
+    ]
 }
 
 /// Binds `resources` in order, from binding 0.

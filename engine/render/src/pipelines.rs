@@ -150,13 +150,7 @@ impl Pipelines {
     }
 
     fn recipe(&self, pipeline: PipelineKey) -> PipelineRecipe<'_> {
-        let BindLayouts {
-            frame,
-            part,
-            shadows,
-            mask,
-            widgets,
-        } = &self.layouts;
+        let layouts = &self.layouts;
         let flag = |name, on: bool| (name, f64::from(on));
         let blended = Some(wgpu::ColorTargetState {
             blend: Some(wgpu::BlendState::ALPHA_BLENDING),
@@ -168,7 +162,7 @@ impl Pipelines {
         };
         let backdrop = PipelineRecipe {
             module: &self.backdrop,
-            groups: vec![frame],
+            groups: vec![&layouts.frame],
             buffers: &[],
             vertex: "screen_vertex",
             fragment: None,
@@ -180,7 +174,7 @@ impl Pipelines {
         };
         let silhouette = |cutout, motion: Deformation| PipelineRecipe {
             module: &self.mesh,
-            groups: vec![frame, part],
+            groups: vec![&layouts.frame, &layouts.part],
             buffers: motion.buffers(),
             vertex: ["still_silhouette", "rigid_silhouette", "skinned_silhouette"][motion as usize],
             fragment: Some("mask_fragment"),
@@ -193,7 +187,7 @@ impl Pipelines {
         match pipeline {
             PipelineKey::Lit { features, lamps } => PipelineRecipe {
                 module: &self.mesh,
-                groups: vec![frame, part, shadows],
+                groups: vec![&layouts.frame, &layouts.part, &layouts.shadows],
                 buffers: features.motion.buffers(),
                 vertex: ["still_lit", "rigid_lit", "skinned_lit"][features.motion as usize],
                 fragment: Some("lit_fragment"),
@@ -245,7 +239,7 @@ impl Pipelines {
                 ..backdrop
             },
             PipelineKey::Outline => PipelineRecipe {
-                groups: vec![frame, mask],
+                groups: vec![&layouts.frame, &layouts.mask],
                 fragment: Some("outline_fragment"),
                 color: blended,
                 depth: None,
@@ -254,7 +248,7 @@ impl Pipelines {
             },
             PipelineKey::Widgets => PipelineRecipe {
                 module: &self.widgets,
-                groups: vec![frame, widgets],
+                groups: vec![&layouts.frame, &layouts.widgets],
                 buffers: &QUAD_BUFFER,
                 vertex: "widget_vertex",
                 fragment: Some("widget_fragment"),
@@ -272,42 +266,40 @@ impl Pipelines {
 
     fn compile(&self, recipe: PipelineRecipe) -> wgpu::RenderPipeline {
         let groups: Vec<_> = recipe.groups.into_iter().map(Some).collect();
-        let layout = self
-            .device
-            .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &groups,
-                ..Default::default()
-            });
+        let device = &self.device;
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &groups,
+            ..Default::default()
+        });
         let options = wgpu::PipelineCompilationOptions {
             constants: &recipe.constants,
             ..Default::default()
         };
         let targets: Vec<_> = recipe.color.into_iter().map(Some).collect();
-        self.device
-            .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: recipe.fragment.or(Some(recipe.vertex)),
-                layout: Some(&layout),
-                vertex: wgpu::VertexState {
-                    module: recipe.module,
-                    entry_point: Some(recipe.vertex),
-                    compilation_options: options.clone(),
-                    buffers: recipe.buffers,
-                },
-                fragment: recipe.fragment.map(|name| wgpu::FragmentState {
-                    module: recipe.module,
-                    entry_point: Some(name),
-                    compilation_options: options,
-                    targets: &targets,
-                }),
-                primitive: recipe.primitive,
-                depth_stencil: recipe.depth,
-                multisample: wgpu::MultisampleState {
-                    count: recipe.samples,
-                    ..Default::default()
-                },
-                multiview_mask: None,
-                cache: None,
-            })
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: recipe.fragment.or(Some(recipe.vertex)),
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: recipe.module,
+                entry_point: Some(recipe.vertex),
+                compilation_options: options.clone(),
+                buffers: recipe.buffers,
+            },
+            fragment: recipe.fragment.map(|name| wgpu::FragmentState {
+                module: recipe.module,
+                entry_point: Some(name),
+                compilation_options: options,
+                targets: &targets,
+            }),
+            primitive: recipe.primitive,
+            depth_stencil: recipe.depth,
+            multisample: wgpu::MultisampleState {
+                count: recipe.samples,
+                ..Default::default()
+            },
+            multiview_mask: None,
+            cache: None,
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use wgpu::{BindingResource, BufferUsages};
 use crate::batches::{Batcher, DrawCall, record};
 use crate::buffers::GrowingBuffer;
 use crate::cache::GpuCache;
-use crate::layouts::{BindLayouts, PASS_STRIDE, bind};
+use crate::layouts::{BindLayouts, PASS_STRIDE, bind, sampled};
 use crate::pipelines::{PipelineFeatures, PipelineKey, Pipelines};
 use crate::poses::PoseBuffer;
 use crate::shadows::{ShadowMaps, ShadowReceivers};
@@ -72,16 +72,14 @@ impl Renderer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, quality: Quality) -> Self {
         let layouts = BindLayouts::new(device);
         let linear = wgpu::FilterMode::Linear;
+        let uploader = TextureUploader::new(device, queue, quality.anisotropic);
+        let storage = |label| GrowingBuffer::new(device, label, BufferUsages::STORAGE);
         Self {
             device: device.clone(),
             queue: queue.clone(),
             quality,
             pipelines: Pipelines::new(device, &layouts, quality),
-            cache: GpuCache::new(
-                device,
-                &layouts.part,
-                TextureUploader::new(device, queue, quality.anisotropic),
-            ),
+            cache: GpuCache::new(device, &layouts.part, uploader),
             batcher: Batcher::default(),
             shadow_maps: ShadowMaps::new(device, &layouts.shadows, quality.shadow_size),
             mask_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
@@ -91,16 +89,12 @@ impl Renderer {
             }),
             frame: GrowingBuffer::new(device, "frame", BufferUsages::UNIFORM),
             passes: GrowingBuffer::new(device, "passes", BufferUsages::UNIFORM),
-            placements: GrowingBuffer::new(device, "placements", BufferUsages::STORAGE),
-            instance_materials: GrowingBuffer::new(
-                device,
-                "instance materials",
-                BufferUsages::STORAGE,
-            ),
-            lamps: GrowingBuffer::new(device, "lamps", BufferUsages::STORAGE),
-            tiles: GrowingBuffer::new(device, "tiles", BufferUsages::STORAGE),
+            placements: storage("placements"),
+            instance_materials: storage("instance materials"),
+            lamps: storage("lamps"),
+            tiles: storage("tiles"),
             instances: GrowingBuffer::new(device, "instances", BufferUsages::VERTEX),
-            poses: GrowingBuffer::new(device, "poses", BufferUsages::STORAGE),
+            poses: storage("poses"),
             pose_starts: GrowingBuffer::new(device, "pose starts", BufferUsages::VERTEX),
             widgets: None,
             layouts,
@@ -125,13 +119,8 @@ impl Renderer {
         self.draw_shadows(&mut encoder, &plan);
         self.draw_scene(&mut encoder, &plan, options, target);
         if let Some(bounds) = plan.selected_bounds {
-            self.draw_outline(
-                &mut encoder,
-                &plan,
-                lamps::screen_rect(view, bounds),
-                options.outline_pixels,
-                target,
-            );
+            let rect = lamps::screen_rect(view, bounds);
+            self.draw_outline(&mut encoder, &plan, rect, options.outline_pixels, target);
         }
         let widgets = widgets::shown(stage, view, options, target);
         if !widgets.is_empty() {
@@ -156,13 +145,8 @@ impl Renderer {
         options: &RenderOptions,
         size: [u32; 2],
     ) -> (DrawPlan, RenderStats) {
-        let Self {
-            device,
-            queue,
-            batcher,
-            cache,
-            ..
-        } = self;
+        let (device, queue) = (&self.device, &self.queue);
+        let (batcher, cache) = (&mut self.batcher, &mut self.cache);
         batcher.instances.clear();
 
         let mut receivers = ShadowReceivers::new(view);
@@ -208,10 +192,9 @@ impl Renderer {
         let draws = draws.chain(&solid).chain(&blended).chain(&selected);
         (self.pose_starts).write(device, queue, &poses.starts(&batcher.instances, draws));
         self.poses.write(device, queue, &poses.matrices);
+        let materials = stage.instance_materials();
         let uploaded_bytes = self.placements.mirror(device, queue, stage.placements())
-            + self
-                .instance_materials
-                .mirror(device, queue, stage.instance_materials())
+            + self.instance_materials.mirror(device, queue, materials)
             + size_of_val(poses.matrices.as_slice());
 
         let shadow_draws: usize = shadows.iter().map(|(_, draws)| draws.len()).sum();
@@ -221,19 +204,16 @@ impl Renderer {
             widget_draws: 0,
             uploaded_bytes,
         };
-        let has_lamps = !lamps.is_empty();
-        (
-            DrawPlan {
-                shadows,
-                solid,
-                blended,
-                selected,
-                selected_bounds,
-                has_lamps,
-                bindings: self.bind_frame(),
-            },
-            stats,
-        )
+        let plan = DrawPlan {
+            shadows,
+            solid,
+            blended,
+            selected,
+            selected_bounds,
+            has_lamps: !lamps.is_empty(),
+            bindings: self.bind_frame(),
+        };
+        (plan, stats)
     }
 
     fn bind_frame(&self) -> wgpu::BindGroup {
@@ -251,13 +231,9 @@ impl Renderer {
             &self.poses,
         ]
         .map(|list| list.buffer.as_entire_binding());
-        bind(
-            &self.device,
-            &self.layouts.frame,
-            [self.frame.buffer.as_entire_binding(), pass]
-                .into_iter()
-                .chain(lists),
-        )
+        let uniforms = [self.frame.buffer.as_entire_binding(), pass];
+        let resources = uniforms.into_iter().chain(lists);
+        bind(&self.device, &self.layouts.frame, resources)
     }
 
     /// Starts a pass that looks through the view (matrix 0) or a cascade (1 and up).
@@ -302,22 +278,16 @@ impl Renderer {
 
     fn draw_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &DrawPlan) {
         for (cascade, draws) in &plan.shadows {
+            let layer = &self.shadow_maps.layers[*cascade];
             let descriptor = wgpu::RenderPassDescriptor {
                 label: Some("shadow"),
-                depth_stencil_attachment: cleared_depth(
-                    &self.shadow_maps.layers[*cascade],
-                    1.0,
-                    wgpu::StoreOp::Store,
-                ),
+                depth_stencil_attachment: cleared_depth(layer, 1.0, wgpu::StoreOp::Store),
                 ..Default::default()
             };
             let mut pass = self.begin(encoder, plan, 1 + cascade, &descriptor);
-            record(
-                &mut pass,
-                draws,
-                &mut self.pipelines,
-                |PipelineFeatures { cutout, motion, .. }| PipelineKey::Shadow { cutout, motion },
-            );
+            let shadow =
+                |PipelineFeatures { cutout, motion, .. }| PipelineKey::Shadow { cutout, motion };
+            record(&mut pass, draws, &mut self.pipelines, shadow);
         }
     }
 
@@ -363,11 +333,8 @@ impl Renderer {
         target: &RenderTarget,
     ) {
         let size = UVec2::from(target.size());
-        let [min, max] = [
-            min * size.as_vec2() - width - 2.0,
-            max * size.as_vec2() + width + 2.0,
-        ]
-        .map(|p| p.as_uvec2().min(size));
+        let min = (min * size.as_vec2() - width - 2.0).as_uvec2().min(size);
+        let max = (max * size.as_vec2() + width + 2.0).as_uvec2().min(size);
         if !min.cmplt(max).all() {
             return;
         }
@@ -378,18 +345,11 @@ impl Renderer {
             ..Default::default()
         };
         let mut pass = self.begin(encoder, plan, 0, &descriptor);
-        record(
-            &mut pass,
-            &plan.selected,
-            &mut self.pipelines,
-            |PipelineFeatures { cutout, motion, .. }| PipelineKey::Mask { cutout, motion },
-        );
+        let key = |PipelineFeatures { cutout, motion, .. }| PipelineKey::Mask { cutout, motion };
+        record(&mut pass, &plan.selected, &mut self.pipelines, key);
         drop(pass);
 
-        let mask = [
-            BindingResource::TextureView(&mask.resolved),
-            BindingResource::Sampler(&self.mask_sampler),
-        ];
+        let mask = sampled(&mask.resolved, &self.mask_sampler);
         let mut pass = self.begin_over(encoder, plan, "outline", &target.color.resolved);
         pass.set_bind_group(1, &bind(&self.device, &self.layouts.mask, mask), &[]);
         pass.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);

@@ -6,9 +6,8 @@
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
 use tenon_stage::{Aabb, CameraView, Frustum};
-use wgpu::BindingResource;
 
-use crate::layouts::bind;
+use crate::layouts::{bind, sampled};
 use crate::target::DEPTH;
 use crate::textures::texture_descriptor;
 
@@ -49,17 +48,9 @@ impl ShadowMaps {
             ..Default::default()
         });
         let all = texture.create_view(&Default::default());
-        let bindings = bind(
-            device,
-            layout,
-            [
-                BindingResource::TextureView(&all),
-                BindingResource::Sampler(&sampler),
-            ],
-        );
         Self {
             layers,
-            bindings,
+            bindings: bind(device, layout, sampled(&all, &sampler)),
             size,
         }
     }
@@ -128,14 +119,8 @@ impl ShadowReceivers {
         let center = light_from_world.transform_point3(view.position + self.forward * middle);
         let eye =
             light_from_world.transform_point3(view.position) - (center / texel).round() * texel;
-        let projection = directx::orthographic(
-            -radius,
-            radius,
-            -radius,
-            radius,
-            -radius - CASTER_REACH,
-            radius,
-        );
+        let sunward = -radius - CASTER_REACH;
+        let projection = directx::orthographic(-radius, radius, -radius, radius, sunward, radius);
 
         let screen = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
         let corners = [near, far]

@@ -33,13 +33,11 @@ impl RenderTarget {
     pub(crate) fn new(device: &wgpu::Device, size: [u32; 2], samples: u32) -> Self {
         let size = size.map(|side| side.clamp(1, device.limits().max_texture_dimension_2d));
         let color = Attachment::new(device, size, COLOR, samples);
-        let encoded = color
-            .resolved
-            .texture()
-            .create_view(&wgpu::TextureViewDescriptor {
-                format: Some(COLOR.remove_srgb_suffix()),
-                ..Default::default()
-            });
+        let encoded = wgpu::TextureViewDescriptor {
+            format: Some(COLOR.remove_srgb_suffix()),
+            ..Default::default()
+        };
+        let encoded = color.resolved.texture().create_view(&encoded);
         Self {
             color,
             depth: scratch(device, size, DEPTH, samples),
@@ -103,24 +101,17 @@ impl RenderTarget {
         device.poll(wgpu::PollType::wait_indefinitely())?;
         let mapped = buffer.get_mapped_range(..)?;
         let mut image = RgbaImage::new(width, height);
-        for (row, padded) in image
-            .chunks_mut(width as usize * 4)
-            .zip(mapped.chunks(stride as usize))
-        {
+        let rows = image.chunks_mut(width as usize * 4);
+        for (row, padded) in rows.zip(mapped.chunks(stride as usize)) {
             row.copy_from_slice(&padded[..row.len()]);
         }
         Ok(image)
     }
 
     pub(crate) fn mask(&self, device: &wgpu::Device) -> &Attachment {
-        self.mask.get_or_init(|| {
-            Attachment::new(
-                device,
-                self.size(),
-                MASK,
-                self.depth.texture().sample_count(),
-            )
-        })
+        let samples = self.depth.texture().sample_count();
+        self.mask
+            .get_or_init(|| Attachment::new(device, self.size(), MASK, samples))
     }
 }
 
@@ -165,13 +156,10 @@ fn scratch(
     format: TextureFormat,
     sample_count: u32,
 ) -> wgpu::TextureView {
-    let usage = TextureUsages::RENDER_ATTACHMENT;
-    let descriptor = wgpu::TextureDescriptor {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
         sample_count,
-        usage,
+        usage: TextureUsages::RENDER_ATTACHMENT,
         ..texture_descriptor("samples", size, format)
-    };
-    device
-        .create_texture(&descriptor)
-        .create_view(&Default::default())
+    });
+    texture.create_view(&Default::default())
 }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use image::RgbaImage;
 use tenon_assets::{Sampling, Wrap};
-use wgpu::{BindingResource, FilterMode, TextureFormat, TextureUsages};
+use wgpu::{FilterMode, TextureFormat, TextureUsages};
 
-use crate::layouts::bind;
+use crate::layouts::{bind, sampled};
 
 /// A plain two-dimensional texture with no uses yet.
 pub(crate) fn texture_descriptor(
@@ -98,14 +98,10 @@ impl TextureUploader {
             pixelated: true,
         });
         let format = to.texture().format();
-        let pipeline = self
-            .halvers
-            .entry(format)
-            .or_insert_with(|| halver(&self.device, format));
-        let source = [
-            BindingResource::TextureView(from),
-            BindingResource::Sampler(&sampler),
-        ];
+        let pipeline = self.halvers.entry(format);
+        let pipeline = pipeline.or_insert_with(|| halver(&self.device, format));
+        let layout = pipeline.get_bind_group_layout(0);
+        let source = bind(&self.device, &layout, sampled(from, &sampler));
         let level = wgpu::RenderPassColorAttachment {
             view: to,
             depth_slice: None,
@@ -118,11 +114,7 @@ impl TextureUploader {
             ..Default::default()
         });
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(
-            0,
-            &bind(&self.device, &pipeline.get_bind_group_layout(0), source),
-            &[],
-        );
+        pass.set_bind_group(0, &source, &[]);
         pass.draw(0..3, 0..1);
     }
 
@@ -132,6 +124,7 @@ impl TextureUploader {
             Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
             Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
         });
+        let is_anisotropic = self.anisotropic && !sampling.pixelated;
         let descriptor = wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,
@@ -142,17 +135,11 @@ impl TextureUploader {
             },
             min_filter: FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            anisotropy_clamp: if self.anisotropic && !sampling.pixelated {
-                8
-            } else {
-                1
-            },
+            anisotropy_clamp: if is_anisotropic { 8 } else { 1 },
             ..Default::default()
         };
-        self.samplers
-            .entry(sampling)
-            .or_insert_with(|| self.device.create_sampler(&descriptor))
-            .clone()
+        let create = || self.device.create_sampler(&descriptor);
+        self.samplers.entry(sampling).or_insert_with(create).clone()
     }
 }
 

@@ -89,12 +89,8 @@ impl Atlas {
         let rastered = height.min(self.max_height);
         let steps = if height < SMALL { 4.0 } else { 1.0 };
         let x = (pen.x * steps).round() / steps;
-        let key = (
-            glyph,
-            rastered.to_bits(),
-            ((x - x.floor()) * 4.0) as u8,
-            ink,
-        );
+        let quarters = ((x - x.floor()) * 4.0) as u8;
+        let key = (glyph, rastered.to_bits(), quarters, ink);
         let place_glyph = match self.stamps.get(&key) {
             Some(&place_glyph) => place_glyph,
             None if self.overflowed => None,
@@ -126,26 +122,19 @@ impl Atlas {
         }
         self.next.x += size.x;
         self.bottom = self.bottom.max(corner.y + size.y);
-        self.queue.write_texture(
-            wgpu::TexelCopyTextureInfo {
-                origin: wgpu::Origin3d {
-                    x: corner.x,
-                    y: corner.y,
-                    z: 0,
-                },
-                ..self.view.texture().as_image_copy()
-            },
-            &image,
-            wgpu::TexelCopyBufferLayout {
-                bytes_per_row: Some(size.x),
-                ..Default::default()
-            },
-            wgpu::Extent3d {
-                width: size.x,
-                height: size.y,
-                depth_or_array_layers: 1,
-            },
-        );
+        let mut destination = self.view.texture().as_image_copy();
+        (destination.origin.x, destination.origin.y) = corner.into();
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(size.x),
+            ..Default::default()
+        };
+        let extent = wgpu::Extent3d {
+            width: size.x,
+            height: size.y,
+            depth_or_array_layers: 1,
+        };
+        self.queue
+            .write_texture(destination, &image, layout, extent);
         // The outermost texels are only there for the filter to read.
         let [from, to] = [corner + 1, corner + size - 1].map(|at| at.as_vec2() / SIDE as f32);
         Some(PlacedGlyph {
@@ -173,11 +162,7 @@ fn rasterize(
     let [width, rows] = [bounds.width(), bounds.height()].map(|side| side as u32 + 2 * border);
     let mut image = GrayImage::new(width, rows);
     outline.draw(|x, y, coverage| {
-        image.put_pixel(
-            x + border,
-            y + border,
-            Luma([(coverage * 255.0).round() as u8]),
-        );
+        image[(x + border, y + border)] = Luma([(coverage * 255.0).round() as u8]);
     });
     let mut min = Vec2::new(bounds.min.x, bounds.min.y) - border as f32;
     if ink == GlyphStyle::Halo {

@@ -142,11 +142,8 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
         let Some(path) = placed.widget.image.path() else {
             return self.push(quad);
         };
-        let Some(image) = self
-            .stage
-            .widget_image(path)
-            .filter(|_| self.shows(quad.rect))
-        else {
+        let image = self.stage.widget_image(path);
+        let Some(image) = image.filter(|_| self.shows(quad.rect)) else {
             return;
         };
         if !(self.images.last()).is_some_and(|(_, last)| Arc::ptr_eq(last, image)) {

@@ -31,11 +31,8 @@ impl Typesetter {
     pub(super) fn new() -> Self {
         let face =
             ttf_parser::Face::parse(notosans::BOLD_TTF, 0).expect("the built-in font is valid");
-        let lookups = face
-            .tables()
-            .gpos
-            .into_iter()
-            .flat_map(|table| table.lookups);
+        let gpos = face.tables().gpos;
+        let lookups = gpos.into_iter().flat_map(|table| table.lookups);
         let tables = lookups.flat_map(|lookup| lookup.subtables.into_iter());
         let pairs = |table| match table {
             PositioningSubtable::Pair(pairs) => Some(pairs),
@@ -87,10 +84,8 @@ impl Typesetter {
                     glyphs.iter_mut().for_each(|glyph| glyph.1 -= start);
                     pen -= start;
                     line.width = width;
-                    lines.push(std::mem::replace(
-                        &mut line,
-                        TextLine { glyphs, width: pen },
-                    ));
+                    let next = TextLine { glyphs, width: pen };
+                    lines.push(std::mem::replace(&mut line, next));
                 }
                 line.glyphs.push((glyph, pen));
                 pen += advance;

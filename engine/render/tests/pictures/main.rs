@@ -8,9 +8,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 use set::{Set, assert_like_reference, assert_near, brightness, headless};
-use tenon_assets::{
-    MeshData, Model, Surface, Texture, TextureMap, TextureMaps, Vertex, primitive_mesh,
-};
+use tenon_assets::{MeshData, Model, Surface, Texture, TextureMap, Vertex, primitive_mesh};
 use tenon_render::{Quality, RenderError, RenderOptions, Renderer};
 use tenon_schema::{Camera, Color, Light, LightKind, Material, Primitive};
 use tenon_stage::{CameraView, Lens, Stage};
@@ -26,9 +24,8 @@ fn above() -> CameraView {
 fn map(image: &RgbaImage) -> Option<TextureMap> {
     let mut png = std::io::Cursor::new(Vec::new());
     image.write_to(&mut png, image::ImageFormat::Png).unwrap();
-    Some(TextureMap::new(Arc::new(
-        Texture::decode(png.get_ref()).unwrap(),
-    )))
+    let texture = Texture::decode(png.get_ref()).unwrap();
+    Some(TextureMap::new(Arc::new(texture)))
 }
 
 /// The middle pixel of a model seen from the front, under the default sun.
@@ -40,66 +37,44 @@ fn middle(mesh: Arc<MeshData>, surface: Surface) -> Rgba<u8> {
 }
 
 fn unlit(color: Option<TextureMap>) -> Surface {
-    Surface {
-        unlit: true,
-        maps: TextureMaps {
-            color,
-            ..TextureMaps::default()
-        },
-        ..Surface::default()
+    let mut surface = Surface::default();
+    (surface.unlit, surface.maps.color) = (true, color);
+    surface
+}
+
+fn no_sky() -> RenderOptions<'static> {
+    RenderOptions {
+        sky: false,
+        ..RenderOptions::default()
     }
 }
 
 #[test]
 fn srgb_survives_the_trip_from_texture_to_picture() {
     let color = Rgba([200, 100, 30, 255]);
-    assert_near(
-        middle(
-            primitive_mesh(Primitive::Cube),
-            unlit(map(&RgbaImage::from_pixel(3, 5, color))),
-        ),
-        color.0,
-    );
+    let surface = unlit(map(&RgbaImage::from_pixel(3, 5, color)));
+    assert_near(middle(primitive_mesh(Primitive::Cube), surface), color.0);
 }
 
 #[test]
 fn mipmaps_average_in_linear_light() {
-    let checks = RgbaImage::from_fn(256, 256, |x, y| {
-        Rgba(if (x + y) % 2 == 0 {
-            [255; 4]
-        } else {
-            [0, 0, 0, 255]
-        })
-    });
-    assert_near(
-        middle(primitive_mesh(Primitive::Cube), unlit(map(&checks))),
-        [188, 188, 188, 255],
-    );
+    let colors = [Rgba([255; 4]), Rgba([0, 0, 0, 255])];
+    let checks = RgbaImage::from_fn(256, 256, |x, y| colors[(x + y) as usize % 2]);
+    let pixel = middle(primitive_mesh(Primitive::Cube), unlit(map(&checks)));
+    assert_near(pixel, [188, 188, 188, 255]);
 }
 
 #[test]
 fn missing_normals_and_tangents_are_derived() {
     let cube = primitive_mesh(Primitive::Cube);
-    let with = |change: fn(Vertex) -> Vertex| {
-        Arc::new(
-            MeshData::new(
-                cube.vertices().iter().copied().map(change).collect(),
-                cube.indices().to_vec(),
-            )
-            .unwrap(),
-        )
+    let with = |change: fn(&mut Vertex)| {
+        let mut vertices = cube.vertices().to_vec();
+        vertices.iter_mut().for_each(change);
+        Arc::new(MeshData::new(vertices, cube.indices().to_vec()).unwrap())
     };
     let flat = middle(cube.clone(), Surface::default());
-    assert_near(
-        middle(
-            with(|v| Vertex {
-                normal: [0.0; 3],
-                ..v
-            }),
-            Surface::default(),
-        ),
-        flat.0,
-    );
+    let without_normals = with(|v| v.normal = [0.0; 3]);
+    assert_near(middle(without_normals, Surface::default()), flat.0);
 
     // The default sun is up and to the left.
     for (bump, lighter) in [
@@ -108,30 +83,13 @@ fn missing_normals_and_tangents_are_derived() {
         ([55, 128, 230], true),
         ([200, 128, 230], false),
     ] {
-        let normal = map(&RgbaImage::from_pixel(
-            1,
-            1,
-            Rgba([bump[0], bump[1], bump[2], 255]),
-        ));
-        let surface = Surface {
-            maps: TextureMaps {
-                normal,
-                ..TextureMaps::default()
-            },
-            ..Surface::default()
-        };
+        let [x, y, z] = bump;
+        let mut surface = Surface::default();
+        surface.maps.normal = map(&RgbaImage::from_pixel(1, 1, Rgba([x, y, z, 255])));
         let derived = middle(cube.clone(), surface.clone());
         assert_eq!(brightness(derived) > brightness(flat), lighter, "{bump:?}");
-        assert_near(
-            middle(
-                with(|v| Vertex {
-                    tangent: [1.0, 0.0, 0.0, 1.0],
-                    ..v
-                }),
-                surface,
-            ),
-            derived.0,
-        );
+        let with_tangents = with(|v| v.tangent = [1.0, 0.0, 0.0, 1.0]);
+        assert_near(middle(with_tangents, surface), derived.0);
     }
 }
 
@@ -141,11 +99,8 @@ fn a_mirrored_entity_is_not_inside_out() {
     let ball = set.shape(Primitive::Sphere, Vec3::ZERO, Color::RED);
     let before = set.picture(&front(), &RenderOptions::default());
     set.transform(ball, |t| t.scale.x = -1.0);
-    assert_near(
-        set.picture(&front(), &RenderOptions::default())
-            .at(Vec3::Z * 0.5),
-        before.at(Vec3::Z * 0.5).0,
-    );
+    let after = set.picture(&front(), &RenderOptions::default());
+    assert_near(after.at(Vec3::Z * 0.5), before.at(Vec3::Z * 0.5).0);
 }
 
 #[test]
@@ -153,7 +108,7 @@ fn the_sun_casts_shadows_from_out_of_view() {
     let mut set = Set::new();
     set.floor();
     set.shape(Primitive::Cube, Vec3::new(-20.0, 20.0, 0.0), Color::WHITE);
-    let sun = Light {
+    let mut sun = Light {
         kind: LightKind::Directional,
         ..Light::default()
     };
@@ -161,13 +116,8 @@ fn the_sun_casts_shadows_from_out_of_view() {
     let picture = set.picture(&above(), &RenderOptions::default());
     assert!(brightness(picture.at(Vec3::ZERO)) + 40 < brightness(picture.at(Vec3::Z * 2.0)));
 
-    set.put(
-        light,
-        Light {
-            shadows: false,
-            ..sun
-        },
-    );
+    sun.shadows = false;
+    set.put(light, sun);
     let plain = set.picture(&above(), &RenderOptions::default());
     assert_near(plain.at(Vec3::ZERO), picture.at(Vec3::Z * 2.0).0);
     // The lit floor does not shadow itself.
@@ -179,15 +129,13 @@ fn lamps_stop_at_their_range_and_their_cone() {
     for (kind, range) in [(LightKind::Point, 2.5), (LightKind::Spot, 10.0)] {
         let mut set = Set::new();
         set.floor();
-        set.light(
-            Light {
-                kind,
-                range,
-                color: Color::RED,
-                ..Light::default()
-            },
-            Vec3::Y * 2.0,
-        );
+        let lamp = Light {
+            kind,
+            range,
+            color: Color::RED,
+            ..Light::default()
+        };
+        set.light(lamp, Vec3::Y * 2.0);
         let picture = set.picture(&above(), &RenderOptions::default());
         let (lit, dark) = (picture.at(Vec3::ZERO), picture.at(Vec3::X * 2.0));
         assert!(
@@ -201,25 +149,11 @@ fn lamps_stop_at_their_range_and_their_cone() {
 fn transparent_things_blend_from_far_to_near() {
     for (red_z, nearer) in [(-1.5, 1), (1.0, 0)] {
         let mut set = Set::new();
-        set.shape(
-            Primitive::Cube,
-            Vec3::Z * red_z,
-            Color::rgba(1.0, 0.0, 0.0, 0.6),
-        );
-        set.shape(
-            Primitive::Cube,
-            Vec3::Z * -0.2,
-            Color::rgba(0.0, 1.0, 0.0, 0.6),
-        );
-        let pixel = set
-            .picture(
-                &front(),
-                &RenderOptions {
-                    sky: false,
-                    ..RenderOptions::default()
-                },
-            )
-            .at(Vec3::ZERO);
+        let red = Color::rgba(1.0, 0.0, 0.0, 0.6);
+        let green = Color::rgba(0.0, 1.0, 0.0, 0.6);
+        set.shape(Primitive::Cube, Vec3::Z * red_z, red);
+        set.shape(Primitive::Cube, Vec3::Z * -0.2, green);
+        let pixel = set.picture(&front(), &no_sky()).at(Vec3::ZERO);
         assert!(
             pixel[nearer] > pixel[1 - nearer] && pixel[1 - nearer] > 80,
             "{pixel:?}"
@@ -232,30 +166,21 @@ fn transparent_things_blend_from_far_to_near() {
 fn a_texture_reloads_and_its_clear_parts_are_holes() {
     let mut set = Set::new();
     let cube = set.shape(Primitive::Cube, Vec3::ZERO, Color::WHITE);
-    set.put(
-        cube,
-        Material {
-            texture: "assets/a.png".into(),
-            ..Material::default()
-        },
-    );
-    let options = RenderOptions {
-        sky: false,
-        ..RenderOptions::default()
+    let material = Material {
+        texture: "assets/a.png".into(),
+        ..Material::default()
     };
-    let missing = set
-        .picture(&front(), &options)
-        .at(Vec3::new(-0.375, 0.375, 0.5));
+    set.put(cube, material);
+    let picture = set.picture(&front(), &no_sky());
+    let missing = picture.at(Vec3::new(-0.375, 0.375, 0.5));
     assert!(
         missing[0] > 150 && missing[1] < 40 && missing[2] > 150,
         "{missing:?}"
     );
 
-    set.save(
-        "assets/a.png",
-        &RgbaImage::from_fn(8, 8, |_, y| Rgba([0, 255, 0, if y < 4 { 255 } else { 0 }])),
-    );
-    let picture = set.picture(&front(), &options);
+    let image = RgbaImage::from_fn(8, 8, |_, y| Rgba([0, 255, 0, if y < 4 { 255 } else { 0 }]));
+    set.save("assets/a.png", &image);
+    let picture = set.picture(&front(), &no_sky());
     assert!(picture.at(Vec3::new(0.0, 0.25, 0.5))[1] > 150);
     assert_eq!(picture.at(Vec3::new(0.0, -0.25, 0.5))[3], 0);
 }
@@ -265,19 +190,15 @@ fn a_material_tiles_its_texture() {
     let mut set = Set::new();
     let cube = set.shape(Primitive::Cube, Vec3::ZERO, Color::WHITE);
     let stripes = [[255, 0, 0, 255], [0, 0, 255, 255]];
-    set.save(
-        "assets/a.png",
-        &RgbaImage::from_fn(16, 1, |x, _| Rgba(stripes[x as usize / 8])),
-    );
-    set.put(
-        cube,
-        Material {
-            texture: "assets/a.png".into(),
-            tiling: Vec2::splat(2.0),
-            unlit: true,
-            ..Color::WHITE.into()
-        },
-    );
+    let image = RgbaImage::from_fn(16, 1, |x, _| Rgba(stripes[x as usize / 8]));
+    set.save("assets/a.png", &image);
+    let material = Material {
+        texture: "assets/a.png".into(),
+        tiling: Vec2::splat(2.0),
+        unlit: true,
+        ..Color::WHITE.into()
+    };
+    set.put(cube, material);
     let picture = set.picture(&front(), &RenderOptions::default());
     for (i, x) in [-0.375, -0.125, 0.125, 0.375].into_iter().enumerate() {
         assert_near(picture.at(Vec3::new(x, 0.0, 0.5)), stripes[i % 2]);
@@ -288,23 +209,19 @@ fn a_material_tiles_its_texture() {
 fn the_camera_sets_the_sky_and_its_light() {
     let mut set = Set::new();
     let cube = set.shape(Primitive::Cube, Vec3::ZERO, Color::WHITE);
-    set.light(
-        Light {
-            intensity: 0.0,
-            ..Light::default()
-        },
-        Vec3::Y,
-    );
-    set.put(
-        cube,
-        Camera {
-            sky: Color::RED,
-            horizon: Color::RED,
-            ambient: 0.0,
-            exposure: 0.5,
-            ..Camera::default()
-        },
-    );
+    let dark = Light {
+        intensity: 0.0,
+        ..Light::default()
+    };
+    set.light(dark, Vec3::Y);
+    let camera = Camera {
+        sky: Color::RED,
+        horizon: Color::RED,
+        ambient: 0.0,
+        exposure: 0.5,
+        ..Camera::default()
+    };
+    set.put(cube, camera);
     let picture = set.picture(&front(), &RenderOptions::default());
     assert_near(picture.image[(0, 0)], [188, 0, 0, 255]);
     assert_near(picture.at(Vec3::ZERO), [0, 0, 0, 255]);
@@ -319,14 +236,12 @@ fn the_outline_goes_round_the_selection_and_not_over_it() {
         ..front()
     };
     let plain = set.picture(&view, &RenderOptions::default());
-    let picture = set.picture(
-        &view,
-        &RenderOptions {
-            selected: &[cube],
-            outline_color: Color::GREEN,
-            ..RenderOptions::default()
-        },
-    );
+    let options = RenderOptions {
+        selected: &[cube],
+        outline_color: Color::GREEN,
+        ..RenderOptions::default()
+    };
+    let picture = set.picture(&view, &options);
     assert_near(picture.at(Vec3::X * 0.51), [0, 255, 0, 255]);
     for point in [Vec3::X * 0.49, Vec3::X * 0.7] {
         assert_eq!(picture.at(point), plain.at(point));
@@ -339,21 +254,15 @@ fn a_frame_costs_what_is_in_view_and_what_changed() {
     let first = set.shape(Primitive::Cube, Vec3::ZERO, Color::RED);
     for i in 1..3000 {
         let x = if i < 50 { 0.0 } else { 1000.0 + i as f32 };
-        set.shape(
-            Primitive::Cube,
-            Vec3::X * x,
-            Color::rgb(0.0, 1.0 / i as f32, 0.0),
-        );
+        let color = Color::rgb(0.0, 1.0 / i as f32, 0.0);
+        set.shape(Primitive::Cube, Vec3::X * x, color);
     }
     let gpu = set::gpu();
-    let mut renderer = Renderer::new(
-        &gpu.device,
-        &gpu.queue,
-        Quality {
-            multisample: false,
-            ..Quality::LOW
-        },
-    );
+    let quality = Quality {
+        multisample: false,
+        ..Quality::LOW
+    };
+    let mut renderer = Renderer::new(&gpu.device, &gpu.queue, quality);
     let target = renderer.target([0, 8]);
     let mut frame =
         |set: &mut Set| renderer.render(set.stage(), &front(), &RenderOptions::default(), &target);
@@ -372,10 +281,8 @@ fn thumbnails_fit_the_model_and_empty_sizes_are_refused() {
         thumbnail.pixels().any(|pixel| (1..255).contains(&pixel[3])),
         "edges are smoothed"
     );
-    assert!(matches!(
-        headless().thumbnail(Model::placeholder(), 0),
-        Err(RenderError::BadSize { .. })
-    ));
+    let empty = headless().thumbnail(Model::placeholder(), 0);
+    assert!(matches!(empty, Err(RenderError::BadSize { .. })));
 }
 
 fn shapes() -> (Set, Vec<tenon_schema::Entity>, CameraView) {
@@ -394,63 +301,48 @@ fn shapes() -> (Set, Vec<tenon_schema::Entity>, CameraView) {
         .map(|i| set.shape(kinds[i], Vec3::new(place(i).x, 0.5, place(i).y), colors[i]))
         .collect();
     set.transform(entities[0], |t| t.rotation = Quat::from_rotation_y(0.5));
-    set.put(
-        entities[1],
-        Material {
-            metallic: 1.0,
-            roughness: 0.25,
-            ..colors[1].into()
-        },
-    );
-    set.put(
-        entities[5],
-        Material {
-            roughness: 0.1,
-            ..Color::rgba(0.6, 0.9, 1.0, 0.45).into()
-        },
-    );
-    (
-        set,
-        entities,
-        CameraView::looking_at(Vec3::new(0.4, 2.6, 4.6), Vec3::Y * 0.5, 1.6),
-    )
+    let gold = Material {
+        metallic: 1.0,
+        roughness: 0.25,
+        ..colors[1].into()
+    };
+    set.put(entities[1], gold);
+    let glass = Material {
+        roughness: 0.1,
+        ..Color::rgba(0.6, 0.9, 1.0, 0.45).into()
+    };
+    set.put(entities[5], glass);
+    let view = CameraView::looking_at(Vec3::new(0.4, 2.6, 4.6), Vec3::Y * 0.5, 1.6);
+    (set, entities, view)
 }
 
 #[test]
 fn daylight_matches_its_reference() {
     let (mut set, _, view) = shapes();
     set.floor();
-    assert_like_reference(
-        "daylight",
-        &set.picture(&view, &RenderOptions::default()).image,
-    );
+    let picture = set.picture(&view, &RenderOptions::default());
+    assert_like_reference("daylight", &picture.image);
 }
 
 #[test]
 fn lamplight_matches_its_reference() {
     let (mut set, _, view) = shapes();
     set.floor();
-    set.light(
-        Light {
-            color: Color::hex(0xff9040),
-            intensity: 0.4,
-            ..Light::default()
-        },
-        Vec3::Y * 0.8,
-    );
-    set.light(
-        Light {
-            kind: LightKind::Spot,
-            color: Color::hex(0x60a0ff),
-            intensity: 6.0,
-            ..Light::default()
-        },
-        Vec3::new(-3.0, 3.0, 2.0),
-    );
-    assert_like_reference(
-        "lamplight",
-        &set.picture(&view, &RenderOptions::default()).image,
-    );
+    let bulb = Light {
+        color: Color::hex(0xff9040),
+        intensity: 0.4,
+        ..Light::default()
+    };
+    set.light(bulb, Vec3::Y * 0.8);
+    let spot = Light {
+        kind: LightKind::Spot,
+        color: Color::hex(0x60a0ff),
+        intensity: 6.0,
+        ..Light::default()
+    };
+    set.light(spot, Vec3::new(-3.0, 3.0, 2.0));
+    let picture = set.picture(&view, &RenderOptions::default());
+    assert_like_reference("lamplight", &picture.image);
 }
 
 #[test]

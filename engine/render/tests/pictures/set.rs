@@ -101,12 +101,10 @@ impl Set {
 
     pub fn picture(&mut self, view: &CameraView, options: &RenderOptions) -> Picture {
         let size = [(160.0 * view.aspect) as u32, 160];
-        Picture {
-            image: headless()
-                .render(self.stage(), view, size, options)
-                .unwrap(),
-            view: *view,
-        }
+        let image = headless()
+            .render(self.stage(), view, size, options)
+            .unwrap();
+        Picture { image, view: *view }
     }
 }
 
@@ -124,11 +122,7 @@ pub fn brightness(pixel: Rgba<u8>) -> u32 {
 }
 
 fn difference(a: [u8; 4], b: [u8; 4]) -> u8 {
-    a.into_iter()
-        .zip(b)
-        .map(|(a, b)| a.abs_diff(b))
-        .max()
-        .unwrap()
+    (0..4).map(|lane| a[lane].abs_diff(b[lane])).max().unwrap()
 }
 
 #[track_caller]
@@ -150,11 +144,8 @@ pub fn assert_like_reference(name: &str, image: &RgbaImage) {
         .join(file);
     let reference = image::open(&path).unwrap().into_rgba8();
     assert_eq!(image.dimensions(), reference.dimensions());
-    let off = image
-        .pixels()
-        .zip(reference.pixels())
-        .filter(|(a, b)| difference(a.0, b.0) > 6)
-        .count();
+    let pairs = image.pixels().zip(reference.pixels());
+    let off = pairs.filter(|(a, b)| difference(a.0, b.0) > 6).count();
     assert!(
         off * 100 <= image.pixels().len(),
         "{off} pixels differ; if {drawn:?} is right, copy it to {path:?}"

@@ -52,11 +52,8 @@ fn an_image_follows_its_file() {
     set.spawn_under(None, image);
     for color in [[200, 100, 0, 255], [0, 50, 250, 255]] {
         set.save("assets/a.png", &RgbaImage::from_pixel(4, 4, Rgba(color)));
-        assert_near(
-            set.picture(&front(), &RenderOptions::default())
-                .at(Vec3::ZERO),
-            color,
-        );
+        let picture = set.picture(&front(), &RenderOptions::default());
+        assert_near(picture.at(Vec3::ZERO), color);
     }
 }
 
