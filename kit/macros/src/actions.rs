@@ -18,16 +18,12 @@ const OPTIONS: &[(&str, OptionKind)] = &[
 pub(crate) fn expand(arguments: &TokenStream, mut block: ItemImpl) -> TokenStream {
     let mut errors = Errors::default();
     if !arguments.is_empty() {
-        errors.add(
-            arguments,
-            "write `#[actions]`; options go on each function, as `#[action(...)]`",
-        );
+        let message = "write `#[actions]`; options go on each function, as `#[action(...)]`";
+        errors.add(arguments, message);
     }
     if let Some((_, name, _)) = &block.trait_ {
-        errors.add(
-            name,
-            "put `#[actions]` on a plain `impl` block, with no trait",
-        );
+        let message = "put `#[actions]` on a plain `impl` block, with no trait";
+        errors.add(name, message);
         return quote!(#errors #block);
     }
     let (mut actions, mut menus, mut names) = (vec![], vec![], vec![]);
@@ -60,10 +56,7 @@ pub(crate) fn expand(arguments: &TokenStream, mut block: ItemImpl) -> TokenStrea
         let state = takes_state.then(|| quote!(_on));
         let run = quote_spanned!(signature.span()=> Self::#ident);
         let naming = options.naming(&attrs);
-        let cfgs: Vec<_> = attrs
-            .iter()
-            .filter(|attr| attr.path().is_ident("cfg"))
-            .collect();
+        let cfgs = Vec::from_iter(attrs.iter().filter(|attr| attr.path().is_ident("cfg")));
         actions.push(quote!(#(#cfgs)* ::tenon_kit::ActionInfo {
             name: #name,
             #naming

@@ -1,7 +1,7 @@
 //! `#[derive(Attribute)]`.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Data, DataEnum, DeriveInput, Fields, Visibility};
 
@@ -101,15 +101,8 @@ fn save_version(
 
 fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<ParsedField<'a>> {
     let fields = fields::read(fields, errors);
-    for default in fields
-        .iter()
-        .filter_map(|field| field.options.meta("default"))
-    {
-        errors.add(
-            default,
-            "this type's defaults come from its `impl Default`; set it there",
-        );
-    }
+    let message = "this type's defaults come from its `impl Default`; set it there";
+    fields::refuse_defaults(&fields, message, errors);
     fields
 }
 
@@ -121,9 +114,7 @@ fn packing(
 ) -> (TokenStream, TokenStream, TokenStream) {
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
     let types: Vec<_> = fields.iter().map(|field| &field.syntax.ty).collect();
-    let locals: Vec<_> = (0..fields.len())
-        .map(|index| format_ident!("field_{index}"))
-        .collect();
+    let locals = fields::locals(fields.len());
     (
         quote!(#path { #(#members: #locals),* }),
         quote!(#(<#types as #schema::Attribute>::pack(#locals, out);)*),
@@ -140,12 +131,8 @@ fn for_enum(
     let (mut described, mut pack_arms, mut unpack_arms, mut names) =
         (vec![], vec![], vec![], vec![]);
     for (variant, index) in data.variants.iter().zip(0_u32..) {
-        let options = MacroOptions::read(
-            &variant.attrs,
-            "attribute",
-            &[("was", OptionKind::Names), ("label", OptionKind::Text)],
-            errors,
-        );
+        let known = [("was", OptionKind::Names), ("label", OptionKind::Text)];
+        let options = MacroOptions::read(&variant.attrs, "attribute", &known, errors);
         let (ident, label, was) = (&variant.ident, options.text("label"), options.was());
         let variant_name = ident.unraw().to_string();
         let fields = read(&variant.fields, errors);

@@ -1,7 +1,7 @@
 //! The `excerpt` function of `#[derive(Attribute)]`.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 use syn::{Data, Fields};
 
 /// The function that hands a value's fields to a reader, so that a large one need not be packed.
@@ -14,9 +14,7 @@ pub(crate) fn excerpt(data: &Data, schema: &TokenStream) -> Option<TokenStream> 
         Data::Enum(data) if data.variants.iter().any(|it| !it.fields.is_empty()) => {
             let arms = data.variants.iter().zip(0_u32..).map(|(variant, index)| {
                 let (ident, members) = (&variant.ident, variant.fields.members());
-                let locals: Vec<_> = (0..variant.fields.len())
-                    .map(|index| format_ident!("field_{index}"))
-                    .collect();
+                let locals = crate::fields::locals(variant.fields.len());
                 let data = match (&variant.fields, &locals[..]) {
                     (_, []) => quote!(None),
                     (Fields::Unnamed(_), [only]) => quote!(Some(#only)),

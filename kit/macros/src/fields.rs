@@ -1,10 +1,10 @@
 //! A field's options, and its row in the table of fields.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprRange, LitStr, Member, RangeLimits};
+use syn::{Expr, ExprRange, Ident, Member, RangeLimits};
 
 use crate::options::{Errors, MacroOptions, OptionKind, text};
 
@@ -44,12 +44,21 @@ pub(crate) fn read<'a>(fields: &'a syn::Fields, errors: &mut Errors) -> Vec<Pars
         .zip(fields.members())
         .map(|(syntax, member)| ParsedField::read(syntax, member, errors))
         .collect();
-    let names: Vec<(String, Vec<LitStr>)> = fields
-        .iter()
-        .map(|f| (f.name.clone(), f.options.was()))
-        .collect();
+    let names = Vec::from_iter(fields.iter().map(|f| (f.name.clone(), f.options.was())));
     errors.check_was("field", &names);
     fields
+}
+
+/// The names that a pattern binds so many fields to.
+pub(crate) fn locals(count: usize) -> Vec<Ident> {
+    Vec::from_iter((0..count).map(|index| format_ident!("field_{index}")))
+}
+
+/// Reports each `default`, for a type that has an `impl Default` of its own.
+pub(crate) fn refuse_defaults(fields: &[ParsedField<'_>], message: &str, errors: &mut Errors) {
+    for default in fields.iter().filter_map(|it| it.options.meta("default")) {
+        errors.add(default, message);
+    }
 }
 
 impl<'a> ParsedField<'a> {
@@ -66,20 +75,14 @@ impl<'a> ParsedField<'a> {
         };
         field.options = match (field.marker("state"), field.marker("attribute")) {
             (Some(state), Some(_)) => {
-                errors.add(
-                    state,
-                    "a field is an attribute or runtime state; remove one of the two",
-                );
+                let message = "a field is an attribute or runtime state; remove one of the two";
+                errors.add(state, message);
                 MacroOptions::default()
             }
             (Some(_), None) => MacroOptions::read(&syntax.attrs, "state", STATE, errors),
             (None, _) => MacroOptions::read(&syntax.attrs, "attribute", ATTRIBUTE, errors),
         };
-        if let Some(range) = field
-            .options
-            .expr("range")
-            .filter(|_| field.range().is_none())
-        {
+        if let (Some(range), None) = (field.options.expr("range"), field.range()) {
             errors.add(range, "write a range, such as `0.0..=1.0` or `1..`");
         }
         field
@@ -87,10 +90,8 @@ impl<'a> ParsedField<'a> {
 
     /// The field's `#[name]`, if it has one.
     pub(crate) fn marker(&self, name: &str) -> Option<&'a syn::Attribute> {
-        self.syntax
-            .attrs
-            .iter()
-            .find(|attr| attr.path().is_ident(name))
+        let attrs = &self.syntax.attrs;
+        attrs.iter().find(|attr| attr.path().is_ident(name))
     }
 
     fn range(&self) -> Option<&ExprRange> {

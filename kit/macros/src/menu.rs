@@ -19,41 +19,26 @@ const OPTIONS: &[(&str, OptionKind)] = &[
 pub(crate) fn info(member: &str, attrs: &[Attribute], errors: &mut Errors) -> Option<TokenStream> {
     let attr = attrs.iter().find(|attr| attr.path().is_ident("menu"))?;
     let parsed = attr.parse_args_with(|input: ParseStream<'_>| {
-        let (root, _, path, _) = (
-            input.parse::<Ident>()?,
-            input.parse::<Token![,]>()?,
-            input.parse::<LitStr>()?,
-            input.parse::<Option<Token![,]>>()?,
-        );
-        Ok((
-            root,
-            path,
-            Punctuated::<Meta, Token![,]>::parse_terminated(input)?,
-        ))
+        let root = input.parse::<Ident>()?;
+        input.parse::<Token![,]>()?;
+        let path = input.parse::<LitStr>()?;
+        input.parse::<Option<Token![,]>>()?;
+        let metas = Punctuated::<Meta, Token![,]>::parse_terminated(input)?;
+        Ok((root, path, metas))
     });
-    let usage = |error: syn::Error| {
-        syn::Error::new(
-            error.span(),
-            "write `#[menu(Debug, \"Submenu/Item\")]`, then any options",
-        )
-    };
+    let message = "write `#[menu(Debug, \"Submenu/Item\")]`, then any options";
+    let usage = |error: syn::Error| syn::Error::new(error.span(), message);
     let (root, path, metas) = errors.keep(parsed.map_err(usage))?;
     let mut options = MacroOptions::default();
     options.extend(metas.into_iter(), OPTIONS, errors);
     if path.value().split('/').any(|part| part.trim().is_empty()) {
-        errors.add(
-            &path,
-            "a part of this path is empty; write \"Item\" or \"Submenu/Item\"",
-        );
+        let message = "a part of this path is empty; write \"Item\" or \"Submenu/Item\"";
+        errors.add(&path, message);
     }
-    if !["File", "View", "Debug", "Tools"]
-        .iter()
-        .any(|known| root == known)
-    {
-        errors.add(
-            &root,
-            "plugins cannot add a menu; write `File`, `View`, `Debug` or `Tools`",
-        );
+    let roots = ["File", "View", "Debug", "Tools"];
+    if !roots.iter().any(|known| root == known) {
+        let message = "plugins cannot add a menu; write `File`, `View`, `Debug` or `Tools`";
+        errors.add(&root, message);
         return None;
     }
     let shortcut = options.text("shortcut");

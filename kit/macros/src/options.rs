@@ -68,10 +68,9 @@ impl MacroOptions {
         errors: &mut Errors,
     ) -> Self {
         let mut options = Self::default();
-        for attr in attrs
-            .iter()
-            .filter(|attr| attr.path().is_ident(name) && !matches!(attr.meta, Meta::Path(_)))
-        {
+        let is_wanted =
+            |attr: &&Attribute| attr.path().is_ident(name) && !matches!(attr.meta, Meta::Path(_));
+        for attr in attrs.iter().filter(is_wanted) {
             let metas =
                 errors.keep(attr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated));
             options.extend(metas.into_iter().flatten(), known, errors);
@@ -89,14 +88,9 @@ impl MacroOptions {
             let Some(&(key, takes)) = known.iter().find(|(key, _)| meta.path().is_ident(key))
             else {
                 let keys: Vec<_> = known.iter().map(|(key, _)| format!("`{key}`")).collect();
-                let written = meta.path().to_token_stream();
-                errors.add(
-                    &written,
-                    format!(
-                        "unknown option `{written}`; write one of {}",
-                        keys.join(", ")
-                    ),
-                );
+                let (written, keys) = (meta.path().to_token_stream(), keys.join(", "));
+                let message = format!("unknown option `{written}`; write one of {keys}");
+                errors.add(&written, message);
                 continue;
             };
             let value = meta.require_name_value().ok().map(|pair| &pair.value);
@@ -120,10 +114,8 @@ impl MacroOptions {
     }
 
     pub(crate) fn meta(&self, key: &str) -> Option<&Meta> {
-        self.0
-            .iter()
-            .find(|(name, _)| *name == key)
-            .map(|(_, meta)| meta)
+        let (_, meta) = self.0.iter().find(|(name, _)| *name == key)?;
+        Some(meta)
     }
 
     pub(crate) fn has(&self, key: &str) -> bool {
@@ -135,24 +127,16 @@ impl MacroOptions {
     }
 
     pub(crate) fn text(&self, key: &str) -> String {
-        self.expr(key)
-            .and_then(text)
-            .map(LitStr::value)
-            .unwrap_or_default()
+        let literal = self.expr(key).and_then(text);
+        literal.map(LitStr::value).unwrap_or_default()
     }
 
     /// The names of every `was`.
     pub(crate) fn was(&self) -> Vec<LitStr> {
-        let pairs = self
-            .0
-            .iter()
-            .filter(|(key, _)| *key == "was")
-            .filter_map(|(_, meta)| meta.require_name_value().ok());
-        pairs
-            .flat_map(|pair| items(&pair.value))
-            .filter_map(text)
-            .cloned()
-            .collect()
+        let metas = self.0.iter().filter(|(key, _)| *key == "was");
+        let pairs = metas.filter_map(|(_, meta)| meta.require_name_value().ok());
+        let names = pairs.flat_map(|pair| items(&pair.value));
+        names.filter_map(text).cloned().collect()
     }
 
     /// `was`, `label` and `tooltip`, as fields of a struct literal.
@@ -186,14 +170,8 @@ pub(crate) fn doc_comment(attrs: &[Attribute]) -> String {
     let lines: Vec<String> = attrs
         .iter()
         .filter(|attr| attr.path().is_ident("doc"))
-        .filter_map(|attr| {
-            Some(
-                text(&attr.meta.require_name_value().ok()?.value)?
-                    .value()
-                    .trim()
-                    .into(),
-            )
-        })
+        .filter_map(|attr| text(&attr.meta.require_name_value().ok()?.value))
+        .map(|line| line.value().trim().into())
         .collect();
     let paragraphs: Vec<_> = lines
         .split(String::is_empty)

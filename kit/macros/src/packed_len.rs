@@ -1,13 +1,13 @@
 //! The `PackedLen` that `#[derive(Attribute)]` adds to the built-ins and their parts.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 use syn::{Data, DeriveInput, Fields};
 
 pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     let arm = |path: TokenStream, fields: &Fields, tag_len: usize| {
         let members = fields.members();
-        let locals = Vec::from_iter((0..fields.len()).map(|index| format_ident!("field_{index}")));
+        let locals = crate::fields::locals(fields.len());
         quote!(#path { #(#members: #locals),* } => #tag_len #(+ crate::PackedLen::packed_len(#locals))*,)
     };
     let arms: TokenStream = match &input.data {

@@ -22,10 +22,8 @@ pub(crate) fn derive(input: &DeriveInput, role: DerivedRole) -> TokenStream {
     let mut errors = Errors::default();
     let ident = &input.ident;
     let Data::Struct(data) = &input.data else {
-        errors.add(
-            ident,
-            "a plugin is a struct; to use an enum as a field's type, derive `Attribute`",
-        );
+        let message = "a plugin is a struct; to use an enum as a field's type, derive `Attribute`";
+        errors.add(ident, message);
         return quote!(#errors);
     };
     if !input.generics.params.is_empty() {
@@ -34,10 +32,8 @@ pub(crate) fn derive(input: &DeriveInput, role: DerivedRole) -> TokenStream {
     }
     let options = MacroOptions::read(&input.attrs, "plugin", &known_options(role), &mut errors);
     let fields = fields::read(&data.fields, &mut errors);
-    let (infos, accessors): (Vec<_>, Vec<_>) = fields
-        .iter()
-        .map(|field| row(field, options.has("expose_all")))
-        .unzip();
+    let rows = fields.iter().map(|it| row(it, options.has("expose_all")));
+    let (infos, accessors): (Vec<_>, Vec<_>) = rows.unzip();
     let menus: Vec<_> = fields
         .iter()
         .filter_map(|field| menu::info(&field.name, &field.syntax.attrs, &mut errors))
@@ -101,10 +97,7 @@ fn known_options(role: DerivedRole) -> Vec<(&'static str, OptionKind)> {
         ("no_default", OptionKind::Nothing),
     ];
     if matches!(role, DerivedRole::Component | DerivedRole::Kind) {
-        known.extend([
-            ("before", OptionKind::Expr("OtherType")),
-            ("after", OptionKind::Expr("OtherType")),
-        ]);
+        known.extend(["before", "after"].map(|key| (key, OptionKind::Expr("OtherType"))));
     }
     match role {
         DerivedRole::Kind => known.push(("shelf", OptionKind::Expr("Primitives"))),
@@ -130,10 +123,9 @@ fn row(field: &ParsedField<'_>, expose_all: bool) -> (TokenStream, TokenStream) 
             .replace(" < ", "<")
             .replace(" >", ">");
         let base = quote!(#schema::FieldInfo::uncarried(#name, #type_name));
-        field.info(
-            &schema,
-            &quote!(#schema::FieldInfo { shape: #probe::SHAPE, is_state: #is_state, ..#base }),
-        )
+        let info =
+            quote!(#schema::FieldInfo { shape: #probe::SHAPE, is_state: #is_state, ..#base });
+        field.info(&schema, &info)
     };
     (info, quote!(#probe::packed(&mut self.#member)))
 }
@@ -151,10 +143,8 @@ fn settings(
         input.ident.unraw().to_string()
     };
     if name.is_empty() || name.contains(['.', '$']) {
-        errors.add(
-            options.expr("name"),
-            "a name cannot be empty or hold `.` or `$`",
-        );
+        let message = "a name cannot be empty or hold `.` or `$`";
+        errors.add(options.expr("name"), message);
     }
     errors.check_was("type", &[(name.clone(), options.was())]);
     let mut settings = options.naming(&input.attrs);
@@ -202,15 +192,8 @@ fn default_impl(
     errors: &mut Errors,
 ) -> Option<TokenStream> {
     if options.has("no_default") {
-        for default in fields
-            .iter()
-            .filter_map(|field| field.options.meta("default"))
-        {
-            errors.add(
-                default,
-                "with `no_default`, defaults come from your `impl Default`; set it there",
-            );
-        }
+        let message = "with `no_default`, defaults come from your `impl Default`; set it there";
+        fields::refuse_defaults(fields, message, errors);
         return None;
     }
     let ident = &input.ident;
