@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use tenon_schema::Path;
-use tenon_schema::{MAX_DEPTH, Range, Value};
+use tenon_schema::{MAX_DEPTH, Path, Range, Value};
 
 /// A refused edit. Nothing was changed.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,18 +63,15 @@ impl fmt::Display for EditError {
         let path = &self.path;
         match &*self.problem {
             NoSuchField(fields) if fields.is_empty() => write!(f, "there is no field `{path}`"),
-            NoSuchField(fields) => write!(
-                f,
-                "there is no field `{path}`; the fields are {}",
-                fields.join(", ")
-            ),
-            NoSuchVariant(name, variants) => {
-                write!(
-                    f,
-                    "`{path}` has no variant `{name}`; the variants are {}",
-                    variants.join(", ")
-                )
+            NoSuchField(fields) => {
+                let fields = fields.join(", ");
+                write!(f, "there is no field `{path}`; the fields are {fields}")
             }
+            NoSuchVariant(name, variants) => write!(
+                f,
+                "`{path}` has no variant `{name}`; the variants are {}",
+                variants.join(", ")
+            ),
             Absent => write!(f, "the current value has no `{path}`"),
             KeyExists => write!(f, "`{path}` exists already"),
             WrongType(expected, found) => write!(f, "`{path}` takes {expected}, not {found}"),
@@ -91,21 +87,17 @@ impl fmt::Display for EditError {
                 let endings = tenon_schema::category::endings(category).join(", ");
                 write!(f, "`{path}` takes a {category} ({endings}), not {file:?}")
             }
-            OutsideProject(file) => {
-                write!(
-                    f,
-                    "`{path}` takes a path inside the project, with forward slashes, not {file:?}"
-                )
-            }
+            OutsideProject(file) => write!(
+                f,
+                "`{path}` takes a path inside the project, with forward slashes, not {file:?}"
+            ),
             OutOfRange(range, found) => {
                 write!(f, "{found} is outside the range {range} of `{path}`")
             }
-            NeedsUpgrade(version) => {
-                write!(
-                    f,
-                    "`{path}` cannot be edited until its type's values are migrated from version {version}"
-                )
-            }
+            NeedsUpgrade(version) => write!(
+                f,
+                "`{path}` cannot be edited until its type's values are migrated from version {version}"
+            ),
             NotUnused => write!(f, "there is no unused value at `{path}`"),
         }
     }

@@ -4,8 +4,7 @@ use std::fmt;
 
 use super::form::{ValueForm, choose, form, leaf, peel};
 use super::path::in_current_names;
-use super::{Named, Stored, body_of, fields_of, find, item_shape};
-use crate::Locate;
+use super::{Locate, Named, Stored, body_of, fields_of, find, item_shape};
 use tenon_schema::{Assignment, Body, Definition, FastMap, Field, Shape, TypeDescriptor, Value};
 use tenon_schema::{Path, Step};
 
@@ -52,11 +51,8 @@ impl fmt::Display for UnusedReason {
 
 impl fmt::Display for Unused {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "`{}` = {} is unused: {}",
-            self.path, self.value, self.reason
-        )
+        let (path, value) = (&self.path, &self.value);
+        write!(f, "`{path}` = {value} is unused: {}", self.reason)
     }
 }
 
@@ -66,14 +62,9 @@ impl fmt::Display for Unused {
 pub fn fit(descriptor: &TypeDescriptor, stored: &Stored, base: Option<Vec<Assignment>>) -> Fitted {
     let mut fitter = Fitter::new(descriptor, &stored.unused);
     let values = fitter.attributes(descriptor, &stored.values, base.unwrap_or_default());
-    Fitted {
-        values,
-        unused: fitter
-            .finish(descriptor)
-            .into_iter()
-            .map(Leftover::into_unused)
-            .collect(),
-    }
+    let leftovers = fitter.finish(descriptor).into_iter();
+    let unused = leftovers.map(Leftover::into_unused).collect();
+    Fitted { values, unused }
 }
 
 /// Fits one value. Returns the canonical value and the parts left out of it, unless it does not
@@ -99,14 +90,8 @@ pub(super) fn fit_over(
         ..Fitter::default()
     };
     let fitted = fitter.value(shape, value, base, &At::Start(path))?;
-    Some((
-        fitted,
-        fitter
-            .leftovers
-            .into_iter()
-            .map(Leftover::into_unused)
-            .collect(),
-    ))
+    let unused = fitter.leftovers.into_iter().map(Leftover::into_unused);
+    Some((fitted, unused.collect()))
 }
 
 /// A path that lives on the stack, so that the usual case allocates none.
@@ -197,9 +182,7 @@ impl<'a> Fitter<'a> {
     ) -> Vec<Assignment> {
         values.reserve_exact(entries.len());
         for (field, index) in descriptor.fields.iter().zip(0..) {
-            let below = values
-                .iter()
-                .position(|assignment| assignment.field == index);
+            let below = values.iter().position(|it| it.field == index);
             let base = below.map_or(&field.default, |below| &values[below].value);
             match (self.field(field, entries, base, &At::Top), below) {
                 (Some(value), Some(below)) => values[below].value = value,
@@ -219,10 +202,8 @@ impl<'a> Fitter<'a> {
     pub fn finish(self, descriptor: &TypeDescriptor) -> Vec<Leftover<'a>> {
         let (mut leftovers, mut seen) = (self.into_leftovers(descriptor), FastMap::default());
         for leftover in &mut leftovers {
-            let count = seen
-                .entry(leftover.path.clone())
-                .and_modify(|count| *count += 1)
-                .or_insert(1);
+            let count = seen.entry(leftover.path.clone()).or_insert(0);
+            *count += 1;
             if *count > 1 {
                 leftover.path = leftover.path.key(format!("#{count}"));
             }
@@ -236,11 +217,10 @@ impl<'a> Fitter<'a> {
         for (index, (key, value)) in self.stash.iter().enumerate().rev() {
             if self.picked.binary_search(&index).is_err() {
                 let path = stash_path(descriptor, key);
-                let reason = path
-                    .locate(descriptor)
-                    .map_or(UnusedReason::NoField, |place| {
-                        self.reason(place.shape, value)
-                    });
+                let reason = match path.locate(descriptor) {
+                    Ok(place) => self.reason(place.shape, value),
+                    Err(_) => UnusedReason::NoField,
+                };
                 self.leftovers.push(Leftover {
                     path,
                     value,
@@ -269,31 +249,20 @@ impl<'a> Fitter<'a> {
             (Some((key, value)), None) if self.stash.is_empty() => {
                 let fitted = self.value(&field.shape, value, Some(base), &at);
                 if fitted.is_none() {
-                    self.leave(
-                        &At::Key(outer, key),
-                        value,
-                        self.reason(&field.shape, value),
-                        None,
-                    );
+                    let reason = self.reason(&field.shape, value);
+                    self.leave(&At::Key(outer, key), value, reason, None);
                 }
                 fitted
             }
             (first, second) => {
-                let (keys, main): (Vec<_>, Vec<_>) = first
-                    .into_iter()
-                    .chain(second)
-                    .chain(stored)
-                    .map(|(key, value)| (key, value))
-                    .unzip();
+                let stored = first.into_iter().chain(second).chain(stored);
+                let (keys, main): (Vec<_>, Vec<_>) =
+                    stored.map(|(key, value)| (key, value)).unzip();
                 let winner = self.winner(&field.shape, &main, &at);
                 for (key, value) in keys.into_iter().zip(main) {
                     if !winner.is_some_and(|winner| std::ptr::eq(winner, value)) {
-                        self.leave(
-                            &At::Key(outer, key),
-                            value,
-                            self.reason(&field.shape, value),
-                            None,
-                        );
+                        let reason = self.reason(&field.shape, value);
+                        self.leave(&At::Key(outer, key), value, reason, None);
                     }
                 }
                 match winner {
@@ -321,10 +290,8 @@ impl<'a> Fitter<'a> {
     }
 
     fn winner(&mut self, shape: &Shape, main: &[&'a Value], at: &At) -> Option<&'a Value> {
-        let indices = self
-            .stashed_at
-            .get(&at.path())
-            .map_or(&[][..], Vec::as_slice);
+        let indices = self.stashed_at.get(&at.path());
+        let indices = indices.map_or(&[][..], Vec::as_slice);
         let stashed: Vec<_> = indices.iter().map(|&index| &self.stash[index].1).collect();
         let chosen = choose(shape, self.definitions, main, &stashed)?;
         let Some(chosen) = chosen.checked_sub(main.len()) else {
@@ -341,22 +308,16 @@ impl<'a> Fitter<'a> {
         } else {
             self.winner(shape, &[value], at)
         };
-        match (
-            winner,
-            winner.and_then(|winner| self.value(shape, winner, None, at)),
-        ) {
+        let fitted = winner.and_then(|winner| self.value(shape, winner, None, at));
+        match (winner, fitted) {
             (Some(winner), Some(fitted)) if std::ptr::eq(winner, value) => fitted,
             (_, fitted) => {
                 let fitted = fitted.unwrap_or_else(|| {
                     self.note_stand_in(at);
                     shape.blank(self.definitions)
                 });
-                self.leave(
-                    at,
-                    value,
-                    self.reason(shape, value),
-                    Some((value, fitted.clone())),
-                );
+                let reason = self.reason(shape, value);
+                self.leave(at, value, reason, Some((value, fitted.clone())));
                 fitted
             }
         }
@@ -373,59 +334,53 @@ impl<'a> Fitter<'a> {
         if let Some(leaf) = leaf(shape, value) {
             return Some(leaf);
         }
-        Some(
-            match (form(shape, self.definitions, value)?, shape, value) {
-                (ValueForm::Unwrap, ..) => self.value(shape, peel(value)?, base, at)?,
-                (ValueForm::Wrap, ..) => Value::List(vec![self.item(
-                    item_shape(shape, 0)?,
-                    value,
-                    &At::Index(at, 0),
-                )]),
-                (_, Shape::Option(inner), _) => match value.as_option() {
-                    Some(value) => self.value(inner, value, None, at)?.some(),
-                    None => Value::Null,
-                },
-                (_, _, Value::List(items)) => {
-                    let items = items.iter().enumerate();
-                    let fitted = items.map(|(index, item)| {
-                        Some(self.item(item_shape(shape, index)?, item, &At::Index(at, index)))
-                    });
-                    Value::List(fitted.collect::<Option<_>>()?)
-                }
-                (_, Shape::Map(item), Value::Map(entries)) => {
-                    let fitted = entries.iter().map(|(key, value)| {
-                        (key.clone(), self.item(item, value, &At::Key(at, key)))
-                    });
-                    let mut fitted: Vec<_> = fitted.collect();
-                    fitted.sort_by(|(a, _), (b, _)| a.cmp(b));
-                    Value::Map(fitted)
-                }
-                _ => match body_of(shape, self.definitions)? {
-                    Body::Struct(fields) => self.structure(fields, value.as_map()?, base, at),
-                    Body::Enum { variants, .. } => {
-                        let (name, data) = value.as_variant()?;
-                        let variant = find(variants, name)?;
-                        let (name, at) = (variant.name.clone(), At::Key(at, &variant.name));
-                        match (&variant.data, data) {
-                            (Some(shape), _) => Value::Map(vec![(
-                                name,
-                                self.item(shape, data.unwrap_or(&NOTHING_SET), &at),
-                            )]),
-                            (None, None) => Value::String(name),
-                            (None, Some(data)) => {
-                                self.leave(
-                                    &at,
-                                    data,
-                                    UnusedReason::NoField,
-                                    Some((value, Value::String(name.clone()))),
-                                );
-                                Value::String(name)
-                            }
+        let form = form(shape, self.definitions, value)?;
+        Some(match (form, shape, value) {
+            (ValueForm::Unwrap, ..) => self.value(shape, peel(value)?, base, at)?,
+            (ValueForm::Wrap, ..) => {
+                let item = self.item(item_shape(shape, 0)?, value, &At::Index(at, 0));
+                Value::List(vec![item])
+            }
+            (_, Shape::Option(inner), _) => match value.as_option() {
+                Some(value) => self.value(inner, value, None, at)?.some(),
+                None => Value::Null,
+            },
+            (_, _, Value::List(items)) => {
+                let items = items.iter().enumerate();
+                let fitted = items.map(|(index, item)| {
+                    Some(self.item(item_shape(shape, index)?, item, &At::Index(at, index)))
+                });
+                Value::List(fitted.collect::<Option<_>>()?)
+            }
+            (_, Shape::Map(item), Value::Map(entries)) => {
+                let fitted = entries
+                    .iter()
+                    .map(|(key, value)| (key.clone(), self.item(item, value, &At::Key(at, key))));
+                let mut fitted: Vec<_> = fitted.collect();
+                fitted.sort_by(|(a, _), (b, _)| a.cmp(b));
+                Value::Map(fitted)
+            }
+            _ => match body_of(shape, self.definitions)? {
+                Body::Struct(fields) => self.structure(fields, value.as_map()?, base, at),
+                Body::Enum { variants, .. } => {
+                    let (name, data) = value.as_variant()?;
+                    let variant = find(variants, name)?;
+                    let (name, at) = (variant.name.clone(), At::Key(at, &variant.name));
+                    match (&variant.data, data) {
+                        (Some(shape), _) => {
+                            let data = self.item(shape, data.unwrap_or(&NOTHING_SET), &at);
+                            Value::Map(vec![(name, data)])
+                        }
+                        (None, None) => Value::String(name),
+                        (None, Some(data)) => {
+                            let bare = Value::String(name.clone());
+                            self.leave(&at, data, UnusedReason::NoField, Some((value, bare)));
+                            Value::String(name)
                         }
                     }
-                },
+                }
             },
-        )
+        })
     }
 
     fn structure(
@@ -436,9 +391,8 @@ impl<'a> Fitter<'a> {
         at: &At,
     ) -> Value {
         let fitted = fields.iter().map(|field| {
-            let base = base
-                .and_then(|base| base.get(&field.name))
-                .unwrap_or(&field.default);
+            let base = base.and_then(|base| base.get(&field.name));
+            let base = base.unwrap_or(&field.default);
             let value = self.field(field, entries, base, at).unwrap_or_else(|| {
                 self.note_stand_in(&At::Key(at, &field.name));
                 base.clone()
@@ -457,11 +411,10 @@ impl<'a> Fitter<'a> {
     }
 
     fn unknown_fields(&mut self, fields: &[Field], entries: &'a [(String, Value)], at: &At) {
-        for (key, value) in entries
-            .iter()
-            .filter(|(key, _)| find(fields, key).is_none())
-        {
-            self.leave(&At::Key(at, key), value, UnusedReason::NoField, None);
+        for (key, value) in entries {
+            if find(fields, key).is_none() {
+                self.leave(&At::Key(at, key), value, UnusedReason::NoField, None);
+            }
         }
     }
 

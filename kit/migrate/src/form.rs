@@ -36,10 +36,8 @@ pub(super) fn choose(
     stashed: &[&Value],
 ) -> Option<usize> {
     let form = |value: &&Value| form(shape, definitions, value);
-    let firm = main
-        .iter()
-        .chain(stashed)
-        .position(|value| form(value).is_some_and(|form| form != ValueForm::Loose));
+    let is_firm = |value| form(value).is_some_and(|form| form != ValueForm::Loose);
+    let firm = main.iter().chain(stashed).position(is_firm);
     firm.or_else(|| main.iter().position(|value| form(value).is_some()))
 }
 
@@ -93,20 +91,15 @@ impl FormMatcher<'_> {
         if self.matches(shape, value) {
             return Some(ValueForm::Direct);
         }
-        if std::iter::successors(peel(value), |inner| peel(inner))
-            .any(|inner| self.matches(shape, inner))
-        {
+        let mut peeled = std::iter::successors(peel(value), |inner| peel(inner));
+        if peeled.any(|inner| self.matches(shape, inner)) {
             return Some(ValueForm::Unwrap);
         }
         match (shape, value) {
-            (Shape::Option(inner), _) => {
-                let form = self.form(inner, value.as_option()?)?;
-                Some(if form == ValueForm::Loose {
-                    form
-                } else {
-                    ValueForm::Direct
-                })
-            }
+            (Shape::Option(inner), _) => match self.form(inner, value.as_option()?)? {
+                ValueForm::Loose => Some(ValueForm::Loose),
+                _ => Some(ValueForm::Direct),
+            },
             (Shape::List(item), _)
                 if matches!(
                     self.form(item, value),
@@ -151,13 +144,11 @@ impl FormMatcher<'_> {
                         // A variant that gained named fields takes their defaults.
                         (Some(shape), None) => fields_of(shape, self.definitions).is_some(),
                         (Some(shape), Some(data)) => {
-                            self.in_variant
-                                || Self {
-                                    in_variant: true,
-                                    ..self
-                                }
-                                .form(shape, data)
-                                .is_some()
+                            let inner = Self {
+                                in_variant: true,
+                                ..self
+                            };
+                            self.in_variant || inner.form(shape, data).is_some()
                         }
                     })
                 })

@@ -30,7 +30,7 @@ pub use saves::{LoadedSave, SaveFormat};
 pub use stored::Stored;
 pub use version::{needs_upgrade, upgrade};
 
-use tenon_schema::{Body, Definition, Field, Shape, Variant};
+use tenon_schema::{Action, Body, Definition, Field, Shape, TypeDescriptor, Variant};
 
 /// Something that is stored by name, and can be renamed.
 trait Named {
@@ -63,12 +63,7 @@ macro_rules! named {
         }
     )*};
 }
-named!(
-    Field,
-    Variant,
-    tenon_schema::Action,
-    tenon_schema::TypeDescriptor
-);
+named!(Field, Variant, Action, TypeDescriptor);
 
 /// The member that is or was called `name`. A descriptor uses each name once.
 fn find<'a, T: Named>(members: &'a [T], name: &str) -> Option<&'a T> {

@@ -20,11 +20,8 @@ pub fn shortest_decimal(number: f32) -> f64 {
 }
 
 fn significant_digits(scientific: &str) -> usize {
-    scientific
-        .bytes()
-        .take_while(|&byte| byte != b'e')
-        .filter(u8::is_ascii_digit)
-        .count()
+    let mantissa = scientific.bytes().take_while(|&byte| byte != b'e');
+    mantissa.filter(u8::is_ascii_digit).count()
 }
 
 /// The `f32` nearest to the decimal that `number` was read from.
@@ -88,9 +85,7 @@ pub(super) fn wide_int(kind: IntKind, digits: &str) -> Option<Value> {
         IntKind::U128 => digits.parse::<u128>().ok()?.to_string(),
         _ => return None,
     };
-    let narrow = text
-        .parse()
-        .ok()
-        .filter(|n| (i64::MIN.into()..=u64::MAX.into()).contains(n));
+    let is_narrow = |n: &i128| (i64::MIN.into()..=u64::MAX.into()).contains(n);
+    let narrow = text.parse().ok().filter(is_narrow);
     Some(narrow.map_or(Value::String(text), Value::Int))
 }

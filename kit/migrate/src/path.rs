@@ -38,11 +38,7 @@ impl Locate for Path {
         let known = match place {
             Some(place) if reached == self.0.len() => return Ok(place),
             Some(place) => part_names(without_options(place.shape).0, &descriptor.definitions),
-            None => descriptor
-                .fields
-                .iter()
-                .map(|field| field.name.clone())
-                .collect(),
+            None => descriptor.fields.iter().map(|it| it.name.clone()).collect(),
         };
         Err(EditProblem::NoSuchField(known)
             .at(&Self(self.0.iter().take(reached + 1).cloned().collect())))
@@ -75,22 +71,15 @@ fn walk<'a>(path: &Path, descriptor: &'a TypeDescriptor) -> Option<Location<'a>>
     let (Step::Key(name), rest) = path.0.split_first()? else {
         return None;
     };
-    let attribute = descriptor
-        .fields
-        .iter()
-        .position(|field| field.answers_to(name))?;
-    let field = &descriptor.fields[attribute];
-    let (path, shape, read_only) = (
-        Path::field(&field.name),
-        &field.shape,
-        field.hints.read_only,
-    );
+    let fields = &descriptor.fields;
+    let attribute = fields.iter().position(|field| field.answers_to(name))?;
+    let field = &fields[attribute];
     let mut place = Location {
-        path,
+        path: Path::field(&field.name),
         attribute,
-        shape,
+        shape: &field.shape,
         field,
-        read_only,
+        read_only: field.hints.read_only,
         stored_steps: 1,
         depth: 0,
     };

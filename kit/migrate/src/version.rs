@@ -1,8 +1,7 @@
 //! Runs an author's migrate function on stored values.
 
 use super::{Named, Stored, shortest_decimal};
-use tenon_schema::{Path, Step};
-use tenon_schema::{TypeDescriptor, Value};
+use tenon_schema::{Path, Step, TypeDescriptor, Value};
 
 /// Whether the author's migrate function must run before `stored` is fitted or edited.
 pub fn needs_upgrade(descriptor: &TypeDescriptor, stored: &Stored) -> bool {
@@ -71,10 +70,8 @@ fn under_any_name<E>(
         for name in field.names().filter(|&name| name != earlier) {
             let entries = before.as_map().into_iter().flatten();
             let renamed = entries.map(|(key, value)| {
-                (
-                    if key == earlier { name } else { key }.clone(),
-                    value.clone(),
-                )
+                let key = if key == earlier { name } else { key };
+                (key.clone(), value.clone())
             });
             let renamed = as_in_a_file(Value::Map(renamed.collect()));
             let result = run(renamed.clone())?;

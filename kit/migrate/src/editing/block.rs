@@ -1,15 +1,13 @@
 //! The edits that can be made to a block.
 
 use super::write::{StoredChange, write};
-use crate::Locate;
-use crate::fit::{At, Fitter, Leftover, stash_path};
+use crate::fit::{At, Fitter, stash_path};
 use crate::form::{ValueForm, form, peel};
 use crate::{
-    EditError, EditProblem, Named, Stored, check_edit, fields_of, find, fit, fit_value, item_shape,
-    needs_upgrade, variants_of,
+    EditError, EditProblem, Locate, Named, Stored, check_edit, fields_of, find, fit, fit_value,
+    item_shape, needs_upgrade, variants_of,
 };
-use tenon_schema::Path;
-use tenon_schema::{Assignment, Definition, Field, Shape, TypeDescriptor, Value};
+use tenon_schema::{Assignment, Definition, Field, Path, Shape, TypeDescriptor, Value};
 
 impl Stored {
     /// Whether this block gives a value to the part at `path`, or to anything inside it.
@@ -21,33 +19,22 @@ impl Stored {
         let mut fitter = Fitter::new(descriptor, &self.unused);
         fitter.set_paths = Some(Vec::new());
         fitter.field(field, &self.values, &field.default, &At::Top);
-        fitter
-            .set_paths
-            .iter()
-            .flatten()
-            .any(|set| set.starts_with(&place.path) || place.path.starts_with(set))
+        let mut set_paths = fitter.set_paths.iter().flatten();
+        set_paths.any(|set| set.starts_with(&place.path) || place.path.starts_with(set))
     }
 
     /// The paths that it sets, down to the values that are stored whole.
     pub fn set_paths(&self, descriptor: &TypeDescriptor) -> Vec<Path> {
         let mut paths = Vec::new();
-        let mut stack: Vec<(Path, &Field)> = descriptor
-            .fields
-            .iter()
-            .rev()
-            .map(|field| (Path::field(&field.name), field))
-            .collect();
+        let attributes = descriptor.fields.iter().rev();
+        let mut stack = Vec::from_iter(attributes.map(|field| (Path::field(&field.name), field)));
         while let Some((path, field)) = stack.pop() {
             if !self.is_set(descriptor, &path) {
                 continue;
             }
             if let Some(fields) = fields_of(&field.shape, &descriptor.definitions) {
-                stack.extend(
-                    fields
-                        .iter()
-                        .rev()
-                        .map(|field| (path.key(&field.name), field)),
-                );
+                let fields = fields.iter().rev();
+                stack.extend(fields.map(|field| (path.key(&field.name), field)));
             } else {
                 paths.push(path);
             }
@@ -86,13 +73,8 @@ impl Stored {
         item: Value,
         live: &Value,
     ) -> Result<(), EditError> {
-        write(
-            self,
-            descriptor,
-            path,
-            StoredChange::InsertItem(index, item),
-            Some(live),
-        )
+        let change = StoredChange::InsertItem(index, item);
+        write(self, descriptor, path, change, Some(live))
     }
 
     /// Removes an item from the list at `path`. Its unused parts stay, under `path.removed[index]`.
@@ -103,13 +85,8 @@ impl Stored {
         index: usize,
         live: &Value,
     ) -> Result<(), EditError> {
-        write(
-            self,
-            descriptor,
-            path,
-            StoredChange::RemoveItem(index),
-            Some(live),
-        )
+        let change = StoredChange::RemoveItem(index);
+        write(self, descriptor, path, change, Some(live))
     }
 
     /// Moves an item of the list or array at `path`, so that it ends up at the index `to`.
@@ -121,13 +98,8 @@ impl Stored {
         to: usize,
         live: &Value,
     ) -> Result<(), EditError> {
-        write(
-            self,
-            descriptor,
-            path,
-            StoredChange::MoveItem(from, to),
-            Some(live),
-        )
+        let change = StoredChange::MoveItem(from, to);
+        write(self, descriptor, path, change, Some(live))
     }
 
     /// Adds a new key to the map at `path`.
@@ -139,13 +111,8 @@ impl Stored {
         item: Value,
         live: &Value,
     ) -> Result<(), EditError> {
-        write(
-            self,
-            descriptor,
-            path,
-            StoredChange::InsertKey(key, item),
-            Some(live),
-        )
+        let change = StoredChange::InsertKey(key, item);
+        write(self, descriptor, path, change, Some(live))
     }
 
     /// Removes a key from the map at `path`. Unused parts of its value stay.
@@ -156,13 +123,8 @@ impl Stored {
         key: &str,
         live: &Value,
     ) -> Result<(), EditError> {
-        write(
-            self,
-            descriptor,
-            path,
-            StoredChange::RemoveKey(key),
-            Some(live),
-        )
+        let change = StoredChange::RemoveKey(key);
+        write(self, descriptor, path, change, Some(live))
     }
 
     /// Renames a key of the map at `path` to one that is free.
@@ -177,13 +139,8 @@ impl Stored {
         if from == to {
             return Ok(());
         }
-        write(
-            self,
-            descriptor,
-            path,
-            StoredChange::RenameKey(from, to),
-            Some(live),
-        )
+        let change = StoredChange::RenameKey(from, to);
+        write(self, descriptor, path, change, Some(live))
     }
 
     /// Stores the struct paths at which two canonical values of the attribute `field` differ.
@@ -212,11 +169,8 @@ impl Stored {
     ) -> Result<(), EditError> {
         let mut moved = self.clone();
         let value = moved.discard_unused(descriptor, from)?;
-        let converted = fit_value(
-            to.locate(descriptor)?.shape,
-            &descriptor.definitions,
-            &value,
-        );
+        let shape = to.locate(descriptor)?.shape;
+        let converted = fit_value(shape, &descriptor.definitions, &value);
         let value = check_edit(descriptor, to, value).or_else(|error| match converted {
             Some((converted, unused)) if unused.is_empty() => check_edit(descriptor, to, converted),
             _ => Err(error),
@@ -234,13 +188,10 @@ impl Stored {
     ) -> Result<Value, EditError> {
         let mut fitter = Fitter::new(descriptor, &self.unused);
         fitter.attributes(descriptor, &self.values, Vec::new());
-        let found = fitter
-            .finish(descriptor)
-            .into_iter()
-            .find(|leftover| leftover.path == *path);
-        let Leftover {
-            value, replacement, ..
-        } = found.ok_or_else(|| EditProblem::NotUnused.at(path))?;
+        let leftovers = fitter.finish(descriptor);
+        let found = leftovers.into_iter().find(|it| it.path == *path);
+        let found = found.ok_or_else(|| EditProblem::NotUnused.at(path))?;
+        let (value, replacement) = (found.value, found.replacement);
         let cut = ValueReplacer {
             target: replacement.as_ref().map_or(value, |(target, _)| target),
             replacement: replacement.as_ref().map(|(_, new)| new),
@@ -257,16 +208,13 @@ impl Stored {
         if needs_upgrade(descriptor, self) {
             return false;
         }
-        let mut renamed = rename_fields(
-            &descriptor.fields,
-            &descriptor.definitions,
-            &mut self.values,
-        );
+        let definitions = &descriptor.definitions;
+        let mut renamed = rename_fields(&descriptor.fields, definitions, &mut self.values);
         for (key, value) in &mut self.unused {
             let path = stash_path(descriptor, key);
             renamed |= rename(key, &path.to_string());
             if let Ok(place) = path.locate(descriptor) {
-                renamed |= rename_inside(place.shape, &descriptor.definitions, value);
+                renamed |= rename_inside(place.shape, definitions, value);
             }
         }
         renamed
@@ -280,18 +228,14 @@ pub fn apply_edit(
     value: Value,
     live: &Value,
 ) -> Result<Value, EditError> {
-    let name = descriptor.fields[path.locate(descriptor)?.attribute]
-        .name
-        .clone();
+    let field = &descriptor.fields[path.locate(descriptor)?.attribute];
     let mut stored = Stored {
-        values: vec![(name, live.clone())],
+        values: vec![(field.name.clone(), live.clone())],
         ..Stored::new(descriptor)
     };
     stored.set(descriptor, path, value, live)?;
     let fitted = fit(descriptor, &stored, None).values.pop();
-    fitted
-        .map(|assignment| assignment.value)
-        .ok_or_else(|| EditProblem::Absent.at(path))
+    Ok(fitted.ok_or_else(|| EditProblem::Absent.at(path))?.value)
 }
 
 /// `after`, without the struct fields in which it equals `before`.
@@ -309,10 +253,8 @@ fn difference(
     };
     let changed = fields.iter().filter_map(|field| {
         let before = before.and_then(|before| before.get(&field.name));
-        Some((
-            field.name.clone(),
-            difference(&field.shape, definitions, before, after.get(&field.name)?)?,
-        ))
+        let changed = difference(&field.shape, definitions, before, after.get(&field.name)?)?;
+        Some((field.name.clone(), changed))
     });
     Some(Value::Map(changed.collect()))
 }
@@ -375,6 +317,7 @@ fn rename_inside(shape: &Shape, definitions: &[Definition], value: &mut Value) -
     };
     let wrapped = peel(value).is_some();
     let inside = |shape, value: &mut Value| rename_inside(shape, definitions, value);
+    let variant_named = |name: &str| find(variants_of(shape, definitions)?, name);
     match (form, shape, value) {
         (ValueForm::Unwrap, _, Value::List(items)) => inside(shape, &mut items[0]),
         (ValueForm::Unwrap, _, Value::Map(entries)) => inside(shape, &mut entries[0].1),
@@ -386,32 +329,20 @@ fn rename_inside(shape: &Shape, definitions: &[Definition], value: &mut Value) -
         }
         (_, _, Value::List(items)) => {
             let shapes = (0..).map_while(|index| item_shape(shape, index));
-            items
-                .iter_mut()
-                .zip(shapes)
-                .fold(false, |renamed, (item, shape)| {
-                    renamed | inside(shape, item)
-                })
+            let items = items.iter_mut().zip(shapes);
+            items.fold(false, |any, (item, shape)| any | inside(shape, item))
         }
         (_, Shape::Map(item), Value::Map(entries)) => entries
             .iter_mut()
             .fold(false, |renamed, (_, value)| renamed | inside(item, value)),
-        (_, _, Value::String(name)) => {
-            let variant = variants_of(shape, definitions).and_then(|variants| find(variants, name));
-            variant.is_some_and(|variant| rename(name, &variant.name))
-        }
+        (_, _, Value::String(name)) => variant_named(name).is_some_and(|it| rename(name, &it.name)),
         (_, _, Value::Map(entries)) => match fields_of(shape, definitions) {
             Some(fields) => rename_fields(fields, definitions, entries),
             None => {
                 let (name, data) = &mut entries[0];
-                let variant =
-                    variants_of(shape, definitions).and_then(|variants| find(variants, name));
-                variant.is_some_and(|variant| {
-                    rename(name, &variant.name)
-                        | variant
-                            .data
-                            .as_ref()
-                            .is_some_and(|shape| inside(shape, data))
+                variant_named(name).is_some_and(|variant| {
+                    let shape = variant.data.as_ref();
+                    rename(name, &variant.name) | shape.is_some_and(|shape| inside(shape, data))
                 })
             }
         },
@@ -425,10 +356,6 @@ pub fn value_in<'a>(
     values: &'a [Assignment],
     field: usize,
 ) -> &'a Value {
-    let given = values
-        .iter()
-        .find(|assignment| assignment.field as usize == field);
-    given.map_or(&descriptor.fields[field].default, |assignment| {
-        &assignment.value
-    })
+    let given = values.iter().find(|it| it.field as usize == field);
+    given.map_or(&descriptor.fields[field].default, |it| &it.value)
 }

@@ -1,15 +1,13 @@
 //! Checks what a user enters.
 
-use crate::Locate;
 use crate::form::leaf;
 use crate::number::{round_to_f32, to_f32, to_f64, wide_int};
 use crate::path::{child, item_step, part_names};
-use crate::{EditError, EditProblem, body_of, fields_of, find, item_shape, takes_items};
+use crate::{EditError, EditProblem, Locate, body_of, fields_of, find, item_shape, takes_items};
 use tenon_schema::{
-    Assignment, Body, Definition, Field, MAX_DEPTH, Range, Shape, TypeDescriptor, Value, Variant,
-    category,
+    Assignment, Body, Definition, Field, MAX_DEPTH, Path, Range, Shape, Step, TypeDescriptor,
+    Value, Variant, category,
 };
-use tenon_schema::{Path, Step};
 
 /// Makes a user's value for the part at `path` canonical, or refuses it.
 ///
@@ -38,18 +36,11 @@ pub fn check_edit(
 
 /// The numbers in canonical `values` that are outside their fields' ranges.
 pub fn out_of_range(descriptor: &TypeDescriptor, values: &[Assignment]) -> Vec<Path> {
-    let mut found = Vec::new();
+    let (definitions, mut found) = (&descriptor.definitions, Vec::new());
     for Assignment { field, value } in values {
         if let Some(field) = descriptor.fields.get(*field as usize) {
-            let path = Path::field(&field.name);
-            find_outside(
-                &descriptor.definitions,
-                &field.shape,
-                field.hints.range,
-                value,
-                path,
-                &mut found,
-            );
+            let (path, range) = (Path::field(&field.name), field.hints.range);
+            find_outside(definitions, &field.shape, range, value, path, &mut found);
         }
     }
     found
@@ -72,14 +63,8 @@ fn find_outside(
         (_, Value::List(items)) => {
             for (index, item) in items.iter().enumerate() {
                 if let Some(inner) = item_shape(shape, index) {
-                    find_outside(
-                        definitions,
-                        inner,
-                        range,
-                        item,
-                        path.then(item_step(shape, index)),
-                        found,
-                    );
+                    let path = path.then(item_step(shape, index));
+                    find_outside(definitions, inner, range, item, path, found);
                 }
             }
         }
@@ -87,14 +72,8 @@ fn find_outside(
             for (key, value) in entries {
                 if let Some(child) = child(shape, definitions, &Step::Key(key.clone())) {
                     let range = child.field.map_or(range, |field| field.hints.range);
-                    find_outside(
-                        definitions,
-                        child.shape,
-                        range,
-                        value,
-                        path.then(child.step),
-                        found,
-                    );
+                    let path = path.then(child.step);
+                    find_outside(definitions, child.shape, range, value, path, found);
                 }
             }
         }
@@ -166,10 +145,8 @@ impl Site<'_> {
             }
             (Shape::Map(item), _, Value::Map(entries)) => {
                 let checked = entries.iter().map(|(key, value)| {
-                    Ok((
-                        key.clone(),
-                        self.inside(self.path.key(key)).check(item, value)?,
-                    ))
+                    let value = self.inside(self.path.key(key)).check(item, value)?;
+                    Ok((key.clone(), value))
                 });
                 let mut checked = checked.collect::<Result<Vec<_>, _>>()?;
                 checked.sort_by(|(a, _), (b, _)| a.cmp(b));
@@ -203,10 +180,8 @@ impl Site<'_> {
                     } else {
                         ""
                     };
-                    overflow(format!(
-                        "{} ({min}..={max}{hint})",
-                        shape.name(self.definitions)
-                    ))
+                    let name = shape.name(self.definitions);
+                    overflow(format!("{name} ({min}..={max}{hint})"))
                 })?,
             (Shape::F32, _, Some(number)) => {
                 let rounded = to_f32(value).unwrap_or_else(|| round_to_f32(number));
@@ -285,11 +260,8 @@ impl Site<'_> {
             .as_variant()
             .ok_or_else(|| self.wrong_type(shape, value))?;
         let variant = find(variants, name).ok_or_else(|| {
-            EditProblem::NoSuchVariant(
-                name.into(),
-                variants.iter().map(|v| v.name.clone()).collect(),
-            )
-            .at(&self.path)
+            let known = variants.iter().map(|v| v.name.clone()).collect();
+            EditProblem::NoSuchVariant(name.into(), known).at(&self.path)
         })?;
         let site = self.inside(self.path.key(&variant.name));
         let data = match (&variant.data, data) {
@@ -304,10 +276,8 @@ impl Site<'_> {
                 return Err(EditProblem::WrongType(expected, value.clone()).at(&self.path));
             }
             (None, Some(_)) => {
-                return Err(
-                    EditProblem::WrongType(format!("{:?}", variant.name), value.clone())
-                        .at(&self.path),
-                );
+                let expected = format!("{:?}", variant.name);
+                return Err(EditProblem::WrongType(expected, value.clone()).at(&self.path));
             }
         };
         Ok(Value::Map(vec![(variant.name.clone(), data)]))

@@ -10,17 +10,9 @@ use tenon_schema::{Body, Catalog, Definition, FastSet, Shape, TypeDescriptor};
 /// A name that is live, or that something else claims, is never added.
 pub fn remember_names(old: &Catalog, mut new: Vec<TypeDescriptor>) -> (Vec<TypeDescriptor>, bool) {
     let mut renamed = false;
-    let builtins = old
-        .builtin_types()
-        .iter()
-        .flat_map(|builtin| builtin.names())
-        .cloned()
-        .collect();
-    let old: Vec<_> = old
-        .plugin_types()
-        .iter()
-        .map(|descriptor| &**descriptor)
-        .collect();
+    let builtins = old.builtin_types().iter();
+    let builtins = builtins.flat_map(|it| it.names()).cloned().collect();
+    let old = old.plugin_types().iter().map(|descriptor| &**descriptor);
     for (old, index) in inherit(old, new.iter_mut(), builtins, &mut renamed) {
         remember_members(old, &mut new[index], &mut renamed);
     }
@@ -29,12 +21,8 @@ pub fn remember_names(old: &Catalog, mut new: Vec<TypeDescriptor>) -> (Vec<TypeD
 
 fn remember_members(old: &TypeDescriptor, new: &mut TypeDescriptor, renamed: &mut bool) {
     inherit(&old.actions, &mut new.actions, FastSet::default(), renamed);
-    let columns = inherit(
-        old.columns(),
-        new.fields.iter_mut().chain(&mut new.state),
-        FastSet::default(),
-        renamed,
-    );
+    let columns = new.fields.iter_mut().chain(&mut new.state);
+    let columns = inherit(old.columns(), columns, FastSet::default(), renamed);
     let shapes: Vec<_> = new.columns().map(|field| &field.shape).collect();
     let mut pending: Vec<_> = columns
         .into_iter()
@@ -49,11 +37,8 @@ fn remember_members(old: &TypeDescriptor, new: &mut TypeDescriptor, renamed: &mu
             (&Shape::Defined(before), &Shape::Defined(after)) if seen.insert((before, after)) => {
                 // The new descriptor has not been checked yet.
                 if let Some(after) = new.definitions.get_mut(after as usize) {
-                    pending.extend(remember_parts(
-                        &old.definitions[before as usize],
-                        after,
-                        renamed,
-                    ));
+                    let before = &old.definitions[before as usize];
+                    pending.extend(remember_parts(before, after, renamed));
                 }
             }
             _ => {}
@@ -69,15 +54,13 @@ fn remember_parts<'a>(
 ) -> Vec<(&'a Shape, Shape)> {
     match (&old.body, &mut new.body) {
         (Body::Struct(old), Body::Struct(new)) => {
-            let pairs = inherit(old, new.iter_mut(), FastSet::default(), renamed);
-            pairs
+            inherit(old, new.iter_mut(), FastSet::default(), renamed)
                 .into_iter()
                 .map(|(old, index)| (&old.shape, new[index].shape.clone()))
                 .collect()
         }
         (Body::Enum { variants: old, .. }, Body::Enum { variants: new, .. }) => {
-            let pairs = inherit(old, new.iter_mut(), FastSet::default(), renamed);
-            pairs
+            inherit(old, new.iter_mut(), FastSet::default(), renamed)
                 .into_iter()
                 .filter_map(|(old, index)| old.data.as_ref().zip(new[index].data.clone()))
                 .collect()
@@ -106,21 +89,15 @@ fn inherit<'a, 'b, T: Named + 'a + 'b>(
     let mut new: Vec<_> = new.into_iter().collect();
     taken.extend(new.iter().flat_map(|member| member.names()).cloned());
     let successor = |old: &'a T| {
-        Some((
-            old,
-            old.names()
-                .find_map(|name| new.iter().position(|new| new.answers_to(name)))?,
-        ))
+        let position = |name: &String| new.iter().position(|new| new.answers_to(name));
+        Some((old, old.names().find_map(position)?))
     };
     let pairs: Vec<_> = old.into_iter().filter_map(successor).collect();
     for &(old, index) in &pairs {
         let declared = new[index].was().len();
         // The latest name goes first, as the first that is stored wins.
-        new[index].was_mut().extend(
-            old.names()
-                .filter(|&name| taken.insert(name.clone()))
-                .cloned(),
-        );
+        let free = old.names().filter(|&name| taken.insert(name.clone()));
+        new[index].was_mut().extend(free.cloned());
         *renamed |= old.name() != new[index].name() || new[index].was().len() > declared;
     }
     pairs

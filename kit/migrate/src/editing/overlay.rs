@@ -1,8 +1,7 @@
 //! Lays the unused values of one block over another.
 
 use crate::{Named, Stored, fields_of, find, fit_value};
-use tenon_schema::Path;
-use tenon_schema::{Definition, Field, TypeDescriptor, Value};
+use tenon_schema::{Definition, Field, Path, TypeDescriptor, Value};
 
 impl Stored {
     /// Takes over the values of `newer` that do not reach the code, as if they had been set here

@@ -1,12 +1,12 @@
 //! Migrates the packed columns of a snapshot.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use crate::fit::fit_over;
 use crate::{Named, Stored, fields_of, needs_upgrade, upgrade};
-use tenon_schema::Path;
 use tenon_schema::{
-    Body, Column, Definition, Entity, FastSet, Field, Shape, Table, TypeDescriptor, Value,
+    Body, Column, Definition, Entity, FastSet, Field, Path, Shape, Table, TypeDescriptor, Value,
     count_values, pack_value, skip_value, unpack_value,
 };
 
@@ -58,17 +58,13 @@ pub fn migrate_table<E>(
     mut run: impl FnMut(u32, Value) -> Result<Value, E>,
     is_set: impl Fn(Entity, &str) -> bool,
 ) -> Result<(Table, Vec<String>), TableError<E>> {
-    let malformed = || TableError::Malformed(old.name.clone());
     let rows = table.entities.len();
-    let in_order = |column: &Column| {
-        column.skipped.is_sorted_by(|a, b| a < b)
-            && column
-                .skipped
-                .last()
-                .is_none_or(|&row| (row as usize) < rows)
+    let in_order = |Column { skipped, .. }: &Column| {
+        skipped.is_sorted_by(|a, b| a < b)
+            && skipped.last().is_none_or(|&row| (row as usize) < rows)
     };
     if table.columns.len() != old.columns().count() || !table.columns.iter().all(in_order) {
-        return Err(malformed());
+        return Err(TableError::Malformed(old.name.clone()));
     }
     let mut sources: Vec<ColumnSource> = old
         .columns()
@@ -92,18 +88,11 @@ pub fn migrate_table<E>(
     let columns = if needs_upgrade(new, &at_old_version) {
         let mut blocks = vec![at_old_version; rows];
         for source in &sources {
-            let target = new
-                .fields
-                .iter()
-                .find(|target| target.answers_to(&source.field.name));
-            for (block, value) in
-                blocks
-                    .iter_mut()
-                    .zip(migration.read(source, target, MAX_VALUES_TO_MIGRATE)?)
-            {
-                block
-                    .values
-                    .extend(value.map(|value| (source.field.name.clone(), value)));
+            let name = &source.field.name;
+            let target = new.fields.iter().find(|target| target.answers_to(name));
+            let values = migration.read(source, target, MAX_VALUES_TO_MIGRATE)?;
+            for (block, value) in blocks.iter_mut().zip(values) {
+                block.values.extend(value.map(|it| (name.clone(), it)));
             }
         }
         let blocks = blocks
@@ -112,12 +101,8 @@ pub fn migrate_table<E>(
         let blocks = blocks
             .collect::<Result<Vec<_>, _>>()
             .map_err(TableError::Upgrade)?;
-        let keys: std::collections::BTreeSet<_> = blocks
-            .iter()
-            .filter_map(Value::as_map)
-            .flatten()
-            .map(|(key, _)| key)
-            .collect();
+        let entries = blocks.iter().filter_map(Value::as_map).flatten();
+        let keys: BTreeSet<_> = entries.map(|(key, _)| key).collect();
         keys.into_iter()
             .filter(|key| !new.columns().any(|field| field.answers_to(key)))
             .for_each(|key| migration.note_gone(key));
@@ -199,12 +184,8 @@ impl Migration<'_> {
             return Ok(source.column);
         }
         let values = self.read(&source, has_defaults.then_some(field), usize::MAX)?;
-        Ok(self.write(
-            field,
-            is_attribute,
-            old_default.as_ref(),
-            values.iter().map(Option::as_ref),
-        ))
+        let values = values.iter().map(Option::as_ref);
+        Ok(self.write(field, is_attribute, old_default.as_ref(), values))
     }
 
     /// Each row's value, unless it has none or merely follows the default of the attribute `target`.
@@ -217,10 +198,8 @@ impl Migration<'_> {
     ) -> Result<Vec<Option<Value>>, TableError<E>> {
         let (old, shape) = (self.old, &source.field.shape);
         let malformed = || TableError::Malformed(old.name.clone());
-        let (mut bytes, mut skipped) = (
-            source.column.bytes.as_slice(),
-            source.column.skipped.iter().peekable(),
-        );
+        let mut bytes = source.column.bytes.as_slice();
+        let mut skipped = source.column.skipped.iter().peekable();
         let mut values = Vec::with_capacity(self.entities.len());
         for (&entity, row) in self.entities.iter().zip(0..) {
             let value = match skipped.next_if_eq(&&row) {
@@ -233,10 +212,8 @@ impl Migration<'_> {
                         return Err(TableError::TooLarge(field));
                     };
                     self.values_left -= count;
-                    Some(
-                        unpack_value(shape, &old.definitions, &mut bytes)
-                            .map_err(|_| malformed())?,
-                    )
+                    let value = unpack_value(shape, &old.definitions, &mut bytes);
+                    Some(value.map_err(|_| malformed())?)
                 }
             };
             let is_default = source.is_attribute && value.as_ref() == Some(&source.field.default);
@@ -255,13 +232,8 @@ impl Migration<'_> {
         value: &Value,
     ) -> (Option<Value>, Option<Loss>) {
         let base = is_attribute.then_some(&field.default);
-        match fit_over(
-            &field.shape,
-            &self.new.definitions,
-            value,
-            base,
-            &Path::field(&field.name),
-        ) {
+        let path = Path::field(&field.name);
+        match fit_over(&field.shape, &self.new.definitions, value, base, &path) {
             Some((fitted, unused)) => (Some(fitted), unused.into_iter().next().map(Loss::Part)),
             None => (None, Some(Loss::Whole)),
         }
@@ -274,6 +246,7 @@ impl Migration<'_> {
         old_default: Option<&Value>,
         values: impl Iterator<Item = Option<&'v Value>>,
     ) -> Column {
+        let (shape, definitions) = (&field.shape, &self.new.definitions);
         let (mut column, mut first_loss) = (Column::default(), None);
         for ((value, &entity), row) in values.zip(self.entities).zip(0..) {
             let (fitted, loss) =
@@ -284,30 +257,18 @@ impl Migration<'_> {
                 continue;
             };
             if let Some(old_default) = old_default {
-                self.follow(
-                    Entity(entity),
-                    &field.shape,
-                    &Path::field(&field.name),
-                    &mut fitted,
-                    old_default,
-                    &field.default,
-                );
+                let (path, new) = (Path::field(&field.name), &field.default);
+                self.follow(Entity(entity), shape, &path, &mut fitted, old_default, new);
             }
-            pack_value(
-                &field.shape,
-                &self.new.definitions,
-                &fitted,
-                &mut column.bytes,
-            )
-            .expect("a fitted value is canonical");
+            pack_value(shape, definitions, &fitted, &mut column.bytes)
+                .expect("a fitted value is canonical");
         }
         let name = &self.new.name;
         self.notes.extend(first_loss.map(|loss| match loss {
             Loss::Whole => {
-                let shape = field.shape.name(&self.new.definitions);
+                let (field, shape) = (&field.name, shape.name(definitions));
                 format!(
-                    "`{name}.{}` starts afresh where its running value does not fit {shape}",
-                    field.name
+                    "`{name}.{field}` starts afresh where its running value does not fit {shape}"
                 )
             }
             Loss::Part(unused) => format!(
@@ -328,24 +289,15 @@ impl Migration<'_> {
         old: &Value,
         new: &Value,
     ) {
-        match (
-            fields_of(shape, &self.new.definitions),
-            value,
-            old.as_map().zip(new.as_map()),
-        ) {
+        let fields = fields_of(shape, &self.new.definitions);
+        match (fields, value, old.as_map().zip(new.as_map())) {
             _ if old == new => {}
             (Some(fields), Value::Map(entries), Some((old, new))) => {
                 for (((field, (_, value)), (_, old)), (_, new)) in
                     fields.iter().zip(entries).zip(old).zip(new)
                 {
-                    self.follow(
-                        entity,
-                        &field.shape,
-                        &path.key(&field.name),
-                        value,
-                        old,
-                        new,
-                    );
+                    let path = path.key(&field.name);
+                    self.follow(entity, &field.shape, &path, value, old, new);
                 }
             }
             (_, value, _) if value == old && !(self.is_set)(entity, &path.to_string()) => {

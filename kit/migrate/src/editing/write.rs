@@ -7,8 +7,7 @@ use crate::fit::{At, Fitter, stash_path};
 use crate::form::{ValueForm, choose, form, peel};
 use crate::path::{child, item_index, part};
 use crate::{EditError, EditProblem, Named, Stored, fields_of, find, needs_upgrade, variants_of};
-use tenon_schema::{Field, Shape, TypeDescriptor, Value};
-use tenon_schema::{Path, Step};
+use tenon_schema::{Field, Path, Shape, Step, TypeDescriptor, Value};
 
 /// What to do at the end of a path.
 pub(super) enum StoredChange<'a> {
@@ -129,18 +128,13 @@ impl Writer<'_> {
         let indices: Vec<_> = (0..self.stash.len()).rev().filter(is_here).collect();
         let stashed: Vec<_> = indices.iter().map(|&index| &self.stash[index].1).collect();
         let candidates: Vec<_> = main.iter().map(|(_, value)| value).collect();
-        let winner =
-            choose(shape, &self.descriptor.definitions, &candidates, &stashed).map(|chosen| {
-                match chosen.checked_sub(main.len()) {
-                    Some(chosen) => self.stash.remove(indices[chosen]).1,
-                    None => main.remove(chosen).1,
-                }
-            });
-        self.stash.extend(
-            main.into_iter()
-                .rev()
-                .map(|(path, value)| (path.to_string(), value)),
-        );
+        let chosen = choose(shape, &self.descriptor.definitions, &candidates, &stashed);
+        let winner = chosen.map(|chosen| match chosen.checked_sub(main.len()) {
+            Some(chosen) => self.stash.remove(indices[chosen]).1,
+            None => main.remove(chosen).1,
+        });
+        let entry = |(path, value): (Path, Value)| (path.to_string(), value);
+        self.stash.extend(main.into_iter().rev().map(entry));
         winner
     }
 
@@ -149,11 +143,7 @@ impl Writer<'_> {
         let definitions = &self.descriptor.definitions;
         let mut fitter = Fitter::new(self.descriptor, &self.stash);
         fitter.value(shape, &value, None, &At::Start(path));
-        let Fitter {
-            mut picked,
-            leftovers,
-            ..
-        } = fitter;
+        let (mut picked, leftovers) = (fitter.picked, fitter.leftovers);
         // Kept in one piece, a list of misfits can come back at its own length.
         let loose = form(shape, definitions, &value) == Some(ValueForm::Loose)
             && fields_of(shape, definitions).is_none();
@@ -200,20 +190,12 @@ impl Writer<'_> {
                 _ => break,
             }
         }
-        let absent = EditProblem::Absent.at(&Path(
-            at.path.0.iter().chain(at.rest.first()).cloned().collect(),
-        ));
+        let next = at.path.0.iter().chain(at.rest.first());
+        let absent = EditProblem::Absent.at(&Path(next.cloned().collect()));
         if let Shape::Option(inner) = shape {
             let mut contents = value.as_option().ok_or(absent)?.clone();
-            self.value(
-                &mut contents,
-                inner,
-                WritePosition {
-                    live: at.live.and_then(Value::as_option),
-                    ..at
-                },
-                change,
-            )?;
+            let live = at.live.and_then(Value::as_option);
+            self.value(&mut contents, inner, WritePosition { live, ..at }, change)?;
             *value = contents.some();
             return Ok(());
         }
@@ -229,32 +211,24 @@ impl Writer<'_> {
         if let Some(variants) = variants_of(shape, definitions) {
             let (name, data) = value.as_variant().ok_or_else(|| absent.clone())?;
             let variant = find(variants, name).ok_or_else(|| absent.clone())?;
-            *value = Value::Map(vec![(
-                variant.name.clone(),
-                data.cloned().unwrap_or(Value::Map(Vec::new())),
-            )]);
+            let data = data.cloned().unwrap_or(Value::Map(Vec::new()));
+            *value = Value::Map(vec![(variant.name.clone(), data)]);
         }
         match (value, child.field, step) {
             (Value::Map(entries), Some(field), _) => self.field(entries, field, inner, change),
             (Value::Map(entries), None, Step::Key(key)) => {
-                let adds_key = matches!(
-                    (shape, &change, inner.rest),
-                    (Shape::Map(_), StoredChange::Set(_), [])
-                );
+                let sets_item = matches!((&change, inner.rest), (StoredChange::Set(_), []));
+                let adds_key = sets_item && matches!(shape, Shape::Map(_));
                 if adds_key && !entries.iter().any(|(name, _)| name == key) {
                     put(entries, key, child.shape.blank(definitions));
                 }
-                let (_, item) = entries
-                    .iter_mut()
-                    .find(|(name, _)| name == key)
-                    .ok_or(absent)?;
+                let entry = entries.iter_mut().find(|(name, _)| name == key);
+                let (_, item) = entry.ok_or(absent)?;
                 self.item(item, child.shape, inner, change)
             }
             (Value::List(items), ..) => {
-                let item = item_index(shape, step)
-                    .and_then(|index| items.get_mut(index))
-                    .ok_or(absent)?;
-                self.item(item, child.shape, inner, change)
+                let item = item_index(shape, step).and_then(|index| items.get_mut(index));
+                self.item(item.ok_or(absent)?, child.shape, inner, change)
             }
             _ => Err(absent),
         }
@@ -274,12 +248,8 @@ impl Writer<'_> {
             (_, Value::Map(entries), StoredChange::Set(Value::Map(parts))) => {
                 for (key, part) in parts {
                     let field = path.key(key).locate(descriptor)?.field;
-                    self.field(
-                        entries,
-                        field,
-                        at.enter(shape, Step::Key(field.name.clone())),
-                        StoredChange::Set(part),
-                    )?;
+                    let inner = at.enter(shape, Step::Key(field.name.clone()));
+                    self.field(entries, field, inner, StoredChange::Set(part))?;
                 }
             }
             (Shape::List(_), Value::List(items), StoredChange::InsertItem(index, item)) => {
@@ -314,11 +284,8 @@ impl Writer<'_> {
                 items.insert(to, item);
                 self.shift(path, |old| {
                     let without = old - usize::from(old > from);
-                    vec![Step::Index(if old == from {
-                        to
-                    } else {
-                        without + usize::from(without >= to)
-                    })]
+                    let pushed = without + usize::from(without >= to);
+                    vec![Step::Index(if old == from { to } else { pushed })]
                 });
             }
             (
@@ -347,9 +314,8 @@ impl Writer<'_> {
                 });
             }
             _ => {
-                return Err(
-                    EditProblem::WrongContainer(shape.name(&descriptor.definitions)).at(path),
-                );
+                let name = shape.name(&descriptor.definitions);
+                return Err(EditProblem::WrongContainer(name).at(path));
             }
         }
         Ok(())
@@ -362,23 +328,17 @@ impl Writer<'_> {
             (Shape::List(item) | Shape::Array(item, _), Value::List(items)) => {
                 (items.first_mut().map(|first| (path.index(0), first)), item)
             }
-            (Shape::Map(item), Value::Map(entries)) => (
-                entries
-                    .first_mut()
-                    .map(|(key, first)| (path.key(&*key), first)),
-                item,
-            ),
+            (Shape::Map(item), Value::Map(entries)) => {
+                let first = entries.first_mut();
+                (first.map(|(key, first)| (path.key(&*key), first)), item)
+            }
             _ => return,
         };
         let Some((path, first)) = first else { return };
         let old = mem::replace(first, shape.blank(&self.descriptor.definitions));
         if let Some(old) = self.claim(shape, vec![(path.clone(), old)], &path) {
-            if let Some(fitted) = Fitter::new(self.descriptor, &self.stash).value(
-                shape,
-                &old,
-                None,
-                &At::Start(&path),
-            ) {
+            let mut fitter = Fitter::new(self.descriptor, &self.stash);
+            if let Some(fitted) = fitter.value(shape, &old, None, &At::Start(&path)) {
                 *first = fitted;
             }
             self.retire(shape, old, &path);
@@ -392,12 +352,9 @@ impl Writer<'_> {
     }
 
     fn shift(&mut self, list: &Path, new_steps: impl Fn(usize) -> Vec<Step>) {
-        self.restep(list, |step| {
-            if let Step::Index(index) = step {
-                Some(new_steps(*index))
-            } else {
-                None
-            }
+        self.restep(list, |step| match step {
+            Step::Index(index) => Some(new_steps(*index)),
+            Step::Key(_) => None,
         });
     }
 
@@ -406,11 +363,8 @@ impl Writer<'_> {
         let depth = container.0.len();
         for (key, _) in &mut self.stash {
             let mut path = stash_path(self.descriptor, key);
-            if let Some(steps) = path
-                .0
-                .get(depth)
-                .filter(|_| path.starts_with(container))
-                .and_then(&new_steps)
+            if path.starts_with(container)
+                && let Some(steps) = path.0.get(depth).and_then(&new_steps)
             {
                 path.0.splice(depth..=depth, steps);
                 *key = path.to_string();
@@ -426,9 +380,6 @@ fn take(entries: &mut Vec<(String, Value)>, key: &str) -> Option<Value> {
 
 /// Inserts in the order of keys, which is the order in files.
 fn put(entries: &mut Vec<(String, Value)>, key: &str, value: Value) {
-    let index = entries
-        .iter()
-        .position(|(name, _)| name.as_str() > key)
-        .unwrap_or(entries.len());
-    entries.insert(index, (key.into(), value));
+    let later = entries.iter().position(|(name, _)| name.as_str() > key);
+    entries.insert(later.unwrap_or(entries.len()), (key.into(), value));
 }

@@ -35,10 +35,8 @@ impl SavedPart {
         let (PartKind::InPlace(value) | PartKind::Displaced(value)) = self.kind else {
             return None;
         };
-        Some(Self {
-            path: self.path,
-            kind: PartKind::Displaced(value),
-        })
+        let kind = PartKind::Displaced(value);
+        Some(Self { kind, ..self })
     }
 
     /// Its entry among the displaced values, if it is a value that has no place.
@@ -106,10 +104,8 @@ impl Carrier<'_> {
             (Shape::Map(item), _, Value::Map(before), Value::Map(after)) => {
                 for (key, parts) in grouped(parts, |part| key_at(part, depth).cloned()) {
                     let search = |(name, _): &(String, Value)| name.cmp(&key);
-                    if let (Ok(old), Ok(new)) = (
-                        before.binary_search_by(search),
-                        after.binary_search_by(search),
-                    ) {
+                    let old = before.binary_search_by(search);
+                    if let (Ok(old), Ok(new)) = (old, after.binary_search_by(search)) {
                         self.item(item, &before[old].1, &mut after[new].1, depth + 1, parts);
                     }
                 }

@@ -107,19 +107,11 @@ impl SaveFormat {
         let with = |mut parts: Vec<SavedPart>| {
             let mut stored = plain.clone();
             if let Some(before) = &before {
-                let after = &mut stored.values[0].1;
-                carry(
-                    &descriptor.definitions,
-                    self.shape(),
-                    before,
-                    after,
-                    &mut parts,
-                );
+                let (definitions, after) = (&descriptor.definitions, &mut stored.values[0].1);
+                carry(definitions, self.shape(), before, after, &mut parts);
             }
-            stored.unused = parts
-                .into_iter()
-                .filter_map(SavedPart::into_displaced)
-                .collect();
+            let displaced = parts.into_iter().filter_map(SavedPart::into_displaced);
+            stored.unused = displaced.collect();
             stored
         };
         let stored = with(parts.clone());
@@ -138,40 +130,31 @@ impl SaveFormat {
         let stand_ins = fitter.stand_ins.take().into_iter().flatten();
         let in_place = fitter.leftovers.len();
         let leftovers = fitter.into_leftovers(&self.descriptor).into_iter();
-        let unused = leftovers
-            .enumerate()
-            .rev()
-            .map(|(index, leftover)| SavedPart {
-                path: leftover.path,
-                kind: match index < in_place {
-                    true => PartKind::InPlace(leftover.value.clone()),
-                    false => PartKind::Displaced(leftover.value.clone()),
-                },
-            });
+        let unused = leftovers.enumerate().rev().map(|(index, left)| SavedPart {
+            path: left.path,
+            kind: match index < in_place {
+                true => PartKind::InPlace(left.value.clone()),
+                false => PartKind::Displaced(left.value.clone()),
+            },
+        });
         let stand_ins = stand_ins.map(|path| SavedPart {
             path,
             kind: PartKind::StandIn,
         });
-        (
-            root.map(|root| root.value),
-            unused.chain(stand_ins).collect(),
-        )
+        let parts = unused.chain(stand_ins).collect();
+        (root.map(|root| root.value), parts)
     }
 
     /// The save as a block at the type's version.
     fn upgraded(&self, saved: Value) -> Stored {
         let stored = layout::read(saved);
-        let Some(migrate) = self
-            .migrate
-            .filter(|_| stored.version < self.descriptor.version)
-        else {
+        let is_old = stored.version < self.descriptor.version;
+        let Some(migrate) = self.migrate.filter(|_| is_old) else {
             return stored;
         };
         // The author's function works on the struct's fields, as a component's does.
-        let fields = fields_of(
-            without_options(self.shape()).0,
-            &self.descriptor.definitions,
-        );
+        let (shape, _) = without_options(self.shape());
+        let fields = fields_of(shape, &self.descriptor.definitions);
         let of_struct = TypeDescriptor {
             fields: fields.unwrap_or_default().to_vec(),
             ..self.descriptor.clone()
@@ -185,10 +168,9 @@ impl SaveFormat {
                 values: values.to_vec(),
                 unused: Vec::new(),
             };
-            upgrade(&of_struct, &fields, |from, values| {
-                Ok(migrate(from, values))
-            })
-            .map(|fields| Value::Map(vec![(ROOT.into(), Value::Map(fields.values))]))
+            let run = |from, values| Ok(migrate(from, values));
+            upgrade(&of_struct, &fields, run)
+                .map(|fields| Value::Map(vec![(ROOT.into(), Value::Map(fields.values))]))
         });
         stored
     }
