@@ -78,9 +78,7 @@ pub mod category {
             path
         };
         let path = path.to_lowercase();
-        endings(category)
-            .iter()
-            .any(|ending| path.ends_with(ending))
+        endings(category).iter().any(|it| path.ends_with(it))
     }
 }
 

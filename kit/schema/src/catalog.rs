@@ -77,15 +77,12 @@ impl Catalog {
                 problem,
             })?;
             for name in [&descriptor.name].into_iter().chain(&descriptor.was) {
-                if let Some(other) = by_name
-                    .insert(name.clone(), index)
-                    .filter(|&other| other != index)
+                if let Some(other) = by_name.insert(name.clone(), index)
+                    && other != index
                 {
+                    let name = name.clone();
                     let paths = [types[other].path.clone(), descriptor.path.clone()];
-                    return Err(CatalogError::Clash {
-                        name: name.clone(),
-                        paths,
-                    });
+                    return Err(CatalogError::Clash { name, paths });
                 }
             }
         }
@@ -159,39 +156,28 @@ fn check_type(descriptor: &TypeDescriptor) -> Result<(), String> {
             }
             Body::Enum { variants, .. } => {
                 check_unique(variants.iter().map(|variant| (&variant.name, &variant.was)))?;
-                variants
-                    .iter()
-                    .flat_map(|v| &v.data)
-                    .try_for_each(|data| check_shape(data, definitions))?;
+                for data in variants.iter().flat_map(|variant| &variant.data) {
+                    check_shape(data, definitions)?;
+                }
             }
         }
     }
     let fits =
         |shape: &Shape, value| pack_value(shape, definitions, value, &mut Vec::new()).is_ok();
-    if let Some(field) = with_defaults
-        .iter()
-        .find(|field| !fits(&field.shape, &field.default))
-    {
-        return Err(format!(
-            "the default of `{}` does not fit its type",
-            field.name
-        ));
+    for field in with_defaults {
+        if !fits(&field.shape, &field.default) {
+            let name = &field.name;
+            return Err(format!("the default of `{name}` does not fit its type"));
+        }
     }
     for (index, definition) in definitions.iter().enumerate() {
         if matches!(&definition.body, Body::Enum { default, .. } if !fits(&Shape::Defined(index as u32), default))
         {
-            return Err(format!(
-                "the default of `{}` is none of its variants",
-                definition.name
-            ));
+            let name = &definition.name;
+            return Err(format!("the default of `{name}` is none of its variants"));
         }
     }
-    check_unique(
-        descriptor
-            .actions
-            .iter()
-            .map(|action| (&action.name, &action.was)),
-    )?;
+    check_unique(descriptor.actions.iter().map(|it| (&it.name, &it.was)))?;
     descriptor.menu_items.iter().try_for_each(|item| {
         let valid = match item.target {
             MenuTarget::Field(index) => descriptor
@@ -230,9 +216,8 @@ fn check_fields<'a>(
 ) -> Result<(), String> {
     let fields: Vec<_> = fields.collect();
     check_unique(fields.iter().map(|field| (&field.name, &field.was)))?;
-    fields
-        .iter()
-        .try_for_each(|field| check_shape(&field.shape, definitions))
+    let check = |field: &Field| check_shape(&field.shape, definitions);
+    fields.into_iter().try_for_each(check)
 }
 
 fn check_unique<'a>(
@@ -284,22 +269,17 @@ fn check_menus(types: &[Arc<TypeDescriptor>]) -> Result<(), CatalogError> {
     for descriptor in types {
         for item in &descriptor.menu_items {
             let path = |part: &str| format!("the menu path {:?}/{part}", item.root);
-            let submenus = item
-                .path
-                .match_indices('/')
-                .map(|(end, _)| (path(&item.path[..end]), true));
-            let shortcut = item
-                .normal_shortcut()
-                .map(|keys| (format!("the shortcut {keys}"), false));
+            let slashes = item.path.match_indices('/');
+            let submenus = slashes.map(|(end, _)| (path(&item.path[..end]), true));
+            let keys = item.normal_shortcut();
+            let shortcut = keys.map(|keys| (format!("the shortcut {keys}"), false));
             for (what, shared) in submenus.chain([(path(&item.path), false)]).chain(shortcut) {
                 if let Some((other, other_shared)) =
                     claims.insert(what.clone(), (&descriptor.name, shared))
                     && !(shared && other_shared)
                 {
-                    return Err(CatalogError::MenuClash {
-                        what,
-                        owners: [other.into(), descriptor.name.clone()],
-                    });
+                    let owners = [other.into(), descriptor.name.clone()];
+                    return Err(CatalogError::MenuClash { what, owners });
                 }
             }
         }
@@ -319,10 +299,8 @@ impl fmt::Display for CatalogError {
                  `#[plugin(name = \"Other{name}\")]`, or alias a package's in the plugins crate with \
                  `tenon_kit::alias!({second} as \"Other{name}\");`"
             ),
-            Self::MenuClash {
-                what,
-                owners: [first, second],
-            } => {
+            Self::MenuClash { what, owners } => {
+                let [first, second] = owners;
                 write!(f, "both `{first}` and `{second}` use {what}")
             }
             Self::Invalid { name, problem } => write!(f, "the type `{name}` is invalid: {problem}"),

@@ -42,10 +42,8 @@ pub struct TypeDescriptor {
 impl TypeDescriptor {
     /// The attribute called `name`, and its index.
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {
-        self.fields
-            .iter()
-            .enumerate()
-            .find(|(_, field)| field.name == name)
+        let mut fields = self.fields.iter().enumerate();
+        fields.find(|(_, field)| field.name == name)
     }
 
     /// The attributes, then the runtime state: the columns of a snapshot.
@@ -56,11 +54,8 @@ impl TypeDescriptor {
     /// The index of the action that is or was called `name`.
     pub fn action(&self, name: &str) -> Option<usize> {
         let current = self.actions.iter().position(|action| action.name == name);
-        current.or_else(|| {
-            self.actions
-                .iter()
-                .position(|a| a.was.iter().any(|was| was == name))
-        })
+        let was_called_so = |action: &Action| action.was.iter().any(|was| was == name);
+        current.or_else(|| self.actions.iter().position(was_called_so))
     }
 }
 
@@ -173,20 +168,13 @@ pub struct MenuItem {
 impl MenuItem {
     /// The shortcut in one spelling: `shift + cmd + p` gives `Ctrl+Shift+P`.
     pub fn normal_shortcut(&self) -> Option<String> {
-        let mut keys: Vec<String> = self
-            .shortcut
-            .split('+')
-            .map(|key| label_of(&key.trim().to_lowercase()))
-            .collect();
-        keys.iter_mut()
-            .filter(|key| *key == "Cmd")
-            .for_each(|key| *key = "Ctrl".into());
-        keys.sort_by_key(|key| {
-            ["Ctrl", "Alt", "Shift"]
-                .iter()
-                .position(|name| name == key)
-                .unwrap_or(3)
-        });
+        let spelled = |key: &str| match label_of(&key.trim().to_lowercase()) {
+            key if key == "Cmd" => "Ctrl".into(),
+            key => key,
+        };
+        let mut keys: Vec<String> = self.shortcut.split('+').map(spelled).collect();
+        let modifiers = ["Ctrl", "Alt", "Shift"];
+        keys.sort_by_key(|key| modifiers.iter().position(|name| name == key).unwrap_or(3));
         (!self.shortcut.is_empty()).then(|| keys.join("+"))
     }
 }
@@ -225,9 +213,7 @@ pub fn label_of(identifier: &str) -> String {
             continue;
         }
         let before = index.checked_sub(1).map_or('_', |before| letters[before]);
-        let ends_acronym = letters
-            .get(index + 1)
-            .is_some_and(|next| next.is_lowercase());
+        let ends_acronym = letters.get(index + 1).is_some_and(|it| it.is_lowercase());
         if before == '_' || letter.is_uppercase() && (before.is_lowercase() || ends_acronym) {
             if !label.is_empty() {
                 label.push(' ');

@@ -81,12 +81,10 @@ impl Value {
                 Value::List(items) => {
                     ValueNode::Items(items.into_iter().map(|v| add(v, nodes)).collect())
                 }
-                Value::Map(entries) => ValueNode::Entries(
-                    entries
-                        .into_iter()
-                        .map(|(k, v)| (k, add(v, nodes)))
-                        .collect(),
-                ),
+                Value::Map(entries) => {
+                    let entries = entries.into_iter().map(|(k, v)| (k, add(v, nodes)));
+                    ValueNode::Entries(entries.collect())
+                }
             };
             nodes.push(node);
             nodes.len() as u32 - 1
@@ -113,9 +111,7 @@ impl Value {
                     Self::List(items.into_iter().map(child).collect::<Result<_, _>>()?)
                 }
                 ValueNode::Entries(entries) => {
-                    let entries = entries
-                        .into_iter()
-                        .map(|(key, index)| Ok((key, child(index)?)));
+                    let entries = entries.into_iter().map(|(key, at)| Ok((key, child(at)?)));
                     Self::Map(entries.collect::<Result<_, _>>()?)
                 }
             })
@@ -197,24 +193,15 @@ fn unflatten<Node, Tree>(
         let mut height = 0;
         let tree = build(node, &mut |index| {
             // Taking a child keeps it from being shared, which could grow exponentially.
-            let (child, below) = built
-                .get_mut(index as usize)
-                .and_then(Option::take)
-                .ok_or(MalformedTree)?;
+            let child = built.get_mut(index as usize).and_then(Option::take);
+            let (child, below) = child.ok_or(MalformedTree)?;
             height = height.max(below + 1);
-            if height > MAX_DEPTH {
-                Err(MalformedTree)
-            } else {
-                Ok(child)
-            }
+            (height <= MAX_DEPTH).then_some(child).ok_or(MalformedTree)
         })?;
         built.push(Some((tree, height)));
     }
-    built
-        .pop()
-        .flatten()
-        .map(|(root, _)| root)
-        .ok_or(MalformedTree)
+    let (root, _) = built.pop().flatten().ok_or(MalformedTree)?;
+    Ok(root)
 }
 
 #[cfg(test)]

@@ -82,31 +82,17 @@ impl Geometry {
         if let Some(&index) = self.indices.iter().find(|&&index| index as usize >= count) {
             return Err(GeometryError::BadIndex(index, count));
         }
-        for (list, len, first_bad) in [
-            (
-                "positions",
-                count,
-                self.positions.iter().position(|p| !p.is_finite()),
-            ),
-            (
-                "normals",
-                self.normals.len(),
-                self.normals.iter().position(|n| !n.is_finite()),
-            ),
-            (
-                "uvs",
-                self.uvs.len(),
-                self.uvs.iter().position(|uv| !uv.is_finite()),
-            ),
-        ] {
+        let check = |list, len, first_bad: Option<usize>| {
             if len != 0 && len != count {
                 return Err(GeometryError::WrongLength(list));
             }
-            if let Some(index) = first_bad {
-                return Err(GeometryError::NotFinite(list, index));
-            }
-        }
-        Ok(())
+            first_bad.map_or(Ok(()), |index| Err(GeometryError::NotFinite(list, index)))
+        };
+        let first_bad = |list: &[Vec3]| list.iter().position(|it| !it.is_finite());
+        check("positions", count, first_bad(&self.positions))?;
+        check("normals", self.normals.len(), first_bad(&self.normals))?;
+        let first_bad_uv = self.uvs.iter().position(|uv| !uv.is_finite());
+        check("uvs", self.uvs.len(), first_bad_uv)
     }
 }
 

@@ -29,28 +29,22 @@ impl Changes {
         for slot in relinked.flatten() {
             let doomed = DOOMED * u64::from(space.is_doomed(slot as Slot));
             let disabled = DISABLED * u64::from(space.is_disabled(slot as Slot));
-            changes.links.extend([
-                slot as u64,
-                space.entities()[slot].0,
-                u64::from(space.parents()[slot]) | doomed | disabled,
-            ]);
+            let parent = u64::from(space.parents()[slot]) | doomed | disabled;
+            let entity = space.entities()[slot].0;
+            changes.links.extend([slot as u64, entity, parent]);
         }
         for run in moved {
             changes.runs.extend([run.start as u32, run.len() as u32]);
-            changes
-                .transforms
-                .extend_from_slice(bytemuck::cast_slice(&space.transforms()[run]));
+            let floats = bytemuck::cast_slice(&space.transforms()[run]);
+            changes.transforms.extend_from_slice(floats);
         }
         changes
     }
 
     /// The entities whose slots are listed.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.links
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&[_, entity, _]| Entity(entity))
+        let (links, _) = self.links.as_chunks();
+        links.iter().map(|&[_, entity, _]| Entity(entity))
     }
 
     /// Writes what [`Changes::read`] read into a mirror.

@@ -78,10 +78,8 @@ mod tests {
             assert!((0..1000).all(|slot| occupants.slot(entity_in(slot)) == Some(slot)));
         }
         let gone = occupants.put(5, Entity::NONE);
-        assert_eq!(
-            (occupants.slot(gone), occupants.slot(Entity::NONE)),
-            (None, None)
-        );
+        assert_eq!(occupants.slot(gone), None);
+        assert_eq!(occupants.slot(Entity::NONE), None);
         assert_eq!(occupants.slots.len(), 999);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Attribute, Body, Definition, Entity, IntKind, MAX_DEPTH, Shape, Value};
+use crate::{Attribute, Body, Definition, Entity, IntKind, MAX_DEPTH, Shape, Value, Variant};
 
 /// A value or some bytes did not match their shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,10 +48,9 @@ pub fn pack_value(
         (Shape::Entity, Value::Entity(entity)) => entity.pack(out),
         (Shape::Entity, Value::Null) => Entity::NONE.pack(out),
         (Shape::Option(inner), _) => {
-            value.as_option().is_some().pack(out);
-            value
-                .as_option()
-                .map_or(Ok(()), |value| pack(inner, value, out))?;
+            let contents = value.as_option();
+            contents.is_some().pack(out);
+            contents.map_or(Ok(()), |value| pack(inner, value, out))?;
         }
         (_, Value::List(items)) if shape.lanes() == Some(items.len()) => {
             items
@@ -66,10 +65,9 @@ pub fn pack_value(
             items.iter().try_for_each(|value| pack(item, value, out))?;
         }
         (Shape::Tuple(shapes), Value::List(items)) if items.len() == shapes.len() => {
-            shapes
-                .iter()
-                .zip(items)
-                .try_for_each(|(shape, value)| pack(shape, value, out))?;
+            for (shape, value) in shapes.iter().zip(items) {
+                pack(shape, value, out)?;
+            }
         }
         (Shape::Map(item), Value::Map(entries)) => {
             entries.len().pack(out);
@@ -81,19 +79,14 @@ pub fn pack_value(
         (Shape::Defined(index), _) => match &definitions[*index as usize].body {
             Body::Struct(fields) => {
                 for field in fields {
-                    pack(
-                        &field.shape,
-                        value.get(&field.name).ok_or(PackError::Mismatch)?,
-                        out,
-                    )?;
+                    let value = value.get(&field.name).ok_or(PackError::Mismatch)?;
+                    pack(&field.shape, value, out)?;
                 }
             }
             Body::Enum { variants, .. } => {
                 let (name, data) = value.as_variant().ok_or(PackError::Mismatch)?;
-                let index = variants
-                    .iter()
-                    .position(|v| v.name == name)
-                    .ok_or(PackError::Mismatch)?;
+                let index = variants.iter().position(|v| v.name == name);
+                let index = index.ok_or(PackError::Mismatch)?;
                 index.pack(out);
                 match (&variants[index].data, data) {
                     (Some(shape), Some(data)) => pack(shape, data, out)?,
@@ -130,10 +123,8 @@ pub fn unpack_value(
     input: &mut &[u8],
 ) -> Result<Value, PackError> {
     // Values of no bytes, such as unit structs, could otherwise make a few bytes unpack to gigabytes.
-    let values_left = input
-        .len()
-        .saturating_mul(MAX_DEPTH)
-        .saturating_add(1 << 20);
+    let for_its_bytes = input.len().saturating_mul(MAX_DEPTH);
+    let values_left = for_its_bytes.saturating_add(1 << 20);
     Unpacker {
         definitions,
         input,
@@ -218,12 +209,10 @@ impl Unpacker<'_, '_> {
                 self.list(item, len, depth)?
             }
             Shape::Array(item, len) => self.list(item, *len, depth)?,
-            Shape::Tuple(shapes) => Value::List(
-                shapes
-                    .iter()
-                    .map(|s| self.value(s, depth))
-                    .collect::<Result<_, _>>()?,
-            ),
+            Shape::Tuple(shapes) => {
+                let items = shapes.iter().map(|shape| self.value(shape, depth));
+                Value::List(items.collect::<Result<_, _>>()?)
+            }
             Shape::Map(item) => {
                 let entries = (0..self.fixed::<u32>()?)
                     .map(|_| Ok((self.text()?.to_owned(), self.value(item, depth)?)));
@@ -239,9 +228,7 @@ impl Unpacker<'_, '_> {
                     Value::Map(entries.collect::<Result<_, _>>()?)
                 }
                 Body::Enum { variants, .. } => {
-                    let variant = variants
-                        .get(self.fixed::<u32>()? as usize)
-                        .ok_or(PackError::Mismatch)?;
+                    let variant = self.variant(variants)?;
                     match &variant.data {
                         None => Value::String(variant.name.clone()),
                         Some(data) => {
@@ -295,9 +282,7 @@ impl Unpacker<'_, '_> {
                     (fields.iter()).try_for_each(|field| self.skip(&field.shape, 1, depth))
                 }
                 Body::Enum { variants, .. } => {
-                    let variant = variants
-                        .get(self.fixed::<u32>()? as usize)
-                        .ok_or(PackError::Mismatch)?;
+                    let variant = self.variant(variants)?;
                     (variant.data.as_ref()).map_or(Ok(()), |data| self.skip(data, 1, depth))
                 }
             },
@@ -307,10 +292,13 @@ impl Unpacker<'_, '_> {
     }
 
     fn list(&mut self, item: &Shape, len: u32, depth: usize) -> Result<Value, PackError> {
-        (0..len)
-            .map(|_| self.value(item, depth))
-            .collect::<Result<_, _>>()
-            .map(Value::List)
+        let items = (0..len).map(|_| self.value(item, depth));
+        items.collect::<Result<_, _>>().map(Value::List)
+    }
+
+    fn variant<'v>(&mut self, variants: &'v [Variant]) -> Result<&'v Variant, PackError> {
+        let index: u32 = self.fixed()?;
+        variants.get(index as usize).ok_or(PackError::Mismatch)
     }
 
     fn bytes(&mut self, len: usize) -> Result<&[u8], PackError> {
@@ -354,10 +342,8 @@ mod tests {
         let ((shape, definitions), mut bytes) = (crate::Shapes::of::<T>(), Vec::new());
         original.pack(&mut bytes);
         let mut rest = bytes.as_slice();
-        assert_eq!(
-            (skip_value(&shape, &definitions, &mut rest), rest.len()),
-            (Ok(()), 0)
-        );
+        assert_eq!(skip_value(&shape, &definitions, &mut rest), Ok(()));
+        assert!(rest.is_empty());
         for cut in 0..bytes.len() {
             assert!(skip_value(&shape, &definitions, &mut &bytes[..cut]).is_err());
         }
@@ -448,10 +434,8 @@ mod tests {
     fn a_false_count_is_refused() {
         for item in [Shape::F32, Shape::Tuple(Vec::new())] {
             let list = Shape::List(Box::new(item));
-            assert_eq!(
-                unpack_value(&list, &[], &mut &[0xff; 8][..]),
-                Err(PackError::Mismatch)
-            );
+            let unpacked = unpack_value(&list, &[], &mut &[0xff; 8][..]);
+            assert_eq!(unpacked, Err(PackError::Mismatch));
         }
     }
 }

@@ -52,11 +52,8 @@ impl fmt::Display for Path {
             match step {
                 Step::Index(index) => write!(f, "[{index}]")?,
                 Step::Key(key) if key.is_empty() || key.contains(['.', '[', ']', '"', ' ']) => {
-                    write!(
-                        f,
-                        "[\"{}\"]",
-                        key.replace('\\', "\\\\").replace('"', "\\\"")
-                    )?;
+                    let escaped = key.replace('\\', "\\\\").replace('"', "\\\"");
+                    write!(f, "[\"{escaped}\"]")?;
                 }
                 Step::Key(key) => {
                     if position > 0 {

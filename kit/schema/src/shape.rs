@@ -278,17 +278,12 @@ impl Range {
             return true;
         };
         // `0.1_f32` is above `0.1_f64`, yet an author means it to be inside `..=0.1`.
-        let bound = |b: f64| {
-            if matches!(value, Value::F32(_)) {
-                f64::from(b as f32)
-            } else {
-                b
-            }
+        let bound = |b: f64| match value {
+            Value::F32(_) => f64::from(b as f32),
+            _ => b,
         };
-        self.min.is_none_or(|min| number >= bound(min))
-            && self
-                .max
-                .is_none_or(|max| number < bound(max) || !self.excludes_max && number == bound(max))
+        let is_below = |max| number < bound(max) || !self.excludes_max && number == bound(max);
+        self.min.is_none_or(|min| number >= bound(min)) && self.max.is_none_or(is_below)
     }
 }
 

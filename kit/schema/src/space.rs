@@ -185,10 +185,8 @@ impl Space {
     /// A run of transforms to change, if all its slots exist.
     pub fn transforms_mut(&mut self, slots: Range<usize>) -> Option<&mut [Transform]> {
         let transforms = self.transforms.get_mut(slots.clone())?;
-        self.moved.touch_chunks(
-            slots.start / Stamps::CHUNK..slots.end.div_ceil(Stamps::CHUNK),
-            self.now.get(),
-        );
+        let chunks = slots.start / Stamps::CHUNK..slots.end.div_ceil(Stamps::CHUNK);
+        self.moved.touch_chunks(chunks, self.now.get());
         Some(transforms)
     }
 
@@ -306,10 +304,8 @@ mod tests {
         for slot in [3, 40, 4096, 9999] {
             space.transform_mut(slot).translation = Vec3::X;
         }
-        assert_eq!(
-            space.moved_since(seen).collect::<Vec<_>>(),
-            [0..64, 4096..4128, 9984..10_000]
-        );
+        let moved: Vec<_> = space.moved_since(seen).collect();
+        assert_eq!(moved, [0..64, 4096..4128, 9984..10_000]);
         assert_eq!(space.relinked_since(seen).count(), 0);
     }
 }

@@ -160,10 +160,8 @@ mod tests {
         assert_eq!(bytes_left(vec![cells(1), vec![3], cells(2)]), 17);
         assert_eq!(bytes_left(vec![(1_u8, [0.5_f32; 2000]); 2]), 6);
         assert_eq!(bytes_left(VecDeque::from(cells(0))), 4);
-        assert_eq!(
-            bytes_left(HashMap::from([(1_u8, cells(1)), (2, cells(2))])),
-            14
-        );
+        let map = HashMap::from([(1_u8, cells(1)), (2, cells(2))]);
+        assert_eq!(bytes_left(map), 14);
     }
 
     #[test]

@@ -159,9 +159,8 @@ impl Shapes {
         name: &str,
         fields: &[FieldInfo],
     ) -> Shape {
-        self.define(TypeId::of::<T>(), name, packed_default::<T>, &|shapes| {
-            shapes.body(fields)
-        })
+        let body = |shapes: &mut Self| shapes.body(fields);
+        self.define(TypeId::of::<T>(), name, packed_default::<T>, &body)
     }
 
     /// Defines the enum `T`, once. It packs as a `u32` variant index, then the variant's fields.
@@ -195,12 +194,8 @@ impl Shapes {
     }
 
     fn body(&mut self, fields: &[FieldInfo]) -> Body {
-        Body::Struct(
-            fields
-                .iter()
-                .filter_map(|field| field.describe(self))
-                .collect(),
-        )
+        let described = fields.iter().filter_map(|field| field.describe(self));
+        Body::Struct(described.collect())
     }
 
     fn define(
@@ -231,25 +226,18 @@ impl Shapes {
 
     /// The definitions, with their defaults filled in.
     pub fn finish(self) -> Vec<Definition> {
-        let Self {
-            mut definitions,
-            defaults,
-            ..
-        } = self;
+        let (mut definitions, defaults) = (self.definitions, self.defaults);
         for (index, packed) in defaults.iter().enumerate() {
             let Some(mut packed) = packed.as_deref() else {
                 continue;
             };
             let value = unpack_value(&Shape::Defined(index as u32), &definitions, &mut packed);
-            match (
-                &mut definitions[index].body,
-                value.expect("`pack` follows `shape`"),
-            ) {
+            let value = value.expect("`pack` follows `shape`");
+            match (&mut definitions[index].body, value) {
                 (Body::Struct(fields), Value::Map(entries)) => {
-                    fields
-                        .iter_mut()
-                        .zip(entries)
-                        .for_each(|(f, (_, value))| f.default = value);
+                    for (field, (_, value)) in fields.iter_mut().zip(entries) {
+                        field.default = value;
+                    }
                 }
                 (Body::Enum { default, .. }, value) => *default = value,
                 (Body::Struct(_), _) => unreachable!("a struct unpacks as a map"),

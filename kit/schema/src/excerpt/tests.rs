@@ -159,12 +159,8 @@ fn tree(levels: u32, number: u32) -> Option<Box<Tree>> {
 fn small_values_are_whole() {
     check((true, 1.5_f64, glam::Vec3::X, glam::Mat4::IDENTITY, 'é'));
     check(vec![None, Some(None), Some(Some(1_u8))]);
-    check((
-        Loot::Nothing,
-        crate::TextureRef::default(),
-        Cell::new(1_u8),
-        2..5_u8,
-    ));
+    let texture = crate::TextureRef::default();
+    check((Loot::Nothing, texture, Cell::new(1_u8), 2..5_u8));
 }
 
 #[test]
@@ -182,9 +178,8 @@ fn every_item_of_every_collection_is_on_a_page() {
         check(BTreeMap::from_iter(named()));
         check(HashMap::<_, _>::from_iter(named()));
         check(IndexMap::<_, _>::from_iter(named()));
-        check(HashMap::<_, _>::from_iter(
-            numbers().zip(numbers().map(Some)),
-        ));
+        let pairs = numbers().zip(numbers().map(Some));
+        check(HashMap::<_, _>::from_iter(pairs));
     }
     check(Box::new([[7_u16; 130]; 130]));
     check("aé€😀".repeat(8000));
@@ -206,12 +201,10 @@ fn nesting_does_not_multiply_what_is_read() {
             items: items.collect(),
         }),
     });
-    check(HashMap::<_, _>::from_iter(
-        (0..150).map(|key| (key.to_string(), row(key))),
-    ));
-    check(HashMap::<_, _>::from_iter(
-        (0..150).map(|key| (key, row(key))),
-    ));
+    let named = (0..150).map(|key| (key.to_string(), row(key)));
+    check(HashMap::<_, _>::from_iter(named));
+    let numbered = (0..150).map(|key| (key, row(key)));
+    check(HashMap::<_, _>::from_iter(numbered));
     check(tree(12, 1).unwrap());
 }
 
@@ -268,10 +261,8 @@ fn a_part_that_is_not_there_is_none_and_a_page_past_the_end_is_empty() {
     ] {
         assert_eq!(page(&level, path, 0), None, "{path}");
     }
-    assert_eq!(
-        page(&level, "it.rows.0[1]", 0).unwrap().value,
-        Value::Int(2)
-    );
+    let cell = page(&level, "it.rows.0[1]", 0).unwrap();
+    assert_eq!(cell.value, Value::Int(2));
     let past = page(&level, "it.loot.Coins", u32::MAX).unwrap();
     assert_eq!((past.first, past.value), (1, Value::List(Vec::new())));
 }
@@ -285,8 +276,6 @@ fn a_value_that_nests_too_deeply_is_none() {
             right: None,
         }))
     };
-    assert_eq!(
-        read(&(0..60).fold(None, link), &Path::field("it"), None),
-        None
-    );
+    let chain = (0..60).fold(None, link);
+    assert_eq!(read(&chain, &Path::field("it"), None), None);
 }
