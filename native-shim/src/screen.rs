@@ -40,10 +40,8 @@ impl GameSurface {
             .context("the graphics adapter cannot draw to the window")?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
         let formats = surface.get_capabilities(&gpu.adapter).formats;
-        config.format = formats
-            .into_iter()
-            .find(wgpu::TextureFormat::is_srgb)
-            .unwrap_or(config.format);
+        let srgb = formats.into_iter().find(wgpu::TextureFormat::is_srgb);
+        config.format = srgb.unwrap_or(config.format);
         let renderer = Renderer::new(&gpu.device, &gpu.queue, Quality::for_adapter(&gpu.adapter));
         Ok(Self {
             surface,
@@ -65,15 +63,13 @@ impl GameSurface {
         if size.contains(&0) {
             return DrawOutcome::Skipped;
         }
+        let device = &self.gpu.device;
         if self.configured.replace(size) != Some(size) {
             self.target = self.renderer.target(size);
             [self.config.width, self.config.height] = self.target.size();
             // Asking a surface that was never configured for a picture is fatal.
-            let scope = self
-                .gpu
-                .device
-                .push_error_scope(wgpu::ErrorFilter::Validation);
-            self.surface.configure(&self.gpu.device, &self.config);
+            let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+            self.surface.configure(device, &self.config);
             if let Some(error) = pollster::block_on(scope.pop()) {
                 tracing::warn!("{error}");
                 return DrawOutcome::Lost;
@@ -96,25 +92,19 @@ impl GameSurface {
                 return DrawOutcome::Lost;
             }
         };
-        self.renderer.render(
-            stage,
-            &stage.game_view(self.target.aspect()),
-            &RenderOptions::default(),
-            &self.target,
-        );
+        let view = stage.game_view(self.target.aspect());
+        let options = RenderOptions::default();
+        self.renderer.render(stage, &view, &options, &self.target);
 
         let source = if self.config.format.is_srgb() {
             self.target.linear_view()
         } else {
             self.target.encoded_view()
         };
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.blitter.copy(
-            &self.gpu.device,
-            &mut encoder,
-            source,
-            &picture.texture.create_view(&Default::default()),
-        );
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let destination = picture.texture.create_view(&Default::default());
+        self.blitter
+            .copy(device, &mut encoder, source, &destination);
         self.gpu.queue.submit([encoder.finish()]);
         before_showing();
         self.gpu.queue.present(picture);

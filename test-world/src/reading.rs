@@ -22,10 +22,8 @@ impl TestWorld {
     /// Whether an entity exists and has a `T`.
     pub fn has<T: Component>(&self, entity: Entity) -> bool {
         let space = self.session.world().space();
-        self.shared
-            .runtime()
-            .component::<T>(space, entity)
-            .is_some()
+        let runtime = self.shared.runtime();
+        runtime.component::<T>(space, entity).is_some()
     }
 
     /// The entities that have a `T`, in the order that they got it.
@@ -59,11 +57,8 @@ impl TestWorld {
     #[track_caller]
     pub fn position(&self, entity: Entity) -> Vec3 {
         self.require(entity);
-        self.session
-            .world()
-            .world_from_local(Some(entity))
-            .translation
-            .into()
+        let world_from_local = self.session.world().world_from_local(Some(entity));
+        world_from_local.translation.into()
     }
 
     /// The entity that has had `name` the longest.

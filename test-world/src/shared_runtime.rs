@@ -43,11 +43,7 @@ impl SharedRuntime {
         }
 
         // SAFETY: only the lifetime changes, and the pointer is withdrawn before this returns.
-        let code = unsafe {
-            std::mem::transmute::<NonNull<TestCode<'_>>, NonNull<TestCode<'static>>>(NonNull::from(
-                code,
-            ))
-        };
+        let code: NonNull<TestCode<'static>> = unsafe { std::mem::transmute(NonNull::from(code)) };
         let _withdraw = Withdraw(&self.0);
         self.0.pending_code.set(Some(code));
         session.settle()

@@ -66,10 +66,8 @@ fn all_parts_are_in_place_before_the_first_hooks() {
     world.run(|cx| cx.set_parent(empty, ada));
     world.insert(empty, Hero::default());
     assert_eq!(world.entities_with::<Hero>(), [ada, world.find("Empty")]);
-    assert_eq!(
-        (world.position(empty), world.transform(empty)),
-        (Vec3::Y, Transform::IDENTITY)
-    );
+    assert_eq!(world.position(empty), Vec3::Y);
+    assert_eq!(world.transform(empty), Transform::IDENTITY);
     assert_eq!(
         world.get::<Hero>(ada).health,
         world.get::<Hero>(empty).health
@@ -82,10 +80,8 @@ fn input_and_events_arrive_once() {
     world.tap(Key::X);
     world.send(Heal { points: 5 });
     world.press(Key::D);
-    assert_eq!(
-        world.step_until(99, |world| world.position(hero).x > 0.495),
-        30
-    );
+    let frames = world.step_until(99, |world| world.position(hero).x > 0.495);
+    assert_eq!(frames, 30);
     world.release(Key::D);
     world.step(30);
     assert_eq!(world.get::<Hero>(hero).health, 14);
@@ -128,10 +124,8 @@ fn a_plugins_panic_names_its_place() {
 #[test]
 fn the_tests_own_panic_passes_through() {
     let run = || TestWorld::new().run(|_| std::panic::panic_any(7_u8));
-    assert_eq!(
-        std::panic::catch_unwind(run).unwrap_err().downcast_ref(),
-        Some(&7_u8)
-    );
+    let panic = std::panic::catch_unwind(run).unwrap_err();
+    assert_eq!(panic.downcast_ref(), Some(&7_u8));
 }
 
 #[test]
@@ -201,10 +195,8 @@ fn a_save_migrates_and_keeps_what_does_not_fit() {
         assert_eq!(cx.load("purse"), Ok(Some(New { pennies })));
         cx.save("purse", &New { pennies: 7 }).unwrap();
         let unused = cx.unused_in_save::<New>("purse").unwrap();
-        assert_eq!(
-            Vec::from_iter(unused.iter().map(|it| it.path.to_string())),
-            ["pet"]
-        );
+        let paths = Vec::from_iter(unused.iter().map(|it| it.path.to_string()));
+        assert_eq!(paths, ["pet"]);
         assert_eq!(cx.load::<Old>("purse").unwrap().unwrap().pet, pet());
         assert!(cx.save("purses", &vec![New::default()]).is_err());
         cx.forget("purse").unwrap();

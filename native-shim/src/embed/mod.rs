@@ -137,10 +137,8 @@ unsafe extern "C" fn tenon_draw_layer(
 unsafe extern "C" fn tenon_stop(handle: *mut GameHandle) -> c_int {
     let stopped = noting_error(|| {
         // SAFETY: it is null, or came from `tenon_start` and has not been stopped.
-        let game = owned(unsafe { handle.as_ref() })?
-            .game
-            .try_borrow_mut()?
-            .take();
+        let owned = owned(unsafe { handle.as_ref() })?;
+        let game = owned.game.try_borrow_mut()?.take();
         // SAFETY: as above; and no call is using it, since it could be borrowed.
         drop(unsafe { Box::from_raw(handle) });
         game.map_or(Ok(()), |game| game.finish(Ok(())))

@@ -20,11 +20,8 @@ pub(super) struct HostGraphics {
 impl HostedGame {
     /// Four bytes for each pixel of `size`.
     pub(super) fn picture(&mut self, size: [u32; 2]) -> Result<Vec<u8>> {
-        let stage = self
-            .media
-            .as_mut()
-            .context(NO_PICTURE)?
-            .stage(&self.play.game);
+        let media = self.media.as_mut().context(NO_PICTURE)?;
+        let stage = media.stage(&self.play.game);
         let renderer = match &mut self.pictures.offscreen {
             Some(renderer) => renderer,
             none => none.insert(Headless::new()?),

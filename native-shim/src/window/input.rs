@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tenon_schema::glam::Vec2;
 use tenon_schema::{InputEvent, Key};
 use winit::dpi::PhysicalPosition;
-use winit::event::{MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
+use winit::event::{MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
 /// How far a touchpad scrolls for one line of a wheel.
@@ -51,12 +51,9 @@ impl InputTranslator {
                 MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
                 MouseScrollDelta::PixelDelta(by) => pixels(by) / PIXELS_A_LINE,
             }),
-            WindowEvent::Touch(Touch {
-                id,
-                phase,
-                location,
-                ..
-            }) => self.touch(id, phase, pixels(location) / size)?,
+            WindowEvent::Touch(touch) => {
+                self.touch(touch.id, touch.phase, pixels(touch.location) / size)?
+            }
             WindowEvent::Resized(_) => InputEvent::Screen(size),
             WindowEvent::Focused(false) => self.release_all(),
             _ => return None,
@@ -101,7 +98,7 @@ impl InputTranslator {
 
 #[cfg(test)]
 mod tests {
-    use winit::event::DeviceId;
+    use winit::event::{DeviceId, Touch};
 
     use super::*;
 
