@@ -27,13 +27,8 @@ impl FileKind {
 
     /// The kind of the file at `path`.
     pub fn of(path: &str) -> Self {
-        match path
-            .rsplit('.')
-            .next()
-            .unwrap_or_default()
-            .to_ascii_lowercase()
-            .as_str()
-        {
+        let extension = path.rsplit('.').next().unwrap_or_default();
+        match extension.to_ascii_lowercase().as_str() {
             _ if path.ends_with(Self::SCENE_SUFFIX) => Self::Scene,
             _ if path.ends_with(Self::PREFAB_SUFFIX) => Self::Prefab,
             "gltf" | "glb" => Self::Model,

@@ -1,6 +1,8 @@
 //! Icons are glyphs of the Lucide font, so they go wherever text does.
 
-use egui::{Align2, Button, Color32, FontId, Pos2, Response, Ui, Vec2};
+use egui::{
+    Align2, Button, Color32, CornerRadius, FontId, Pos2, Rect, Response, StrokeKind, Ui, Vec2,
+};
 
 use crate::{FileKind, Icon};
 
@@ -11,13 +13,22 @@ pub fn glyph(icon: Icon) -> String {
 
 /// Paints an icon of `size` points.
 pub fn paint_icon(ui: &Ui, center: Pos2, icon: Icon, size: f32, color: Color32) {
-    ui.painter().text(
-        center,
-        Align2::CENTER_CENTER,
-        glyph(icon),
-        FontId::proportional(size),
-        color,
-    );
+    let (painter, font) = (ui.painter(), FontId::proportional(size));
+    painter.text(center, Align2::CENTER_CENTER, glyph(icon), font, color);
+}
+
+/// Paints a line round the inside of `rect`.
+pub fn paint_outline(ui: &Ui, rect: Rect, radius: impl Into<CornerRadius>, stroke: (f32, Color32)) {
+    ui.painter()
+        .rect_stroke(rect, radius, stroke, StrokeKind::Inside);
+}
+
+/// Shows `text` on hover, unless it is empty.
+pub fn with_tooltip(response: Response, text: &str) -> Response {
+    match text {
+        "" => response,
+        _ => response.on_hover_text(text),
+    }
 }
 
 /// The icon for the file at `path`.
@@ -39,11 +50,8 @@ pub fn button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
 
 /// A flat, square button. `label` is its name and its tooltip.
 pub fn icon_button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
-    square(
-        ui,
-        Button::new(glyph(icon)).frame_when_inactive(false),
-        label,
-    )
+    let button = Button::new(glyph(icon)).frame_when_inactive(false);
+    square(ui, button, label)
 }
 
 /// An [`icon_button`] that is highlighted while `on`.

@@ -24,7 +24,9 @@ pub use drag::DragPayload;
 pub use file_kind::{FileKind, file_name};
 pub use hex::{hex_text, parse_hex};
 pub use hidden::HiddenAndLocked;
-pub use icons::{button, file_icon, glyph, icon_button, icon_toggle, paint_icon};
+pub use icons::{
+    button, file_icon, glyph, icon_button, icon_toggle, paint_icon, paint_outline, with_tooltip,
+};
 pub use lucide_icons::Icon;
 pub use search::{SearchQuery, search_field};
 pub use theme::{Palette, install};

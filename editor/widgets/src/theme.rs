@@ -88,6 +88,11 @@ impl Palette {
         error: rgb(0xc42b26),
     };
 
+    /// The colour of ordinary text if it `matters`, and otherwise the weak one.
+    pub fn text_or_weak(&self, matters: bool) -> Color32 {
+        if matters { self.text } else { self.weak }
+    }
+
     /// The palette that `ui` is drawn in.
     pub fn of(ui: &Ui) -> &'static Self {
         if ui.visuals().dark_mode {
@@ -101,21 +106,12 @@ impl Palette {
 /// Gives `ctx` the fonts and both themes. [`Context::set_theme`] chooses between them.
 pub fn install(ctx: &Context) {
     let mut fonts = FontDefinitions::default();
-    fonts.font_data.insert(
-        "icons".into(),
-        FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES)
-            .tweak(egui::FontTweak {
-                y_offset_factor: 0.07,
-                ..Default::default()
-            })
-            .into(),
-    );
+    let mut icons = FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES);
+    icons.tweak.y_offset_factor = 0.07;
+    fonts.font_data.insert("icons".into(), icons.into());
     // Ahead of the emoji fonts, which use some of the same private code points.
-    fonts
-        .families
-        .entry(FontFamily::Proportional)
-        .or_default()
-        .insert(1, "icons".into());
+    let family = fonts.families.entry(FontFamily::Proportional).or_default();
+    family.insert(1, "icons".into());
     ctx.set_fonts(fonts);
     ctx.style_mut_of(Theme::Dark, |style| apply(style, &Palette::DARK));
     ctx.style_mut_of(Theme::Light, |style| apply(style, &Palette::LIGHT));
@@ -141,13 +137,12 @@ fn apply(style: &mut Style, palette: &Palette) {
     spacing.scroll = ScrollStyle::thin();
 
     let visuals = &mut style.visuals;
-    let shadow = Color32::from_black_alpha(if visuals.dark_mode { 110 } else { 40 });
-    visuals.panel_fill = palette.panel;
-    visuals.window_fill = if visuals.dark_mode {
-        palette.raised
-    } else {
-        palette.panel
+    let (shadow, window_fill, strong) = match visuals.dark_mode {
+        true => (110, palette.raised, Color32::WHITE),
+        false => (40, palette.panel, Color32::BLACK),
     };
+    visuals.panel_fill = palette.panel;
+    visuals.window_fill = window_fill;
     visuals.window_stroke = Stroke::new(1.0, palette.hover);
     visuals.window_corner_radius = CornerRadius::same(8);
     visuals.menu_corner_radius = CornerRadius::same(6);
@@ -155,7 +150,7 @@ fn apply(style: &mut Style, palette: &Palette) {
         offset: [0, 4],
         blur: 14,
         spread: 0,
-        color: shadow,
+        color: Color32::from_black_alpha(shadow),
     };
     visuals.window_shadow = visuals.popup_shadow;
     visuals.faint_bg_color = palette.raised;
@@ -172,11 +167,6 @@ fn apply(style: &mut Style, palette: &Palette) {
     visuals.text_cursor.blink = false;
     visuals.text_cursor.stroke.color = palette.accent;
 
-    let strong = if visuals.dark_mode {
-        Color32::WHITE
-    } else {
-        Color32::BLACK
-    };
     let widget = |fill, bg_stroke, text| WidgetVisuals {
         bg_fill: fill,
         weak_bg_fill: fill,
