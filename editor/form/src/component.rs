@@ -86,10 +86,8 @@ impl<'a> ComponentForm<'a> {
     pub fn reset_all(&self) -> Option<Command> {
         let blocks = self.inspected().iter().zip(&self.blocks);
         let edits = blocks.flat_map(|(&entity, block)| {
-            block
-                .set
-                .iter()
-                .map(move |path| self.edit_of(entity, path, Edit::Unset))
+            let unset = move |path| self.edit_of(entity, path, Edit::Unset);
+            block.set.iter().map(unset)
         });
         one_step(edits).filter(|_| self.inspects_all())
     }
@@ -156,12 +154,11 @@ fn fields_outside_menus(descriptor: &TypeDescriptor) -> impl Iterator<Item = usi
 }
 
 fn actions_outside_menus(descriptor: &TypeDescriptor) -> impl Iterator<Item = &Action> {
-    (0..)
-        .zip(&descriptor.actions)
-        .filter_map(|(index, action)| {
-            let targets = [MenuTarget::Command(index), MenuTarget::Toggle(index)];
-            (!targets.into_iter().any(|it| in_menu(descriptor, it))).then_some(action)
-        })
+    let numbered = (0..).zip(&descriptor.actions);
+    numbered.filter_map(|(index, action)| {
+        let targets = [MenuTarget::Command(index), MenuTarget::Toggle(index)];
+        (!targets.into_iter().any(|it| in_menu(descriptor, it))).then_some(action)
+    })
 }
 
 fn in_menu(descriptor: &TypeDescriptor, target: MenuTarget) -> bool {

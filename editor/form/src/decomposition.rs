@@ -40,13 +40,9 @@ impl Decomposition {
 
     /// While it `is_dragged`, the newest terms hold whatever the view says.
     pub fn of(part: &FormPart, memory: &DecompositionMemory, is_dragged: bool) -> Self {
+        let degree_step = part.hints.step.or(Some(1.0));
         let (basis, unit, step, min) = match part.shape {
-            Shape::Quat => (
-                Basis::EulerDegrees,
-                "°",
-                part.hints.step.or(Some(1.0)),
-                None,
-            ),
+            Shape::Quat => (Basis::EulerDegrees, "°", degree_step, None),
             _ => (Basis::RgbIntensity, "×", None, Some(0.0)),
         };
         let key = part.memory_key();
@@ -56,12 +52,10 @@ impl Decomposition {
             let value = std::array::from_fn(|index| lane(index).unwrap_or(0.0));
             let mut entered = entered.and_then(|it| it.get(&entity)).into_iter().flatten();
             let known = entered.find(|&&terms| is_dragged || basis.gives(terms, value));
-            (
-                entity,
-                known.map_or_else(|| basis.split(value), |it| *it),
-                value,
-            )
+            let terms = known.map_or_else(|| basis.split(value), |it| *it);
+            (entity, terms, value)
         };
+        let values = part.form.inspected().iter().zip(&part.values);
         Self {
             hints: Hints {
                 unit: unit.into(),
@@ -74,13 +68,7 @@ impl Decomposition {
                 ..Hints::default()
             },
             read_only: part.read_only || !part.form.inspects_all(),
-            entities: (part
-                .form
-                .inspected()
-                .iter()
-                .zip(&part.values)
-                .map(decompose))
-            .collect(),
+            entities: values.map(decompose).collect(),
             basis,
             key,
         }
@@ -88,9 +76,7 @@ impl Decomposition {
 
     /// The active entity's degrees about X, Y and Z, or its red, green, blue and intensity.
     pub fn terms(&self) -> [f32; 4] {
-        self.entities
-            .last()
-            .map_or([0.0; 4], |&(_, terms, _)| terms)
+        self.entities.last().map_or([0.0; 4], |(_, it, _)| *it)
     }
 
     /// The active entity's alpha.

@@ -24,18 +24,14 @@ impl PartSetter {
     pub(crate) fn set_each(&self, values: &[Option<Value>]) -> Option<Command> {
         let others = self.entities.len().saturating_sub(values.len());
         let values = std::iter::repeat_n(values.last()?, others).chain(values);
-        one_step(
-            self.entities
-                .iter()
-                .zip(values)
-                .filter_map(|(&entity, value)| {
-                    Some(Command::Edit {
-                        target: Target::new(entity, &self.type_name),
-                        path: self.path.clone(),
-                        edit: Edit::Set(in_options(value.clone()?, self.options)),
-                    })
-                }),
-        )
+        let values = self.entities.iter().zip(values);
+        one_step(values.filter_map(|(&entity, value)| {
+            Some(Command::Edit {
+                target: Target::new(entity, &self.type_name),
+                path: self.path.clone(),
+                edit: Edit::Set(in_options(value.clone()?, self.options)),
+            })
+        }))
     }
 }
 

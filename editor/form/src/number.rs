@@ -22,17 +22,13 @@ pub fn parse_number(shape: &Shape, text: &str) -> Value {
     let number = match shape {
         Shape::F32 => text.parse().ok().map(Value::F32),
         Shape::F64 => text.parse().ok().map(Value::F64),
-        _ => text
-            .parse()
-            .ok()
-            .filter(|&whole| fits_64_bits(whole))
-            .map(Value::Int),
+        _ => text.parse().ok().filter(fits_64_bits).map(Value::Int),
     };
     number.unwrap_or_else(|| Value::String(text.into()))
 }
 
-fn fits_64_bits(whole: i128) -> bool {
-    (i64::MIN.into()..=u64::MAX.into()).contains(&whole)
+fn fits_64_bits(whole: &i128) -> bool {
+    (i64::MIN.into()..=u64::MAX.into()).contains(whole)
 }
 
 impl Number {
@@ -104,11 +100,8 @@ impl Number {
 
     /// Where a drag of so many points from here leads.
     pub fn dragged(self, points: f64, hints: &Hints) -> Self {
-        let points_a_step = if self.is_whole() || hints.step.is_some() {
-            4.0
-        } else {
-            1.0
-        };
+        let is_coarse = self.is_whole() || hints.step.is_some();
+        let points_a_step = if is_coarse { 4.0 } else { 1.0 };
         self.stepped((points / points_a_step).trunc(), hints)
     }
 
@@ -120,15 +113,11 @@ impl Number {
         let step = self.step(hints);
         let offset = (steps as i128).saturating_mul(step as i128);
         // The step's own decimals, so that 0.1 three times is 0.3.
-        let decimals = (step as f32)
-            .to_string()
-            .split_once('.')
-            .map_or(0, |(_, digits)| digits.len());
+        let step_text = (step as f32).to_string();
+        let decimals = step_text.split_once('.').map_or(0, |it| it.1.len());
         let tidy = |from: f64| {
-            format!("{:.decimals$}", from + steps * step)
-                .parse()
-                .unwrap_or(from)
-                + 0.0
+            let text = format!("{:.decimals$}", from + steps * step);
+            text.parse().unwrap_or(from) + 0.0
         };
         let moved = match self {
             Self::Signed(number, kind) => Self::Signed(number.saturating_add(offset), kind),
@@ -143,12 +132,10 @@ impl Number {
 
     /// The nearest number that its type and its range allow.
     pub fn within(self, hints: &Hints) -> Self {
-        let min = hints
-            .range
-            .and_then(|it| it.min)
-            .unwrap_or(f64::NEG_INFINITY);
-        let max = hints.range.and_then(|it| it.max).unwrap_or(f64::INFINITY);
-        let excludes_max = hints.range.is_some_and(|it| it.excludes_max);
+        let range = hints.range;
+        let min = range.and_then(|it| it.min).unwrap_or(f64::NEG_INFINITY);
+        let max = range.and_then(|it| it.max).unwrap_or(f64::INFINITY);
+        let excludes_max = range.is_some_and(|it| it.excludes_max);
         let on_open_end = excludes_max && max.is_finite();
         let whole_max = if on_open_end {
             max.ceil() - 1.0
@@ -167,21 +154,13 @@ impl Number {
         match self {
             Self::Signed(number, kind) => {
                 let (least, most) = kind.bounds();
-                Self::Signed(
-                    number
-                        .min(whole_max as i128)
-                        .max(min.ceil() as i128)
-                        .clamp(least, most as i128),
-                    kind,
-                )
+                let in_range = number.min(whole_max as i128).max(min.ceil() as i128);
+                Self::Signed(in_range.clamp(least, most as i128), kind)
             }
-            Self::Unsigned(number, kind) => Self::Unsigned(
-                number
-                    .min(whole_max as u128)
-                    .max(min.ceil() as u128)
-                    .min(kind.bounds().1),
-                kind,
-            ),
+            Self::Unsigned(number, kind) => {
+                let in_range = number.min(whole_max as u128).max(min.ceil() as u128);
+                Self::Unsigned(in_range.min(kind.bounds().1), kind)
+            }
             Self::F32(number) => Self::F32(float(number.into()) as f32),
             Self::F64(number) => Self::F64(float(number)),
         }
@@ -233,25 +212,14 @@ mod tests {
     #[test]
     fn whole_numbers_step_exactly_and_stop_at_their_ends() {
         let free = Hints::default();
-        let near_top = Number::Unsigned(u128::MAX - 2, IntKind::U128);
-        assert_eq!(
-            near_top.stepped(1.0, &free),
-            Number::Unsigned(u128::MAX - 1, IntKind::U128)
-        );
-        assert_eq!(
-            near_top.stepped(9.0, &free),
-            Number::Unsigned(u128::MAX, IntKind::U128)
-        );
-        assert_eq!(
-            Number::Signed(0, IntKind::I8).stepped(-999.0, &free),
-            Number::Signed(-128, IntKind::I8)
-        );
-        assert_eq!(
-            Number::Unsigned(3, IntKind::U8)
-                .stepped(99.0, &ranged(0.0, 10.0, true))
-                .to_string(),
-            "9"
-        );
+        let huge = |number| Number::Unsigned(number, IntKind::U128);
+        let near_top = huge(u128::MAX - 2);
+        assert_eq!(near_top.stepped(1.0, &free), huge(u128::MAX - 1));
+        assert_eq!(near_top.stepped(9.0, &free), huge(u128::MAX));
+        let small = |number| Number::Signed(number, IntKind::I8);
+        assert_eq!(small(0).stepped(-999.0, &free), small(-128));
+        let digit = Number::Unsigned(3, IntKind::U8).stepped(99.0, &ranged(0.0, 10.0, true));
+        assert_eq!(digit.to_string(), "9");
     }
 
     #[test]
@@ -261,18 +229,10 @@ mod tests {
             ..Hints::default()
         };
         assert_eq!(Number::F64(0.0).stepped(3.0, &tenths), Number::F64(0.3));
-        assert_eq!(
-            Number::F32(0.5).stepped(500.0, &ranged(0.0, 1.0, false)),
-            Number::F32(1.0)
-        );
-        assert_eq!(
-            Number::F32(0.5).stepped(500.0, &ranged(0.0, 1.0, true)),
-            Number::F32(0.99)
-        );
-        assert_eq!(
-            Number::F32(7.0).stepped(0.0, &ranged(0.0, 1.0, false)),
-            Number::F32(7.0)
-        );
+        let (closed, open) = (ranged(0.0, 1.0, false), ranged(0.0, 1.0, true));
+        assert_eq!(Number::F32(0.5).stepped(500.0, &closed), Number::F32(1.0));
+        assert_eq!(Number::F32(0.5).stepped(500.0, &open), Number::F32(0.99));
+        assert_eq!(Number::F32(7.0).stepped(0.0, &closed), Number::F32(7.0));
     }
 
     #[test]

@@ -176,10 +176,7 @@ impl<'a> FormPart<'a> {
 
     /// Whether any inspected entity's document sets it, or a part inside it.
     pub fn is_set(&self) -> bool {
-        self.form
-            .blocks
-            .iter()
-            .any(|block| self.holds_any(&block.set))
+        self.form.blocks.iter().any(|it| self.holds_any(&it.set))
     }
 
     /// Why it has its value.
@@ -202,9 +199,7 @@ impl<'a> FormPart<'a> {
         let mut flags = self.form.blocks.iter().rev().flat_map(|block| &block.flags);
         let applies =
             |path: &Path| *path == self.path || with_children && path.starts_with(&self.path);
-        flags
-            .find(|(path, _)| applies(path))
-            .map(|(_, text)| &**text)
+        Some(&flags.find(|(path, _)| applies(path))?.1)
     }
 
     /// The contents of an option, if every entity has some.
