@@ -17,30 +17,16 @@ pub(crate) fn button(ui: &mut Ui, panel: &mut PanelFrame) {
     let (_, row) = ui.allocate_space(vec2(ui.available_width(), line_height(ui) + 4.0));
     ui.add_space(8.0);
     let rect = row.shrink2(vec2((row.width() - 240.0).max(0.0) / 2.0, 0.0));
-    let mut ui = ui.new_child(
-        UiBuilder::new()
-            .scope_id(panel.selection_id.with("add"))
-            .max_rect(rect),
-    );
-    let button = ui
-        .place(
-            rect,
-            Button::new(format!("{}  Add Component", glyph(Icon::Plus))),
-        )
-        .accessible_name("Add Component");
+    let builder = UiBuilder::new().scope_id(panel.selection_id.with("add"));
+    let mut ui = ui.new_child(builder.max_rect(rect));
+    let button = Button::new(format!("{}  Add Component", glyph(Icon::Plus)));
+    let button = ui.place(rect, button).accessible_name("Add Component");
     let view = panel.view;
     match panel.pick(&button, || choices(view)) {
         Some(Value::String(name)) => {
-            let has_it: Vec<_> = view
-                .inspected
-                .iter()
-                .filter(|one| has(one, &name))
-                .map(|one| one.entity)
-                .collect();
-            let lacking = panel
-                .entities
-                .iter()
-                .filter(|entity| !has_it.contains(entity));
+            let has_it = view.inspected.iter().filter(|one| has(one, &name));
+            let has_it: Vec<_> = has_it.map(|one| one.entity).collect();
+            let lacking = panel.entities.iter().filter(|it| !has_it.contains(it));
             let adds = lacking.map(|&entity| Command::Add(Target::new(entity, &name)));
             panel.commands.extend(one_step(adds));
         }
@@ -50,10 +36,7 @@ pub(crate) fn button(ui: &mut Ui, panel: &mut PanelFrame) {
 }
 
 fn has(inspected: &tenon_core::Inspected, type_name: &str) -> bool {
-    inspected
-        .blocks
-        .iter()
-        .any(|block| block.type_name == type_name)
+    inspected.blocks.iter().any(|it| it.type_name == type_name)
 }
 
 /// The components that some of the selection lack, then New Component.
@@ -63,18 +46,14 @@ fn choices(view: &View) -> Vec<ListChoice> {
         descriptor.role == Role::Component
             && !view.inspected.iter().all(|one| has(one, &descriptor.name))
     });
-    let choices = offered.map(|(index, descriptor)| ListChoice {
-        heading: if view.catalog.builtin(index).is_some() {
-            "Built In"
-        } else {
-            "From Code"
-        },
-        detail: descriptor.tooltip.clone(),
-        ..ListChoice::new(
-            type_icon(descriptor),
-            &descriptor.label,
-            Value::String(descriptor.name.clone()),
-        )
+    let choices = offered.map(|(index, descriptor)| {
+        let is_built_in = view.catalog.builtin(index).is_some();
+        let value = Value::String(descriptor.name.clone());
+        ListChoice {
+            heading: if is_built_in { "Built In" } else { "From Code" },
+            detail: descriptor.tooltip.clone(),
+            ..ListChoice::new(type_icon(descriptor), &descriptor.label, value)
+        }
     });
     let new = ListChoice {
         pinned: true,

@@ -4,7 +4,7 @@ use egui::{Button, RichText, Role as WidgetRole, Sense, Ui, WidgetInfo};
 use tenon_core::Command;
 use tenon_form::ComponentForm;
 use tenon_schema::{BuiltinId, Path, Role, TypeDescriptor, label_of};
-use tenon_widgets::{Icon, glyph};
+use tenon_widgets::{Icon, glyph, with_tooltip};
 
 use crate::InspectorRequest;
 use crate::panel::{PanelFrame, layout_id};
@@ -43,19 +43,13 @@ impl PanelFrame<'_> {
         let (_, mut rect) =
             ui.allocate_space(egui::vec2(ui.available_width(), line_height(ui) + 4.0));
         let root = Path::default();
-        let mut response = ui.interact(rect, self.id_at(form, &root, "title"), Sense::CLICK);
+        let response = ui.interact(rect, self.id_at(form, &root, "title"), Sense::CLICK);
         response.widget_info(|| WidgetInfo::labeled(WidgetRole::Button, true, &label));
-        let open = self.fold(
-            ui,
-            layout_id(form, &root, "block"),
-            true,
-            response.clicked(),
-        );
-        ui.painter().rect_filled(
-            rect,
-            ui.visuals().widgets.inactive.corner_radius,
-            ui.visuals().faint_bg_color,
-        );
+        let fold = layout_id(form, &root, "block");
+        let open = self.fold(ui, fold, true, response.clicked());
+        let (visuals, painter) = (ui.visuals(), ui.painter());
+        let radius = visuals.widgets.inactive.corner_radius;
+        painter.rect_filled(rect, radius, visuals.faint_bg_color);
 
         cut_right(&mut rect, 0.0);
         let mut button = |icon, slot, name: &str| {
@@ -64,11 +58,8 @@ impl PanelFrame<'_> {
         };
         let removed =
             form.is_removable() && button(Icon::Trash2, "remove", &format!("Remove {label}"));
-        let source = form
-            .descriptor
-            .and_then(|descriptor| descriptor.source.as_ref());
-        if let Some(source) =
-            source.filter(|_| button(Icon::Code, "source", &format!("Open the Code of {label}")))
+        if let Some(source) = form.descriptor.and_then(|it| it.source.as_ref())
+            && button(Icon::Code, "source", &format!("Open the Code of {label}"))
         {
             self.request = Some(InspectorRequest::OpenSource(source.clone()));
         }
@@ -76,26 +67,14 @@ impl PanelFrame<'_> {
             self.commands.push(form.for_all(Command::Remove));
         }
 
-        let arrow = rect
-            .with_min_x(rect.min.x + 3.0)
-            .with_max_x(rect.min.x + 17.0);
+        let left = rect.min.x;
+        let arrow = rect.with_min_x(left + 3.0).with_max_x(left + 17.0);
         paint_arrow(ui, arrow, open);
-        let text = RichText::new(format!(
-            "{}  {label}",
-            glyph(form.descriptor.map_or(Icon::TriangleAlert, type_icon))
-        ));
-        paint_text(
-            ui,
-            rect.with_min_x(arrow.max.x + 2.0),
-            text,
-            ui.visuals().strong_text_color(),
-        );
-        if let Some(descriptor) = form
-            .descriptor
-            .filter(|descriptor| !descriptor.tooltip.is_empty())
-        {
-            response = response.on_hover_text(&descriptor.tooltip);
-        }
+        let icon = form.descriptor.map_or(Icon::TriangleAlert, type_icon);
+        let text = RichText::new(format!("{}  {label}", glyph(icon)));
+        let color = visuals.strong_text_color();
+        paint_text(ui, rect.with_min_x(arrow.max.x + 2.0), text, color);
+        let response = with_tooltip(response, form.descriptor.map_or("", |it| &it.tooltip));
         response.context_menu(|ui| {
             let text = match form.block.from_prefab {
                 true => "Revert All to Prefab",
@@ -130,11 +109,7 @@ impl PanelFrame<'_> {
         ui.scope_builder(builder.max_rect(room.with_min_x(room.min.x + 17.0)), |ui| {
             ui.horizontal_wrapped(|ui| {
                 for action in form.actions() {
-                    let mut button = ui.button(&action.label);
-                    if !action.tooltip.is_empty() {
-                        button = button.on_hover_text(&action.tooltip);
-                    }
-                    if button.clicked() {
+                    if with_tooltip(ui.button(&action.label), &action.tooltip).clicked() {
                         self.commands.push(form.run(action));
                     }
                 }

@@ -26,9 +26,8 @@ impl PanelFrame<'_> {
             if icon_button(ui, cut_right(&mut rect, BUTTON), id, Icon::Plus, &name).clicked() {
                 let add = part.add_item(&mut self.memory.paging);
                 self.send(SendTime::Now, add);
-                self.memory
-                    .folds
-                    .insert(layout_id(part.form, &part.path, "fold"), true);
+                let fold = layout_id(part.form, &part.path, "fold");
+                self.memory.folds.insert(fold, true);
             }
         }
         let text = match count {
@@ -60,45 +59,33 @@ impl PanelFrame<'_> {
                 return;
             };
             let mut row = panel.row_for(ui, &item);
+            let mut sense = Sense::CLICK;
             if !list.read_only {
                 let grip = row.label.with_max_x(row.label.min.x + 14.0);
                 paint_weak(ui, grip.expand(2.0), glyph(Icon::GripVertical));
                 row.label.min.x = grip.max.x;
+                sense |= Sense::DRAG;
             }
-            let sense = if list.read_only {
-                Sense::CLICK
-            } else {
-                Sense::CLICK | Sense::DRAG
-            };
             let label = panel.label(ui, &row, &item, sense);
             if !list.read_only {
                 label.dnd_set_drag_payload(DraggedListItem {
                     list: id,
                     from: index,
                 });
-                label
-                    .clone()
-                    .on_hover_cursor(CursorIcon::Grab)
-                    .context_menu(|ui| {
-                        let moves = [
-                            (
-                                "Move Up",
-                                index > 0,
-                                Edit::MoveItem(index, index.saturating_sub(1)),
-                            ),
-                            (
-                                "Move Down",
-                                index + 1 < count,
-                                Edit::MoveItem(index, index + 1),
-                            ),
-                            ("Insert Above", resizes, Edit::InsertItem(index)),
-                        ];
-                        for (text, enabled, chosen) in moves {
-                            if ui.add_enabled(enabled, egui::Button::new(text)).clicked() {
-                                edit = Some(chosen);
-                            }
+                let grip = label.clone().on_hover_cursor(CursorIcon::Grab);
+                grip.context_menu(|ui| {
+                    let move_to = |to| Edit::MoveItem(index, to);
+                    let moves = [
+                        ("Move Up", index > 0, move_to(index.saturating_sub(1))),
+                        ("Move Down", index + 1 < count, move_to(index + 1)),
+                        ("Insert Above", resizes, Edit::InsertItem(index)),
+                    ];
+                    for (text, enabled, chosen) in moves {
+                        if ui.add_enabled(enabled, egui::Button::new(text)).clicked() {
+                            edit = Some(chosen);
                         }
-                    });
+                    }
+                });
             }
             if resizes && panel.remove_button(ui, &mut row, &item) {
                 edit = Some(Edit::RemoveItem(index));
@@ -108,10 +95,9 @@ impl PanelFrame<'_> {
                 let rect = row.whole.with_max_y(ui.cursor().min.y);
                 let to = drop_gap(ui, rect, place, on_page)
                     .map(|gap| first + gap - usize::from(first + gap > moving.from));
-                edit = to
-                    .filter(|&to| to != moving.from)
-                    .map(|to| Edit::MoveItem(moving.from, to))
-                    .or(edit.take());
+                if let Some(to) = to.filter(|&to| to != moving.from) {
+                    edit = Some(Edit::MoveItem(moving.from, to));
+                }
             }
         });
         if let Some(edit) = edit {
@@ -140,35 +126,23 @@ impl PanelFrame<'_> {
                 mixed: false,
                 read_only: map.read_only,
             };
-            if let Some(typed) = panel
-                .text_entry(ui, &entry, key, false)
-                .filter(|typed| typed != key)
-            {
-                panel.send(
-                    SendTime::TypingEnds,
-                    map.edit(Edit::RenameKey(key.clone(), typed)),
-                );
+            let typed = panel.text_entry(ui, &entry, key, false);
+            if let Some(typed) = typed.filter(|typed| typed != key) {
+                let rename = map.edit(Edit::RenameKey(key.clone(), typed));
+                panel.send(SendTime::TypingEnds, rename);
             }
             if !map.read_only && panel.remove_button(ui, &mut row, &item) {
                 panel.send(SendTime::Now, map.edit(Edit::RemoveKey(key.clone())));
             }
-            let toggled = ui
-                .interact(row.arrow, panel.id(&item, "label"), Sense::CLICK)
-                .clicked();
-            panel.contents(ui, &row, &item, toggled);
+            let arrow = ui.interact(row.arrow, panel.id(&item, "label"), Sense::CLICK);
+            panel.contents(ui, &row, &item, arrow.clicked());
         });
     }
 
     fn remove_button(&self, ui: &Ui, row: &mut RowLayout, item: &FormPart) -> bool {
         let name = format!("Remove {}", item.name);
-        icon_button(
-            ui,
-            cut_right(&mut row.control, BUTTON),
-            self.id(item, "remove"),
-            Icon::Minus,
-            &name,
-        )
-        .clicked()
+        let rect = cut_right(&mut row.control, BUTTON);
+        icon_button(ui, rect, self.id(item, "remove"), Icon::Minus, &name).clicked()
     }
 
     /// The step from `outer` towards the control that the user is typing in.
@@ -176,12 +150,8 @@ impl PanelFrame<'_> {
         let address = &self.memory.typing.as_ref()?.address;
         let inside = address.type_name == outer.form.block.type_name
             && address.path.starts_with(&outer.path);
-        address
-            .path
-            .0
-            .get(outer.path.0.len())
-            .filter(|_| inside)
-            .cloned()
+        let step = address.path.0.get(outer.path.0.len());
+        step.filter(|_| inside).cloned()
     }
 
     /// Draws the items that are in sight, and the `held` one. The rest take the room that they last did.
@@ -219,9 +189,8 @@ impl PanelFrame<'_> {
 
 /// Marks the gap beside an item that the pointer is nearest, and gives it once the item is dropped.
 fn drop_gap(ui: &Ui, item: Rect, index: usize, count: usize) -> Option<usize> {
-    let pointer = ui
-        .input(|input| input.pointer.interact_pos())
-        .filter(|at| item.x_range().contains(at.x))?;
+    let pointer = ui.input(|input| input.pointer.interact_pos());
+    let pointer = pointer.filter(|at| item.x_range().contains(at.x))?;
     let beyond =
         index > 0 && pointer.y < item.min.y || index + 1 < count && pointer.y >= item.max.y;
     if beyond {

@@ -7,7 +7,7 @@ use tenon_form::{Decomposition, FormPart};
 use tenon_schema::Value;
 use tenon_widgets::{Palette, hex_text, parse_hex};
 
-use crate::entry::{EntryBox, MIXED, paint_box};
+use crate::entry::{EntryBox, MIXED, paint_box, sense_unless};
 use crate::hsv_picker::{self, HsvPicker};
 use crate::panel::{PanelFrame, SendTime};
 use crate::row::{RowLayout, cut_right, line_height, paint_text, warning};
@@ -35,32 +35,16 @@ impl PanelFrame<'_> {
 
     fn swatch(&mut self, ui: &mut Ui, rect: Rect, part: &FormPart, color: &Decomposition) {
         let id = self.id(part, "swatch");
-        let response = ui.interact(
-            rect,
-            id,
-            if part.read_only {
-                Sense::hover()
-            } else {
-                Sense::click()
-            },
-        );
+        let response = ui.interact(rect, id, sense_unless(part.read_only, Sense::click()));
         response.widget_info(|| WidgetInfo::labeled(Role::ColorWell, !part.read_only, &part.name));
         let [r, g, b, intensity] = color.terms();
         let [r, g, b, a] =
             [r, g, b, color.alpha()].map(|lane| if lane > 0.0 { lane.min(1.0) } else { 0.0 });
-        paint_box(
-            ui,
-            rect,
-            part.read_only,
-            response.hovered() || response.has_focus(),
-        );
+        let active = response.hovered() || response.has_focus();
+        paint_box(ui, rect, part.read_only, active);
         if part.is_mixed() {
-            paint_text(
-                ui,
-                rect.shrink2(egui::vec2(5.0, 0.0)),
-                MIXED,
-                ui.visuals().text_color(),
-            );
+            let inner = rect.shrink2(egui::vec2(5.0, 0.0));
+            paint_text(ui, inner, MIXED, ui.visuals().text_color());
         } else {
             let dim = intensity.clamp(0.0, 1.0);
             let opaque = Color32::from(Rgba::from_rgb(r * dim, g * dim, b * dim));
@@ -82,9 +66,8 @@ impl PanelFrame<'_> {
         let memory = &mut *self.memory;
         let is_live =
             |held: &HsvPicker| Vec4::from(held.linear()).abs_diff_eq(live.linear().into(), 1e-4);
-        let held = memory
-            .hsv_picker
-            .filter(|held| held.id == live.id && (memory.in_gesture || is_live(held)));
+        let held = memory.hsv_picker.filter(|held| held.id == live.id);
+        let held = held.filter(|held| memory.in_gesture || is_live(held));
         let before = held.unwrap_or(live);
         let mut after = before;
         ui.spacing_mut().item_spacing.y = 8.0;
@@ -92,22 +75,17 @@ impl PanelFrame<'_> {
         memory.hsv_picker = Some(after);
 
         if after.alpha != before.alpha {
-            self.send(
-                SendTime::InGesture,
-                color.set_alpha(&part.setter(), after.alpha),
-            );
+            let edit = color.set_alpha(&part.setter(), after.alpha);
+            self.send(SendTime::InGesture, edit);
         } else if after != before {
-            self.send(
-                SendTime::InGesture,
-                color.set_rgb(&part.setter(), after.linear()),
-            );
+            let edit = color.set_rgb(&part.setter(), after.linear());
+            self.send(SendTime::InGesture, edit);
         }
 
+        let (_, rect) = ui.allocate_space(egui::vec2(hsv_picker::WIDTH, line_height(ui)));
         let entry = EntryBox {
             address: self.address(part, "hex"),
-            rect: ui
-                .allocate_space(egui::vec2(hsv_picker::WIDTH, line_height(ui)))
-                .1,
+            rect,
             name: "Hex",
             mixed: part.is_mixed(),
             read_only: false,
@@ -115,12 +93,10 @@ impl PanelFrame<'_> {
         let Some(text) = self.text_entry(ui, &entry, &hex_text(after.opaque()), false) else {
             return;
         };
-        match parse_hex(&text) {
-            Some(new) => self.send(
-                SendTime::TypingEnds,
-                color.set_rgb(&part.setter(), new.to_array()),
-            ),
-            None => self.set(part, Value::String(text), SendTime::TypingEnds),
-        }
+        let edit = match parse_hex(&text) {
+            Some(new) => color.set_rgb(&part.setter(), new.to_array()),
+            None => part.setter().set(Value::String(text)),
+        };
+        self.send(SendTime::TypingEnds, edit);
     }
 }

@@ -4,7 +4,7 @@ use egui::{Checkbox, Color32, Rect, Ui, UiBuilder};
 use tenon_form::{Decomposition, FormControl, FormPart, LANE_NAMES, Number, parse_number};
 use tenon_migrate::check_edit;
 use tenon_schema::{Value, Variant};
-use tenon_widgets::Palette;
+use tenon_widgets::{Palette, paint_outline};
 
 use crate::entry::{EntryBox, MIXED, digits};
 use crate::fields::is_multiline;
@@ -47,9 +47,8 @@ impl PanelFrame<'_> {
     }
 
     pub fn entry<'e>(&self, rect: Rect, part: &'e FormPart) -> EntryBox<'e> {
-        let address = self.address(part, "value");
         EntryBox {
-            address,
+            address: self.address(part, "value"),
             rect,
             name: &part.name,
             mixed: part.is_mixed(),
@@ -66,9 +65,8 @@ impl PanelFrame<'_> {
             self.set(part, parse_number(part.shape, &text), when);
         }
         // The core's own check, run early, so that a refusal is no surprise.
-        let typed = self
-            .typing_at(&entry.address)
-            .filter(|typing| typing.pending.is_some());
+        let typed = self.typing_at(&entry.address);
+        let typed = typed.filter(|typing| typing.pending.is_some());
         let Some((typing, descriptor)) = typed.zip(part.form.descriptor) else {
             return;
         };
@@ -76,15 +74,9 @@ impl PanelFrame<'_> {
         if let Err(problem) = check_edit(descriptor, &part.path, part.at_path(typed)) {
             let color = ui.visuals().error_fg_color;
             let radius = ui.visuals().widgets.active.corner_radius;
-            ui.painter()
-                .rect_stroke(rect, radius, (1.0, color), egui::StrokeKind::Inside);
-            let popup = egui::Popup::new(
-                entry.address.id().with("problem"),
-                ui.ctx().clone(),
-                rect,
-                ui.layer_id(),
-            );
-            let popup = popup
+            paint_outline(ui, rect, radius, (1.0, color));
+            let id = entry.address.id().with("problem");
+            let popup = egui::Popup::new(id, ui.ctx().clone(), rect, ui.layer_id())
                 .kind(egui::PopupKind::Tooltip)
                 .interactable(false)
                 .gap(2.0)
@@ -118,12 +110,9 @@ impl PanelFrame<'_> {
             mixed: all.is_mixed(index),
             read_only: all.read_only,
         };
-        let (number, tint) = (
-            Number::F32(all.terms()[index]),
-            Palette::of(ui).axes.get(index),
-        );
-        let Some((text, when)) = self.number_entry(ui, &entry, number, &all.hints, tint.copied())
-        else {
+        let number = Number::F32(all.terms()[index]);
+        let tint = Palette::of(ui).axes.get(index).copied();
+        let Some((text, when)) = self.number_entry(ui, &entry, number, &all.hints, tint) else {
             return;
         };
         let (setter, memory) = (part.setter(), &mut self.memory.decompositions);
@@ -175,14 +164,10 @@ impl PanelFrame<'_> {
         let button = picker::button(ui, &self.entry(rect, part), text, false);
         let choice =
             |it: &Variant| ListChoice::new(None, &it.label, Value::String(it.name.clone()));
-        if let Some(Value::String(name)) =
-            self.pick(&button, || variants.iter().map(choice).collect())
-        {
+        let picked = self.pick(&button, || variants.iter().map(choice).collect());
+        if let Some(Value::String(name)) = picked {
             let variant = variants.iter().find(|variant| variant.name == name);
-            self.send(
-                SendTime::Now,
-                variant.and_then(|variant| part.choose(variant)),
-            );
+            self.send(SendTime::Now, variant.and_then(|it| part.choose(it)));
         }
     }
 }

@@ -21,6 +21,11 @@ pub(crate) struct EntryBox<'e> {
     pub read_only: bool,
 }
 
+/// Hovering alone, for a control that is `read_only`.
+pub(crate) fn sense_unless(read_only: bool, sense: Sense) -> Sense {
+    if read_only { Sense::hover() } else { sense }
+}
+
 impl PanelFrame<'_> {
     /// A text box. It gives the text whenever the user changes it, for an edit that waits until
     /// [typing ends](SendTime::TypingEnds).
@@ -34,9 +39,7 @@ impl PanelFrame<'_> {
         let id = entry.address.id();
         let mut value = if entry.mixed { "" } else { value };
         let has_focus = |ui: &Ui| ui.memory(|memory| memory.has_focus(id));
-        let typed = self
-            .typing_at(&entry.address)
-            .filter(|typing| typing.touched);
+        let typed = self.typing_at(&entry.address).filter(|it| it.touched);
         let mut text = typed.map_or(value, |typing| &typing.text).to_owned();
 
         let buffer: &mut dyn egui::TextBuffer = if entry.read_only {
@@ -100,11 +103,7 @@ impl PanelFrame<'_> {
         if has_focus {
             return self.typed_number(ui, entry, number, hints);
         }
-        let sense = if entry.read_only {
-            Sense::hover()
-        } else {
-            Sense::click_and_drag()
-        };
+        let sense = sense_unless(entry.read_only, Sense::click_and_drag());
         let mut response = ui.interact(entry.rect, id, sense);
         if response.clicked() {
             response.request_focus();
@@ -118,17 +117,11 @@ impl PanelFrame<'_> {
             });
         }
         let (mut shown, mut mixed, mut moved) = (number, entry.mixed, None);
-        if let Some(drag) = self
-            .memory
-            .drag
-            .as_mut()
-            .filter(|drag| drag.address == entry.address)
+        if let Some(drag) = &mut self.memory.drag
+            && drag.address == entry.address
         {
-            let pace = if ui.input(|input| input.modifiers.shift) {
-                0.1
-            } else {
-                1.0
-            };
+            let is_fine = ui.input(|input| input.modifiers.shift);
+            let pace = if is_fine { 0.1 } else { 1.0 };
             drag.points += f64::from(response.drag_delta().x) * pace;
             let now = drag.start.dragged(drag.points, hints);
             if now.to_string() != std::mem::replace(&mut drag.now, now).to_string() {
@@ -139,17 +132,14 @@ impl PanelFrame<'_> {
         if !entry.read_only {
             response = response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
         }
-        let exact = if mixed {
-            MIXED.into()
-        } else {
-            shown.to_string()
-        };
+        let shown = (!mixed).then_some(shown);
+        let exact = shown.map_or(MIXED.into(), |number| number.to_string());
         response
             .widget_info(|| WidgetInfo::labeled(Role::SpinButton, !entry.read_only, entry.name));
         ui.ctx()
             .accesskit_node_builder(id, |node| node.set_value(exact.as_str()));
         let active = !entry.read_only && (response.hovered() || response.dragged());
-        if paint_number(ui, entry, (!mixed).then_some(shown), hints, tint, active) != exact {
+        if paint_number(ui, entry, shown, hints, tint, active) != exact {
             response.on_hover_text(exact);
         }
         moved
@@ -169,10 +159,8 @@ impl PanelFrame<'_> {
         });
         let mut stepped = None;
         if let Some(typing) = self.typing_at(&entry.address).filter(|_| steps != 0.0) {
-            let from = number
-                .retyped(digits(&typing.text, hints))
-                .unwrap_or(number);
-            typing.text = from.stepped(steps, hints).to_string();
+            let typed = number.retyped(digits(&typing.text, hints));
+            typing.text = typed.unwrap_or(number).stepped(steps, hints).to_string();
             (typing.touched, typing.pending) = (true, None);
             stepped = Some((typing.text.clone(), SendTime::Now));
         }
@@ -182,9 +170,8 @@ impl PanelFrame<'_> {
         if stepped.is_some() || self.typing_at(&entry.address).is_none_or(follows) {
             let mut cursor = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
             let text = stepped.as_ref().map_or(&exact, |(text, _)| text);
-            cursor
-                .cursor
-                .set_char_range(Some(CCursorRange::select_all_str(text)));
+            let all = CCursorRange::select_all_str(text);
+            cursor.cursor.set_char_range(Some(all));
             cursor.store(ui.ctx(), id);
         }
         let Some(text) = self.text_entry(ui, entry, &exact, false) else {
@@ -195,34 +182,27 @@ impl PanelFrame<'_> {
     }
 
     pub fn typing_at(&mut self, address: &ControlAddress) -> Option<&mut TypingSession> {
-        self.memory
-            .typing
-            .as_mut()
-            .filter(|typing| typing.address == *address)
+        let typing = self.memory.typing.as_mut();
+        typing.filter(|typing| typing.address == *address)
     }
 }
 
 /// A typed number, without the unit that may follow it.
 pub(crate) fn digits<'t>(text: &'t str, hints: &Hints) -> &'t str {
-    let text = text.trim();
-    text.strip_suffix(hints.unit.as_str())
-        .unwrap_or(text)
-        .trim_end()
+    let (text, unit) = (text.trim(), hints.unit.as_str());
+    text.strip_suffix(unit).unwrap_or(text).trim_end()
 }
 
 /// Paints the background that the inspector's boxes share.
 pub(crate) fn paint_box(ui: &Ui, rect: Rect, read_only: bool, active: bool) {
     let visuals = ui.visuals();
-    let widget = if active {
-        &visuals.widgets.hovered
-    } else {
-        &visuals.widgets.inactive
+    let widgets = &visuals.widgets;
+    let widget = match active {
+        true => &widgets.hovered,
+        false => &widgets.inactive,
     };
     let (fill, stroke) = match read_only {
-        true => (
-            Color32::TRANSPARENT,
-            visuals.widgets.noninteractive.bg_stroke,
-        ),
+        true => (Color32::TRANSPARENT, widgets.noninteractive.bg_stroke),
         false => (visuals.text_edit_bg_color(), widget.bg_stroke),
     };
     ui.painter()
@@ -241,64 +221,36 @@ fn paint_number(
     let (rect, visuals) = (entry.rect, ui.visuals());
     paint_box(ui, rect, entry.read_only, active);
     let radius = visuals.widgets.inactive.corner_radius;
-    let ends = hints
-        .range
-        .and_then(|range| range.min.zip(range.max))
-        .filter(|(min, max)| min < max);
+    let ends = hints.range.and_then(|range| range.min.zip(range.max));
+    let ends = ends.filter(|(min, max)| min < max);
     if let Some((number, (min, max))) = number.zip(ends) {
         let share = ((number.approximate() - min) / (max - min)).clamp(0.0, 1.0) as f32;
         let filled = ui.painter_at(rect.with_max_x(rect.min.x + rect.width() * share.max(0.0)));
-        filled.rect_filled(
-            rect.shrink(1.0),
-            radius,
-            visuals.selection.bg_fill.gamma_multiply(0.45),
-        );
+        let fill = visuals.selection.bg_fill.gamma_multiply(0.45);
+        filled.rect_filled(rect.shrink(1.0), radius, fill);
     }
     if let Some(tint) = tint {
-        ui.painter_at(rect.with_max_x(rect.min.x + 2.0)).rect(
-            rect,
-            radius,
-            tint,
-            Stroke::NONE,
-            StrokeKind::Inside,
-        );
+        let edge = ui.painter_at(rect.with_max_x(rect.min.x + 2.0));
+        edge.rect(rect, radius, tint, Stroke::NONE, StrokeKind::Inside);
     }
     let inner = rect.shrink2(vec2(5.0, 0.0));
     let painter = ui.painter_at(inner);
     let font = TextStyle::Body.resolve(ui.style());
-    let digit_width = painter
-        .layout_no_wrap("0".into(), font.clone(), Color32::PLACEHOLDER)
-        .size()
-        .x;
+    let digit = painter.layout_no_wrap("0".into(), font.clone(), Color32::PLACEHOLDER);
     let letters =
-        ((inner.width() / digit_width) as usize).saturating_sub(hints.unit.chars().count());
+        ((inner.width() / digit.size().x) as usize).saturating_sub(hints.unit.chars().count());
     let text = number.map_or(MIXED.into(), |number| number.abridged(letters));
     let color = if entry.read_only {
         visuals.weak_text_color()
     } else {
         visuals.widgets.inactive.text_color()
     };
-    let written = painter.text(
-        inner.left_center(),
-        Align2::LEFT_CENTER,
-        &text,
-        font.clone(),
-        color,
-    );
+    let align = Align2::LEFT_CENTER;
+    let written = painter.text(inner.left_center(), align, &text, font.clone(), color);
     if number.is_some() {
-        let gap = if hints.unit.starts_with(['°', '%']) {
-            0.0
-        } else {
-            3.0
-        };
-        let at = written.right_center() + vec2(gap, 0.0);
-        painter.text(
-            at,
-            Align2::LEFT_CENTER,
-            &hints.unit,
-            font,
-            visuals.weak_text_color(),
-        );
+        let touches = hints.unit.starts_with(['°', '%']);
+        let at = written.right_center() + vec2(if touches { 0.0 } else { 3.0 }, 0.0);
+        painter.text(at, align, &hints.unit, font, visuals.weak_text_color());
     }
     text
 }

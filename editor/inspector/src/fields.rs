@@ -19,11 +19,8 @@ impl PanelFrame<'_> {
         let Some(&first) = tabs.first() else { return };
         let id = layout_id(fields[0].form, path, "tabs");
         let remembered = self.memory.tabs.get(&id);
-        let mut chosen = tabs
-            .iter()
-            .copied()
-            .find(|tab| remembered.is_some_and(|name| name == tab))
-            .unwrap_or(first);
+        let remembered = remembered.and_then(|name| tabs.iter().find(|&tab| name == tab));
+        let mut chosen = *remembered.unwrap_or(&first);
         ui.horizontal_wrapped(|ui| {
             ui.add_space(12.0 + 10.0 * fields[0].depth as f32);
             for tab in tabs {
@@ -57,12 +54,11 @@ impl PanelFrame<'_> {
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, title));
         let open = self.fold(ui, id, true, response.clicked());
         paint_arrow(ui, row.arrow, open);
-        paint_text(
-            ui,
+        let (rect, color) = (
             row.label.union(row.control),
-            RichText::new(title),
             ui.visuals().strong_text_color(),
         );
+        paint_text(ui, rect, RichText::new(title), color);
         open
     }
 
@@ -92,12 +88,8 @@ impl PanelFrame<'_> {
         let width = ui.available_width() * 0.64
             - 36.0
             - 20.0 * (inner.options + usize::from(part.depth > 0)) as f32;
-        let galley = WidgetText::from(text).into_galley(
-            ui,
-            Some(TextWrapMode::Wrap),
-            width,
-            TextStyle::Body,
-        );
+        let wrap = Some(TextWrapMode::Wrap);
+        let galley = WidgetText::from(text).into_galley(ui, wrap, width, TextStyle::Body);
         let least = 3.0 * ui.text_style_height(&TextStyle::Body);
         RowLayout::allocate(ui, part.depth, galley.size().y.max(least) + 6.0)
     }

@@ -38,13 +38,8 @@ pub(crate) fn show(ui: &mut Ui, panel: &mut PanelFrame, active: &Inspected) {
             read_only: false,
         };
         if let Some(name) = panel.text_entry(ui, &entry, node.name, false) {
-            panel.send(
-                SendTime::TypingEnds,
-                Command::Rename {
-                    entity: active.entity,
-                    name,
-                },
-            );
+            let entity = active.entity;
+            panel.send(SendTime::TypingEnds, Command::Rename { entity, name });
         }
         if node.origin == Origin::Spawned {
             ui.weak("Spawned by code, so it is never saved.");
@@ -70,29 +65,21 @@ fn prefab_of(outline: &Outline, mut entity: Entity) -> Option<(Entity, &str)> {
 fn prefab_bar(ui: &mut Ui, panel: &mut PanelFrame, active: &Inspected, root: Entity, path: &str) {
     // An instance's own transform is not an override to revert or apply in bulk.
     let is_placement = |type_name: &str| root == active.entity && type_name == Transform::NAME;
-    let blocks = active
-        .blocks
-        .iter()
-        .filter(|block| block.from_prefab && !is_placement(&block.type_name));
+    let blocks = active.blocks.iter().filter(|block| block.from_prefab);
+    let blocks = blocks.filter(|block| !is_placement(&block.type_name));
     let overrides: Vec<_> = blocks
         .flat_map(|block| block.set.iter().map(move |path| (block, path)))
         .collect();
     let size = vec2(ui.available_width(), line_height(ui));
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        let about_apply = "Moves this entity's overrides into the prefab.";
         let buttons = [
-            (
-                "Apply",
-                "Moves this entity's overrides into the prefab.",
-                Edit::ApplyToPrefab,
-            ),
+            ("Apply", about_apply, Edit::ApplyToPrefab),
             ("Revert", "Drops this entity's overrides.", Edit::Unset),
         ];
         for (text, tooltip, edit) in buttons {
-            if ui
-                .add_enabled(!overrides.is_empty(), Button::new(text))
-                .on_hover_text(tooltip)
-                .clicked()
-            {
+            let button = ui.add_enabled(!overrides.is_empty(), Button::new(text));
+            if button.on_hover_text(tooltip).clicked() {
                 let edits = overrides.iter().map(|&(block, path)| Command::Edit {
                     target: Target::new(active.entity, &block.type_name),
                     path: path.clone(),
@@ -101,11 +88,8 @@ fn prefab_bar(ui: &mut Ui, panel: &mut PanelFrame, active: &Inspected, root: Ent
                 panel.commands.extend(one_step(edits));
             }
         }
-        if ui
-            .button("Open")
-            .on_hover_text("Edits the prefab itself.")
-            .clicked()
-        {
+        let open = ui.button("Open").on_hover_text("Edits the prefab itself.");
+        if open.clicked() {
             panel.request = Some(InspectorRequest::OpenPrefab(path.into()));
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {

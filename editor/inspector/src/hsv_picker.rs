@@ -75,10 +75,8 @@ fn gradient_area(
     response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, name));
     let mut mesh = Mesh::default();
     for (row, column) in (0..=CELLS).flat_map(|row| (0..=CELLS).map(move |column| (row, column))) {
-        let (at, corner) = (
-            vec2(column as f32, row as f32) / CELLS as f32,
-            row * (CELLS + 1) + column,
-        );
+        let at = vec2(column as f32, row as f32) / CELLS as f32;
+        let corner = row * (CELLS + 1) + column;
         mesh.colored_vertex(rect.lerp_inside(at), color_at(at));
         if row < CELLS && column < CELLS {
             mesh.add_triangle(corner, corner + 1, corner + CELLS + 1);
@@ -88,14 +86,10 @@ fn gradient_area(
     if !color_at(Vec2::ZERO).is_opaque() {
         show_color_at(ui.painter(), Color32::TRANSPARENT, rect);
     }
-    ui.painter().add(mesh);
-    ui.painter().circle_stroke(
-        rect.lerp_inside(chosen),
-        6.0,
-        (3.5, Color32::from_black_alpha(160)),
-    );
-    ui.painter()
-        .circle_stroke(rect.lerp_inside(chosen), 6.0, (1.5, Color32::WHITE));
+    let (painter, ring) = (ui.painter(), rect.lerp_inside(chosen));
+    painter.add(mesh);
+    painter.circle_stroke(ring, 6.0, (3.5, Color32::from_black_alpha(160)));
+    painter.circle_stroke(ring, 6.0, (1.5, Color32::WHITE));
     let pointer = response.interact_pointer_pos()?;
     Some((rect.clamp(pointer) - rect.min) / rect.size())
 }

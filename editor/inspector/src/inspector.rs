@@ -41,20 +41,18 @@ impl Inspector {
                 return;
             };
             header::show(ui, panel, active);
-            ScrollArea::vertical()
-                .id_salt(id)
-                .auto_shrink(false)
-                .show(ui, |ui| {
-                    let mut shared = 0;
-                    for form in ComponentForm::of_selection(view) {
-                        panel.block(ui, &form);
-                        shared += 1;
-                    }
-                    if view.inspected.iter().any(|one| one.blocks.len() > shared) {
-                        ui.weak("Components that only some of the selection have are not shown.");
-                    }
-                    add::button(ui, panel);
-                });
+            let area = ScrollArea::vertical().id_salt(id).auto_shrink(false);
+            area.show(ui, |ui| {
+                let mut shared = 0;
+                for form in ComponentForm::of_selection(view) {
+                    panel.block(ui, &form);
+                    shared += 1;
+                }
+                if view.inspected.iter().any(|one| one.blocks.len() > shared) {
+                    ui.weak("Components that only some of the selection have are not shown.");
+                }
+                add::button(ui, panel);
+            });
         })
     }
 

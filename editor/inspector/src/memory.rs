@@ -89,15 +89,10 @@ impl PanelMemory {
             return;
         };
         typing.drawn = false;
-        let (escaped, pressed_outside) = ui.input(|input| {
-            let outside = input
-                .pointer
-                .interact_pos()
-                .is_some_and(|at| !typing.rect.contains(at));
-            (
-                input.key_pressed(Key::Escape),
-                input.pointer.any_pressed() && outside,
-            )
+        let escaped = ui.input(|input| input.key_pressed(Key::Escape));
+        let pressed_outside = ui.input(|input| {
+            let at = input.pointer.interact_pos();
+            input.pointer.any_pressed() && at.is_some_and(|at| !typing.rect.contains(at))
         });
         if escaped {
             typing.pending = None;
@@ -118,10 +113,9 @@ impl PanelMemory {
         if escaped || !down {
             self.drag = None;
             if std::mem::take(&mut self.in_gesture) {
-                commands.push(if escaped {
-                    Command::CancelGesture
-                } else {
-                    Command::EndGesture
+                commands.push(match escaped {
+                    true => Command::CancelGesture,
+                    false => Command::EndGesture,
                 });
             }
         }

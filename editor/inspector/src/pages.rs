@@ -29,10 +29,8 @@ impl PanelFrame<'_> {
         ];
         let mut turned = None;
         for (slot, icon, to) in buttons {
-            let (rect, name) = (
-                cut_right(&mut row.control, BUTTON),
-                format!("{slot} Page of {}", part.name),
-            );
+            let rect = cut_right(&mut row.control, BUTTON);
+            let name = format!("{slot} Page of {}", part.name);
             if icon_button(ui, rect, self.id(part, slot), icon, &name).clicked() {
                 turned = Some(to);
             }

@@ -5,9 +5,9 @@ use egui::{
 };
 use egui::{ScrollArea, Sense, TextEdit, TextStyle, Ui, WidgetInfo, vec2};
 use tenon_schema::Value;
-use tenon_widgets::{Icon, SearchQuery, glyph};
+use tenon_widgets::{Icon, SearchQuery, glyph, with_tooltip};
 
-use crate::entry::{EntryBox, paint_box};
+use crate::entry::{EntryBox, paint_box, sense_unless};
 use crate::panel::PanelFrame;
 use crate::row::{cut_right, line_height, paint_arrow, paint_text, paint_weak};
 
@@ -56,30 +56,19 @@ enum ChoiceLine {
 
 /// A box that shows what is chosen.
 pub(crate) fn button(ui: &Ui, entry: &EntryBox, text: &str, faint: bool) -> Response {
-    let sense = if entry.read_only {
-        Sense::hover()
-    } else {
-        Sense::click()
-    };
+    let sense = sense_unless(entry.read_only, Sense::click());
     let response = ui.interact(entry.rect, entry.address.id(), sense);
     response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, !entry.read_only, entry.name));
     ui.ctx()
         .accesskit_node_builder(response.id, |node| node.set_value(text));
-    paint_box(
-        ui,
-        entry.rect,
-        entry.read_only,
-        response.hovered() || response.has_focus(),
-    );
-    let (mut inner, weak) = (
-        entry.rect.shrink2(vec2(5.0, 0.0)),
-        ui.visuals().weak_text_color(),
-    );
+    let active = response.hovered() || response.has_focus();
+    paint_box(ui, entry.rect, entry.read_only, active);
+    let mut inner = entry.rect.shrink2(vec2(5.0, 0.0));
     if !entry.read_only {
         paint_arrow(ui, cut_right(&mut inner, 10.0), true);
     }
     let color = if faint || entry.read_only {
-        weak
+        ui.visuals().weak_text_color()
     } else {
         ui.visuals().widgets.inactive.text_color()
     };
@@ -95,20 +84,16 @@ impl PanelFrame<'_> {
         choices: impl FnOnce() -> Vec<ListChoice>,
     ) -> Option<Value> {
         if button.clicked() {
-            let query = String::new();
             self.memory.search = Some(OpenChoiceList {
                 id: button.id,
-                query,
+                query: String::new(),
                 choices: None,
                 lines: Vec::new(),
                 cursor: None,
             });
         }
-        let search = self
-            .memory
-            .search
-            .as_mut()
-            .filter(|search| search.id == button.id)?;
+        let search = self.memory.search.as_mut();
+        let search = search.filter(|search| search.id == button.id)?;
         let width = button.rect.width().max(200.0);
         let popup = Popup::menu(button)
             .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
@@ -143,9 +128,8 @@ impl OpenChoiceList {
                 .id(self.id.with("search"))
                 .hint_text("Search");
             let edit = edit.align(Align2::LEFT_CENTER).margin(vec2(5.0, 2.0));
-            let response = ui
-                .add(edit.desired_width(ui.available_width()))
-                .accessible_name("Search");
+            let edit = edit.desired_width(ui.available_width());
+            let response = ui.add(edit).accessible_name("Search");
             response.request_focus();
             changed |= response.changed();
         }
@@ -162,13 +146,11 @@ impl OpenChoiceList {
                 choosable.find(|&line| choice_at(line).is_some_and(|choice| !choice.pinned));
             self.cursor = first.filter(|_| !self.query.is_empty());
         } else if down {
-            self.cursor = choosable
-                .find(|&line| Some(line) > self.cursor)
-                .or(self.cursor);
+            let next = choosable.find(|&line| Some(line) > self.cursor);
+            self.cursor = next.or(self.cursor);
         } else if up {
-            self.cursor = choosable
-                .rfind(|&line| Some(line) < self.cursor)
-                .or(self.cursor);
+            let previous = choosable.rfind(|&line| Some(line) < self.cursor);
+            self.cursor = previous.or(self.cursor);
         }
 
         let mut chosen = self.cursor.filter(|_| enter).and_then(choice_at);
@@ -181,20 +163,18 @@ impl OpenChoiceList {
             .max_height(tall)
             .min_scrolled_height(tall);
         if up || down || changed {
-            area = area.vertical_scroll_offset(
-                (self.cursor.unwrap_or(0) as f32 * height - tall / 2.0).max(0.0),
-            );
+            let centred = self.cursor.unwrap_or(0) as f32 * height - tall / 2.0;
+            area = area.vertical_scroll_offset(centred.max(0.0));
         }
         area.show_rows(ui, height, self.lines.len(), |ui, lines| {
             for line in lines {
                 match self.lines[line] {
                     ChoiceLine::Heading(heading) => heading_ui(ui, heading, height),
-                    ChoiceLine::Choice(index)
-                        if choice_ui(ui, &choices[index], self.cursor == Some(line), height) =>
-                    {
-                        chosen = Some(&choices[index]);
+                    ChoiceLine::Choice(index) => {
+                        if choice_ui(ui, &choices[index], self.cursor == Some(line), height) {
+                            chosen = Some(&choices[index]);
+                        }
                     }
-                    ChoiceLine::Choice(_) => {}
                 }
             }
         });
@@ -233,11 +213,8 @@ fn heading_ui(ui: &mut Ui, heading: &str, height: f32) {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     if heading.is_empty() {
-        ui.painter().hline(
-            rect.x_range(),
-            rect.center().y,
-            ui.visuals().widgets.noninteractive.bg_stroke,
-        );
+        let stroke = ui.visuals().widgets.noninteractive.bg_stroke;
+        ui.painter().hline(rect.x_range(), rect.center().y, stroke);
     } else {
         response.widget_info(|| WidgetInfo::labeled(Role::Label, true, heading));
         let text = RichText::new(heading).text_style(TextStyle::Small);
@@ -246,17 +223,11 @@ fn heading_ui(ui: &mut Ui, heading: &str, height: f32) {
 }
 
 fn choice_ui(ui: &mut Ui, choice: &ListChoice, highlighted: bool, height: f32) -> bool {
-    let text = format!(
-        "{}  {}",
-        choice.icon.map(glyph).unwrap_or_default(),
-        choice.label
-    );
+    let icon = choice.icon.map(glyph).unwrap_or_default();
+    let text = format!("{icon}  {}", choice.label);
     let button = Button::selectable(highlighted, text.trim_start())
         .truncate()
         .min_size(vec2(0.0, height));
-    let mut response = ui.add(button).accessible_name(&choice.label);
-    if !choice.detail.is_empty() {
-        response = response.on_hover_text(&choice.detail);
-    }
-    response.clicked()
+    let response = ui.add(button).accessible_name(&choice.label);
+    with_tooltip(response, &choice.detail).clicked()
 }

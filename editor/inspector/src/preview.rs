@@ -54,11 +54,8 @@ impl PanelFrame<'_> {
                 _ => preview = Some(start.clone()),
             }
         }
-        let scrubber = ui.interact(
-            track,
-            self.id_at(form, &root, "scrub"),
-            Sense::CLICK | Sense::DRAG,
-        );
+        let id = self.id_at(form, &root, "scrub");
+        let scrubber = ui.interact(track, id, Sense::CLICK | Sense::DRAG);
         scrubber.widget_info(|| WidgetInfo::labeled(Role::Slider, true, "Preview Time"));
         if let Some(at) = scrubber.interact_pointer_pos() {
             preview = Some(ClipPreview {
@@ -71,12 +68,8 @@ impl PanelFrame<'_> {
         preview
             .take_if(|_| icon_button(ui, row.gutter, end, Icon::Square, "End Preview").clicked());
         paint_box(ui, track, false, scrubber.hovered());
-        paint_time(
-            ui,
-            track,
-            preview.as_ref().map_or(0.0, |it| it.time),
-            length,
-        );
+        let time = preview.as_ref().map_or(0.0, |it| it.time);
+        paint_time(ui, track, time, length);
 
         if preview != before || preview.as_ref().is_some_and(|it| it.playing) {
             ui.ctx().request_repaint();
@@ -118,10 +111,6 @@ fn paint_time(ui: &Ui, track: Rect, time: f32, length: f32) {
         (ui.painter()).rect_filled(played, radius, visuals.selection.bg_fill);
     }
     let text = format!("{time:.2} / {length:.2} s");
-    paint_text(
-        ui,
-        track.shrink2(egui::vec2(5.0, 0.0)),
-        text,
-        visuals.text_color(),
-    );
+    let inner = track.shrink2(egui::vec2(5.0, 0.0));
+    paint_text(ui, inner, text, visuals.text_color());
 }

@@ -1,10 +1,10 @@
 //! Controls that name something else: an entity, a file, or a script's action or event.
 
-use egui::{Context, Rect, Response, StrokeKind, Ui};
+use egui::{Context, Rect, Response, Ui};
 use tenon_core::View;
 use tenon_form::FormPart;
 use tenon_schema::{Builtin, Role, Script, Shape, Step, Value};
-use tenon_widgets::{DragPayload, Icon, clips_of, file_icon, file_name};
+use tenon_widgets::{DragPayload, Icon, clips_of, file_icon, file_name, paint_outline};
 
 use crate::entry::MIXED;
 use crate::panel::{PanelFrame, SendTime};
@@ -46,10 +46,8 @@ impl PanelFrame<'_> {
 
     /// If `part` is a script's action or event, takes room from `rect` for a list of those there are.
     pub fn script_names(&mut self, ui: &mut Ui, rect: &mut Rect, part: &FormPart) {
-        let (Some(Step::Key(key)), true) = (
-            part.path.0.last(),
-            part.form.block.type_name == Script::NAME,
-        ) else {
+        let is_script = part.form.block.type_name == Script::NAME;
+        let Some(Step::Key(key)) = part.path.0.last().filter(|_| is_script) else {
             return;
         };
         let types = self.view.catalog.plugin_types();
@@ -57,27 +55,19 @@ impl PanelFrame<'_> {
             detail: tooltip.clone(),
             ..ListChoice::new(icon, name, Value::String(name.into()))
         };
-        let choices = || match key.as_str() {
-            "action" => {
-                let owners = types.iter().filter(|owner| owner.role.is_on_entities());
-                let actions = owners
-                    .flat_map(|owner| owner.actions.iter().map(move |action| (owner, action)));
-                actions
-                    .map(|(owner, action)| {
-                        named(
-                            Icon::Play,
-                            &format!("{}.{}", owner.name, action.name),
-                            &action.tooltip,
-                        )
-                    })
-                    .collect()
+        let choices = || {
+            let mut choices = Vec::new();
+            for owner in types {
+                if key == "action" && owner.role.is_on_entities() {
+                    for action in &owner.actions {
+                        let name = format!("{}.{}", owner.name, action.name);
+                        choices.push(named(Icon::Play, &name, &action.tooltip));
+                    }
+                } else if key != "action" && owner.role == Role::Event {
+                    choices.push(named(Icon::Zap, &owner.name, &owner.tooltip));
+                }
             }
-            _ => {
-                let events = types.iter().filter(|event| event.role == Role::Event);
-                events
-                    .map(|event| named(Icon::Zap, &event.name, &event.tooltip))
-                    .collect()
-            }
+            choices
         };
         let (id, name) = (self.id(part, "names"), format!("Choose {}", part.name));
         let button = icon_button(ui, cut_right(rect, BUTTON), id, Icon::ChevronDown, &name);
@@ -95,12 +85,7 @@ fn take_drop(
 ) -> Option<Value> {
     let value = value_of(&*target.dnd_hover_payload::<DragPayload>()?)?;
     let radius = ui.visuals().widgets.active.corner_radius;
-    ui.painter().rect_stroke(
-        target.rect,
-        radius,
-        (1.5, ui.visuals().hyperlink_color),
-        StrokeKind::Inside,
-    );
+    paint_outline(ui, target.rect, radius, (1.5, ui.visuals().hyperlink_color));
     target.dnd_release_payload::<DragPayload>().map(|_| value)
 }
 

@@ -5,7 +5,7 @@ use egui::{Ui, WidgetInfo, WidgetText, pos2, vec2};
 use tenon_core::Edit;
 use tenon_form::{FormPart, ValueSource};
 use tenon_schema::Step;
-use tenon_widgets::{Icon, glyph, paint_icon};
+use tenon_widgets::{Icon, glyph, paint_icon, with_tooltip};
 
 use crate::panel::{PanelFrame, SendTime};
 
@@ -44,13 +44,8 @@ impl RowLayout {
 
 pub(crate) fn paint_arrow(ui: &Ui, rect: Rect, open: bool) {
     let icon = [Icon::ChevronRight, Icon::ChevronDown][usize::from(open)];
-    paint_icon(
-        ui,
-        rect.center(),
-        icon,
-        11.0,
-        ui.visuals().weak_text_color(),
-    );
+    let color = ui.visuals().weak_text_color();
+    paint_icon(ui, rect.center(), icon, 11.0, color);
 }
 
 pub(crate) fn line_height(ui: &Ui) -> f32 {
@@ -76,18 +71,11 @@ pub(crate) fn columns(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
 
 /// Paints one line, cut short to fit, and says whether it was.
 pub(crate) fn paint_text(ui: &Ui, rect: Rect, text: impl Into<WidgetText>, color: Color32) -> bool {
-    let galley = text.into().into_galley(
-        ui,
-        Some(TextWrapMode::Truncate),
-        rect.width(),
-        TextStyle::Body,
-    );
+    let (text, wrap) = (text.into(), Some(TextWrapMode::Truncate));
+    let galley = text.into_galley(ui, wrap, rect.width(), TextStyle::Body);
     let elided = galley.elided;
-    ui.painter().galley(
-        pos2(rect.min.x, rect.center().y - galley.size().y / 2.0),
-        galley,
-        color,
-    );
+    let at = pos2(rect.min.x, rect.center().y - galley.size().y / 2.0);
+    ui.painter().galley(at, galley, color);
     elided
 }
 
@@ -99,35 +87,26 @@ pub(crate) fn paint_weak(ui: &Ui, rect: Rect, text: impl Into<WidgetText>) {
 pub(crate) fn icon_button(ui: &Ui, rect: Rect, id: Id, icon: Icon, name: &str) -> Response {
     let response = ui.interact(rect, id, Sense::CLICK);
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
-    let visuals = ui.visuals();
+    let (visuals, painter) = (ui.visuals(), ui.painter());
     let mut color = visuals.weak_text_color();
     if response.hovered() {
         let hovered = &visuals.widgets.hovered;
-        ui.painter()
-            .rect_filled(rect, hovered.corner_radius, hovered.weak_bg_fill);
+        painter.rect_filled(rect, hovered.corner_radius, hovered.weak_bg_fill);
         color = hovered.text_color();
     }
-    ui.painter().text(
-        rect.center(),
-        Align2::CENTER_CENTER,
-        glyph(icon),
-        TextStyle::Body.resolve(ui.style()),
-        color,
-    );
+    let (at, font) = (rect.center(), TextStyle::Body.resolve(ui.style()));
+    painter.text(at, Align2::CENTER_CENTER, glyph(icon), font, color);
     response.on_hover_text(name)
 }
 
 /// A wrapped line of warning.
 pub(crate) fn warning(ui: &mut Ui, text: &str) {
-    egui::Frame::new()
-        .inner_margin(egui::Margin {
-            left: 17,
-            ..egui::Margin::ZERO
-        })
-        .show(ui, |ui| {
-            let text = RichText::new(format!("{} {text}", glyph(Icon::TriangleAlert))).small();
-            ui.add(egui::Label::new(text.color(ui.visuals().warn_fg_color)).wrap());
-        });
+    let mut frame = egui::Frame::new();
+    frame.inner_margin.left = 17;
+    frame.show(ui, |ui| {
+        let text = RichText::new(format!("{} {text}", glyph(Icon::TriangleAlert))).small();
+        ui.add(egui::Label::new(text.color(ui.visuals().warn_fg_color)).wrap());
+    });
 }
 
 impl PanelFrame<'_> {
@@ -161,26 +140,12 @@ impl PanelFrame<'_> {
         if response.hovered() {
             let is_field =
                 matches!(part.path.0.last(), Some(Step::Key(_))) && part.label == part.hints.label;
-            let tooltip = if is_field {
-                part.hints.tooltip.as_str()
-            } else {
-                ""
-            };
-            let range = part
-                .hints
-                .range
-                .map(|range| format!("Range: {range}"))
-                .unwrap_or_default();
-            let lines = [
-                if elided { part.label.as_str() } else { "" },
-                tooltip,
-                &range,
-                note,
-            ];
-            let lines: Vec<_> = lines.into_iter().filter(|line| !line.is_empty()).collect();
-            if !lines.is_empty() {
-                response = response.on_hover_text(lines.join("\n"));
-            }
+            let label = if elided { &*part.label } else { "" };
+            let tooltip = if is_field { &*part.hints.tooltip } else { "" };
+            let range = part.hints.range.map(|range| format!("Range: {range}"));
+            let mut lines = vec![label, tooltip, range.as_deref().unwrap_or(""), note];
+            lines.retain(|line| !line.is_empty());
+            response = with_tooltip(response, &lines.join("\n"));
         }
         if !part.read_only && part.is_set() {
             self.reset_controls(ui, row, part, &response);

@@ -58,10 +58,8 @@ impl PanelFrame<'_> {
         let [discard, take] = ["discard", "move"].map(|slot| self.id_at(form, path, slot));
         let name = format!("Discard {path}");
         let discard = icon_button(ui, row.gutter, discard, Icon::Trash2, &name);
-        let (rect, name) = (
-            cut_right(&mut row.control, BUTTON),
-            format!("Move {path} to a Field"),
-        );
+        let rect = cut_right(&mut row.control, BUTTON);
+        let name = format!("Move {path} to a Field");
         let take = icon_button(ui, rect, take, Icon::CornerLeftUp, &name);
         let choices = || {
             let fields = (0..).zip(form.settable_fields());
