@@ -15,12 +15,7 @@ pub(crate) fn lines(
 ) -> (Affine3A, Markers) {
     let mut markers = Markers::default();
     if let Some(view) = shown.stage.camera_view(entity, 16.0 / 9.0) {
-        let corners = [
-            Vec2::new(-1.0, -1.0),
-            Vec2::new(1.0, -1.0),
-            Vec2::ONE,
-            Vec2::new(-1.0, 1.0),
-        ];
+        let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(Vec2::from_array);
         let depth = 0.8 / view.half_size(1.0).length().clamp(0.8, 4.0);
         let at_depth =
             |depth| corners.map(|corner| (corner * view.half_size(depth)).extend(-depth));
@@ -37,37 +32,19 @@ pub(crate) fn lines(
         add_light_range(&light, &mut markers);
     }
     // Neither is changed by its entity's scale.
-    let Transform {
-        translation,
-        rotation,
-        ..
-    } = Transform::from_affine(world_from_local);
-    (
-        Affine3A::from_rotation_translation(rotation, translation),
-        markers,
-    )
+    let placed = Transform::from_affine(world_from_local);
+    let unscaled = Affine3A::from_rotation_translation(placed.rotation, placed.translation);
+    (unscaled, markers)
 }
 
 /// A built-in component of a selected entity.
 pub(crate) fn inspected<T: Builtin>(shown: &Shown, entity: Entity) -> Option<T> {
-    let inspected = shown
-        .view
-        .inspected
-        .iter()
-        .find(|inspected| inspected.entity == entity)?;
-    let block = inspected
-        .blocks
-        .iter()
-        .find(|block| block.type_name == T::NAME)?;
-    let names = block
-        .descriptor
-        .as_ref()?
-        .fields
-        .iter()
-        .map(|field| field.name.clone());
-    T::from_value(&Value::Map(
-        names.zip(block.values.iter().cloned()).collect(),
-    ))
+    let inspected = shown.view.inspected.iter().find(|it| it.entity == entity)?;
+    let block = inspected.blocks.iter().find(|it| it.type_name == T::NAME)?;
+    let fields = &block.descriptor.as_ref()?.fields;
+    let names = fields.iter().map(|field| field.name.clone());
+    let entries = names.zip(block.values.iter().cloned()).collect();
+    T::from_value(&Value::Map(entries))
 }
 
 fn add_light_range(light: &Light, markers: &mut Markers) {

@@ -47,6 +47,12 @@ impl OrbitCamera {
         }
     }
 
+    /// Its view, shown in `rect`.
+    pub fn screen(&self, rect: egui::Rect) -> Screen {
+        let view = self.view(rect.aspect_ratio());
+        Screen { view, rect }
+    }
+
     pub fn rotation(&self) -> Quat {
         Quat::from_euler(EulerRot::YXZ, self.yaw_radians, self.pitch_radians, 0.0)
     }
@@ -72,12 +78,8 @@ impl OrbitCamera {
         if bounds.radius() < 1e-4 {
             bounds.half = Vec3::ONE;
         }
-        let distance = self
-            .view(aspect)
-            .framing(bounds)
-            .position
-            .distance(bounds.center)
-            / share;
+        let eye = self.view(aspect).framing(bounds).position;
+        let distance = eye.distance(bounds.center) / share;
         if distance.is_finite() {
             self.focus = bounds.center;
             self.set_distance(distance);
@@ -91,10 +93,8 @@ impl OrbitCamera {
         };
         self.frame(bounds, aspect, 1.25);
         // A huge mesh, such as a sea, would make the rest tiny, so prefer what the game's camera sees.
-        let game = stage
-            .game_camera()
-            .and_then(|it| stage.camera_view(it, aspect));
-        if let Some(game) = game
+        if let Some(camera) = stage.game_camera()
+            && let Some(game) = stage.camera_view(camera, aspect)
             && let Some(hit) = stage.pick(game.ray(Vec2::splat(0.5)))
             && game.position.distance(hit.point) * 8.0 < self.distance
         {
@@ -133,22 +133,16 @@ impl OrbitCamera {
 
     /// Follows two fingers, whose middle has moved by `points` to `at` as they spread by `factor`.
     pub fn pinch(&mut self, screen: &Screen, at: egui::Pos2, points: egui::Vec2, factor: f32) {
-        let held = screen
-            .view
-            .unproject(screen.share(at - points), self.distance);
+        let share = screen.share(at - points);
+        let held = screen.view.unproject(share, self.distance);
         self.pan(screen, points);
         self.zoom(factor, held);
     }
 
     /// Follows the pointer and the keys. `may_drag` is false while the primary button is doing something else.
     pub fn navigate(&mut self, ui: &Ui, response: &Response, screen: &Screen, may_drag: bool) {
-        let (modifiers, wheel, pinch) = ui.input(|input| {
-            (
-                input.modifiers,
-                input.smooth_scroll_delta,
-                input.zoom_delta(),
-            )
-        });
+        let modifiers = ui.input(|input| input.modifiers);
+        let (wheel, pinch) = ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
         // With Shift down, egui turns the wheel sideways.
         let wheel = if modifiers.shift {
             wheel.x + wheel.y
@@ -167,14 +161,11 @@ impl OrbitCamera {
             self.look(moved);
             self.flight_speed = (self.flight_speed * (wheel * 0.003).exp()).clamp(0.02, 50.0);
             self.fly(ui);
-        } else if let Some(at) = response
-            .hover_pos()
-            .filter(|_| wheel != 0.0 || pinch != 1.0)
+        } else if let Some(at) = response.hover_pos()
+            && (wheel != 0.0 || pinch != 1.0)
         {
-            self.zoom(
-                (wheel * 0.003).exp() * pinch,
-                screen.view.unproject(screen.share(at), self.distance),
-            );
+            let towards = screen.view.unproject(screen.share(at), self.distance);
+            self.zoom((wheel * 0.003).exp() * pinch, towards);
         }
     }
 
@@ -184,11 +175,8 @@ impl OrbitCamera {
                 |more, less| f32::from(input.key_down(more)) - f32::from(input.key_down(less));
             let hurry = if input.modifiers.shift { 4.0 } else { 1.0 };
             let local = Vec3::new(axis(Key::D, Key::A), 0.0, axis(Key::S, Key::W));
-            (
-                local,
-                axis(Key::E, Key::Q),
-                input.stable_dt.min(0.1) * hurry,
-            )
+            let seconds = input.stable_dt.min(0.1) * hurry;
+            (local, axis(Key::E, Key::Q), seconds)
         });
         if let Some(direction) = (self.rotation() * local + Vec3::Y * up).try_normalize() {
             self.focus +=
@@ -207,11 +195,7 @@ mod tests {
     use super::*;
 
     fn screen_of(camera: &OrbitCamera) -> Screen {
-        let rect = Screen::from_eye(Vec3::Z).rect;
-        Screen {
-            view: camera.view(rect.aspect_ratio()),
-            rect,
-        }
+        camera.screen(Screen::from_eye(Vec3::Z).rect)
     }
 
     #[test]

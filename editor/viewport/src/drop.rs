@@ -40,25 +40,18 @@ pub(crate) fn receive(
         (DragPayload::File(path), None) if FileKind::of(path) == FileKind::Image => {
             let entity = shown.stage.pick(ray)?.entity;
             let text = format!("Texture of {}", shown.view.outline.get(entity)?.name);
-            caption(
-                painter,
-                pointer - egui::vec2(0.0, 8.0),
-                Align2::CENTER_BOTTOM,
-                &text,
-                Color32::WHITE,
-            );
-            let edit = Edit::Set(Value::Asset(path.clone()));
+            let at = pointer - egui::vec2(0.0, 8.0);
+            caption(painter, at, Align2::CENTER_BOTTOM, &text, Color32::WHITE);
             Command::Edit {
                 target: Target::new(entity, Material::NAME),
                 path: Path::field("texture"),
-                edit,
+                edit: Edit::Set(Value::Asset(path.clone())),
             }
         }
         _ => return None,
     };
-    response
-        .dnd_release_payload::<DragPayload>()
-        .map(|_| command)
+    response.dnd_release_payload::<DragPayload>()?;
+    Some(command)
 }
 
 /// The point and normal of the surface along `ray`; with none, of the grid, or else of the air.
@@ -69,10 +62,8 @@ pub(crate) fn drop_surface(stage: &Stage, ray: Ray, focus: Vec3) -> (Vec3, Vec3)
     let distance = ray.origin.distance(focus);
     let on_grid = on_plane(ray, Vec3::ZERO, Vec3::Y)
         .filter(|point| point.distance(ray.origin) < distance * 10.0);
-    (
-        on_grid.map_or(ray.at(distance), |point| point.with_y(0.0)),
-        Vec3::Y,
-    )
+    let point = on_grid.map_or(ray.at(distance), |point| point.with_y(0.0));
+    (point, Vec3::Y)
 }
 
 /// Where the origin of `what` goes, so that it rests on a surface and is not half inside it.

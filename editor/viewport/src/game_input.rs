@@ -73,14 +73,8 @@ impl GameInput {
                 {
                     continue;
                 }
-                translate(
-                    event,
-                    rect,
-                    has_keys,
-                    has_pointer,
-                    input.any_touches(),
-                    &mut events,
-                );
+                let is_touched = input.any_touches();
+                translate(event, rect, has_keys, has_pointer, is_touched, &mut events);
             }
         });
         if std::mem::replace(&mut self.had_keys, has_keys) && !has_keys {
@@ -95,10 +89,9 @@ impl GameInput {
         if self.screen.is_some() {
             commands.push(Command::Input(vec![InputEvent::ReleaseAll]));
             response.surrender_focus();
-            response
-                .ctx
-                .data_mut(|data| data.remove::<Id>(Id::unique("game view")));
-            self.lock(&response.ctx, false);
+            let ctx = &response.ctx;
+            ctx.data_mut(|data| data.remove::<Id>(Id::unique("game view")));
+            self.lock(ctx, false);
             *self = Self::default();
         }
     }
@@ -167,10 +160,9 @@ fn translate(
         }
         Event::MouseMoved(by) if has_pointer => out.push(InputEvent::Look(Vec2::new(by.x, by.y))),
         Event::MouseWheel { unit, delta, .. } if has_pointer => {
-            let lines = if unit == MouseWheelUnit::Point {
-                delta / POINTS_PER_LINE
-            } else {
-                delta
+            let lines = match unit {
+                MouseWheelUnit::Point => delta / POINTS_PER_LINE,
+                _ => delta,
             };
             out.push(InputEvent::Scroll(Vec2::new(lines.x, lines.y)));
         }
@@ -180,11 +172,8 @@ fn translate(
 
 fn game_key(key: egui::Key) -> Option<Key> {
     let is_it = |ours: &Key| egui::Key::from_name(ours.name()) == Some(key);
-    Key::ALL
-        .iter()
-        .copied()
-        .find(is_it)
-        .or_else(|| Key::from_code(key.name()))
+    let named = Key::ALL.iter().copied().find(is_it);
+    named.or_else(|| Key::from_code(key.name()))
 }
 
 #[cfg(test)]
@@ -193,16 +182,9 @@ mod tests {
 
     #[test]
     fn the_window_can_press_every_key_of_the_keyboard() {
-        let reached: Vec<_> = egui::Key::ALL
-            .iter()
-            .filter_map(|&key| game_key(key))
-            .collect();
+        let reached = Vec::from_iter(egui::Key::ALL.iter().filter_map(|&key| game_key(key)));
         let keyboard = Key::ALL.iter().filter(|&&key| key < Key::MouseLeft);
-        assert_eq!(
-            keyboard
-                .filter(|key| !reached.contains(key))
-                .collect::<Vec<_>>(),
-            [&Key::A; 0]
-        );
+        let missed: Vec<_> = keyboard.filter(|key| !reached.contains(key)).collect();
+        assert_eq!(missed, [&Key::A; 0]);
     }
 }

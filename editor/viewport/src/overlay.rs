@@ -56,31 +56,20 @@ impl HandleId {
     /// Where the handle is in the world, while it exists.
     pub fn position(&self, shown: &Shown) -> Option<Vec3> {
         let mut representations = shown.view.markers.get(&self.target.entity)?.iter();
-        let own = representations
-            .find(|representation| representation.type_name == self.target.type_name)?;
+        let own = representations.find(|it| it.type_name == self.target.type_name)?;
         let handle = own.handles.iter().find(|handle| handle.path == self.path)?;
-        Some(
-            shown
-                .stage
-                .world_from_local(self.target.entity)?
-                .transform_point3(handle.position),
-        )
+        let world_from_local = shown.stage.world_from_local(self.target.entity)?;
+        Some(world_from_local.transform_point3(handle.position))
     }
 }
 
 impl MarkerOverlay {
     pub fn rebuild(&mut self, shown: &Shown, hidden: &HiddenAndLocked, screen: &Screen) {
         let view = &shown.view;
-        let builtin_markers = view
-            .outline
-            .lights_and_cameras()
-            .filter(|entity| !view.markers.contains_key(entity));
-        self.lay_out(
-            shown,
-            hidden,
-            screen,
-            view.markers.keys().copied().chain(builtin_markers),
-        );
+        let built_in = view.outline.lights_and_cameras();
+        let built_in = built_in.filter(|entity| !view.markers.contains_key(entity));
+        let entities = view.markers.keys().copied().chain(built_in);
+        self.lay_out(shown, hidden, screen, entities);
     }
 
     /// Like [`MarkerOverlay::rebuild`], for only the entities that are drawn now. It keeps a handle's drag
@@ -99,23 +88,15 @@ impl MarkerOverlay {
     ) {
         *self = Self::default();
         let mut marked = Self::marked(shown, screen, entities);
-        let rank = |one: &MarkedEntity| {
-            (
-                !one.selected,
-                one.at.is_none(),
-                one.distance.to_bits(),
-                one.entity,
-            )
-        };
-        marked.sort_unstable_by_key(rank);
+        marked.sort_unstable_by_key(|one| {
+            let distance = one.distance.to_bits();
+            (!one.selected, one.at.is_none(), distance, one.entity)
+        });
 
         let (mut points, mut taken_cells) = (0, FastSet::default());
         for (index, one) in marked.iter().enumerate() {
-            let owner = if hidden.locks(&shown.view.outline, one.entity) {
-                Entity::NONE
-            } else {
-                one.entity
-            };
+            let is_locked = hidden.locks(&shown.view.outline, one.entity);
+            let owner = if is_locked { Entity::NONE } else { one.entity };
             let detailed = index < MAX_DETAILED && points < MAX_LINE_POINTS;
             if detailed {
                 points += self.add_details(shown, screen, one, owner);
@@ -125,32 +106,23 @@ impl MarkerOverlay {
             let meshless = shown.stage.bounds(one.entity).is_none();
             self.origins
                 .extend(owner.some().filter(|_| meshless).map(|owner| (owner, at)));
-            if !detailed
-                && !taken_cells.insert(((at.x / SPECK_CELL) as i32, (at.y / SPECK_CELL) as i32))
-            {
+            let cell = ((at.x / SPECK_CELL) as i32, (at.y / SPECK_CELL) as i32);
+            if !detailed && !taken_cells.insert(cell) {
                 continue;
             }
             self.drawn.extend((!detailed).then_some(one.entity));
             let icon = icon_of(shown, one.entity).filter(|_| meshless);
             let speck = (!detailed && meshless)
                 .then(|| icon.map_or(Color32::LIGHT_GRAY, |(_, color)| color));
-            let shape = match (speck, icon) {
-                (Some(color), _) => (
-                    if one.selected { SELECTED } else { color },
-                    ScreenShape::Speck(at),
-                ),
-                (None, Some((icon, color))) => (
-                    color,
-                    ScreenShape::Icon {
-                        at,
-                        icon,
-                        selected: one.selected,
-                    },
-                ),
+            let selected = one.selected;
+            let (color, shape) = match (speck, icon) {
+                (Some(_), _) if selected => (SELECTED, ScreenShape::Speck(at)),
+                (Some(color), _) => (color, ScreenShape::Speck(at)),
+                (None, Some((icon, color))) => (color, ScreenShape::Icon { at, icon, selected }),
                 (None, None) => continue,
             };
             if !is_behind_geometry(shown, screen, one.world_from_local.translation.into(), at) {
-                self.screen_markers.push(owner, shape.0, shape.1);
+                self.screen_markers.push(owner, color, shape);
             }
         }
     }
@@ -164,9 +136,7 @@ impl MarkerOverlay {
         let selected: FastSet<Entity> = view.selection.iter().copied().collect();
         let entities = entities.filter(|&entity| !stage.is_hidden(entity));
         let marked = entities.filter_map(|entity| {
-            let world_from_local = stage
-                .world_from_local(entity)
-                .filter(|matrix| matrix.is_finite())?;
+            let world_from_local = stage.world_from_local(entity).filter(|it| it.is_finite())?;
             let origin = Vec3::from(world_from_local.translation);
             Some(MarkedEntity {
                 entity,
@@ -189,25 +159,15 @@ impl MarkerOverlay {
         one: &MarkedEntity,
         owner: Entity,
     ) -> usize {
-        let (unscaled, lines) = builtin_markers::lines(shown, one.entity, one.world_from_local);
-        let mut points = self
-            .screen_markers
-            .add(screen, Entity::NONE, unscaled, &lines.0);
+        let (marks, world_from_local) = (&mut self.screen_markers, one.world_from_local);
+        let (unscaled, lines) = builtin_markers::lines(shown, one.entity, world_from_local);
+        let mut points = marks.add(screen, Entity::NONE, unscaled, &lines.0);
         for representation in shown.view.markers.get(&one.entity).into_iter().flatten() {
-            points += self.screen_markers.add(
-                screen,
-                owner,
-                one.world_from_local,
-                &representation.markers,
-            );
-            for handle in representation
-                .handles
-                .iter()
-                .filter(|_| owner != Entity::NONE)
-            {
-                let Some(at) =
-                    screen.project(one.world_from_local.transform_point3(handle.position))
-                else {
+            points += marks.add(screen, owner, world_from_local, &representation.markers);
+            let handles = representation.handles.iter();
+            for handle in handles.filter(|_| owner != Entity::NONE) {
+                let position = world_from_local.transform_point3(handle.position);
+                let Some(at) = screen.project(position) else {
                     continue;
                 };
                 let id = HandleId {
@@ -227,11 +187,9 @@ impl MarkerOverlay {
 
     /// The nearest handle within reach.
     pub fn dot_near(&self, pointer: Pos2) -> Option<&HandleDot> {
-        let near = self
-            .dots
-            .iter()
-            .filter(|dot| dot.at.distance(pointer) <= HANDLE_REACH);
-        near.min_by(|a, b| a.at.distance(pointer).total_cmp(&b.at.distance(pointer)))
+        let distance = |dot: &HandleDot| dot.at.distance(pointer);
+        let near = self.dots.iter().filter(|dot| distance(dot) <= HANDLE_REACH);
+        near.min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
     pub fn pick(&self, pointer: Pos2) -> Option<Entity> {
@@ -240,10 +198,8 @@ impl MarkerOverlay {
 
     /// The entities with markers and no mesh that stand inside `area`.
     pub fn inside(&self, area: Rect) -> impl Iterator<Item = Entity> {
-        self.origins
-            .iter()
-            .filter(move |(_, at)| area.contains(*at))
-            .map(|&(entity, _)| entity)
+        let origins = self.origins.iter();
+        origins.filter_map(move |&(entity, at)| area.contains(at).then_some(entity))
     }
 
     pub fn paint_markers(&self, painter: &Painter) {
@@ -260,16 +216,9 @@ impl MarkerOverlay {
             if chosen == Some(&dot.handle) {
                 painter.circle(dot.at, 7.0, SELECTED, (2.0, Color32::WHITE));
             } else {
-                painter.circle(
-                    dot.at,
-                    if hovered == Some(&dot.handle) {
-                        7.0
-                    } else {
-                        5.0
-                    },
-                    dot.color,
-                    (1.5, SHADE),
-                );
+                let is_hovered = hovered == Some(&dot.handle);
+                let radius = if is_hovered { 7.0 } else { 5.0 };
+                painter.circle(dot.at, radius, dot.color, (1.5, SHADE));
             }
         }
     }
@@ -305,10 +254,8 @@ fn icon_of(shown: &Shown, entity: Entity) -> Option<(Icon, Color32)> {
 fn is_behind_geometry(shown: &Shown, screen: &Screen, origin: Vec3, at: Pos2) -> bool {
     let radius = ICON_RADIUS * screen.metres_per_point(origin);
     let ray = screen.ray(at);
-    shown
-        .stage
-        .pick(ray)
-        .is_some_and(|hit| hit.distance < origin.distance(ray.origin) - radius)
+    let hit = shown.stage.pick(ray);
+    hit.is_some_and(|hit| hit.distance < origin.distance(ray.origin) - radius)
 }
 
 #[cfg(test)]
@@ -337,15 +284,11 @@ mod tests {
             handles: vec![handle],
         };
         for index in 0..side * side {
-            let (entity, at) = (
-                Entity(index + 1),
-                Vec3::new((index % side) as f32, 0.0, (index / side) as f32),
-            );
+            let entity = Entity(index + 1);
+            let at = Vec3::new((index % side) as f32, 0.0, (index / side) as f32);
+            let placed = Transform::from_translation(at - Vec3::new(50.0, 0.0, 50.0));
             world.insert(entity, "Flag", None).unwrap();
-            world.set(
-                entity,
-                &Transform::from_translation(at - Vec3::new(50.0, 0.0, 50.0)),
-            );
+            world.set(entity, &placed);
             view.markers.insert(entity, vec![flag.clone()]);
         }
         let mut stage = Stage::new(Assets::new(|_: &str| {
@@ -368,9 +311,7 @@ mod tests {
 
         shown.view.selection.push(farthest);
         overlay.rebuild(&shown, &HiddenAndLocked::default(), &screen);
-        assert_eq!(
-            overlay.dot_near(tip).unwrap().handle.target.entity,
-            farthest
-        );
+        let dot = overlay.dot_near(tip).unwrap();
+        assert_eq!(dot.handle.target.entity, farthest);
     }
 }

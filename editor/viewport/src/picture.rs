@@ -35,11 +35,8 @@ impl SceneTexture {
     pub fn new(gpu: &RenderState) -> Self {
         let renderer = Renderer::new(&gpu.device, &gpu.queue, Quality::for_adapter(&gpu.adapter));
         let target = renderer.target([1, 1]);
-        let texture = gpu.renderer.write().register_native_texture(
-            &gpu.device,
-            target.encoded_view(),
-            FilterMode::Linear,
-        );
+        let (mut textures, view) = (gpu.renderer.write(), target.encoded_view());
+        let texture = textures.register_native_texture(&gpu.device, view, FilterMode::Linear);
         Self {
             gpu: gpu.clone(),
             renderer,
@@ -74,15 +71,8 @@ impl SceneTexture {
         if before.is_none_or(|before| before.size != size) {
             self.target = self.renderer.target(size);
             let (device, view) = (&self.gpu.device, self.target.encoded_view());
-            self.gpu
-                .renderer
-                .write()
-                .update_egui_texture_from_wgpu_texture(
-                    device,
-                    view,
-                    FilterMode::Linear,
-                    self.texture,
-                );
+            let (mut textures, filter) = (self.gpu.renderer.write(), FilterMode::Linear);
+            textures.update_egui_texture_from_wgpu_texture(device, view, filter, self.texture);
         }
         share_assets(painter.ctx(), stage.assets());
         let preview = ClipPreview::current(painter.ctx());
@@ -104,12 +94,8 @@ impl SceneTexture {
                 .render(stage, &screen.view, &options, &self.target);
             self.renders += 1;
         }
-        painter.image(
-            self.texture,
-            screen.rect,
-            Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
-            Color32::WHITE,
-        );
+        let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+        painter.image(self.texture, screen.rect, whole, Color32::WHITE);
     }
 }
 

@@ -77,13 +77,8 @@ impl PointerInteraction {
     ) {
         self.check_chosen(cx, settings);
         let PointerContext { ui, response, .. } = cx;
-        let (pointer, alt, escaped) = ui.input(|input| {
-            (
-                input.pointer.clone(),
-                input.modifiers.alt,
-                input.key_pressed(Key::Escape),
-            )
-        });
+        let (pointer, alt) = ui.input(|input| (input.pointer.clone(), input.modifiers.alt));
+        let escaped = ui.input(|input| input.key_pressed(Key::Escape));
         if self.abandoned {
             self.abandoned = pointer.any_down();
             return;
@@ -99,14 +94,9 @@ impl PointerInteraction {
                 && (response.is_pointer_button_down_on() || response.clicked())
             {
                 let last = cx.tool_input(ToolPhase::Press, pressed_at);
-                commands.push(Command::Tool {
-                    type_name: type_name.into(),
-                    input: last,
-                });
-                self.drag = Some(PointerDrag::Tool {
-                    type_name: type_name.into(),
-                    last,
-                });
+                commands.push(tool_command(type_name, last));
+                let type_name = type_name.into();
+                self.drag = Some(PointerDrag::Tool { type_name, last });
             }
         } else if self.drag.is_none() && !alt {
             if response.drag_started_by(PointerButton::Primary) {
@@ -155,13 +145,8 @@ impl PointerInteraction {
         match self.drag.take() {
             Some(PointerDrag::Gizmo { sent: Some(_), .. }) => commands.push(Command::EndGesture),
             Some(PointerDrag::Tool { type_name, last }) => {
-                commands.push(Command::Tool {
-                    type_name,
-                    input: ToolInput {
-                        phase: ToolPhase::Release,
-                        ..last
-                    },
-                });
+                let phase = ToolPhase::Release;
+                commands.push(tool_command(&type_name, ToolInput { phase, ..last }));
             }
             _ => {}
         }
@@ -207,22 +192,12 @@ impl PointerInteraction {
             self.choose(&dot.handle, settings, commands);
         } else if cx.response.clicked() {
             let hit = cx.overlay.pick(at).or_else(|| Some(cx.hit(at)?.entity));
+            let gizmo_part = || self.geometry(cx, settings).part_at(at, settings.finger);
             // A slip of the finger on the gizmo should not lose the selection.
-            if hit.is_some()
-                || self
-                    .geometry(cx, settings)
-                    .part_at(at, settings.finger)
-                    .is_none()
-            {
+            if hit.is_some() || gizmo_part().is_none() {
                 self.chosen = None;
-                commands.push(
-                    cx.select(
-                        hit.map(|entity| cx.click_target(entity))
-                            .into_iter()
-                            .collect(),
-                        true,
-                    ),
-                );
+                let target = hit.map(|entity| cx.click_target(entity));
+                commands.push(cx.select(Vec::from_iter(target), true));
             }
         }
     }
@@ -241,14 +216,9 @@ impl PointerInteraction {
         }
         self.drag = Some(match part.zip(self.with_subject(cx, GizmoSubject::clone)) {
             Some((part, subject)) => {
-                let drag = GizmoDrag::new(
-                    subject.gizmo(settings.mode, settings.local),
-                    part,
-                    cx.screen,
-                    at,
-                );
+                let gizmo = subject.gizmo(settings.mode, settings.local);
                 PointerDrag::Gizmo {
-                    drag,
+                    drag: GizmoDrag::new(gizmo, part, cx.screen, at),
                     subject,
                     sent: None,
                 }
@@ -266,10 +236,8 @@ impl PointerInteraction {
         at: Pos2,
     ) -> (Option<&'s HandleId>, Option<GizmoPart>) {
         let direct = if settings.finger { 12.0 } else { 7.0 };
-        match (
-            cx.overlay.dot_near(at),
-            self.geometry(cx, settings).part_at(at, settings.finger),
-        ) {
+        let part = self.geometry(cx, settings).part_at(at, settings.finger);
+        match (cx.overlay.dot_near(at), part) {
             (Some(dot), None) => (Some(&dot.handle), None),
             (Some(dot), _) if dot.at.distance(at) <= direct && settings.mode == GizmoMode::Move => {
                 (Some(&dot.handle), None)
@@ -294,11 +262,9 @@ impl PointerInteraction {
                 let snaps = settings.snap != cx.ui.input(|input| input.modifiers.command);
                 let change = drag.change(&cx.screen, at, snaps.then_some(settings.steps));
                 if let Some(change) = change.filter(|&change| *sent != Some(change)) {
-                    commands.extend(
-                        sent.replace(change)
-                            .is_none()
-                            .then_some(Command::BeginGesture),
-                    );
+                    if sent.replace(change).is_none() {
+                        commands.push(Command::BeginGesture);
+                    }
                     commands.push(subject.command(&drag.gizmo, change));
                 }
             }
@@ -306,10 +272,7 @@ impl PointerInteraction {
                 if cx.screen.ray(at).direction != last.direction =>
             {
                 *last = cx.tool_input(ToolPhase::Drag, at);
-                commands.push(Command::Tool {
-                    type_name: type_name.clone(),
-                    input: *last,
-                });
+                commands.push(tool_command(type_name, *last));
             }
             _ => {}
         }
@@ -328,16 +291,13 @@ impl PointerInteraction {
 
     fn geometry(&self, cx: &PointerContext, settings: &ViewportSettings) -> GizmoGeometry {
         let gizmo = self.with_subject(cx, |subject| subject.gizmo(settings.mode, settings.local));
-        gizmo
-            .map(|gizmo| GizmoGeometry::of(&gizmo, &cx.screen))
-            .unwrap_or_default()
+        let geometry = gizmo.map(|gizmo| GizmoGeometry::of(&gizmo, &cx.screen));
+        geometry.unwrap_or_default()
     }
 
     pub fn paint(&self, cx: &PointerContext, settings: &ViewportSettings, painter: &Painter) {
-        let pointer = cx
-            .ui
-            .input(|input| input.pointer.latest_pos())
-            .unwrap_or_default();
+        let pointer = cx.ui.input(|input| input.pointer.latest_pos());
+        let pointer = pointer.unwrap_or_default();
         let mut hovered = None;
         match &self.drag {
             Some(PointerDrag::Gizmo { drag, sent, .. }) => {
@@ -348,24 +308,14 @@ impl PointerInteraction {
                 GizmoGeometry::of(&gizmo, &cx.screen).paint(painter, Some(drag.part), true);
                 if let Some(change) = sent {
                     let at = pointer + egui::vec2(16.0, 16.0);
-                    caption(
-                        painter,
-                        at,
-                        Align2::LEFT_TOP,
-                        &change.readout(&drag.gizmo),
-                        Color32::WHITE,
-                    );
+                    let text = change.readout(&drag.gizmo);
+                    caption(painter, at, Align2::LEFT_TOP, &text, Color32::WHITE);
                 }
             }
             Some(PointerDrag::Box { from }) => {
                 let (area, accent) = (Rect::from_two_pos(*from, pointer), Palette::DARK.accent);
-                painter.rect(
-                    area,
-                    0.0,
-                    accent.gamma_multiply(0.15),
-                    (1.0, accent),
-                    StrokeKind::Inside,
-                );
+                let fill = accent.gamma_multiply(0.15);
+                painter.rect(area, 0.0, fill, (1.0, accent), StrokeKind::Inside);
             }
             _ if cx.tool.is_some() => {
                 if cx.response.hovered() {
@@ -374,9 +324,8 @@ impl PointerInteraction {
             }
             _ => {
                 let idle = cx.response.hover_pos().filter(|_| !cx.response.dragged());
-                let (handle, part) = idle
-                    .map(|at| self.drag_target_at(cx, settings, at))
-                    .unwrap_or_default();
+                let target = idle.map(|at| self.drag_target_at(cx, settings, at));
+                let (handle, part) = target.unwrap_or_default();
                 self.geometry(cx, settings).paint(painter, part, false);
                 hovered = handle;
             }
@@ -385,32 +334,29 @@ impl PointerInteraction {
     }
 }
 
+fn tool_command(type_name: &str, input: ToolInput) -> Command {
+    let type_name = type_name.into();
+    Command::Tool { type_name, input }
+}
+
 impl PointerContext<'_> {
     fn is_locked(&self, entity: Entity) -> bool {
         self.hidden.locks(&self.shown.view.outline, entity)
     }
 
     fn hit(&self, at: Pos2) -> Option<PickHit> {
-        self.shown
-            .stage
-            .pick_where(self.screen.ray(at), |entity| !self.is_locked(entity))
+        let is_free = |entity| !self.is_locked(entity);
+        self.shown.stage.pick_where(self.screen.ray(at), is_free)
     }
 
     /// A tool sees locked entities, as the ground that it paints on often is.
     fn tool_input(&self, phase: ToolPhase, at: Pos2) -> ToolInput {
         let ray = self.screen.ray(at);
-        let hit = self.shown.stage.pick(ray).map(
-            |PickHit {
-                 entity,
-                 point,
-                 normal,
-                 ..
-             }| ToolHit {
-                entity,
-                point,
-                normal,
-            },
-        );
+        let hit = self.shown.stage.pick(ray).map(|hit| ToolHit {
+            entity: hit.entity,
+            point: hit.point,
+            normal: hit.normal,
+        });
         ToolInput {
             phase,
             origin: ray.origin,
@@ -423,38 +369,26 @@ impl PointerContext<'_> {
     fn prefab_root_of(&self, entity: Entity) -> Entity {
         let outline = &self.shown.view.outline;
         let outer = |&inner: &Entity| {
-            outline
-                .get(inner)
-                .filter(|node| node.origin == Origin::InPrefab)?
-                .parent
+            let node = outline.get(inner)?;
+            node.parent.filter(|_| node.origin == Origin::InPrefab)
         };
-        std::iter::successors(Some(entity), outer)
-            .last()
-            .unwrap_or(entity)
+        let outwards = std::iter::successors(Some(entity), outer);
+        outwards.last().unwrap_or(entity)
     }
 
     /// A click selects a whole instance, and a second one the part under the pointer.
     fn click_target(&self, entity: Entity) -> Entity {
         let root = self.prefab_root_of(entity);
-        if self.shown.view.selection == [root] && !self.extends() {
-            entity
-        } else {
-            root
-        }
+        let is_second = self.shown.view.selection == [root] && !self.extends();
+        if is_second { entity } else { root }
     }
 
     fn in_box(&self, area: Rect) -> Vec<Entity> {
         let area = area.intersect(self.screen.rect).expand(0.5);
-        let frustum = self
-            .screen
-            .view
-            .frustum_between(self.screen.share(area.min), self.screen.share(area.max));
-        let meshes = self
-            .shown
-            .stage
-            .select(&frustum)
-            .into_iter()
-            .filter(|&entity| !self.is_locked(entity));
+        let (min, max) = (self.screen.share(area.min), self.screen.share(area.max));
+        let frustum = self.screen.view.frustum_between(min, max);
+        let meshes = self.shown.stage.select(&frustum).into_iter();
+        let meshes = meshes.filter(|&entity| !self.is_locked(entity));
         let mut entities: Vec<_> = meshes
             .chain(self.overlay.inside(area))
             .map(|entity| self.prefab_root_of(entity))
@@ -477,13 +411,7 @@ impl PointerContext<'_> {
         let before = &self.shown.view.selection;
         let named: FastSet<Entity> = entities.iter().copied().collect();
         entities.retain(|entity| !toggles || !before.contains(entity));
-        Command::Select(
-            before
-                .iter()
-                .copied()
-                .filter(|entity| !named.contains(entity))
-                .chain(entities)
-                .collect(),
-        )
+        let kept = before.iter().filter(|entity| !named.contains(entity));
+        Command::Select(kept.copied().chain(entities).collect())
     }
 }

@@ -25,13 +25,10 @@ impl Screen {
             (depth, _) if depth >= near => Some(point),
             (depth, far) => (far > near).then(|| point.lerp(other, (near - depth) / (far - depth))),
         };
-        let ends = [
-            self.project(in_front(a, b)?)?,
-            self.project(in_front(b, a)?)?,
-        ];
-        Rect::from_two_pos(ends[0], ends[1])
-            .intersects(self.rect)
-            .then_some(ends)
+        let from = self.project(in_front(a, b)?)?;
+        let to = self.project(in_front(b, a)?)?;
+        let bounds = Rect::from_two_pos(from, to);
+        bounds.intersects(self.rect).then_some([from, to])
     }
 
     /// A point as a share of the picture's width and height.
@@ -71,10 +68,8 @@ impl Screen {
     /// An 800 by 600 view of the origin, away from the window's corner.
     pub fn from_eye(eye: Vec3) -> Self {
         let rect = Rect::from_min_size(egui::pos2(100.0, 50.0), egui::vec2(800.0, 600.0));
-        Self {
-            view: CameraView::looking_at(eye, Vec3::ZERO, rect.aspect_ratio()),
-            rect,
-        }
+        let view = CameraView::looking_at(eye, Vec3::ZERO, rect.aspect_ratio());
+        Self { view, rect }
     }
 }
 

@@ -44,11 +44,8 @@ pub(crate) enum ScreenShape {
 pub(crate) fn tint(color: Color) -> Color32 {
     let [r, g, b] = [color.r, color.g, color.b]
         .map(|channel| channel / color.r.max(color.g).max(color.b).max(1.0));
-    Color32::from(Rgba::from_rgb(r, g, b)).gamma_multiply(if color.a > 0.0 {
-        color.a.min(1.0)
-    } else {
-        0.0
-    })
+    let alpha = if color.a > 0.0 { color.a.min(1.0) } else { 0.0 };
+    Color32::from(Rgba::from_rgb(r, g, b)).gamma_multiply(alpha)
 }
 
 impl ScreenMarkers {
@@ -69,11 +66,8 @@ impl ScreenMarkers {
         markers: &[Marker],
     ) -> usize {
         let place = |point| world_from_local.transform_point3(point);
-        let show = |point| {
-            screen
-                .project(place(point))
-                .filter(|&at| screen.rect.expand(200.0).contains(at))
-        };
+        let near = screen.rect.expand(200.0);
+        let show = |point| screen.project(place(point)).filter(|&at| near.contains(at));
         let mut points = 0;
         for marker in markers {
             let color = tint(marker.color);
@@ -135,19 +129,10 @@ impl ScreenMarkers {
                 ScreenShape::Line(_) | ScreenShape::Speck(_) => {}
                 ScreenShape::Dot(at) => _ = painter.circle(*at, 3.5, *color, (1.0, SHADE)),
                 ScreenShape::Icon { at, icon, selected } => {
-                    painter.circle(
-                        *at,
-                        ICON_RADIUS,
-                        SHADE,
-                        (if *selected { 2.0 } else { 0.0 }, SELECTED),
-                    );
-                    painter.text(
-                        *at,
-                        Align2::CENTER_CENTER,
-                        glyph(*icon),
-                        FontId::proportional(16.0),
-                        *color,
-                    );
+                    let ring = if *selected { 2.0 } else { 0.0 };
+                    painter.circle(*at, ICON_RADIUS, SHADE, (ring, SELECTED));
+                    let font = FontId::proportional(16.0);
+                    painter.text(*at, Align2::CENTER_CENTER, glyph(*icon), font, *color);
                 }
                 ScreenShape::Text(at, text) => {
                     caption(painter, *at, Align2::CENTER_CENTER, text, *color)

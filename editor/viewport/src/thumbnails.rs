@@ -36,17 +36,11 @@ struct Thumbnail {
 impl Thumbnails {
     /// Draws on the window's device.
     pub fn new(render_state: &RenderState) -> Self {
-        let RenderState {
-            adapter,
-            device,
-            queue,
-            ..
-        } = render_state.clone();
         Self {
             gpu: Gpu {
-                adapter,
-                device,
-                queue,
+                adapter: render_state.adapter.clone(),
+                device: render_state.device.clone(),
+                queue: render_state.queue.clone(),
             },
             renderer: None,
             made: FastMap::default(),
@@ -66,48 +60,28 @@ impl Thumbnails {
             Some(source) => self.refresh(ctx, path, source),
             None => ctx.request_repaint_after(Duration::from_millis(50)),
         }
-        self.made
-            .get(path)?
-            .texture
-            .as_ref()
-            .map(SizedTexture::from_handle)
+        let texture = self.made.get(path)?.texture.as_ref();
+        texture.map(SizedTexture::from_handle)
     }
 
     fn refresh(&mut self, ctx: &Context, path: &str, source: Arc<dyn Any + Send + Sync>) {
         let weak = Arc::downgrade(&source);
-        if self
-            .made
-            .get(path)
-            .is_some_and(|made| made.source.ptr_eq(&weak))
-        {
+        let made = self.made.get(path);
+        if made.is_some_and(|made| made.source.ptr_eq(&weak)) {
             return;
         }
-        let frame = ctx.cumulative_frame_nr();
-        self.spent = (
-            frame,
-            if self.spent.0 == frame {
-                self.spent.1 + 1
-            } else {
-                1
-            },
-        );
+        let (frame, (last_frame, count)) = (ctx.cumulative_frame_nr(), self.spent);
+        self.spent = (frame, if last_frame == frame { count + 1 } else { 1 });
         if self.spent.1 > MAX_PER_FRAME {
             return ctx.request_repaint();
         }
         let image = match source.downcast::<Model>() {
             Ok(model) => self.of_model(path, model),
-            Err(other) => other
-                .downcast_ref::<Texture>()
-                .map(|texture| shrunk(texture.image())),
+            Err(other) => other.downcast_ref::<Texture>().map(|it| shrunk(it.image())),
         };
         let texture = image.map(|image| ctx.load_texture(path, image, TextureOptions::LINEAR));
-        self.made.insert(
-            path.into(),
-            Thumbnail {
-                source: weak,
-                texture,
-            },
-        );
+        let source = weak;
+        self.made.insert(path.into(), Thumbnail { source, texture });
     }
 
     fn of_model(&mut self, path: &str, model: Arc<Model>) -> Option<ColorImage> {
@@ -121,10 +95,8 @@ impl Thumbnails {
         let image = renderer
             .thumbnail(model, SIDE)
             .inspect_err(|error| tracing::warn!("no thumbnail for {path}: {error}"));
-        Some(ColorImage::from_rgba_premultiplied(
-            [SIDE as usize; 2],
-            &image.ok()?,
-        ))
+        let size = [SIDE as usize; 2];
+        Some(ColorImage::from_rgba_premultiplied(size, &image.ok()?))
     }
 }
 

@@ -61,10 +61,8 @@ impl ViewportSettings {
 
     /// Floats over the top left of `rect`.
     pub(crate) fn toolbar(&mut self, ui: &mut Ui, rect: Rect, playing: bool) {
-        let builder = UiBuilder::new()
-            .id_salt("toolbar")
-            .max_rect(rect.shrink(8.0));
-        let mut ui = ui.new_child(builder);
+        let builder = UiBuilder::new().id_salt("toolbar");
+        let mut ui = ui.new_child(builder.max_rect(rect.shrink(8.0)));
         ui.shrink_clip_rect(rect);
         let frame = Frame::new()
             .fill(ui.visuals().panel_fill)
@@ -76,13 +74,8 @@ impl ViewportSettings {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 ui.horizontal(|ui| {
                     if playing {
-                        self.editor_camera ^= icon_toggle(
-                            ui,
-                            Icon::SwitchCamera,
-                            "Editor Camera",
-                            self.editor_camera,
-                        )
-                        .clicked();
+                        let (icon, on) = (Icon::SwitchCamera, self.editor_camera);
+                        self.editor_camera ^= icon_toggle(ui, icon, "Editor Camera", on).clicked();
                     }
                     if !playing || self.editor_camera {
                         self.editing_buttons(ui);
@@ -110,25 +103,15 @@ impl ViewportSettings {
         Popup::from_toggle_button_response(&steps)
             .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
             .show(|ui| {
-                let SnapSteps {
-                    metres,
-                    degrees,
-                    factor,
-                } = &mut self.steps;
                 egui::Grid::new("steps").show(ui, |ui| {
                     for (label, step, unit, speed) in [
-                        ("Move", metres, " m", 0.01),
-                        ("Rotate", degrees, "°", 0.5),
-                        ("Scale", factor, "×", 0.01),
+                        ("Move", &mut self.steps.metres, " m", 0.01),
+                        ("Rotate", &mut self.steps.degrees, "°", 0.5),
+                        ("Scale", &mut self.steps.factor, "×", 0.01),
                     ] {
                         let label = ui.label(label);
-                        ui.add(
-                            DragValue::new(step)
-                                .range(0.001..=1000.0)
-                                .speed(speed)
-                                .suffix(unit),
-                        )
-                        .labelled_by(label.id);
+                        let number = DragValue::new(step).range(0.001..=1000.0).speed(speed);
+                        ui.add(number.suffix(unit)).labelled_by(label.id);
                         ui.end_row();
                     }
                 });
@@ -162,22 +145,14 @@ pub(crate) fn compass(ui: &Ui, rect: Rect, camera: &mut OrbitCamera) {
         let at = centre + vec2(seen(&end).x, -seen(&end).y) * 28.0;
         let (letter, color) = (["X", "Y", "Z"][axis], Palette::DARK.axes[axis]);
         let name = format!("Look from {}{letter}", if sign > 0.0 { "+" } else { "-" });
-        let response = ui.interact(
-            Rect::from_center_size(at, vec2(16.0, 16.0)),
-            ui.make_persistent_id(&name),
-            Sense::CLICK,
-        );
+        let button = Rect::from_center_size(at, vec2(16.0, 16.0));
+        let response = ui.interact(button, ui.make_persistent_id(&name), Sense::CLICK);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &name));
         if sign > 0.0 {
             painter.line_segment([centre, at], (2.0, color));
             painter.circle_filled(at, 8.0, color);
-            painter.text(
-                at,
-                Align2::CENTER_CENTER,
-                letter,
-                FontId::proportional(11.0),
-                Color32::BLACK,
-            );
+            let font = FontId::proportional(11.0);
+            painter.text(at, Align2::CENTER_CENTER, letter, font, Color32::BLACK);
         } else {
             painter.circle(at, 6.0, SHADE.gamma_multiply(0.5), (1.2, color));
         }

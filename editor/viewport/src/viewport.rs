@@ -125,10 +125,8 @@ impl Viewport {
         self.is_game = playing && !self.settings.editor_camera;
         let screen = if self.is_game {
             self.pointer.finish(commands);
-            let screen = Screen {
-                view: shown.stage.game_view(rect.aspect_ratio()),
-                rect,
-            };
+            let view = shown.stage.game_view(rect.aspect_ratio());
+            let screen = Screen { view, rect };
             if let Some(picture) = &mut self.picture {
                 self.game_input
                     .forward(ui, &response, &shown.view.play, commands);
@@ -146,35 +144,24 @@ impl Viewport {
             self.refresh(shown, hidden, screen);
             self.overlay.paint_markers(&painter);
             paint_debug(&painter, shown, &screen);
-            let (overlay, selection) = (&self.overlay, self.selection.as_ref());
             let scene = PointerContext {
                 ui,
                 response: &response,
                 shown,
                 hidden,
                 screen,
-                overlay,
-                selection,
+                overlay: &self.overlay,
+                selection: self.selection.as_ref(),
                 tool: active_tool,
             };
             self.pointer.update(&scene, &mut self.settings, commands);
             self.pointer.paint(&scene, &self.settings, &painter);
-            commands.extend(drop::receive(
-                &response,
-                &painter,
-                shown,
-                &screen,
-                self.camera.focus,
-            ));
+            let focus = self.camera.focus;
+            commands.extend(drop::receive(&response, &painter, shown, &screen, focus));
             if let Some(tool) = active_tool.and_then(|name| shown.view.catalog.get(name)) {
                 let at = rect.center_bottom() - egui::vec2(0.0, 8.0);
-                caption(
-                    &painter,
-                    at,
-                    Align2::CENTER_BOTTOM,
-                    &format!("Tool: {}", tool.label),
-                    Color32::WHITE,
-                );
+                let text = format!("Tool: {}", tool.label);
+                caption(&painter, at, Align2::CENTER_BOTTOM, &text, Color32::WHITE);
             }
             compass(ui, rect, &mut self.camera);
             screen
@@ -203,9 +190,8 @@ impl Viewport {
     /// by `factor`.
     pub fn pinch(&mut self, at: Pos2, points: egui::Vec2, factor: f32) {
         if let Some(Screen { rect, .. }) = self.screen {
-            let view = self.camera.view(rect.aspect_ratio());
-            self.camera
-                .pinch(&Screen { view, rect }, at, points, factor);
+            let screen = self.camera.screen(rect);
+            self.camera.pinch(&screen, at, points, factor);
         }
     }
 
@@ -252,10 +238,7 @@ impl Viewport {
         rect: egui::Rect,
     ) -> Screen {
         let aspect = rect.aspect_ratio();
-        let before = Screen {
-            view: self.camera.view(aspect),
-            rect,
-        };
+        let before = self.camera.screen(rect);
         self.camera
             .navigate(ui, response, &before, !self.pointer.is_busy());
         if let Some(points) = self.pointer.take_orbit(ui) {
@@ -269,18 +252,14 @@ impl Viewport {
         }
         if std::mem::take(&mut self.settings.frame) {
             let selection = self.selection_bounds(shown).map(|bounds| (bounds, 0.6));
-            if let Some((bounds, share)) =
-                selection.or_else(|| Some((shown.stage.total_bounds()?, 1.0)))
-            {
+            let everything = || Some((shown.stage.total_bounds()?, 1.0));
+            if let Some((bounds, share)) = selection.or_else(everything) {
                 self.camera.frame(bounds, aspect, share);
             }
         } else if self.opened.wants_framing(shown) {
             self.camera.frame_opened_scene(&shown.stage, aspect);
         }
-        Screen {
-            view: self.camera.view(aspect),
-            rect,
-        }
+        self.camera.screen(rect)
     }
 
     fn selection_bounds(&self, shown: &Shown) -> Option<Aabb> {
@@ -293,10 +272,8 @@ impl Viewport {
                 _ => &[],
             });
             let lines = Aabb::around(points.map(|&point| world_from_local.transform_point3(point)));
-            lines
-                .into_iter()
-                .chain(shown.stage.subtree_bounds(entity))
-                .reduce(Aabb::union)
+            let meshes = shown.stage.subtree_bounds(entity);
+            lines.into_iter().chain(meshes).reduce(Aabb::union)
         });
         boxes.reduce(Aabb::union)
     }
@@ -329,9 +306,8 @@ impl OpenedScene {
         if self.path != view.scene.path {
             self.path.clone_from(&view.scene.path);
             // Save As changes the path and keeps the entities.
-            self.framed &= self
-                .first_root
-                .is_none_or(|root| view.outline.get(root).is_some());
+            let exists = |root| view.outline.get(root).is_some();
+            self.framed &= self.first_root.is_none_or(exists);
         }
         self.first_root = view.outline.roots().first().copied();
         let ready = view.scene.path.is_some() && stage.assets().pending() == 0;

@@ -46,13 +46,9 @@ impl GizmoDrag {
     /// What the pointer at `at` asks for, unless it points past the horizon.
     pub fn change(&self, screen: &Screen, at: Pos2, snap: Option<SnapSteps>) -> Option<DragResult> {
         // With no snapping, digits that the pointer cannot express would only clutter the file.
-        let metres = 10f64.powf(
-            f64::from(self.screen.metres_per_point(self.gizmo.pivot))
-                .log10()
-                .floor(),
-        );
+        let metres_per_point = f64::from(self.screen.metres_per_point(self.gizmo.pivot));
         let steps = snap.unwrap_or(SnapSteps {
-            metres,
+            metres: 10f64.powf(metres_per_point.log10().floor()),
             degrees: 0.1,
             factor: 0.01,
         });
@@ -60,19 +56,14 @@ impl GizmoDrag {
             GizmoMode::Move => self.moved(screen, at, steps.metres).map(DragResult::MoveTo),
             GizmoMode::Rotate => {
                 let (axis, radians) = self.turned(screen, at)?;
-                Some(DragResult::Turn {
-                    axis,
-                    degrees: snapped(radians.to_degrees(), steps.degrees),
-                })
+                let degrees = snapped(radians.to_degrees(), steps.degrees);
+                Some(DragResult::Turn { axis, degrees })
             }
             GizmoMode::Scale => {
                 let factor = 1.0 + snapped(self.scaled(screen, at)? - 1.0, steps.factor);
                 let factor = factor.max(steps.factor.min(1.0) as f32);
-                Some(DragResult::Scale(Vec3::select(
-                    self.free_axes(),
-                    Vec3::splat(factor),
-                    Vec3::ONE,
-                )))
+                let factors = Vec3::select(self.free_axes(), Vec3::splat(factor), Vec3::ONE);
+                Some(DragResult::Scale(factors))
             }
         }
     }
@@ -89,10 +80,8 @@ impl GizmoDrag {
     fn ends_on(&self, normal: Vec3, screen: &Screen, at: Pos2) -> Option<[Vec3; 2]> {
         let pivot = self.gizmo.pivot;
         let from = on_plane(self.screen.ray(self.start), pivot, normal)?;
-        Some([
-            from - pivot,
-            on_plane(screen.ray(at), pivot, normal)? - pivot,
-        ])
+        let to = on_plane(screen.ray(at), pivot, normal)?;
+        Some([from - pivot, to - pivot])
     }
 
     /// How far the pointer has slid, along the gizmo's axes.
@@ -100,35 +89,24 @@ impl GizmoDrag {
         let normal = match self.part {
             GizmoPart::Axis(axis) => {
                 let to_eye = self.screen.view.position - self.gizmo.pivot;
-                to_eye
-                    .reject_from_normalized(self.gizmo.axis(axis))
-                    .try_normalize()?
+                let across = to_eye.reject_from_normalized(self.gizmo.axis(axis));
+                across.try_normalize()?
             }
             GizmoPart::Plane(normal) => self.gizmo.axis(normal),
             GizmoPart::Free => self.screen.view.forward(),
         };
         let [from, to] = self.ends_on(normal, screen, at)?;
-        Some(Vec3::select(
-            self.free_axes(),
-            self.gizmo.world_from_gizmo.inverse() * (to - from),
-            Vec3::ZERO,
-        ))
+        let slid = self.gizmo.world_from_gizmo.inverse() * (to - from);
+        Some(Vec3::select(self.free_axes(), slid, Vec3::ZERO))
     }
 
     fn moved(&self, screen: &Screen, at: Pos2, step: f64) -> Option<Vec3> {
-        let Gizmo {
-            pivot,
-            world_from_gizmo,
-            ..
-        } = self.gizmo;
+        let (pivot, world_from_gizmo) = (self.gizmo.pivot, self.gizmo.world_from_gizmo);
         let slid = self.slid(screen, at)?;
         // Along the world's axes it is the place that snaps, to the grid; along others, the distance.
         Some(if world_from_gizmo == Quat::IDENTITY {
-            Vec3::select(
-                self.free_axes(),
-                (pivot + slid).map(|place| snapped(place, step)),
-                pivot,
-            )
+            let on_grid = (pivot + slid).map(|place| snapped(place, step));
+            Vec3::select(self.free_axes(), on_grid, pivot)
         } else {
             pivot + world_from_gizmo * slid.map(|distance| snapped(distance, step))
         })
@@ -146,10 +124,8 @@ impl GizmoDrag {
         }
         // Seen edge on, a ring turns by the pointer's travel along it.
         let [from, to] = self.ends_on(to_eye, screen, at)?;
-        Some((
-            axis,
-            (to - from).dot(axis.cross(to_eye).normalize()) / self.arm_metres(),
-        ))
+        let travel = (to - from).dot(axis.cross(to_eye).normalize());
+        Some((axis, travel / self.arm_metres()))
     }
 
     fn scaled(&self, screen: &Screen, at: Pos2) -> Option<f32> {
@@ -187,12 +163,8 @@ impl DragResult {
                 world.translation +=
                     gizmo.world_from_gizmo * (gizmo_from_world * offset * (factors - 1.0));
                 // A transform cannot shear, so each of its axes follows the gizmo's nearest.
-                let nearest = Vec3::AXES.map(|axis| {
-                    (gizmo_from_world * world.rotation * axis)
-                        .abs()
-                        .max_position()
-                });
-                world.scale *= Vec3::from(nearest.map(|axis| factors[axis]));
+                let axes = Vec3::AXES.map(|axis| gizmo_from_world * world.rotation * axis);
+                world.scale *= Vec3::from(axes.map(|axis| factors[axis.abs().max_position()]));
             }
         }
         world
@@ -245,18 +217,11 @@ mod tests {
     #[test]
     fn an_arm_follows_the_pointer_and_leaves_the_other_axes_exact() {
         let gizmo = gizmo(GizmoMode::Move, Quat::IDENTITY);
-        let change = drag(
-            EYE,
-            gizmo,
-            GizmoPart::Axis(0),
-            [Vec3::X, Vec3::X * 3.0],
-            None,
-        );
+        let ends = [Vec3::X, Vec3::X * 3.0];
+        let change = drag(EYE, gizmo, GizmoPart::Axis(0), ends, None);
         assert_eq!(change, DragResult::MoveTo(PIVOT.with_x(2.3)));
-        let other = change.applied(
-            &gizmo,
-            Transform::from_translation(Vec3::new(1.0, 0.7, 1e-3)),
-        );
+        let other = Transform::from_translation(Vec3::new(1.0, 0.7, 1e-3));
+        let other = change.applied(&gizmo, other);
         assert_eq!(other.translation, Vec3::new(3.0, 0.7, 1e-3));
     }
 
@@ -264,60 +229,29 @@ mod tests {
     fn moves_snap_to_the_grid_in_world_space_and_by_distance_in_local_space() {
         let snap = Some(SnapSteps::default());
         let ends = [Vec3::ZERO, Vec3::new(1.1, 0.0, -0.9)];
-        let change = drag(
-            EYE,
-            gizmo(GizmoMode::Move, Quat::IDENTITY),
-            GizmoPart::Plane(1),
-            ends,
-            snap,
-        );
+        let upright = gizmo(GizmoMode::Move, Quat::IDENTITY);
+        let change = drag(EYE, upright, GizmoPart::Plane(1), ends, snap);
         assert_eq!(change, DragResult::MoveTo(Vec3::new(1.5, PIVOT.y, -1.0)));
 
         let turned = gizmo(GizmoMode::Move, Quat::from_rotation_y(0.5));
-        let change = drag(
-            EYE,
-            turned,
-            GizmoPart::Axis(2),
-            [turned.axis(2), turned.axis(2) * 2.1],
-            snap,
-        );
+        let ends = [turned.axis(2), turned.axis(2) * 2.1];
+        let change = drag(EYE, turned, GizmoPart::Axis(2), ends, snap);
         assert_eq!(change, DragResult::MoveTo(PIVOT + turned.axis(2)));
     }
 
     #[test]
     fn a_ring_turns_the_same_way_from_either_side_and_edge_on() {
         let gizmo = gizmo(GizmoMode::Rotate, Quat::IDENTITY);
+        let (ring, snap) = (GizmoPart::Axis(1), Some(SnapSteps::default()));
+        let (axis, degrees) = (Vec3::Y, 90.0);
         for eye in [EYE, -EYE] {
-            let change = drag(
-                eye,
-                gizmo,
-                GizmoPart::Axis(1),
-                [Vec3::Z, Vec3::new(1.0, 0.0, 0.05)],
-                Some(SnapSteps::default()),
-            );
-            assert_eq!(
-                change,
-                DragResult::Turn {
-                    axis: Vec3::Y,
-                    degrees: 90.0
-                }
-            );
+            let change = drag(eye, gizmo, ring, [Vec3::Z, Vec3::new(1.0, 0.0, 0.05)], snap);
+            assert_eq!(change, DragResult::Turn { axis, degrees });
         }
-        let edge_on = drag(
-            PIVOT + Vec3::Z * 8.0,
-            gizmo,
-            GizmoPart::Axis(1),
-            [Vec3::Z, Vec3::new(0.5, 0.0, 0.9)],
-            None,
-        );
+        let ends = [Vec3::Z, Vec3::new(0.5, 0.0, 0.9)];
+        let edge_on = drag(PIVOT + Vec3::Z * 8.0, gizmo, ring, ends, None);
         assert!(
-            matches!(
-                edge_on,
-                DragResult::Turn {
-                    degrees: 20.0..45.0,
-                    ..
-                }
-            ),
+            matches!(edge_on, DragResult::Turn { degrees, .. } if (20.0..45.0).contains(&degrees)),
             "{edge_on:?}"
         );
     }
@@ -331,11 +265,8 @@ mod tests {
         }
         .applied(&gizmo(GizmoMode::Rotate, Quat::IDENTITY), beside);
         assert!(turned.translation.abs_diff_eq(PIVOT + Vec3::X, 1e-5));
-        assert!(
-            turned
-                .rotation
-                .abs_diff_eq(Quat::from_rotation_y(FRAC_PI_2), 1e-6)
-        );
+        let quarter = Quat::from_rotation_y(FRAC_PI_2);
+        assert!(turned.rotation.abs_diff_eq(quarter, 1e-6));
 
         // Its own Z now lies along the world's X.
         let scaled = DragResult::Scale(Vec3::new(2.0, 1.0, 1.0))
@@ -348,25 +279,17 @@ mod tests {
     fn scaling_doubles_at_twice_the_arm_and_never_reaches_zero() {
         let gizmo = gizmo(GizmoMode::Scale, Quat::IDENTITY);
         let arm = Vec3::Y * SIZE * Screen::from_eye(EYE).metres_per_point(PIVOT);
-        assert_eq!(
-            drag(EYE, gizmo, GizmoPart::Axis(1), [arm, arm * 2.0], None),
-            DragResult::Scale(Vec3::new(1.0, 2.0, 1.0))
-        );
-        assert_eq!(
-            drag(EYE, gizmo, GizmoPart::Axis(1), [arm, -arm], None),
-            DragResult::Scale(Vec3::new(1.0, 0.01, 1.0))
-        );
+        let drag_to = |end| drag(EYE, gizmo, GizmoPart::Axis(1), [arm, end], None);
+        let stretch = |y| DragResult::Scale(Vec3::new(1.0, y, 1.0));
+        assert_eq!(drag_to(arm * 2.0), stretch(2.0));
+        assert_eq!(drag_to(-arm), stretch(0.01));
     }
 
     #[test]
     fn pointing_above_the_horizon_moves_nothing() {
         let screen = Screen::from_eye(Vec3::new(0.0, 1.0, 9.0));
-        let drag = GizmoDrag::new(
-            gizmo(GizmoMode::Move, Quat::IDENTITY),
-            GizmoPart::Plane(1),
-            screen,
-            screen.rect.center(),
-        );
+        let gizmo = gizmo(GizmoMode::Move, Quat::IDENTITY);
+        let drag = GizmoDrag::new(gizmo, GizmoPart::Plane(1), screen, screen.rect.center());
         assert_eq!(drag.change(&screen, screen.rect.center_top(), None), None);
     }
 }

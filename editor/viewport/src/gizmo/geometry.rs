@@ -36,30 +36,22 @@ impl GizmoGeometry {
         };
         let size = SIZE * screen.metres_per_point(gizmo.pivot);
         let show = |offset: Vec3| {
-            screen
-                .project(gizmo.pivot + offset * size)
-                .unwrap_or(centre)
+            let point = gizmo.pivot + offset * size;
+            screen.project(point).unwrap_or(centre)
         };
         let to_eye = (screen.view.position - gizmo.pivot).normalize_or(Vec3::Z);
         let mut pieces = Vec::new();
         if gizmo.mode == GizmoMode::Rotate {
             let ring = |axis: Vec3, radius: f32| {
-                let near = to_eye
-                    .reject_from_normalized(axis)
-                    .try_normalize()
-                    .unwrap_or(axis.any_orthonormal_vector());
+                let near = to_eye.reject_from_normalized(axis).try_normalize();
+                let near = near.unwrap_or(axis.any_orthonormal_vector());
                 // The far half would only be in the way, until the ring faces the eye.
-                let sweep = if axis.dot(to_eye).abs() > 0.9 {
-                    TAU
-                } else {
-                    TAU * 0.56
-                };
+                let faces_eye = axis.dot(to_eye).abs() > 0.9;
+                let sweep = if faces_eye { TAU } else { TAU * 0.56 };
                 let angles = (-24..=24_i8).map(|step| (f32::from(step) / 48.0 * sweep).sin_cos());
-                GizmoShape::Arc(
-                    angles
-                        .map(|(sin, cos)| show((near * cos + axis.cross(near) * sin) * radius))
-                        .collect(),
-                )
+                let offsets =
+                    angles.map(|(sin, cos)| (near * cos + axis.cross(near) * sin) * radius);
+                GizmoShape::Arc(offsets.map(show).collect())
             };
             pieces.extend((0..3).map(|axis| (GizmoPart::Axis(axis), ring(gizmo.axis(axis), 1.0))));
             let outer = (0..=64_u8)
@@ -75,33 +67,25 @@ impl GizmoGeometry {
                 .map(|next| gizmo.axis(normal + next))
                 .map(|side| side * side.dot(to_eye).signum());
             let corners = [(0.25, 0.25), (0.48, 0.25), (0.48, 0.48), (0.25, 0.48)];
-            pieces.push((
-                GizmoPart::Plane(normal),
-                GizmoShape::Square(corners.map(|(a, b)| show(u * a + v * b))),
-            ));
+            let square = GizmoShape::Square(corners.map(|(a, b)| show(u * a + v * b)));
+            pieces.push((GizmoPart::Plane(normal), square));
         }
         for axis in (0..3).filter(|&axis| gizmo.axis(axis).dot(to_eye).abs() < 0.97) {
             let tip = show(gizmo.axis(axis));
             let ends = [centre + (tip - centre).normalized() * CENTRE_RADIUS, tip];
-            pieces.push((
-                GizmoPart::Axis(axis),
-                if gizmo.mode == GizmoMode::Move {
-                    GizmoShape::Arrow(ends)
-                } else {
-                    GizmoShape::ScaleArm(ends)
-                },
-            ));
+            let arm = match gizmo.mode {
+                GizmoMode::Move => GizmoShape::Arrow(ends),
+                _ => GizmoShape::ScaleArm(ends),
+            };
+            pieces.push((GizmoPart::Axis(axis), arm));
         }
         Self(pieces)
     }
 
     pub fn part_at(&self, pointer: Pos2, finger: bool) -> Option<GizmoPart> {
         let reach = if finger { FINGER_REACH } else { REACH };
-        let distances = self
-            .0
-            .iter()
-            .map(|(part, piece)| (*part, piece.distance(pointer)));
-        distances
+        (self.0.iter())
+            .map(|(part, piece)| (*part, piece.distance(pointer)))
             .filter(|&(_, distance)| distance <= reach)
             .min_by(|a, b| a.1.total_cmp(&b.1))
             .map(|(part, _)| part)
@@ -117,11 +101,8 @@ impl GizmoGeometry {
                 GizmoPart::Free => Color32::from_gray(235),
             };
             let mut painter = painter.clone();
-            painter.multiply_opacity(if held && highlighted != Some(*part) {
-                0.25
-            } else {
-                1.0
-            });
+            let fades = held && highlighted != Some(*part);
+            painter.multiply_opacity(if fades { 0.25 } else { 1.0 });
             piece.paint(&painter, color);
         }
     }
@@ -134,12 +115,10 @@ impl GizmoShape {
             Self::Square(corners) if encloses(corners, pointer) => 0.0,
             Self::Centre(_) | Self::Square(_) => f32::INFINITY,
             Self::Arrow(ends) | Self::ScaleArm(ends) => distance_to_segment(pointer, *ends),
-            Self::Arc(points) => {
-                let distances = points
-                    .windows(2)
-                    .map(|ends| distance_to_segment(pointer, [ends[0], ends[1]]));
-                distances.fold(f32::INFINITY, f32::min)
-            }
+            Self::Arc(points) => points
+                .windows(2)
+                .map(|ends| distance_to_segment(pointer, [ends[0], ends[1]]))
+                .fold(f32::INFINITY, f32::min),
         }
     }
 
@@ -155,38 +134,24 @@ impl GizmoShape {
             }
             Self::Square(mut corners) => {
                 // egui feathers the wrong side of an anticlockwise polygon.
-                if (corners[1] - corners[0])
-                    .rot90()
-                    .dot(corners[2] - corners[1])
-                    > 0.0
-                {
+                let [a, b, c, _] = corners;
+                if (b - a).rot90().dot(c - b) > 0.0 {
                     corners.reverse();
                 }
-                painter.add(Shape::convex_polygon(
-                    corners.into(),
-                    color.gamma_multiply(0.45),
-                    (1.2, color),
-                ));
+                let fill = color.gamma_multiply(0.45);
+                painter.add(Shape::convex_polygon(corners.into(), fill, (1.2, color)));
             }
             Self::Arrow([from, tip]) => {
                 let along = (tip - from).normalized();
                 let (base, side) = (tip - along * 10.0, along.rot90() * 6.0);
                 line(vec![from, base]);
-                painter.add(Shape::convex_polygon(
-                    vec![tip + along * 6.0, base - side, base + side],
-                    color,
-                    (1.0, EDGE),
-                ));
+                let head = vec![tip + along * 6.0, base - side, base + side];
+                painter.add(Shape::convex_polygon(head, color, (1.0, EDGE)));
             }
             Self::ScaleArm([from, tip]) => {
                 line(vec![from, tip]);
-                painter.rect(
-                    Rect::from_center_size(tip, Vec2::splat(11.0)),
-                    2.0,
-                    color,
-                    (1.0, EDGE),
-                    egui::StrokeKind::Outside,
-                );
+                let end = Rect::from_center_size(tip, Vec2::splat(11.0));
+                painter.rect(end, 2.0, color, (1.0, EDGE), egui::StrokeKind::Outside);
             }
             Self::Arc(ref points) => line(points.clone()),
         }
@@ -195,9 +160,8 @@ impl GizmoShape {
 
 fn encloses(corners: &[Pos2; 4], point: Pos2) -> bool {
     let sides = [0, 1, 2, 3].map(|index| {
-        (corners[(index + 1) % 4] - corners[index])
-            .rot90()
-            .dot(point - corners[index])
+        let side = corners[(index + 1) % 4] - corners[index];
+        side.rot90().dot(point - corners[index])
     });
     sides.iter().all(|&side| side > 0.0) || sides.iter().all(|&side| side < 0.0)
 }
@@ -210,46 +174,27 @@ mod tests {
 
     fn part_at(mode: GizmoMode, eye: Vec3, arms: Vec3) -> Option<GizmoPart> {
         let screen = Screen::from_eye(eye);
-        let geometry = GizmoGeometry::of(
-            &Gizmo {
-                mode,
-                pivot: Vec3::ZERO,
-                world_from_gizmo: Quat::IDENTITY,
-            },
-            &screen,
-        );
-        geometry.part_at(
-            screen
-                .project(arms * SIZE * screen.metres_per_point(Vec3::ZERO))
-                .unwrap(),
-            false,
-        )
+        let gizmo = Gizmo {
+            mode,
+            pivot: Vec3::ZERO,
+            world_from_gizmo: Quat::IDENTITY,
+        };
+        let at = screen.project(arms * SIZE * screen.metres_per_point(Vec3::ZERO));
+        GizmoGeometry::of(&gizmo, &screen).part_at(at.unwrap(), false)
     }
 
     #[test]
     fn each_piece_is_hit_where_it_shows_at_any_distance() {
+        use GizmoMode::{Move, Rotate, Scale};
+        use GizmoPart::{Axis, Free, Plane};
         for eye in [Vec3::new(4.0, 5.0, 7.0), Vec3::new(400.0, 500.0, 700.0)] {
-            assert_eq!(
-                part_at(GizmoMode::Move, eye, Vec3::ZERO),
-                Some(GizmoPart::Free)
-            );
-            assert_eq!(
-                part_at(GizmoMode::Move, eye, Vec3::Z * 0.9),
-                Some(GizmoPart::Axis(2))
-            );
-            assert_eq!(
-                part_at(GizmoMode::Move, eye, Vec3::new(0.35, 0.0, 0.35)),
-                Some(GizmoPart::Plane(1))
-            );
-            assert_eq!(part_at(GizmoMode::Move, eye, Vec3::Y * 1.5), None);
-            assert_eq!(
-                part_at(GizmoMode::Rotate, eye, Vec3::new(0.6, 0.0, 0.8)),
-                Some(GizmoPart::Axis(1))
-            );
-            assert_eq!(
-                part_at(GizmoMode::Scale, eye, Vec3::X),
-                Some(GizmoPart::Axis(0))
-            );
+            let hit = |mode, arms| part_at(mode, eye, arms);
+            assert_eq!(hit(Move, Vec3::ZERO), Some(Free));
+            assert_eq!(hit(Move, Vec3::Z * 0.9), Some(Axis(2)));
+            assert_eq!(hit(Move, Vec3::new(0.35, 0.0, 0.35)), Some(Plane(1)));
+            assert_eq!(hit(Move, Vec3::Y * 1.5), None);
+            assert_eq!(hit(Rotate, Vec3::new(0.6, 0.0, 0.8)), Some(Axis(1)));
+            assert_eq!(hit(Scale, Vec3::X), Some(Axis(0)));
         }
     }
 }

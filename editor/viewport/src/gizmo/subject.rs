@@ -50,25 +50,19 @@ impl GizmoSubject {
             .filter_map(|entity| Some((entity, EntityPlacement::of(shown, entity)?)))
             .collect();
         let rotation = movers.last()?.1.in_world().rotation;
-        let pivot = movers
-            .iter()
-            .map(|(_, mover)| mover.position())
-            .sum::<Vec3>()
-            / movers.len() as f32;
+        let sum: Vec3 = movers.iter().map(|(_, mover)| mover.position()).sum();
         Some(Self {
-            pivot,
+            pivot: sum / movers.len() as f32,
             rotation,
             movers: MovedObjects::Entities(movers),
         })
     }
 
     pub fn of_handle(shown: &Shown, handle: &HandleId) -> Option<Self> {
-        let rotation = EntityPlacement::of(shown, handle.target.entity)?
-            .in_world()
-            .rotation;
+        let placement = EntityPlacement::of(shown, handle.target.entity)?;
         Some(Self {
             pivot: handle.position(shown)?,
-            rotation,
+            rotation: placement.in_world().rotation,
             movers: MovedObjects::Handle(handle.clone()),
         })
     }
@@ -85,14 +79,9 @@ impl GizmoSubject {
         let movers = match &self.movers {
             MovedObjects::Entities(movers) => movers,
             MovedObjects::Handle(HandleId { target, path }) => {
-                let to = change
-                    .applied(gizmo, Transform::from_translation(self.pivot))
-                    .translation;
-                return Command::MoveHandle {
-                    target: target.clone(),
-                    path: path.clone(),
-                    to,
-                };
+                let moved = change.applied(gizmo, Transform::from_translation(self.pivot));
+                let (target, path, to) = (target.clone(), path.clone(), moved.translation);
+                return Command::MoveHandle { target, path, to };
             }
         };
         let edits = movers.iter().flat_map(|&(entity, mover)| {
@@ -105,14 +94,12 @@ impl GizmoSubject {
                     .then(|| ("rotation", local.rotation.to_value())),
                 (gizmo.mode == GizmoMode::Scale || both).then(|| ("scale", local.scale.to_value())),
             ];
-            parts
-                .into_iter()
-                .flatten()
-                .map(move |(field, value)| Command::Edit {
-                    target: Target::new(entity, Transform::NAME),
-                    path: Path::field(field),
-                    edit: Edit::Set(value),
-                })
+            let parts = parts.into_iter().flatten();
+            parts.map(move |(field, value)| Command::Edit {
+                target: Target::new(entity, Transform::NAME),
+                path: Path::field(field),
+                edit: Edit::Set(value),
+            })
         });
         Command::Batch(edits.collect())
     }
@@ -155,20 +142,15 @@ impl EntityPlacement {
     }
 
     fn changed(&self, gizmo: &Gizmo, change: DragResult) -> Transform {
-        let (parent, before) = (
-            Transform::from_affine(self.world_from_parent),
-            self.in_world(),
-        );
+        let parent = Transform::from_affine(self.world_from_parent);
+        let before = self.in_world();
         let after = change.applied(gizmo, before);
-        let moved = self
-            .world_from_parent
-            .inverse()
-            .transform_point3(after.translation);
+        let parent_from_world = self.world_from_parent.inverse();
+        let moved = parent_from_world.transform_point3(after.translation);
         // What differs only by the rounding of the way there and back stays as it was stored.
         let rounding = 1e-6 * moved.abs().max(after.translation.abs()).max_element();
-        let stays = (moved - self.local.translation)
-            .abs()
-            .cmple(Vec3::splat(rounding));
+        let difference = (moved - self.local.translation).abs();
+        let stays = difference.cmple(Vec3::splat(rounding));
         let turned = mirrored_by_parent(parent, parent.rotation.inverse() * after.rotation);
         Transform {
             translation: Vec3::select(stays, self.local.translation, moved),
@@ -196,11 +178,9 @@ mod tests {
     use super::*;
 
     fn under(parent_scale: Vec3) -> (EntityPlacement, Gizmo) {
-        let world_from_parent = Affine3A::from_scale_rotation_translation(
-            parent_scale,
-            Quat::from_rotation_y(0.7),
-            Vec3::ONE,
-        );
+        let turn = Quat::from_rotation_y(0.7);
+        let world_from_parent =
+            Affine3A::from_scale_rotation_translation(parent_scale, turn, Vec3::ONE);
         let local = Transform {
             translation: Vec3::new(0.1, 0.2, 0.3),
             rotation: Quat::from_rotation_z(0.5),
@@ -211,50 +191,34 @@ mod tests {
             local,
             ambiguous: false,
         };
-        (
-            mover,
-            Gizmo {
-                mode: GizmoMode::Move,
-                pivot: mover.position(),
-                world_from_gizmo: Quat::IDENTITY,
-            },
-        )
+        let gizmo = Gizmo {
+            mode: GizmoMode::Move,
+            pivot: mover.position(),
+            world_from_gizmo: Quat::IDENTITY,
+        };
+        (mover, gizmo)
     }
 
     #[test]
     fn a_move_under_a_stretched_parent_changes_nothing_else() {
         let (mover, gizmo) = under(Vec3::new(1.0, 4.0, 2.0));
-        let local = mover.changed(&gizmo, DragResult::MoveTo(gizmo.pivot + Vec3::Y * 2.0));
+        let mut local = mover.changed(&gizmo, DragResult::MoveTo(gizmo.pivot + Vec3::Y * 2.0));
         assert!((local.translation.y - 0.7).abs() < 1e-6);
-        assert_eq!(
-            Transform {
-                translation: local.translation.with_y(0.2),
-                ..local
-            },
-            mover.local
-        );
+        local.translation.y = 0.2;
+        assert_eq!(local, mover.local);
     }
 
     #[test]
     fn a_turn_goes_the_same_way_under_a_mirrored_parent() {
         for parent_scale in [Vec3::splat(2.0), Vec3::new(2.0, 2.0, -2.0)] {
             let (mover, gizmo) = under(parent_scale);
-            let local = mover.changed(
-                &gizmo,
-                DragResult::Turn {
-                    axis: Vec3::Z,
-                    degrees: 40.0,
-                },
-            );
+            let (axis, degrees) = (Vec3::Z, 40.0);
+            let local = mover.changed(&gizmo, DragResult::Turn { axis, degrees });
             let axes = |local: Transform| (mover.world_from_parent * local.to_affine()).matrix3;
-            assert!(axes(local).abs_diff_eq(
-                glam::Mat3A::from_rotation_z(40f32.to_radians()) * axes(mover.local),
-                1e-5
-            ));
-            assert_eq!(
-                (local.translation, local.scale),
-                (mover.local.translation, mover.local.scale)
-            );
+            let turned = glam::Mat3A::from_rotation_z(40f32.to_radians()) * axes(mover.local);
+            assert!(axes(local).abs_diff_eq(turned, 1e-5));
+            assert_eq!(local.translation, mover.local.translation);
+            assert_eq!(local.scale, mover.local.scale);
         }
     }
 }
