@@ -97,9 +97,8 @@ fn spawn(
         let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
         if let Err(error) = result.unwrap_or_else(|_| Err("its thread panicked".into())) {
             tracing::warn!("the remote display failed: {error}");
-            let _ = outbox.send(ToLink::Failed(format!(
-                "The remote display failed: {error}"
-            )));
+            let reason = format!("The remote display failed: {error}");
+            let _ = outbox.send(ToLink::Failed(reason));
         }
     })?;
     let (thread, mut threads) = (handle.thread().clone(), lock(&server.threads));
@@ -218,11 +217,10 @@ impl ClientDisplay {
         let mut messages = messages.into_iter().peekable();
         while let Some((message, received)) = messages.next() {
             if let Some(id) = message.trace() {
-                let applied = None;
                 self.traced.get_or_insert(PendingTrace {
                     id,
                     received,
-                    applied,
+                    applied: None,
                 });
             }
             match message {
@@ -235,9 +233,8 @@ impl ClientDisplay {
                 | Incoming::Typing { .. } => {
                     let settings = self.input.offscreen.viewport.settings();
                     if let Err(refusal) = self.overlay.handle(message, settings, &mut of_overlay) {
-                        self.send_message(Outgoing::Notice {
-                            text: refusal.to_string(),
-                        });
+                        let text = refusal.to_string();
+                        self.send_message(Outgoing::Notice { text });
                     }
                 }
                 message => {
@@ -257,13 +254,9 @@ impl ClientDisplay {
         if self.unanswered.is_empty() {
             self.asked_at = Instant::now();
         }
-        for (core, commands) in [
-            (&self.for_viewport, of_viewport),
-            (&self.for_overlay, of_overlay),
-        ] {
-            self.unanswered
-                .extend(commands.drain(..).map(|command| core.ask(command)));
-        }
+        let of_viewport = of_viewport.drain(..).map(|it| self.for_viewport.ask(it));
+        let of_overlay = of_overlay.drain(..).map(|it| self.for_overlay.ask(it));
+        self.unanswered.extend(of_viewport.chain(of_overlay));
     }
 
     fn take_answers(&mut self) {
@@ -333,9 +326,8 @@ impl ClientDisplay {
         self.renderer.begin(&shown, &drawn.viewpoint, scale);
         drop(shown);
         let marks = offscreen.tessellate(drawn.marks.clone());
-        let planes = self
-            .renderer
-            .finish(&marks, &mut offscreen.textures, scale)?;
+        let textures = &mut offscreen.textures;
+        let planes = self.renderer.finish(&marks, textures, scale)?;
         if let Some(trace) = &mut trace {
             trace.render = milliseconds(began.elapsed());
         }

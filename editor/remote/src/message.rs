@@ -255,11 +255,8 @@ pub(crate) mod tests {
         let rounds: u64 = setting("TENON_FUZZ_ROUNDS", 1000) * 40;
         let mut rng = fastrand::Rng::with_seed(setting("TENON_FUZZ_SEED", 8));
         let taken: Vec<_> = (0..rounds).filter_map(|_| mutant(&mut rng)).collect();
-        assert!(
-            (rounds / 5..rounds / 2).contains(&(taken.len() as u64)),
-            "{}",
-            taken.len()
-        );
+        let count = taken.len() as u64;
+        assert!((rounds / 5..rounds / 2).contains(&count), "{count}");
         for message in taken {
             let numbers = match message {
                 Incoming::Size(size) => vec![size.width, 1.0 / size.height, 1.0 / size.scale],

@@ -73,9 +73,7 @@ impl Pairing {
         self.expire(now);
         let secrets = self.secrets.iter().map(|(secret, _)| secret);
         let tickets = self.devices.iter().map(|device| &device.ticket);
-        secrets
-            .chain(tickets)
-            .any(|known| constant_time_eq(known, key))
+        secrets.chain(tickets).any(|it| constant_time_eq(it, key))
     }
 
     /// Admits a connection. One that brings a ticket replaces that device's earlier connection.
@@ -89,19 +87,13 @@ impl Pairing {
         if !self.knows(key, now) {
             return Err(PairingRefusal::Unknown);
         }
-        let others = self
-            .devices
-            .iter()
-            .filter(|it| !constant_time_eq(&it.ticket, key));
+        let has_key = |device: &PairedDevice| constant_time_eq(&device.ticket, key);
+        let others = self.devices.iter().filter(|it| !has_key(it));
         if others.filter(|it| it.client.connected).count() >= MAX_CONNECTED {
             return Err(PairingRefusal::Full);
         }
         self.connections += 1;
-        let (id, ticket) = match self
-            .devices
-            .iter()
-            .position(|it| constant_time_eq(&it.ticket, key))
-        {
+        let (id, ticket) = match self.devices.iter().position(has_key) {
             Some(index) => {
                 let earlier = self.devices.remove(index);
                 let kept = (earlier.client.id, earlier.ticket.clone());
@@ -214,10 +206,8 @@ mod tests {
         let (mut pairing, now) = (Pairing::default(), Instant::now());
         let (secret, _) = pairing.invite(now);
         let seats = [(); MAX_CONNECTED].map(|()| admit(&mut pairing, &secret, now).unwrap());
-        assert_eq!(
-            admit(&mut pairing, &secret, now).err(),
-            Some(PairingRefusal::Full)
-        );
+        let refusal = admit(&mut pairing, &secret, now).err();
+        assert_eq!(refusal, Some(PairingRefusal::Full));
         pairing.dismiss(|client| client.id == 1);
         assert!(!pairing.knows(&secret, now) && !pairing.knows(&seats[0].ticket, now));
         assert!(pairing.knows(&seats[1].ticket, now));

@@ -124,10 +124,9 @@ impl Remote {
                 .collect();
             // Prefer 192.168 (home networks) to 172 (containers) and 10 (tunnels).
             addresses.sort_by_key(|&(unlikely, ip)| (unlikely, std::cmp::Reverse(ip)));
-            self.network = addresses
-                .into_iter()
-                .map(|(_, ip)| listen(&self.runtime, &self.server, ip))
-                .collect::<Result<_, _>>()?;
+            let listen_at = |(_, ip)| listen(&self.runtime, &self.server, ip);
+            let listeners = addresses.into_iter().map(listen_at);
+            self.network = listeners.collect::<Result<_, _>>()?;
             if !self.is_shared() {
                 return Err(Error::NoNetwork);
             }
@@ -144,12 +143,9 @@ impl Remote {
     pub fn invitation(&self) -> Invitation {
         let (secret, expires_in) = lock(&self.server.pairing).invite(Instant::now());
         let listeners = self.network.iter().chain([&self.loopback]);
-        Invitation {
-            urls: listeners
-                .map(|listener| format!("http://{}/#{secret}", listener.address))
-                .collect(),
-            expires_in,
-        }
+        let url = |listener: &HttpServer| format!("http://{}/#{secret}", listener.address);
+        let urls = listeners.map(url).collect();
+        Invitation { urls, expires_in }
     }
 
     /// The devices that are connected, or may connect again.
@@ -185,11 +181,9 @@ fn listen(
     listener.set_nonblocking(true)?;
     let (address, _inside) = (listener.local_addr()?, runtime.enter());
     let listener = tokio::net::TcpListener::from_std(listener)?;
-    let task = runtime.spawn(net::serve(listener, address, server.clone()));
-    Ok(HttpServer {
-        address,
-        task: task.abort_handle(),
-    })
+    let serving = net::serve(listener, address, server.clone());
+    let task = runtime.spawn(serving).abort_handle();
+    Ok(HttpServer { address, task })
 }
 
 impl Drop for Remote {

@@ -4,6 +4,7 @@ use tenon_core::Command;
 use tenon_schema::glam::Vec2;
 use tenon_schema::{InputEvent, Key};
 
+use super::changed_buttons;
 use crate::message::Incoming;
 
 /// In the order of their bits in a message.
@@ -32,11 +33,8 @@ impl GameInputSender {
     pub fn handle(&mut self, message: &Incoming, commands: &mut Vec<Command>) {
         let events = match *message {
             Incoming::Pointer { at, buttons, .. } => {
-                let changed = std::mem::replace(&mut self.buttons, buttons) ^ buttons;
-                let keys = (0..)
-                    .zip(BUTTONS)
-                    .filter(|(bit, _)| changed >> bit & 1 == 1);
-                let keys = keys.map(|(bit, key)| InputEvent::Key(key, (buttons >> bit & 1).into()));
+                let keys = changed_buttons(BUTTONS, &mut self.buttons, buttons);
+                let keys = keys.map(|(key, down)| InputEvent::Key(key, down.into()));
                 let pointer = InputEvent::Pointer(at.map(Vec2::from));
                 [pointer].into_iter().chain(keys).collect()
             }

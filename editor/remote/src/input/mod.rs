@@ -64,11 +64,7 @@ impl InputRouter {
         shown: &mut Shown,
         commands: &mut Vec<Command>,
     ) -> Option<(Viewpoint, Vec<ClippedShape>)> {
-        let was_game = self
-            .offscreen
-            .viewport
-            .viewpoint()
-            .map(|viewpoint| viewpoint.is_game);
+        let was_game = self.offscreen.viewport.viewpoint().map(|it| it.is_game);
         let marks = self.offscreen.pass(shown, commands);
         let viewpoint = self.offscreen.viewport.viewpoint()?;
         if was_game.is_some_and(|was_game| was_game != viewpoint.is_game) {
@@ -96,25 +92,30 @@ impl InputRouter {
         let met = || shown.stage.pick(ray).map_or(RAY_LENGTH, |hit| hit.distance);
         let distance = held.unwrap_or_else(met);
         let at = viewpoint.view.project(ray.at(distance));
-        let at = at
-            .filter(|at| at.abs().cmple([10.0; 2].into()).all())
-            .map(Into::into);
-        let (id, trace) = (RAY_FINGER, None);
+        let at = at.filter(|at| at.abs().cmple([10.0; 2].into()).all());
+        let at = at.map(Into::into);
+        let (id, buttons, trace) = (RAY_FINGER, 0, None);
+        let touch = |at| Incoming::Touch { id, at, trace };
         self.pinch_distance = pinch.then_some(distance);
         match (pinch, held) {
-            (true, _) => at.map(|_| Incoming::Touch { id, at, trace }),
-            (false, Some(_)) => Some(Incoming::Touch {
-                id,
-                at: None,
-                trace,
-            }),
-            (false, None) => Some(Incoming::Pointer {
-                at,
-                buttons: 0,
-                trace,
-            }),
+            (true, _) => at.map(|_| touch(at)),
+            (false, Some(_)) => Some(touch(None)),
+            (false, None) => Some(Incoming::Pointer { at, buttons, trace }),
         }
     }
+}
+
+/// Stores `now` in `held`, and gives each button whose bit differed, and whether it is down.
+fn changed_buttons<B>(
+    all: [B; 3],
+    held: &mut u8,
+    now: u8,
+) -> impl Iterator<Item = (B, bool)> + use<B> {
+    let changed = std::mem::replace(held, now) ^ now;
+    let buttons = (0..)
+        .zip(all)
+        .filter(move |(bit, _)| changed >> bit & 1 == 1);
+    buttons.map(move |(bit, button)| (button, now >> bit & 1 == 1))
 }
 
 #[cfg(test)]

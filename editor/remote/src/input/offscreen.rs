@@ -15,6 +15,7 @@ use tenon_schema::Key;
 use tenon_viewport::Viewport;
 use tenon_widgets::HiddenAndLocked;
 
+use super::changed_buttons;
 use crate::message::{ClientSize, Incoming, PicturePoint};
 
 /// In the order of their bits in a message.
@@ -177,12 +178,9 @@ impl OffscreenViewport {
         self.fingers.clear();
         self.end_drag(shown, commands);
         self.modifiers = Modifiers::NONE;
-        let held = self.ctx.input(|input| input.keys_down.clone());
-        let ups: Vec<_> = held
-            .into_iter()
-            .map(|key| self.key_event(key, false))
-            .collect();
-        self.events.extend(ups);
+        for key in self.ctx.input(|input| input.keys_down.clone()) {
+            self.events.push(self.key_event(key, false));
+        }
         self.events.push(Event::ModifiersChanged(Modifiers::NONE));
         self.flush(shown, commands);
     }
@@ -204,15 +202,11 @@ impl OffscreenViewport {
     ) {
         self.at = at.unwrap_or(self.at);
         self.events.extend(at.map(Event::PointerMoved));
-        let changed = std::mem::replace(&mut self.buttons, buttons) ^ buttons;
-        for (bit, button) in (0..)
-            .zip(BUTTONS)
-            .filter(|(bit, _)| changed >> bit & 1 == 1)
-        {
+        for (button, pressed) in changed_buttons(BUTTONS, &mut self.buttons, buttons) {
             let event = Event::PointerButton {
                 pos: self.at,
                 button,
-                pressed: buttons >> bit & 1 == 1,
+                pressed,
                 modifiers: self.modifiers,
             };
             self.pass_with_only(event, shown, commands);
@@ -223,10 +217,8 @@ impl OffscreenViewport {
     }
 
     fn touch(&mut self, id: u32, at: Option<Pos2>, shown: &mut Shown, commands: &mut Vec<Command>) {
-        let (index, count) = (
-            self.fingers.iter().position(|it| it.0 == id),
-            self.fingers.len(),
-        );
+        let index = self.fingers.iter().position(|it| it.0 == id);
+        let count = self.fingers.len();
         match (index, at) {
             (None, Some(at)) if count < MAX_FINGERS => {
                 self.end_drag(shown, commands);

@@ -152,19 +152,14 @@ fn check_host_and_origin(request: &Request<Incoming>, local: SocketAddr) -> Resu
     let host = header_of(request, header::HOST).unwrap_or_default();
     let is_localhost =
         local.ip().is_loopback() && host == format!("localhost:{}", local.port()).as_bytes();
+    let forbidden = |reason| Err(http_error(StatusCode::FORBIDDEN, reason));
     if host != local.to_string().as_bytes() && !is_localhost {
-        return Err(http_error(
-            StatusCode::FORBIDDEN,
-            "The Host is not this editor's address.",
-        ));
+        return forbidden("The Host is not this editor's address.");
     }
     match header_of(request, header::ORIGIN) {
         Some(origin) if origin.strip_prefix(b"http://") == Some(host) => Ok(()),
         None if request.method() == Method::GET => Ok(()),
-        _ => Err(http_error(
-            StatusCode::FORBIDDEN,
-            "The Origin is not this editor's page.",
-        )),
+        _ => forbidden("The Origin is not this editor's page."),
     }
 }
 
@@ -178,30 +173,17 @@ async fn connect(
         .filter(|key| lock(&server.pairing).knows(key, Instant::now()))
         .ok_or(PairingRefusal::Unknown)?
         .to_owned();
-    let connect_request = read_connect_request(request.into_body()).await?;
+    let ConnectRequest { name, sdp, .. } = read_connect_request(request.into_body()).await?;
+    let (local, peer) = (endpoints.local.ip(), endpoints.peer.ip());
     let failed = |error| http_error(StatusCode::INTERNAL_SERVER_ERROR, error);
-    let socket = UdpSocket::bind((endpoints.local.ip(), 0))
-        .await
-        .map_err(failed)?;
+    let socket = UdpSocket::bind((local, 0)).await.map_err(failed)?;
     let address = socket.local_addr().map_err(failed)?;
-    let (rtc, sdp) = offer::accept(&connect_request.sdp, address)
-        .map_err(|error| http_error(StatusCode::BAD_REQUEST, error))?;
-    let admission = lock(&server.pairing).admit(
-        &key,
-        connect_request.name,
-        endpoints.peer.ip(),
-        Instant::now(),
-    )?;
+    let (rtc, sdp) =
+        offer::accept(&sdp, address).map_err(|error| http_error(StatusCode::BAD_REQUEST, error))?;
+    let admission = lock(&server.pairing).admit(&key, name, peer, Instant::now())?;
     let answer = serde_json::json!({ "version": VERSION, "sdp": sdp, "ticket": admission.ticket });
     (server.wake)();
-    tokio::spawn(link::run(
-        rtc,
-        socket,
-        address,
-        endpoints.peer.ip(),
-        admission,
-        server,
-    ));
+    tokio::spawn(link::run(rtc, socket, address, peer, admission, server));
     Ok(answer.to_string())
 }
 
@@ -215,20 +197,16 @@ async fn read_connect_request(body: Incoming) -> Result<ConnectRequest, HttpErro
     }
     let body = Limited::new(body, MAX_BODY_BYTES).collect().await;
     let bad = |reason: String| http_error(StatusCode::BAD_REQUEST, reason);
-    let connect_request: ConnectRequest =
+    let request: ConnectRequest =
         serde_json::from_slice(&body.map_err(|_| too_large())?.to_bytes())
             .map_err(|error| bad(format!("The request does not fit the schema: {error}")))?;
-    if connect_request.version != VERSION {
-        return Err(bad(format!(
-            "This editor speaks only version {VERSION} of the protocol."
-        )));
+    if request.version != VERSION {
+        let reason = format!("This editor speaks only version {VERSION} of the protocol.");
+        return Err(bad(reason));
     }
-    if connect_request.name.chars().count() > MAX_NAME_CHARS
-        || connect_request.name.contains(char::is_control)
-    {
-        return Err(bad(format!(
-            "A name is one line of at most {MAX_NAME_CHARS} characters."
-        )));
+    if request.name.chars().count() > MAX_NAME_CHARS || request.name.contains(char::is_control) {
+        let reason = format!("A name is one line of at most {MAX_NAME_CHARS} characters.");
+        return Err(bad(reason));
     }
-    Ok(connect_request)
+    Ok(request)
 }

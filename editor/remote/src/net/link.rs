@@ -241,12 +241,10 @@ impl ClientLink {
         if silence >= STALL_TIMEOUT && !std::mem::replace(&mut self.is_stalled, true) {
             self.deliver(Incoming::Release {})?;
         }
-        Ok(self.last_received
-            + if self.is_stalled {
-                LOSS_TIMEOUT
-            } else {
-                STALL_TIMEOUT
-            })
+        match self.is_stalled {
+            true => Ok(self.last_received + LOSS_TIMEOUT),
+            false => Ok(self.last_received + STALL_TIMEOUT),
+        }
     }
 
     fn send_message(&mut self, message: &Outgoing) {
@@ -278,14 +276,9 @@ impl ClientLink {
         let payload_type = writer.payload_params().next().map(|params| params.pt());
         if let Some(payload_type) = payload_type {
             // No delay tells the browser to show each frame as soon as it is decoded.
-            writer
-                .playout_delay(MediaTime::ZERO, MediaTime::ZERO)
-                .write(
-                    payload_type,
-                    frame.at,
-                    MediaTime::from_90khz(frame.rtp),
-                    frame.bytes,
-                )?;
+            let writer = writer.playout_delay(MediaTime::ZERO, MediaTime::ZERO);
+            let time = MediaTime::from_90khz(frame.rtp);
+            writer.write(payload_type, frame.at, time, frame.bytes)?;
         }
         Ok(())
     }

@@ -110,9 +110,7 @@ mod tests {
         let error = |sdp: &str| accept(sdp, address()).err().unwrap();
         assert!(matches!(error(&offer(false)), BadOffer::NoH264));
         assert!(matches!(error("v=0"), BadOffer::Sections));
-        assert!(matches!(
-            error("m=video\nm=application"),
-            BadOffer::Unusable(_)
-        ));
+        let bare = "m=video\nm=application";
+        assert!(matches!(error(bare), BadOffer::Unusable(_)));
     }
 }

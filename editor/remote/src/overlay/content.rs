@@ -183,12 +183,8 @@ impl OverlayContent {
     pub fn button(&mut self, caption: Caption, shortcuts: &'static [&'static str], effect: Effect) {
         self.bytes += (shortcuts.iter().map(|keys| 20 + keys.len())).sum::<usize>();
         let press: Handler = Box::new(move |sent, _| sent.is_none().then(|| effect.clone()));
-        self.add(
-            caption,
-            ControlKind::Button { shortcuts },
-            None,
-            Some(press),
-        );
+        let kind = ControlKind::Button { shortcuts };
+        self.add(caption, kind, None, Some(press));
     }
 
     pub fn swatch(

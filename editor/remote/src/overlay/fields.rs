@@ -197,10 +197,7 @@ fn for_client(number: Number) -> Option<f64> {
         Number::F32(number) => shortest_decimal(number),
         _ => number.approximate(),
     };
-    let limit = if number.is_whole() {
-        MAX_EXACT
-    } else {
-        f64::INFINITY
-    };
+    let is_whole = number.is_whole();
+    let limit = if is_whole { MAX_EXACT } else { f64::INFINITY };
     (decimal.abs() < limit).then_some(decimal)
 }

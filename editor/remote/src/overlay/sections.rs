@@ -25,9 +25,8 @@ pub(super) fn all(
     settings: &ViewportSettings,
     memory: &DecompositionMemory,
 ) -> OverlayContent {
-    let content = OverlayContent::default();
     let mut writer = FormWriter {
-        content,
+        content: OverlayContent::default(),
         view,
         memory,
     };
@@ -105,10 +104,8 @@ fn selection(content: &mut OverlayContent, view: &View) {
     let chosen = (active, node.map_or("", |node| node.name));
     content.picker(Caption::new("selection", "Entity"), chosen, choices);
     if view.selection.len() > 1 {
-        let text = format!(
-            "{} more, which these controls leave alone",
-            view.selection.len() - 1
-        );
+        let others = view.selection.len() - 1;
+        let text = format!("{others} more, which these controls leave alone");
         content.label(Caption::new("also selected", "Also selected"), &text);
     }
 }

@@ -30,11 +30,8 @@ pub(crate) fn encode_all(flow: &FlowControl, outbox: &Outbox) -> Result<(), open
     let (mut sized, mut last) = (None::<SizedEncoder>, None::<I420Picture>);
     let (mut repeats, mut repeat_at) = (0, started + STILL_INTERVAL);
     while let Some(job) = flow.next_job(repeat_at) {
-        repeats = if job.picture.is_some() {
-            0
-        } else {
-            repeats + 1
-        };
+        let is_new = job.picture.is_some();
+        repeats = if is_new { 0 } else { repeats + 1 };
         last = job.picture.or(last);
         let at = Instant::now();
         let Some(picture) = &mut last else {
@@ -183,14 +180,8 @@ mod tests {
     fn frames_follow_the_bitrate_down_and_up() {
         let mut sized = SizedEncoder::new(SIZE, 3_000_000).unwrap();
         let [first, low, high] = [3_000_000, 1_000_000, 9_000_000].map(|bitrate| {
-            let encode = |seed| {
-                sized
-                    .encode(&picture(seed), bitrate, false)
-                    .unwrap()
-                    .0
-                    .len()
-            };
-            let sizes: Vec<_> = (0..40).map(encode).collect();
+            let encode = |seed| sized.encode(&picture(seed), bitrate, false).unwrap();
+            let sizes: Vec<_> = (0..40).map(encode).map(|it| it.0.len()).collect();
             sizes[30..].iter().sum::<usize>()
         });
         assert!(low * 2 < first && first * 2 < high, "{first} {low} {high}");
@@ -212,10 +203,8 @@ mod tests {
                 (errors.sum::<u32>(), bytes.len())
             })
             .collect();
-        assert!(
-            frames[SHARPENINGS as usize].0 * 3 < frames[0].0 * 2,
-            "{frames:?}"
-        );
+        let sharpened = frames[SHARPENINGS as usize];
+        assert!(sharpened.0 * 3 < frames[0].0 * 2, "{frames:?}");
         assert!(frames[59].1 < 200, "{frames:?}");
     }
 }

@@ -69,23 +69,15 @@ impl PictureRenderer {
 
     /// Submits the scene, and waits for nothing. Only this needs the lock on `shown`.
     pub fn begin(&mut self, shown: &Shown, viewpoint: &Viewpoint, pixels_per_point: f32) {
+        let (selection, target) = (&shown.view.selection, &self.buffers.target);
         let options = RenderOptions {
             grid: viewpoint.grid,
             all_widgets: viewpoint.is_game,
-            selected: if viewpoint.is_game {
-                &[]
-            } else {
-                &shown.view.selection
-            },
+            selected: if viewpoint.is_game { &[] } else { selection },
             outline_pixels: 2.0 * pixels_per_point,
             ..RenderOptions::default()
         };
-        (self.scene).render(
-            &shown.stage,
-            &viewpoint.view,
-            &options,
-            &self.buffers.target,
-        );
+        (self.scene).render(&shown.stage, &viewpoint.view, &options, target);
     }
 
     /// Adds the marks, and waits for the picture's planes.

@@ -81,21 +81,16 @@ mod tests {
 
     #[test]
     fn the_size_follows_the_link_down_and_up_and_ignores_a_blip() {
-        let (mut resolution, room, start) = (
-            ResolutionChooser::default(),
-            room(1280.0, 720.0, 1.0),
-            Instant::now(),
-        );
+        let mut resolution = ResolutionChooser::default();
+        let (room, start) = (room(1280.0, 720.0, 1.0), Instant::now());
         let (slow, fast) = (400_000, 5_000_000);
         let bitrates = [slow, fast, slow, slow, fast, fast, slow, fast, fast, fast];
         let heights = bitrates.into_iter().zip(0..).map(|(bitrate, second)| {
             resolution.follow(room, bitrate, start + Duration::from_secs(second));
             resolution.size(room)[1]
         });
-        assert_eq!(
-            heights.collect::<Vec<_>>(),
-            [720, 720, 720, 360, 360, 360, 360, 360, 360, 720]
-        );
+        let heights: Vec<_> = heights.collect();
+        assert_eq!(heights, [720, 720, 720, 360, 360, 360, 360, 360, 360, 720]);
     }
 
     #[test]
