@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use egui::ThemePreference;
 use tenon_core::{Command, Spawnable};
-use tenon_schema::SourceLine;
+use tenon_schema::glam::Vec3;
+use tenon_schema::{Entity, SourceLine};
 
 use crate::dialogs::Question;
 use crate::dock::Pane;
@@ -54,6 +55,18 @@ pub enum UiAction {
     RemoteDisplay,
     /// Asks again about trust and grants.
     Review,
+}
+
+impl UiAction {
+    /// Makes an entity with the default name.
+    pub fn spawn_unnamed(what: Spawnable, parent: Option<Entity>, at: Option<Vec3>) -> Self {
+        Self::Core(Command::Spawn {
+            name: String::new(),
+            what,
+            parent,
+            at,
+        })
+    }
 }
 
 impl From<Command> for UiAction {

@@ -73,10 +73,8 @@ impl App {
     ) -> anyhow::Result<Self> {
         let ctx = &context.egui_ctx;
         let prefs = Prefs::load(&user_dir).unwrap_or_else(|error| {
-            console.push(Message::new(
-                Level::Warning,
-                format!("cannot read {}: {error}", Prefs::path(&user_dir).display()),
-            ));
+            let text = format!("cannot read {}: {error}", Prefs::path(&user_dir).display());
+            console.push(Message::new(Level::Warning, text));
             Prefs::default()
         });
         tenon_widgets::install(ctx);
@@ -85,12 +83,10 @@ impl App {
         ctx.options_mut(|options| options.zoom_with_keyboard = false);
         let waker = ctx.clone();
         console.on_message(move || waker.request_repaint());
+        let gpu = context.wgpu_render_state.clone();
         let mut app = Self {
             workspace: None,
-            gpu: context
-                .wgpu_render_state
-                .clone()
-                .context("the window has no wgpu device")?,
+            gpu: gpu.context("the window has no wgpu device")?,
             console,
             user_dir,
             window_size: prefs.window_size,
@@ -145,31 +141,21 @@ impl App {
                     }
                 });
             });
-        for problem in menus
-            .problems
-            .iter()
-            .filter(|problem| !self.menu_problems.contains(problem))
-        {
-            self.console.push(Message::new(Level::Error, problem));
+        for problem in &menus.problems {
+            if !self.menu_problems.contains(problem) {
+                self.console.push(Message::new(Level::Error, problem));
+            }
         }
         self.menu_problems.clone_from(&menus.problems);
     }
 
     fn dialogs(&mut self, ctx: &Context, actions: &mut Vec<UiAction>) {
         let core = self.workspace.as_ref().map(|workspace| &workspace.core);
-        let closed = self
-            .dialog
-            .take_if(|dialog| !dialog.ui(ctx, core, &mut self.prefs, &self.user_dir, actions))
-            .is_some()
-            | self
-                .picker
-                .take_if(|picker| !picker.ui(ctx, actions))
-                .is_some()
-            | self
-                .failure
-                .take_if(|failure| !dialogs::failure(ctx, failure))
-                .is_some();
-        if closed {
+        let (prefs, user_dir) = (&mut self.prefs, &self.user_dir);
+        let dialog = (self.dialog).take_if(|it| !it.ui(ctx, core, prefs, user_dir, actions));
+        let picker = self.picker.take_if(|picker| !picker.ui(ctx, actions));
+        let failure = self.failure.take_if(|text| !dialogs::failure(ctx, text));
+        if dialog.is_some() || picker.is_some() || failure.is_some() {
             ctx.request_repaint();
         }
     }
@@ -188,15 +174,9 @@ impl App {
     fn perform(&mut self, ctx: &Context, action: UiAction) -> anyhow::Result<()> {
         match action {
             UiAction::Ask(question) => {
-                let dialog = QuestionDialog::new(
-                    question,
-                    self.core()
-                        .map(|core| core.shown())
-                        .as_ref()
-                        .map(|shown| &shown.view),
-                    &self.prefs,
-                );
-                self.dialog = Some(dialog);
+                let shown = self.workspace.as_ref().map(|it| it.core.shown());
+                let view = shown.as_ref().map(|shown| &shown.view);
+                self.dialog = Some(QuestionDialog::new(question, view, &self.prefs));
             }
             UiAction::Palette => {
                 self.picker = Some(SearchDialog::new("Commands", commands(ctx, &self.menus())))
@@ -262,46 +242,31 @@ impl App {
             UiAction::Save { then } => {
                 workspace.ask(Command::Save { overwrite: false }, FollowUp::Saved(then))
             }
-            UiAction::Leave(leave) | UiAction::Discard(leave) => match &leave {
-                LeaveTo::NewScene => {
-                    workspace.ask(Command::NewScene { discard }, FollowUp::Opened(leave))
-                }
-                LeaveTo::Scene(path) => workspace.ask(
-                    Command::Open {
-                        path: path.clone(),
-                        discard,
-                    },
-                    FollowUp::Opened(leave),
-                ),
-                LeaveTo::CloseDocument => {
-                    let document = core.shown().view.scene.id;
-                    workspace.ask(
-                        Command::Close { document, discard },
-                        FollowUp::Opened(leave),
-                    )
-                }
-                // Copying nothing changes nothing, but its answer follows all that was sent before.
-                _ => workspace.ask(Command::Copy(Vec::new()), FollowUp::CaughtUp(leave)),
-            },
+            UiAction::Leave(leave) | UiAction::Discard(leave) => {
+                let command = match leave.clone() {
+                    LeaveTo::NewScene => Command::NewScene { discard },
+                    LeaveTo::Scene(path) => Command::Open { path, discard },
+                    LeaveTo::CloseDocument => {
+                        let document = core.shown().view.scene.id;
+                        Command::Close { document, discard }
+                    }
+                    // Copying nothing changes nothing, but its answer follows all that was sent before.
+                    _ => {
+                        workspace.ask(Command::Copy(Vec::new()), FollowUp::CaughtUp(leave));
+                        return Ok(None);
+                    }
+                };
+                workspace.ask(command, FollowUp::Opened(leave));
+            }
             UiAction::PickScene => {
-                self.picker = Some(SearchDialog::new(
-                    "Open Scene",
-                    documents(&core.shown().view.files),
-                ))
+                let documents = documents(&core.shown().view.files);
+                self.picker = Some(SearchDialog::new("Open Scene", documents));
             }
             UiAction::Spawn(what) => {
                 // F2 then names the new entity, and not the asset that it came from.
                 workspace.focus = Pane::Hierarchy;
                 let at = Some(workspace.viewport.spawn_position(&core.shown(), &what));
-                return Ok(Some(
-                    Command::Spawn {
-                        name: String::new(),
-                        what,
-                        parent: None,
-                        at,
-                    }
-                    .into(),
-                ));
+                return Ok(Some(UiAction::spawn_unnamed(what, None, at)));
             }
             UiAction::Copy | UiAction::Cut | UiAction::Delete | UiAction::Duplicate
                 if selection().is_empty() => {}
@@ -315,10 +280,8 @@ impl App {
             UiAction::Duplicate => return Ok(Some(Command::Duplicate(selection()).into())),
             UiAction::SelectAll => {
                 let outline = &core.shown().view.outline;
-                return Ok(Some(
-                    Command::Select(crate::panels::descend(outline, outline.roots()).collect())
-                        .into(),
-                ));
+                let all = crate::panels::descend(outline, outline.roots());
+                return Ok(Some(Command::Select(all.collect()).into()));
             }
             UiAction::Frame => workspace.viewport.frame_selection(),
             UiAction::Rename => {
@@ -338,16 +301,14 @@ impl App {
                 workspace.assets.reveal(&path);
                 return Ok(Some(UiAction::Show(Pane::Assets)));
             }
-            UiAction::OpenSource(source) => external::open_source(
-                &self.prefs.code_editor,
-                &core.project().dir().join(source.file),
-                source.line,
-            )?,
-            UiAction::OpenCode => external::open_source(
-                &self.prefs.code_editor,
-                &core.project().plugins_dir().join("src/lib.rs"),
-                1,
-            )?,
+            UiAction::OpenSource(source) => {
+                let file = core.project().dir().join(source.file);
+                external::open_source(&self.prefs.code_editor, &file, source.line)?;
+            }
+            UiAction::OpenCode => {
+                let file = core.project().plugins_dir().join("src/lib.rs");
+                external::open_source(&self.prefs.code_editor, &file, 1)?;
+            }
             UiAction::CreatePlugins => {
                 projects::create_plugins(core.project().dir())?;
                 core.send(Command::Build);
@@ -372,16 +333,11 @@ impl App {
     fn update_title(&mut self, ctx: &Context) {
         let title = self.core().map_or("Tenon".into(), |core| {
             let view = &core.shown().view;
-            let mode = if view.play.state == PlayState::Editing {
-                ""
-            } else {
-                " (playing)"
-            };
-            format!(
-                "{}{mode} - {} - Tenon",
-                bars::scene_title(&view.scene),
-                projects::name(core.project().dir())
-            )
+            let is_editing = view.play.state == PlayState::Editing;
+            let mode = if is_editing { "" } else { " (playing)" };
+            let scene = bars::scene_title(&view.scene);
+            let project = projects::name(core.project().dir());
+            format!("{scene}{mode} - {project} - Tenon")
         });
         if title != self.title {
             self.title.clone_from(&title);
@@ -393,13 +349,9 @@ impl App {
         if self.prefs != self.saved_prefs {
             self.saved_prefs = self.prefs.clone();
             if let Err(error) = self.prefs.save(&self.user_dir) {
-                self.console.push(Message::new(
-                    Level::Warning,
-                    format!(
-                        "cannot write {}: {error}",
-                        Prefs::path(&self.user_dir).display()
-                    ),
-                ));
+                let path = Prefs::path(&self.user_dir);
+                let text = format!("cannot write {}: {error}", path.display());
+                self.console.push(Message::new(Level::Warning, text));
             }
         }
     }
@@ -470,29 +422,22 @@ impl eframe::App for App {
 
 /// Every menu item that could be chosen now.
 fn commands(ctx: &Context, menus: &AllMenus) -> Vec<SearchChoice> {
-    let choices = menus
-        .items()
-        .into_iter()
-        .filter(|(_, item)| item.action != UiAction::Palette)
-        .map(|(trail, item)| {
-            let mut actions = Vec::new();
-            item.choose_unopened(&mut actions);
-            let shortcut = item
-                .shortcuts
-                .first()
-                .map(|keys| ctx.format_shortcut(keys))
-                .unwrap_or_default();
-            SearchChoice {
+    let mut choices = Vec::new();
+    for (trail, item) in menus.items() {
+        let mut actions = Vec::new();
+        item.choose_unopened(&mut actions);
+        if item.action != UiAction::Palette && !actions.is_empty() {
+            let shortcut = item.shortcuts.first().map(|keys| ctx.format_shortcut(keys));
+            choices.push(SearchChoice {
                 icon: item.icon,
                 label: item.label.clone(),
                 location: trail.replace('/', " › "),
-                shortcut,
+                shortcut: shortcut.unwrap_or_default(),
                 actions,
-            }
-        });
+            });
+        }
+    }
     choices
-        .filter(|choice| !choice.actions.is_empty())
-        .collect()
 }
 
 /// The scenes, and then the prefabs.

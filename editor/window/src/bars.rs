@@ -6,7 +6,7 @@ use egui::{
     Align, Align2, Color32, Frame, Label, Layout, Margin, Panel, ProgressBar, Rect, RichText, Role,
     Sense, Ui, UiBuilder, WidgetInfo, vec2,
 };
-use tenon_core::{Command, Console, PlayState, SceneStatus, View};
+use tenon_core::{Command, Console, Message, PlayState, SceneStatus, View};
 use tenon_schema::Level;
 use tenon_widgets::{FileKind, Icon, Palette, button, glyph, icon_button, icon_toggle, paint_icon};
 
@@ -21,11 +21,8 @@ pub const BUSY_AFTER: Duration = Duration::from_millis(400);
 
 /// The scene's name, with a mark for unsaved work.
 pub fn scene_title(scene: &SceneStatus) -> String {
-    format!(
-        "{}{}",
-        scene.path.as_deref().map_or("Untitled", short_name),
-        if scene.unsaved { " *" } else { "" }
-    )
+    let name = scene.path.as_deref().map_or("Untitled", short_name);
+    format!("{name}{}", if scene.unsaved { " *" } else { "" })
 }
 
 /// Play, Pause and Step in the middle of the menu bar, and the scene's name at its end.
@@ -34,68 +31,44 @@ pub fn transport(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
     let free = ui.available_rect_before_wrap();
     let left = (ui.max_rect().center().x - 50.0).max(free.left() + 8.0);
     let middle = Rect::from_x_y_ranges(left..=free.right().max(left), free.y_range());
-    ui.scope_builder(
-        UiBuilder::new()
-            .max_rect(middle)
-            .layout(Layout::left_to_right(Align::Center)),
-        |ui| {
-            ui.spacing_mut().item_spacing.x = 3.0;
-            ui.spacing_mut().button_padding.x = 9.0;
-            ui.visuals_mut().widgets.inactive.weak_bg_fill = palette.raised;
-            let lit = [
-                view.play.state != PlayState::Editing,
-                view.play.state == PlayState::Paused,
-                false,
-            ];
-            for (item, lit) in menus::play_controls(view).into_iter().zip(lit) {
-                let hint = format!(
-                    "{} ({})",
-                    item.label,
-                    ui.ctx().format_shortcut(&item.shortcuts[0])
-                );
-                let control =
-                    egui::Button::new(item.icon.map(glyph).unwrap_or_default()).selected(lit);
-                if ui
-                    .add_enabled(item.enabled, control)
-                    .accessible_name(&item.label)
-                    .on_hover_text(hint)
-                    .clicked()
-                {
-                    actions.push(item.action);
-                }
+    let layout = Layout::left_to_right(Align::Center);
+    ui.scope_builder(UiBuilder::new().max_rect(middle).layout(layout), |ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.spacing_mut().button_padding.x = 9.0;
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = palette.raised;
+        let lit = [
+            view.play.state != PlayState::Editing,
+            view.play.state == PlayState::Paused,
+            false,
+        ];
+        for (item, lit) in menus::play_controls(view).into_iter().zip(lit) {
+            let keys = ui.ctx().format_shortcut(&item.shortcuts[0]);
+            let hint = format!("{} ({keys})", item.label);
+            let control = egui::Button::new(item.icon.map(glyph).unwrap_or_default());
+            let control = ui.add_enabled(item.enabled, control.selected(lit));
+            let control = control.accessible_name(&item.label).on_hover_text(hint);
+            actions.extend(control.clicked().then_some(item.action));
+        }
+        if view.play.tuned > 0 {
+            ui.add_space(8.0);
+            let label = match view.play.tuned {
+                1 => "Keep 1 tuned value".into(),
+                count => format!("Keep {count} tuned values"),
+            };
+            let hint = "Writes the values that you changed during play to the scene.";
+            if button(ui, Icon::Pin, &label).on_hover_text(hint).clicked() {
+                actions.push(Command::KeepTuned.into());
             }
-            if view.play.tuned > 0 {
-                ui.add_space(8.0);
-                let label = format!(
-                    "Keep {} tuned {}",
-                    view.play.tuned,
-                    if view.play.tuned == 1 {
-                        "value"
-                    } else {
-                        "values"
-                    }
-                );
-                if button(ui, Icon::Pin, &label)
-                    .on_hover_text("Writes the values that you changed during play to the scene.")
-                    .clicked()
-                {
-                    actions.push(Command::KeepTuned.into());
-                }
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if icon_toggle(ui, Icon::Search, "Command Palette", false).clicked() {
+                actions.push(UiAction::Palette);
             }
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if icon_toggle(ui, Icon::Search, "Command Palette", false).clicked() {
-                    actions.push(UiAction::Palette);
-                }
-                ui.add_space(6.0);
-                let color = if view.scene.unsaved {
-                    palette.text
-                } else {
-                    palette.weak
-                };
-                ui.add(Label::new(RichText::new(scene_title(&view.scene)).color(color)).truncate());
-            });
-        },
-    );
+            ui.add_space(6.0);
+            let color = palette.text_or_weak(view.scene.unsaved);
+            ui.add(Label::new(RichText::new(scene_title(&view.scene)).color(color)).truncate());
+        });
+    });
 }
 
 /// What needs the user's attention. `last_scene` is where to go back to from a prefab.
@@ -116,20 +89,14 @@ pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut
                     banner(ui, drawing, text, choices, actions)
                 };
             if let PlayState::Faulted(report) = &view.play.state {
-                let source = report
-                    .fault
-                    .source
-                    .clone()
-                    .map(|source| (source.to_string(), UiAction::OpenSource(source)));
+                let source = report.fault.source.clone();
+                let source = source.map(|it| (it.to_string(), UiAction::OpenSource(it)));
                 let choices = source.into_iter().chain([
                     ("Switch off".into(), Command::SwitchOffFaulty.into()),
                     ("Stop playing".into(), Command::Stop.into()),
                 ]);
-                banner(
-                    (Icon::CircleX, palette.error),
-                    &format!("Paused until you save a fix.  {report}"),
-                    choices.collect(),
-                );
+                let text = format!("Paused until you save a fix.  {report}");
+                banner((Icon::CircleX, palette.error), &text, choices.collect());
             }
             if let Some(problem) = &view.scene.problem {
                 banner((Icon::CircleX, palette.error), problem, Vec::new());
@@ -154,26 +121,16 @@ pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut
                     vec![("Review…".into(), UiAction::Review)],
                 );
             }
-            if let Some(path) = view
-                .scene
-                .path
-                .as_deref()
-                .filter(|path| FileKind::of(path) == FileKind::Prefab)
+            if let Some(path) = &view.scene.path
+                && FileKind::of(path) == FileKind::Prefab
             {
                 let back = last_scene.map(|scene| {
-                    (
-                        format!("Back to {}", short_name(scene)),
-                        UiAction::Leave(LeaveTo::Scene(scene.into())),
-                    )
+                    let leave = UiAction::Leave(LeaveTo::Scene(scene.into()));
+                    (format!("Back to {}", short_name(scene)), leave)
                 });
-                banner(
-                    (Icon::Package, palette.prefab),
-                    &format!(
-                        "Editing the prefab {}. Saving it updates every instance.",
-                        short_name(path)
-                    ),
-                    back.into_iter().collect(),
-                );
+                let name = short_name(path);
+                let text = format!("Editing the prefab {name}. Saving it updates every instance.");
+                banner((Icon::Package, palette.prefab), &text, Vec::from_iter(back));
             }
         });
 }
@@ -190,13 +147,10 @@ fn document_tabs(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
         ui.horizontal_wrapped(|ui| {
             for document in &view.documents {
                 let (title, is_active) = (scene_title(document), document.id == view.scene.id);
-                let tab = ui
-                    .selectable_label(is_active, &title)
-                    .accessible_name(format!("Document {title}"));
-                if tab
-                    .on_hover_text(document.path.as_deref().unwrap_or(&title))
-                    .clicked()
-                {
+                let tab = ui.selectable_label(is_active, &title);
+                let tab = tab.accessible_name(format!("Document {title}"));
+                let hint = document.path.as_deref().unwrap_or(&title);
+                if tab.on_hover_text(hint).clicked() {
                     actions.push(Command::Activate(document.id).into());
                 }
                 if is_active && icon_button(ui, Icon::X, "Close Document").clicked() {
@@ -216,27 +170,22 @@ fn banner(
     actions: &mut Vec<UiAction>,
 ) {
     let fill = Palette::of(ui).panel.lerp_to_gamma(color, 0.2);
-    Frame::new()
-        .fill(fill)
-        .inner_margin(Margin::symmetric(10, 5))
-        .show(ui, |ui| {
-            ui.horizontal(|ui| {
-                ui.colored_label(color, glyph(icon));
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    for (label, action) in choices.into_iter().rev() {
-                        actions.extend(ui.button(label).clicked().then_some(action));
-                    }
-                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                        ui.add(
-                            Label::new(first_line(text))
-                                .truncate()
-                                .show_tooltip_when_elided(false),
-                        )
+    let margin = Margin::symmetric(10, 5);
+    Frame::new().fill(fill).inner_margin(margin).show(ui, |ui| {
+        ui.horizontal(|ui| {
+            ui.colored_label(color, glyph(icon));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                for (label, action) in choices.into_iter().rev() {
+                    actions.extend(ui.button(label).clicked().then_some(action));
+                }
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    let line = Label::new(first_line(text)).truncate();
+                    ui.add(line.show_tooltip_when_elided(false))
                         .on_hover_text(text);
-                    });
                 });
             });
         });
+    });
 }
 
 /// The latest message on the left, and the work in progress on the right.
@@ -266,31 +215,17 @@ pub fn status(
                 }
                 if let Some(busy) = busy.filter(|&busy| busy >= BUSY_AFTER) {
                     ui.separator();
-                    actions.extend(
-                        ui.button("Cancel")
-                            .accessible_name("Cancel Plugin Code")
-                            .clicked()
-                            .then_some(UiAction::Interrupt),
-                    );
-                    ui.colored_label(
-                        palette.warning,
-                        format!(
-                            "{}  Plugin code has been running for {} s",
-                            glyph(Icon::Hourglass),
-                            busy.as_secs_f32().round()
-                        ),
-                    );
+                    let cancel = ui.button("Cancel").accessible_name("Cancel Plugin Code");
+                    actions.extend(cancel.clicked().then_some(UiAction::Interrupt));
+                    let (icon, seconds) = (glyph(Icon::Hourglass), busy.as_secs_f32().round());
+                    let text = format!("{icon}  Plugin code has been running for {seconds} s");
+                    ui.colored_label(palette.warning, text);
                 } else if view.play.state != PlayState::Editing {
                     ui.separator();
                     ui.colored_label(palette.good, format!("Frame {}", view.play.frame));
                 }
-                let latest = console
-                    .lock()
-                    .list
-                    .iter()
-                    .rev()
-                    .find(|message| message.level != Level::Debug)
-                    .cloned();
+                let matters = |message: &&Message| message.level != Level::Debug;
+                let latest = console.lock().list.iter().rfind(matters).cloned();
                 if let Some(message) = latest {
                     let (rect, response) =
                         ui.allocate_exact_size(ui.available_size(), Sense::click());
@@ -298,13 +233,8 @@ pub fn status(
                         .widget_info(|| WidgetInfo::labeled(Role::Button, true, "Latest Message"));
                     let (icon, color) = level_icon(ui, message.level);
                     paint_icon(ui, rect.left_center() + vec2(8.0, 0.0), icon, 13.0, color);
-                    paint_text(
-                        ui,
-                        rect.shrink2(vec2(20.0, 0.0)),
-                        Align2::LEFT_CENTER,
-                        first_line(&message.text),
-                        color,
-                    );
+                    let (rect, text) = (rect.shrink2(vec2(20.0, 0.0)), first_line(&message.text));
+                    paint_text(ui, rect, Align2::LEFT_CENTER, text, color);
                     actions.extend(response.clicked().then_some(UiAction::Show(Pane::Console)));
                 }
             });
@@ -314,13 +244,10 @@ pub fn status(
 fn build_status(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
     let (palette, build) = (Palette::of(ui), &view.build);
     let mut link = |ui: &mut Ui, icon, color, text: &str, action: UiAction| {
-        let parts = (
-            RichText::new(glyph(icon)).color(color),
-            RichText::new(text).color(color),
-        );
-        let response = ui
-            .add(egui::Button::new(parts).frame_when_inactive(false))
-            .accessible_name(text);
+        let colored = |text: &str| RichText::new(text).color(color);
+        let button = egui::Button::new((colored(&glyph(icon)), colored(text)));
+        let response = ui.add(button.frame_when_inactive(false));
+        let response = response.accessible_name(text);
         actions.extend(response.clicked().then_some(action));
     };
     let plugins = UiAction::Show(Pane::Plugins);
@@ -328,55 +255,28 @@ fn build_status(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
         let cancelled = icon_button(ui, Icon::X, "Cancel Build").clicked();
         let mut text = "Building".to_owned();
         if let Some(progress) = &build.progress {
-            ui.add(
-                ProgressBar::new(progress.done as f32 / progress.total.max(1) as f32)
-                    .desired_width(120.0)
-                    .desired_height(6.0)
-                    .fill(palette.accent),
-            );
-            text = format!(
-                "Building {} ({}/{})",
-                progress.name, progress.done, progress.total
-            );
+            let (name, done, total) = (&progress.name, progress.done, progress.total);
+            let bar = ProgressBar::new(done as f32 / total.max(1) as f32).fill(palette.accent);
+            ui.add(bar.desired_width(120.0).desired_height(6.0));
+            text = format!("Building {name} ({done}/{total})");
         }
         link(ui, Icon::Hammer, palette.accent, &text, plugins);
         actions.extend(cancelled.then(|| Command::CancelBuild.into()));
     } else if build.failure.is_some() {
         link(ui, Icon::CircleX, palette.error, "Build failed", plugins);
-        let first_error = build
-            .diagnostics
-            .iter()
-            .find(|found| found.level == tenon_build::Level::Error);
+        let mut diagnostics = build.diagnostics.iter();
+        let first_error = diagnostics.find(|found| found.level == tenon_build::Level::Error);
         if let Some(source) = first_error.and_then(source_of) {
-            link(
-                ui,
-                Icon::Code,
-                palette.accent,
-                &format!("Open {}", short_source_location(&source)),
-                UiAction::OpenSource(source),
-            );
+            let text = format!("Open {}", short_source_location(&source));
+            let open = UiAction::OpenSource(source);
+            link(ui, Icon::Code, palette.accent, &text, open);
         }
     } else if !build.switched_off.is_empty() {
-        let names: Vec<_> = build
-            .switched_off
-            .keys()
-            .take(3)
-            .map(String::as_str)
-            .collect();
-        link(
-            ui,
-            Icon::TriangleAlert,
-            palette.warning,
-            &format!("Switched off: {}", names.join(", ")),
-            plugins,
-        );
+        let names = build.switched_off.keys().take(3).map(String::as_str);
+        let text = format!("Switched off: {}", Vec::from_iter(names).join(", "));
+        link(ui, Icon::TriangleAlert, palette.warning, &text, plugins);
     } else if build.revision > 0 {
-        link(
-            ui,
-            Icon::CircleCheck,
-            palette.weak,
-            &format!("Revision {}", build.revision),
-            plugins,
-        );
+        let text = format!("Revision {}", build.revision);
+        link(ui, Icon::CircleCheck, palette.weak, &text, plugins);
     }
 }

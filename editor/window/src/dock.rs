@@ -80,13 +80,8 @@ pub fn reveal(layout: &mut Tree<Pane>, pane: Pane) {
 
 /// Draws the tabs, and has `content` fill the panels that are in front.
 pub fn show(ui: &mut Ui, layout: &mut Tree<Pane>, content: impl FnMut(&mut Ui, Pane)) {
-    layout.ui(
-        &mut Dock {
-            content,
-            palette: Palette::of(ui),
-        },
-        ui,
-    );
+    let palette = Palette::of(ui);
+    layout.ui(&mut Dock { content, palette }, ui);
 }
 
 struct Dock<F> {
@@ -161,11 +156,7 @@ impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for Dock<F> {
     }
 
     fn tab_text_color(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, state: &TabState) -> Color32 {
-        if state.active {
-            self.palette.text
-        } else {
-            self.palette.weak
-        }
+        self.palette.text_or_weak(state.active)
     }
 
     fn drag_preview_stroke(&self, _: &Visuals) -> Stroke {

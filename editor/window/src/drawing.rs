@@ -1,10 +1,12 @@
 //! Small pieces that several parts of the window draw alike.
 
+use std::ops::Range;
 use std::path::Path;
 
+use egui::text::{CCursor, CCursorRange};
 use egui::{
-    Align2, Button, Color32, Rect, Response, RichText, Role, Sense, TextStyle, TextWrapMode, Ui,
-    WidgetInfo, WidgetText, pos2, vec2,
+    Align2, Button, Color32, Id, Rect, Response, RichText, Role, Sense, TextEdit, TextStyle,
+    TextWrapMode, Ui, WidgetInfo, WidgetText, pos2, vec2,
 };
 use tenon_core::Spawnable;
 use tenon_schema::{Level, LightKind, Primitive, SourceLine};
@@ -14,12 +16,17 @@ pub const ROW_HEIGHT: f32 = 22.0;
 
 /// The button that Enter stands for.
 pub fn primary_button(ui: &mut Ui, label: &str) -> Response {
-    let fill = Palette::LIGHT.accent;
-    ui.add(
-        Button::new(RichText::new(label).color(Color32::WHITE))
-            .fill(fill)
-            .min_size(vec2(72.0, 0.0)),
-    )
+    let button = Button::new(RichText::new(label).color(Color32::WHITE));
+    ui.add(button.fill(Palette::LIGHT.accent).min_size(vec2(72.0, 0.0)))
+}
+
+/// Gives the text field `id` the keyboard, with these of its characters selected.
+pub fn focus_and_select(ui: &Ui, id: Id, characters: Range<usize>) {
+    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    let range = CCursorRange::two(CCursor::new(characters.start), CCursor::new(characters.end));
+    state.cursor.set_char_range(Some(range));
+    state.store(ui.ctx(), id);
+    ui.memory_mut(|memory| memory.request_focus(id));
 }
 
 /// Says why a panel is empty.
@@ -58,12 +65,8 @@ pub fn paint_text(
     text: impl Into<WidgetText>,
     color: Color32,
 ) -> Rect {
-    let galley = text.into().into_galley(
-        ui,
-        Some(TextWrapMode::Truncate),
-        rect.width().max(0.0),
-        TextStyle::Body,
-    );
+    let (text, wrap) = (text.into(), Some(TextWrapMode::Truncate));
+    let galley = text.into_galley(ui, wrap, rect.width().max(0.0), TextStyle::Body);
     let taken = align.align_size_within_rect(galley.size(), rect);
     ui.painter().galley(taken.min, galley, color);
     taken
@@ -71,20 +74,10 @@ pub fn paint_text(
 
 /// Paints an icon at the left of `rect`, and text after it.
 pub fn paint_label(ui: &Ui, rect: Rect, (icon, tint): (Icon, Color32), text: &str, color: Color32) {
-    paint_icon(
-        ui,
-        pos2(rect.left() + 12.0, rect.center().y),
-        icon,
-        14.0,
-        tint,
-    );
-    paint_text(
-        ui,
-        rect.with_min_x(rect.left() + 25.0),
-        Align2::LEFT_CENTER,
-        text,
-        color,
-    );
+    let center = pos2(rect.left() + 12.0, rect.center().y);
+    paint_icon(ui, center, icon, 14.0, tint);
+    let rest = rect.with_min_x(rect.left() + 25.0);
+    paint_text(ui, rest, Align2::LEFT_CENTER, text, color);
 }
 
 pub fn level_icon(ui: &Ui, level: Level) -> (Icon, Color32) {
@@ -131,11 +124,8 @@ pub fn folder_of(path: &str) -> &str {
 /// A line of code, with its path made relative if it is inside the project.
 pub fn source_location(source: &SourceLine, project_dir: &Path) -> String {
     let file = Path::new(&source.file);
-    format!(
-        "{}:{}",
-        file.strip_prefix(project_dir).unwrap_or(file).display(),
-        source.line
-    )
+    let file = file.strip_prefix(project_dir).unwrap_or(file);
+    format!("{}:{}", file.display(), source.line)
 }
 
 /// The same, with only the file's name.

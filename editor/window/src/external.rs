@@ -71,10 +71,8 @@ pub fn arguments(command: &str, file: &Path, line: u32) -> Result<Vec<OsString>,
         .ok_or_else(|| Error::BadCommand(command.into()))?;
     let fill = |word: &String| {
         let word = word.replace("{line}", &line.to_string());
-        word.split("{file}")
-            .map(OsStr::new)
-            .collect::<Vec<_>>()
-            .join(file.as_os_str())
+        let around: Vec<_> = word.split("{file}").map(OsStr::new).collect();
+        around.join(file.as_os_str())
     };
     let last = (!command.contains("{file}")).then(|| file.into());
     Ok(words.iter().map(fill).chain(last).collect())
@@ -106,17 +104,13 @@ mod tests {
 
     #[test]
     fn a_bare_program_gets_the_file() {
-        assert_eq!(
-            arguments("gedit", Path::new("/a.rs"), 1).unwrap(),
-            ["gedit", "/a.rs"]
-        );
+        let filled = arguments("gedit", Path::new("/a.rs"), 1).unwrap();
+        assert_eq!(filled, ["gedit", "/a.rs"]);
     }
 
     #[test]
     fn an_open_quote_is_refused() {
-        assert!(matches!(
-            arguments("'code", Path::new("/a.rs"), 1),
-            Err(Error::BadCommand(_))
-        ));
+        let refused = arguments("'code", Path::new("/a.rs"), 1);
+        assert!(matches!(refused, Err(Error::BadCommand(_))));
     }
 }

@@ -48,11 +48,7 @@ impl InputPacer {
             false
         });
         events.extend(self.held.drain(..end.unwrap_or(self.held.len())));
-        self.pause = if command.is_some() && !self.held.is_empty() {
-            1
-        } else {
-            0
-        };
+        self.pause = u8::from(command.is_some() && !self.held.is_empty());
         !self.held.is_empty()
     }
 }
@@ -99,28 +95,17 @@ mod tests {
     #[test]
     fn a_drag_stays_a_drag_and_a_double_click_stays_together() {
         let to = |x| Event::PointerMoved(pos2(x, 0.0));
-        assert_eq!(
-            frames(&[to(0.0), button(true), to(5.0), to(9.0), button(false)]),
-            [1, 1, 2, 1]
-        );
-        assert_eq!(
-            frames(&[button(true), button(false), button(true), button(false)]),
-            [4]
-        );
+        let drag = [to(0.0), button(true), to(5.0), to(9.0), button(false)];
+        assert_eq!(frames(&drag), [1, 1, 2, 1]);
+        assert_eq!(frames(&[true, false, true, false].map(button)), [4]);
     }
 
     #[test]
     fn text_waits_for_what_a_shortcut_opens_and_repeats_do_not_wait() {
         let text = || Event::Text("a".into());
-        assert_eq!(
-            frames(&[
-                key(Modifiers::COMMAND, Key::K),
-                key(Modifiers::NONE, Key::A),
-                text(),
-                text()
-            ]),
-            [1, 0, 3]
-        );
+        let shortcut = key(Modifiers::COMMAND, Key::K);
+        let events = [shortcut, key(Modifiers::NONE, Key::A), text(), text()];
+        assert_eq!(frames(&events), [1, 0, 3]);
         assert_eq!(frames(&vec![key(Modifiers::COMMAND, Key::Z); 5]), [5]);
     }
 }

@@ -49,10 +49,8 @@ impl Prefs {
             bytes => serde_json::from_slice(&bytes?)?,
         };
         prefs.zoom = prefs.zoom.clamp(0.2, 5.0);
-        if Pane::ALL
-            .iter()
-            .any(|pane| prefs.layout.tiles.find_pane(pane).is_none())
-        {
+        let is_missing = |pane: &Pane| prefs.layout.tiles.find_pane(pane).is_none();
+        if Pane::ALL.iter().any(is_missing) {
             prefs.layout = dock::default_layout();
         }
         Ok(prefs)

@@ -19,13 +19,6 @@ pub fn create_plugins(dir: &Path) -> anyhow::Result<()> {
 
 /// What to call the project in `dir`.
 pub fn name(dir: &Path) -> String {
-    dir.file_name()
-        .unwrap_or(dir.as_os_str())
-        .display()
-        .to_string()
-}
-
-/// Whether `dir` looks like a project whose plugins folder is gone.
-pub fn lacks_only_plugins(dir: &Path) -> bool {
-    Project::lacks_only_plugins(dir)
+    let name = dir.file_name().unwrap_or(dir.as_os_str());
+    name.display().to_string()
 }

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use eframe::egui_wgpu::RenderState;
-use egui::{
-    Area, CentralPanel, Context, DragAndDrop, Frame, Id, Key, Order, Stroke, StrokeKind, Ui, vec2,
-};
+use egui::{Area, CentralPanel, Context, DragAndDrop, Frame, Id, Key, Order, Ui, vec2};
 use egui_tiles::Tree;
 use tenon_core::{
     Command, Console, Core, DocumentId, Error, Options, Pending, PlayState, Project, Reply,
@@ -16,7 +14,9 @@ use tenon_core::{
 use tenon_inspector::{Inspector, InspectorRequest};
 use tenon_schema::Role;
 use tenon_viewport::{Thumbnails, Viewport};
-use tenon_widgets::{DragPayload, FileKind, HiddenAndLocked, Icon, Palette, file_icon, glyph};
+use tenon_widgets::{
+    DragPayload, FileKind, HiddenAndLocked, Icon, Palette, file_icon, glyph, paint_outline,
+};
 
 use crate::action::{LeaveTo, UiAction};
 use crate::bars;
@@ -166,22 +166,13 @@ impl ProjectWindow {
         self.remote.ui(ui.ctx(), &self.hidden.locked);
         let shown = &mut *self.core.shown();
         let view = &shown.view;
-        if view
-            .scene
-            .path
-            .as_deref()
-            .is_some_and(|path| FileKind::of(path) == FileKind::Scene)
-        {
+        if view.scene.path.as_deref().map(FileKind::of) == Some(FileKind::Scene) {
             self.last_scene.clone_from(&view.scene.path);
         }
         let escaped = ui.input(|input| input.key_pressed(Key::Escape) && !input.pointer.any_down());
-        self.tool.take_if(|tool| {
-            escaped
-                || view
-                    .catalog
-                    .get(tool)
-                    .is_none_or(|found| found.role != Role::Tool)
-        });
+        let role_of = |name: &str| view.catalog.get(name).map(|found| found.role);
+        self.tool
+            .take_if(|tool| escaped || role_of(tool) != Some(Role::Tool));
 
         bars::banners(ui, view, self.last_scene.as_deref(), actions);
         bars::status(ui, view, console, busy, self.remote.summary(), actions);
@@ -200,13 +191,10 @@ impl ProjectWindow {
                     }
                     Pane::Console => self.console.ui(ui, console, view, project.dir(), actions),
                     Pane::Plugins => panels::plugins::ui(ui, view, project, actions),
-                    Pane::Tools => panels::tools::ui(
-                        ui,
-                        view,
-                        &mut self.inspector,
-                        &mut self.tool,
-                        &mut commands,
-                    ),
+                    Pane::Tools => {
+                        let (inspector, tool) = (&mut self.inspector, &mut self.tool);
+                        panels::tools::ui(ui, view, inspector, tool, &mut commands);
+                    }
                     Pane::Assets => {
                         let ctx = ui.ctx().clone();
                         let mut thumbnail =
@@ -215,35 +203,20 @@ impl ProjectWindow {
                             .ui(ui, view, project.dir(), &mut thumbnail, actions);
                     }
                     Pane::Inspector => {
-                        actions.extend(self.inspector.ui(ui, view, &mut commands).map(|request| {
-                            match request {
-                                InspectorRequest::NewComponent => {
-                                    UiAction::Ask(Question::NewComponent)
-                                }
-                                InspectorRequest::OpenPrefab(path) => {
-                                    UiAction::Leave(LeaveTo::Scene(path))
-                                }
-                                InspectorRequest::OpenSource(source) => {
-                                    UiAction::OpenSource(source)
-                                }
+                        let request = self.inspector.ui(ui, view, &mut commands);
+                        actions.extend(request.map(|request| match request {
+                            InspectorRequest::NewComponent => UiAction::Ask(Question::NewComponent),
+                            InspectorRequest::OpenPrefab(path) => {
+                                UiAction::Leave(LeaveTo::Scene(path))
                             }
-                        }))
+                            InspectorRequest::OpenSource(source) => UiAction::OpenSource(source),
+                        }));
                     }
                     Pane::Viewport => {
-                        self.viewport.ui(
-                            ui,
-                            shown,
-                            &self.hidden,
-                            self.tool.as_deref(),
-                            &mut commands,
-                        );
+                        let (hidden, tool) = (&self.hidden, self.tool.as_deref());
+                        self.viewport.ui(ui, shown, hidden, tool, &mut commands);
                         if shown.view.play.state != PlayState::Editing {
-                            ui.painter().rect_stroke(
-                                area,
-                                0.0,
-                                Stroke::new(2.0, Palette::of(ui).good),
-                                StrokeKind::Inside,
-                            );
+                            paint_outline(ui, area, 0.0, (2.0, Palette::of(ui).good));
                         }
                     }
                 }
@@ -258,20 +231,16 @@ impl ProjectWindow {
 
 /// Names what is being dragged, beside the pointer.
 fn drag_preview(ctx: &Context, view: &View) {
-    let Some((dragged, at)) =
-        DragAndDrop::payload::<DragPayload>(ctx).zip(ctx.pointer_latest_pos())
-    else {
+    let dragged = DragAndDrop::payload::<DragPayload>(ctx);
+    let Some((dragged, at)) = dragged.zip(ctx.pointer_latest_pos()) else {
         return;
     };
     let (icon, text) = match &*dragged {
         DragPayload::Entities(entities) => match entities[..] {
-            [only] => (
-                Icon::Box,
-                view.outline
-                    .get(only)
-                    .map(|node| node.name.to_owned())
-                    .unwrap_or_default(),
-            ),
+            [only] => {
+                let name = view.outline.get(only).map_or("", |node| node.name);
+                (Icon::Box, name.to_owned())
+            }
             _ => (Icon::Boxes, format!("{} entities", entities.len())),
         },
         DragPayload::File(path) => (file_icon(path), short_name(path).into()),
@@ -289,10 +258,8 @@ fn drag_preview(ctx: &Context, view: &View) {
 }
 
 fn shelf_label(view: &View, what: &Spawnable) -> String {
-    let mut rows = panels::shelves::ALL
-        .into_iter()
-        .flat_map(|shelf| panels::shelves::rows(&view.catalog, shelf));
-    rows.find(|row| row.what == *what)
-        .map(|row| row.label)
-        .unwrap_or_default()
+    let shelves = panels::shelves::ALL.into_iter();
+    let mut rows = shelves.flat_map(|shelf| panels::shelves::rows(&view.catalog, shelf));
+    let row = rows.find(|row| row.what == *what);
+    row.map(|row| row.label).unwrap_or_default()
 }

@@ -17,10 +17,8 @@ use crate::drawing::primary_button;
 /// Shows a dialog over everything. Gives what `content` gives, and whether Escape was pressed.
 fn modal<T>(ctx: &Context, title: &str, content: impl FnOnce(&mut Ui) -> T) -> (T, bool) {
     let id = Id::unique(("dialog", title));
-    let area = Modal::default_area(id).anchor(
-        Align2::CENTER_TOP,
-        vec2(0.0, ctx.content_rect().height() * 0.18),
-    );
+    let offset = vec2(0.0, ctx.content_rect().height() * 0.18);
+    let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, offset);
     let response = Modal::new(id)
         .area(area)
         .frame(egui::Frame::window(&ctx.global_style()))
@@ -30,34 +28,33 @@ fn modal<T>(ctx: &Context, title: &str, content: impl FnOnce(&mut Ui) -> T) -> (
             ui.heading(title);
             content(ui)
         });
-    (
-        response.inner,
-        response.is_top_modal
-            && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape)),
-    )
+    let escaped = response.is_top_modal && take_key(ctx, Key::Escape);
+    (response.inner, escaped)
+}
+
+/// Whether `key` was pressed alone. Nothing else then sees the press.
+fn take_key(ctx: &Context, key: Key) -> bool {
+    ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key))
 }
 
 /// The row at the foot of a dialog, with the main choice last. Gives the index of the one clicked.
 fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
     ui.add_space(4.0);
     let mut clicked = None;
-    ui.allocate_ui_with_layout(
-        vec2(ui.available_width(), 26.0),
-        Layout::right_to_left(Align::Center),
-        |ui| {
-            ui.spacing_mut().button_padding = vec2(14.0, 5.0);
-            for (index, label) in labels.iter().enumerate().rev() {
-                let response = if index + 1 == labels.len() {
-                    primary_button(ui, label)
-                } else {
-                    ui.button(*label)
-                };
-                if response.clicked() {
-                    clicked = Some(index);
-                }
+    let size = vec2(ui.available_width(), 26.0);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        ui.spacing_mut().button_padding = vec2(14.0, 5.0);
+        for (index, label) in labels.iter().enumerate().rev() {
+            let response = if index + 1 == labels.len() {
+                primary_button(ui, label)
+            } else {
+                ui.button(*label)
+            };
+            if response.clicked() {
+                clicked = Some(index);
             }
-        },
-    );
+        }
+    });
     clicked
 }
 
@@ -65,8 +62,7 @@ fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
 pub fn failure(ctx: &Context, text: &str) -> bool {
     let (dismissed, escaped) = modal(ctx, "That did not work", |ui| {
         ui.add(egui::Label::new(text).selectable(true));
-        buttons(ui, &["OK"]).is_some()
-            || ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter))
+        buttons(ui, &["OK"]).is_some() || take_key(ctx, Key::Enter)
     });
     !dismissed && !escaped
 }

@@ -49,32 +49,23 @@ impl Notices {
                 "Building a project runs its build scripts and macros, which can do whatever you can on this computer. \
                  Until you trust it, you can look at its scenes, and none of its code runs.",
             ];
-            let clicked;
-            (clicked, self.trust) = ask(
-                "Do you trust this project?",
-                &text,
-                &["Not Now", "Trust and Build"],
-            );
+            let labels = ["Not Now", "Trust and Build"];
+            let (clicked, closed) = ask("Do you trust this project?", &text, &labels);
+            self.trust = closed;
             actions.extend((clicked == Some(1)).then(|| Command::Trust.into()));
         } else if scene.can_recover && !self.recovery {
             let text =
                 format!("The editor did not close properly, and left unsaved edits to {path}.");
-            let (clicked, _) = ask(
-                "Recover unsaved edits?",
-                &[&text],
-                &["Discard Them", "Recover"],
-            );
+            let labels = ["Discard Them", "Recover"];
+            let (clicked, _) = ask("Recover unsaved edits?", &[&text], &labels);
             self.recovery = clicked.is_some();
             actions.extend(clicked.map(|index| Command::Recover(index == 1).into()));
         } else if self.save_refused || scene.changed_on_disk && !self.disk {
             let text = format!(
                 "Another program changed {path} while you had unsaved edits. Only one version can stay in that file."
             );
-            let (clicked, closed) = ask(
-                "The scene changed on disk",
-                &[&text],
-                &["Load from Disk", "Overwrite with Mine", "Decide Later"],
-            );
+            let labels = ["Load from Disk", "Overwrite with Mine", "Decide Later"];
+            let (clicked, closed) = ask("The scene changed on disk", &[&text], &labels);
             (self.disk, self.save_refused) = (closed, self.save_refused && !closed);
             match clicked {
                 Some(0) => actions.push(UiAction::Discard(LeaveTo::Scene(path.into()))),
@@ -85,20 +76,14 @@ impl Notices {
             && !build.unapproved_grants.is_empty()
             && self.grants != build.unapproved_grants
         {
-            let folders: Vec<_> = build
-                .unapproved_grants
-                .iter()
-                .map(|folder| folder.display().to_string())
-                .collect();
+            let folders = build.unapproved_grants.iter();
+            let folders: Vec<_> = folders.map(|it| it.display().to_string()).collect();
             let text = [
                 "Plugins reach no files unless you allow it. This project asks for these folders:",
                 &folders.join("\n"),
             ];
-            let (clicked, closed) = ask(
-                "Let plugins reach these folders?",
-                &text,
-                &["Not Now", "Allow"],
-            );
+            let labels = ["Not Now", "Allow"];
+            let (clicked, closed) = ask("Let plugins reach these folders?", &text, &labels);
             if closed {
                 self.grants.clone_from(&build.unapproved_grants);
             }

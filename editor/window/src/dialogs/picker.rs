@@ -1,9 +1,9 @@
 //! A searchable list that works from the keyboard: the command palette, and Open Scene.
 
-use egui::{Align2, Context, Key, Modifiers, ScrollArea};
+use egui::{Align2, Context, Key, ScrollArea};
 use tenon_widgets::{Icon, Palette, SearchQuery, paint_icon, search_field};
 
-use super::modal;
+use super::{modal, take_key};
 use crate::action::UiAction;
 use crate::drawing::{list_row, paint_text};
 
@@ -35,7 +35,7 @@ impl SearchDialog {
 
     /// Gives whether it stays open.
     pub fn ui(&mut self, ctx: &Context, actions: &mut Vec<UiAction>) -> bool {
-        let pressed = |key| ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let pressed = |key| take_key(ctx, key);
         let step = isize::from(pressed(Key::ArrowDown)) - isize::from(pressed(Key::ArrowUp));
         let entered = pressed(Key::Enter);
         let (done, escaped) = modal(ctx, self.title, |ui| {
@@ -44,21 +44,12 @@ impl SearchDialog {
                 field.request_focus();
             }
             let query = SearchQuery::new(&self.search);
-            let mut found: Vec<_> = self
-                .choices
-                .iter()
-                .filter(|choice| query.matches(&format!("{} {}", choice.location, choice.label)))
-                .collect();
-            found.sort_by_key(|choice| {
-                (
-                    !query.matches(&choice.label),
-                    if query.is_empty() {
-                        0
-                    } else {
-                        choice.label.len()
-                    },
-                )
-            });
+            let matches =
+                |it: &&SearchChoice| query.matches(&format!("{} {}", it.location, it.label));
+            let mut found: Vec<_> = self.choices.iter().filter(matches).collect();
+            if !query.is_empty() {
+                found.sort_by_key(|choice| (!query.matches(&choice.label), choice.label.len()));
+            }
             self.current = if field.changed() {
                 0
             } else {
@@ -83,23 +74,12 @@ impl SearchDialog {
                         choice.icon.into_iter().for_each(|icon| {
                             paint_icon(ui, rect.left_center(), icon, 14.0, palette.weak)
                         });
-                        let keys = paint_text(
-                            ui,
-                            rect,
-                            Align2::RIGHT_CENTER,
-                            &choice.shortcut,
-                            palette.weak,
-                        );
+                        let (left, right) = (Align2::LEFT_CENTER, Align2::RIGHT_CENTER);
+                        let keys = paint_text(ui, rect, right, &choice.shortcut, palette.weak);
                         let rect = rect.with_min_x(rect.left() + 14.0).with_max_x(keys.left());
-                        let label =
-                            paint_text(ui, rect, Align2::LEFT_CENTER, &choice.label, palette.text);
-                        paint_text(
-                            ui,
-                            rect.with_min_x(label.right() + 10.0),
-                            Align2::LEFT_CENTER,
-                            &choice.location,
-                            palette.weak,
-                        );
+                        let label = paint_text(ui, rect, left, &choice.label, palette.text);
+                        let rect = rect.with_min_x(label.right() + 10.0);
+                        paint_text(ui, rect, left, &choice.location, palette.weak);
                         if index == self.current && (step != 0 || field.changed()) {
                             response.scroll_to_me(None);
                         }

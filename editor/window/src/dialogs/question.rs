@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 
 use anyhow::{Context as _, bail, ensure};
-use egui::text::{CCursor, CCursorRange};
-use egui::{Context, Id, Key, Margin, Modifiers, TextEdit, Ui};
+use egui::{Context, Id, Key, Margin, TextEdit, Ui};
 use tenon_core::{Command, Core, Pending, Project, Reply, View};
 use tenon_schema::{Entity, SourceLine};
 use tenon_widgets::{FileKind, Palette, file_name};
 
-use super::{buttons, modal};
+use super::{buttons, modal, take_key};
 use crate::action::{LeaveTo, UiAction};
-use crate::drawing::folder_of;
+use crate::drawing::{focus_and_select, folder_of};
 use crate::prefs::Prefs;
 use crate::workspace::POLL_INTERVAL;
 use crate::{external, projects};
@@ -40,19 +39,14 @@ pub enum Question {
 
 impl Question {
     pub fn make_prefab(view: &View, entity: Entity, folder: &str) -> Self {
-        let name = view
-            .outline
-            .get(entity)
-            .map_or("", |node| node.name)
-            .replace(|c: char| !c.is_alphanumeric(), "-");
-        Self::MakePrefab {
-            entity,
-            path: format!(
-                "{folder}/{}{}",
-                name.to_lowercase(),
-                FileKind::PREFAB_SUFFIX
-            ),
-        }
+        let name = view.outline.get(entity).map_or("", |node| node.name);
+        let name = name.replace(|c: char| !c.is_alphanumeric(), "-");
+        let path = format!(
+            "{folder}/{}{}",
+            name.to_lowercase(),
+            FileKind::PREFAB_SUFFIX
+        );
+        Self::MakePrefab { entity, path }
     }
 
     /// The title, the explanation and the main button.
@@ -115,13 +109,9 @@ pub struct QuestionDialog {
 impl QuestionDialog {
     pub fn new(question: Question, view: Option<&View>, prefs: &Prefs) -> Self {
         let projects = || {
-            prefs
-                .recent
-                .first()
-                .and_then(|dir| dir.parent())
-                .map(PathBuf::from)
-                .or_else(dirs::home_dir)
-                .unwrap_or_default()
+            let beside_last = prefs.recent.first().and_then(|dir| dir.parent());
+            let folder = beside_last.map(PathBuf::from).or_else(dirs::home_dir);
+            folder.unwrap_or_default()
         };
         let text = match &question {
             Question::Unsaved(_) => String::new(),
@@ -158,8 +148,7 @@ impl QuestionDialog {
         let [title, explanation, verb] = self.question.wording();
         // Enter on a button that was reached with Tab is that button's.
         let on_button = ctx.memory(|memory| memory.focused().is_some()) && !ctx.text_edit_focused();
-        let entered =
-            !on_button && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
+        let entered = !on_button && take_key(ctx, Key::Enter);
         if let Question::Unsaved(leave) = &self.question {
             let (clicked, escaped) = modal(ctx, title, |ui| {
                 ui.label(explanation);
@@ -180,14 +169,8 @@ impl QuestionDialog {
             if let Some(error) = &self.error {
                 ui.colored_label(Palette::of(ui).error, error);
             }
-            buttons(
-                ui,
-                &[
-                    "Cancel",
-                    self.offer.as_ref().map_or(verb, |&(_, verb)| verb),
-                ],
-            )
-            .or(entered.then_some(1))
+            let verb = self.offer.as_ref().map_or(verb, |&(_, verb)| verb);
+            buttons(ui, &["Cancel", verb]).or(entered.then_some(1))
         });
         let outcome = if let Some(waiting) = &self.waiting {
             ctx.request_repaint_after(POLL_INTERVAL);
@@ -213,11 +196,7 @@ impl QuestionDialog {
 
     fn field(&mut self, ui: &mut Ui, title: &str) {
         let id = Id::unique("dialog text");
-        if let Some(picked) = self
-            .browsing
-            .as_ref()
-            .and_then(|browsing| browsing.try_recv().ok())
-        {
+        if let Some(picked) = self.browsing.as_ref().and_then(|it| it.try_recv().ok()) {
             self.browsing = None;
             match picked {
                 Some(dir) => {
@@ -231,16 +210,7 @@ impl QuestionDialog {
         }
         if self.wants_focus && !ui.is_sizing_pass() {
             self.wants_focus = false;
-            let (name, mut state) = (
-                self.name_range(),
-                TextEdit::load_state(ui.ctx(), id).unwrap_or_default(),
-            );
-            state.cursor.set_char_range(Some(CCursorRange::two(
-                CCursor::new(name.start),
-                CCursor::new(name.end),
-            )));
-            state.store(ui.ctx(), id);
-            ui.memory_mut(|memory| memory.request_focus(id));
+            focus_and_select(ui, id, self.name_range());
         }
         let browses = matches!(self.question, Question::NewProject | Question::OpenProject);
         let width = ui.available_width() - if browses { 82.0 } else { 0.0 };
@@ -249,23 +219,15 @@ impl QuestionDialog {
             .margin(Margin::symmetric(6, 4))
             .desired_width(width)
             .interactive(self.waiting.is_none());
-        if ui
-            .add(field)
-            .accessible_name(format!("{title} field"))
-            .changed()
-        {
+        let field = ui.add(field).accessible_name(format!("{title} field"));
+        if field.changed() {
             (self.error, self.offer) = (None, None);
         }
-        if browses
-            && ui
-                .add_enabled(self.browsing.is_none(), egui::Button::new("Browse…"))
-                .clicked()
-        {
+        let browse = egui::Button::new("Browse…");
+        if browses && ui.add_enabled(self.browsing.is_none(), browse).clicked() {
             let (sender, receiver) = mpsc::channel();
-            let (picking, ctx) = (
-                rfd::AsyncFileDialog::new().set_title(title).pick_folder(),
-                ui.ctx().clone(),
-            );
+            let picking = rfd::AsyncFileDialog::new().set_title(title).pick_folder();
+            let ctx = ui.ctx().clone();
             std::thread::spawn(move || {
                 // The dialog may have closed meanwhile.
                 let _ =
@@ -282,11 +244,8 @@ impl QuestionDialog {
         if self.question == Question::CodeEditor {
             return 0..end;
         }
-        let name = self
-            .text
-            .rsplit(std::path::is_separator)
-            .next()
-            .unwrap_or_default();
+        let mut parts = self.text.rsplit(std::path::is_separator);
+        let name = parts.next().unwrap_or_default();
         let start = end - name.chars().count();
         start..start + name.chars().take_while(|&c| c != '.').count()
     }
@@ -299,23 +258,13 @@ impl QuestionDialog {
         user_dir: &Path,
     ) -> anyhow::Result<Option<Vec<UiAction>>> {
         let text = self.text.trim().to_owned();
-        let accepted = self
-            .offer
-            .take()
-            .is_some_and(|(offered_for, _)| offered_for == text);
+        let accepted = self.offer.take().is_some_and(|(offer, _)| offer == text);
         let open = |project: Project| {
-            Ok(Some(vec![UiAction::Leave(LeaveTo::Project(
-                project.dir().into(),
-            ))]))
+            let leave = LeaveTo::Project(project.dir().into());
+            Ok(Some(vec![UiAction::Leave(leave)]))
         };
-        let in_project = || {
-            anyhow::Ok(
-                core.context("no project is open")?
-                    .project()
-                    .dir()
-                    .join(&text),
-            )
-        };
+        let core = || core.context("no project is open");
+        let in_project = || anyhow::Ok(core()?.project().dir().join(&text));
         let command = match &self.question {
             Question::Unsaved(_) => return Ok(Some(Vec::new())),
             Question::CodeEditor => {
@@ -330,7 +279,7 @@ impl QuestionDialog {
                 let dir = folder(&text)?;
                 if accepted {
                     projects::create_plugins(&dir)?;
-                } else if projects::lacks_only_plugins(&dir) {
+                } else if Project::lacks_only_plugins(&dir) {
                     self.offer = Some((text, "Create Plugins Folder"));
                     bail!("This project has no plugins folder.");
                 }
@@ -359,7 +308,7 @@ impl QuestionDialog {
         if let Command::MakePrefab { path, .. } | Command::MoveAsset { to: path, .. } = &command {
             self.text.clone_from(path);
         }
-        self.waiting = Some(core.context("no project is open")?.ask(command));
+        self.waiting = Some(core()?.ask(command));
         Ok(None)
     }
 
@@ -389,14 +338,11 @@ fn folder(text: &str) -> anyhow::Result<PathBuf> {
 }
 
 fn with_ending(path: &str, ending: &str) -> anyhow::Result<String> {
-    ensure!(
-        !file_name(path).is_empty() && !file_name(path).starts_with('.'),
-        "The file needs a name."
-    );
-    let has_one = matches!(FileKind::of(path), FileKind::Scene | FileKind::Prefab);
-    Ok(if has_one {
-        path.into()
-    } else {
-        format!("{path}{ending}")
+    let name = file_name(path);
+    let is_named = !name.is_empty() && !name.starts_with('.');
+    ensure!(is_named, "The file needs a name.");
+    Ok(match FileKind::of(path) {
+        FileKind::Scene | FileKind::Prefab => path.into(),
+        _ => format!("{path}{ending}"),
     })
 }

@@ -58,10 +58,8 @@ impl RemoteDisplay {
         let (clicked, escaped) = modal(ctx, "Remote Display", |ui| {
             invitation(ui, remote, &mut self.address);
             let mut shared = remote.is_shared();
-            if ui
-                .checkbox(&mut shared, "Share on the local network")
-                .changed()
-            {
+            let checkbox = ui.checkbox(&mut shared, "Share on the local network");
+            if checkbox.changed() {
                 self.problem = remote.share(shared).err().map(|error| error.to_string());
                 self.address = 0;
             }

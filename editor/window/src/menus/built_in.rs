@@ -6,7 +6,7 @@ use tenon_schema::MenuRoot;
 use tenon_widgets::Icon;
 
 use super::MenuNode::{Separator, Submenu};
-use super::{BarMenu, MenuCommand, MenuNode};
+use super::{BarMenu, MenuCommand, MenuNode, menu_item};
 use crate::action::{LeaveTo, UiAction};
 use crate::dialogs::Question;
 use crate::dock::Pane;
@@ -27,21 +27,21 @@ const fn ctrl_shift(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key)
 }
 
+fn nodes<const N: usize>(items: [MenuCommand; N]) -> Vec<MenuNode> {
+    items.map(MenuNode::from).into()
+}
+
 pub fn menus(view: Option<&View>, prefs: &Prefs) -> Vec<BarMenu> {
     let menu = |title, root, entries| BarMenu {
         title,
         root,
         entries,
     };
+    let entities = view.map(|view| creation(view, UiAction::Spawn));
     vec![
         menu("File", Some(MenuRoot::File), file(view, prefs)),
         menu("Edit", None, edit(view)),
-        menu(
-            "Entity",
-            None,
-            view.map(|view| creation(view, UiAction::Spawn))
-                .unwrap_or_default(),
-        ),
+        menu("Entity", None, entities.unwrap_or_default()),
         menu("View", Some(MenuRoot::View), appearance(view, prefs)),
         menu("Game", None, view.map(game).unwrap_or_default()),
         menu("Debug", Some(MenuRoot::Debug), Vec::new()),
@@ -50,144 +50,82 @@ pub fn menus(view: Option<&View>, prefs: &Prefs) -> Vec<BarMenu> {
 }
 
 fn file(view: Option<&View>, prefs: &Prefs) -> Vec<MenuNode> {
-    let mut entries: Vec<MenuNode> = Vec::new();
+    use UiAction::{Ask, Leave, PickScene, Save};
+    let mut entries = Vec::new();
     if view.is_some() {
-        entries.extend([
-            MenuCommand::new("New Scene", UiAction::Leave(LeaveTo::NewScene))
-                .icon(Icon::FilePlus)
-                .global_key(ctrl(Key::N))
-                .into(),
-            MenuCommand::new("Open Scene…", UiAction::PickScene)
-                .icon(Icon::Clapperboard)
-                .global_key(ctrl(Key::O))
-                .into(),
-            MenuCommand::new("Save", UiAction::Save { then: None })
-                .icon(Icon::Save)
-                .global_key(ctrl(Key::S))
-                .into(),
-            MenuCommand::new("Save As…", UiAction::Ask(Question::SaveAs { then: None }))
-                .global_key(ctrl_shift(Key::S))
-                .into(),
-            Separator,
-        ]);
+        let save_as = Ask(Question::SaveAs { then: None });
+        entries.extend(nodes([
+            menu_item("New Scene", Icon::FilePlus, Leave(LeaveTo::NewScene))
+                .global_key(ctrl(Key::N)),
+            menu_item("Open Scene…", Icon::Clapperboard, PickScene).global_key(ctrl(Key::O)),
+            menu_item("Save", Icon::Save, Save { then: None }).global_key(ctrl(Key::S)),
+            MenuCommand::new("Save As…", save_as).global_key(ctrl_shift(Key::S)),
+        ]));
+        entries.push(Separator);
     }
-    entries.push(
-        MenuCommand::new("New Project…", UiAction::Ask(Question::NewProject))
-            .icon(Icon::FolderPlus)
-            .into(),
-    );
-    entries.push(
-        MenuCommand::new("Open Project…", UiAction::Ask(Question::OpenProject))
-            .icon(Icon::FolderOpen)
-            .global_key(ctrl_shift(Key::O))
-            .into(),
-    );
+    let open = Ask(Question::OpenProject);
+    entries.extend(nodes([
+        menu_item("New Project…", Icon::FolderPlus, Ask(Question::NewProject)),
+        menu_item("Open Project…", Icon::FolderOpen, open).global_key(ctrl_shift(Key::O)),
+    ]));
     if !prefs.recent.is_empty() {
         let recent = prefs.recent.iter().map(|dir| {
-            let item = MenuCommand::new(
-                projects::name(dir),
-                UiAction::Leave(LeaveTo::Project(dir.clone())),
-            );
-            MenuCommand {
+            MenuNode::Item(MenuCommand {
                 tooltip: dir.display().to_string(),
-                ..item
-            }
-            .into()
+                ..MenuCommand::new(projects::name(dir), Leave(LeaveTo::Project(dir.clone())))
+            })
         });
         entries.push(Submenu("Open Recent".into(), recent.collect()));
     }
-    entries.extend([
-        MenuCommand::new("Close Project", UiAction::Leave(LeaveTo::CloseProject))
-            .enabled(view.is_some())
-            .into(),
-        Separator,
-        MenuCommand::new("Quit", UiAction::Leave(LeaveTo::Quit))
-            .global_key(ctrl(Key::Q))
-            .into(),
-    ]);
+    let close = MenuCommand::new("Close Project", Leave(LeaveTo::CloseProject));
+    let quit = MenuCommand::new("Quit", Leave(LeaveTo::Quit)).global_key(ctrl(Key::Q));
+    entries.extend([close.enabled(view.is_some()).into(), Separator, quit.into()]);
     entries
 }
 
 fn edit(view: Option<&View>) -> Vec<MenuNode> {
-    let mut entries: Vec<MenuNode> = Vec::new();
+    let mut entries = Vec::new();
     if let Some(view) = view {
-        let step = |verb: &str, step: &Option<String>, command: Command| {
+        let step = |verb: &str, icon, step: &Option<String>, command: Command| {
             let label = step
                 .as_ref()
                 .map_or(verb.into(), |step| format!("{verb} {step}"));
-            MenuCommand::new(label, command).enabled(step.is_some())
+            menu_item(&label, icon, command).enabled(step.is_some())
         };
+        let undo = step("Undo", Icon::Undo2, &view.scene.undo, Command::Undo);
+        let redo = step("Redo", Icon::Redo2, &view.scene.redo, Command::Redo);
         entries.extend([
-            step("Undo", &view.scene.undo, Command::Undo)
-                .icon(Icon::Undo2)
-                .key(ctrl(Key::Z))
-                .into(),
-            step("Redo", &view.scene.redo, Command::Redo)
-                .icon(Icon::Redo2)
-                .key(ctrl_shift(Key::Z))
-                .key(ctrl(Key::Y))
-                .into(),
+            undo.key(ctrl(Key::Z)).into(),
+            redo.key(ctrl_shift(Key::Z)).key(ctrl(Key::Y)).into(),
             Separator,
         ]);
         entries.extend(selection(view));
-        entries.extend([
-            MenuCommand::new("Select All", UiAction::SelectAll)
-                .key(ctrl(Key::A))
-                .into(),
-            Separator,
-        ]);
+        let select_all = MenuCommand::new("Select All", UiAction::SelectAll).key(ctrl(Key::A));
+        entries.extend([select_all.into(), Separator]);
     }
-    entries.push(
-        MenuCommand::new("Code Editor…", UiAction::Ask(Question::CodeEditor))
-            .icon(Icon::Code)
-            .into(),
-    );
+    let choose_editor = UiAction::Ask(Question::CodeEditor);
+    entries.push(menu_item("Code Editor…", Icon::Code, choose_editor).into());
     entries
 }
 
 fn selection(view: &View) -> Vec<MenuNode> {
     let any = !view.selection.is_empty();
-    vec![
-        MenuCommand::new("Cut", UiAction::Cut)
-            .icon(Icon::Scissors)
-            .key(ctrl(Key::X))
-            .enabled(any)
-            .into(),
-        MenuCommand::new("Copy", UiAction::Copy)
-            .icon(Icon::Copy)
-            .key(ctrl(Key::C))
-            .enabled(any)
-            .into(),
-        MenuCommand::new("Paste", UiAction::RequestPaste)
-            .icon(Icon::ClipboardPaste)
-            .key(ctrl(Key::V))
-            .into(),
-        MenuCommand::new("Duplicate", UiAction::Duplicate)
-            .icon(Icon::CopyPlus)
-            .key(ctrl(Key::D))
-            .enabled(any)
-            .into(),
-        MenuCommand::new("Rename", UiAction::Rename)
-            .icon(Icon::Pencil)
-            .key(unmodified(Key::F2))
-            .into(),
-        MenuCommand::new("Delete", UiAction::Delete)
-            .icon(Icon::Trash2)
-            .key(unmodified(Key::Delete))
-            .key(ctrl(Key::Backspace))
-            .enabled(any)
-            .into(),
-        Separator,
-        MenuCommand::new("Frame Selection", UiAction::Frame)
-            .icon(Icon::Focus)
-            .key(unmodified(Key::F))
-            .enabled(any)
-            .into(),
-        MenuCommand::new("Make Prefab…", UiAction::MakePrefab)
-            .icon(Icon::Package)
-            .enabled(any)
-            .into(),
-    ]
+    let if_any = |label, icon, action: UiAction| menu_item(label, icon, action).enabled(any);
+    let delete = if_any("Delete", Icon::Trash2, UiAction::Delete).key(unmodified(Key::Delete));
+    let mut entries = nodes([
+        if_any("Cut", Icon::Scissors, UiAction::Cut).key(ctrl(Key::X)),
+        if_any("Copy", Icon::Copy, UiAction::Copy).key(ctrl(Key::C)),
+        menu_item("Paste", Icon::ClipboardPaste, UiAction::RequestPaste).key(ctrl(Key::V)),
+        if_any("Duplicate", Icon::CopyPlus, UiAction::Duplicate).key(ctrl(Key::D)),
+        menu_item("Rename", Icon::Pencil, UiAction::Rename).key(unmodified(Key::F2)),
+        delete.key(ctrl(Key::Backspace)),
+    ]);
+    entries.push(Separator);
+    entries.extend(nodes([
+        if_any("Frame Selection", Icon::Focus, UiAction::Frame).key(unmodified(Key::F)),
+        if_any("Make Prefab…", Icon::Package, UiAction::MakePrefab),
+    ]));
+    entries
 }
 
 /// Everything that can be made without a file.
@@ -200,10 +138,8 @@ pub fn creation(view: &View, make: impl Fn(Spawnable) -> UiAction) -> Vec<MenuNo
         item("Camera".into(), Spawnable::Camera),
     ];
     for shelf in shelves::ALL {
-        let rows: Vec<_> = shelves::rows(&view.catalog, shelf)
-            .into_iter()
-            .map(|row| item(row.label, row.what))
-            .collect();
+        let rows = shelves::rows(&view.catalog, shelf).into_iter();
+        let rows: Vec<_> = rows.map(|row| item(row.label, row.what)).collect();
         if !rows.is_empty() {
             entries.push(Submenu(shelves::title(shelf).into(), rows));
         }
@@ -216,74 +152,37 @@ pub fn entity_context(view: &View, on_selection: bool) -> Vec<MenuNode> {
     let active = view.selection.last().copied().filter(|_| on_selection);
     let Some(active) = active else {
         let mut entries = creation(view, UiAction::Spawn);
-        entries.extend([
-            Separator,
-            MenuCommand::new("Paste", UiAction::RequestPaste)
-                .icon(Icon::ClipboardPaste)
-                .into(),
-        ]);
+        let paste = menu_item("Paste", Icon::ClipboardPaste, UiAction::RequestPaste);
+        entries.extend([Separator, paste.into()]);
         return entries;
     };
-    let child = |what| {
-        Command::Spawn {
-            name: String::new(),
-            what,
-            parent: Some(active),
-            at: None,
-        }
-        .into()
-    };
-    let mut entries = vec![
-        Submenu("Add Child".into(), creation(view, child)),
-        Separator,
-    ];
+    let children = creation(view, |what| {
+        UiAction::spawn_unnamed(what, Some(active), None)
+    });
+    let mut entries = vec![Submenu("Add Child".into(), children), Separator];
     entries.extend(selection(view));
     if let Some(Origin::Prefab(path)) = view.outline.get(active).map(|node| node.origin) {
-        entries.push(
-            MenuCommand::new("Open Prefab", UiAction::Leave(LeaveTo::Scene(path.into())))
-                .icon(Icon::PackageOpen)
-                .into(),
-        );
+        let open = UiAction::Leave(LeaveTo::Scene(path.into()));
+        entries.push(menu_item("Open Prefab", Icon::PackageOpen, open).into());
     }
     entries
 }
 
 fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<MenuNode> {
-    let mut entries = vec![
-        MenuCommand::new("Command Palette…", UiAction::Palette)
-            .icon(Icon::Search)
-            .global_key(ctrl(Key::K))
-            .into(),
-        Separator,
-    ];
+    let palette = menu_item("Command Palette…", Icon::Search, UiAction::Palette);
+    let mut entries = vec![palette.global_key(ctrl(Key::K)).into(), Separator];
     if view.is_some() {
-        let keys = [
-            Key::Num1,
-            Key::Num2,
-            Key::Num3,
-            Key::Num4,
-            Key::Num5,
-            Key::Num6,
-            Key::Num7,
-        ];
-        let panel = |(pane, key): (Pane, Key)| {
-            MenuCommand::new(pane.title(), UiAction::Show(pane))
-                .icon(pane.icon())
-                .global_key(ctrl(key))
-                .into()
-        };
-        entries.push(Submenu(
-            "Panels".into(),
-            Pane::ALL.into_iter().zip(keys).map(panel).collect(),
-        ));
+        use Key::{Num1, Num2, Num3, Num4, Num5, Num6, Num7};
+        let keys = [Num1, Num2, Num3, Num4, Num5, Num6, Num7];
+        let panels = Pane::ALL.into_iter().zip(keys).map(|(pane, key)| {
+            let show = menu_item(pane.title(), pane.icon(), UiAction::Show(pane));
+            show.global_key(ctrl(key)).into()
+        });
         entries.extend([
-            MenuCommand::new("Reset Layout", UiAction::ResetLayout)
-                .icon(Icon::LayoutDashboard)
-                .into(),
+            Submenu("Panels".into(), panels.collect()),
+            menu_item("Reset Layout", Icon::LayoutDashboard, UiAction::ResetLayout).into(),
             Separator,
-            MenuCommand::new("Remote Display…", UiAction::RemoteDisplay)
-                .icon(Icon::Cast)
-                .into(),
+            menu_item("Remote Display…", Icon::Cast, UiAction::RemoteDisplay).into(),
             Separator,
         ]);
     }
@@ -293,25 +192,17 @@ fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<MenuNode> {
         ("System", ThemePreference::System),
     ];
     let themes = themes.map(|(label, theme)| {
-        MenuCommand::new(label, UiAction::Theme(theme))
-            .chosen(prefs.theme == theme)
-            .into()
+        MenuCommand::new(label, UiAction::Theme(theme)).chosen(prefs.theme == theme)
     });
-    entries.extend([
-        Submenu("Theme".into(), themes.into()),
-        MenuCommand::new("Larger Interface", UiAction::Zoom(prefs.zoom + 0.1))
-            .icon(Icon::ZoomIn)
+    entries.push(Submenu("Theme".into(), nodes(themes)));
+    let [larger, smaller] = [prefs.zoom + 0.1, prefs.zoom - 0.1].map(UiAction::Zoom);
+    entries.extend(nodes([
+        menu_item("Larger Interface", Icon::ZoomIn, larger)
             .global_key(ctrl(Key::Equals))
-            .key(ctrl(Key::Plus))
-            .into(),
-        MenuCommand::new("Smaller Interface", UiAction::Zoom(prefs.zoom - 0.1))
-            .icon(Icon::ZoomOut)
-            .global_key(ctrl(Key::Minus))
-            .into(),
-        MenuCommand::new("Normal Size", UiAction::Zoom(1.0))
-            .global_key(ctrl(Key::Num0))
-            .into(),
-    ]);
+            .key(ctrl(Key::Plus)),
+        menu_item("Smaller Interface", Icon::ZoomOut, smaller).global_key(ctrl(Key::Minus)),
+        MenuCommand::new("Normal Size", UiAction::Zoom(1.0)).global_key(ctrl(Key::Num0)),
+    ]));
     entries
 }
 
@@ -337,42 +228,25 @@ pub fn play_controls(view: &View) -> [MenuCommand; 3] {
 }
 
 fn game(view: &View) -> Vec<MenuNode> {
-    let build = &view.build;
-    let mut entries = Vec::from(play_controls(view).map(MenuNode::from));
+    let (build, play) = (&view.build, &view.play);
+    let ask = |label, icon, question| menu_item(label, icon, UiAction::Ask(question));
+    let mut entries = nodes(play_controls(view));
+    entries.extend(nodes([
+        menu_item("Keep Tuned Values", Icon::Pin, Command::KeepTuned).enabled(play.tuned > 0),
+        ask("Save Recording…", Icon::Disc, Question::SaveRecording).enabled(play.has_recording),
+        ask("Replay…", Icon::Repeat, Question::Replay).enabled(play.state == PlayState::Editing),
+    ]));
+    entries.push(Separator);
+    let toggle_rebuild = Command::RebuildOnSave(!build.rebuild_on_save);
+    entries.extend(nodes([
+        menu_item("Build", Icon::Hammer, Command::Build).global_key(ctrl(Key::B)),
+        MenuCommand::new("Cancel Build", Command::CancelBuild).enabled(build.building),
+        MenuCommand::new("Rebuild on Save", toggle_rebuild).checked(build.rebuild_on_save),
+    ]));
     entries.extend([
-        MenuCommand::new("Keep Tuned Values", Command::KeepTuned)
-            .icon(Icon::Pin)
-            .enabled(view.play.tuned > 0)
-            .into(),
-        MenuCommand::new("Save Recording…", UiAction::Ask(Question::SaveRecording))
-            .icon(Icon::Disc)
-            .enabled(view.play.has_recording)
-            .into(),
-        MenuCommand::new("Replay…", UiAction::Ask(Question::Replay))
-            .icon(Icon::Repeat)
-            .enabled(view.play.state == PlayState::Editing)
-            .into(),
         Separator,
-        MenuCommand::new("Build", Command::Build)
-            .icon(Icon::Hammer)
-            .global_key(ctrl(Key::B))
-            .into(),
-        MenuCommand::new("Cancel Build", Command::CancelBuild)
-            .enabled(build.building)
-            .into(),
-        MenuCommand::new(
-            "Rebuild on Save",
-            Command::RebuildOnSave(!build.rebuild_on_save),
-        )
-        .checked(build.rebuild_on_save)
-        .into(),
-        Separator,
-        MenuCommand::new("New Component…", UiAction::Ask(Question::NewComponent))
-            .icon(Icon::FileCode)
-            .into(),
-        MenuCommand::new("Open in Code Editor", UiAction::OpenCode)
-            .icon(Icon::Code)
-            .into(),
+        ask("New Component…", Icon::FileCode, Question::NewComponent).into(),
+        menu_item("Open in Code Editor", Icon::Code, UiAction::OpenCode).into(),
     ]);
     entries
 }

@@ -5,7 +5,7 @@ mod plugins;
 
 use egui::containers::menu::{MenuButton, SubMenuButton, menu_style};
 use egui::{
-    Atom, AtomExt, Button, Context, Event, KeyboardShortcut, Modifiers, Role, Style, Ui,
+    Atom, AtomExt, Button, Context, Event, Key, KeyboardShortcut, Modifiers, Role, Style, Ui,
     WidgetInfo, vec2,
 };
 use tenon_core::{Command, View};
@@ -58,11 +58,9 @@ impl MenuCommand {
         }
     }
 
-    pub fn icon(self, icon: Icon) -> Self {
-        Self {
-            icon: Some(icon),
-            ..self
-        }
+    pub fn icon(mut self, icon: Icon) -> Self {
+        self.icon = Some(icon);
+        self
     }
 
     pub fn enabled(self, enabled: bool) -> Self {
@@ -74,28 +72,25 @@ impl MenuCommand {
         self
     }
 
-    fn global_key(self, shortcut: KeyboardShortcut) -> Self {
-        Self {
-            while_typing: true,
-            ..self.key(shortcut)
-        }
+    fn global_key(mut self, shortcut: KeyboardShortcut) -> Self {
+        self.while_typing = true;
+        self.key(shortcut)
     }
 
-    fn checked(self, on: bool) -> Self {
-        Self {
-            mark: Some((Role::MenuItemCheckBox, on)),
-            icon: Some(if on { Icon::SquareCheck } else { Icon::Square }),
-            ..self
-        }
+    fn checked(mut self, on: bool) -> Self {
+        self.mark = Some((Role::MenuItemCheckBox, on));
+        self.icon(if on { Icon::SquareCheck } else { Icon::Square })
     }
 
-    fn chosen(self, on: bool) -> Self {
-        Self {
-            mark: Some((Role::MenuItemRadio, on)),
-            icon: Some(if on { Icon::CircleDot } else { Icon::Circle }),
-            ..self
-        }
+    fn chosen(mut self, on: bool) -> Self {
+        self.mark = Some((Role::MenuItemRadio, on));
+        self.icon(if on { Icon::CircleDot } else { Icon::Circle })
     }
+}
+
+/// An item that has an icon.
+pub fn menu_item(label: &str, icon: Icon, action: impl Into<UiAction>) -> MenuCommand {
+    MenuCommand::new(label, action).icon(icon)
 }
 
 impl From<MenuCommand> for MenuNode {
@@ -174,24 +169,14 @@ impl AllMenus {
         }
     }
 
-    fn press(
-        &self,
-        modifiers: Modifiers,
-        key: egui::Key,
-        typing: bool,
-        actions: &mut Vec<UiAction>,
-    ) {
+    fn press(&self, modifiers: Modifiers, key: Key, typing: bool, actions: &mut Vec<UiAction>) {
         let pressed = |shortcut: &KeyboardShortcut| {
             shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
         };
-        let Some((_, item)) = self
-            .items()
-            .into_iter()
-            .find(|(_, item)| item.shortcuts.iter().any(pressed))
-        else {
-            return;
-        };
-        if item.while_typing || !typing {
+        let mut items = self.items().into_iter().map(|(_, item)| item);
+        if let Some(item) = items.find(|item| item.shortcuts.iter().any(pressed))
+            && (item.while_typing || !typing)
+        {
             item.choose_unopened(actions);
         }
     }
@@ -260,10 +245,8 @@ pub fn show(ui: &mut Ui, entries: &[MenuNode], actions: &mut Vec<UiAction>) {
                 response.accessible_name(label);
             }
             MenuNode::Item(item) => {
-                let keys = item
-                    .shortcuts
-                    .first()
-                    .map(|keys| format!("    {}", ui.ctx().format_shortcut(keys)));
+                let keys = item.shortcuts.first();
+                let keys = keys.map(|keys| format!("    {}", ui.ctx().format_shortcut(keys)));
                 let button = Button::new((gutter(item.icon), item.label.as_str()))
                     .shortcut_text(keys.unwrap_or_default());
                 let mut response = ui.add_enabled(item.enabled, button);

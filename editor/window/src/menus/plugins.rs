@@ -12,21 +12,15 @@ pub fn add(menus: &mut [BarMenu], entries: &[MenuEntry]) -> Vec<String> {
     let mut added: Vec<Vec<MenuNode>> = menus.iter().map(|_| Vec::new()).collect();
     let mut last_plugin = vec![None; menus.len()];
     for entry in entries {
-        let Some(index) = menus
-            .iter()
-            .position(|menu| menu.root == Some(entry.item.root))
-        else {
+        let root = Some(entry.item.root);
+        let Some(index) = menus.iter().position(|menu| menu.root == root) else {
             continue;
         };
         let (menu, path) = (&menus[index], &entry.item.path);
         let owner = format!("{}'s menu item {}/{path}", entry.plugin, menu.title);
         let first = path.split('/').next().unwrap_or(path);
-        if menu
-            .entries
-            .iter()
-            .filter_map(label)
-            .any(|label| label.trim_end_matches('…') == first.trim_end_matches('…'))
-        {
+        let mut labels = menu.entries.iter().filter_map(label);
+        if labels.any(|label| label.trim_end_matches('…') == first.trim_end_matches('…')) {
             problems.push(format!(
                 "{owner} is left out: the editor's own {}/{first} has that path",
                 menu.title
@@ -34,11 +28,9 @@ pub fn add(menus: &mut [BarMenu], entries: &[MenuEntry]) -> Vec<String> {
             continue;
         }
         let shortcut = entry.item.normal_shortcut().and_then(|text| {
-            free_shortcut(menus, &text)
-                .map_err(|reason| {
-                    problems.push(format!("{owner} cannot have the shortcut {text}: {reason}"))
-                })
-                .ok()
+            let report = |reason| format!("{owner} cannot have the shortcut {text}: {reason}");
+            let shortcut = free_shortcut(menus, &text);
+            shortcut.map_err(|why| problems.push(report(why))).ok()
         });
         let list = &mut added[index];
         let new_group = last_plugin[index].replace(&entry.plugin) != Some(&entry.plugin);
@@ -48,10 +40,9 @@ pub fn add(menus: &mut [BarMenu], entries: &[MenuEntry]) -> Vec<String> {
         }
         insert(list, path, entry, shortcut);
     }
-    menus
-        .iter_mut()
-        .zip(added)
-        .for_each(|(menu, added)| menu.entries.extend(added));
+    for (menu, added) in menus.iter_mut().zip(added) {
+        menu.entries.extend(added);
+    }
     problems
 }
 
@@ -70,17 +61,9 @@ fn free_shortcut(built_in: &[BarMenu], text: &str) -> Result<KeyboardShortcut, S
             "Alt" => modifiers |= Modifiers::ALT,
             "Shift" => modifiers |= Modifiers::SHIFT,
             name => {
-                let spelt = || {
-                    Key::ALL
-                        .iter()
-                        .copied()
-                        .find(|key| key.name().eq_ignore_ascii_case(&name.replace(' ', "")))
-                };
-                keys.push(
-                    Key::from_name(name)
-                        .or_else(spelt)
-                        .ok_or(format!("there is no key called `{name}`"))?,
-                );
+                let is_spelt = |key: &Key| key.name().eq_ignore_ascii_case(&name.replace(' ', ""));
+                let key = Key::from_name(name).or_else(|| Key::ALL.iter().copied().find(is_spelt));
+                keys.push(key.ok_or(format!("there is no key called `{name}`"))?);
             }
         }
     }
@@ -88,10 +71,8 @@ fn free_shortcut(built_in: &[BarMenu], text: &str) -> Result<KeyboardShortcut, S
         return Err("it needs exactly one key besides Ctrl, Alt and Shift".into());
     };
     let shortcut = KeyboardShortcut::new(modifiers, key);
-    match items(built_in)
-        .into_iter()
-        .find(|(_, item)| item.shortcuts.contains(&shortcut))
-    {
+    let mut items = items(built_in).into_iter();
+    match items.find(|(_, item)| item.shortcuts.contains(&shortcut)) {
         Some((trail, item)) => Err(format!("the editor's own {trail}/{} has it", item.label)),
         None => Ok(shortcut),
     }
@@ -119,36 +100,27 @@ fn insert(
 }
 
 fn leaf(label: &str, entry: &MenuEntry, shortcut: Option<KeyboardShortcut>) -> MenuNode {
+    let command = |value| {
+        let (root, path) = (entry.item.root, entry.item.path.clone());
+        Command::Menu { root, path, value }
+    };
     let item = |label: &str, value, shortcut: Option<KeyboardShortcut>| MenuCommand {
         enabled: entry.enabled,
         tooltip: entry.item.tooltip.clone(),
         shortcuts: shortcut.into_iter().collect(),
-        ..MenuCommand::new(
-            label,
-            Command::Menu {
-                root: entry.item.root,
-                path: entry.item.path.clone(),
-                value,
-            },
-        )
+        ..MenuCommand::new(label, command(value))
     };
     match &entry.state {
         MenuState::Command => item(label, None, shortcut).into(),
         MenuState::Toggle(on) => item(label, None, shortcut).checked(*on).into(),
         MenuState::Radio { choices, chosen } => {
             // The shortcut steps through the choices.
-            let after = choices
-                .iter()
-                .position(|(name, _)| name == chosen)
-                .map_or(0, |index| (index + 1) % choices.len());
+            let now = choices.iter().position(|(name, _)| name == chosen);
+            let after = now.map_or(0, |index| (index + 1) % choices.len());
             let choices = choices.iter().enumerate().map(|(index, (name, label))| {
-                item(
-                    label,
-                    Some(Value::String(name.clone())),
-                    shortcut.filter(|_| index == after),
-                )
-                .chosen(name == chosen)
-                .into()
+                let value = Some(Value::String(name.clone()));
+                let choice = item(label, value, shortcut.filter(|_| index == after));
+                choice.chosen(name == chosen).into()
             });
             MenuNode::Submenu(label.into(), choices.collect())
         }
@@ -187,12 +159,8 @@ mod tests {
 
     fn labels<'a>(menus: &'a AllMenus, title: &str) -> Option<Vec<&'a str>> {
         let menu = menus.menus.iter().find(|menu| menu.title == title)?;
-        Some(
-            menu.entries
-                .iter()
-                .map(|entry| label(entry).unwrap_or("-"))
-                .collect(),
-        )
+        let labels = menu.entries.iter().map(|entry| label(entry).unwrap_or("-"));
+        Some(labels.collect())
     }
 
     #[test]
@@ -204,24 +172,12 @@ mod tests {
             ("B", MenuRoot::Debug, "Cheat", ""),
             ("B", MenuRoot::Debug, "Pulse/Reset", ""),
         ]);
-        assert!(
-            labels(&menus, "File")
-                .unwrap()
-                .ends_with(&["Quit", "-", "Export"])
-        );
-        assert_eq!(
-            labels(&menus, "Debug").unwrap(),
-            ["Pulse", "Dump", "-", "Cheat"]
-        );
+        let [file, debug] = ["File", "Debug"].map(|title| labels(&menus, title).unwrap());
+        assert!(file.ends_with(&["Quit", "-", "Export"]));
+        assert_eq!(debug, ["Pulse", "Dump", "-", "Cheat"]);
         assert_eq!(labels(&menus, "Tools"), None);
-        assert_eq!(
-            menus
-                .items()
-                .iter()
-                .filter(|(trail, _)| trail == "Debug/Pulse")
-                .count(),
-            2
-        );
+        let trails = menus.items().into_iter().map(|(trail, _)| trail);
+        assert_eq!(trails.filter(|trail| trail == "Debug/Pulse").count(), 2);
     }
 
     #[test]

@@ -55,14 +55,11 @@ impl ConsolePanel {
                 .show(ui, |ui| detail(ui, message, view, project_dir, actions));
         }
         if self.shown.is_empty() {
-            return placeholder(
-                ui,
-                if self.counts == [0; 4] {
-                    "What plugins print or log shows here."
-                } else {
-                    "No message passes the filters."
-                },
-            );
+            let text = match self.counts {
+                [0, 0, 0, 0] => "What plugins print or log shows here.",
+                _ => "No message passes the filters.",
+            };
+            return placeholder(ui, text);
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::vertical()
@@ -91,16 +88,10 @@ impl ConsolePanel {
             }
             for (index, (level, label)) in LEVELS.into_iter().enumerate() {
                 let ((icon, tint), on) = (level_icon(ui, level), !self.muted[index]);
-                let text = (
-                    RichText::new(glyph(icon)).color(tint),
-                    self.counts[index].to_string(),
-                );
-                if ui
-                    .add(Button::new(text).frame_when_inactive(on))
-                    .accessible_name(label)
-                    .on_hover_text(label)
-                    .clicked()
-                {
+                let icon = RichText::new(glyph(icon)).color(tint);
+                let button = Button::new((icon, self.counts[index].to_string()));
+                let button = ui.add(button.frame_when_inactive(on));
+                if button.accessible_name(label).on_hover_text(label).clicked() {
                     self.muted[index] = on;
                     self.filtered = None;
                 }
@@ -120,10 +111,8 @@ impl ConsolePanel {
         self.shown.clear();
         self.counts = [0; 4];
         for (index, message) in messages.list.iter().enumerate() {
-            let level = LEVELS
-                .iter()
-                .position(|&(level, _)| level == message.level)
-                .unwrap_or_default();
+            let level = LEVELS.iter().position(|&(level, _)| level == message.level);
+            let level = level.unwrap_or_default();
             self.counts[level] += 1;
             if !self.muted[level] && query.matches(&message.text) {
                 self.shown.push(index);
@@ -133,21 +122,14 @@ impl ConsolePanel {
 
     fn row(&mut self, ui: &mut Ui, message: Message, view: &View, actions: &mut Vec<UiAction>) {
         let palette = Palette::of(ui);
-        let chosen = self
-            .chosen
-            .as_ref()
-            .is_some_and(|chosen| (&chosen.text, chosen.entity) == (&message.text, message.entity));
+        let is_same = |it: &Message| it.text == message.text && it.entity == message.entity;
+        let chosen = self.chosen.as_ref().is_some_and(is_same);
         let line = first_line(&message.text);
         let response = list_row(ui, line, chosen);
         let mut rect = response.rect.with_max_x(response.rect.right() - 10.0);
         let place = message.source.as_ref().map(short_source_location);
-        for (text, color) in [
-            (place, palette.weak),
-            (
-                (message.count > 1).then(|| format!("×{}", message.count)),
-                palette.accent,
-            ),
-        ] {
+        let repeats = (message.count > 1).then(|| format!("×{}", message.count));
+        for (text, color) in [(place, palette.weak), (repeats, palette.accent)] {
             if let Some(text) = text {
                 rect.max.x = paint_text(ui, rect, Align2::RIGHT_CENTER, text, color).left() - 10.0;
             }
@@ -156,9 +138,7 @@ impl ConsolePanel {
         if response.double_clicked() && chosen {
             actions.extend(message.source.map(UiAction::OpenSource));
         } else if response.clicked() {
-            let entity = message
-                .entity
-                .filter(|&entity| view.outline.get(entity).is_some());
+            let entity = message.entity.filter(|&it| view.outline.get(it).is_some());
             actions.extend(entity.map(|entity| Command::Select(vec![entity]).into()));
             self.chosen = Some(message);
         }
@@ -181,22 +161,14 @@ fn detail(
         {
             actions.push(UiAction::OpenSource(source.clone()));
         }
-        if let Some((entity, node)) = message
-            .entity
-            .and_then(|entity| Some((entity, view.outline.get(entity)?)))
+        if let Some(entity) = message.entity
+            && let Some(node) = view.outline.get(entity)
             && ui.link(format!("Show {}", node.name)).clicked()
         {
             actions.extend([Command::Select(vec![entity]).into(), UiAction::Frame]);
         }
     });
-    ScrollArea::vertical()
-        .id_salt("detail")
-        .auto_shrink(false)
-        .show(ui, |ui| {
-            ui.add(
-                Label::new(RichText::new(&message.text).monospace())
-                    .selectable(true)
-                    .wrap(),
-            );
-        });
+    let text = Label::new(RichText::new(&message.text).monospace());
+    let area = ScrollArea::vertical().id_salt("detail").auto_shrink(false);
+    area.show(ui, |ui| ui.add(text.selectable(true).wrap()));
 }

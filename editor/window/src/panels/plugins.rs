@@ -1,12 +1,12 @@
 //! The state of the plugins' code: the build, its problems, and what it declares.
 
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use egui::{Align2, Grid, RichText, ScrollArea, Ui};
 use tenon_build::Diagnostic;
 use tenon_core::{BuildStatus, Command, Project, Shortcut, View};
-use tenon_schema::{Level, Role, SourceLine, TypeDescriptor};
+use tenon_schema::{Level, Role, SourceLine, TypeDescriptor, label_of};
 use tenon_widgets::{Icon, Palette, button};
 
 use super::shelves;
@@ -25,54 +25,24 @@ pub fn ui(ui: &mut Ui, view: &View, project: &Project, actions: &mut Vec<UiActio
 fn toolbar(ui: &mut Ui, build: &BuildStatus, plugins_dir: &Path, actions: &mut Vec<UiAction>) {
     ui.horizontal_wrapped(|ui| {
         let mut offer = |ui: &mut Ui, enabled, icon, label, action: UiAction| {
-            actions.extend(
-                ui.add_enabled_ui(enabled, |ui| button(ui, icon, label))
-                    .inner
-                    .clicked()
-                    .then_some(action),
-            );
+            let offered = ui.add_enabled_ui(enabled, |ui| button(ui, icon, label));
+            actions.extend(offered.inner.clicked().then_some(action));
         };
         if !plugins_dir.exists() {
-            return offer(
-                ui,
-                true,
-                Icon::FolderPlus,
-                "Create plugins folder",
-                UiAction::CreatePlugins,
-            );
+            let create = UiAction::CreatePlugins;
+            return offer(ui, true, Icon::FolderPlus, "Create plugins folder", create);
         }
-        offer(
-            ui,
-            true,
-            Icon::Hammer,
-            "Build",
-            if build.needs_trust {
-                UiAction::Review
-            } else {
-                Command::Build.into()
-            },
-        );
-        offer(
-            ui,
-            build.building,
-            Icon::X,
-            "Cancel",
-            Command::CancelBuild.into(),
-        );
-        offer(
-            ui,
-            true,
-            Icon::Code,
-            "Open in code editor",
-            UiAction::OpenCode,
-        );
-        offer(
-            ui,
-            true,
-            Icon::FolderOpen,
-            "Reveal folder",
-            UiAction::RevealFolder(plugins_dir.into()),
-        );
+        let start = match build.needs_trust {
+            true => UiAction::Review,
+            false => Command::Build.into(),
+        };
+        offer(ui, true, Icon::Hammer, "Build", start);
+        let cancel = Command::CancelBuild.into();
+        offer(ui, build.building, Icon::X, "Cancel", cancel);
+        let open = UiAction::OpenCode;
+        offer(ui, true, Icon::Code, "Open in code editor", open);
+        let reveal = UiAction::RevealFolder(plugins_dir.into());
+        offer(ui, true, Icon::FolderOpen, "Reveal folder", reveal);
         let mut rebuild = build.rebuild_on_save;
         if ui.checkbox(&mut rebuild, "Rebuild on save").changed() {
             actions.push(Command::RebuildOnSave(rebuild).into());
@@ -99,64 +69,30 @@ fn problems(ui: &mut Ui, build: &BuildStatus, project_dir: &Path, actions: &mut 
         let mut rect = response.rect.with_max_x(response.rect.right() - 10.0);
         if let Some(source) = source {
             let half = rect.with_min_x(rect.center().x);
-            rect.max.x = paint_text(
-                ui,
-                half,
-                Align2::RIGHT_CENTER,
-                source_location(&source, project_dir),
-                palette.accent,
-            )
-            .left()
-                - 10.0;
-            actions.extend(
-                response
-                    .on_hover_cursor(egui::CursorIcon::PointingHand)
-                    .clicked()
-                    .then_some(UiAction::OpenSource(source)),
-            );
+            let place = source_location(&source, project_dir);
+            let taken = paint_text(ui, half, Align2::RIGHT_CENTER, place, palette.accent);
+            rect.max.x = taken.left() - 10.0;
+            let response = response.on_hover_cursor(egui::CursorIcon::PointingHand);
+            actions.extend(response.clicked().then_some(UiAction::OpenSource(source)));
         }
-        paint_label(
-            ui,
-            rect,
-            level_icon(ui, level),
-            first_line(text),
-            palette.text,
-        );
+        let icon = level_icon(ui, level);
+        paint_label(ui, rect, icon, first_line(text), palette.text);
     };
-    let (errors, warnings): (Vec<_>, Vec<_>) = build
-        .diagnostics
-        .iter()
-        .partition(|found| found.level == tenon_build::Level::Error);
-    errors.iter().for_each(|error| {
-        row(
-            Level::Error,
-            &error.message,
-            &error.rendered,
-            source_of(error),
-        )
-    });
+    let is_error = |found: &&Diagnostic| found.level == tenon_build::Level::Error;
+    let (errors, warnings): (Vec<_>, Vec<_>) = build.diagnostics.iter().partition(is_error);
+    for it in &errors {
+        row(Level::Error, &it.message, &it.rendered, source_of(it));
+    }
     for (name, report) in &build.switched_off {
         let text = format!("{name} is switched off: {report}");
         row(Level::Error, &text, &text, report.fault.source.clone());
     }
-    warnings.iter().for_each(|warning| {
-        row(
-            Level::Warning,
-            &warning.message,
-            &warning.rendered,
-            source_of(warning),
-        )
-    });
+    for it in &warnings {
+        row(Level::Warning, &it.message, &it.rendered, source_of(it));
+    }
     if let (Some(failure), true) = (&build.failure, errors.is_empty()) {
-        ui.add(
-            egui::Label::new(
-                RichText::new(failure)
-                    .monospace()
-                    .color(Palette::of(ui).error),
-            )
-            .selectable(true)
-            .wrap(),
-        );
+        let text = RichText::new(failure).color(Palette::of(ui).error);
+        ui.add(egui::Label::new(text.monospace()).selectable(true).wrap());
     }
 }
 
@@ -176,26 +112,16 @@ fn summary(ui: &mut Ui, view: &View) {
             }
         });
     };
-    let age = build
-        .built_at
-        .and_then(|at| SystemTime::now().duration_since(at).ok())
-        .unwrap_or_default();
+    let age = build.built_at.and_then(|at| at.elapsed().ok());
+    let memory = view.guest_memory as f64 / f64::from(1 << 20);
     facts(vec![
         ("Revision".into(), build.revision.to_string()),
-        ("Built".into(), ago(age)),
+        ("Built".into(), ago(age.unwrap_or_default())),
         ("Compiler".into(), first_line(&build.compiler).into()),
-        (
-            "Guest memory".into(),
-            format!("{:.1} MiB", view.guest_memory as f64 / f64::from(1 << 20)),
-        ),
+        ("Guest memory".into(), format!("{memory:.1} MiB")),
     ]);
-    facts(
-        build
-            .stages
-            .iter()
-            .map(|&(stage, time)| (tenon_schema::label_of(stage), format!("{time:.1?}")))
-            .collect(),
-    );
+    let timed = |&(stage, time): &(&str, Duration)| (label_of(stage), format!("{time:.1?}"));
+    facts(build.stages.iter().map(timed).collect());
     shortcuts(ui, &build.shortcuts);
 }
 
@@ -204,12 +130,9 @@ fn shortcuts(ui: &mut Ui, shortcuts: &[Shortcut]) {
     let used = shortcuts.iter().filter(|it| it.unused_because.is_none());
     let used = Vec::from_iter(used.map(|it| it.name)).join(", ");
     let palette = Palette::of(ui);
-    let color = |has_failed| {
-        if has_failed {
-            palette.warning
-        } else {
-            palette.text
-        }
+    let color = |has_failed| match has_failed {
+        true => palette.warning,
+        false => palette.text,
     };
     let heading = match used.is_empty() {
         true => "Shortcuts: none".into(),
@@ -256,18 +179,14 @@ fn types(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
             }
             ui.end_row();
             for descriptor in view.catalog.plugin_types() {
-                let usage = view
-                    .usage
-                    .get(&descriptor.name)
-                    .copied()
-                    .unwrap_or_default();
+                let usage = view.usage.get(&descriptor.name);
+                let usage = usage.copied().unwrap_or_default();
                 match &descriptor.source {
-                    Some(source) => actions.extend(
-                        ui.link(&descriptor.name)
-                            .on_hover_text(source.to_string())
-                            .clicked()
-                            .then(|| UiAction::OpenSource(source.clone())),
-                    ),
+                    Some(source) => {
+                        let link = ui.link(&descriptor.name).on_hover_text(source.to_string());
+                        actions
+                            .extend(link.clicked().then(|| UiAction::OpenSource(source.clone())));
+                    }
                     None => _ = ui.label(&descriptor.name),
                 }
                 ui.label(usage.instances.to_string());
@@ -287,11 +206,8 @@ fn role(descriptor: &TypeDescriptor) -> String {
         Role::Kind(shelf) => format!("Kind, on the {} shelf", shelves::title(shelf)),
         role => format!("{role:?}"),
     };
-    let paths: Vec<_> = descriptor
-        .menu_items
-        .iter()
-        .map(|item| format!("{:?}/{}", item.root, item.path))
-        .collect();
+    let items = descriptor.menu_items.iter();
+    let paths = Vec::from_iter(items.map(|item| format!("{:?}/{}", item.root, item.path)));
     if paths.is_empty() {
         role
     } else {

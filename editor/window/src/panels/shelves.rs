@@ -45,10 +45,8 @@ pub fn rows(catalog: &Catalog, shelf: Shelf) -> Vec<ShelfRow> {
             .into(),
         Shelf::Entities => Vec::new(),
     };
-    let kinds = catalog
-        .plugin_types()
-        .iter()
-        .filter(|kind| kind.role == Role::Kind(shelf));
+    let types = catalog.plugin_types().iter();
+    let kinds = types.filter(|kind| kind.role == Role::Kind(shelf));
     rows.extend(kinds.map(|kind| ShelfRow {
         label: kind.label.clone(),
         tooltip: kind.tooltip.clone(),

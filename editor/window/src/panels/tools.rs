@@ -5,7 +5,7 @@ use tenon_core::{Block, Command, View};
 use tenon_form::has_panel;
 use tenon_inspector::Inspector;
 use tenon_schema::Role;
-use tenon_widgets::{Icon, glyph};
+use tenon_widgets::{Icon, glyph, with_tooltip};
 
 use crate::drawing::placeholder;
 
@@ -16,56 +16,35 @@ pub fn ui(
     active: &mut Option<String>,
     commands: &mut Vec<Command>,
 ) {
-    let panels: Vec<_> = view
-        .panels
-        .iter()
-        .filter(|block| block.descriptor.as_deref().is_some_and(has_panel))
-        .collect();
-    let tools: Vec<_> = view
-        .catalog
-        .plugin_types()
-        .iter()
-        .filter(|descriptor| descriptor.role == Role::Tool)
-        .collect();
+    let is_shown = |block: &&Block| block.descriptor.as_deref().is_some_and(has_panel);
+    let panels: Vec<_> = view.panels.iter().filter(is_shown).collect();
+    let types = view.catalog.plugin_types();
+    let tools: Vec<_> = types.iter().filter(|it| it.role == Role::Tool).collect();
     if panels.is_empty() && tools.is_empty() && view.resources.is_empty() {
-        return placeholder(
-            ui,
-            "Plugins' tools and panels show here, and so do resources during play.",
-        );
+        let text = "Plugins' tools and panels show here, and so do resources during play.";
+        return placeholder(ui, text);
     }
     if !tools.is_empty() {
         ui.horizontal_wrapped(|ui| {
-            let choices = tools.iter().map(|tool| {
-                (
-                    Icon::Brush,
-                    tool.label.as_str(),
-                    tool.tooltip.as_str(),
-                    Some(tool.name.clone()),
-                )
-            });
-            for (icon, label, tooltip, tool) in [(Icon::MousePointer2, "Select", "", None)]
-                .into_iter()
-                .chain(choices)
-            {
-                let mut response = ui
-                    .add(Button::new((glyph(icon), label)).selected(*active == tool))
-                    .accessible_name(format!("{label} tool"));
-                if !tooltip.is_empty() {
-                    response = response.on_hover_text(tooltip);
-                }
-                if response.clicked() {
+            let mut offer = |icon, label: &str, tooltip: &str, tool: Option<String>| {
+                let button = Button::new((glyph(icon), label)).selected(*active == tool);
+                let response = ui.add(button).accessible_name(format!("{label} tool"));
+                if with_tooltip(response, tooltip).clicked() {
                     *active = tool;
                 }
+            };
+            offer(Icon::MousePointer2, "Select", "", None);
+            for tool in &tools {
+                let name = Some(tool.name.clone());
+                offer(Icon::Brush, &tool.label, &tool.tooltip, name);
             }
         });
         ui.add_space(2.0);
     }
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let mut show = |ui: &mut Ui, block: &Block| {
-            let label = block
-                .descriptor
-                .as_ref()
-                .map_or(&block.type_name, |descriptor| &descriptor.label);
+            let descriptor = block.descriptor.as_ref();
+            let label = descriptor.map_or(&block.type_name, |descriptor| &descriptor.label);
             let header = egui::CollapsingHeader::new(label)
                 .id_salt(&block.type_name)
                 .default_open(true)

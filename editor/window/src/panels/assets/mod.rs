@@ -16,7 +16,7 @@ use tenon_core::{Spawnable, View};
 use tenon_schema::Shelf;
 use tenon_widgets::{
     DragPayload, FileKind, Icon, Palette, SearchQuery, file_icon, file_name, paint_icon,
-    search_field,
+    search_field, with_tooltip,
 };
 
 use self::tile::{AssetTile, context, is_document, take_drop};
@@ -106,22 +106,19 @@ impl AssetBrowser {
                     .show(ui, |ui| self.locations(ui, view, project_dir, actions));
             });
         self.refresh(view);
-        Frame::new()
-            .inner_margin(Margin {
-                left: 6,
-                ..Margin::ZERO
-            })
-            .show(ui, |ui| {
-                self.grid(ui, view, project_dir, thumbnail, actions)
-            });
+        let frame = Frame::new().inner_margin(Margin {
+            left: 6,
+            ..Margin::ZERO
+        });
+        frame.show(ui, |ui| {
+            self.grid(ui, view, project_dir, thumbnail, actions)
+        });
     }
 
     fn refresh(&mut self, view: &View) {
         if !Arc::ptr_eq(&self.files, &view.files) {
             (self.files, self.listed) = (view.files.clone(), None);
-            let ancestors = self
-                .files
-                .iter()
+            let ancestors = (self.files.iter())
                 .flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
             let mut folders = Vec::from_iter(ancestors.chain(TOP_FOLDERS).collect::<BTreeSet<_>>());
             folders.sort_by(|a, b| a.split('/').cmp(b.split('/')));
@@ -143,51 +140,32 @@ impl AssetBrowser {
         }
         self.listed = wanted;
         let query = SearchQuery::new(&self.search);
-        let shelved = |shelf| shelves::rows(&view.catalog, shelf);
+        let shelved = |shelf| shelves::rows(&view.catalog, shelf).into_iter();
         let files = |keep: &dyn Fn(&str) -> bool| -> Vec<_> {
-            let mut paths: Vec<_> = self
-                .files
-                .iter()
-                .filter(|path| keep(path))
-                .cloned()
-                .collect();
+            let mut paths = Vec::from_iter(self.files.iter().filter(|path| keep(path)).cloned());
             paths.sort_by_cached_key(|path| path.to_lowercase());
             paths.into_iter().map(AssetTile::File).collect()
         };
         self.tiles = match &location {
             _ if !query.is_empty() => {
-                let rows = shelves::ALL
-                    .into_iter()
-                    .flat_map(shelved)
-                    .filter(|row| query.matches(&row.label));
-                rows.map(AssetTile::Shelved)
-                    .chain(files(&|path| {
-                        query.matches(path.split_once('/').map_or(path, |(_, rest)| rest))
-                    }))
-                    .collect()
+                let rows = shelves::ALL.into_iter().flat_map(shelved);
+                let rows = rows.filter(|row| query.matches(&row.label));
+                let found =
+                    |path: &str| query.matches(path.split_once('/').map_or(path, |it| it.1));
+                rows.map(AssetTile::Shelved).chain(files(&found)).collect()
             }
-            AssetLocation::Shelf(shelf) => shelved(*shelf)
-                .into_iter()
-                .map(AssetTile::Shelved)
-                .collect(),
+            AssetLocation::Shelf(shelf) => shelved(*shelf).map(AssetTile::Shelved).collect(),
             AssetLocation::Folder(folder) => {
                 let inside = |path: &str| folder_of(path) == folder;
-                self.folders
-                    .iter()
-                    .filter(|path| inside(path))
-                    .cloned()
-                    .map(AssetTile::Folder)
-                    .chain(files(&inside))
-                    .collect()
+                let folders = self.folders.iter().filter(|path| inside(path)).cloned();
+                Vec::from_iter(folders.map(AssetTile::Folder).chain(files(&inside)))
             }
         };
     }
 
     fn shown_location(&self) -> Option<&AssetLocation> {
-        self.listed
-            .as_ref()
-            .filter(|(_, search, _)| search.trim().is_empty())
-            .map(|(location, ..)| location)
+        let (location, search, _) = self.listed.as_ref()?;
+        search.trim().is_empty().then_some(location)
     }
 
     fn locations(
@@ -204,57 +182,31 @@ impl AssetBrowser {
             |ui: &mut Ui, location: AssetLocation, icon, label: &str, name: &str, depth: usize| {
                 let (rect, response) =
                     ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-                highlight(
-                    ui,
-                    &response,
-                    Role::TreeItem,
-                    name,
-                    current == Some(&location),
-                );
-                paint_label(
-                    ui,
-                    rect.with_min_x(rect.left() + 12.0 * depth as f32),
-                    (icon, palette.weak),
-                    label,
-                    palette.text,
-                );
+                let is_current = current == Some(&location);
+                highlight(ui, &response, Role::TreeItem, name, is_current);
+                let indented = rect.with_min_x(rect.left() + 12.0 * depth as f32);
+                paint_label(ui, indented, (icon, palette.weak), label, palette.text);
                 if response.clicked() {
                     target = Some(location);
                 }
                 response
             };
-        for shelf in shelves::ALL
-            .into_iter()
-            .filter(|&shelf| !shelves::rows(&view.catalog, shelf).is_empty())
-        {
-            let title = shelves::title(shelf);
-            row(
-                ui,
-                AssetLocation::Shelf(shelf),
-                shelves::icon(shelf),
-                title,
-                &format!("{title} shelf"),
-                0,
-            );
+        let has_rows = |shelf: &Shelf| !shelves::rows(&view.catalog, *shelf).is_empty();
+        for shelf in shelves::ALL.into_iter().filter(has_rows) {
+            let (title, icon) = (shelves::title(shelf), shelves::icon(shelf));
+            let name = format!("{title} shelf");
+            row(ui, AssetLocation::Shelf(shelf), icon, title, &name, 0);
         }
         ui.add_space(6.0);
         let open = |folder: &str| {
             folder == ASSETS
                 || matches!(current, Some(AssetLocation::Folder(current)) if Path::new(current).starts_with(folder))
         };
-        for folder in self
-            .folders
-            .iter()
-            .filter(|folder| open(folder_of(folder)) || folder_of(folder).is_empty())
-        {
-            let response = row(
-                ui,
-                AssetLocation::Folder(folder.clone()),
-                Icon::Folder,
-                file_name(folder),
-                folder,
-                folder.matches('/').count(),
-            );
+        let is_listed = |folder: &&String| open(folder_of(folder)) || folder_of(folder).is_empty();
+        for folder in self.folders.iter().filter(is_listed) {
+            let location = AssetLocation::Folder(folder.clone());
+            let depth = folder.matches('/').count();
+            let response = row(ui, location, Icon::Folder, file_name(folder), folder, depth);
             take_drop(ui, &response, folder, view, actions);
             response
                 .context_menu(|ui| menus::show(ui, &context(folder, true, project_dir), actions));
@@ -272,31 +224,22 @@ impl AssetBrowser {
         thumbnail: &mut dyn FnMut(&str) -> Option<SizedTexture>,
         actions: &mut Vec<UiAction>,
     ) {
-        let background = ui
-            .interact(
-                ui.available_rect_before_wrap(),
-                Id::unique("assets"),
-                Sense::click(),
-            )
-            .accessible_name("Assets background");
+        let room = ui.available_rect_before_wrap();
+        let background = ui.interact(room, Id::unique("assets"), Sense::click());
+        let background = background.accessible_name("Assets background");
         let folder = match self.shown_location() {
             Some(AssetLocation::Folder(folder)) => Some(folder.clone()),
             _ => None,
         };
         if self.tiles.is_empty() {
-            placeholder(
-                ui,
-                if folder.is_some() {
-                    "Put glTF, GLB, PNG and JPEG files in this folder, and they show here."
-                } else {
-                    "Nothing has that name."
-                },
-            );
+            let text = match folder {
+                Some(_) => "Put glTF, GLB, PNG and JPEG files in this folder, and they show here.",
+                None => "Nothing has that name.",
+            };
+            placeholder(ui, text);
+            let reveal = |ui: &mut Ui| ui.button("Reveal Folder").clicked();
             if let Some(folder) = &folder
-                && ui
-                    .vertical_centered(|ui| ui.button("Reveal Folder"))
-                    .inner
-                    .clicked()
+                && ui.vertical_centered(reveal).inner
             {
                 actions.push(UiAction::RevealFolder(project_dir.join(folder)));
             }
@@ -307,38 +250,23 @@ impl AssetBrowser {
             .id_salt(self.listed.as_ref().map(|(_, search, _)| (search, &folder)))
             .auto_shrink(false);
         if self.scroll_to_chosen
-            && let Some(index) = self
-                .tiles
-                .iter()
-                .position(|tile| tile.path() == self.chosen())
+            && let Some(index) = self.tiles.iter().position(|it| it.path() == self.chosen())
         {
             self.scroll_to_chosen = false;
             area = area.vertical_scroll_offset((index / columns) as f32 * TILE.y);
         }
-        area.show_rows(
-            ui,
-            TILE.y,
-            self.tiles.len().div_ceil(columns),
-            |ui, rows| {
-                let origin = ui.max_rect().min;
-                let visible: Vec<_> = self
-                    .tiles
-                    .iter()
-                    .skip(rows.start * columns)
-                    .take(rows.len() * columns)
-                    .cloned()
-                    .collect();
-                for (index, tile) in visible.into_iter().enumerate() {
-                    let rect = Rect::from_min_size(
-                        origin + vec2((index % columns) as f32, (index / columns) as f32) * TILE,
-                        TILE,
-                    )
-                    .shrink(2.0);
-                    let response = self.tile(ui, rect, &tile, thumbnail);
-                    self.react(ui, &response, &tile, view, project_dir, actions);
-                }
-            },
-        );
+        let row_count = self.tiles.len().div_ceil(columns);
+        area.show_rows(ui, TILE.y, row_count, |ui, rows| {
+            let origin = ui.max_rect().min;
+            let from_top = self.tiles.iter().skip(rows.start * columns);
+            let visible: Vec<_> = from_top.take(rows.len() * columns).cloned().collect();
+            for (index, tile) in visible.into_iter().enumerate() {
+                let cell = vec2((index % columns) as f32, (index / columns) as f32);
+                let rect = Rect::from_min_size(origin + cell * TILE, TILE).shrink(2.0);
+                let response = self.tile(ui, rect, &tile, thumbnail);
+                self.react(ui, &response, &tile, view, project_dir, actions);
+            }
+        });
         if background.clicked() {
             self.chosen = None;
         }
@@ -346,17 +274,10 @@ impl AssetBrowser {
             background
                 .context_menu(|ui| menus::show(ui, &context(folder, true, project_dir), actions));
         }
-        if matches!(
-            DragAndDrop::payload::<DragPayload>(ui.ctx()).as_deref(),
-            Some(DragPayload::Entities(_))
-        ) {
-            take_drop(
-                ui,
-                &background,
-                folder.as_deref().unwrap_or(ASSETS),
-                view,
-                actions,
-            );
+        let dragged = DragAndDrop::payload::<DragPayload>(ui.ctx());
+        if let Some(DragPayload::Entities(_)) = dragged.as_deref() {
+            let folder = folder.as_deref().unwrap_or(ASSETS);
+            take_drop(ui, &background, folder, view, actions);
         }
     }
 
@@ -370,76 +291,39 @@ impl AssetBrowser {
         let palette = Palette::of(ui);
         let (label, tooltip, icon, tint) = match tile {
             AssetTile::Shelved(row) => {
-                let tint = if matches!(row.what, Spawnable::Light(_)) {
-                    palette.warning
-                } else {
-                    palette.accent
+                let tint = match row.what {
+                    Spawnable::Light(_) => palette.warning,
+                    _ => palette.accent,
                 };
-                (
-                    row.label.as_str(),
-                    &row.tooltip,
-                    spawnable_icon(&row.what),
-                    tint,
-                )
+                (&*row.label, &row.tooltip, spawnable_icon(&row.what), tint)
             }
             AssetTile::Folder(path) => (file_name(path), path, Icon::Folder, palette.weak),
-            AssetTile::File(path) => (
-                short_name(path),
-                path,
-                file_icon(path),
-                if FileKind::of(path) == FileKind::Prefab {
-                    palette.prefab
-                } else {
-                    palette.weak
-                },
-            ),
+            AssetTile::File(path) if FileKind::of(path) == FileKind::Prefab => {
+                (short_name(path), path, file_icon(path), palette.prefab)
+            }
+            AssetTile::File(path) => (short_name(path), path, file_icon(path), palette.weak),
         };
-        let response = ui.interact(
-            rect,
-            Id::unique(("asset", tile.dragged_key())),
-            Sense::click_and_drag(),
-        );
-        highlight(
-            ui,
-            &response,
-            Role::ListItem,
-            label,
-            tile.path().is_some() && tile.path() == self.chosen(),
-        );
+        let id = Id::unique(("asset", tile.dragged_key()));
+        let response = ui.interact(rect, id, Sense::click_and_drag());
+        let is_chosen = tile.path().is_some() && tile.path() == self.chosen();
+        highlight(ui, &response, Role::ListItem, label, is_chosen);
         let picture =
             Rect::from_center_size(pos2(rect.center().x, rect.top() + 34.0), Vec2::splat(64.0));
-        match matches!(tile, AssetTile::File(_))
-            .then(|| thumbnail(tooltip))
-            .flatten()
-        {
+        let is_file = matches!(tile, AssetTile::File(_));
+        match is_file.then(|| thumbnail(tooltip)).flatten() {
             Some(texture) => {
-                let fitted = Rect::from_center_size(
-                    picture.center(),
-                    texture.size * (picture.width() / texture.size.max_elem()),
-                );
-                egui::Image::new(texture)
-                    .corner_radius(4)
-                    .paint_at(ui, fitted);
+                let size = texture.size * (picture.width() / texture.size.max_elem());
+                let image = egui::Image::new(texture).corner_radius(4);
+                image.paint_at(ui, Rect::from_center_size(picture.center(), size));
             }
             None => paint_icon(ui, picture.center(), icon, 36.0, tint),
         }
-        let mut name = LayoutJob::simple(
-            label.into(),
-            FontId::proportional(12.0),
-            palette.text,
-            rect.width() - 4.0,
-        );
+        let font = FontId::proportional(12.0);
+        let mut name = LayoutJob::simple(label.into(), font, palette.text, rect.width() - 4.0);
         (name.halign, name.wrap.max_rows) = (Align::Center, 2);
-        ui.painter().galley(
-            picture.center_bottom() + vec2(0.0, 2.0),
-            ui.painter().layout_job(name),
-            palette.text,
-        );
-        if tooltip.is_empty() {
-            response
-        } else {
-            response.on_hover_text(tooltip)
-        }
+        let (painter, at) = (ui.painter(), picture.center_bottom() + vec2(0.0, 2.0));
+        painter.galley(at, painter.layout_job(name), palette.text);
+        with_tooltip(response, tooltip)
     }
 
     fn react(
@@ -461,12 +345,9 @@ impl AssetBrowser {
             take_drop(ui, response, folder, view, actions);
         }
         if let Some(path) = tile.path() {
+            let is_folder = matches!(tile, AssetTile::Folder(_));
             response.context_menu(|ui| {
-                menus::show(
-                    ui,
-                    &context(path, matches!(tile, AssetTile::Folder(_)), project_dir),
-                    actions,
-                )
+                menus::show(ui, &context(path, is_folder, project_dir), actions)
             });
         }
         if response.double_clicked() {

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use egui::{DragAndDrop, Response, Stroke, StrokeKind, Ui};
+use egui::{DragAndDrop, Response, Ui};
 use tenon_core::{Command, View};
-use tenon_widgets::{DragPayload, FileKind, Icon, Palette, file_icon, file_name};
+use tenon_widgets::{DragPayload, FileKind, Icon, Palette, file_icon, file_name, paint_outline};
 
 use super::TOP_FOLDERS;
 use crate::action::{LeaveTo, UiAction};
 use crate::dialogs::Question;
 use crate::drawing::folder_of;
-use crate::menus::{MenuCommand, MenuNode};
+use crate::menus::{MenuNode, menu_item};
 use crate::panels::shelves;
 
 /// An item of the grid.
@@ -47,31 +47,24 @@ pub fn is_document(path: &str) -> bool {
 }
 
 pub fn context(path: &str, is_folder: bool, project_dir: &Path) -> Vec<MenuNode> {
-    let add = DragPayload::File(path.into())
-        .spawnable()
-        .map(|what| MenuCommand::new("Add to Scene", UiAction::Spawn(what)).icon(Icon::Plus));
-    let open = is_document(path).then(|| {
-        MenuCommand::new("Open", UiAction::Leave(LeaveTo::Scene(path.into()))).icon(file_icon(path))
-    });
-    let beside = is_document(path).then(|| {
-        let command = Command::OpenBeside { path: path.into() };
-        MenuCommand::new("Open Beside", UiAction::Core(command)).icon(Icon::Columns2)
-    });
-    let rename = (!TOP_FOLDERS.contains(&path)).then(|| {
-        MenuCommand::new(
-            "Rename or Move…",
-            UiAction::Ask(Question::Move(path.into())),
-        )
-        .icon(Icon::Pencil)
-    });
+    let mut items = Vec::new();
+    if let Some(what) = DragPayload::File(path.into()).spawnable() {
+        items.push(menu_item("Add to Scene", Icon::Plus, UiAction::Spawn(what)));
+    }
+    if is_document(path) {
+        let open = UiAction::Leave(LeaveTo::Scene(path.into()));
+        items.push(menu_item("Open", file_icon(path), open));
+        let beside = Command::OpenBeside { path: path.into() };
+        items.push(menu_item("Open Beside", Icon::Columns2, beside));
+    }
+    if !TOP_FOLDERS.contains(&path) {
+        let ask = UiAction::Ask(Question::Move(path.into()));
+        items.push(menu_item("Rename or Move…", Icon::Pencil, ask));
+    }
     let folder = project_dir.join(if is_folder { path } else { folder_of(path) });
-    let reveal =
-        MenuCommand::new("Reveal Folder", UiAction::RevealFolder(folder)).icon(Icon::FolderOpen);
-    [add, open, beside, rename, Some(reveal)]
-        .into_iter()
-        .flatten()
-        .map(MenuNode::from)
-        .collect()
+    let reveal = UiAction::RevealFolder(folder);
+    items.push(menu_item("Reveal Folder", Icon::FolderOpen, reveal));
+    items.into_iter().map(MenuNode::from).collect()
 }
 
 /// A file dropped on a folder moves there, and an entity becomes a prefab there.
@@ -89,23 +82,15 @@ pub fn take_drop(
     };
     let action = match &*dragged {
         DragPayload::File(from) if from != folder && folder_of(from) != folder => {
-            Command::MoveAsset {
-                from: from.clone(),
-                to: format!("{folder}/{}", file_name(from)),
-            }
-            .into()
+            let (from, to) = (from.clone(), format!("{folder}/{}", file_name(from)));
+            Command::MoveAsset { from, to }.into()
         }
         DragPayload::Entities(entities) if entities.len() == 1 => {
             UiAction::Ask(Question::make_prefab(view, entities[0], folder))
         }
         _ => return,
     };
-    ui.painter().rect_stroke(
-        response.rect,
-        4.0,
-        Stroke::new(2.0, Palette::of(ui).accent),
-        StrokeKind::Inside,
-    );
+    paint_outline(ui, response.rect, 4.0, (2.0, Palette::of(ui).accent));
     if ui.input(|input| input.pointer.primary_released()) {
         DragAndDrop::clear_payload(ui.ctx());
         actions.push(action);

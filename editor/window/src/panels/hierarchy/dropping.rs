@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use egui::{DragAndDrop, Rect, Stroke, StrokeKind, Ui, vec2};
+use egui::{DragAndDrop, Rect, Ui, vec2};
 use tenon_core::{Command, Outline};
 use tenon_schema::Entity;
-use tenon_widgets::{DragPayload, Palette};
+use tenon_widgets::{DragPayload, Palette, paint_outline};
 
 use super::HierarchyPanel;
 use super::rows::RowSource;
@@ -29,10 +29,9 @@ impl HierarchyPanel {
         if moving(&entity) {
             return;
         }
-        let stroke = Stroke::new(2.0, Palette::of(ui).accent);
-        let height = ui
-            .input(|input| input.pointer.interact_pos())
-            .map_or(0.5, |at| (at.y - rect.top()) / rect.height());
+        let stroke = (2.0, Palette::of(ui).accent);
+        let pointer = ui.input(|input| input.pointer.interact_pos());
+        let height = pointer.map_or(0.5, |at| (at.y - rect.top()) / rect.height());
         let parent = outline.parent(entity);
         let (parent, before) = if height < 0.25 {
             ui.painter().hline(rect.x_range(), rect.top(), stroke);
@@ -43,28 +42,17 @@ impl HierarchyPanel {
             let (parent, following) = if self.rows.is_open(entity) && !children.is_empty() {
                 (Some(entity), children)
             } else {
-                (
-                    parent,
-                    outline
-                        .children(parent)
-                        .rsplit(|&sibling| sibling == entity)
-                        .next()
-                        .unwrap_or_default(),
-                )
+                let mut runs = outline.children(parent).rsplit(|&it| it == entity);
+                (parent, runs.next().unwrap_or_default())
             };
-            (
-                parent,
-                following.iter().copied().find(|sibling| !moving(sibling)),
-            )
+            let before = following.iter().copied().find(|sibling| !moving(sibling));
+            (parent, before)
         } else {
-            ui.painter()
-                .rect_stroke(rect, 4.0, stroke, StrokeKind::Inside);
+            paint_outline(ui, rect, 4.0, stroke);
             (Some(entity), None)
         };
-        if let (true, Some(parent)) = (
-            drop_if_released(ui, &dragged, parent, before, actions),
-            parent,
-        ) {
+        let is_dropped = drop_if_released(ui, &dragged, parent, before, actions);
+        if is_dropped && let Some(parent) = parent {
             self.set_open(parent, true);
         }
     }
@@ -88,22 +76,13 @@ pub fn drop_if_released(
     if released {
         DragAndDrop::clear_payload(ui.ctx());
         actions.extend(match dragged {
-            DragPayload::Entities(entities) => Some(
-                Command::Reparent {
-                    entities: entities.clone(),
-                    parent,
-                    before,
-                }
-                .into(),
-            ),
+            DragPayload::Entities(entities) => Some(UiAction::Core(Command::Reparent {
+                entities: entities.clone(),
+                parent,
+                before,
+            })),
             _ => dragged.spawnable().map(|what| match parent {
-                Some(_) => Command::Spawn {
-                    name: String::new(),
-                    what,
-                    parent,
-                    at: None,
-                }
-                .into(),
+                Some(_) => UiAction::spawn_unnamed(what, parent, None),
                 None => UiAction::Spawn(what),
             }),
         });

@@ -3,7 +3,6 @@
 mod dropping;
 mod rows;
 
-use egui::text::{CCursor, CCursorRange};
 use egui::{
     DragAndDrop, Id, Key, Modifiers, Popup, Rect, Response, Role, ScrollArea, Sense, Stroke,
     TextEdit, Ui, WidgetInfo, pos2, vec2,
@@ -18,7 +17,7 @@ use self::dropping::{drop_if_released, droppable, scroll_near_edges};
 pub use self::rows::descend;
 use self::rows::{HierarchyRows, RowSource};
 use crate::action::UiAction;
-use crate::drawing::{ROW_HEIGHT, highlight, paint_label, placeholder};
+use crate::drawing::{ROW_HEIGHT, focus_and_select, highlight, paint_label, placeholder};
 use crate::menus;
 
 const INDENT: f32 = 14.0;
@@ -48,11 +47,8 @@ struct Renaming {
 
 impl HierarchyPanel {
     pub fn rename(&mut self, view: &View) {
-        let Some((&entity, node)) = view
-            .selection
-            .last()
-            .and_then(|entity| Some((entity, view.outline.get(*entity)?)))
-        else {
+        let active = view.selection.last();
+        let Some((entity, node)) = active.and_then(|&it| Some((it, view.outline.get(it)?))) else {
             return;
         };
         self.renaming = Some(Renaming {
@@ -87,23 +83,16 @@ impl HierarchyPanel {
         }
         self.refresh(view);
 
-        let background = ui
-            .interact(
-                ui.available_rect_before_wrap(),
-                Id::unique("hierarchy"),
-                Sense::click(),
-            )
-            .accessible_name("Hierarchy background");
+        let room = ui.available_rect_before_wrap();
+        let background = ui.interact(room, Id::unique("hierarchy"), Sense::click());
+        let background = background.accessible_name("Hierarchy background");
         let count = self.len();
         if count == 0 {
-            placeholder(
-                ui,
-                if self.matches.is_some() {
-                    "No entity has that name."
-                } else {
-                    "Add an entity with +, or drag one here from Assets."
-                },
-            );
+            let text = match self.matches {
+                Some(_) => "No entity has that name.",
+                None => "Add an entity with +, or drag one here from Assets.",
+            };
+            placeholder(ui, text);
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         // One spare row leaves room to drop after the last.
@@ -116,10 +105,8 @@ impl HierarchyPanel {
                     let top = area.top() + (row as f32 - range.start as f32) * ROW_HEIGHT;
                     Rect::from_min_size(pos2(area.left(), top), vec2(area.width(), ROW_HEIGHT))
                 };
-                if let Some(row) = self
-                    .scroll_to
-                    .take()
-                    .and_then(|entity| self.row_of(&view.outline, entity))
+                if let Some(entity) = self.scroll_to.take()
+                    && let Some(row) = self.row_of(&view.outline, entity)
                 {
                     ui.scroll_to_rect(rect_of(row), None);
                 }
@@ -130,11 +117,8 @@ impl HierarchyPanel {
                 }
                 let below = background.rect.with_min_y(rect_of(count).top());
                 if let Some(dragged) = droppable(ui, below) {
-                    ui.painter().hline(
-                        below.x_range(),
-                        below.top(),
-                        Stroke::new(2.0, Palette::of(ui).accent),
-                    );
+                    let stroke = Stroke::new(2.0, Palette::of(ui).accent);
+                    ui.painter().hline(below.x_range(), below.top(), stroke);
                     drop_if_released(ui, &dragged, None, None, actions);
                 }
                 scroll_near_edges(ui, background.rect);
@@ -148,11 +132,9 @@ impl HierarchyPanel {
     fn refresh(&mut self, view: &View) {
         let outline = &view.outline;
         if self.selection != view.selection {
-            let newly_active = view
-                .selection
-                .last()
-                .filter(|active| !self.selected.contains(active));
-            if let Some(&active) = newly_active {
+            if let Some(&active) = view.selection.last()
+                && !self.selected.contains(&active)
+            {
                 self.reveal(outline, active);
             }
             self.selection.clone_from(&view.selection);
@@ -161,11 +143,8 @@ impl HierarchyPanel {
         if self.built.replace(outline.revision()) != Some(outline.revision()) {
             self.rows.rebuild(outline);
             let query = SearchQuery::new(&self.search);
-            let matching = |&entity: &Entity| {
-                outline
-                    .get(entity)
-                    .is_some_and(|node| query.matches(node.name))
-            };
+            let matching =
+                |&it: &Entity| outline.get(it).is_some_and(|node| query.matches(node.name));
             self.matches = (!query.is_empty())
                 .then(|| descend(outline, outline.roots()).filter(matching).collect());
         }
@@ -230,21 +209,10 @@ impl HierarchyPanel {
             } else {
                 (Icon::ChevronRight, "Expand")
             };
-            if row_button(
-                ui,
-                cell(left, 16.0),
-                id.with("open"),
-                Some(icon),
-                verb,
-                node,
-            )
-            .clicked()
-            {
-                let depth = if ui.input(|input| input.modifiers.alt) {
-                    usize::MAX
-                } else {
-                    1
-                };
+            let arrow = cell(left, 16.0);
+            if row_button(ui, arrow, id.with("open"), Some(icon), verb, node).clicked() {
+                let is_deep = ui.input(|input| input.modifiers.alt);
+                let depth = if is_deep { usize::MAX } else { 1 };
                 descend(&view.outline, &[entity])
                     .take(depth)
                     .for_each(|under| self.set_open(under, !open));
@@ -253,16 +221,9 @@ impl HierarchyPanel {
 
         let dimmed = view.outline.is_disabled(entity) || hidden.hides(&view.outline, entity);
         let mut right = rect.right() - 4.0;
-        let switches = [
-            (
-                &mut hidden.hidden,
-                [(Icon::Eye, "Hide"), (Icon::EyeOff, "Show")],
-            ),
-            (
-                &mut hidden.locked,
-                [(Icon::LockOpen, "Lock"), (Icon::Lock, "Unlock")],
-            ),
-        ];
+        let eyes = [(Icon::Eye, "Hide"), (Icon::EyeOff, "Show")];
+        let locks = [(Icon::LockOpen, "Lock"), (Icon::Lock, "Unlock")];
+        let switches = [(&mut hidden.hidden, eyes), (&mut hidden.locked, locks)];
         let mut label = rect.with_min_x(left + 13.0);
         for (index, (set, looks)) in switches.into_iter().enumerate() {
             right -= BUTTON_WIDTH;
@@ -272,18 +233,9 @@ impl HierarchyPanel {
             if icon.is_some() {
                 label.max.x = right;
             }
-            if row_button(
-                ui,
-                cell(right, BUTTON_WIDTH),
-                id.with(index),
-                icon,
-                verb,
-                node,
-            )
-            .on_hover_text(verb)
-            .clicked()
-                && !set.remove(&entity)
-            {
+            let room = cell(right, BUTTON_WIDTH);
+            let button = row_button(ui, room, id.with(index), icon, verb, node);
+            if button.on_hover_text(verb).clicked() && !set.remove(&entity) {
                 set.insert(entity);
             }
         }
@@ -301,18 +253,9 @@ impl HierarchyPanel {
             (_, Look::Camera) => (Icon::Video, palette.good),
         };
         let fade = if dimmed { 0.45 } else { 1.0 };
-        paint_label(
-            ui,
-            label,
-            (icon, tint.gamma_multiply(fade)),
-            node.name,
-            color.gamma_multiply(fade),
-        );
-        if self
-            .renaming
-            .as_ref()
-            .is_some_and(|renaming| renaming.entity == entity)
-        {
+        let (tint, color) = (tint.gamma_multiply(fade), color.gamma_multiply(fade));
+        paint_label(ui, label, (icon, tint), node.name, color);
+        if self.renaming.as_ref().is_some_and(|it| it.entity == entity) {
             self.name_field(ui, rect.with_min_x(label.left() + 21.0), node, actions);
         }
 
@@ -340,31 +283,15 @@ impl HierarchyPanel {
         };
         let id = Id::unique("entity name");
         if !std::mem::replace(&mut renaming.started, true) {
-            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::two(
-                CCursor::new(0),
-                CCursor::new(renaming.text.chars().count()),
-            )));
-            state.store(ui.ctx(), id);
-            ui.memory_mut(|memory| memory.request_focus(id));
+            focus_and_select(ui, id, 0..renaming.text.chars().count());
         }
-        let field = ui
-            .place(
-                rect,
-                TextEdit::singleline(&mut renaming.text)
-                    .id(id)
-                    .align(egui::Align2::LEFT_CENTER),
-            )
-            .accessible_name("New name");
+        let field = TextEdit::singleline(&mut renaming.text).id(id);
+        let field = field.align(egui::Align2::LEFT_CENTER);
+        let field = ui.place(rect, field).accessible_name("New name");
         if !ui.memory(|memory| memory.has_focus(field.id)) {
             if renaming.text != node.name && !ui.input(|input| input.key_pressed(Key::Escape)) {
-                actions.push(
-                    Command::Rename {
-                        entity: renaming.entity,
-                        name: renaming.text.clone(),
-                    }
-                    .into(),
-                );
+                let (entity, name) = (renaming.entity, renaming.text.clone());
+                actions.push(Command::Rename { entity, name }.into());
             }
             self.renaming = None;
         }
@@ -378,10 +305,8 @@ impl HierarchyPanel {
         actions: &mut Vec<UiAction>,
     ) {
         let outline = &view.outline;
-        let anchor = self
-            .anchor
-            .filter(|anchor| self.selected.contains(anchor))
-            .or(view.selection.last().copied());
+        let anchor = self.anchor.filter(|anchor| self.selected.contains(anchor));
+        let anchor = anchor.or(view.selection.last().copied());
         let range = anchor
             .filter(|_| modifiers.shift)
             .and_then(|anchor| self.row_of(outline, anchor))
@@ -395,22 +320,13 @@ impl HierarchyPanel {
             }
             between
         } else if modifiers.command {
-            let others = view
-                .selection
-                .iter()
-                .copied()
-                .filter(|&other| other != entity);
-            others
-                .chain((!self.selected.contains(&entity)).then_some(entity))
-                .collect()
+            let others = view.selection.iter().copied().filter(|&it| it != entity);
+            let added = (!self.selected.contains(&entity)).then_some(entity);
+            others.chain(added).collect()
         } else {
             vec![entity]
         };
-        self.anchor = if range.is_some() {
-            anchor
-        } else {
-            Some(entity)
-        };
+        self.anchor = range.and(anchor).or(Some(entity));
         actions.push(Command::Select(selection).into());
     }
 
@@ -424,20 +340,13 @@ impl HierarchyPanel {
             Key::ArrowLeft,
             Key::ArrowRight,
         ];
-        let Some(key) = keys
-            .into_iter()
-            .find(|&key| ui.input(|input| input.key_pressed(key)))
-        else {
+        let is_pressed = |key: &Key| ui.input(|input| input.key_pressed(*key));
+        let Some(key) = keys.into_iter().find(is_pressed) else {
             return;
         };
         let neighbour = |step| {
-            Some(
-                self.get(
-                    outline,
-                    self.row_of(outline, active)?.checked_add_signed(step)?,
-                )?
-                .0,
-            )
+            let row = self.row_of(outline, active)?.checked_add_signed(step)?;
+            Some(self.get(outline, row)?.0)
         };
         let target = match key {
             Key::ArrowUp => neighbour(-1),
@@ -450,16 +359,9 @@ impl HierarchyPanel {
             _ => return self.set_open(active, key == Key::ArrowRight),
         };
         if let Some(target) = target {
-            let shift = ui.input(|input| input.modifiers.shift);
-            self.click(
-                view,
-                target,
-                Modifiers {
-                    shift,
-                    ..Modifiers::NONE
-                },
-                actions,
-            );
+            let mut modifiers = Modifiers::NONE;
+            modifiers.shift = ui.input(|input| input.modifiers.shift);
+            self.click(view, target, modifiers, actions);
         }
     }
 }
@@ -469,18 +371,8 @@ fn row_button(ui: &Ui, rect: Rect, id: Id, icon: Option<Icon>, verb: &str, node:
     response
         .widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{verb} {}", node.name)));
     if let Some(icon) = icon {
-        let palette = Palette::of(ui);
-        paint_icon(
-            ui,
-            rect.center(),
-            icon,
-            13.0,
-            if response.hovered() {
-                palette.text
-            } else {
-                palette.weak
-            },
-        );
+        let color = Palette::of(ui).text_or_weak(response.hovered());
+        paint_icon(ui, rect.center(), icon, 13.0, color);
     }
     response
 }

@@ -60,27 +60,17 @@ impl HierarchyRows {
 
     /// The entity on `row`, and its depth.
     pub fn get(&self, tree: &impl RowSource, row: usize) -> Option<(Entity, usize)> {
-        let run = &self.runs[self
-            .runs
-            .partition_point(|run| run.first_row <= row)
-            .checked_sub(1)?];
-        let entity = tree
-            .children(run.parent)
-            .get(run.siblings.clone())?
-            .get(row - run.first_row)?;
-        Some((*entity, run.depth))
+        let started = self.runs.partition_point(|run| run.first_row <= row);
+        let run = &self.runs[started.checked_sub(1)?];
+        let siblings = tree.children(run.parent).get(run.siblings.clone())?;
+        Some((*siblings.get(row - run.first_row)?, run.depth))
     }
 
     pub fn row_of(&self, tree: &impl RowSource, entity: Entity) -> Option<usize> {
         let parent = tree.parent(entity);
-        let index = tree
-            .children(parent)
-            .iter()
-            .position(|&sibling| sibling == entity)?;
-        let run = self
-            .runs
-            .iter()
-            .find(|run| run.parent == parent && run.siblings.contains(&index))?;
+        let index = tree.children(parent).iter().position(|&it| it == entity)?;
+        let mut runs = self.runs.iter();
+        let run = runs.find(|run| run.parent == parent && run.siblings.contains(&index))?;
         Some(run.first_row + index - run.siblings.start)
     }
 
@@ -88,14 +78,10 @@ impl HierarchyRows {
         let mut open_under: FastMap<Option<Entity>, Vec<usize>> = FastMap::default();
         for (parent, entities) in self.open_by_parent(tree) {
             let siblings = tree.children(parent);
-            if entities
-                .iter()
-                .any(|entity| siblings.get(self.open[entity]) != Some(entity))
-            {
+            let has_moved = |entity: &Entity| siblings.get(self.open[entity]) != Some(entity);
+            if entities.iter().any(has_moved) {
                 for (index, sibling) in siblings.iter().enumerate() {
-                    self.open
-                        .entry(*sibling)
-                        .and_modify(|seen_at| *seen_at = index);
+                    self.open.entry(*sibling).and_modify(|at| *at = index);
                 }
             }
             let mut indices: Vec<_> = entities.iter().map(|entity| self.open[entity]).collect();
@@ -126,12 +112,10 @@ impl HierarchyRows {
     /// Leaves out what is gone or childless, which stays marked in case an undo brings it back.
     fn open_by_parent(&self, tree: &impl RowSource) -> FastMap<Option<Entity>, Vec<Entity>> {
         let mut groups: FastMap<_, Vec<_>> = FastMap::default();
-        for &entity in self
-            .open
-            .keys()
-            .filter(|&&entity| !tree.children(Some(entity)).is_empty())
-        {
-            groups.entry(tree.parent(entity)).or_default().push(entity);
+        for &entity in self.open.keys() {
+            if !tree.children(Some(entity)).is_empty() {
+                groups.entry(tree.parent(entity)).or_default().push(entity);
+            }
         }
         groups
     }
@@ -160,11 +144,8 @@ mod tests {
         }
 
         fn parent(&self, entity: Entity) -> Option<Entity> {
-            *self
-                .0
-                .iter()
-                .find(|(_, children)| children.contains(&entity))?
-                .0
+            let mut families = self.0.iter();
+            *families.find(|(_, children)| children.contains(&entity))?.0
         }
     }
 
@@ -187,10 +168,8 @@ mod tests {
     fn rows_match_a_plain_walk_for_every_set_of_open_parents() {
         let mut tree = PlainTree::default();
         for (id, parent) in (1..).zip([0, 0, 1, 1, 3, 0, 6, 7, 1]) {
-            tree.0
-                .entry((parent > 0).then_some(Entity(parent)))
-                .or_default()
-                .push(Entity(id));
+            let parent = (parent > 0).then_some(Entity(parent));
+            tree.0.entry(parent).or_default().push(Entity(id));
         }
         let mut rows = HierarchyRows::default();
         for bits in 0..1 << 10 {
@@ -201,12 +180,8 @@ mod tests {
             rows.rebuild(&tree);
             let mut flat = Vec::new();
             flatten(&tree, &rows, None, 0, &mut flat);
-            assert_eq!(
-                (0..)
-                    .map_while(|row| rows.get(&tree, row))
-                    .collect::<Vec<_>>(),
-                flat
-            );
+            let listed: Vec<_> = (0..).map_while(|row| rows.get(&tree, row)).collect();
+            assert_eq!(listed, flat);
             assert_eq!(rows.len(), flat.len());
             for (row, &(entity, _)) in flat.iter().enumerate() {
                 assert_eq!(rows.row_of(&tree, entity), Some(row));
@@ -217,11 +192,8 @@ mod tests {
     #[test]
     fn many_siblings_are_one_run() {
         let mut rows = HierarchyRows::default();
-        rows.rebuild(&PlainTree(
-            [(None, (1..=100_000).map(Entity).collect())]
-                .into_iter()
-                .collect(),
-        ));
+        let roots = (1..=100_000).map(Entity).collect();
+        rows.rebuild(&PlainTree(FastMap::from_iter([(None, roots)])));
         assert_eq!((rows.len(), rows.runs.len()), (100_000, 1));
     }
 }
