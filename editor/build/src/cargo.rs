@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
-use cargo_metadata::{Artifact, CompilerMessage, Message};
+use cargo_metadata::{Artifact, CompilerMessage, Message, Target};
 
 use crate::attempt::{Attempt, Retries};
 use crate::kit_cache::KitCache;
@@ -222,10 +222,7 @@ fn clean(
 ) -> Result<(), BuildError> {
     for package in packages {
         let clean = release_command(config, plan, "clean", package, target_dir);
-        let output = process::output(clean, supervisor)?;
-        if !output.success {
-            return Err(diagnostics::cargo_failure(&output.stderr, &config.workspace).into());
-        }
+        process::output(clean, supervisor)?.of_cargo(config)?;
     }
     Ok(())
 }
@@ -251,12 +248,9 @@ fn relevant(
 
 fn take_product(plan: &BuildPlan, artifacts: &mut Vec<Artifact>) -> Result<PathBuf, Failure> {
     let manifest = plan.root.dir.join("Cargo.toml");
-    let index = artifacts.iter().rposition(|artifact| {
-        artifact.manifest_path == manifest
-            && (artifact.target.is_cdylib()
-                || artifact.target.is_bin()
-                || artifact.target.is_example())
-    });
+    let is_program = |it: &Target| it.is_cdylib() || it.is_bin() || it.is_example();
+    let is_product = |it: &Artifact| it.manifest_path == manifest && is_program(&it.target);
+    let index = artifacts.iter().rposition(is_product);
     let product = index.map(|index| artifacts.remove(index));
     let file = product.and_then(|p| p.executable.or(p.filenames.into_iter().next()));
     let missing = || Failure::new(format!("cargo built nothing for `{}`", plan.root.name));
@@ -290,11 +284,7 @@ pub(crate) fn is_source(plan: &BuildPlan, path: &Path) -> bool {
 /// Profile `settings` for each of the user's own packages but macros.
 pub(crate) fn for_own_packages(plan: &BuildPlan, settings: &[&str]) -> Vec<String> {
     let packages = plan.own.iter().filter(|package| !package.is_macro);
-    let each = |name| {
-        settings
-            .iter()
-            .map(move |s| format!("package.'{name}'.{s}"))
-    };
+    let each = |name| (settings.iter()).map(move |it| format!("package.'{name}'.{it}"));
     packages.flat_map(|package| each(&package.name)).collect()
 }
 

@@ -113,11 +113,8 @@ impl ComponentPipeline {
             }
             let outcome = self.attempt(&mut retries, supervisor).transpose();
             // A macro may have opened its file just before a request that came meanwhile.
-            let is_overtaken = self
-                .plan
-                .as_ref()
-                .is_some_and(BuildPlan::uses_foreign_macros)
-                && supervisor.take_request();
+            let uses_macros = (self.plan.as_ref()).is_some_and(BuildPlan::uses_foreign_macros);
+            let is_overtaken = uses_macros && supervisor.take_request();
             self.is_requested |= is_overtaken;
             match outcome {
                 Some(Err(BuildError::Interrupted)) => return Err(BuildError::Interrupted),
@@ -154,9 +151,8 @@ impl ComponentPipeline {
         supervisor.started();
         let began = Instant::now();
         if let Some(changed) = (self.plan.as_ref()).and_then(|plan| plan.settings.first_change()) {
-            self.replay = Err(BuildShortcutReason::InputChanged(
-                self.config.relative(changed),
-            ));
+            let changed = self.config.relative(changed);
+            self.replay = Err(BuildShortcutReason::InputChanged(changed));
             self.plan = None;
         }
         let plan = match self.plan.take() {
@@ -191,14 +187,8 @@ impl ComponentPipeline {
         let attempt = self.begin()?;
         // Cargo itself writes the lock file in this step.
         supervisor.compiling(&self.tried.filter(|path| path != lock_file));
-        let config = &self.config;
-        match BuildPlan::make(
-            config,
-            &config.package,
-            &[],
-            BuildPlatform::Wasm,
-            supervisor,
-        ) {
+        let (config, platform) = (&self.config, BuildPlatform::Wasm);
+        match BuildPlan::make(config, &config.package, &[], platform, supervisor) {
             Ok(plan) => {
                 self.expected.extend(plan.inputs());
                 self.expected.extend(plan.own_dirs());

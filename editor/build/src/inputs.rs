@@ -86,25 +86,15 @@ fn file_digest(path: &Path, metadata: &fs::Metadata) -> Digest {
     static KNOWN: Mutex<KnownDigest> = Mutex::new(KnownDigest::new());
     let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     // No program can set the time of the last change back.
-    let stamp = (
-        metadata.ino(),
-        metadata.len(),
-        metadata.ctime(),
-        metadata.ctime_nsec(),
-    );
-    if let Some(&(_, digest)) = known()
-        .get(path.as_os_str())
-        .filter(|(then, _)| *then == stamp)
-    {
+    let (seconds, nanoseconds) = (metadata.ctime(), metadata.ctime_nsec());
+    let stamp = (metadata.ino(), metadata.len(), seconds, nanoseconds);
+    if let Some(&(_, digest)) = known().get(path.as_os_str()).filter(|it| it.0 == stamp) {
         return Some(digest);
     }
     // Within a coarse clock's tick, a file could change again and keep its stamp.
-    let now = SystemTime::UNIX_EPOCH
-        .elapsed()
-        .unwrap_or_default()
-        .as_secs() as i64;
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let digest = blake3::hash(&fs::read(path).ok()?);
-    if now - metadata.ctime() > 3 {
+    if now.as_secs() as i64 - seconds > 3 {
         known().insert(path.into(), (stamp, digest));
     }
     Some(digest)
@@ -160,9 +150,8 @@ fn parse_dep_info(text: &str, workspace: &Path) -> Vec<PathBuf> {
     let rule = text.lines().next().and_then(|line| line.split_once(": "));
     let files = rule.map_or("", |(_, files)| files).replace("\\ ", "\0");
     let files = files.split(' ').filter(|file| !file.is_empty());
-    files
-        .map(|file| workspace.join(file.replace('\0', " ")))
-        .collect()
+    let path = |file: &str| workspace.join(file.replace('\0', " "));
+    files.map(path).collect()
 }
 
 #[cfg(test)]

@@ -142,21 +142,17 @@ impl Ledger {
         read: &BTreeSet<PathBuf>,
     ) -> Result<(), Failure> {
         // A file that this build did not read may be part of one with other features.
-        let kept = sources
-            .paths()
-            .filter(|path| read.contains(*path) || path.is_file());
+        let is_kept = |path: &&Path| read.contains(*path) || path.is_file();
         let entry = |path: &Path| (path.into(), hex(sources.get(path).flatten()));
-        self.record.files = kept.map(entry).collect();
+        self.record.files = sources.paths().filter(is_kept).map(entry).collect();
         self.record.workspace = Some(config.workspace.clone());
         self.save()
     }
 
     fn save(&self) -> Result<(), Failure> {
         let path = self.dir.join(FILE);
-        serde_json::to_vec(&self.record)
-            .map_err(std::io::Error::from)
-            .and_then(|bytes| fs::write(&path, bytes))
-            .map_err(Failure::io("write", &path))
+        let write = || fs::write(&path, serde_json::to_vec(&self.record)?);
+        write().map_err(Failure::io("write", &path))
     }
 }
 

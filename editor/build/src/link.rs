@@ -117,14 +117,10 @@ impl QuickLink {
     ) -> Vec<PathBuf> {
         let (objects, rest): (Vec<_>, Vec<_>) =
             arguments.map(Path::new).partition(|it| is_object(it));
-        let mut objects: Vec<_> = objects
-            .iter()
-            .filter_map(|it| Some(self.dir.join(it.file_name()?)))
-            .collect();
+        let kept = |object: &Path| Some(self.dir.join(object.file_name()?));
+        let mut objects: Vec<_> = objects.into_iter().filter_map(kept).collect();
         self.order.arrange(&mut objects);
-        let padded = objects
-            .into_iter()
-            .flat_map(|it| [it, self.dir.join(PADDING)]);
+        let padded = (objects.into_iter()).flat_map(|it| [it, self.dir.join(PADDING)]);
         let library = config.kit.as_ref().map(|kit| format!("lib{kit}-"));
         let (kit, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(|argument| {
             let name = argument.file_name().and_then(|name| name.to_str());
@@ -133,19 +129,10 @@ impl QuickLink {
         });
         // A table of fixed size would put that size into every function that calls through it.
         // Merging strings takes a tenth of the link, and lets a new one move the rest.
-        let flags = |flags: &[&'static str]| flags.iter().map(|&flag| Path::new(flag)).collect();
-        let parts: [Vec<&Path>; 4] = [
-            rest,
-            flags(&["--growable-table", "-O0", "--whole-archive"]),
-            kit,
-            flags(&["--no-whole-archive"]),
-        ];
-        parts
-            .concat()
-            .into_iter()
-            .map(PathBuf::from)
-            .chain(padded)
-            .collect()
+        let before_kit = ["--growable-table", "-O0", "--whole-archive"].map(Path::new);
+        let after_kit = [Path::new("--no-whole-archive")];
+        let first = [&rest[..], &before_kit, &kit, &after_kit].concat();
+        first.into_iter().map(PathBuf::from).chain(padded).collect()
     }
 }
 

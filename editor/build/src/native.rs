@@ -169,10 +169,9 @@ impl NativeBuild {
             Optimisation::Release => "release",
             Optimisation::Lto => "lto",
         };
-        let features = if self.default_features {
-            ""
-        } else {
-            "-minimal"
+        let features = match self.default_features {
+            true => "",
+            false => "-minimal",
         };
         config.out_dir.join(format!("{name}{features}{suffix}"))
     }
@@ -232,11 +231,8 @@ fn private_folders(config: &BuildConfig, plan: &BuildPlan) -> Vec<(PathBuf, &'st
     };
     let holds_sources = |home: &PathBuf| {
         let others = [config.workspace.clone(), plan.toolchain.target_root.clone()];
-        home.parent().is_some()
-            && plan
-                .own_dirs()
-                .chain(others)
-                .any(|dir| dir.starts_with(home))
+        let mut dirs = plan.own_dirs().chain(others);
+        home.parent().is_some() && dirs.any(|dir| dir.starts_with(home))
     };
     let real_home = home.as_ref().and_then(|home| home.canonicalize().ok());
     let folders = [

@@ -10,7 +10,7 @@ use crate::inputs::InputSnapshot;
 use crate::process::{self, BuildError, Supervisor};
 use crate::toolchain::{BuildPlatform, Toolchain};
 use crate::unlinked::Libraries;
-use crate::{BuildConfig, Failure, diagnostics, settings};
+use crate::{BuildConfig, Failure, settings};
 
 /// A package that cargo finds by path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,11 +59,8 @@ impl BuildPlan {
         // `cargo metadata` would download the dependencies of the whole workspace.
         let mut tree = toolchain.cargo(config, "tree", package);
         tree.args(TREE_FORMAT).args(features);
-        let output = process::output(tree, supervisor)?;
-        if !output.success {
-            return Err(diagnostics::cargo_failure(&output.stderr, &config.workspace).into());
-        }
-        let graph = PackageGraph::read(&output.stdout, config.sdk.as_deref());
+        let tree = process::output(tree, supervisor)?.of_cargo(config)?;
+        let graph = PackageGraph::read(&tree, config.sdk.as_deref());
 
         let is_kit = |node: &PackageNode| Some(&node.library) == config.kit.as_ref();
         let in_sdk = |node: &PackageNode| node.dir.is_some() && !node.is_own;

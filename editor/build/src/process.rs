@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use crate::inputs::InputSnapshot;
-use crate::{Failure, Progress};
+use crate::{BuildConfig, Failure, Progress, diagnostics};
 
 /// How long a build goes without asking its supervisor whether to stop.
 pub(crate) const POLL: Duration = Duration::from_millis(3);
@@ -86,6 +86,14 @@ pub(crate) struct ProcessOutput {
     pub stderr: Vec<String>,
 }
 
+impl ProcessOutput {
+    /// What cargo printed, or why it failed.
+    pub fn of_cargo(self, config: &BuildConfig) -> Result<Vec<String>, Failure> {
+        let failure = || diagnostics::cargo_failure(&self.stderr, &config.workspace);
+        self.success.then_some(self.stdout).ok_or_else(failure)
+    }
+}
+
 /// Runs `command` to its end.
 pub(crate) fn output(
     command: Command,
@@ -134,10 +142,8 @@ pub(crate) fn run(
             return Err(BuildError::Interrupted);
         }
     }
-    let status = child
-        .wait()
-        .map_err(Failure::io("wait for", program.as_ref()))?;
-    Ok(status.success())
+    let cannot_wait = Failure::io("wait for", program.as_ref());
+    Ok(child.wait().map_err(cannot_wait)?.success())
 }
 
 fn forward(

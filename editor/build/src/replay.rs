@@ -173,9 +173,7 @@ impl Replay {
             let (earlier, [this, ..]) = self.crates.split_at_mut(index) else {
                 break;
             };
-            let follows = earlier
-                .iter()
-                .any(|it| it.compiled_from.is_none() && this.uses(it));
+            let follows = (earlier.iter()).any(|it| it.compiled_from.is_none() && this.uses(it));
             // Another editor of this project uses the same folder.
             let is_gone =
                 (this.replayed_at).is_some_and(|then| this.written_at(&self.out_dir) != Some(then));
@@ -184,13 +182,8 @@ impl Replay {
         }
         for index in 0..root {
             if self.crates[index].compiled_from.is_none() {
-                self.compile(
-                    index,
-                    self.command(index, config)?,
-                    config,
-                    plan,
-                    supervisor,
-                )?;
+                let command = self.command(index, config)?;
+                self.compile(index, command, config, plan, supervisor)?;
             }
         }
         let component = self.compile_root(config, plan, supervisor)?;
@@ -285,10 +278,8 @@ impl Replay {
         if args.iter().map(String::len).sum::<usize>() > LONGEST_COMMAND {
             // Any before the first option are a wrapper's.
             let first = args.iter().position(|it| it.starts_with('-'));
-            let (file, options) = (
-                self.out_dir.join("options"),
-                args.split_off(first.unwrap_or(0)),
-            );
+            let options = args.split_off(first.unwrap_or(0));
+            let file = self.out_dir.join("options");
             fs::write(&file, options.join("\n")).map_err(Failure::io("write", &file))?;
             args.push(format!("@{}", file.display()));
         }
@@ -342,13 +333,10 @@ fn own_libraries(
     let libraries = artifacts.filter(|it| !it.target.is_custom_build());
     let own = libraries.filter_map(|artifact| {
         let package = (plan.path_package_of(artifact)).filter(|it| plan.own.contains(it))?;
-        Some(ReplayedCrate::capture(
-            config,
-            plan,
-            report,
-            package,
-            |rustc| (artifact.filenames.iter()).any(|file| rustc.writes(file.as_ref())),
-        ))
+        let files = &artifact.filenames;
+        let made_it = |rustc: &Invocation| files.iter().any(|file| rustc.writes(file.as_ref()));
+        let library = ReplayedCrate::capture(config, plan, report, package, made_it);
+        Some(library)
     });
     own.collect()
 }

@@ -69,10 +69,8 @@ impl Rustc {
         supervisor: &mut dyn Supervisor,
     ) -> Result<(), BuildError> {
         let mut link = compiler(config, &self.settings);
-        link.arg("--edition=2024")
-            .arg(source)
-            .arg("-o")
-            .arg(program);
+        link.arg("--edition=2024").arg(source);
+        link.arg("-o").arg(program);
         if let Some(linker) = self.settings.linker(&*self.host).map_err(bad_settings)? {
             link.arg(format!("-Clinker={}", linker.display()));
         }

@@ -20,9 +20,8 @@ pub(crate) fn files(config: &BuildConfig) -> Vec<PathBuf> {
 
 /// Since 1.97, `resolver.lockfile-path` can move it.
 pub(crate) fn lock_file(config: &BuildConfig) -> PathBuf {
-    let variable = config
-        .environment()
-        .remove(std::ffi::OsStr::new("CARGO_RESOLVER_LOCKFILE_PATH"));
+    let name = std::ffi::OsStr::new("CARGO_RESOLVER_LOCKFILE_PATH");
+    let variable = config.environment().remove(name);
     let in_file = |file: PathBuf| {
         let path = value_in(&file, &["resolver", "lockfile-path"])?;
         Some(file.parent()?.parent()?.join(path.as_str()?))

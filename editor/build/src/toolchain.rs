@@ -141,9 +141,7 @@ mod tests {
         let words = |text: &str| text.split(' ').map(String::from).collect::<Vec<_>>();
         let host = words("-C target-cpu=native --cfg mine");
         let wasm = words("-C target-cpu=native --cfg mine -C target-feature=+simd128");
-        assert_eq!(
-            portable(&wasm, &host),
-            words("--cfg mine -Ctarget-feature=+simd128")
-        );
+        let kept = words("--cfg mine -Ctarget-feature=+simd128");
+        assert_eq!(portable(&wasm, &host), kept);
     }
 }

@@ -9,7 +9,7 @@ use cargo_metadata::semver::Version;
 use crate::process::{self, BuildError, Unsupervised};
 use crate::rustc::Rustc;
 use crate::toolchain::command;
-use crate::{BuildConfig, Failure, diagnostics};
+use crate::{BuildConfig, Failure};
 
 /// Cargo and the compiler, as they are set up in one folder. Failures name their fix.
 pub struct Tools(BuildConfig);
@@ -46,9 +46,8 @@ impl Tools {
 
     /// Fails unless the compiler can build for the target triple.
     pub fn require_target(&self, target: &str) -> Result<(), Failure> {
-        let found = self
-            .rustc()?
-            .require_target(&self.0, target, &mut Unsupervised);
+        let rustc = self.rustc()?;
+        let found = rustc.require_target(&self.0, target, &mut Unsupervised);
         found.map_err(BuildError::into_failure)
     }
 
@@ -86,13 +85,7 @@ impl Tools {
         let mut cargo = command(&self.0, "cargo");
         cargo.arg("--color=never").args(args);
         let output = process::output(cargo, &mut Unsupervised).map_err(BuildError::into_failure)?;
-        if output.success {
-            return Ok(output.stdout.join("\n"));
-        }
-        Err(diagnostics::cargo_failure(
-            &output.stderr,
-            &self.0.workspace,
-        ))
+        Ok(output.of_cargo(&self.0)?.join("\n"))
     }
 }
 

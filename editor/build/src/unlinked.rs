@@ -61,10 +61,8 @@ mod tests {
             (1, "plain"),
             (2, "glam"),
         ];
-        let graph = PackageGraph::read(
-            &tree.map(|(depth, name)| format!("{depth} {name} {name} v1")),
-            None,
-        );
+        let tree = tree.map(|(depth, name)| format!("{depth} {name} {name} v1"));
+        let graph = PackageGraph::read(&tree, None);
         let libraries = Libraries::of(&graph, |node| node.name == "kit");
         let fails = |unused, user| {
             let message = format!("extern crate `{unused}` is unused in crate `{user}`");

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::Hazard;
 use super::source::GameSource;
-use super::types::{Declarations, DeclaredMember, returned_by, type_at};
+use super::types::DeclaredMember::{Function, Value};
+use super::types::{Declarations, returned_by, type_at};
 
 #[rustfmt::skip]
 const ITERATORS: [&str; 13] = [
@@ -121,10 +122,7 @@ impl<'a> HashOrderScan<'_, 'a> {
         if tokens.is_word(at + 1) && tokens.at(parameters) == "(" {
             self.returned = returned_by(self.source, at);
             let body = tokens.find(parameters, &["{", ";"]);
-            for name in tokens
-                .level(parameters + 1)
-                .filter(|&it| tokens.at(it + 1) == ":")
-            {
+            for name in tokens.typed_names(parameters + 1) {
                 let type_name = type_at(self.source, name + 2);
                 self.bind(name..name + 1, type_name, body..tokens.after(body));
             }
@@ -146,11 +144,8 @@ impl<'a> HashOrderScan<'_, 'a> {
             let block_end = self.block_ends.last().copied().unwrap_or_default();
             (tokens.find(pattern.end, &[";"]), block_end)
         };
-        let is_filler = |it: &&str| matches!(*it, "mut" | "Some" | "Ok" | "(" | ")");
-        let names: Vec<_> = tokens
-            .texts(pattern.clone())
-            .filter(|it| !is_filler(it))
-            .collect();
+        let mut names: Vec<_> = tokens.texts(pattern.clone()).collect();
+        names.retain(|it| !matches!(*it, "mut" | "Some" | "Ok" | "(" | ")"));
         let chain = self.chain(self.after_borrows(start));
         let type_name = match (names.len(), annotation) {
             (1, "") if chain.end == end || tokens.at(chain.end) == "else" => chain.type_name,
@@ -183,16 +178,13 @@ impl<'a> HashOrderScan<'_, 'a> {
     fn bind(&mut self, pattern: Range<usize>, type_name: &'a str, scope: Range<usize>) {
         let tokens = &self.source.tokens;
         let is_variable = |name: &&str| name.starts_with(char::is_lowercase) && *name != "mut";
-        self.locals.extend(
-            tokens
-                .texts(pattern)
-                .filter(is_variable)
-                .map(|name| LocalVariable {
-                    name,
-                    type_name,
-                    scope: scope.clone(),
-                }),
-        );
+        for name in tokens.texts(pattern).filter(is_variable) {
+            self.locals.push(LocalVariable {
+                name,
+                type_name,
+                scope: scope.clone(),
+            });
+        }
     }
 
     fn after_borrows(&self, start: usize) -> usize {
@@ -206,7 +198,7 @@ impl<'a> HashOrderScan<'_, 'a> {
         match self.locals.iter().rfind(is_it) {
             Some(local) => local.type_name,
             None if name == "self" => self.owner,
-            None => self.declarations.type_of("", DeclaredMember::Value(name)),
+            None => self.declarations.type_of("", Value(name)),
         }
     }
 
@@ -214,10 +206,9 @@ impl<'a> HashOrderScan<'_, 'a> {
     fn head(&self, start: usize) -> (&'a str, usize) {
         let (source, tokens) = (self.source, &self.source.tokens);
         let mut last = source.end_of_path(start);
-        let mut owner = if last > start {
-            source.name(last - 2)
-        } else {
-            ""
+        let mut owner = match last > start {
+            true => source.name(last - 2),
+            false => "",
         };
         if tokens.are(last + 1, &["::", "<"]) {
             let after = tokens.after_generics(last + 2);
@@ -234,22 +225,13 @@ impl<'a> HashOrderScan<'_, 'a> {
             _ if owner.starts_with(char::is_uppercase) => owner,
             _ => "",
         };
-        match self
-            .declarations
-            .type_of(owner, DeclaredMember::Function(name))
-        {
+        match self.declarations.type_of(owner, Function(name)) {
             "" if CONSTRUCTORS.contains(&name) => (owner, end),
             "" if name == "take" && tokens.before(last, 2) == "mem" => {
                 let taken = self.after_borrows(last + 2);
                 let chain = self.follow(self.type_of_variable(taken), taken + 1);
-                (
-                    if chain.end + 1 == end {
-                        chain.type_name
-                    } else {
-                        ""
-                    },
-                    end,
-                )
+                let is_whole = chain.end + 1 == end;
+                (if is_whole { chain.type_name } else { "" }, end)
             }
             returned => (returned, end),
         }
@@ -271,10 +253,7 @@ impl<'a> HashOrderScan<'_, 'a> {
             }
             let name = tokens.at(end + 1);
             let Some((named_type, after)) = self.method_call(end) else {
-                (type_name, end) = (
-                    declared.type_of(type_name, DeclaredMember::Value(name)),
-                    end + 2,
-                );
+                (type_name, end) = (declared.type_of(type_name, Value(name)), end + 2);
                 continue;
             };
             iterator =
@@ -283,7 +262,7 @@ impl<'a> HashOrderScan<'_, 'a> {
                 _ if NAMED_TYPE.contains(&name) && !named_type.is_empty() => named_type,
                 _ if SAME_TYPE.contains(&name) => type_name,
                 "" => "",
-                owner => declared.type_of(owner, DeclaredMember::Function(name)),
+                owner => declared.type_of(owner, Function(name)),
             };
             end = after;
         }
@@ -296,12 +275,9 @@ impl<'a> HashOrderScan<'_, 'a> {
 
     /// If `dot` starts a call, the type in its `::<…>` and the index after its arguments.
     fn method_call(&self, dot: usize) -> Option<(&'a str, usize)> {
-        let tokens = &self.source.tokens;
+        let (source, tokens) = (self.source, &self.source.tokens);
         let (named_type, arguments) = match tokens.at(dot + 2) {
-            "::" => (
-                type_at(self.source, dot + 4),
-                tokens.after_generics(dot + 3),
-            ),
+            "::" => (type_at(source, dot + 4), tokens.after_generics(dot + 3)),
             _ => ("", dot + 2),
         };
         (tokens.at(dot) == "." && tokens.at(arguments) == "(")
@@ -349,10 +325,7 @@ impl<'a> HashOrderScan<'_, 'a> {
                 end = after;
                 continue;
             }
-            let binding = self
-                .binding
-                .as_ref()
-                .filter(|it| it.value == (start..after));
+            let binding = (self.binding.as_ref()).filter(|it| it.value == (start..after));
             let result = match (named_type, binding) {
                 ("", Some(binding)) => binding.annotation,
                 ("", None) if tokens.at(after) == "}" => self.returned,

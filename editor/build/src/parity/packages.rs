@@ -21,9 +21,7 @@ pub(super) fn second_glams(graph: &PackageGraph, kit: Option<&str>) -> Vec<Diagn
     for own in graph.nodes.iter().filter(|it| it.is_own) {
         let dependencies = own.dependencies.iter().map(|&index| &graph.nodes[index]);
         for dependency in dependencies.filter(|it| !it.is_own || it.name == "glam") {
-            let others = glams(dependency)
-                .into_iter()
-                .filter(|it| !kits.contains(it));
+            let others = (glams(dependency).into_iter()).filter(|it| !kits.contains(it));
             warnings.extend(others.filter_map(|it| warning(&it, own.dir.as_ref()?, dependency)));
         }
     }

@@ -35,10 +35,8 @@ impl<'a> GameSource<'a> {
 
     fn new(path: &'a Path, text: &'a str) -> Self {
         let tokens = Tokens::of(text);
-        let imports = tokens
-            .indices()
-            .filter(|&at| tokens.at(at) == "use" && tokens.at(at + 1) != "<");
-        let renames = imports
+        let is_import = |&at: &usize| tokens.at(at) == "use" && tokens.at(at + 1) != "<";
+        let renames = (tokens.indices().filter(is_import))
             .flat_map(|at| at..tokens.find(at, &[";"]))
             .filter(|&at| tokens.at(at) == "as")
             .map(|at| (tokens.at(at + 1), tokens.before(at, 1)))
@@ -67,15 +65,12 @@ impl<'a> GameSource<'a> {
         }
         let start = tokens.after_generics(index + 1);
         let stop = tokens.find(start, &["for", "where", "{"]);
-        let start = if tokens.at(stop) == "for" {
-            stop + 1
-        } else {
-            start
+        let start = match tokens.at(stop) {
+            "for" => stop + 1,
+            _ => start,
         };
-        Some((
-            self.name(self.end_of_path(start)),
-            tokens.find(start, &["{"]),
-        ))
+        let body = tokens.find(start, &["{"]);
+        Some((self.name(self.end_of_path(start)), body))
     }
 
     /// The index of the last word of the path that starts at `index`.
@@ -89,11 +84,10 @@ impl<'a> GameSource<'a> {
     fn menu_plugins(&self) -> impl Iterator<Item = &'a str> {
         let tokens = &self.tokens;
         let derives = (tokens.indices()).filter(|&at| tokens.are(at, &["#", "[", "derive"]));
-        derives
-            .filter(|&at| {
-                (tokens.texts(at..tokens.after(at + 1))).any(|it| it == "EditorMenuPlugin")
-            })
-            .map(|at| tokens.at(tokens.find(at, &["struct"]) + 1))
+        let is_menu = |&at: &usize| {
+            (tokens.texts(at..tokens.after(at + 1))).any(|it| it == "EditorMenuPlugin")
+        };
+        (derives.filter(is_menu)).map(|at| tokens.at(tokens.find(at, &["struct"]) + 1))
     }
 
     /// The items and statements that the game does not run.
@@ -143,10 +137,8 @@ impl<'a> GameSource<'a> {
 
 /// The index after the item, statement, field or arm that starts at `index`.
 fn end_of_item(tokens: &Tokens, index: usize) -> usize {
-    let first = tokens.find(
-        index,
-        &["let", "use", "fn", "impl", "struct", ";", ",", "{"],
-    );
+    let telling = ["let", "use", "fn", "impl", "struct", ";", ",", "{"];
+    let first = tokens.find(index, &telling);
     let last = match tokens.at(first) {
         "let" | "use" => tokens.find(first, &[";"]),
         // Their generics may have commas.

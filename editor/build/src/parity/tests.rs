@@ -201,10 +201,9 @@ fn a_second_glam_is_reported_at_the_dependency_that_brings_it() {
         ];
         let tree = rows.map(|(depth, name, version)| {
             let (library, dir) = (name.replace('-', "_"), dir.path().display());
-            let source = if depth == 0 {
-                format!(" ({dir})")
-            } else {
-                String::new()
+            let source = match depth {
+                0 => format!(" ({dir})"),
+                _ => String::new(),
             };
             format!("{depth} {library} {name} v{version}{source}")
         });
@@ -214,9 +213,7 @@ fn a_second_glam_is_reported_at_the_dependency_that_brings_it() {
     };
     assert_eq!(lines("glam = \"0.30\""), [4, 3]);
     assert_eq!(lines("old = { package = \"glam\" }"), [4, 3]);
-    assert_eq!(
-        lines("glam = { features = [\"libm\", \"scalar-math\"] }"),
-        [4]
-    );
+    let alike = "glam = { features = [\"libm\", \"scalar-math\"] }";
+    assert_eq!(lines(alike), [4]);
     assert_eq!(lines("glam.workspace = true # same-bits: ok"), [4]);
 }

@@ -80,6 +80,11 @@ impl<'a> Tokens<'a> {
         all.take_while(|&index| !matches!(self.at(index), ")" | "]" | "}" | ""))
     }
 
+    /// The parameters or fields on this [level](Self::level): each token that a `:` follows.
+    pub fn typed_names(&self, index: usize) -> impl Iterator<Item = usize> {
+        self.level(index).filter(|&index| self.at(index + 1) == ":")
+    }
+
     /// The first of `texts` on this [level](Self::level), or else the level's end.
     pub fn find(&self, mut index: usize, texts: &[&str]) -> usize {
         while !matches!(self.at(index), ")" | "]" | "}" | "") && !texts.contains(&self.at(index)) {

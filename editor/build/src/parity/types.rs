@@ -54,11 +54,8 @@ impl<'a> Declarations<'a> {
                     self.read_fields(source, name, rest());
                 }
                 "type" if tokens.at(rest()) == "=" => {
-                    self.declare(
-                        owner,
-                        DeclaredMember::Alias(name),
-                        type_at(source, rest() + 1),
-                    );
+                    let aliased = type_at(source, rest() + 1);
+                    self.declare(owner, DeclaredMember::Alias(name), aliased);
                 }
                 "static" if tokens.at(at + 2) == ":" => {
                     self.declare("", DeclaredMember::Value(name), type_at(source, at + 3));
@@ -81,24 +78,16 @@ impl<'a> Declarations<'a> {
             let first = body + 1 + usize::from(tokens.at(body + 1) == "pub");
             self.declare(owner, DeclaredMember::Value("0"), type_at(source, first));
         } else if tokens.at(body) == "{" {
-            for at in tokens
-                .level(body + 1)
-                .filter(|&at| tokens.at(at + 1) == ":")
-            {
-                self.declare(
-                    owner,
-                    DeclaredMember::Value(tokens.at(at)),
-                    type_at(source, at + 2),
-                );
+            for at in tokens.typed_names(body + 1) {
+                let field = DeclaredMember::Value(tokens.at(at));
+                self.declare(owner, field, type_at(source, at + 2));
             }
         }
     }
 
     fn declare(&mut self, owner: &'a str, member: DeclaredMember<'a>, type_name: &'a str) {
-        let known = self.members.entry((owner, member));
-        known
-            .or_insert(Some(type_name))
-            .take_if(|it| *it != type_name);
+        let known = (self.members.entry((owner, member))).or_insert(Some(type_name));
+        known.take_if(|it| *it != type_name);
     }
 
     /// The type of a field or a static, or that a function returns. It is `""` if unknown.

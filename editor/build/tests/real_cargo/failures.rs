@@ -2,9 +2,7 @@
 
 use tenon_build::Level;
 
-use crate::fixture::{Workspace, library, manifest, saying};
-
-const LIB: &str = "plugins/src/lib.rs";
+use crate::fixture::{LIB, Workspace, library, manifest, saying};
 
 #[test]
 fn an_error_has_its_place_whether_or_not_cargo_ran() {
@@ -17,10 +15,8 @@ fn an_error_has_its_place_whether_or_not_cargo_ran() {
         panic!("{replayed:?}");
     };
     assert_eq!(error.level, Level::Error);
-    assert_eq!(
-        (&error.file, error.line, error.column),
-        (&workspace.path(LIB), 3, 5)
-    );
+    let place = (&error.file, error.line, error.column);
+    assert_eq!(place, (&workspace.path(LIB), 3, 5));
     assert!(error.rendered.contains("missing.as_ptr()") && !error.rendered.contains('\x1b'));
     running.assert_quiet();
 
@@ -54,24 +50,17 @@ fn warnings_of_all_own_packages_last_through_a_replay() {
     let built = running.sees("text-second");
     assert_eq!(built.shortcuts.replay, Ok(()));
     let messages: Vec<_> = built.warnings.iter().map(|w| &w.message).collect();
-    assert_eq!(
-        messages,
-        [
-            "function `idle` is never used",
-            "function `second` is never used"
-        ]
-    );
+    let expected = ["idle", "second"].map(|name| format!("function `{name}` is never used"));
+    assert_eq!(messages, expected.each_ref());
 }
 
 #[test]
 fn a_broken_manifest_has_its_line() {
     let workspace = Workspace::new();
-    workspace.write("plugins/Cargo.toml", &manifest("plugins", "oops\n"));
+    workspace.write_manifest("plugins", "oops\n");
     let error = &workspace.fail().diagnostics[0];
-    assert_eq!(
-        (&error.file, error.line),
-        (&workspace.path("plugins/Cargo.toml"), 5)
-    );
+    let file = workspace.path("plugins/Cargo.toml");
+    assert_eq!((&error.file, error.line), (&file, 5));
 }
 
 #[test]
@@ -81,23 +70,17 @@ fn a_dependency_that_cannot_build_for_wasm_is_named() {
     workspace.write(".cargo/config.toml", vendored);
     workspace.write("vendor/dep/Cargo.toml", &manifest("dep", ""));
     workspace.write("vendor/dep/.cargo-checksum.json", r#"{"files":{}}"#);
-    workspace.write(
-        "vendor/dep/src/lib.rs",
-        "pub use std::os::unix::net::UnixStream;",
-    );
+    let unix_only = "pub use std::os::unix::net::UnixStream;";
+    workspace.write("vendor/dep/src/lib.rs", unix_only);
     workspace.use_dependency("\"0.1\"");
     let message = workspace.fail().message;
-    assert!(
-        message.starts_with("the dependency `dep` does not build for wasm32-wasip2"),
-        "{message}"
-    );
-    assert!(
-        message.contains("cargo tree --target wasm32-wasip2 --invert dep"),
-        "{message}"
-    );
+    let cause = "the dependency `dep` does not build for wasm32-wasip2";
+    let advice = "cargo tree --target wasm32-wasip2 --invert dep";
+    assert!(message.starts_with(cause), "{message}");
+    assert!(message.contains(advice), "{message}");
 
     let game_only = "[target.'cfg(not(tenon_editor))'.dependencies]\ndep = \"0.1\"";
-    workspace.write("plugins/Cargo.toml", &manifest("plugins", game_only));
+    workspace.write_manifest("plugins", game_only);
     workspace.write(LIB, &saying("text"));
     assert_eq!(workspace.build_listing().1, ["plugins"]);
 }
@@ -106,15 +89,11 @@ fn a_dependency_that_cannot_build_for_wasm_is_named() {
 fn a_failed_build_script_is_named_with_what_it_said() {
     let workspace = Workspace::new();
     workspace.depend_on("dep", "text");
-    workspace.write(
-        "dep/build.rs",
-        "fn main() { panic!(\"needs a C library\") }",
-    );
+    let script = "fn main() { panic!(\"needs a C library\") }";
+    workspace.write("dep/build.rs", script);
     let message = workspace.fail().message;
-    assert!(
-        message.starts_with("the dependency `dep` does not build"),
-        "{message}"
-    );
+    let cause = "the dependency `dep` does not build";
+    assert!(message.starts_with(cause), "{message}");
     assert!(message.contains("needs a C library"), "{message}");
 }
 
@@ -123,10 +102,8 @@ fn missing_rust_says_where_to_get_it() {
     let mut workspace = Workspace::new();
     workspace.set_env("PATH", workspace.path("nothing"));
     let message = workspace.fail().message;
-    assert!(
-        message.contains("Install Rust from https://rustup.rs"),
-        "{message}"
-    );
+    let advice = "Install Rust from https://rustup.rs";
+    assert!(message.contains(advice), "{message}");
 }
 
 #[cfg(unix)]
@@ -148,9 +125,7 @@ fn a_missing_linker_says_how_to_install_one() {
     workspace.write(".cargo/config.toml", setting);
     workspace.write("plugins/build.rs", "fn main() {}");
     let message = workspace.fail().message;
-    assert!(
-        message.starts_with("linker `no-such-cc` not found. "),
-        "{message}"
-    );
+    let cause = "linker `no-such-cc` not found. ";
+    assert!(message.starts_with(cause), "{message}");
     assert!(message.contains("install"), "{message}");
 }

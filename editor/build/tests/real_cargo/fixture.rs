@@ -11,6 +11,7 @@ use tenon_build::{
     BuildConfig, BuildEvent, BuildOutcome, Builder, Built, Failure, Ticket, build_once,
 };
 
+pub const LIB: &str = "plugins/src/lib.rs";
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(180);
 
@@ -62,8 +63,8 @@ impl Workspace {
         workspace.use_new_layout(std::env::var_os("TENON_TEST_NEW_LAYOUT").is_some());
         let members = "[workspace]\nresolver = \"3\"\nmembers = [\"plugins\"]\nexclude = [\"sdk\"]";
         workspace.write("Cargo.toml", members);
-        workspace.write("plugins/Cargo.toml", &manifest("plugins", ""));
-        workspace.write("plugins/src/lib.rs", &saying("text-first"));
+        workspace.write_manifest("plugins", "");
+        workspace.write(LIB, &saying("text-first"));
         workspace
     }
 
@@ -85,6 +86,11 @@ impl Workspace {
         file.unwrap().set_modified(past).unwrap();
     }
 
+    /// Writes the manifest of the package `name`, in the folder of that name.
+    pub fn write_manifest(&self, name: &str, rest: &str) {
+        self.write(&format!("{name}/Cargo.toml"), &manifest(name, rest));
+    }
+
     /// Makes the component export the text of a new package `dep` in `dir`.
     pub fn depend_on(&self, dir: &str, text: &str) {
         self.write_backdated(&format!("{dir}/Cargo.toml"), &manifest("dep", ""));
@@ -93,9 +99,8 @@ impl Workspace {
     }
 
     pub fn use_dependency(&self, source: &str) {
-        let dependencies = format!("[dependencies]\ndep = {source}\n");
-        self.write("plugins/Cargo.toml", &manifest("plugins", &dependencies));
-        self.write("plugins/src/lib.rs", &library("dep::TEXT"));
+        self.write_manifest("plugins", &format!("[dependencies]\ndep = {source}\n"));
+        self.write(LIB, &library("dep::TEXT"));
     }
 
     pub fn set_dependency_text(&self, dir: &str, text: &str) {
@@ -246,11 +251,9 @@ impl<'a> Gate<'a> {
                 }
                 Default::default()
             }"#;
-        let gate = manifest("gate", "[lib]\nproc-macro = true\n");
-        workspace.write("gate/Cargo.toml", &gate);
+        workspace.write_manifest("gate", "[lib]\nproc-macro = true\n");
         workspace.write("gate/src/lib.rs", source);
-        let plugins = manifest("plugins", "[dependencies]\ngate.path = \"../gate\"\n");
-        workspace.write("plugins/Cargo.toml", &plugins);
+        workspace.write_manifest("plugins", "[dependencies]\ngate.path = \"../gate\"\n");
         let gate = Self(workspace);
         gate.save("text-first");
         gate
@@ -261,7 +264,7 @@ impl<'a> Gate<'a> {
     }
 
     pub fn save(&self, text: &str) {
-        self.0.write("plugins/src/lib.rs", &Self::source(text));
+        self.0.write(LIB, &Self::source(text));
     }
 
     /// Shuts the gate for a `"build"` of the component, or for a `"check"`.

@@ -35,10 +35,8 @@ fn check_both_ways(workspace: &Workspace) {
         optimisation: Optimisation::Debug,
     };
     let path = build_native(&workspace.config, &program, |_| {}).unwrap();
-    assert_eq!(
-        Command::new(path).output().unwrap().stdout,
-        b"text-gametrue"
-    );
+    let printed = Command::new(path).output().unwrap().stdout;
+    assert_eq!(printed, b"text-gametrue");
 }
 
 #[test]
@@ -52,9 +50,7 @@ fn rustflags_are_kept_but_cannot_undo_parity_or_break_the_wasm_link() {
 #[test]
 fn flags_from_cargos_settings_are_kept_too() {
     let workspace = Workspace::new();
-    workspace.write(
-        ".cargo/config.toml",
-        &format!("build.rustflags = {USERS_FLAGS:?}"),
-    );
+    let setting = format!("build.rustflags = {USERS_FLAGS:?}");
+    workspace.write(".cargo/config.toml", &setting);
     check_both_ways(&workspace);
 }

@@ -5,9 +5,7 @@ use std::process::Command;
 
 use tenon_build::{NativeBuild, Optimisation, build_native, build_once};
 
-use crate::fixture::{Gate, Workspace, holds, library, manifest, saying};
-
-const LIB: &str = "plugins/src/lib.rs";
+use crate::fixture::{Gate, LIB, Workspace, holds, library, saying};
 
 #[test]
 fn an_edit_with_an_old_time_is_compiled_by_a_later_run() {
@@ -60,13 +58,10 @@ fn a_file_that_a_macro_opens_is_read_again_by_every_launch_and_request() {
             format!("{:?}", std::fs::read_to_string("text.txt").unwrap()).parse().unwrap()
         }"#;
     workspace.depend_on("dep", "");
-    workspace.write(
-        "embed/Cargo.toml",
-        &manifest("embed", "[lib]\nproc-macro = true"),
-    );
+    workspace.write_manifest("embed", "[lib]\nproc-macro = true");
     workspace.write("embed/src/lib.rs", source);
     let dependencies = "[dependencies]\nembed.path = '../embed'";
-    workspace.write("dep/Cargo.toml", &manifest("dep", dependencies));
+    workspace.write_manifest("dep", dependencies);
     workspace.write("dep/src/lib.rs", "pub const TEXT: &str = embed::text!();");
     workspace.write("text.txt", "text-first");
     workspace.build();
@@ -86,8 +81,7 @@ fn a_file_that_a_macro_opens_is_read_again_by_every_launch_and_request() {
     let asked = running.build();
     assert!(holds(&asked, "text-fourth") && asked.shortcuts.replay.is_ok());
     // Cargo's own output for `dep` still has the third text.
-    let described = manifest("dep", &format!("{dependencies}\n# more"));
-    workspace.write("dep/Cargo.toml", &described);
+    workspace.write_manifest("dep", &format!("{dependencies}\n# more"));
     assert!(running.sees("text-fourth").shortcuts.replay.is_err());
 }
 
@@ -191,7 +185,7 @@ fn native_programs_are_guarded_too() {
         optimisation: Optimisation::Release,
     };
     let build = |workspace: &Workspace, text: &str| {
-        workspace.write("plugins/Cargo.toml", &manifest("plugins", ""));
+        workspace.write_manifest("plugins", "");
         let main = format!("fn main() {{ print!({text:?}) }}");
         workspace.write_backdated("plugins/src/main.rs", &main);
         build_native(&workspace.config, &program, |_| {}).unwrap()

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use tempfile::TempDir;
-use tenon_build::BuildShortcutReason;
+use tenon_build::BuildShortcutReason::{self, CacheUnusable, KitNotCached};
 
 use crate::fixture::{Workspace, holds};
 
@@ -25,19 +25,14 @@ fn first_build_and_reason(cache: &Path, text: &str) -> (Vec<String>, Option<Buil
     let (built, compiled) = workspace.build_listing();
     assert!(holds(&built, text));
     let reason = built.shortcuts.kit_cache.err();
-    assert_eq!(
-        reason.is_some(),
-        compiled.contains(&"dep".into()),
-        "{reason:?}"
-    );
+    let compiled_kit = compiled.contains(&"dep".into());
+    assert_eq!(reason.is_some(), compiled_kit, "{reason:?}");
     (compiled, reason)
 }
 
 fn files_in(cache: &Path) -> Vec<String> {
-    let files = walkdir::WalkDir::new(cache).into_iter();
-    files
-        .map(|it| it.unwrap().path().display().to_string())
-        .collect()
+    let files = walkdir::WalkDir::new(cache).into_iter().map(Result::unwrap);
+    files.map(|it| it.path().display().to_string()).collect()
 }
 
 #[test]
@@ -50,13 +45,8 @@ fn only_the_same_kit_is_shared_and_nothing_of_the_project() {
     for text in ["text-second", "text-third", "text-fourth"] {
         assert_eq!(first_build(cache, text), ["dep", "plugins"]);
     }
-    let seeds = fs::read_dir(cache).unwrap();
-    assert_eq!(
-        seeds
-            .filter(|it| it.as_ref().unwrap().path().is_dir())
-            .count(),
-        3
-    );
+    let entries = fs::read_dir(cache).unwrap().map(Result::unwrap);
+    assert_eq!(entries.filter(|it| it.path().is_dir()).count(), 3);
     assert_eq!(first_build(cache, "text-second"), ["plugins"]);
 }
 
@@ -65,7 +55,7 @@ fn a_cache_that_is_incomplete_damaged_or_unusable_costs_only_time() {
     let cache = TempDir::new().unwrap();
     let cache = cache.path();
     let reason = |cache: &Path| first_build_and_reason(cache, "text-first").1;
-    assert_eq!(reason(cache), Some(BuildShortcutReason::KitNotCached));
+    assert_eq!(reason(cache), Some(KitNotCached));
     let harms: [fn(String); 2] = [
         |file| fs::remove_file(file).unwrap(),
         |file| fs::write(file, "damaged").unwrap(),
@@ -73,17 +63,11 @@ fn a_cache_that_is_incomplete_damaged_or_unusable_costs_only_time() {
     for harm in harms {
         let files = files_in(cache).into_iter();
         files.filter(|it| it.ends_with(".rlib")).for_each(harm);
-        assert!(matches!(
-            reason(cache),
-            Some(BuildShortcutReason::CacheUnusable(_))
-        ));
+        assert!(matches!(reason(cache), Some(CacheUnusable(_))));
         assert_eq!(reason(cache), None);
     }
 
     fs::write(cache.join("file"), "").unwrap();
     let inside_a_file = reason(&cache.join("file/inside"));
-    assert!(matches!(
-        inside_a_file,
-        Some(BuildShortcutReason::CacheUnusable(_))
-    ));
+    assert!(matches!(inside_a_file, Some(CacheUnusable(_))));
 }

@@ -2,11 +2,13 @@
 
 use std::fs;
 
-use tenon_build::{BuildShortcutReason, Built};
+use tenon_build::BuildShortcutReason::{
+    self, CommandUnknown, CompilerChanged, DidNotLoad, Failed, FirstBuild, InputChanged,
+    KitNotCached, LinkedByCargo, OutputChanged, OwnLinker, SwitchedOff,
+};
+use tenon_build::Built;
 
-use crate::fixture::{Running, Workspace, holds, library, manifest, saying};
-
-const LIB: &str = "plugins/src/lib.rs";
+use crate::fixture::{LIB, Running, Workspace, holds, library, saying};
 
 #[track_caller]
 fn save(workspace: &Workspace, running: &Running, text: &str) -> Built {
@@ -24,39 +26,30 @@ fn assert_quick(built: Built) {
 fn what_only_cargo_can_follow_goes_to_cargo_and_a_setting_sends_everything_there() {
     let workspace = Workspace::new();
     let running = workspace.start();
-    assert_eq!(
-        running.build().shortcuts.replay,
-        Err(BuildShortcutReason::FirstBuild)
-    );
+    assert_eq!(running.build().shortcuts.replay, Err(FirstBuild));
     assert_quick(save(&workspace, &running, "text-second"));
 
-    workspace.write("plugins/Cargo.toml", &manifest("plugins", "# changed"));
+    workspace.write_manifest("plugins", "# changed");
     let shortcuts = running.build().shortcuts;
-    let changed = BuildShortcutReason::InputChanged("plugins/Cargo.toml".into());
+    let changed = InputChanged("plugins/Cargo.toml".into());
     assert_eq!(shortcuts.replay, Err(changed));
-    assert_eq!(
-        shortcuts.quick_link,
-        Err(BuildShortcutReason::LinkedByCargo)
-    );
+    assert_eq!(shortcuts.quick_link, Err(LinkedByCargo));
 
     fs::remove_dir_all(workspace.path("target")).unwrap();
     let replay = save(&workspace, &running, "text-third").shortcuts.replay;
-    assert!(
-        matches!(replay, Err(BuildShortcutReason::OutputChanged(_))),
-        "{replay:?}"
-    );
+    assert!(matches!(replay, Err(OutputChanged(_))), "{replay:?}");
     assert_quick(save(&workspace, &running, "text-fourth"));
 
     running.builder.build_plainly("why".into());
     let replay = running.sees("text-fourth").shortcuts.replay;
-    assert_eq!(replay, Err(BuildShortcutReason::DidNotLoad("why".into())));
+    assert_eq!(replay, Err(DidNotLoad("why".into())));
 
     let root = fs::read_to_string(workspace.path("Cargo.toml")).unwrap();
     workspace.write("Cargo.toml", &(root + "\nmetadata.tenon.shortcuts = false"));
     running.build();
     let shortcuts = save(&workspace, &running, "text-fifth").shortcuts;
     for (_, outcome) in shortcuts.named() {
-        assert_eq!(*outcome, Err(BuildShortcutReason::SwitchedOff));
+        assert_eq!(*outcome, Err(SwitchedOff));
     }
 }
 
@@ -94,7 +87,7 @@ fn a_shortcut_that_fails_gives_way_to_the_plain_step() {
     let wrapper = workspace.script("wrapper", script);
     workspace.set_env("RUSTC_WRAPPER", wrapper);
     let running = workspace.watch();
-    let is_refused = |outcome: Result<(), BuildShortcutReason>| matches!(outcome, Err(BuildShortcutReason::Failed(why)) if why.contains("refused"));
+    let is_refused = |outcome: Result<(), BuildShortcutReason>| matches!(outcome, Err(Failed(why)) if why.contains("refused"));
 
     workspace.write("refuse", "link");
     for text in ["text-second", "text-third"] {
@@ -117,7 +110,7 @@ fn a_users_linker_is_run_by_the_compiler() {
     let running = workspace.watch();
     let shortcuts = save(&workspace, &running, "text-second").shortcuts;
     assert_eq!(shortcuts.replay, Ok(()));
-    assert_eq!(shortcuts.quick_link, Err(BuildShortcutReason::OwnLinker));
+    assert_eq!(shortcuts.quick_link, Err(OwnLinker));
 }
 
 #[test]
@@ -127,10 +120,7 @@ fn with_no_command_kept_the_next_save_goes_to_cargo() {
     fs::remove_dir_all(workspace.path("target/tenon/editor/commands")).unwrap();
     let running = workspace.watch();
     let replay = save(&workspace, &running, "text-second").shortcuts.replay;
-    assert_eq!(
-        replay,
-        Err(BuildShortcutReason::CommandUnknown("plugins".into()))
-    );
+    assert_eq!(replay, Err(CommandUnknown("plugins".into())));
     assert_quick(save(&workspace, &running, "text-third"));
 }
 
@@ -161,14 +151,8 @@ fn a_new_compiler_just_rebuilds_whether_the_builder_was_running_or_not() {
     update(&workspace, "1.95.2");
     edit(&workspace, "text-1");
     let built = running.sees("text-1");
-    assert_eq!(
-        built.shortcuts.replay,
-        Err(BuildShortcutReason::CompilerChanged)
-    );
-    assert_eq!(
-        built.shortcuts.kit_cache,
-        Err(BuildShortcutReason::KitNotCached)
-    );
+    assert_eq!(built.shortcuts.replay, Err(CompilerChanged));
+    assert_eq!(built.shortcuts.kit_cache, Err(KitNotCached));
     assert!(built.rustc_version.contains("1.95.2") && holds(&built, "text-kit"));
     edit(&workspace, "text-2");
     assert_quick(running.sees("text-2"));
@@ -181,11 +165,9 @@ fn a_new_compiler_just_rebuilds_whether_the_builder_was_running_or_not() {
     edit(&workspace, "text-3");
     assert_quick(running.sees("text-3"));
 
-    workspace.write(
-        "rust-toolchain.toml",
-        "[toolchain]\nprofile = 'minimal'\ntargets = []",
-    );
-    let changed = BuildShortcutReason::InputChanged("rust-toolchain.toml".into());
+    let toolchain = "[toolchain]\nprofile = 'minimal'\ntargets = []";
+    workspace.write("rust-toolchain.toml", toolchain);
+    let changed = InputChanged("rust-toolchain.toml".into());
     assert_eq!(running.sees("text-3").shortcuts.replay, Err(changed));
 }
 
@@ -204,16 +186,13 @@ fn an_unlinked_package_is_an_error_even_if_cargo_silences_the_lint() {
     workspace.script("bin/cargo", cargo);
     workspace.script("bin/silencer", silencer);
     let path = std::env::var("PATH").unwrap();
-    workspace.set_env(
-        "PATH",
-        format!("{}:{path}", workspace.path("bin").display()),
-    );
+    let bin = workspace.path("bin");
+    workspace.set_env("PATH", format!("{}:{path}", bin.display()));
     workspace.config.kit = Some("kit".into());
-    workspace.write("kit/Cargo.toml", &manifest("kit", ""));
+    workspace.write_manifest("kit", "");
     workspace.write("kit/src/lib.rs", "");
     workspace.depend_on("dep", "text-package");
-    let needs_kit = "[dependencies]\nkit.path = '../kit'";
-    workspace.write("dep/Cargo.toml", &manifest("dep", needs_kit));
+    workspace.write_manifest("dep", "[dependencies]\nkit.path = '../kit'");
     let running = workspace.watch();
     assert!(workspace.path("silenced").exists());
 

@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use tenon_build::{BuildEvent, BuildOutcome};
 
-use crate::fixture::{Gate, Workspace, holds, library, manifest, saying};
-
-const LIB: &str = "plugins/src/lib.rs";
+use crate::fixture::{Gate, LIB, Workspace, holds, library, manifest, saying};
 
 #[test]
 fn a_save_is_compiled_without_cargo_and_nothing_else_wakes_it() {
@@ -18,10 +16,8 @@ fn a_save_is_compiled_without_cargo_and_nothing_else_wakes_it() {
     let BuildEvent::Progress(progress) = running.next() else {
         panic!("no progress");
     };
-    assert_eq!(
-        (progress.done, progress.total, &*progress.name),
-        (0, 1, "plugins")
-    );
+    let progress = (progress.done, progress.total, &*progress.name);
+    assert_eq!(progress, (0, 1, "plugins"));
     let BuildOutcome::Built(first) = running.answer(ticket) else {
         panic!("not built");
     };
@@ -47,13 +43,10 @@ fn saves_by_rename_are_seen_each_time() {
     let workspace = Workspace::new();
     let running = workspace.watch();
     for text in ["text-second", "text-third", "text-first"] {
-        workspace.write_backdated("plugins/src/.lib.rs.new", &saying(text));
+        let new = "plugins/src/.lib.rs.new";
+        workspace.write_backdated(new, &saying(text));
         fs::rename(workspace.path(LIB), workspace.path("plugins/src/lib.rs~")).unwrap();
-        fs::rename(
-            workspace.path("plugins/src/.lib.rs.new"),
-            workspace.path(LIB),
-        )
-        .unwrap();
+        fs::rename(workspace.path(new), workspace.path(LIB)).unwrap();
         running.sees(text);
     }
 }
@@ -72,10 +65,8 @@ fn a_checkout_that_replaces_the_source_folder_is_seen_and_so_are_later_saves() {
         }
         running.sees(&format!("{text}-29"));
     }
-    workspace.write(
-        "plugins/src/m29/mod.rs",
-        "pub const TEXT: &str = \"text-last\";",
-    );
+    let source = "pub const TEXT: &str = \"text-last\";";
+    workspace.write("plugins/src/m29/mod.rs", source);
     running.sees("text-last");
 }
 
@@ -83,15 +74,11 @@ fn a_checkout_that_replaces_the_source_folder_is_seen_and_so_are_later_saves() {
 fn a_missing_module_is_found_in_folders_made_later() {
     let workspace = Workspace::new();
     let running = workspace.watch();
-    workspace.write(
-        LIB,
-        &format!("mod a {{ pub mod b; }}\n{}", library("a::b::TEXT")),
-    );
+    let source = format!("mod a {{ pub mod b; }}\n{}", library("a::b::TEXT"));
+    workspace.write(LIB, &source);
     running.sees_failure("file not found for module `b`");
-    workspace.write(
-        "plugins/src/a/b/mod.rs",
-        "pub const TEXT: &str = \"text-deep\";",
-    );
+    let module = "pub const TEXT: &str = \"text-deep\";";
+    workspace.write("plugins/src/a/b/mod.rs", module);
     running.sees("text-deep");
 }
 
@@ -129,28 +116,21 @@ fn a_manifest_edit_is_seen() {
     let workspace = Workspace::new();
     workspace.write(LIB, &library("env!(\"CARGO_PKG_DESCRIPTION\")"));
     let running = workspace.watch();
-    let described = manifest("plugins", "description = \"it's\\ntext-described\"");
-    workspace.write("plugins/Cargo.toml", &described);
+    workspace.write_manifest("plugins", "description = \"it's\\ntext-described\"");
     running.sees("it's\ntext-described");
 
     // The replay has cargo's environment.
-    workspace.write(
-        LIB,
-        &library("concat!(env!(\"CARGO_PKG_DESCRIPTION\"), \"-more\")"),
-    );
-    assert_eq!(
-        running.sees("it's\ntext-described-more").shortcuts.replay,
-        Ok(())
-    );
+    let longer = library("concat!(env!(\"CARGO_PKG_DESCRIPTION\"), \"-more\")");
+    workspace.write(LIB, &longer);
+    let built = running.sees("it's\ntext-described-more");
+    assert_eq!(built.shortcuts.replay, Ok(()));
 }
 
 #[test]
 fn a_new_build_script_and_what_it_reads_are_inputs() {
     let workspace = Workspace::new();
-    workspace.write(
-        LIB,
-        &library("option_env!(\"TEXT\").unwrap_or(\"text-none\")"),
-    );
+    let source = library("option_env!(\"TEXT\").unwrap_or(\"text-none\")");
+    workspace.write(LIB, &source);
     workspace.write("plugins/text.txt", "text-scripted");
     let running = workspace.watch();
     let script = r#"fn main() {
@@ -245,16 +225,11 @@ fn a_change_deep_in_the_packages_reaches_the_root_without_cargo_also_after_a_lau
     let workspace = Workspace::new();
     let deep = |text: &str| format!("pub fn text() -> &'static str {{ {text:?} }}");
     workspace.depend_on("dep", "");
-    workspace.write("deep/Cargo.toml", &manifest("deep", ""));
+    workspace.write_manifest("deep", "");
     workspace.write("deep/src/lib.rs", &deep("text-first"));
-    workspace.write(
-        "dep/Cargo.toml",
-        &manifest("dep", "[dependencies]\ndeep.path = '../deep'"),
-    );
-    workspace.write(
-        "dep/src/lib.rs",
-        "pub fn text() -> &'static str { deep::text() }",
-    );
+    workspace.write_manifest("dep", "[dependencies]\ndeep.path = '../deep'");
+    let passing_on = "pub fn text() -> &'static str { deep::text() }";
+    workspace.write("dep/src/lib.rs", passing_on);
     workspace.write(LIB, &library("dep::text()"));
     workspace.build();
 
@@ -265,10 +240,8 @@ fn a_change_deep_in_the_packages_reaches_the_root_without_cargo_also_after_a_lau
         workspace.write_backdated("deep/src/lib.rs", &deep(text));
         assert_eq!(running.sees(text).shortcuts.replay, Ok(()));
     }
-    workspace.write(
-        LIB,
-        &(library("dep::text()") + "#[unsafe(no_mangle)] static MORE: [u8; 9] = *b\"text-more\";"),
-    );
+    let more = "#[unsafe(no_mangle)] static MORE: [u8; 9] = *b\"text-more\";";
+    workspace.write(LIB, &(library("dep::text()") + more));
     assert!(holds(&running.sees("text-more"), "text-third"));
 
     // Only the wrapping finds this, so the compiler's own link has to report it.
