@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 use std::{env, fs};
 
@@ -53,12 +53,8 @@ fn main() -> Result<()> {
         let mut list = String::new();
         for file in files_in(root, folder) {
             let file = file?;
-            embed(
-                &mut list,
-                file.strip_prefix(root.join(folder))?,
-                &file,
-                &file,
-            )?;
+            let name = file.strip_prefix(root.join(folder))?;
+            embed(&mut list, name, &file, &file)?;
         }
         fs::write(out_dir.join(format!("{folder}.rs")), format!("&[{list}]"))?;
     }
@@ -79,15 +75,11 @@ fn files_in(root: &Path, part: &str) -> impl Iterator<Item = Result<PathBuf>> + 
         ];
         entry.depth() == 0 || !beside_manifest || !unwanted.iter().any(|n| entry.file_name() == *n)
     };
-    let entries = WalkDir::new(root.join(part))
-        .sort_by_file_name()
-        .into_iter();
-    entries
-        .filter_entry(is_wanted)
-        .filter_map(|entry| match entry {
-            Ok(entry) => entry.path().is_file().then(|| Ok(entry.into_path())),
-            Err(error) => Some(Err(error.into())),
-        })
+    let entries = WalkDir::new(root.join(part)).sort_by_file_name();
+    (entries.into_iter().filter_entry(is_wanted)).filter_map(|entry| match entry {
+        Ok(entry) => entry.path().is_file().then(|| Ok(entry.into_path())),
+        Err(error) => Some(Err(error.into())),
+    })
 }
 
 /// Leaves out what refers to the editor or to tests.
@@ -108,10 +100,8 @@ fn trim_manifest(name: &Path, text: &str) -> Result<String> {
         members.retain(|member| member.as_str().is_some_and(in_sdk));
         let dependencies = workspace["dependencies"].as_table_mut();
         (dependencies.ok_or("no dependencies")?).retain(|_, source| {
-            source
-                .get("path")
-                .and_then(|p| p.as_str())
-                .is_none_or(in_sdk)
+            let path = source.get("path").and_then(|p| p.as_str());
+            path.is_none_or(in_sdk)
         });
     }
     Ok(manifest.to_string())
@@ -120,9 +110,7 @@ fn trim_manifest(name: &Path, text: &str) -> Result<String> {
 fn embed(list: &mut String, name: &Path, source: &Path, contents: &Path) -> Result<()> {
     let modified = source.metadata()?.modified()?.duration_since(UNIX_EPOCH)?;
     let seconds = modified.as_secs() + 1;
-    let name = name
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/");
+    let name = name.to_string_lossy().replace(MAIN_SEPARATOR, "/");
     writeln!(
         list,
         "Embedded {{ path: {name:?}, modified_seconds: {seconds}, \

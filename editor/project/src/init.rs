@@ -38,9 +38,8 @@ pub fn init(dir: &Path, options: &InitOptions) -> Result<Vec<WrittenPath>, Error
         let mut made = Vec::new();
         if Project::lacks_only_plugins(dir) {
             Project::create_plugins(dir)?;
-            made.push(WrittenPath::Created(
-                CrateLocations::read(dir, &manifest)?.plugins.dir,
-            ));
+            let crates = CrateLocations::read(dir, &manifest)?;
+            made.push(WrittenPath::Created(crates.plugins.dir));
         }
         return Project::open(dir).map(|_| made);
     }
@@ -52,14 +51,11 @@ pub fn init(dir: &Path, options: &InitOptions) -> Result<Vec<WrittenPath>, Error
         return Err(Error::Member { dir, root });
     }
     // Settings that are there already stay, so the crates go where they say.
-    let setting = |key| {
-        manifest
-            .text(&["workspace", "metadata", "tenon", key])
-            .map(PathBuf::from)
-    };
+    let setting = |key| manifest.text(&["workspace", "metadata", "tenon", key]);
+    let folder = |key| setting(key).map(PathBuf::from);
     let options = InitOptions {
-        plugins_dir: setting("plugins-dir").or(options.plugins_dir.clone()),
-        game_dir: setting("game-dir").or(options.game_dir.clone()),
+        plugins_dir: folder("plugins-dir").or(options.plugins_dir.clone()),
+        game_dir: folder("game-dir").or(options.game_dir.clone()),
     };
     let crates = choose_locations(&dir, &options, &workspace.packages)?;
     manifest.add(&additions(&manifest, &crates));
@@ -110,10 +106,8 @@ fn additions(manifest: &Manifest, crates: &CrateLocations) -> DocumentMut {
     }
     // Cargo would use its first resolver, which mixes the features of all targets.
     let edition = manifest.get(&["package", "edition"]);
-    let edition = edition.and_then(|it| {
-        it.as_str()
-            .or(manifest.text(&["workspace", "package", "edition"]))
-    });
+    let inherited = manifest.text(&["workspace", "package", "edition"]);
+    let edition = edition.and_then(|it| it.as_str().or(inherited));
     if matches!(edition, None | Some("2015" | "2018"))
         && manifest.get(&["package", "resolver"]).is_none()
     {

@@ -94,11 +94,7 @@ fn merge(present: &mut dyn TableLike, wanted: &dyn TableLike) {
 fn move_to_end(item: &mut Item) {
     if let Some(table) = item.as_table_mut() {
         table.set_position(Some(isize::MAX / 2 + table.position().unwrap_or(0)));
-        if table
-            .decor()
-            .prefix()
-            .is_some_and(|it| it.as_str() == Some(""))
-        {
+        if table.decor().prefix().and_then(|it| it.as_str()) == Some("") {
             table.decor_mut().set_prefix("\n");
         }
         table.iter_mut().for_each(|(_, item)| move_to_end(item));
@@ -110,10 +106,7 @@ fn append(list: &mut Array, value: &Value) {
     if list.iter().any(|item| item.as_str() == value.as_str()) {
         return;
     }
-    let above = list
-        .iter()
-        .last()
-        .and_then(|it| it.decor().prefix()?.as_str());
+    let above = (list.iter().last()).and_then(|it| it.decor().prefix()?.as_str());
     let indent = above.and_then(|above| Some(above.rsplit_once('\n')?.1));
     let prefix = match indent.filter(|_| list.trailing_comma()) {
         Some(indent) => {

@@ -40,9 +40,7 @@ pub fn create_package(dir: &Path) -> Result<Package, Error> {
     manifest["package"]["name"] = value(&name);
     version::require_this_kit(&mut manifest);
 
-    let mut above = dir
-        .ancestors()
-        .filter_map(|dir| Some((dir, Manifest::read(dir).ok()?)));
+    let mut above = (dir.ancestors()).filter_map(|dir| Some((dir, Manifest::read(dir).ok()?)));
     let project = match above.find(|(_, manifest)| manifest.get(&["workspace"]).is_some()) {
         Some((root, outer)) if outer.is_project() => {
             let project = Project::open(root)?;
@@ -73,9 +71,7 @@ fn name_of(dir: &Path) -> Result<String, Error> {
     let is_tenons =
         name.starts_with("tenon-") && tested.any(|it| it["name"].as_str() == Some(&name));
     let is_sound = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && library
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && (library.chars()).all(|c| c.is_ascii_alphanumeric() || c == '_')
         && !RESERVED.split(' ').any(|word| word == library);
     match is_sound && !is_tenons {
         true => Ok(name.into()),

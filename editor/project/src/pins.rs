@@ -78,18 +78,14 @@ fn add(lock: &mut DocumentMut, tested: &DocumentMut, preference: VersionPreferen
 fn packages(lock: &DocumentMut) -> Vec<Table> {
     let list = lock.get("package").and_then(Item::as_array_of_tables);
     let mut packages: Vec<_> = list.into_iter().flatten().cloned().collect();
-    let links = packages
-        .iter()
-        .map(|it| (text(it, "name").into(), link_to(it)));
-    let links = links.collect();
+    let link = |package: &Table| (text(package, "name").into(), link_to(package));
+    let links = packages.iter().map(link).collect();
     relink(&mut packages, &links);
     packages
 }
 
 fn relink(packages: &mut [Table], new_links: &HashMap<String, String>) {
-    let lists = packages
-        .iter_mut()
-        .filter_map(|it| it.get_mut("dependencies")?.as_array_mut());
+    let lists = (packages.iter_mut()).filter_map(|it| it.get_mut("dependencies")?.as_array_mut());
     for link in lists.flat_map(|list| list.iter_mut()) {
         if let Some(new) = link.as_str().and_then(|old| new_links.get(old)) {
             let decor = link.decor().clone();
@@ -118,17 +114,10 @@ impl LockedVersion {
     fn of(package: &Table) -> Option<Self> {
         let source = package.get("source")?.as_str()?;
         let version = Version::parse(text(package, "version")).ok()?;
-        let leading = match version {
-            Version {
-                major: 0,
-                minor: 0,
-                patch,
-                ..
-            } => [0, 0, patch],
-            Version {
-                major: 0, minor, ..
-            } => [0, minor, 0],
-            Version { major, .. } => [major, 0, 0],
+        let leading = match (version.major, version.minor) {
+            (0, 0) => [0, 0, version.patch],
+            (0, minor) => [0, minor, 0],
+            (major, _) => [major, 0, 0],
         };
         let series = (text(package, "name").into(), source.into(), leading);
         Some(Self { series, version })
@@ -144,9 +133,8 @@ mod tests {
             let (name, version) = pin.split_once('@').unwrap();
             format!("[[package]]\nname = '{name}'\nversion = '{version}'\nsource = 'registry'\n")
         };
-        String::from_iter(pins.split(' ').map(entry))
-            .parse()
-            .unwrap()
+        let text = String::from_iter(pins.split(' ').map(entry));
+        text.parse().unwrap()
     }
 
     #[test]

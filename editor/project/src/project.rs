@@ -154,6 +154,7 @@ impl Project {
             true => Self::open(&dir).map(drop).map_err(|it| it.to_string()),
             false => Ok(()),
         };
+        let out_dir = self.state_dir().join("build");
         BuildConfig {
             sdk: Some(self.sdk_dir()),
             restore_sdk: Some(Arc::new(restore)),
@@ -162,11 +163,7 @@ impl Project {
                 Some(dir) => Some(Path::new(&dir).join("kits")),
                 None => dirs::cache_dir().map(|dir| dir.join("tenon/kits")),
             },
-            ..BuildConfig::new(
-                &self.dir,
-                &self.crates.plugins.package,
-                self.state_dir().join("build"),
-            )
+            ..BuildConfig::new(&self.dir, &self.crates.plugins.package, out_dir)
         }
     }
 

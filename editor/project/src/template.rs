@@ -96,12 +96,10 @@ pub(crate) fn write_ignore_rules(changes: &mut FolderTransaction) -> Result<(), 
     for rule in rules.lines() {
         let is_same = |line: &str| line.trim().trim_matches('/') == rule.trim_matches('/');
         if !text.lines().any(is_same) {
-            let gap = if text.is_empty() || text.ends_with('\n') {
-                ""
-            } else {
-                "\n"
-            };
-            text = format!("{text}{gap}{rule}\n");
+            if !text.is_empty() && !text.ends_with('\n') {
+                text.push('\n');
+            }
+            text += &format!("{rule}\n");
         }
     }
     changes.edit(FILE, &text)
@@ -126,9 +124,7 @@ pub(crate) fn needed() -> DocumentMut {
     let mut manifest = embedded::toml(PROJECT, NAME);
     let mut remove = |keys: &[&str], last: &str| {
         let table = (keys.iter()).fold(manifest.as_item_mut(), |item, key| &mut item[key]);
-        table
-            .as_table_like_mut()
-            .and_then(|table| table.remove(last))
+        table.as_table_like_mut()?.remove(last)
     };
     remove(&["workspace"], "resolver");
     remove(&["workspace"], "members");

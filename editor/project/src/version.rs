@@ -37,10 +37,8 @@ pub fn upgrade(dir: &Path) -> Result<Upgrade, Error> {
         Err(Error::Older { .. }) => false,
         Err(error) => return Err(error),
     };
-    let missing = format!(
-        "{}/Cargo.toml",
-        CrateLocations::read(&dir, &manifest)?.plugins.dir
-    );
+    let crates = CrateLocations::read(&dir, &manifest)?;
+    let missing = format!("{}/Cargo.toml", crates.plugins.dir);
     let is_project = manifest.is_project();
     if !is_project && manifest.get(&KIT).is_none() {
         return Err(Error::NotAProject { dir, missing });
@@ -67,15 +65,12 @@ pub(crate) fn require_current(dir: &Path, manifest: &Manifest) -> Result<(), Err
     let (Some(version), dir) = (recorded(manifest), dir.into()) else {
         return Ok(());
     };
-    match version.cmp_precedence(&current()) {
+    let current = Version::parse(VERSION).expect("cargo has checked it");
+    match version.cmp_precedence(&current) {
         Ordering::Less => Err(Error::Older { dir, version }),
         Ordering::Equal => Ok(()),
         Ordering::Greater => Err(Error::Newer { dir, version }),
     }
-}
-
-fn current() -> Version {
-    Version::parse(VERSION).expect("cargo has checked it")
 }
 
 fn recorded(manifest: &Manifest) -> Option<Version> {
@@ -93,9 +88,7 @@ pub(crate) fn record(manifest: &mut DocumentMut) {
 
 /// Makes a package ask for this kit, or any that is compatible with it.
 pub(crate) fn require_this_kit(manifest: &mut DocumentMut) {
-    let dependencies = manifest
-        .get_mut("dependencies")
-        .and_then(Item::as_table_like_mut);
+    let dependencies = (manifest.get_mut("dependencies")).and_then(Item::as_table_like_mut);
     if let Some(kit) = dependencies.and_then(|table| table.get_mut("tenon-kit")) {
         set_version(kit, VERSION.into());
     }

@@ -33,11 +33,8 @@ fn init_adding(dir: &Path, options: &InitOptions) -> Project {
         let may_grow = ["Cargo.toml", "Cargo.lock", ".gitignore"].map(|name| dir.join(name));
         assert!(new == old || may_grow.contains(&path), "{path:?}");
         let mut new = new.iter();
-        assert!(
-            old.iter().all(|old| new.any(|new| new == old)),
-            "{}",
-            read(path)
-        );
+        let kept_all = old.iter().all(|old| new.any(|new| new == old));
+        assert!(kept_all, "{}", read(path));
     }
     let after = contents(dir);
     assert_eq!(init(dir, options).unwrap(), []);
@@ -61,10 +58,8 @@ fn a_folder_keeps_its_files() {
     }
     let project = init_adding(dir, &InitOptions::default());
     assert!(project.plugins_dir().ends_with("tenon-plugins"));
-    assert_eq!(
-        read(dir.join(".gitignore")),
-        "mine\n/target\n/.tenon/*\n!/.tenon/sdk\n"
-    );
+    let ignored = read(dir.join(".gitignore"));
+    assert_eq!(ignored, "mine\n/target\n/.tenon/*\n!/.tenon/sdk\n");
 }
 
 #[test]
@@ -79,10 +74,8 @@ fn a_package_becomes_the_root_of_a_workspace() {
     let project = init_adding(dir, &InitOptions::default());
     assert_eq!(project.game_package(), "tenon-game");
     let new = read(&manifest);
-    assert!(
-        new.starts_with(&old) && !new.replace("\r\n", "").contains('\n'),
-        "{new}"
-    );
+    assert!(new.starts_with(&old), "{new}");
+    assert!(!new.replace("\r\n", "").contains('\n'), "{new}");
     assert!(!new.contains("profile.release") && !dir.join(".cargo").exists());
 }
 
@@ -98,10 +91,8 @@ fn a_workspace_keeps_its_members_and_settings() {
     let project = init_adding(dir, &plugins_in("./crates/jeu d'été/"));
     assert!(project.plugins_dir().ends_with("crates/jeu d'été"));
     assert_eq!(project.build_config().package, "tenon-plugins");
-    assert!(
-        read(dir.join("Cargo.toml"))
-            .contains(r#""deny", check-cfg = ["cfg(a)", "cfg(tenon_editor)"]"#)
-    );
+    let file = dir.join("Cargo.toml");
+    assert!(read(&file).contains(r#""deny", check-cfg = ["cfg(a)", "cfg(tenon_editor)"]"#));
 
     let plugins = contents(&project.plugins_dir());
     fs::remove_dir_all(project.plugins_dir()).unwrap();
@@ -110,27 +101,17 @@ fn a_workspace_keeps_its_members_and_settings() {
     assert_eq!(made, [WrittenPath::Created("crates/jeu d'été".into())]);
     assert_eq!(contents(&project.plugins_dir()), plugins);
 
-    replace(
-        dir.join("Cargo.toml"),
-        "plugins-dir = \"",
-        "plugins-dir = \"../",
-    );
-    assert!(
-        Project::open(dir)
-            .unwrap_err()
-            .to_string()
-            .contains("`plugins-dir`")
-    );
+    replace(file, "plugins-dir = \"", "plugins-dir = \"../");
+    let message = Project::open(dir).unwrap_err().to_string();
+    assert!(message.contains("`plugins-dir`"));
 }
 
 #[test]
 fn what_cannot_finish_changes_nothing() {
     let temp = TempDir::new().unwrap();
     let root = temp.path();
-    write(
-        root.join("Cargo.toml"),
-        "[workspace]\nresolver = \"2\"\nmembers = [\"*\"]\n",
-    );
+    let manifest = "[workspace]\nresolver = \"2\"\nmembers = [\"*\"]\n";
+    write(root.join("Cargo.toml"), manifest);
     write_crate(&root.join("old"), "old");
     write(root.join(".gitignore"), "target\n");
     let refusal = |dir: &Path, options: InitOptions| {
@@ -140,29 +121,18 @@ fn what_cannot_finish_changes_nothing() {
         error
     };
 
-    assert!(matches!(
-        refusal(&root.join("old"), InitOptions::default()),
-        Error::Member { .. }
-    ));
+    let in_member = refusal(&root.join("old"), InitOptions::default());
+    assert!(matches!(in_member, Error::Member { .. }));
     assert!(matches!(refusal(root, plugins_in("old")), Error::Taken(_)));
     assert!(matches!(refusal(root, plugins_in("game")), Error::Taken(_)));
     for location in ["../out", "/out", ".", ".tenon/sdk"] {
-        assert!(
-            matches!(
-                refusal(root, plugins_in(location)),
-                Error::BadCrateFolder(_)
-            ),
-            "{location}"
-        );
+        let error = refusal(root, plugins_in(location));
+        assert!(matches!(error, Error::BadCrateFolder(_)), "{location}");
     }
     // Only cargo can tell that `*` now takes in the scenes folder, which is no package.
-    assert!(matches!(
-        refusal(root, InitOptions::default()),
-        Error::Cargo(_)
-    ));
+    let error = refusal(root, InitOptions::default());
+    assert!(matches!(error, Error::Cargo(_)));
     write(root.join("Cargo.toml"), "[workspace");
-    assert!(matches!(
-        refusal(root, InitOptions::default()),
-        Error::Settings { .. }
-    ));
+    let error = refusal(root, InitOptions::default());
+    assert!(matches!(error, Error::Settings { .. }));
 }

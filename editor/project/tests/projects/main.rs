@@ -13,7 +13,7 @@ use serde::Deserialize;
 use tempfile::TempDir;
 use tenon_build::{BuildConfig, build_native, build_once};
 use tenon_project::{Error, GameOptions, Project};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 fn new_project() -> (TempDir, Project) {
     let temp = TempDir::new().unwrap();
@@ -23,9 +23,7 @@ fn new_project() -> (TempDir, Project) {
 
 fn files(dir: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(dir).into_iter().map(Result::unwrap);
-    entries
-        .map(|entry| entry.into_path())
-        .filter(|path| path.is_file())
+    entries.map(DirEntry::into_path).filter(|it| it.is_file())
 }
 
 /// Every file's bytes, and every folder.
@@ -59,10 +57,8 @@ fn resolve(dir: &Path) -> String {
     cargo.args(["tree", "--workspace", "--prefix=none"]);
     let output = cargo.current_dir(dir).output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.success() && !said.contains("warning"),
-        "{said}"
-    );
+    assert!(output.status.success(), "{said}");
+    assert!(!said.contains("warning"), "{said}");
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -73,14 +69,8 @@ fn assert_pinned(dir: &Path) {
         let lock: toml::Table = read(dir.join(path)).parse().unwrap();
         let packages = lock["package"].as_array().unwrap().iter();
         let pins = packages.filter(|it| it.get("source").is_some());
-        pins.map(|it| {
-            format!(
-                "{} {}",
-                it["name"].as_str().unwrap(),
-                it["version"].as_str().unwrap()
-            )
-        })
-        .collect()
+        let pins = pins.map(|it| ["name", "version"].map(|key| it[key].as_str().unwrap()));
+        pins.map(|pin| pin.join(" ")).collect()
     };
     let (tested, mut pinned) = (pins(".tenon/sdk/Cargo.lock"), pins("Cargo.lock"));
     assert!(!pinned.is_empty());
@@ -89,7 +79,7 @@ fn assert_pinned(dir: &Path) {
 }
 
 fn append(path: &Path, text: &str) {
-    fs::write(path, fs::read_to_string(path).unwrap() + text).unwrap();
+    fs::write(path, read(path) + text).unwrap();
 }
 
 /// Builds in a folder that outlives the test, so that later runs are short.
@@ -146,31 +136,23 @@ fn a_clone_needs_only_cargo_and_stays_clean() {
 fn a_folder_with_files_is_left_alone() {
     let temp = TempDir::new().unwrap();
     fs::write(temp.path().join("Cargo.toml"), "# mine").unwrap();
-    assert!(matches!(
-        Project::create(temp.path()),
-        Err(Error::NotEmpty(_))
-    ));
+    let created = Project::create(temp.path());
+    assert!(matches!(created, Err(Error::NotEmpty(_))));
     let message = Project::open(temp.path()).unwrap_err().to_string();
-    assert!(
-        message.contains("it has no plugins/Cargo.toml"),
-        "{message}"
-    );
+    let cause = "it has no plugins/Cargo.toml";
+    assert!(message.contains(cause), "{message}");
     assert_eq!(fs::read_dir(temp.path()).unwrap().count(), 1);
     assert_eq!(fs::read(temp.path().join("Cargo.toml")).unwrap(), b"# mine");
-    assert!(matches!(
-        Project::open(temp.path().join("absent")),
-        Err(Error::NoFolder(_))
-    ));
+    let opened = Project::open(temp.path().join("absent"));
+    assert!(matches!(opened, Err(Error::NoFolder(_))));
 }
 
 #[test]
 fn opening_mends_the_sdk_and_touches_nothing_else() {
     let (_temp, project) = new_project();
     let sdk = project.sdk_dir();
-    let (changed, lost) = (
-        sdk.join("kit/kit/src/lib.rs"),
-        sdk.join("kit/math/src/lib.rs"),
-    );
+    let changed = sdk.join("kit/kit/src/lib.rs");
+    let lost = sdk.join("kit/math/src/lib.rs");
     let state = || -> Vec<_> {
         let mut files: Vec<_> = files(project.dir()).collect();
         files.retain(|file| !file.ends_with("sdk.lock"));
@@ -209,15 +191,10 @@ fn links_do_not_lead_the_sdk_out_of_the_project() {
     for folder in [project.sdk_dir(), project.state_dir()] {
         fs::remove_dir_all(&folder).unwrap();
         symlink(&outside, &folder).unwrap();
-        assert!(matches!(
-            Project::open(project.dir()),
-            Err(Error::StateIsLink(_))
-        ));
+        let opened = Project::open(project.dir());
+        assert!(matches!(opened, Err(Error::StateIsLink(_))));
     }
-    assert_eq!(
-        files(&outside).collect::<Vec<_>>(),
-        [outside.join("precious")]
-    );
+    assert_eq!(Vec::from_iter(files(&outside)), [outside.join("precious")]);
 }
 
 #[test]
@@ -235,19 +212,12 @@ fn settings_come_from_the_root_manifest() {
         project.metadata::<Settings>()
     };
     assert_eq!(with("[workspace]").unwrap(), Settings::default());
-    assert_eq!(
-        with("[workspace.metadata.tenon]\nbudget = 3")
-            .unwrap()
-            .budget,
-        3
-    );
-    let message = with("[workspace.metadata.tenon]\nbudgte = 3")
-        .unwrap_err()
-        .to_string();
-    assert!(
-        message.contains("line 2") && message.contains("budgte"),
-        "{message}"
-    );
+    let set = with("[workspace.metadata.tenon]\nbudget = 3");
+    assert_eq!(set.unwrap().budget, 3);
+    let misspelt = with("[workspace.metadata.tenon]\nbudgte = 3");
+    let message = misspelt.unwrap_err().to_string();
+    assert!(message.contains("line 2"), "{message}");
+    assert!(message.contains("budgte"), "{message}");
 }
 
 #[test]
@@ -258,11 +228,8 @@ fn the_template_builds_for_the_editor_and_a_second_project_reuses_the_sdk() {
     assert!(built.component.windows(7).any(|bytes| bytes == b"Spinner"));
 
     let (_second, project) = new_project();
-    let mut compiled = Vec::new();
-    build_once(&shared_target(&project), |progress| {
-        compiled.push(progress.name)
-    })
-    .unwrap();
+    let (config, mut compiled) = (shared_target(&project), Vec::new());
+    build_once(&config, |progress| compiled.push(progress.name)).unwrap();
     assert_eq!(compiled, ["plugins"]);
 }
 
@@ -271,14 +238,10 @@ fn the_templates_game_plays_its_scene_after_a_move() {
     let (temp, project) = new_project();
     fs::rename(project.dir(), temp.path().join("moved")).unwrap();
     let project = Project::open(temp.path().join("moved")).unwrap();
-    let game = build_native(
-        &shared_target(&project),
-        &GameOptions::default().into(),
-        |_| {},
-    );
+    let config = shared_target(&project);
+    let game = build_native(&config, &GameOptions::default().into(), |_| {});
     let mut game = Command::new(game.unwrap());
-    game.args(["--headless", "--frames", "3", "--data"])
-        .arg(project.dir());
-    let output = game.output().unwrap();
+    game.args(["--headless", "--frames", "3", "--data"]);
+    let output = game.arg(project.dir()).output().unwrap();
     assert!(output.status.success(), "{output:?}");
 }

@@ -16,16 +16,11 @@ fn a_package_resolves_alone_and_in_a_project() {
     assert!(inside.project.is_some() && !inside.dir.join(".tenon").exists());
     assert!(resolve(&inside.dir).contains("near v0.1.0"));
     let both = "[dependencies]\nfar-pack.path = '../../far-pack'\nnear.path = '../packages/near'";
-    replace(
-        project.plugins_dir().join("Cargo.toml"),
-        "[dependencies]",
-        both,
-    );
+    let manifest = project.plugins_dir().join("Cargo.toml");
+    replace(manifest, "[dependencies]", both);
     let tree = resolve(project.dir());
-    assert!(
-        tree.contains("far-pack v0.1.0") && !tree.contains("far-pack/.tenon"),
-        "{tree}"
-    );
+    assert!(tree.contains("far-pack v0.1.0"), "{tree}");
+    assert!(!tree.contains("far-pack/.tenon"), "{tree}");
 }
 
 #[test]
@@ -35,11 +30,8 @@ fn a_package_is_upgraded_like_a_project() {
     let manifest = dir.join("Cargo.toml");
     let current = read(&manifest);
     replace(&manifest, &format!("\"={VERSION}\""), "\"=0.0.1\"");
-    replace(
-        &manifest,
-        &format!("tenon-kit = \"{VERSION}\""),
-        "tenon-kit = \"0.0.1\"",
-    );
+    let kit = format!("tenon-kit = \"{VERSION}\"");
+    replace(&manifest, &kit, "tenon-kit = \"0.0.1\"");
     upgrade(&dir).unwrap();
     assert_eq!(read(&manifest), current);
 }

@@ -6,15 +6,10 @@ use crate::{assert_pinned, contents, new_project, read, replace, resolve, write}
 
 fn record(project: &Project, version: &str) {
     let manifest = project.dir().join("Cargo.toml");
-    replace(
-        manifest,
-        &format!("\"={VERSION}\""),
-        &format!("\"={version}\""),
-    );
-    write(
-        project.sdk_dir().join("kit/kit/src/lib.rs"),
-        "// Another Tenon's.",
-    );
+    let [old, new] = [VERSION, version].map(|it| format!("\"={it}\""));
+    replace(manifest, &old, &new);
+    let kit = project.sdk_dir().join("kit/kit/src/lib.rs");
+    write(kit, "// Another Tenon's.");
 }
 
 #[test]
@@ -29,18 +24,13 @@ fn an_older_project_waits_for_its_upgrade_and_loses_nothing() {
     let (_, rest) = lock.split_once("name = \"walkdir\"\n").unwrap();
     let (pin, _) = rest.split_once("dependencies").unwrap();
     let source = pin.lines().find(|line| line.starts_with("source")).unwrap();
-    replace(
-        dir.join("Cargo.lock"),
-        pin,
-        &format!("version = \"2.0.0\"\n{source}\n"),
-    );
+    let older = format!("version = \"2.0.0\"\n{source}\n");
+    replace(dir.join("Cargo.lock"), pin, &older);
 
     let old = contents(dir);
     let message = Project::open(dir).unwrap_err().to_string();
-    assert!(
-        message.contains("Tenon 0.0.1") && message.contains("`tenon upgrade`"),
-        "{message}"
-    );
+    assert!(message.contains("Tenon 0.0.1"), "{message}");
+    assert!(message.contains("`tenon upgrade`"), "{message}");
     assert!(contents(dir) == old);
 
     assert_eq!(upgrade(dir).unwrap().from.unwrap().to_string(), "0.0.1");
@@ -53,25 +43,15 @@ fn an_older_project_waits_for_its_upgrade_and_loses_nothing() {
 fn a_newer_project_is_left_alone() {
     let (_temp, project) = new_project();
     record(&project, "999.0.0");
-    let before = contents(project.dir());
-    assert!(matches!(
-        Project::open(project.dir()),
-        Err(Error::Newer { .. })
-    ));
-    assert!(matches!(upgrade(project.dir()), Err(Error::Newer { .. })));
+    let (dir, manifest) = (project.dir(), project.dir().join("Cargo.toml"));
+    let before = contents(dir);
+    assert!(matches!(Project::open(dir), Err(Error::Newer { .. })));
+    assert!(matches!(upgrade(dir), Err(Error::Newer { .. })));
     // A half-typed manifest hides the version, and must not cost the project its SDK.
-    replace(
-        project.dir().join("Cargo.toml"),
-        "[workspace]",
-        "[workspace",
-    );
-    Project::open(project.dir()).unwrap();
-    replace(
-        project.dir().join("Cargo.toml"),
-        "[workspace",
-        "[workspace]",
-    );
-    assert!(contents(project.dir()) == before);
+    replace(&manifest, "[workspace]", "[workspace");
+    Project::open(dir).unwrap();
+    replace(&manifest, "[workspace", "[workspace]");
+    assert!(contents(dir) == before);
 }
 
 #[test]
