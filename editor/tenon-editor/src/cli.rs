@@ -193,11 +193,8 @@ mod tests {
         for command in super::Cli::command().get_subcommands() {
             assert!(command.get_about().is_some(), "{command}");
             for argument in command.get_arguments() {
-                assert!(
-                    argument.get_help().is_some(),
-                    "{command} {}",
-                    argument.get_id()
-                );
+                let id = argument.get_id();
+                assert!(argument.get_help().is_some(), "{command} {id}");
             }
         }
     }

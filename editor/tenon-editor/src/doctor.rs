@@ -24,10 +24,8 @@ pub fn report(dir: &Path) -> Result<ExitCode> {
             Ok(found) => ("ok", found.clone()),
             Err(error) => ("FAIL", error.to_string()),
         };
-        print(format_args!(
-            "{mark:<6}{name:<8}{}",
-            text.replace('\n', "\n              ")
-        ))?;
+        let text = text.replace('\n', "\n              ");
+        print(format_args!("{mark:<6}{name:<8}{text}"))?;
         Ok(result.is_ok())
     };
 
@@ -41,14 +39,10 @@ pub fn report(dir: &Path) -> Result<ExitCode> {
         }
     }
     if cfg!(target_os = "linux") {
-        show(
-            "ALSA",
-            library("alsa", "sound", "libasound2-dev", "alsa-lib-devel"),
-        )?;
-        show(
-            "udev",
-            library("libudev", "gamepads", "libudev-dev", "systemd-devel"),
-        )?;
+        let alsa = library("alsa", "sound", "libasound2-dev", "alsa-lib-devel");
+        show("ALSA", alsa)?;
+        let udev = library("libudev", "gamepads", "libudev-dev", "systemd-devel");
+        show("udev", udev)?;
     }
     show("GPU", gpu())?;
     if has_cargo {
@@ -96,12 +90,10 @@ fn shortcuts(dir: &Path, scratch: &Path) -> Result<String> {
         ..twice(Reuse::LastSave(&file), second)?
     };
 
-    let all = [
-        Shortcut::of_build(&trial.shortcuts),
-        Shortcut::of_program(&loading),
-    ];
+    let mut all = Shortcut::of_build(&trial.shortcuts);
+    all.extend(Shortcut::of_program(&loading));
     let (mut allowed, mut others) = (Vec::new(), String::new());
-    for shortcut in all.concat() {
+    for shortcut in all {
         match shortcut.unused_because {
             None => allowed.push(shortcut.name),
             Some(reason) => others += &format!("\nNo {}, because {reason}", shortcut.name),
@@ -131,9 +123,8 @@ fn library(name: &str, purpose: &str, debian: &str, fedora: &str) -> Result<Stri
 
 fn gpu() -> Result<String> {
     let settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-    let about = Gpu::open(&wgpu::Instance::new(settings), None)?
-        .adapter
-        .get_info();
+    let gpu = Gpu::open(&wgpu::Instance::new(settings), None)?;
+    let about = gpu.adapter.get_info();
     let remark = match about.device_type {
         wgpu::DeviceType::Cpu => ". It draws in software, which is slow",
         _ => "",

@@ -26,25 +26,18 @@ pub fn start(console: Console, echo_console: bool) -> Result<()> {
             let filter: Targets = (filter.to_string_lossy().parse())
                 .context("TENON_LOG must be like `debug` or `warn,tenon_build=debug`")?;
             let timed = terminal.with_timer(Uptime::default());
-            timed
-                .with_span_events(FmtSpan::CLOSE)
-                .with_filter(filter)
-                .boxed()
+            let timed = timed.with_span_events(FmtSpan::CLOSE);
+            timed.with_filter(filter).boxed()
         }
         None => {
             let echoed = LevelFilter::from(echo_console.then_some(Level::DEBUG));
             let filter = warnings.clone().with_target(Console::TARGET, echoed);
-            terminal
-                .without_time()
-                .with_target(false)
-                .with_filter(filter)
-                .boxed()
+            let plain = terminal.without_time().with_target(false);
+            plain.with_filter(filter).boxed()
         }
     };
-    let subscriber = registry()
-        .with(terminal)
-        .with(ToConsole(console).with_filter(warnings));
-    Ok(subscriber.try_init()?)
+    let to_console = ToConsole(console).with_filter(warnings);
+    Ok(registry().with(terminal).with(to_console).try_init()?)
 }
 
 struct ToConsole(Console);
@@ -80,11 +73,7 @@ mod tests {
         tracing::warn!(target: "wgpu", "a library's");
         console.push(Message::new(tenon_schema::Level::Error, "a plugin's"));
         let messages = console.lock();
-        let shown: Vec<_> = messages
-            .list
-            .iter()
-            .map(|it| (it.text.as_str(), it.count))
-            .collect();
+        let shown = Vec::from_iter(messages.list.iter().map(|it| (it.text.as_str(), it.count)));
         assert_eq!(shown, [("saves go unseen tries=2", 1), ("a plugin's", 1)]);
     }
 }

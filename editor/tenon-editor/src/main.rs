@@ -36,10 +36,8 @@ fn main() -> ExitCode {
 
 fn perform(task: Task) -> Result<ExitCode> {
     let console = Console::default();
-    logging::start(
-        console.clone(),
-        matches!(task, Task::Open { .. } | Task::Drive(_)),
-    )?;
+    let echo_console = matches!(task, Task::Open { .. } | Task::Drive(_));
+    logging::start(console.clone(), echo_console)?;
     match task {
         Task::New(options) => making::new(&options)?,
         Task::Init(options) => making::init(options)?,

@@ -47,15 +47,12 @@ fn settle_lock_file(dir: &Path) {
 }
 
 pub fn init(options: Init) -> Result<()> {
-    let (dir, plugins_dir, game_dir) =
-        (&options.project.dir, options.plugins_dir, options.game_dir);
-    let changes = tenon_project::init(
-        dir,
-        &InitOptions {
-            plugins_dir,
-            game_dir,
-        },
-    )?;
+    let dir = &options.project.dir;
+    let folders = InitOptions {
+        plugins_dir: options.plugins_dir,
+        game_dir: options.game_dir,
+    };
+    let changes = tenon_project::init(dir, &folders)?;
     list(&changes);
     let done = match changes.is_empty() {
         true => "This is a Tenon project already",

@@ -25,11 +25,9 @@ pub fn game(run: &Run, console: Console) -> Result<ExitCode> {
         game.arg("--headless");
     }
     for (flag, number) in [("--frames", run.frames), ("--seed", run.seed)] {
-        game.args(
-            number
-                .into_iter()
-                .flat_map(|number| [flag.into(), number.to_string()]),
-        );
+        if let Some(number) = number {
+            game.arg(flag).arg(number.to_string());
+        }
     }
     for (flag, file) in [("--record", &run.record), ("--replay", &run.replay)] {
         game.args(file.iter().flat_map(|file| [Path::new(flag), file]));
@@ -72,9 +70,6 @@ fn hand_over(game: &mut Command) -> std::io::Result<ExitCode> {
 
 #[cfg(not(unix))]
 fn hand_over(game: &mut Command) -> std::io::Result<ExitCode> {
-    let code = game
-        .status()?
-        .code()
-        .and_then(|code| u8::try_from(code).ok());
+    let code = (game.status()?.code()).and_then(|code| u8::try_from(code).ok());
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
 }

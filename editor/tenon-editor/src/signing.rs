@@ -15,16 +15,15 @@ pub fn keygen(path: &Path) -> Result<()> {
     only_new.write(true).create_new(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut only_new, 0o600);
-    (only_new.open(path))
-        .and_then(|mut file| {
-            file.write_all(pair.secret.as_bytes())
-                .and_then(|()| file.sync_all())
-        })
+    let write = |mut file: fs::File| {
+        file.write_all(pair.secret.as_bytes())?;
+        file.sync_all()
+    };
+    (only_new.open(path).and_then(write))
         .with_context(|| format!("cannot create {}", path.display()))?;
-    let lock = if password.is_some() {
-        "encrypted"
-    } else {
-        "with no password"
+    let lock = match password {
+        Some(_) => "encrypted",
+        None => "with no password",
     };
     eprintln!(
         "Wrote the secret key to {}, {lock}. Keep it out of git. The public key is:",
@@ -38,10 +37,8 @@ pub fn sign(file: &Path, secret_key: &Path) -> Result<()> {
     let key = fs::read_to_string(secret_key).with_context(|| cannot_read(secret_key))?;
     let bytes = fs::read(file).with_context(|| cannot_read(file))?;
     let signature = tenon_wasm::sign(&bytes, &key, password()?.as_deref()).with_context(|| {
-        format!(
-            "cannot sign with {}, whose password, if any, goes in {PASSWORD}",
-            secret_key.display()
-        )
+        let secret_key = secret_key.display();
+        format!("cannot sign with {secret_key}, whose password, if any, goes in {PASSWORD}")
     })?;
     let path = signature_of(file);
     fs::write(&path, signature).with_context(|| format!("cannot write {}", path.display()))?;

@@ -5,8 +5,7 @@
 use std::collections::BTreeMap;
 
 use tenon_engine::{MAIN_SCENE, Session};
-use tenon_migrate::Locate;
-use tenon_migrate::fit;
+use tenon_migrate::{Locate, fit};
 use tenon_scene::{
     ComponentStack, Document, ExpandedEntity, FileError, Prefabs, Record, SceneFile,
 };
@@ -178,9 +177,8 @@ impl<'a> DocumentChecker<'a> {
             } else {
                 self.findings.extend(fitted.unused.iter().map(|unused| {
                     let problem = format!("{} is unused: {}", unused.value, unused.reason);
-                    place
-                        .field(&unused.path)
-                        .warning(Kind::UnusedValue, problem)
+                    let place = place.field(&unused.path);
+                    place.warning(Kind::UnusedValue, problem)
                 }));
             }
             values = Some(fitted.values);
@@ -219,9 +217,8 @@ impl<'a> DocumentChecker<'a> {
         value: &Value,
         is_own: bool,
     ) {
-        let mut pending = Vec::from_iter(
-            has_references(value).then(|| (Path::field(&descriptor.fields[index].name), value)),
-        );
+        let whole = || (Path::field(&descriptor.fields[index].name), value);
+        let mut pending = Vec::from_iter(has_references(value).then(whole));
         while let Some((path, value)) = pending.pop() {
             match value.as_option().unwrap_or(value) {
                 Value::Entity(id) if !self.here.contains(id) && !self.around.contains(id) => {

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::path::MAIN_SEPARATOR;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use tenon_core::{Console, Diagnostic, Project};
 use tenon_engine::{AssetRoot, GameSettings};
 use tenon_schema::TypeDescriptor;
@@ -47,10 +47,8 @@ pub fn report(check: &Check, console: Console) -> Result<ExitCode> {
     let errors = count_errors(&findings);
     let ok = errors == 0 && (findings.is_empty() || !check.strict);
     let text = if check.json {
-        format!(
-            "{:#}",
-            serde_json::json!({ "ok": ok, "problems": findings })
-        )
+        let report = serde_json::json!({ "ok": ok, "problems": findings });
+        format!("{report:#}")
     } else {
         let lines: String = findings.iter().map(|it| format!("{it}\n")).collect();
         let (errors, warnings) = (counted(errors, "error"), findings.len() - errors);
@@ -87,10 +85,8 @@ impl Examined {
             findings.push(manifest.error(Kind::Settings, error));
             GameSettings::default()
         });
-        if let Some(Err(problem)) = settings
-            .icon
-            .as_ref()
-            .map(|icon| files.check("texture", icon))
+        if let Some(Err(problem)) =
+            (settings.icon.as_ref()).map(|icon| files.check("texture", icon))
         {
             findings.push(manifest.error(Kind::Asset, format!("the game's icon: {problem}")));
         }
@@ -109,11 +105,10 @@ impl Examined {
     /// Prints the problems, and fails if one would break the exported game.
     pub fn ensure_sound(&mut self) -> Result<()> {
         let mut findings = std::mem::take(&mut self.findings);
-        for finding in findings
-            .iter_mut()
-            .filter(|it| it.kind == Kind::PrebuiltType)
-        {
-            finding.level = Level::Error;
+        for finding in &mut findings {
+            if finding.kind == Kind::PrebuiltType {
+                finding.level = Level::Error;
+            }
         }
         conclude(&findings)
     }
@@ -144,13 +139,10 @@ fn same_bits_findings(project: &Project, code: &Code) -> Vec<Finding> {
 
 fn conclude(findings: &[Finding]) -> Result<()> {
     findings.iter().for_each(|finding| eprintln!("{finding}"));
-    match count_errors(findings) {
-        0 => Ok(()),
-        errors => bail!(
-            "nothing was exported, because of {}",
-            counted(errors, "error")
-        ),
-    }
+    let errors = count_errors(findings);
+    let cause = counted(errors, "error");
+    ensure!(errors == 0, "nothing was exported, because of {cause}");
+    Ok(())
 }
 
 fn count_errors(findings: &[Finding]) -> usize {

@@ -94,10 +94,8 @@ impl Driver<'_> {
                 height,
             } => {
                 let [usual_width, usual_height] = SCREENSHOT_SIZE;
-                self.screenshot(
-                    &path,
-                    [width.unwrap_or(usual_width), height.unwrap_or(usual_height)],
-                )?;
+                let size = [width.unwrap_or(usual_width), height.unwrap_or(usual_height)];
+                self.screenshot(&path, size)?;
                 json!({})
             }
             Request::Remote { share } => self.remote(share)?,
@@ -183,9 +181,7 @@ impl Driver<'_> {
         stage.finish_loading();
         let view = stage.game_view(size[0] as f32 / size[1] as f32);
         let image = renderer.render(stage, &view, size, &tenon_render::RenderOptions::default())?;
-        image
-            .save(path)
-            .with_context(|| format!("cannot write {}", path.display()))
+        (image.save(path)).with_context(|| format!("cannot write {}", path.display()))
     }
 }
 

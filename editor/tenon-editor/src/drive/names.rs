@@ -22,12 +22,10 @@ pub fn entity(outline: &Outline, name: &str) -> Result<Entity> {
     match found[..] {
         [] => bail!("no entity has the name or id {name:?}"),
         [only] => Ok(only),
-        [first, second, ..] => {
-            bail!(
-                "{} entities are called {name:?}; use an id, such as {first} or {second}",
-                found.len()
-            )
-        }
+        [first, second, ..] => bail!(
+            "{} entities are called {name:?}; use an id, such as {first} or {second}",
+            found.len()
+        ),
     }
 }
 
@@ -42,12 +40,10 @@ pub fn menu_item(path: &str) -> Result<(MenuRoot, String)> {
 pub fn variant<T: Attribute>(key: &str, name: String) -> Result<T> {
     T::from_value(&Value::String(name.clone())).with_context(|| {
         let (_, definitions) = Shapes::of::<T>();
-        let variants = definitions
-            .iter()
-            .flat_map(|definition| match &definition.body {
-                Body::Enum { variants, .. } => &variants[..],
-                Body::Struct(_) => &[],
-            });
+        let variants = definitions.iter().flat_map(|it| match &it.body {
+            Body::Enum { variants, .. } => &variants[..],
+            Body::Struct(_) => &[],
+        });
         let known: Vec<&str> = variants.map(|variant| variant.name.as_str()).collect();
         format!("{name:?} is no {key}; write one of {}", known.join(", "))
     })
@@ -66,20 +62,13 @@ pub fn references(
         (Shape::Entity, Value::String(name)) => *value = Value::Entity(entity(outline, name)?),
         (Shape::Option(inner), _) => inside(value, inner)?,
         (Shape::List(item) | Shape::Array(item, _), Value::List(values)) => {
-            values
-                .iter_mut()
-                .try_for_each(|value| inside(value, item))?;
+            values.iter_mut().try_for_each(|it| inside(it, item))?;
         }
         (Shape::Tuple(items), Value::List(values)) => {
-            values
-                .iter_mut()
-                .zip(items)
-                .try_for_each(|(value, item)| inside(value, item))?;
+            (values.iter_mut().zip(items)).try_for_each(|(value, item)| inside(value, item))?;
         }
         (Shape::Map(item), Value::Map(entries)) => {
-            entries
-                .iter_mut()
-                .try_for_each(|(_, value)| inside(value, item))?;
+            (entries.iter_mut()).try_for_each(|(_, value)| inside(value, item))?;
         }
         (Shape::Defined(index), Value::Map(entries)) => {
             for (key, value) in entries {
@@ -87,10 +76,9 @@ pub fn references(
                     Body::Struct(fields) => {
                         fields.iter().find(|it| it.name == *key).map(|it| &it.shape)
                     }
-                    Body::Enum { variants, .. } => variants
-                        .iter()
-                        .find(|it| it.name == *key)
-                        .and_then(|it| it.data.as_ref()),
+                    Body::Enum { variants, .. } => {
+                        (variants.iter().find(|it| it.name == *key)).and_then(|it| it.data.as_ref())
+                    }
                 };
                 part.map_or(Ok(()), |shape| inside(value, shape))?;
             }

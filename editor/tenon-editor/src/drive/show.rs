@@ -18,28 +18,20 @@ pub fn status(view: &View) -> Json {
         PlayState::Paused => ("paused", None),
         PlayState::Faulted(report) => ("faulted", Some(fault(report))),
     };
-    let switched_off = build
-        .switched_off
-        .iter()
-        .map(|(name, report)| (name.clone(), fault(report)));
-    let stages = build
-        .stages
-        .iter()
+    let switched_off =
+        (build.switched_off.iter()).map(|(name, report)| (name.clone(), fault(report)));
+    let stages = (build.stages.iter())
         .map(|(name, time)| json!({ "name": name, "seconds": time.as_secs_f64() }));
     let shortcuts = build.shortcuts.iter().map(|it| {
         let shown = json!({ "used": it.unused_because.is_none(), "reason": it.unused_because });
         (it.name.to_owned(), shown)
     });
     let usage = view.usage.iter().map(|(name, usage)| {
-        (
-            name.clone(),
-            json!({ "instances": usage.instances, "seconds": usage.frame_time.as_secs_f64() }),
-        )
+        let seconds = usage.frame_time.as_secs_f64();
+        let shown = json!({ "instances": usage.instances, "seconds": seconds });
+        (name.clone(), shown)
     });
-    let grants = build
-        .unapproved_grants
-        .iter()
-        .map(|dir| dir.to_string_lossy());
+    let grants = (build.unapproved_grants.iter()).map(|dir| dir.to_string_lossy());
     json!({
         "revision": build.revision,
         "build": {
@@ -125,24 +117,15 @@ fn blocks<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Json {
 }
 
 fn block(block: &Block) -> Json {
-    let columns = block
-        .descriptor
-        .iter()
-        .flat_map(|descriptor| descriptor.columns());
-    let mut values = columns
-        .zip(&block.values)
-        .map(|(field, value)| (field.name.clone(), to_json(value)));
-    let attributes = block
-        .descriptor
-        .as_ref()
-        .map_or(0, |descriptor| descriptor.fields.len());
+    let columns = block.descriptor.iter().flat_map(|it| it.columns());
+    let mut values =
+        (columns.zip(&block.values)).map(|(field, value)| (field.name.clone(), to_json(value)));
+    let attributes = block.descriptor.as_ref().map_or(0, |it| it.fields.len());
     let paths = |paths: &[Path]| Json::from_iter(paths.iter().map(Path::to_string));
     let unused = block.unused.iter().map(|it| {
         json!({ "field": it.path.to_string(), "value": to_json(&it.value), "reason": it.reason.to_string() })
     });
-    let flags = block
-        .flags
-        .iter()
+    let flags = (block.flags.iter())
         .map(|(path, text)| json!({ "field": path.to_string(), "message": text }));
     json!({
         "type": block.type_name,
@@ -181,22 +164,17 @@ pub fn menus(view: &View) -> Json {
 pub fn handles(shown: &Shown, name: &str) -> Result<Json> {
     let entity = names::entity(&shown.view.outline, name)?;
     let world_from_local = shown.stage.world_from_local(entity).unwrap_or_default();
-    let handles = shown
-        .view
-        .markers
-        .get(&entity)
-        .into_iter()
-        .flatten()
-        .flat_map(|drawn| {
-            drawn.handles.iter().map(|handle| {
-                json!({
-                    "type": drawn.type_name,
-                    "field": handle.path.to_string(),
-                    "value": plain(&handle.position),
-                    "world": plain(&world_from_local.transform_point3(handle.position)),
-                })
+    let all_drawn = shown.view.markers.get(&entity).into_iter().flatten();
+    let handles = all_drawn.flat_map(|drawn| {
+        drawn.handles.iter().map(|handle| {
+            json!({
+                "type": drawn.type_name,
+                "field": handle.path.to_string(),
+                "value": plain(&handle.position),
+                "world": plain(&world_from_local.transform_point3(handle.position)),
             })
-        });
+        })
+    });
     Ok(json!({ "handles": Json::from_iter(handles) }))
 }
 
@@ -205,12 +183,8 @@ pub fn markers(view: &View, name: Option<&str>) -> Result<Json> {
     let markers: Json = match name {
         Some(name) => {
             let drawn = view.markers.get(&names::entity(&view.outline, name)?);
-            drawn
-                .into_iter()
-                .flatten()
-                .flat_map(|it| &it.markers)
-                .map(marker)
-                .collect()
+            let markers = drawn.into_iter().flatten().flat_map(|it| &it.markers);
+            markers.map(marker).collect()
         }
         None => view.drawn.iter().map(marker).collect(),
     };

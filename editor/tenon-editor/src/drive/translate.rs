@@ -20,18 +20,14 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
         Several::Many(names) => names.into_iter().map(one).collect::<Result<_>>(),
     };
     let target = |entity: Option<Named>, type_name: String| -> Result<Target> {
-        let is_on_entities = view
-            .catalog
-            .get(&type_name)
-            .is_some_and(|it| it.role.is_on_entities());
+        let is_on_entities =
+            (view.catalog.get(&type_name)).is_some_and(|it| it.role.is_on_entities());
         ensure!(
             entity.is_some() || !is_on_entities,
             "missing key `entity`: which {type_name} is meant?"
         );
-        Ok(Target::new(
-            maybe(entity)?.unwrap_or(Entity::NONE),
-            type_name,
-        ))
+        let entity = maybe(entity)?.unwrap_or(Entity::NONE);
+        Ok(Target::new(entity, type_name))
     };
     let edit = |entity, type_name, field: String, edit| -> Result<Command> {
         Ok(Command::Edit {
@@ -196,12 +192,10 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
             }
         }
 
-        Request::Batch { commands } => Command::Batch(
-            commands
-                .into_iter()
-                .map(|it| command(it, shown))
-                .collect::<Result<_>>()?,
-        ),
+        Request::Batch { commands } => {
+            let commands = commands.into_iter().map(|it| command(it, shown));
+            Command::Batch(commands.collect::<Result<_>>()?)
+        }
         Request::BeginGesture {} => Command::BeginGesture,
         Request::EndGesture {} => Command::EndGesture,
         Request::CancelGesture {} => Command::CancelGesture,
@@ -230,10 +224,8 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
         Request::Replay { path } => Command::Replay(path),
         Request::SaveRecording { path } => Command::SaveRecording(path),
         Request::Input { events } => {
-            ensure!(
-                view.play.state != PlayState::Editing,
-                "the game is not playing"
-            );
+            let is_playing = view.play.state != PlayState::Editing;
+            ensure!(is_playing, "the game is not playing");
             Command::Input(events.into_iter().map(Into::into).collect())
         }
         Request::Pause {} => Command::Pause,
@@ -246,11 +238,8 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
 
         Request::Menu { path, value } => {
             let (root, path) = names::menu_item(&path)?;
-            Command::Menu {
-                root,
-                path,
-                value: value.map(|json| json.0),
-            }
+            let value = value.map(|json| json.0);
+            Command::Menu { root, path, value }
         }
         Request::Tool {
             r#type,
@@ -279,14 +268,8 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
 }
 
 fn spawnable(spawn: &Spawn) -> Result<Spawnable> {
-    let primitive = spawn
-        .primitive
-        .clone()
-        .map(|name| names::variant("primitive", name));
-    let light = spawn
-        .light
-        .clone()
-        .map(|name| names::variant("light", name));
+    let primitive = (spawn.primitive.clone()).map(|name| names::variant("primitive", name));
+    let light = (spawn.light.clone()).map(|name| names::variant("light", name));
     let choices = [
         spawn.kind.clone().map(Spawnable::Kind),
         primitive.transpose()?.map(Spawnable::Primitive),
@@ -309,12 +292,8 @@ fn with_references(mut value: Value, type_name: &str, path: &Path, view: &View) 
     if let Some(descriptor) = view.catalog.get(type_name)
         && let Ok(place) = path.locate(descriptor)
     {
-        names::references(
-            &mut value,
-            place.shape,
-            &descriptor.definitions,
-            &view.outline,
-        )?;
+        let known = &descriptor.definitions;
+        names::references(&mut value, place.shape, known, &view.outline)?;
     }
     Ok(value)
 }
@@ -332,9 +311,8 @@ fn tool_input(
     stage: &mut Stage,
 ) -> Result<ToolInput> {
     let origin = point(origin)?;
-    let direction = point(direction)?
-        .try_normalize()
-        .context("`direction` has no length")?;
+    let direction = point(direction)?.try_normalize();
+    let direction = direction.context("`direction` has no length")?;
     stage.finish_loading();
     let hit = stage.pick(Ray { origin, direction });
     Ok(ToolInput {

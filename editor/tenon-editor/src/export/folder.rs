@@ -77,10 +77,8 @@ impl Folder {
         for (path, source) in contents {
             self.ensure_free(path, &ours)?;
             let digest = source.open().and_then(digest);
-            new.insert((
-                path.clone(),
-                digest.with_context(|| format!("cannot read {path}"))?,
-            ));
+            let digest = digest.with_context(|| format!("cannot read {path}"))?;
+            new.insert((path.clone(), digest));
         }
         // If this is cut short, the next export knows the files of both.
         self.save_list(&(&self.written | &new))?;
@@ -106,9 +104,7 @@ impl Folder {
     fn is_ours(&self, path: &str) -> bool {
         let (relative, file) = (Path::new(path), self.dir.join(path));
         (relative.components()).all(|part| matches!(part, Component::Normal(_)))
-            && !relative
-                .ancestors()
-                .any(|it| self.dir.join(it).is_symlink())
+            && !(relative.ancestors()).any(|it| self.dir.join(it).is_symlink())
             && file.is_file()
             && (File::open(file).and_then(digest))
                 .is_ok_and(|digest| self.written.contains(&(path.into(), digest)))
@@ -151,10 +147,8 @@ fn real_path(path: &Path) -> io::Result<PathBuf> {
 }
 
 fn digest(bytes: impl Read) -> io::Result<String> {
-    Ok(blake3::Hasher::new()
-        .update_reader(bytes)?
-        .finalize()
-        .to_string())
+    let mut hasher = blake3::Hasher::new();
+    Ok(hasher.update_reader(bytes)?.finalize().to_string())
 }
 
 /// Renames the copy into place, which works even while the old program is running.

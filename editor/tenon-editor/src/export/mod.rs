@@ -12,6 +12,7 @@ use tenon_build::NativeBuild;
 use tenon_core::{Console, Project};
 use tenon_engine::GameSettings;
 use tenon_project::GameOptions;
+use tenon_render::FONT_LICENSE;
 
 use self::folder::{Contents, Folder, Source};
 use self::xcode::{App, Platform};
@@ -175,16 +176,12 @@ impl Job<'_> {
 
     /// The static library, and the linker's arguments for it.
     fn archive(&self, triple: Option<&str>, window: bool) -> Result<(PathBuf, Vec<String>)> {
-        let media = ["tenon-native-shim/media"];
-        let features = if self.export.headless {
-            &[][..]
-        } else {
-            &media
+        let features: &[&str] = match self.export.headless {
+            true => &[],
+            false => &["tenon-native-shim/media"],
         };
         let config = self.project.build_config();
-        let library = self
-            .native(window)
-            .build_library(&config, triple, features, show)?;
+        let library = (self.native(window)).build_library(&config, triple, features, show)?;
         let bytes = read(&library.path)?;
         // The kit gives each type a symbol with its path.
         self.examined.ensure_linked(|used| {
@@ -211,21 +208,17 @@ impl Job<'_> {
 
     /// The scenes, assets and settings, in the folder `prefix`.
     fn data(&self, prefix: &str) -> Result<Contents> {
-        let copy = |path| Source::File(self.project.dir().join(path));
         let settings = serde_json::to_string_pretty(&self.settings)? + "\n";
-        let font = (!self.export.headless).then(|| {
-            (
-                "FONT-LICENSE.txt",
-                tenon_render::FONT_LICENSE.to_owned().into(),
-            )
-        });
-        Ok(
-            (self.examined.files.iter().map(|path| (&**path, copy(path))))
-                .chain([(GameSettings::EXPORTED, settings.into())])
-                .chain(font)
-                .map(|(path, source)| (format!("{prefix}{path}"), source))
-                .collect(),
-        )
+        let mut contents = Contents::new();
+        let mut add = |path: &str, source| contents.insert(format!("{prefix}{path}"), source);
+        for path in &self.examined.files {
+            add(path, Source::File(self.project.dir().join(path)));
+        }
+        add(GameSettings::EXPORTED, settings.into());
+        if !self.export.headless {
+            add("FONT-LICENSE.txt", FONT_LICENSE.to_owned().into());
+        }
+        Ok(contents)
     }
 }
 

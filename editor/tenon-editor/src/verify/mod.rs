@@ -18,10 +18,8 @@ use crate::{headless, run};
 pub fn both_ways(verify: &Verify, console: Console) -> Result<String> {
     let project = Project::open(&verify.project.dir)?;
     let recording = verify.replay.as_deref().map(Recording::open).transpose()?;
-    let frames = verify
-        .frames
-        .or(recording.as_ref().map(Recording::frames))
-        .unwrap_or(600);
+    let recorded_frames = recording.as_ref().map(Recording::frames);
+    let frames = verify.frames.or(recorded_frames).unwrap_or(600);
     let component = headless::Built::new(project.clone(), console.clone())?.program()?;
     let options = GameOptions {
         lto: verify.lto,
@@ -38,21 +36,12 @@ pub fn both_ways(verify: &Verify, console: Console) -> Result<String> {
     let empty = scratch.path().join("empty");
     editor.player().recording().save(&empty)?;
     let replay = verify.replay.as_ref().unwrap_or(&empty);
-    let native = |flag, frames| {
-        play_natively(
-            &project,
-            &program,
-            replay,
-            flag,
-            &scratch.path().join("report"),
-            frames,
-        )
-    };
+    let report = scratch.path().join("report");
+    let native = |flag, frames| play_natively(&project, &program, replay, flag, &report, frames);
     let (digests, ending) = native("--digests", frames)?;
 
-    let mut session = editor
-        .start(GuestOptions::default())
-        .context("the editor's game cannot start")?;
+    let started = editor.start(GuestOptions::default());
+    let mut session = started.context("the editor's game cannot start")?;
     let mut digests = digests.lines();
     for frame in 0..=frames {
         if frame > 0 {
@@ -61,20 +50,17 @@ pub fn both_ways(verify: &Verify, console: Console) -> Result<String> {
                 .with_context(|| format!("the editor's game failed in frame {frame}"))?;
         }
         let Some(digest) = digests.next() else {
-            bail!(
-                "the native game failed in frame {frame}:\n{}",
-                String::from_utf8_lossy(&ending.stderr).trim_end()
-            );
+            let said = String::from_utf8_lossy(&ending.stderr);
+            let said = said.trim_end();
+            bail!("the native game failed in frame {frame}:\n{said}");
         };
         let state = session.checkpoint()?;
         if state.digest().to_string() != digest {
             let (in_editor, in_game) = (state.facts(), native("--facts", frame)?.0);
             // Explaining plays the game again, which needs the memory.
             drop((state, session));
-            bail!(
-                "frame {frame} differs: {}",
-                explain(&editor, frame, &in_editor, &in_game)
-            );
+            let difference = explain(&editor, frame, &in_editor, &in_game);
+            bail!("frame {frame} differs: {difference}");
         }
         if session.status().quitting {
             break;
@@ -103,16 +89,10 @@ impl EditorGame<'_> {
     fn start(&self, options: GuestOptions) -> Result<Session> {
         let grants = tenon_core::approved_grants(&tenon_core::user_dir(), self.project);
         let root = AssetRoot::new(self.project.dir()).approving(&grants);
-        let guest = self
-            .component
-            .instantiate(&GuestOptions { grants, ..options })?;
+        let options = GuestOptions { grants, ..options };
+        let guest = Box::new(self.component.instantiate(&options)?);
         let settings = GameSettings::load(self.project.dir())?;
-        Ok(Session::start_game(
-            Box::new(guest),
-            root,
-            settings,
-            self.player(),
-        )?)
+        Ok(Session::start_game(guest, root, settings, self.player())?)
     }
 }
 
@@ -127,13 +107,9 @@ fn play_natively(
 ) -> Result<(String, Output)> {
     std::fs::write(file, "")?;
     let mut game: Command = run::command(project, program);
-    game.args(["--headless", "--frames", &frames.to_string(), flag])
-        .arg(file)
-        .arg("--replay")
-        .arg(replay);
-    let ending = game
-        .output()
-        .with_context(|| format!("cannot run {}", program.display()))?;
+    game.args(["--headless", "--frames", &frames.to_string(), flag]);
+    let ending = game.arg(file).arg("--replay").arg(replay).output();
+    let ending = ending.with_context(|| format!("cannot run {}", program.display()))?;
     Ok((std::fs::read_to_string(file)?, ending))
 }
 

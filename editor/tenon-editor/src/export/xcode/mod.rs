@@ -99,16 +99,14 @@ impl<'a> App<'a> {
             _ => ["LandscapeLeft", "LandscapeRight"],
         };
         let for_ios = format!(include_str!("ios.xml"), upright, turned);
+        let entitlements = plist(include_str!("entitlements.xml"));
         let files = [
             ("project.yml", project),
             ("main.c", include_str!("main.c").into()),
             ("PrivacyInfo.xcprivacy", plist(include_str!("privacy.xml"))),
             ("iOS/Info.plist", self.info(&for_ios)),
             ("macOS/Info.plist", self.info(include_str!("macos.xml"))),
-            (
-                "macOS/Game.entitlements",
-                plist(include_str!("entitlements.xml")),
-            ),
+            ("macOS/Game.entitlements", entitlements),
         ];
         Contents::from(files.map(|(path, text)| (path.into(), text.into())))
     }
@@ -128,10 +126,8 @@ impl<'a> App<'a> {
             ("LSApplicationCategoryType", "public.app-category.games"),
         ];
         let entry = |(key, text): (&str, &str)| {
-            let text = text
-                .replace('&', "&amp;")
-                .replace('<', "&lt;")
-                .replace('>', "&gt;");
+            let text = text.replace('&', "&amp;");
+            let text = text.replace('<', "&lt;").replace('>', "&gt;");
             format!("  <key>{key}</key>\n  <string>{text}</string>\n")
         };
         plist(&(strings.map(entry).concat() + for_platform))
@@ -150,10 +146,8 @@ fn plist(entries: &str) -> String {
 /// An asset catalogue with the icon at the sizes that the App Store asks for.
 pub fn icons(file: &Path) -> Result<Contents> {
     let icon = image::load_from_memory(&super::read(file)?)?.into_rgba8();
-    ensure!(
-        icon.width() == icon.height(),
-        "the game's icon is not square"
-    );
+    let (width, height) = icon.dimensions();
+    ensure!(width == height, "the game's icon is not square");
     let [small, large] =
         [512, 1024].map(|side| imageops::resize(&icon, side, side, FilterType::Triangle));
     // iOS refuses an alpha channel.
@@ -168,10 +162,8 @@ pub fn icons(file: &Path) -> Result<Contents> {
     for (name, picture) in pictures {
         let mut png = Cursor::new(Vec::new());
         picture.write_to(&mut png, ImageFormat::Png)?;
-        contents.insert(
-            format!("{ICON_DIR}/{name}"),
-            Source::Bytes(png.into_inner()),
-        );
+        let path = format!("{ICON_DIR}/{name}");
+        contents.insert(path, Source::Bytes(png.into_inner()));
     }
     let info = json!({"author": "xcode", "version": 1});
     let images = json!([
@@ -183,10 +175,8 @@ pub fn icons(file: &Path) -> Result<Contents> {
         ("Assets.xcassets", json!({"info": info})),
         (ICON_DIR, json!({"images": images, "info": info})),
     ] {
-        contents.insert(
-            format!("{folder}/Contents.json"),
-            format!("{index:#}\n").into(),
-        );
+        let path = format!("{folder}/Contents.json");
+        contents.insert(path, format!("{index:#}\n").into());
     }
     Ok(contents)
 }
