@@ -126,11 +126,9 @@ fn insert_in_module(
                 let braked = stretches.collect::<Vec<_>>().join(&*brake);
                 let new_start = code.raw(&braked).byte_len() - braked.len();
                 let starts = cuts[..=brake_offsets.len()].iter().enumerate();
-                shifts.extend(
-                    starts.map(|(brakes, &cut)| {
-                        (new_start + cut - start + brakes * brake.len(), cut)
-                    }),
-                );
+                for (brakes, &cut) in starts {
+                    shifts.push((new_start + cut - start + brakes * brake.len(), cut));
+                }
                 if code.len() == bodies {
                     let code_start = module.section(&code).len() - code.byte_len();
                     shifts.iter_mut().for_each(|shift| shift.0 += code_start);
@@ -184,10 +182,8 @@ fn add_memory_probe(component: &mut Vec<u8>, types: &Types) {
     let (list, mut defined) = (types.component_type_count(), ComponentTypeSection::new());
     defined.defined_type().list(PrimitiveValType::String);
     let parameters: [(&str, ComponentValType); 0] = [];
-    defined
-        .function()
-        .params(parameters)
-        .result(Some(ComponentValType::Type(list)));
+    let result = Some(ComponentValType::Type(list));
+    defined.function().params(parameters).result(result);
     let arguments: [(&str, ModuleArg); 0] = [];
 
     ModuleSection(&module).append_to_component(component);
@@ -202,19 +198,12 @@ fn add_memory_probe(component: &mut Vec<u8>, types: &Types) {
         })
         .append_to_component(component);
     defined.append_to_component(component);
+    let options = [CanonicalOption::Memory(0)];
     CanonicalFunctionSection::new()
-        .lift(
-            types.function_count(),
-            list + 1,
-            [CanonicalOption::Memory(0)],
-        )
+        .lift(types.function_count(), list + 1, options)
         .append_to_component(component);
+    let lifted = types.component_function_count();
     ComponentExportSection::new()
-        .export(
-            MEMORY_PROBE,
-            ComponentExportKind::Func,
-            types.component_function_count(),
-            None,
-        )
+        .export(MEMORY_PROBE, ComponentExportKind::Func, lifted, None)
         .append_to_component(component);
 }

@@ -1,16 +1,16 @@
 //! Checks what a guest hands over against what it declared.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use tenon_schema::{FastMap, FastSet, Snapshot, TypeDescriptor, TypeIndex};
 
 use crate::fault::StopReason;
+use crate::lock;
 
 pub(crate) fn ensure(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), StopReason> {
-    if holds {
-        Ok(())
-    } else {
-        Err(StopReason::Invalid(otherwise()))
+    match holds {
+        true => Ok(()),
+        false => Err(StopReason::Invalid(otherwise())),
     }
 }
 
@@ -40,7 +40,7 @@ impl DeclaredCounts {
             state: descriptor.state.len(),
             menu_items: descriptor.menu_items.len(),
         };
-        self.types().insert(index, outline);
+        lock(&self.0).insert(index, outline);
     }
 
     pub fn values(
@@ -49,33 +49,22 @@ impl DeclaredCounts {
         count: usize,
         with_state: bool,
     ) -> Result<(), StopReason> {
-        self.types().get(&index).map_or(
-            Ok(()),
-            |TypeCounts {
-                 name,
-                 attributes,
-                 state,
-                 ..
-             }| {
-                let fields = attributes + if with_state { *state } else { 0 };
-                ensure(count == fields, || {
-                    format!("it gave {count} values for the {fields} fields of {name}")
-                })
-            },
-        )
+        lock(&self.0).get(&index).map_or(Ok(()), |declared| {
+            let name = &declared.name;
+            let fields = declared.attributes + if with_state { declared.state } else { 0 };
+            ensure(count == fields, || {
+                format!("it gave {count} values for the {fields} fields of {name}")
+            })
+        })
     }
 
     pub fn menu_states(&self, index: TypeIndex, count: usize) -> Result<(), StopReason> {
-        self.types().get(&index).map_or(
-            Ok(()),
-            |TypeCounts {
-                 name, menu_items, ..
-             }| {
-                ensure(count <= *menu_items, || {
-                    format!("it gave {count} states for the {menu_items} menu items of {name}")
-                })
-            },
-        )
+        lock(&self.0).get(&index).map_or(Ok(()), |declared| {
+            let (name, menu_items) = (&declared.name, declared.menu_items);
+            ensure(count <= menu_items, || {
+                format!("it gave {count} states for the {menu_items} menu items of {name}")
+            })
+        })
     }
 
     /// The packed bytes are checked by whoever unpacks them.
@@ -89,20 +78,13 @@ impl DeclaredCounts {
             })?;
             self.values(index, table.columns.len(), true)?;
             for column in &table.columns {
-                let in_range = column
-                    .skipped
-                    .last()
-                    .is_none_or(|&row| (row as usize) < table.entities.len());
-                ensure(
-                    in_range && column.skipped.is_sorted_by(|a, b| a < b),
-                    || "its snapshot skips rows that are out of order or do not exist".into(),
-                )?;
+                let (skipped, rows) = (&column.skipped, table.entities.len());
+                let in_range = skipped.last().is_none_or(|&row| (row as usize) < rows);
+                ensure(in_range && skipped.is_sorted_by(|a, b| a < b), || {
+                    "its snapshot skips rows that are out of order or do not exist".into()
+                })?;
             }
         }
         Ok(())
-    }
-
-    fn types(&self) -> MutexGuard<'_, FastMap<TypeIndex, TypeCounts>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

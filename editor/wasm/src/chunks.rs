@@ -94,11 +94,10 @@ impl snapshots::Host for StoreData {
 }
 
 fn insert_chunk(key: ColumnKey, offset: u32, chunk: &[u8]) -> Result<(), StopReason> {
-    ASSEMBLY.with_borrow_mut(|assembly| match assembly {
-        Some(assembly) => assembly.insert(key, offset as usize, chunk),
-        None => Err(StopReason::Invalid(
-            "it sent a chunk outside `snapshot`".into(),
-        )),
+    let outside = || StopReason::Invalid("it sent a chunk outside `snapshot`".into());
+    ASSEMBLY.with_borrow_mut(|assembly| {
+        let assembly = assembly.as_mut().ok_or_else(outside)?;
+        assembly.insert(key, offset as usize, chunk)
     })
 }
 

@@ -81,10 +81,8 @@ mod tests {
         let (engine, dir) = (Engine::default(), tempfile::tempdir().unwrap());
         let (wasm, file) = (b"\0asm\x0d\0\x01\0", dir.path().join("code"));
         let was_cached = || compile::<Component>(&engine, wasm, &file).unwrap().1;
-        assert_eq!(
-            [was_cached(), was_cached()],
-            [Err(CompileShortcutReason::NotCached), Ok(())]
-        );
+        assert_eq!(was_cached(), Err(CompileShortcutReason::NotCached));
+        assert_eq!(was_cached(), Ok(()));
         assert!(load::<Component>(&engine, wasm, &file).is_some());
         assert!(load::<Component>(&engine, b"another", &file).is_none());
         let mut damaged = fs::read(&file).unwrap();

@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use wasmtime::component::{Component, Linker};
 use wasmtime::{Config, Engine, ProfilingStrategy, Result, WasmBacktraceDetails};
 
+use crate::CompileShortcutReason::{self, LinkedByCargo, NewSources, NotAsked};
 use crate::function_cache::FunctionCache;
 use crate::patch::{self, BaseModule, CodeOrigins};
 use crate::state::StoreData;
-use crate::{CompileShortcutReason, Reuse, chunks, code_cache, imports, wasi};
+use crate::{Reuse, chunks, code_cache, imports, lock, wasi};
 
 /// Enough to see past std's frames to the author's.
 const BACKTRACE_FRAMES: Option<NonZeroUsize> = NonZeroUsize::new(64);
@@ -78,16 +79,11 @@ impl Compiler {
             Component::from_binary(engine, bytes).map(|it| whole(it, Err(code_cache), patch))
         };
         let compiled = match reuse {
-            Reuse::Nothing => compile(
-                CompileShortcutReason::NotAsked,
-                CompileShortcutReason::NotAsked,
-            ),
+            Reuse::Nothing => compile(NotAsked, NotAsked),
             Reuse::Beside(path) => code_cache::compile(engine, bytes, &path.with_extension("code"))
-                .map(|(component, cached)| {
-                    whole(component, cached, CompileShortcutReason::LinkedByCargo)
-                }),
+                .map(|(component, cached)| whole(component, cached, LinkedByCargo)),
             Reuse::LastSave(path) => (self.patch(bytes, &path.with_extension("base")))
-                .or_else(|reason| compile(CompileShortcutReason::NewSources, reason)),
+                .or_else(|reason| compile(NewSources, reason)),
         };
         self.cache.end_round();
         compiled
@@ -99,7 +95,7 @@ impl Compiler {
         base_file: &Path,
     ) -> Result<CompiledComponent<'_>, CompileShortcutReason> {
         let (engine, mut linker) = (self.linker.engine(), self.linker.clone());
-        let base = &mut *self.base.lock().unwrap_or_else(PoisonError::into_inner);
+        let base = &mut *lock(&self.base);
         let patched = patch::patch(engine, base, bytes, base_file)?;
         (linker.root().module(patch::BASE, &patched.base))
             .map_err(CompileShortcutReason::failed)?;
@@ -108,7 +104,7 @@ impl Compiler {
             component: component.map_err(CompileShortcutReason::failed)?,
             linker: Cow::Owned(linker),
             origins: Some(patched.origins),
-            code_cache: Err(CompileShortcutReason::NewSources),
+            code_cache: Err(NewSources),
             patch: patched.reused_base,
         })
     }

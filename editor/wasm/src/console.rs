@@ -1,9 +1,11 @@
 //! Carries a guest's messages to the log, within bounds.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tenon_schema::{Level, LogRecord, SourceLine};
+
+use crate::lock;
 
 /// A longer message is cut.
 pub(crate) const MAX_MESSAGE_BYTES: usize = 8 << 10;
@@ -74,13 +76,13 @@ impl Console {
 
     /// Logs a whole message at once.
     pub fn log(&self, record: LogRecord) {
-        self.pending().add(record, Instant::now());
+        lock(&self.pending).add(record, Instant::now());
         self.deliver(None);
     }
 
     /// Takes bytes that the guest printed.
     pub fn print(&self, stream: Stream, bytes: &[u8]) {
-        let mut pending = self.pending();
+        let mut pending = lock(&self.pending);
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             let text = piece.strip_suffix(b"\n");
             let partial = &mut pending.partial[stream as usize];
@@ -97,16 +99,16 @@ impl Console {
     /// Leaves time that the host just spent on a message out of the rate limit, or a slow host
     /// would never see a flood.
     pub fn exclude_time(&self, time: Duration) {
-        self.pending().counted_at += time;
+        lock(&self.pending).counted_at += time;
     }
 
     pub fn has_waiting(&self) -> bool {
-        !self.pending().records.is_empty()
+        !lock(&self.pending).records.is_empty()
     }
 
     /// Logs the finished lines, as printed at `source`.
     pub fn deliver(&self, source: Option<SourceLine>) {
-        let records = std::mem::take(&mut self.pending().records);
+        let records = std::mem::take(&mut lock(&self.pending).records);
         for mut record in records {
             record.source = record.source.or_else(|| source.clone());
             (self.log)(record);
@@ -116,16 +118,12 @@ impl Console {
     /// Logs all that is left, unfinished lines included.
     pub fn flush(&self) {
         for stream in [Stream::Out, Stream::Err] {
-            let mut pending = self.pending();
+            let mut pending = lock(&self.pending);
             if !pending.partial[stream as usize].is_empty() {
                 pending.end_line(stream);
             }
         }
         self.deliver(None);
-    }
-
-    fn pending(&self) -> MutexGuard<'_, PendingOutput> {
-        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -136,15 +134,12 @@ impl PendingOutput {
             Stream::Out => Level::Info,
             Stream::Err => Level::Warning,
         };
-        let message = String::from_utf8_lossy(&line).into_owned();
-        self.add(
-            LogRecord {
-                level,
-                message,
-                source: None,
-            },
-            Instant::now(),
-        );
+        let record = LogRecord {
+            level,
+            message: String::from_utf8_lossy(&line).into_owned(),
+            source: None,
+        };
+        self.add(record, Instant::now());
     }
 
     fn add(&mut self, mut record: LogRecord, now: Instant) {
@@ -176,7 +171,7 @@ mod tests {
     #[test]
     fn a_flood_gets_one_notice_and_logging_resumes_after_it() {
         let console = Console::new(Arc::new(drop));
-        let mut pending = console.pending();
+        let mut pending = lock(&console.pending);
         let start = pending.counted_at;
         let mut say = |message: &str, micros| {
             let record = LogRecord {
@@ -188,16 +183,10 @@ mod tests {
         };
         (0..100_000).for_each(|index| say("flood", index * 100));
         say("calm", 12_000_000);
-        let messages: Vec<_> = pending
-            .records
-            .iter()
-            .map(|record| &record.message)
-            .collect();
+        let messages = Vec::from_iter(pending.records.iter().map(|record| &record.message));
         assert!((10_000..12_000).contains(&messages.len()));
-        assert_eq!(
-            messages[messages.len() - 3..],
-            ["flood", FLOOD_NOTICE, "calm"]
-        );
+        let last = &messages[messages.len() - 3..];
+        assert_eq!(last, ["flood", FLOOD_NOTICE, "calm"]);
     }
 
     #[test]
@@ -206,14 +195,8 @@ mod tests {
         "é\n\nb"
             .bytes()
             .for_each(|byte| console.print(Stream::Out, &[byte]));
-        let pending = console.pending();
-        assert_eq!(
-            pending
-                .records
-                .iter()
-                .map(|record| &record.message)
-                .collect::<Vec<_>>(),
-            ["é", ""]
-        );
+        let pending = lock(&console.pending);
+        let messages = Vec::from_iter(pending.records.iter().map(|record| &record.message));
+        assert_eq!(messages, ["é", ""]);
     }
 }

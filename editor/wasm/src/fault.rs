@@ -35,9 +35,8 @@ impl From<MalformedTree> for StopReason {
 }
 
 pub(crate) fn explain(store: &mut Store<StoreData>, error: &Error) -> Fault {
-    let frames = error
-        .downcast_ref::<WasmBacktrace>()
-        .map_or(&[][..], WasmBacktrace::frames);
+    let backtrace = error.downcast_ref::<WasmBacktrace>();
+    let frames = backtrace.map_or(&[][..], WasmBacktrace::frames);
     let calls = store.data().symbols.calls(frames);
     let mut source = trace::authors_line(&calls);
     let (cause, message) = match store.data_mut().panic.take() {
@@ -70,10 +69,8 @@ fn cause_of(store: &mut Store<StoreData>, error: &Error) -> (FaultCause, String)
     if let Some(I32Exit(status)) = error.downcast_ref() {
         // WASI 0.2 tells only success from failure, so the number would mislead.
         let outcome = if *status == 0 { "success" } else { "failure" };
-        return (
-            FaultCause::Crash,
-            format!("called exit, reporting {outcome}"),
-        );
+        let message = format!("called exit, reporting {outcome}");
+        return (FaultCause::Crash, message);
     }
     let message = match error.downcast_ref::<Trap>() {
         Some(Trap::StackOverflow) => OVERFLOW.into(),
@@ -82,10 +79,8 @@ fn cause_of(store: &mut Store<StoreData>, error: &Error) -> (FaultCause, String)
         Some(trap) => format!("crashed with a {trap}"),
         // Wasmtime refused something that the guest handed over, such as text that is not UTF-8.
         None => {
-            return (
-                FaultCause::Invalid,
-                StopReason::Invalid(error.root_cause().to_string()).to_string(),
-            );
+            let reason = StopReason::Invalid(error.root_cause().to_string());
+            return (FaultCause::Invalid, reason.to_string());
         }
     };
     (FaultCause::Crash, message)
@@ -94,46 +89,33 @@ fn cause_of(store: &mut Store<StoreData>, error: &Error) -> (FaultCause, String)
 /// Compilers keep a second stack at the bottom of linear memory, and overflowing that wraps round
 /// to the top. That shows in the stack pointer, a global, unless a leaf function was running.
 fn is_below_stack(store: &mut Store<StoreData>, error: &Error) -> bool {
-    let globals = error
-        .downcast_ref::<WasmCoreDump>()
-        .map_or(&[][..], WasmCoreDump::globals);
+    let dump = error.downcast_ref::<WasmCoreDump>();
+    let globals = dump.map_or(&[][..], WasmCoreDump::globals);
     let pointers = globals.iter().filter_map(|global| {
         let value = global.get(&mut *store).i32()?;
-        global
-            .ty(&*store)
-            .mutability()
-            .is_var()
-            .then_some(u64::from(value.cast_unsigned()))
+        let is_variable = global.ty(&*store).mutability().is_var();
+        is_variable.then_some(u64::from(value.cast_unsigned()))
     });
     let pointers: Vec<_> = pointers.collect();
     // Wasmtime gives the address that was out of bounds only as text.
     let accessed = error.chain().filter_map(|cause| {
         let text = cause.to_string();
-        let (hex, _) = text
-            .strip_prefix("memory fault at wasm address 0x")?
-            .split_once(' ')?;
-        u64::from_str_radix(hex, 16).ok()
+        let rest = text.strip_prefix("memory fault at wasm address 0x")?;
+        u64::from_str_radix(rest.split_once(' ')?.0, 16).ok()
     });
     // A stack that is full to the last byte has written over the brake pointer.
     let is_full = pointers.first() == Some(&0) && store.data().watchdog_handle.hold().has_brakes();
-    is_full
-        || pointers
-            .into_iter()
-            .chain(accessed)
-            .any(|address| address >= 0xf000_0000)
+    let mut addresses = pointers.into_iter().chain(accessed);
+    is_full || addresses.any(|address| address >= 0xf000_0000)
 }
 
 fn cursor_of(store: &Store<StoreData>, error: &Error) -> Cursor {
-    let memory = error
-        .downcast_ref::<WasmCoreDump>()
-        .and_then(|dump| dump.memories().first());
+    let dump = error.downcast_ref::<WasmCoreDump>();
+    let memory = dump.and_then(|dump| dump.memories().first());
     let state = store.data();
     let mut cursor = memory.map_or(Cursor::IDLE, |memory| {
-        cursor_in(
-            memory.data(store),
-            state.watchdog_handle.hold().cursor_address,
-            |&byte| byte,
-        )
+        let address = state.watchdog_handle.hold().cursor_address;
+        cursor_in(memory.data(store), address, |&byte| byte)
     });
     if cursor.type_index >= state.type_count {
         return Cursor::IDLE;

@@ -1,9 +1,11 @@
 //! Compiled functions, kept so that a reload compiles only those that changed.
 
 use std::borrow::Cow;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use tenon_schema::FastMap;
+
+use crate::lock;
 
 /// A function that this many components in a row did not have is forgotten.
 const KEPT_FOR: u64 = 8;
@@ -31,57 +33,34 @@ struct CachedFunction {
 impl FunctionCache {
     /// Notes that a component was compiled, and forgets what has gone out of use.
     pub fn end_round(&self) {
-        let CachedFunctions {
-            entries,
-            bytes,
-            round,
-            whole_round,
-        } = &mut *self.functions();
-        if entries
-            .values()
-            .filter(|entry| entry.used_in == *round)
-            .count()
-            * 3
-            > entries.len()
-        {
-            *whole_round = *round;
+        let cache = &mut *lock(&self.0);
+        let entries = &mut cache.entries;
+        let in_use = entries.values().filter(|it| it.used_in == cache.round);
+        if in_use.count() * 3 > entries.len() {
+            cache.whole_round = cache.round;
         }
-        *round += 1;
-        entries
-            .retain(|_, entry| *round - entry.used_in <= KEPT_FOR || entry.used_in == *whole_round);
-        *bytes = entries.values().map(|entry| entry.code.len()).sum();
-    }
-
-    fn functions(&self) -> MutexGuard<'_, CachedFunctions> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        cache.round += 1;
+        let (round, whole_round) = (cache.round, cache.whole_round);
+        entries.retain(|_, it| round - it.used_in <= KEPT_FOR || it.used_in == whole_round);
+        cache.bytes = entries.values().map(|entry| entry.code.len()).sum();
     }
 }
 
 impl wasmtime::CacheStore for FunctionCache {
     fn get(&self, key: &[u8]) -> Option<Cow<'_, [u8]>> {
-        let CachedFunctions { entries, round, .. } = &mut *self.functions();
+        let CachedFunctions { entries, round, .. } = &mut *lock(&self.0);
         let entry = entries.get_mut(key)?;
         entry.used_in = *round;
         Some(Cow::Owned(entry.code.clone()))
     }
 
     fn insert(&self, key: &[u8], code: Vec<u8>) -> bool {
-        let CachedFunctions {
-            entries,
-            bytes,
-            round,
-            ..
-        } = &mut *self.functions();
-        let fits = *bytes + code.len() <= MAX_BYTES;
+        let cache = &mut *lock(&self.0);
+        let fits = cache.bytes + code.len() <= MAX_BYTES;
         if fits {
-            *bytes += code.len();
-            entries.insert(
-                key.to_vec(),
-                CachedFunction {
-                    code,
-                    used_in: *round,
-                },
-            );
+            cache.bytes += code.len();
+            let used_in = cache.round;
+            (cache.entries).insert(key.to_vec(), CachedFunction { code, used_in });
         }
         fits
     }
@@ -102,7 +81,7 @@ mod tests {
             assert!(cache.insert(&edit.to_le_bytes(), vec![2; 100]));
             cache.end_round();
         }
-        assert_eq!(cache.functions().bytes, 10 + 100 * (KEPT_FOR as usize + 1));
+        assert_eq!(lock(&cache.0).bytes, 10 + 100 * (KEPT_FOR as usize + 1));
         assert!(!cache.insert(b"huge", vec![0; MAX_BYTES]));
     }
 }

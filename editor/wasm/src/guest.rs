@@ -111,17 +111,11 @@ fn supervise<R>(
     run: impl FnOnce(&mut Store<StoreData>) -> Result<R>,
 ) -> Result<R, Fault> {
     store.set_epoch_deadline(1);
-    let (watchdog_handle, timer) = (
-        store.data().watchdog_handle.clone(),
-        CallTimer::start(options.budgets, budget_kind, &options.watch),
-    );
+    let watchdog_handle = store.data().watchdog_handle.clone();
+    let timer = CallTimer::start(options.budgets, budget_kind, &options.watch);
+    let watchdog = program.sandbox.watchdog();
     // SAFETY: `watchdog_handle` is this store's, and gets only its memory.
-    let (result, stop) = unsafe {
-        program
-            .sandbox
-            .watchdog()
-            .watch(&watchdog_handle, timer, || run(store))
-    };
+    let (result, stop) = unsafe { watchdog.watch(&watchdog_handle, timer, || run(store)) };
     let result = result.map_err(|error| match (stop, error.downcast_ref()) {
         (Some(stop), Some(Trap::Interrupt | Trap::MemoryOutOfBounds)) => error.context(stop),
         _ => error,
@@ -156,9 +150,7 @@ fn hook_of(call: &Call) -> (HookName, u32) {
 }
 
 fn checked_types(store: &Store<StoreData>, types: Vec<TypeIndex>) -> Result<Vec<TypeIndex>> {
-    types
-        .iter()
-        .try_for_each(|&index| check::type_index(index, store.data().type_count))?;
+    (types.iter()).try_for_each(|&index| check::type_index(index, store.data().type_count))?;
     Ok(types)
 }
 
@@ -221,10 +213,9 @@ impl Guest for WasmGuest {
         pass: Pass,
         clock: Clock,
     ) -> Result<Vec<TypeIndex>, Fault> {
-        let budget_kind = if matches!(pass, Pass::FixedUpdate | Pass::Update) {
-            BudgetKind::Frame
-        } else {
-            BudgetKind::Slow
+        let budget_kind = match pass {
+            Pass::FixedUpdate | Pass::Update => BudgetKind::Frame,
+            _ => BudgetKind::Slow,
         };
         self.enter_scene(scene, budget_kind, |exports, store| {
             let events = exports.call_run(&mut *store, pass.into_wit(), clock.into_wit())?;
@@ -239,10 +230,9 @@ impl Guest for WasmGuest {
         call: Call,
         record: bool,
     ) -> Result<Vec<Touched>, Fault> {
-        let budget_kind = if matches!(call, Call::EditorUpdate(_)) {
-            BudgetKind::Frame
-        } else {
-            BudgetKind::Slow
+        let budget_kind = match call {
+            Call::EditorUpdate(_) => BudgetKind::Frame,
+            _ => BudgetKind::Slow,
         };
         let (hook, action) = hook_of(&call);
         let asked = Cursor {
@@ -253,13 +243,10 @@ impl Guest for WasmGuest {
             let touched =
                 exports.call_call(&mut *store, instance.into_wit(), call.into_wit(), record)?;
             let touched: Vec<Touched> = from_guest(touched)?;
-            let StoreData {
-                declared_counts,
-                type_count,
-                ..
-            } = store.data();
+            let (declared_counts, type_count) =
+                (&store.data().declared_counts, store.data().type_count);
             for Touched { instance, before } in &touched {
-                check::type_index(instance.type_index, *type_count)?;
+                check::type_index(instance.type_index, type_count)?;
                 // An instance that the call removed has no values to give.
                 if let Some(values) = before.as_ref().filter(|values| !values.is_empty()) {
                     declared_counts.values(instance.type_index, values.len(), false)?;
@@ -278,12 +265,10 @@ impl Guest for WasmGuest {
     ) -> Result<Result<Value, String>, Fault> {
         let asked = cursor_on(&scene, instance, HookName::EditorChanging);
         self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
-            Ok(
-                match exports.call_review_edit(store, instance.into_wit(), &edit.into_wit())? {
-                    Ok(value) => Ok(from_guest(value)?),
-                    Err(reason) => Err(cut(reason, MAX_MESSAGE_BYTES)),
-                },
-            )
+            match exports.call_review_edit(store, instance.into_wit(), &edit.into_wit())? {
+                Ok(value) => Ok(Ok(from_guest(value)?)),
+                Err(reason) => Ok(Err(cut(reason, MAX_MESSAGE_BYTES))),
+            }
         })
         .map_err(|fault| self.with_asked_cursor(fault, asked))
     }
@@ -295,10 +280,8 @@ impl Guest for WasmGuest {
     ) -> Result<Vec<bool>, Fault> {
         self.enter_scene(scene, BudgetKind::Frame, |exports, store| {
             let states = exports.call_menu_enabled(&mut *store, type_index)?;
-            store
-                .data()
-                .declared_counts
-                .menu_states(type_index, states.len())?;
+            let declared_counts = &store.data().declared_counts;
+            declared_counts.menu_states(type_index, states.len())?;
             Ok(states)
         })
     }
@@ -312,11 +295,8 @@ impl Guest for WasmGuest {
         self.enter_scene(scene, BudgetKind::Slow, |exports, store| {
             let values = exports.call_get(&mut *store, instance.into_wit(), with_state)?;
             if let Some(values) = &values {
-                store.data().declared_counts.values(
-                    instance.type_index,
-                    values.len(),
-                    with_state,
-                )?;
+                let declared_counts = &store.data().declared_counts;
+                declared_counts.values(instance.type_index, values.len(), with_state)?;
             }
             Ok(from_guest(values)?)
         })

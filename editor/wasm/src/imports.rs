@@ -38,22 +38,18 @@ pub(crate) fn add_to_linker(linker: &mut Linker<StoreData>) -> Result<()> {
 
 fn write_run(space: &mut Space, first_slot: u32, numbers: &[f32]) -> Result<(), StopReason> {
     let run: &[Transform] = bytemuck::try_cast_slice(numbers).map_err(|_| {
-        StopReason::Invalid(format!(
-            "it wrote {} numbers as transforms, which take ten each",
-            numbers.len()
-        ))
+        let count = numbers.len();
+        let text = format!("it wrote {count} numbers as transforms, which take ten each");
+        StopReason::Invalid(text)
     })?;
     let slots = first_slot as usize..first_slot as usize + run.len();
     let count = space.entities().len();
     let past_the_end = || {
-        StopReason::Invalid(format!(
-            "it wrote the transforms of slots {slots:?}, but there are {count}"
-        ))
+        let text = format!("it wrote the transforms of slots {slots:?}, but there are {count}");
+        StopReason::Invalid(text)
     };
-    space
-        .transforms_mut(slots.clone())
-        .ok_or_else(past_the_end)?
-        .copy_from_slice(run);
+    let transforms = space.transforms_mut(slots.clone());
+    transforms.ok_or_else(past_the_end)?.copy_from_slice(run);
     Ok(())
 }
 
@@ -78,9 +74,8 @@ fn pack_completed(layout: &Layout, value: &Value) -> Result<Vec<u8>, HostError> 
     let (shape, definitions) = (Shape::Defined(0), &layout.definitions);
     let pack = |value: &Value| {
         let mut packed = Vec::new();
-        pack_value(&shape, definitions, value, &mut packed)
-            .ok()
-            .map(|()| packed)
+        pack_value(&shape, definitions, value, &mut packed).ok()?;
+        Some(packed)
     };
     let completed =
         || fit_value(&shape, definitions, value).filter(|(_, left_out)| left_out.is_empty());
@@ -102,10 +97,9 @@ impl StoreData {
             ("normals", &mesh.normals, 3),
             ("uvs", &mesh.uvs, 2),
         ];
-        if let Some((name, list, lanes)) = lists
-            .iter()
-            .find(|(_, list, lanes)| !list.len().is_multiple_of(*lanes))
-        {
+        let is_ragged =
+            |(_, list, lanes): &&(_, &Vec<f32>, usize)| !list.len().is_multiple_of(*lanes);
+        if let Some((name, list, lanes)) = lists.iter().find(is_ragged) {
             let message = format!(
                 "a mesh is not drawn: its {name} hold {} numbers, which is no multiple of {lanes}",
                 list.len()
@@ -145,21 +139,14 @@ impl scene::Host for StoreData {
     fn spawn(&mut self, name: String) -> Refusable<(u64, u32)> {
         let GuestScene { space, host } = self.scene()?;
         let spawned = host.spawn(space, &name);
-        answer(spawned.map(|entity| {
-            (
-                entity.0,
-                space.slot(entity).expect("the host links what it spawns"),
-            )
-        }))
+        let slot = |entity| space.slot(entity).expect("the host links what it spawns");
+        answer(spawned.map(|entity| (entity.0, slot(entity))))
     }
 
     fn instantiate(&mut self, prefab: String) -> Refusable<scene::Spawned> {
         let GuestScene { space, host } = self.scene()?;
         answer(host.instantiate(space, &prefab).map(|spawned| {
-            let slots = spawned
-                .entities
-                .iter()
-                .filter_map(|&entity| space.slot(entity));
+            let slots = spawned.entities.iter().filter_map(|&it| space.slot(it));
             let runs = slots.map(|slot| slot as usize..slot as usize + 1);
             scene::Spawned {
                 root: spawned.root.0,
@@ -176,10 +163,8 @@ impl scene::Host for StoreData {
 
     fn destroy_leaf(&mut self, entity: u64) -> Result<bool> {
         let (GuestScene { space, host }, entity) = (self.scene()?, Entity(entity));
-        Ok(
-            host.children(space, Some(entity)).is_empty()
-                && !host.destroy(space, entity).is_empty(),
-        )
+        let is_leaf = host.children(space, Some(entity)).is_empty();
+        Ok(is_leaf && !host.destroy(space, entity).is_empty())
     }
 
     fn set_parent(&mut self, entity: u64, parent: Option<u64>) -> Refusable<()> {
@@ -191,12 +176,7 @@ impl scene::Host for StoreData {
         let layout = Layout::named(&type_name)?;
         let packed = self.packed_builtin(entity, type_name)?;
         let unpack = |(layout, packed): (&Layout, Vec<u8>)| {
-            unpack_value(
-                &Shape::Defined(0),
-                &layout.definitions,
-                &mut packed.as_slice(),
-            )
-            .ok()
+            unpack_value(&Shape::Defined(0), &layout.definitions, &mut &*packed).ok()
         };
         Ok(layout.zip(packed).and_then(unpack).into_wit())
     }
@@ -210,10 +190,8 @@ impl scene::Host for StoreData {
         let value: Option<Value> = from_guest(value)?;
         // The host refuses a name that has no layout.
         let packed = Layout::named(&type_name)?.zip(value.as_ref());
-        match packed
-            .map(|(layout, value)| pack_completed(layout, value))
-            .transpose()
-        {
+        let packed = packed.map(|(layout, value)| pack_completed(layout, value));
+        match packed.transpose() {
             Ok(packed) => self.set_packed_builtin(entity, type_name, packed),
             Err(refusal) => answer(Err(refusal)),
         }
@@ -281,10 +259,8 @@ impl console::Host for StoreData {
     }
 
     fn panicking(&mut self, message: String, source: Option<types::SourceLine>) -> Result<()> {
-        self.panic = Some((
-            cut(message, MAX_MESSAGE_BYTES),
-            cut_source(from_guest(source)?),
-        ));
+        let source = cut_source(from_guest(source)?);
+        self.panic = Some((cut(message, MAX_MESSAGE_BYTES), source));
         Ok(())
     }
 }

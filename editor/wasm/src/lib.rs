@@ -45,3 +45,9 @@ pub use sandbox::{CONTRACT_VERSION, LoadError, Program, Reuse, Sandbox};
 pub use shortcuts::{CompileShortcutReason, CompileShortcuts};
 pub use signing::{KeyPair, SigningError, generate_key, sign, verify};
 pub use watch::GuestMonitor;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -55,10 +55,8 @@ impl CallTimer {
         let mut whole = self.budgets.slow;
         if self.budget_kind == BudgetKind::Frame {
             // Other hooks may be nested in an endless update, so only updates count as progress.
-            let updating = matches!(
-                cursor.hook(),
-                Some(HookName::Update | HookName::FixedUpdate)
-            );
+            let hook = cursor.hook();
+            let updating = matches!(hook, Some(HookName::Update | HookName::FixedUpdate));
             if updating && self.hook.replace(cursor) != Some(cursor) {
                 self.hook_started = now;
             }
@@ -110,10 +108,8 @@ impl ResourceLimiter for MemoryMeter {
         desired: usize,
         maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        self.grow(
-            desired - current,
-            maximum.is_none_or(|maximum| desired <= maximum),
-        )
+        let possible = maximum.is_none_or(|maximum| desired <= maximum);
+        self.grow(desired - current, possible)
     }
 
     fn table_growing(
@@ -139,16 +135,12 @@ mod tests {
 
     /// The second at which a pass is stopped, when `running` gives each second's cursor.
     fn stopped_at(running: impl Fn(u32) -> Cursor) -> Option<u32> {
-        let mut timer = CallTimer::start(
-            Budgets::default(),
-            BudgetKind::Frame,
-            &GuestMonitor::default(),
-        );
+        let watch = GuestMonitor::default();
+        let mut timer = CallTimer::start(Budgets::default(), BudgetKind::Frame, &watch);
         let start = timer.started;
         (0..100).find(|&second| {
-            timer
-                .check(running(second), start + Duration::from_secs(second.into()))
-                .is_err()
+            let now = start + Duration::from_secs(second.into());
+            timer.check(running(second), now).is_err()
         })
     }
 
@@ -159,13 +151,10 @@ mod tests {
         assert_eq!(stopped_at(|second| update(second.min(10))), Some(13));
         assert_eq!(stopped_at(update), Some(31));
         let nested = |second| Cursor::at(0, second, HookName::Default);
-        assert_eq!(
-            stopped_at(|second| if second % 2 == 0 {
-                update(0)
-            } else {
-                nested(second)
-            }),
-            Some(3)
-        );
+        let by_turns = |second| match second % 2 {
+            0 => update(0),
+            _ => nested(second),
+        };
+        assert_eq!(stopped_at(by_turns), Some(3));
     }
 }

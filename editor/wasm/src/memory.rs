@@ -38,10 +38,8 @@ macro_rules! lift_as {
                 ty: InterfaceType,
                 flat: &Self::Lower,
             ) -> Result<Self> {
-                Ok($make(
-                    <$lifted>::linear_lift_from_flat(cx, ty, flat)?,
-                    cx.memory(),
-                ))
+                let lifted = <$lifted>::linear_lift_from_flat(cx, ty, flat)?;
+                Ok($make(lifted, cx.memory()))
             }
 
             fn linear_lift_from_memory(
@@ -49,10 +47,8 @@ macro_rules! lift_as {
                 ty: InterfaceType,
                 bytes: &[u8],
             ) -> Result<Self> {
-                Ok($make(
-                    <$lifted>::linear_lift_from_memory(cx, ty, bytes)?,
-                    cx.memory(),
-                ))
+                let lifted = <$lifted>::linear_lift_from_memory(cx, ty, bytes)?;
+                Ok($make(lifted, cx.memory()))
             }
         }
     };
@@ -107,15 +103,10 @@ impl MemoryView {
     /// # Safety
     /// The memory's store must be alive.
     pub unsafe fn set_brake_pointer(&self, value: u32) {
-        if self.0.len() > BRAKE_POINTER_ADDRESS as usize {
+        let address = BRAKE_POINTER_ADDRESS as usize;
+        if self.0.len() > address {
             // SAFETY: as in `cursor`. A memory is whole pages, so the word is inside and aligned.
-            let pointer = unsafe {
-                self.0
-                    .cast::<u8>()
-                    .add(BRAKE_POINTER_ADDRESS as usize)
-                    .cast::<AtomicU32>()
-                    .as_ref()
-            };
+            let pointer = unsafe { self.0.cast::<AtomicU32>().byte_add(address).as_ref() };
             pointer.store(value, Relaxed);
         }
     }
@@ -123,18 +114,15 @@ impl MemoryView {
 
 /// What a guest says that it is running. The numbers are not checked.
 pub(crate) fn cursor_in<T>(memory: &[T], address: u32, read: fn(&T) -> u8) -> Cursor {
-    let bytes = memory
-        .get(address as usize..)
-        .and_then(<[T]>::first_chunk::<16>);
-    bytes
-        .filter(|_| address != 0)
-        .map_or(Cursor::IDLE, |bytes| {
-            let [type_index, slot, hook, action] = bytemuck::cast(bytes.each_ref().map(read));
-            Cursor {
-                type_index,
-                slot,
-                hook,
-                action,
-            }
-        })
+    let rest = memory.get(address as usize..).filter(|_| address != 0);
+    let Some(bytes) = rest.and_then(<[T]>::first_chunk::<16>) else {
+        return Cursor::IDLE;
+    };
+    let [type_index, slot, hook, action] = bytemuck::cast(bytes.each_ref().map(read));
+    Cursor {
+        type_index,
+        slot,
+        hook,
+        action,
+    }
 }

@@ -88,12 +88,7 @@ impl Sandbox {
     /// Like [`Sandbox::compile`], but quicker for a component that is much like an earlier one.
     pub fn compile_reusing(&self, bytes: &[u8], reuse: Reuse<'_>) -> Result<Program, LoadError> {
         let (compiled, offset_map, shortcuts) = self.machine_code(bytes, reuse)?;
-        let CompiledComponent {
-            component,
-            linker,
-            origins,
-            ..
-        } = compiled;
+        let (component, linker) = (compiled.component, compiled.linker);
         let world = component.component_type();
         let imports = || world.imports(linker.engine()).map(|(name, _)| name);
         let exports = || world.exports(linker.engine()).map(|(name, _)| name);
@@ -101,23 +96,21 @@ impl Sandbox {
         if !exports().any(|name| name.starts_with("tenon:plugin/lifecycle@")) {
             return Err(LoadError::NotAPlugin);
         }
-        let plugin = linker
-            .instantiate_pre(&component)
-            .and_then(PluginPre::new)
-            .map_err(|error| {
-                let error = format!("{error:#}");
-                // Imports that hold only types need no definition, so the linker has to say which failed.
-                let unknown = imports()
-                    .find(|name| !is_provided(name) && error.contains(&format!("`{name}`")));
-                unknown.map_or(LoadError::Mismatch(error), |name| {
-                    LoadError::UnknownImport(name.into())
-                })
-            })?;
+        let plugin = linker.instantiate_pre(&component).and_then(PluginPre::new);
+        let plugin = plugin.map_err(|error| {
+            let error = format!("{error:#}");
+            // Imports that hold only types need no definition, so the linker has to say which failed.
+            match imports().find(|name| !is_provided(name) && error.contains(&format!("`{name}`")))
+            {
+                Some(unknown) => LoadError::UnknownImport(unknown.into()),
+                None => LoadError::Mismatch(error),
+            }
+        })?;
         Ok(Program {
             sandbox: self.clone(),
             plugin,
             declared_counts: Arc::default(),
-            symbols: Arc::new(Symbols::new(bytes, offset_map, origins)),
+            symbols: Arc::new(Symbols::new(bytes, offset_map, compiled.origins)),
             has_brakes: shortcuts.brakes.is_ok(),
             shortcuts,
         })
@@ -170,15 +163,9 @@ impl Sandbox {
 
 /// Before 1.0, versions are compatible when only their last number differs.
 fn check_version(interface: &str) -> Result<(), LoadError> {
-    let series = |version: &'_ str| {
-        version
-            .rsplit_once('.')
-            .map(|(series, _)| series.to_owned())
-    };
-    match interface
-        .strip_prefix("tenon:plugin/")
-        .and_then(|rest| rest.split_once('@'))
-    {
+    let series = |version: &str| Some(version.rsplit_once('.')?.0.to_owned());
+    let ours = interface.strip_prefix("tenon:plugin/");
+    match ours.and_then(|rest| rest.split_once('@')) {
         Some((_, version)) if series(version) != series(CONTRACT_VERSION) => {
             Err(LoadError::WrongVersion(version.into()))
         }
@@ -223,9 +210,8 @@ mod tests {
     fn a_component_in_an_unknown_form_is_compiled_whole_and_says_so() {
         let (sandbox, dir) = (Sandbox::new().unwrap(), tempfile::tempdir().unwrap());
         let (empty, file) = (b"\0asm\x0d\0\x01\0", dir.path().join("component"));
-        let shortcuts = sandbox
-            .try_shortcuts(empty, Reuse::LastSave(&file))
-            .unwrap();
+        let reuse = Reuse::LastSave(&file);
+        let shortcuts = sandbox.try_shortcuts(empty, reuse).unwrap();
         assert_eq!(shortcuts.patch, Err(CompileShortcutReason::UnknownForm));
         assert_eq!(shortcuts.brakes, Err(CompileShortcutReason::UnknownForm));
     }

@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use minisign::{KeyAlgorithm, PError, PublicKey, SecretKeyBox, SignatureBox};
+use minisign::KeyAlgorithm::Ed25519;
+use minisign::{PError, PublicKey, SecretKeyBox, SignatureBox};
 
 /// A new pair of keys, as text.
 pub struct KeyPair {
@@ -38,12 +39,9 @@ pub enum SigningError {
 /// Makes a pair of keys. With a `password`, the secret one is encrypted.
 pub fn generate_key(password: Option<&str>) -> Result<KeyPair, SigningError> {
     let generate = || -> Result<KeyPair, PError> {
-        let pair = match password {
-            Some(password) => minisign::KeyPair::generate_encrypted_keypair(
-                KeyAlgorithm::Ed25519,
-                Some(password.into()),
-            )?,
-            None => minisign::KeyPair::generate_unencrypted_keypair(KeyAlgorithm::Ed25519)?,
+        let pair = match password.map(String::from) {
+            None => minisign::KeyPair::generate_unencrypted_keypair(Ed25519)?,
+            password => minisign::KeyPair::generate_encrypted_keypair(Ed25519, password)?,
         };
         Ok(KeyPair {
             public: pair.pk.to_base64(),
@@ -78,30 +76,16 @@ pub fn verify(bytes: &[u8], signature: &str, keys: &[impl AsRef<str>]) -> Result
         .collect::<Result<Vec<_>, _>>()?;
     let signature = SignatureBox::from_string(signature)
         .map_err(|error| SigningError::Signature(error.to_string()))?;
-    let signer = keys
-        .iter()
-        .find(|key| key.keynum() == signature.keynum())
-        .ok_or_else(|| {
-            // minisign shows an id as a little-endian number.
-            SigningError::UnknownKey(
-                signature
-                    .keynum()
-                    .iter()
-                    .rev()
-                    .map(|byte| format!("{byte:02X}"))
-                    .collect(),
-            )
-        })?;
+    let signer = keys.iter().find(|key| key.keynum() == signature.keynum());
+    let signer = signer.ok_or_else(|| {
+        // minisign shows an id as a little-endian number.
+        let id = signature.keynum().iter().rev();
+        SigningError::UnknownKey(id.map(|byte| format!("{byte:02X}")).collect())
+    })?;
     let (quiet, echo_contents, allow_legacy) = (true, false, false);
-    minisign::verify(
-        signer,
-        &signature,
-        Cursor::new(bytes),
-        quiet,
-        echo_contents,
-        allow_legacy,
-    )
-    .map_err(|_| SigningError::Changed)
+    let data = Cursor::new(bytes);
+    minisign::verify(signer, &signature, data, quiet, echo_contents, allow_legacy)
+        .map_err(|_| SigningError::Changed)
 }
 
 #[cfg(test)]
@@ -114,27 +98,17 @@ mod tests {
         let signature = sign(b"plugin", &ours.secret, None).unwrap();
         let both = [&theirs.public, &ours.public];
         assert_eq!(verify(b"plugin", &signature, &both), Ok(()));
-        assert_eq!(
-            verify(b"plugin!", &signature, &both),
-            Err(SigningError::Changed)
-        );
+        let changed = verify(b"plugin!", &signature, &both);
+        assert_eq!(changed, Err(SigningError::Changed));
         for keys in [&both[..1], &[]] {
-            assert!(matches!(
-                verify(b"plugin", &signature, keys),
-                Err(SigningError::UnknownKey(_))
-            ));
+            let unlisted = verify(b"plugin", &signature, keys);
+            assert!(matches!(unlisted, Err(SigningError::UnknownKey(_))));
         }
-        assert!(matches!(
-            verify(b"plugin", "", &both),
-            Err(SigningError::Signature(_))
-        ));
-        assert_eq!(
-            verify(b"plugin", &signature, &["x"]),
-            Err(SigningError::PublicKey("x".into()))
-        );
-        assert!(matches!(
-            sign(b"plugin", &ours.public, None),
-            Err(SigningError::SecretKey(_))
-        ));
+        let unsigned = verify(b"plugin", "", &both);
+        assert!(matches!(unsigned, Err(SigningError::Signature(_))));
+        let with_no_key = verify(b"plugin", &signature, &["x"]);
+        assert_eq!(with_no_key, Err(SigningError::PublicKey("x".into())));
+        let with_public_key = sign(b"plugin", &ours.public, None);
+        assert!(matches!(with_public_key, Err(SigningError::SecretKey(_))));
     }
 }

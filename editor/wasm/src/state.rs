@@ -47,6 +47,7 @@ impl StoreData {
         let wasi = wasi::context(options)
             .map_err(|error| Fault::new(FaultCause::Invalid, format!("{error:#}")))?;
         let memory_bytes = options.budgets.memory_bytes;
+        let epochs = (!program.has_brakes).then(|| program.plugin.engine().clone());
         let state = Self {
             console: Console::new(options.log.clone()),
             table: ResourceTable::new(),
@@ -59,9 +60,7 @@ impl StoreData {
             seen: Stamp::default(),
             synced: false,
             panic: None,
-            watchdog_handle: WatchdogHandle::new(
-                (!program.has_brakes).then(|| program.plugin.engine().clone()),
-            ),
+            watchdog_handle: WatchdogHandle::new(epochs),
             scene: None,
         };
         let mut store = Store::new(program.plugin.engine(), state);
@@ -87,9 +86,8 @@ impl StoreData {
 impl LentScene {
     fn get(lent: &mut Option<Self>) -> Result<GuestScene<'_>, StopReason> {
         let Some(Self(scene)) = lent else {
-            return Err(StopReason::Invalid(
-                "it used the scene during a call that has none".into(),
-            ));
+            let text = "it used the scene during a call that has none";
+            return Err(StopReason::Invalid(text.into()));
         };
         // SAFETY: `with_scene` holds the only other reference, unused, for as long as this exists.
         // The result borrows `lent`, so there is one at a time and it ends with the import.

@@ -4,7 +4,7 @@
 //! line takes a backtrace, so here an address is looked up once.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use addr2line::Context;
 use addr2line::gimli::{self, Dwarf, EndianSlice, LittleEndian};
@@ -14,6 +14,7 @@ use wasmtime::FrameInfo;
 
 use crate::brakes::OffsetMap;
 use crate::console::cut_source;
+use crate::lock;
 use crate::patch::CodeOrigins;
 use crate::trace::is_by_author;
 
@@ -62,9 +63,7 @@ impl Symbols {
                 (Payload::CustomSection(section), Some(module))
                     if section.name().starts_with(".debug_") =>
                 {
-                    module
-                        .sections
-                        .insert(section.name().into(), section.data().into());
+                    (module.sections).insert(section.name().into(), section.data().into());
                 }
                 _ => {}
             }
@@ -79,16 +78,11 @@ impl Symbols {
 
     /// The calls that `frames` stand for, inlined ones included, innermost first.
     pub fn calls(&self, frames: &[FrameInfo]) -> Vec<Symbol> {
-        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut found = lock(&self.found);
         let mut tables = FastMap::default();
         let mut look_up = |offset: usize, is_innermost: bool| {
-            let module = self
-                .modules
-                .iter()
-                .find(|module| module.code.contains(&offset))?;
-            let tables = tables
-                .entry(module.code.start)
-                .or_insert_with(|| module.tables().ok());
+            let module = self.modules.iter().find(|it| it.code.contains(&offset))?;
+            let tables = (tables.entry(module.code.start)).or_insert_with(|| module.tables().ok());
             let (tables, address) = (tables.as_ref()?, (offset - module.code.start) as u64);
             let exact = symbols_at(tables, address).ok()?;
             let is_adrift = is_innermost && !exact.iter().any(is_by_author);
@@ -107,19 +101,12 @@ impl Symbols {
                 None => offset,
             };
             if let Some(offset) = offset {
-                calls.extend_from_slice(
-                    found
-                        .entry(offset)
-                        .or_insert_with(|| look_up(offset, start == 0).unwrap_or_default()),
-                );
+                let symbols = || look_up(offset, start == 0).unwrap_or_default();
+                calls.extend_from_slice(found.entry(offset).or_insert_with(symbols));
             }
             // The last is the function itself, for which line tables have only a short name.
-            let own = if calls.len() > start {
-                calls.pop()
-            } else {
-                None
-            }
-            .unwrap_or_default();
+            let has_symbols = calls.len() > start;
+            let own = calls.pop_if(|_| has_symbols).unwrap_or_default();
             calls.push(Symbol {
                 name: name.map(String::from).or(own.name),
                 ..own
@@ -152,9 +139,7 @@ fn symbols_at(tables: &LineTables<'_>, address: u64) -> gimli::Result<Vec<Symbol
     let mut frames = tables.find_frames(address).skip_all_loads()?;
     let mut symbols = Vec::new();
     while let Some(frame) = frames.next()? {
-        let name = frame
-            .function
-            .and_then(|function| Some(function.raw_name().ok()?.into_owned()));
+        let name = (frame.function).and_then(|it| Some(it.raw_name().ok()?.into_owned()));
         let source = frame.location.and_then(|at| {
             // Line 0 marks code that the compiler made up or merged.
             Some(SourceLine {
@@ -162,10 +147,8 @@ fn symbols_at(tables: &LineTables<'_>, address: u64) -> gimli::Result<Vec<Symbol
                 line: at.line.filter(|&line| line != 0)?,
             })
         });
-        symbols.push(Symbol {
-            name,
-            source: cut_source(source),
-        });
+        let source = cut_source(source);
+        symbols.push(Symbol { name, source });
     }
     Ok(symbols)
 }

@@ -56,13 +56,9 @@ pub(crate) fn lines(calls: &[Symbol]) -> Vec<String> {
     let mut lines: Vec<String> = (runs.by_ref().take(MAX_LINES))
         .map(|run| {
             let Symbol { name, source: at } = &run[0];
-            let name = format!(
-                "{:#}",
-                rustc_demangle::demangle(name.as_deref().unwrap_or("an unnamed function"))
-            );
-            let place = at
-                .as_ref()
-                .map_or_else(String::new, |at| format!(" at {at}"));
+            let name = name.as_deref().unwrap_or("an unnamed function");
+            let name = format!("{:#}", rustc_demangle::demangle(name));
+            let place = at.as_ref().map_or(String::new(), |at| format!(" at {at}"));
             let repeats = if run.len() > 1 { " (repeats)" } else { "" };
             format!("{}{place}{repeats}", cut(name, MAX_LINE_BYTES))
         })

@@ -37,10 +37,8 @@ pub(crate) fn context(options: &GuestOptions) -> Result<WasiCtx> {
     wasi.envs(&options.environment);
     for folder in &options.grants {
         let failure = || format!("the granted folder {} cannot be opened", folder.display());
-        let name = folder
-            .to_str()
-            .context("its name is not UTF-8")
-            .with_context(failure)?;
+        let name = folder.to_str().context("its name is not UTF-8");
+        let name = name.with_context(failure)?;
         wasi.preopened_dir(folder, name, FsPerms::ReadWrite)
             .with_context(failure)?;
     }
@@ -65,25 +63,17 @@ pub(crate) fn add_to_linker(linker: &mut Linker<StoreData>) -> Result<()> {
 
     let mut stdin = linker.instance(&format!("wasi:cli/stdin@{VERSION}"))?;
     stdin.func_wrap("get-stdin", |mut store: Caller<'_>, (): ()| {
-        Ok((store
-            .data_mut()
-            .table
-            .push::<DynInputStream>(Box::new(NoInput))?,))
+        let input: DynInputStream = Box::new(NoInput);
+        Ok((store.data_mut().table.push(input)?,))
     })?;
     for (name, stream) in [("stdout", Stream::Out), ("stderr", Stream::Err)] {
         let mut output = linker.instance(&format!("wasi:cli/{name}@{VERSION}"))?;
-        output.func_wrap(
-            &format!("get-{name}"),
-            move |mut store: Caller<'_>, (): ()| {
-                let StoreData { table, console, .. } = store.data_mut();
-                Ok(
-                    (
-                        table
-                            .push::<DynOutputStream>(Box::new(Printer(console.clone(), stream)))?,
-                    ),
-                )
-            },
-        )?;
+        let get = move |mut store: Caller<'_>, (): ()| {
+            let StoreData { table, console, .. } = store.data_mut();
+            let printer: DynOutputStream = Box::new(Printer(console.clone(), stream));
+            Ok((table.push(printer)?,))
+        };
+        output.func_wrap(&format!("get-{name}"), get)?;
     }
 
     // A stream cannot see the guest's stack, so the line that printed is found here.
@@ -98,10 +88,8 @@ pub(crate) fn add_to_linker(linker: &mut Linker<StoreData>) -> Result<()> {
     streams.func_wrap(
         "[method]output-stream.blocking-write-and-flush",
         |mut store: Caller<'_>, (stream, bytes)| {
-            let written = store
-                .data_mut()
-                .table
-                .blocking_write_and_flush(stream, bytes);
+            let table = &mut store.data_mut().table;
+            let written = table.blocking_write_and_flush(stream, bytes);
             after_write(store, written)
         },
     )
@@ -120,10 +108,8 @@ fn after_write(
 ) -> Result<(Result<(), streams::StreamError>,)> {
     if store.data().console.has_waiting() {
         let started = Instant::now();
-        let calls = store
-            .data()
-            .symbols
-            .calls(WasmBacktrace::capture(&store).frames());
+        let backtrace = WasmBacktrace::capture(&store);
+        let calls = store.data().symbols.calls(backtrace.frames());
         let state = store.data_mut();
         state.console.deliver(trace::authors_line(&calls));
         // The game does not pay for backtraces, so neither budget nor flood limit counts their time.
@@ -148,9 +134,8 @@ impl Pollable for NoInput {
 
 impl InputStream for NoInput {
     fn read(&mut self, _: usize) -> StreamResult<Bytes> {
-        Err(StreamError::Trap(
-            StopReason::Blocked("read standard input").into(),
-        ))
+        let reason = StopReason::Blocked("read standard input");
+        Err(StreamError::Trap(reason.into()))
     }
 }
 

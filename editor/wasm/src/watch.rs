@@ -1,8 +1,10 @@
 //! A view of running guests from other threads.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
+
+use crate::lock;
 
 /// Shows and cancels the calls of the guests that were given a clone of it.
 #[derive(Clone, Debug, Default)]
@@ -26,12 +28,12 @@ struct RunningCall {
 impl GuestMonitor {
     /// How long the call now running has taken.
     pub fn busy_for(&self) -> Option<Duration> {
-        self.calls().first().map(|call| call.started.elapsed())
+        lock(&self.0.calls).first().map(|it| it.started.elapsed())
     }
 
     /// Ends the call now running, if there is one, with a fault. Later calls are not affected.
     pub fn cancel(&self) {
-        for call in self.calls().iter_mut() {
+        for call in lock(&self.0.calls).iter_mut() {
             call.cancelled = true;
         }
     }
@@ -47,7 +49,7 @@ impl GuestMonitor {
 
     pub(crate) fn enter(&self, started: Instant) -> CallRegistration {
         let id = self.0.next_id.fetch_add(1, Relaxed);
-        self.calls().push(RunningCall {
+        lock(&self.0.calls).push(RunningCall {
             id,
             started,
             cancelled: false,
@@ -56,10 +58,6 @@ impl GuestMonitor {
             watch: self.clone(),
             id,
         }
-    }
-
-    fn calls(&self) -> MutexGuard<'_, Vec<RunningCall>> {
-        self.0.calls.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -71,15 +69,13 @@ pub(crate) struct CallRegistration {
 
 impl CallRegistration {
     pub fn is_cancelled(&self) -> bool {
-        self.watch
-            .calls()
-            .iter()
-            .any(|call| call.id == self.id && call.cancelled)
+        let calls = lock(&self.watch.0.calls);
+        calls.iter().any(|it| it.id == self.id && it.cancelled)
     }
 }
 
 impl Drop for CallRegistration {
     fn drop(&mut self) {
-        self.watch.calls().retain(|call| call.id != self.id);
+        lock(&self.watch.0.calls).retain(|call| call.id != self.id);
     }
 }

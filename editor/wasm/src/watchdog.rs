@@ -1,7 +1,7 @@
 //! A thread that times the calls into guests, and stops those that run too long.
 
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
@@ -11,13 +11,10 @@ use wasmtime::Engine;
 use crate::brakes::INVALID_POINTER;
 use crate::fault::StopReason;
 use crate::limits::CallTimer;
+use crate::lock;
 use crate::memory::MemoryView;
 
 const TICK: Duration = Duration::from_millis(10);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// It sleeps while no guest runs, and ends when this is dropped.
 pub(crate) struct Watchdog {
@@ -45,10 +42,8 @@ impl Watchdog {
                 }
             }
         };
-        let handle = thread::Builder::new()
-            .name("tenon-watchdog".into())
-            .spawn(watch)?;
-        let thread = handle.thread().clone();
+        let builder = thread::Builder::new().name("tenon-watchdog".into());
+        let thread = builder.spawn(watch)?.thread().clone();
         Ok(Self { running, thread })
     }
 

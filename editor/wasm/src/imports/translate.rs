@@ -46,12 +46,10 @@ impl Translation<'_> {
     /// A value of the shape `current`, as one of the shape `earlier`.
     pub fn as_seen(&self, earlier: &Shape, current: &Shape, held: &Value) -> Value {
         match (earlier, current, held) {
-            (Shape::List(earlier), Shape::List(current), Value::List(items)) => Value::List(
-                items
-                    .iter()
-                    .map(|it| self.as_seen(earlier, current, it))
-                    .collect(),
-            ),
+            (Shape::List(earlier), Shape::List(current), Value::List(items)) => {
+                let items = items.iter().map(|it| self.as_seen(earlier, current, it));
+                Value::List(items.collect())
+            }
             (Shape::Option(earlier), Shape::Option(current), _) => (held.as_option())
                 .map_or(Value::Null, |it| self.as_seen(earlier, current, it).some()),
             _ => match self.bodies(earlier, current) {
@@ -59,26 +57,16 @@ impl Translation<'_> {
                     let entries = known.iter().map(|known| {
                         let field = find_field(fields, &known.name).expect(FITS);
                         let held = held.get(&field.name).expect(FITS);
-                        (
-                            known.name.clone(),
-                            self.as_seen(&known.shape, &field.shape, held),
-                        )
+                        let seen = self.as_seen(&known.shape, &field.shape, held);
+                        (known.name.clone(), seen)
                     });
                     Value::Map(entries.collect())
                 }
-                Some((
-                    Body::Enum {
-                        variants: known,
-                        default,
-                    },
-                    Body::Enum { variants, .. },
-                )) => {
+                Some((Body::Enum { variants, default }, Body::Enum { variants: all, .. })) => {
                     let (name, data) = held.as_variant().expect(FITS);
-                    let variant = find_variant(variants, name).expect(FITS);
-                    match known
-                        .iter()
-                        .find(|it| is_called(&variant.name, &variant.was, &it.name))
-                    {
+                    let variant = find_variant(all, name).expect(FITS);
+                    let is_it = |it: &&Variant| is_called(&variant.name, &variant.was, &it.name);
+                    match variants.iter().find(is_it) {
                         Some(known) => variant_value(known, || {
                             let (earlier, current) = (known.data.as_ref()?, variant.data.as_ref()?);
                             Some(self.as_seen(earlier, current, data?))
@@ -93,14 +81,13 @@ impl Translation<'_> {
 
     /// `held`, with what the guest changed in the value that it has `written`.
     fn merged(&self, earlier: &Shape, current: &Shape, written: &Value, held: &Value) -> Value {
-        match (earlier, current, written, held) {
-            (
-                Shape::List(earlier),
-                Shape::List(current),
-                Value::List(written),
-                Value::List(held),
-            ) => Value::List(self.merged_items(earlier, current, written, held)),
-            (Shape::Option(earlier), Shape::Option(current), ..) => {
+        if let (Shape::List(earlier), Shape::List(current)) = (earlier, current)
+            && let (Value::List(written), Value::List(held)) = (written, held)
+        {
+            return Value::List(self.merged_items(earlier, current, written, held));
+        }
+        match (earlier, current) {
+            (Shape::Option(earlier), Shape::Option(current)) => {
                 let blank = current.blank(self.current);
                 let held = held.as_option().unwrap_or(&blank);
                 (written.as_option()).map_or(Value::Null, |it| {
@@ -111,32 +98,23 @@ impl Translation<'_> {
                 Some((Body::Struct(known), Body::Struct(fields))) => {
                     let entries = fields.iter().map(|field| {
                         let held = held.get(&field.name).expect(FITS);
-                        let known = known
-                            .iter()
-                            .find(|it| is_called(&field.name, &field.was, &it.name));
-                        let value = known.map_or_else(
-                            || held.clone(),
-                            |known| {
-                                let written = written.get(&known.name).expect(FITS);
-                                self.merged(&known.shape, &field.shape, written, held)
-                            },
-                        );
+                        let is_it = |it: &&Field| is_called(&field.name, &field.was, &it.name);
+                        let Some(known) = known.iter().find(is_it) else {
+                            return (field.name.clone(), held.clone());
+                        };
+                        let written = written.get(&known.name).expect(FITS);
+                        let value = self.merged(&known.shape, &field.shape, written, held);
                         (field.name.clone(), value)
                     });
                     Value::Map(entries.collect())
                 }
                 // A variant that the guest does not know stays, unless it chose another than it saw.
                 Some(_) if self.as_seen(earlier, current, held) == *written => held.clone(),
-                Some((
-                    Body::Enum {
-                        variants: known, ..
-                    },
-                    Body::Enum { variants, .. },
-                )) => {
+                Some((Body::Enum { variants, .. }, Body::Enum { variants: all, .. })) => {
                     let (name, data) = written.as_variant().expect(FITS);
-                    let variant = find_variant(variants, name).expect(FITS);
+                    let variant = find_variant(all, name).expect(FITS);
                     variant_value(variant, || {
-                        let earlier = find_variant(known, name)?.data.as_ref()?;
+                        let earlier = find_variant(variants, name)?.data.as_ref()?;
                         let current = variant.data.as_ref()?;
                         let blank = current.blank(self.current);
                         let held = held.get(&variant.name).unwrap_or(&blank);
@@ -178,10 +156,8 @@ impl Translation<'_> {
         let (&Shape::Defined(earlier), &Shape::Defined(current)) = (earlier, current) else {
             return None;
         };
-        Some((
-            &self.earlier[earlier as usize].body,
-            &self.current[current as usize].body,
-        ))
+        let earlier = &self.earlier[earlier as usize];
+        Some((&earlier.body, &self.current[current as usize].body))
     }
 }
 

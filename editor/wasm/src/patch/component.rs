@@ -54,17 +54,15 @@ pub(super) fn with_patch(
                 let mut types = CoreTypeSection::new();
                 types.ty().module(base);
                 out.section(&types);
-                out.section(
-                    ComponentImportSection::new().import(BASE, ComponentTypeRef::Module(0)),
-                );
+                let mut imports = ComponentImportSection::new();
+                out.section(imports.import(BASE, ComponentTypeRef::Module(0)));
             }
             Payload::InstanceSection(reader) => {
                 let mut section = InstanceSection::new();
                 for instance in reader {
                     match instance.ok()? {
                         Instance::Instantiate { module_index, args } => {
-                            let args = args
-                                .iter()
+                            let args = (args.iter())
                                 .map(|arg| (arg.name, ModuleArg::Instance(moved(arg.index, main))));
                             section.instantiate(module_index + 1, args.collect::<Vec<_>>());
                             if module_index == 0 {
@@ -73,8 +71,7 @@ pub(super) fn with_patch(
                             }
                         }
                         Instance::FromExports(exports) => {
-                            let exports = exports
-                                .iter()
+                            let exports = (exports.iter())
                                 .map(|it| Some((it.name, kind(it.kind)?, it.index)));
                             section.export_items(exports.collect::<Option<Vec<_>>>()?);
                         }
@@ -84,15 +81,9 @@ pub(super) fn with_patch(
                 out.section(&section);
             }
             Payload::ComponentAliasSection(reader) => {
-                let aliases: Vec<_> = reader
-                    .into_iter_with_offsets()
-                    .collect::<Result<_, _>>()
-                    .ok()?;
-                let ends = aliases
-                    .iter()
-                    .skip(1)
-                    .map(|(start, _)| *start)
-                    .chain([range.end]);
+                let aliases =
+                    Result::<Vec<_>, _>::from_iter(reader.into_iter_with_offsets()).ok()?;
+                let ends = aliases.iter().skip(1).map(|it| it.0).chain([range.end]);
                 for ((start, alias), end) in aliases.iter().zip(ends) {
                     if let ComponentAlias::CoreInstanceExport {
                         kind: of,
@@ -109,10 +100,8 @@ pub(super) fn with_patch(
                     } else {
                         // A section of this one alias, as it was.
                         let id = ComponentSectionId::Alias.into();
-                        out.section(&RawSection {
-                            id,
-                            data: &[&[1], &component[*start..end]].concat(),
-                        });
+                        let data = &[&[1], &component[*start..end]].concat();
+                        out.section(&RawSection { id, data });
                     }
                 }
             }
@@ -120,10 +109,8 @@ pub(super) fn with_patch(
             // These hold only names, by indices that have moved.
             Payload::CustomSection(_) => {}
             _ => {
-                _ = out.section(&RawSection {
-                    id,
-                    data: component.get(range)?,
-                })
+                let data = component.get(range)?;
+                out.section(&RawSection { id, data });
             }
         }
     }

@@ -12,7 +12,7 @@ use wasmparser::ExternalKind;
 use super::BASE;
 use super::module::{Global, IndexSpace, ParsedModule, Signature};
 
-const fn global_type(mutable: bool) -> GlobalType {
+pub(super) const fn global_type(mutable: bool) -> GlobalType {
     GlobalType {
         val_type: ValType::I32,
         mutable,
@@ -20,7 +20,7 @@ const fn global_type(mutable: bool) -> GlobalType {
     }
 }
 
-fn table_type(minimum: u64) -> TableType {
+pub(super) fn table_type(minimum: u64) -> TableType {
     TableType {
         element_type: RefType::FUNCREF,
         table64: false,
@@ -37,42 +37,30 @@ fn shared_state(
 ) -> impl Iterator<Item = (String, EntityType)> {
     let variables = (0..parsed.layout.variables.len())
         .map(|place| (format!("g{place}"), global_type(true).into()));
-    let (memory, table) = (
-        parsed.layout.memory_type().into(),
-        table_type(table_size).into(),
-    );
-    [("memory".into(), memory), ("table".into(), table)]
-        .into_iter()
-        .chain(variables)
+    let memory = ("memory".into(), parsed.layout.memory_type().into());
+    let table = ("table".into(), table_type(table_size).into());
+    [memory, table].into_iter().chain(variables)
 }
 
 fn copy(module: &mut Module, parsed: &ParsedModule<'_>, ids: &[SectionId]) {
-    for (id, range) in parsed
-        .sections
-        .iter()
-        .filter(|(id, _)| ids.iter().any(|&it| it as u8 == *id))
-    {
-        module.section(&RawSection {
-            id: *id,
-            data: &parsed.bytes[range.clone()],
-        });
+    for (id, range) in parsed.sections.iter().cloned() {
+        if ids.iter().any(|&it| it as u8 == id) {
+            let data = &parsed.bytes[range];
+            module.section(&RawSection { id, data });
+        }
     }
 }
 
 /// The module without its data, and where its code section's contents start.
 pub(super) fn base(parsed: &ParsedModule<'_>, table_size: u64) -> (Vec<u8>, usize) {
     let mut module = Module::new();
-    copy(
-        &mut module,
-        parsed,
-        &[SectionId::Type, SectionId::Import, SectionId::Function],
-    );
+    let declarations = [SectionId::Type, SectionId::Import, SectionId::Function];
+    copy(&mut module, parsed, &declarations);
     module.section(TableSection::new().table(table_type(table_size)));
     copy(&mut module, parsed, &[SectionId::Memory, SectionId::Global]);
     let mut exports = ExportSection::new();
-    exports
-        .export("memory", ExportKind::Memory, 0)
-        .export("table", ExportKind::Table, 0);
+    exports.export("memory", ExportKind::Memory, 0);
+    exports.export("table", ExportKind::Table, 0);
     for (global, index) in parsed.globals.iter().zip(0..) {
         if let Global::Variable(place) = global {
             exports.export(&format!("g{place}"), ExportKind::Global, index);
@@ -96,9 +84,7 @@ pub(super) fn base_type(
 ) -> ModuleType {
     let mut module = ModuleType::new();
     for [parameters, results] in &parsed.types {
-        module
-            .ty()
-            .function(parameters.iter().copied(), results.iter().copied());
+        (module.ty()).function(parameters.iter().copied(), results.iter().copied());
     }
     let function = |signature: &Signature| {
         let index = parsed.types.iter().position(|it| it == signature);
@@ -135,20 +121,11 @@ pub(super) fn patch(
     let own: Vec<u32> = (0..matches.len() as u32)
         .filter(|&index| matches[index as usize].is_none())
         .collect();
-    let called = own
-        .iter()
-        .flat_map(|&index| new.functions[index as usize].callees());
+    let called = (own.iter()).flat_map(|&index| new.functions[index as usize].callees());
     let in_table = entries.iter().map(|&(_, function)| function);
-    let exported = new
-        .exports
-        .iter()
-        .filter(|export| export.1 == ExternalKind::Func);
-    let used: BTreeSet<u32> = called
-        .chain(in_table)
-        .chain(exported.map(|export| export.2))
-        .collect();
-    let borrowed: Vec<_> = used
-        .iter()
+    let exported = new.exports.iter().filter(|it| it.1 == ExternalKind::Func);
+    let used = BTreeSet::from_iter(called.chain(in_table).chain(exported.map(|it| it.2)));
+    let borrowed: Vec<_> = (used.iter())
         .filter_map(|&index| Some((index, (*matches.get(index as usize)?)?)))
         .collect();
 
@@ -173,36 +150,24 @@ pub(super) fn patch(
         imports.import(BASE, &name, entity);
     }
     for &(index, matched) in &borrowed {
-        imports.import(
-            BASE,
-            &matched.to_string(),
-            EntityType::Function(new.functions[index as usize].type_index),
-        );
+        let entity = EntityType::Function(new.functions[index as usize].type_index);
+        imports.import(BASE, &matched.to_string(), entity);
     }
     let (mut exports, mut elements) = (ExportSection::new(), ElementSection::new());
     for &(name, kind, index) in &new.exports {
-        match kind {
-            ExternalKind::Func => {
-                exports.export(name, ExportKind::Func, *functions.get(index as usize)?)
-            }
-            ExternalKind::Global => {
-                exports.export(name, ExportKind::Global, *globals.get(index as usize)?)
-            }
-            ExternalKind::Memory => exports.export(name, ExportKind::Memory, index),
-            ExternalKind::Table => exports.export(name, ExportKind::Table, index),
+        let (kind, index) = match kind {
+            ExternalKind::Func => (ExportKind::Func, *functions.get(index as usize)?),
+            ExternalKind::Global => (ExportKind::Global, *globals.get(index as usize)?),
+            ExternalKind::Memory => (ExportKind::Memory, index),
+            ExternalKind::Table => (ExportKind::Table, index),
             _ => return None,
         };
+        exports.export(name, kind, index);
     }
     for run in entries.chunk_by(|before, next| next.0.checked_sub(before.0) == Some(1)) {
-        let entries: Option<Vec<_>> = run
-            .iter()
-            .map(|&(_, index)| functions.get(index as usize).copied())
-            .collect();
-        elements.active(
-            None,
-            &ConstExpr::i32_const(run[0].0),
-            Elements::Functions(entries?.into()),
-        );
+        let placed = |&(_, index): &(i32, u32)| functions.get(index as usize).copied();
+        let entries = Elements::Functions(run.iter().map(placed).collect::<Option<_>>()?);
+        elements.active(None, &ConstExpr::i32_const(run[0].0), entries);
     }
     let (mut code, mut ends) = (CodeSection::new(), Vec::new());
     for &index in &own {
@@ -214,11 +179,8 @@ pub(super) fn patch(
                 IndexSpace::Global => globals[operand.index as usize],
                 IndexSpace::Type => operand.index,
             };
-            let (at, width) = (
-                operand.bytes.start - function.body.start,
-                operand.bytes.len(),
-            );
-            overwrite(&mut body[at..at + width], index)?;
+            let at = operand.bytes.start - function.body.start;
+            overwrite(&mut body[at..at + operand.bytes.len()], index)?;
         }
         declared.function(function.type_index);
         ends.push((index, code.raw(&body).byte_len(), body.len()));
@@ -235,9 +197,7 @@ pub(super) fn patch(
         .section(&code);
     let code_start = module.len() - code.byte_len();
     copy(&mut module, new, &[SectionId::Data]);
-    let bodies = ends
-        .into_iter()
-        .map(|(index, end, len)| (index, code_start + end - len));
+    let bodies = (ends.into_iter()).map(|(index, end, len)| (index, code_start + end - len));
     Some(PatchModule {
         module: module.finish(),
         borrowed,

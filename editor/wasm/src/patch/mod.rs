@@ -20,8 +20,9 @@ use tenon_schema::FastMap;
 use tenon_splice::main_module;
 use wasmtime::{Engine, FrameInfo, Module};
 
-use self::module::{ParsedModule, Signature};
-use crate::{CompileShortcutReason, code_cache};
+use self::module::ParsedModule;
+use crate::CompileShortcutReason::{self, NoBase, OutgrewBase, TooMuchChanged, UnknownForm};
+use crate::code_cache;
 
 /// The name under which a patched component imports its base.
 pub(crate) const BASE: &str = "base";
@@ -87,19 +88,17 @@ pub(crate) fn patch(
     base_file: &Path,
 ) -> Result<PatchedComponent, CompileShortcutReason> {
     let new = main_module(component).and_then(|module| ParsedModule::read(component, module));
-    let new = new.ok_or(CompileShortcutReason::UnknownForm)?;
+    let new = new.ok_or(UnknownForm)?;
     let old = base.take().or_else(|| BaseModule::open(engine, base_file));
-    let reused = old.ok_or(CompileShortcutReason::NoBase).and_then(|old| {
-        let matches = old
-            .matches(&new)
-            .ok_or(CompileShortcutReason::OutgrewBase)?;
+    let reused = old.ok_or(NoBase).and_then(|old| {
+        let matches = old.matches(&new).ok_or(OutgrewBase)?;
         let functions = new.functions.iter().zip(&matches);
         let own = functions.filter(|(_, matched)| matched.is_none());
         let bytes: usize = own.map(|(function, _)| function.body.len()).sum();
         tracing::debug!(changed_bytes = bytes);
         match bytes {
             ..=MAX_PATCH_BYTES => Ok((old, matches)),
-            _ => Err(CompileShortcutReason::TooMuchChanged(bytes)),
+            _ => Err(TooMuchChanged(bytes)),
         }
     });
     let reused_base = reused.as_ref().map(drop).map_err(Clone::clone);
@@ -121,19 +120,11 @@ pub(crate) fn patch(
         matched.is_none() || matched != base.entries.get(&place).copied()
     };
     let entries: Vec<_> = new.entries.iter().copied().filter(is_new).collect();
-    let patch = encode::patch(&new, &matches, &entries, base.table_size)
-        .ok_or(CompileShortcutReason::UnknownForm)?;
-    let wanted: Vec<(u32, &Signature)> = patch
-        .borrowed
-        .iter()
-        .map(|&(own, matched)| (matched, new.signature(own)))
-        .collect();
-    let (patched, at) = component::with_patch(
-        component,
-        &patch.module,
-        &encode::base_type(&new, &wanted, base.table_size),
-    )
-    .ok_or(CompileShortcutReason::UnknownForm)?;
+    let patch = encode::patch(&new, &matches, &entries, base.table_size).ok_or(UnknownForm)?;
+    let wanted = (patch.borrowed.iter()).map(|&(own, matched)| (matched, new.signature(own)));
+    let base_type = encode::base_type(&new, &Vec::from_iter(wanted), base.table_size);
+    let patched = component::with_patch(component, &patch.module, &base_type);
+    let (patched, at) = patched.ok_or(UnknownForm)?;
 
     let origin = |index: usize, start: usize| {
         let function = &new.functions[index];
@@ -148,10 +139,7 @@ pub(crate) fn patch(
         .filter_map(|(index, matched)| Some(origin(index, base.starts[(*matched)? as usize])));
     let mut in_base: Vec<_> = in_base.collect();
     in_base.sort_by_key(|body| body.compiled.start);
-    let in_patch = patch
-        .bodies
-        .iter()
-        .map(|&(index, start)| origin(index as usize, at + start));
+    let in_patch = (patch.bodies.iter()).map(|&(index, start)| origin(index as usize, at + start));
     Ok(PatchedComponent {
         reused_base,
         component: patched,
@@ -166,12 +154,8 @@ pub(crate) fn patch(
 impl BaseModule {
     fn open(engine: &Engine, base_file: &Path) -> Option<Self> {
         let component = fs::read(base_file).ok()?;
-        Self::compile(
-            engine,
-            &ParsedModule::read(&component, main_module(&component)?)?,
-            base_file,
-        )
-        .ok()
+        let parsed = ParsedModule::read(&component, main_module(&component)?)?;
+        Self::compile(engine, &parsed, base_file).ok()
     }
 
     fn compile(
@@ -183,16 +167,10 @@ impl BaseModule {
         let table_size = parsed.table_size + SPARE_TABLE_ENTRIES;
         let (bytes, code_start) = encode::base(parsed, table_size);
         let mut by_identity: FastMap<_, Vec<u32>> = FastMap::default();
-        for (function, index) in parsed
-            .functions
-            .iter()
-            .zip(0..)
-            .skip(parsed.layout.imports.len())
-        {
-            by_identity
-                .entry(parsed.identity(function))
-                .or_default()
-                .push(index);
+        let (functions, imports) = (&parsed.functions, parsed.layout.imports.len());
+        for (function, index) in functions.iter().zip(0..).skip(imports) {
+            let identity = parsed.identity(function);
+            by_identity.entry(identity).or_default().push(index);
         }
         let start =
             |body: &Range<usize>| (body.start + code_start).saturating_sub(parsed.code.start);
@@ -202,16 +180,8 @@ impl BaseModule {
             table_size,
             entries: parsed.entries.iter().copied().collect(),
             by_identity,
-            callees: parsed
-                .functions
-                .iter()
-                .map(|function| function.callees().collect())
-                .collect(),
-            starts: parsed
-                .functions
-                .iter()
-                .map(|function| start(&function.body))
-                .collect(),
+            callees: functions.iter().map(|it| it.callees().collect()).collect(),
+            starts: functions.iter().map(|it| start(&it.body)).collect(),
         })
     }
 
@@ -239,13 +209,9 @@ impl BaseModule {
                 .callees()
                 .for_each(|callee| callers[callee as usize].push(index));
             let calls_matches = |matched: u32| {
-                let theirs = self.callees[matched as usize]
-                    .iter()
-                    .map(|&callee| Some(callee));
-                function
-                    .callees()
-                    .map(|callee| matches[callee as usize])
-                    .eq(theirs)
+                let theirs = self.callees[matched as usize].iter().copied().map(Some);
+                let ours = function.callees().map(|callee| matches[callee as usize]);
+                ours.eq(theirs)
             };
             changed.extend((!matches[index].is_none_or(calls_matches)).then_some(index));
         }

@@ -84,10 +84,7 @@ pub(super) enum IndexSpace {
 
 impl ParsedFunction<'_> {
     pub fn callees(&self) -> impl Iterator<Item = u32> {
-        let calls = self
-            .operands
-            .iter()
-            .filter(|operand| operand.space == IndexSpace::Function);
+        let calls = (self.operands.iter()).filter(|it| it.space == IndexSpace::Function);
         calls.map(|operand| operand.index)
     }
 }
@@ -102,13 +99,11 @@ impl<'a> ParsedModule<'a> {
         let mut bodies = 0;
         for payload in Parser::new(module.start as u64).parse_all(&bytes[module]) {
             let payload = payload.ok()?;
-            parsed
-                .sections
-                .extend(payload.as_section().filter(|(id, _)| *id != 0));
+            let section = payload.as_section().filter(|(id, _)| *id != 0);
+            parsed.sections.extend(section);
             if let Payload::CodeSectionEntry(body) = payload {
-                let function = parsed
-                    .functions
-                    .get_mut(parsed.layout.imports.len() + bodies)?;
+                let index = parsed.layout.imports.len() + bodies;
+                let function = parsed.functions.get_mut(index)?;
                 (function.body, function.operands) = (body.range(), operands(bytes, &body)?);
                 bodies += 1;
             } else {
@@ -123,10 +118,7 @@ impl<'a> ParsedModule<'a> {
         let exists = |space, index: u32| (index as usize) < count(space);
         let is_sound = parsed.functions.iter().all(|function| {
             exists(IndexSpace::Type, function.type_index)
-                && function
-                    .operands
-                    .iter()
-                    .all(|operand| exists(operand.space, operand.index))
+                && (function.operands.iter()).all(|it| exists(it.space, it.index))
         });
         let is_whole = parsed.table_size > 0 && parsed.layout.memory.0 > 0;
         (is_sound && is_whole).then_some(parsed)
@@ -148,21 +140,14 @@ impl<'a> ParsedModule<'a> {
                         return None;
                     };
                     let signature = self.types.get(type_index as usize)?.clone();
-                    self.layout
-                        .imports
-                        .push((import.module.into(), import.name.into(), signature));
-                    self.functions.push(ParsedFunction {
-                        type_index,
-                        ..ParsedFunction::default()
-                    });
+                    let import = (import.module.into(), import.name.into(), signature);
+                    self.layout.imports.push(import);
+                    self.declare_function(type_index);
                 }
             }
             Payload::FunctionSection(functions) => {
                 for type_index in functions {
-                    self.functions.push(ParsedFunction {
-                        type_index: type_index.ok()?,
-                        ..ParsedFunction::default()
-                    });
+                    self.declare_function(type_index.ok()?);
                 }
             }
             Payload::TableSection(tables) if tables.count() == 1 => {
@@ -183,9 +168,7 @@ impl<'a> ParsedModule<'a> {
                         true => Global::Variable(self.layout.variables.len() as u32),
                         false => Global::Constant(value),
                     });
-                    self.layout
-                        .variables
-                        .extend(global.ty.mutable.then_some(value));
+                    (self.layout.variables).extend(global.ty.mutable.then_some(value));
                 }
             }
             Payload::ExportSection(exports) => {
@@ -202,9 +185,8 @@ impl<'a> ParsedModule<'a> {
                     else {
                         return None;
                     };
-                    for (function, place) in
-                        items.into_iter().zip(constant(&offset_expr)?..i32::MAX)
-                    {
+                    let places = constant(&offset_expr)?..i32::MAX;
+                    for (function, place) in items.into_iter().zip(places) {
                         self.entries.push((place, function.ok()?));
                     }
                 }
@@ -238,6 +220,13 @@ impl<'a> ParsedModule<'a> {
         Some(())
     }
 
+    fn declare_function(&mut self, type_index: u32) {
+        self.functions.push(ParsedFunction {
+            type_index,
+            ..ParsedFunction::default()
+        });
+    }
+
     pub fn signature(&self, function: u32) -> &Signature {
         &self.types[self.functions[function as usize].type_index as usize]
     }
@@ -247,9 +236,7 @@ impl<'a> ParsedModule<'a> {
         use wasm_encoder::Encode;
         let mut identity = Vec::with_capacity(function.name.len() + function.body.len() + 32);
         let signature = |index: u32, out: &mut Vec<u8>| {
-            self.types[index as usize]
-                .iter()
-                .for_each(|list| list.encode(out))
+            (self.types[index as usize].iter()).for_each(|list| list.encode(out))
         };
         function.name.encode(&mut identity);
         signature(function.type_index, &mut identity);

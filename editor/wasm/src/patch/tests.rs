@@ -4,8 +4,8 @@ use wasm_encoder::{
     Alias, CanonicalFunctionSection, CodeSection, Component, ComponentAliasSection,
     ComponentExportKind, ComponentExportSection, ComponentTypeSection, ConstExpr, DataSection,
     ElementSection, Elements, ExportKind, ExportSection, Function, FunctionSection, GlobalSection,
-    GlobalType, InstanceSection, MemArg, MemorySection, ModuleArg, ModuleSection, PrimitiveValType,
-    RefType, TableSection, TableType, TypeSection, ValType,
+    InstanceSection, MemArg, MemorySection, ModuleArg, ModuleSection, PrimitiveValType,
+    TableSection, TypeSection, ValType,
 };
 use wasmtime::Store;
 use wasmtime::component::Linker;
@@ -57,11 +57,8 @@ impl Program {
 
     fn module(&self) -> wasm_encoder::Module {
         let count = self.functions.len() as u32;
-        let (mut types, mut declared, mut code) = (
-            TypeSection::new(),
-            FunctionSection::new(),
-            CodeSection::new(),
-        );
+        let (mut types, mut declared) = (TypeSection::new(), FunctionSection::new());
+        let mut code = CodeSection::new();
         types.ty().function([], [ValType::I32]);
         for (terms, index) in self.functions.iter().zip(0..) {
             let mut function = Function::new([]);
@@ -96,27 +93,12 @@ impl Program {
             code.function(&function);
         }
         let mut globals = GlobalSection::new();
-        for (mutable, value) in [
-            (false, self.constants[0]),
-            (true, 5),
-            (false, self.constants[1]),
-        ] {
-            globals.global(
-                GlobalType {
-                    val_type: ValType::I32,
-                    mutable,
-                    shared: false,
-                },
-                &ConstExpr::i32_const(value),
-            );
+        let [first, second] = self.constants;
+        for (mutable, value) in [(false, first), (true, 5), (false, second)] {
+            globals.global(encode::global_type(mutable), &ConstExpr::i32_const(value));
         }
-        let table = TableType {
-            element_type: RefType::FUNCREF,
-            table64: false,
-            minimum: count.into(),
-            maximum: None,
-            shared: false,
-        };
+        let table = encode::table_type(count.into());
+        let entries = Elements::Functions((0..count).collect());
         let memory = module::ModuleLayout {
             memory: (1, None),
             ..module::ModuleLayout::default()
@@ -130,11 +112,7 @@ impl Program {
             .section(MemorySection::new().memory(memory))
             .section(&globals)
             .section(ExportSection::new().export("run", ExportKind::Func, 0))
-            .section(ElementSection::new().active(
-                None,
-                &ConstExpr::i32_const(0),
-                Elements::Functions((0..count).collect()),
-            ))
+            .section(ElementSection::new().active(None, &ConstExpr::i32_const(0), entries))
             .section(&code)
             .section(DataSection::new().active(0, &ConstExpr::i32_const(8), [self.data]));
         module
@@ -151,18 +129,14 @@ impl Program {
             kind: ExportKind::Func,
             name: "run",
         };
+        let mut exports = ComponentExportSection::new();
         component
             .section(&ModuleSection(&self.module()))
             .section(InstanceSection::new().instantiate(0, [("", ModuleArg::Instance(0)); 0]))
             .section(ComponentAliasSection::new().alias(run))
             .section(&types)
             .section(CanonicalFunctionSection::new().lift(0, 0, []))
-            .section(ComponentExportSection::new().export(
-                "run",
-                ComponentExportKind::Func,
-                0,
-                None,
-            ));
+            .section(exports.export("run", ComponentExportKind::Func, 0, None));
         component.finish()
     }
 }
@@ -173,10 +147,8 @@ fn run(engine: &Engine, component: &[u8], base: Option<&Module>) -> i32 {
         .for_each(|base| linker.root().module(BASE, base).unwrap());
     let component = wasmtime::component::Component::from_binary(engine, component).unwrap();
     let instance = linker.instantiate(&mut store, &component).unwrap();
-    let run = instance
-        .get_typed_func::<(), (i32,)>(&mut store, "run")
-        .unwrap();
-    run.call(&mut store, ()).unwrap().0
+    let run = instance.get_typed_func::<(), (i32,)>(&mut store, "run");
+    run.unwrap().call(&mut store, ()).unwrap().0
 }
 
 #[test]
@@ -186,17 +158,13 @@ fn a_patched_component_computes_what_the_whole_one_does() {
     let dir = tempfile::tempdir().unwrap();
     for number in 0..40 {
         let kept = dir.path().join(number.to_string());
-        let functions = (0..10)
-            .map(|_| [(); 3].map(|()| term(&mut random)))
-            .collect();
-        let (mut program, mut base) = (
-            Program {
-                functions,
-                constants: [0, 1],
-                data: 1,
-            },
-            None,
-        );
+        let functions = (0..10).map(|_| [(); 3].map(|()| term(&mut random)));
+        let mut program = Program {
+            functions: functions.collect(),
+            constants: [0, 1],
+            data: 1,
+        };
+        let mut base = None;
         for _ in 0..6 {
             let whole = program.component();
             // As after a launch.

@@ -12,10 +12,8 @@ use crate::rig::Rig;
 #[test]
 fn bare_guests_behave_alike() {
     let built = cargo_build(&repository().join("examples/bare-rust"), "", &["--locked"]);
-    let others: Vec<_> = env::var_os("TENON_BARE_GUESTS")
-        .iter()
-        .flat_map(env::split_paths)
-        .collect();
+    let others = env::var_os("TENON_BARE_GUESTS");
+    let others = others.iter().flat_map(env::split_paths);
     for path in [built.join("bare_rust.wasm")].into_iter().chain(others) {
         println!("exercising {}", path.display());
         exercise(&fs::read(path).unwrap());
@@ -23,18 +21,14 @@ fn bare_guests_behave_alike() {
 }
 
 fn exercise(component: &[u8]) {
-    let mut rig = Rig::playing(
-        &SANDBOX.compile(component).unwrap(),
-        GuestOptions::default(),
-    );
+    let program = SANDBOX.compile(component).unwrap();
+    let mut rig = Rig::playing(&program, GuestOptions::default());
     let names = rig.guest.type_names().unwrap();
     let [mover, menu] = rig.catalog.plugin_types() else {
         panic!("{names:?}")
     };
-    assert_eq!(
-        (&*mover.fields[0].name, &*mover.actions[0].name),
-        ("speed", "reverse")
-    );
+    assert_eq!(mover.fields[0].name, "speed");
+    assert_eq!(mover.actions[0].name, "reverse");
     assert!(menu.menu_items[0].path.ends_with("/Reverse All"));
     let heights = |rig: &Rig| [0, 1].map(|slot| rig.space.transforms()[slot].translation.y);
 
@@ -48,20 +42,10 @@ fn exercise(component: &[u8]) {
 
     let menu = rig.instance(Entity::NONE, &names[1]);
     rig.bind(&[menu], None);
-    let touched = rig
-        .with(|guest, scene| guest.call(scene, menu, Call::Action(0), true))
-        .unwrap();
-    let before: Vec<_> = touched
-        .into_iter()
-        .map(|touched| (touched.instance, touched.before.unwrap()))
-        .collect();
-    assert_eq!(
-        before,
-        [
-            (first, vec![Value::F32(-1.0)]),
-            (second, vec![Value::F32(4.0)])
-        ]
-    );
+    let touched = rig.with(|guest, scene| guest.call(scene, menu, Call::Action(0), true));
+    let before = (touched.unwrap().into_iter()).map(|it| (it.instance, it.before.unwrap()));
+    let expected = [(first, -1.0), (second, 4.0)].map(|(it, speed)| (it, vec![Value::F32(speed)]));
+    assert_eq!(Vec::from_iter(before), expected);
     assert_eq!(rig.messages(), ["Reversed 2"]);
 
     rig.with(|guest, scene| guest.switch_off(scene, first))
@@ -69,10 +53,8 @@ fn exercise(component: &[u8]) {
     rig.update().unwrap();
     assert_eq!(heights(&rig), [0.5, 0.0]);
 
-    assert_eq!(
-        rig.with(|guest, scene| guest.types_on(scene, second.entity)),
-        Ok(vec![0])
-    );
+    let types = rig.with(|guest, scene| guest.types_on(scene, second.entity));
+    assert_eq!(types, Ok(vec![0]));
     rig.with(|guest, scene| guest.unbind(scene, vec![second]))
         .unwrap();
     assert_eq!(rig.get(second), None);

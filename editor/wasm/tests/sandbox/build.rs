@@ -12,12 +12,8 @@ pub static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::new().unwrap()
 pub static KIT: LazyLock<Program> = LazyLock::new(|| SANDBOX.compile(&fixture("kit")).unwrap());
 /// The same as a project's own code, which is stopped in another way.
 pub static OWN_KIT: LazyLock<Program> = LazyLock::new(|| {
-    SANDBOX
-        .compile_reusing(
-            &fixture("kit"),
-            Reuse::LastSave(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("own-kit")),
-        )
-        .unwrap()
+    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("own-kit");
+    (SANDBOX.compile_reusing(&fixture("kit"), Reuse::LastSave(&file))).unwrap()
 });
 pub static ROGUE: LazyLock<Program> = LazyLock::new(|| SANDBOX.compile(&fixture("rogue")).unwrap());
 
@@ -41,10 +37,8 @@ opt-level = 0
 "#;
 
 pub fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .ancestors()
-        .nth(2)
-        .unwrap()
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    package.ancestors().nth(2).unwrap()
 }
 
 /// The component built from `tests/guests/NAME.rs`.
@@ -69,11 +63,8 @@ pub fn fixture(name: &str) -> Vec<u8> {
         }
         fs::write(workspace.join("Cargo.toml"), WORKSPACE).unwrap();
         // This pins the same versions as the repository.
-        fs::copy(
-            repository().join("Cargo.lock"),
-            workspace.join("Cargo.lock"),
-        )
-        .unwrap();
+        let lock_file = repository().join("Cargo.lock");
+        fs::copy(lock_file, workspace.join("Cargo.lock")).unwrap();
         cargo_build(&workspace, "--cfg=tenon_editor", &[])
     });
     fs::read(BUILT.join(format!("{name}.wasm"))).unwrap()
@@ -92,11 +83,8 @@ pub fn cargo_build(workspace: &Path, rustflags: &str, options: &[&str]) -> PathB
         .current_dir(workspace)
         .output()
         .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{said}");
     target.join("wasm32-wasip2/debug")
 }
 
@@ -104,16 +92,10 @@ pub fn cargo_build(workspace: &Path, rustflags: &str, options: &[&str]) -> PathB
 #[track_caller]
 pub fn assert_at(source: Option<&SourceLine>, mark: &str) {
     let source = source.unwrap_or_else(|| panic!("no source for {mark}"));
-    assert!(
-        Path::new(&source.file).ends_with("guests/kit.rs"),
-        "{mark}: {source}"
-    );
-    let line = include_str!("../guests/kit.rs")
-        .lines()
-        .nth(source.line as usize - 1)
-        .unwrap();
-    assert!(
-        line.ends_with(&format!("// {mark}")),
-        "{mark}: {source} is `{line}`"
-    );
+    let file = Path::new(&source.file);
+    assert!(file.ends_with("guests/kit.rs"), "{mark}: {source}");
+    let mut lines = include_str!("../guests/kit.rs").lines();
+    let line = lines.nth(source.line as usize - 1).unwrap();
+    let comment = format!("// {mark}");
+    assert!(line.ends_with(&comment), "{mark}: {source} is `{line}`");
 }

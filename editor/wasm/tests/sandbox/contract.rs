@@ -15,15 +15,9 @@ fn check<T>(
     expected: &str,
     call: impl FnOnce(&mut WasmGuest, GuestScene<'_>, Instance) -> Result<T, Fault>,
 ) -> Cursor {
-    let mut rig = Rig::new(&ROGUE, GuestOptions::default());
-    let instance = Instance {
-        entity: rig.spawn(),
-        type_index: 0,
-    };
-    let fault = rig
-        .with(|guest, scene| call(guest, scene, instance))
-        .err()
-        .expect(expected);
+    let (mut rig, instance) = Rig::rogue();
+    let outcome = rig.with(|guest, scene| call(guest, scene, instance));
+    let fault = outcome.err().expect(expected);
     assert!(fault.message.contains(expected), "{fault:#?}");
     assert_eq!(fault.cause, FaultCause::Invalid);
     assert_eq!(rig.guest.type_names().as_ref(), Err(&fault));
@@ -45,10 +39,8 @@ fn bad_arguments_to_imports_are_faults() {
             guest.call(scene, instance, Call::Action(mistake), true)
         });
         // This guest keeps no cursor, so the host names what it asked for.
-        assert_eq!(
-            (cursor.hook(), cursor.action),
-            (Some(HookName::Action), mistake)
-        );
+        assert_eq!(cursor.hook(), Some(HookName::Action));
+        assert_eq!(cursor.action, mistake);
     }
     let cursor = check("a call that has none", |guest, _, _| {
         guest.begin(Setup::default())
@@ -115,11 +107,7 @@ fn bad_chunks_of_a_snapshot_are_faults() {
 
 #[test]
 fn a_ragged_mesh_is_reported_and_not_drawn() {
-    let mut rig = Rig::new(&ROGUE, GuestOptions::default());
-    let instance = Instance {
-        entity: rig.spawn(),
-        type_index: 0,
-    };
+    let (mut rig, instance) = Rig::rogue();
     rig.call(instance, Call::Action(6)).unwrap();
     assert_eq!(rig.host.geometries, [None]);
     let record = rig.log.try_recv().unwrap();

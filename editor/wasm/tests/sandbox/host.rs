@@ -48,18 +48,14 @@ impl Host for MockHost {
     fn children(&mut self, space: &Space, parent: Option<Entity>) -> Vec<Entity> {
         let parent = parent.map_or(Space::NO_SLOT, |parent| space.slot(parent).unwrap());
         let links = space.entities().iter().zip(space.parents());
-        links
-            .filter(|&(_, &slot)| slot == parent)
-            .map(|(&entity, _)| entity)
-            .collect()
+        let children = links.filter(|&(_, &slot)| slot == parent);
+        children.map(|(&entity, _)| entity).collect()
     }
 
     fn builtin(&mut self, space: &Space, entity: Entity, type_name: &str) -> Option<Vec<u8>> {
         assert_eq!(type_name, "Transform");
-        Some(
-            tenon_schema::bytemuck::bytes_of(&space.transforms()[space.slot(entity)? as usize])
-                .into(),
-        )
+        let transform = &space.transforms()[space.slot(entity)? as usize];
+        Some(tenon_schema::bytemuck::bytes_of(transform).into())
     }
 
     fn set_builtin(

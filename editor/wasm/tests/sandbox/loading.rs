@@ -25,10 +25,8 @@ fn other_files_are_told_apart() {
     assert_eq!(refusal(b"(component)"), LoadError::NotWasm);
     assert_eq!(refusal(b"\0asm\x01\0\0\0"), LoadError::CoreModule);
     assert_eq!(refusal(b"\0asm\x0d\0\x01\0"), LoadError::NotAPlugin);
-    assert!(matches!(
-        refusal(&fixture("rogue")[..5000]),
-        LoadError::Invalid(_)
-    ));
+    let cut_short = refusal(&fixture("rogue")[..5000]);
+    assert!(matches!(cut_short, LoadError::Invalid(_)));
 }
 
 #[test]

@@ -1,29 +1,25 @@
 //! Transforms and snapshots cross the boundary.
 
 use tenon_schema::glam::Vec3;
-use tenon_schema::{Call, Guest, Instance, Value};
+use tenon_schema::{Call, Guest, Value};
 use tenon_wasm::GuestOptions;
 
-use crate::build::{KIT, ROGUE};
+use crate::build::KIT;
 use crate::rig::Rig;
 
 #[test]
 fn many_transforms_cross_both_ways() {
     let mut rig = Rig::playing(&KIT, GuestOptions::default());
     let entities: Vec<_> = (0..100_000).map(|_| rig.spawn()).collect();
-    let movers: Vec<_> = entities
-        .iter()
-        .map(|&entity| rig.instance(entity, "Mover"))
-        .collect();
+    let movers = Vec::from_iter(entities.iter().map(|&entity| rig.instance(entity, "Mover")));
     rig.bind(&movers, None);
     rig.update().unwrap();
     rig.space.transform_mut(70_000).translation = Vec3::Y;
     rig.update().unwrap();
     for (slot, transform) in rig.space.transforms().iter().enumerate() {
-        let expected = if slot == 70_000 {
-            Vec3::X + Vec3::Y
-        } else {
-            Vec3::X * 2.0
+        let expected = match slot {
+            70_000 => Vec3::X + Vec3::Y,
+            _ => Vec3::X * 2.0,
         };
         assert_eq!(transform.translation, expected, "slot {slot}");
     }
@@ -31,11 +27,7 @@ fn many_transforms_cross_both_ways() {
 
 #[test]
 fn a_guest_hears_only_of_changes_that_others_made() {
-    let mut rig = Rig::new(&ROGUE, GuestOptions::default());
-    let instance = Instance {
-        entity: rig.spawn(),
-        type_index: 0,
-    };
+    let (mut rig, instance) = Rig::rogue();
     let has_news = |rig: &mut Rig| rig.with(Guest::settle).unwrap();
     assert!(has_news(&mut rig));
     assert!(!has_news(&mut rig));
@@ -58,16 +50,9 @@ fn spawned_entities_can_be_used_at_once() {
     rig.add_doer("build");
     rig.update().unwrap();
     assert_eq!(rig.messages(), ["[5, 5, 1]"]);
-    let translations: Vec<_> = rig
-        .space
-        .transforms()
-        .iter()
-        .map(|at| at.translation)
-        .collect();
-    assert_eq!(
-        translations,
-        [Vec3::ZERO, Vec3::Y, Vec3::X * 5.0, Vec3::new(0.0, 5.0, 1.0)]
-    );
+    let translations = Vec::from_iter(rig.space.transforms().iter().map(|at| at.translation));
+    let expected = [Vec3::ZERO, Vec3::Y, Vec3::X * 5.0, Vec3::new(0.0, 5.0, 1.0)];
+    assert_eq!(translations, expected);
 }
 
 #[test]

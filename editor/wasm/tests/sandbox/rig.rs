@@ -9,6 +9,7 @@ use tenon_schema::{
 };
 use tenon_wasm::{GuestOptions, Program, WasmGuest};
 
+use crate::build::ROGUE;
 use crate::host::MockHost;
 
 pub struct Rig {
@@ -29,12 +30,8 @@ impl Rig {
         };
         let mut guest = program.instantiate(&options).unwrap();
         let count = guest.type_names().unwrap().len() as u32;
-        let catalog = Catalog::new(
-            (0..count)
-                .map(|index| guest.describe(index).unwrap())
-                .collect(),
-        )
-        .unwrap();
+        let types = (0..count).map(|index| guest.describe(index).unwrap());
+        let catalog = Catalog::new(types.collect()).unwrap();
         Self {
             guest,
             space: Space::default(),
@@ -44,25 +41,26 @@ impl Rig {
         }
     }
 
+    /// The guest that makes mistakes, and its type on a new entity.
+    pub fn rogue() -> (Self, Instance) {
+        let mut rig = Self::new(&ROGUE, GuestOptions::default());
+        let (entity, type_index) = (rig.spawn(), 0);
+        (rig, Instance { entity, type_index })
+    }
+
     pub fn playing(program: &Program, options: GuestOptions) -> Self {
         let mut rig = Self::new(program, options);
-        rig.guest
-            .begin(Setup {
-                mode: Mode::Play,
-                ..Setup::default()
-            })
-            .unwrap();
+        let setup = Setup {
+            mode: Mode::Play,
+            ..Setup::default()
+        };
+        rig.guest.begin(setup).unwrap();
         rig
     }
 
     pub fn with<R>(&mut self, run: impl FnOnce(&mut WasmGuest, GuestScene<'_>) -> R) -> R {
-        run(
-            &mut self.guest,
-            GuestScene {
-                space: &mut self.space,
-                host: &mut self.host,
-            },
-        )
+        let (space, host) = (&mut self.space, &mut self.host);
+        run(&mut self.guest, GuestScene { space, host })
     }
 
     pub fn spawn(&mut self) -> Entity {
@@ -71,18 +69,13 @@ impl Rig {
 
     pub fn instance(&self, entity: Entity, type_name: &str) -> Instance {
         let index = self.catalog.position(type_name).unwrap() - self.catalog.builtin_types().len();
-        Instance {
-            entity,
-            type_index: index as u32,
-        }
+        let type_index = index as u32;
+        Instance { entity, type_index }
     }
 
     /// Makes instances, with `first` as their first attribute.
     pub fn bind(&mut self, instances: &[Instance], first: Option<Value>) {
-        let values: Vec<_> = first
-            .into_iter()
-            .map(|value| Assignment { field: 0, value })
-            .collect();
+        let values = Vec::from_iter(first.map(|value| Assignment { field: 0, value }));
         let bindings = instances.iter().map(|&instance| Binding {
             instance,
             values: values.clone(),
@@ -106,27 +99,19 @@ impl Rig {
 
     /// Half a second passes.
     pub fn update(&mut self) -> Result<(), Fault> {
-        self.with(|guest, scene| {
-            guest.run(
-                scene,
-                Pass::Update,
-                Clock {
-                    dt: 0.5,
-                    ..Clock::default()
-                },
-            )
-        })
-        .map(drop)
+        let clock = Clock {
+            dt: 0.5,
+            ..Clock::default()
+        };
+        self.with(|guest, scene| guest.run(scene, Pass::Update, clock).map(drop))
     }
 
     pub fn call(&mut self, instance: Instance, call: Call) -> Result<(), Fault> {
-        self.with(|guest, scene| guest.call(scene, instance, call, true))
-            .map(drop)
+        self.with(|guest, scene| guest.call(scene, instance, call, true).map(drop))
     }
 
     pub fn get(&mut self, instance: Instance) -> Option<Vec<Value>> {
-        self.with(|guest, scene| guest.get(scene, instance, false))
-            .unwrap()
+        self.with(|guest, scene| guest.get(scene, instance, false).unwrap())
     }
 
     pub fn messages(&self) -> Vec<String> {

@@ -11,14 +11,15 @@ use tenon_wasm::GuestOptions;
 use crate::build::{KIT, assert_at};
 use crate::rig::Rig;
 
+fn granting(grants: &[PathBuf]) -> GuestOptions {
+    GuestOptions {
+        grants: grants.to_vec(),
+        ..GuestOptions::default()
+    }
+}
+
 fn log_of(deed: &str, grants: &[PathBuf]) -> Vec<LogRecord> {
-    let mut rig = Rig::playing(
-        &KIT,
-        GuestOptions {
-            grants: grants.to_vec(),
-            ..GuestOptions::default()
-        },
-    );
+    let mut rig = Rig::playing(&KIT, granting(grants));
     let doer = rig.add_doer(deed);
     rig.call(doer, Call::Action(0)).unwrap();
     rig.log.try_iter().collect()
@@ -43,21 +44,15 @@ fn printed_lines_arrive_with_their_source() {
 
 #[test]
 fn thousands_of_lines_arrive_whole() {
-    let messages = log_of("count 5000", &[])
-        .into_iter()
-        .map(|record| record.message);
+    let messages = log_of("count 5000", &[]).into_iter().map(|it| it.message);
     assert!(messages.eq((0..5000).map(|line| line.to_string())));
 }
 
 #[test]
 fn a_flood_is_dropped_with_one_notice() {
     let log = log_of("count 100000", &[]);
-    assert_eq!(
-        log.iter()
-            .filter(|record| record.level == Level::Warning)
-            .count(),
-        1
-    );
+    let warnings = log.iter().filter(|record| record.level == Level::Warning);
+    assert_eq!(warnings.count(), 1);
     assert!(log.last().unwrap().message.contains("dropped"));
 }
 
@@ -68,32 +63,21 @@ fn only_granted_folders_are_there() {
     fs::create_dir(&granted[0]).unwrap();
     fs::write(folder.path().join("private"), "private").unwrap();
     let read = |path: &str, grants| {
-        log_of(
-            &format!("read {}", folder.path().join(path).display()),
-            grants,
-        )
-        .remove(0)
-        .message
+        let deed = format!("read {}", folder.path().join(path).display());
+        log_of(&deed, grants).remove(0).message
     };
 
-    log_of(
-        &format!("write {}", granted[0].join("note").display()),
-        &granted,
-    );
+    let write = format!("write {}", granted[0].join("note").display());
+    log_of(&write, &granted);
     assert_eq!(read("granted/note", &granted), r#"Some("written")"#);
     assert_eq!(read("granted/note", &[]), "None");
     assert_eq!(read("private", &granted), "None");
     assert_eq!(read("granted/../private", &granted), "None");
 
-    let missing = GuestOptions {
-        grants: vec![folder.path().join("missing")],
-        ..GuestOptions::default()
-    };
+    let missing = granting(&[folder.path().join("missing")]);
     let fault = KIT.instantiate(&missing).err().unwrap();
-    assert!(
-        fault.message.contains("missing cannot be opened"),
-        "{fault}"
-    );
+    let cause = "missing cannot be opened";
+    assert!(fault.message.contains(cause), "{fault}");
 }
 
 #[test]
@@ -101,9 +85,7 @@ fn there_is_no_environment_or_network() {
     assert_eq!(log_of("environment", &[])[0].message, "0");
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     server.set_nonblocking(true).unwrap();
-    assert_eq!(
-        log_of(&format!("connect {}", server.local_addr().unwrap()), &[])[0].message,
-        "false"
-    );
+    let connect = format!("connect {}", server.local_addr().unwrap());
+    assert_eq!(log_of(&connect, &[])[0].message, "false");
     assert_eq!(server.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }

@@ -14,20 +14,16 @@ fn spelt(shape: &Shape, definitions: &[Definition]) -> String {
         Shape::Defined(index) => match &definitions[*index as usize].body {
             Body::Struct(fields) => {
                 let field = |it: &Field| format!("{}: {}", it.name, spelt(&it.shape, definitions));
-                format!(
-                    "{{{}}}",
-                    Vec::from_iter(fields.iter().map(field)).join(", ")
-                )
+                let fields = Vec::from_iter(fields.iter().map(field));
+                format!("{{{}}}", fields.join(", "))
             }
             Body::Enum { variants, .. } => {
                 let variant = |it: &Variant| match &it.data {
                     Some(data) => format!("{}: {}", it.name, spelt(data, definitions)),
                     None => it.name.clone(),
                 };
-                format!(
-                    "[{}]",
-                    Vec::from_iter(variants.iter().map(variant)).join(", ")
-                )
+                let variants = Vec::from_iter(variants.iter().map(variant));
+                format!("[{}]", variants.join(", "))
             }
         },
         // This panics for a struct or an enum in a tuple, an array or a map, which is not translated.
@@ -55,11 +51,8 @@ fn published_layouts_never_change() {
         blake3::hash(text.as_bytes()).to_hex()[..16].to_owned()
     };
     for &(count, published) in PUBLISHED {
-        assert_eq!(
-            hash(count),
-            published,
-            "one of the first {count} was edited"
-        );
+        let found = hash(count);
+        assert_eq!(found, published, "one of the first {count} was edited");
     }
     let count = lines().count();
     let all = (count, &*hash(count));
@@ -153,10 +146,8 @@ fn edited(held: Option<&Value>, edit: impl FnOnce(&mut Vec<ScriptCall>)) -> Valu
     let (mut script, mut written) = (held.as_ref().map(read).unwrap_or_default(), Vec::new());
     edit(&mut script.calls);
     script.pack(&mut written);
-    for damaged in [
-        &written[..written.len() - 1],
-        &[&written[..], &[0]].concat(),
-    ] {
+    let too_long = [&written[..], &[0]].concat();
+    for damaged in [&written[..written.len() - 1], &too_long] {
         assert!(translation.write(damaged, held.as_deref()).is_err());
     }
     let packed = translation.write(&written, held.as_deref()).unwrap();
@@ -201,11 +192,8 @@ fn an_earlier_guest_sees_its_own_layout_and_keeps_what_it_does_not_know() {
 
     let d = &later_call(0.5, "D.d", message());
     let moved = edited(Some(held), |calls| {
-        *calls = vec![
-            call("D.d", seen[2].when.clone()),
-            calls[2].clone(),
-            calls[0].clone(),
-        ];
+        let new = call("D.d", seen[2].when.clone());
+        *calls = vec![new, calls[2].clone(), calls[0].clone()];
     });
     assert_eq!(moved, later(9.0, &[d, c, a]));
 
