@@ -5,11 +5,11 @@
 //! cargo. [`BuildShortcuts`] are steps over that, each of which applies or gives its [`BuildShortcutReason`].
 //!
 //! ```no_run
-//! use tenon_build::{Builder, Config, Event, Outcome};
+//! use tenon_build::{BuildConfig, BuildEvent, BuildOutcome, Builder};
 //!
-//! let config = Config::new("my-game", "plugins", "my-game/.tenon/build");
+//! let config = BuildConfig::new("my-game", "plugins", "my-game/.tenon/build");
 //! let builder = Builder::start(config, |event| {
-//!     if let Event::Finished { outcome: Outcome::Built(built), .. } = event {
+//!     if let BuildEvent::Finished { outcome: BuildOutcome::Built(built), .. } = event {
 //!         println!("{} bytes from sources {}", built.component.len(), built.inputs);
 //!     }
 //! });
@@ -51,7 +51,7 @@ mod wrapper;
 
 pub use component::build_once;
 pub use config::BuildConfig;
-pub use native::{NativeBuild, Optimisation, build_native};
+pub use native::{NativeBuild, Optimisation, StaticLibrary, build_native};
 pub use report::{
     BuildEvent, BuildOutcome, Built, Diagnostic, Failure, InputHash, Level, Progress, Ticket,
     Timings,

@@ -6,10 +6,10 @@
 //! ```
 //! use glam::{Vec2, Vec3};
 //! use tenon_assets::Model;
-//! use tenon_stage::{Stage, View};
+//! use tenon_stage::{CameraView, Stage};
 //!
 //! let stage = Stage::of_model(Model::placeholder());
-//! let view = View::looking_at(Vec3::Z * 3.0, Vec3::ZERO, 1.0);
+//! let view = CameraView::looking_at(Vec3::Z * 3.0, Vec3::ZERO, 1.0);
 //! let hit = stage.pick(view.ray(Vec2::splat(0.5))).unwrap();
 //! assert_eq!(hit.normal, Vec3::Z);
 //! ```
