@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use tenon_render::wgpu::util::TextureBlitter;
 use tenon_render::wgpu::{self, CurrentSurfaceTexture};
-use tenon_render::{Gpu, Quality, RenderOptions, RenderTarget, Renderer};
+use tenon_render::{Gpu, Options, Quality, Renderer, Target};
 use tenon_stage::Stage;
 
 pub(crate) enum DrawOutcome {
@@ -22,7 +22,7 @@ pub(crate) struct GameSurface {
     configured: Option<[u32; 2]>,
     gpu: Gpu,
     renderer: Renderer,
-    target: RenderTarget,
+    target: Target,
     blitter: TextureBlitter,
 }
 
@@ -93,7 +93,7 @@ impl GameSurface {
             }
         };
         let view = stage.game_view(self.target.aspect());
-        let options = RenderOptions::default();
+        let options = Options::default();
         self.renderer.render(stage, &view, &options, &self.target);
 
         let source = if self.config.format.is_srgb() {

@@ -8,7 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use tenon_core::{Command, Console, Core, Project};
-use tenon_render::{Gpu, Quality, RenderOptions, Renderer};
+use tenon_render::{Gpu, Quality, Renderer};
 use tenon_scene::SceneFile;
 use tenon_schema::glam::Quat;
 use tenon_schema::{Attribute, LightKind};
@@ -83,7 +83,12 @@ pub fn run() {
             continue;
         }
         visible = renderer
-            .render(&shown.stage, &view, &RenderOptions::default(), &target)
+            .render(
+                &shown.stage,
+                &view,
+                &tenon_render::Options::default(),
+                &target,
+            )
             .visible;
         drop(shown);
         gpu.device

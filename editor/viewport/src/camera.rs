@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use egui::{Key, PointerButton, Response, Ui};
 use glam::{EulerRot, Quat, Vec2, Vec3};
-use tenon_stage::{Aabb, CameraView, Lens, Stage};
+use tenon_stage::{Aabb, Lens, Stage, View};
 
 use crate::screen::Screen;
 
@@ -34,8 +34,8 @@ impl Default for OrbitCamera {
 }
 
 impl OrbitCamera {
-    pub fn view(&self, aspect: f32) -> CameraView {
-        CameraView {
+    pub fn view(&self, aspect: f32) -> View {
+        View {
             position: self.eye(),
             rotation: self.rotation(),
             lens: Lens::Perspective {

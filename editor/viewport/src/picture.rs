@@ -3,9 +3,9 @@
 use eframe::egui_wgpu::RenderState;
 use egui::{Color32, Painter, Rect, TextureId, pos2};
 use tenon_render::wgpu::FilterMode;
-use tenon_render::{Quality, RenderOptions, RenderTarget, Renderer};
+use tenon_render::{Options, Quality, Renderer, Target};
 use tenon_schema::Entity;
-use tenon_stage::{CameraView, Stage};
+use tenon_stage::{Stage, View};
 use tenon_widgets::{ClipPreview, share_assets};
 
 use crate::screen::Screen;
@@ -13,7 +13,7 @@ use crate::screen::Screen;
 pub(crate) struct SceneTexture {
     gpu: RenderState,
     renderer: Renderer,
-    target: RenderTarget,
+    target: Target,
     texture: TextureId,
     drawn: Option<RenderInputs>,
     selected: Vec<Entity>,
@@ -25,7 +25,7 @@ pub(crate) struct SceneTexture {
 #[derive(Clone, Copy, PartialEq)]
 struct RenderInputs {
     stage_revision: u64,
-    view: CameraView,
+    view: View,
     size: [u32; 2],
     pixels_per_point: f32,
     grid: bool,
@@ -82,13 +82,13 @@ impl SceneTexture {
                 (preview.as_ref()).and_then(|it| stage.preview(it.entity, &it.clip, it.time));
             self.preview = preview;
             selected.clone_into(&mut self.selected);
-            let options = RenderOptions {
+            let options = Options {
                 grid,
                 all_widgets: screen.view == stage.game_view(screen.view.aspect),
                 selected,
                 preview: pose.as_ref(),
                 outline_pixels: 2.0 * pixels_per_point,
-                ..RenderOptions::default()
+                ..Options::default()
             };
             self.renderer
                 .render(stage, &screen.view, &options, &self.target);

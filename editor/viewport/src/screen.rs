@@ -2,12 +2,12 @@
 
 use egui::{Pos2, Rect};
 use glam::{Vec2, Vec3};
-use tenon_stage::{CameraView, Ray};
+use tenon_stage::{Ray, View};
 
 /// A point of view, and where its picture is shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Screen {
-    pub view: CameraView,
+    pub view: View,
     pub rect: Rect,
 }
 
@@ -68,7 +68,7 @@ impl Screen {
     /// An 800 by 600 view of the origin, away from the window's corner.
     pub fn from_eye(eye: Vec3) -> Self {
         let rect = Rect::from_min_size(egui::pos2(100.0, 50.0), egui::vec2(800.0, 600.0));
-        let view = CameraView::looking_at(eye, Vec3::ZERO, rect.aspect_ratio());
+        let view = View::looking_at(eye, Vec3::ZERO, rect.aspect_ratio());
         Self { view, rect }
     }
 }

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, Painter, Pos2, Response, Sense, Ui, WidgetInfo};
 use glam::{Affine3A, Vec3};
 use tenon_core::{Command, PlayState, Shown, Spawnable};
 use tenon_schema::{Entity, FastSet, MarkerShape};
-use tenon_stage::{Aabb, CameraView};
+use tenon_stage::Aabb;
 use tenon_widgets::HiddenAndLocked;
 
 use crate::camera::{OrbitCamera, is_flying};
@@ -45,7 +45,7 @@ pub struct Viewport {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewpoint {
     /// The point of view.
-    pub view: CameraView,
+    pub view: tenon_stage::View,
     /// Whether that is the game's. The selection is then not outlined.
     pub is_game: bool,
     /// Whether the grid shows.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 use tenon_schema::Slot;
-use tenon_stage::{CameraView, DrawItem, Stage};
+use tenon_stage::{DrawItem, Stage, View};
 
 use crate::cache::{GpuCache, GpuPart};
 use crate::pipelines::{Deformation, PipelineFeatures, PipelineKey, Pipelines};
@@ -74,7 +74,7 @@ impl Batcher {
         &mut self,
         draws: &[DrawCall],
         stage: &Stage,
-        view: &CameraView,
+        view: &View,
     ) -> Vec<DrawCall> {
         let (mut singles, forward) = (Vec::new(), view.forward());
         for (index, draw) in draws.iter().enumerate() {

@@ -1,9 +1,9 @@
 //! The values that hold for a whole picture.
 
 use glam::{Mat4, Vec3};
-use tenon_stage::{CameraView, Lens, Sky, Sun};
+use tenon_stage::{Lens, Sky, Sun, View};
 
-use crate::RenderOptions;
+use crate::Options;
 use crate::layouts::PASS_STRIDE;
 use crate::shadows::{CASCADE_ENDS, CASCADES, Cascade};
 
@@ -40,12 +40,12 @@ pub(crate) type PassUniform = [f32; PASS_STRIDE as usize / size_of::<f32>()];
 
 /// The frame's values, and the matrices of the view and then of each cascade.
 pub(crate) fn uniforms(
-    view: &CameraView,
+    view: &View,
     size: [u32; 2],
     sky: Sky,
     suns: &[Sun],
     cascades: &[Option<Cascade>; CASCADES],
-    options: &RenderOptions,
+    options: &Options,
 ) -> (FrameUniform, [PassUniform; 1 + CASCADES]) {
     let clip_from_relative = view.clip_from_view() * Mat4::from_quat(view.rotation.inverse());
     let used = cascades.each_ref().map(Option::as_ref);

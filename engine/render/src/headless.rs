@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::Affine3A;
 use image::RgbaImage;
 use tenon_assets::{Model, ModelPart};
-use tenon_stage::{CameraView, Lens, Stage};
+use tenon_stage::{Lens, Stage, View};
 
-use crate::{Gpu, Quality, RenderError, RenderOptions, Renderer};
+use crate::{Gpu, Options, Quality, RenderError, Renderer};
 
 /// A renderer with a device of its own. Keep it between pictures: the first compiles shaders.
 pub struct Headless {
@@ -36,9 +36,9 @@ impl Headless {
     pub fn render(
         &mut self,
         stage: &Stage,
-        view: &CameraView,
+        view: &View,
         size: [u32; 2],
-        options: &RenderOptions,
+        options: &Options,
     ) -> Result<RgbaImage, RenderError> {
         let target = self.renderer.target(size);
         if target.size() != size {
@@ -61,15 +61,15 @@ impl Headless {
         });
         let fitted = Model::new(model.nodes().to_vec(), parts.collect());
         let stage = Stage::of_model(Arc::new(fitted));
-        let view = CameraView {
+        let view = View {
             lens: Lens::Perspective { fov_y_radians: 0.5 },
             ..stage.overview(1.0)
         };
         let bounds = stage.total_bounds();
         let view = bounds.map_or(view, |bounds| view.framing(bounds));
-        let options = RenderOptions {
+        let options = Options {
             sky: false,
-            ..RenderOptions::default()
+            ..Options::default()
         };
         self.render(&stage, &view, [side; 2], &options)
     }

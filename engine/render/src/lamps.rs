@@ -1,7 +1,7 @@
 //! Point and spot lights, binned into tiles of the screen so that a pixel shades only those near it.
 
 use glam::{Vec2, Vec3};
-use tenon_stage::{Aabb, CameraView, Lamp, Stage};
+use tenon_stage::{Aabb, Lamp, Stage, View};
 
 /// Along each side of the screen. `lighting.wgsl` has the same two constants.
 const TILES: usize = 16;
@@ -22,7 +22,7 @@ pub(crate) struct GpuLamp {
 }
 
 /// The lamps in view, and for each tile a bit for each lamp that may reach it.
-pub(crate) fn gather(stage: &Stage, view: &CameraView) -> (Vec<GpuLamp>, Vec<[u32; TILE_WORDS]>) {
+pub(crate) fn gather(stage: &Stage, view: &View) -> (Vec<GpuLamp>, Vec<[u32; TILE_WORDS]>) {
     let mut lamps = stage.lamps(&view.frustum());
     let distance = |lamp: &Lamp| lamp.position.distance_squared(view.position);
     lamps.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
@@ -44,7 +44,7 @@ pub(crate) fn gather(stage: &Stage, view: &CameraView) -> (Vec<GpuLamp>, Vec<[u3
 }
 
 /// The corners of a part of the screen that covers `bounds`: all of it, if they reach past the eye.
-pub(crate) fn screen_rect(view: &CameraView, bounds: Aabb) -> (Vec2, Vec2) {
+pub(crate) fn screen_rect(view: &View, bounds: Aabb) -> (Vec2, Vec2) {
     let grow =
         |(min, max): (Vec2, Vec2), corner| view.project(corner).map(|p| (min.min(p), max.max(p)));
     let mut corners = bounds.corners().into_iter();

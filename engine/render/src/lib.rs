@@ -1,6 +1,6 @@
 //! Draws a [`Stage`](tenon_stage::Stage) with wgpu, for the editor and the game alike.
 //!
-//! A [`Renderer`] draws into a [`RenderTarget`] on a device that the caller supplies. [`Headless`] makes
+//! A [`Renderer`] draws into a [`Target`] on a device that the caller supplies. [`Headless`] makes
 //! its own device and returns images:
 //!
 //! ```
@@ -32,9 +32,9 @@ mod widgets;
 pub use gpu::{Gpu, RenderError};
 pub use headless::Headless;
 pub use image::RgbaImage;
-pub use options::{Quality, RenderOptions};
+pub use options::{Options, Quality};
 pub use renderer::{RenderStats, Renderer};
-pub use target::RenderTarget;
+pub use target::Target;
 pub use wgpu;
 
 /// Compiles the manual's code.

@@ -5,7 +5,7 @@ use tenon_stage::PosePreview;
 
 /// What to draw besides the scene. The default is what a game shows.
 #[derive(Clone, Copy, Debug)]
-pub struct RenderOptions<'a> {
+pub struct Options<'a> {
     /// Whether to draw the sky. Without it the background is clear, and alpha is premultiplied.
     pub sky: bool,
     /// Whether to draw an endless grid at a height of 0.
@@ -23,7 +23,7 @@ pub struct RenderOptions<'a> {
     pub outline_pixels: f32,
 }
 
-impl Default for RenderOptions<'_> {
+impl Default for Options<'_> {
     fn default() -> Self {
         Self {
             sky: true,

@@ -4,7 +4,7 @@
 //! selection's mask, and the outline that is grown from it; then the game's widgets.
 
 use glam::{UVec2, Vec2};
-use tenon_stage::{Aabb, CameraView, Stage};
+use tenon_stage::{Aabb, Stage, View};
 use wgpu::{BindingResource, BufferUsages};
 
 use crate::batches::{Batcher, DrawCall, record};
@@ -16,7 +16,7 @@ use crate::poses::PoseBuffer;
 use crate::shadows::{ShadowMaps, ShadowReceivers};
 use crate::textures::TextureUploader;
 use crate::widgets::{self, WidgetPass};
-use crate::{Quality, RenderOptions, RenderTarget, frame, lamps};
+use crate::{Options, Quality, Target, frame, lamps};
 
 /// Draws stages. It keeps the GPU's copies of what it has drawn, and sends only what has changed
 /// since it last drew the same stage.
@@ -102,17 +102,17 @@ impl Renderer {
     }
 
     /// A target for this renderer. Each side is brought to within 1 and the device's limit.
-    pub fn target(&self, size: [u32; 2]) -> RenderTarget {
-        RenderTarget::new(&self.device, size, self.quality.samples())
+    pub fn target(&self, size: [u32; 2]) -> Target {
+        Target::new(&self.device, size, self.quality.samples())
     }
 
     /// Submits the work of drawing `stage` into `target`, and does not wait for it.
     pub fn render(
         &mut self,
         stage: &Stage,
-        view: &CameraView,
-        options: &RenderOptions,
-        target: &RenderTarget,
+        view: &View,
+        options: &Options,
+        target: &Target,
     ) -> RenderStats {
         let (plan, mut stats) = self.prepare(stage, view, options, target.size());
         let mut encoder = self.device.create_command_encoder(&Default::default());
@@ -141,8 +141,8 @@ impl Renderer {
     fn prepare(
         &mut self,
         stage: &Stage,
-        view: &CameraView,
-        options: &RenderOptions,
+        view: &View,
+        options: &Options,
         size: [u32; 2],
     ) -> (DrawPlan, RenderStats) {
         let (device, queue) = (&self.device, &self.queue);
@@ -295,8 +295,8 @@ impl Renderer {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         plan: &DrawPlan,
-        options: &RenderOptions,
-        target: &RenderTarget,
+        options: &Options,
+        target: &Target,
     ) {
         let descriptor = wgpu::RenderPassDescriptor {
             label: Some("scene"),
@@ -330,7 +330,7 @@ impl Renderer {
         plan: &DrawPlan,
         (min, max): (Vec2, Vec2),
         width: f32,
-        target: &RenderTarget,
+        target: &Target,
     ) {
         let size = UVec2::from(target.size());
         let min = (min * size.as_vec2() - width - 2.0).as_uvec2().min(size);

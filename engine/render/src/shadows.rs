@@ -5,7 +5,7 @@
 
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
-use tenon_stage::{Aabb, CameraView, Frustum};
+use tenon_stage::{Aabb, Frustum, View};
 
 use crate::layouts::{bind, sampled};
 use crate::target::DEPTH;
@@ -67,7 +67,7 @@ pub(crate) struct Cascade {
 
 /// Gathers the box round what is visible in each slice of a view.
 pub(crate) struct ShadowReceivers {
-    view: CameraView,
+    view: View,
     forward: Vec3,
     corners: [(Vec3, Vec3); CASCADES],
 }
@@ -79,7 +79,7 @@ fn start(cascade: usize) -> f32 {
 }
 
 impl ShadowReceivers {
-    pub(crate) fn new(view: &CameraView) -> Self {
+    pub(crate) fn new(view: &View) -> Self {
         Self {
             view: *view,
             forward: view.forward(),
@@ -100,7 +100,7 @@ impl ShadowReceivers {
 
     /// The cascades for light that travels in `direction`; `None` where there is nothing to shade.
     pub(crate) fn cascades(&self, direction: Vec3, map_size: u32) -> [Option<Cascade>; CASCADES] {
-        let world_from_light = CameraView::looking_at(Vec3::ZERO, direction, 1.0).rotation;
+        let world_from_light = View::looking_at(Vec3::ZERO, direction, 1.0).rotation;
         std::array::from_fn(|cascade| self.cascade(cascade, world_from_light, map_size as f32))
     }
 

@@ -15,7 +15,7 @@ pub(crate) const MASK: TextureFormat = TextureFormat::R8Unorm;
 
 /// A picture on the GPU, from [`Renderer::target`](crate::Renderer::target). Make a new one when
 /// the size changes.
-pub struct RenderTarget {
+pub struct Target {
     pub(crate) color: Attachment,
     pub(crate) depth: wgpu::TextureView,
     /// Made by the first outline, which a game never draws.
@@ -29,7 +29,7 @@ pub(crate) struct Attachment {
     multisampled: Option<wgpu::TextureView>,
 }
 
-impl RenderTarget {
+impl Target {
     pub(crate) fn new(device: &wgpu::Device, size: [u32; 2], samples: u32) -> Self {
         let size = size.map(|side| side.clamp(1, device.limits().max_texture_dimension_2d));
         let color = Attachment::new(device, size, COLOR, samples);

@@ -4,7 +4,7 @@ use glam::Vec3;
 use tenon_engine::DEFAULT_VIEW;
 use tenon_schema::{Entity, Projection, Transform};
 
-use crate::{CameraView, Lens, Stage};
+use crate::{Lens, Stage, View};
 
 impl Stage {
     /// The camera that the game looks through, as the world chose it.
@@ -13,7 +13,7 @@ impl Stage {
     }
 
     /// The view through an entity's camera, whatever its scale.
-    pub fn camera_view(&self, entity: Entity, aspect: f32) -> Option<CameraView> {
+    pub fn camera_view(&self, entity: Entity, aspect: f32) -> Option<View> {
         let slot = self.scene.slot(entity)?;
         let camera = self.scene.cameras.get(&slot)?;
         let matrix = Some(self.scene.matrix(slot)).filter(|matrix| matrix.is_finite())?;
@@ -28,7 +28,7 @@ impl Stage {
             let fov_y_radians = Projection::fov_y_radians_of(camera);
             (Lens::Perspective { fov_y_radians }, near + 100_000.0)
         };
-        Some(CameraView {
+        Some(View {
             position: transform.translation,
             rotation: transform.rotation,
             lens,
@@ -39,16 +39,16 @@ impl Stage {
     }
 
     /// What the game shows: its camera, or with none, a fixed view of the origin.
-    pub fn game_view(&self, aspect: f32) -> CameraView {
+    pub fn game_view(&self, aspect: f32) -> View {
         let camera = self.game_camera();
         let camera = camera.and_then(|camera| self.camera_view(camera, aspect));
         let [eye, target] = DEFAULT_VIEW;
-        camera.unwrap_or_else(|| CameraView::looking_at(eye, target, aspect))
+        camera.unwrap_or_else(|| View::looking_at(eye, target, aspect))
     }
 
     /// A three-quarter view of all that is visible. This visits every entity.
-    pub fn overview(&self, aspect: f32) -> CameraView {
-        let view = CameraView::looking_at(Vec3::new(4.5, 4.0, 7.0), Vec3::ZERO, aspect);
+    pub fn overview(&self, aspect: f32) -> View {
+        let view = View::looking_at(Vec3::new(4.5, 4.0, 7.0), Vec3::ZERO, aspect);
         self.total_bounds()
             .map_or(view, |bounds| view.framing(bounds))
     }

@@ -6,10 +6,10 @@
 //! ```
 //! use glam::{Vec2, Vec3};
 //! use tenon_assets::Model;
-//! use tenon_stage::{CameraView, Stage};
+//! use tenon_stage::{View, Stage};
 //!
 //! let stage = Stage::of_model(Model::placeholder());
-//! let view = CameraView::looking_at(Vec3::Z * 3.0, Vec3::ZERO, 1.0);
+//! let view = View::looking_at(Vec3::Z * 3.0, Vec3::ZERO, 1.0);
 //! let hit = stage.pick(view.ray(Vec2::splat(0.5))).unwrap();
 //! assert_eq!(hit.normal, Vec3::Z);
 //! ```
@@ -45,4 +45,4 @@ pub use stage::Stage;
 pub use tenon_assets::{Aabb, Assets};
 pub use tenon_engine::{PlacedWidget, UiPointer, WidgetTree};
 pub use tenon_schema::Ray;
-pub use view::{CameraView, Lens};
+pub use view::{Lens, View};

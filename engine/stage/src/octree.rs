@@ -259,7 +259,7 @@ mod tests {
     use glam::Vec2;
 
     use super::*;
-    use crate::CameraView;
+    use crate::View;
 
     #[test]
     fn queries_agree_with_trying_every_box() {
@@ -284,7 +284,7 @@ mod tests {
                     false => all.insert(slot, Aabb { center, half }),
                 };
             }
-            let view = CameraView::looking_at(point(&mut random) * 100.0, Vec3::ZERO, 1.5);
+            let view = View::looking_at(point(&mut random) * 100.0, Vec3::ZERO, 1.5);
             let (frustum, mut seen) = (view.frustum(), Vec::new());
             tree.cull(&frustum, |slot, _| seen.push(slot));
             seen.sort_unstable();

@@ -9,7 +9,7 @@ use tenon_schema::{
     Camera, Disabled, Entity, Geometry, Light, LightKind, Material, Mesh, Primitive, Transform,
 };
 
-use crate::{CameraView, ColumnCursor, Lens, Ray, Stage, open_assets};
+use crate::{ColumnCursor, Lens, Ray, Stage, View, open_assets};
 
 fn synced(world: &World) -> Stage {
     let mut stage = Stage::new(open_assets(AssetRoot::default()));
@@ -52,7 +52,7 @@ fn any_run_of_edits_leaves_the_stage_like_the_world() {
     let mut random = fastrand::Rng::with_seed(3);
     let mut world = World::default();
     let (mut stage, mut alive, mut hidden) = (synced(&world), Vec::new(), Vec::new());
-    let everything = CameraView::looking_at(Vec3::Z * 1000.0, Vec3::ZERO, 1.0).frustum();
+    let everything = View::looking_at(Vec3::Z * 1000.0, Vec3::ZERO, 1.0).frustum();
     for _ in 0..250 {
         for _ in 0..random.u8(1..10) {
             let entity = random.choice(&alive).copied();
@@ -173,9 +173,9 @@ fn a_pick_meets_the_nearest_visible_triangle() {
 fn a_box_selects_by_triangles_and_not_by_bounds() {
     let mut world = World::default();
     let ball = spawn(&mut world, Primitive::Sphere, Vec3::ZERO, None);
-    let view = CameraView {
+    let view = View {
         lens: Lens::Orthographic { height: 1.0 },
-        ..CameraView::looking_at(Vec3::Z * 3.0, Vec3::ZERO, 1.0)
+        ..View::looking_at(Vec3::Z * 3.0, Vec3::ZERO, 1.0)
     };
     let stage = synced(&world);
     let select = |from, to| stage.select(&view.frustum_between(Vec2::splat(from), Vec2::splat(to)));

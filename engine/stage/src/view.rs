@@ -11,7 +11,7 @@ use crate::Frustum;
 ///
 /// Points on the screen run from (0, 0) at the top left to (1, 1) at the bottom right.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct CameraView {
+pub struct View {
     /// Where the eye is.
     pub position: Vec3,
     /// Which way it is turned.
@@ -41,7 +41,7 @@ pub enum Lens {
     },
 }
 
-impl CameraView {
+impl View {
     /// An upright 50 degree view from `eye` towards `target`.
     pub fn looking_at(eye: Vec3, target: Vec3, aspect: f32) -> Self {
         let back = (eye - target).normalize_or(Vec3::Z);
@@ -174,10 +174,10 @@ impl CameraView {
 mod tests {
     use super::*;
 
-    fn views() -> [CameraView; 2] {
-        let view = CameraView::looking_at(Vec3::new(3.0, 4.0, 5.0), Vec3::X, 2.0);
+    fn views() -> [View; 2] {
+        let view = View::looking_at(Vec3::new(3.0, 4.0, 5.0), Vec3::X, 2.0);
         let lens = Lens::Orthographic { height: 6.0 };
-        [view, CameraView { lens, ..view }]
+        [view, View { lens, ..view }]
     }
 
     #[test]

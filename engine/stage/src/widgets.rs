@@ -8,7 +8,7 @@ use tenon_engine::{PlacedWidget, UiPointer, WidgetTree, World};
 use tenon_schema::{Entity, FastMap, FastSet, Slot};
 
 use crate::appearances::ByAddress;
-use crate::{CameraView, Stage};
+use crate::{Stage, View};
 
 #[derive(Default)]
 pub(crate) struct StagedWidgets {
@@ -39,9 +39,9 @@ impl StagedWidgets {
 
 impl Stage {
     /// The widgets that `view` shows on a screen of so many pixels, from back to front.
-    pub fn widgets(&self, view: &CameraView, screen: Vec2) -> Vec<PlacedWidget<'_>> {
+    pub fn widgets(&self, view: &View, screen: Vec2) -> Vec<PlacedWidget<'_>> {
         // Clicks find a widget however near it is.
-        let view = CameraView {
+        let view = View {
             near: f32::MIN_POSITIVE,
             ..*view
         };

@@ -1,7 +1,7 @@
 //! Gives a host the game's picture.
 
 use anyhow::{Context, Result};
-use tenon_render::{Headless, RenderOptions};
+use tenon_render::{Headless, Options};
 use tenon_schema::InputEvent;
 
 use super::hosted::{HostedGame, NO_PICTURE};
@@ -27,7 +27,7 @@ impl HostedGame {
             none => none.insert(Headless::new()?),
         };
         let view = stage.game_view(size[0].max(1) as f32 / size[1].max(1) as f32);
-        let picture = renderer.render(stage, &view, size, &RenderOptions::default())?;
+        let picture = renderer.render(stage, &view, size, &Options::default())?;
         self.note_size(size);
         Ok(picture.into_raw())
     }

@@ -6,7 +6,7 @@ use egui::{ClippedPrimitive, TexturesDelta};
 use tenon_assets::Model;
 use tenon_core::Shown;
 use tenon_render::wgpu::{self, BufferUsages};
-use tenon_render::{Gpu, Quality, RenderError, RenderOptions, RenderTarget, Renderer};
+use tenon_render::{Gpu, Options, Quality, RenderError, Renderer, Target};
 use tenon_schema::Entity;
 use tenon_stage::Stage;
 use tenon_viewport::Viewpoint;
@@ -23,7 +23,7 @@ pub(crate) struct PictureRenderer {
 
 /// All that has the picture's size.
 struct RenderBuffers {
-    target: RenderTarget,
+    target: Target,
     planes: wgpu::Buffer,
     readable: wgpu::Buffer,
     bindings: wgpu::BindGroup,
@@ -44,10 +44,10 @@ impl PictureRenderer {
         let buffers = RenderBuffers::new(device, scene.target([16, 16]), &to_i420);
         // The usual pipelines are compiled now, and not later with the stage locked.
         let stage = Stage::of_model(Model::placeholder());
-        let options = RenderOptions {
+        let options = Options {
             grid: true,
             selected: &[Entity(1)],
-            ..RenderOptions::default()
+            ..Options::default()
         };
         scene.render(&stage, &stage.overview(1.0), &options, &buffers.target);
         let format = wgpu::TextureFormat::Rgba8Unorm;
@@ -70,12 +70,12 @@ impl PictureRenderer {
     /// Submits the scene, and waits for nothing. Only this needs the lock on `shown`.
     pub fn begin(&mut self, shown: &Shown, viewpoint: &Viewpoint, pixels_per_point: f32) {
         let (selection, target) = (&shown.view.selection, &self.buffers.target);
-        let options = RenderOptions {
+        let options = Options {
             grid: viewpoint.grid,
             all_widgets: viewpoint.is_game,
             selected: if viewpoint.is_game { &[] } else { selection },
             outline_pixels: 2.0 * pixels_per_point,
-            ..RenderOptions::default()
+            ..Options::default()
         };
         (self.scene).render(&shown.stage, &viewpoint.view, &options, target);
     }
@@ -141,7 +141,7 @@ impl PictureRenderer {
 }
 
 impl RenderBuffers {
-    fn new(device: &wgpu::Device, target: RenderTarget, to_i420: &wgpu::ComputePipeline) -> Self {
+    fn new(device: &wgpu::Device, target: Target, to_i420: &wgpu::ComputePipeline) -> Self {
         let [width, height] = target.size();
         let buffer = |usage| {
             device.create_buffer(&wgpu::BufferDescriptor {

@@ -180,7 +180,7 @@ impl Driver<'_> {
         let stage = &mut self.core.shown().stage;
         stage.finish_loading();
         let view = stage.game_view(size[0] as f32 / size[1] as f32);
-        let image = renderer.render(stage, &view, size, &tenon_render::RenderOptions::default())?;
+        let image = renderer.render(stage, &view, size, &tenon_render::Options::default())?;
         (image.save(path)).with_context(|| format!("cannot write {}", path.display()))
     }
 }

@@ -10,7 +10,7 @@ mod text;
 use std::ops::Range;
 
 use glam::UVec2;
-use tenon_stage::{CameraView, Stage};
+use tenon_stage::{Stage, View};
 use wgpu::{BindingResource, BufferUsages};
 
 use self::atlas::Atlas;
@@ -19,7 +19,7 @@ use self::text::Typesetter;
 use crate::buffers::GrowingBuffer;
 use crate::cache::GpuCache;
 use crate::layouts::bind;
-use crate::{RenderOptions, RenderTarget};
+use crate::{Options, Target};
 
 pub(crate) const QUAD_BUFFER: [Option<wgpu::VertexBufferLayout>; 1] = [Some(
     wgpu::VertexBufferLayout {
@@ -46,9 +46,9 @@ pub(crate) type QuadBatch = (wgpu::BindGroup, Range<u32>);
 /// The widgets that a picture shows, from back to front.
 pub(crate) fn shown<'a>(
     stage: &'a Stage,
-    view: &CameraView,
-    options: &RenderOptions,
-    target: &RenderTarget,
+    view: &View,
+    options: &Options,
+    target: &Target,
 ) -> Vec<tenon_stage::PlacedWidget<'a>> {
     let mut widgets = stage.widgets(view, UVec2::from(target.size()).as_vec2());
     if !options.all_widgets && widgets.iter().any(|it| !it.in_world) {
@@ -85,8 +85,8 @@ impl WidgetPass {
         &mut self,
         widgets: &[tenon_stage::PlacedWidget],
         stage: &Stage,
-        options: &RenderOptions,
-        target: &RenderTarget,
+        options: &Options,
+        target: &Target,
         cache: &mut GpuCache,
     ) -> Vec<QuadBatch> {
         let screen = UVec2::from(target.size()).as_vec2();

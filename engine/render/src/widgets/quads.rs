@@ -9,7 +9,7 @@ use tenon_stage::{PlacedWidget, Stage, WidgetTree};
 
 use super::atlas::{Atlas, GlyphStyle};
 use super::text::Typesetter;
-use crate::RenderOptions;
+use crate::Options;
 
 /// Any more in one picture are left out.
 const MAX_QUADS: usize = 1 << 20;
@@ -126,7 +126,7 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
     }
 
     /// Shows the extent of the selected widgets.
-    pub(super) fn outline(&mut self, widgets: &[PlacedWidget], options: &RenderOptions) {
+    pub(super) fn outline(&mut self, widgets: &[PlacedWidget], options: &Options) {
         let selected: FastSet<_> = options.selected.iter().collect();
         let color = Vec4::from(options.outline_color.to_array()).with_w(1.0);
         for placed in widgets.iter().filter(|it| selected.contains(&it.entity)) {

@@ -9,16 +9,16 @@ use glam::{Quat, Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 use set::{Set, assert_like_reference, assert_near, brightness, headless};
 use tenon_assets::{MeshData, Model, Surface, Texture, TextureMap, Vertex, primitive_mesh};
-use tenon_render::{Quality, RenderError, RenderOptions, Renderer};
+use tenon_render::{Options, Quality, RenderError, Renderer};
 use tenon_schema::{Camera, Color, Light, LightKind, Material, Primitive};
-use tenon_stage::{CameraView, Lens, Stage};
+use tenon_stage::{Lens, Stage, View};
 
-fn front() -> CameraView {
-    CameraView::looking_at(Vec3::Z * 2.0, Vec3::ZERO, 1.0)
+fn front() -> View {
+    View::looking_at(Vec3::Z * 2.0, Vec3::ZERO, 1.0)
 }
 
-fn above() -> CameraView {
-    CameraView::looking_at(Vec3::Y * 8.0, Vec3::ZERO, 1.0)
+fn above() -> View {
+    View::looking_at(Vec3::Y * 8.0, Vec3::ZERO, 1.0)
 }
 
 fn map(image: &RgbaImage) -> Option<TextureMap> {
@@ -32,7 +32,7 @@ fn map(image: &RgbaImage) -> Option<TextureMap> {
 fn middle(mesh: Arc<MeshData>, surface: Surface) -> Rgba<u8> {
     let stage = Stage::of_model(Arc::new(Model::of_mesh(mesh, surface)));
     headless()
-        .render(&stage, &front(), [16; 2], &RenderOptions::default())
+        .render(&stage, &front(), [16; 2], &Options::default())
         .unwrap()[(8, 8)]
 }
 
@@ -42,10 +42,10 @@ fn unlit(color: Option<TextureMap>) -> Surface {
     surface
 }
 
-fn no_sky() -> RenderOptions<'static> {
-    RenderOptions {
+fn no_sky() -> Options<'static> {
+    Options {
         sky: false,
-        ..RenderOptions::default()
+        ..Options::default()
     }
 }
 
@@ -97,9 +97,9 @@ fn missing_normals_and_tangents_are_derived() {
 fn a_mirrored_entity_is_not_inside_out() {
     let mut set = Set::new();
     let ball = set.shape(Primitive::Sphere, Vec3::ZERO, Color::RED);
-    let before = set.picture(&front(), &RenderOptions::default());
+    let before = set.picture(&front(), &Options::default());
     set.transform(ball, |t| t.scale.x = -1.0);
-    let after = set.picture(&front(), &RenderOptions::default());
+    let after = set.picture(&front(), &Options::default());
     assert_near(after.at(Vec3::Z * 0.5), before.at(Vec3::Z * 0.5).0);
 }
 
@@ -113,12 +113,12 @@ fn the_sun_casts_shadows_from_out_of_view() {
         ..Light::default()
     };
     let light = set.light(sun.clone(), Vec3::new(-1.0, 1.0, 0.0));
-    let picture = set.picture(&above(), &RenderOptions::default());
+    let picture = set.picture(&above(), &Options::default());
     assert!(brightness(picture.at(Vec3::ZERO)) + 40 < brightness(picture.at(Vec3::Z * 2.0)));
 
     sun.shadows = false;
     set.put(light, sun);
-    let plain = set.picture(&above(), &RenderOptions::default());
+    let plain = set.picture(&above(), &Options::default());
     assert_near(plain.at(Vec3::ZERO), picture.at(Vec3::Z * 2.0).0);
     // The lit floor does not shadow itself.
     assert_near(plain.at(Vec3::Z * 2.0), picture.at(Vec3::Z * 2.0).0);
@@ -136,7 +136,7 @@ fn lamps_stop_at_their_range_and_their_cone() {
             ..Light::default()
         };
         set.light(lamp, Vec3::Y * 2.0);
-        let picture = set.picture(&above(), &RenderOptions::default());
+        let picture = set.picture(&above(), &Options::default());
         let (lit, dark) = (picture.at(Vec3::ZERO), picture.at(Vec3::X * 2.0));
         assert!(
             lit[0] > lit[2] + 40 && dark[0] <= dark[2],
@@ -199,7 +199,7 @@ fn a_material_tiles_its_texture() {
         ..Color::WHITE.into()
     };
     set.put(cube, material);
-    let picture = set.picture(&front(), &RenderOptions::default());
+    let picture = set.picture(&front(), &Options::default());
     for (i, x) in [-0.375, -0.125, 0.125, 0.375].into_iter().enumerate() {
         assert_near(picture.at(Vec3::new(x, 0.0, 0.5)), stripes[i % 2]);
     }
@@ -222,7 +222,7 @@ fn the_camera_sets_the_sky_and_its_light() {
         ..Camera::default()
     };
     set.put(cube, camera);
-    let picture = set.picture(&front(), &RenderOptions::default());
+    let picture = set.picture(&front(), &Options::default());
     assert_near(picture.image[(0, 0)], [188, 0, 0, 255]);
     assert_near(picture.at(Vec3::ZERO), [0, 0, 0, 255]);
 }
@@ -231,15 +231,15 @@ fn the_camera_sets_the_sky_and_its_light() {
 fn the_outline_goes_round_the_selection_and_not_over_it() {
     let mut set = Set::new();
     let cube = set.shape(Primitive::Cube, Vec3::ZERO, Color::BLUE);
-    let view = CameraView {
+    let view = View {
         lens: Lens::Orthographic { height: 2.0 },
         ..front()
     };
-    let plain = set.picture(&view, &RenderOptions::default());
-    let options = RenderOptions {
+    let plain = set.picture(&view, &Options::default());
+    let options = Options {
         selected: &[cube],
         outline_color: Color::GREEN,
-        ..RenderOptions::default()
+        ..Options::default()
     };
     let picture = set.picture(&view, &options);
     assert_near(picture.at(Vec3::X * 0.51), [0, 255, 0, 255]);
@@ -265,7 +265,7 @@ fn a_frame_costs_what_is_in_view_and_what_changed() {
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue, quality);
     let target = renderer.target([0, 8]);
     let mut frame =
-        |set: &mut Set| renderer.render(set.stage(), &front(), &RenderOptions::default(), &target);
+        |set: &mut Set| renderer.render(set.stage(), &front(), &Options::default(), &target);
     let stats = frame(&mut set);
     assert_eq!((stats.visible, stats.draws), (50, 2));
     assert_eq!(frame(&mut set).uploaded_bytes, 0);
@@ -285,7 +285,7 @@ fn thumbnails_fit_the_model_and_empty_sizes_are_refused() {
     assert!(matches!(empty, Err(RenderError::BadSize { .. })));
 }
 
-fn shapes() -> (Set, Vec<tenon_schema::Entity>, CameraView) {
+fn shapes() -> (Set, Vec<tenon_schema::Entity>, View) {
     let mut set = Set::new();
     let kinds = [
         Primitive::Cube,
@@ -312,7 +312,7 @@ fn shapes() -> (Set, Vec<tenon_schema::Entity>, CameraView) {
         ..Color::rgba(0.6, 0.9, 1.0, 0.45).into()
     };
     set.put(entities[5], glass);
-    let view = CameraView::looking_at(Vec3::new(0.4, 2.6, 4.6), Vec3::Y * 0.5, 1.6);
+    let view = View::looking_at(Vec3::new(0.4, 2.6, 4.6), Vec3::Y * 0.5, 1.6);
     (set, entities, view)
 }
 
@@ -320,7 +320,7 @@ fn shapes() -> (Set, Vec<tenon_schema::Entity>, CameraView) {
 fn daylight_matches_its_reference() {
     let (mut set, _, view) = shapes();
     set.floor();
-    let picture = set.picture(&view, &RenderOptions::default());
+    let picture = set.picture(&view, &Options::default());
     assert_like_reference("daylight", &picture.image);
 }
 
@@ -341,17 +341,17 @@ fn lamplight_matches_its_reference() {
         ..Light::default()
     };
     set.light(spot, Vec3::new(-3.0, 3.0, 2.0));
-    let picture = set.picture(&view, &RenderOptions::default());
+    let picture = set.picture(&view, &Options::default());
     assert_like_reference("lamplight", &picture.image);
 }
 
 #[test]
 fn the_editor_view_matches_its_reference() {
     let (mut set, entities, view) = shapes();
-    let options = RenderOptions {
+    let options = Options {
         grid: true,
         selected: &entities[..2],
-        ..RenderOptions::default()
+        ..Options::default()
     };
     assert_like_reference("editor", &set.picture(&view, &options).image);
 }

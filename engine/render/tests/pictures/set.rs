@@ -6,9 +6,9 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use glam::{Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 use tenon_engine::{AssetRoot, World};
-use tenon_render::{Gpu, Headless, Quality, RenderOptions};
+use tenon_render::{Gpu, Headless, Options, Quality};
 use tenon_schema::{Builtin, Color, Entity, Light, Material, Mesh, Primitive, Transform};
-use tenon_stage::{CameraView, Stage, open_assets};
+use tenon_stage::{Stage, View, open_assets};
 
 pub fn gpu() -> Gpu {
     static GPU: LazyLock<Gpu> =
@@ -31,7 +31,7 @@ pub struct Set {
 
 pub struct Picture {
     pub image: RgbaImage,
-    view: CameraView,
+    view: View,
 }
 
 impl Set {
@@ -99,7 +99,7 @@ impl Set {
         &self.stage
     }
 
-    pub fn picture(&mut self, view: &CameraView, options: &RenderOptions) -> Picture {
+    pub fn picture(&mut self, view: &View, options: &Options) -> Picture {
         let size = [(160.0 * view.aspect) as u32, 160];
         let image = headless()
             .render(self.stage(), view, size, options)

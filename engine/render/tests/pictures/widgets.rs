@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use image::{Rgba, RgbaImage};
-use tenon_render::{Quality, RenderOptions, Renderer};
+use tenon_render::{Options, Quality, Renderer};
 use tenon_schema::{Align, Anchor, Color, Primitive, Widget, WidgetKind};
 
 use crate::set::{Set, assert_like_reference, assert_near, gpu, headless};
@@ -30,10 +30,10 @@ fn colours_are_exact_and_an_editor_shows_the_screen_only_with_its_tree() {
     set.spawn_under(Some(hud), panel);
     let sibling = set.spawn_under(Some(hud), Widget::default());
     let mut is_shown = |all_widgets, selected: &[_]| {
-        let options = RenderOptions {
+        let options = Options {
             all_widgets,
             selected,
-            ..RenderOptions::default()
+            ..Options::default()
         };
         set.picture(&front(), &options).at(Vec3::ZERO) == Rgba([0xff, 0x80, 0x20, 0xff])
     };
@@ -52,7 +52,7 @@ fn an_image_follows_its_file() {
     set.spawn_under(None, image);
     for color in [[200, 100, 0, 255], [0, 50, 250, 255]] {
         set.save("assets/a.png", &RgbaImage::from_pixel(4, 4, Rgba(color)));
-        let picture = set.picture(&front(), &RenderOptions::default());
+        let picture = set.picture(&front(), &Options::default());
         assert_near(picture.at(Vec3::ZERO), color);
     }
 }
@@ -76,7 +76,7 @@ fn thousands_of_bars_and_labels_with_any_values_are_one_draw() {
     let gpu = gpu();
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue, Quality::LOW);
     let target = renderer.target([64, 64]);
-    let stats = renderer.render(set.stage(), &front(), &RenderOptions::default(), &target);
+    let stats = renderer.render(set.stage(), &front(), &Options::default(), &target);
     assert_eq!(stats.widget_draws, 1);
 }
 
@@ -136,10 +136,10 @@ fn every_kind_of_widget_looks_as_it_did() {
         )
     };
     set.spawn_under(None, saying("25", image));
-    let view = tenon_stage::CameraView {
+    let view = tenon_stage::View {
         aspect: 16.0 / 9.0,
         ..view
     };
-    let picture = headless().render(set.stage(), &view, [480, 270], &RenderOptions::default());
+    let picture = headless().render(set.stage(), &view, [480, 270], &Options::default());
     assert_like_reference("widgets", &picture.unwrap());
 }
