@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::process::Command;
 
 use tenon_scene::{Document, DocumentDelta, Record};
 
-use crate::support::{Drive, Json, LIB, MAIN, TestProject, assert_mentions, json, run};
+use crate::support::{Drive, Json, LIB, MAIN, TestProject, assert_mentions, json};
 
 const GUN: &str = r#"
 #[derive(Attribute, Clone, Default, PartialEq)]
@@ -117,51 +116,6 @@ fn recovery_merges_the_edits_onto_what_a_pull_brought() {
     recover(&mut drive);
     assert_eq!(drive.status()["scene"]["path"], Json::Null);
     assert_eq!(drive.names(), [&merged[..], &["Old"]].concat());
-}
-
-#[test]
-fn a_checkout_brings_its_own_names() {
-    let gun = |fields: &str| {
-        format!("#[derive(ComponentPlugin)] #[plugin(expose_all)] struct Gun {{ {fields} }}")
-    };
-    let project = TestProject::with(&gun("hurt: u32, damage: u32"));
-    let git = |words: &[&str]| {
-        let user = ["-c", "user.name=t", "-c", "user.email=t@example.com"];
-        let mut git = Command::new("git");
-        run(git.args(user).args(words).current_dir(project.dir())).ok();
-    };
-    let commit = |branch: &str| {
-        git(&["checkout", "-b", branch]);
-        git(&["add", "plugins", "scenes"]);
-        git(&["commit", "-m", branch]);
-    };
-    git(&["init"]);
-    let mut drive = project.drive();
-    drive.spawn_set("G", "Gun", &json!({"damage": 77}));
-    drive.save_and_finish();
-    commit("both");
-    project.write_plugins(&gun("#[attribute(was = \"damage\")] hurt: u32"));
-    commit("renamed");
-    project.write_plugins(&gun("hurt: u32"));
-    project.replace(MAIN, "77", "88");
-    commit("unused");
-    project.write_plugins(&gun("hurt: u32, damage: u32"));
-    commit("both-and-another-scene");
-
-    git(&["checkout", "renamed"]);
-    let mut drive = project.drive();
-    for (branch, expected) in [
-        ("both-and-another-scene", json!({"hurt": 0, "damage": 88})),
-        ("unused", json!({"hurt": 0})),
-        ("both", json!({"hurt": 0, "damage": 77})),
-    ] {
-        for (branch, expected) in [("renamed", json!({"hurt": 77})), (branch, expected)] {
-            git(&["checkout", branch]);
-            drive.build();
-            assert_eq!(drive.get("G", "Gun"), expected, "on {branch}");
-            assert_eq!(drive.status()["scene"]["unsaved"], false, "on {branch}");
-        }
-    }
 }
 
 #[test]

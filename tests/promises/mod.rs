@@ -2,6 +2,7 @@
 
 mod budgets;
 mod builtins;
+mod checkouts;
 mod documents;
 mod files;
 mod formats;

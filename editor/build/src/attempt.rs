@@ -12,7 +12,7 @@ use crate::{BuildConfig, Failure};
 pub(crate) struct Attempt {
     pub sources: InputSnapshot,
     /// By the file system's clock, which is coarser than the system's.
-    started: SystemTime,
+    pub started: SystemTime,
 }
 
 /// How sure it is that an [`Attempt`] compiled what is now on disk.

@@ -244,6 +244,7 @@ impl ComponentPipeline {
             component: Arc::from(compiled.component),
             path,
             inputs: sources.hash(&self.config.workspace),
+            read_at: attempt.started,
             warnings: [compiled.warnings, same_bits].concat(),
             shortcuts: compiled.shortcuts,
             timings: Timings {

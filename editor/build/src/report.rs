@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use std::{fmt, io};
 
 use serde::Serialize;
@@ -62,6 +62,8 @@ pub struct Built {
     pub path: PathBuf,
     /// Equal for two builds exactly when their sources are.
     pub inputs: InputHash,
+    /// When the sources were read, by the file system's clock.
+    pub read_at: SystemTime,
     /// What the compiler said about the project's own packages.
     pub warnings: Vec<Diagnostic>,
     /// How it was made.

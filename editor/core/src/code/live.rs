@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use tenon_engine::{FaultReport, NewGuest, Session};
 use tenon_schema::{Catalog, TypeDescriptor};
@@ -31,6 +32,11 @@ impl LiveCode {
 
     pub(crate) fn catalog(&self) -> &Arc<Catalog> {
         &self.catalog
+    }
+
+    /// When its sources were read, by the file system's clock.
+    pub(crate) fn sources_read_at(&self) -> Option<SystemTime> {
+        self.version.sources_read_at
     }
 
     /// Each prebuilt component's path, with the names of its types.

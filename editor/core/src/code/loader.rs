@@ -41,6 +41,8 @@ pub(crate) struct CodeVersion {
     pub(crate) components: Vec<Arc<LoadedComponent>>,
     pub(crate) component: Option<PathBuf>,
     pub(crate) built_at: Option<SystemTime>,
+    /// When its sources were last read, by the file system's clock.
+    pub(crate) sources_read_at: Option<SystemTime>,
     pub(crate) compiler: String,
     pub(crate) stages: Vec<(&'static str, Duration)>,
     pub(crate) shortcuts: Vec<Shortcut>,
@@ -237,6 +239,7 @@ impl Loader {
         // The same sources give other bytes with another compiler, or other files for a macro.
         let build = Some((built.inputs, built.component.clone()));
         if self.state.own_build == build {
+            self.state.version.sources_read_at = Some(built.read_at);
             return Ok(());
         }
         let (reading, compiling) = (
@@ -259,6 +262,7 @@ impl Loader {
             components: Vec::new(),
             component: Some(built.path.clone()),
             built_at: Some(SystemTime::now()),
+            sources_read_at: Some(built.read_at),
             compiler: built.rustc_version.clone(),
             stages,
             shortcuts,

@@ -297,7 +297,11 @@ impl Code {
             true => build.version.with_own_code_of(&self.live.version),
             false => build.version,
         };
-        (!version.has_same_code(&self.live.version)).then_some(version)
+        if !version.has_same_code(&self.live.version) {
+            return Some(version);
+        }
+        self.live.version.sources_read_at = version.sources_read_at;
+        None
     }
 
     /// `refusal` is why the build's code could not take over.

@@ -2,63 +2,49 @@
 //!
 //! After an edit, the names in the open scene mean what the live code says. After a checkout or a
 //! pull, they mean what the code that is being built says.
+//!
+//! All times are the file system's, and count from when the live code's sources were read. Loading
+//! that code takes a while, and a checkout may come meanwhile.
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-/// File times come from a clock that lags a little behind the system's.
-const CLOCK_LAG: Duration = Duration::from_millis(20);
+/// When a scene's file and the sources had both changed last, as seen when the scene was read.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ChangedTogether(Option<SystemTime>);
 
-#[derive(Clone)]
-pub(super) struct CheckoutDetector {
-    project: PathBuf,
-    live_since: Option<SystemTime>,
-    /// When the open scene was read, both it and the sources had changed since `live_since`.
-    scene_is_ahead: bool,
+impl ChangedTogether {
+    /// `scene` is `None` for an untitled one.
+    pub(super) fn now(project: &Path, scene: Option<&Path>) -> Self {
+        let scene = scene.and_then(modified);
+        Self(scene.and_then(|scene| Some(scene.min(sources_modified(project)?))))
+    }
+
+    /// Whether the scene came with other sources than those that were read at `live`.
+    pub(super) fn is_after(self, live: SystemTime) -> bool {
+        self.0 > Some(live)
+    }
 }
 
-impl CheckoutDetector {
-    pub(crate) fn new(project: &Path) -> Self {
-        Self {
-            project: project.into(),
-            live_since: None,
-            scene_is_ahead: false,
-        }
-    }
+/// Whether git has written the sources since `live`. Two branches can have the same scene.
+pub(super) fn has_switched_branch(project: &Path, live: SystemTime) -> bool {
+    let Some(git) = git_dir(project) else {
+        return false;
+    };
+    // Git locks its index before it writes the files, and writes `HEAD` after them. The lock is
+    // looked at first, so that git cannot finish unseen between the two.
+    let locked = fs::metadata(git.join("index.lock")).and_then(|lock| lock.created());
+    let head = modified(&git.join("HEAD"));
+    sources_modified(project).is_some_and(|sources| {
+        let is_under_way = locked.is_ok_and(|locked| live < locked && locked <= sources);
+        is_under_way || live < sources && Some(sources) <= head
+    })
+}
 
-    pub(crate) fn note_code_live(&mut self) {
-        (self.live_since, self.scene_is_ahead) = (Some(SystemTime::now() - CLOCK_LAG), false);
-    }
-
-    /// `file` is `None` for an untitled scene.
-    pub(super) fn note_scene_read(&mut self, file: Option<&Path>) {
-        self.scene_is_ahead =
-            self.is_new(file.and_then(modified)) && self.is_new(self.sources_modified());
-    }
-
-    /// Whether the open scene belongs to the sources that are on disk now, and not to the live code.
-    pub(super) fn scene_is_ahead(&self, has_unsaved_edits: bool) -> bool {
-        self.scene_is_ahead || !has_unsaved_edits && self.has_switched_branch()
-    }
-
-    /// Two branches can have the same scene. But git writes `HEAD` just after the files.
-    fn has_switched_branch(&self) -> bool {
-        let head = git_dir(&self.project).and_then(|dir| modified(&dir.join("HEAD")));
-        self.is_new(head) && {
-            let sources = self.sources_modified();
-            self.is_new(sources) && sources <= head
-        }
-    }
-
-    fn is_new(&self, time: Option<SystemTime>) -> bool {
-        self.live_since.is_some() && time > self.live_since
-    }
-
-    fn sources_modified(&self) -> Option<SystemTime> {
-        let sources = crate::files::rust_sources(&self.project);
-        sources.filter_map(|file| modified(&file)).max()
-    }
+fn sources_modified(project: &Path) -> Option<SystemTime> {
+    let sources = crate::files::rust_sources(project);
+    sources.filter_map(|file| modified(&file)).max()
 }
 
 fn modified(file: &Path) -> Option<SystemTime> {
@@ -76,6 +62,8 @@ fn git_dir(project: &Path) -> Option<PathBuf> {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
 
     /// Makes the changes in order, and says whether the scene is then ahead of the live code.
@@ -89,26 +77,29 @@ mod tests {
         for path in [SCENE, SOURCE, HEAD] {
             touch(path, SystemTime::UNIX_EPOCH);
         }
-        let mut detector = CheckoutDetector::new(dir.path());
-        detector.note_code_live();
+        let (mut live, mut read) = (SystemTime::now(), ChangedTogether::default());
         for (&change, seconds) in changes.iter().zip(1..) {
+            let now = SystemTime::now() + Duration::from_secs(seconds);
             match change {
-                READ => detector.note_scene_read(Some(&dir.path().join(SCENE))),
-                path => touch(path, SystemTime::now() + Duration::from_secs(seconds)),
+                READ => read = ChangedTogether::now(dir.path(), Some(&dir.path().join(SCENE))),
+                BUILD => live = now,
+                path => touch(path, now),
             }
         }
-        detector.scene_is_ahead(false)
+        read.is_after(live) || has_switched_branch(dir.path(), live)
     }
 
     const SCENE: &str = "scenes/main.scene.json";
     const SOURCE: &str = "plugins/src/lib.rs";
     const HEAD: &str = ".git/HEAD";
     const READ: &str = "the editor reads the scene";
+    const BUILD: &str = "the build that goes live reads the sources";
 
     #[test]
     fn a_scene_that_comes_with_sources_is_ahead_of_the_live_code() {
         assert!(is_ahead_after(&[SOURCE, SCENE, READ]));
         assert!(is_ahead_after(&[SOURCE, HEAD]));
+        assert!(is_ahead_after(&[SOURCE, BUILD, SOURCE, SCENE, READ]));
     }
 
     #[test]
@@ -116,5 +107,6 @@ mod tests {
         assert!(!is_ahead_after(&[SOURCE, READ]));
         assert!(!is_ahead_after(&[SCENE, HEAD, READ, SOURCE]));
         assert!(!is_ahead_after(&[HEAD]));
+        assert!(!is_ahead_after(&[SOURCE, SCENE, READ, BUILD, HEAD, SOURCE]));
     }
 }

@@ -15,7 +15,6 @@ use std::time::Instant;
 use tenon_scene::SceneFile;
 use tenon_schema::Catalog;
 
-use self::checkout::CheckoutDetector;
 pub(crate) use self::history::{Direction, PrefabEdits, SceneEdit, UndoChange};
 pub(crate) use self::names::{migrated, outdated_type, renamed, rescued};
 pub(crate) use self::open::OpenDocument;
@@ -42,8 +41,7 @@ pub(crate) struct Documents {
 impl Documents {
     /// Opens the main scene.
     pub(crate) fn new(files: &ProjectFiles, console: Console) -> Self {
-        let checkouts = CheckoutDetector::new(files.project().dir());
-        let mut main = OpenDocument::new(DocumentId(1), files, checkouts, console.clone());
+        let mut main = OpenDocument::new(DocumentId(1), files, console.clone());
         main.load_main_scene(files);
         Self {
             open: vec![main],
@@ -95,11 +93,8 @@ impl Documents {
         if let Some(id) = path.and_then(|path| self.find(path)) {
             return self.activate(id);
         }
-        let (id, checkouts) = (
-            DocumentId(self.last_id + 1),
-            self.active().checkouts.clone(),
-        );
-        let mut document = OpenDocument::new(id, files, checkouts, self.console.clone());
+        let id = DocumentId(self.last_id + 1);
+        let mut document = OpenDocument::new(id, files, self.console.clone());
         document.load(path, files)?;
         self.open.push(document);
         self.last_id = id.0;

@@ -1,9 +1,12 @@
 //! Keeps the names in the open documents in step with code that is reloaded.
 
+use std::time::SystemTime;
+
 use tenon_migrate::remember_names;
-use tenon_scene::{Prefabs, Record};
+use tenon_scene::Record;
 use tenon_schema::{Catalog, CatalogError, Level};
 
+use super::checkout::has_switched_branch;
 use super::names::{renamed, rescued, stored_names};
 use super::{Documents, OpenDocument};
 use crate::files::ProjectFiles;
@@ -23,14 +26,21 @@ impl Documents {
         &mut self,
         old: &Catalog,
         declared: &Catalog,
+        old_sources_read_at: Option<SystemTime>,
         is_playing: bool,
-        prefabs: &Prefabs,
+        files: &ProjectFiles,
     ) -> Result<(Catalog, bool), CatalogError> {
         let types = Vec::from_iter(declared.plugin_types().iter().map(|it| (**it).clone()));
-        let is_ahead = |it: &OpenDocument| it.checkouts.scene_is_ahead(it.history.is_unsaved());
-        let is_checkout = !old.plugin_types().is_empty()
-            && names_differ(old, declared)
-            && self.open.iter().any(is_ahead);
+        let may_be_checkout = !old.plugin_types().is_empty() && names_differ(old, declared);
+        let live = old_sources_read_at.filter(|_| may_be_checkout);
+        let has_switched =
+            live.is_some_and(|live| has_switched_branch(files.project().dir(), live));
+        // Whether it belongs to the sources that are on disk now, and not to the old code.
+        let is_ahead = |it: &OpenDocument| {
+            live.is_some_and(|live| it.changed_with_sources.is_after(live))
+                || has_switched && !it.history.is_unsaved()
+        };
+        let is_checkout = self.open.iter().any(is_ahead);
         let has_old_names =
             |it: &OpenDocument| !is_checkout || it.history.is_unsaved() && !is_ahead(it);
         // A game or an undo step from before the checkout still needs the names.
@@ -46,7 +56,7 @@ impl Documents {
             let rescue = |record: &Record| rescued(old, &new, record);
             for document in self.open.iter_mut().filter(|it| has_old_names(it)) {
                 document.history.rewrite(rescue);
-                if document.rewrite(rescue, prefabs) {
+                if document.rewrite(rescue, files.prefabs()) {
                     document.history.mark_unsaved();
                 }
             }
@@ -63,7 +73,6 @@ impl Documents {
     ) -> bool {
         self.has_renames |= has_new_rename;
         for document in &mut self.open {
-            document.checkouts.note_code_live();
             let is_outdated = |record: &_| renamed(new, record).is_some();
             if has_new_rename
                 && document

@@ -53,8 +53,9 @@ impl Workspace {
             self.follow_document_files();
         }
         let is_playing = self.game().is_some();
+        let read_at = self.code.live().sources_read_at();
         let carried =
-            (self.documents).carry_names(&old, &declared, is_playing, self.files.prefabs());
+            (self.documents).carry_names(&old, &declared, read_at, is_playing, &self.files);
         let (catalog, has_new_rename) = carried.map_err(build_failure)?;
         if names_differ(&old, &catalog) {
             self.rewrite_tuned(|record| rescued(&old, &catalog, record));

@@ -9,6 +9,7 @@ use tenon_schema::{Catalog, Level};
 
 use super::OpenDocument;
 use crate::command::{Error, Result, refuse, refused};
+use crate::documents::checkout::ChangedTogether;
 use crate::documents::history::History;
 use crate::documents::names::renamed;
 use crate::files::{FileMove, ProjectFiles, Transaction};
@@ -21,7 +22,7 @@ impl OpenDocument {
             self.selection.clear();
         }
         (self.path, self.file) = (path.map(Into::into), file);
-        self.start_over(records.unwrap_or_default());
+        self.start_over(records.unwrap_or_default(), files);
         Ok(())
     }
 
@@ -37,12 +38,12 @@ impl OpenDocument {
         false
     }
 
-    fn start_over(&mut self, records: Document) {
+    fn start_over(&mut self, records: Document, files: &ProjectFiles) {
         (self.records, self.history) = (records, History::default());
         (self.changed_on_disk, self.problem) = (false, None);
         self.inner_addresses.clear();
         self.restart_journal();
-        (self.checkouts).note_scene_read(self.file.as_ref().map(SceneFile::path));
+        self.changed_with_sources = ChangedTogether::now(files.project().dir(), self.file_path());
     }
 
     /// Loads a file that changed on disk, and says so. With unsaved edits, the user must choose.
@@ -67,7 +68,7 @@ impl OpenDocument {
         };
         match reloaded {
             Ok(records) => {
-                self.start_over(records);
+                self.start_over(records, files);
                 let text = format!("{path} changed on disk, and was loaded again.");
                 self.console.say(Level::Info, text);
             }

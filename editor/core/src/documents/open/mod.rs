@@ -12,7 +12,7 @@ use tenon_scene::{
 };
 use tenon_schema::{Entity, FastMap};
 
-use super::checkout::CheckoutDetector;
+use super::checkout::ChangedTogether;
 use super::history::History;
 use super::recovery::RecoveryJournal;
 use crate::command::{Error, Result, refused};
@@ -40,18 +40,13 @@ pub(crate) struct OpenDocument {
     journal: RecoveryJournal,
     /// The records that have been swapped in since the journal last took them.
     unjournaled: DocumentDelta,
-    pub(super) checkouts: CheckoutDetector,
+    pub(super) changed_with_sources: ChangedTogether,
     console: Console,
 }
 
 impl OpenDocument {
     /// An untitled scene.
-    pub(super) fn new(
-        id: DocumentId,
-        files: &ProjectFiles,
-        checkouts: CheckoutDetector,
-        console: Console,
-    ) -> Self {
+    pub(super) fn new(id: DocumentId, files: &ProjectFiles, console: Console) -> Self {
         Self {
             id,
             records: Document::default(),
@@ -66,7 +61,7 @@ impl OpenDocument {
             has_too_many_copies: false,
             journal: RecoveryJournal::open(files.root()),
             unjournaled: DocumentDelta::default(),
-            checkouts,
+            changed_with_sources: ChangedTogether::default(),
             console,
         }
     }
