@@ -51,8 +51,9 @@ test-memory *seeds:
 test-bare-guests:
     examples/test-bare-guests
 
-# Write the guest bindings and the derives' expected errors again, after changing the WIT or a macro
+# Write the built-ins' layouts, the guest bindings and the derives' expected errors, after changing their sources
 bless:
+    TENON_BLESS=1 cargo test --workspace --lib current_layout
     TENON_BLESS=1 TRYBUILD=overwrite cargo test --workspace --test kit
 
 # Format all Rust code

@@ -22,9 +22,9 @@ mod start;
 mod world;
 
 pub use asset_root::{AssetRoot, PathError};
-pub use features::animation::ClipLayer;
-pub use features::ui::UiPointer;
-pub use features::ui::layout::{DEFAULT_VIEW, PlacedWidget, WidgetTree};
+pub use features::animator::ClipLayer;
+pub use features::widget::UiPointer;
+pub use features::widget::layout::{DEFAULT_VIEW, PlacedWidget, WidgetTree};
 pub use game_settings::{Actions, GameSettings, SettingsError};
 pub use player::{Player, Recording, RecordingError, StoredEvent};
 pub use report::{FaultReport, Note};

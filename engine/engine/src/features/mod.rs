@@ -1,14 +1,9 @@
 //! The built-in features: what the engine itself does with built-in components in play.
 //!
-//! A feature is one module here and one line of the list below. A component that is only read from
-//! outside the simulation, such as `Light` or `Speaker`, needs no feature.
+//! The modules here are those that [`with_builtins`] names with a feature. A component that is only
+//! read from outside the simulation, such as `Light` or `Speaker`, needs none.
 
-pub(crate) mod animation;
-mod physics;
-mod scripts;
-pub(crate) mod ui;
-
-use tenon_schema::{InputEvent, Slot};
+use tenon_schema::{InputEvent, Slot, with_builtins};
 
 use crate::Session;
 use crate::session::Faulted;
@@ -60,7 +55,12 @@ pub(crate) trait Feature: Clone + Default {
 }
 
 macro_rules! features {
+    ($($module:ident { $($_components:tt)* } $(=> $feature:ident)?;)*) => {
+        features!($($($module: $module::$feature,)?)*);
+    };
     ($($field:ident: $feature:ty,)*) => {
+        $(pub(crate) mod $field;)*
+
         /// The state of every feature. As a [`Feature`], it passes each call on to all of them.
         #[derive(Clone, Default)]
         pub(crate) struct Features {
@@ -112,10 +112,4 @@ macro_rules! features {
     };
 }
 
-// Within each step, features run in this order. Changing it changes how recordings replay.
-features! {
-    ui: ui::GameUi,
-    scripts: scripts::Scripts,
-    physics: tenon_physics::Physics,
-    animations: animation::Animations,
-}
+with_builtins!(features);

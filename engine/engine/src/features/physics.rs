@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use tenon_assets::AssetFiles;
-use tenon_physics::{Physics, PhysicsInput, RapierWorld};
+pub(super) use tenon_physics::Physics;
+use tenon_physics::{PhysicsInput, RapierWorld};
 use tenon_schema::glam::Vec3;
 use tenon_schema::{
     Builtin, CharacterController, Collider, Entity, Hit, HostError, Level, Marker, Mesh, Mode,

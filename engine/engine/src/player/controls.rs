@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tenon_schema::glam::Vec2;
 use tenon_schema::{Control, Entity, Input, InputEvent, Key, Touch};
 
-use crate::features::ui::layout::PointedWidget;
+use crate::features::widget::layout::PointedWidget;
 use crate::{Actions, UiPointer};
 
 pub(super) const MAX_FINGERS: usize = 16;

@@ -14,7 +14,10 @@ pub trait OptionalBuiltin: Builtin {
 }
 
 macro_rules! columns {
-    ($($column:ident: $ty:ident),*) => {
+    ($($_module:ident { $($column:ident: $ty:ident),* } $(=> $_feature:ident)?;)*) => {
+        columns!($($($column: $ty,)*)*);
+    };
+    ($($column:ident: $ty:ident,)*) => {
         /// One map for each type, shared with checkpoints until it changes.
         #[derive(Clone, Default)]
         pub struct Builtins {
@@ -108,7 +111,7 @@ macro_rules! columns {
         }
     };
 }
-with_optional_builtins!(columns);
+with_builtins!(columns);
 
 impl AnyBuiltin {
     /// From the canonical `values` of a file or an edit, laid over `current` or else the defaults.

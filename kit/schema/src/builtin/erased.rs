@@ -89,9 +89,11 @@ mod tests {
     #[test]
     fn the_length_is_that_of_the_packed_bytes() {
         macro_rules! defaults {
-            ($($_column:ident: $ty:ident),*) => { $(check($ty::default());)* };
+            ($($_module:ident { $($_column:ident: $ty:ident),* } $(=> $_feature:ident)?;)*) => {
+                $($(check($ty::default());)*)*
+            };
         }
-        with_optional_builtins!(defaults);
+        with_builtins!(defaults);
         check(Transform::default());
         check(Material {
             texture: "assets/é.png".into(),

@@ -1,32 +1,12 @@
 //! The components that the engine provides.
 
-mod animator;
-mod camera;
-mod disabled;
 mod erased;
-mod light;
-mod material;
-mod mesh;
 mod names;
-mod physics;
-mod script;
-mod speaker;
 mod transform;
-mod widget;
 
-pub use animator::Animator;
-pub use camera::{Camera, Projection, Ray};
-pub use disabled::Disabled;
 pub use erased::{ErasedBuiltin, PackedLen};
-pub use light::{Light, LightKind};
-pub use material::Material;
-pub use mesh::{Mesh, Primitive};
 pub use names::stored_plugin_name;
-pub use physics::{CharacterController, Collider, ColliderShape, RigidBody};
-pub use script::{Script, ScriptCall, Trigger};
-pub use speaker::Speaker;
 pub use transform::Transform;
-pub use widget::{Align, Anchor, Widget, WidgetKind};
 
 use std::sync::{Arc, LazyLock};
 
@@ -41,21 +21,37 @@ pub trait Builtin: Attribute + PackedLen + Clone + Default + PartialEq {
     const NAME: &'static str = Self::ID.name();
 }
 
-/// Calls `$macro!` with every built-in but [`Transform`], as `field: Type` pairs.
+/// Calls `$macro!` with the one list of built-ins. Only [`Transform`], which no entity lacks, is not in it.
+///
+/// A line is a module of this folder, and its components with the names of their columns. After `=>`
+/// comes its part in the frame, a type in the engine's `features` module of the same name.
+///
+/// The inspector shows components in this order, and features run in it. A new one goes at the end.
 #[macro_export]
-macro_rules! with_optional_builtins {
+macro_rules! with_builtins {
     ($macro:ident) => {
         $macro! {
-            meshes: Mesh, materials: Material, lights: Light, cameras: Camera, scripts: Script,
-            animators: Animator, bodies: RigidBody, colliders: Collider,
-            characters: CharacterController, speakers: Speaker, widgets: Widget, disabled: Disabled
+            mesh { meshes: Mesh };
+            material { materials: Material };
+            light { lights: Light };
+            camera { cameras: Camera };
+            script { scripts: Script } => Scripts;
+            animator { animators: Animator } => Animations;
+            physics { bodies: RigidBody, colliders: Collider, characters: CharacterController } => Physics;
+            speaker { speakers: Speaker };
+            widget { widgets: Widget } => GameUi;
+            disabled { disabled: Disabled };
         }
     };
 }
 
 macro_rules! declare {
-    ($($_column:ident: $ty:ident),*) => {
-        declare!(Transform $($ty)*);
+    ($($module:ident { $($_column:ident: $ty:ident),* } $(=> $_feature:ident)?;)*) => {
+        $(
+            mod $module;
+            pub use $module::*;
+        )*
+        declare!(Transform $($($ty)*)*);
     };
     ($($ty:ident)*) => {
         /// Names a built-in component.
@@ -92,7 +88,7 @@ macro_rules! declare {
         }
     };
 }
-with_optional_builtins!(declare);
+with_builtins!(declare);
 
 impl BuiltinId {
     /// Its descriptor. The first definition is the struct itself.

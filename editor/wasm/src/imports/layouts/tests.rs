@@ -3,8 +3,8 @@ use tenon_schema::{Attribute, Script, ScriptCall, Trigger, Value, pack_value, un
 use super::*;
 
 /// For each change to the contract: how many layouts it had by then, and their hash. Components
-/// have been built with these, so add to this list and never edit it.
-const PUBLISHED: &[(usize, &str)] = &[(13, "fba2b8969f83ea28")];
+/// have been built with these, so lines are added and never edited.
+const PUBLISHED: &str = include_str!("published.txt");
 
 fn spelt(shape: &Shape, definitions: &[Definition]) -> String {
     let spell = |shape| spelt(shape, definitions);
@@ -31,32 +31,61 @@ fn spelt(shape: &Shape, definitions: &[Definition]) -> String {
     }
 }
 
+fn published_line<'a>(layouts: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let layouts = Vec::from_iter(layouts);
+    let text = String::from_iter(layouts.iter().flat_map(|&(name, text)| [name, text]));
+    format!(
+        "{} {}",
+        layouts.len(),
+        &blake3::hash(text.as_bytes()).to_hex()[..16]
+    )
+}
+
+fn append_line(path: &str, line: &str) {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    let text = std::fs::read_to_string(&path).unwrap();
+    std::fs::write(path, format!("{text}{line}\n")).unwrap();
+}
+
 #[test]
 fn the_contract_has_every_builtins_current_layout() {
+    let mut added = Vec::new();
     for id in BuiltinId::ALL {
         let current = spelt(&Shape::Defined(0), &id.descriptor().definitions);
-        assert!(
-            lines().any(|line| line == (id.layout(), &current)),
-            "{id:?} has changed. Add a line to wit/builtin-layouts.txt, and unless it is the type's \
-             first, put its name in LATER_LAYOUTS:\n{}[@NUMBER] {current}",
-            id.name()
-        );
+        match lines().find(|&(name, _)| name == id.layout()) {
+            Some((_, text)) => assert_eq!(
+                text, current,
+                "{id:?} has changed. Name its next layout in LATER_LAYOUTS, and run `just bless`"
+            ),
+            None => added.push((id.layout(), current)),
+        }
     }
+    if added.is_empty() {
+        return;
+    }
+    let is_blessed = std::env::var_os("TENON_BLESS").is_some();
+    assert!(is_blessed, "run `just bless` to add {added:?}");
+    for (name, text) in &added {
+        append_line("../../wit/builtin-layouts.txt", &format!("{name} {text}"));
+    }
+    let added = added.iter().map(|(name, text)| (*name, text.as_str()));
+    let all = Vec::from_iter(lines()).into_iter().chain(added);
+    append_line("src/imports/layouts/published.txt", &published_line(all));
 }
 
 #[test]
 fn published_layouts_never_change() {
-    let hash = |count| {
-        let text = String::from_iter(lines().take(count).flat_map(|(name, text)| [name, text]));
-        blake3::hash(text.as_bytes()).to_hex()[..16].to_owned()
-    };
-    for &(count, published) in PUBLISHED {
-        let found = hash(count);
-        assert_eq!(found, published, "one of the first {count} was edited");
+    for line in PUBLISHED.lines() {
+        let count = line.split(' ').next().unwrap().parse().unwrap();
+        let found = published_line(lines().take(count));
+        assert_eq!(found, line, "one of the first {count} was edited");
     }
-    let count = lines().count();
-    let all = (count, &*hash(count));
-    assert!(PUBLISHED.contains(&all), "add {all:?} to PUBLISHED");
+    let all = published_line(lines());
+    assert_eq!(
+        PUBLISHED.lines().last(),
+        Some(&*all),
+        "only `just bless` adds layouts"
+    );
 }
 
 #[test]

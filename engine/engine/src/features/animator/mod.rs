@@ -26,7 +26,7 @@ impl Feature for Animations {
     fn after_update(session: &mut Session, dt: f32, _events: &[usize]) -> Faulted<()> {
         let (World { space, store, .. }, context) = (&mut session.world, &mut session.context);
         let animators = Animator::column(&store.builtins);
-        let own = &mut store.features.animations;
+        let own = &mut store.features.animator;
         let (mixers, rewound, files) = (&mut own.mixers, &mut own.rewound, &mut own.files);
         mixers.retain(|slot, _| animators.contains_key(slot));
         for slot in rewound.drain().filter_map(|entity| space.slot(entity)) {
@@ -74,7 +74,7 @@ fn clip_length(
 impl World {
     /// The clips that pose each entity, in no particular order. Outside play there are none.
     pub fn clip_layers(&self) -> impl Iterator<Item = (Slot, &[ClipLayer])> {
-        let mixers = self.store.features.animations.mixers.iter();
+        let mixers = self.store.features.animator.mixers.iter();
         mixers.map(|(&slot, mixer)| (slot, mixer.layers.as_slice()))
     }
 }
@@ -83,14 +83,14 @@ impl WorldHost<'_> {
     pub(crate) fn playback_of(&mut self, space: &Space, entity: Entity) -> Option<Playback> {
         let Animations {
             mixers, rewound, ..
-        } = &self.store.features.animations;
+        } = &self.store.features.animator;
         let slot = space.slot(entity).filter(|_| !rewound.contains(&entity))?;
         let animator = Animator::column(&self.store.builtins).get(&slot)?;
         mixers.get(&slot)?.playback(animator)
     }
 
     pub(crate) fn rewind(&mut self, entity: Entity) {
-        let rewound = &mut self.store.features.animations.rewound;
+        let rewound = &mut self.store.features.animator.rewound;
         if rewound.len() < World::MAX_ENTITIES {
             rewound.insert(entity);
         }

@@ -30,7 +30,7 @@ impl Feature for Scripts {
         }
         let mut due: Vec<(Entity, Rc<ScriptCall>)> = Vec::new();
         for (&slot, script) in scripts {
-            let ages = &mut session.world.store.features.scripts.ages;
+            let ages = &mut session.world.store.features.script.ages;
             let before = ages.get(&slot).copied();
             let age = before.unwrap_or(0.0) + f64::from(dt);
             ages.insert(slot, age);

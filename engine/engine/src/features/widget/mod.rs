@@ -33,11 +33,11 @@ impl Feature for GameUi {
         };
         let clicked = controls.take(input, &context.content.game.actions, &widget_at);
         let pointer = controls.ui_pointer();
-        session.world.store.features.ui = Self { pointer, clicked };
+        session.world.store.features.widget = Self { pointer, clicked };
     }
 
     fn before_update(session: &mut Session, _step_fraction: f32) {
-        let clicked = session.world.store.features.ui.clicked.drain(..);
+        let clicked = session.world.store.features.widget.clicked.drain(..);
         (session.context.signals).extend(clicked.map(|button| (button, Signal::Click)));
     }
 }
@@ -45,6 +45,6 @@ impl Feature for GameUi {
 impl World {
     /// The buttons that should look hovered and pressed.
     pub fn ui_pointer(&self) -> UiPointer {
-        self.store.features.ui.pointer
+        self.store.features.widget.pointer
     }
 }
