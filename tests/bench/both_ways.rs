@@ -7,6 +7,7 @@ use crate::support::{Drive, TestProject};
 pub const STOPWATCH: &str = "
 #[derive(tenon_kit::ComponentPlugin)]
 struct Stopwatch {
+    #[state(rebuilt)]
     started: Option<std::time::Instant>,
 }
 

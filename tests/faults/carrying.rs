@@ -318,7 +318,7 @@ fn what_cannot_be_carried_starts_afresh_and_is_named_once() {
     let logs = drive.logs();
     let notes = holding(&logs, "Counter.cache");
     assert_eq!(notes.len(), 1, "{logs:#?}");
-    let reason = ["afresh", "`Cache` does not implement `Attribute`"];
+    let reason = ["afresh", "`Cache` implements neither `Attribute`"];
     assert_mentions(notes[0], &reason);
     assert_eq!(logs.last().unwrap(), "count 5 cache 101 static 0 total 5");
 

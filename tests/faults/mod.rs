@@ -6,6 +6,7 @@ mod limits;
 mod matrix;
 mod prebuilt;
 mod resuming;
+mod state;
 mod trust;
 
 use std::time::{Duration, Instant};

@@ -7,6 +7,9 @@ use cargo_metadata::diagnostic::{self as rustc, DiagnosticLevel, DiagnosticSpan}
 use crate::plan::BuildPlan;
 use crate::{Diagnostic, Failure, Level, unlinked};
 
+const UNCARRIED_FIELD: &str =
+    "use of deprecated method `tenon_kit::__private::NotCarried::carried`: ";
+
 /// Converts a message about the package in `package_dir`. Drops notes and closing tallies.
 pub(crate) fn convert(
     mut message: rustc::Diagnostic,
@@ -18,6 +21,16 @@ pub(crate) fn convert(
         message.message = plan.libraries.error_for(&message.message)?;
         message.rendered = Some(format!("error: {}\n", message.message));
         message.level = DiagnosticLevel::Error;
+    }
+    if let Some(note) = message.message.strip_prefix(UNCARRIED_FIELD) {
+        // The kit warns through a deprecation, which is no concern of the author's.
+        message.rendered = (message.rendered).map(|rendered| {
+            let lines = rendered
+                .split_inclusive('\n')
+                .filter(|it| !it.contains("(deprecated)]"));
+            String::from_iter(lines).replacen(UNCARRIED_FIELD, "", 1)
+        });
+        message.message = note.into();
     }
     let level = match message.level {
         DiagnosticLevel::Error | DiagnosticLevel::Ice => Level::Error,

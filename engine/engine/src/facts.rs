@@ -2,7 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use tenon_schema::{Attribute, BuiltinId, Entity, Slot, Value, unpack_value};
+use tenon_schema::{
+    Attribute, BuiltinId, Column, Entity, Field, Slot, Table, TypeDescriptor, Value, unpack_value,
+};
 
 use crate::features::{Fact, Feature};
 use crate::{Checkpoint, World};
@@ -27,10 +29,7 @@ impl Checkpoint {
         (self.random(), format!("{:?}", self.status)).hash(&mut hasher);
         for (descriptor, table) in self.tables() {
             (&descriptor.name, &table.entities, &table.notes).hash(&mut hasher);
-            table
-                .columns
-                .iter()
-                .for_each(|column| column.bytes.hash(&mut hasher));
+            compared(descriptor, table).for_each(|(_, column)| column.bytes.hash(&mut hasher));
         }
         hasher.finish()
     }
@@ -44,7 +43,7 @@ impl Checkpoint {
         for (descriptor, table) in self.tables() {
             let place = format!("the runtime's notes on {}", descriptor.name);
             facts.push((place, format!("{:?}", table.notes)));
-            for (field, column) in descriptor.columns().zip(&table.columns) {
+            for (field, column) in compared(descriptor, table) {
                 let mut bytes = column.bytes.as_slice();
                 for (row, &entity) in table.entities.iter().enumerate() {
                     let on = Entity(entity).some().map_or_else(
@@ -86,6 +85,15 @@ impl Checkpoint {
         let line = |(place, value): (String, String)| place + "\t" + &value + "\n";
         facts.into_iter().map(line).collect()
     }
+}
+
+/// The columns whose bytes are equal whenever their values are.
+fn compared<'a>(
+    descriptor: &'a TypeDescriptor,
+    table: &'a Table,
+) -> impl Iterator<Item = (&'a Field, &'a Column)> {
+    let columns = descriptor.columns().zip(&table.columns);
+    columns.filter(|(field, _)| !field.is_serialized(&descriptor.definitions))
 }
 
 fn feature_facts(world: &World, slot: Slot) -> Vec<Fact> {

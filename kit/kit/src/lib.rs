@@ -18,12 +18,14 @@
 //! ```
 
 mod context;
+mod field_probe;
 mod guards;
 mod hooks;
 mod old_values;
 mod plugin;
 mod registry;
 mod runtime;
+mod serialized;
 mod timer;
 #[cfg(all(target_arch = "wasm32", tenon_editor))]
 mod wasm;
@@ -154,6 +156,9 @@ pub mod prelude {
 pub mod __private {
     pub use inventory;
 
+    pub use crate::field_probe::{
+        FieldProbe, NotAttribute, NotCarried, SerdeProbe, ThroughSerdeProbe, probed_field,
+    };
     pub use crate::plugin::{Actions, NoActions};
     pub use crate::registry::{Alias, Fallback, Registration, TraitProbe};
     pub use crate::runtime::Batch;

@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
 use std::marker::PhantomData;
 
-use tenon_schema::{Attribute, FastMap, Packed, Shape, Shapes, stored_plugin_name};
+use tenon_schema::{FastMap, Packed, stored_plugin_name};
 
 use crate::runtime::{Batch, run_batch};
 use crate::{Context, MenuPlugin, Plugin, ScenePlugin, TypeInfo};
@@ -195,16 +195,6 @@ pub struct Hooks<T, H>(Option<H>, PhantomData<fn(T) -> T>);
 pub struct TraitProbe<T>(PhantomData<T>);
 
 #[expect(missing_docs, reason = "as in `Fallback`")]
-impl<T: Attribute> TraitProbe<T> {
-    pub const SHAPE: Option<fn(&mut Shapes) -> Shape> = Some(T::shape);
-
-    #[inline]
-    pub fn packed(field: &mut T) -> Option<&mut dyn Packed> {
-        Some(field)
-    }
-}
-
-#[expect(missing_docs, reason = "as in `Fallback`")]
 impl<T: ScenePlugin> TraitProbe<T> {
     pub const SCENE: Hooks<T, SceneHooks> = Hooks(Some(T::to_scene), PhantomData);
 
@@ -221,8 +211,6 @@ impl<T: MenuPlugin> TraitProbe<T> {
 
 /// What a [`TraitProbe`] gives for a type that lacks a trait.
 pub trait Fallback<T> {
-    /// The shape of a field of this type.
-    const SHAPE: Option<fn(&mut Shapes) -> Shape> = None;
     /// Its scene hooks.
     const SCENE: Hooks<T, SceneHooks> = Hooks(None, PhantomData);
     /// Its menu hooks.
@@ -231,11 +219,6 @@ pub trait Fallback<T> {
     /// Runs its update hook on some instances.
     #[inline(always)]
     fn run_batch(_cx: &mut Context<'_>, _batch: Batch<'_>) {}
-
-    /// A field of this type, for packing.
-    fn packed(_field: &mut T) -> Option<&mut dyn Packed> {
-        None
-    }
 }
 
 impl<T> Fallback<T> for TraitProbe<T> {}

@@ -24,6 +24,7 @@ const ATTRIBUTE: &[(&str, OptionKind)] = &[
 const STATE: &[(&str, OptionKind)] = &[
     ("default", OptionKind::Expr("1.0")),
     ("was", OptionKind::Names),
+    ("rebuilt", OptionKind::Nothing),
 ];
 const NUMBERS: &[&str] = &[
     "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32",

@@ -1,8 +1,9 @@
 //! The derives for plugin types: components, kinds, menus, resources and events.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{Data, DeriveInput};
 
 use crate::fields::{self, ParsedField};
@@ -32,7 +33,8 @@ pub(crate) fn derive(input: &DeriveInput, role: DerivedRole) -> TokenStream {
     }
     let options = MacroOptions::read(&input.attrs, "plugin", &known_options(role), &mut errors);
     let fields = fields::read(&data.fields, &mut errors);
-    let rows = fields.iter().map(|it| row(it, options.has("expose_all")));
+    let carried = fields.iter().filter(|it| !it.options.has("rebuilt"));
+    let rows = carried.map(|it| row(it, options.has("expose_all")));
     let (infos, accessors): (Vec<_>, Vec<_>) = rows.unzip();
     let menus: Vec<_> = fields
         .iter()
@@ -54,12 +56,12 @@ pub(crate) fn derive(input: &DeriveInput, role: DerivedRole) -> TokenStream {
         quote!(register)
     };
     let dependencies = externs::mention_all();
-    let indices = 0..fields.len();
+    let indices = 0..infos.len();
     quote! {
         #errors
         #[allow(unused_imports, unused_parens, clippy::all)]
         const _: () = {
-            use ::tenon_kit::__private::{Fallback as _, NoActions as _};
+            use ::tenon_kit::__private::{NoActions as _, NotAttribute as _, NotCarried as _, ThroughSerdeProbe as _};
             #dependencies
             #default
             #marker
@@ -111,23 +113,28 @@ fn known_options(role: DerivedRole) -> Vec<(&'static str, OptionKind)> {
 fn row(field: &ParsedField<'_>, expose_all: bool) -> (TokenStream, TokenStream) {
     let schema = quote!(::tenon_kit::schema);
     let (name, member, ty) = (&field.name, &field.member, &field.syntax.ty);
-    let probe = quote!(::tenon_kit::__private::TraitProbe::<#ty>);
-    let info = if field.marker("attribute").or(field.marker("menu")).is_some() {
-        field.attribute_info(&schema)
-    } else {
-        let is_state = !expose_all || field.marker("state").is_some();
-        let type_name = ty
-            .to_token_stream()
-            .to_string()
-            .replace(" :: ", "::")
-            .replace(" < ", "<")
-            .replace(" >", ">");
-        let base = quote!(#schema::FieldInfo::uncarried(#name, #type_name));
-        let info =
-            quote!(#schema::FieldInfo { shape: #probe::SHAPE, is_state: #is_state, ..#base });
-        field.info(&schema, &info)
-    };
-    (info, quote!(#probe::packed(&mut self.#member)))
+    let private = quote!(::tenon_kit::__private);
+    if field.marker("attribute").or(field.marker("menu")).is_some() {
+        let lent = quote!(::core::option::Option::Some(&mut self.#member));
+        return (field.attribute_info(&schema), lent);
+    }
+    let is_exposed = expose_all && field.marker("state").is_none();
+    let type_name = ty
+        .to_token_stream()
+        .to_string()
+        .replace(" :: ", "::")
+        .replace(" < ", "<")
+        .replace(" >", ">");
+    let shapes = quote!([#private::FieldProbe::<#ty>::SHAPE, #private::SerdeProbe::<#ty>::SHAPE]);
+    let info = quote!(#private::probed_field(#name, #type_name, #shapes, #is_exposed));
+    // The warning for a field that cannot be carried points at this word.
+    let at_field = (field.syntax.ident.as_ref()).map_or_else(|| ty.span(), syn::Ident::span);
+    let carried = quote_spanned!(at_field=> carried);
+    let probe = quote!(#private::FieldProbe::<#ty>(::core::marker::PhantomData));
+    (
+        field.info(&schema, &info),
+        quote!(#probe.#carried(&mut self.#member)),
+    )
 }
 
 /// The rest of the `TypeInfo` literal.

@@ -74,24 +74,31 @@ pub fn fit_value(
     definitions: &[Definition],
     value: &Value,
 ) -> Option<(Value, Vec<Unused>)> {
-    fit_over(shape, definitions, value, None, &Path::default())
+    let mut fitter = Fitter {
+        definitions,
+        ..Fitter::default()
+    };
+    let fitted = fitter.value(shape, value, None, &At::Top)?;
+    let unused = fitter.leftovers.into_iter().map(Leftover::into_unused);
+    Some((fitted, unused.collect()))
 }
 
-/// As [`fit_value`], for the value at `path`; a struct's missing fields come from `base`.
-pub(super) fn fit_over(
+/// As [`fit_value`], for the value at `path`; a struct's missing fields come from `base`. It gives only
+/// the first part that is left out, since a path for each would cost the square of the value's depth.
+pub(super) fn fit_to_first_loss(
     shape: &Shape,
     definitions: &[Definition],
     value: &Value,
     base: Option<&Value>,
     path: &Path,
-) -> Option<(Value, Vec<Unused>)> {
+) -> Option<(Value, Option<Unused>)> {
     let mut fitter = Fitter {
         definitions,
+        keeps_one_leftover: true,
         ..Fitter::default()
     };
     let fitted = fitter.value(shape, value, base, &At::Start(path))?;
-    let unused = fitter.leftovers.into_iter().map(Leftover::into_unused);
-    Some((fitted, unused.collect()))
+    Some((fitted, fitter.leftovers.pop().map(Leftover::into_unused)))
 }
 
 /// A path that lives on the stack, so that the usual case allocates none.
@@ -150,6 +157,7 @@ pub(super) struct Fitter<'a> {
     /// The stashed values that were picked up.
     pub picked: Vec<usize>,
     pub leftovers: Vec<Leftover<'a>>,
+    keeps_one_leftover: bool,
     /// If present, collects the paths of the fields that have a value and are not structs.
     pub set_paths: Option<Vec<Path>>,
     /// If present, collects the paths inside attributes that get a default or a blank.
@@ -432,6 +440,9 @@ impl<'a> Fitter<'a> {
         reason: UnusedReason,
         replacement: Option<(&'a Value, Value)>,
     ) {
+        if self.keeps_one_leftover && !self.leftovers.is_empty() {
+            return;
+        }
         self.leftovers.push(Leftover {
             path: at.path(),
             value,

@@ -37,7 +37,7 @@ mod wire;
 pub use asset::{
     AssetRef, ClipRef, FileRef, ModelRef, PrefabRef, SceneRef, SoundRef, TextureRef, category,
 };
-pub use attribute::{Attribute, ErasedField, FieldInfo, Packed, SaveVersion, Shapes};
+pub use attribute::{Attribute, ErasedField, FieldInfo, Packed, SaveVersion, Serialized, Shapes};
 pub use builtin::*;
 pub use catalog::{Catalog, CatalogError};
 pub use color::Color;
@@ -57,11 +57,11 @@ pub use input::{Control, Input, InputEvent, Key, Touch};
 pub use markers::{Icon, Marker, MarkerShape, Markers};
 pub use mirror::Changes;
 pub use occupants::SlotIndex;
-pub use packed::{PackError, count_values, pack_value, skip_value, unpack_value};
+pub use packed::{PackError, count_values, pack_value, skip_value, unpack_state, unpack_value};
 pub use path::{Path, PathError, Step};
 pub use shape::{Body, Definition, Field, Hints, IntKind, Range, Shape, Variant};
 pub use space::{Slot, Space, Stamp, Stamps};
-pub use value::{MAX_DEPTH, Value};
+pub use value::{MAX_DEPTH, MAX_STATE_DEPTH, Value};
 pub use {bytemuck, glam};
 
 /// A hash map for look-ups. Nothing may depend on its order.

@@ -2,22 +2,24 @@
 
 use std::fmt;
 
-use crate::{Attribute, Body, Definition, Entity, IntKind, MAX_DEPTH, Shape, Value, Variant};
+use crate::{
+    Attribute, Body, Definition, Entity, IntKind, MAX_DEPTH, MAX_STATE_DEPTH, Shape, Value, Variant,
+};
 
 /// A value or some bytes did not match their shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PackError {
     /// The data is not what the shape describes.
     Mismatch,
-    /// The data nests more than [`MAX_DEPTH`] levels.
-    TooDeep,
+    /// The data nests more than so many levels.
+    TooDeep(usize),
 }
 
 impl fmt::Display for PackError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Mismatch => f.write_str("a value does not match its described type"),
-            Self::TooDeep => write!(f, "a value nests more than {MAX_DEPTH} levels deep"),
+            Self::TooDeep(most) => write!(f, "a value nests more than {most} levels deep"),
         }
     }
 }
@@ -129,6 +131,7 @@ pub fn unpack_value(
         definitions,
         input,
         values_left,
+        max_depth: MAX_DEPTH,
     }
     .value(shape, 0)
 }
@@ -152,6 +155,7 @@ pub(crate) fn skip_items(
         definitions,
         input,
         values_left: usize::MAX,
+        max_depth: MAX_DEPTH,
     }
     .skip(shape, count, 0)
 }
@@ -168,21 +172,51 @@ pub fn count_values(
         definitions,
         input: &mut input,
         values_left: limit,
+        max_depth: MAX_DEPTH,
     };
     unpacker.skip(shape, 1, 0).ok()?;
     Some(limit - unpacker.values_left)
+}
+
+/// Like [`unpack_value`], to a depth of [`MAX_STATE_DEPTH`], for which the thread needs 32 MiB of stack.
+/// Returns the value and how many values it is made of, or `None` if those are more than `limit`.
+pub fn unpack_state(
+    shape: &Shape,
+    definitions: &[Definition],
+    input: &mut &[u8],
+    limit: usize,
+) -> Result<Option<(Value, usize)>, PackError> {
+    let mut counter = Unpacker {
+        definitions,
+        input: &mut { *input },
+        values_left: usize::MAX,
+        max_depth: MAX_STATE_DEPTH,
+    };
+    counter.skip(shape, 1, 0)?;
+    let count = usize::MAX - counter.values_left;
+    let mut unpacker = Unpacker {
+        definitions,
+        input,
+        values_left: count,
+        max_depth: MAX_STATE_DEPTH,
+    };
+    let value = (count <= limit)
+        .then(|| unpacker.value(shape, 0))
+        .transpose()?;
+    Ok(value.map(|value| (value, count)))
 }
 
 struct Unpacker<'a, 'b> {
     definitions: &'a [Definition],
     input: &'a mut &'b [u8],
     values_left: usize,
+    max_depth: usize,
 }
 
 impl Unpacker<'_, '_> {
     fn value(&mut self, shape: &Shape, depth: usize) -> Result<Value, PackError> {
-        if depth > MAX_DEPTH {
-            return Err(PackError::TooDeep);
+        if depth > self.max_depth {
+            return Err(PackError::TooDeep(self.max_depth));
         }
         self.values_left = self.values_left.checked_sub(1).ok_or(PackError::Mismatch)?;
         let depth = depth + 1;
@@ -242,8 +276,8 @@ impl Unpacker<'_, '_> {
 
     /// Passes over `count` values of one shape.
     fn skip(&mut self, shape: &Shape, count: u32, depth: usize) -> Result<(), PackError> {
-        if depth > MAX_DEPTH && count > 0 {
-            return Err(PackError::TooDeep);
+        if depth > self.max_depth && count > 0 {
+            return Err(PackError::TooDeep(self.max_depth));
         }
         let lanes = shape.lanes().unwrap_or(0);
         let times = |each: usize| each.checked_mul(count as usize).ok_or(PackError::Mismatch);

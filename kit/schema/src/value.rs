@@ -6,6 +6,8 @@ use crate::Entity;
 
 /// How deeply lists and maps may nest in a value.
 pub const MAX_DEPTH: usize = 100;
+/// The most levels in a running value that a reload converts. One whose type is unchanged has no limit.
+pub const MAX_STATE_DEPTH: usize = 2000;
 
 /// A value as a scene file holds it: JSON, plus references and single-precision floats.
 ///

@@ -114,10 +114,13 @@ impl Drop for Tricky {
 }
 
 #[derive(Resource)]
-struct TrickyResource(Tricky);
+struct TrickyResource(#[state(rebuilt)] Tricky);
 
 #[derive(Event)]
-struct TrickyEvent(Tricky);
+struct TrickyEvent {
+    #[state(rebuilt)]
+    _tricky: Tricky,
+}
 
 #[test]
 fn a_default_may_use_other_resources_but_not_its_own() {

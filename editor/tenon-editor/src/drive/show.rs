@@ -127,11 +127,16 @@ fn block(block: &Block) -> Json {
     });
     let flags = (block.flags.iter())
         .map(|(path, text)| json!({ "field": path.to_string(), "message": text }));
+    let is_serialized = |name: &str| {
+        (block.descriptor.iter()).any(|it| {
+            (it.state.iter()).any(|field| field.name == name && field.is_serialized(&it.definitions))
+        })
+    };
     json!({
         "type": block.type_name,
         "available": block.descriptor.is_some(),
         "value": Map::from_iter(values.by_ref().take(attributes)),
-        "state": Map::from_iter(values),
+        "state": Map::from_iter(values.filter(|(name, _)| !is_serialized(name))),
         "cut": cuts(&block.cuts),
         "set": paths(&block.set),
         "tuned": paths(&block.tuned),

@@ -273,13 +273,13 @@ impl Session {
         }
         let (table, notes) = migrated.map_err(|error| match error {
             TableError::Upgrade(report) => report,
-            TableError::Malformed(_) | TableError::TooLarge(_) => {
+            TableError::Malformed(_) | TableError::TooLarge(_) | TableError::TooDeep(_) => {
                 Fault::new(FaultCause::Invalid, error).into()
             }
         })?;
         let uncarried = new.uncarried.iter().map(|field| {
             format!(
-                "`{}.{}` starts afresh after a reload, because `{}` does not implement `Attribute`.",
+                "`{}.{}` starts afresh after a reload, because `{}` implements neither `Attribute` nor serde's traits.",
                 new.name, field.name, field.type_name
             )
         });

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::fit::fit_over;
+use crate::fit::fit_to_first_loss;
 use crate::{Named, Stored, fields_of, needs_upgrade, upgrade};
 use tenon_schema::{
-    Body, Column, Definition, Entity, FastSet, Field, Path, Shape, Table, TypeDescriptor, Value,
-    count_values, pack_value, skip_value, unpack_value,
+    Body, Column, Definition, Entity, FastSet, Field, MAX_DEPTH, MAX_STATE_DEPTH, PackError, Path,
+    Shape, Table, TypeDescriptor, Value, pack_value, unpack_state,
 };
 
 /// The most values of one type that are converted. Each takes 32 bytes or more meanwhile.
@@ -22,6 +22,8 @@ pub enum TableError<E> {
     Malformed(String),
     /// The named field has too many values to convert.
     TooLarge(String),
+    /// The named field nests too deeply to convert.
+    TooDeep(String),
     /// The author's migrate function failed.
     Upgrade(E),
 }
@@ -35,6 +37,10 @@ impl<E: fmt::Display> fmt::Display for TableError<E> {
             Self::TooLarge(field) => write!(
                 f,
                 "`{field}` has too many running values to convert; stop the game to take the new code"
+            ),
+            Self::TooDeep(field) => write!(
+                f,
+                "`{field}` nests more than {MAX_STATE_DEPTH} levels deep; stop the game to take the new code"
             ),
             Self::Upgrade(error) => error.fmt(f),
         }
@@ -87,20 +93,33 @@ pub fn migrate_table<E>(
     let at_old_version = Stored::new(old);
     let columns = if needs_upgrade(new, &at_old_version) {
         let mut blocks = vec![at_old_version; rows];
+        // What is too deep to be handed to the migrate function, by row.
+        let mut withheld = Vec::new();
         for source in &sources {
             let name = &source.field.name;
             let target = new.fields.iter().find(|target| target.answers_to(name));
             let values = migration.read(source, target, MAX_VALUES_TO_MIGRATE)?;
-            for (block, value) in blocks.iter_mut().zip(values) {
-                block.values.extend(value.map(|it| (name.clone(), it)));
+            for ((block, value), row) in blocks.iter_mut().zip(values).zip(0..) {
+                match value {
+                    // The block is one more level.
+                    Some(value) if !is_within(&value, MAX_DEPTH - 1) => {
+                        migration.note_withheld(name);
+                        withheld.push((row, name.clone(), value));
+                    }
+                    value => block.values.extend(value.map(|it| (name.clone(), it))),
+                }
             }
         }
         let blocks = blocks
             .iter()
-            .map(|block| upgrade(new, block, &mut run).map(|block| Value::Map(block.values)));
-        let blocks = blocks
+            .map(|block| upgrade(new, block, &mut run).map(|block| block.values));
+        let mut blocks = blocks
             .collect::<Result<Vec<_>, _>>()
             .map_err(TableError::Upgrade)?;
+        for (row, name, value) in withheld {
+            blocks[row].push((name, value));
+        }
+        let blocks = Vec::from_iter(blocks.into_iter().map(Value::Map));
         let entries = blocks.iter().filter_map(Value::as_map).flatten();
         let keys: BTreeSet<_> = entries.map(|(key, _)| key).collect();
         keys.into_iter()
@@ -139,6 +158,16 @@ pub fn migrate_table<E>(
     Ok((Table { columns, ..table }, notes))
 }
 
+fn is_within(value: &Value, levels: usize) -> bool {
+    let is_part_within = |part| is_within(part, levels - 1);
+    levels > 0
+        && match value {
+            Value::List(items) => items.iter().all(is_part_within),
+            Value::Map(entries) => entries.iter().map(|(_, part)| part).all(is_part_within),
+            _ => true,
+        }
+}
+
 /// A column of the old table.
 struct ColumnSource<'a> {
     field: &'a Field,
@@ -161,6 +190,16 @@ impl Migration<'_> {
             "`{}.{field}` is gone, so its running values were dropped",
             self.new.name
         ));
+    }
+
+    fn note_withheld(&mut self, field: &str) {
+        let note = format!(
+            "`{}.{field}` nests too deeply for the migrate function, so it was carried past it",
+            self.new.name
+        );
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
     }
 
     fn column<E>(
@@ -206,14 +245,15 @@ impl Migration<'_> {
                 Some(_) => None,
                 None => {
                     let limit = most.min(self.values_left);
-                    let Some(count) = count_values(shape, &old.definitions, bytes, limit) else {
-                        skip_value(shape, &old.definitions, &mut bytes).map_err(|_| malformed())?;
-                        let field = format!("{}.{}", old.name, source.field.name);
-                        return Err(TableError::TooLarge(field));
-                    };
+                    let name = || format!("{}.{}", old.name, source.field.name);
+                    let (value, count) =
+                        match unpack_state(shape, &old.definitions, &mut bytes, limit) {
+                            Ok(unpacked) => unpacked.ok_or_else(|| TableError::TooLarge(name()))?,
+                            Err(PackError::TooDeep(_)) => return Err(TableError::TooDeep(name())),
+                            Err(PackError::Mismatch) => return Err(malformed()),
+                        };
                     self.values_left -= count;
-                    let value = unpack_value(shape, &old.definitions, &mut bytes);
-                    Some(value.map_err(|_| malformed())?)
+                    Some(value)
                 }
             };
             let is_default = source.is_attribute && value.as_ref() == Some(&source.field.default);
@@ -233,8 +273,8 @@ impl Migration<'_> {
     ) -> (Option<Value>, Option<Loss>) {
         let base = is_attribute.then_some(&field.default);
         let path = Path::field(&field.name);
-        match fit_over(&field.shape, &self.new.definitions, value, base, &path) {
-            Some((fitted, unused)) => (Some(fitted), unused.into_iter().next().map(Loss::Part)),
+        match fit_to_first_loss(&field.shape, &self.new.definitions, value, base, &path) {
+            Some((fitted, unused)) => (Some(fitted), unused.map(Loss::Part)),
             None => (None, Some(Loss::Whole)),
         }
     }

@@ -5,10 +5,12 @@ mod collections;
 mod field_info;
 mod math;
 mod scalars;
+mod serialized;
 
 use std::any::TypeId;
 
 pub use field_info::FieldInfo;
+pub use serialized::Serialized;
 
 use crate::{
     Body, Definition, ExcerptReader, ExcerptSource, Shape, Value, Variant, pack_value, unpack_value,
