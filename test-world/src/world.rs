@@ -83,7 +83,7 @@ impl TestWorld {
             prefabs: Prefabs::load(&dir),
             root,
             game: Arc::new(game),
-            ..ProjectContent::default()
+            unsaved_scene: setup.scene.is_none().then(Default::default),
         };
         let player = Player::new(setup.scene.unwrap_or(MAIN_SCENE), setup.seed, None);
         let shared = SharedRuntime::default();

@@ -64,8 +64,10 @@ impl SessionInputs<'_> {
     }
 
     pub(crate) fn content(self, mode: Mode) -> ProjectContent {
-        let stands_in = mode == Mode::Play && self.document.history.is_unsaved();
-        let path = self.document.path().filter(|_| stands_in);
+        let path = self.document.path().unwrap_or_default();
+        let stands_in =
+            mode == Mode::Play && (path.is_empty() || self.document.history.is_unsaved());
+        let path = stands_in.then_some(path);
         ProjectContent {
             root: self.files.root().clone(),
             prefabs: self.files.prefabs().clone(),
@@ -92,7 +94,7 @@ impl SessionInputs<'_> {
     /// The scene that a game is in, unless that is the document. Its ids may be those of the
     /// document too, as in a copied file.
     pub(crate) fn other_scene(self, origins: &EntityOrigins) -> Option<&SourceDocument> {
-        (origins.scene()).filter(|scene| self.document.path() != Some(scene.path()))
+        (origins.scene()).filter(|scene| self.document.path().unwrap_or_default() != scene.path())
     }
 
     /// Like [`SessionInputs::expanded`], in a game that may have spawned it or changed its scene.

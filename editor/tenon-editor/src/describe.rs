@@ -58,7 +58,7 @@ fn plugin(it: &TypeDescriptor) -> Json {
 
 fn field(it: &Field, known: &[Definition]) -> Json {
     let hints = &it.hints;
-    let range = hints.range.map(|range| {
+    let range = hints.range.filter(|_| !it.is_required()).map(|range| {
         said(json!({ "min": range.min, "max": range.max, "excludes_max": range.excludes_max }))
     });
     let mut json = said(json!({
@@ -72,6 +72,7 @@ fn field(it: &Field, known: &[Definition]) -> Json {
         "unit": hints.unit,
         "multiline": hints.multiline,
         "read_only": hints.read_only,
+        "required": it.is_required(),
         "hidden": hints.hidden,
         "group": hints.group,
         "category": hints.category,

@@ -1,11 +1,11 @@
-//! Gamepads, as keys. All that are connected act as one.
+//! Gamepads, as keys. Each takes the lowest free number when it is first used.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 use tenon_schema::glam::Vec2;
-use tenon_schema::{InputEvent, Key};
+use tenon_schema::{Input, InputEvent, Key};
 
 /// Added to the dead zone that a device states for itself, which is often none.
 const DEAD_ZONE: f32 = 0.1;
@@ -89,6 +89,7 @@ struct PadStates {
 #[derive(Default)]
 struct PadState {
     sticks: [Vec2; 2],
+    number: Option<u8>,
     values: BTreeMap<Key, f32>,
 }
 
@@ -129,25 +130,23 @@ impl PadStates {
 
     /// Tells a new listener what is held now.
     fn announce_held(&mut self) {
-        let keys = self.pads.values().flat_map(|pad| pad.values.keys());
-        let keys = BTreeSet::from_iter(keys.copied());
-        let held = keys.into_iter().filter(|&key| self.value(key) > 0.0);
-        let event = |key| InputEvent::Key(key, self.value(key));
-        self.events = held.map(event).collect();
-    }
-
-    fn set(&mut self, id: usize, key: Key, value: f32) {
-        let before = self.value(key);
-        self.pads.entry(id).or_default().values.insert(key, value);
-        let after = self.value(key);
-        if after != before {
-            self.events.push(InputEvent::Key(key, after));
+        self.events.clear();
+        for pad in self.pads.values() {
+            let held = pad.values.iter().filter(|(_, value)| **value > 0.0);
+            let event = |(&key, &value)| Some(InputEvent::on_gamepad(pad.number?, key, value));
+            self.events.extend(held.filter_map(event));
         }
     }
 
-    fn value(&self, key: Key) -> f32 {
-        let values = self.pads.values().filter_map(|pad| pad.values.get(&key));
-        values.copied().fold(0.0, f32::max)
+    /// A gamepad for which no number is left is not heard.
+    fn set(&mut self, id: usize, key: Key, value: f32) {
+        let is_free = |&number: &u8| self.pads.values().all(|pad| pad.number != Some(number));
+        let free = (0..Input::MAX_GAMEPADS).find(is_free);
+        let pad = self.pads.entry(id).or_default();
+        if pad.values.insert(key, value).unwrap_or(0.0) != value {
+            pad.number = pad.number.or(free);
+            (self.events).extend(pad.number.map(|it| InputEvent::on_gamepad(it, key, value)));
+        }
     }
 }
 
@@ -229,21 +228,21 @@ mod tests {
     }
 
     #[test]
-    fn an_unplugged_gamepad_lets_go_of_what_no_other_holds() {
-        check(
-            &[
-                (0, button(Button::South, 1.0)),
-                (0, axis(Axis::RightStickX, 1.0)),
-                (1, button(Button::South, 1.0)),
-                (0, EventType::Disconnected),
-                (1, button(Button::South, 0.0)),
-            ],
-            &[
-                (Key::PadSouth, 1.0),
-                (Key::RightStickRight, 1.0),
-                (Key::RightStickRight, 0.0),
-                (Key::PadSouth, 0.0),
-            ],
+    fn an_unplugged_gamepad_lets_go_and_leaves_its_number_to_the_next() {
+        let mut pads = PadStates::default();
+        for (id, event) in [
+            (5, axis(Axis::LeftStickX, 0.01)),
+            (7, button(Button::South, 1.0)),
+            (5, button(Button::South, 1.0)),
+            (7, EventType::Disconnected),
+            (9, button(Button::South, 1.0)),
+        ] {
+            pads.take(id, event);
+        }
+        let south = |(number, value)| InputEvent::on_gamepad(number, Key::PadSouth, value);
+        assert_eq!(
+            pads.events,
+            [(0, 1.0), (1, 1.0), (0, 0.0), (0, 1.0)].map(south)
         );
     }
 }

@@ -28,6 +28,12 @@ impl<T: Attribute> FieldProbe<T> {
     pub fn carried(self, field: &mut T) -> Option<&mut dyn Packed> {
         Some(field)
     }
+
+    /// The same, for a field that is marked as an attribute.
+    #[inline]
+    pub fn attribute(field: &mut T) -> Option<&mut dyn Packed> {
+        Some(field)
+    }
 }
 
 impl<T: Serialize + DeserializeOwned> SerdeProbe<T> {
@@ -39,6 +45,11 @@ impl<T: Serialize + DeserializeOwned> SerdeProbe<T> {
 pub trait NotAttribute {
     /// No shape.
     const SHAPE: Option<Describe> = None;
+
+    /// Keeps the field's one compile error from becoming two.
+    fn attribute<T>(_field: &mut T) -> Option<&mut dyn Packed> {
+        None
+    }
 }
 
 impl<T> NotAttribute for FieldProbe<T> {}

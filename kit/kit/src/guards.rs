@@ -8,14 +8,14 @@ use crate::runtime::{RowAddress, RowHead, TypedRow};
 
 /// Shared access to an instance. Hold it for no longer than needed: nobody can change the instance
 /// meanwhile.
-pub struct Ref<'a, T> {
+pub struct Ref<'a, T: ?Sized> {
     pub(crate) head: &'a RowHead,
     // Not a reference, which would have to stay valid after `drop` has ended the borrow.
     value: *const T,
 }
 
 /// Exclusive access to an instance.
-pub struct Mut<'a, T> {
+pub struct Mut<'a, T: ?Sized> {
     pub(crate) head: &'a RowHead,
     value: *mut T,
 }
@@ -48,6 +48,24 @@ impl<T> Ref<'_, T> {
             }
         }
     }
+}
+
+impl<'a, T: ?Sized> Mut<'a, T> {
+    /// # Safety
+    /// The value must be that of the head's row, which must be marked as written for this guard.
+    #[inline(always)]
+    pub(crate) unsafe fn from_parts(head: &'a RowHead, value: *mut T) -> Self {
+        Self { head, value }
+    }
+}
+
+impl<'a, T: ?Sized> Ref<'a, T> {
+    /// # Safety
+    /// The value must be that of the head's row, which must count this guard among its readers.
+    #[inline(always)]
+    pub(crate) unsafe fn from_parts(head: &'a RowHead, value: *mut T) -> Self {
+        Self { head, value }
+    }
 
     /// The entity that the instance is on.
     #[inline(always)]
@@ -56,7 +74,7 @@ impl<T> Ref<'_, T> {
     }
 }
 
-impl<T> Deref for Ref<'_, T> {
+impl<T: ?Sized> Deref for Ref<'_, T> {
     type Target = T;
 
     #[inline(always)]
@@ -66,7 +84,7 @@ impl<T> Deref for Ref<'_, T> {
     }
 }
 
-impl<T> Deref for Mut<'_, T> {
+impl<T: ?Sized> Deref for Mut<'_, T> {
     type Target = T;
 
     #[inline(always)]
@@ -76,7 +94,7 @@ impl<T> Deref for Mut<'_, T> {
     }
 }
 
-impl<T> DerefMut for Mut<'_, T> {
+impl<T: ?Sized> DerefMut for Mut<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: as for `deref`.
@@ -84,14 +102,14 @@ impl<T> DerefMut for Mut<'_, T> {
     }
 }
 
-impl<T> Drop for Ref<'_, T> {
+impl<T: ?Sized> Drop for Ref<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
         self.head.end_read();
     }
 }
 
-impl<T> Drop for Mut<'_, T> {
+impl<T: ?Sized> Drop for Mut<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
         self.head.end_write();

@@ -21,6 +21,7 @@ mod context;
 mod field_probe;
 mod guards;
 mod hooks;
+mod interfaces;
 mod old_values;
 mod plugin;
 mod registry;
@@ -36,6 +37,7 @@ use tenon_math as _;
 pub use context::{Context, RandomRange, Target};
 pub use guards::{Mut, Ref};
 pub use hooks::{MenuPlugin, ScenePlugin};
+pub use interfaces::ComponentOrInterface;
 pub use old_values::OldValues;
 pub use plugin::{ActionInfo, Component, Event, MenuInfo, Plugin, Resource, TypeInfo, type_of};
 pub use runtime::Runtime;
@@ -110,6 +112,30 @@ pub use tenon_macros::Resource;
 /// }
 /// ```
 pub use tenon_macros::actions;
+/// ```
+/// # use tenon_kit::prelude::*;
+/// use tenon_kit::interface;
+///
+/// #[interface]
+/// trait Damageable {
+///     fn hurt(&mut self, cx: &mut Context, damage: i32);
+/// }
+///
+/// #[derive(ComponentPlugin)]
+/// struct Barrel;
+///
+/// #[interface]
+/// impl Damageable for Barrel {
+///     fn hurt(&mut self, cx: &mut Context, _damage: i32) {
+///         cx.destroy(cx.entity());
+///     }
+/// }
+///
+/// fn strike(cx: &mut Context, target: Entity) {
+///     cx.with(target, |it: &mut dyn Damageable, cx| it.hurt(cx, 10));
+/// }
+/// ```
+pub use tenon_macros::interface;
 pub use tenon_schema as schema;
 pub use timer::Timer;
 pub use {glam, tracing};
@@ -159,6 +185,7 @@ pub mod __private {
     pub use crate::field_probe::{
         FieldProbe, NotAttribute, NotCarried, SerdeProbe, ThroughSerdeProbe, probed_field,
     };
+    pub use crate::interfaces::Implementation;
     pub use crate::plugin::{Actions, NoActions};
     pub use crate::registry::{Alias, Fallback, Registration, TraitProbe};
     pub use crate::runtime::Batch;

@@ -21,11 +21,17 @@ pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     };
     let mut errors = Errors::default();
     let name = input.ident.unraw().to_string();
+    let mut default = None;
     let (shape, pack, unpack) = match &input.data {
         Data::Struct(data) => {
-            let fields = read(&data.fields, &mut errors);
+            let fields = fields::read(&data.fields, &mut errors);
+            if fields.iter().any(|field| field.options.has("default")) {
+                let items = fields::default_impl(input, &fields, &schema);
+                default =
+                    Some(quote!(#[allow(unused_parens, clippy::all)] const _: () = { #items };));
+            }
             let infos = fields.iter().map(|field| field.attribute_info(&schema));
-            let (pattern, pack, unpack) = packing(&quote!(Self), &fields, &schema);
+            let (pattern, pack, unpack) = packing(&quote!(Self), &input.ident, &fields, &schema);
             let shape = quote!(shapes.define_struct::<Self>(#name, const { &[#(#infos),*] }));
             (shape, quote!(let #pattern = self; #pack), unpack)
         }
@@ -55,6 +61,7 @@ pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     quote! {
         #errors
         #packed_len
+        #default
         #[automatically_derived]
         #[allow(unused_parens, clippy::all)]
         impl #impl_generics #schema::Attribute for #ident #type_generics #where_clause {
@@ -99,9 +106,9 @@ fn save_version(
     )
 }
 
-fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<ParsedField<'a>> {
+fn read_variant<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<ParsedField<'a>> {
     let fields = fields::read(fields, errors);
-    let message = "this type's defaults come from its `impl Default`; set it there";
+    let message = "a variant's fields have no defaults; give the variant a struct that has them";
     fields::refuse_defaults(&fields, message, errors);
     fields
 }
@@ -109,16 +116,24 @@ fn read<'a>(fields: &'a Fields, errors: &mut Errors) -> Vec<ParsedField<'a>> {
 /// A pattern that binds the fields, statements that pack those, and an expression that unpacks.
 fn packing(
     path: &TokenStream,
+    owner: &syn::Ident,
     fields: &[ParsedField<'_>],
     schema: &TokenStream,
 ) -> (TokenStream, TokenStream, TokenStream) {
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
     let types: Vec<_> = fields.iter().map(|field| &field.syntax.ty).collect();
     let locals = fields::locals(fields.len());
+    let unpacked = fields.iter().zip(&types).map(|(field, ty)| {
+        field.named(
+            quote!(<#ty as #schema::Attribute>::unpack(input)),
+            owner,
+            schema,
+        )
+    });
     (
         quote!(#path { #(#members: #locals),* }),
         quote!(#(<#types as #schema::Attribute>::pack(#locals, out);)*),
-        quote!(#path { #(#members: <#types as #schema::Attribute>::unpack(input)),* }),
+        quote!(#path { #(#members: #unpacked),* }),
     )
 }
 
@@ -135,7 +150,7 @@ fn for_enum(
         let options = MacroOptions::read(&variant.attrs, "attribute", &known, errors);
         let (ident, label, was) = (&variant.ident, options.text("label"), options.was());
         let variant_name = ident.unraw().to_string();
-        let fields = read(&variant.fields, errors);
+        let fields = read_variant(&variant.fields, errors);
         let types = fields.iter().map(|field| &field.syntax.ty);
         let shapes = quote!(#(<#types as #schema::Attribute>::shape(shapes)),*);
         let shape = match &variant.fields {
@@ -149,7 +164,7 @@ fn for_enum(
         };
         let shape = shape.map_or(quote!(None), |shape| quote!(Some(#shape)));
         described.push(quote!(#schema::Variant::new(#variant_name, #label, &[#(#was),*], ::core::option::Option::#shape)));
-        let (pattern, pack, unpack) = packing(&quote!(Self::#ident), &fields, schema);
+        let (pattern, pack, unpack) = packing(&quote!(Self::#ident), ident, &fields, schema);
         pack_arms.push(quote!(#pattern => { #schema::Attribute::pack(&#index, out); #pack }));
         unpack_arms.push(quote!(#index => #unpack,));
         names.push((variant_name, was));

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprRange, Ident, Member, RangeLimits};
+use syn::{DeriveInput, Expr, ExprRange, Ident, Member, RangeLimits};
 
 use crate::options::{Errors, MacroOptions, OptionKind, text};
 
@@ -18,6 +18,7 @@ const ATTRIBUTE: &[(&str, OptionKind)] = &[
     ("multiline", OptionKind::Nothing),
     ("read_only", OptionKind::Nothing),
     ("hidden", OptionKind::Nothing),
+    ("required", OptionKind::Nothing),
     ("group", OptionKind::Text),
     ("category", OptionKind::Text),
 ];
@@ -59,6 +60,43 @@ pub(crate) fn locals(count: usize) -> Vec<Ident> {
 pub(crate) fn refuse_defaults(fields: &[ParsedField<'_>], message: &str, errors: &mut Errors) {
     for default in fields.iter().filter_map(|it| it.options.meta("default")) {
         errors.add(default, message);
+    }
+}
+
+/// Implements `Default` from the fields' `default` options.
+pub(crate) fn default_impl(
+    input: &DeriveInput,
+    fields: &[ParsedField<'_>],
+    schema: &TokenStream,
+) -> TokenStream {
+    let ident = &input.ident;
+    let members = fields.iter().map(|field| &field.member);
+    let values = fields
+        .iter()
+        .map(|it| it.named(it.initial(), ident, schema));
+    let checks = fields.iter().filter_map(ParsedField::check_default);
+    let mut generics = input.generics.clone();
+    (generics.type_params_mut())
+        .for_each(|it| it.bounds.push(syn::parse_quote!(::core::default::Default)));
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    // A constant that is not used is evaluated only for a type with no parameters.
+    let check = generics
+        .params
+        .is_empty()
+        .then(|| quote!(const _: () = #ident::TENON_CHECK_DEFAULTS;));
+    quote! {
+        #[allow(dead_code)]
+        impl #impl_generics #ident #type_generics #where_clause {
+            const TENON_CHECK_DEFAULTS: () = { #(#checks)* };
+        }
+        #check
+
+        #[automatically_derived]
+        impl #impl_generics ::core::default::Default for #ident #type_generics #where_clause {
+            fn default() -> Self {
+                Self { #(#members: #values),* }
+            }
+        }
     }
 }
 
@@ -111,7 +149,10 @@ impl<'a> ParsedField<'a> {
     /// The row that adds this field's hints to `base`.
     pub(crate) fn info(&self, schema: &TokenStream, base: &TokenStream) -> TokenStream {
         let mut hints = self.options.naming(&self.syntax.attrs);
-        for (key, takes) in ATTRIBUTE.iter().filter(|(key, _)| *key != "label") {
+        for (key, takes) in ATTRIBUTE
+            .iter()
+            .filter(|(key, _)| !["label", "required"].contains(key))
+        {
             let Some(path) = self.options.meta(key).map(syn::Meta::path) else {
                 continue;
             };
@@ -126,7 +167,10 @@ impl<'a> ParsedField<'a> {
             Some(expr) => quote!(::core::option::Option::Some((#expr) as f64)),
             None => quote!(::core::option::Option::None),
         };
-        if let Some(range) = self.range() {
+        if self.options.has("required") {
+            let ty = &self.syntax.ty;
+            hints.extend(quote!(range: #schema::FieldInfo::required::<#ty>(),));
+        } else if let Some(range) = self.range() {
             let (min, max) = (number(range.start.as_deref()), number(range.end.as_deref()));
             let excludes_max = matches!(range.limits, RangeLimits::HalfOpen(_));
             hints.extend(quote!(range: ::core::option::Option::Some(#schema::Range { min: #min, max: #max, excludes_max: #excludes_max }),));
@@ -138,8 +182,25 @@ impl<'a> ParsedField<'a> {
         quote!(#schema::FieldInfo { #hints ..#base })
     }
 
+    /// `value`, which if it is an `EntityRef` learns that it is this field of `owner`.
+    pub(crate) fn named(
+        &self,
+        value: TokenStream,
+        owner: &Ident,
+        schema: &TokenStream,
+    ) -> TokenStream {
+        let syn::Type::Path(ty) = &self.syntax.ty else {
+            return value;
+        };
+        if (ty.path.segments.last()).is_none_or(|last| last.ident != "EntityRef") {
+            return value;
+        }
+        let name = format!("{}.{}", owner.unraw(), self.name);
+        quote!(<#ty as #schema::Attribute>::in_field(#value, &#name))
+    }
+
     /// The expression for the field's first value.
-    pub(crate) fn initial(&self) -> TokenStream {
+    fn initial(&self) -> TokenStream {
         match self.options.expr("default") {
             Some(expr) if text(expr).is_some() => {
                 quote_spanned!(expr.span()=> ::core::convert::Into::into(#expr))
@@ -150,7 +211,7 @@ impl<'a> ParsedField<'a> {
     }
 
     /// Fails to compile if a number's constant default is outside its range.
-    pub(crate) fn check_default(&self) -> Option<TokenStream> {
+    fn check_default(&self) -> Option<TokenStream> {
         let (range, ty) = (self.range()?, &self.syntax.ty);
         let default = self.options.expr("default");
         if !NUMBERS.contains(&ty.to_token_stream().to_string().as_str())

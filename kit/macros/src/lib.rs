@@ -6,6 +6,7 @@ mod attribute;
 mod excerpt;
 mod externs;
 mod fields;
+mod interface;
 mod menu;
 mod options;
 mod packed_len;
@@ -56,4 +57,10 @@ pub fn attribute(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn actions(arguments: TokenStream, input: TokenStream) -> TokenStream {
     actions::expand(&arguments.into(), parse_macro_input!(input)).into()
+}
+
+/// Lets `Context` find components by a trait. It goes on the trait, and on each `impl` of it.
+#[proc_macro_attribute]
+pub fn interface(arguments: TokenStream, input: TokenStream) -> TokenStream {
+    interface::expand(&arguments.into(), parse_macro_input!(input)).into()
 }

@@ -115,7 +115,7 @@ fn row(field: &ParsedField<'_>, expose_all: bool) -> (TokenStream, TokenStream) 
     let (name, member, ty) = (&field.name, &field.member, &field.syntax.ty);
     let private = quote!(::tenon_kit::__private);
     if field.marker("attribute").or(field.marker("menu")).is_some() {
-        let lent = quote!(::core::option::Option::Some(&mut self.#member));
+        let lent = quote!(#private::FieldProbe::<#ty>::attribute(&mut self.#member));
         return (field.attribute_info(&schema), lent);
     }
     let is_exposed = expose_all && field.marker("state").is_none();
@@ -203,21 +203,9 @@ fn default_impl(
         fields::refuse_defaults(fields, message, errors);
         return None;
     }
-    let ident = &input.ident;
-    let members = fields.iter().map(|field| &field.member);
-    let values = fields.iter().map(ParsedField::initial);
-    let checks = fields.iter().filter_map(ParsedField::check_default);
-    Some(quote! {
-        impl #ident {
-            const TENON_CHECK_DEFAULTS: () = { #(#checks)* };
-        }
-        const _: () = #ident::TENON_CHECK_DEFAULTS;
-
-        #[automatically_derived]
-        impl ::core::default::Default for #ident {
-            fn default() -> Self {
-                Self { #(#members: #values),* }
-            }
-        }
-    })
+    Some(fields::default_impl(
+        input,
+        fields,
+        &quote!(::tenon_kit::schema),
+    ))
 }

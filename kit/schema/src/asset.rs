@@ -131,6 +131,18 @@ impl<C> From<&str> for AssetRef<C> {
     }
 }
 
+impl<C> From<String> for AssetRef<C> {
+    fn from(path: String) -> Self {
+        Self::new(path)
+    }
+}
+
+impl<C> From<&String> for AssetRef<C> {
+    fn from(path: &String) -> Self {
+        Self::new(path)
+    }
+}
+
 impl<C> AsRef<str> for AssetRef<C> {
     fn as_ref(&self) -> &str {
         &self.path

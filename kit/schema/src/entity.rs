@@ -1,6 +1,7 @@
 //! Entity ids.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::num::ParseIntError;
 use std::str::FromStr;
 
@@ -59,18 +60,52 @@ impl FromStr for Entity {
 /// let unset = EntityRef::default();
 /// assert_eq!(unset.id(), Entity::NONE);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct EntityRef(Entity);
+#[derive(Clone, Copy, Default)]
+pub struct EntityRef {
+    pub(crate) entity: Entity,
+    /// Only for messages. It is no part of the value.
+    pub(crate) field: Option<&'static &'static str>,
+}
 
 impl EntityRef {
     /// The id that is pointed at, whether or not that entity exists.
+    #[inline]
     pub fn id(self) -> Entity {
-        self.0
+        self.entity
+    }
+
+    /// The field that it was read from, such as `Turret.target`, unless code has made it.
+    pub fn field(self) -> Option<&'static str> {
+        self.field.copied()
     }
 }
 
 impl From<Entity> for EntityRef {
+    #[inline]
     fn from(entity: Entity) -> Self {
-        Self(entity)
+        Self {
+            entity,
+            field: None,
+        }
+    }
+}
+
+impl PartialEq for EntityRef {
+    fn eq(&self, other: &Self) -> bool {
+        self.entity == other.entity
+    }
+}
+
+impl Eq for EntityRef {}
+
+impl Hash for EntityRef {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.entity.hash(hasher);
+    }
+}
+
+impl fmt::Debug for EntityRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("EntityRef").field(&self.entity).finish()
     }
 }

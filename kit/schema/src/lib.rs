@@ -37,7 +37,9 @@ mod wire;
 pub use asset::{
     AssetRef, ClipRef, FileRef, ModelRef, PrefabRef, SceneRef, SoundRef, TextureRef, category,
 };
-pub use attribute::{Attribute, ErasedField, FieldInfo, Packed, SaveVersion, Serialized, Shapes};
+pub use attribute::{
+    Attribute, ErasedField, FieldInfo, Packed, Reference, SaveVersion, Serialized, Shapes,
+};
 pub use builtin::*;
 pub use catalog::{Catalog, CatalogError};
 pub use color::Color;

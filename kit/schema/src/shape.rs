@@ -235,6 +235,19 @@ impl Field {
     }
 }
 
+impl Field {
+    /// Whether it is a reference, or a list of them, that must be set. A reference counts as one if it
+    /// is set and as none otherwise, so that is a range from 1.
+    pub fn is_required(&self) -> bool {
+        let mut shape = &self.shape;
+        while let Shape::List(item) | Shape::Array(item, _) = shape {
+            shape = item;
+        }
+        let least = self.hints.range.and_then(|range| range.min);
+        matches!(shape, Shape::Entity | Shape::Asset(_)) && least == Some(1.0)
+    }
+}
+
 /// How the editor presents a field. Empty text means none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hints {

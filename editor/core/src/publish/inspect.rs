@@ -1,7 +1,9 @@
 //! Reads components out for the inspector, and checks what they refer to.
 
 use tenon_engine::Session;
-use tenon_migrate::{Locate, Stored, Unused, UnusedReason, needs_upgrade, out_of_range};
+use tenon_migrate::{
+    Locate, Stored, Unused, UnusedReason, needs_upgrade, out_of_range, unset_required,
+};
 use tenon_schema::{
     Assignment, Attribute, Builtin, Entity, Field, Material, Mode, Path, Role, Script, Shape, Step,
     Trigger, TypeDescriptor, Value, category,
@@ -158,13 +160,16 @@ impl Inspection<'_> {
             .take(descriptor.fields.len())
             .cloned()
             .zip(0..);
-        let assignments = attributes.map(|(value, field)| Assignment { field, value });
+        let assignments =
+            Vec::from_iter(attributes.map(|(value, field)| Assignment { field, value }));
         let range_of = |path: &Path| path.locate(descriptor).ok()?.field.hints.range;
-        let outside = out_of_range(descriptor, &Vec::from_iter(assignments)).into_iter();
+        let outside = out_of_range(descriptor, &assignments).into_iter();
         let mut flags: Vec<_> = outside
             .filter_map(|path| Some((range_of(&path)?, path)))
             .map(|(range, path)| (path, format!("Outside the range {range}")))
             .collect();
+        let unset = unset_required(descriptor, &assignments).into_iter();
+        flags.extend(unset.map(|path| (path, "This is required".into())));
         for (field, value) in descriptor.fields.iter().zip(values) {
             self.flag_missing(descriptor, value, &Path::field(&field.name), &mut flags);
         }

@@ -5,13 +5,13 @@
 use std::collections::BTreeMap;
 
 use tenon_engine::{MAIN_SCENE, Session};
-use tenon_migrate::{Locate, fit};
+use tenon_migrate::{Locate, fit, unset_required};
 use tenon_scene::{
     ComponentStack, Document, ExpandedEntity, FileError, Prefabs, Record, SceneFile,
 };
 use tenon_schema::{
-    Assignment, Builtin, Entity, FastSet, Path, Role, Script, Shape, TypeDescriptor, Value,
-    category,
+    Assignment, Body, Builtin, Definition, Entity, FastSet, Field, Path, Role, Script, Shape,
+    TypeDescriptor, Value, category,
 };
 
 use super::code::Code;
@@ -184,6 +184,7 @@ impl<'a> DocumentChecker<'a> {
             values = Some(fitted.values);
         }
         let values = values.unwrap_or_default();
+        self.required_references(place, descriptor, &values);
         for index in 0..descriptor.fields.len() {
             let value = value_of(descriptor, &values, index);
             let is_own =
@@ -192,6 +193,31 @@ impl<'a> DocumentChecker<'a> {
             if is_own && descriptor.name == Script::NAME {
                 self.script_calls(place, value);
             }
+        }
+    }
+
+    /// A prefab may leave them to its instances, so only a scene must set them.
+    fn required_references(
+        &mut self,
+        place: &FindingLocation,
+        descriptor: &TypeDescriptor,
+        set: &[Assignment],
+    ) {
+        let is_required = |it: &Definition| matches!(&it.body, Body::Struct(fields) if fields.iter().any(Field::is_required));
+        let has_any = descriptor.fields.iter().any(Field::is_required)
+            || descriptor.definitions.iter().any(is_required);
+        if !has_any || !category::accepts("scene", &place.file) {
+            return;
+        }
+        let values = (0..descriptor.fields.len()).map(|index| Assignment {
+            field: index as u32,
+            value: value_of(descriptor, set, index).clone(),
+        });
+        for path in unset_required(descriptor, &Vec::from_iter(values)) {
+            let finding = place
+                .field(path)
+                .error(Kind::Reference, "it is required, and not set");
+            self.findings.push(finding);
         }
     }
 

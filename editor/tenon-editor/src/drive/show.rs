@@ -129,7 +129,8 @@ fn block(block: &Block) -> Json {
         .map(|(path, text)| json!({ "field": path.to_string(), "message": text }));
     let is_serialized = |name: &str| {
         (block.descriptor.iter()).any(|it| {
-            (it.state.iter()).any(|field| field.name == name && field.is_serialized(&it.definitions))
+            (it.state.iter())
+                .any(|field| field.name == name && field.is_serialized(&it.definitions))
         })
     };
     json!({

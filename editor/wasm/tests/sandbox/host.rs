@@ -1,11 +1,7 @@
 //! As much of an engine as the tests need.
 
 use tenon_schema::glam::Vec3;
-use tenon_schema::{
-    Attribute, Entity, GameHost, Geometry, Hit, Host, HostError, Input, Instance, Marker, Motion,
-    PhysicsHost, Playback, Probe, Push, Request, Signal, Space, Spawned, Status, Transform, Value,
-    Walk,
-};
+use tenon_schema::*;
 
 #[derive(Default)]
 pub struct MockHost {
@@ -102,6 +98,10 @@ impl Host for MockHost {
         Err(HostError::NotFound(path.into()))
     }
 
+    fn reload_scene(&mut self) -> Result<(), HostError> {
+        unreachable!()
+    }
+
     fn selection(&mut self) -> Vec<Entity> {
         Vec::new()
     }
@@ -109,58 +109,28 @@ impl Host for MockHost {
     fn select(&mut self, _: &Space, _: Vec<Entity>) {}
 }
 
+/// Implements the calls of one table. Only `signals` is used, and there are none.
+macro_rules! unused_calls {
+    ($_interface:ident: $(
+        $(#[$_doc:meta])*
+        fn $name:ident(
+            $(&$space:ident $(,)?)?
+            $($_argument:ident: $(&$borrowed:ident)? $($owned:ident $(<$item:ident>)?)?),*
+        ) $(-> $result:ty)?;
+    )*) => {$(
+        #[allow(unused_variables)]
+        fn $name(&mut self, $($space: &Space,)? $(_: $(&$borrowed)? $($owned $(<$item>)?)?),*) $(-> $result)? {
+            unused_calls!(@body $name)
+        }
+    )*};
+    (@body signals) => { Vec::new() };
+    (@body $_name:ident) => { unreachable!() };
+}
+
 impl GameHost for MockHost {
-    fn signals(&mut self) -> Vec<(Entity, Signal)> {
-        Vec::new()
-    }
-
-    fn input(&mut self) -> Input {
-        unreachable!()
-    }
-
-    fn status(&mut self) -> Status {
-        unreachable!()
-    }
-
-    fn request(&mut self, _: Request) -> Result<(), HostError> {
-        unreachable!()
-    }
-
-    fn camera(&mut self, _: &Space) -> Option<Entity> {
-        unreachable!()
-    }
-
-    fn playback(&mut self, _: &Space, _: Entity) -> Option<Playback> {
-        unreachable!()
-    }
-
-    fn load(&mut self, _: &str) -> Result<Option<Value>, HostError> {
-        unreachable!()
-    }
-
-    fn save(&mut self, _: &str, _: Option<Value>) -> Result<(), HostError> {
-        unreachable!()
-    }
+    with_game_calls!(unused_calls);
 }
 
 impl PhysicsHost for MockHost {
-    fn push(&mut self, _: &Space, _: Entity, _: Push) -> Result<(), HostError> {
-        unreachable!()
-    }
-
-    fn motion(&mut self, _: &Space, _: Entity) -> Motion {
-        unreachable!()
-    }
-
-    fn walk(&mut self, _: &Space, _: Entity, _: Vec3, _: Vec3) -> Result<Walk, HostError> {
-        unreachable!()
-    }
-
-    fn cast(&mut self, _: Probe, _: Vec3) -> Option<Hit> {
-        unreachable!()
-    }
-
-    fn overlap(&mut self, _: Probe) -> Vec<Entity> {
-        unreachable!()
-    }
+    with_physics_calls!(unused_calls);
 }

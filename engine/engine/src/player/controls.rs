@@ -1,14 +1,15 @@
 //! From input events to the state that each kind of update sees.
 
-use std::collections::BTreeMap;
-
 use tenon_schema::glam::Vec2;
 use tenon_schema::{Control, Entity, Input, InputEvent, Key, Touch};
 
+use super::keys::Keys;
 use crate::features::widget::layout::PointedWidget;
 use crate::{Actions, UiPointer};
 
 pub(super) const MAX_FINGERS: usize = 16;
+/// The most presses that one turn of the wheel makes.
+const MAX_WHEEL_LINES: f32 = 32.0;
 
 /// One of the two kinds of update. Each is told of every change once.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,8 +21,6 @@ pub(crate) enum UpdateKind {
 /// What one kind of update has yet to see.
 #[derive(Clone, Default)]
 struct UnseenInput {
-    /// Presses and releases, by the name of the key or the action.
-    edges: BTreeMap<String, (u32, u32)>,
     look: Vec2,
     scroll: Vec2,
     began: Vec<u32>,
@@ -30,8 +29,9 @@ struct UnseenInput {
 
 #[derive(Clone)]
 pub(crate) struct Controls {
-    /// The keys that are down at all.
-    keys: BTreeMap<Key, f32>,
+    pub(crate) keys: Keys,
+    /// How far the wheel has turned since it last pressed a key.
+    wheel: Vec2,
     pointer: Option<Vec2>,
     fingers: Vec<(u32, Vec2)>,
     /// The finger that acts as the mouse.
@@ -47,7 +47,8 @@ pub(crate) struct Controls {
 impl Default for Controls {
     fn default() -> Self {
         Self {
-            keys: BTreeMap::new(),
+            keys: Keys::default(),
+            wheel: Vec2::ZERO,
             pointer: None,
             fingers: Vec::new(),
             lead_finger: None,
@@ -90,9 +91,12 @@ impl Controls {
     fn apply(&mut self, event: InputEvent, frame: &mut InputContext<'_>) {
         match event {
             InputEvent::Key(key, value) => self.press(key, value.clamp(0.0, 1.0), frame),
+            InputEvent::Pad(number, key, value) => {
+                (self.keys).set(number, key, value.clamp(0.0, 1.0), frame.actions)
+            }
             InputEvent::Pointer(point) => self.pointer = point,
             InputEvent::Look(by) => self.unseen.iter_mut().for_each(|unseen| unseen.look += by),
-            InputEvent::Scroll(by) => self.unseen.iter_mut().for_each(|it| it.scroll += by),
+            InputEvent::Scroll(by) => self.scroll(by, frame.actions),
             InputEvent::Touch(id, point) => self.touch(id, point, frame),
             InputEvent::Screen(size) => self.screen = size.max(Vec2::ONE),
             InputEvent::ReleaseAll => {
@@ -100,9 +104,7 @@ impl Controls {
                 for (id, _) in self.fingers.clone() {
                     self.touch(id, None, frame);
                 }
-                for key in self.keys.clone().into_keys() {
-                    self.set_key(key, 0.0, frame.actions);
-                }
+                self.keys.release_all(frame.actions);
             }
         }
     }
@@ -126,29 +128,28 @@ impl Controls {
                 return;
             }
         }
-        self.set_key(key, value, frame.actions);
+        self.keys.set(0, key, value, frame.actions);
     }
 
-    fn set_key(&mut self, key: Key, value: f32, actions: &Actions) {
-        let was_held = self.value(key) >= Control::HELD;
-        match value > 0.0 {
-            true => self.keys.insert(key, value),
-            false => self.keys.remove(&key),
-        };
-        if was_held == (value >= Control::HELD) {
-            return;
-        }
-        // An action changes with this key only while none of its others is held.
-        let followers = actions.iter().filter(|(_, keys)| {
-            let is_other_held = |other: Key| other != key && self.value(other) >= Control::HELD;
-            keys.iter().any(|it| it.0 == key) && !keys.iter().any(|it| is_other_held(it.0))
-        });
-        let names = Vec::from_iter(followers.map(|(name, _)| name).chain([key.name()]));
-        for unseen in &mut self.unseen {
-            for &name in &names {
-                let (presses, releases) = unseen.edges.entry(name.into()).or_default();
-                let count = if was_held { releases } else { presses };
-                *count = count.saturating_add(1);
+    /// A touchpad turns the wheel by parts of a line, which add up until it turns back.
+    fn scroll(&mut self, by: Vec2, actions: &Actions) {
+        self.unseen.iter_mut().for_each(|it| it.scroll += by);
+        let axes = [
+            [Key::WheelRight, Key::WheelLeft],
+            [Key::WheelDown, Key::WheelUp],
+        ];
+        for (axis, [negative, positive]) in axes.into_iter().enumerate() {
+            let earlier = if self.wheel[axis] * by[axis] < 0.0 {
+                0.0
+            } else {
+                self.wheel[axis]
+            };
+            let turned = (earlier + by[axis]).clamp(-MAX_WHEEL_LINES, MAX_WHEEL_LINES);
+            self.wheel[axis] = turned.fract();
+            let key = if turned < 0.0 { negative } else { positive };
+            for _ in 0..turned.abs() as u32 {
+                self.keys.set(0, key, 1.0, actions);
+                self.keys.set(0, key, 0.0, actions);
             }
         }
     }
@@ -188,35 +189,16 @@ impl Controls {
         }
     }
 
-    fn value(&self, key: Key) -> f32 {
-        self.keys.get(&key).copied().unwrap_or(0.0)
-    }
-
     /// Notes that one kind of update has seen all that has changed.
     pub(crate) fn seen_by(&mut self, update_kind: UpdateKind) {
         self.unseen[update_kind as usize] = UnseenInput::default();
+        self.keys.seen_by(update_kind);
     }
 
     /// What `update_kind` sees. With none, nothing has changed.
     pub(crate) fn input(&self, update_kind: Option<UpdateKind>, actions: &Actions) -> Input {
         let nothing = UnseenInput::default();
         let unseen = update_kind.map_or(&nothing, |update_kind| &self.unseen[update_kind as usize]);
-        let mut values = BTreeMap::new();
-        values.extend(unseen.edges.keys().map(|name| (name.as_str(), 0.0)));
-        values.extend(self.keys.iter().map(|(key, &value)| (key.name(), value)));
-        for (name, keys) in actions.iter() {
-            let strongest = keys.iter().map(|key| self.value(key.0)).fold(0.0, f32::max);
-            values.insert(name, strongest);
-        }
-        let control = |(name, value): (&str, f32)| {
-            let (presses, releases) = unseen.edges.get(name).copied().unwrap_or_default();
-            Control {
-                name: name.into(),
-                value,
-                presses,
-                releases,
-            }
-        };
         let down = self.fingers.iter().map(|&(id, position)| Touch {
             id,
             position,
@@ -224,7 +206,7 @@ impl Controls {
             ended: false,
         });
         Input {
-            controls: values.into_iter().map(control).collect(),
+            controls: self.keys.of_all(update_kind, actions),
             pointer: self.pointer,
             pointer_on_ui: self.pointed.or(self.grabbed).is_some(),
             look: unseen.look,

@@ -10,7 +10,8 @@ use super::controls::MAX_FINGERS;
 /// The keys and fingers that are down, the pointer and the screen's size.
 #[derive(Clone, Default)]
 pub(super) struct HeldInput {
-    keys: BTreeMap<Key, f32>,
+    /// Each with its gamepad's number, or else 0.
+    keys: BTreeMap<(u8, Key), f32>,
     /// Oldest first.
     fingers: Vec<(u32, Vec2)>,
     pointer: Option<Vec2>,
@@ -21,8 +22,8 @@ impl HeldInput {
     pub(super) fn take(&mut self, events: &[InputEvent]) {
         for &event in events {
             match event {
-                InputEvent::Key(key, value) if value > 0.0 => drop(self.keys.insert(key, value)),
-                InputEvent::Key(key, _) => drop(self.keys.remove(&key)),
+                InputEvent::Key(key, value) => self.set_key((0, key), value),
+                InputEvent::Pad(number, key, value) => self.set_key((number, key), value),
                 InputEvent::Pointer(point) => self.pointer = point,
                 InputEvent::Screen(size) => self.screen = Some(size),
                 InputEvent::Touch(id, None) => self.fingers.retain(|finger| finger.0 != id),
@@ -40,6 +41,13 @@ impl HeldInput {
         }
     }
 
+    fn set_key(&mut self, key: (u8, Key), value: f32) {
+        match value > 0.0 {
+            true => self.keys.insert(key, value),
+            false => self.keys.remove(&key),
+        };
+    }
+
     fn finger(&self, id: u32) -> Option<usize> {
         self.fingers.iter().position(|finger| finger.0 == id)
     }
@@ -52,11 +60,13 @@ impl HeldInput {
         events
             .extend((later.pointer != self.pointer).then_some(InputEvent::Pointer(later.pointer)));
         let released = self.keys.keys().filter(|key| !later.keys.contains_key(key));
-        events.extend(released.map(|&key| InputEvent::Key(key, 0.0)));
+        events.extend(released.map(|&(number, key)| InputEvent::on_gamepad(number, key, 0.0)));
         let lifted = (self.fingers.iter()).filter(|(id, _)| later.finger(*id).is_none());
         events.extend(lifted.map(|&(id, _)| InputEvent::Touch(id, None)));
         let pressed = (later.keys.iter()).filter(|&(key, value)| self.keys.get(key) != Some(value));
-        events.extend(pressed.map(|(&key, &value)| InputEvent::Key(key, value)));
+        events.extend(
+            pressed.map(|(&(number, key), &value)| InputEvent::on_gamepad(number, key, value)),
+        );
         let moved = (later.fingers.iter()).filter(|finger| !self.fingers.contains(finger));
         events.extend(moved.map(|&(id, point)| InputEvent::Touch(id, Some(point))));
         events

@@ -2,6 +2,7 @@
 
 mod controls;
 mod held;
+mod keys;
 mod recording;
 mod saves;
 #[cfg(test)]
@@ -11,7 +12,7 @@ use std::cell::{RefCell, RefMut};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use tenon_schema::{HostError, InputEvent, Value};
+use tenon_schema::{HostError, Input, InputEvent, Value};
 
 pub(crate) use self::controls::{Controls, UpdateKind};
 use self::held::HeldInput;
@@ -197,6 +198,9 @@ fn truncate_events(events: &mut Vec<InputEvent>) {
 fn is_valid(event: InputEvent) -> bool {
     match event {
         InputEvent::Key(_, value) => value.is_finite(),
+        InputEvent::Pad(number, key, value) => {
+            number < Input::MAX_GAMEPADS && key.is_on_gamepad() && value.is_finite()
+        }
         InputEvent::Pointer(point) | InputEvent::Touch(_, point) => {
             point.is_none_or(|point| point.is_finite())
         }

@@ -151,7 +151,7 @@ impl Recording {
             } else if !(0.0..=f32::MAX).contains(&dt)
                 || !events.iter().all(|&it| super::is_valid(it))
             {
-                "a number is out of range".into()
+                "a number is out of range, or a `pad` has no gamepad's key".into()
             } else {
                 let events = events.into_iter().map(|event| (first, event));
                 recording.events.extend(events);
@@ -283,6 +283,7 @@ pub enum StoredEvent {
     Down(NamedKey),
     Up(NamedKey),
     Tilt(NamedKey, f32),
+    Pad(#[serde(deserialize_with = "whole")] u8, NamedKey, f32),
     Pointer(Option<[f32; 2]>),
     Look([f32; 2]),
     Scroll([f32; 2]),
@@ -297,6 +298,7 @@ impl From<StoredEvent> for InputEvent {
             StoredEvent::Down(key) => Self::Key(key.0, 1.0),
             StoredEvent::Up(key) => Self::Key(key.0, 0.0),
             StoredEvent::Tilt(key, value) => Self::Key(key.0, value),
+            StoredEvent::Pad(number, key, value) => Self::Pad(number, key.0, value),
             StoredEvent::Pointer(point) => Self::Pointer(point.map(Into::into)),
             StoredEvent::Look(by) => Self::Look(by.into()),
             StoredEvent::Scroll(by) => Self::Scroll(by.into()),
@@ -313,6 +315,7 @@ impl From<InputEvent> for StoredEvent {
             InputEvent::Key(key, 1.0) => Self::Down(NamedKey(key)),
             InputEvent::Key(key, 0.0) => Self::Up(NamedKey(key)),
             InputEvent::Key(key, value) => Self::Tilt(NamedKey(key), value),
+            InputEvent::Pad(number, key, value) => Self::Pad(number, NamedKey(key), value),
             InputEvent::Pointer(point) => Self::Pointer(point.map(Into::into)),
             InputEvent::Look(by) => Self::Look(by.into()),
             InputEvent::Scroll(by) => Self::Scroll(by.into()),

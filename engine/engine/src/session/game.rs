@@ -3,11 +3,12 @@
 use std::ops::RangeInclusive;
 
 use tenon_schema::{
-    Entity, GameHost, HostError, Input, Mode, Playback, Request, Signal, Sound, Space, Status,
-    Value,
+    Control, Entity, GameHost, HostError, Input, Mode, Playback, Request, Signal, Sound, Space,
+    Status, Value,
 };
 
 use super::host::WorldHost;
+use crate::player::NamedKey;
 
 const MAX_SOUNDS_A_FRAME: usize = 64;
 
@@ -16,6 +17,46 @@ impl GameHost for WorldHost<'_> {
         let (context, inner) = (&self.context, self.context.settings.player.inner());
         let actions = &context.content.game.actions;
         inner.controls.input(context.update_kind, actions)
+    }
+
+    fn gamepad(&mut self, number: u32) -> Vec<Control> {
+        let (context, inner) = (&self.context, self.context.settings.player.inner());
+        (inner.controls.keys).of_gamepad(
+            number as usize,
+            context.update_kind,
+            &context.content.game.actions,
+        )
+    }
+
+    fn action_keys(&mut self, action: &str) -> Result<Vec<String>, HostError> {
+        let (actions, inner) = (
+            &self.context.content.game.actions,
+            self.context.settings.player.inner(),
+        );
+        let keys = inner.controls.keys.bound_to(action, actions)?;
+        Ok(keys.iter().map(|key| key.0.name().into()).collect())
+    }
+
+    fn rebind(&mut self, action: &str, keys: Vec<String>) -> Result<(), HostError> {
+        let (settings, actions) = (&self.context.settings, &self.context.content.game.actions);
+        let state = &mut settings.player.inner().controls.keys;
+        state.bound_to(action, actions)?;
+        let keys: Result<_, _> = keys.into_iter().map(NamedKey::try_from).collect();
+        let keys = keys.map_err(HostError::Refused)?;
+        if settings.mode == Mode::Play {
+            state.rebind(action, keys);
+        }
+        Ok(())
+    }
+
+    fn reset_bindings(&mut self) {
+        self.context
+            .settings
+            .player
+            .inner()
+            .controls
+            .keys
+            .reset_bindings();
     }
 
     fn signals(&mut self) -> Vec<(Entity, Signal)> {

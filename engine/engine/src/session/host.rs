@@ -98,6 +98,20 @@ impl WorldHost<'_> {
         Ok(slot)
     }
 
+    fn queue_scene(&mut self, path: &str) -> Result<(), HostError> {
+        let document = match &self.context.content.unsaved_scene {
+            Some((open, document)) if open == path => document.clone(),
+            _ => {
+                let file = self.context.content.root.resolve_in_project(path)?;
+                let not_found = |error: FileError| HostError::NotFound(error.to_string());
+                Arc::new(SceneFile::open(file).map_err(not_found)?.1)
+            }
+        };
+        let prefabs = Arc::new(self.context.content.prefabs.clone());
+        self.context.next_scene = Some(Arc::new(SourceDocument::new(path, document, prefabs)));
+        Ok(())
+    }
+
     /// Whether a marker can join `others`, whose sizes add up to `total`. If so, its own is added.
     fn admit_marker(&mut self, marker: &Marker, others: usize, total: &mut usize) -> bool {
         let size = marker_size(marker);
@@ -127,7 +141,12 @@ impl Host for WorldHost<'_> {
     }
 
     fn instantiate(&mut self, space: &mut Space, prefab: &str) -> Result<Spawned, HostError> {
-        let missing = || HostError::NotFound(format!("there is no prefab `{prefab}`"));
+        let missing = || {
+            HostError::NotFound(match prefab {
+                "" => "the reference to a prefab is unset".into(),
+                _ => format!("there is no prefab `{prefab}`"),
+            })
+        };
         let template = self.context.templates.get(prefab);
         let template = template.ok_or_else(missing)?.clone()?;
         self.store.check_room(template.entities.len())?;
@@ -357,17 +376,22 @@ impl Host for WorldHost<'_> {
                 "`{path}` cannot be loaded: only a .scene.json file can, and only in play"
             )));
         }
-        let document = match &self.context.content.unsaved_scene {
-            Some((open, document)) if open == path => document.clone(),
-            _ => {
-                let file = self.context.content.root.resolve_in_project(path)?;
-                let not_found = |error: FileError| HostError::NotFound(error.to_string());
-                Arc::new(SceneFile::open(file).map_err(not_found)?.1)
-            }
+        self.queue_scene(path)
+    }
+
+    fn reload_scene(&mut self) -> Result<(), HostError> {
+        let context = &self.context;
+        if context.settings.mode != Mode::Play {
+            return Err(HostError::Refused(
+                "a scene is reloaded only in play".into(),
+            ));
+        }
+        let path = match (context.origins.scene(), &context.content.unsaved_scene) {
+            (Some(scene), _) => scene.path().into(),
+            (None, Some((untitled, _))) if untitled.is_empty() => String::new(),
+            (None, _) => context.settings.player.scene(),
         };
-        let prefabs = Arc::new(self.context.content.prefabs.clone());
-        self.context.next_scene = Some(Arc::new(SourceDocument::new(path, document, prefabs)));
-        Ok(())
+        self.queue_scene(&path)
     }
 
     fn selection(&mut self) -> Vec<Entity> {

@@ -52,7 +52,7 @@ pub struct ProjectContent {
     pub prefabs: Prefabs,
     /// Its game's settings.
     pub game: Arc<GameSettings>,
-    /// A scene's path, and the document that stands in for its file.
+    /// A scene's path, and the document that stands in for its file. An untitled scene's path is empty.
     pub unsaved_scene: Option<(String, Arc<Document>)>,
 }
 

@@ -14,7 +14,7 @@ use crate::{Component, Event, Ref};
 impl<'w> Context<'w> {
     #[inline(never)]
     #[track_caller]
-    pub(super) fn pool(&self, key: &TypeKey) -> &'w Pool {
+    pub(crate) fn pool(&self, key: &TypeKey) -> &'w Pool {
         self.state.pool(key)
     }
 
@@ -26,19 +26,19 @@ impl<'w> Context<'w> {
 
     #[inline(never)]
     #[track_caller]
-    fn find_row(&self, key: &TypeKey, slot: Slot) -> Option<Row<'w>> {
+    pub(crate) fn find_row(&self, key: &TypeKey, slot: Slot) -> Option<Row<'w>> {
         self.state.pool(key).find(slot)
     }
 
     #[inline(never)]
     #[track_caller]
-    pub(super) fn read_on(&self, key: &TypeKey, slot: Slot) -> Option<RowAddress> {
+    pub(crate) fn read_on(&self, key: &TypeKey, slot: Slot) -> Option<RowAddress> {
         Some(self.read(self.state.pool(key).find(slot)?))
     }
 
     #[inline(never)]
     #[track_caller]
-    pub(super) fn write_on(&self, key: &TypeKey, slot: Slot) -> Option<RowAddress> {
+    pub(crate) fn write_on(&self, key: &TypeKey, slot: Slot) -> Option<RowAddress> {
         Some(self.write(self.state.pool(key).find(slot)?))
     }
 
@@ -57,7 +57,7 @@ impl<'w> Context<'w> {
     /// Marks a row as having one more reader.
     #[inline(always)]
     #[track_caller]
-    fn read(&self, row: Row<'_>) -> RowAddress {
+    pub(crate) fn read(&self, row: Row<'_>) -> RowAddress {
         if !row.head.try_read() {
             self.conflict(row.pool, row.head);
         }
@@ -66,7 +66,7 @@ impl<'w> Context<'w> {
 
     /// Marks a row as being written.
     #[track_caller]
-    pub(super) fn write(&self, row: Row<'_>) -> RowAddress {
+    pub(crate) fn write(&self, row: Row<'_>) -> RowAddress {
         // Noting the change may read the value and run the author's code, so the borrow starts after it.
         if row.head.is_idle() {
             self.state.will_change(row);
@@ -80,7 +80,38 @@ impl<'w> Context<'w> {
     #[cold]
     #[track_caller]
     fn conflict(&self, pool: &Pool, head: &RowHead) -> ! {
+        let name =
+            |row: Row<'_>| format!("{} on \"{}\"", row.pool.name, self.name_of(row.head.entity));
+        let cursor = self.state.cursor.get();
+        let running =
+            (self.state.pools.get(cursor.type_index as usize)).and_then(|it| it.find(cursor.slot));
+        let called = self.calls.iter().filter_map(|&called| {
+            (self.state.rows_on(called.slot)).find(|row| std::ptr::eq(row.head, called))
+        });
+        let chain = Vec::from_iter(running.into_iter().chain(called));
+        if let Some((_, callers)) = chain.split_last()
+            && let Some(&first) = callers.iter().find(|row| std::ptr::eq(row.head, head))
+        {
+            let chain = Vec::from_iter(chain.into_iter().map(name)).join(" called ");
+            panic!(
+                "{chain}, which reached back into {}. That is still borrowed by its own call, so send it an event with `cx.send`",
+                name(first)
+            );
+        }
         panic!("{}", conflict(pool, head, &self.name_of(head.entity)))
+    }
+
+    /// Makes this the context of an instance that `with` calls. Returns the slot to go back to.
+    #[inline(never)]
+    pub(super) fn begin_call(&mut self, called: &'w RowHead) -> Slot {
+        self.calls.push(called);
+        std::mem::replace(&mut self.slot, called.slot)
+    }
+
+    #[inline(always)]
+    pub(super) fn end_call(&mut self, caller: Slot) {
+        self.calls.pop();
+        self.slot = caller;
     }
 
     /// The pool to read all of, but for the instance on `except`.

@@ -84,6 +84,26 @@ impl Context<'_> {
             .children(self.space, Some(target.id()))
     }
 
+    /// This entity's descendant at a path of names, where `..` is a parent. Of several with one name, it
+    /// takes the first.
+    #[doc = example!(r#"let muzzle = cx.child("Arm/Gun/Muzzle").expect("the prefab has one");"#)]
+    pub fn child(&self, path: &str) -> Option<Entity> {
+        self.child_of(self.entity(), path)
+    }
+
+    /// Like [`child`](Self::child), from another entity.
+    #[doc = example!(r#"let hat = cx.child_of(other, "Head/Hat");"#)]
+    pub fn child_of(&self, target: impl Target, path: &str) -> Option<Entity> {
+        self.follow_path(self.resolve(target)?, path)
+    }
+
+    fn follow_path(&self, from: Entity, path: &str) -> Option<Entity> {
+        path.split('/').try_fold(from, |at, name| match name {
+            ".." => self.parent(at),
+            _ => (self.children(at).into_iter()).find(|&child| self.name_of(child) == name),
+        })
+    }
+
     /// The entities that have no parent, in order.
     #[doc = example!("let names: Vec<_> = cx.roots().into_iter().map(|root| cx.name_of(root)).collect();")]
     pub fn roots(&self) -> Vec<Entity> {

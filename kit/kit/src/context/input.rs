@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::{Vec2, Vec3};
-use tenon_schema::{Camera, Entity, Input, Projection, Ray, Request};
+use tenon_schema::{Camera, Entity, Input, Key, Projection, Ray, Request};
 
 use super::Context;
 
@@ -23,6 +23,53 @@ impl Context<'_> {
     pub fn input(&self) -> Rc<Input> {
         let fetch = || Rc::new(self.host.borrow_mut().input());
         self.input.get_or_init(fetch).clone()
+    }
+
+    /// The keys and actions of one gamepad alone. Gamepads are numbered from 0 as they are first used.
+    #[doc = example!("let second_player_jumps = cx.gamepad(1).pressed(Key::PadSouth);")]
+    pub fn gamepad(&self, number: u32) -> Input {
+        Input {
+            controls: self.host.borrow_mut().gamepad(number),
+            ..Input::default()
+        }
+    }
+
+    /// The keys that an action has now.
+    #[doc = example!(r#"cx.save("jump-keys", &cx.action_keys("jump")).expect("the disk has room");"#)]
+    ///
+    /// # Panics
+    /// If the settings have no such action.
+    #[track_caller]
+    pub fn action_keys(&self, action: &str) -> Vec<Key> {
+        match self.host.borrow_mut().action_keys(action) {
+            Ok(names) => names.iter().filter_map(|it| Key::named(it)).collect(),
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// Gives an action other keys, for the rest of this play.
+    #[doc = example!(
+        "if let Some(key) = cx.input().pressed_key() {",
+        r#"    cx.rebind("jump", &[key]);"#,
+        "}"
+    )]
+    ///
+    /// # Panics
+    /// If the settings have no such action.
+    #[track_caller]
+    pub fn rebind(&mut self, action: &str, keys: &[Key]) {
+        let names = keys.iter().map(|key| key.name().into()).collect();
+        if let Err(error) = self.host.get_mut().rebind(action, names) {
+            panic!("{error}");
+        }
+        self.input.take();
+    }
+
+    /// Gives every action its keys from the settings again.
+    #[doc = example!("cx.reset_bindings();")]
+    pub fn reset_bindings(&mut self) {
+        self.host.get_mut().reset_bindings();
+        self.input.take();
     }
 
     /// Hides the pointer and holds it in place, or frees it. [`Input::look`] still reports the mouse.

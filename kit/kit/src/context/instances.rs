@@ -4,15 +4,15 @@ use tenon_schema::{Entity, Space};
 
 use super::borrowing::Readers;
 use super::{Context, Target};
-use crate::runtime::{RowIter, TypeKey};
-use crate::{Component, Event, Mut, Ref, Resource};
+use crate::runtime::TypeKey;
+use crate::{Component, ComponentOrInterface, Event, Mut, Ref, Resource};
 
 impl<'w> Context<'w> {
     /// Whether an entity has a `T`.
     #[doc = example!("let is_hostile = cx.has::<Enemy>(other);")]
     #[inline]
-    pub fn has<T: Component>(&self, target: impl Target) -> bool {
-        self.row_on::<T>(target).is_some()
+    pub fn has<T: ComponentOrInterface + ?Sized>(&self, target: impl Target) -> bool {
+        matches!(target.slot(self.space), Some(slot) if T::is_on(self, slot))
     }
 
     /// Reads an entity's `T`.
@@ -22,10 +22,8 @@ impl<'w> Context<'w> {
     /// If that instance is being changed, as the one whose hook is running is.
     #[track_caller]
     #[inline]
-    pub fn get<T: Component>(&self, target: impl Target) -> Option<Ref<'w, T>> {
-        let row = self.read_on(TypeKey::component::<T>(), target.slot(self.space)?)?;
-        // SAFETY: the key is `T`'s, and the call has marked the row as borrowed.
-        Some(unsafe { Ref::new(row) })
+    pub fn get<T: ComponentOrInterface + ?Sized>(&self, target: impl Target) -> Option<Ref<'w, T>> {
+        T::read_on(self, target.slot(self.space)?)
     }
 
     /// Changes the fields of an entity's `T`. To call a method that takes `cx`, use [`with`](Self::with).
@@ -38,13 +36,14 @@ impl<'w> Context<'w> {
     /// # Panics
     /// If that instance is borrowed, as the one whose hook is running is.
     #[track_caller]
-    pub fn get_mut<T: Component>(&mut self, target: impl Target) -> Option<Mut<'_, T>> {
-        let row = self.write_on(TypeKey::component::<T>(), target.slot(self.space)?)?;
-        // SAFETY: as in `get`.
-        Some(unsafe { Mut::new(row) })
+    pub fn get_mut<T: ComponentOrInterface + ?Sized>(
+        &mut self,
+        target: impl Target,
+    ) -> Option<Mut<'_, T>> {
+        T::write_on(self, target.slot(self.space)?)
     }
 
-    /// Calls into an entity's `T`, with a context for that entity.
+    /// Calls into an entity's `T`, with a context for that entity. `T` can be an [interface](macro@crate::interface).
     #[doc = example!(
         "cx.with(other, |enemy: &mut Enemy, cx| {",
         "    enemy.health = 0;",
@@ -55,18 +54,16 @@ impl<'w> Context<'w> {
     /// # Panics
     /// If that instance is borrowed, as the one whose hook is running is.
     #[track_caller]
-    pub fn with<T: Component, R>(
+    pub fn with<T: ComponentOrInterface + ?Sized, R>(
         &mut self,
         target: impl Target,
         call: impl FnOnce(&mut T, &mut Self) -> R,
     ) -> Option<R> {
-        let row = self.write_on(TypeKey::component::<T>(), target.slot(self.space)?)?;
-        // SAFETY: as in `get`.
-        let mut instance = unsafe { Mut::<T>::new(row) };
+        let mut instance = T::write_on(self, target.slot(self.space)?)?;
         // The cursor stays on the caller: a fault in here is that hook's.
-        let caller = std::mem::replace(&mut self.slot, instance.head.slot);
+        let caller = self.begin_call(instance.head);
         let result = call(&mut instance, self);
-        self.slot = caller;
+        self.end_call(caller);
         Some(result)
     }
 
@@ -99,12 +96,35 @@ impl<'w> Context<'w> {
         "    cx.destroy(enemy);",
         "}"
     )]
-    pub fn entities_with<T: Component>(&self) -> impl Iterator<Item = Entity> + use<'w, T> {
-        let pool = self.pool(TypeKey::component::<T>());
-        // SAFETY: the pool is `T`'s.
-        let mut rows = unsafe { RowIter::<T>::new(pool, 0..pool.len(), Space::NO_SLOT) };
-        // SAFETY: rows stay put while a hook runs.
-        std::iter::from_fn(move || Some(unsafe { rows.next_row()?.as_ref() }.entity))
+    pub fn entities_with<T: ComponentOrInterface + ?Sized>(
+        &self,
+    ) -> impl Iterator<Item = Entity> + use<'w, T> {
+        T::entities(self)
+    }
+
+    /// The one entity that has a `T`, unless none has.
+    #[doc = example!("let boss_at = cx.only::<Enemy>().map(|boss| cx.position_of(boss));")]
+    ///
+    /// # Panics
+    /// If several have one.
+    #[track_caller]
+    pub fn only<T: ComponentOrInterface + ?Sized>(&self) -> Option<Entity> {
+        let mut entities = T::entities(self);
+        let first = entities.next()?;
+        if let Some(second) = entities.next() {
+            self.refuse_several(std::any::type_name::<T>(), [first, second]);
+        }
+        Some(first)
+    }
+
+    #[cold]
+    #[track_caller]
+    fn refuse_several(&self, path: &str, entities: [Entity; 2]) -> ! {
+        let [first, second] = entities.map(|entity| self.name_of(entity));
+        let name = path.rsplit("::").next().unwrap_or(path);
+        panic!(
+            "there is more than one {name}, on \"{first}\" and \"{second}\"; use `cx.entities_with` for several"
+        )
     }
 
     /// Gives an entity a default `T`, unless it has one, and returns it to change. Its first hooks
@@ -126,7 +146,7 @@ impl<'w> Context<'w> {
                 self.write(row)
             }
         };
-        // SAFETY: as in `get`.
+        // SAFETY: the key is `T`'s, and the row has just been marked as borrowed.
         unsafe { Mut::new(row) }
     }
 
@@ -153,7 +173,7 @@ impl<'w> Context<'w> {
     #[track_caller]
     #[inline]
     pub fn resource<T: Resource>(&self) -> Ref<'w, T> {
-        // SAFETY: as in `get`.
+        // SAFETY: the key is `T`'s, and the row has just been marked as borrowed.
         unsafe { Ref::new(self.read_resource(TypeKey::resource::<T>())) }
     }
 
@@ -162,7 +182,7 @@ impl<'w> Context<'w> {
     #[track_caller]
     #[inline]
     pub fn resource_mut<T: Resource>(&self) -> Mut<'w, T> {
-        // SAFETY: as in `get`.
+        // SAFETY: the key is `T`'s, and the row has just been marked as borrowed.
         unsafe { Mut::new(self.write_resource(TypeKey::resource::<T>())) }
     }
 

@@ -39,7 +39,7 @@ use tenon_schema::{
 
 pub use self::random::RandomRange;
 use crate::Ref;
-use crate::runtime::RuntimeState;
+use crate::runtime::{RowHead, RuntimeState};
 
 /// Everything that a hook can read and change: its own entity, the rest of the scene, other
 /// plugins, time and chance. It behaves the same in the editor and in the game.
@@ -49,11 +49,14 @@ pub struct Context<'w> {
     pub(crate) host: RefCell<&'w mut dyn Host>,
     /// The entity whose hook is running.
     pub(crate) slot: Slot,
+    /// The instances that `with` is in, outermost first.
+    calls: Vec<&'w RowHead>,
     /// Fetched once a pass, and only if a hook asks.
     input: OnceCell<Rc<Input>>,
 }
 
-/// Something that names an entity: an [`Entity`], an [`EntityRef`] or a borrowed instance.
+/// Something that names an entity: an [`Entity`], an [`EntityRef`], or a reference to either or to a
+/// borrowed instance.
 pub trait Target {
     /// The entity's id.
     fn id(&self) -> Entity;
@@ -62,6 +65,13 @@ pub trait Target {
     #[inline]
     fn slot(&self, space: &Space) -> Option<Slot> {
         space.slot(self.id())
+    }
+
+    /// Keeps the name of the field that it came from, for a fault's message.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn reference(&self) -> EntityRef {
+        self.id().into()
     }
 }
 
@@ -72,14 +82,32 @@ impl Target for Entity {
     }
 }
 
-impl Target for EntityRef {
+impl Target for &Entity {
     #[inline]
     fn id(&self) -> Entity {
-        EntityRef::id(*self)
+        **self
     }
 }
 
-impl<T> Target for &Ref<'_, T> {
+macro_rules! reference_targets {
+    ($($ty:ty),*) => {$(
+        impl Target for $ty {
+            #[inline]
+            fn id(&self) -> Entity {
+                EntityRef::id(self.reference())
+            }
+
+            #[inline]
+            fn reference(&self) -> EntityRef {
+                let reference: &EntityRef = self;
+                *reference
+            }
+        }
+    )*};
+}
+reference_targets!(EntityRef, &EntityRef);
+
+impl<T: ?Sized> Target for &Ref<'_, T> {
     #[inline]
     fn id(&self) -> Entity {
         self.head.entity
@@ -102,6 +130,7 @@ impl<'w> Context<'w> {
             space,
             host: RefCell::new(host),
             slot: Space::NO_SLOT,
+            calls: Vec::new(),
             input: OnceCell::new(),
         }
     }
@@ -160,6 +189,12 @@ impl<'w> Context<'w> {
     #[doc = example!(r#"cx.load_scene("scenes/level-2.scene.json").expect("the next level is there");"#)]
     pub fn load_scene(&mut self, path: impl AsRef<str>) -> Result<(), HostError> {
         self.host.get_mut().load_scene(path.as_ref())
+    }
+
+    /// Starts the running scene again once this frame ends, as [`load_scene`](Self::load_scene) would.
+    #[doc = example!(r#"cx.reload_scene().expect("the scene is still there");"#)]
+    pub fn reload_scene(&mut self) -> Result<(), HostError> {
+        self.host.get_mut().reload_scene()
     }
 
     /// The entities that are selected in the editor. The game has none.

@@ -1,7 +1,7 @@
 //! Where entities are.
 
 use glam::{Affine3A, Vec3};
-use tenon_schema::{Entity, Slot, Space, Transform};
+use tenon_schema::{Entity, EntityRef, Slot, Space, Transform};
 
 use super::{Context, Target};
 
@@ -20,7 +20,7 @@ impl Context<'_> {
     fn slot_of(&self, target: impl Target) -> Slot {
         match target.slot(self.space) {
             Some(slot) => slot,
-            None => no_such_entity(target.id()),
+            None => no_such_entity(target.reference()),
         }
     }
 
@@ -89,7 +89,7 @@ impl Context<'_> {
     #[inline]
     #[track_caller]
     pub fn position(&self) -> Vec3 {
-        self.position_at(self.slot, None)
+        self.position_at(self.slot, None::<&Entity>)
     }
 
     /// Where an entity is in world space.
@@ -98,7 +98,7 @@ impl Context<'_> {
     #[track_caller]
     pub fn position_of(&self, target: impl Target) -> Vec3 {
         let slot = target.slot(self.space).unwrap_or(Space::NO_SLOT);
-        self.position_at(slot, Some(target.id()))
+        self.position_at(slot, Some(&target))
     }
 
     /// Moves an entity to a point in world space.
@@ -115,6 +115,31 @@ impl Context<'_> {
         self.space.transform_mut(slot).translation = local;
     }
 
+    /// Moves this entity by an offset in world space.
+    #[doc = example!("cx.translate(cx.world_transform().forward() * 0.1);")]
+    #[track_caller]
+    pub fn translate(&mut self, offset: Vec3) {
+        let slot = self.own_slot();
+        let local = (self.world_from_parent(slot))
+            .map_or(offset, |parent| parent.inverse().transform_vector3(offset));
+        self.space.transform_mut(slot).translation += local;
+    }
+
+    /// Turns this entity to face a point in world space, staying upright. Its own place changes nothing.
+    #[doc = example!("cx.look_at(cx.position_of(other));")]
+    #[track_caller]
+    pub fn look_at(&mut self, point: Vec3) {
+        let slot = self.own_slot();
+        let Some(parent) = self.world_from_parent(slot) else {
+            return self.space.transform_mut(slot).look_at(point);
+        };
+        // In the parent's space, so that an uneven scale there does not spoil the aim.
+        let parent_from_world = parent.inverse();
+        let ahead = parent_from_world.transform_vector3(point - self.position());
+        let up = parent_from_world.transform_vector3(Vec3::Y);
+        self.space.transform_mut(slot).look_along(ahead, up);
+    }
+
     /// Places an entity in world space.
     #[doc = example!("cx.set_world_transform(other, cx.world_transform());")]
     #[track_caller]
@@ -129,15 +154,15 @@ impl Context<'_> {
         *self.space.transform_mut(slot) = local.unwrap_or(world);
     }
 
-    /// `entity` is the one to blame if there is no such slot; `None` for the hook's own.
+    /// `target` is the one to blame if there is no such slot; `None` for the hook's own.
     #[inline(always)]
     #[track_caller]
-    fn position_at(&self, slot: Slot, entity: Option<Entity>) -> Vec3 {
+    fn position_at(&self, slot: Slot, target: Option<&impl Target>) -> Vec3 {
         // Numbers, unlike a `Vec3`, stay in registers where the two ways meet.
         let (x, y, z) = match self.space.root_transform(slot) {
             Some(Transform { translation, .. }) => (translation.x, translation.y, translation.z),
             None => {
-                let Vec3 { x, y, z } = self.position_of_child(slot, entity);
+                let Vec3 { x, y, z } = self.position_of_child(slot, target.map(Target::reference));
                 (x, y, z)
             }
         };
@@ -146,7 +171,7 @@ impl Context<'_> {
 
     #[inline(never)]
     #[track_caller]
-    fn position_of_child(&self, slot: Slot, entity: Option<Entity>) -> Vec3 {
+    fn position_of_child(&self, slot: Slot, entity: Option<EntityRef>) -> Vec3 {
         let Some(local) = self.space.transforms().get(slot as usize) else {
             match entity {
                 Some(entity) => no_such_entity(entity),
@@ -174,6 +199,17 @@ fn no_own_entity() -> ! {
 
 #[cold]
 #[track_caller]
-fn no_such_entity(entity: Entity) -> ! {
-    panic!("entity {entity} does not exist; check with `cx.exists(entity)` first")
+fn no_such_entity(reference: EntityRef) -> ! {
+    match (reference.id().some(), reference.field()) {
+        (None, Some(field)) => panic!(
+            "`{field}` is unset; choose its entity in the inspector, or check with `cx.exists` first"
+        ),
+        (None, None) => panic!("a reference to an entity is unset; check with `cx.exists` first"),
+        (Some(_), Some(field)) => panic!(
+            "the entity that `{field}` refers to does not exist; check with `cx.exists` first"
+        ),
+        (Some(entity), None) => {
+            panic!("entity {entity} does not exist; check with `cx.exists(entity)` first")
+        }
+    }
 }

@@ -50,6 +50,17 @@ impl InstanceIndex {
         Some((entry.type_index, entry.row))
     }
 
+    /// Each type on a slot, and its row.
+    #[inline(always)]
+    pub(crate) fn on(&self, slot: Slot) -> impl Iterator<Item = (TypeIndex, u32)> {
+        let mut at = self.first.get(slot as usize).map_or(END, |&it| it);
+        std::iter::from_fn(move || {
+            let entry = self.entries.get(at as usize)?;
+            at = entry.next;
+            Some((entry.type_index, entry.row))
+        })
+    }
+
     /// Lists a row, in place of any other of its type on the slot.
     #[inline]
     pub(crate) fn insert(&mut self, slot: Slot, type_index: TypeIndex, row: u32) {

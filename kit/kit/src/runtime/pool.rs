@@ -13,6 +13,7 @@ use super::describe::Columns;
 use super::instance_index::InstanceIndex;
 use super::row::{Row, RowHead, flag};
 use super::type_key::Storage;
+use crate::interfaces::Implementation;
 use crate::registry::Registration;
 
 /// The first page's rows. Each further page has twice as many as the one before.
@@ -24,6 +25,7 @@ pub(crate) struct Pool {
     pub(crate) type_id: TypeId,
     pub(super) storage: Storage,
     pub(crate) registration: &'static Registration,
+    pub(crate) implementations: Vec<Implementation>,
     pub(crate) columns: OnceCell<Columns>,
     /// Its hooks must not run.
     pub(crate) disabled: Cell<bool>,
@@ -64,6 +66,7 @@ impl Pool {
             type_id: registration.type_id,
             storage: Storage::of(registration.info.role),
             registration,
+            implementations: Vec::new(),
             columns: OnceCell::new(),
             disabled: Cell::default(),
             unused: Default::default(),

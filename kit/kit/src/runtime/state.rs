@@ -16,6 +16,7 @@ use super::lifecycle::HookBatches;
 use super::pool::Pool;
 use super::row::{Row, flag};
 use super::type_key::{Storage, TypeKey};
+use crate::interfaces::Implementation;
 use crate::registry;
 
 /// A row that is queued for something. Pools are not compacted while any is.
@@ -71,16 +72,21 @@ impl RuntimeState {
     pub(crate) fn new() -> Self {
         let (types, cycle) = registry::ordered();
         let instance_index = Rc::<RefCell<_>>::default();
-        let pools: Vec<_> = types
+        let mut pools: Vec<_> = types
             .into_iter()
             .zip(0..)
             .map(|((name, r), index)| Pool::new(name, index, r, instance_index.clone()))
             .collect();
+        let by_type = IdMap::from_iter(pools.iter().map(|pool| (pool.type_id, pool.type_index)));
+        for (component, implementation) in Implementation::all() {
+            let pool = by_type.get(&component).map(|&it| &mut pools[it as usize]);
+            // The rows of any other role are on no entity.
+            if let Some(pool) = pool.filter(|pool| pool.storage == Storage::OnEntities) {
+                pool.implementations.push(implementation);
+            }
+        }
         Self {
-            by_type: pools
-                .iter()
-                .map(|pool| (pool.type_id, pool.type_index))
-                .collect(),
+            by_type,
             pools,
             recent: [const { Cell::new(0) }; 256],
             instance_index,
@@ -133,6 +139,22 @@ impl RuntimeState {
             lowest = id.0 + 1;
             Some(self.row(id))
         })
+    }
+
+    /// The first instance on a slot whose pool `test` has an answer for.
+    #[inline(always)]
+    pub(crate) fn find_on<R>(
+        &self,
+        slot: Slot,
+        test: impl Fn(&Pool) -> Option<R>,
+    ) -> Option<(Row<'_>, R)> {
+        self.instance_index
+            .borrow()
+            .on(slot)
+            .find_map(|(type_index, index)| {
+                let pool = &self.pools[type_index as usize];
+                test(pool).map(|answer| (pool.row(index), answer))
+            })
     }
 
     #[inline(always)]

@@ -297,7 +297,8 @@ pub mod tenon {
       pub struct Hints {
         pub label: _rt::String,
         pub tooltip: _rt::String,
-        /// Limits what users enter. A stored value outside it reaches the guest unchanged.
+        /// Limits what users enter. A stored value outside it reaches the guest unchanged. On an `entity`
+        /// or an `asset`, or a `sequence` or an `array` of those, a `min` of 1 says that each must be set.
         pub range: ::core::option::Option<Range>,
         pub step: ::core::option::Option<f64>,
         pub unit: _rt::String,
@@ -2524,6 +2525,82 @@ pub mod tenon {
         }
       }
       #[allow(unused_unsafe, clippy::all)]
+      /// As `load-scene`, for the scene that is running.
+      #[allow(async_fn_in_trait)]
+      pub fn reload_scene() -> ::core::result::Result<(),HostError>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 4*::core::mem::size_of::<*const u8>()]);
+          let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/scene@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "reload-scene"]
+            fn wit_import1(_: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import1(_: *mut u8, ) { unreachable!() }
+          wit_import1(ptr0);
+          let l2 = i32::from(*ptr0.add(0).cast::<u8>());
+          let result14 = match l2 {
+            0 => {
+              let e = ();
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l3 = i32::from(*ptr0.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                let v13 = match l3 {
+                  0 => {
+                    let e13 = {
+                      let l4 = *ptr0.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l5 = *ptr0.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len6 = l5;
+                      let bytes6 = _rt::Vec::from_raw_parts(l4.cast(), len6, len6);
+
+                      _rt::string_lift(bytes6)
+                    };
+                    HostError::NotFound(e13)
+                  }
+                  1 => {
+                    let e13 = {
+                      let l7 = *ptr0.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l8 = *ptr0.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len9 = l8;
+                      let bytes9 = _rt::Vec::from_raw_parts(l7.cast(), len9, len9);
+
+                      _rt::string_lift(bytes9)
+                    };
+                    HostError::Refused(e13)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e13 = {
+                      let l10 = *ptr0.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l11 = *ptr0.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len12 = l11;
+                      let bytes12 = _rt::Vec::from_raw_parts(l10.cast(), len12, len12);
+
+                      _rt::string_lift(bytes12)
+                    };
+                    HostError::Limit(e13)
+                  }
+                };
+
+                v13
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result14
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
       /// The editor's selection. Empty in the game.
       #[allow(async_fn_in_trait)]
       pub fn selection() -> _rt::Vec::<EntityId>{
@@ -3400,6 +3477,270 @@ pub mod tenon {
             screen: (l27, l28),
           };
           result29
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// As `input-state.controls`, for one gamepad alone. Gamepads are numbered from 0 as they are first used,
+      /// and one that is not there has nothing down.
+      #[allow(async_fn_in_trait)]
+      pub fn gamepad(number: u32,) -> _rt::Vec::<Control>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 2*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 2*::core::mem::size_of::<*const u8>()]);
+          let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "gamepad"]
+            fn wit_import1(_: i32, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import1(_: i32, _: *mut u8, ) { unreachable!() }
+          wit_import1(_rt::as_i32(&number), ptr0);
+          let l2 = *ptr0.add(0).cast::<*mut u8>();
+          let l3 = *ptr0.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+          let base10 = l2;
+          let len10 = l3;
+          let mut result10 = _rt::Vec::with_capacity(len10);
+          for i in 0..len10 {
+            let base = base10.add(i * (8+3*::core::mem::size_of::<*const u8>()));
+            let e10 = {
+              let l4 = *base.add(0).cast::<*mut u8>();
+              let l5 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let len6 = l5;
+              let bytes6 = _rt::Vec::from_raw_parts(l4.cast(), len6, len6);
+              let l7 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<f32>();
+              let l8 = *base.add(4+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+              let l9 = *base.add(8+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+
+              Control{
+                name: _rt::string_lift(bytes6),
+                value: l7,
+                presses: l8 as u32,
+                releases: l9 as u32,
+              }
+            };
+            result10.push(e10);
+          }
+          _rt::cabi_dealloc(base10, len10 * (8+3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+          let result11 = result10;
+          result11
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// The names of an action's keys. An action that the settings lack is `not-found`, here and in `rebind`.
+      #[allow(async_fn_in_trait)]
+      pub fn action_keys(action: &str,) -> ::core::result::Result<_rt::Vec::<_rt::String>,HostError>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 4*::core::mem::size_of::<*const u8>()]);
+          let vec0 = action;
+          let ptr0 = vec0.as_ptr().cast::<u8>();
+          let len0 = vec0.len();
+          let ptr1 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "action-keys"]
+            fn wit_import2(_: *mut u8, _: usize, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import2(_: *mut u8, _: usize, _: *mut u8, ) { unreachable!() }
+          wit_import2(ptr0.cast_mut(), len0, ptr1);
+          let l3 = i32::from(*ptr1.add(0).cast::<u8>());
+          let result21 = match l3 {
+            0 => {
+              let e = {
+                let l4 = *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                let l5 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                let base9 = l4;
+                let len9 = l5;
+                let mut result9 = _rt::Vec::with_capacity(len9);
+                for i in 0..len9 {
+                  let base = base9.add(i * (2*::core::mem::size_of::<*const u8>()));
+                  let e9 = {
+                    let l6 = *base.add(0).cast::<*mut u8>();
+                    let l7 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                    let len8 = l7;
+                    let bytes8 = _rt::Vec::from_raw_parts(l6.cast(), len8, len8);
+
+                    _rt::string_lift(bytes8)
+                  };
+                  result9.push(e9);
+                }
+                _rt::cabi_dealloc(base9, len9 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+
+                result9
+              };
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l10 = i32::from(*ptr1.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                use super::super::super::tenon::plugin::scene::HostError as V20;
+                let v20 = match l10 {
+                  0 => {
+                    let e20 = {
+                      let l11 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l12 = *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len13 = l12;
+                      let bytes13 = _rt::Vec::from_raw_parts(l11.cast(), len13, len13);
+
+                      _rt::string_lift(bytes13)
+                    };
+                    V20::NotFound(e20)
+                  }
+                  1 => {
+                    let e20 = {
+                      let l14 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l15 = *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len16 = l15;
+                      let bytes16 = _rt::Vec::from_raw_parts(l14.cast(), len16, len16);
+
+                      _rt::string_lift(bytes16)
+                    };
+                    V20::Refused(e20)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e20 = {
+                      let l17 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l18 = *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len19 = l18;
+                      let bytes19 = _rt::Vec::from_raw_parts(l17.cast(), len19, len19);
+
+                      _rt::string_lift(bytes19)
+                    };
+                    V20::Limit(e20)
+                  }
+                };
+
+                v20
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result21
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// Gives an action other keys until the play ends. An unknown key is refused. Outside play, nothing happens.
+      #[allow(async_fn_in_trait)]
+      pub fn rebind(action: &str,keys: &[_rt::String],) -> ::core::result::Result<(),HostError>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 4*::core::mem::size_of::<*const u8>()]);
+          let vec0 = action;
+          let ptr0 = vec0.as_ptr().cast::<u8>();
+          let len0 = vec0.len();
+          let vec2 = keys;
+          let len2 = vec2.len();
+          let layout2 = _rt::alloc::Layout::from_size_align(vec2.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+          let (result2, _cleanup2) = wit_bindgen::rt::Cleanup::new(layout2);for (i, e) in vec2.into_iter().enumerate() {
+            let base = result2.add(i * (2*::core::mem::size_of::<*const u8>()));
+            {
+              let vec1 = e;
+              let ptr1 = vec1.as_ptr().cast::<u8>();
+              let len1 = vec1.len();
+              *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len1;
+              *base.add(0).cast::<*mut u8>() = ptr1.cast_mut();
+            }
+          }
+          let ptr3 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "rebind"]
+            fn wit_import4(_: *mut u8, _: usize, _: *mut u8, _: usize, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import4(_: *mut u8, _: usize, _: *mut u8, _: usize, _: *mut u8, ) { unreachable!() }
+          wit_import4(ptr0.cast_mut(), len0, result2, len2, ptr3);
+          let l5 = i32::from(*ptr3.add(0).cast::<u8>());
+          let result17 = match l5 {
+            0 => {
+              let e = ();
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l6 = i32::from(*ptr3.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                use super::super::super::tenon::plugin::scene::HostError as V16;
+                let v16 = match l6 {
+                  0 => {
+                    let e16 = {
+                      let l7 = *ptr3.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l8 = *ptr3.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len9 = l8;
+                      let bytes9 = _rt::Vec::from_raw_parts(l7.cast(), len9, len9);
+
+                      _rt::string_lift(bytes9)
+                    };
+                    V16::NotFound(e16)
+                  }
+                  1 => {
+                    let e16 = {
+                      let l10 = *ptr3.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l11 = *ptr3.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len12 = l11;
+                      let bytes12 = _rt::Vec::from_raw_parts(l10.cast(), len12, len12);
+
+                      _rt::string_lift(bytes12)
+                    };
+                    V16::Refused(e16)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e16 = {
+                      let l13 = *ptr3.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l14 = *ptr3.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len15 = l14;
+                      let bytes15 = _rt::Vec::from_raw_parts(l13.cast(), len15, len15);
+
+                      _rt::string_lift(bytes15)
+                    };
+                    V16::Limit(e16)
+                  }
+                };
+
+                v16
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result17
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// Gives every action its keys from the project's settings again.
+      #[allow(async_fn_in_trait)]
+      pub fn reset_bindings() -> (){
+        unsafe {
+
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "reset-bindings"]
+            fn wit_import0();
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import0() { unreachable!() }
+          wit_import0();
         }
       }
       #[allow(unused_unsafe, clippy::all)]
@@ -9422,8 +9763,8 @@ pub(crate) use __export_inspectable_plugin_impl as export;
 #[unsafe(link_section = "component-type:wit-bindgen:0.61.1:tenon:plugin@0.1.0:inspectable-plugin:encoded world")]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 7469] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xa49\x01A\x02\x01A/\x01\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 7608] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xaf:\x01A\x02\x01A/\x01\
 B(\x01w\x04\0\x09entity-id\x03\0\0\x01o\x03vvv\x04\0\x04vec3\x03\0\x02\x01o\x04v\
 vvv\x04\0\x05color\x03\0\x04\x01py\x01o\x02sy\x01p\x07\x01q\x0b\x04null\0\0\x07b\
 oolean\x01\x7f\0\x06signed\x01x\0\x08unsigned\x01w\0\x06single\x01v\0\x06double\x01\
@@ -9479,7 +9820,7 @@ r\x03\0\x1d\x01r\x02\x06entity\x05\x0atype-index\x0f\x04\0\x08instance\x03\0\x1f
 \x01r\x02\x05fieldy\x05value\x09\x04\0\x0aassignment\x03\0!\x01p\"\x01r\x02\x08i\
 nstance\x20\x06values#\x04\0\x07binding\x03\0$\x03\0\x18tenon:plugin/types@0.1.0\
 \x05\x0d\x02\x03\0\x01\x08geometry\x02\x03\0\x01\x06marker\x02\x03\0\x04\x07bind\
-ing\x02\x03\0\x04\x08instance\x01BO\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\
+ing\x02\x03\0\x04\x08instance\x01BQ\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\
 \0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x0e\x04\0\x08geo\
 metry\x03\0\x04\x02\x03\x02\x01\x0f\x04\0\x06marker\x03\0\x06\x02\x03\x02\x01\x10\
 \x04\0\x07binding\x03\0\x08\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0a\x01q\
@@ -9502,103 +9843,106 @@ k+\x01@\x02\x06entity\x01\x09type-names\0,\x04\0\x0epacked-builtin\x01-\x01@\x03
 \x05\x01@\x02\x08instance\x0b\x08geometry/\x01\0\x04\0\x0cset-geometry\x010\x01p\
 \x07\x01@\x02\x08instance\x0b\x07markers1\x01\0\x04\0\x0bset-markers\x012\x01@\x01\
 \x06marker\x07\x01\0\x04\0\x04draw\x013\x01j\x01+\x01\x0d\x01@\x01\x04paths\04\x04\
-\0\x0aread-asset\x015\x01@\x01\x04paths\0!\x04\0\x0aload-scene\x016\x01@\0\0\x1d\
-\x04\0\x09selection\x017\x01@\x01\x08entities\x1d\x01\0\x04\0\x06select\x018\x03\
-\0\x18tenon:plugin/scene@0.1.0\x05\x12\x02\x03\0\x05\x0ahost-error\x01B&\x02\x03\
-\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x13\x04\0\x0ahost-error\x03\
-\0\x02\x01o\x03vvv\x04\0\x06vector\x03\0\x04\x01o\x02\x05\x05\x01q\x06\x05force\x01\
-\x05\0\x06torque\x01\x05\0\x07impulse\x01\x05\0\x0aimpulse-at\x01\x06\0\x08veloc\
-ity\x01\x05\0\x04spin\x01\x05\0\x04\0\x09body-push\x03\0\x07\x01r\x02\x08velocit\
-y\x05\x04spin\x05\x04\0\x0bbody-motion\x03\0\x09\x01r\x04\x06entity\x01\x05point\
-\x05\x06normal\x05\x08distancev\x04\0\x03hit\x03\0\x0b\x01p\x0c\x01r\x03\x05move\
-d\x05\x08grounded\x7f\x04hits\x0d\x04\0\x06walked\x03\0\x0e\x01o\x02vv\x01q\x04\x05\
-point\0\0\x06sphere\x01v\0\x06cuboid\x01\x05\0\x07capsule\x01\x10\0\x04\0\x0bpro\
-be-shape\x03\0\x11\x01o\x04vvvv\x01r\x06\x05shape\x12\x08position\x05\x08rotatio\
-n\x13\x06layersy\x08triggers\x7f\x06except\x01\x04\0\x05probe\x03\0\x14\x01r\x05\
-\x05other\x01\x07trigger\x7f\x05point\x05\x06normal\x05\x07impulsev\x04\0\x07con\
-tact\x03\0\x16\x01j\0\x01\x03\x01@\x02\x06entity\x01\x04push\x08\0\x18\x04\0\x04\
-push\x01\x19\x01@\x01\x06entity\x01\0\x0a\x04\0\x06motion\x01\x1a\x01j\x01\x0f\x01\
-\x03\x01@\x03\x06entity\x01\x05start\x05\x02by\x05\0\x1b\x04\0\x04walk\x01\x1c\x01\
-k\x0c\x01@\x02\x05probe\x15\x02by\x05\0\x1d\x04\0\x04cast\x01\x1e\x01p\x01\x01@\x01\
-\x05probe\x15\0\x1f\x04\0\x07overlap\x01\x20\x03\0\x1atenon:plugin/physics@0.1.0\
-\x05\x14\x02\x03\0\x06\x07contact\x02\x03\0\x06\x06vector\x01B8\x02\x03\x02\x01\x05\
-\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\
-\x02\x01\x15\x04\0\x07contact\x03\0\x04\x02\x03\x02\x01\x16\x04\0\x06vector\x03\0\
-\x06\x02\x03\x02\x01\x13\x04\0\x0ahost-error\x03\0\x08\x01o\x02vv\x04\0\x05point\
-\x03\0\x0a\x01r\x04\x04names\x05valuev\x07pressesy\x08releasesy\x04\0\x07control\
-\x03\0\x0c\x01r\x04\x02idy\x08position\x0b\x05began\x7f\x05ended\x7f\x04\0\x05to\
-uch\x03\0\x0e\x01p\x0d\x01k\x0b\x01p\x0f\x01r\x07\x08controls\x10\x07pointer\x11\
-\x0dpointer-on-ui\x7f\x04look\x0b\x06scroll\x0b\x07touches\x12\x06screen\x0b\x04\
-\0\x0binput-state\x03\0\x13\x01q\x03\x05click\0\0\x0dcontact-began\x01\x05\0\x0d\
-contact-ended\x01\x05\0\x04\0\x06signal\x03\0\x15\x01r\x06\x0atime-scalev\x07rea\
-l-dtv\x06volumev\x07gravity\x07\x0dcursor-locked\x7f\x08quitting\x7f\x04\0\x0bga\
-me-status\x03\0\x17\x01o\x02\x07v\x01k\x19\x01r\x04\x04paths\x06volumev\x05pitch\
-v\x05place\x1a\x04\0\x05sound\x03\0\x1b\x01q\x07\x0atime-scale\x01v\0\x06volume\x01\
-v\0\x07gravity\x01\x07\0\x0block-cursor\x01\x7f\0\x04play\x01\x1c\0\x06rewind\x01\
-\x01\0\x04quit\0\0\x04\0\x0cgame-request\x03\0\x1d\x01r\x03\x04timev\x06lengthv\x08\
-finished\x7f\x04\0\x0dclip-playback\x03\0\x1f\x01@\0\0\x14\x04\0\x05input\x01!\x01\
-o\x02\x01\x16\x01p\"\x01@\0\0#\x04\0\x07signals\x01$\x01@\0\0\x18\x04\0\x06statu\
-s\x01%\x01j\0\x01\x09\x01@\x01\x07request\x1e\0&\x04\0\x07request\x01'\x01k\x01\x01\
-@\0\0(\x04\0\x06camera\x01)\x01k\x20\x01@\x01\x06entity\x01\0*\x04\0\x08playback\
-\x01+\x01k\x03\x01j\x01,\x01\x09\x01@\x01\x03keys\0-\x04\0\x04load\x01.\x01@\x02\
-\x03keys\x05value,\0&\x04\0\x04save\x01/\x03\0\x17tenon:plugin/game@0.1.0\x05\x17\
-\x02\x03\0\x04\x0bsource-line\x01B\x0b\x02\x03\x02\x01\x18\x04\0\x0bsource-line\x03\
-\0\0\x01m\x04\x05debug\x04info\x07warning\x05error\x04\0\x05level\x03\0\x02\x01k\
-\x01\x01r\x03\x05level\x03\x07messages\x06source\x04\x04\0\x0alog-record\x03\0\x05\
-\x01@\x01\x05entry\x06\x01\0\x04\0\x03log\x01\x07\x01@\x02\x07messages\x06source\
-\x04\x01\0\x04\0\x09panicking\x01\x08\x03\0\x1atenon:plugin/console@0.1.0\x05\x19\
-\x01B\x04\x01p}\x04\0\x0cpacked-bytes\x03\0\0\x01@\x04\x0atype-indexy\x06columny\
-\x06offsety\x05chunk\x01\x01\0\x04\0\x0cinsert-chunk\x01\x02\x03\0\x1ctenon:plug\
-in/snapshots@0.1.0\x05\x1a\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\0\x02\
-\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\x03key\x01s\0\x05index\x01\
-y\0\x04\0\x04step\x03\0\x04\x01p\x05\x04\0\x04path\x03\0\x06\x01ky\x01r\x02\x05f\
-irsty\x05count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\x01r\x02\x04path\x07\x04\
-page\x0b\x04\0\x0fexcerpt-request\x03\0\x0c\x01r\x02\x04path\x07\x05totaly\x04\0\
-\x03cut\x03\0\x0e\x01p\x0f\x01r\x03\x05value\x01\x05firsty\x04cuts\x10\x04\0\x07\
-excerpt\x03\0\x11\x01p\x0d\x01k\x12\x01p\x14\x01k\x15\x01@\x02\x08instance\x03\x08\
-requests\x13\0\x16\x04\0\x04read\x01\x17\x01p}\x01k\x18\x01@\x02\x08instance\x03\
-\x06columny\0\x19\x04\0\x0bread-packed\x01\x1a\x04\0\x1dtenon:plugin/inspection@\
-0.1.0\x05\x1b\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0atool-input\x02\x03\0\x09\
-\x0cpacked-bytes\x02\x03\0\x04\x0aassignment\x02\x03\0\x04\x0ftype-descriptor\x02\
-\x03\0\x04\x0atype-index\x01B^\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\
-\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x1c\x04\0\x09menu-root\
-\x03\0\x04\x02\x03\x02\x01\x1d\x04\0\x0atool-input\x03\0\x06\x02\x03\x02\x01\x1e\
-\x04\0\x0cpacked-bytes\x03\0\x08\x02\x03\x02\x01\x1f\x04\0\x0aassignment\x03\0\x0a\
-\x02\x03\x02\x01\x10\x04\0\x07binding\x03\0\x0c\x02\x03\x02\x01\x11\x04\0\x08ins\
-tance\x03\0\x0e\x02\x03\x02\x01\x20\x04\0\x0ftype-descriptor\x03\0\x10\x02\x03\x02\
-\x01!\x04\0\x0atype-index\x03\0\x12\x01m\x1c\x07default\x07migrate\x06action\x06\
-create\x06attach\x05start\x0cfixed-update\x06update\x06reload\x04stop\x06detach\x04\
-drop\x0feditor-changing\x0eeditor-changed\x08geometry\x07markers\x04load\x06unlo\
-ad\x0bscene-reset\x11play-mode-changed\x0deditor-update\x0emenu-will-open\x0fmen\
-u-did-change\x0cmenu-enabled\x04tool\x05click\x07contact\x0bcontact-end\x04\0\x09\
-hook-name\x03\0\x14\x01m\x02\x04edit\x04play\x04\0\x04mode\x03\0\x16\x01p\x13\x01\
-r\x04\x04mode\x17\x04seedw\x08disabled\x18\x07profile\x7f\x04\0\x05setup\x03\0\x19\
-\x01m\x04\x0cfixed-update\x06update\x06reload\x03end\x04\0\x04pass\x03\0\x1b\x01\
-r\x03\x02dtv\x07elapsedu\x05framew\x04\0\x05clock\x03\0\x1d\x01o\x02y\x7f\x01q\x0c\
-\x06create\0\0\x06action\x01y\0\x06toggle\x01\x1f\0\x0eeditor-changed\x01y\0\x04\
-load\0\0\x06unload\0\0\x0bscene-reset\0\0\x11play-mode-changed\x01\x7f\0\x0dedit\
-or-update\x01v\0\x0emenu-will-open\x01\x05\0\x0fmenu-did-change\x01y\0\x04tool\x01\
-\x07\0\x04\0\x09hook-call\x03\0\x20\x01p\x03\x01k\"\x01r\x02\x08instance\x0f\x06\
-before#\x04\0\x07touched\x03\0$\x01r\x02\x09instancesy\x07secondsu\x04\0\x0atype\
--usage\x03\0&\x01py\x01r\x02\x05bytes\x09\x07skipped(\x04\0\x06column\x03\0)\x01\
-p\x01\x01p*\x01r\x04\x0atype-index\x13\x08entities+\x05notes(\x07columns,\x04\0\x05\
-table\x03\0-\x01p.\x01r\x02\x06randomw\x06tables/\x04\0\x05state\x03\00\x01ps\x01\
-@\0\02\x04\0\x0atype-names\x013\x01@\0\0y\x04\0\x0ecursor-address\x014\x01@\x01\x0a\
-type-index\x13\0\x11\x04\0\x08describe\x015\x01@\x03\x0atype-index\x13\x0cfrom-v\
-ersiony\x06values\x03\0\x03\x04\0\x07migrate\x016\x01@\x01\x05setup\x1a\x01\0\x04\
-\0\x05begin\x017\x01p\x0d\x01@\x01\x08bindings8\x01\0\x04\0\x04bind\x019\x01p\x0f\
-\x01@\x01\x09instances:\x01\0\x04\0\x06unbind\x01;\x01@\0\0\x7f\x04\0\x06settle\x01\
-<\x01@\x02\x04pass\x1c\x05clock\x1e\0\x18\x04\0\x03run\x01=\x01p%\x01@\x03\x08in\
-stance\x0f\x04hook!\x08recorded\x7f\0>\x04\0\x04call\x01?\x01j\x01\x03\x01s\x01@\
-\x02\x08instance\x0f\x04edit\x0b\0\xc0\0\x04\0\x0breview-edit\x01A\x01p\x7f\x01@\
-\x01\x0atype-index\x13\0\xc2\0\x04\0\x0cmenu-enabled\x01C\x01@\x02\x08instance\x0f\
-\x0awith-state\x7f\0#\x04\0\x03get\x01D\x01@\x01\x06entity\x01\0\x18\x04\0\x08ty\
-pes-on\x01E\x01p'\x01@\0\0\xc6\0\x04\0\x05usage\x01G\x01@\x01\x08instance\x0f\x01\
-\0\x04\0\x0aswitch-off\x01H\x01k1\x01@\0\0\xc9\0\x04\0\x08snapshot\x01J\x01@\x01\
-\x05state1\x01\0\x04\0\x07restore\x01K\x04\0\x1ctenon:plugin/lifecycle@0.1.0\x05\
-\"\x04\0%tenon:plugin/inspectable-plugin@0.1.0\x04\0\x0b\x18\x01\0\x12inspectabl\
-e-plugin\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-component\x070.2\
-58.3\x10wit-bindgen-rust\x060.61.1";
+\0\x0aread-asset\x015\x01@\x01\x04paths\0!\x04\0\x0aload-scene\x016\x01@\0\0!\x04\
+\0\x0creload-scene\x017\x01@\0\0\x1d\x04\0\x09selection\x018\x01@\x01\x08entitie\
+s\x1d\x01\0\x04\0\x06select\x019\x03\0\x18tenon:plugin/scene@0.1.0\x05\x12\x02\x03\
+\0\x05\x0ahost-error\x01B&\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\
+\x02\x01\x13\x04\0\x0ahost-error\x03\0\x02\x01o\x03vvv\x04\0\x06vector\x03\0\x04\
+\x01o\x02\x05\x05\x01q\x06\x05force\x01\x05\0\x06torque\x01\x05\0\x07impulse\x01\
+\x05\0\x0aimpulse-at\x01\x06\0\x08velocity\x01\x05\0\x04spin\x01\x05\0\x04\0\x09\
+body-push\x03\0\x07\x01r\x02\x08velocity\x05\x04spin\x05\x04\0\x0bbody-motion\x03\
+\0\x09\x01r\x04\x06entity\x01\x05point\x05\x06normal\x05\x08distancev\x04\0\x03h\
+it\x03\0\x0b\x01p\x0c\x01r\x03\x05moved\x05\x08grounded\x7f\x04hits\x0d\x04\0\x06\
+walked\x03\0\x0e\x01o\x02vv\x01q\x04\x05point\0\0\x06sphere\x01v\0\x06cuboid\x01\
+\x05\0\x07capsule\x01\x10\0\x04\0\x0bprobe-shape\x03\0\x11\x01o\x04vvvv\x01r\x06\
+\x05shape\x12\x08position\x05\x08rotation\x13\x06layersy\x08triggers\x7f\x06exce\
+pt\x01\x04\0\x05probe\x03\0\x14\x01r\x05\x05other\x01\x07trigger\x7f\x05point\x05\
+\x06normal\x05\x07impulsev\x04\0\x07contact\x03\0\x16\x01j\0\x01\x03\x01@\x02\x06\
+entity\x01\x04push\x08\0\x18\x04\0\x04push\x01\x19\x01@\x01\x06entity\x01\0\x0a\x04\
+\0\x06motion\x01\x1a\x01j\x01\x0f\x01\x03\x01@\x03\x06entity\x01\x05start\x05\x02\
+by\x05\0\x1b\x04\0\x04walk\x01\x1c\x01k\x0c\x01@\x02\x05probe\x15\x02by\x05\0\x1d\
+\x04\0\x04cast\x01\x1e\x01p\x01\x01@\x01\x05probe\x15\0\x1f\x04\0\x07overlap\x01\
+\x20\x03\0\x1atenon:plugin/physics@0.1.0\x05\x14\x02\x03\0\x06\x07contact\x02\x03\
+\0\x06\x06vector\x01BB\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\
+\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x15\x04\0\x07contact\x03\0\x04\
+\x02\x03\x02\x01\x16\x04\0\x06vector\x03\0\x06\x02\x03\x02\x01\x13\x04\0\x0ahost\
+-error\x03\0\x08\x01o\x02vv\x04\0\x05point\x03\0\x0a\x01r\x04\x04names\x05valuev\
+\x07pressesy\x08releasesy\x04\0\x07control\x03\0\x0c\x01r\x04\x02idy\x08position\
+\x0b\x05began\x7f\x05ended\x7f\x04\0\x05touch\x03\0\x0e\x01p\x0d\x01k\x0b\x01p\x0f\
+\x01r\x07\x08controls\x10\x07pointer\x11\x0dpointer-on-ui\x7f\x04look\x0b\x06scr\
+oll\x0b\x07touches\x12\x06screen\x0b\x04\0\x0binput-state\x03\0\x13\x01q\x03\x05\
+click\0\0\x0dcontact-began\x01\x05\0\x0dcontact-ended\x01\x05\0\x04\0\x06signal\x03\
+\0\x15\x01r\x06\x0atime-scalev\x07real-dtv\x06volumev\x07gravity\x07\x0dcursor-l\
+ocked\x7f\x08quitting\x7f\x04\0\x0bgame-status\x03\0\x17\x01o\x02\x07v\x01k\x19\x01\
+r\x04\x04paths\x06volumev\x05pitchv\x05place\x1a\x04\0\x05sound\x03\0\x1b\x01q\x07\
+\x0atime-scale\x01v\0\x06volume\x01v\0\x07gravity\x01\x07\0\x0block-cursor\x01\x7f\
+\0\x04play\x01\x1c\0\x06rewind\x01\x01\0\x04quit\0\0\x04\0\x0cgame-request\x03\0\
+\x1d\x01r\x03\x04timev\x06lengthv\x08finished\x7f\x04\0\x0dclip-playback\x03\0\x1f\
+\x01@\0\0\x14\x04\0\x05input\x01!\x01@\x01\x06numbery\0\x10\x04\0\x07gamepad\x01\
+\"\x01ps\x01j\x01#\x01\x09\x01@\x01\x06actions\0$\x04\0\x0baction-keys\x01%\x01j\
+\0\x01\x09\x01@\x02\x06actions\x04keys#\0&\x04\0\x06rebind\x01'\x01@\0\x01\0\x04\
+\0\x0ereset-bindings\x01(\x01o\x02\x01\x16\x01p)\x01@\0\0*\x04\0\x07signals\x01+\
+\x01@\0\0\x18\x04\0\x06status\x01,\x01@\x01\x07request\x1e\0&\x04\0\x07request\x01\
+-\x01k\x01\x01@\0\0.\x04\0\x06camera\x01/\x01k\x20\x01@\x01\x06entity\x01\00\x04\
+\0\x08playback\x011\x01k\x03\x01j\x012\x01\x09\x01@\x01\x03keys\03\x04\0\x04load\
+\x014\x01@\x02\x03keys\x05value2\0&\x04\0\x04save\x015\x03\0\x17tenon:plugin/gam\
+e@0.1.0\x05\x17\x02\x03\0\x04\x0bsource-line\x01B\x0b\x02\x03\x02\x01\x18\x04\0\x0b\
+source-line\x03\0\0\x01m\x04\x05debug\x04info\x07warning\x05error\x04\0\x05level\
+\x03\0\x02\x01k\x01\x01r\x03\x05level\x03\x07messages\x06source\x04\x04\0\x0alog\
+-record\x03\0\x05\x01@\x01\x05entry\x06\x01\0\x04\0\x03log\x01\x07\x01@\x02\x07m\
+essages\x06source\x04\x01\0\x04\0\x09panicking\x01\x08\x03\0\x1atenon:plugin/con\
+sole@0.1.0\x05\x19\x01B\x04\x01p}\x04\0\x0cpacked-bytes\x03\0\0\x01@\x04\x0atype\
+-indexy\x06columny\x06offsety\x05chunk\x01\x01\0\x04\0\x0cinsert-chunk\x01\x02\x03\
+\0\x1ctenon:plugin/snapshots@0.1.0\x05\x1a\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05\
+value\x03\0\0\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\x03key\x01\
+s\0\x05index\x01y\0\x04\0\x04step\x03\0\x04\x01p\x05\x04\0\x04path\x03\0\x06\x01\
+ky\x01r\x02\x05firsty\x05count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\x01r\x02\
+\x04path\x07\x04page\x0b\x04\0\x0fexcerpt-request\x03\0\x0c\x01r\x02\x04path\x07\
+\x05totaly\x04\0\x03cut\x03\0\x0e\x01p\x0f\x01r\x03\x05value\x01\x05firsty\x04cu\
+ts\x10\x04\0\x07excerpt\x03\0\x11\x01p\x0d\x01k\x12\x01p\x14\x01k\x15\x01@\x02\x08\
+instance\x03\x08requests\x13\0\x16\x04\0\x04read\x01\x17\x01p}\x01k\x18\x01@\x02\
+\x08instance\x03\x06columny\0\x19\x04\0\x0bread-packed\x01\x1a\x04\0\x1dtenon:pl\
+ugin/inspection@0.1.0\x05\x1b\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0atool-i\
+nput\x02\x03\0\x09\x0cpacked-bytes\x02\x03\0\x04\x0aassignment\x02\x03\0\x04\x0f\
+type-descriptor\x02\x03\0\x04\x0atype-index\x01B^\x02\x03\x02\x01\x05\x04\0\x09e\
+ntity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x1c\
+\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\x01\x1d\x04\0\x0atool-input\x03\0\x06\x02\
+\x03\x02\x01\x1e\x04\0\x0cpacked-bytes\x03\0\x08\x02\x03\x02\x01\x1f\x04\0\x0aas\
+signment\x03\0\x0a\x02\x03\x02\x01\x10\x04\0\x07binding\x03\0\x0c\x02\x03\x02\x01\
+\x11\x04\0\x08instance\x03\0\x0e\x02\x03\x02\x01\x20\x04\0\x0ftype-descriptor\x03\
+\0\x10\x02\x03\x02\x01!\x04\0\x0atype-index\x03\0\x12\x01m\x1c\x07default\x07mig\
+rate\x06action\x06create\x06attach\x05start\x0cfixed-update\x06update\x06reload\x04\
+stop\x06detach\x04drop\x0feditor-changing\x0eeditor-changed\x08geometry\x07marke\
+rs\x04load\x06unload\x0bscene-reset\x11play-mode-changed\x0deditor-update\x0emen\
+u-will-open\x0fmenu-did-change\x0cmenu-enabled\x04tool\x05click\x07contact\x0bco\
+ntact-end\x04\0\x09hook-name\x03\0\x14\x01m\x02\x04edit\x04play\x04\0\x04mode\x03\
+\0\x16\x01p\x13\x01r\x04\x04mode\x17\x04seedw\x08disabled\x18\x07profile\x7f\x04\
+\0\x05setup\x03\0\x19\x01m\x04\x0cfixed-update\x06update\x06reload\x03end\x04\0\x04\
+pass\x03\0\x1b\x01r\x03\x02dtv\x07elapsedu\x05framew\x04\0\x05clock\x03\0\x1d\x01\
+o\x02y\x7f\x01q\x0c\x06create\0\0\x06action\x01y\0\x06toggle\x01\x1f\0\x0eeditor\
+-changed\x01y\0\x04load\0\0\x06unload\0\0\x0bscene-reset\0\0\x11play-mode-change\
+d\x01\x7f\0\x0deditor-update\x01v\0\x0emenu-will-open\x01\x05\0\x0fmenu-did-chan\
+ge\x01y\0\x04tool\x01\x07\0\x04\0\x09hook-call\x03\0\x20\x01p\x03\x01k\"\x01r\x02\
+\x08instance\x0f\x06before#\x04\0\x07touched\x03\0$\x01r\x02\x09instancesy\x07se\
+condsu\x04\0\x0atype-usage\x03\0&\x01py\x01r\x02\x05bytes\x09\x07skipped(\x04\0\x06\
+column\x03\0)\x01p\x01\x01p*\x01r\x04\x0atype-index\x13\x08entities+\x05notes(\x07\
+columns,\x04\0\x05table\x03\0-\x01p.\x01r\x02\x06randomw\x06tables/\x04\0\x05sta\
+te\x03\00\x01ps\x01@\0\02\x04\0\x0atype-names\x013\x01@\0\0y\x04\0\x0ecursor-add\
+ress\x014\x01@\x01\x0atype-index\x13\0\x11\x04\0\x08describe\x015\x01@\x03\x0aty\
+pe-index\x13\x0cfrom-versiony\x06values\x03\0\x03\x04\0\x07migrate\x016\x01@\x01\
+\x05setup\x1a\x01\0\x04\0\x05begin\x017\x01p\x0d\x01@\x01\x08bindings8\x01\0\x04\
+\0\x04bind\x019\x01p\x0f\x01@\x01\x09instances:\x01\0\x04\0\x06unbind\x01;\x01@\0\
+\0\x7f\x04\0\x06settle\x01<\x01@\x02\x04pass\x1c\x05clock\x1e\0\x18\x04\0\x03run\
+\x01=\x01p%\x01@\x03\x08instance\x0f\x04hook!\x08recorded\x7f\0>\x04\0\x04call\x01\
+?\x01j\x01\x03\x01s\x01@\x02\x08instance\x0f\x04edit\x0b\0\xc0\0\x04\0\x0breview\
+-edit\x01A\x01p\x7f\x01@\x01\x0atype-index\x13\0\xc2\0\x04\0\x0cmenu-enabled\x01\
+C\x01@\x02\x08instance\x0f\x0awith-state\x7f\0#\x04\0\x03get\x01D\x01@\x01\x06en\
+tity\x01\0\x18\x04\0\x08types-on\x01E\x01p'\x01@\0\0\xc6\0\x04\0\x05usage\x01G\x01\
+@\x01\x08instance\x0f\x01\0\x04\0\x0aswitch-off\x01H\x01k1\x01@\0\0\xc9\0\x04\0\x08\
+snapshot\x01J\x01@\x01\x05state1\x01\0\x04\0\x07restore\x01K\x04\0\x1ctenon:plug\
+in/lifecycle@0.1.0\x05\"\x04\0%tenon:plugin/inspectable-plugin@0.1.0\x04\0\x0b\x18\
+\x01\0\x12inspectable-plugin\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0d\
+wit-component\x070.258.3\x10wit-bindgen-rust\x060.61.1";
 
 #[inline(never)]
 #[doc(hidden)]

@@ -36,49 +36,71 @@ pub fn check_edit(
 
 /// The numbers in canonical `values` that are outside their fields' ranges.
 pub fn out_of_range(descriptor: &TypeDescriptor, values: &[Assignment]) -> Vec<Path> {
-    let (definitions, mut found) = (&descriptor.definitions, Vec::new());
-    for Assignment { field, value } in values {
-        if let Some(field) = descriptor.fields.get(*field as usize) {
-            let (path, range) = (Path::field(&field.name), field.hints.range);
-            find_outside(definitions, &field.shape, range, value, path, &mut found);
-        }
-    }
-    found
+    find_leaves(descriptor, values, &|field, shape, value| {
+        (field.hints.range).is_some_and(|range| !in_range(range, shape, value))
+    })
 }
 
-fn find_outside(
-    definitions: &[Definition],
-    shape: &Shape,
-    range: Option<Range>,
-    value: &Value,
-    path: Path,
-    found: &mut Vec<Path>,
-) {
-    match (shape, value) {
-        (Shape::Option(inner), _) => {
-            if let Some(value) = value.as_option() {
-                find_outside(definitions, inner, range, value, path, found);
-            }
+/// The [required](Field::is_required) references in canonical `values` that are not set.
+pub fn unset_required(descriptor: &TypeDescriptor, values: &[Assignment]) -> Vec<Path> {
+    find_leaves(descriptor, values, &|field, _, value| {
+        *value == Value::Null && field.is_required()
+    })
+}
+
+/// Tests a value that has no parts, given its nearest field and its shape.
+type LeafTest<'a> = &'a dyn Fn(&Field, &Shape, &Value) -> bool;
+
+fn find_leaves(
+    descriptor: &TypeDescriptor,
+    values: &[Assignment],
+    test: LeafTest<'_>,
+) -> Vec<Path> {
+    let mut search = LeafSearch {
+        definitions: &descriptor.definitions,
+        test,
+        found: Vec::new(),
+    };
+    for Assignment { field, value } in values {
+        if let Some(field) = descriptor.fields.get(*field as usize) {
+            search.visit(field, &field.shape, value, Path::field(&field.name));
         }
-        (_, Value::List(items)) => {
-            for (index, item) in items.iter().enumerate() {
-                if let Some(inner) = item_shape(shape, index) {
-                    let path = path.then(item_step(shape, index));
-                    find_outside(definitions, inner, range, item, path, found);
+    }
+    search.found
+}
+
+struct LeafSearch<'a> {
+    definitions: &'a [Definition],
+    test: LeafTest<'a>,
+    found: Vec<Path>,
+}
+
+impl LeafSearch<'_> {
+    fn visit(&mut self, field: &Field, shape: &Shape, value: &Value, path: Path) {
+        match (shape, value) {
+            (Shape::Option(inner), _) => {
+                if let Some(value) = value.as_option() {
+                    self.visit(field, inner, value, path);
                 }
             }
-        }
-        (_, Value::Map(entries)) => {
-            for (key, value) in entries {
-                if let Some(child) = child(shape, definitions, &Step::Key(key.clone())) {
-                    let range = child.field.map_or(range, |field| field.hints.range);
-                    let path = path.then(child.step);
-                    find_outside(definitions, child.shape, range, value, path, found);
+            (_, Value::List(items)) => {
+                for (index, item) in items.iter().enumerate() {
+                    if let Some(inner) = item_shape(shape, index) {
+                        self.visit(field, inner, item, path.then(item_step(shape, index)));
+                    }
                 }
             }
+            (_, Value::Map(entries)) => {
+                for (key, value) in entries {
+                    if let Some(child) = child(shape, self.definitions, &Step::Key(key.clone())) {
+                        let field = child.field.unwrap_or(field);
+                        self.visit(field, child.shape, value, path.then(child.step));
+                    }
+                }
+            }
+            _ if (self.test)(field, shape, value) => self.found.push(path),
+            _ => {}
         }
-        _ if range.is_some_and(|range| !in_range(range, shape, value)) => found.push(path),
-        _ => {}
     }
 }
 

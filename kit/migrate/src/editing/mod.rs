@@ -8,6 +8,6 @@ mod table;
 mod write;
 
 pub use block::{apply_edit, value_in};
-pub use check::{check_edit, out_of_range};
+pub use check::{check_edit, out_of_range, unset_required};
 pub use names::remember_names;
 pub use table::{TableError, migrate_table};

@@ -26,7 +26,30 @@ pub struct FieldInfo {
     pub category: &'static str,
 }
 
+/// A type that `#[attribute(required)]` suits.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be required",
+    note = "`required` is for an `EntityRef` or an asset reference, or a `Vec` or an array of them"
+)]
+pub trait Reference {}
+
+impl Reference for crate::EntityRef {}
+impl<C> Reference for crate::AssetRef<C> {}
+#[diagnostic::do_not_recommend]
+impl<T: Reference> Reference for Vec<T> {}
+#[diagnostic::do_not_recommend]
+impl<T: Reference, const N: usize> Reference for [T; N] {}
+
 impl FieldInfo {
+    /// The [`range`](Self::range) of a reference that must be set; see [`Field::is_required`].
+    pub const fn required<T: Reference>() -> Option<Range> {
+        Some(Range {
+            min: Some(1.0),
+            max: None,
+            excludes_max: false,
+        })
+    }
+
     /// An attribute with no hints.
     pub const fn attribute<T: Attribute>(name: &'static str) -> Self {
         Self {

@@ -9,7 +9,7 @@ mod serialized;
 
 use std::any::TypeId;
 
-pub use field_info::FieldInfo;
+pub use field_info::{FieldInfo, Reference};
 pub use serialized::Serialized;
 
 use crate::{
@@ -74,6 +74,20 @@ pub trait Attribute: Sized + 'static {
         reader.packed(&|out| self.pack(out))
     }
 
+    /// Replaces the value with the one at the front of `input`.
+    #[doc(hidden)]
+    #[inline]
+    fn unpack_over(&mut self, input: &mut &[u8]) {
+        *self = Self::unpack(input);
+    }
+
+    /// Tells an [`EntityRef`](crate::EntityRef) which field holds it.
+    #[doc(hidden)]
+    #[must_use]
+    fn in_field(self, _name: &'static &'static str) -> Self {
+        self
+    }
+
     /// Packs each of `items`. Numbers do it in one copy.
     #[doc(hidden)]
     fn pack_all(items: &[Self], out: &mut Vec<u8>) {
@@ -130,7 +144,7 @@ impl<T: Attribute> Packed for T {
     }
 
     fn load(&mut self, input: &mut &[u8]) {
-        *self = T::unpack(input);
+        self.unpack_over(input);
     }
 
     fn offer_parts(&self, reader: &mut ExcerptReader<'_>) -> Option<Value> {

@@ -67,7 +67,6 @@ attribute_as! {
     isize as i32, None, |&n| n.clamp(i32::MIN as isize, i32::MAX as isize) as i32, |n| n as isize;
     char as String, None, char::to_string, |text| text.chars().next().unwrap_or_default();
     Entity as u64, Some(Shape::Entity), |entity| entity.0, Entity;
-    EntityRef as Entity, None, |reference| reference.id(), EntityRef::from;
     // Seconds and nanoseconds, since no float holds every duration.
     Duration as (u64, u32), None, |d| (d.as_secs(), d.subsec_nanos()),
         |(seconds, nanos)| Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanos.into()));
@@ -97,6 +96,33 @@ impl Attribute for String {
 
     fn excerpt(&self, reader: &mut ExcerptReader<'_>) -> Option<Value> {
         reader.text(self)
+    }
+}
+
+impl Attribute for EntityRef {
+    fn shape(_: &mut Shapes) -> Shape {
+        Shape::Entity
+    }
+
+    #[inline]
+    fn pack(&self, out: &mut Vec<u8>) {
+        self.entity.pack(out);
+    }
+
+    #[inline]
+    fn unpack(input: &mut &[u8]) -> Self {
+        Entity::unpack(input).into()
+    }
+
+    fn unpack_over(&mut self, input: &mut &[u8]) {
+        self.entity = Entity::unpack(input);
+    }
+
+    fn in_field(self, name: &'static &'static str) -> Self {
+        Self {
+            field: Some(name),
+            ..self
+        }
     }
 }
 

@@ -56,7 +56,13 @@ macro_rules! fixed_len {
         }
     )*};
 }
-fixed_len!(bool u8 u32 i32 f32 Vec2 Vec3 Quat Color EntityRef);
+fixed_len!(bool u8 u32 i32 f32 Vec2 Vec3 Quat Color);
+
+impl PackedLen for EntityRef {
+    fn packed_len(&self) -> usize {
+        size_of::<crate::Entity>()
+    }
+}
 
 impl PackedLen for String {
     fn packed_len(&self) -> usize {

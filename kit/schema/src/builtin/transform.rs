@@ -73,8 +73,13 @@ impl Transform {
 
     /// Turns to face `target`, staying upright. A target at the same place changes nothing.
     pub fn look_at(&mut self, target: Vec3) {
-        if let Some(back) = (self.translation - target).try_normalize() {
-            let right = Vec3::Y.cross(back).try_normalize().unwrap_or(Vec3::X);
+        self.look_along(-(self.translation - target), Vec3::Y);
+    }
+
+    /// Turns to face a direction, with its top towards `up`. A direction of zero changes nothing.
+    pub fn look_along(&mut self, direction: Vec3, up: Vec3) {
+        if let Some(back) = (-direction).try_normalize() {
+            let right = up.cross(back).try_normalize().unwrap_or(Vec3::X);
             self.rotation = Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back));
         }
     }

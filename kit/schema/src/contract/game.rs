@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::calls::declare_calls;
-use crate::{Contact, Entity, HostError, Input, Value};
+use crate::{Contact, Control, Entity, HostError, Input, Value};
 
 /// The table of the `game` calls that need only forwarding; see `calls.rs`.
 #[doc(hidden)]
@@ -15,6 +15,18 @@ macro_rules! with_game_calls {
 
             /// The player's input, as the current pass sees it.
             fn input() -> Input;
+
+            /// As [`Input::controls`], for one gamepad alone.
+            fn gamepad(number: u32) -> Vec<Control>;
+
+            /// The names of an action's keys.
+            fn action_keys(action: &str) -> Result<Vec<String>, HostError>;
+
+            /// Gives an action other keys, by their names. Outside play, nothing happens.
+            fn rebind(action: &str, keys: Vec<String>) -> Result<(), HostError>;
+
+            /// Gives every action its keys from the project's settings again.
+            fn reset_bindings();
 
             /// What has happened to entities since the last pass.
             fn signals() -> Vec<(Entity, Signal)>;

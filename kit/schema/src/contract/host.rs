@@ -52,6 +52,9 @@ macro_rules! with_scene_calls {
             /// Changes to another scene once this frame ends.
             fn load_scene(path: &str) -> Result<(), HostError>;
 
+            /// Starts the running scene again once this frame ends.
+            fn reload_scene() -> Result<(), HostError>;
+
             /// The entities that are selected in the editor.
             fn selection() -> Vec<Entity>;
 

@@ -1,10 +1,13 @@
 //! Everything that a player can press or tilt.
 
+use crate::{Attribute, Shape, Shapes, Variant};
+
 macro_rules! keys {
     ($($key:ident)*) => {
         /// A key by its place on a US keyboard, a mouse button, or a part of any gamepad.
         ///
-        /// Each direction of a stick is a key of its own, with a value from 0 to 1.
+        /// Each direction of a stick is a key of its own, with a value from 0 to 1. A direction of the wheel
+        /// is pressed and released once for each line that it turns.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[expect(missing_docs, reason = "each is named after its key")]
         pub enum Key {
@@ -39,12 +42,18 @@ keys! {
     PadLeftBumper PadRightBumper PadLeftTrigger PadRightTrigger
     LeftStickPress LeftStickUp LeftStickDown LeftStickLeft LeftStickRight
     RightStickPress RightStickUp RightStickDown RightStickLeft RightStickRight
+    WheelUp WheelDown WheelLeft WheelRight
 }
 
 impl Key {
     /// The key with this [name](Self::name).
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|key| key.name() == name)
+    }
+
+    /// Whether it is part of a gamepad.
+    pub fn is_on_gamepad(self) -> bool {
+        (Self::PadSouth..=Self::RightStickRight).contains(&self)
     }
 
     /// The key with a W3C `KeyboardEvent.code`, such as `KeyA` or `ShiftLeft`.
@@ -62,5 +71,33 @@ impl Key {
 impl AsRef<str> for Key {
     fn as_ref(&self) -> &str {
         self.name()
+    }
+}
+
+/// [`Key::Space`], for a field that nobody has set.
+impl Default for Key {
+    fn default() -> Self {
+        Self::Space
+    }
+}
+
+impl Attribute for Key {
+    fn shape(shapes: &mut Shapes) -> Shape {
+        let variants = |_: &mut Shapes| {
+            Vec::from_iter(
+                Self::ALL
+                    .iter()
+                    .map(|key| Variant::new(key.name(), "", &[], None)),
+            )
+        };
+        shapes.define_enum::<Self>("Key", variants)
+    }
+
+    fn pack(&self, out: &mut Vec<u8>) {
+        (*self as u32).pack(out);
+    }
+
+    fn unpack(input: &mut &[u8]) -> Self {
+        Self::ALL[u32::unpack(input) as usize]
     }
 }

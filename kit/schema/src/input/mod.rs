@@ -12,7 +12,10 @@ pub use self::key::Key;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum InputEvent {
     /// How far a key is down now: 0 or 1, or between for a stick or a trigger.
+    /// A gamepad's key counts as that of gamepad 0.
     Key(Key, f32),
+    /// The same for the gamepad with this number, which is below [`Input::MAX_GAMEPADS`].
+    Pad(u8, Key, f32),
     /// Where the pointer is, or `None` once it has left.
     Pointer(Option<Vec2>),
     /// The mouse moved by so many pixels, also while the cursor is locked.
@@ -26,6 +29,16 @@ pub enum InputEvent {
     Screen(Vec2),
     /// The game lost its keys and fingers, as when its window loses the focus. This clicks nothing.
     ReleaseAll,
+}
+
+impl InputEvent {
+    /// The shorter of the two events that set a gamepad's key.
+    pub fn on_gamepad(number: u8, key: Key, value: f32) -> Self {
+        match number {
+            0 => Self::Key(key, value),
+            _ => Self::Pad(number, key, value),
+        }
+    }
 }
 
 /// The player's input during one update or fixed update.
@@ -89,6 +102,17 @@ pub struct Touch {
 }
 
 impl Input {
+    /// How many gamepads are told apart.
+    pub const MAX_GAMEPADS: u8 = 8;
+
+    /// The message for a name that the settings lack.
+    #[doc(hidden)]
+    pub fn no_such_action(name: &str) -> String {
+        format!(
+            "there is no action `{name}`; declare it under [workspace.metadata.tenon.game.actions] in Cargo.toml"
+        )
+    }
+
     /// # Panics
     /// For a name that is neither a key's nor an action's, which would otherwise never fire.
     #[track_caller]
@@ -96,7 +120,8 @@ impl Input {
         let control = self.controls.iter().find(|control| control.name == name);
         assert!(
             control.is_some() || Key::named(name).is_some(),
-            "there is no action `{name}`; declare it under [workspace.metadata.tenon.game.actions] in Cargo.toml"
+            "{}",
+            Self::no_such_action(name)
         );
         control.map(part).unwrap_or_default()
     }
@@ -135,5 +160,27 @@ impl Input {
     #[track_caller]
     pub fn axis(&self, negative: impl AsRef<str>, positive: impl AsRef<str>) -> f32 {
         self.value(positive) - self.value(negative)
+    }
+
+    /// Two axes, at most 1 long, so that a diagonal is no quicker: `input.vector("left", "right", "down", "up")`.
+    #[track_caller]
+    pub fn vector(
+        &self,
+        negative_x: impl AsRef<str>,
+        positive_x: impl AsRef<str>,
+        negative_y: impl AsRef<str>,
+        positive_y: impl AsRef<str>,
+    ) -> Vec2 {
+        Vec2::new(
+            self.axis(negative_x, positive_x),
+            self.axis(negative_y, positive_y),
+        )
+        .clamp_length_max(1.0)
+    }
+
+    /// A key that just went down, for a menu that asks which to bind.
+    pub fn pressed_key(&self) -> Option<Key> {
+        let mut pressed = self.controls.iter().filter(|control| control.presses > 0);
+        pressed.find_map(|control| Key::named(&control.name))
     }
 }
