@@ -33,5 +33,6 @@ mod sample;
 mod shortcuts;
 mod tower_defence;
 mod tutorial;
+mod tweens;
 mod verify;
 mod window;

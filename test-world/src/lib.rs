@@ -27,6 +27,8 @@ mod reading;
 mod shared_runtime;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tween_tests;
 mod world;
 
 pub use parts::Parts;

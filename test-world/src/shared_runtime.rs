@@ -82,6 +82,7 @@ impl Guest for SharedRuntime {
         review_edit(scene: GuestScene<'_>, instance: Instance, edit: Assignment) -> Result<Value, String>;
         menu_enabled(scene: GuestScene<'_>, type_index: TypeIndex) -> Vec<bool>;
         get(scene: GuestScene<'_>, instance: Instance, with_state: bool) -> Option<Vec<Value>>;
+        write_attribute(scene: GuestScene<'_>, type_index: TypeIndex, field: u32, entities: &[u64], packed: &[u8]) -> bool;
         types_on(scene: GuestScene<'_>, entity: Entity) -> Vec<TypeIndex>;
         usage() -> Vec<TypeUsage>;
         switch_off(scene: GuestScene<'_>, instance: Instance) -> ();

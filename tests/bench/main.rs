@@ -14,6 +14,7 @@ mod cubes;
 mod editing;
 mod export;
 mod files;
+mod gameplay;
 mod launch;
 mod measure;
 mod movers;
@@ -33,6 +34,7 @@ const PARTS: &[(&str, fn())] = &[
     ("swap", swap::run),
     ("updates", updates::run),
     ("crowds", crowds::run),
+    ("gameplay", gameplay::run),
     ("checkpoints", checkpoints::run),
     ("files", files::run),
     ("commands", commands::run),

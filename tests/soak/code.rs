@@ -60,7 +60,7 @@ impl Code {
         } = self;
         let gold = rng.choice(["f32", "u32", "String"]).unwrap();
         let mut integer = || rng.choice(["u32", "u64", "i32", "i64"]).unwrap();
-        let (field, laps) = (self.field(), integer());
+        let (field, laps, tweened) = (self.field(), integer(), integer());
         let was: Vec<_> = (0..*renames).map(|old| format!("value{old}")).collect();
         let mut fields = vec![
             format!(
@@ -89,12 +89,24 @@ impl Code {
                 fn on_update(&mut self, _: &mut Context, _: f32) {{ self.count += {stride} }}
             }}
             #[derive(Attribute, Clone, Default, PartialEq)] struct Progress {{ laps: {laps}, gold: {gold} }}
-            #[derive(ComponentPlugin)] struct Hero {{
-                #[attribute] walked: u64, #[attribute] laps: u64, #[attribute] minion: PrefabRef, made: u32
+            #[derive(ComponentPlugin)] #[plugin(after = Tally)] struct Hero {{
+                #[attribute] walked: u64, #[attribute] laps: u64, #[attribute] minion: PrefabRef, made: u32,
+                #[attribute] tweened: {tweened}, #[attribute] frames: u64, through_serde: std::num::Wrapping<u64>,
+                #[attribute] counted: u64,
             }}
+            #[tenon_kit::interface] trait Counter {{ fn count(&self) -> u64; }}
+            #[tenon_kit::interface] impl Counter for Tally {{ fn count(&self) -> u64 {{ self.count as u64 }} }}
             impl ScenePlugin for Hero {{
+                fn on_start(&mut self, cx: &mut Context) {{
+                    cx.rebind(\"walk\", &[Key::D]);
+                    cx.tween(cx.entity(), tenon_kit::Tween::new().by(\"Hero.tweened\", 3, 3.0 / 60.0).forever());
+                }}
                 fn on_update(&mut self, cx: &mut Context, _: f32) {{
-                    self.walked += u64::from(cx.input().held(Key::D));
+                    self.through_serde += 1;
+                    self.frames = self.through_serde.0;
+                    let counters = cx.entities_with::<dyn Counter>();
+                    self.counted = counters.map(|it| cx.get::<dyn Counter>(it).unwrap().count()).sum();
+                    self.walked += u64::from(cx.input().held(\"walk\"));
                     if (cx.frame() + 1) % {FRAMES_PER_LAP} == 0 {{
                         let mut progress: Progress = cx.load(\"progress\").unwrap().unwrap();
                         progress.laps += 1;

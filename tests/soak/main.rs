@@ -69,6 +69,7 @@ impl<'a> Soak<'a> {
         };
         let (mut rng, code) = (Rng::with_seed(seed), Code::default());
         project.write_plugins(&code.source(&mut rng, ""));
+        project.set_setting("game.actions.walk = [\"A\"]");
         project.set_setting(
             "frame-budget-seconds = 1\naction-budget-seconds = 1.5\nmemory-budget-mib = 64",
         );

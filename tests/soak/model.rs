@@ -118,7 +118,15 @@ impl Soak<'_> {
         let hero = self.drive.get("Cube", "Hero");
         assert_eq!(hero["minion"], asset(&content.prefab));
         let (frame, walked) = (self.game.as_ref()).map_or((0, 0), |it| (it.frame, it.walked));
-        assert_eq!(hero["walked"], walked);
+        let counted = self.game.iter().flat_map(|it| it.counts.values()).sum();
+        for (field, value) in [
+            ("walked", walked),
+            ("tweened", frame),
+            ("frames", frame),
+            ("counted", counted),
+        ] {
+            assert_eq!(hero[field], value, "{field}");
+        }
         let saved: Json = serde_json::from_str(&self.project.read(SAVE_FILE)).unwrap();
         let laps = self.laps + frame / FRAMES_PER_LAP;
         assert_eq!(saved, json!({"gold": GOLD, "laps": laps}));

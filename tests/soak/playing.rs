@@ -52,8 +52,8 @@ impl Soak<'_> {
             self.drive.step(game.frame as u32);
             let replayed = self.drive.get("Cube", "Hero");
             assert_eq!(
-                ["walked", "laps"].map(|it| &replayed[it]),
-                ["walked", "laps"].map(|it| &hero[it])
+                ["walked", "laps", "tweened"].map(|it| &replayed[it]),
+                ["walked", "laps", "tweened"].map(|it| &hero[it])
             );
             self.drive.just("stop");
         }

@@ -1,10 +1,10 @@
-//! Answers the imports that the schema's tables list, which are all of `game` and `physics`, from
+//! Answers the imports that the schema's tables list, which are all of `game`, `physics` and `tweens`, from
 //! the host of the call now running.
 
 use tenon_schema::glam::Vec3;
 use tenon_schema::*;
 
-use crate::bindings::{Wire, game, physics};
+use crate::bindings::{Wire, game, physics, tweens};
 use crate::imports::from_guest;
 use crate::state::StoreData;
 
@@ -38,4 +38,8 @@ impl game::Host for StoreData {
 
 impl physics::Host for StoreData {
     with_physics_calls!(answer_imports);
+}
+
+impl tweens::Host for StoreData {
+    with_tween_calls!(answer_imports);
 }

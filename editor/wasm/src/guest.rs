@@ -1,4 +1,4 @@
-//! The `lifecycle` and `inspection` interfaces as a [`Guest`].
+//! The exported interfaces as a [`Guest`].
 
 use tenon_schema::{
     Assignment, Binding, Call, Clock, Cursor, Entity, Excerpt, ExcerptRequest, Fault, Guest,
@@ -7,7 +7,7 @@ use tenon_schema::{
 };
 use wasmtime::{Result, Store, Trap};
 
-use crate::bindings::{Inspectable, Plugin, Wire, inspection, lifecycle};
+use crate::bindings::{Inspectable, Plugin, Tweenable, Wire, inspection, lifecycle, tweened};
 use crate::chunks::{self, ColumnSizes};
 use crate::console::{MAX_MESSAGE_BYTES, cut};
 use crate::imports::from_guest;
@@ -27,6 +27,8 @@ pub struct WasmGuest {
     live: Result<(Store<StoreData>, Plugin), Fault>,
     /// `None` if the component does not export it.
     inspection: Option<inspection::Guest>,
+    /// Likewise.
+    tweened: Option<tweened::Guest>,
     column_sizes: ColumnSizes,
 }
 
@@ -36,7 +38,7 @@ impl WasmGuest {
     pub(crate) fn new(program: &Program, options: &GuestOptions) -> Result<Self, Fault> {
         let _span = tracing::debug_span!("instantiate").entered();
         let mut store = StoreData::new_store(program, options)?;
-        let mut inspection = None;
+        let (mut inspection, mut tweened) = (None, None);
         let (plugin, type_names) =
             supervise(program, options, &mut store, BudgetKind::Slow, |store| {
                 let instance = program.plugin.instance_pre().instantiate(&mut *store)?;
@@ -48,6 +50,8 @@ impl WasmGuest {
                 let plugin = Plugin::new(&mut *store, &instance)?;
                 let inspectable = Inspectable::new(&mut *store, &instance).ok();
                 inspection = inspectable.map(|it| it.tenon_plugin_inspection().clone());
+                let tweenable = Tweenable::new(&mut *store, &instance).ok();
+                tweened = tweenable.map(|it| it.tenon_plugin_tweened().clone());
                 let exports = plugin.tenon_plugin_lifecycle();
                 let cursor_address = exports.call_cursor_address(&mut *store)?;
                 let type_names = exports.func_type_names().func().typed(&*store)?;
@@ -64,6 +68,7 @@ impl WasmGuest {
             type_names,
             live: Ok((store, plugin)),
             inspection,
+            tweened,
             column_sizes: ColumnSizes::default(),
         })
     }
@@ -332,6 +337,23 @@ impl Guest for WasmGuest {
         };
         self.enter_scene(scene, BudgetKind::Slow, |_, store| {
             inspection.call_read_packed(store, instance.into_wit(), column)
+        })
+    }
+
+    fn write_attribute(
+        &mut self,
+        scene: GuestScene<'_>,
+        type_index: TypeIndex,
+        field: u32,
+        entities: &[u64],
+        packed: &[u8],
+    ) -> Result<bool, Fault> {
+        let Some(tweened) = self.tweened.clone() else {
+            return Ok(false);
+        };
+        self.enter_scene(scene, BudgetKind::Slow, |_, store| {
+            tweened.call_write_attribute(store, type_index, field, entities, packed)?;
+            Ok(true)
         })
     }
 

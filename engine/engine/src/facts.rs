@@ -26,7 +26,12 @@ impl Checkpoint {
                 .for_each(|child| child.hash(&mut hasher));
         }
         world.children(None).for_each(|root| root.hash(&mut hasher));
-        (self.random(), format!("{:?}", self.status)).hash(&mut hasher);
+        (
+            self.random(),
+            format!("{:?}", self.status),
+            shared_facts(world),
+        )
+            .hash(&mut hasher);
         for (descriptor, table) in self.tables() {
             (&descriptor.name, &table.entities, &table.notes).hash(&mut hasher);
             compared(descriptor, table).for_each(|(_, column)| column.bytes.hash(&mut hasher));
@@ -79,6 +84,7 @@ impl Checkpoint {
                 }
             }
         }
+        facts.extend((shared_facts(world).into_iter()).map(|(name, value)| (name.into(), value)));
         facts.push(("the game's status".into(), format!("{:?}", self.status)));
         let random = format!("{:?}", self.random());
         facts.push(("the state of the random numbers".into(), random));
@@ -94,6 +100,12 @@ fn compared<'a>(
 ) -> impl Iterator<Item = (&'a Field, &'a Column)> {
     let columns = descriptor.columns().zip(&table.columns);
     columns.filter(|(field, _)| !field.is_serialized(&descriptor.definitions))
+}
+
+fn shared_facts(world: &World) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    world.store.features.shared_facts(&mut facts);
+    facts
 }
 
 fn feature_facts(world: &World, slot: Slot) -> Vec<Fact> {

@@ -28,6 +28,7 @@ mod registry;
 mod runtime;
 mod serialized;
 mod timer;
+mod tween;
 #[cfg(all(target_arch = "wasm32", tenon_editor))]
 mod wasm;
 
@@ -137,7 +138,9 @@ pub use tenon_macros::actions;
 /// ```
 pub use tenon_macros::interface;
 pub use tenon_schema as schema;
+pub use tenon_schema::Ease;
 pub use timer::Timer;
+pub use tween::{Tween, TweenId, Tweenable};
 pub use {glam, tracing};
 
 /// A hash map that keeps the order of insertion, so that loops over it run alike in the editor and
@@ -218,5 +221,6 @@ mod manual {
         running = "docs/running.md",
         sound = "docs/sound.md",
         trust = "docs/trust.md",
+        tweens = "docs/tweens.md",
     }
 }

@@ -124,6 +124,14 @@ macro_rules! wire_conversions {
             $crate::__wire!(record Sound => game::Sound { path volume pitch place });
             $crate::__wire!(variant Request => game::GameRequest { Quit; TimeScale Volume Gravity LockCursor Play Rewind });
             $crate::__wire!(record Playback => game::ClipPlayback { time length finished });
+            $crate::__wire!(variant Ease => tweens::Ease {
+                Linear InSine OutSine InOutSine InQuad OutQuad InOutQuad InCubic OutCubic InOutCubic InExpo OutExpo
+                InOutExpo InBack OutBack InOutBack InElastic OutElastic InOutElastic InBounce OutBounce InOutBounce;
+            });
+            $crate::__wire!(record TweenChange => tweens::Change { entity property relative seconds ease together; to });
+            $crate::__wire!(record TweenEvent => tweens::TweenEvent { type_name fields });
+            $crate::__wire!(variant TweenStep => tweens::TweenStep { ; Change Wait Send Action Destroy });
+            $crate::__wire!(record TweenPlan => tweens::TweenPlan { owner steps rounds real_time });
             $crate::__wire!(variant Mode => lifecycle::Mode { Edit Play; });
             $crate::__wire!(record Setup => lifecycle::Setup { mode seed disabled profile });
             $crate::__wire!(variant Pass => lifecycle::Pass { FixedUpdate Update Reload End; });

@@ -134,3 +134,7 @@ impl GameHost for MockHost {
 impl PhysicsHost for MockHost {
     with_physics_calls!(unused_calls);
 }
+
+impl TweenHost for MockHost {
+    with_tween_calls!(unused_calls);
+}

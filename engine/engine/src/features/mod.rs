@@ -31,8 +31,11 @@ pub(crate) trait Feature: Clone + Default {
         Ok(0)
     }
 
-    /// Runs before the plugins' update, which is `step_fraction` of the way to the next fixed one.
-    fn before_update(_session: &mut Session, _step_fraction: f32) {}
+    /// Runs before the plugins' update, which is of `dt` seconds, and `step_fraction` of the way to the
+    /// next fixed one.
+    fn before_update(_session: &mut Session, _dt: f32, _step_fraction: f32) -> Faulted<()> {
+        Ok(())
+    }
 
     /// Runs after it, with the catalog position of each event that it delivered.
     fn after_update(_session: &mut Session, _dt: f32, _events: &[usize]) -> Faulted<()> {
@@ -47,6 +50,9 @@ pub(crate) trait Feature: Clone + Default {
 
     /// Adds its state for one entity to what `tenon verify` compares.
     fn facts(&self, _slot: Slot, _facts: &mut Vec<Fact>) {}
+
+    /// Adds its state that is no one entity's.
+    fn shared_facts(&self, _facts: &mut Vec<Fact>) {}
 
     /// What one of its components counts as against the memory budget, if that is more than usual.
     fn component_bytes(_type_name: &str) -> Option<u64> {
@@ -84,8 +90,9 @@ macro_rules! features {
                 Ok(0 $(+ <$feature>::after_fixed_update(session)?)*)
             }
 
-            fn before_update(session: &mut Session, step_fraction: f32) {
-                $(<$feature>::before_update(session, step_fraction);)*
+            fn before_update(session: &mut Session, dt: f32, step_fraction: f32) -> Faulted<()> {
+                $(<$feature>::before_update(session, dt, step_fraction)?;)*
+                Ok(())
             }
 
             fn after_update(session: &mut Session, dt: f32, events: &[usize]) -> Faulted<()> {
@@ -103,6 +110,10 @@ macro_rules! features {
 
             fn facts(&self, slot: Slot, facts: &mut Vec<Fact>) {
                 $(self.$field.facts(slot, facts);)*
+            }
+
+            fn shared_facts(&self, facts: &mut Vec<Fact>) {
+                $(self.$field.shared_facts(facts);)*
             }
 
             fn component_bytes(type_name: &str) -> Option<u64> {

@@ -57,9 +57,10 @@ impl Feature for Physics {
         })
     }
 
-    fn before_update(session: &mut Session, step_fraction: f32) {
+    fn before_update(session: &mut Session, _dt: f32, step_fraction: f32) -> Faulted<()> {
         let (physics, space) = synced(session);
         physics.smooth(space, step_fraction);
+        Ok(())
     }
 
     fn after_update(session: &mut Session, _dt: f32, _events: &[usize]) -> Faulted<()> {

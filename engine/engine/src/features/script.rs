@@ -59,25 +59,7 @@ impl Feature for Scripts {
         }
         for (owner, call) in due {
             let target = call.target.id().some().unwrap_or(owner);
-            match Session::find_action(&session.context.catalog, &call.action) {
-                // Entities come and go in a game, so that is no mistake.
-                Some(_) if !session.world.contains(owner) || !session.world.contains(target) => {}
-                Some((position, action)) if session.types_on(target)?.contains(&position) => {
-                    session.call(target, position, Call::Action(action))?
-                }
-                Some((position, _)) => {
-                    let text = format!(
-                        "A script calls `{}` on an entity that has no {}.",
-                        call.action,
-                        session.context.catalog.types()[position].name
-                    );
-                    session.context.note(Level::Warning, text, Some(owner));
-                }
-                None => {
-                    let text = format!("A script calls `{}`, which does not exist.", call.action);
-                    session.context.note(Level::Error, text, Some(owner));
-                }
-            }
+            session.run_named_action("A script", owner, target, &call.action)?;
         }
         Ok(())
     }
@@ -88,6 +70,33 @@ impl Feature for Scripts {
 }
 
 impl Session {
+    /// Runs `Type.action` for `caller`, which is on `owner`. If there is no such action, the console says so.
+    pub(super) fn run_named_action(
+        &mut self,
+        caller: &str,
+        owner: Entity,
+        target: Entity,
+        name: &str,
+    ) -> Faulted<()> {
+        match Self::find_action(&self.context.catalog, name) {
+            // Entities come and go in a game, so that is no mistake.
+            Some(_) if !self.world.contains(owner) || !self.world.contains(target) => {}
+            Some((position, action)) if self.types_on(target)?.contains(&position) => {
+                self.call(target, position, Call::Action(action))?
+            }
+            Some((position, _)) => {
+                let type_name = &self.context.catalog.types()[position].name;
+                let text = format!("{caller} calls `{name}` on an entity that has no {type_name}.");
+                self.context.note(Level::Warning, text, Some(owner));
+            }
+            None => {
+                let text = format!("{caller} calls `{name}`, which does not exist.");
+                self.context.note(Level::Error, text, Some(owner));
+            }
+        }
+        Ok(())
+    }
+
     /// The type and the index of the action that is or was called `Type.action`.
     pub fn find_action(catalog: &Catalog, name: &str) -> Option<(usize, u32)> {
         let (type_name, action) = name.split_once('.')?;

@@ -109,7 +109,7 @@ impl Session {
             self.player().inner().controls.seen_by(UpdateKind::Fixed);
         }
         let since_step = elapsed - end_of_step(self.time.fixed_steps);
-        Features::before_update(self, (since_step / f64::from(FIXED_DT)) as f32);
+        Features::before_update(self, dt, (since_step / f64::from(FIXED_DT)) as f32)?;
         let events = self.update(UpdateKind::Frame, Clock { dt, elapsed, frame })?;
         Features::after_update(self, dt, &events)?;
         self.time = PlayTime {

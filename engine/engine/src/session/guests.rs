@@ -196,7 +196,7 @@ impl Session {
     }
 
     /// Follows up a call in which a guest has settled itself.
-    pub(super) fn settle_if_due(&mut self) -> Faulted<()> {
+    pub(crate) fn settle_if_due(&mut self) -> Faulted<()> {
         let idle = self.world.store.doomed.is_empty() && self.context.handed_over.is_empty();
         if idle { Ok(()) } else { self.settle() }
     }

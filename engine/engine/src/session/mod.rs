@@ -16,7 +16,7 @@ use std::sync::Arc;
 use tenon_scene::{Document, Prefabs};
 use tenon_schema::{
     Assignment, Binding, BuiltinId, Call, Catalog, Entity, FastMap, FastSet, Guest, HostError,
-    Level, Marker, Mode, Setup, Signal, Sound, Status, TypeUsage, Value,
+    Level, Marker, Mode, Setup, Signal, Sound, Status, TypeUsage, Value, unpack_value,
 };
 
 pub use self::checkpoint::Checkpoint;
@@ -230,6 +230,36 @@ impl Session {
             }
         }
         self.bind_in_guests(bindings)
+    }
+
+    /// Sets one attribute of each entity's instance, from packed values of one size. No hook runs.
+    pub(crate) fn write_attribute(
+        &mut self,
+        position: usize,
+        field: u32,
+        entities: &[u64],
+        packed: &[u8],
+    ) -> Faulted<()> {
+        let Some((guest_index, type_index)) = self.running_owner(position) else {
+            return Ok(());
+        };
+        if self.with_guest(guest_index, |guest, scene| {
+            guest.write_attribute(scene, type_index, field, entities, packed)
+        })? {
+            return Ok(());
+        }
+        let (descriptor, mut packed) = (self.context.catalog.types()[position].clone(), packed);
+        let mut components = Vec::new();
+        for &entity in entities {
+            let shape = &descriptor.fields[field as usize].shape;
+            let value = unpack_value(shape, &descriptor.definitions, &mut packed)
+                .expect("the engine packed it");
+            if self.has(Entity(entity), position)? {
+                let values = vec![Assignment { field, value }];
+                components.push((Entity(entity), ResolvedComponent { position, values }));
+            }
+        }
+        self.bind(components)
     }
 
     /// Removes a component. Its last hooks wait for [`Session::settle`].

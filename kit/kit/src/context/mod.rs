@@ -26,6 +26,7 @@ mod physics;
 mod random;
 mod saves;
 mod transforms;
+mod tweens;
 
 use std::any::TypeId;
 use std::cell::{OnceCell, RefCell};

@@ -312,6 +312,30 @@ impl Guest for Runtime {
         })
     }
 
+    fn write_attribute(
+        &mut self,
+        scene: GuestScene<'_>,
+        type_index: TypeIndex,
+        field: u32,
+        entities: &[u64],
+        packed: &[u8],
+    ) -> Result<bool, Fault> {
+        self.guard(|state| {
+            let pool = &state.pools[type_index as usize];
+            let (index, _) = pool.columns().fields[field as usize];
+            let values = packed.chunks_exact(packed.len().checked_div(entities.len()).unwrap_or(1));
+            for (&entity, mut value) in entities.iter().zip(values) {
+                if let Some(row) =
+                    (scene.space.slot(Entity(entity))).and_then(|slot| pool.find(slot))
+                {
+                    row.with(|plugin| describe::carried(plugin, index).load(&mut value));
+                    state.mark_stale(row);
+                }
+            }
+            true
+        })
+    }
+
     fn types_on(&mut self, scene: GuestScene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault> {
         let rows = scene.space.slot(entity).into_iter();
         let rows = rows.flat_map(|slot| self.state.rows_on(slot));

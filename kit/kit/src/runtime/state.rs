@@ -207,6 +207,8 @@ impl RuntimeState {
             };
             pool.find(slot)
                 .unwrap_or_else(|| self.queue_attach(self.push_default(pool, entity, slot, true)))
+        } else if pool.storage == Storage::Queue {
+            self.push_default(pool, Entity::NONE, Space::NO_SLOT, false)
         } else {
             pool.require(Storage::Singleton);
             self.singleton(pool)

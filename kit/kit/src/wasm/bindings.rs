@@ -4464,6 +4464,525 @@ pub mod tenon {
 
     }
 
+    /// Changes over time, which the host runs and holds, so that they outlast the guest that started them.
+    /// As with `scene`, calling any of this from an export that has no scene traps.
+    ///
+    /// Tweens move on once a frame, before the update pass, in the order that they were started.
+    #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
+    pub mod tweens {
+      #[used]
+      #[doc(hidden)]
+      static __FORCE_SECTION_REF: fn() =
+      super::super::super::__link_custom_section_describing_imports;
+      
+      use super::super::super::_rt;
+      pub type EntityId = super::super::super::tenon::plugin::attributes::EntityId;
+      pub type Value = super::super::super::tenon::plugin::attributes::Value;
+      pub type HostError = super::super::super::tenon::plugin::scene::HostError;
+      /// How a change speeds up and slows down. `in` starts slowly, and `out` ends slowly.
+      #[repr(u8)]
+      #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+      pub enum Ease {
+        Linear,
+        InSine,
+        OutSine,
+        InOutSine,
+        InQuad,
+        OutQuad,
+        InOutQuad,
+        InCubic,
+        OutCubic,
+        InOutCubic,
+        InExpo,
+        OutExpo,
+        InOutExpo,
+        InBack,
+        OutBack,
+        InOutBack,
+        InElastic,
+        OutElastic,
+        InOutElastic,
+        InBounce,
+        OutBounce,
+        InOutBounce,
+      }
+      impl ::core::fmt::Debug for Ease {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          match self {
+            Ease::Linear => {
+              f.debug_tuple("Ease::Linear").finish()
+            }
+            Ease::InSine => {
+              f.debug_tuple("Ease::InSine").finish()
+            }
+            Ease::OutSine => {
+              f.debug_tuple("Ease::OutSine").finish()
+            }
+            Ease::InOutSine => {
+              f.debug_tuple("Ease::InOutSine").finish()
+            }
+            Ease::InQuad => {
+              f.debug_tuple("Ease::InQuad").finish()
+            }
+            Ease::OutQuad => {
+              f.debug_tuple("Ease::OutQuad").finish()
+            }
+            Ease::InOutQuad => {
+              f.debug_tuple("Ease::InOutQuad").finish()
+            }
+            Ease::InCubic => {
+              f.debug_tuple("Ease::InCubic").finish()
+            }
+            Ease::OutCubic => {
+              f.debug_tuple("Ease::OutCubic").finish()
+            }
+            Ease::InOutCubic => {
+              f.debug_tuple("Ease::InOutCubic").finish()
+            }
+            Ease::InExpo => {
+              f.debug_tuple("Ease::InExpo").finish()
+            }
+            Ease::OutExpo => {
+              f.debug_tuple("Ease::OutExpo").finish()
+            }
+            Ease::InOutExpo => {
+              f.debug_tuple("Ease::InOutExpo").finish()
+            }
+            Ease::InBack => {
+              f.debug_tuple("Ease::InBack").finish()
+            }
+            Ease::OutBack => {
+              f.debug_tuple("Ease::OutBack").finish()
+            }
+            Ease::InOutBack => {
+              f.debug_tuple("Ease::InOutBack").finish()
+            }
+            Ease::InElastic => {
+              f.debug_tuple("Ease::InElastic").finish()
+            }
+            Ease::OutElastic => {
+              f.debug_tuple("Ease::OutElastic").finish()
+            }
+            Ease::InOutElastic => {
+              f.debug_tuple("Ease::InOutElastic").finish()
+            }
+            Ease::InBounce => {
+              f.debug_tuple("Ease::InBounce").finish()
+            }
+            Ease::OutBounce => {
+              f.debug_tuple("Ease::OutBounce").finish()
+            }
+            Ease::InOutBounce => {
+              f.debug_tuple("Ease::InOutBounce").finish()
+            }
+          }
+        }
+      }
+
+      impl Ease{
+        #[doc(hidden)]
+        pub unsafe fn _lift(val: u8) -> Ease{
+          if !cfg!(debug_assertions) {
+            return unsafe { ::core::mem::transmute(val) };
+          }
+
+          match val {
+            0 => Ease::Linear,
+            1 => Ease::InSine,
+            2 => Ease::OutSine,
+            3 => Ease::InOutSine,
+            4 => Ease::InQuad,
+            5 => Ease::OutQuad,
+            6 => Ease::InOutQuad,
+            7 => Ease::InCubic,
+            8 => Ease::OutCubic,
+            9 => Ease::InOutCubic,
+            10 => Ease::InExpo,
+            11 => Ease::OutExpo,
+            12 => Ease::InOutExpo,
+            13 => Ease::InBack,
+            14 => Ease::OutBack,
+            15 => Ease::InOutBack,
+            16 => Ease::InElastic,
+            17 => Ease::OutElastic,
+            18 => Ease::InOutElastic,
+            19 => Ease::InBounce,
+            20 => Ease::OutBounce,
+            21 => Ease::InOutBounce,
+
+            _ => panic!("invalid enum discriminant"),
+          }
+        }
+      }
+
+      /// Eases a number, a vector, a colour or a rotation from the value that it has when the change begins.
+      #[derive(Clone)]
+      pub struct Change {
+        pub entity: EntityId,
+        /// A type's name, a dot and a path in its attributes, such as `Transform.translation.y`.
+        pub property: _rt::String,
+        /// One finite number for each lane.
+        pub to: _rt::Vec::<f64>,
+        /// Whether `to` is added to the first value. For a rotation it is then an axis in the entity's own
+        /// space, times an angle in radians.
+        pub relative: bool,
+        pub seconds: f32,
+        pub ease: Ease,
+        /// Whether it begins with the change before it. The next step then waits for the longest.
+        pub together: bool,
+      }
+      impl ::core::fmt::Debug for Change {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Change").field("entity", &self.entity).field("property", &self.property).field("to", &self.to).field("relative", &self.relative).field("seconds", &self.seconds).field("ease", &self.ease).field("together", &self.together).finish()
+        }
+      }
+      /// The value is `entries` of the event's fields. The host sends it through `lifecycle.bind`.
+      #[derive(Clone)]
+      pub struct TweenEvent {
+        pub type_name: _rt::String,
+        pub fields: Value,
+      }
+      impl ::core::fmt::Debug for TweenEvent {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("TweenEvent").field("type-name", &self.type_name).field("fields", &self.fields).finish()
+        }
+      }
+      #[derive(Clone)]
+      pub enum TweenStep {
+        Change(Change),
+        /// Seconds.
+        Wait(f32),
+        Send(TweenEvent),
+        /// Runs `Type.action` on an entity.
+        Action((EntityId,_rt::String,)),
+        Destroy(EntityId),
+      }
+      impl ::core::fmt::Debug for TweenStep {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          match self {
+            TweenStep::Change(e) => {
+              f.debug_tuple("TweenStep::Change").field(e).finish()
+            }
+            TweenStep::Wait(e) => {
+              f.debug_tuple("TweenStep::Wait").field(e).finish()
+            }
+            TweenStep::Send(e) => {
+              f.debug_tuple("TweenStep::Send").field(e).finish()
+            }
+            TweenStep::Action(e) => {
+              f.debug_tuple("TweenStep::Action").field(e).finish()
+            }
+            TweenStep::Destroy(e) => {
+              f.debug_tuple("TweenStep::Destroy").field(e).finish()
+            }
+          }
+        }
+      }
+      #[derive(Clone)]
+      pub struct TweenPlan {
+        /// The tween waits while this entity is disabled, and ends with it.
+        pub owner: EntityId,
+        pub steps: _rt::Vec::<TweenStep>,
+        /// How often the steps run; none is for ever.
+        pub rounds: ::core::option::Option<u32>,
+        /// Whether it ignores the time scale.
+        pub real_time: bool,
+      }
+      impl ::core::fmt::Debug for TweenPlan {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("TweenPlan").field("owner", &self.owner).field("steps", &self.steps).field("rounds", &self.rounds).field("real-time", &self.real_time).finish()
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// Returns its id, which no other tween of this play has. That is 0, and nothing runs, outside play or if
+      /// the owner does not exist. A name that no type has, or a number that does not suit, is refused.
+      #[allow(async_fn_in_trait)]
+      pub fn start_tween(plan: &TweenPlan,) -> ::core::result::Result<u64,HostError>{
+        unsafe {
+          let mut cleanup_list = _rt::Vec::new();
+
+          #[repr(align(8))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 16+2*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 16+2*::core::mem::size_of::<*const u8>()]);
+          let TweenPlan{ owner:owner0, steps:steps0, rounds:rounds0, real_time:real_time0, } = plan;
+          let vec16 = steps0;
+          let len16 = vec16.len();
+          let layout16 = _rt::alloc::Layout::from_size_align(vec16.len() * (32+4*::core::mem::size_of::<*const u8>()), 8).unwrap();
+          let (result16, _cleanup16) = wit_bindgen::rt::Cleanup::new(layout16);for (i, e) in vec16.into_iter().enumerate() {
+            let base = result16.add(i * (32+4*::core::mem::size_of::<*const u8>()));
+            {
+              match e {
+                TweenStep::Change(e) => {
+                  *base.add(0).cast::<u8>() = (0i32) as u8;
+                  let Change{ entity:entity1, property:property1, to:to1, relative:relative1, seconds:seconds1, ease:ease1, together:together1, } = e;
+                  *base.add(8).cast::<i64>() = _rt::as_i64(entity1);
+                  let vec2 = property1;
+                  let ptr2 = vec2.as_ptr().cast::<u8>();
+                  let len2 = vec2.len();
+                  *base.add(16+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
+                  *base.add(16).cast::<*mut u8>() = ptr2.cast_mut();
+                  let vec3 = to1;
+                  let ptr3 = vec3.as_ptr().cast::<u8>();
+                  let len3 = vec3.len();
+                  *base.add(16+3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len3;
+                  *base.add(16+2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr3.cast_mut();
+                  *base.add(16+4*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match relative1 { true => 1, false => 0 }) as u8;
+                  *base.add(20+4*::core::mem::size_of::<*const u8>()).cast::<f32>() = _rt::as_f32(seconds1);
+                  *base.add(24+4*::core::mem::size_of::<*const u8>()).cast::<u8>() = (ease1.clone() as i32) as u8;
+                  *base.add(25+4*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match together1 { true => 1, false => 0 }) as u8;
+                },
+                TweenStep::Wait(e) => {
+                  *base.add(0).cast::<u8>() = (1i32) as u8;
+                  *base.add(8).cast::<f32>() = _rt::as_f32(e);
+                },
+                TweenStep::Send(e) => {
+                  *base.add(0).cast::<u8>() = (2i32) as u8;
+                  let TweenEvent{ type_name:type_name4, fields:fields4, } = e;
+                  let vec5 = type_name4;
+                  let ptr5 = vec5.as_ptr().cast::<u8>();
+                  let len5 = vec5.len();
+                  *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len5;
+                  *base.add(8).cast::<*mut u8>() = ptr5.cast_mut();
+                  let vec13 = fields4;
+                  let len13 = vec13.len();
+                  let layout13 = _rt::alloc::Layout::from_size_align(vec13.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
+                  let (result13, _cleanup13) = wit_bindgen::rt::Cleanup::new(layout13);cleanup_list.extend(_cleanup13);
+                  for (i, e) in vec13.into_iter().enumerate() {
+                    let base = result13.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                    {
+                      use super::super::super::tenon::plugin::attributes::ValueNode as V12;
+                      match e {
+                        V12::Null=> {
+                          {
+                            *base.add(0).cast::<u8>() = (0i32) as u8;
+                          }
+                        }
+                        V12::Boolean(e) => {
+                          *base.add(0).cast::<u8>() = (1i32) as u8;
+                          *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
+                        },
+                        V12::Signed(e) => {
+                          *base.add(0).cast::<u8>() = (2i32) as u8;
+                          *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                        },
+                        V12::Unsigned(e) => {
+                          *base.add(0).cast::<u8>() = (3i32) as u8;
+                          *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                        },
+                        V12::Single(e) => {
+                          *base.add(0).cast::<u8>() = (4i32) as u8;
+                          *base.add(8).cast::<f32>() = _rt::as_f32(e);
+                        },
+                        V12::Double(e) => {
+                          *base.add(0).cast::<u8>() = (5i32) as u8;
+                          *base.add(8).cast::<f64>() = _rt::as_f64(e);
+                        },
+                        V12::Text(e) => {
+                          *base.add(0).cast::<u8>() = (6i32) as u8;
+                          let vec6 = e;
+                          let ptr6 = vec6.as_ptr().cast::<u8>();
+                          let len6 = vec6.len();
+                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len6;
+                          *base.add(8).cast::<*mut u8>() = ptr6.cast_mut();
+                        },
+                        V12::Entity(e) => {
+                          *base.add(0).cast::<u8>() = (7i32) as u8;
+                          *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                        },
+                        V12::Asset(e) => {
+                          *base.add(0).cast::<u8>() = (8i32) as u8;
+                          let vec7 = e;
+                          let ptr7 = vec7.as_ptr().cast::<u8>();
+                          let len7 = vec7.len();
+                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len7;
+                          *base.add(8).cast::<*mut u8>() = ptr7.cast_mut();
+                        },
+                        V12::Items(e) => {
+                          *base.add(0).cast::<u8>() = (9i32) as u8;
+                          let vec8 = e;
+                          let ptr8 = vec8.as_ptr().cast::<u8>();
+                          let len8 = vec8.len();
+                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len8;
+                          *base.add(8).cast::<*mut u8>() = ptr8.cast_mut();
+                        },
+                        V12::Entries(e) => {
+                          *base.add(0).cast::<u8>() = (10i32) as u8;
+                          let vec11 = e;
+                          let len11 = vec11.len();
+                          let layout11 = _rt::alloc::Layout::from_size_align(vec11.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                          let (result11, _cleanup11) = wit_bindgen::rt::Cleanup::new(layout11);cleanup_list.extend(_cleanup11);
+                          for (i, e) in vec11.into_iter().enumerate() {
+                            let base = result11.add(i * (3*::core::mem::size_of::<*const u8>()));
+                            {
+                              let (t9_0, t9_1, ) = e;
+                              let vec10 = t9_0;
+                              let ptr10 = vec10.as_ptr().cast::<u8>();
+                              let len10 = vec10.len();
+                              *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len10;
+                              *base.add(0).cast::<*mut u8>() = ptr10.cast_mut();
+                              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t9_1);
+                            }
+                          }
+                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len11;
+                          *base.add(8).cast::<*mut u8>() = result11;
+                        },
+                      }
+                    }
+                  }
+                  *base.add(8+3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len13;
+                  *base.add(8+2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result13;
+                },
+                TweenStep::Action(e) => {
+                  *base.add(0).cast::<u8>() = (3i32) as u8;
+                  let (t14_0, t14_1, ) = e;
+                  *base.add(8).cast::<i64>() = _rt::as_i64(t14_0);
+                  let vec15 = t14_1;
+                  let ptr15 = vec15.as_ptr().cast::<u8>();
+                  let len15 = vec15.len();
+                  *base.add(16+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len15;
+                  *base.add(16).cast::<*mut u8>() = ptr15.cast_mut();
+                },
+                TweenStep::Destroy(e) => {
+                  *base.add(0).cast::<u8>() = (4i32) as u8;
+                  *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                },
+              }
+            }
+          }
+          let (result17_0,result17_1,) = match rounds0 {
+            Some(e) => (1i32, _rt::as_i32(e)),
+            None => {
+              (0i32, 0i32)
+            },
+          };let ptr18 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/tweens@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "start-tween"]
+            fn wit_import19(_: i64, _: *mut u8, _: usize, _: i32, _: i32, _: i32, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import19(_: i64, _: *mut u8, _: usize, _: i32, _: i32, _: i32, _: *mut u8, ) { unreachable!() }
+          wit_import19(_rt::as_i64(owner0), result16, len16, result17_0, result17_1, match real_time0 { true => 1, false => 0 }, ptr18);
+          let l20 = i32::from(*ptr18.add(0).cast::<u8>());
+          let result33 = match l20 {
+            0 => {
+              let e = {
+                let l21 = *ptr18.add(8).cast::<i64>();
+
+                l21 as u64
+              };
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l22 = i32::from(*ptr18.add(8).cast::<u8>());
+                use super::super::super::tenon::plugin::scene::HostError as V32;
+                let v32 = match l22 {
+                  0 => {
+                    let e32 = {
+                      let l23 = *ptr18.add(8+1*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l24 = *ptr18.add(8+2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len25 = l24;
+                      let bytes25 = _rt::Vec::from_raw_parts(l23.cast(), len25, len25);
+
+                      _rt::string_lift(bytes25)
+                    };
+                    V32::NotFound(e32)
+                  }
+                  1 => {
+                    let e32 = {
+                      let l26 = *ptr18.add(8+1*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l27 = *ptr18.add(8+2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len28 = l27;
+                      let bytes28 = _rt::Vec::from_raw_parts(l26.cast(), len28, len28);
+
+                      _rt::string_lift(bytes28)
+                    };
+                    V32::Refused(e32)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e32 = {
+                      let l29 = *ptr18.add(8+1*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l30 = *ptr18.add(8+2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len31 = l30;
+                      let bytes31 = _rt::Vec::from_raw_parts(l29.cast(), len31, len31);
+
+                      _rt::string_lift(bytes31)
+                    };
+                    V32::Limit(e32)
+                  }
+                };
+
+                v32
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result33
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// Its values stay as they are.
+      #[allow(async_fn_in_trait)]
+      pub fn cancel_tween(id: u64,) -> (){
+        unsafe {
+
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/tweens@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "cancel-tween"]
+            fn wit_import0(_: i64, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import0(_: i64, ) { unreachable!() }
+          wit_import0(_rt::as_i64(&id));
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// Cancels every tween that an entity owns.
+      #[allow(async_fn_in_trait)]
+      pub fn cancel_tweens(owner: EntityId,) -> (){
+        unsafe {
+
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/tweens@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "cancel-tweens"]
+            fn wit_import0(_: i64, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import0(_: i64, ) { unreachable!() }
+          wit_import0(_rt::as_i64(owner));
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// Whether a tween has neither ended nor been cancelled.
+      #[allow(async_fn_in_trait)]
+      pub fn is_tweening(id: u64,) -> bool{
+        unsafe {
+
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/tweens@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "is-tweening"]
+            fn wit_import0(_: i64, ) -> i32;
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import0(_: i64, ) -> i32 { unreachable!() }
+          let ret = wit_import0(_rt::as_i64(&id));
+          _rt::bool_lift(ret as u8)
+        }
+      }
+
+    }
+
     /// Messages for the user. Standard output and standard error reach the console too.
     #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
     pub mod console {
@@ -5178,2790 +5697,2830 @@ pub mod exports {
 
     }
 
-    /// What the host asks of a guest.
-    ///
-    /// An instance on an entity goes through: create (only when it is first made), attach, start, any
-    /// number of fixed updates and updates, stop, detach. Outside play it gets only create, attach and
-    /// detach. Types run in the order of `type-names`, and instances in the order that they were made.
-    /// Hooks that another hook makes due run as soon as that hook returns.
-    ///
-    /// `usage`, `snapshot` and the exports up to `begin` have no scene.
+    /// The quick way for tweens to set attributes. For a guest without it, the host uses `get` and `bind`.
     #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
-    pub mod lifecycle {
+    pub mod tweened {
       #[used]
       #[doc(hidden)]
       static __FORCE_SECTION_REF: fn() =
       super::super::super::super::__link_custom_section_describing_imports;
       
       use super::super::super::super::_rt;
-      pub type EntityId = super::super::super::super::tenon::plugin::attributes::EntityId;
-      pub type Value = super::super::super::super::tenon::plugin::attributes::Value;
-      pub type MenuRoot = super::super::super::super::tenon::plugin::menus::MenuRoot;
-      pub type ToolInput = super::super::super::super::tenon::plugin::menus::ToolInput;
-      pub type PackedBytes = super::super::super::super::tenon::plugin::snapshots::PackedBytes;
-      pub type Assignment = super::super::super::super::tenon::plugin::types::Assignment;
-      pub type Binding = super::super::super::super::tenon::plugin::types::Binding;
-      pub type Instance = super::super::super::super::tenon::plugin::types::Instance;
-      pub type TypeDescriptor = super::super::super::super::tenon::plugin::types::TypeDescriptor;
       pub type TypeIndex = super::super::super::super::tenon::plugin::types::TypeIndex;
-      #[repr(u8)]
-      #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-      pub enum HookName {
-        Default,
-        Migrate,
-        Action,
-        Create,
-        Attach,
-        Start,
-        FixedUpdate,
-        Update,
-        Reload,
-        Stop,
-        Detach,
-        Drop,
-        EditorChanging,
-        EditorChanged,
-        Geometry,
-        Markers,
-        Load,
-        Unload,
-        SceneReset,
-        PlayModeChanged,
-        EditorUpdate,
-        MenuWillOpen,
-        MenuDidChange,
-        MenuEnabled,
-        Tool,
-        Click,
-        Contact,
-        ContactEnd,
-      }
-      impl ::core::fmt::Debug for HookName {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          match self {
-            HookName::Default => {
-              f.debug_tuple("HookName::Default").finish()
-            }
-            HookName::Migrate => {
-              f.debug_tuple("HookName::Migrate").finish()
-            }
-            HookName::Action => {
-              f.debug_tuple("HookName::Action").finish()
-            }
-            HookName::Create => {
-              f.debug_tuple("HookName::Create").finish()
-            }
-            HookName::Attach => {
-              f.debug_tuple("HookName::Attach").finish()
-            }
-            HookName::Start => {
-              f.debug_tuple("HookName::Start").finish()
-            }
-            HookName::FixedUpdate => {
-              f.debug_tuple("HookName::FixedUpdate").finish()
-            }
-            HookName::Update => {
-              f.debug_tuple("HookName::Update").finish()
-            }
-            HookName::Reload => {
-              f.debug_tuple("HookName::Reload").finish()
-            }
-            HookName::Stop => {
-              f.debug_tuple("HookName::Stop").finish()
-            }
-            HookName::Detach => {
-              f.debug_tuple("HookName::Detach").finish()
-            }
-            HookName::Drop => {
-              f.debug_tuple("HookName::Drop").finish()
-            }
-            HookName::EditorChanging => {
-              f.debug_tuple("HookName::EditorChanging").finish()
-            }
-            HookName::EditorChanged => {
-              f.debug_tuple("HookName::EditorChanged").finish()
-            }
-            HookName::Geometry => {
-              f.debug_tuple("HookName::Geometry").finish()
-            }
-            HookName::Markers => {
-              f.debug_tuple("HookName::Markers").finish()
-            }
-            HookName::Load => {
-              f.debug_tuple("HookName::Load").finish()
-            }
-            HookName::Unload => {
-              f.debug_tuple("HookName::Unload").finish()
-            }
-            HookName::SceneReset => {
-              f.debug_tuple("HookName::SceneReset").finish()
-            }
-            HookName::PlayModeChanged => {
-              f.debug_tuple("HookName::PlayModeChanged").finish()
-            }
-            HookName::EditorUpdate => {
-              f.debug_tuple("HookName::EditorUpdate").finish()
-            }
-            HookName::MenuWillOpen => {
-              f.debug_tuple("HookName::MenuWillOpen").finish()
-            }
-            HookName::MenuDidChange => {
-              f.debug_tuple("HookName::MenuDidChange").finish()
-            }
-            HookName::MenuEnabled => {
-              f.debug_tuple("HookName::MenuEnabled").finish()
-            }
-            HookName::Tool => {
-              f.debug_tuple("HookName::Tool").finish()
-            }
-            HookName::Click => {
-              f.debug_tuple("HookName::Click").finish()
-            }
-            HookName::Contact => {
-              f.debug_tuple("HookName::Contact").finish()
-            }
-            HookName::ContactEnd => {
-              f.debug_tuple("HookName::ContactEnd").finish()
-            }
-          }
-        }
-      }
-
-      impl HookName{
-        #[doc(hidden)]
-        pub unsafe fn _lift(val: u8) -> HookName{
-          if !cfg!(debug_assertions) {
-            return unsafe { ::core::mem::transmute(val) };
-          }
-
-          match val {
-            0 => HookName::Default,
-            1 => HookName::Migrate,
-            2 => HookName::Action,
-            3 => HookName::Create,
-            4 => HookName::Attach,
-            5 => HookName::Start,
-            6 => HookName::FixedUpdate,
-            7 => HookName::Update,
-            8 => HookName::Reload,
-            9 => HookName::Stop,
-            10 => HookName::Detach,
-            11 => HookName::Drop,
-            12 => HookName::EditorChanging,
-            13 => HookName::EditorChanged,
-            14 => HookName::Geometry,
-            15 => HookName::Markers,
-            16 => HookName::Load,
-            17 => HookName::Unload,
-            18 => HookName::SceneReset,
-            19 => HookName::PlayModeChanged,
-            20 => HookName::EditorUpdate,
-            21 => HookName::MenuWillOpen,
-            22 => HookName::MenuDidChange,
-            23 => HookName::MenuEnabled,
-            24 => HookName::Tool,
-            25 => HookName::Click,
-            26 => HookName::Contact,
-            27 => HookName::ContactEnd,
-
-            _ => panic!("invalid enum discriminant"),
-          }
-        }
-      }
-
-      #[repr(u8)]
-      #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-      pub enum Mode {
-        Edit,
-        Play,
-      }
-      impl ::core::fmt::Debug for Mode {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          match self {
-            Mode::Edit => {
-              f.debug_tuple("Mode::Edit").finish()
-            }
-            Mode::Play => {
-              f.debug_tuple("Mode::Play").finish()
-            }
-          }
-        }
-      }
-
-      impl Mode{
-        #[doc(hidden)]
-        pub unsafe fn _lift(val: u8) -> Mode{
-          if !cfg!(debug_assertions) {
-            return unsafe { ::core::mem::transmute(val) };
-          }
-
-          match val {
-            0 => Mode::Edit,
-            1 => Mode::Play,
-
-            _ => panic!("invalid enum discriminant"),
-          }
-        }
-      }
-
-      #[derive(Clone)]
-      pub struct Setup {
-        pub mode: Mode,
-        /// For the guest's random numbers.
-        pub seed: u64,
-        /// Types whose hooks must not run.
-        pub disabled: _rt::Vec::<TypeIndex>,
-        /// Whether `usage` should report time.
-        pub profile: bool,
-      }
-      impl ::core::fmt::Debug for Setup {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("Setup").field("mode", &self.mode).field("seed", &self.seed).field("disabled", &self.disabled).field("profile", &self.profile).finish()
-        }
-      }
-      #[repr(u8)]
-      #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-      pub enum Pass {
-        FixedUpdate,
-        Update,
-        /// New code has taken over a snapshot.
-        Reload,
-        /// Stops and detaches every instance on an entity, in the reverse of the order that they run.
-        End,
-      }
-      impl ::core::fmt::Debug for Pass {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          match self {
-            Pass::FixedUpdate => {
-              f.debug_tuple("Pass::FixedUpdate").finish()
-            }
-            Pass::Update => {
-              f.debug_tuple("Pass::Update").finish()
-            }
-            Pass::Reload => {
-              f.debug_tuple("Pass::Reload").finish()
-            }
-            Pass::End => {
-              f.debug_tuple("Pass::End").finish()
-            }
-          }
-        }
-      }
-
-      impl Pass{
-        #[doc(hidden)]
-        pub unsafe fn _lift(val: u8) -> Pass{
-          if !cfg!(debug_assertions) {
-            return unsafe { ::core::mem::transmute(val) };
-          }
-
-          match val {
-            0 => Pass::FixedUpdate,
-            1 => Pass::Update,
-            2 => Pass::Reload,
-            3 => Pass::End,
-
-            _ => panic!("invalid enum discriminant"),
-          }
-        }
-      }
-
-      #[repr(C)]
-      #[derive(Clone, Copy)]
-      pub struct Clock {
-        /// Seconds that this pass covers.
-        pub dt: f32,
-        /// Seconds of play, up to the end of this pass.
-        pub elapsed: f64,
-        /// Frames finished before this one.
-        pub frame: u64,
-      }
-      impl ::core::fmt::Debug for Clock {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("Clock").field("dt", &self.dt).field("elapsed", &self.elapsed).field("frame", &self.frame).finish()
-        }
-      }
-      #[derive(Clone, Copy)]
-      pub enum HookCall {
-        /// The user just made the instance. It is bound, but not yet attached.
-        Create,
-        Action(u32),
-        /// An action that takes a toggle's state.
-        Toggle((u32,bool,)),
-        /// The editor changed the attribute with this index.
-        EditorChanged(u32),
-        /// The rest go to menu plugins. On each load, the host binds the values, sends `load`, then
-        /// `menu-did-change` once for each item that has a value.
-        Load,
-        Unload,
-        SceneReset,
-        PlayModeChanged(bool),
-        /// Seconds since the last one. Edit mode only.
-        EditorUpdate(f32),
-        MenuWillOpen(MenuRoot),
-        /// The index of an item.
-        MenuDidChange(u32),
-        Tool(ToolInput),
-      }
-      impl ::core::fmt::Debug for HookCall {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          match self {
-            HookCall::Create => {
-              f.debug_tuple("HookCall::Create").finish()
-            }
-            HookCall::Action(e) => {
-              f.debug_tuple("HookCall::Action").field(e).finish()
-            }
-            HookCall::Toggle(e) => {
-              f.debug_tuple("HookCall::Toggle").field(e).finish()
-            }
-            HookCall::EditorChanged(e) => {
-              f.debug_tuple("HookCall::EditorChanged").field(e).finish()
-            }
-            HookCall::Load => {
-              f.debug_tuple("HookCall::Load").finish()
-            }
-            HookCall::Unload => {
-              f.debug_tuple("HookCall::Unload").finish()
-            }
-            HookCall::SceneReset => {
-              f.debug_tuple("HookCall::SceneReset").finish()
-            }
-            HookCall::PlayModeChanged(e) => {
-              f.debug_tuple("HookCall::PlayModeChanged").field(e).finish()
-            }
-            HookCall::EditorUpdate(e) => {
-              f.debug_tuple("HookCall::EditorUpdate").field(e).finish()
-            }
-            HookCall::MenuWillOpen(e) => {
-              f.debug_tuple("HookCall::MenuWillOpen").field(e).finish()
-            }
-            HookCall::MenuDidChange(e) => {
-              f.debug_tuple("HookCall::MenuDidChange").field(e).finish()
-            }
-            HookCall::Tool(e) => {
-              f.debug_tuple("HookCall::Tool").field(e).finish()
-            }
-          }
-        }
-      }
-      /// An instance that a call may have changed, made or removed.
-      #[derive(Clone)]
-      pub struct Touched {
-        pub instance: Instance,
-        /// Its attributes before the call; none if the call made it, and empty if the call removed it.
-        pub before: ::core::option::Option<_rt::Vec::<Value>>,
-      }
-      impl ::core::fmt::Debug for Touched {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("Touched").field("instance", &self.instance).field("before", &self.before).finish()
-        }
-      }
-      #[repr(C)]
-      #[derive(Clone, Copy)]
-      pub struct TypeUsage {
-        pub instances: u32,
-        /// Spent in its update passes so far.
-        pub seconds: f64,
-      }
-      impl ::core::fmt::Debug for TypeUsage {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("TypeUsage").field("instances", &self.instances).field("seconds", &self.seconds).finish()
-        }
-      }
-      /// One field of every row.
-      #[derive(Clone)]
-      pub struct Column {
-        pub bytes: PackedBytes,
-        /// Rows, ascending, that have no value in `bytes` and keep their initial one.
-        pub skipped: _rt::Vec::<u32>,
-      }
-      impl ::core::fmt::Debug for Column {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("Column").field("bytes", &self.bytes).field("skipped", &self.skipped).finish()
-        }
-      }
-      /// The instances of one type, in the order that they run.
-      #[derive(Clone)]
-      pub struct Table {
-        pub type_index: TypeIndex,
-        pub entities: _rt::Vec::<EntityId>,
-        /// For the guest's own use. The host hands them back unchanged.
-        pub notes: _rt::Vec::<u32>,
-        /// The attributes, then the runtime state.
-        pub columns: _rt::Vec::<Column>,
-      }
-      impl ::core::fmt::Debug for Table {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("Table").field("type-index", &self.type_index).field("entities", &self.entities).field("notes", &self.notes).field("columns", &self.columns).finish()
-        }
-      }
-      #[derive(Clone)]
-      pub struct State {
-        pub random: u64,
-        pub tables: _rt::Vec::<Table>,
-      }
-      impl ::core::fmt::Debug for State {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("State").field("random", &self.random).field("tables", &self.tables).finish()
-        }
-      }
       #[doc(hidden)]
       #[allow(non_snake_case, unused_unsafe)]
-      pub unsafe fn _export_type_names_cabi<T_: Guest>() -> *mut u8 { unsafe {let result0 = {
-        T_::type_names()
+      pub unsafe fn _export_write_attribute_cabi<T_: Guest>(arg0: i32,arg1: i32,arg2: *mut u8,arg3: usize,arg4: *mut u8,arg5: usize,) { unsafe {{
+        let len0 = arg3;
+        let len1 = arg5;
+        T_::write_attribute(arg0 as u32, arg1 as u32, <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(arg2.cast(), len0, len0)), <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(arg4.cast(), len1, len1)))
       };
-      let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
-      let vec3 = result0;
-      let len3 = vec3.len();
-      let layout3 = _rt::alloc::Layout::from_size_align(vec3.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-      let (result3, _cleanup3) = wit_bindgen::rt::Cleanup::new(layout3);if let Some(cleanup) = _cleanup3 { cleanup.forget(); }
-      for (i, e) in vec3.into_iter().enumerate() {
-        let base = result3.add(i * (2*::core::mem::size_of::<*const u8>()));
-        {
-          let vec2 = (e.into_bytes()).into_boxed_slice();
-          let ptr2 = vec2.as_ptr().cast::<u8>();
-          let len2 = vec2.len();
-          ::core::mem::forget(vec2);
-          *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
-          *base.add(0).cast::<*mut u8>() = ptr2.cast_mut();
-        }
-      }
-      *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len3;
-      *ptr1.add(0).cast::<*mut u8>() = result3;
-      ptr1
     } }
+    pub trait Guest {
+      /// Sets one attribute of each entity's instance, skipping those that have none. `packed` has a value of one
+      /// size for each entity. No hook runs.
+      #[allow(async_fn_in_trait)]
+      fn write_attribute(type_index: TypeIndex,field: u32,entities: _rt::Vec::<u64>,packed: _rt::Vec::<u8>,) -> ();
+    }
     #[doc(hidden)]
-    #[allow(non_snake_case)]
-    pub unsafe fn __post_return_type_names<T_: Guest>(arg0: *mut u8,) { unsafe {
-      let l0 = *arg0.add(0).cast::<*mut u8>();
-      let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-      let base4 = l0;
-      let len4 = l1;
-      for i in 0..len4 {
-        let base = base4.add(i * (2*::core::mem::size_of::<*const u8>()));
-        {
-          let l2 = *base.add(0).cast::<*mut u8>();
-          let l3 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-          _rt::cabi_dealloc(l2, l3, 1);
+
+    macro_rules! __export_tenon_plugin_tweened_0_1_0_cabi{
+      ($ty:ident with_types_in $($path_to_types:tt)*) => (const _: () = {
+
+        #[unsafe(export_name = "tenon:plugin/tweened@0.1.0#write-attribute")]
+        unsafe extern "C" fn export_write_attribute(arg0: i32,arg1: i32,arg2: *mut u8,arg3: usize,arg4: *mut u8,arg5: usize,) {
+          unsafe { $($path_to_types)*::_export_write_attribute_cabi::<$ty>(arg0, arg1, arg2, arg3, arg4, arg5) }
+        }
+      };);
+    }
+    #[doc(hidden)]
+    pub(crate) use __export_tenon_plugin_tweened_0_1_0_cabi;
+
+  }
+
+  /// What the host asks of a guest.
+  ///
+  /// An instance on an entity goes through: create (only when it is first made), attach, start, any
+  /// number of fixed updates and updates, stop, detach. Outside play it gets only create, attach and
+  /// detach. Types run in the order of `type-names`, and instances in the order that they were made.
+  /// Hooks that another hook makes due run as soon as that hook returns.
+  ///
+  /// `usage`, `snapshot` and the exports up to `begin` have no scene.
+  #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
+  pub mod lifecycle {
+    #[used]
+    #[doc(hidden)]
+    static __FORCE_SECTION_REF: fn() =
+    super::super::super::super::__link_custom_section_describing_imports;
+    
+    use super::super::super::super::_rt;
+    pub type EntityId = super::super::super::super::tenon::plugin::attributes::EntityId;
+    pub type Value = super::super::super::super::tenon::plugin::attributes::Value;
+    pub type MenuRoot = super::super::super::super::tenon::plugin::menus::MenuRoot;
+    pub type ToolInput = super::super::super::super::tenon::plugin::menus::ToolInput;
+    pub type PackedBytes = super::super::super::super::tenon::plugin::snapshots::PackedBytes;
+    pub type Assignment = super::super::super::super::tenon::plugin::types::Assignment;
+    pub type Binding = super::super::super::super::tenon::plugin::types::Binding;
+    pub type Instance = super::super::super::super::tenon::plugin::types::Instance;
+    pub type TypeDescriptor = super::super::super::super::tenon::plugin::types::TypeDescriptor;
+    pub type TypeIndex = super::super::super::super::tenon::plugin::types::TypeIndex;
+    #[repr(u8)]
+    #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+    pub enum HookName {
+      Default,
+      Migrate,
+      Action,
+      Create,
+      Attach,
+      Start,
+      FixedUpdate,
+      Update,
+      Reload,
+      Stop,
+      Detach,
+      Drop,
+      EditorChanging,
+      EditorChanged,
+      Geometry,
+      Markers,
+      Load,
+      Unload,
+      SceneReset,
+      PlayModeChanged,
+      EditorUpdate,
+      MenuWillOpen,
+      MenuDidChange,
+      MenuEnabled,
+      Tool,
+      Click,
+      Contact,
+      ContactEnd,
+    }
+    impl ::core::fmt::Debug for HookName {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        match self {
+          HookName::Default => {
+            f.debug_tuple("HookName::Default").finish()
+          }
+          HookName::Migrate => {
+            f.debug_tuple("HookName::Migrate").finish()
+          }
+          HookName::Action => {
+            f.debug_tuple("HookName::Action").finish()
+          }
+          HookName::Create => {
+            f.debug_tuple("HookName::Create").finish()
+          }
+          HookName::Attach => {
+            f.debug_tuple("HookName::Attach").finish()
+          }
+          HookName::Start => {
+            f.debug_tuple("HookName::Start").finish()
+          }
+          HookName::FixedUpdate => {
+            f.debug_tuple("HookName::FixedUpdate").finish()
+          }
+          HookName::Update => {
+            f.debug_tuple("HookName::Update").finish()
+          }
+          HookName::Reload => {
+            f.debug_tuple("HookName::Reload").finish()
+          }
+          HookName::Stop => {
+            f.debug_tuple("HookName::Stop").finish()
+          }
+          HookName::Detach => {
+            f.debug_tuple("HookName::Detach").finish()
+          }
+          HookName::Drop => {
+            f.debug_tuple("HookName::Drop").finish()
+          }
+          HookName::EditorChanging => {
+            f.debug_tuple("HookName::EditorChanging").finish()
+          }
+          HookName::EditorChanged => {
+            f.debug_tuple("HookName::EditorChanged").finish()
+          }
+          HookName::Geometry => {
+            f.debug_tuple("HookName::Geometry").finish()
+          }
+          HookName::Markers => {
+            f.debug_tuple("HookName::Markers").finish()
+          }
+          HookName::Load => {
+            f.debug_tuple("HookName::Load").finish()
+          }
+          HookName::Unload => {
+            f.debug_tuple("HookName::Unload").finish()
+          }
+          HookName::SceneReset => {
+            f.debug_tuple("HookName::SceneReset").finish()
+          }
+          HookName::PlayModeChanged => {
+            f.debug_tuple("HookName::PlayModeChanged").finish()
+          }
+          HookName::EditorUpdate => {
+            f.debug_tuple("HookName::EditorUpdate").finish()
+          }
+          HookName::MenuWillOpen => {
+            f.debug_tuple("HookName::MenuWillOpen").finish()
+          }
+          HookName::MenuDidChange => {
+            f.debug_tuple("HookName::MenuDidChange").finish()
+          }
+          HookName::MenuEnabled => {
+            f.debug_tuple("HookName::MenuEnabled").finish()
+          }
+          HookName::Tool => {
+            f.debug_tuple("HookName::Tool").finish()
+          }
+          HookName::Click => {
+            f.debug_tuple("HookName::Click").finish()
+          }
+          HookName::Contact => {
+            f.debug_tuple("HookName::Contact").finish()
+          }
+          HookName::ContactEnd => {
+            f.debug_tuple("HookName::ContactEnd").finish()
+          }
         }
       }
-      _rt::cabi_dealloc(base4, len4 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-    } }
+    }
+
+    impl HookName{
+      #[doc(hidden)]
+      pub unsafe fn _lift(val: u8) -> HookName{
+        if !cfg!(debug_assertions) {
+          return unsafe { ::core::mem::transmute(val) };
+        }
+
+        match val {
+          0 => HookName::Default,
+          1 => HookName::Migrate,
+          2 => HookName::Action,
+          3 => HookName::Create,
+          4 => HookName::Attach,
+          5 => HookName::Start,
+          6 => HookName::FixedUpdate,
+          7 => HookName::Update,
+          8 => HookName::Reload,
+          9 => HookName::Stop,
+          10 => HookName::Detach,
+          11 => HookName::Drop,
+          12 => HookName::EditorChanging,
+          13 => HookName::EditorChanged,
+          14 => HookName::Geometry,
+          15 => HookName::Markers,
+          16 => HookName::Load,
+          17 => HookName::Unload,
+          18 => HookName::SceneReset,
+          19 => HookName::PlayModeChanged,
+          20 => HookName::EditorUpdate,
+          21 => HookName::MenuWillOpen,
+          22 => HookName::MenuDidChange,
+          23 => HookName::MenuEnabled,
+          24 => HookName::Tool,
+          25 => HookName::Click,
+          26 => HookName::Contact,
+          27 => HookName::ContactEnd,
+
+          _ => panic!("invalid enum discriminant"),
+        }
+      }
+    }
+
+    #[repr(u8)]
+    #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+    pub enum Mode {
+      Edit,
+      Play,
+    }
+    impl ::core::fmt::Debug for Mode {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        match self {
+          Mode::Edit => {
+            f.debug_tuple("Mode::Edit").finish()
+          }
+          Mode::Play => {
+            f.debug_tuple("Mode::Play").finish()
+          }
+        }
+      }
+    }
+
+    impl Mode{
+      #[doc(hidden)]
+      pub unsafe fn _lift(val: u8) -> Mode{
+        if !cfg!(debug_assertions) {
+          return unsafe { ::core::mem::transmute(val) };
+        }
+
+        match val {
+          0 => Mode::Edit,
+          1 => Mode::Play,
+
+          _ => panic!("invalid enum discriminant"),
+        }
+      }
+    }
+
+    #[derive(Clone)]
+    pub struct Setup {
+      pub mode: Mode,
+      /// For the guest's random numbers.
+      pub seed: u64,
+      /// Types whose hooks must not run.
+      pub disabled: _rt::Vec::<TypeIndex>,
+      /// Whether `usage` should report time.
+      pub profile: bool,
+    }
+    impl ::core::fmt::Debug for Setup {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        f.debug_struct("Setup").field("mode", &self.mode).field("seed", &self.seed).field("disabled", &self.disabled).field("profile", &self.profile).finish()
+      }
+    }
+    #[repr(u8)]
+    #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+    pub enum Pass {
+      FixedUpdate,
+      Update,
+      /// New code has taken over a snapshot.
+      Reload,
+      /// Stops and detaches every instance on an entity, in the reverse of the order that they run.
+      End,
+    }
+    impl ::core::fmt::Debug for Pass {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        match self {
+          Pass::FixedUpdate => {
+            f.debug_tuple("Pass::FixedUpdate").finish()
+          }
+          Pass::Update => {
+            f.debug_tuple("Pass::Update").finish()
+          }
+          Pass::Reload => {
+            f.debug_tuple("Pass::Reload").finish()
+          }
+          Pass::End => {
+            f.debug_tuple("Pass::End").finish()
+          }
+        }
+      }
+    }
+
+    impl Pass{
+      #[doc(hidden)]
+      pub unsafe fn _lift(val: u8) -> Pass{
+        if !cfg!(debug_assertions) {
+          return unsafe { ::core::mem::transmute(val) };
+        }
+
+        match val {
+          0 => Pass::FixedUpdate,
+          1 => Pass::Update,
+          2 => Pass::Reload,
+          3 => Pass::End,
+
+          _ => panic!("invalid enum discriminant"),
+        }
+      }
+    }
+
+    #[repr(C)]
+    #[derive(Clone, Copy)]
+    pub struct Clock {
+      /// Seconds that this pass covers.
+      pub dt: f32,
+      /// Seconds of play, up to the end of this pass.
+      pub elapsed: f64,
+      /// Frames finished before this one.
+      pub frame: u64,
+    }
+    impl ::core::fmt::Debug for Clock {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        f.debug_struct("Clock").field("dt", &self.dt).field("elapsed", &self.elapsed).field("frame", &self.frame).finish()
+      }
+    }
+    #[derive(Clone, Copy)]
+    pub enum HookCall {
+      /// The user just made the instance. It is bound, but not yet attached.
+      Create,
+      Action(u32),
+      /// An action that takes a toggle's state.
+      Toggle((u32,bool,)),
+      /// The editor changed the attribute with this index.
+      EditorChanged(u32),
+      /// The rest go to menu plugins. On each load, the host binds the values, sends `load`, then
+      /// `menu-did-change` once for each item that has a value.
+      Load,
+      Unload,
+      SceneReset,
+      PlayModeChanged(bool),
+      /// Seconds since the last one. Edit mode only.
+      EditorUpdate(f32),
+      MenuWillOpen(MenuRoot),
+      /// The index of an item.
+      MenuDidChange(u32),
+      Tool(ToolInput),
+    }
+    impl ::core::fmt::Debug for HookCall {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        match self {
+          HookCall::Create => {
+            f.debug_tuple("HookCall::Create").finish()
+          }
+          HookCall::Action(e) => {
+            f.debug_tuple("HookCall::Action").field(e).finish()
+          }
+          HookCall::Toggle(e) => {
+            f.debug_tuple("HookCall::Toggle").field(e).finish()
+          }
+          HookCall::EditorChanged(e) => {
+            f.debug_tuple("HookCall::EditorChanged").field(e).finish()
+          }
+          HookCall::Load => {
+            f.debug_tuple("HookCall::Load").finish()
+          }
+          HookCall::Unload => {
+            f.debug_tuple("HookCall::Unload").finish()
+          }
+          HookCall::SceneReset => {
+            f.debug_tuple("HookCall::SceneReset").finish()
+          }
+          HookCall::PlayModeChanged(e) => {
+            f.debug_tuple("HookCall::PlayModeChanged").field(e).finish()
+          }
+          HookCall::EditorUpdate(e) => {
+            f.debug_tuple("HookCall::EditorUpdate").field(e).finish()
+          }
+          HookCall::MenuWillOpen(e) => {
+            f.debug_tuple("HookCall::MenuWillOpen").field(e).finish()
+          }
+          HookCall::MenuDidChange(e) => {
+            f.debug_tuple("HookCall::MenuDidChange").field(e).finish()
+          }
+          HookCall::Tool(e) => {
+            f.debug_tuple("HookCall::Tool").field(e).finish()
+          }
+        }
+      }
+    }
+    /// An instance that a call may have changed, made or removed.
+    #[derive(Clone)]
+    pub struct Touched {
+      pub instance: Instance,
+      /// Its attributes before the call; none if the call made it, and empty if the call removed it.
+      pub before: ::core::option::Option<_rt::Vec::<Value>>,
+    }
+    impl ::core::fmt::Debug for Touched {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        f.debug_struct("Touched").field("instance", &self.instance).field("before", &self.before).finish()
+      }
+    }
+    #[repr(C)]
+    #[derive(Clone, Copy)]
+    pub struct TypeUsage {
+      pub instances: u32,
+      /// Spent in its update passes so far.
+      pub seconds: f64,
+    }
+    impl ::core::fmt::Debug for TypeUsage {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        f.debug_struct("TypeUsage").field("instances", &self.instances).field("seconds", &self.seconds).finish()
+      }
+    }
+    /// One field of every row.
+    #[derive(Clone)]
+    pub struct Column {
+      pub bytes: PackedBytes,
+      /// Rows, ascending, that have no value in `bytes` and keep their initial one.
+      pub skipped: _rt::Vec::<u32>,
+    }
+    impl ::core::fmt::Debug for Column {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        f.debug_struct("Column").field("bytes", &self.bytes).field("skipped", &self.skipped).finish()
+      }
+    }
+    /// The instances of one type, in the order that they run.
+    #[derive(Clone)]
+    pub struct Table {
+      pub type_index: TypeIndex,
+      pub entities: _rt::Vec::<EntityId>,
+      /// For the guest's own use. The host hands them back unchanged.
+      pub notes: _rt::Vec::<u32>,
+      /// The attributes, then the runtime state.
+      pub columns: _rt::Vec::<Column>,
+    }
+    impl ::core::fmt::Debug for Table {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        f.debug_struct("Table").field("type-index", &self.type_index).field("entities", &self.entities).field("notes", &self.notes).field("columns", &self.columns).finish()
+      }
+    }
+    #[derive(Clone)]
+    pub struct State {
+      pub random: u64,
+      pub tables: _rt::Vec::<Table>,
+    }
+    impl ::core::fmt::Debug for State {
+      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        f.debug_struct("State").field("random", &self.random).field("tables", &self.tables).finish()
+      }
+    }
     #[doc(hidden)]
     #[allow(non_snake_case, unused_unsafe)]
-    pub unsafe fn _export_cursor_address_cabi<T_: Guest>() -> i32 { unsafe {let result0 = {
-      T_::cursor_address()
+    pub unsafe fn _export_type_names_cabi<T_: Guest>() -> *mut u8 { unsafe {let result0 = {
+      T_::type_names()
     };
-    _rt::as_i32(result0)
-  } }
-  #[doc(hidden)]
-  #[allow(non_snake_case, unused_unsafe)]
-  pub unsafe fn _export_describe_cabi<T_: Guest>(arg0: i32,) -> *mut u8 { unsafe {let result0 = {
-    T_::describe(arg0 as u32)
-  };
-  let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
-  let super::super::super::super::tenon::plugin::types::TypeDescriptor{ name:name2, was:was2, label:label2, tooltip:tooltip2, path:path2, source:source2, role:role2, version:version2, migrates:migrates2, fields:fields2, state:state2, uncarried:uncarried2, definitions:definitions2, actions:actions2, menu_items:menu_items2, } = result0;
-  let vec3 = (name2.into_bytes()).into_boxed_slice();
-  let ptr3 = vec3.as_ptr().cast::<u8>();
-  let len3 = vec3.len();
-  ::core::mem::forget(vec3);
-  *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len3;
-  *ptr1.add(0).cast::<*mut u8>() = ptr3.cast_mut();
-  let vec5 = was2;
-  let len5 = vec5.len();
-  let layout5 = _rt::alloc::Layout::from_size_align(vec5.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-  let (result5, _cleanup5) = wit_bindgen::rt::Cleanup::new(layout5);if let Some(cleanup) = _cleanup5 { cleanup.forget(); }
-  for (i, e) in vec5.into_iter().enumerate() {
-    let base = result5.add(i * (2*::core::mem::size_of::<*const u8>()));
-    {
-      let vec4 = (e.into_bytes()).into_boxed_slice();
-      let ptr4 = vec4.as_ptr().cast::<u8>();
-      let len4 = vec4.len();
-      ::core::mem::forget(vec4);
-      *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len4;
-      *base.add(0).cast::<*mut u8>() = ptr4.cast_mut();
-    }
-  }
-  *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len5;
-  *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result5;
-  let vec6 = (label2.into_bytes()).into_boxed_slice();
-  let ptr6 = vec6.as_ptr().cast::<u8>();
-  let len6 = vec6.len();
-  ::core::mem::forget(vec6);
-  *ptr1.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len6;
-  *ptr1.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr6.cast_mut();
-  let vec7 = (tooltip2.into_bytes()).into_boxed_slice();
-  let ptr7 = vec7.as_ptr().cast::<u8>();
-  let len7 = vec7.len();
-  ::core::mem::forget(vec7);
-  *ptr1.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len7;
-  *ptr1.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr7.cast_mut();
-  let vec8 = (path2.into_bytes()).into_boxed_slice();
-  let ptr8 = vec8.as_ptr().cast::<u8>();
-  let len8 = vec8.len();
-  ::core::mem::forget(vec8);
-  *ptr1.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>() = len8;
-  *ptr1.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr8.cast_mut();
-  match source2 {
-    Some(e) => {
-      *ptr1.add(10*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-      let super::super::super::super::tenon::plugin::types::SourceLine{ file:file9, line:line9, } = e;
-      let vec10 = (file9.into_bytes()).into_boxed_slice();
-      let ptr10 = vec10.as_ptr().cast::<u8>();
-      let len10 = vec10.len();
-      ::core::mem::forget(vec10);
-      *ptr1.add(12*::core::mem::size_of::<*const u8>()).cast::<usize>() = len10;
-      *ptr1.add(11*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr10.cast_mut();
-      *ptr1.add(13*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(line9);
-    },
-    None => {
+    let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
+    let vec3 = result0;
+    let len3 = vec3.len();
+    let layout3 = _rt::alloc::Layout::from_size_align(vec3.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+    let (result3, _cleanup3) = wit_bindgen::rt::Cleanup::new(layout3);if let Some(cleanup) = _cleanup3 { cleanup.forget(); }
+    for (i, e) in vec3.into_iter().enumerate() {
+      let base = result3.add(i * (2*::core::mem::size_of::<*const u8>()));
       {
-        *ptr1.add(10*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-      }
-    },
-  };use super::super::super::super::tenon::plugin::types::Role as V11;
-  match role2 {
-    V11::Component=> {
-      {
-        *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+        let vec2 = (e.into_bytes()).into_boxed_slice();
+        let ptr2 = vec2.as_ptr().cast::<u8>();
+        let len2 = vec2.len();
+        ::core::mem::forget(vec2);
+        *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
+        *base.add(0).cast::<*mut u8>() = ptr2.cast_mut();
       }
     }
-    V11::Kind(e) => {
-      *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-      *ptr1.add(1+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (e.clone() as i32) as u8;
-    },
-    V11::Resource=> {
-      {
-        *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (2i32) as u8;
-      }
-    }
-    V11::Event=> {
-      {
-        *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (3i32) as u8;
-      }
-    }
-    V11::Menu=> {
-      {
-        *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (4i32) as u8;
-      }
-    }
-    V11::Tool=> {
-      {
-        *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (5i32) as u8;
-      }
-    }
-  }
-  *ptr1.add(4+14*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(version2);
-  *ptr1.add(8+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match migrates2 { true => 1, false => 0 }) as u8;
-  let vec36 = fields2;
-  let len36 = vec36.len();
-  let layout36 = _rt::alloc::Layout::from_size_align(vec36.len() * (72+18*::core::mem::size_of::<*const u8>()), 8).unwrap();
-  let (result36, _cleanup36) = wit_bindgen::rt::Cleanup::new(layout36);if let Some(cleanup) = _cleanup36 { cleanup.forget(); }
-  for (i, e) in vec36.into_iter().enumerate() {
-    let base = result36.add(i * (72+18*::core::mem::size_of::<*const u8>()));
-    {
-      let super::super::super::super::tenon::plugin::attributes::Field{ name:name12, was:was12, shape:shape12, default:default12, hints:hints12, } = e;
-      let vec13 = (name12.into_bytes()).into_boxed_slice();
-      let ptr13 = vec13.as_ptr().cast::<u8>();
-      let len13 = vec13.len();
-      ::core::mem::forget(vec13);
-      *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len13;
-      *base.add(0).cast::<*mut u8>() = ptr13.cast_mut();
-      let vec15 = was12;
-      let len15 = vec15.len();
-      let layout15 = _rt::alloc::Layout::from_size_align(vec15.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-      let (result15, _cleanup15) = wit_bindgen::rt::Cleanup::new(layout15);if let Some(cleanup) = _cleanup15 { cleanup.forget(); }
-      for (i, e) in vec15.into_iter().enumerate() {
-        let base = result15.add(i * (2*::core::mem::size_of::<*const u8>()));
-        {
-          let vec14 = (e.into_bytes()).into_boxed_slice();
-          let ptr14 = vec14.as_ptr().cast::<u8>();
-          let len14 = vec14.len();
-          ::core::mem::forget(vec14);
-          *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len14;
-          *base.add(0).cast::<*mut u8>() = ptr14.cast_mut();
-        }
-      }
-      *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len15;
-      *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result15;
-      let vec20 = shape12;
-      let len20 = vec20.len();
-      let layout20 = _rt::alloc::Layout::from_size_align(vec20.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-      let (result20, _cleanup20) = wit_bindgen::rt::Cleanup::new(layout20);if let Some(cleanup) = _cleanup20 { cleanup.forget(); }
-      for (i, e) in vec20.into_iter().enumerate() {
-        let base = result20.add(i * (3*::core::mem::size_of::<*const u8>()));
-        {
-          use super::super::super::super::tenon::plugin::attributes::ShapeNode as V19;
-          match e {
-            V19::Boolean=> {
-              {
-                *base.add(0).cast::<u8>() = (0i32) as u8;
-              }
-            }
-            V19::Integer(e) => {
-              *base.add(0).cast::<u8>() = (1i32) as u8;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<u8>() = (e.clone() as i32) as u8;
-            },
-            V19::Single=> {
-              {
-                *base.add(0).cast::<u8>() = (2i32) as u8;
-              }
-            }
-            V19::Double=> {
-              {
-                *base.add(0).cast::<u8>() = (3i32) as u8;
-              }
-            }
-            V19::Text=> {
-              {
-                *base.add(0).cast::<u8>() = (4i32) as u8;
-              }
-            }
-            V19::Vec2=> {
-              {
-                *base.add(0).cast::<u8>() = (5i32) as u8;
-              }
-            }
-            V19::Vec3=> {
-              {
-                *base.add(0).cast::<u8>() = (6i32) as u8;
-              }
-            }
-            V19::Vec4=> {
-              {
-                *base.add(0).cast::<u8>() = (7i32) as u8;
-              }
-            }
-            V19::Quat=> {
-              {
-                *base.add(0).cast::<u8>() = (8i32) as u8;
-              }
-            }
-            V19::Color=> {
-              {
-                *base.add(0).cast::<u8>() = (9i32) as u8;
-              }
-            }
-            V19::Entity=> {
-              {
-                *base.add(0).cast::<u8>() = (10i32) as u8;
-              }
-            }
-            V19::Asset(e) => {
-              *base.add(0).cast::<u8>() = (11i32) as u8;
-              let vec16 = (e.into_bytes()).into_boxed_slice();
-              let ptr16 = vec16.as_ptr().cast::<u8>();
-              let len16 = vec16.len();
-              ::core::mem::forget(vec16);
-              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len16;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr16.cast_mut();
-            },
-            V19::Optional(e) => {
-              *base.add(0).cast::<u8>() = (12i32) as u8;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-            },
-            V19::Sequence(e) => {
-              *base.add(0).cast::<u8>() = (13i32) as u8;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-            },
-            V19::Array(e) => {
-              *base.add(0).cast::<u8>() = (14i32) as u8;
-              let (t17_0, t17_1, ) = e;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t17_0);
-              *base.add(4+1*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t17_1);
-            },
-            V19::Dictionary(e) => {
-              *base.add(0).cast::<u8>() = (15i32) as u8;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-            },
-            V19::Product(e) => {
-              *base.add(0).cast::<u8>() = (16i32) as u8;
-              let vec18 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-              let ptr18 = vec18.as_ptr().cast::<u8>();
-              let len18 = vec18.len();
-              ::core::mem::forget(vec18);
-              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len18;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr18.cast_mut();
-            },
-            V19::Defined(e) => {
-              *base.add(0).cast::<u8>() = (17i32) as u8;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-            },
-          }
-        }
-      }
-      *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len20;
-      *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result20;
-      let vec28 = default12;
-      let len28 = vec28.len();
-      let layout28 = _rt::alloc::Layout::from_size_align(vec28.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
-      let (result28, _cleanup28) = wit_bindgen::rt::Cleanup::new(layout28);if let Some(cleanup) = _cleanup28 { cleanup.forget(); }
-      for (i, e) in vec28.into_iter().enumerate() {
-        let base = result28.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-        {
-          use super::super::super::super::tenon::plugin::attributes::ValueNode as V27;
-          match e {
-            V27::Null=> {
-              {
-                *base.add(0).cast::<u8>() = (0i32) as u8;
-              }
-            }
-            V27::Boolean(e) => {
-              *base.add(0).cast::<u8>() = (1i32) as u8;
-              *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
-            },
-            V27::Signed(e) => {
-              *base.add(0).cast::<u8>() = (2i32) as u8;
-              *base.add(8).cast::<i64>() = _rt::as_i64(e);
-            },
-            V27::Unsigned(e) => {
-              *base.add(0).cast::<u8>() = (3i32) as u8;
-              *base.add(8).cast::<i64>() = _rt::as_i64(e);
-            },
-            V27::Single(e) => {
-              *base.add(0).cast::<u8>() = (4i32) as u8;
-              *base.add(8).cast::<f32>() = _rt::as_f32(e);
-            },
-            V27::Double(e) => {
-              *base.add(0).cast::<u8>() = (5i32) as u8;
-              *base.add(8).cast::<f64>() = _rt::as_f64(e);
-            },
-            V27::Text(e) => {
-              *base.add(0).cast::<u8>() = (6i32) as u8;
-              let vec21 = (e.into_bytes()).into_boxed_slice();
-              let ptr21 = vec21.as_ptr().cast::<u8>();
-              let len21 = vec21.len();
-              ::core::mem::forget(vec21);
-              *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len21;
-              *base.add(8).cast::<*mut u8>() = ptr21.cast_mut();
-            },
-            V27::Entity(e) => {
-              *base.add(0).cast::<u8>() = (7i32) as u8;
-              *base.add(8).cast::<i64>() = _rt::as_i64(e);
-            },
-            V27::Asset(e) => {
-              *base.add(0).cast::<u8>() = (8i32) as u8;
-              let vec22 = (e.into_bytes()).into_boxed_slice();
-              let ptr22 = vec22.as_ptr().cast::<u8>();
-              let len22 = vec22.len();
-              ::core::mem::forget(vec22);
-              *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len22;
-              *base.add(8).cast::<*mut u8>() = ptr22.cast_mut();
-            },
-            V27::Items(e) => {
-              *base.add(0).cast::<u8>() = (9i32) as u8;
-              let vec23 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-              let ptr23 = vec23.as_ptr().cast::<u8>();
-              let len23 = vec23.len();
-              ::core::mem::forget(vec23);
-              *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len23;
-              *base.add(8).cast::<*mut u8>() = ptr23.cast_mut();
-            },
-            V27::Entries(e) => {
-              *base.add(0).cast::<u8>() = (10i32) as u8;
-              let vec26 = e;
-              let len26 = vec26.len();
-              let layout26 = _rt::alloc::Layout::from_size_align(vec26.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-              let (result26, _cleanup26) = wit_bindgen::rt::Cleanup::new(layout26);if let Some(cleanup) = _cleanup26 { cleanup.forget(); }
-              for (i, e) in vec26.into_iter().enumerate() {
-                let base = result26.add(i * (3*::core::mem::size_of::<*const u8>()));
-                {
-                  let (t24_0, t24_1, ) = e;
-                  let vec25 = (t24_0.into_bytes()).into_boxed_slice();
-                  let ptr25 = vec25.as_ptr().cast::<u8>();
-                  let len25 = vec25.len();
-                  ::core::mem::forget(vec25);
-                  *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len25;
-                  *base.add(0).cast::<*mut u8>() = ptr25.cast_mut();
-                  *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t24_1);
-                }
-              }
-              *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len26;
-              *base.add(8).cast::<*mut u8>() = result26;
-            },
-          }
-        }
-      }
-      *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len28;
-      *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result28;
-      let super::super::super::super::tenon::plugin::attributes::Hints{ label:label29, tooltip:tooltip29, range:range29, step:step29, unit:unit29, multiline:multiline29, read_only:read_only29, hidden:hidden29, group:group29, category:category29, } = hints12;
-      let vec30 = (label29.into_bytes()).into_boxed_slice();
-      let ptr30 = vec30.as_ptr().cast::<u8>();
-      let len30 = vec30.len();
-      ::core::mem::forget(vec30);
-      *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>() = len30;
-      *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr30.cast_mut();
-      let vec31 = (tooltip29.into_bytes()).into_boxed_slice();
-      let ptr31 = vec31.as_ptr().cast::<u8>();
-      let len31 = vec31.len();
-      ::core::mem::forget(vec31);
-      *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>() = len31;
-      *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr31.cast_mut();
-      match range29 {
-        Some(e) => {
-          *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-          let super::super::super::super::tenon::plugin::attributes::Range{ min:min32, max:max32, excludes_max:excludes_max32, } = e;
-          match min32 {
-            Some(e) => {
-              *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-              *base.add(16+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
-            },
-            None => {
-              {
-                *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-              }
-            },
-          };match max32 {
-            Some(e) => {
-              *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-              *base.add(32+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
-            },
-            None => {
-              {
-                *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-              }
-            },
-          };*base.add(40+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match excludes_max32 { true => 1, false => 0 }) as u8;
-        },
-        None => {
-          {
-            *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-          }
-        },
-      };match step29 {
-        Some(e) => {
-          *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-          *base.add(56+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
-        },
-        None => {
-          {
-            *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-          }
-        },
-      };let vec33 = (unit29.into_bytes()).into_boxed_slice();
-      let ptr33 = vec33.as_ptr().cast::<u8>();
-      let len33 = vec33.len();
-      ::core::mem::forget(vec33);
-      *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>() = len33;
-      *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr33.cast_mut();
-      *base.add(64+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match multiline29 { true => 1, false => 0 }) as u8;
-      *base.add(65+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match read_only29 { true => 1, false => 0 }) as u8;
-      *base.add(66+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match hidden29 { true => 1, false => 0 }) as u8;
-      let vec34 = (group29.into_bytes()).into_boxed_slice();
-      let ptr34 = vec34.as_ptr().cast::<u8>();
-      let len34 = vec34.len();
-      ::core::mem::forget(vec34);
-      *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>() = len34;
-      *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr34.cast_mut();
-      let vec35 = (category29.into_bytes()).into_boxed_slice();
-      let ptr35 = vec35.as_ptr().cast::<u8>();
-      let len35 = vec35.len();
-      ::core::mem::forget(vec35);
-      *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>() = len35;
-      *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr35.cast_mut();
-    }
-  }
-  *ptr1.add(8+16*::core::mem::size_of::<*const u8>()).cast::<usize>() = len36;
-  *ptr1.add(8+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result36;
-  let vec61 = state2;
-  let len61 = vec61.len();
-  let layout61 = _rt::alloc::Layout::from_size_align(vec61.len() * (72+18*::core::mem::size_of::<*const u8>()), 8).unwrap();
-  let (result61, _cleanup61) = wit_bindgen::rt::Cleanup::new(layout61);if let Some(cleanup) = _cleanup61 { cleanup.forget(); }
-  for (i, e) in vec61.into_iter().enumerate() {
-    let base = result61.add(i * (72+18*::core::mem::size_of::<*const u8>()));
-    {
-      let super::super::super::super::tenon::plugin::attributes::Field{ name:name37, was:was37, shape:shape37, default:default37, hints:hints37, } = e;
-      let vec38 = (name37.into_bytes()).into_boxed_slice();
-      let ptr38 = vec38.as_ptr().cast::<u8>();
-      let len38 = vec38.len();
-      ::core::mem::forget(vec38);
-      *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len38;
-      *base.add(0).cast::<*mut u8>() = ptr38.cast_mut();
-      let vec40 = was37;
-      let len40 = vec40.len();
-      let layout40 = _rt::alloc::Layout::from_size_align(vec40.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-      let (result40, _cleanup40) = wit_bindgen::rt::Cleanup::new(layout40);if let Some(cleanup) = _cleanup40 { cleanup.forget(); }
-      for (i, e) in vec40.into_iter().enumerate() {
-        let base = result40.add(i * (2*::core::mem::size_of::<*const u8>()));
-        {
-          let vec39 = (e.into_bytes()).into_boxed_slice();
-          let ptr39 = vec39.as_ptr().cast::<u8>();
-          let len39 = vec39.len();
-          ::core::mem::forget(vec39);
-          *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len39;
-          *base.add(0).cast::<*mut u8>() = ptr39.cast_mut();
-        }
-      }
-      *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len40;
-      *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result40;
-      let vec45 = shape37;
-      let len45 = vec45.len();
-      let layout45 = _rt::alloc::Layout::from_size_align(vec45.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-      let (result45, _cleanup45) = wit_bindgen::rt::Cleanup::new(layout45);if let Some(cleanup) = _cleanup45 { cleanup.forget(); }
-      for (i, e) in vec45.into_iter().enumerate() {
-        let base = result45.add(i * (3*::core::mem::size_of::<*const u8>()));
-        {
-          use super::super::super::super::tenon::plugin::attributes::ShapeNode as V44;
-          match e {
-            V44::Boolean=> {
-              {
-                *base.add(0).cast::<u8>() = (0i32) as u8;
-              }
-            }
-            V44::Integer(e) => {
-              *base.add(0).cast::<u8>() = (1i32) as u8;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<u8>() = (e.clone() as i32) as u8;
-            },
-            V44::Single=> {
-              {
-                *base.add(0).cast::<u8>() = (2i32) as u8;
-              }
-            }
-            V44::Double=> {
-              {
-                *base.add(0).cast::<u8>() = (3i32) as u8;
-              }
-            }
-            V44::Text=> {
-              {
-                *base.add(0).cast::<u8>() = (4i32) as u8;
-              }
-            }
-            V44::Vec2=> {
-              {
-                *base.add(0).cast::<u8>() = (5i32) as u8;
-              }
-            }
-            V44::Vec3=> {
-              {
-                *base.add(0).cast::<u8>() = (6i32) as u8;
-              }
-            }
-            V44::Vec4=> {
-              {
-                *base.add(0).cast::<u8>() = (7i32) as u8;
-              }
-            }
-            V44::Quat=> {
-              {
-                *base.add(0).cast::<u8>() = (8i32) as u8;
-              }
-            }
-            V44::Color=> {
-              {
-                *base.add(0).cast::<u8>() = (9i32) as u8;
-              }
-            }
-            V44::Entity=> {
-              {
-                *base.add(0).cast::<u8>() = (10i32) as u8;
-              }
-            }
-            V44::Asset(e) => {
-              *base.add(0).cast::<u8>() = (11i32) as u8;
-              let vec41 = (e.into_bytes()).into_boxed_slice();
-              let ptr41 = vec41.as_ptr().cast::<u8>();
-              let len41 = vec41.len();
-              ::core::mem::forget(vec41);
-              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len41;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr41.cast_mut();
-            },
-            V44::Optional(e) => {
-              *base.add(0).cast::<u8>() = (12i32) as u8;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-            },
-            V44::Sequence(e) => {
-              *base.add(0).cast::<u8>() = (13i32) as u8;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-            },
-            V44::Array(e) => {
-              *base.add(0).cast::<u8>() = (14i32) as u8;
-              let (t42_0, t42_1, ) = e;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t42_0);
-              *base.add(4+1*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t42_1);
-            },
-            V44::Dictionary(e) => {
-              *base.add(0).cast::<u8>() = (15i32) as u8;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-            },
-            V44::Product(e) => {
-              *base.add(0).cast::<u8>() = (16i32) as u8;
-              let vec43 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-              let ptr43 = vec43.as_ptr().cast::<u8>();
-              let len43 = vec43.len();
-              ::core::mem::forget(vec43);
-              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len43;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr43.cast_mut();
-            },
-            V44::Defined(e) => {
-              *base.add(0).cast::<u8>() = (17i32) as u8;
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-            },
-          }
-        }
-      }
-      *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len45;
-      *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result45;
-      let vec53 = default37;
-      let len53 = vec53.len();
-      let layout53 = _rt::alloc::Layout::from_size_align(vec53.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
-      let (result53, _cleanup53) = wit_bindgen::rt::Cleanup::new(layout53);if let Some(cleanup) = _cleanup53 { cleanup.forget(); }
-      for (i, e) in vec53.into_iter().enumerate() {
-        let base = result53.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-        {
-          use super::super::super::super::tenon::plugin::attributes::ValueNode as V52;
-          match e {
-            V52::Null=> {
-              {
-                *base.add(0).cast::<u8>() = (0i32) as u8;
-              }
-            }
-            V52::Boolean(e) => {
-              *base.add(0).cast::<u8>() = (1i32) as u8;
-              *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
-            },
-            V52::Signed(e) => {
-              *base.add(0).cast::<u8>() = (2i32) as u8;
-              *base.add(8).cast::<i64>() = _rt::as_i64(e);
-            },
-            V52::Unsigned(e) => {
-              *base.add(0).cast::<u8>() = (3i32) as u8;
-              *base.add(8).cast::<i64>() = _rt::as_i64(e);
-            },
-            V52::Single(e) => {
-              *base.add(0).cast::<u8>() = (4i32) as u8;
-              *base.add(8).cast::<f32>() = _rt::as_f32(e);
-            },
-            V52::Double(e) => {
-              *base.add(0).cast::<u8>() = (5i32) as u8;
-              *base.add(8).cast::<f64>() = _rt::as_f64(e);
-            },
-            V52::Text(e) => {
-              *base.add(0).cast::<u8>() = (6i32) as u8;
-              let vec46 = (e.into_bytes()).into_boxed_slice();
-              let ptr46 = vec46.as_ptr().cast::<u8>();
-              let len46 = vec46.len();
-              ::core::mem::forget(vec46);
-              *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len46;
-              *base.add(8).cast::<*mut u8>() = ptr46.cast_mut();
-            },
-            V52::Entity(e) => {
-              *base.add(0).cast::<u8>() = (7i32) as u8;
-              *base.add(8).cast::<i64>() = _rt::as_i64(e);
-            },
-            V52::Asset(e) => {
-              *base.add(0).cast::<u8>() = (8i32) as u8;
-              let vec47 = (e.into_bytes()).into_boxed_slice();
-              let ptr47 = vec47.as_ptr().cast::<u8>();
-              let len47 = vec47.len();
-              ::core::mem::forget(vec47);
-              *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len47;
-              *base.add(8).cast::<*mut u8>() = ptr47.cast_mut();
-            },
-            V52::Items(e) => {
-              *base.add(0).cast::<u8>() = (9i32) as u8;
-              let vec48 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-              let ptr48 = vec48.as_ptr().cast::<u8>();
-              let len48 = vec48.len();
-              ::core::mem::forget(vec48);
-              *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len48;
-              *base.add(8).cast::<*mut u8>() = ptr48.cast_mut();
-            },
-            V52::Entries(e) => {
-              *base.add(0).cast::<u8>() = (10i32) as u8;
-              let vec51 = e;
-              let len51 = vec51.len();
-              let layout51 = _rt::alloc::Layout::from_size_align(vec51.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-              let (result51, _cleanup51) = wit_bindgen::rt::Cleanup::new(layout51);if let Some(cleanup) = _cleanup51 { cleanup.forget(); }
-              for (i, e) in vec51.into_iter().enumerate() {
-                let base = result51.add(i * (3*::core::mem::size_of::<*const u8>()));
-                {
-                  let (t49_0, t49_1, ) = e;
-                  let vec50 = (t49_0.into_bytes()).into_boxed_slice();
-                  let ptr50 = vec50.as_ptr().cast::<u8>();
-                  let len50 = vec50.len();
-                  ::core::mem::forget(vec50);
-                  *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len50;
-                  *base.add(0).cast::<*mut u8>() = ptr50.cast_mut();
-                  *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t49_1);
-                }
-              }
-              *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len51;
-              *base.add(8).cast::<*mut u8>() = result51;
-            },
-          }
-        }
-      }
-      *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len53;
-      *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result53;
-      let super::super::super::super::tenon::plugin::attributes::Hints{ label:label54, tooltip:tooltip54, range:range54, step:step54, unit:unit54, multiline:multiline54, read_only:read_only54, hidden:hidden54, group:group54, category:category54, } = hints37;
-      let vec55 = (label54.into_bytes()).into_boxed_slice();
-      let ptr55 = vec55.as_ptr().cast::<u8>();
-      let len55 = vec55.len();
-      ::core::mem::forget(vec55);
-      *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>() = len55;
-      *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr55.cast_mut();
-      let vec56 = (tooltip54.into_bytes()).into_boxed_slice();
-      let ptr56 = vec56.as_ptr().cast::<u8>();
-      let len56 = vec56.len();
-      ::core::mem::forget(vec56);
-      *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>() = len56;
-      *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr56.cast_mut();
-      match range54 {
-        Some(e) => {
-          *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-          let super::super::super::super::tenon::plugin::attributes::Range{ min:min57, max:max57, excludes_max:excludes_max57, } = e;
-          match min57 {
-            Some(e) => {
-              *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-              *base.add(16+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
-            },
-            None => {
-              {
-                *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-              }
-            },
-          };match max57 {
-            Some(e) => {
-              *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-              *base.add(32+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
-            },
-            None => {
-              {
-                *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-              }
-            },
-          };*base.add(40+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match excludes_max57 { true => 1, false => 0 }) as u8;
-        },
-        None => {
-          {
-            *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-          }
-        },
-      };match step54 {
-        Some(e) => {
-          *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-          *base.add(56+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
-        },
-        None => {
-          {
-            *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-          }
-        },
-      };let vec58 = (unit54.into_bytes()).into_boxed_slice();
-      let ptr58 = vec58.as_ptr().cast::<u8>();
-      let len58 = vec58.len();
-      ::core::mem::forget(vec58);
-      *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>() = len58;
-      *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr58.cast_mut();
-      *base.add(64+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match multiline54 { true => 1, false => 0 }) as u8;
-      *base.add(65+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match read_only54 { true => 1, false => 0 }) as u8;
-      *base.add(66+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match hidden54 { true => 1, false => 0 }) as u8;
-      let vec59 = (group54.into_bytes()).into_boxed_slice();
-      let ptr59 = vec59.as_ptr().cast::<u8>();
-      let len59 = vec59.len();
-      ::core::mem::forget(vec59);
-      *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>() = len59;
-      *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr59.cast_mut();
-      let vec60 = (category54.into_bytes()).into_boxed_slice();
-      let ptr60 = vec60.as_ptr().cast::<u8>();
-      let len60 = vec60.len();
-      ::core::mem::forget(vec60);
-      *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>() = len60;
-      *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr60.cast_mut();
-    }
-  }
-  *ptr1.add(8+18*::core::mem::size_of::<*const u8>()).cast::<usize>() = len61;
-  *ptr1.add(8+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result61;
-  let vec65 = uncarried2;
-  let len65 = vec65.len();
-  let layout65 = _rt::alloc::Layout::from_size_align(vec65.len() * (4*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-  let (result65, _cleanup65) = wit_bindgen::rt::Cleanup::new(layout65);if let Some(cleanup) = _cleanup65 { cleanup.forget(); }
-  for (i, e) in vec65.into_iter().enumerate() {
-    let base = result65.add(i * (4*::core::mem::size_of::<*const u8>()));
-    {
-      let super::super::super::super::tenon::plugin::types::Uncarried{ name:name62, type_name:type_name62, } = e;
-      let vec63 = (name62.into_bytes()).into_boxed_slice();
-      let ptr63 = vec63.as_ptr().cast::<u8>();
-      let len63 = vec63.len();
-      ::core::mem::forget(vec63);
-      *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len63;
-      *base.add(0).cast::<*mut u8>() = ptr63.cast_mut();
-      let vec64 = (type_name62.into_bytes()).into_boxed_slice();
-      let ptr64 = vec64.as_ptr().cast::<u8>();
-      let len64 = vec64.len();
-      ::core::mem::forget(vec64);
-      *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len64;
-      *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr64.cast_mut();
-    }
-  }
-  *ptr1.add(8+20*::core::mem::size_of::<*const u8>()).cast::<usize>() = len65;
-  *ptr1.add(8+19*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result65;
-  let vec114 = definitions2;
-  let len114 = vec114.len();
-  let layout114 = _rt::alloc::Layout::from_size_align(vec114.len() * (7*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-  let (result114, _cleanup114) = wit_bindgen::rt::Cleanup::new(layout114);if let Some(cleanup) = _cleanup114 { cleanup.forget(); }
-  for (i, e) in vec114.into_iter().enumerate() {
-    let base = result114.add(i * (7*::core::mem::size_of::<*const u8>()));
-    {
-      let super::super::super::super::tenon::plugin::attributes::Definition{ name:name66, body:body66, } = e;
-      let vec67 = (name66.into_bytes()).into_boxed_slice();
-      let ptr67 = vec67.as_ptr().cast::<u8>();
-      let len67 = vec67.len();
-      ::core::mem::forget(vec67);
-      *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len67;
-      *base.add(0).cast::<*mut u8>() = ptr67.cast_mut();
-      use super::super::super::super::tenon::plugin::attributes::Body as V113;
-      match body66 {
-        V113::Structure(e) => {
-          *base.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-          let vec92 = e;
-          let len92 = vec92.len();
-          let layout92 = _rt::alloc::Layout::from_size_align(vec92.len() * (72+18*::core::mem::size_of::<*const u8>()), 8).unwrap();
-          let (result92, _cleanup92) = wit_bindgen::rt::Cleanup::new(layout92);if let Some(cleanup) = _cleanup92 { cleanup.forget(); }
-          for (i, e) in vec92.into_iter().enumerate() {
-            let base = result92.add(i * (72+18*::core::mem::size_of::<*const u8>()));
-            {
-              let super::super::super::super::tenon::plugin::attributes::Field{ name:name68, was:was68, shape:shape68, default:default68, hints:hints68, } = e;
-              let vec69 = (name68.into_bytes()).into_boxed_slice();
-              let ptr69 = vec69.as_ptr().cast::<u8>();
-              let len69 = vec69.len();
-              ::core::mem::forget(vec69);
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len69;
-              *base.add(0).cast::<*mut u8>() = ptr69.cast_mut();
-              let vec71 = was68;
-              let len71 = vec71.len();
-              let layout71 = _rt::alloc::Layout::from_size_align(vec71.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-              let (result71, _cleanup71) = wit_bindgen::rt::Cleanup::new(layout71);if let Some(cleanup) = _cleanup71 { cleanup.forget(); }
-              for (i, e) in vec71.into_iter().enumerate() {
-                let base = result71.add(i * (2*::core::mem::size_of::<*const u8>()));
-                {
-                  let vec70 = (e.into_bytes()).into_boxed_slice();
-                  let ptr70 = vec70.as_ptr().cast::<u8>();
-                  let len70 = vec70.len();
-                  ::core::mem::forget(vec70);
-                  *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len70;
-                  *base.add(0).cast::<*mut u8>() = ptr70.cast_mut();
-                }
-              }
-              *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len71;
-              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result71;
-              let vec76 = shape68;
-              let len76 = vec76.len();
-              let layout76 = _rt::alloc::Layout::from_size_align(vec76.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-              let (result76, _cleanup76) = wit_bindgen::rt::Cleanup::new(layout76);if let Some(cleanup) = _cleanup76 { cleanup.forget(); }
-              for (i, e) in vec76.into_iter().enumerate() {
-                let base = result76.add(i * (3*::core::mem::size_of::<*const u8>()));
-                {
-                  use super::super::super::super::tenon::plugin::attributes::ShapeNode as V75;
-                  match e {
-                    V75::Boolean=> {
-                      {
-                        *base.add(0).cast::<u8>() = (0i32) as u8;
-                      }
-                    }
-                    V75::Integer(e) => {
-                      *base.add(0).cast::<u8>() = (1i32) as u8;
-                      *base.add(::core::mem::size_of::<*const u8>()).cast::<u8>() = (e.clone() as i32) as u8;
-                    },
-                    V75::Single=> {
-                      {
-                        *base.add(0).cast::<u8>() = (2i32) as u8;
-                      }
-                    }
-                    V75::Double=> {
-                      {
-                        *base.add(0).cast::<u8>() = (3i32) as u8;
-                      }
-                    }
-                    V75::Text=> {
-                      {
-                        *base.add(0).cast::<u8>() = (4i32) as u8;
-                      }
-                    }
-                    V75::Vec2=> {
-                      {
-                        *base.add(0).cast::<u8>() = (5i32) as u8;
-                      }
-                    }
-                    V75::Vec3=> {
-                      {
-                        *base.add(0).cast::<u8>() = (6i32) as u8;
-                      }
-                    }
-                    V75::Vec4=> {
-                      {
-                        *base.add(0).cast::<u8>() = (7i32) as u8;
-                      }
-                    }
-                    V75::Quat=> {
-                      {
-                        *base.add(0).cast::<u8>() = (8i32) as u8;
-                      }
-                    }
-                    V75::Color=> {
-                      {
-                        *base.add(0).cast::<u8>() = (9i32) as u8;
-                      }
-                    }
-                    V75::Entity=> {
-                      {
-                        *base.add(0).cast::<u8>() = (10i32) as u8;
-                      }
-                    }
-                    V75::Asset(e) => {
-                      *base.add(0).cast::<u8>() = (11i32) as u8;
-                      let vec72 = (e.into_bytes()).into_boxed_slice();
-                      let ptr72 = vec72.as_ptr().cast::<u8>();
-                      let len72 = vec72.len();
-                      ::core::mem::forget(vec72);
-                      *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len72;
-                      *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr72.cast_mut();
-                    },
-                    V75::Optional(e) => {
-                      *base.add(0).cast::<u8>() = (12i32) as u8;
-                      *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-                    },
-                    V75::Sequence(e) => {
-                      *base.add(0).cast::<u8>() = (13i32) as u8;
-                      *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-                    },
-                    V75::Array(e) => {
-                      *base.add(0).cast::<u8>() = (14i32) as u8;
-                      let (t73_0, t73_1, ) = e;
-                      *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t73_0);
-                      *base.add(4+1*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t73_1);
-                    },
-                    V75::Dictionary(e) => {
-                      *base.add(0).cast::<u8>() = (15i32) as u8;
-                      *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-                    },
-                    V75::Product(e) => {
-                      *base.add(0).cast::<u8>() = (16i32) as u8;
-                      let vec74 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-                      let ptr74 = vec74.as_ptr().cast::<u8>();
-                      let len74 = vec74.len();
-                      ::core::mem::forget(vec74);
-                      *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len74;
-                      *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr74.cast_mut();
-                    },
-                    V75::Defined(e) => {
-                      *base.add(0).cast::<u8>() = (17i32) as u8;
-                      *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-                    },
-                  }
-                }
-              }
-              *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len76;
-              *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result76;
-              let vec84 = default68;
-              let len84 = vec84.len();
-              let layout84 = _rt::alloc::Layout::from_size_align(vec84.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
-              let (result84, _cleanup84) = wit_bindgen::rt::Cleanup::new(layout84);if let Some(cleanup) = _cleanup84 { cleanup.forget(); }
-              for (i, e) in vec84.into_iter().enumerate() {
-                let base = result84.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-                {
-                  use super::super::super::super::tenon::plugin::attributes::ValueNode as V83;
-                  match e {
-                    V83::Null=> {
-                      {
-                        *base.add(0).cast::<u8>() = (0i32) as u8;
-                      }
-                    }
-                    V83::Boolean(e) => {
-                      *base.add(0).cast::<u8>() = (1i32) as u8;
-                      *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
-                    },
-                    V83::Signed(e) => {
-                      *base.add(0).cast::<u8>() = (2i32) as u8;
-                      *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                    },
-                    V83::Unsigned(e) => {
-                      *base.add(0).cast::<u8>() = (3i32) as u8;
-                      *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                    },
-                    V83::Single(e) => {
-                      *base.add(0).cast::<u8>() = (4i32) as u8;
-                      *base.add(8).cast::<f32>() = _rt::as_f32(e);
-                    },
-                    V83::Double(e) => {
-                      *base.add(0).cast::<u8>() = (5i32) as u8;
-                      *base.add(8).cast::<f64>() = _rt::as_f64(e);
-                    },
-                    V83::Text(e) => {
-                      *base.add(0).cast::<u8>() = (6i32) as u8;
-                      let vec77 = (e.into_bytes()).into_boxed_slice();
-                      let ptr77 = vec77.as_ptr().cast::<u8>();
-                      let len77 = vec77.len();
-                      ::core::mem::forget(vec77);
-                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len77;
-                      *base.add(8).cast::<*mut u8>() = ptr77.cast_mut();
-                    },
-                    V83::Entity(e) => {
-                      *base.add(0).cast::<u8>() = (7i32) as u8;
-                      *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                    },
-                    V83::Asset(e) => {
-                      *base.add(0).cast::<u8>() = (8i32) as u8;
-                      let vec78 = (e.into_bytes()).into_boxed_slice();
-                      let ptr78 = vec78.as_ptr().cast::<u8>();
-                      let len78 = vec78.len();
-                      ::core::mem::forget(vec78);
-                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len78;
-                      *base.add(8).cast::<*mut u8>() = ptr78.cast_mut();
-                    },
-                    V83::Items(e) => {
-                      *base.add(0).cast::<u8>() = (9i32) as u8;
-                      let vec79 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-                      let ptr79 = vec79.as_ptr().cast::<u8>();
-                      let len79 = vec79.len();
-                      ::core::mem::forget(vec79);
-                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len79;
-                      *base.add(8).cast::<*mut u8>() = ptr79.cast_mut();
-                    },
-                    V83::Entries(e) => {
-                      *base.add(0).cast::<u8>() = (10i32) as u8;
-                      let vec82 = e;
-                      let len82 = vec82.len();
-                      let layout82 = _rt::alloc::Layout::from_size_align(vec82.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-                      let (result82, _cleanup82) = wit_bindgen::rt::Cleanup::new(layout82);if let Some(cleanup) = _cleanup82 { cleanup.forget(); }
-                      for (i, e) in vec82.into_iter().enumerate() {
-                        let base = result82.add(i * (3*::core::mem::size_of::<*const u8>()));
-                        {
-                          let (t80_0, t80_1, ) = e;
-                          let vec81 = (t80_0.into_bytes()).into_boxed_slice();
-                          let ptr81 = vec81.as_ptr().cast::<u8>();
-                          let len81 = vec81.len();
-                          ::core::mem::forget(vec81);
-                          *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len81;
-                          *base.add(0).cast::<*mut u8>() = ptr81.cast_mut();
-                          *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t80_1);
-                        }
-                      }
-                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len82;
-                      *base.add(8).cast::<*mut u8>() = result82;
-                    },
-                  }
-                }
-              }
-              *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len84;
-              *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result84;
-              let super::super::super::super::tenon::plugin::attributes::Hints{ label:label85, tooltip:tooltip85, range:range85, step:step85, unit:unit85, multiline:multiline85, read_only:read_only85, hidden:hidden85, group:group85, category:category85, } = hints68;
-              let vec86 = (label85.into_bytes()).into_boxed_slice();
-              let ptr86 = vec86.as_ptr().cast::<u8>();
-              let len86 = vec86.len();
-              ::core::mem::forget(vec86);
-              *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>() = len86;
-              *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr86.cast_mut();
-              let vec87 = (tooltip85.into_bytes()).into_boxed_slice();
-              let ptr87 = vec87.as_ptr().cast::<u8>();
-              let len87 = vec87.len();
-              ::core::mem::forget(vec87);
-              *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>() = len87;
-              *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr87.cast_mut();
-              match range85 {
-                Some(e) => {
-                  *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-                  let super::super::super::super::tenon::plugin::attributes::Range{ min:min88, max:max88, excludes_max:excludes_max88, } = e;
-                  match min88 {
-                    Some(e) => {
-                      *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-                      *base.add(16+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
-                    },
-                    None => {
-                      {
-                        *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-                      }
-                    },
-                  };match max88 {
-                    Some(e) => {
-                      *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-                      *base.add(32+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
-                    },
-                    None => {
-                      {
-                        *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-                      }
-                    },
-                  };*base.add(40+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match excludes_max88 { true => 1, false => 0 }) as u8;
-                },
-                None => {
-                  {
-                    *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-                  }
-                },
-              };match step85 {
-                Some(e) => {
-                  *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-                  *base.add(56+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
-                },
-                None => {
-                  {
-                    *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-                  }
-                },
-              };let vec89 = (unit85.into_bytes()).into_boxed_slice();
-              let ptr89 = vec89.as_ptr().cast::<u8>();
-              let len89 = vec89.len();
-              ::core::mem::forget(vec89);
-              *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>() = len89;
-              *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr89.cast_mut();
-              *base.add(64+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match multiline85 { true => 1, false => 0 }) as u8;
-              *base.add(65+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match read_only85 { true => 1, false => 0 }) as u8;
-              *base.add(66+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match hidden85 { true => 1, false => 0 }) as u8;
-              let vec90 = (group85.into_bytes()).into_boxed_slice();
-              let ptr90 = vec90.as_ptr().cast::<u8>();
-              let len90 = vec90.len();
-              ::core::mem::forget(vec90);
-              *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>() = len90;
-              *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr90.cast_mut();
-              let vec91 = (category85.into_bytes()).into_boxed_slice();
-              let ptr91 = vec91.as_ptr().cast::<u8>();
-              let len91 = vec91.len();
-              ::core::mem::forget(vec91);
-              *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>() = len91;
-              *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr91.cast_mut();
-            }
-          }
-          *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>() = len92;
-          *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result92;
-        },
-        V113::Enumeration(e) => {
-          *base.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-          let super::super::super::super::tenon::plugin::attributes::Enumeration{ variants:variants93, default:default93, } = e;
-          let vec104 = variants93;
-          let len104 = vec104.len();
-          let layout104 = _rt::alloc::Layout::from_size_align(vec104.len() * (9*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-          let (result104, _cleanup104) = wit_bindgen::rt::Cleanup::new(layout104);if let Some(cleanup) = _cleanup104 { cleanup.forget(); }
-          for (i, e) in vec104.into_iter().enumerate() {
-            let base = result104.add(i * (9*::core::mem::size_of::<*const u8>()));
-            {
-              let super::super::super::super::tenon::plugin::attributes::EnumVariant{ name:name94, label:label94, was:was94, data:data94, } = e;
-              let vec95 = (name94.into_bytes()).into_boxed_slice();
-              let ptr95 = vec95.as_ptr().cast::<u8>();
-              let len95 = vec95.len();
-              ::core::mem::forget(vec95);
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len95;
-              *base.add(0).cast::<*mut u8>() = ptr95.cast_mut();
-              let vec96 = (label94.into_bytes()).into_boxed_slice();
-              let ptr96 = vec96.as_ptr().cast::<u8>();
-              let len96 = vec96.len();
-              ::core::mem::forget(vec96);
-              *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len96;
-              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr96.cast_mut();
-              let vec98 = was94;
-              let len98 = vec98.len();
-              let layout98 = _rt::alloc::Layout::from_size_align(vec98.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-              let (result98, _cleanup98) = wit_bindgen::rt::Cleanup::new(layout98);if let Some(cleanup) = _cleanup98 { cleanup.forget(); }
-              for (i, e) in vec98.into_iter().enumerate() {
-                let base = result98.add(i * (2*::core::mem::size_of::<*const u8>()));
-                {
-                  let vec97 = (e.into_bytes()).into_boxed_slice();
-                  let ptr97 = vec97.as_ptr().cast::<u8>();
-                  let len97 = vec97.len();
-                  ::core::mem::forget(vec97);
-                  *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len97;
-                  *base.add(0).cast::<*mut u8>() = ptr97.cast_mut();
-                }
-              }
-              *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len98;
-              *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result98;
-              match data94 {
-                Some(e) => {
-                  *base.add(6*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-                  let vec103 = e;
-                  let len103 = vec103.len();
-                  let layout103 = _rt::alloc::Layout::from_size_align(vec103.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-                  let (result103, _cleanup103) = wit_bindgen::rt::Cleanup::new(layout103);if let Some(cleanup) = _cleanup103 { cleanup.forget(); }
-                  for (i, e) in vec103.into_iter().enumerate() {
-                    let base = result103.add(i * (3*::core::mem::size_of::<*const u8>()));
-                    {
-                      use super::super::super::super::tenon::plugin::attributes::ShapeNode as V102;
-                      match e {
-                        V102::Boolean=> {
-                          {
-                            *base.add(0).cast::<u8>() = (0i32) as u8;
-                          }
-                        }
-                        V102::Integer(e) => {
-                          *base.add(0).cast::<u8>() = (1i32) as u8;
-                          *base.add(::core::mem::size_of::<*const u8>()).cast::<u8>() = (e.clone() as i32) as u8;
-                        },
-                        V102::Single=> {
-                          {
-                            *base.add(0).cast::<u8>() = (2i32) as u8;
-                          }
-                        }
-                        V102::Double=> {
-                          {
-                            *base.add(0).cast::<u8>() = (3i32) as u8;
-                          }
-                        }
-                        V102::Text=> {
-                          {
-                            *base.add(0).cast::<u8>() = (4i32) as u8;
-                          }
-                        }
-                        V102::Vec2=> {
-                          {
-                            *base.add(0).cast::<u8>() = (5i32) as u8;
-                          }
-                        }
-                        V102::Vec3=> {
-                          {
-                            *base.add(0).cast::<u8>() = (6i32) as u8;
-                          }
-                        }
-                        V102::Vec4=> {
-                          {
-                            *base.add(0).cast::<u8>() = (7i32) as u8;
-                          }
-                        }
-                        V102::Quat=> {
-                          {
-                            *base.add(0).cast::<u8>() = (8i32) as u8;
-                          }
-                        }
-                        V102::Color=> {
-                          {
-                            *base.add(0).cast::<u8>() = (9i32) as u8;
-                          }
-                        }
-                        V102::Entity=> {
-                          {
-                            *base.add(0).cast::<u8>() = (10i32) as u8;
-                          }
-                        }
-                        V102::Asset(e) => {
-                          *base.add(0).cast::<u8>() = (11i32) as u8;
-                          let vec99 = (e.into_bytes()).into_boxed_slice();
-                          let ptr99 = vec99.as_ptr().cast::<u8>();
-                          let len99 = vec99.len();
-                          ::core::mem::forget(vec99);
-                          *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len99;
-                          *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr99.cast_mut();
-                        },
-                        V102::Optional(e) => {
-                          *base.add(0).cast::<u8>() = (12i32) as u8;
-                          *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-                        },
-                        V102::Sequence(e) => {
-                          *base.add(0).cast::<u8>() = (13i32) as u8;
-                          *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-                        },
-                        V102::Array(e) => {
-                          *base.add(0).cast::<u8>() = (14i32) as u8;
-                          let (t100_0, t100_1, ) = e;
-                          *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t100_0);
-                          *base.add(4+1*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t100_1);
-                        },
-                        V102::Dictionary(e) => {
-                          *base.add(0).cast::<u8>() = (15i32) as u8;
-                          *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-                        },
-                        V102::Product(e) => {
-                          *base.add(0).cast::<u8>() = (16i32) as u8;
-                          let vec101 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-                          let ptr101 = vec101.as_ptr().cast::<u8>();
-                          let len101 = vec101.len();
-                          ::core::mem::forget(vec101);
-                          *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len101;
-                          *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr101.cast_mut();
-                        },
-                        V102::Defined(e) => {
-                          *base.add(0).cast::<u8>() = (17i32) as u8;
-                          *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-                        },
-                      }
-                    }
-                  }
-                  *base.add(8*::core::mem::size_of::<*const u8>()).cast::<usize>() = len103;
-                  *base.add(7*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result103;
-                },
-                None => {
-                  {
-                    *base.add(6*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-                  }
-                },
-              };}
-            }
-            *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>() = len104;
-            *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result104;
-            let vec112 = default93;
-            let len112 = vec112.len();
-            let layout112 = _rt::alloc::Layout::from_size_align(vec112.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
-            let (result112, _cleanup112) = wit_bindgen::rt::Cleanup::new(layout112);if let Some(cleanup) = _cleanup112 { cleanup.forget(); }
-            for (i, e) in vec112.into_iter().enumerate() {
-              let base = result112.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-              {
-                use super::super::super::super::tenon::plugin::attributes::ValueNode as V111;
-                match e {
-                  V111::Null=> {
-                    {
-                      *base.add(0).cast::<u8>() = (0i32) as u8;
-                    }
-                  }
-                  V111::Boolean(e) => {
-                    *base.add(0).cast::<u8>() = (1i32) as u8;
-                    *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
-                  },
-                  V111::Signed(e) => {
-                    *base.add(0).cast::<u8>() = (2i32) as u8;
-                    *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                  },
-                  V111::Unsigned(e) => {
-                    *base.add(0).cast::<u8>() = (3i32) as u8;
-                    *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                  },
-                  V111::Single(e) => {
-                    *base.add(0).cast::<u8>() = (4i32) as u8;
-                    *base.add(8).cast::<f32>() = _rt::as_f32(e);
-                  },
-                  V111::Double(e) => {
-                    *base.add(0).cast::<u8>() = (5i32) as u8;
-                    *base.add(8).cast::<f64>() = _rt::as_f64(e);
-                  },
-                  V111::Text(e) => {
-                    *base.add(0).cast::<u8>() = (6i32) as u8;
-                    let vec105 = (e.into_bytes()).into_boxed_slice();
-                    let ptr105 = vec105.as_ptr().cast::<u8>();
-                    let len105 = vec105.len();
-                    ::core::mem::forget(vec105);
-                    *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len105;
-                    *base.add(8).cast::<*mut u8>() = ptr105.cast_mut();
-                  },
-                  V111::Entity(e) => {
-                    *base.add(0).cast::<u8>() = (7i32) as u8;
-                    *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                  },
-                  V111::Asset(e) => {
-                    *base.add(0).cast::<u8>() = (8i32) as u8;
-                    let vec106 = (e.into_bytes()).into_boxed_slice();
-                    let ptr106 = vec106.as_ptr().cast::<u8>();
-                    let len106 = vec106.len();
-                    ::core::mem::forget(vec106);
-                    *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len106;
-                    *base.add(8).cast::<*mut u8>() = ptr106.cast_mut();
-                  },
-                  V111::Items(e) => {
-                    *base.add(0).cast::<u8>() = (9i32) as u8;
-                    let vec107 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-                    let ptr107 = vec107.as_ptr().cast::<u8>();
-                    let len107 = vec107.len();
-                    ::core::mem::forget(vec107);
-                    *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len107;
-                    *base.add(8).cast::<*mut u8>() = ptr107.cast_mut();
-                  },
-                  V111::Entries(e) => {
-                    *base.add(0).cast::<u8>() = (10i32) as u8;
-                    let vec110 = e;
-                    let len110 = vec110.len();
-                    let layout110 = _rt::alloc::Layout::from_size_align(vec110.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-                    let (result110, _cleanup110) = wit_bindgen::rt::Cleanup::new(layout110);if let Some(cleanup) = _cleanup110 { cleanup.forget(); }
-                    for (i, e) in vec110.into_iter().enumerate() {
-                      let base = result110.add(i * (3*::core::mem::size_of::<*const u8>()));
-                      {
-                        let (t108_0, t108_1, ) = e;
-                        let vec109 = (t108_0.into_bytes()).into_boxed_slice();
-                        let ptr109 = vec109.as_ptr().cast::<u8>();
-                        let len109 = vec109.len();
-                        ::core::mem::forget(vec109);
-                        *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len109;
-                        *base.add(0).cast::<*mut u8>() = ptr109.cast_mut();
-                        *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t108_1);
-                      }
-                    }
-                    *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len110;
-                    *base.add(8).cast::<*mut u8>() = result110;
-                  },
-                }
-              }
-            }
-            *base.add(6*::core::mem::size_of::<*const u8>()).cast::<usize>() = len112;
-            *base.add(5*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result112;
-          },
-        }
-      }
-    }
-    *ptr1.add(8+22*::core::mem::size_of::<*const u8>()).cast::<usize>() = len114;
-    *ptr1.add(8+21*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result114;
-    let vec121 = actions2;
-    let len121 = vec121.len();
-    let layout121 = _rt::alloc::Layout::from_size_align(vec121.len() * (8*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-    let (result121, _cleanup121) = wit_bindgen::rt::Cleanup::new(layout121);if let Some(cleanup) = _cleanup121 { cleanup.forget(); }
-    for (i, e) in vec121.into_iter().enumerate() {
-      let base = result121.add(i * (8*::core::mem::size_of::<*const u8>()));
-      {
-        let super::super::super::super::tenon::plugin::actions::Action{ name:name115, was:was115, label:label115, tooltip:tooltip115, } = e;
-        let vec116 = (name115.into_bytes()).into_boxed_slice();
-        let ptr116 = vec116.as_ptr().cast::<u8>();
-        let len116 = vec116.len();
-        ::core::mem::forget(vec116);
-        *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len116;
-        *base.add(0).cast::<*mut u8>() = ptr116.cast_mut();
-        let vec118 = was115;
-        let len118 = vec118.len();
-        let layout118 = _rt::alloc::Layout::from_size_align(vec118.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-        let (result118, _cleanup118) = wit_bindgen::rt::Cleanup::new(layout118);if let Some(cleanup) = _cleanup118 { cleanup.forget(); }
-        for (i, e) in vec118.into_iter().enumerate() {
-          let base = result118.add(i * (2*::core::mem::size_of::<*const u8>()));
-          {
-            let vec117 = (e.into_bytes()).into_boxed_slice();
-            let ptr117 = vec117.as_ptr().cast::<u8>();
-            let len117 = vec117.len();
-            ::core::mem::forget(vec117);
-            *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len117;
-            *base.add(0).cast::<*mut u8>() = ptr117.cast_mut();
-          }
-        }
-        *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len118;
-        *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result118;
-        let vec119 = (label115.into_bytes()).into_boxed_slice();
-        let ptr119 = vec119.as_ptr().cast::<u8>();
-        let len119 = vec119.len();
-        ::core::mem::forget(vec119);
-        *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len119;
-        *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr119.cast_mut();
-        let vec120 = (tooltip115.into_bytes()).into_boxed_slice();
-        let ptr120 = vec120.as_ptr().cast::<u8>();
-        let len120 = vec120.len();
-        ::core::mem::forget(vec120);
-        *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len120;
-        *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr120.cast_mut();
-      }
-    }
-    *ptr1.add(8+24*::core::mem::size_of::<*const u8>()).cast::<usize>() = len121;
-    *ptr1.add(8+23*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result121;
-    let vec127 = menu_items2;
-    let len127 = vec127.len();
-    let layout127 = _rt::alloc::Layout::from_size_align(vec127.len() * (8+8*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-    let (result127, _cleanup127) = wit_bindgen::rt::Cleanup::new(layout127);if let Some(cleanup) = _cleanup127 { cleanup.forget(); }
-    for (i, e) in vec127.into_iter().enumerate() {
-      let base = result127.add(i * (8+8*::core::mem::size_of::<*const u8>()));
-      {
-        let super::super::super::super::tenon::plugin::menus::MenuItem{ root:root122, path:path122, shortcut:shortcut122, tooltip:tooltip122, persist:persist122, target:target122, } = e;
-        *base.add(0).cast::<u8>() = (root122.clone() as i32) as u8;
-        let vec123 = (path122.into_bytes()).into_boxed_slice();
-        let ptr123 = vec123.as_ptr().cast::<u8>();
-        let len123 = vec123.len();
-        ::core::mem::forget(vec123);
-        *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len123;
-        *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr123.cast_mut();
-        let vec124 = (shortcut122.into_bytes()).into_boxed_slice();
-        let ptr124 = vec124.as_ptr().cast::<u8>();
-        let len124 = vec124.len();
-        ::core::mem::forget(vec124);
-        *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>() = len124;
-        *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr124.cast_mut();
-        let vec125 = (tooltip122.into_bytes()).into_boxed_slice();
-        let ptr125 = vec125.as_ptr().cast::<u8>();
-        let len125 = vec125.len();
-        ::core::mem::forget(vec125);
-        *base.add(6*::core::mem::size_of::<*const u8>()).cast::<usize>() = len125;
-        *base.add(5*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr125.cast_mut();
-        *base.add(7*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match persist122 { true => 1, false => 0 }) as u8;
-        use super::super::super::super::tenon::plugin::menus::MenuTarget as V126;
-        match target122 {
-          V126::Field(e) => {
-            *base.add(4+7*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
-            *base.add(8+7*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-          },
-          V126::Command(e) => {
-            *base.add(4+7*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
-            *base.add(8+7*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-          },
-          V126::Toggle(e) => {
-            *base.add(4+7*::core::mem::size_of::<*const u8>()).cast::<u8>() = (2i32) as u8;
-            *base.add(8+7*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-          },
-        }
-      }
-    }
-    *ptr1.add(8+26*::core::mem::size_of::<*const u8>()).cast::<usize>() = len127;
-    *ptr1.add(8+25*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result127;
+    *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len3;
+    *ptr1.add(0).cast::<*mut u8>() = result3;
     ptr1
   } }
   #[doc(hidden)]
   #[allow(non_snake_case)]
-  pub unsafe fn __post_return_describe<T_: Guest>(arg0: *mut u8,) { unsafe {
+  pub unsafe fn __post_return_type_names<T_: Guest>(arg0: *mut u8,) { unsafe {
     let l0 = *arg0.add(0).cast::<*mut u8>();
     let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-    _rt::cabi_dealloc(l0, l1, 1);
-    let l2 = *arg0.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-    let l3 = *arg0.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
-    let base6 = l2;
-    let len6 = l3;
-    for i in 0..len6 {
-      let base = base6.add(i * (2*::core::mem::size_of::<*const u8>()));
+    let base4 = l0;
+    let len4 = l1;
+    for i in 0..len4 {
+      let base = base4.add(i * (2*::core::mem::size_of::<*const u8>()));
       {
-        let l4 = *base.add(0).cast::<*mut u8>();
-        let l5 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l4, l5, 1);
+        let l2 = *base.add(0).cast::<*mut u8>();
+        let l3 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+        _rt::cabi_dealloc(l2, l3, 1);
       }
     }
-    _rt::cabi_dealloc(base6, len6 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-    let l7 = *arg0.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-    let l8 = *arg0.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
-    _rt::cabi_dealloc(l7, l8, 1);
-    let l9 = *arg0.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-    let l10 = *arg0.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
-    _rt::cabi_dealloc(l9, l10, 1);
-    let l11 = *arg0.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-    let l12 = *arg0.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>();
-    _rt::cabi_dealloc(l11, l12, 1);
-    let l13 = i32::from(*arg0.add(10*::core::mem::size_of::<*const u8>()).cast::<u8>());
-    match l13 {
-      0 => (),
-      _ => {
-        let l14 = *arg0.add(11*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l15 = *arg0.add(12*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l14, l15, 1);
-      },
-    }
-    let l16 = *arg0.add(8+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-    let l17 = *arg0.add(8+16*::core::mem::size_of::<*const u8>()).cast::<usize>();
-    let base60 = l16;
-    let len60 = l17;
-    for i in 0..len60 {
-      let base = base60.add(i * (72+18*::core::mem::size_of::<*const u8>()));
-      {
-        let l18 = *base.add(0).cast::<*mut u8>();
-        let l19 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l18, l19, 1);
-        let l20 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l21 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        let base24 = l20;
-        let len24 = l21;
-        for i in 0..len24 {
-          let base = base24.add(i * (2*::core::mem::size_of::<*const u8>()));
-          {
-            let l22 = *base.add(0).cast::<*mut u8>();
-            let l23 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-            _rt::cabi_dealloc(l22, l23, 1);
-          }
-        }
-        _rt::cabi_dealloc(base24, len24 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-        let l25 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l26 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        let base33 = l25;
-        let len33 = l26;
-        for i in 0..len33 {
-          let base = base33.add(i * (3*::core::mem::size_of::<*const u8>()));
-          {
-            let l27 = i32::from(*base.add(0).cast::<u8>());
-            match l27 {
-              0 => (),
-              1 => (),
-              2 => (),
-              3 => (),
-              4 => (),
-              5 => (),
-              6 => (),
-              7 => (),
-              8 => (),
-              9 => (),
-              10 => (),
-              11 => {
-                let l28 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l29 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l28, l29, 1);
-              },
-              12 => (),
-              13 => (),
-              14 => (),
-              15 => (),
-              16 => {
-                let l30 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l31 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                let base32 = l30;
-                let len32 = l31;
-                _rt::cabi_dealloc(base32, len32 * 4, 4);
-              },
-              _ => (),
-            }
-          }
-        }
-        _rt::cabi_dealloc(base33, len33 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-        let l34 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l35 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        let base49 = l34;
-        let len49 = l35;
-        for i in 0..len49 {
-          let base = base49.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-          {
-            let l36 = i32::from(*base.add(0).cast::<u8>());
-            match l36 {
-              0 => (),
-              1 => (),
-              2 => (),
-              3 => (),
-              4 => (),
-              5 => (),
-              6 => {
-                let l37 = *base.add(8).cast::<*mut u8>();
-                let l38 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l37, l38, 1);
-              },
-              7 => (),
-              8 => {
-                let l39 = *base.add(8).cast::<*mut u8>();
-                let l40 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l39, l40, 1);
-              },
-              9 => {
-                let l41 = *base.add(8).cast::<*mut u8>();
-                let l42 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                let base43 = l41;
-                let len43 = l42;
-                _rt::cabi_dealloc(base43, len43 * 4, 4);
-              },
-              _ => {
-                let l44 = *base.add(8).cast::<*mut u8>();
-                let l45 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                let base48 = l44;
-                let len48 = l45;
-                for i in 0..len48 {
-                  let base = base48.add(i * (3*::core::mem::size_of::<*const u8>()));
-                  {
-                    let l46 = *base.add(0).cast::<*mut u8>();
-                    let l47 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    _rt::cabi_dealloc(l46, l47, 1);
-                  }
-                }
-                _rt::cabi_dealloc(base48, len48 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-              },
-            }
-          }
-        }
-        _rt::cabi_dealloc(base49, len49 * (8+2*::core::mem::size_of::<*const u8>()), 8);
-        let l50 = *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l51 = *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l50, l51, 1);
-        let l52 = *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l53 = *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l52, l53, 1);
-        let l54 = *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l55 = *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l54, l55, 1);
-        let l56 = *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l57 = *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l56, l57, 1);
-        let l58 = *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l59 = *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l58, l59, 1);
-      }
-    }
-    _rt::cabi_dealloc(base60, len60 * (72+18*::core::mem::size_of::<*const u8>()), 8);
-    let l61 = *arg0.add(8+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-    let l62 = *arg0.add(8+18*::core::mem::size_of::<*const u8>()).cast::<usize>();
-    let base105 = l61;
-    let len105 = l62;
-    for i in 0..len105 {
-      let base = base105.add(i * (72+18*::core::mem::size_of::<*const u8>()));
-      {
-        let l63 = *base.add(0).cast::<*mut u8>();
-        let l64 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l63, l64, 1);
-        let l65 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l66 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        let base69 = l65;
-        let len69 = l66;
-        for i in 0..len69 {
-          let base = base69.add(i * (2*::core::mem::size_of::<*const u8>()));
-          {
-            let l67 = *base.add(0).cast::<*mut u8>();
-            let l68 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-            _rt::cabi_dealloc(l67, l68, 1);
-          }
-        }
-        _rt::cabi_dealloc(base69, len69 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-        let l70 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l71 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        let base78 = l70;
-        let len78 = l71;
-        for i in 0..len78 {
-          let base = base78.add(i * (3*::core::mem::size_of::<*const u8>()));
-          {
-            let l72 = i32::from(*base.add(0).cast::<u8>());
-            match l72 {
-              0 => (),
-              1 => (),
-              2 => (),
-              3 => (),
-              4 => (),
-              5 => (),
-              6 => (),
-              7 => (),
-              8 => (),
-              9 => (),
-              10 => (),
-              11 => {
-                let l73 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l74 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l73, l74, 1);
-              },
-              12 => (),
-              13 => (),
-              14 => (),
-              15 => (),
-              16 => {
-                let l75 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l76 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                let base77 = l75;
-                let len77 = l76;
-                _rt::cabi_dealloc(base77, len77 * 4, 4);
-              },
-              _ => (),
-            }
-          }
-        }
-        _rt::cabi_dealloc(base78, len78 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-        let l79 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l80 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        let base94 = l79;
-        let len94 = l80;
-        for i in 0..len94 {
-          let base = base94.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-          {
-            let l81 = i32::from(*base.add(0).cast::<u8>());
-            match l81 {
-              0 => (),
-              1 => (),
-              2 => (),
-              3 => (),
-              4 => (),
-              5 => (),
-              6 => {
-                let l82 = *base.add(8).cast::<*mut u8>();
-                let l83 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l82, l83, 1);
-              },
-              7 => (),
-              8 => {
-                let l84 = *base.add(8).cast::<*mut u8>();
-                let l85 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l84, l85, 1);
-              },
-              9 => {
-                let l86 = *base.add(8).cast::<*mut u8>();
-                let l87 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                let base88 = l86;
-                let len88 = l87;
-                _rt::cabi_dealloc(base88, len88 * 4, 4);
-              },
-              _ => {
-                let l89 = *base.add(8).cast::<*mut u8>();
-                let l90 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                let base93 = l89;
-                let len93 = l90;
-                for i in 0..len93 {
-                  let base = base93.add(i * (3*::core::mem::size_of::<*const u8>()));
-                  {
-                    let l91 = *base.add(0).cast::<*mut u8>();
-                    let l92 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    _rt::cabi_dealloc(l91, l92, 1);
-                  }
-                }
-                _rt::cabi_dealloc(base93, len93 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-              },
-            }
-          }
-        }
-        _rt::cabi_dealloc(base94, len94 * (8+2*::core::mem::size_of::<*const u8>()), 8);
-        let l95 = *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l96 = *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l95, l96, 1);
-        let l97 = *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l98 = *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l97, l98, 1);
-        let l99 = *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l100 = *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l99, l100, 1);
-        let l101 = *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l102 = *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l101, l102, 1);
-        let l103 = *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l104 = *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l103, l104, 1);
-      }
-    }
-    _rt::cabi_dealloc(base105, len105 * (72+18*::core::mem::size_of::<*const u8>()), 8);
-    let l106 = *arg0.add(8+19*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-    let l107 = *arg0.add(8+20*::core::mem::size_of::<*const u8>()).cast::<usize>();
-    let base112 = l106;
-    let len112 = l107;
-    for i in 0..len112 {
-      let base = base112.add(i * (4*::core::mem::size_of::<*const u8>()));
-      {
-        let l108 = *base.add(0).cast::<*mut u8>();
-        let l109 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l108, l109, 1);
-        let l110 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l111 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l110, l111, 1);
-      }
-    }
-    _rt::cabi_dealloc(base112, len112 * (4*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-    let l113 = *arg0.add(8+21*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-    let l114 = *arg0.add(8+22*::core::mem::size_of::<*const u8>()).cast::<usize>();
-    let base201 = l113;
-    let len201 = l114;
-    for i in 0..len201 {
-      let base = base201.add(i * (7*::core::mem::size_of::<*const u8>()));
-      {
-        let l115 = *base.add(0).cast::<*mut u8>();
-        let l116 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l115, l116, 1);
-        let l117 = i32::from(*base.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>());
-        match l117 {
-          0 => {
-            let l118 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-            let l119 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>();
-            let base162 = l118;
-            let len162 = l119;
-            for i in 0..len162 {
-              let base = base162.add(i * (72+18*::core::mem::size_of::<*const u8>()));
-              {
-                let l120 = *base.add(0).cast::<*mut u8>();
-                let l121 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l120, l121, 1);
-                let l122 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l123 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                let base126 = l122;
-                let len126 = l123;
-                for i in 0..len126 {
-                  let base = base126.add(i * (2*::core::mem::size_of::<*const u8>()));
-                  {
-                    let l124 = *base.add(0).cast::<*mut u8>();
-                    let l125 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    _rt::cabi_dealloc(l124, l125, 1);
-                  }
-                }
-                _rt::cabi_dealloc(base126, len126 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                let l127 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l128 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                let base135 = l127;
-                let len135 = l128;
-                for i in 0..len135 {
-                  let base = base135.add(i * (3*::core::mem::size_of::<*const u8>()));
-                  {
-                    let l129 = i32::from(*base.add(0).cast::<u8>());
-                    match l129 {
-                      0 => (),
-                      1 => (),
-                      2 => (),
-                      3 => (),
-                      4 => (),
-                      5 => (),
-                      6 => (),
-                      7 => (),
-                      8 => (),
-                      9 => (),
-                      10 => (),
-                      11 => {
-                        let l130 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                        let l131 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                        _rt::cabi_dealloc(l130, l131, 1);
-                      },
-                      12 => (),
-                      13 => (),
-                      14 => (),
-                      15 => (),
-                      16 => {
-                        let l132 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                        let l133 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                        let base134 = l132;
-                        let len134 = l133;
-                        _rt::cabi_dealloc(base134, len134 * 4, 4);
-                      },
-                      _ => (),
-                    }
-                  }
-                }
-                _rt::cabi_dealloc(base135, len135 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                let l136 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l137 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                let base151 = l136;
-                let len151 = l137;
-                for i in 0..len151 {
-                  let base = base151.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-                  {
-                    let l138 = i32::from(*base.add(0).cast::<u8>());
-                    match l138 {
-                      0 => (),
-                      1 => (),
-                      2 => (),
-                      3 => (),
-                      4 => (),
-                      5 => (),
-                      6 => {
-                        let l139 = *base.add(8).cast::<*mut u8>();
-                        let l140 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                        _rt::cabi_dealloc(l139, l140, 1);
-                      },
-                      7 => (),
-                      8 => {
-                        let l141 = *base.add(8).cast::<*mut u8>();
-                        let l142 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                        _rt::cabi_dealloc(l141, l142, 1);
-                      },
-                      9 => {
-                        let l143 = *base.add(8).cast::<*mut u8>();
-                        let l144 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                        let base145 = l143;
-                        let len145 = l144;
-                        _rt::cabi_dealloc(base145, len145 * 4, 4);
-                      },
-                      _ => {
-                        let l146 = *base.add(8).cast::<*mut u8>();
-                        let l147 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                        let base150 = l146;
-                        let len150 = l147;
-                        for i in 0..len150 {
-                          let base = base150.add(i * (3*::core::mem::size_of::<*const u8>()));
-                          {
-                            let l148 = *base.add(0).cast::<*mut u8>();
-                            let l149 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                            _rt::cabi_dealloc(l148, l149, 1);
-                          }
-                        }
-                        _rt::cabi_dealloc(base150, len150 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                      },
-                    }
-                  }
-                }
-                _rt::cabi_dealloc(base151, len151 * (8+2*::core::mem::size_of::<*const u8>()), 8);
-                let l152 = *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l153 = *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l152, l153, 1);
-                let l154 = *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l155 = *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l154, l155, 1);
-                let l156 = *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l157 = *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l156, l157, 1);
-                let l158 = *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l159 = *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l158, l159, 1);
-                let l160 = *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l161 = *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l160, l161, 1);
-              }
-            }
-            _rt::cabi_dealloc(base162, len162 * (72+18*::core::mem::size_of::<*const u8>()), 8);
-          },
-          _ => {
-            let l163 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-            let l164 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>();
-            let base184 = l163;
-            let len184 = l164;
-            for i in 0..len184 {
-              let base = base184.add(i * (9*::core::mem::size_of::<*const u8>()));
-              {
-                let l165 = *base.add(0).cast::<*mut u8>();
-                let l166 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l165, l166, 1);
-                let l167 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l168 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                _rt::cabi_dealloc(l167, l168, 1);
-                let l169 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                let l170 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                let base173 = l169;
-                let len173 = l170;
-                for i in 0..len173 {
-                  let base = base173.add(i * (2*::core::mem::size_of::<*const u8>()));
-                  {
-                    let l171 = *base.add(0).cast::<*mut u8>();
-                    let l172 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    _rt::cabi_dealloc(l171, l172, 1);
-                  }
-                }
-                _rt::cabi_dealloc(base173, len173 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                let l174 = i32::from(*base.add(6*::core::mem::size_of::<*const u8>()).cast::<u8>());
-                match l174 {
-                  0 => (),
-                  _ => {
-                    let l175 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                    let l176 = *base.add(8*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    let base183 = l175;
-                    let len183 = l176;
-                    for i in 0..len183 {
-                      let base = base183.add(i * (3*::core::mem::size_of::<*const u8>()));
-                      {
-                        let l177 = i32::from(*base.add(0).cast::<u8>());
-                        match l177 {
-                          0 => (),
-                          1 => (),
-                          2 => (),
-                          3 => (),
-                          4 => (),
-                          5 => (),
-                          6 => (),
-                          7 => (),
-                          8 => (),
-                          9 => (),
-                          10 => (),
-                          11 => {
-                            let l178 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                            let l179 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                            _rt::cabi_dealloc(l178, l179, 1);
-                          },
-                          12 => (),
-                          13 => (),
-                          14 => (),
-                          15 => (),
-                          16 => {
-                            let l180 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                            let l181 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                            let base182 = l180;
-                            let len182 = l181;
-                            _rt::cabi_dealloc(base182, len182 * 4, 4);
-                          },
-                          _ => (),
-                        }
-                      }
-                    }
-                    _rt::cabi_dealloc(base183, len183 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                  },
-                }
-              }
-            }
-            _rt::cabi_dealloc(base184, len184 * (9*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-            let l185 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-            let l186 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<usize>();
-            let base200 = l185;
-            let len200 = l186;
-            for i in 0..len200 {
-              let base = base200.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-              {
-                let l187 = i32::from(*base.add(0).cast::<u8>());
-                match l187 {
-                  0 => (),
-                  1 => (),
-                  2 => (),
-                  3 => (),
-                  4 => (),
-                  5 => (),
-                  6 => {
-                    let l188 = *base.add(8).cast::<*mut u8>();
-                    let l189 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    _rt::cabi_dealloc(l188, l189, 1);
-                  },
-                  7 => (),
-                  8 => {
-                    let l190 = *base.add(8).cast::<*mut u8>();
-                    let l191 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    _rt::cabi_dealloc(l190, l191, 1);
-                  },
-                  9 => {
-                    let l192 = *base.add(8).cast::<*mut u8>();
-                    let l193 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    let base194 = l192;
-                    let len194 = l193;
-                    _rt::cabi_dealloc(base194, len194 * 4, 4);
-                  },
-                  _ => {
-                    let l195 = *base.add(8).cast::<*mut u8>();
-                    let l196 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    let base199 = l195;
-                    let len199 = l196;
-                    for i in 0..len199 {
-                      let base = base199.add(i * (3*::core::mem::size_of::<*const u8>()));
-                      {
-                        let l197 = *base.add(0).cast::<*mut u8>();
-                        let l198 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                        _rt::cabi_dealloc(l197, l198, 1);
-                      }
-                    }
-                    _rt::cabi_dealloc(base199, len199 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                  },
-                }
-              }
-            }
-            _rt::cabi_dealloc(base200, len200 * (8+2*::core::mem::size_of::<*const u8>()), 8);
-          },
-        }
-      }
-    }
-    _rt::cabi_dealloc(base201, len201 * (7*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-    let l202 = *arg0.add(8+23*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-    let l203 = *arg0.add(8+24*::core::mem::size_of::<*const u8>()).cast::<usize>();
-    let base215 = l202;
-    let len215 = l203;
-    for i in 0..len215 {
-      let base = base215.add(i * (8*::core::mem::size_of::<*const u8>()));
-      {
-        let l204 = *base.add(0).cast::<*mut u8>();
-        let l205 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l204, l205, 1);
-        let l206 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l207 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        let base210 = l206;
-        let len210 = l207;
-        for i in 0..len210 {
-          let base = base210.add(i * (2*::core::mem::size_of::<*const u8>()));
-          {
-            let l208 = *base.add(0).cast::<*mut u8>();
-            let l209 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-            _rt::cabi_dealloc(l208, l209, 1);
-          }
-        }
-        _rt::cabi_dealloc(base210, len210 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-        let l211 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l212 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l211, l212, 1);
-        let l213 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l214 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l213, l214, 1);
-      }
-    }
-    _rt::cabi_dealloc(base215, len215 * (8*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-    let l216 = *arg0.add(8+25*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-    let l217 = *arg0.add(8+26*::core::mem::size_of::<*const u8>()).cast::<usize>();
-    let base224 = l216;
-    let len224 = l217;
-    for i in 0..len224 {
-      let base = base224.add(i * (8+8*::core::mem::size_of::<*const u8>()));
-      {
-        let l218 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l219 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l218, l219, 1);
-        let l220 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l221 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l220, l221, 1);
-        let l222 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-        let l223 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l222, l223, 1);
-      }
-    }
-    _rt::cabi_dealloc(base224, len224 * (8+8*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+    _rt::cabi_dealloc(base4, len4 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
   } }
   #[doc(hidden)]
   #[allow(non_snake_case, unused_unsafe)]
-  pub unsafe fn _export_migrate_cabi<T_: Guest>(arg0: i32,arg1: i32,arg2: *mut u8,arg3: usize,) -> *mut u8 { unsafe {let result25 = {
-    let base24 = arg2;
-    let len24 = arg3;
-    let mut result24 = _rt::Vec::with_capacity(len24);
-    for i in 0..len24 {
-      let base = base24.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-      let e24 = {
-        let l0 = i32::from(*base.add(0).cast::<u8>());
-        use super::super::super::super::tenon::plugin::attributes::ValueNode as V23;
-        let v23 = match l0 {
-          0 => {
-            V23::Null
-          }
-          1 => {
-            let e23 = {
-              let l1 = i32::from(*base.add(8).cast::<u8>());
-
-              _rt::bool_lift(l1 as u8)
-            };
-            V23::Boolean(e23)
-          }
-          2 => {
-            let e23 = {
-              let l2 = *base.add(8).cast::<i64>();
-
-              l2
-            };
-            V23::Signed(e23)
-          }
-          3 => {
-            let e23 = {
-              let l3 = *base.add(8).cast::<i64>();
-
-              l3 as u64
-            };
-            V23::Unsigned(e23)
-          }
-          4 => {
-            let e23 = {
-              let l4 = *base.add(8).cast::<f32>();
-
-              l4
-            };
-            V23::Single(e23)
-          }
-          5 => {
-            let e23 = {
-              let l5 = *base.add(8).cast::<f64>();
-
-              l5
-            };
-            V23::Double(e23)
-          }
-          6 => {
-            let e23 = {
-              let l6 = *base.add(8).cast::<*mut u8>();
-              let l7 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-              let len8 = l7;
-              let bytes8 = _rt::Vec::from_raw_parts(l6.cast(), len8, len8);
-
-              _rt::string_lift(bytes8)
-            };
-            V23::Text(e23)
-          }
-          7 => {
-            let e23 = {
-              let l9 = *base.add(8).cast::<i64>();
-
-              l9 as u64
-            };
-            V23::Entity(e23)
-          }
-          8 => {
-            let e23 = {
-              let l10 = *base.add(8).cast::<*mut u8>();
-              let l11 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-              let len12 = l11;
-              let bytes12 = _rt::Vec::from_raw_parts(l10.cast(), len12, len12);
-
-              _rt::string_lift(bytes12)
-            };
-            V23::Asset(e23)
-          }
-          9 => {
-            let e23 = {
-              let l13 = *base.add(8).cast::<*mut u8>();
-              let l14 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-              let len15 = l14;
-
-              <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(l13.cast(), len15, len15))
-            };
-            V23::Items(e23)
-          }
-          n => {
-            debug_assert_eq!(n, 10, "invalid enum discriminant");
-            let e23 = {
-              let l16 = *base.add(8).cast::<*mut u8>();
-              let l17 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-              let base22 = l16;
-              let len22 = l17;
-              let mut result22 = _rt::Vec::with_capacity(len22);
-              for i in 0..len22 {
-                let base = base22.add(i * (3*::core::mem::size_of::<*const u8>()));
-                let e22 = {
-                  let l18 = *base.add(0).cast::<*mut u8>();
-                  let l19 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                  let len20 = l19;
-                  let bytes20 = _rt::Vec::from_raw_parts(l18.cast(), len20, len20);
-                  let l21 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>();
-
-                  (_rt::string_lift(bytes20), l21 as u32)
-                };
-                result22.push(e22);
-              }
-              _rt::cabi_dealloc(base22, len22 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-
-              result22
-            };
-            V23::Entries(e23)
-          }
-        };
-
-        v23
-      };
-      result24.push(e24);
-    }
-    _rt::cabi_dealloc(base24, len24 * (8+2*::core::mem::size_of::<*const u8>()), 8);
-    T_::migrate(arg0 as u32, arg1 as u32, result24)
+  pub unsafe fn _export_cursor_address_cabi<T_: Guest>() -> i32 { unsafe {let result0 = {
+    T_::cursor_address()
   };
-  let ptr26 = (&raw mut _RET_AREA.0).cast::<u8>();
-  let vec34 = result25;
-  let len34 = vec34.len();
-  let layout34 = _rt::alloc::Layout::from_size_align(vec34.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
-  let (result34, _cleanup34) = wit_bindgen::rt::Cleanup::new(layout34);if let Some(cleanup) = _cleanup34 { cleanup.forget(); }
-  for (i, e) in vec34.into_iter().enumerate() {
-    let base = result34.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+  _rt::as_i32(result0)
+} }
+#[doc(hidden)]
+#[allow(non_snake_case, unused_unsafe)]
+pub unsafe fn _export_describe_cabi<T_: Guest>(arg0: i32,) -> *mut u8 { unsafe {let result0 = {
+  T_::describe(arg0 as u32)
+};
+let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
+let super::super::super::super::tenon::plugin::types::TypeDescriptor{ name:name2, was:was2, label:label2, tooltip:tooltip2, path:path2, source:source2, role:role2, version:version2, migrates:migrates2, fields:fields2, state:state2, uncarried:uncarried2, definitions:definitions2, actions:actions2, menu_items:menu_items2, } = result0;
+let vec3 = (name2.into_bytes()).into_boxed_slice();
+let ptr3 = vec3.as_ptr().cast::<u8>();
+let len3 = vec3.len();
+::core::mem::forget(vec3);
+*ptr1.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len3;
+*ptr1.add(0).cast::<*mut u8>() = ptr3.cast_mut();
+let vec5 = was2;
+let len5 = vec5.len();
+let layout5 = _rt::alloc::Layout::from_size_align(vec5.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+let (result5, _cleanup5) = wit_bindgen::rt::Cleanup::new(layout5);if let Some(cleanup) = _cleanup5 { cleanup.forget(); }
+for (i, e) in vec5.into_iter().enumerate() {
+  let base = result5.add(i * (2*::core::mem::size_of::<*const u8>()));
+  {
+    let vec4 = (e.into_bytes()).into_boxed_slice();
+    let ptr4 = vec4.as_ptr().cast::<u8>();
+    let len4 = vec4.len();
+    ::core::mem::forget(vec4);
+    *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len4;
+    *base.add(0).cast::<*mut u8>() = ptr4.cast_mut();
+  }
+}
+*ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len5;
+*ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result5;
+let vec6 = (label2.into_bytes()).into_boxed_slice();
+let ptr6 = vec6.as_ptr().cast::<u8>();
+let len6 = vec6.len();
+::core::mem::forget(vec6);
+*ptr1.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len6;
+*ptr1.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr6.cast_mut();
+let vec7 = (tooltip2.into_bytes()).into_boxed_slice();
+let ptr7 = vec7.as_ptr().cast::<u8>();
+let len7 = vec7.len();
+::core::mem::forget(vec7);
+*ptr1.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len7;
+*ptr1.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr7.cast_mut();
+let vec8 = (path2.into_bytes()).into_boxed_slice();
+let ptr8 = vec8.as_ptr().cast::<u8>();
+let len8 = vec8.len();
+::core::mem::forget(vec8);
+*ptr1.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>() = len8;
+*ptr1.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr8.cast_mut();
+match source2 {
+  Some(e) => {
+    *ptr1.add(10*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+    let super::super::super::super::tenon::plugin::types::SourceLine{ file:file9, line:line9, } = e;
+    let vec10 = (file9.into_bytes()).into_boxed_slice();
+    let ptr10 = vec10.as_ptr().cast::<u8>();
+    let len10 = vec10.len();
+    ::core::mem::forget(vec10);
+    *ptr1.add(12*::core::mem::size_of::<*const u8>()).cast::<usize>() = len10;
+    *ptr1.add(11*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr10.cast_mut();
+    *ptr1.add(13*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(line9);
+  },
+  None => {
     {
-      use super::super::super::super::tenon::plugin::attributes::ValueNode as V33;
-      match e {
-        V33::Null=> {
-          {
-            *base.add(0).cast::<u8>() = (0i32) as u8;
-          }
-        }
-        V33::Boolean(e) => {
-          *base.add(0).cast::<u8>() = (1i32) as u8;
-          *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
-        },
-        V33::Signed(e) => {
-          *base.add(0).cast::<u8>() = (2i32) as u8;
-          *base.add(8).cast::<i64>() = _rt::as_i64(e);
-        },
-        V33::Unsigned(e) => {
-          *base.add(0).cast::<u8>() = (3i32) as u8;
-          *base.add(8).cast::<i64>() = _rt::as_i64(e);
-        },
-        V33::Single(e) => {
-          *base.add(0).cast::<u8>() = (4i32) as u8;
-          *base.add(8).cast::<f32>() = _rt::as_f32(e);
-        },
-        V33::Double(e) => {
-          *base.add(0).cast::<u8>() = (5i32) as u8;
-          *base.add(8).cast::<f64>() = _rt::as_f64(e);
-        },
-        V33::Text(e) => {
-          *base.add(0).cast::<u8>() = (6i32) as u8;
-          let vec27 = (e.into_bytes()).into_boxed_slice();
-          let ptr27 = vec27.as_ptr().cast::<u8>();
-          let len27 = vec27.len();
-          ::core::mem::forget(vec27);
-          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len27;
-          *base.add(8).cast::<*mut u8>() = ptr27.cast_mut();
-        },
-        V33::Entity(e) => {
-          *base.add(0).cast::<u8>() = (7i32) as u8;
-          *base.add(8).cast::<i64>() = _rt::as_i64(e);
-        },
-        V33::Asset(e) => {
-          *base.add(0).cast::<u8>() = (8i32) as u8;
-          let vec28 = (e.into_bytes()).into_boxed_slice();
-          let ptr28 = vec28.as_ptr().cast::<u8>();
-          let len28 = vec28.len();
-          ::core::mem::forget(vec28);
-          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len28;
-          *base.add(8).cast::<*mut u8>() = ptr28.cast_mut();
-        },
-        V33::Items(e) => {
-          *base.add(0).cast::<u8>() = (9i32) as u8;
-          let vec29 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-          let ptr29 = vec29.as_ptr().cast::<u8>();
-          let len29 = vec29.len();
-          ::core::mem::forget(vec29);
-          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len29;
-          *base.add(8).cast::<*mut u8>() = ptr29.cast_mut();
-        },
-        V33::Entries(e) => {
-          *base.add(0).cast::<u8>() = (10i32) as u8;
-          let vec32 = e;
-          let len32 = vec32.len();
-          let layout32 = _rt::alloc::Layout::from_size_align(vec32.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-          let (result32, _cleanup32) = wit_bindgen::rt::Cleanup::new(layout32);if let Some(cleanup) = _cleanup32 { cleanup.forget(); }
-          for (i, e) in vec32.into_iter().enumerate() {
-            let base = result32.add(i * (3*::core::mem::size_of::<*const u8>()));
+      *ptr1.add(10*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+    }
+  },
+};use super::super::super::super::tenon::plugin::types::Role as V11;
+match role2 {
+  V11::Component=> {
+    {
+      *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+    }
+  }
+  V11::Kind(e) => {
+    *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+    *ptr1.add(1+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (e.clone() as i32) as u8;
+  },
+  V11::Resource=> {
+    {
+      *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (2i32) as u8;
+    }
+  }
+  V11::Event=> {
+    {
+      *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (3i32) as u8;
+    }
+  }
+  V11::Menu=> {
+    {
+      *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (4i32) as u8;
+    }
+  }
+  V11::Tool=> {
+    {
+      *ptr1.add(14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (5i32) as u8;
+    }
+  }
+}
+*ptr1.add(4+14*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(version2);
+*ptr1.add(8+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match migrates2 { true => 1, false => 0 }) as u8;
+let vec36 = fields2;
+let len36 = vec36.len();
+let layout36 = _rt::alloc::Layout::from_size_align(vec36.len() * (72+18*::core::mem::size_of::<*const u8>()), 8).unwrap();
+let (result36, _cleanup36) = wit_bindgen::rt::Cleanup::new(layout36);if let Some(cleanup) = _cleanup36 { cleanup.forget(); }
+for (i, e) in vec36.into_iter().enumerate() {
+  let base = result36.add(i * (72+18*::core::mem::size_of::<*const u8>()));
+  {
+    let super::super::super::super::tenon::plugin::attributes::Field{ name:name12, was:was12, shape:shape12, default:default12, hints:hints12, } = e;
+    let vec13 = (name12.into_bytes()).into_boxed_slice();
+    let ptr13 = vec13.as_ptr().cast::<u8>();
+    let len13 = vec13.len();
+    ::core::mem::forget(vec13);
+    *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len13;
+    *base.add(0).cast::<*mut u8>() = ptr13.cast_mut();
+    let vec15 = was12;
+    let len15 = vec15.len();
+    let layout15 = _rt::alloc::Layout::from_size_align(vec15.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+    let (result15, _cleanup15) = wit_bindgen::rt::Cleanup::new(layout15);if let Some(cleanup) = _cleanup15 { cleanup.forget(); }
+    for (i, e) in vec15.into_iter().enumerate() {
+      let base = result15.add(i * (2*::core::mem::size_of::<*const u8>()));
+      {
+        let vec14 = (e.into_bytes()).into_boxed_slice();
+        let ptr14 = vec14.as_ptr().cast::<u8>();
+        let len14 = vec14.len();
+        ::core::mem::forget(vec14);
+        *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len14;
+        *base.add(0).cast::<*mut u8>() = ptr14.cast_mut();
+      }
+    }
+    *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len15;
+    *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result15;
+    let vec20 = shape12;
+    let len20 = vec20.len();
+    let layout20 = _rt::alloc::Layout::from_size_align(vec20.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+    let (result20, _cleanup20) = wit_bindgen::rt::Cleanup::new(layout20);if let Some(cleanup) = _cleanup20 { cleanup.forget(); }
+    for (i, e) in vec20.into_iter().enumerate() {
+      let base = result20.add(i * (3*::core::mem::size_of::<*const u8>()));
+      {
+        use super::super::super::super::tenon::plugin::attributes::ShapeNode as V19;
+        match e {
+          V19::Boolean=> {
             {
-              let (t30_0, t30_1, ) = e;
-              let vec31 = (t30_0.into_bytes()).into_boxed_slice();
-              let ptr31 = vec31.as_ptr().cast::<u8>();
-              let len31 = vec31.len();
-              ::core::mem::forget(vec31);
-              *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len31;
-              *base.add(0).cast::<*mut u8>() = ptr31.cast_mut();
-              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t30_1);
+              *base.add(0).cast::<u8>() = (0i32) as u8;
             }
           }
-          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len32;
-          *base.add(8).cast::<*mut u8>() = result32;
+          V19::Integer(e) => {
+            *base.add(0).cast::<u8>() = (1i32) as u8;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<u8>() = (e.clone() as i32) as u8;
+          },
+          V19::Single=> {
+            {
+              *base.add(0).cast::<u8>() = (2i32) as u8;
+            }
+          }
+          V19::Double=> {
+            {
+              *base.add(0).cast::<u8>() = (3i32) as u8;
+            }
+          }
+          V19::Text=> {
+            {
+              *base.add(0).cast::<u8>() = (4i32) as u8;
+            }
+          }
+          V19::Vec2=> {
+            {
+              *base.add(0).cast::<u8>() = (5i32) as u8;
+            }
+          }
+          V19::Vec3=> {
+            {
+              *base.add(0).cast::<u8>() = (6i32) as u8;
+            }
+          }
+          V19::Vec4=> {
+            {
+              *base.add(0).cast::<u8>() = (7i32) as u8;
+            }
+          }
+          V19::Quat=> {
+            {
+              *base.add(0).cast::<u8>() = (8i32) as u8;
+            }
+          }
+          V19::Color=> {
+            {
+              *base.add(0).cast::<u8>() = (9i32) as u8;
+            }
+          }
+          V19::Entity=> {
+            {
+              *base.add(0).cast::<u8>() = (10i32) as u8;
+            }
+          }
+          V19::Asset(e) => {
+            *base.add(0).cast::<u8>() = (11i32) as u8;
+            let vec16 = (e.into_bytes()).into_boxed_slice();
+            let ptr16 = vec16.as_ptr().cast::<u8>();
+            let len16 = vec16.len();
+            ::core::mem::forget(vec16);
+            *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len16;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr16.cast_mut();
+          },
+          V19::Optional(e) => {
+            *base.add(0).cast::<u8>() = (12i32) as u8;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+          },
+          V19::Sequence(e) => {
+            *base.add(0).cast::<u8>() = (13i32) as u8;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+          },
+          V19::Array(e) => {
+            *base.add(0).cast::<u8>() = (14i32) as u8;
+            let (t17_0, t17_1, ) = e;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t17_0);
+            *base.add(4+1*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t17_1);
+          },
+          V19::Dictionary(e) => {
+            *base.add(0).cast::<u8>() = (15i32) as u8;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+          },
+          V19::Product(e) => {
+            *base.add(0).cast::<u8>() = (16i32) as u8;
+            let vec18 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+            let ptr18 = vec18.as_ptr().cast::<u8>();
+            let len18 = vec18.len();
+            ::core::mem::forget(vec18);
+            *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len18;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr18.cast_mut();
+          },
+          V19::Defined(e) => {
+            *base.add(0).cast::<u8>() = (17i32) as u8;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+          },
+        }
+      }
+    }
+    *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len20;
+    *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result20;
+    let vec28 = default12;
+    let len28 = vec28.len();
+    let layout28 = _rt::alloc::Layout::from_size_align(vec28.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
+    let (result28, _cleanup28) = wit_bindgen::rt::Cleanup::new(layout28);if let Some(cleanup) = _cleanup28 { cleanup.forget(); }
+    for (i, e) in vec28.into_iter().enumerate() {
+      let base = result28.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+      {
+        use super::super::super::super::tenon::plugin::attributes::ValueNode as V27;
+        match e {
+          V27::Null=> {
+            {
+              *base.add(0).cast::<u8>() = (0i32) as u8;
+            }
+          }
+          V27::Boolean(e) => {
+            *base.add(0).cast::<u8>() = (1i32) as u8;
+            *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
+          },
+          V27::Signed(e) => {
+            *base.add(0).cast::<u8>() = (2i32) as u8;
+            *base.add(8).cast::<i64>() = _rt::as_i64(e);
+          },
+          V27::Unsigned(e) => {
+            *base.add(0).cast::<u8>() = (3i32) as u8;
+            *base.add(8).cast::<i64>() = _rt::as_i64(e);
+          },
+          V27::Single(e) => {
+            *base.add(0).cast::<u8>() = (4i32) as u8;
+            *base.add(8).cast::<f32>() = _rt::as_f32(e);
+          },
+          V27::Double(e) => {
+            *base.add(0).cast::<u8>() = (5i32) as u8;
+            *base.add(8).cast::<f64>() = _rt::as_f64(e);
+          },
+          V27::Text(e) => {
+            *base.add(0).cast::<u8>() = (6i32) as u8;
+            let vec21 = (e.into_bytes()).into_boxed_slice();
+            let ptr21 = vec21.as_ptr().cast::<u8>();
+            let len21 = vec21.len();
+            ::core::mem::forget(vec21);
+            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len21;
+            *base.add(8).cast::<*mut u8>() = ptr21.cast_mut();
+          },
+          V27::Entity(e) => {
+            *base.add(0).cast::<u8>() = (7i32) as u8;
+            *base.add(8).cast::<i64>() = _rt::as_i64(e);
+          },
+          V27::Asset(e) => {
+            *base.add(0).cast::<u8>() = (8i32) as u8;
+            let vec22 = (e.into_bytes()).into_boxed_slice();
+            let ptr22 = vec22.as_ptr().cast::<u8>();
+            let len22 = vec22.len();
+            ::core::mem::forget(vec22);
+            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len22;
+            *base.add(8).cast::<*mut u8>() = ptr22.cast_mut();
+          },
+          V27::Items(e) => {
+            *base.add(0).cast::<u8>() = (9i32) as u8;
+            let vec23 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+            let ptr23 = vec23.as_ptr().cast::<u8>();
+            let len23 = vec23.len();
+            ::core::mem::forget(vec23);
+            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len23;
+            *base.add(8).cast::<*mut u8>() = ptr23.cast_mut();
+          },
+          V27::Entries(e) => {
+            *base.add(0).cast::<u8>() = (10i32) as u8;
+            let vec26 = e;
+            let len26 = vec26.len();
+            let layout26 = _rt::alloc::Layout::from_size_align(vec26.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+            let (result26, _cleanup26) = wit_bindgen::rt::Cleanup::new(layout26);if let Some(cleanup) = _cleanup26 { cleanup.forget(); }
+            for (i, e) in vec26.into_iter().enumerate() {
+              let base = result26.add(i * (3*::core::mem::size_of::<*const u8>()));
+              {
+                let (t24_0, t24_1, ) = e;
+                let vec25 = (t24_0.into_bytes()).into_boxed_slice();
+                let ptr25 = vec25.as_ptr().cast::<u8>();
+                let len25 = vec25.len();
+                ::core::mem::forget(vec25);
+                *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len25;
+                *base.add(0).cast::<*mut u8>() = ptr25.cast_mut();
+                *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t24_1);
+              }
+            }
+            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len26;
+            *base.add(8).cast::<*mut u8>() = result26;
+          },
+        }
+      }
+    }
+    *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len28;
+    *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result28;
+    let super::super::super::super::tenon::plugin::attributes::Hints{ label:label29, tooltip:tooltip29, range:range29, step:step29, unit:unit29, multiline:multiline29, read_only:read_only29, hidden:hidden29, group:group29, category:category29, } = hints12;
+    let vec30 = (label29.into_bytes()).into_boxed_slice();
+    let ptr30 = vec30.as_ptr().cast::<u8>();
+    let len30 = vec30.len();
+    ::core::mem::forget(vec30);
+    *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>() = len30;
+    *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr30.cast_mut();
+    let vec31 = (tooltip29.into_bytes()).into_boxed_slice();
+    let ptr31 = vec31.as_ptr().cast::<u8>();
+    let len31 = vec31.len();
+    ::core::mem::forget(vec31);
+    *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>() = len31;
+    *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr31.cast_mut();
+    match range29 {
+      Some(e) => {
+        *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+        let super::super::super::super::tenon::plugin::attributes::Range{ min:min32, max:max32, excludes_max:excludes_max32, } = e;
+        match min32 {
+          Some(e) => {
+            *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+            *base.add(16+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
+          },
+          None => {
+            {
+              *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+            }
+          },
+        };match max32 {
+          Some(e) => {
+            *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+            *base.add(32+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
+          },
+          None => {
+            {
+              *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+            }
+          },
+        };*base.add(40+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match excludes_max32 { true => 1, false => 0 }) as u8;
+      },
+      None => {
+        {
+          *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+        }
+      },
+    };match step29 {
+      Some(e) => {
+        *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+        *base.add(56+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
+      },
+      None => {
+        {
+          *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+        }
+      },
+    };let vec33 = (unit29.into_bytes()).into_boxed_slice();
+    let ptr33 = vec33.as_ptr().cast::<u8>();
+    let len33 = vec33.len();
+    ::core::mem::forget(vec33);
+    *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>() = len33;
+    *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr33.cast_mut();
+    *base.add(64+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match multiline29 { true => 1, false => 0 }) as u8;
+    *base.add(65+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match read_only29 { true => 1, false => 0 }) as u8;
+    *base.add(66+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match hidden29 { true => 1, false => 0 }) as u8;
+    let vec34 = (group29.into_bytes()).into_boxed_slice();
+    let ptr34 = vec34.as_ptr().cast::<u8>();
+    let len34 = vec34.len();
+    ::core::mem::forget(vec34);
+    *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>() = len34;
+    *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr34.cast_mut();
+    let vec35 = (category29.into_bytes()).into_boxed_slice();
+    let ptr35 = vec35.as_ptr().cast::<u8>();
+    let len35 = vec35.len();
+    ::core::mem::forget(vec35);
+    *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>() = len35;
+    *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr35.cast_mut();
+  }
+}
+*ptr1.add(8+16*::core::mem::size_of::<*const u8>()).cast::<usize>() = len36;
+*ptr1.add(8+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result36;
+let vec61 = state2;
+let len61 = vec61.len();
+let layout61 = _rt::alloc::Layout::from_size_align(vec61.len() * (72+18*::core::mem::size_of::<*const u8>()), 8).unwrap();
+let (result61, _cleanup61) = wit_bindgen::rt::Cleanup::new(layout61);if let Some(cleanup) = _cleanup61 { cleanup.forget(); }
+for (i, e) in vec61.into_iter().enumerate() {
+  let base = result61.add(i * (72+18*::core::mem::size_of::<*const u8>()));
+  {
+    let super::super::super::super::tenon::plugin::attributes::Field{ name:name37, was:was37, shape:shape37, default:default37, hints:hints37, } = e;
+    let vec38 = (name37.into_bytes()).into_boxed_slice();
+    let ptr38 = vec38.as_ptr().cast::<u8>();
+    let len38 = vec38.len();
+    ::core::mem::forget(vec38);
+    *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len38;
+    *base.add(0).cast::<*mut u8>() = ptr38.cast_mut();
+    let vec40 = was37;
+    let len40 = vec40.len();
+    let layout40 = _rt::alloc::Layout::from_size_align(vec40.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+    let (result40, _cleanup40) = wit_bindgen::rt::Cleanup::new(layout40);if let Some(cleanup) = _cleanup40 { cleanup.forget(); }
+    for (i, e) in vec40.into_iter().enumerate() {
+      let base = result40.add(i * (2*::core::mem::size_of::<*const u8>()));
+      {
+        let vec39 = (e.into_bytes()).into_boxed_slice();
+        let ptr39 = vec39.as_ptr().cast::<u8>();
+        let len39 = vec39.len();
+        ::core::mem::forget(vec39);
+        *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len39;
+        *base.add(0).cast::<*mut u8>() = ptr39.cast_mut();
+      }
+    }
+    *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len40;
+    *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result40;
+    let vec45 = shape37;
+    let len45 = vec45.len();
+    let layout45 = _rt::alloc::Layout::from_size_align(vec45.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+    let (result45, _cleanup45) = wit_bindgen::rt::Cleanup::new(layout45);if let Some(cleanup) = _cleanup45 { cleanup.forget(); }
+    for (i, e) in vec45.into_iter().enumerate() {
+      let base = result45.add(i * (3*::core::mem::size_of::<*const u8>()));
+      {
+        use super::super::super::super::tenon::plugin::attributes::ShapeNode as V44;
+        match e {
+          V44::Boolean=> {
+            {
+              *base.add(0).cast::<u8>() = (0i32) as u8;
+            }
+          }
+          V44::Integer(e) => {
+            *base.add(0).cast::<u8>() = (1i32) as u8;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<u8>() = (e.clone() as i32) as u8;
+          },
+          V44::Single=> {
+            {
+              *base.add(0).cast::<u8>() = (2i32) as u8;
+            }
+          }
+          V44::Double=> {
+            {
+              *base.add(0).cast::<u8>() = (3i32) as u8;
+            }
+          }
+          V44::Text=> {
+            {
+              *base.add(0).cast::<u8>() = (4i32) as u8;
+            }
+          }
+          V44::Vec2=> {
+            {
+              *base.add(0).cast::<u8>() = (5i32) as u8;
+            }
+          }
+          V44::Vec3=> {
+            {
+              *base.add(0).cast::<u8>() = (6i32) as u8;
+            }
+          }
+          V44::Vec4=> {
+            {
+              *base.add(0).cast::<u8>() = (7i32) as u8;
+            }
+          }
+          V44::Quat=> {
+            {
+              *base.add(0).cast::<u8>() = (8i32) as u8;
+            }
+          }
+          V44::Color=> {
+            {
+              *base.add(0).cast::<u8>() = (9i32) as u8;
+            }
+          }
+          V44::Entity=> {
+            {
+              *base.add(0).cast::<u8>() = (10i32) as u8;
+            }
+          }
+          V44::Asset(e) => {
+            *base.add(0).cast::<u8>() = (11i32) as u8;
+            let vec41 = (e.into_bytes()).into_boxed_slice();
+            let ptr41 = vec41.as_ptr().cast::<u8>();
+            let len41 = vec41.len();
+            ::core::mem::forget(vec41);
+            *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len41;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr41.cast_mut();
+          },
+          V44::Optional(e) => {
+            *base.add(0).cast::<u8>() = (12i32) as u8;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+          },
+          V44::Sequence(e) => {
+            *base.add(0).cast::<u8>() = (13i32) as u8;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+          },
+          V44::Array(e) => {
+            *base.add(0).cast::<u8>() = (14i32) as u8;
+            let (t42_0, t42_1, ) = e;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t42_0);
+            *base.add(4+1*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t42_1);
+          },
+          V44::Dictionary(e) => {
+            *base.add(0).cast::<u8>() = (15i32) as u8;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+          },
+          V44::Product(e) => {
+            *base.add(0).cast::<u8>() = (16i32) as u8;
+            let vec43 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+            let ptr43 = vec43.as_ptr().cast::<u8>();
+            let len43 = vec43.len();
+            ::core::mem::forget(vec43);
+            *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len43;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr43.cast_mut();
+          },
+          V44::Defined(e) => {
+            *base.add(0).cast::<u8>() = (17i32) as u8;
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+          },
+        }
+      }
+    }
+    *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len45;
+    *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result45;
+    let vec53 = default37;
+    let len53 = vec53.len();
+    let layout53 = _rt::alloc::Layout::from_size_align(vec53.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
+    let (result53, _cleanup53) = wit_bindgen::rt::Cleanup::new(layout53);if let Some(cleanup) = _cleanup53 { cleanup.forget(); }
+    for (i, e) in vec53.into_iter().enumerate() {
+      let base = result53.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+      {
+        use super::super::super::super::tenon::plugin::attributes::ValueNode as V52;
+        match e {
+          V52::Null=> {
+            {
+              *base.add(0).cast::<u8>() = (0i32) as u8;
+            }
+          }
+          V52::Boolean(e) => {
+            *base.add(0).cast::<u8>() = (1i32) as u8;
+            *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
+          },
+          V52::Signed(e) => {
+            *base.add(0).cast::<u8>() = (2i32) as u8;
+            *base.add(8).cast::<i64>() = _rt::as_i64(e);
+          },
+          V52::Unsigned(e) => {
+            *base.add(0).cast::<u8>() = (3i32) as u8;
+            *base.add(8).cast::<i64>() = _rt::as_i64(e);
+          },
+          V52::Single(e) => {
+            *base.add(0).cast::<u8>() = (4i32) as u8;
+            *base.add(8).cast::<f32>() = _rt::as_f32(e);
+          },
+          V52::Double(e) => {
+            *base.add(0).cast::<u8>() = (5i32) as u8;
+            *base.add(8).cast::<f64>() = _rt::as_f64(e);
+          },
+          V52::Text(e) => {
+            *base.add(0).cast::<u8>() = (6i32) as u8;
+            let vec46 = (e.into_bytes()).into_boxed_slice();
+            let ptr46 = vec46.as_ptr().cast::<u8>();
+            let len46 = vec46.len();
+            ::core::mem::forget(vec46);
+            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len46;
+            *base.add(8).cast::<*mut u8>() = ptr46.cast_mut();
+          },
+          V52::Entity(e) => {
+            *base.add(0).cast::<u8>() = (7i32) as u8;
+            *base.add(8).cast::<i64>() = _rt::as_i64(e);
+          },
+          V52::Asset(e) => {
+            *base.add(0).cast::<u8>() = (8i32) as u8;
+            let vec47 = (e.into_bytes()).into_boxed_slice();
+            let ptr47 = vec47.as_ptr().cast::<u8>();
+            let len47 = vec47.len();
+            ::core::mem::forget(vec47);
+            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len47;
+            *base.add(8).cast::<*mut u8>() = ptr47.cast_mut();
+          },
+          V52::Items(e) => {
+            *base.add(0).cast::<u8>() = (9i32) as u8;
+            let vec48 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+            let ptr48 = vec48.as_ptr().cast::<u8>();
+            let len48 = vec48.len();
+            ::core::mem::forget(vec48);
+            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len48;
+            *base.add(8).cast::<*mut u8>() = ptr48.cast_mut();
+          },
+          V52::Entries(e) => {
+            *base.add(0).cast::<u8>() = (10i32) as u8;
+            let vec51 = e;
+            let len51 = vec51.len();
+            let layout51 = _rt::alloc::Layout::from_size_align(vec51.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+            let (result51, _cleanup51) = wit_bindgen::rt::Cleanup::new(layout51);if let Some(cleanup) = _cleanup51 { cleanup.forget(); }
+            for (i, e) in vec51.into_iter().enumerate() {
+              let base = result51.add(i * (3*::core::mem::size_of::<*const u8>()));
+              {
+                let (t49_0, t49_1, ) = e;
+                let vec50 = (t49_0.into_bytes()).into_boxed_slice();
+                let ptr50 = vec50.as_ptr().cast::<u8>();
+                let len50 = vec50.len();
+                ::core::mem::forget(vec50);
+                *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len50;
+                *base.add(0).cast::<*mut u8>() = ptr50.cast_mut();
+                *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t49_1);
+              }
+            }
+            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len51;
+            *base.add(8).cast::<*mut u8>() = result51;
+          },
+        }
+      }
+    }
+    *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len53;
+    *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result53;
+    let super::super::super::super::tenon::plugin::attributes::Hints{ label:label54, tooltip:tooltip54, range:range54, step:step54, unit:unit54, multiline:multiline54, read_only:read_only54, hidden:hidden54, group:group54, category:category54, } = hints37;
+    let vec55 = (label54.into_bytes()).into_boxed_slice();
+    let ptr55 = vec55.as_ptr().cast::<u8>();
+    let len55 = vec55.len();
+    ::core::mem::forget(vec55);
+    *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>() = len55;
+    *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr55.cast_mut();
+    let vec56 = (tooltip54.into_bytes()).into_boxed_slice();
+    let ptr56 = vec56.as_ptr().cast::<u8>();
+    let len56 = vec56.len();
+    ::core::mem::forget(vec56);
+    *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>() = len56;
+    *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr56.cast_mut();
+    match range54 {
+      Some(e) => {
+        *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+        let super::super::super::super::tenon::plugin::attributes::Range{ min:min57, max:max57, excludes_max:excludes_max57, } = e;
+        match min57 {
+          Some(e) => {
+            *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+            *base.add(16+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
+          },
+          None => {
+            {
+              *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+            }
+          },
+        };match max57 {
+          Some(e) => {
+            *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+            *base.add(32+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
+          },
+          None => {
+            {
+              *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+            }
+          },
+        };*base.add(40+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match excludes_max57 { true => 1, false => 0 }) as u8;
+      },
+      None => {
+        {
+          *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+        }
+      },
+    };match step54 {
+      Some(e) => {
+        *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+        *base.add(56+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
+      },
+      None => {
+        {
+          *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+        }
+      },
+    };let vec58 = (unit54.into_bytes()).into_boxed_slice();
+    let ptr58 = vec58.as_ptr().cast::<u8>();
+    let len58 = vec58.len();
+    ::core::mem::forget(vec58);
+    *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>() = len58;
+    *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr58.cast_mut();
+    *base.add(64+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match multiline54 { true => 1, false => 0 }) as u8;
+    *base.add(65+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match read_only54 { true => 1, false => 0 }) as u8;
+    *base.add(66+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match hidden54 { true => 1, false => 0 }) as u8;
+    let vec59 = (group54.into_bytes()).into_boxed_slice();
+    let ptr59 = vec59.as_ptr().cast::<u8>();
+    let len59 = vec59.len();
+    ::core::mem::forget(vec59);
+    *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>() = len59;
+    *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr59.cast_mut();
+    let vec60 = (category54.into_bytes()).into_boxed_slice();
+    let ptr60 = vec60.as_ptr().cast::<u8>();
+    let len60 = vec60.len();
+    ::core::mem::forget(vec60);
+    *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>() = len60;
+    *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr60.cast_mut();
+  }
+}
+*ptr1.add(8+18*::core::mem::size_of::<*const u8>()).cast::<usize>() = len61;
+*ptr1.add(8+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result61;
+let vec65 = uncarried2;
+let len65 = vec65.len();
+let layout65 = _rt::alloc::Layout::from_size_align(vec65.len() * (4*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+let (result65, _cleanup65) = wit_bindgen::rt::Cleanup::new(layout65);if let Some(cleanup) = _cleanup65 { cleanup.forget(); }
+for (i, e) in vec65.into_iter().enumerate() {
+  let base = result65.add(i * (4*::core::mem::size_of::<*const u8>()));
+  {
+    let super::super::super::super::tenon::plugin::types::Uncarried{ name:name62, type_name:type_name62, } = e;
+    let vec63 = (name62.into_bytes()).into_boxed_slice();
+    let ptr63 = vec63.as_ptr().cast::<u8>();
+    let len63 = vec63.len();
+    ::core::mem::forget(vec63);
+    *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len63;
+    *base.add(0).cast::<*mut u8>() = ptr63.cast_mut();
+    let vec64 = (type_name62.into_bytes()).into_boxed_slice();
+    let ptr64 = vec64.as_ptr().cast::<u8>();
+    let len64 = vec64.len();
+    ::core::mem::forget(vec64);
+    *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len64;
+    *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr64.cast_mut();
+  }
+}
+*ptr1.add(8+20*::core::mem::size_of::<*const u8>()).cast::<usize>() = len65;
+*ptr1.add(8+19*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result65;
+let vec114 = definitions2;
+let len114 = vec114.len();
+let layout114 = _rt::alloc::Layout::from_size_align(vec114.len() * (7*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+let (result114, _cleanup114) = wit_bindgen::rt::Cleanup::new(layout114);if let Some(cleanup) = _cleanup114 { cleanup.forget(); }
+for (i, e) in vec114.into_iter().enumerate() {
+  let base = result114.add(i * (7*::core::mem::size_of::<*const u8>()));
+  {
+    let super::super::super::super::tenon::plugin::attributes::Definition{ name:name66, body:body66, } = e;
+    let vec67 = (name66.into_bytes()).into_boxed_slice();
+    let ptr67 = vec67.as_ptr().cast::<u8>();
+    let len67 = vec67.len();
+    ::core::mem::forget(vec67);
+    *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len67;
+    *base.add(0).cast::<*mut u8>() = ptr67.cast_mut();
+    use super::super::super::super::tenon::plugin::attributes::Body as V113;
+    match body66 {
+      V113::Structure(e) => {
+        *base.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+        let vec92 = e;
+        let len92 = vec92.len();
+        let layout92 = _rt::alloc::Layout::from_size_align(vec92.len() * (72+18*::core::mem::size_of::<*const u8>()), 8).unwrap();
+        let (result92, _cleanup92) = wit_bindgen::rt::Cleanup::new(layout92);if let Some(cleanup) = _cleanup92 { cleanup.forget(); }
+        for (i, e) in vec92.into_iter().enumerate() {
+          let base = result92.add(i * (72+18*::core::mem::size_of::<*const u8>()));
+          {
+            let super::super::super::super::tenon::plugin::attributes::Field{ name:name68, was:was68, shape:shape68, default:default68, hints:hints68, } = e;
+            let vec69 = (name68.into_bytes()).into_boxed_slice();
+            let ptr69 = vec69.as_ptr().cast::<u8>();
+            let len69 = vec69.len();
+            ::core::mem::forget(vec69);
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len69;
+            *base.add(0).cast::<*mut u8>() = ptr69.cast_mut();
+            let vec71 = was68;
+            let len71 = vec71.len();
+            let layout71 = _rt::alloc::Layout::from_size_align(vec71.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+            let (result71, _cleanup71) = wit_bindgen::rt::Cleanup::new(layout71);if let Some(cleanup) = _cleanup71 { cleanup.forget(); }
+            for (i, e) in vec71.into_iter().enumerate() {
+              let base = result71.add(i * (2*::core::mem::size_of::<*const u8>()));
+              {
+                let vec70 = (e.into_bytes()).into_boxed_slice();
+                let ptr70 = vec70.as_ptr().cast::<u8>();
+                let len70 = vec70.len();
+                ::core::mem::forget(vec70);
+                *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len70;
+                *base.add(0).cast::<*mut u8>() = ptr70.cast_mut();
+              }
+            }
+            *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len71;
+            *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result71;
+            let vec76 = shape68;
+            let len76 = vec76.len();
+            let layout76 = _rt::alloc::Layout::from_size_align(vec76.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+            let (result76, _cleanup76) = wit_bindgen::rt::Cleanup::new(layout76);if let Some(cleanup) = _cleanup76 { cleanup.forget(); }
+            for (i, e) in vec76.into_iter().enumerate() {
+              let base = result76.add(i * (3*::core::mem::size_of::<*const u8>()));
+              {
+                use super::super::super::super::tenon::plugin::attributes::ShapeNode as V75;
+                match e {
+                  V75::Boolean=> {
+                    {
+                      *base.add(0).cast::<u8>() = (0i32) as u8;
+                    }
+                  }
+                  V75::Integer(e) => {
+                    *base.add(0).cast::<u8>() = (1i32) as u8;
+                    *base.add(::core::mem::size_of::<*const u8>()).cast::<u8>() = (e.clone() as i32) as u8;
+                  },
+                  V75::Single=> {
+                    {
+                      *base.add(0).cast::<u8>() = (2i32) as u8;
+                    }
+                  }
+                  V75::Double=> {
+                    {
+                      *base.add(0).cast::<u8>() = (3i32) as u8;
+                    }
+                  }
+                  V75::Text=> {
+                    {
+                      *base.add(0).cast::<u8>() = (4i32) as u8;
+                    }
+                  }
+                  V75::Vec2=> {
+                    {
+                      *base.add(0).cast::<u8>() = (5i32) as u8;
+                    }
+                  }
+                  V75::Vec3=> {
+                    {
+                      *base.add(0).cast::<u8>() = (6i32) as u8;
+                    }
+                  }
+                  V75::Vec4=> {
+                    {
+                      *base.add(0).cast::<u8>() = (7i32) as u8;
+                    }
+                  }
+                  V75::Quat=> {
+                    {
+                      *base.add(0).cast::<u8>() = (8i32) as u8;
+                    }
+                  }
+                  V75::Color=> {
+                    {
+                      *base.add(0).cast::<u8>() = (9i32) as u8;
+                    }
+                  }
+                  V75::Entity=> {
+                    {
+                      *base.add(0).cast::<u8>() = (10i32) as u8;
+                    }
+                  }
+                  V75::Asset(e) => {
+                    *base.add(0).cast::<u8>() = (11i32) as u8;
+                    let vec72 = (e.into_bytes()).into_boxed_slice();
+                    let ptr72 = vec72.as_ptr().cast::<u8>();
+                    let len72 = vec72.len();
+                    ::core::mem::forget(vec72);
+                    *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len72;
+                    *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr72.cast_mut();
+                  },
+                  V75::Optional(e) => {
+                    *base.add(0).cast::<u8>() = (12i32) as u8;
+                    *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+                  },
+                  V75::Sequence(e) => {
+                    *base.add(0).cast::<u8>() = (13i32) as u8;
+                    *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+                  },
+                  V75::Array(e) => {
+                    *base.add(0).cast::<u8>() = (14i32) as u8;
+                    let (t73_0, t73_1, ) = e;
+                    *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t73_0);
+                    *base.add(4+1*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t73_1);
+                  },
+                  V75::Dictionary(e) => {
+                    *base.add(0).cast::<u8>() = (15i32) as u8;
+                    *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+                  },
+                  V75::Product(e) => {
+                    *base.add(0).cast::<u8>() = (16i32) as u8;
+                    let vec74 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+                    let ptr74 = vec74.as_ptr().cast::<u8>();
+                    let len74 = vec74.len();
+                    ::core::mem::forget(vec74);
+                    *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len74;
+                    *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr74.cast_mut();
+                  },
+                  V75::Defined(e) => {
+                    *base.add(0).cast::<u8>() = (17i32) as u8;
+                    *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+                  },
+                }
+              }
+            }
+            *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len76;
+            *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result76;
+            let vec84 = default68;
+            let len84 = vec84.len();
+            let layout84 = _rt::alloc::Layout::from_size_align(vec84.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
+            let (result84, _cleanup84) = wit_bindgen::rt::Cleanup::new(layout84);if let Some(cleanup) = _cleanup84 { cleanup.forget(); }
+            for (i, e) in vec84.into_iter().enumerate() {
+              let base = result84.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+              {
+                use super::super::super::super::tenon::plugin::attributes::ValueNode as V83;
+                match e {
+                  V83::Null=> {
+                    {
+                      *base.add(0).cast::<u8>() = (0i32) as u8;
+                    }
+                  }
+                  V83::Boolean(e) => {
+                    *base.add(0).cast::<u8>() = (1i32) as u8;
+                    *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
+                  },
+                  V83::Signed(e) => {
+                    *base.add(0).cast::<u8>() = (2i32) as u8;
+                    *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                  },
+                  V83::Unsigned(e) => {
+                    *base.add(0).cast::<u8>() = (3i32) as u8;
+                    *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                  },
+                  V83::Single(e) => {
+                    *base.add(0).cast::<u8>() = (4i32) as u8;
+                    *base.add(8).cast::<f32>() = _rt::as_f32(e);
+                  },
+                  V83::Double(e) => {
+                    *base.add(0).cast::<u8>() = (5i32) as u8;
+                    *base.add(8).cast::<f64>() = _rt::as_f64(e);
+                  },
+                  V83::Text(e) => {
+                    *base.add(0).cast::<u8>() = (6i32) as u8;
+                    let vec77 = (e.into_bytes()).into_boxed_slice();
+                    let ptr77 = vec77.as_ptr().cast::<u8>();
+                    let len77 = vec77.len();
+                    ::core::mem::forget(vec77);
+                    *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len77;
+                    *base.add(8).cast::<*mut u8>() = ptr77.cast_mut();
+                  },
+                  V83::Entity(e) => {
+                    *base.add(0).cast::<u8>() = (7i32) as u8;
+                    *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                  },
+                  V83::Asset(e) => {
+                    *base.add(0).cast::<u8>() = (8i32) as u8;
+                    let vec78 = (e.into_bytes()).into_boxed_slice();
+                    let ptr78 = vec78.as_ptr().cast::<u8>();
+                    let len78 = vec78.len();
+                    ::core::mem::forget(vec78);
+                    *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len78;
+                    *base.add(8).cast::<*mut u8>() = ptr78.cast_mut();
+                  },
+                  V83::Items(e) => {
+                    *base.add(0).cast::<u8>() = (9i32) as u8;
+                    let vec79 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+                    let ptr79 = vec79.as_ptr().cast::<u8>();
+                    let len79 = vec79.len();
+                    ::core::mem::forget(vec79);
+                    *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len79;
+                    *base.add(8).cast::<*mut u8>() = ptr79.cast_mut();
+                  },
+                  V83::Entries(e) => {
+                    *base.add(0).cast::<u8>() = (10i32) as u8;
+                    let vec82 = e;
+                    let len82 = vec82.len();
+                    let layout82 = _rt::alloc::Layout::from_size_align(vec82.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                    let (result82, _cleanup82) = wit_bindgen::rt::Cleanup::new(layout82);if let Some(cleanup) = _cleanup82 { cleanup.forget(); }
+                    for (i, e) in vec82.into_iter().enumerate() {
+                      let base = result82.add(i * (3*::core::mem::size_of::<*const u8>()));
+                      {
+                        let (t80_0, t80_1, ) = e;
+                        let vec81 = (t80_0.into_bytes()).into_boxed_slice();
+                        let ptr81 = vec81.as_ptr().cast::<u8>();
+                        let len81 = vec81.len();
+                        ::core::mem::forget(vec81);
+                        *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len81;
+                        *base.add(0).cast::<*mut u8>() = ptr81.cast_mut();
+                        *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t80_1);
+                      }
+                    }
+                    *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len82;
+                    *base.add(8).cast::<*mut u8>() = result82;
+                  },
+                }
+              }
+            }
+            *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len84;
+            *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result84;
+            let super::super::super::super::tenon::plugin::attributes::Hints{ label:label85, tooltip:tooltip85, range:range85, step:step85, unit:unit85, multiline:multiline85, read_only:read_only85, hidden:hidden85, group:group85, category:category85, } = hints68;
+            let vec86 = (label85.into_bytes()).into_boxed_slice();
+            let ptr86 = vec86.as_ptr().cast::<u8>();
+            let len86 = vec86.len();
+            ::core::mem::forget(vec86);
+            *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>() = len86;
+            *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr86.cast_mut();
+            let vec87 = (tooltip85.into_bytes()).into_boxed_slice();
+            let ptr87 = vec87.as_ptr().cast::<u8>();
+            let len87 = vec87.len();
+            ::core::mem::forget(vec87);
+            *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>() = len87;
+            *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr87.cast_mut();
+            match range85 {
+              Some(e) => {
+                *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+                let super::super::super::super::tenon::plugin::attributes::Range{ min:min88, max:max88, excludes_max:excludes_max88, } = e;
+                match min88 {
+                  Some(e) => {
+                    *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+                    *base.add(16+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
+                  },
+                  None => {
+                    {
+                      *base.add(8+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+                    }
+                  },
+                };match max88 {
+                  Some(e) => {
+                    *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+                    *base.add(32+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
+                  },
+                  None => {
+                    {
+                      *base.add(24+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+                    }
+                  },
+                };*base.add(40+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match excludes_max88 { true => 1, false => 0 }) as u8;
+              },
+              None => {
+                {
+                  *base.add(12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+                }
+              },
+            };match step85 {
+              Some(e) => {
+                *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+                *base.add(56+12*::core::mem::size_of::<*const u8>()).cast::<f64>() = _rt::as_f64(e);
+              },
+              None => {
+                {
+                  *base.add(48+12*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+                }
+              },
+            };let vec89 = (unit85.into_bytes()).into_boxed_slice();
+            let ptr89 = vec89.as_ptr().cast::<u8>();
+            let len89 = vec89.len();
+            ::core::mem::forget(vec89);
+            *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>() = len89;
+            *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr89.cast_mut();
+            *base.add(64+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match multiline85 { true => 1, false => 0 }) as u8;
+            *base.add(65+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match read_only85 { true => 1, false => 0 }) as u8;
+            *base.add(66+14*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match hidden85 { true => 1, false => 0 }) as u8;
+            let vec90 = (group85.into_bytes()).into_boxed_slice();
+            let ptr90 = vec90.as_ptr().cast::<u8>();
+            let len90 = vec90.len();
+            ::core::mem::forget(vec90);
+            *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>() = len90;
+            *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr90.cast_mut();
+            let vec91 = (category85.into_bytes()).into_boxed_slice();
+            let ptr91 = vec91.as_ptr().cast::<u8>();
+            let len91 = vec91.len();
+            ::core::mem::forget(vec91);
+            *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>() = len91;
+            *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr91.cast_mut();
+          }
+        }
+        *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>() = len92;
+        *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result92;
+      },
+      V113::Enumeration(e) => {
+        *base.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+        let super::super::super::super::tenon::plugin::attributes::Enumeration{ variants:variants93, default:default93, } = e;
+        let vec104 = variants93;
+        let len104 = vec104.len();
+        let layout104 = _rt::alloc::Layout::from_size_align(vec104.len() * (9*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+        let (result104, _cleanup104) = wit_bindgen::rt::Cleanup::new(layout104);if let Some(cleanup) = _cleanup104 { cleanup.forget(); }
+        for (i, e) in vec104.into_iter().enumerate() {
+          let base = result104.add(i * (9*::core::mem::size_of::<*const u8>()));
+          {
+            let super::super::super::super::tenon::plugin::attributes::EnumVariant{ name:name94, label:label94, was:was94, data:data94, } = e;
+            let vec95 = (name94.into_bytes()).into_boxed_slice();
+            let ptr95 = vec95.as_ptr().cast::<u8>();
+            let len95 = vec95.len();
+            ::core::mem::forget(vec95);
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len95;
+            *base.add(0).cast::<*mut u8>() = ptr95.cast_mut();
+            let vec96 = (label94.into_bytes()).into_boxed_slice();
+            let ptr96 = vec96.as_ptr().cast::<u8>();
+            let len96 = vec96.len();
+            ::core::mem::forget(vec96);
+            *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len96;
+            *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr96.cast_mut();
+            let vec98 = was94;
+            let len98 = vec98.len();
+            let layout98 = _rt::alloc::Layout::from_size_align(vec98.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+            let (result98, _cleanup98) = wit_bindgen::rt::Cleanup::new(layout98);if let Some(cleanup) = _cleanup98 { cleanup.forget(); }
+            for (i, e) in vec98.into_iter().enumerate() {
+              let base = result98.add(i * (2*::core::mem::size_of::<*const u8>()));
+              {
+                let vec97 = (e.into_bytes()).into_boxed_slice();
+                let ptr97 = vec97.as_ptr().cast::<u8>();
+                let len97 = vec97.len();
+                ::core::mem::forget(vec97);
+                *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len97;
+                *base.add(0).cast::<*mut u8>() = ptr97.cast_mut();
+              }
+            }
+            *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len98;
+            *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result98;
+            match data94 {
+              Some(e) => {
+                *base.add(6*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+                let vec103 = e;
+                let len103 = vec103.len();
+                let layout103 = _rt::alloc::Layout::from_size_align(vec103.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                let (result103, _cleanup103) = wit_bindgen::rt::Cleanup::new(layout103);if let Some(cleanup) = _cleanup103 { cleanup.forget(); }
+                for (i, e) in vec103.into_iter().enumerate() {
+                  let base = result103.add(i * (3*::core::mem::size_of::<*const u8>()));
+                  {
+                    use super::super::super::super::tenon::plugin::attributes::ShapeNode as V102;
+                    match e {
+                      V102::Boolean=> {
+                        {
+                          *base.add(0).cast::<u8>() = (0i32) as u8;
+                        }
+                      }
+                      V102::Integer(e) => {
+                        *base.add(0).cast::<u8>() = (1i32) as u8;
+                        *base.add(::core::mem::size_of::<*const u8>()).cast::<u8>() = (e.clone() as i32) as u8;
+                      },
+                      V102::Single=> {
+                        {
+                          *base.add(0).cast::<u8>() = (2i32) as u8;
+                        }
+                      }
+                      V102::Double=> {
+                        {
+                          *base.add(0).cast::<u8>() = (3i32) as u8;
+                        }
+                      }
+                      V102::Text=> {
+                        {
+                          *base.add(0).cast::<u8>() = (4i32) as u8;
+                        }
+                      }
+                      V102::Vec2=> {
+                        {
+                          *base.add(0).cast::<u8>() = (5i32) as u8;
+                        }
+                      }
+                      V102::Vec3=> {
+                        {
+                          *base.add(0).cast::<u8>() = (6i32) as u8;
+                        }
+                      }
+                      V102::Vec4=> {
+                        {
+                          *base.add(0).cast::<u8>() = (7i32) as u8;
+                        }
+                      }
+                      V102::Quat=> {
+                        {
+                          *base.add(0).cast::<u8>() = (8i32) as u8;
+                        }
+                      }
+                      V102::Color=> {
+                        {
+                          *base.add(0).cast::<u8>() = (9i32) as u8;
+                        }
+                      }
+                      V102::Entity=> {
+                        {
+                          *base.add(0).cast::<u8>() = (10i32) as u8;
+                        }
+                      }
+                      V102::Asset(e) => {
+                        *base.add(0).cast::<u8>() = (11i32) as u8;
+                        let vec99 = (e.into_bytes()).into_boxed_slice();
+                        let ptr99 = vec99.as_ptr().cast::<u8>();
+                        let len99 = vec99.len();
+                        ::core::mem::forget(vec99);
+                        *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len99;
+                        *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr99.cast_mut();
+                      },
+                      V102::Optional(e) => {
+                        *base.add(0).cast::<u8>() = (12i32) as u8;
+                        *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+                      },
+                      V102::Sequence(e) => {
+                        *base.add(0).cast::<u8>() = (13i32) as u8;
+                        *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+                      },
+                      V102::Array(e) => {
+                        *base.add(0).cast::<u8>() = (14i32) as u8;
+                        let (t100_0, t100_1, ) = e;
+                        *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t100_0);
+                        *base.add(4+1*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t100_1);
+                      },
+                      V102::Dictionary(e) => {
+                        *base.add(0).cast::<u8>() = (15i32) as u8;
+                        *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+                      },
+                      V102::Product(e) => {
+                        *base.add(0).cast::<u8>() = (16i32) as u8;
+                        let vec101 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+                        let ptr101 = vec101.as_ptr().cast::<u8>();
+                        let len101 = vec101.len();
+                        ::core::mem::forget(vec101);
+                        *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len101;
+                        *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr101.cast_mut();
+                      },
+                      V102::Defined(e) => {
+                        *base.add(0).cast::<u8>() = (17i32) as u8;
+                        *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+                      },
+                    }
+                  }
+                }
+                *base.add(8*::core::mem::size_of::<*const u8>()).cast::<usize>() = len103;
+                *base.add(7*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result103;
+              },
+              None => {
+                {
+                  *base.add(6*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+                }
+              },
+            };}
+          }
+          *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>() = len104;
+          *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result104;
+          let vec112 = default93;
+          let len112 = vec112.len();
+          let layout112 = _rt::alloc::Layout::from_size_align(vec112.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
+          let (result112, _cleanup112) = wit_bindgen::rt::Cleanup::new(layout112);if let Some(cleanup) = _cleanup112 { cleanup.forget(); }
+          for (i, e) in vec112.into_iter().enumerate() {
+            let base = result112.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+            {
+              use super::super::super::super::tenon::plugin::attributes::ValueNode as V111;
+              match e {
+                V111::Null=> {
+                  {
+                    *base.add(0).cast::<u8>() = (0i32) as u8;
+                  }
+                }
+                V111::Boolean(e) => {
+                  *base.add(0).cast::<u8>() = (1i32) as u8;
+                  *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
+                },
+                V111::Signed(e) => {
+                  *base.add(0).cast::<u8>() = (2i32) as u8;
+                  *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                },
+                V111::Unsigned(e) => {
+                  *base.add(0).cast::<u8>() = (3i32) as u8;
+                  *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                },
+                V111::Single(e) => {
+                  *base.add(0).cast::<u8>() = (4i32) as u8;
+                  *base.add(8).cast::<f32>() = _rt::as_f32(e);
+                },
+                V111::Double(e) => {
+                  *base.add(0).cast::<u8>() = (5i32) as u8;
+                  *base.add(8).cast::<f64>() = _rt::as_f64(e);
+                },
+                V111::Text(e) => {
+                  *base.add(0).cast::<u8>() = (6i32) as u8;
+                  let vec105 = (e.into_bytes()).into_boxed_slice();
+                  let ptr105 = vec105.as_ptr().cast::<u8>();
+                  let len105 = vec105.len();
+                  ::core::mem::forget(vec105);
+                  *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len105;
+                  *base.add(8).cast::<*mut u8>() = ptr105.cast_mut();
+                },
+                V111::Entity(e) => {
+                  *base.add(0).cast::<u8>() = (7i32) as u8;
+                  *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                },
+                V111::Asset(e) => {
+                  *base.add(0).cast::<u8>() = (8i32) as u8;
+                  let vec106 = (e.into_bytes()).into_boxed_slice();
+                  let ptr106 = vec106.as_ptr().cast::<u8>();
+                  let len106 = vec106.len();
+                  ::core::mem::forget(vec106);
+                  *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len106;
+                  *base.add(8).cast::<*mut u8>() = ptr106.cast_mut();
+                },
+                V111::Items(e) => {
+                  *base.add(0).cast::<u8>() = (9i32) as u8;
+                  let vec107 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+                  let ptr107 = vec107.as_ptr().cast::<u8>();
+                  let len107 = vec107.len();
+                  ::core::mem::forget(vec107);
+                  *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len107;
+                  *base.add(8).cast::<*mut u8>() = ptr107.cast_mut();
+                },
+                V111::Entries(e) => {
+                  *base.add(0).cast::<u8>() = (10i32) as u8;
+                  let vec110 = e;
+                  let len110 = vec110.len();
+                  let layout110 = _rt::alloc::Layout::from_size_align(vec110.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                  let (result110, _cleanup110) = wit_bindgen::rt::Cleanup::new(layout110);if let Some(cleanup) = _cleanup110 { cleanup.forget(); }
+                  for (i, e) in vec110.into_iter().enumerate() {
+                    let base = result110.add(i * (3*::core::mem::size_of::<*const u8>()));
+                    {
+                      let (t108_0, t108_1, ) = e;
+                      let vec109 = (t108_0.into_bytes()).into_boxed_slice();
+                      let ptr109 = vec109.as_ptr().cast::<u8>();
+                      let len109 = vec109.len();
+                      ::core::mem::forget(vec109);
+                      *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len109;
+                      *base.add(0).cast::<*mut u8>() = ptr109.cast_mut();
+                      *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t108_1);
+                    }
+                  }
+                  *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len110;
+                  *base.add(8).cast::<*mut u8>() = result110;
+                },
+              }
+            }
+          }
+          *base.add(6*::core::mem::size_of::<*const u8>()).cast::<usize>() = len112;
+          *base.add(5*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result112;
         },
       }
     }
   }
-  *ptr26.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len34;
-  *ptr26.add(0).cast::<*mut u8>() = result34;
-  ptr26
+  *ptr1.add(8+22*::core::mem::size_of::<*const u8>()).cast::<usize>() = len114;
+  *ptr1.add(8+21*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result114;
+  let vec121 = actions2;
+  let len121 = vec121.len();
+  let layout121 = _rt::alloc::Layout::from_size_align(vec121.len() * (8*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+  let (result121, _cleanup121) = wit_bindgen::rt::Cleanup::new(layout121);if let Some(cleanup) = _cleanup121 { cleanup.forget(); }
+  for (i, e) in vec121.into_iter().enumerate() {
+    let base = result121.add(i * (8*::core::mem::size_of::<*const u8>()));
+    {
+      let super::super::super::super::tenon::plugin::actions::Action{ name:name115, was:was115, label:label115, tooltip:tooltip115, } = e;
+      let vec116 = (name115.into_bytes()).into_boxed_slice();
+      let ptr116 = vec116.as_ptr().cast::<u8>();
+      let len116 = vec116.len();
+      ::core::mem::forget(vec116);
+      *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len116;
+      *base.add(0).cast::<*mut u8>() = ptr116.cast_mut();
+      let vec118 = was115;
+      let len118 = vec118.len();
+      let layout118 = _rt::alloc::Layout::from_size_align(vec118.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+      let (result118, _cleanup118) = wit_bindgen::rt::Cleanup::new(layout118);if let Some(cleanup) = _cleanup118 { cleanup.forget(); }
+      for (i, e) in vec118.into_iter().enumerate() {
+        let base = result118.add(i * (2*::core::mem::size_of::<*const u8>()));
+        {
+          let vec117 = (e.into_bytes()).into_boxed_slice();
+          let ptr117 = vec117.as_ptr().cast::<u8>();
+          let len117 = vec117.len();
+          ::core::mem::forget(vec117);
+          *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len117;
+          *base.add(0).cast::<*mut u8>() = ptr117.cast_mut();
+        }
+      }
+      *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>() = len118;
+      *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result118;
+      let vec119 = (label115.into_bytes()).into_boxed_slice();
+      let ptr119 = vec119.as_ptr().cast::<u8>();
+      let len119 = vec119.len();
+      ::core::mem::forget(vec119);
+      *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len119;
+      *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr119.cast_mut();
+      let vec120 = (tooltip115.into_bytes()).into_boxed_slice();
+      let ptr120 = vec120.as_ptr().cast::<u8>();
+      let len120 = vec120.len();
+      ::core::mem::forget(vec120);
+      *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len120;
+      *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr120.cast_mut();
+    }
+  }
+  *ptr1.add(8+24*::core::mem::size_of::<*const u8>()).cast::<usize>() = len121;
+  *ptr1.add(8+23*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result121;
+  let vec127 = menu_items2;
+  let len127 = vec127.len();
+  let layout127 = _rt::alloc::Layout::from_size_align(vec127.len() * (8+8*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+  let (result127, _cleanup127) = wit_bindgen::rt::Cleanup::new(layout127);if let Some(cleanup) = _cleanup127 { cleanup.forget(); }
+  for (i, e) in vec127.into_iter().enumerate() {
+    let base = result127.add(i * (8+8*::core::mem::size_of::<*const u8>()));
+    {
+      let super::super::super::super::tenon::plugin::menus::MenuItem{ root:root122, path:path122, shortcut:shortcut122, tooltip:tooltip122, persist:persist122, target:target122, } = e;
+      *base.add(0).cast::<u8>() = (root122.clone() as i32) as u8;
+      let vec123 = (path122.into_bytes()).into_boxed_slice();
+      let ptr123 = vec123.as_ptr().cast::<u8>();
+      let len123 = vec123.len();
+      ::core::mem::forget(vec123);
+      *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len123;
+      *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr123.cast_mut();
+      let vec124 = (shortcut122.into_bytes()).into_boxed_slice();
+      let ptr124 = vec124.as_ptr().cast::<u8>();
+      let len124 = vec124.len();
+      ::core::mem::forget(vec124);
+      *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>() = len124;
+      *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr124.cast_mut();
+      let vec125 = (tooltip122.into_bytes()).into_boxed_slice();
+      let ptr125 = vec125.as_ptr().cast::<u8>();
+      let len125 = vec125.len();
+      ::core::mem::forget(vec125);
+      *base.add(6*::core::mem::size_of::<*const u8>()).cast::<usize>() = len125;
+      *base.add(5*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr125.cast_mut();
+      *base.add(7*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match persist122 { true => 1, false => 0 }) as u8;
+      use super::super::super::super::tenon::plugin::menus::MenuTarget as V126;
+      match target122 {
+        V126::Field(e) => {
+          *base.add(4+7*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+          *base.add(8+7*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+        },
+        V126::Command(e) => {
+          *base.add(4+7*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+          *base.add(8+7*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+        },
+        V126::Toggle(e) => {
+          *base.add(4+7*::core::mem::size_of::<*const u8>()).cast::<u8>() = (2i32) as u8;
+          *base.add(8+7*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+        },
+      }
+    }
+  }
+  *ptr1.add(8+26*::core::mem::size_of::<*const u8>()).cast::<usize>() = len127;
+  *ptr1.add(8+25*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result127;
+  ptr1
+} }
+#[doc(hidden)]
+#[allow(non_snake_case)]
+pub unsafe fn __post_return_describe<T_: Guest>(arg0: *mut u8,) { unsafe {
+  let l0 = *arg0.add(0).cast::<*mut u8>();
+  let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+  _rt::cabi_dealloc(l0, l1, 1);
+  let l2 = *arg0.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+  let l3 = *arg0.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+  let base6 = l2;
+  let len6 = l3;
+  for i in 0..len6 {
+    let base = base6.add(i * (2*::core::mem::size_of::<*const u8>()));
+    {
+      let l4 = *base.add(0).cast::<*mut u8>();
+      let l5 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l4, l5, 1);
+    }
+  }
+  _rt::cabi_dealloc(base6, len6 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+  let l7 = *arg0.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+  let l8 = *arg0.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
+  _rt::cabi_dealloc(l7, l8, 1);
+  let l9 = *arg0.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+  let l10 = *arg0.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
+  _rt::cabi_dealloc(l9, l10, 1);
+  let l11 = *arg0.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+  let l12 = *arg0.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>();
+  _rt::cabi_dealloc(l11, l12, 1);
+  let l13 = i32::from(*arg0.add(10*::core::mem::size_of::<*const u8>()).cast::<u8>());
+  match l13 {
+    0 => (),
+    _ => {
+      let l14 = *arg0.add(11*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l15 = *arg0.add(12*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l14, l15, 1);
+    },
+  }
+  let l16 = *arg0.add(8+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+  let l17 = *arg0.add(8+16*::core::mem::size_of::<*const u8>()).cast::<usize>();
+  let base60 = l16;
+  let len60 = l17;
+  for i in 0..len60 {
+    let base = base60.add(i * (72+18*::core::mem::size_of::<*const u8>()));
+    {
+      let l18 = *base.add(0).cast::<*mut u8>();
+      let l19 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l18, l19, 1);
+      let l20 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l21 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      let base24 = l20;
+      let len24 = l21;
+      for i in 0..len24 {
+        let base = base24.add(i * (2*::core::mem::size_of::<*const u8>()));
+        {
+          let l22 = *base.add(0).cast::<*mut u8>();
+          let l23 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+          _rt::cabi_dealloc(l22, l23, 1);
+        }
+      }
+      _rt::cabi_dealloc(base24, len24 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+      let l25 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l26 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      let base33 = l25;
+      let len33 = l26;
+      for i in 0..len33 {
+        let base = base33.add(i * (3*::core::mem::size_of::<*const u8>()));
+        {
+          let l27 = i32::from(*base.add(0).cast::<u8>());
+          match l27 {
+            0 => (),
+            1 => (),
+            2 => (),
+            3 => (),
+            4 => (),
+            5 => (),
+            6 => (),
+            7 => (),
+            8 => (),
+            9 => (),
+            10 => (),
+            11 => {
+              let l28 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l29 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l28, l29, 1);
+            },
+            12 => (),
+            13 => (),
+            14 => (),
+            15 => (),
+            16 => {
+              let l30 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l31 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base32 = l30;
+              let len32 = l31;
+              _rt::cabi_dealloc(base32, len32 * 4, 4);
+            },
+            _ => (),
+          }
+        }
+      }
+      _rt::cabi_dealloc(base33, len33 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+      let l34 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l35 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      let base49 = l34;
+      let len49 = l35;
+      for i in 0..len49 {
+        let base = base49.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+        {
+          let l36 = i32::from(*base.add(0).cast::<u8>());
+          match l36 {
+            0 => (),
+            1 => (),
+            2 => (),
+            3 => (),
+            4 => (),
+            5 => (),
+            6 => {
+              let l37 = *base.add(8).cast::<*mut u8>();
+              let l38 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l37, l38, 1);
+            },
+            7 => (),
+            8 => {
+              let l39 = *base.add(8).cast::<*mut u8>();
+              let l40 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l39, l40, 1);
+            },
+            9 => {
+              let l41 = *base.add(8).cast::<*mut u8>();
+              let l42 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base43 = l41;
+              let len43 = l42;
+              _rt::cabi_dealloc(base43, len43 * 4, 4);
+            },
+            _ => {
+              let l44 = *base.add(8).cast::<*mut u8>();
+              let l45 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base48 = l44;
+              let len48 = l45;
+              for i in 0..len48 {
+                let base = base48.add(i * (3*::core::mem::size_of::<*const u8>()));
+                {
+                  let l46 = *base.add(0).cast::<*mut u8>();
+                  let l47 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l46, l47, 1);
+                }
+              }
+              _rt::cabi_dealloc(base48, len48 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+            },
+          }
+        }
+      }
+      _rt::cabi_dealloc(base49, len49 * (8+2*::core::mem::size_of::<*const u8>()), 8);
+      let l50 = *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l51 = *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l50, l51, 1);
+      let l52 = *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l53 = *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l52, l53, 1);
+      let l54 = *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l55 = *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l54, l55, 1);
+      let l56 = *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l57 = *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l56, l57, 1);
+      let l58 = *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l59 = *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l58, l59, 1);
+    }
+  }
+  _rt::cabi_dealloc(base60, len60 * (72+18*::core::mem::size_of::<*const u8>()), 8);
+  let l61 = *arg0.add(8+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+  let l62 = *arg0.add(8+18*::core::mem::size_of::<*const u8>()).cast::<usize>();
+  let base105 = l61;
+  let len105 = l62;
+  for i in 0..len105 {
+    let base = base105.add(i * (72+18*::core::mem::size_of::<*const u8>()));
+    {
+      let l63 = *base.add(0).cast::<*mut u8>();
+      let l64 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l63, l64, 1);
+      let l65 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l66 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      let base69 = l65;
+      let len69 = l66;
+      for i in 0..len69 {
+        let base = base69.add(i * (2*::core::mem::size_of::<*const u8>()));
+        {
+          let l67 = *base.add(0).cast::<*mut u8>();
+          let l68 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+          _rt::cabi_dealloc(l67, l68, 1);
+        }
+      }
+      _rt::cabi_dealloc(base69, len69 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+      let l70 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l71 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      let base78 = l70;
+      let len78 = l71;
+      for i in 0..len78 {
+        let base = base78.add(i * (3*::core::mem::size_of::<*const u8>()));
+        {
+          let l72 = i32::from(*base.add(0).cast::<u8>());
+          match l72 {
+            0 => (),
+            1 => (),
+            2 => (),
+            3 => (),
+            4 => (),
+            5 => (),
+            6 => (),
+            7 => (),
+            8 => (),
+            9 => (),
+            10 => (),
+            11 => {
+              let l73 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l74 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l73, l74, 1);
+            },
+            12 => (),
+            13 => (),
+            14 => (),
+            15 => (),
+            16 => {
+              let l75 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l76 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base77 = l75;
+              let len77 = l76;
+              _rt::cabi_dealloc(base77, len77 * 4, 4);
+            },
+            _ => (),
+          }
+        }
+      }
+      _rt::cabi_dealloc(base78, len78 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+      let l79 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l80 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      let base94 = l79;
+      let len94 = l80;
+      for i in 0..len94 {
+        let base = base94.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+        {
+          let l81 = i32::from(*base.add(0).cast::<u8>());
+          match l81 {
+            0 => (),
+            1 => (),
+            2 => (),
+            3 => (),
+            4 => (),
+            5 => (),
+            6 => {
+              let l82 = *base.add(8).cast::<*mut u8>();
+              let l83 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l82, l83, 1);
+            },
+            7 => (),
+            8 => {
+              let l84 = *base.add(8).cast::<*mut u8>();
+              let l85 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l84, l85, 1);
+            },
+            9 => {
+              let l86 = *base.add(8).cast::<*mut u8>();
+              let l87 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base88 = l86;
+              let len88 = l87;
+              _rt::cabi_dealloc(base88, len88 * 4, 4);
+            },
+            _ => {
+              let l89 = *base.add(8).cast::<*mut u8>();
+              let l90 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base93 = l89;
+              let len93 = l90;
+              for i in 0..len93 {
+                let base = base93.add(i * (3*::core::mem::size_of::<*const u8>()));
+                {
+                  let l91 = *base.add(0).cast::<*mut u8>();
+                  let l92 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l91, l92, 1);
+                }
+              }
+              _rt::cabi_dealloc(base93, len93 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+            },
+          }
+        }
+      }
+      _rt::cabi_dealloc(base94, len94 * (8+2*::core::mem::size_of::<*const u8>()), 8);
+      let l95 = *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l96 = *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l95, l96, 1);
+      let l97 = *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l98 = *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l97, l98, 1);
+      let l99 = *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l100 = *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l99, l100, 1);
+      let l101 = *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l102 = *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l101, l102, 1);
+      let l103 = *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l104 = *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l103, l104, 1);
+    }
+  }
+  _rt::cabi_dealloc(base105, len105 * (72+18*::core::mem::size_of::<*const u8>()), 8);
+  let l106 = *arg0.add(8+19*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+  let l107 = *arg0.add(8+20*::core::mem::size_of::<*const u8>()).cast::<usize>();
+  let base112 = l106;
+  let len112 = l107;
+  for i in 0..len112 {
+    let base = base112.add(i * (4*::core::mem::size_of::<*const u8>()));
+    {
+      let l108 = *base.add(0).cast::<*mut u8>();
+      let l109 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l108, l109, 1);
+      let l110 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l111 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l110, l111, 1);
+    }
+  }
+  _rt::cabi_dealloc(base112, len112 * (4*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+  let l113 = *arg0.add(8+21*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+  let l114 = *arg0.add(8+22*::core::mem::size_of::<*const u8>()).cast::<usize>();
+  let base201 = l113;
+  let len201 = l114;
+  for i in 0..len201 {
+    let base = base201.add(i * (7*::core::mem::size_of::<*const u8>()));
+    {
+      let l115 = *base.add(0).cast::<*mut u8>();
+      let l116 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l115, l116, 1);
+      let l117 = i32::from(*base.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>());
+      match l117 {
+        0 => {
+          let l118 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+          let l119 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>();
+          let base162 = l118;
+          let len162 = l119;
+          for i in 0..len162 {
+            let base = base162.add(i * (72+18*::core::mem::size_of::<*const u8>()));
+            {
+              let l120 = *base.add(0).cast::<*mut u8>();
+              let l121 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l120, l121, 1);
+              let l122 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l123 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base126 = l122;
+              let len126 = l123;
+              for i in 0..len126 {
+                let base = base126.add(i * (2*::core::mem::size_of::<*const u8>()));
+                {
+                  let l124 = *base.add(0).cast::<*mut u8>();
+                  let l125 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l124, l125, 1);
+                }
+              }
+              _rt::cabi_dealloc(base126, len126 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+              let l127 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l128 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base135 = l127;
+              let len135 = l128;
+              for i in 0..len135 {
+                let base = base135.add(i * (3*::core::mem::size_of::<*const u8>()));
+                {
+                  let l129 = i32::from(*base.add(0).cast::<u8>());
+                  match l129 {
+                    0 => (),
+                    1 => (),
+                    2 => (),
+                    3 => (),
+                    4 => (),
+                    5 => (),
+                    6 => (),
+                    7 => (),
+                    8 => (),
+                    9 => (),
+                    10 => (),
+                    11 => {
+                      let l130 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l131 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      _rt::cabi_dealloc(l130, l131, 1);
+                    },
+                    12 => (),
+                    13 => (),
+                    14 => (),
+                    15 => (),
+                    16 => {
+                      let l132 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l133 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let base134 = l132;
+                      let len134 = l133;
+                      _rt::cabi_dealloc(base134, len134 * 4, 4);
+                    },
+                    _ => (),
+                  }
+                }
+              }
+              _rt::cabi_dealloc(base135, len135 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+              let l136 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l137 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base151 = l136;
+              let len151 = l137;
+              for i in 0..len151 {
+                let base = base151.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                {
+                  let l138 = i32::from(*base.add(0).cast::<u8>());
+                  match l138 {
+                    0 => (),
+                    1 => (),
+                    2 => (),
+                    3 => (),
+                    4 => (),
+                    5 => (),
+                    6 => {
+                      let l139 = *base.add(8).cast::<*mut u8>();
+                      let l140 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      _rt::cabi_dealloc(l139, l140, 1);
+                    },
+                    7 => (),
+                    8 => {
+                      let l141 = *base.add(8).cast::<*mut u8>();
+                      let l142 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      _rt::cabi_dealloc(l141, l142, 1);
+                    },
+                    9 => {
+                      let l143 = *base.add(8).cast::<*mut u8>();
+                      let l144 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let base145 = l143;
+                      let len145 = l144;
+                      _rt::cabi_dealloc(base145, len145 * 4, 4);
+                    },
+                    _ => {
+                      let l146 = *base.add(8).cast::<*mut u8>();
+                      let l147 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let base150 = l146;
+                      let len150 = l147;
+                      for i in 0..len150 {
+                        let base = base150.add(i * (3*::core::mem::size_of::<*const u8>()));
+                        {
+                          let l148 = *base.add(0).cast::<*mut u8>();
+                          let l149 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                          _rt::cabi_dealloc(l148, l149, 1);
+                        }
+                      }
+                      _rt::cabi_dealloc(base150, len150 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+                    },
+                  }
+                }
+              }
+              _rt::cabi_dealloc(base151, len151 * (8+2*::core::mem::size_of::<*const u8>()), 8);
+              let l152 = *base.add(8*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l153 = *base.add(9*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l152, l153, 1);
+              let l154 = *base.add(10*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l155 = *base.add(11*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l154, l155, 1);
+              let l156 = *base.add(64+12*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l157 = *base.add(64+13*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l156, l157, 1);
+              let l158 = *base.add(64+15*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l159 = *base.add(64+16*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l158, l159, 1);
+              let l160 = *base.add(64+17*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l161 = *base.add(64+18*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l160, l161, 1);
+            }
+          }
+          _rt::cabi_dealloc(base162, len162 * (72+18*::core::mem::size_of::<*const u8>()), 8);
+        },
+        _ => {
+          let l163 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+          let l164 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>();
+          let base184 = l163;
+          let len184 = l164;
+          for i in 0..len184 {
+            let base = base184.add(i * (9*::core::mem::size_of::<*const u8>()));
+            {
+              let l165 = *base.add(0).cast::<*mut u8>();
+              let l166 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l165, l166, 1);
+              let l167 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l168 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l167, l168, 1);
+              let l169 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l170 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base173 = l169;
+              let len173 = l170;
+              for i in 0..len173 {
+                let base = base173.add(i * (2*::core::mem::size_of::<*const u8>()));
+                {
+                  let l171 = *base.add(0).cast::<*mut u8>();
+                  let l172 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l171, l172, 1);
+                }
+              }
+              _rt::cabi_dealloc(base173, len173 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+              let l174 = i32::from(*base.add(6*::core::mem::size_of::<*const u8>()).cast::<u8>());
+              match l174 {
+                0 => (),
+                _ => {
+                  let l175 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                  let l176 = *base.add(8*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  let base183 = l175;
+                  let len183 = l176;
+                  for i in 0..len183 {
+                    let base = base183.add(i * (3*::core::mem::size_of::<*const u8>()));
+                    {
+                      let l177 = i32::from(*base.add(0).cast::<u8>());
+                      match l177 {
+                        0 => (),
+                        1 => (),
+                        2 => (),
+                        3 => (),
+                        4 => (),
+                        5 => (),
+                        6 => (),
+                        7 => (),
+                        8 => (),
+                        9 => (),
+                        10 => (),
+                        11 => {
+                          let l178 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                          let l179 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                          _rt::cabi_dealloc(l178, l179, 1);
+                        },
+                        12 => (),
+                        13 => (),
+                        14 => (),
+                        15 => (),
+                        16 => {
+                          let l180 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                          let l181 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                          let base182 = l180;
+                          let len182 = l181;
+                          _rt::cabi_dealloc(base182, len182 * 4, 4);
+                        },
+                        _ => (),
+                      }
+                    }
+                  }
+                  _rt::cabi_dealloc(base183, len183 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+                },
+              }
+            }
+          }
+          _rt::cabi_dealloc(base184, len184 * (9*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+          let l185 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+          let l186 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<usize>();
+          let base200 = l185;
+          let len200 = l186;
+          for i in 0..len200 {
+            let base = base200.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+            {
+              let l187 = i32::from(*base.add(0).cast::<u8>());
+              match l187 {
+                0 => (),
+                1 => (),
+                2 => (),
+                3 => (),
+                4 => (),
+                5 => (),
+                6 => {
+                  let l188 = *base.add(8).cast::<*mut u8>();
+                  let l189 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l188, l189, 1);
+                },
+                7 => (),
+                8 => {
+                  let l190 = *base.add(8).cast::<*mut u8>();
+                  let l191 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l190, l191, 1);
+                },
+                9 => {
+                  let l192 = *base.add(8).cast::<*mut u8>();
+                  let l193 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  let base194 = l192;
+                  let len194 = l193;
+                  _rt::cabi_dealloc(base194, len194 * 4, 4);
+                },
+                _ => {
+                  let l195 = *base.add(8).cast::<*mut u8>();
+                  let l196 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  let base199 = l195;
+                  let len199 = l196;
+                  for i in 0..len199 {
+                    let base = base199.add(i * (3*::core::mem::size_of::<*const u8>()));
+                    {
+                      let l197 = *base.add(0).cast::<*mut u8>();
+                      let l198 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      _rt::cabi_dealloc(l197, l198, 1);
+                    }
+                  }
+                  _rt::cabi_dealloc(base199, len199 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+                },
+              }
+            }
+          }
+          _rt::cabi_dealloc(base200, len200 * (8+2*::core::mem::size_of::<*const u8>()), 8);
+        },
+      }
+    }
+  }
+  _rt::cabi_dealloc(base201, len201 * (7*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+  let l202 = *arg0.add(8+23*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+  let l203 = *arg0.add(8+24*::core::mem::size_of::<*const u8>()).cast::<usize>();
+  let base215 = l202;
+  let len215 = l203;
+  for i in 0..len215 {
+    let base = base215.add(i * (8*::core::mem::size_of::<*const u8>()));
+    {
+      let l204 = *base.add(0).cast::<*mut u8>();
+      let l205 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l204, l205, 1);
+      let l206 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l207 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      let base210 = l206;
+      let len210 = l207;
+      for i in 0..len210 {
+        let base = base210.add(i * (2*::core::mem::size_of::<*const u8>()));
+        {
+          let l208 = *base.add(0).cast::<*mut u8>();
+          let l209 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+          _rt::cabi_dealloc(l208, l209, 1);
+        }
+      }
+      _rt::cabi_dealloc(base210, len210 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+      let l211 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l212 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l211, l212, 1);
+      let l213 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l214 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l213, l214, 1);
+    }
+  }
+  _rt::cabi_dealloc(base215, len215 * (8*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+  let l216 = *arg0.add(8+25*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+  let l217 = *arg0.add(8+26*::core::mem::size_of::<*const u8>()).cast::<usize>();
+  let base224 = l216;
+  let len224 = l217;
+  for i in 0..len224 {
+    let base = base224.add(i * (8+8*::core::mem::size_of::<*const u8>()));
+    {
+      let l218 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l219 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l218, l219, 1);
+      let l220 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l221 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l220, l221, 1);
+      let l222 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l223 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l222, l223, 1);
+    }
+  }
+  _rt::cabi_dealloc(base224, len224 * (8+8*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+} }
+#[doc(hidden)]
+#[allow(non_snake_case, unused_unsafe)]
+pub unsafe fn _export_migrate_cabi<T_: Guest>(arg0: i32,arg1: i32,arg2: *mut u8,arg3: usize,) -> *mut u8 { unsafe {let result25 = {
+  let base24 = arg2;
+  let len24 = arg3;
+  let mut result24 = _rt::Vec::with_capacity(len24);
+  for i in 0..len24 {
+    let base = base24.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+    let e24 = {
+      let l0 = i32::from(*base.add(0).cast::<u8>());
+      use super::super::super::super::tenon::plugin::attributes::ValueNode as V23;
+      let v23 = match l0 {
+        0 => {
+          V23::Null
+        }
+        1 => {
+          let e23 = {
+            let l1 = i32::from(*base.add(8).cast::<u8>());
+
+            _rt::bool_lift(l1 as u8)
+          };
+          V23::Boolean(e23)
+        }
+        2 => {
+          let e23 = {
+            let l2 = *base.add(8).cast::<i64>();
+
+            l2
+          };
+          V23::Signed(e23)
+        }
+        3 => {
+          let e23 = {
+            let l3 = *base.add(8).cast::<i64>();
+
+            l3 as u64
+          };
+          V23::Unsigned(e23)
+        }
+        4 => {
+          let e23 = {
+            let l4 = *base.add(8).cast::<f32>();
+
+            l4
+          };
+          V23::Single(e23)
+        }
+        5 => {
+          let e23 = {
+            let l5 = *base.add(8).cast::<f64>();
+
+            l5
+          };
+          V23::Double(e23)
+        }
+        6 => {
+          let e23 = {
+            let l6 = *base.add(8).cast::<*mut u8>();
+            let l7 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+            let len8 = l7;
+            let bytes8 = _rt::Vec::from_raw_parts(l6.cast(), len8, len8);
+
+            _rt::string_lift(bytes8)
+          };
+          V23::Text(e23)
+        }
+        7 => {
+          let e23 = {
+            let l9 = *base.add(8).cast::<i64>();
+
+            l9 as u64
+          };
+          V23::Entity(e23)
+        }
+        8 => {
+          let e23 = {
+            let l10 = *base.add(8).cast::<*mut u8>();
+            let l11 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+            let len12 = l11;
+            let bytes12 = _rt::Vec::from_raw_parts(l10.cast(), len12, len12);
+
+            _rt::string_lift(bytes12)
+          };
+          V23::Asset(e23)
+        }
+        9 => {
+          let e23 = {
+            let l13 = *base.add(8).cast::<*mut u8>();
+            let l14 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+            let len15 = l14;
+
+            <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(l13.cast(), len15, len15))
+          };
+          V23::Items(e23)
+        }
+        n => {
+          debug_assert_eq!(n, 10, "invalid enum discriminant");
+          let e23 = {
+            let l16 = *base.add(8).cast::<*mut u8>();
+            let l17 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+            let base22 = l16;
+            let len22 = l17;
+            let mut result22 = _rt::Vec::with_capacity(len22);
+            for i in 0..len22 {
+              let base = base22.add(i * (3*::core::mem::size_of::<*const u8>()));
+              let e22 = {
+                let l18 = *base.add(0).cast::<*mut u8>();
+                let l19 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                let len20 = l19;
+                let bytes20 = _rt::Vec::from_raw_parts(l18.cast(), len20, len20);
+                let l21 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+
+                (_rt::string_lift(bytes20), l21 as u32)
+              };
+              result22.push(e22);
+            }
+            _rt::cabi_dealloc(base22, len22 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+
+            result22
+          };
+          V23::Entries(e23)
+        }
+      };
+
+      v23
+    };
+    result24.push(e24);
+  }
+  _rt::cabi_dealloc(base24, len24 * (8+2*::core::mem::size_of::<*const u8>()), 8);
+  T_::migrate(arg0 as u32, arg1 as u32, result24)
+};
+let ptr26 = (&raw mut _RET_AREA.0).cast::<u8>();
+let vec34 = result25;
+let len34 = vec34.len();
+let layout34 = _rt::alloc::Layout::from_size_align(vec34.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
+let (result34, _cleanup34) = wit_bindgen::rt::Cleanup::new(layout34);if let Some(cleanup) = _cleanup34 { cleanup.forget(); }
+for (i, e) in vec34.into_iter().enumerate() {
+  let base = result34.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+  {
+    use super::super::super::super::tenon::plugin::attributes::ValueNode as V33;
+    match e {
+      V33::Null=> {
+        {
+          *base.add(0).cast::<u8>() = (0i32) as u8;
+        }
+      }
+      V33::Boolean(e) => {
+        *base.add(0).cast::<u8>() = (1i32) as u8;
+        *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
+      },
+      V33::Signed(e) => {
+        *base.add(0).cast::<u8>() = (2i32) as u8;
+        *base.add(8).cast::<i64>() = _rt::as_i64(e);
+      },
+      V33::Unsigned(e) => {
+        *base.add(0).cast::<u8>() = (3i32) as u8;
+        *base.add(8).cast::<i64>() = _rt::as_i64(e);
+      },
+      V33::Single(e) => {
+        *base.add(0).cast::<u8>() = (4i32) as u8;
+        *base.add(8).cast::<f32>() = _rt::as_f32(e);
+      },
+      V33::Double(e) => {
+        *base.add(0).cast::<u8>() = (5i32) as u8;
+        *base.add(8).cast::<f64>() = _rt::as_f64(e);
+      },
+      V33::Text(e) => {
+        *base.add(0).cast::<u8>() = (6i32) as u8;
+        let vec27 = (e.into_bytes()).into_boxed_slice();
+        let ptr27 = vec27.as_ptr().cast::<u8>();
+        let len27 = vec27.len();
+        ::core::mem::forget(vec27);
+        *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len27;
+        *base.add(8).cast::<*mut u8>() = ptr27.cast_mut();
+      },
+      V33::Entity(e) => {
+        *base.add(0).cast::<u8>() = (7i32) as u8;
+        *base.add(8).cast::<i64>() = _rt::as_i64(e);
+      },
+      V33::Asset(e) => {
+        *base.add(0).cast::<u8>() = (8i32) as u8;
+        let vec28 = (e.into_bytes()).into_boxed_slice();
+        let ptr28 = vec28.as_ptr().cast::<u8>();
+        let len28 = vec28.len();
+        ::core::mem::forget(vec28);
+        *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len28;
+        *base.add(8).cast::<*mut u8>() = ptr28.cast_mut();
+      },
+      V33::Items(e) => {
+        *base.add(0).cast::<u8>() = (9i32) as u8;
+        let vec29 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+        let ptr29 = vec29.as_ptr().cast::<u8>();
+        let len29 = vec29.len();
+        ::core::mem::forget(vec29);
+        *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len29;
+        *base.add(8).cast::<*mut u8>() = ptr29.cast_mut();
+      },
+      V33::Entries(e) => {
+        *base.add(0).cast::<u8>() = (10i32) as u8;
+        let vec32 = e;
+        let len32 = vec32.len();
+        let layout32 = _rt::alloc::Layout::from_size_align(vec32.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+        let (result32, _cleanup32) = wit_bindgen::rt::Cleanup::new(layout32);if let Some(cleanup) = _cleanup32 { cleanup.forget(); }
+        for (i, e) in vec32.into_iter().enumerate() {
+          let base = result32.add(i * (3*::core::mem::size_of::<*const u8>()));
+          {
+            let (t30_0, t30_1, ) = e;
+            let vec31 = (t30_0.into_bytes()).into_boxed_slice();
+            let ptr31 = vec31.as_ptr().cast::<u8>();
+            let len31 = vec31.len();
+            ::core::mem::forget(vec31);
+            *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len31;
+            *base.add(0).cast::<*mut u8>() = ptr31.cast_mut();
+            *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t30_1);
+          }
+        }
+        *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len32;
+        *base.add(8).cast::<*mut u8>() = result32;
+      },
+    }
+  }
+}
+*ptr26.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len34;
+*ptr26.add(0).cast::<*mut u8>() = result34;
+ptr26
 } }
 #[doc(hidden)]
 #[allow(non_snake_case)]
@@ -9364,7 +9923,7 @@ pub trait Guest {
   #[allow(async_fn_in_trait)]
   fn begin(setup: Setup,) -> ();
   /// Makes the instances that do not exist yet, at their defaults, and sets the given attributes.
-  /// No hook runs.
+  /// No hook runs. A binding of an event type sends one, and may set its runtime fields too.
   #[allow(async_fn_in_trait)]
   fn bind(bindings: _rt::Vec::<Binding>,) -> ();
   /// Marks instances for removal; `get` no longer finds them. No hook runs.
@@ -9753,6 +10312,7 @@ macro_rules! __export_inspectable_plugin_impl {
   ($ty:ident) => (self::export!($ty with_types_in self););
   ($ty:ident with_types_in $($path_to_types_root:tt)*) => (
   $($path_to_types_root)*::exports::tenon::plugin::inspection::__export_tenon_plugin_inspection_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::inspection);
+  $($path_to_types_root)*::exports::tenon::plugin::tweened::__export_tenon_plugin_tweened_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::tweened);
   $($path_to_types_root)*::exports::tenon::plugin::lifecycle::__export_tenon_plugin_lifecycle_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::lifecycle);
   )
 }
@@ -9763,8 +10323,8 @@ pub(crate) use __export_inspectable_plugin_impl as export;
 #[unsafe(link_section = "component-type:wit-bindgen:0.61.1:tenon:plugin@0.1.0:inspectable-plugin:encoded world")]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 7608] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xaf:\x01A\x02\x01A/\x01\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 8419] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xda@\x01A\x02\x01A3\x01\
 B(\x01w\x04\0\x09entity-id\x03\0\0\x01o\x03vvv\x04\0\x04vec3\x03\0\x02\x01o\x04v\
 vvv\x04\0\x05color\x03\0\x04\x01py\x01o\x02sy\x01p\x07\x01q\x0b\x04null\0\0\x07b\
 oolean\x01\x7f\0\x06signed\x01x\0\x08unsigned\x01w\0\x06single\x01v\0\x06double\x01\
@@ -9886,15 +10446,30 @@ r\x04\x04paths\x06volumev\x05pitchv\x05place\x1a\x04\0\x05sound\x03\0\x1b\x01q\x
 -\x01k\x01\x01@\0\0.\x04\0\x06camera\x01/\x01k\x20\x01@\x01\x06entity\x01\00\x04\
 \0\x08playback\x011\x01k\x03\x01j\x012\x01\x09\x01@\x01\x03keys\03\x04\0\x04load\
 \x014\x01@\x02\x03keys\x05value2\0&\x04\0\x04save\x015\x03\0\x17tenon:plugin/gam\
-e@0.1.0\x05\x17\x02\x03\0\x04\x0bsource-line\x01B\x0b\x02\x03\x02\x01\x18\x04\0\x0b\
-source-line\x03\0\0\x01m\x04\x05debug\x04info\x07warning\x05error\x04\0\x05level\
-\x03\0\x02\x01k\x01\x01r\x03\x05level\x03\x07messages\x06source\x04\x04\0\x0alog\
--record\x03\0\x05\x01@\x01\x05entry\x06\x01\0\x04\0\x03log\x01\x07\x01@\x02\x07m\
-essages\x06source\x04\x01\0\x04\0\x09panicking\x01\x08\x03\0\x1atenon:plugin/con\
-sole@0.1.0\x05\x19\x01B\x04\x01p}\x04\0\x0cpacked-bytes\x03\0\0\x01@\x04\x0atype\
--indexy\x06columny\x06offsety\x05chunk\x01\x01\0\x04\0\x0cinsert-chunk\x01\x02\x03\
-\0\x1ctenon:plugin/snapshots@0.1.0\x05\x1a\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05\
-value\x03\0\0\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\x03key\x01\
+e@0.1.0\x05\x17\x01B\x1d\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\
+\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x13\x04\0\x0ahost-error\x03\0\x04\
+\x01m\x16\x06linear\x07in-sine\x08out-sine\x0bin-out-sine\x07in-quad\x08out-quad\
+\x0bin-out-quad\x08in-cubic\x09out-cubic\x0cin-out-cubic\x07in-expo\x08out-expo\x0b\
+in-out-expo\x07in-back\x08out-back\x0bin-out-back\x0ain-elastic\x0bout-elastic\x0e\
+in-out-elastic\x09in-bounce\x0aout-bounce\x0din-out-bounce\x04\0\x04ease\x03\0\x06\
+\x01pu\x01r\x07\x06entity\x01\x08propertys\x02to\x08\x08relative\x7f\x07secondsv\
+\x04ease\x07\x08together\x7f\x04\0\x06change\x03\0\x09\x01r\x02\x09type-names\x06\
+fields\x03\x04\0\x0btween-event\x03\0\x0b\x01o\x02\x01s\x01q\x05\x06change\x01\x0a\
+\0\x04wait\x01v\0\x04send\x01\x0c\0\x06action\x01\x0d\0\x07destroy\x01\x01\0\x04\
+\0\x0atween-step\x03\0\x0e\x01p\x0f\x01ky\x01r\x04\x05owner\x01\x05steps\x10\x06\
+rounds\x11\x09real-time\x7f\x04\0\x0atween-plan\x03\0\x12\x01j\x01w\x01\x05\x01@\
+\x01\x04plan\x13\0\x14\x04\0\x0bstart-tween\x01\x15\x01@\x01\x02idw\x01\0\x04\0\x0c\
+cancel-tween\x01\x16\x01@\x01\x05owner\x01\x01\0\x04\0\x0dcancel-tweens\x01\x17\x01\
+@\x01\x02idw\0\x7f\x04\0\x0bis-tweening\x01\x18\x03\0\x19tenon:plugin/tweens@0.1\
+.0\x05\x18\x02\x03\0\x04\x0bsource-line\x01B\x0b\x02\x03\x02\x01\x19\x04\0\x0bso\
+urce-line\x03\0\0\x01m\x04\x05debug\x04info\x07warning\x05error\x04\0\x05level\x03\
+\0\x02\x01k\x01\x01r\x03\x05level\x03\x07messages\x06source\x04\x04\0\x0alog-rec\
+ord\x03\0\x05\x01@\x01\x05entry\x06\x01\0\x04\0\x03log\x01\x07\x01@\x02\x07messa\
+ges\x06source\x04\x01\0\x04\0\x09panicking\x01\x08\x03\0\x1atenon:plugin/console\
+@0.1.0\x05\x1a\x01B\x04\x01p}\x04\0\x0cpacked-bytes\x03\0\0\x01@\x04\x0atype-ind\
+exy\x06columny\x06offsety\x05chunk\x01\x01\0\x04\0\x0cinsert-chunk\x01\x02\x03\0\
+\x1ctenon:plugin/snapshots@0.1.0\x05\x1b\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05v\
+alue\x03\0\0\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\x03key\x01\
 s\0\x05index\x01y\0\x04\0\x04step\x03\0\x04\x01p\x05\x04\0\x04path\x03\0\x06\x01\
 ky\x01r\x02\x05firsty\x05count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\x01r\x02\
 \x04path\x07\x04page\x0b\x04\0\x0fexcerpt-request\x03\0\x0c\x01r\x02\x04path\x07\
@@ -9902,47 +10477,50 @@ ky\x01r\x02\x05firsty\x05count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\x01r\x
 ts\x10\x04\0\x07excerpt\x03\0\x11\x01p\x0d\x01k\x12\x01p\x14\x01k\x15\x01@\x02\x08\
 instance\x03\x08requests\x13\0\x16\x04\0\x04read\x01\x17\x01p}\x01k\x18\x01@\x02\
 \x08instance\x03\x06columny\0\x19\x04\0\x0bread-packed\x01\x1a\x04\0\x1dtenon:pl\
-ugin/inspection@0.1.0\x05\x1b\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0atool-i\
-nput\x02\x03\0\x09\x0cpacked-bytes\x02\x03\0\x04\x0aassignment\x02\x03\0\x04\x0f\
-type-descriptor\x02\x03\0\x04\x0atype-index\x01B^\x02\x03\x02\x01\x05\x04\0\x09e\
-ntity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x1c\
-\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\x01\x1d\x04\0\x0atool-input\x03\0\x06\x02\
-\x03\x02\x01\x1e\x04\0\x0cpacked-bytes\x03\0\x08\x02\x03\x02\x01\x1f\x04\0\x0aas\
-signment\x03\0\x0a\x02\x03\x02\x01\x10\x04\0\x07binding\x03\0\x0c\x02\x03\x02\x01\
-\x11\x04\0\x08instance\x03\0\x0e\x02\x03\x02\x01\x20\x04\0\x0ftype-descriptor\x03\
-\0\x10\x02\x03\x02\x01!\x04\0\x0atype-index\x03\0\x12\x01m\x1c\x07default\x07mig\
-rate\x06action\x06create\x06attach\x05start\x0cfixed-update\x06update\x06reload\x04\
-stop\x06detach\x04drop\x0feditor-changing\x0eeditor-changed\x08geometry\x07marke\
-rs\x04load\x06unload\x0bscene-reset\x11play-mode-changed\x0deditor-update\x0emen\
-u-will-open\x0fmenu-did-change\x0cmenu-enabled\x04tool\x05click\x07contact\x0bco\
-ntact-end\x04\0\x09hook-name\x03\0\x14\x01m\x02\x04edit\x04play\x04\0\x04mode\x03\
-\0\x16\x01p\x13\x01r\x04\x04mode\x17\x04seedw\x08disabled\x18\x07profile\x7f\x04\
-\0\x05setup\x03\0\x19\x01m\x04\x0cfixed-update\x06update\x06reload\x03end\x04\0\x04\
-pass\x03\0\x1b\x01r\x03\x02dtv\x07elapsedu\x05framew\x04\0\x05clock\x03\0\x1d\x01\
-o\x02y\x7f\x01q\x0c\x06create\0\0\x06action\x01y\0\x06toggle\x01\x1f\0\x0eeditor\
--changed\x01y\0\x04load\0\0\x06unload\0\0\x0bscene-reset\0\0\x11play-mode-change\
-d\x01\x7f\0\x0deditor-update\x01v\0\x0emenu-will-open\x01\x05\0\x0fmenu-did-chan\
-ge\x01y\0\x04tool\x01\x07\0\x04\0\x09hook-call\x03\0\x20\x01p\x03\x01k\"\x01r\x02\
-\x08instance\x0f\x06before#\x04\0\x07touched\x03\0$\x01r\x02\x09instancesy\x07se\
-condsu\x04\0\x0atype-usage\x03\0&\x01py\x01r\x02\x05bytes\x09\x07skipped(\x04\0\x06\
-column\x03\0)\x01p\x01\x01p*\x01r\x04\x0atype-index\x13\x08entities+\x05notes(\x07\
-columns,\x04\0\x05table\x03\0-\x01p.\x01r\x02\x06randomw\x06tables/\x04\0\x05sta\
-te\x03\00\x01ps\x01@\0\02\x04\0\x0atype-names\x013\x01@\0\0y\x04\0\x0ecursor-add\
-ress\x014\x01@\x01\x0atype-index\x13\0\x11\x04\0\x08describe\x015\x01@\x03\x0aty\
-pe-index\x13\x0cfrom-versiony\x06values\x03\0\x03\x04\0\x07migrate\x016\x01@\x01\
-\x05setup\x1a\x01\0\x04\0\x05begin\x017\x01p\x0d\x01@\x01\x08bindings8\x01\0\x04\
-\0\x04bind\x019\x01p\x0f\x01@\x01\x09instances:\x01\0\x04\0\x06unbind\x01;\x01@\0\
-\0\x7f\x04\0\x06settle\x01<\x01@\x02\x04pass\x1c\x05clock\x1e\0\x18\x04\0\x03run\
-\x01=\x01p%\x01@\x03\x08instance\x0f\x04hook!\x08recorded\x7f\0>\x04\0\x04call\x01\
-?\x01j\x01\x03\x01s\x01@\x02\x08instance\x0f\x04edit\x0b\0\xc0\0\x04\0\x0breview\
--edit\x01A\x01p\x7f\x01@\x01\x0atype-index\x13\0\xc2\0\x04\0\x0cmenu-enabled\x01\
-C\x01@\x02\x08instance\x0f\x0awith-state\x7f\0#\x04\0\x03get\x01D\x01@\x01\x06en\
-tity\x01\0\x18\x04\0\x08types-on\x01E\x01p'\x01@\0\0\xc6\0\x04\0\x05usage\x01G\x01\
-@\x01\x08instance\x0f\x01\0\x04\0\x0aswitch-off\x01H\x01k1\x01@\0\0\xc9\0\x04\0\x08\
-snapshot\x01J\x01@\x01\x05state1\x01\0\x04\0\x07restore\x01K\x04\0\x1ctenon:plug\
-in/lifecycle@0.1.0\x05\"\x04\0%tenon:plugin/inspectable-plugin@0.1.0\x04\0\x0b\x18\
-\x01\0\x12inspectable-plugin\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0d\
-wit-component\x070.258.3\x10wit-bindgen-rust\x060.61.1";
+ugin/inspection@0.1.0\x05\x1c\x02\x03\0\x04\x0atype-index\x01B\x06\x02\x03\x02\x01\
+\x1d\x04\0\x0atype-index\x03\0\0\x01pw\x01p}\x01@\x04\x0atype-index\x01\x05field\
+y\x08entities\x02\x06packed\x03\x01\0\x04\0\x0fwrite-attribute\x01\x04\x04\0\x1a\
+tenon:plugin/tweened@0.1.0\x05\x1e\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0at\
+ool-input\x02\x03\0\x0a\x0cpacked-bytes\x02\x03\0\x04\x0aassignment\x02\x03\0\x04\
+\x0ftype-descriptor\x01B^\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\
+\x02\x01\x0a\x04\0\x05value\x03\0\x02\x02\x03\x02\x01\x1f\x04\0\x09menu-root\x03\
+\0\x04\x02\x03\x02\x01\x20\x04\0\x0atool-input\x03\0\x06\x02\x03\x02\x01!\x04\0\x0c\
+packed-bytes\x03\0\x08\x02\x03\x02\x01\"\x04\0\x0aassignment\x03\0\x0a\x02\x03\x02\
+\x01\x10\x04\0\x07binding\x03\0\x0c\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0e\
+\x02\x03\x02\x01#\x04\0\x0ftype-descriptor\x03\0\x10\x02\x03\x02\x01\x1d\x04\0\x0a\
+type-index\x03\0\x12\x01m\x1c\x07default\x07migrate\x06action\x06create\x06attac\
+h\x05start\x0cfixed-update\x06update\x06reload\x04stop\x06detach\x04drop\x0fedit\
+or-changing\x0eeditor-changed\x08geometry\x07markers\x04load\x06unload\x0bscene-\
+reset\x11play-mode-changed\x0deditor-update\x0emenu-will-open\x0fmenu-did-change\
+\x0cmenu-enabled\x04tool\x05click\x07contact\x0bcontact-end\x04\0\x09hook-name\x03\
+\0\x14\x01m\x02\x04edit\x04play\x04\0\x04mode\x03\0\x16\x01p\x13\x01r\x04\x04mod\
+e\x17\x04seedw\x08disabled\x18\x07profile\x7f\x04\0\x05setup\x03\0\x19\x01m\x04\x0c\
+fixed-update\x06update\x06reload\x03end\x04\0\x04pass\x03\0\x1b\x01r\x03\x02dtv\x07\
+elapsedu\x05framew\x04\0\x05clock\x03\0\x1d\x01o\x02y\x7f\x01q\x0c\x06create\0\0\
+\x06action\x01y\0\x06toggle\x01\x1f\0\x0eeditor-changed\x01y\0\x04load\0\0\x06un\
+load\0\0\x0bscene-reset\0\0\x11play-mode-changed\x01\x7f\0\x0deditor-update\x01v\
+\0\x0emenu-will-open\x01\x05\0\x0fmenu-did-change\x01y\0\x04tool\x01\x07\0\x04\0\
+\x09hook-call\x03\0\x20\x01p\x03\x01k\"\x01r\x02\x08instance\x0f\x06before#\x04\0\
+\x07touched\x03\0$\x01r\x02\x09instancesy\x07secondsu\x04\0\x0atype-usage\x03\0&\
+\x01py\x01r\x02\x05bytes\x09\x07skipped(\x04\0\x06column\x03\0)\x01p\x01\x01p*\x01\
+r\x04\x0atype-index\x13\x08entities+\x05notes(\x07columns,\x04\0\x05table\x03\0-\
+\x01p.\x01r\x02\x06randomw\x06tables/\x04\0\x05state\x03\00\x01ps\x01@\0\02\x04\0\
+\x0atype-names\x013\x01@\0\0y\x04\0\x0ecursor-address\x014\x01@\x01\x0atype-inde\
+x\x13\0\x11\x04\0\x08describe\x015\x01@\x03\x0atype-index\x13\x0cfrom-versiony\x06\
+values\x03\0\x03\x04\0\x07migrate\x016\x01@\x01\x05setup\x1a\x01\0\x04\0\x05begi\
+n\x017\x01p\x0d\x01@\x01\x08bindings8\x01\0\x04\0\x04bind\x019\x01p\x0f\x01@\x01\
+\x09instances:\x01\0\x04\0\x06unbind\x01;\x01@\0\0\x7f\x04\0\x06settle\x01<\x01@\
+\x02\x04pass\x1c\x05clock\x1e\0\x18\x04\0\x03run\x01=\x01p%\x01@\x03\x08instance\
+\x0f\x04hook!\x08recorded\x7f\0>\x04\0\x04call\x01?\x01j\x01\x03\x01s\x01@\x02\x08\
+instance\x0f\x04edit\x0b\0\xc0\0\x04\0\x0breview-edit\x01A\x01p\x7f\x01@\x01\x0a\
+type-index\x13\0\xc2\0\x04\0\x0cmenu-enabled\x01C\x01@\x02\x08instance\x0f\x0awi\
+th-state\x7f\0#\x04\0\x03get\x01D\x01@\x01\x06entity\x01\0\x18\x04\0\x08types-on\
+\x01E\x01p'\x01@\0\0\xc6\0\x04\0\x05usage\x01G\x01@\x01\x08instance\x0f\x01\0\x04\
+\0\x0aswitch-off\x01H\x01k1\x01@\0\0\xc9\0\x04\0\x08snapshot\x01J\x01@\x01\x05st\
+ate1\x01\0\x04\0\x07restore\x01K\x04\0\x1ctenon:plugin/lifecycle@0.1.0\x05$\x04\0\
+%tenon:plugin/inspectable-plugin@0.1.0\x04\0\x0b\x18\x01\0\x12inspectable-plugin\
+\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-component\x070.258.3\x10\
+wit-bindgen-rust\x060.61.1";
 
 #[inline(never)]
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-//! The `lifecycle` and `inspection` interfaces, over the runtime.
+//! The exported interfaces, over the runtime.
 
 use std::cell::RefCell;
 use std::sync::atomic::AtomicU8;
@@ -166,6 +166,14 @@ impl inspection::Guest for Exports {
 
     fn read_packed(instance: Instance, column: u32) -> Option<Vec<u8>> {
         call_in_scene(|runtime, scene| runtime.read_packed(scene, from_host(instance), column))
+    }
+}
+
+impl super::tweened::Guest for Exports {
+    fn write_attribute(type_index: u32, field: u32, entities: Vec<u64>, packed: Vec<u8>) {
+        call_in_scene(|runtime, scene| {
+            runtime.write_attribute(scene, type_index, field, &entities, &packed)
+        });
     }
 }
 

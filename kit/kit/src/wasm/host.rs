@@ -42,6 +42,10 @@ impl PhysicsHost for WasmHost {
     with_physics_calls!(call_imports);
 }
 
+impl TweenHost for WasmHost {
+    with_tween_calls!(call_imports);
+}
+
 impl Host for WasmHost {
     with_scene_calls!(call_imports);
 

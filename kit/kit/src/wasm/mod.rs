@@ -8,9 +8,9 @@ mod forward;
 mod host;
 mod logging;
 
-use bindings::exports::tenon::plugin::{inspection, lifecycle};
+use bindings::exports::tenon::plugin::{inspection, lifecycle, tweened};
 use bindings::tenon::plugin::{
-    actions, attributes, console, game, kinds, menus, physics, scene, types,
+    actions, attributes, console, game, kinds, menus, physics, scene, tweens, types,
 };
 
 tenon_schema::wire_conversions!();

@@ -41,6 +41,7 @@ macro_rules! with_builtins {
             speaker { speakers: Speaker };
             widget { widgets: Widget } => GameUi;
             disabled { disabled: Disabled };
+            tween {} => Tweens;
         }
     };
 }

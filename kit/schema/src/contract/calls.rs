@@ -23,4 +23,4 @@ macro_rules! declare_calls {
         ) $(-> $result)?;
     )*};
 }
-pub(super) use declare_calls;
+pub(crate) use declare_calls;

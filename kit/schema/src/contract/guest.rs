@@ -97,6 +97,19 @@ pub trait Guest {
         Ok(None)
     }
 
+    /// Sets one attribute of each entity's instance, from packed values of one size. Returns false if
+    /// the guest has no such export, and so must be given [bindings](Guest::bind).
+    fn write_attribute(
+        &mut self,
+        _scene: GuestScene<'_>,
+        _type_index: TypeIndex,
+        _field: u32,
+        _entities: &[u64],
+        _packed: &[u8],
+    ) -> Result<bool, Fault> {
+        Ok(false)
+    }
+
     /// The types that have an instance on `entity`.
     fn types_on(&mut self, scene: GuestScene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault>;
 

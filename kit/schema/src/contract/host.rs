@@ -5,7 +5,7 @@ use std::fmt;
 use super::calls::declare_calls;
 use crate::{
     Binding, Entity, ErasedBuiltin, GameHost, Geometry, Instance, Marker, PhysicsHost, SourceLine,
-    Space,
+    Space, TweenHost,
 };
 
 /// The world as a guest sees it during one call.
@@ -67,7 +67,7 @@ macro_rules! with_scene_calls {
 /// The engine, as guests use it. Functions that take the [`Space`] keep it up to date.
 ///
 /// An entity that does not exist is no error: it has no name, no children and no components.
-pub trait Host: GameHost + PhysicsHost {
+pub trait Host: GameHost + PhysicsHost + TweenHost {
     with_scene_calls!(declare_calls);
 
     /// Makes an empty root entity.

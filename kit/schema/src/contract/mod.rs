@@ -7,6 +7,7 @@ mod guest;
 mod host;
 mod physics;
 
+pub(crate) use calls::declare_calls;
 pub use fault::{Cursor, Fault, FaultCause, HookName};
 pub use game::{GameHost, Playback, Request, Signal, Sound, Status};
 pub use guest::{

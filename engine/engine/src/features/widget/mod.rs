@@ -5,6 +5,7 @@ pub(crate) mod layout;
 use tenon_schema::{Entity, InputEvent, Signal};
 
 use super::Feature;
+use crate::session::Faulted;
 use crate::{Session, World};
 
 /// The buttons that should look hovered and pressed.
@@ -36,9 +37,10 @@ impl Feature for GameUi {
         session.world.store.features.widget = Self { pointer, clicked };
     }
 
-    fn before_update(session: &mut Session, _step_fraction: f32) {
+    fn before_update(session: &mut Session, _dt: f32, _step_fraction: f32) -> Faulted<()> {
         let clicked = session.world.store.features.widget.clicked.drain(..);
         (session.context.signals).extend(clicked.map(|button| (button, Signal::Click)));
+        Ok(())
     }
 }
 
