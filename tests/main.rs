@@ -20,6 +20,7 @@ mod game_ui;
 mod input;
 mod install;
 mod interfaces;
+mod joints;
 mod layout;
 mod lifecycle;
 mod migration;

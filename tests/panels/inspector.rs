@@ -212,3 +212,18 @@ fn parts_that_the_view_has_no_room_for_are_read_when_they_are_opened() {
     bench.choose("Tree Next:");
     assert_eq!(value(&bench, "Tree Next Leaves 0").unwrap(), "6");
 }
+
+#[test]
+fn a_layer_is_chosen_by_its_name() {
+    let mut bench = Bench::new(TUNED, 1.0);
+    bench
+        .project
+        .set_setting("game.layers = [\"scenery\", \"enemies\"]");
+    bench.ask(Command::Build);
+    let entity = bench.spawn(Spawnable::Empty, None, Vec3::ZERO);
+    bench.ask(Command::Add(Target::new(entity, "Collider")));
+    bench.ask(Command::Select(vec![entity]));
+    bench.choose("Layer");
+    bench.choose("enemies");
+    assert_eq!(bench.get::<u8>(entity, "Collider", "layer"), 1);
+}

@@ -99,6 +99,10 @@ impl Code {
             impl ScenePlugin for Hero {{
                 fn on_start(&mut self, cx: &mut Context) {{
                     cx.rebind(\"walk\", &[Key::D]);
+                    use tenon_kit::schema::{{Joint, JointKind, Slider}};
+                    let (ground, motor) = (cx.find(\"Ground\").unwrap(), Slider {{ motor_speed: 1.0, motor_force: 1e4, ..Slider::default() }});
+                    cx.set_builtin(ground, RigidBody::default());
+                    cx.set_builtin(ground, Joint::from(JointKind::Slider(motor)));
                     cx.tween(cx.entity(), tenon_kit::Tween::new().by(\"Hero.tweened\", 3, 3.0 / 60.0).forever());
                 }}
                 fn on_update(&mut self, cx: &mut Context, _: f32) {{

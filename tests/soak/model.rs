@@ -127,6 +127,11 @@ impl Soak<'_> {
         ] {
             assert_eq!(hero[field], value, "{field}");
         }
+        let slid = self.drive.translation("Ground")[0].as_f64().unwrap();
+        assert!(
+            (slid - frame as f64 / 60.0).abs() < 0.05,
+            "{slid} in {frame} frames"
+        );
         let saved: Json = serde_json::from_str(&self.project.read(SAVE_FILE)).unwrap();
         let laps = self.laps + frame / FRAMES_PER_LAP;
         assert_eq!(saved, json!({"gold": GOLD, "laps": laps}));

@@ -17,6 +17,8 @@ pub struct ComponentForm<'a> {
     pub descriptor: Option<&'a TypeDescriptor>,
     /// One for each inspected entity, ending with `block`.
     pub(crate) blocks: Vec<&'a Block>,
+    /// The names of the first collision layers.
+    pub(crate) layers: &'a [String],
 }
 
 impl<'a> ComponentForm<'a> {
@@ -27,6 +29,7 @@ impl<'a> ComponentForm<'a> {
             block,
             descriptor: block.descriptor.as_deref(),
             blocks: vec![block],
+            layers: &[],
         }
     }
 
@@ -40,6 +43,7 @@ impl<'a> ComponentForm<'a> {
                 let blocks = (view.inspected.iter()).map(|one| one.blocks.iter().find(same_type));
                 Some(Self {
                     entities: &view.selection,
+                    layers: &view.layers,
                     blocks: blocks.collect::<Option<_>>()?,
                     ..Self::of_block(&Entity::NONE, block)
                 })

@@ -12,6 +12,7 @@
 mod component;
 mod decomposition;
 mod editing;
+mod layers;
 mod number;
 mod paging;
 mod part;

@@ -43,6 +43,8 @@ pub enum FormControl<'a> {
     Bool,
     /// See [`FormPart::number`].
     Number,
+    /// A collision layer in a project that names some; see [`FormPart::layers`].
+    Layer,
     /// See [`FormPart::text`].
     Text,
     /// Its children are its lanes.
@@ -110,6 +112,7 @@ impl<'a> FormPart<'a> {
     pub fn kind(&self) -> FormControl<'a> {
         match self.shape {
             Shape::Bool => FormControl::Bool,
+            Shape::Int(_) if self.is_named_layer() => FormControl::Layer,
             Shape::Int(_) | Shape::F32 | Shape::F64 => FormControl::Number,
             Shape::String => FormControl::Text,
             Shape::Vec2 | Shape::Vec3 | Shape::Vec4 => FormControl::Vector,

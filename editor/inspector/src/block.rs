@@ -130,6 +130,7 @@ pub(crate) fn type_icon(descriptor: &TypeDescriptor) -> Icon {
         (Some(BuiltinId::RigidBody), _) => Icon::Weight,
         (Some(BuiltinId::Collider), _) => Icon::SquareDashed,
         (Some(BuiltinId::CharacterController), _) => Icon::PersonStanding,
+        (Some(BuiltinId::Joint), _) => Icon::Link,
         (Some(BuiltinId::Speaker), _) => Icon::Volume2,
         (Some(BuiltinId::Widget), _) => Icon::PanelTop,
         (Some(BuiltinId::Disabled), _) => Icon::PowerOff,

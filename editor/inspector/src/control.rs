@@ -21,6 +21,7 @@ impl PanelFrame<'_> {
         match part.kind() {
             FormControl::Bool => self.checkbox(ui, rect, part, &part.name),
             FormControl::Number => self.number(ui, rect, part, None),
+            FormControl::Layer => self.layer(ui, rect, part),
             FormControl::Text => self.text(ui, room, part),
             FormControl::Vector => {
                 let lanes = part.children().zip(columns(rect, part.child_count()));
@@ -157,6 +158,19 @@ impl PanelFrame<'_> {
         }
         let text = part.is_on().map_or(MIXED, |_| "None");
         paint_weak(ui, line.with_min_x(left), text);
+    }
+
+    fn layer(&mut self, ui: &mut Ui, rect: Rect, part: &FormPart) {
+        let text = if part.is_mixed() {
+            MIXED.into()
+        } else {
+            part.layer()
+        };
+        let button = picker::button(ui, &self.entry(rect, part), &text, false);
+        let choice = |(layer, label): (_, String)| ListChoice::new(None, &label, layer);
+        if let Some(layer) = self.pick(&button, || part.layers().map(choice).collect()) {
+            self.set(part, layer, SendTime::Now);
+        }
     }
 
     fn variant(&mut self, ui: &mut Ui, rect: Rect, part: &FormPart, variants: &[Variant]) {

@@ -31,6 +31,8 @@ pub struct GameSettings {
     pub world_budget_mib: Option<NonZeroU32>,
     /// The keys of each named action.
     pub actions: Actions,
+    /// The names of the first collision layers.
+    pub layers: Layers,
 }
 
 /// Named actions, each with its keys.
@@ -54,6 +56,36 @@ impl TryFrom<BTreeMap<String, Vec<NamedKey>>> for Actions {
 impl Actions {
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &[NamedKey])> {
         (self.0.iter()).map(|(name, keys)| (name.as_str(), keys.as_slice()))
+    }
+}
+
+/// The names of collision layers, by number.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
+#[serde(try_from = "Vec<String>")]
+pub struct Layers(Vec<String>);
+
+impl TryFrom<Vec<String>> for Layers {
+    type Error = String;
+
+    fn try_from(names: Vec<String>) -> Result<Self, String> {
+        if names.len() > 32 {
+            return Err(format!(
+                "there are 32 layers, and this names {}",
+                names.len()
+            ));
+        }
+        match (0..names.len()).find(|&it| names[..it].contains(&names[it])) {
+            Some(layer) => Err(format!("two layers are called `{}`", names[layer])),
+            None => Ok(Self(names)),
+        }
+    }
+}
+
+impl std::ops::Deref for Layers {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
     }
 }
 
@@ -179,6 +211,17 @@ mod tests {
         assert_ne!(id("塔"), id("城"));
         let untitled = |dir: &str| GameSettings::default().id_in(dir.as_ref());
         assert_ne!(untitled("one/project"), untitled("two/project"));
+    }
+
+    #[test]
+    fn layers_have_names_of_their_own_and_are_at_most_32() {
+        let problem = |layers: Vec<String>| {
+            load(serde_json::json!({ "layers": layers }))
+                .unwrap_err()
+                .to_string()
+        };
+        assert!(problem(vec!["a".into(); 2]).contains("two layers are called `a`"));
+        assert!(problem((0..33).map(|it| it.to_string()).collect()).contains("this names 33"));
     }
 
     #[test]

@@ -25,7 +25,7 @@ pub use asset_root::{AssetRoot, PathError};
 pub use features::animator::ClipLayer;
 pub use features::widget::UiPointer;
 pub use features::widget::layout::{DEFAULT_VIEW, PlacedWidget, WidgetTree};
-pub use game_settings::{Actions, GameSettings, SettingsError};
+pub use game_settings::{Actions, GameSettings, Layers, SettingsError};
 pub use player::{Player, Recording, RecordingError, StoredEvent};
 pub use report::{FaultReport, Note};
 pub use session::{

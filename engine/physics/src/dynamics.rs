@@ -182,7 +182,7 @@ impl Dynamics {
         for &handle in world.physics_pipeline.quarantine().bodies() {
             world.bodies[handle].set_enabled(true);
         }
-        Ok(world.islands.num_active_bodies() + known_pairs(world))
+        Ok(world.islands.num_active_bodies() + known_pairs(world) + world.impulse_joints.len())
     }
 }
 

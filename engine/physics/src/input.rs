@@ -176,7 +176,7 @@ fn groups(layer: u8, ignores: &[u8]) -> InteractionGroups {
         .with_filter(Group::from_bits_retain(!layer_bits(ignores)))
 }
 
-fn safe(number: f32, usual: f32, min: f32, max: f32) -> f32 {
+pub(crate) fn safe(number: f32, usual: f32, min: f32, max: f32) -> f32 {
     if number.is_nan() {
         usual
     } else {
@@ -184,6 +184,6 @@ fn safe(number: f32, usual: f32, min: f32, max: f32) -> f32 {
     }
 }
 
-fn safe_vector(vector: Vec3, usual: f32) -> Vec3 {
+pub(crate) fn safe_vector(vector: Vec3, usual: f32) -> Vec3 {
     vector.map(|number| safe(number, usual, -MAX_DISTANCE, MAX_DISTANCE))
 }

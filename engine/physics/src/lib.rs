@@ -15,6 +15,7 @@ mod dynamics;
 mod hull;
 mod index;
 mod input;
+mod joints;
 mod mass;
 mod mirror;
 mod outline;
@@ -32,6 +33,7 @@ mod walk;
 mod walker;
 
 pub use input::PhysicsInput;
+pub use outline::joint_outline;
 pub use overload::PhysicsOverload;
 pub use physics::Physics;
 #[doc(hidden)]

@@ -1,17 +1,19 @@
-//! The lines that show colliders in the editor.
+//! The lines that show colliders and joints in the editor.
 
 use std::f32::consts::{PI, TAU};
 
 use rapier3d::parry::shape::{Shape, TypedShape};
-use rapier3d::prelude::Pose;
 use tenon_schema::glam::{Vec2, Vec3};
-use tenon_schema::{Color, FastSet, Marker, MarkerShape, Markers, Slot, Space};
+use tenon_schema::{
+    Color, FastSet, Hinge, Joint, JointKind, Marker, MarkerShape, Markers, Slider, Slot, Space,
+};
 
 use crate::Physics;
 use crate::scaled_pose::ScaledPose;
 
 const SOLID: Color = Color::rgb(0.25, 0.95, 0.35);
 const TRIGGER: Color = Color::rgb(0.1, 0.7, 1.0);
+const JOINT: Color = Color::rgb(1.0, 0.6, 0.1);
 /// No further collider is begun after this many lines.
 const MAX_LINES: usize = 5000;
 /// A mesh with more is drawn as its box.
@@ -29,7 +31,8 @@ impl Physics {
             stack.extend(self.mirror.hierarchy.children(slot).take(MAX_LINES));
             let node = &mut self.mirror[slot];
             for part in node.parts.iter_mut().flatten() {
-                let pose = shown_pose(space, node.owner) * part.pose;
+                // Smoothing keeps this a little behind the simulated one.
+                let pose = ScaledPose::in_space(space, node.owner).pose * part.pose;
                 let color = if part.surface.trigger { TRIGGER } else { SOLID };
                 let Some(shape) = part.shape(node.entity, &mut self.shapes, &mut self.problems)
                 else {
@@ -47,13 +50,35 @@ impl Physics {
     }
 }
 
-/// Smoothing keeps this a little behind the simulated one.
-fn shown_pose(space: &Space, body: Option<Slot>) -> Pose {
-    let parent = |&slot: &Slot| Some(space.parents()[slot as usize]);
-    let lineage = std::iter::successors(body, |it| parent(it).filter(|&it| it != Space::NO_SLOT));
-    let downwards = lineage.collect::<Vec<_>>().into_iter().rev();
-    let transforms = downwards.map(|slot| &space.transforms()[slot as usize]);
-    (transforms.fold(ScaledPose::IDENTITY, |above, local| above.child(local))).pose
+/// A joint's anchor, its axis, and a line to what it is held to.
+pub fn joint_outline(space: &Space, slot: Slot, joint: &Joint) -> Vec<Marker> {
+    let (ScaledPose { pose, scale }, mut lines) =
+        (ScaledPose::in_space(space, Some(slot)), Markers::default());
+    let anchor = pose * (joint.anchor * scale);
+    lines.sphere(anchor, 0.06, JOINT);
+    if let JointKind::Hinge(Hinge { axis, .. }) | JointKind::Slider(Slider { axis, .. }) =
+        joint.kind
+    {
+        let axis = pose.rotation * (axis * scale.signum()).normalize_or(Vec3::Y);
+        lines.polyline([anchor - axis * 0.75, anchor + axis * 0.75], JOINT);
+        if let JointKind::Hinge(_) = joint.kind {
+            lines.circle(anchor, axis, 0.25, JOINT);
+        }
+    }
+    if let Some(other) = space.slot(joint.other.id()) {
+        lines.polyline(
+            [
+                anchor,
+                ScaledPose::in_space(space, Some(other)).pose.translation,
+            ],
+            JOINT,
+        );
+    }
+    if anchor.is_finite() {
+        lines.0
+    } else {
+        Vec::new()
+    }
 }
 
 fn draw(shape: &dyn Shape, color: Color) -> Markers {

@@ -3,6 +3,7 @@
 use tenon_schema::Entity;
 use tenon_schema::glam::Vec3;
 
+use crate::joints::MAX_JOINTS;
 use crate::shapes::MAX_TRIANGLES_IN_ALL;
 
 /// A step that would take too much time or memory. It is not taken.
@@ -27,6 +28,9 @@ pub enum PhysicsOverload {
          that are no longer used, or give them simpler shapes"
     )]
     TooManyTriangles,
+    /// There are too many joints.
+    #[error("there are more than {MAX_JOINTS} joints; destroy those that are no longer used")]
+    TooManyJoints,
 }
 
 impl PhysicsOverload {
@@ -34,7 +38,7 @@ impl PhysicsOverload {
     pub fn entity(&self) -> Option<Entity> {
         match self {
             Self::Crowded { entity, .. } => Some(*entity),
-            Self::TooManyTriangles => None,
+            Self::TooManyTriangles | Self::TooManyJoints => None,
         }
     }
 }

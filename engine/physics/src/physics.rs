@@ -8,6 +8,7 @@ use tenon_schema::{Entity, Signal, Slot, Space, Stamp, Transform};
 
 use crate::dynamics::Dynamics;
 use crate::index::QueryIndex;
+use crate::joints::Joints;
 use crate::mirror::{PhysicsMirror, SlotList, StepTransforms};
 use crate::pushes::{Pushes, motion_of};
 use crate::shapes::ShapeCache;
@@ -24,6 +25,7 @@ pub struct Physics {
     pub(crate) mirror: PhysicsMirror,
     /// `None` outside play, and until the first collider or body.
     pub(crate) dynamics: Option<Box<Dynamics>>,
+    pub(crate) joints: Joints,
     pub(crate) index: QueryIndex,
     pub(crate) shapes: ShapeCache,
     pub(crate) pushes: Pushes,

@@ -1,8 +1,8 @@
 //! Transforms as physics has them: a rigid pose, and a scale that goes into the shapes.
 
 use rapier3d::math::Pose;
-use tenon_schema::Transform;
 use tenon_schema::glam::{Quat, Vec3, Vec4};
+use tenon_schema::{Slot, Space, Transform};
 
 /// Metres from the origin, along any axis. An `f32` is no finer than a metre out there.
 pub(crate) const MAX_DISTANCE: f32 = 1e7;
@@ -19,6 +19,16 @@ impl ScaledPose {
         pose: Pose::IDENTITY,
         scale: Vec3::ONE,
     };
+
+    /// In the world, by the transforms that `space` holds. With no slot, the identity.
+    pub(crate) fn in_space(space: &Space, slot: Option<Slot>) -> Self {
+        let parent = |&slot: &Slot| Some(space.parents()[slot as usize]);
+        let lineage =
+            std::iter::successors(slot, |it| parent(it).filter(|&it| it != Space::NO_SLOT));
+        let downwards = lineage.collect::<Vec<_>>().into_iter().rev();
+        let transforms = downwards.map(|slot| &space.transforms()[slot as usize]);
+        transforms.fold(Self::IDENTITY, |above, local| above.child(local))
+    }
 
     /// The pose of a child. Shear is lost.
     pub(crate) fn child(&self, local: &Transform) -> Self {

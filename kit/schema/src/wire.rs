@@ -19,7 +19,7 @@ macro_rules! wire_conversions {
             use $crate::*;
             type Read<T> = Result<T, MalformedTree>;
 
-            $crate::__wire!(same (), bool, u32, u64, i64, f32, f64, String);
+            $crate::__wire!(same (), bool, u8, u32, u64, i64, f32, f64, String);
             $crate::__wire!(custom Entity => u64, |entity| entity.0, |id| Ok(Entity(id)));
             $crate::__wire!(custom Vec3 => (f32, f32, f32), |vector| vector.into(), |lanes| Ok(lanes.into()));
             $crate::__wire!(custom Vec2 => (f32, f32), |vector| vector.into(), |lanes| Ok(lanes.into()));

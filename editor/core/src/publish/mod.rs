@@ -91,6 +91,10 @@ impl Publisher {
             before != (stage.revision(), view.outline.revision()),
             update_shared(&mut view.catalog, session.catalog()),
             update_shared(&mut view.files, workspace.files.list()),
+            update(
+                &mut view.layers,
+                workspace.code.settings().game.layers.to_vec(),
+            ),
             update(&mut view.scene, scene),
             update(&mut view.documents, documents),
             update(&mut view.play, workspace.play_status()),

@@ -59,6 +59,8 @@ pub struct View {
     pub drawn: Vec<Marker>,
     /// The project-relative paths of the files under `assets/` and `scenes/`, sorted.
     pub files: Arc<Vec<String>>,
+    /// The names of the first collision layers.
+    pub layers: Vec<String>,
     /// How much each plugin type is used, by name.
     pub usage: BTreeMap<String, Usage>,
     /// The bytes of memory that the guests hold.

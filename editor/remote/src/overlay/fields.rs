@@ -63,6 +63,13 @@ impl FormWriter<'_> {
                 contents.inspect(|contents| self.part(contents, label));
             }
             FormControl::Number => self.number(part, label, part.hints, ""),
+            FormControl::Layer => {
+                let (present, layers) = (part.layer(), Vec::from_iter(part.layers()));
+                let choices = (layers.iter()).map(|(layer, name)| {
+                    (&**name, &**name, part.setter().set(layer.clone()).into())
+                });
+                self.content.picker(caption, (&*present, &present), choices);
+            }
             FormControl::Text => self.content.label(caption, part.text().unwrap_or_default()),
             FormControl::Vector => {
                 for (lane, name) in part.children().zip(LANE_NAMES[0]) {

@@ -1,14 +1,14 @@
-//! Physics: `RigidBody`, `Collider` and `CharacterController`, simulated by [`tenon_physics`].
+//! Physics: `RigidBody`, `Collider`, `CharacterController` and `Joint`, simulated by [`tenon_physics`].
 
 use std::sync::Arc;
 
 use tenon_assets::AssetFiles;
 pub(super) use tenon_physics::Physics;
-use tenon_physics::{PhysicsInput, RapierWorld};
+use tenon_physics::{PhysicsInput, RapierWorld, joint_outline};
 use tenon_schema::glam::Vec3;
 use tenon_schema::{
-    Builtin, CharacterController, Collider, Entity, Hit, HostError, Level, Marker, Mesh, Mode,
-    Motion, PhysicsHost, Probe, Push, RigidBody, Slot, Space, Walk,
+    Builtin, CharacterController, Collider, Entity, Hit, HostError, Joint, Level, Marker, Mesh,
+    Mode, Motion, PhysicsHost, Probe, Push, RigidBody, Slot, Space, Walk,
 };
 
 use super::{Fact, Feature};
@@ -19,6 +19,7 @@ use crate::{FIXED_DT, OptionalBuiltin, Session, World};
 
 /// A body or a shape, in rapier and in the tree for queries.
 const BODY_BYTES: u64 = 2048;
+const MAX_JOINT_OUTLINES: usize = 1000;
 
 impl Feature for Physics {
     fn sync_with_world(session: &mut Session) {
@@ -41,6 +42,8 @@ impl Feature for Physics {
     fn before_fixed_update(session: &mut Session) {
         let (physics, space) = synced(session);
         physics.begin_step(space);
+        let World { space, store, .. } = &mut session.world;
+        (store.features.physics).make_new_joints(space, Joint::column(&store.builtins));
     }
 
     /// Simulates one step, and queues its contacts as signals.
@@ -48,8 +51,12 @@ impl Feature for Physics {
         Self::sync_with_world(session);
         let (world, context) = (&mut session.world, &mut session.context);
         let (gravity, signals) = (context.status.gravity, &mut context.signals);
-        let work =
-            (world.store.features.physics).step(&mut world.space, gravity, FIXED_DT, signals);
+        let (physics, joints) = (
+            &mut world.store.features.physics,
+            Joint::column(&world.store.builtins),
+        );
+        let work = (physics.follow_joints(&world.space, joints))
+            .and_then(|()| physics.step(&mut world.space, gravity, FIXED_DT, signals));
         work.map_err(|overload| {
             let named = |entity| Some((entity, world.name(entity)?.to_owned()));
             let entity = overload.entity().and_then(named);
@@ -80,7 +87,7 @@ impl Feature for Physics {
 
     fn component_bytes(type_name: &str) -> Option<u64> {
         match type_name {
-            RigidBody::NAME | Collider::NAME => Some(BODY_BYTES),
+            RigidBody::NAME | Collider::NAME | Joint::NAME => Some(BODY_BYTES),
             CharacterController::NAME => Some(2 * BODY_BYTES),
             _ => None,
         }
@@ -100,11 +107,22 @@ fn note_problems(session: &mut Session) {
 }
 
 impl Session {
-    /// Lines in world space, for the colliders and characters at and below some entities.
+    /// Lines in world space, for the colliders and characters at and below some entities, and for
+    /// their joints.
     pub fn collider_outlines(&mut self, entities: &[Entity]) -> Vec<Marker> {
         let (physics, space) = synced(self);
         let slots = entities.iter().filter_map(|&entity| space.slot(entity));
-        let lines = physics.outlines(space, slots);
+        let mut lines = physics.outlines(space, slots);
+        let joints = Joint::column(&self.world.store.builtins);
+        let slots = entities
+            .iter()
+            .filter_map(|&entity| self.world.space.slot(entity));
+        for (slot, joint) in slots
+            .filter_map(|it| Some((it, joints.get(&it)?)))
+            .take(MAX_JOINT_OUTLINES)
+        {
+            lines.extend(joint_outline(&self.world.space, slot, joint));
+        }
         note_problems(self);
         lines
     }
@@ -162,6 +180,19 @@ impl PhysicsHost for WorldHost<'_> {
             _ => FIXED_DT,
         };
         self.queries().walk((slot, entity), &settings, from, by, dt)
+    }
+
+    fn layer(&mut self, name: &str) -> Result<u8, HostError> {
+        let found = self
+            .context
+            .content
+            .game
+            .layers
+            .iter()
+            .position(|it| it == name);
+        found.map(|layer| layer as u8).ok_or_else(|| HostError::NotFound(format!(
+            "there is no layer `{name}`; add it to `layers` under [workspace.metadata.tenon.game] in Cargo.toml"
+        )))
     }
 
     fn cast(&mut self, probe: Probe, by: Vec3) -> Option<Hit> {

@@ -4,6 +4,7 @@ mod bodies;
 mod characters;
 mod contacts;
 mod crowding;
+mod joints;
 mod queries;
 mod random;
 mod smoothing;
@@ -24,6 +25,14 @@ const DT: f32 = 1.0 / 60.0;
 // SAFETY: it has the signature of the C function that it replaces.
 #[unsafe(no_mangle)]
 extern "C" fn acosf(_: f32) -> f32 {
+    f32::NAN
+}
+
+/// The same for what joints could use.
+#[cfg(target_os = "linux")]
+// SAFETY: as above.
+#[unsafe(no_mangle)]
+extern "C" fn atan2f(_: f32, _: f32) -> f32 {
     f32::NAN
 }
 
@@ -60,6 +69,7 @@ struct Rig {
     bodies: FastMap<Slot, RigidBody>,
     colliders: FastMap<Slot, Collider>,
     characters: FastMap<Slot, CharacterController>,
+    joints: FastMap<Slot, Joint>,
     meshes: FastMap<Slot, Mesh>,
     geometry: FastMap<Slot, Arc<Geometry>>,
     spawned: u64,
@@ -140,6 +150,7 @@ impl Rig {
         self.restyle(slot).bodies.remove(&slot);
         self.colliders.remove(&slot);
         self.characters.remove(&slot);
+        self.joints.remove(&slot);
         self.meshes.remove(&slot);
         self.geometry.remove(&slot);
         self.space.link(slot, Entity::NONE, Space::NO_SLOT);
@@ -184,12 +195,14 @@ impl Rig {
     fn step(&mut self, on_fixed_update: impl FnOnce(&mut Self)) {
         self.sync();
         self.physics.begin_step(&mut self.space);
+        self.physics.make_new_joints(&self.space, &self.joints);
         on_fixed_update(self);
         self.simulate().unwrap();
     }
 
     fn simulate(&mut self) -> Result<usize, PhysicsOverload> {
         self.sync();
+        self.physics.follow_joints(&self.space, &self.joints)?;
         (self.physics).step(&mut self.space, Vec3::Y * -9.81, DT, &mut self.signals)
     }
 

@@ -12,6 +12,19 @@ impl Context<'_> {
         expect_unless_gone(self.host.get_mut().push(self.space, target.id(), push));
     }
 
+    /// The number of a layer that the project's settings name.
+    #[doc = example!(r#"let near = cx.overlap(Probe::sphere(cx.position(), 4.0).on_layers(&[cx.layer("enemies")]));"#)]
+    ///
+    /// # Panics
+    /// If they do not.
+    #[track_caller]
+    pub fn layer(&self, name: &str) -> u8 {
+        match self.host.borrow_mut().layer(name) {
+            Ok(layer) => layer,
+            Err(error) => panic!("{error}"),
+        }
+    }
+
     /// Pushes an entity's body with so many newtons, during the next fixed step.
     ///
     /// ```

@@ -76,6 +76,12 @@ impl<C: Category> PackedLen for AssetRef<C> {
     }
 }
 
+impl<T: PackedLen> PackedLen for Option<T> {
+    fn packed_len(&self) -> usize {
+        1 + self.as_ref().map_or(0, T::packed_len)
+    }
+}
+
 impl<T: PackedLen> PackedLen for Vec<T> {
     fn packed_len(&self) -> usize {
         4 + self.iter().map(T::packed_len).sum::<usize>()
@@ -105,6 +111,10 @@ mod tests {
             texture: "assets/é.png".into(),
             ..Material::default()
         });
+        check(Joint::from(JointKind::Spring(Spring {
+            length: Some(1.0),
+            ..Spring::default()
+        })));
         let timer = Trigger::Timer {
             seconds: 1.0,
             repeat: true,

@@ -42,6 +42,7 @@ macro_rules! with_builtins {
             widget { widgets: Widget } => GameUi;
             disabled { disabled: Disabled };
             tween {} => Tweens;
+            joint { joints: Joint };
         }
     };
 }

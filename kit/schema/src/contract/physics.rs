@@ -22,6 +22,9 @@ macro_rules! with_physics_calls {
             /// How far a character whose feet are at `start` gets along `by`. The guest then moves it.
             fn walk(&space, entity: Entity, start: Vec3, by: Vec3) -> Result<Walk, HostError>;
 
+            /// The number of a layer that the project's settings name.
+            fn layer(name: &str) -> Result<u8, HostError>;
+
             /// The first thing that `probe` meets on its way along `by`.
             fn cast(probe: Probe, by: Vec3) -> Option<Hit>;
 

@@ -7,7 +7,7 @@ mod running;
 
 use std::sync::{Arc, Weak};
 
-use tenon_migrate::fit_value;
+use tenon_migrate::{Stored, fit_value};
 use tenon_schema::{
     Assignment, Catalog, Entity, FastMap, HostError, Level, Mode, Role, Space, TweenEvent,
     TweenHost, TweenPlan, TweenStep,
@@ -18,7 +18,7 @@ use self::property::PropertyAccess;
 use self::running::{Begun, RunningTween};
 use super::{Fact, Feature};
 use crate::session::{Faulted, WorldHost, engine_fault};
-use crate::{ResolvedComponent, Session};
+use crate::{ResolvedComponent, Session, World};
 
 /// What all running tweens may hold.
 const MAX_BYTES: usize = 256 << 20;
@@ -86,14 +86,8 @@ impl Feature for Tweens {
             for &(index, step) in &effects {
                 carry_out(session, index, step)?;
             }
-            let is_running = |&index: &usize| {
-                session
-                    .world
-                    .store
-                    .features
-                    .tween
-                    .is_running(&session.world.space, index)
-            };
+            let World { store, space, .. } = &session.world;
+            let is_running = |&index: &usize| store.features.tween.is_running(space, index);
             let waiting = Vec::from_iter(effects.iter().map(|it| it.0).filter(is_running));
             pass.over_running(session, |pass, running, session| {
                 (waiting.into_iter())
@@ -103,7 +97,7 @@ impl Feature for Tweens {
         let Tweens { running, bytes, .. } = tweens(session);
         running.retain(|tween| {
             if tween.is_over {
-                *bytes -= tween.plan.bytes;
+                *bytes -= tween.plan().bytes;
             }
             !tween.is_over
         });
@@ -129,7 +123,7 @@ impl Feature for Tweens {
 
 impl Tweens {
     fn is_cancelled(&self, tween: &RunningTween) -> bool {
-        (self.cancelled.get(&tween.owner)).is_some_and(|&last| tween.id <= last)
+        (self.cancelled.get(&tween.owner)).is_some_and(|&last| tween.id() <= last)
     }
 
     fn is_running(&self, space: &Space, index: usize) -> bool {
@@ -147,7 +141,9 @@ impl Tweens {
     }
 
     fn index_of(&self, id: u64) -> Option<usize> {
-        self.running.binary_search_by_key(&id, |it| it.id).ok()
+        self.running
+            .binary_search_by_key(&id, RunningTween::id)
+            .ok()
     }
 }
 
@@ -200,7 +196,7 @@ fn carry_out(session: &mut Session, index: usize, step: usize) -> Faulted<()> {
     }
     let (owner, plan) = (
         tweens.running[index].owner,
-        tweens.running[index].plan.clone(),
+        tweens.running[index].plan().clone(),
     );
     match &plan.steps[step] {
         TweenStep::Send(event) => send(
@@ -221,12 +217,7 @@ fn carry_out(session: &mut Session, index: usize, step: usize) -> Faulted<()> {
 }
 
 /// The code may have changed since the event was made, so its fields are fitted by name.
-fn send(
-    session: &mut Session,
-    owner: Entity,
-    event: &TweenEvent,
-    stored: tenon_migrate::Stored,
-) -> Faulted<()> {
+fn send(session: &mut Session, owner: Entity, event: &TweenEvent, stored: Stored) -> Faulted<()> {
     let catalog = session.context.catalog.clone();
     let is_event = |&position: &usize| catalog.types()[position].role == Role::Event;
     let Some(position) = catalog.position(&event.type_name).filter(is_event) else {

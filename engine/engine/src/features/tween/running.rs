@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use tenon_schema::glam::Quat;
-use tenon_schema::{Ease, Entity, Level, Slot, TweenStep};
+use tenon_schema::glam::{Quat, Vec3};
+use tenon_schema::{Ease, Entity, Level, Slot, TweenChange, TweenStep};
 
 use super::ease::eased;
 use super::plan::{CheckedPlan, property_of};
@@ -14,23 +14,38 @@ use crate::session::Faulted;
 /// A step that is this close to its end has ended, so that 30 frames of 1/60 s make half a second.
 const SLACK_SECONDS: f64 = 1e-6;
 
+/// What every frame looks at. It fits in one line of the processor's cache.
 #[derive(Clone)]
 pub(super) struct RunningTween {
-    pub(super) id: u64,
     pub(super) owner: Entity,
     pub(super) owner_slot: Slot,
     pub(super) is_over: bool,
     pub(super) real_time: bool,
-    pub(super) plan: Arc<CheckedPlan>,
+    /// Seconds since the current steps began, and how many they take.
+    elapsed: f64,
+    duration: f32,
+    glide: Option<Glide>,
+    /// Shared with checkpoints until the next step begins.
+    progress: Arc<Progress>,
+}
+
+#[derive(Clone)]
+struct Progress {
+    id: u64,
+    plan: Arc<CheckedPlan>,
     /// After this one; `None` is for ever.
     rounds_left: Option<u32>,
     next_step: u32,
-    /// Seconds since the current steps began, and how many they take.
-    elapsed: f64,
-    duration: f64,
-    /// The changes in progress. Most tweens have one, which is kept close at hand.
-    first: Option<Track>,
-    others: Vec<Track>,
+    tracks: Vec<Track>,
+}
+
+/// A short form of the commonest track: the only one, of the owner's translation or scale.
+#[derive(Clone, Copy)]
+struct Glide {
+    from: Vec3,
+    by: Vec3,
+    ease: Ease,
+    is_scale: bool,
 }
 
 /// One change in progress.
@@ -71,20 +86,31 @@ impl RunningTween {
         rounds: Option<u32>,
         real_time: bool,
     ) -> Self {
-        Self {
+        let progress = Progress {
             id,
+            plan: Arc::new(plan),
+            rounds_left: rounds.map(|it| it.saturating_sub(1)),
+            next_step: 0,
+            tracks: Vec::new(),
+        };
+        Self {
             owner: owner.0,
             owner_slot: owner.1,
             is_over: rounds == Some(0),
             real_time,
-            plan: Arc::new(plan),
-            rounds_left: rounds.map(|it| it.saturating_sub(1)),
-            next_step: 0,
             elapsed: 0.0,
             duration: 0.0,
-            first: None,
-            others: Vec::new(),
+            glide: None,
+            progress: Arc::new(progress),
         }
+    }
+
+    pub(super) fn id(&self) -> u64 {
+        self.progress.id
+    }
+
+    pub(super) fn plan(&self) -> &Arc<CheckedPlan> {
+        &self.progress.plan
     }
 
     /// Lets time pass for the current steps. Returns whether they have ended.
@@ -95,19 +121,38 @@ impl RunningTween {
         session: &mut Session,
         access: &mut PropertyAccess,
     ) -> Faulted<bool> {
-        let before = self.elapsed + SLACK_SECONDS;
+        let before = self.elapsed;
         self.elapsed += f64::from(dt);
-        // One that has ended leaves its value alone while the longer ones go on.
-        let is_due = |track: &&Track| dt == 0.0 || before < track.seconds.into();
-        if let Some(track) = self.first.as_ref().filter(is_due) {
-            track.write(self.elapsed, session, access)?;
+        let has_ended = self.elapsed + SLACK_SECONDS >= self.duration.into();
+        match &self.glide {
+            Some(glide) if !has_ended => {
+                let value =
+                    glide.from + glide.by * eased(glide.ease, self.elapsed as f32 / self.duration);
+                let transform = session.world.space.transform_mut(self.owner_slot);
+                match glide.is_scale {
+                    true => transform.scale = value,
+                    false => transform.translation = value,
+                }
+            }
+            _ => self.write_tracks((dt > 0.0).then_some(before), session, access)?,
         }
-        if !self.others.is_empty() {
-            for track in self.others.iter().filter(is_due) {
-                track.write_apart(self.elapsed, session, access)?;
+        Ok(has_ended)
+    }
+
+    /// One that had ended by the time `before` leaves its value alone, while longer ones go on.
+    #[inline(never)]
+    fn write_tracks(
+        &self,
+        before: Option<f64>,
+        session: &mut Session,
+        access: &mut PropertyAccess,
+    ) -> Faulted<()> {
+        for track in &self.progress.tracks {
+            if before.is_none_or(|before| before + SLACK_SECONDS < track.seconds.into()) {
+                track.write(self.elapsed, session, access)?;
             }
         }
-        Ok(self.elapsed + SLACK_SECONDS >= self.duration)
+        Ok(())
     }
 
     /// After the current steps have ended. The next get the time that is left over.
@@ -116,55 +161,100 @@ impl RunningTween {
         session: &mut Session,
         access: &mut PropertyAccess,
     ) -> Faulted<Begun> {
-        self.elapsed = (self.elapsed - std::mem::take(&mut self.duration)).max(0.0);
-        self.first = None;
-        self.others.clear();
-        if self.next_step as usize == self.plan.steps.len() {
-            if self.rounds_left == Some(0) {
+        self.elapsed = (self.elapsed - f64::from(std::mem::take(&mut self.duration))).max(0.0);
+        self.glide = None;
+        let progress = Arc::make_mut(&mut self.progress);
+        progress.tracks.clear();
+        if progress.next_step as usize == progress.plan.steps.len() {
+            if progress.rounds_left == Some(0) {
                 self.is_over = true;
                 return Ok(Begun::Timed);
             }
-            (self.next_step, self.rounds_left) = (0, self.rounds_left.map(|it| it - 1));
+            (progress.next_step, progress.rounds_left) = (0, progress.rounds_left.map(|it| it - 1));
         }
         loop {
-            let step = self.next_step;
-            self.next_step += 1;
-            match self.plan.steps[step as usize] {
-                TweenStep::Wait(seconds) => self.duration = seconds.into(),
-                TweenStep::Change(ref change) => {
-                    self.duration = self.duration.max(change.seconds.into());
-                    let track = self.begin_track(step, session, access)?;
-                    self.add(track);
+            let step = progress.next_step;
+            progress.next_step += 1;
+            match &progress.plan.steps[step as usize] {
+                TweenStep::Wait(seconds) => self.duration = *seconds,
+                TweenStep::Change(change) => {
+                    self.duration = self.duration.max(change.seconds);
+                    progress
+                        .tracks
+                        .extend(Track::begin(change, step, session, access)?);
                 }
                 _ => return Ok(Begun::Effect(step as usize)),
             }
-            if !matches!(self.plan.steps.get(self.next_step as usize), Some(TweenStep::Change(next)) if next.together)
-            {
-                return Ok(Begun::Timed);
+            let next = progress.plan.steps.get(progress.next_step as usize);
+            if !matches!(next, Some(TweenStep::Change(next)) if next.together) {
+                break;
             }
         }
-    }
-
-    fn add(&mut self, track: Option<Track>) {
-        match self.first {
-            None => self.first = track,
-            Some(_) => self.others.extend(track),
+        if let [track] = &progress.tracks[..]
+            && (track.entity, track.seconds) == (self.owner, self.duration)
+            && let Property::Transform { first, count: 3 } = track.property
+        {
+            let from = as_vector(track.from);
+            self.glide = Some(Glide {
+                from,
+                by: as_vector(track.to) - from,
+                ease: track.ease,
+                is_scale: first > 0,
+            });
         }
+        Ok(Begun::Timed)
     }
 
+    /// Finds the changes in progress in code that has been reloaded.
+    pub(super) fn follow_new_code(&mut self, session: &mut Session) {
+        let Progress { plan, tracks, .. } = Arc::make_mut(&mut self.progress);
+        tracks.retain_mut(|track| {
+            let TweenStep::Change(change) = &plan.steps[track.step as usize] else {
+                unreachable!("a track is of a change");
+            };
+            let is_alike = |it: &Property| {
+                (it.number() == Number::Rotation) == (track.motion != Motion::Straight)
+            };
+            let property = look_up(change, session).filter(is_alike);
+            property.map(|property| track.property = property).is_some()
+        });
+    }
+
+    /// All that two runs must agree on. A property's place is left out, as the editor has more types.
+    pub(super) fn describe(&self) -> String {
+        let Progress {
+            id,
+            rounds_left,
+            next_step,
+            tracks,
+            ..
+        } = &*self.progress;
+        let ends = Vec::from_iter(tracks.iter().map(|it| (it.from, it.to)));
+        let place = (rounds_left, next_step, self.elapsed);
+        format!("{id} on {} at {place:?} between {ends:?}", self.owner)
+    }
+}
+
+/// The code may have changed since the tween was checked.
+fn look_up(change: &TweenChange, session: &mut Session) -> Option<Property> {
+    let found = property_of(change, &session.context.catalog);
+    let report = |problem| {
+        let text = format!("With the new code, {problem}.");
+        (session.context).note(Level::Warning, text, Some(change.entity));
+    };
+    found.map_err(report).ok()
+}
+
+impl Track {
     /// A change that cannot be made still takes its time.
-    fn begin_track(
-        &self,
+    fn begin(
+        change: &TweenChange,
         step: u32,
         session: &mut Session,
         access: &mut PropertyAccess,
-    ) -> Faulted<Option<Track>> {
-        let TweenStep::Change(change) = &self.plan.steps[step as usize] else {
-            return Ok(None);
-        };
+    ) -> Faulted<Option<Self>> {
         let slot = session.world.space.live_slot(change.entity);
-        let Some((slot, property)) =
-            slot.and_then(|slot| Some((slot, self.look_up(step, session)?)))
+        let Some((slot, property)) = slot.and_then(|slot| Some((slot, look_up(change, session)?)))
         else {
             return Ok(None);
         };
@@ -189,7 +279,7 @@ impl RunningTween {
             (_, false) => (Motion::Straight, given),
         };
         let (entity, ease, seconds) = (change.entity, change.ease, change.seconds);
-        Ok(Some(Track {
+        Ok(Some(Self {
             entity,
             slot,
             step,
@@ -202,51 +292,6 @@ impl RunningTween {
         }))
     }
 
-    fn look_up(&self, step: u32, session: &mut Session) -> Option<Property> {
-        let TweenStep::Change(change) = &self.plan.steps[step as usize] else {
-            return None;
-        };
-        let found = property_of(change, &session.context.catalog);
-        let report = |problem| {
-            let text = format!("With the new code, {problem}.");
-            session.context.note(Level::Warning, text, Some(self.owner));
-        };
-        found.map_err(report).ok()
-    }
-
-    /// Finds the changes in progress in code that has been reloaded.
-    pub(super) fn follow_new_code(&mut self, session: &mut Session) {
-        for track in self
-            .first
-            .take()
-            .into_iter()
-            .chain(std::mem::take(&mut self.others))
-        {
-            let is_alike = |it: &Property| {
-                (it.number() == Number::Rotation) == (track.motion != Motion::Straight)
-            };
-            let property = self.look_up(track.step, session).filter(is_alike);
-            self.add(property.map(|property| Track { property, ..track }));
-        }
-    }
-
-    /// All that two runs must agree on. A property's place is left out, as the editor has more types.
-    pub(super) fn describe(&self) -> String {
-        let ends = Vec::from_iter(
-            self.first
-                .iter()
-                .chain(&self.others)
-                .map(|it| (it.from, it.to)),
-        );
-        let place = (self.rounds_left, self.next_step, self.elapsed);
-        format!(
-            "{} on {} at {place:?} between {ends:?}",
-            self.id, self.owner
-        )
-    }
-}
-
-impl Track {
     #[inline(always)]
     fn write(
         &self,
@@ -274,16 +319,6 @@ impl Track {
             }
         };
         access.write(session, self.slot, &self.property, lanes)
-    }
-
-    #[inline(never)]
-    fn write_apart(
-        &self,
-        elapsed: f64,
-        session: &mut Session,
-        access: &mut PropertyAccess,
-    ) -> Faulted<()> {
-        self.write(elapsed, session, access)
     }
 
     fn rotation_at(&self, part: f32) -> Lanes {
