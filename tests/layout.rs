@@ -196,7 +196,8 @@ fn the_contract_knows_no_rust() {
         // That prefix is part of a stored name, and no path in the code.
         let text = std::fs::read_to_string(&path)
             .unwrap()
-            .replace("`tenon::`", "");
+            .replace("`tenon::`", "")
+            .replace("\ntenon::", "\n");
         assert!(!text.contains("Rust") && !text.contains("::"), "{path:?}");
     }
 }

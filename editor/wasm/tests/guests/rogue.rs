@@ -161,6 +161,10 @@ impl Guest for Rogue {
     }
 }
 
+impl bindings::exports::tenon::plugin::tweened::Guest for Rogue {
+    fn write_attribute(_: u32, _: u32, _: Vec<u64>, _: Vec<u8>) {}
+}
+
 impl inspection::Guest for Rogue {
     fn read(_: Instance, _: Vec<ExcerptRequest>) -> Option<Vec<Option<Excerpt>>> {
         Some(vec![None])

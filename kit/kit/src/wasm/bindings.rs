@@ -5250,574 +5250,574 @@ pub mod tenon {
 pub mod exports {
   pub mod tenon {
     pub mod plugin {
-      /// Reads the part of an instance that somebody looks at, at the cost of that part.
-      ///
-      /// A guest need not export this. The host then reads whole values through `lifecycle.get`, after
-      /// each command and frame. No hook runs, and nothing changes.
+      /// The quick way for tweens to set attributes. For a guest without it, the host uses `get` and `bind`.
       #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
-      pub mod inspection {
+      pub mod tweened {
         #[used]
         #[doc(hidden)]
         static __FORCE_SECTION_REF: fn() =
         super::super::super::super::__link_custom_section_describing_imports;
         
         use super::super::super::super::_rt;
-        pub type Value = super::super::super::super::tenon::plugin::attributes::Value;
-        pub type Instance = super::super::super::super::tenon::plugin::types::Instance;
-        #[derive(Clone)]
-        pub enum Step {
-          /// A field, a dictionary's key or a variant.
-          Key(_rt::String),
-          /// An item of a sequence, an array or a product.
-          Index(u32),
-        }
-        impl ::core::fmt::Debug for Step {
-          fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-            match self {
-              Step::Key(e) => {
-                f.debug_tuple("Step::Key").field(e).finish()
-              }
-              Step::Index(e) => {
-                f.debug_tuple("Step::Index").field(e).finish()
-              }
-            }
-          }
-        }
-        /// It starts with the name of an attribute or a runtime field, and passes through optionals.
-        pub type Path = _rt::Vec::<Step>;
-        /// Neighbouring items, in the order of the whole value. For text they are bytes, and each end
-        /// moves up to the start of a character. A range that passes the end stops there.
-        #[repr(C)]
-        #[derive(Clone, Copy)]
-        pub struct PageRange {
-          pub first: u32,
-          /// At most 10,000. With none: 100 items; all of a text of up to 65,536 bytes, else 1,024.
-          pub count: ::core::option::Option<u32>,
-        }
-        impl ::core::fmt::Debug for PageRange {
-          fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-            f.debug_struct("PageRange").field("first", &self.first).field("count", &self.count).finish()
-          }
-        }
-        #[derive(Clone)]
-        pub struct ExcerptRequest {
-          pub path: Path,
-          /// With a page, the answer is what is inside the part's optionals. With none, the guest
-          /// gives as much of the part's start as it likes.
-          pub page: ::core::option::Option<PageRange>,
-        }
-        impl ::core::fmt::Debug for ExcerptRequest {
-          fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-            f.debug_struct("ExcerptRequest").field("path", &self.path).field("page", &self.page).finish()
-          }
-        }
-        /// A sequence, array, dictionary or text that is not whole. It can also be a `defined` part that
-        /// is given as `null`, with a total of 1. The keys of a dictionary are never cut.
-        #[derive(Clone)]
-        pub struct Cut {
-          pub path: Path,
-          /// How many items or bytes it really has.
-          pub total: u32,
-        }
-        impl ::core::fmt::Debug for Cut {
-          fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-            f.debug_struct("Cut").field("path", &self.path).field("total", &self.total).finish()
-          }
-        }
-        #[derive(Clone)]
-        pub struct Excerpt {
-          /// The part's value. The guest may cut anything inside it, to its start.
-          pub value: Value,
-          /// The index of its first item or byte.
-          pub first: u32,
-          /// One for each part that is not whole, the requested one included.
-          pub cuts: _rt::Vec::<Cut>,
-        }
-        impl ::core::fmt::Debug for Excerpt {
-          fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-            f.debug_struct("Excerpt").field("value", &self.value).field("first", &self.first).field("cuts", &self.cuts).finish()
-          }
-        }
+        pub type TypeIndex = super::super::super::super::tenon::plugin::types::TypeIndex;
         #[doc(hidden)]
         #[allow(non_snake_case, unused_unsafe)]
-        pub unsafe fn _export_read_cabi<T_: Guest>(arg0: i64,arg1: i32,arg2: *mut u8,arg3: usize,) -> *mut u8 { unsafe {let result14 = {
-          let base13 = arg2;
-          let len13 = arg3;
-          let mut result13 = _rt::Vec::with_capacity(len13);
-          for i in 0..len13 {
-            let base = base13.add(i * (16+2*::core::mem::size_of::<*const u8>()));
-            let e13 = {
-              let l0 = *base.add(0).cast::<*mut u8>();
-              let l1 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-              let base8 = l0;
-              let len8 = l1;
-              let mut result8 = _rt::Vec::with_capacity(len8);
-              for i in 0..len8 {
-                let base = base8.add(i * (3*::core::mem::size_of::<*const u8>()));
-                let e8 = {
-                  let l2 = i32::from(*base.add(0).cast::<u8>());
-                  let v7 = match l2 {
-                    0 => {
-                      let e7 = {
-                        let l3 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                        let l4 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                        let len5 = l4;
-                        let bytes5 = _rt::Vec::from_raw_parts(l3.cast(), len5, len5);
-
-                        _rt::string_lift(bytes5)
-                      };
-                      Step::Key(e7)
-                    }
-                    n => {
-                      debug_assert_eq!(n, 1, "invalid enum discriminant");
-                      let e7 = {
-                        let l6 = *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>();
-
-                        l6 as u32
-                      };
-                      Step::Index(e7)
-                    }
-                  };
-
-                  v7
-                };
-                result8.push(e8);
-              }
-              _rt::cabi_dealloc(base8, len8 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-              let l9 = i32::from(*base.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>());
-
-              ExcerptRequest{
-                path: result8,
-                page: match l9 {
-                  0 => None,
-                  1 => {
-                    let e = {
-                      let l10 = *base.add(4+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
-                      let l11 = i32::from(*base.add(8+2*::core::mem::size_of::<*const u8>()).cast::<u8>());
-
-                      PageRange{
-                        first: l10 as u32,
-                        count: match l11 {
-                          0 => None,
-                          1 => {
-                            let e = {
-                              let l12 = *base.add(12+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
-
-                              l12 as u32
-                            };
-                            Some(e)
-                          }
-                          _ => _rt::invalid_enum_discriminant(),
-                        },
-                      }
-                    };
-                    Some(e)
-                  }
-                  _ => _rt::invalid_enum_discriminant(),
-                },
-              }
-            };
-            result13.push(e13);
-          }
-          _rt::cabi_dealloc(base13, len13 * (16+2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-          T_::read(super::super::super::super::tenon::plugin::types::Instance{
-            entity: arg0 as u64,
-            type_index: arg1 as u32,
-          }, result13)
+        pub unsafe fn _export_write_attribute_cabi<T_: Guest>(arg0: i32,arg1: i32,arg2: *mut u8,arg3: usize,arg4: *mut u8,arg5: usize,) { unsafe {{
+          let len0 = arg3;
+          let len1 = arg5;
+          T_::write_attribute(arg0 as u32, arg1 as u32, <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(arg2.cast(), len0, len0)), <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(arg4.cast(), len1, len1)))
         };
-        let ptr15 = (&raw mut _RET_AREA.0).cast::<u8>();
-        match result14 {
-          Some(e) => {
-            *ptr15.add(0).cast::<u8>() = (1i32) as u8;
-            let vec29 = e;
-            let len29 = vec29.len();
-            let layout29 = _rt::alloc::Layout::from_size_align(vec29.len() * (6*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-            let (result29, _cleanup29) = wit_bindgen::rt::Cleanup::new(layout29);if let Some(cleanup) = _cleanup29 { cleanup.forget(); }
-            for (i, e) in vec29.into_iter().enumerate() {
-              let base = result29.add(i * (6*::core::mem::size_of::<*const u8>()));
-              {
-                match e {
-                  Some(e) => {
-                    *base.add(0).cast::<u8>() = (1i32) as u8;
-                    let Excerpt{ value:value16, first:first16, cuts:cuts16, } = e;
-                    let vec24 = value16;
-                    let len24 = vec24.len();
-                    let layout24 = _rt::alloc::Layout::from_size_align(vec24.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
-                    let (result24, _cleanup24) = wit_bindgen::rt::Cleanup::new(layout24);if let Some(cleanup) = _cleanup24 { cleanup.forget(); }
-                    for (i, e) in vec24.into_iter().enumerate() {
-                      let base = result24.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-                      {
-                        use super::super::super::super::tenon::plugin::attributes::ValueNode as V23;
-                        match e {
-                          V23::Null=> {
-                            {
-                              *base.add(0).cast::<u8>() = (0i32) as u8;
-                            }
-                          }
-                          V23::Boolean(e) => {
-                            *base.add(0).cast::<u8>() = (1i32) as u8;
-                            *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
-                          },
-                          V23::Signed(e) => {
-                            *base.add(0).cast::<u8>() = (2i32) as u8;
-                            *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                          },
-                          V23::Unsigned(e) => {
-                            *base.add(0).cast::<u8>() = (3i32) as u8;
-                            *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                          },
-                          V23::Single(e) => {
-                            *base.add(0).cast::<u8>() = (4i32) as u8;
-                            *base.add(8).cast::<f32>() = _rt::as_f32(e);
-                          },
-                          V23::Double(e) => {
-                            *base.add(0).cast::<u8>() = (5i32) as u8;
-                            *base.add(8).cast::<f64>() = _rt::as_f64(e);
-                          },
-                          V23::Text(e) => {
-                            *base.add(0).cast::<u8>() = (6i32) as u8;
-                            let vec17 = (e.into_bytes()).into_boxed_slice();
-                            let ptr17 = vec17.as_ptr().cast::<u8>();
-                            let len17 = vec17.len();
-                            ::core::mem::forget(vec17);
-                            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len17;
-                            *base.add(8).cast::<*mut u8>() = ptr17.cast_mut();
-                          },
-                          V23::Entity(e) => {
-                            *base.add(0).cast::<u8>() = (7i32) as u8;
-                            *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                          },
-                          V23::Asset(e) => {
-                            *base.add(0).cast::<u8>() = (8i32) as u8;
-                            let vec18 = (e.into_bytes()).into_boxed_slice();
-                            let ptr18 = vec18.as_ptr().cast::<u8>();
-                            let len18 = vec18.len();
-                            ::core::mem::forget(vec18);
-                            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len18;
-                            *base.add(8).cast::<*mut u8>() = ptr18.cast_mut();
-                          },
-                          V23::Items(e) => {
-                            *base.add(0).cast::<u8>() = (9i32) as u8;
-                            let vec19 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-                            let ptr19 = vec19.as_ptr().cast::<u8>();
-                            let len19 = vec19.len();
-                            ::core::mem::forget(vec19);
-                            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len19;
-                            *base.add(8).cast::<*mut u8>() = ptr19.cast_mut();
-                          },
-                          V23::Entries(e) => {
-                            *base.add(0).cast::<u8>() = (10i32) as u8;
-                            let vec22 = e;
-                            let len22 = vec22.len();
-                            let layout22 = _rt::alloc::Layout::from_size_align(vec22.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-                            let (result22, _cleanup22) = wit_bindgen::rt::Cleanup::new(layout22);if let Some(cleanup) = _cleanup22 { cleanup.forget(); }
-                            for (i, e) in vec22.into_iter().enumerate() {
-                              let base = result22.add(i * (3*::core::mem::size_of::<*const u8>()));
-                              {
-                                let (t20_0, t20_1, ) = e;
-                                let vec21 = (t20_0.into_bytes()).into_boxed_slice();
-                                let ptr21 = vec21.as_ptr().cast::<u8>();
-                                let len21 = vec21.len();
-                                ::core::mem::forget(vec21);
-                                *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len21;
-                                *base.add(0).cast::<*mut u8>() = ptr21.cast_mut();
-                                *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t20_1);
-                              }
-                            }
-                            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len22;
-                            *base.add(8).cast::<*mut u8>() = result22;
-                          },
-                        }
-                      }
-                    }
-                    *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len24;
-                    *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result24;
-                    *base.add(3*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(first16);
-                    let vec28 = cuts16;
-                    let len28 = vec28.len();
-                    let layout28 = _rt::alloc::Layout::from_size_align(vec28.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-                    let (result28, _cleanup28) = wit_bindgen::rt::Cleanup::new(layout28);if let Some(cleanup) = _cleanup28 { cleanup.forget(); }
-                    for (i, e) in vec28.into_iter().enumerate() {
-                      let base = result28.add(i * (3*::core::mem::size_of::<*const u8>()));
-                      {
-                        let Cut{ path:path25, total:total25, } = e;
-                        let vec27 = path25;
-                        let len27 = vec27.len();
-                        let layout27 = _rt::alloc::Layout::from_size_align(vec27.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-                        let (result27, _cleanup27) = wit_bindgen::rt::Cleanup::new(layout27);if let Some(cleanup) = _cleanup27 { cleanup.forget(); }
-                        for (i, e) in vec27.into_iter().enumerate() {
-                          let base = result27.add(i * (3*::core::mem::size_of::<*const u8>()));
-                          {
-                            match e {
-                              Step::Key(e) => {
-                                *base.add(0).cast::<u8>() = (0i32) as u8;
-                                let vec26 = (e.into_bytes()).into_boxed_slice();
-                                let ptr26 = vec26.as_ptr().cast::<u8>();
-                                let len26 = vec26.len();
-                                ::core::mem::forget(vec26);
-                                *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len26;
-                                *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr26.cast_mut();
-                              },
-                              Step::Index(e) => {
-                                *base.add(0).cast::<u8>() = (1i32) as u8;
-                                *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-                              },
-                            }
-                          }
-                        }
-                        *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len27;
-                        *base.add(0).cast::<*mut u8>() = result27;
-                        *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(total25);
-                      }
-                    }
-                    *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len28;
-                    *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result28;
-                  },
-                  None => {
-                    {
-                      *base.add(0).cast::<u8>() = (0i32) as u8;
-                    }
-                  },
-                };}
-              }
-              *ptr15.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len29;
-              *ptr15.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result29;
-            },
-            None => {
-              {
-                *ptr15.add(0).cast::<u8>() = (0i32) as u8;
-              }
-            },
-          };ptr15
-        } }
-        #[doc(hidden)]
-        #[allow(non_snake_case)]
-        pub unsafe fn __post_return_read<T_: Guest>(arg0: *mut u8,) { unsafe {
-          let l0 = i32::from(*arg0.add(0).cast::<u8>());
-          match l0 {
-            0 => (),
-            _ => {
-              let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-              let l2 = *arg0.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-              let base29 = l1;
-              let len29 = l2;
-              for i in 0..len29 {
-                let base = base29.add(i * (6*::core::mem::size_of::<*const u8>()));
-                {
-                  let l3 = i32::from(*base.add(0).cast::<u8>());
-                  match l3 {
-                    0 => (),
-                    _ => {
-                      let l4 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                      let l5 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                      let base19 = l4;
-                      let len19 = l5;
-                      for i in 0..len19 {
-                        let base = base19.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-                        {
-                          let l6 = i32::from(*base.add(0).cast::<u8>());
-                          match l6 {
-                            0 => (),
-                            1 => (),
-                            2 => (),
-                            3 => (),
-                            4 => (),
-                            5 => (),
-                            6 => {
-                              let l7 = *base.add(8).cast::<*mut u8>();
-                              let l8 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                              _rt::cabi_dealloc(l7, l8, 1);
-                            },
-                            7 => (),
-                            8 => {
-                              let l9 = *base.add(8).cast::<*mut u8>();
-                              let l10 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                              _rt::cabi_dealloc(l9, l10, 1);
-                            },
-                            9 => {
-                              let l11 = *base.add(8).cast::<*mut u8>();
-                              let l12 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                              let base13 = l11;
-                              let len13 = l12;
-                              _rt::cabi_dealloc(base13, len13 * 4, 4);
-                            },
-                            _ => {
-                              let l14 = *base.add(8).cast::<*mut u8>();
-                              let l15 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                              let base18 = l14;
-                              let len18 = l15;
-                              for i in 0..len18 {
-                                let base = base18.add(i * (3*::core::mem::size_of::<*const u8>()));
-                                {
-                                  let l16 = *base.add(0).cast::<*mut u8>();
-                                  let l17 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                                  _rt::cabi_dealloc(l16, l17, 1);
-                                }
-                              }
-                              _rt::cabi_dealloc(base18, len18 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                            },
-                          }
-                        }
-                      }
-                      _rt::cabi_dealloc(base19, len19 * (8+2*::core::mem::size_of::<*const u8>()), 8);
-                      let l20 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                      let l21 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                      let base28 = l20;
-                      let len28 = l21;
-                      for i in 0..len28 {
-                        let base = base28.add(i * (3*::core::mem::size_of::<*const u8>()));
-                        {
-                          let l22 = *base.add(0).cast::<*mut u8>();
-                          let l23 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                          let base27 = l22;
-                          let len27 = l23;
-                          for i in 0..len27 {
-                            let base = base27.add(i * (3*::core::mem::size_of::<*const u8>()));
-                            {
-                              let l24 = i32::from(*base.add(0).cast::<u8>());
-                              match l24 {
-                                0 => {
-                                  let l25 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                                  let l26 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                                  _rt::cabi_dealloc(l25, l26, 1);
-                                },
-                                _ => (),
-                              }
-                            }
-                          }
-                          _rt::cabi_dealloc(base27, len27 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                        }
-                      }
-                      _rt::cabi_dealloc(base28, len28 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                    },
-                  }
-                }
-              }
-              _rt::cabi_dealloc(base29, len29 * (6*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-            },
-          }
-        } }
-        #[doc(hidden)]
-        #[allow(non_snake_case, unused_unsafe)]
-        pub unsafe fn _export_read_packed_cabi<T_: Guest>(arg0: i64,arg1: i32,arg2: i32,) -> *mut u8 { unsafe {let result0 = {
-          T_::read_packed(super::super::super::super::tenon::plugin::types::Instance{
-            entity: arg0 as u64,
-            type_index: arg1 as u32,
-          }, arg2 as u32)
-        };
-        let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
-        match result0 {
-          Some(e) => {
-            *ptr1.add(0).cast::<u8>() = (1i32) as u8;
-            let vec2 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-            let ptr2 = vec2.as_ptr().cast::<u8>();
-            let len2 = vec2.len();
-            ::core::mem::forget(vec2);
-            *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
-            *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr2.cast_mut();
-          },
-          None => {
-            {
-              *ptr1.add(0).cast::<u8>() = (0i32) as u8;
-            }
-          },
-        };ptr1
-      } }
-      #[doc(hidden)]
-      #[allow(non_snake_case)]
-      pub unsafe fn __post_return_read_packed<T_: Guest>(arg0: *mut u8,) { unsafe {
-        let l0 = i32::from(*arg0.add(0).cast::<u8>());
-        match l0 {
-          0 => (),
-          _ => {
-            let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-            let l2 = *arg0.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-            let base3 = l1;
-            let len3 = l2;
-            _rt::cabi_dealloc(base3, len3 * 1, 1);
-          },
-        }
       } }
       pub trait Guest {
-        /// One answer for each request: none if there is no such part, or if it nests too deeply.
-        /// Returns none if there is no such instance.
+        /// Sets one attribute of each entity's instance, skipping those that have none. `packed` has a value of one
+        /// size for each entity. No hook runs.
         #[allow(async_fn_in_trait)]
-        fn read(instance: Instance,requests: _rt::Vec::<ExcerptRequest>,) -> ::core::option::Option<_rt::Vec::<::core::option::Option<Excerpt>>>;
-        /// One whole field, packed as `attributes.shape-node` says. The attributes come first, then the
-        /// runtime state. Returns none if there is no such instance.
-        #[allow(async_fn_in_trait)]
-        fn read_packed(instance: Instance,column: u32,) -> ::core::option::Option<_rt::Vec::<u8>>;
+        fn write_attribute(type_index: TypeIndex,field: u32,entities: _rt::Vec::<u64>,packed: _rt::Vec::<u8>,) -> ();
       }
       #[doc(hidden)]
 
-      macro_rules! __export_tenon_plugin_inspection_0_1_0_cabi{
+      macro_rules! __export_tenon_plugin_tweened_0_1_0_cabi{
         ($ty:ident with_types_in $($path_to_types:tt)*) => (const _: () = {
 
-          #[unsafe(export_name = "tenon:plugin/inspection@0.1.0#read")]
-          unsafe extern "C" fn export_read(arg0: i64,arg1: i32,arg2: *mut u8,arg3: usize,) -> *mut u8 {
-            unsafe { $($path_to_types)*::_export_read_cabi::<$ty>(arg0, arg1, arg2, arg3) }
-          }
-          #[unsafe(export_name = "cabi_post_tenon:plugin/inspection@0.1.0#read")]
-          unsafe extern "C" fn _post_return_read(arg0: *mut u8,) {
-            unsafe { $($path_to_types)*::__post_return_read::<$ty>(arg0) }
-          }
-          #[unsafe(export_name = "tenon:plugin/inspection@0.1.0#read-packed")]
-          unsafe extern "C" fn export_read_packed(arg0: i64,arg1: i32,arg2: i32,) -> *mut u8 {
-            unsafe { $($path_to_types)*::_export_read_packed_cabi::<$ty>(arg0, arg1, arg2) }
-          }
-          #[unsafe(export_name = "cabi_post_tenon:plugin/inspection@0.1.0#read-packed")]
-          unsafe extern "C" fn _post_return_read_packed(arg0: *mut u8,) {
-            unsafe { $($path_to_types)*::__post_return_read_packed::<$ty>(arg0) }
+          #[unsafe(export_name = "tenon:plugin/tweened@0.1.0#write-attribute")]
+          unsafe extern "C" fn export_write_attribute(arg0: i32,arg1: i32,arg2: *mut u8,arg3: usize,arg4: *mut u8,arg5: usize,) {
+            unsafe { $($path_to_types)*::_export_write_attribute_cabi::<$ty>(arg0, arg1, arg2, arg3, arg4, arg5) }
           }
         };);
       }
       #[doc(hidden)]
-      pub(crate) use __export_tenon_plugin_inspection_0_1_0_cabi;
-
-      #[cfg_attr(target_pointer_width="64", repr(align(8)))]
-      #[cfg_attr(target_pointer_width="32", repr(align(4)))]
-      struct _RetArea([::core::mem::MaybeUninit::<u8>; 3*::core::mem::size_of::<*const u8>()]);
-      static mut _RET_AREA: _RetArea = _RetArea([::core::mem::MaybeUninit::uninit(); 3*::core::mem::size_of::<*const u8>()]);
+      pub(crate) use __export_tenon_plugin_tweened_0_1_0_cabi;
 
     }
 
-    /// The quick way for tweens to set attributes. For a guest without it, the host uses `get` and `bind`.
+    /// Reads the part of an instance that somebody looks at, at the cost of that part.
+    ///
+    /// A guest need not export this. The host then reads whole values through `lifecycle.get`, after
+    /// each command and frame. No hook runs, and nothing changes.
     #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
-    pub mod tweened {
+    pub mod inspection {
       #[used]
       #[doc(hidden)]
       static __FORCE_SECTION_REF: fn() =
       super::super::super::super::__link_custom_section_describing_imports;
       
       use super::super::super::super::_rt;
-      pub type TypeIndex = super::super::super::super::tenon::plugin::types::TypeIndex;
+      pub type Value = super::super::super::super::tenon::plugin::attributes::Value;
+      pub type Instance = super::super::super::super::tenon::plugin::types::Instance;
+      #[derive(Clone)]
+      pub enum Step {
+        /// A field, a dictionary's key or a variant.
+        Key(_rt::String),
+        /// An item of a sequence, an array or a product.
+        Index(u32),
+      }
+      impl ::core::fmt::Debug for Step {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          match self {
+            Step::Key(e) => {
+              f.debug_tuple("Step::Key").field(e).finish()
+            }
+            Step::Index(e) => {
+              f.debug_tuple("Step::Index").field(e).finish()
+            }
+          }
+        }
+      }
+      /// It starts with the name of an attribute or a runtime field, and passes through optionals.
+      pub type Path = _rt::Vec::<Step>;
+      /// Neighbouring items, in the order of the whole value. For text they are bytes, and each end
+      /// moves up to the start of a character. A range that passes the end stops there.
+      #[repr(C)]
+      #[derive(Clone, Copy)]
+      pub struct PageRange {
+        pub first: u32,
+        /// At most 10,000. With none: 100 items; all of a text of up to 65,536 bytes, else 1,024.
+        pub count: ::core::option::Option<u32>,
+      }
+      impl ::core::fmt::Debug for PageRange {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("PageRange").field("first", &self.first).field("count", &self.count).finish()
+        }
+      }
+      #[derive(Clone)]
+      pub struct ExcerptRequest {
+        pub path: Path,
+        /// With a page, the answer is what is inside the part's optionals. With none, the guest
+        /// gives as much of the part's start as it likes.
+        pub page: ::core::option::Option<PageRange>,
+      }
+      impl ::core::fmt::Debug for ExcerptRequest {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("ExcerptRequest").field("path", &self.path).field("page", &self.page).finish()
+        }
+      }
+      /// A sequence, array, dictionary or text that is not whole. It can also be a `defined` part that
+      /// is given as `null`, with a total of 1. The keys of a dictionary are never cut.
+      #[derive(Clone)]
+      pub struct Cut {
+        pub path: Path,
+        /// How many items or bytes it really has.
+        pub total: u32,
+      }
+      impl ::core::fmt::Debug for Cut {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Cut").field("path", &self.path).field("total", &self.total).finish()
+        }
+      }
+      #[derive(Clone)]
+      pub struct Excerpt {
+        /// The part's value. The guest may cut anything inside it, to its start.
+        pub value: Value,
+        /// The index of its first item or byte.
+        pub first: u32,
+        /// One for each part that is not whole, the requested one included.
+        pub cuts: _rt::Vec::<Cut>,
+      }
+      impl ::core::fmt::Debug for Excerpt {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Excerpt").field("value", &self.value).field("first", &self.first).field("cuts", &self.cuts).finish()
+        }
+      }
       #[doc(hidden)]
       #[allow(non_snake_case, unused_unsafe)]
-      pub unsafe fn _export_write_attribute_cabi<T_: Guest>(arg0: i32,arg1: i32,arg2: *mut u8,arg3: usize,arg4: *mut u8,arg5: usize,) { unsafe {{
-        let len0 = arg3;
-        let len1 = arg5;
-        T_::write_attribute(arg0 as u32, arg1 as u32, <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(arg2.cast(), len0, len0)), <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(arg4.cast(), len1, len1)))
+      pub unsafe fn _export_read_cabi<T_: Guest>(arg0: i64,arg1: i32,arg2: *mut u8,arg3: usize,) -> *mut u8 { unsafe {let result14 = {
+        let base13 = arg2;
+        let len13 = arg3;
+        let mut result13 = _rt::Vec::with_capacity(len13);
+        for i in 0..len13 {
+          let base = base13.add(i * (16+2*::core::mem::size_of::<*const u8>()));
+          let e13 = {
+            let l0 = *base.add(0).cast::<*mut u8>();
+            let l1 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+            let base8 = l0;
+            let len8 = l1;
+            let mut result8 = _rt::Vec::with_capacity(len8);
+            for i in 0..len8 {
+              let base = base8.add(i * (3*::core::mem::size_of::<*const u8>()));
+              let e8 = {
+                let l2 = i32::from(*base.add(0).cast::<u8>());
+                let v7 = match l2 {
+                  0 => {
+                    let e7 = {
+                      let l3 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l4 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len5 = l4;
+                      let bytes5 = _rt::Vec::from_raw_parts(l3.cast(), len5, len5);
+
+                      _rt::string_lift(bytes5)
+                    };
+                    Step::Key(e7)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 1, "invalid enum discriminant");
+                    let e7 = {
+                      let l6 = *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>();
+
+                      l6 as u32
+                    };
+                    Step::Index(e7)
+                  }
+                };
+
+                v7
+              };
+              result8.push(e8);
+            }
+            _rt::cabi_dealloc(base8, len8 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+            let l9 = i32::from(*base.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>());
+
+            ExcerptRequest{
+              path: result8,
+              page: match l9 {
+                0 => None,
+                1 => {
+                  let e = {
+                    let l10 = *base.add(4+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+                    let l11 = i32::from(*base.add(8+2*::core::mem::size_of::<*const u8>()).cast::<u8>());
+
+                    PageRange{
+                      first: l10 as u32,
+                      count: match l11 {
+                        0 => None,
+                        1 => {
+                          let e = {
+                            let l12 = *base.add(12+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+
+                            l12 as u32
+                          };
+                          Some(e)
+                        }
+                        _ => _rt::invalid_enum_discriminant(),
+                      },
+                    }
+                  };
+                  Some(e)
+                }
+                _ => _rt::invalid_enum_discriminant(),
+              },
+            }
+          };
+          result13.push(e13);
+        }
+        _rt::cabi_dealloc(base13, len13 * (16+2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+        T_::read(super::super::super::super::tenon::plugin::types::Instance{
+          entity: arg0 as u64,
+          type_index: arg1 as u32,
+        }, result13)
       };
+      let ptr15 = (&raw mut _RET_AREA.0).cast::<u8>();
+      match result14 {
+        Some(e) => {
+          *ptr15.add(0).cast::<u8>() = (1i32) as u8;
+          let vec29 = e;
+          let len29 = vec29.len();
+          let layout29 = _rt::alloc::Layout::from_size_align(vec29.len() * (6*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+          let (result29, _cleanup29) = wit_bindgen::rt::Cleanup::new(layout29);if let Some(cleanup) = _cleanup29 { cleanup.forget(); }
+          for (i, e) in vec29.into_iter().enumerate() {
+            let base = result29.add(i * (6*::core::mem::size_of::<*const u8>()));
+            {
+              match e {
+                Some(e) => {
+                  *base.add(0).cast::<u8>() = (1i32) as u8;
+                  let Excerpt{ value:value16, first:first16, cuts:cuts16, } = e;
+                  let vec24 = value16;
+                  let len24 = vec24.len();
+                  let layout24 = _rt::alloc::Layout::from_size_align(vec24.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
+                  let (result24, _cleanup24) = wit_bindgen::rt::Cleanup::new(layout24);if let Some(cleanup) = _cleanup24 { cleanup.forget(); }
+                  for (i, e) in vec24.into_iter().enumerate() {
+                    let base = result24.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                    {
+                      use super::super::super::super::tenon::plugin::attributes::ValueNode as V23;
+                      match e {
+                        V23::Null=> {
+                          {
+                            *base.add(0).cast::<u8>() = (0i32) as u8;
+                          }
+                        }
+                        V23::Boolean(e) => {
+                          *base.add(0).cast::<u8>() = (1i32) as u8;
+                          *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
+                        },
+                        V23::Signed(e) => {
+                          *base.add(0).cast::<u8>() = (2i32) as u8;
+                          *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                        },
+                        V23::Unsigned(e) => {
+                          *base.add(0).cast::<u8>() = (3i32) as u8;
+                          *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                        },
+                        V23::Single(e) => {
+                          *base.add(0).cast::<u8>() = (4i32) as u8;
+                          *base.add(8).cast::<f32>() = _rt::as_f32(e);
+                        },
+                        V23::Double(e) => {
+                          *base.add(0).cast::<u8>() = (5i32) as u8;
+                          *base.add(8).cast::<f64>() = _rt::as_f64(e);
+                        },
+                        V23::Text(e) => {
+                          *base.add(0).cast::<u8>() = (6i32) as u8;
+                          let vec17 = (e.into_bytes()).into_boxed_slice();
+                          let ptr17 = vec17.as_ptr().cast::<u8>();
+                          let len17 = vec17.len();
+                          ::core::mem::forget(vec17);
+                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len17;
+                          *base.add(8).cast::<*mut u8>() = ptr17.cast_mut();
+                        },
+                        V23::Entity(e) => {
+                          *base.add(0).cast::<u8>() = (7i32) as u8;
+                          *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                        },
+                        V23::Asset(e) => {
+                          *base.add(0).cast::<u8>() = (8i32) as u8;
+                          let vec18 = (e.into_bytes()).into_boxed_slice();
+                          let ptr18 = vec18.as_ptr().cast::<u8>();
+                          let len18 = vec18.len();
+                          ::core::mem::forget(vec18);
+                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len18;
+                          *base.add(8).cast::<*mut u8>() = ptr18.cast_mut();
+                        },
+                        V23::Items(e) => {
+                          *base.add(0).cast::<u8>() = (9i32) as u8;
+                          let vec19 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+                          let ptr19 = vec19.as_ptr().cast::<u8>();
+                          let len19 = vec19.len();
+                          ::core::mem::forget(vec19);
+                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len19;
+                          *base.add(8).cast::<*mut u8>() = ptr19.cast_mut();
+                        },
+                        V23::Entries(e) => {
+                          *base.add(0).cast::<u8>() = (10i32) as u8;
+                          let vec22 = e;
+                          let len22 = vec22.len();
+                          let layout22 = _rt::alloc::Layout::from_size_align(vec22.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                          let (result22, _cleanup22) = wit_bindgen::rt::Cleanup::new(layout22);if let Some(cleanup) = _cleanup22 { cleanup.forget(); }
+                          for (i, e) in vec22.into_iter().enumerate() {
+                            let base = result22.add(i * (3*::core::mem::size_of::<*const u8>()));
+                            {
+                              let (t20_0, t20_1, ) = e;
+                              let vec21 = (t20_0.into_bytes()).into_boxed_slice();
+                              let ptr21 = vec21.as_ptr().cast::<u8>();
+                              let len21 = vec21.len();
+                              ::core::mem::forget(vec21);
+                              *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len21;
+                              *base.add(0).cast::<*mut u8>() = ptr21.cast_mut();
+                              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t20_1);
+                            }
+                          }
+                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len22;
+                          *base.add(8).cast::<*mut u8>() = result22;
+                        },
+                      }
+                    }
+                  }
+                  *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len24;
+                  *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result24;
+                  *base.add(3*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(first16);
+                  let vec28 = cuts16;
+                  let len28 = vec28.len();
+                  let layout28 = _rt::alloc::Layout::from_size_align(vec28.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                  let (result28, _cleanup28) = wit_bindgen::rt::Cleanup::new(layout28);if let Some(cleanup) = _cleanup28 { cleanup.forget(); }
+                  for (i, e) in vec28.into_iter().enumerate() {
+                    let base = result28.add(i * (3*::core::mem::size_of::<*const u8>()));
+                    {
+                      let Cut{ path:path25, total:total25, } = e;
+                      let vec27 = path25;
+                      let len27 = vec27.len();
+                      let layout27 = _rt::alloc::Layout::from_size_align(vec27.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                      let (result27, _cleanup27) = wit_bindgen::rt::Cleanup::new(layout27);if let Some(cleanup) = _cleanup27 { cleanup.forget(); }
+                      for (i, e) in vec27.into_iter().enumerate() {
+                        let base = result27.add(i * (3*::core::mem::size_of::<*const u8>()));
+                        {
+                          match e {
+                            Step::Key(e) => {
+                              *base.add(0).cast::<u8>() = (0i32) as u8;
+                              let vec26 = (e.into_bytes()).into_boxed_slice();
+                              let ptr26 = vec26.as_ptr().cast::<u8>();
+                              let len26 = vec26.len();
+                              ::core::mem::forget(vec26);
+                              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len26;
+                              *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr26.cast_mut();
+                            },
+                            Step::Index(e) => {
+                              *base.add(0).cast::<u8>() = (1i32) as u8;
+                              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+                            },
+                          }
+                        }
+                      }
+                      *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len27;
+                      *base.add(0).cast::<*mut u8>() = result27;
+                      *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(total25);
+                    }
+                  }
+                  *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len28;
+                  *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result28;
+                },
+                None => {
+                  {
+                    *base.add(0).cast::<u8>() = (0i32) as u8;
+                  }
+                },
+              };}
+            }
+            *ptr15.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len29;
+            *ptr15.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result29;
+          },
+          None => {
+            {
+              *ptr15.add(0).cast::<u8>() = (0i32) as u8;
+            }
+          },
+        };ptr15
+      } }
+      #[doc(hidden)]
+      #[allow(non_snake_case)]
+      pub unsafe fn __post_return_read<T_: Guest>(arg0: *mut u8,) { unsafe {
+        let l0 = i32::from(*arg0.add(0).cast::<u8>());
+        match l0 {
+          0 => (),
+          _ => {
+            let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+            let l2 = *arg0.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+            let base29 = l1;
+            let len29 = l2;
+            for i in 0..len29 {
+              let base = base29.add(i * (6*::core::mem::size_of::<*const u8>()));
+              {
+                let l3 = i32::from(*base.add(0).cast::<u8>());
+                match l3 {
+                  0 => (),
+                  _ => {
+                    let l4 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                    let l5 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                    let base19 = l4;
+                    let len19 = l5;
+                    for i in 0..len19 {
+                      let base = base19.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                      {
+                        let l6 = i32::from(*base.add(0).cast::<u8>());
+                        match l6 {
+                          0 => (),
+                          1 => (),
+                          2 => (),
+                          3 => (),
+                          4 => (),
+                          5 => (),
+                          6 => {
+                            let l7 = *base.add(8).cast::<*mut u8>();
+                            let l8 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                            _rt::cabi_dealloc(l7, l8, 1);
+                          },
+                          7 => (),
+                          8 => {
+                            let l9 = *base.add(8).cast::<*mut u8>();
+                            let l10 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                            _rt::cabi_dealloc(l9, l10, 1);
+                          },
+                          9 => {
+                            let l11 = *base.add(8).cast::<*mut u8>();
+                            let l12 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                            let base13 = l11;
+                            let len13 = l12;
+                            _rt::cabi_dealloc(base13, len13 * 4, 4);
+                          },
+                          _ => {
+                            let l14 = *base.add(8).cast::<*mut u8>();
+                            let l15 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                            let base18 = l14;
+                            let len18 = l15;
+                            for i in 0..len18 {
+                              let base = base18.add(i * (3*::core::mem::size_of::<*const u8>()));
+                              {
+                                let l16 = *base.add(0).cast::<*mut u8>();
+                                let l17 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                                _rt::cabi_dealloc(l16, l17, 1);
+                              }
+                            }
+                            _rt::cabi_dealloc(base18, len18 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+                          },
+                        }
+                      }
+                    }
+                    _rt::cabi_dealloc(base19, len19 * (8+2*::core::mem::size_of::<*const u8>()), 8);
+                    let l20 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                    let l21 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                    let base28 = l20;
+                    let len28 = l21;
+                    for i in 0..len28 {
+                      let base = base28.add(i * (3*::core::mem::size_of::<*const u8>()));
+                      {
+                        let l22 = *base.add(0).cast::<*mut u8>();
+                        let l23 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                        let base27 = l22;
+                        let len27 = l23;
+                        for i in 0..len27 {
+                          let base = base27.add(i * (3*::core::mem::size_of::<*const u8>()));
+                          {
+                            let l24 = i32::from(*base.add(0).cast::<u8>());
+                            match l24 {
+                              0 => {
+                                let l25 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                                let l26 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                                _rt::cabi_dealloc(l25, l26, 1);
+                              },
+                              _ => (),
+                            }
+                          }
+                        }
+                        _rt::cabi_dealloc(base27, len27 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+                      }
+                    }
+                    _rt::cabi_dealloc(base28, len28 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+                  },
+                }
+              }
+            }
+            _rt::cabi_dealloc(base29, len29 * (6*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+          },
+        }
+      } }
+      #[doc(hidden)]
+      #[allow(non_snake_case, unused_unsafe)]
+      pub unsafe fn _export_read_packed_cabi<T_: Guest>(arg0: i64,arg1: i32,arg2: i32,) -> *mut u8 { unsafe {let result0 = {
+        T_::read_packed(super::super::super::super::tenon::plugin::types::Instance{
+          entity: arg0 as u64,
+          type_index: arg1 as u32,
+        }, arg2 as u32)
+      };
+      let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
+      match result0 {
+        Some(e) => {
+          *ptr1.add(0).cast::<u8>() = (1i32) as u8;
+          let vec2 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+          let ptr2 = vec2.as_ptr().cast::<u8>();
+          let len2 = vec2.len();
+          ::core::mem::forget(vec2);
+          *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
+          *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr2.cast_mut();
+        },
+        None => {
+          {
+            *ptr1.add(0).cast::<u8>() = (0i32) as u8;
+          }
+        },
+      };ptr1
+    } }
+    #[doc(hidden)]
+    #[allow(non_snake_case)]
+    pub unsafe fn __post_return_read_packed<T_: Guest>(arg0: *mut u8,) { unsafe {
+      let l0 = i32::from(*arg0.add(0).cast::<u8>());
+      match l0 {
+        0 => (),
+        _ => {
+          let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+          let l2 = *arg0.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+          let base3 = l1;
+          let len3 = l2;
+          _rt::cabi_dealloc(base3, len3 * 1, 1);
+        },
+      }
     } }
     pub trait Guest {
-      /// Sets one attribute of each entity's instance, skipping those that have none. `packed` has a value of one
-      /// size for each entity. No hook runs.
+      /// One answer for each request: none if there is no such part, or if it nests too deeply.
+      /// Returns none if there is no such instance.
       #[allow(async_fn_in_trait)]
-      fn write_attribute(type_index: TypeIndex,field: u32,entities: _rt::Vec::<u64>,packed: _rt::Vec::<u8>,) -> ();
+      fn read(instance: Instance,requests: _rt::Vec::<ExcerptRequest>,) -> ::core::option::Option<_rt::Vec::<::core::option::Option<Excerpt>>>;
+      /// One whole field, packed as `attributes.shape-node` says. The attributes come first, then the
+      /// runtime state. Returns none if there is no such instance.
+      #[allow(async_fn_in_trait)]
+      fn read_packed(instance: Instance,column: u32,) -> ::core::option::Option<_rt::Vec::<u8>>;
     }
     #[doc(hidden)]
 
-    macro_rules! __export_tenon_plugin_tweened_0_1_0_cabi{
+    macro_rules! __export_tenon_plugin_inspection_0_1_0_cabi{
       ($ty:ident with_types_in $($path_to_types:tt)*) => (const _: () = {
 
-        #[unsafe(export_name = "tenon:plugin/tweened@0.1.0#write-attribute")]
-        unsafe extern "C" fn export_write_attribute(arg0: i32,arg1: i32,arg2: *mut u8,arg3: usize,arg4: *mut u8,arg5: usize,) {
-          unsafe { $($path_to_types)*::_export_write_attribute_cabi::<$ty>(arg0, arg1, arg2, arg3, arg4, arg5) }
+        #[unsafe(export_name = "tenon:plugin/inspection@0.1.0#read")]
+        unsafe extern "C" fn export_read(arg0: i64,arg1: i32,arg2: *mut u8,arg3: usize,) -> *mut u8 {
+          unsafe { $($path_to_types)*::_export_read_cabi::<$ty>(arg0, arg1, arg2, arg3) }
+        }
+        #[unsafe(export_name = "cabi_post_tenon:plugin/inspection@0.1.0#read")]
+        unsafe extern "C" fn _post_return_read(arg0: *mut u8,) {
+          unsafe { $($path_to_types)*::__post_return_read::<$ty>(arg0) }
+        }
+        #[unsafe(export_name = "tenon:plugin/inspection@0.1.0#read-packed")]
+        unsafe extern "C" fn export_read_packed(arg0: i64,arg1: i32,arg2: i32,) -> *mut u8 {
+          unsafe { $($path_to_types)*::_export_read_packed_cabi::<$ty>(arg0, arg1, arg2) }
+        }
+        #[unsafe(export_name = "cabi_post_tenon:plugin/inspection@0.1.0#read-packed")]
+        unsafe extern "C" fn _post_return_read_packed(arg0: *mut u8,) {
+          unsafe { $($path_to_types)*::__post_return_read_packed::<$ty>(arg0) }
         }
       };);
     }
     #[doc(hidden)]
-    pub(crate) use __export_tenon_plugin_tweened_0_1_0_cabi;
+    pub(crate) use __export_tenon_plugin_inspection_0_1_0_cabi;
+
+    #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+    #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+    struct _RetArea([::core::mem::MaybeUninit::<u8>; 3*::core::mem::size_of::<*const u8>()]);
+    static mut _RET_AREA: _RetArea = _RetArea([::core::mem::MaybeUninit::uninit(); 3*::core::mem::size_of::<*const u8>()]);
 
   }
 
@@ -10392,23 +10392,23 @@ mod _rt {
 #[allow(unused_macros)]
 #[doc(hidden)]
 
-macro_rules! __export_inspectable_plugin_impl {
+macro_rules! __export_full_plugin_impl {
   ($ty:ident) => (self::export!($ty with_types_in self););
   ($ty:ident with_types_in $($path_to_types_root:tt)*) => (
-  $($path_to_types_root)*::exports::tenon::plugin::inspection::__export_tenon_plugin_inspection_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::inspection);
   $($path_to_types_root)*::exports::tenon::plugin::tweened::__export_tenon_plugin_tweened_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::tweened);
+  $($path_to_types_root)*::exports::tenon::plugin::inspection::__export_tenon_plugin_inspection_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::inspection);
   $($path_to_types_root)*::exports::tenon::plugin::lifecycle::__export_tenon_plugin_lifecycle_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::lifecycle);
   )
 }
 #[doc(inline)]
-pub(crate) use __export_inspectable_plugin_impl as export;
+pub(crate) use __export_full_plugin_impl as export;
 
 #[cfg(target_arch = "wasm32")]
-#[unsafe(link_section = "component-type:wit-bindgen:0.61.1:tenon:plugin@0.1.0:inspectable-plugin:encoded world")]
+#[unsafe(link_section = "component-type:wit-bindgen:0.61.1:tenon:plugin@0.1.0:full-plugin:encoded world")]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 8446] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xf5@\x01A\x02\x01A3\x01\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 8432] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xee@\x01A\x02\x01A3\x01\
 B(\x01w\x04\0\x09entity-id\x03\0\0\x01o\x03vvv\x04\0\x04vec3\x03\0\x02\x01o\x04v\
 vvv\x04\0\x05color\x03\0\x04\x01py\x01o\x02sy\x01p\x07\x01q\x0b\x04null\0\0\x07b\
 oolean\x01\x7f\0\x06signed\x01x\0\x08unsigned\x01w\0\x06single\x01v\0\x06double\x01\
@@ -10553,58 +10553,58 @@ real-time\x7f\x04\0\x0atween-plan\x03\0\x12\x01j\x01w\x01\x05\x01@\x01\x04plan\x
 \x01\0\x04\0\x09panicking\x01\x08\x03\0\x1atenon:plugin/console@0.1.0\x05\x1a\x01\
 B\x04\x01p}\x04\0\x0cpacked-bytes\x03\0\0\x01@\x04\x0atype-indexy\x06columny\x06\
 offsety\x05chunk\x01\x01\0\x04\0\x0cinsert-chunk\x01\x02\x03\0\x1ctenon:plugin/s\
-napshots@0.1.0\x05\x1b\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\0\x02\x03\
-\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\x03key\x01s\0\x05index\x01y\0\x04\
-\0\x04step\x03\0\x04\x01p\x05\x04\0\x04path\x03\0\x06\x01ky\x01r\x02\x05firsty\x05\
-count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\x01r\x02\x04path\x07\x04page\x0b\
-\x04\0\x0fexcerpt-request\x03\0\x0c\x01r\x02\x04path\x07\x05totaly\x04\0\x03cut\x03\
-\0\x0e\x01p\x0f\x01r\x03\x05value\x01\x05firsty\x04cuts\x10\x04\0\x07excerpt\x03\
-\0\x11\x01p\x0d\x01k\x12\x01p\x14\x01k\x15\x01@\x02\x08instance\x03\x08requests\x13\
-\0\x16\x04\0\x04read\x01\x17\x01p}\x01k\x18\x01@\x02\x08instance\x03\x06columny\0\
-\x19\x04\0\x0bread-packed\x01\x1a\x04\0\x1dtenon:plugin/inspection@0.1.0\x05\x1c\
-\x02\x03\0\x04\x0atype-index\x01B\x06\x02\x03\x02\x01\x1d\x04\0\x0atype-index\x03\
-\0\0\x01pw\x01p}\x01@\x04\x0atype-index\x01\x05fieldy\x08entities\x02\x06packed\x03\
-\x01\0\x04\0\x0fwrite-attribute\x01\x04\x04\0\x1atenon:plugin/tweened@0.1.0\x05\x1e\
-\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0atool-input\x02\x03\0\x0a\x0cpacked-\
-bytes\x02\x03\0\x04\x0aassignment\x02\x03\0\x04\x0ftype-descriptor\x01B^\x02\x03\
-\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\
-\x02\x02\x03\x02\x01\x1f\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\x01\x20\x04\0\x0a\
-tool-input\x03\0\x06\x02\x03\x02\x01!\x04\0\x0cpacked-bytes\x03\0\x08\x02\x03\x02\
-\x01\"\x04\0\x0aassignment\x03\0\x0a\x02\x03\x02\x01\x10\x04\0\x07binding\x03\0\x0c\
-\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0e\x02\x03\x02\x01#\x04\0\x0ftype-\
-descriptor\x03\0\x10\x02\x03\x02\x01\x1d\x04\0\x0atype-index\x03\0\x12\x01m\x1c\x07\
-default\x07migrate\x06action\x06create\x06attach\x05start\x0cfixed-update\x06upd\
-ate\x06reload\x04stop\x06detach\x04drop\x0feditor-changing\x0eeditor-changed\x08\
-geometry\x07markers\x04load\x06unload\x0bscene-reset\x11play-mode-changed\x0dedi\
-tor-update\x0emenu-will-open\x0fmenu-did-change\x0cmenu-enabled\x04tool\x05click\
-\x07contact\x0bcontact-end\x04\0\x09hook-name\x03\0\x14\x01m\x02\x04edit\x04play\
-\x04\0\x04mode\x03\0\x16\x01p\x13\x01r\x04\x04mode\x17\x04seedw\x08disabled\x18\x07\
-profile\x7f\x04\0\x05setup\x03\0\x19\x01m\x04\x0cfixed-update\x06update\x06reloa\
-d\x03end\x04\0\x04pass\x03\0\x1b\x01r\x03\x02dtv\x07elapsedu\x05framew\x04\0\x05\
-clock\x03\0\x1d\x01o\x02y\x7f\x01q\x0c\x06create\0\0\x06action\x01y\0\x06toggle\x01\
-\x1f\0\x0eeditor-changed\x01y\0\x04load\0\0\x06unload\0\0\x0bscene-reset\0\0\x11\
-play-mode-changed\x01\x7f\0\x0deditor-update\x01v\0\x0emenu-will-open\x01\x05\0\x0f\
-menu-did-change\x01y\0\x04tool\x01\x07\0\x04\0\x09hook-call\x03\0\x20\x01p\x03\x01\
-k\"\x01r\x02\x08instance\x0f\x06before#\x04\0\x07touched\x03\0$\x01r\x02\x09inst\
-ancesy\x07secondsu\x04\0\x0atype-usage\x03\0&\x01py\x01r\x02\x05bytes\x09\x07ski\
-pped(\x04\0\x06column\x03\0)\x01p\x01\x01p*\x01r\x04\x0atype-index\x13\x08entiti\
-es+\x05notes(\x07columns,\x04\0\x05table\x03\0-\x01p.\x01r\x02\x06randomw\x06tab\
-les/\x04\0\x05state\x03\00\x01ps\x01@\0\02\x04\0\x0atype-names\x013\x01@\0\0y\x04\
-\0\x0ecursor-address\x014\x01@\x01\x0atype-index\x13\0\x11\x04\0\x08describe\x01\
-5\x01@\x03\x0atype-index\x13\x0cfrom-versiony\x06values\x03\0\x03\x04\0\x07migra\
-te\x016\x01@\x01\x05setup\x1a\x01\0\x04\0\x05begin\x017\x01p\x0d\x01@\x01\x08bin\
-dings8\x01\0\x04\0\x04bind\x019\x01p\x0f\x01@\x01\x09instances:\x01\0\x04\0\x06u\
-nbind\x01;\x01@\0\0\x7f\x04\0\x06settle\x01<\x01@\x02\x04pass\x1c\x05clock\x1e\0\
-\x18\x04\0\x03run\x01=\x01p%\x01@\x03\x08instance\x0f\x04hook!\x08recorded\x7f\0\
->\x04\0\x04call\x01?\x01j\x01\x03\x01s\x01@\x02\x08instance\x0f\x04edit\x0b\0\xc0\
-\0\x04\0\x0breview-edit\x01A\x01p\x7f\x01@\x01\x0atype-index\x13\0\xc2\0\x04\0\x0c\
-menu-enabled\x01C\x01@\x02\x08instance\x0f\x0awith-state\x7f\0#\x04\0\x03get\x01\
-D\x01@\x01\x06entity\x01\0\x18\x04\0\x08types-on\x01E\x01p'\x01@\0\0\xc6\0\x04\0\
-\x05usage\x01G\x01@\x01\x08instance\x0f\x01\0\x04\0\x0aswitch-off\x01H\x01k1\x01\
-@\0\0\xc9\0\x04\0\x08snapshot\x01J\x01@\x01\x05state1\x01\0\x04\0\x07restore\x01\
-K\x04\0\x1ctenon:plugin/lifecycle@0.1.0\x05$\x04\0%tenon:plugin/inspectable-plug\
-in@0.1.0\x04\0\x0b\x18\x01\0\x12inspectable-plugin\x03\0\0\0G\x09producers\x01\x0c\
-processed-by\x02\x0dwit-component\x070.258.3\x10wit-bindgen-rust\x060.61.1";
+napshots@0.1.0\x05\x1b\x02\x03\0\x04\x0atype-index\x01B\x06\x02\x03\x02\x01\x1c\x04\
+\0\x0atype-index\x03\0\0\x01pw\x01p}\x01@\x04\x0atype-index\x01\x05fieldy\x08ent\
+ities\x02\x06packed\x03\x01\0\x04\0\x0fwrite-attribute\x01\x04\x04\0\x1atenon:pl\
+ugin/tweened@0.1.0\x05\x1d\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\0\x02\
+\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\x03key\x01s\0\x05index\x01\
+y\0\x04\0\x04step\x03\0\x04\x01p\x05\x04\0\x04path\x03\0\x06\x01ky\x01r\x02\x05f\
+irsty\x05count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\x01r\x02\x04path\x07\x04\
+page\x0b\x04\0\x0fexcerpt-request\x03\0\x0c\x01r\x02\x04path\x07\x05totaly\x04\0\
+\x03cut\x03\0\x0e\x01p\x0f\x01r\x03\x05value\x01\x05firsty\x04cuts\x10\x04\0\x07\
+excerpt\x03\0\x11\x01p\x0d\x01k\x12\x01p\x14\x01k\x15\x01@\x02\x08instance\x03\x08\
+requests\x13\0\x16\x04\0\x04read\x01\x17\x01p}\x01k\x18\x01@\x02\x08instance\x03\
+\x06columny\0\x19\x04\0\x0bread-packed\x01\x1a\x04\0\x1dtenon:plugin/inspection@\
+0.1.0\x05\x1e\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0atool-input\x02\x03\0\x0a\
+\x0cpacked-bytes\x02\x03\0\x04\x0aassignment\x02\x03\0\x04\x0ftype-descriptor\x01\
+B^\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05v\
+alue\x03\0\x02\x02\x03\x02\x01\x1f\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\x01\x20\
+\x04\0\x0atool-input\x03\0\x06\x02\x03\x02\x01!\x04\0\x0cpacked-bytes\x03\0\x08\x02\
+\x03\x02\x01\"\x04\0\x0aassignment\x03\0\x0a\x02\x03\x02\x01\x10\x04\0\x07bindin\
+g\x03\0\x0c\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0e\x02\x03\x02\x01#\x04\
+\0\x0ftype-descriptor\x03\0\x10\x02\x03\x02\x01\x1c\x04\0\x0atype-index\x03\0\x12\
+\x01m\x1c\x07default\x07migrate\x06action\x06create\x06attach\x05start\x0cfixed-\
+update\x06update\x06reload\x04stop\x06detach\x04drop\x0feditor-changing\x0eedito\
+r-changed\x08geometry\x07markers\x04load\x06unload\x0bscene-reset\x11play-mode-c\
+hanged\x0deditor-update\x0emenu-will-open\x0fmenu-did-change\x0cmenu-enabled\x04\
+tool\x05click\x07contact\x0bcontact-end\x04\0\x09hook-name\x03\0\x14\x01m\x02\x04\
+edit\x04play\x04\0\x04mode\x03\0\x16\x01p\x13\x01r\x04\x04mode\x17\x04seedw\x08d\
+isabled\x18\x07profile\x7f\x04\0\x05setup\x03\0\x19\x01m\x04\x0cfixed-update\x06\
+update\x06reload\x03end\x04\0\x04pass\x03\0\x1b\x01r\x03\x02dtv\x07elapsedu\x05f\
+ramew\x04\0\x05clock\x03\0\x1d\x01o\x02y\x7f\x01q\x0c\x06create\0\0\x06action\x01\
+y\0\x06toggle\x01\x1f\0\x0eeditor-changed\x01y\0\x04load\0\0\x06unload\0\0\x0bsc\
+ene-reset\0\0\x11play-mode-changed\x01\x7f\0\x0deditor-update\x01v\0\x0emenu-wil\
+l-open\x01\x05\0\x0fmenu-did-change\x01y\0\x04tool\x01\x07\0\x04\0\x09hook-call\x03\
+\0\x20\x01p\x03\x01k\"\x01r\x02\x08instance\x0f\x06before#\x04\0\x07touched\x03\0\
+$\x01r\x02\x09instancesy\x07secondsu\x04\0\x0atype-usage\x03\0&\x01py\x01r\x02\x05\
+bytes\x09\x07skipped(\x04\0\x06column\x03\0)\x01p\x01\x01p*\x01r\x04\x0atype-ind\
+ex\x13\x08entities+\x05notes(\x07columns,\x04\0\x05table\x03\0-\x01p.\x01r\x02\x06\
+randomw\x06tables/\x04\0\x05state\x03\00\x01ps\x01@\0\02\x04\0\x0atype-names\x01\
+3\x01@\0\0y\x04\0\x0ecursor-address\x014\x01@\x01\x0atype-index\x13\0\x11\x04\0\x08\
+describe\x015\x01@\x03\x0atype-index\x13\x0cfrom-versiony\x06values\x03\0\x03\x04\
+\0\x07migrate\x016\x01@\x01\x05setup\x1a\x01\0\x04\0\x05begin\x017\x01p\x0d\x01@\
+\x01\x08bindings8\x01\0\x04\0\x04bind\x019\x01p\x0f\x01@\x01\x09instances:\x01\0\
+\x04\0\x06unbind\x01;\x01@\0\0\x7f\x04\0\x06settle\x01<\x01@\x02\x04pass\x1c\x05\
+clock\x1e\0\x18\x04\0\x03run\x01=\x01p%\x01@\x03\x08instance\x0f\x04hook!\x08rec\
+orded\x7f\0>\x04\0\x04call\x01?\x01j\x01\x03\x01s\x01@\x02\x08instance\x0f\x04ed\
+it\x0b\0\xc0\0\x04\0\x0breview-edit\x01A\x01p\x7f\x01@\x01\x0atype-index\x13\0\xc2\
+\0\x04\0\x0cmenu-enabled\x01C\x01@\x02\x08instance\x0f\x0awith-state\x7f\0#\x04\0\
+\x03get\x01D\x01@\x01\x06entity\x01\0\x18\x04\0\x08types-on\x01E\x01p'\x01@\0\0\xc6\
+\0\x04\0\x05usage\x01G\x01@\x01\x08instance\x0f\x01\0\x04\0\x0aswitch-off\x01H\x01\
+k1\x01@\0\0\xc9\0\x04\0\x08snapshot\x01J\x01@\x01\x05state1\x01\0\x04\0\x07resto\
+re\x01K\x04\0\x1ctenon:plugin/lifecycle@0.1.0\x05$\x04\0\x1etenon:plugin/full-pl\
+ugin@0.1.0\x04\0\x0b\x11\x01\0\x0bfull-plugin\x03\0\0\0G\x09producers\x01\x0cpro\
+cessed-by\x02\x0dwit-component\x070.258.3\x10wit-bindgen-rust\x060.61.1";
 
 #[inline(never)]
 #[doc(hidden)]

@@ -13,7 +13,7 @@ fn guest_bindings_match_the_wit() {
     let mut resolve = Resolve::default();
     let (package, _) = resolve.push_path(kit.join("../../wit")).unwrap();
     let world = resolve
-        .select_world(&[package], Some("inspectable-plugin"))
+        .select_world(&[package], Some("full-plugin"))
         .unwrap();
     let mut files = Files::default();
     let options = wit_bindgen_rust::Opts {
