@@ -31,6 +31,12 @@ fn wheel_gamepads_and_new_bindings_last_through_reloads_faults_and_replays() {
     project.save_with("P", "Pilot");
     let mut drive = project.drive_built();
     drive.just("play");
+    for (pad, problem) in [
+        (json!([8, "PadSouth", 1]), "no gamepad 8"),
+        (json!([0, "J", 1]), "`J` is not on a gamepad"),
+    ] {
+        drive.fails_with(json!({"do": "input", "events": [{"pad": pad}]}), &[problem]);
+    }
     let frame = |drive: &mut crate::support::Drive, events| {
         drive.input(events);
         drive.step(1);

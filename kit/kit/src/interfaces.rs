@@ -82,7 +82,7 @@ impl<T: Component> ComponentOrInterface for T {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __implementation {
-    ($ty:ty, $interface:ty) => {
+    ($ty:ty, $interface:ty, $symbol:literal) => {
         const _: () = {
             fn cast(value: *mut u8) -> *mut $interface {
                 value.cast::<$ty>()
@@ -93,7 +93,7 @@ macro_rules! __implementation {
             });
 
             // See `register!`.
-            #[unsafe(export_name = concat!("tenon_impl.", module_path!(), "::", stringify!($ty), ".", stringify!($interface)))]
+            #[unsafe(export_name = concat!("tenon_impl.", module_path!(), "::", $symbol, ".", line!()))]
             extern "C" fn keep() {}
         };
     };

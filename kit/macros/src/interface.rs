@@ -54,7 +54,9 @@ pub(crate) fn expand(arguments: &TokenStream, mut item: Item) -> TokenStream {
             items,
             ..
         }) => {
-            beside = quote!(::tenon_kit::__implementation!(#self_ty, dyn #interface););
+            // A linker's list of symbols cannot hold a space.
+            let symbol = quote!(#self_ty.#interface).to_string().replace(' ', "");
+            beside = quote!(::tenon_kit::__implementation!(#self_ty, dyn #interface, #symbol););
             items.push(parse_quote!(#reminder {}));
         }
         _ => {}

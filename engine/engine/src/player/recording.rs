@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::{Error as _, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
-use tenon_schema::{InputEvent, Key};
+use tenon_schema::{Input, InputEvent, Key};
 
 use super::saves::SaveTexts;
 use crate::FIXED_DT;
@@ -151,7 +151,7 @@ impl Recording {
             } else if !(0.0..=f32::MAX).contains(&dt)
                 || !events.iter().all(|&it| super::is_valid(it))
             {
-                "a number is out of range, or a `pad` has no gamepad's key".into()
+                "a number is out of range".into()
             } else {
                 let events = events.into_iter().map(|event| (first, event));
                 recording.events.extend(events);
@@ -283,13 +283,37 @@ pub enum StoredEvent {
     Down(NamedKey),
     Up(NamedKey),
     Tilt(NamedKey, f32),
-    Pad(#[serde(deserialize_with = "whole")] u8, NamedKey, f32),
+    Pad(
+        #[serde(deserialize_with = "gamepad_number")] u8,
+        #[serde(deserialize_with = "gamepad_key")] NamedKey,
+        f32,
+    ),
     Pointer(Option<[f32; 2]>),
     Look([f32; 2]),
     Scroll([f32; 2]),
     Touch(#[serde(deserialize_with = "whole")] u32, Option<[f32; 2]>),
     Screen([f32; 2]),
     ReleaseAll,
+}
+
+fn gamepad_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error> {
+    match whole(deserializer)? {
+        number @ 0..Input::MAX_GAMEPADS => Ok(number),
+        number => Err(D::Error::custom(format!(
+            "there is no gamepad {number}; the last is {}",
+            Input::MAX_GAMEPADS - 1
+        ))),
+    }
+}
+
+fn gamepad_key<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NamedKey, D::Error> {
+    match NamedKey::deserialize(deserializer)? {
+        key if key.0.is_on_gamepad() => Ok(key),
+        key => Err(D::Error::custom(format!(
+            "`{}` is not on a gamepad",
+            key.0.name()
+        ))),
+    }
 }
 
 impl From<StoredEvent> for InputEvent {
