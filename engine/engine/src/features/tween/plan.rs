@@ -15,6 +15,8 @@ pub(super) struct CheckedPlan {
     pub(super) steps: Vec<TweenStep>,
     /// For each step that sends an event, the version that its type had.
     versions: Vec<(usize, u32)>,
+    /// By step, the properties whose place no reload changes. Finding one by name takes longer than many frames.
+    pub(super) fixed_properties: Vec<Option<Property>>,
     pub(super) bytes: usize,
 }
 
@@ -24,6 +26,7 @@ impl CheckedPlan {
             return Err(format!("a tween has at most {MAX_STEPS} steps"));
         }
         let (mut versions, mut bytes, mut takes_time) = (Vec::new(), STEP_BYTES, false);
+        let mut fixed_properties = vec![None; plan.steps.len()];
         for (index, step) in plan.steps.iter().enumerate() {
             bytes += STEP_BYTES;
             if let TweenStep::Change(TweenChange { seconds, .. }) | TweenStep::Wait(seconds) = *step
@@ -35,7 +38,9 @@ impl CheckedPlan {
             }
             match step {
                 TweenStep::Change(change) => {
-                    property_of(change, catalog)?;
+                    fixed_properties[index] = Some(property_of(change, catalog)?).filter(|it| {
+                        matches!(it, Property::Transform { .. } | Property::MaterialColor)
+                    });
                     let follows_change = matches!(plan.steps[..index], [.., TweenStep::Change(_)]);
                     if change.together && !follows_change {
                         return Err("in a tween, `and` goes between two changes".into());
@@ -65,6 +70,7 @@ impl CheckedPlan {
         Ok(Self {
             steps: plan.steps,
             versions,
+            fixed_properties,
             bytes,
         })
     }

@@ -179,9 +179,9 @@ impl RunningTween {
                 TweenStep::Wait(seconds) => self.duration = *seconds,
                 TweenStep::Change(change) => {
                     self.duration = self.duration.max(change.seconds);
-                    progress
-                        .tracks
-                        .extend(Track::begin(change, step, session, access)?);
+                    let fixed = progress.plan.fixed_properties[step as usize].clone();
+                    let track = Track::begin(change, step, fixed, session, access)?;
+                    progress.tracks.extend(track);
                 }
                 _ => return Ok(Begun::Effect(step as usize)),
             }
@@ -250,11 +250,13 @@ impl Track {
     fn begin(
         change: &TweenChange,
         step: u32,
+        fixed: Option<Property>,
         session: &mut Session,
         access: &mut PropertyAccess,
     ) -> Faulted<Option<Self>> {
         let slot = session.world.space.live_slot(change.entity);
-        let Some((slot, property)) = slot.and_then(|slot| Some((slot, look_up(change, session)?)))
+        let Some((slot, property)) =
+            slot.and_then(|slot| Some((slot, fixed.or_else(|| look_up(change, session))?)))
         else {
             return Ok(None);
         };
