@@ -5,10 +5,12 @@
 mod support;
 
 mod animation;
+mod asset_files;
 mod check;
 mod commands;
 mod context;
 mod controls;
+mod curves;
 mod differential;
 mod discovery;
 mod drive;
@@ -22,8 +24,10 @@ mod install;
 mod interfaces;
 mod joints;
 mod layout;
+mod level_design;
 mod lifecycle;
 mod migration;
+mod models;
 mod panels;
 mod physics;
 mod promises;

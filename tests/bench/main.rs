@@ -7,6 +7,7 @@
 mod support;
 
 mod both_ways;
+mod browser;
 mod checkpoints;
 mod commands;
 mod crowds;
@@ -17,6 +18,7 @@ mod files;
 mod gameplay;
 mod launch;
 mod measure;
+mod models;
 mod movers;
 mod physics;
 mod projects;
@@ -44,6 +46,8 @@ const PARTS: &[(&str, fn())] = &[
     ("remote", remote::run),
     ("towers", towers::run),
     ("window", window::run),
+    ("browser", browser::run),
+    ("models", models::run),
     ("cubes", cubes::run),
 ];
 

@@ -3,6 +3,7 @@
 mod assets;
 mod desktop;
 mod files;
+mod forms;
 mod harness;
 mod hierarchy;
 mod menus;
@@ -10,3 +11,4 @@ mod play;
 mod plugins;
 mod projects;
 mod remote;
+mod tabs;

@@ -73,6 +73,11 @@ pub enum Command {
     /// Puts an entity somewhere in world space, setting only the parts of its transform that change.
     Place { entity: Entity, world: Transform },
 
+    /// Makes a prefab's instance plain entities, which keep their ids and values.
+    Unpack(Entity),
+    /// Gives an entity's collider the size and the centre of its mesh.
+    FitCollider(Entity),
+
     /// Adds a component.
     Add(Target),
     /// Removes a component, available or not.
@@ -139,6 +144,8 @@ pub enum Command {
     Recover(bool),
     /// Writes a subtree to a new prefab at a project-relative path, and makes it an instance.
     MakePrefab { entity: Entity, path: String },
+    /// Writes a data asset of this type, with no value set, to a project-relative path, and opens it.
+    NewData { type_name: String, path: String },
     /// Moves or renames a file or folder, and the references to it in other files, as one undo step.
     MoveAsset { from: String, to: String },
     /// Rewrites every scene and prefab to the current names and versions, and answers with a report.
@@ -209,6 +216,8 @@ pub enum Spawnable {
     Camera,
     /// The model at a project-relative path.
     Model(String),
+    /// Stands for the node with this name in its parent's model.
+    Node(String),
     /// An instance of the prefab at a project-relative path.
     Prefab(String),
     /// The plugin's kind of entity with this name.

@@ -196,6 +196,7 @@ fn route(workspace: &mut Workspace, publisher: &mut Publisher, command: Command)
         Close { document, discard } => workspace.close_document(document, discard)?,
         Recover(accept) => return workspace.recover(accept),
         MakePrefab { entity, path } => return workspace.make_prefab(entity, &path),
+        NewData { type_name, path } => workspace.new_data(&type_name, &path)?,
         MoveAsset { from, to } => workspace.move_asset(&from, &to)?,
         CheckNative => workspace.check_native()?,
         Migrate { dry_run } => return workspace.guarded(|it| it.migrate_files(dry_run))?,

@@ -27,6 +27,9 @@ pub enum InspectorRequest {
 }
 
 impl Inspector {
+    /// Fetches the pictures that panels have asked for.
+    pub fn load_pictures(&mut self, _load: impl FnMut(&str) -> Option<egui::load::SizedTexture>) {}
+
     /// Shows the selection, in a scroll area of its own.
     pub fn ui(
         &mut self,

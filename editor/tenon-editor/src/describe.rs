@@ -23,6 +23,7 @@ fn plugin(it: &TypeDescriptor) -> Json {
         Role::Event => ("event", None),
         Role::Menu => ("menu", None),
         Role::Tool => ("tool", None),
+        Role::Data => ("data", None),
     };
     let known = &it.definitions;
     let mut json = said(json!({

@@ -9,6 +9,8 @@ pub enum FileKind {
     Scene,
     /// A prefab.
     Prefab,
+    /// A data asset.
+    Data,
     /// A glTF or GLB file.
     Model,
     /// A PNG or JPEG file.
@@ -24,6 +26,8 @@ impl FileKind {
     pub const SCENE_SUFFIX: &str = ".scene.json";
     /// How a prefab's name ends.
     pub const PREFAB_SUFFIX: &str = ".prefab.json";
+    /// How a data asset's name ends.
+    pub const DATA_SUFFIX: &str = ".data.json";
 
     /// The kind of the file at `path`.
     pub fn of(path: &str) -> Self {
@@ -31,6 +35,7 @@ impl FileKind {
         match extension.to_ascii_lowercase().as_str() {
             _ if path.ends_with(Self::SCENE_SUFFIX) => Self::Scene,
             _ if path.ends_with(Self::PREFAB_SUFFIX) => Self::Prefab,
+            _ if path.ends_with(Self::DATA_SUFFIX) => Self::Data,
             "gltf" | "glb" => Self::Model,
             "png" | "jpg" | "jpeg" => Self::Image,
             _ if category::accepts("sound", path) => Self::Sound,

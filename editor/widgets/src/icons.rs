@@ -36,6 +36,7 @@ pub fn file_icon(path: &str) -> Icon {
     match FileKind::of(path) {
         FileKind::Scene => Icon::Clapperboard,
         FileKind::Prefab => Icon::Package,
+        FileKind::Data => Icon::Database,
         FileKind::Model => Icon::Box,
         FileKind::Image => Icon::Image,
         FileKind::Sound => Icon::Music,

@@ -16,6 +16,8 @@ pub enum Pane {
     Console,
     Plugins,
     Tools,
+    /// A plugin's panel, by a hash of its type's name.
+    Plugin(u64),
 }
 
 impl Pane {
@@ -37,7 +39,7 @@ impl Pane {
             Self::Assets => "Assets",
             Self::Console => "Console",
             Self::Plugins => "Plugins",
-            Self::Tools => "Tools",
+            Self::Tools | Self::Plugin(_) => "Tools",
         }
     }
 
@@ -49,7 +51,7 @@ impl Pane {
             Self::Assets => Icon::Folder,
             Self::Console => Icon::SquareTerminal,
             Self::Plugins => Icon::Puzzle,
-            Self::Tools => Icon::Wrench,
+            Self::Tools | Self::Plugin(_) => Icon::Wrench,
         }
     }
 }
@@ -78,8 +80,18 @@ pub fn reveal(layout: &mut Tree<Pane>, pane: Pane) {
     layout.make_active(|_, tile| *tile == egui_tiles::Tile::Pane(pane));
 }
 
+/// The panels that plugins lay out, with their titles.
+pub fn plugin_tabs(_view: &tenon_core::View) -> Vec<(Pane, String)> {
+    Vec::new()
+}
+
 /// Draws the tabs, and has `content` fill the panels that are in front.
-pub fn show(ui: &mut Ui, layout: &mut Tree<Pane>, content: impl FnMut(&mut Ui, Pane)) {
+pub fn show(
+    ui: &mut Ui,
+    layout: &mut Tree<Pane>,
+    _plugin_tabs: &[(Pane, String)],
+    content: impl FnMut(&mut Ui, Pane),
+) {
     let palette = Palette::of(ui);
     layout.ui(&mut Dock { content, palette }, ui);
 }

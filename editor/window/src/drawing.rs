@@ -103,16 +103,18 @@ pub fn spawnable_icon(what: &Spawnable) -> Icon {
         Spawnable::Light(LightKind::Point) => Icon::Lightbulb,
         Spawnable::Light(LightKind::Spot) => Icon::Flashlight,
         Spawnable::Camera => Icon::Video,
+        Spawnable::Node(_) => Icon::Bone,
         Spawnable::Prefab(_) => Icon::Package,
         Spawnable::Kind(_) => Icon::Puzzle,
     }
 }
 
-/// A file's name, without the ending that marks a scene or a prefab.
+/// A file's name, without the ending that marks a scene, a prefab or a data asset.
 pub fn short_name(path: &str) -> &str {
     let name = file_name(path);
     name.strip_suffix(FileKind::SCENE_SUFFIX)
         .or(name.strip_suffix(FileKind::PREFAB_SUFFIX))
+        .or(name.strip_suffix(FileKind::DATA_SUFFIX))
         .unwrap_or(name)
 }
 

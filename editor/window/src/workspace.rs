@@ -178,7 +178,8 @@ impl ProjectWindow {
         bars::status(ui, view, console, busy, self.remote.summary(), actions);
         let released = ui.input(|input| input.pointer.any_released());
         CentralPanel::no_frame().show(ui, |ui| {
-            dock::show(ui, layout, |ui, pane| {
+            let plugin_tabs = dock::plugin_tabs(&shown.view);
+            dock::show(ui, layout, &plugin_tabs, |ui, pane| {
                 let area = ui.max_rect();
                 if released && ui.rect_contains_pointer(area) {
                     self.focus = pane;
@@ -191,16 +192,13 @@ impl ProjectWindow {
                     }
                     Pane::Console => self.console.ui(ui, console, view, project.dir(), actions),
                     Pane::Plugins => panels::plugins::ui(ui, view, project, actions),
-                    Pane::Tools => {
+                    Pane::Tools | Pane::Plugin(_) => {
                         let (inspector, tool) = (&mut self.inspector, &mut self.tool);
-                        panels::tools::ui(ui, view, inspector, tool, &mut commands);
+                        panels::tools::ui(ui, view, pane, inspector, tool, &mut commands);
                     }
                     Pane::Assets => {
-                        let ctx = ui.ctx().clone();
-                        let mut thumbnail =
-                            |path: &str| self.thumbnails.get(&ctx, shown.stage.assets(), path);
-                        self.assets
-                            .ui(ui, view, project.dir(), &mut thumbnail, actions);
+                        let thumbnails = &mut self.thumbnails;
+                        (self.assets).ui(ui, &self.core, shown, thumbnails, actions);
                     }
                     Pane::Inspector => {
                         let request = self.inspector.ui(ui, view, &mut commands);
@@ -223,6 +221,8 @@ impl ProjectWindow {
                 actions.extend(commands.into_iter().map(UiAction::Core));
             });
         });
+        (self.inspector)
+            .load_pictures(|path| self.thumbnails.get(ui.ctx(), shown.stage.assets(), path));
         drag_preview(ui.ctx(), &shown.view);
         self.notices
             .ui(ui.ctx(), &shown.view, project.dir(), actions);

@@ -138,7 +138,7 @@ pub use tenon_macros::actions;
 /// ```
 pub use tenon_macros::interface;
 pub use tenon_schema as schema;
-pub use tenon_schema::Ease;
+pub use tenon_schema::{Curve, Ease, Gradient};
 pub use timer::Timer;
 pub use tween::{Tween, TweenId, Tweenable};
 pub use {glam, tracing};
@@ -208,12 +208,14 @@ mod manual {
         readme = "README.md",
         animation = "docs/animation.md",
         attributes = "docs/attributes.md",
+        curves = "docs/curves.md",
         game_ui = "docs/game-ui.md",
         input = "docs/input.md",
         kinds = "docs/kinds.md",
         lifecycle = "docs/lifecycle.md",
         menus = "docs/menus.md",
         migration = "docs/migration.md",
+        models = "docs/models.md",
         packages = "docs/packages.md",
         physics = "docs/physics.md",
         prefabs = "docs/prefabs.md",

@@ -75,6 +75,8 @@ pub enum Role {
     Menu,
     /// A menu plugin that also takes clicks and drags in the viewport.
     Tool,
+    /// A kind of file. Each file of it is an instance, on no entity.
+    Data,
 }
 
 impl Role {

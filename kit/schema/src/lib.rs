@@ -17,6 +17,7 @@ mod builtin;
 mod catalog;
 mod color;
 mod contract;
+mod curve;
 mod descriptor;
 mod entity;
 mod excerpt;
@@ -28,6 +29,7 @@ mod markers;
 mod mirror;
 mod occupants;
 mod packed;
+mod panel;
 mod path;
 mod shape;
 mod space;
@@ -44,6 +46,7 @@ pub use builtin::*;
 pub use catalog::{Catalog, CatalogError};
 pub use color::Color;
 pub use contract::*;
+pub use curve::*;
 pub use descriptor::{
     Action, MenuItem, MenuRoot, MenuTarget, Role, Shelf, SourceLine, TypeDescriptor, Uncarried,
     label_of, label_or, owned,
@@ -60,6 +63,7 @@ pub use markers::{Icon, Marker, MarkerShape, Markers};
 pub use mirror::Changes;
 pub use occupants::SlotIndex;
 pub use packed::{PackError, count_values, pack_value, skip_value, unpack_state, unpack_value};
+pub use panel::Element;
 pub use path::{Path, PathError, Step};
 pub use shape::{Body, Definition, Field, Hints, IntKind, Range, Shape, Variant};
 pub use space::{Slot, Space, Stamp, Stamps};

@@ -76,6 +76,7 @@ fn record_for(reader: &Reader<'_>, what: &Spawnable) -> Result<(Record, Option<u
             let model = Some(("model", Value::Asset(path.clone())));
             with(Record::new(file_label(path)), "Mesh", model)
         }
+        Spawnable::Node(name) => Record::new(name.as_str()),
         Spawnable::Prefab(path) => reader.instance_record(&file_label(path), path)?,
         Spawnable::Kind(name) => {
             let (position, descriptor) = reader.find_type(name)?;

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tenon_engine::AssetRoot;
 use tenon_project::Project;
-use tenon_scene::{Document, PREFAB_ENDING, Prefabs, SceneFile};
+use tenon_scene::{DATA_ENDING, Document, PREFAB_ENDING, Prefabs, SceneFile};
 use tenon_schema::{Level, category};
 use tenon_stage::Assets;
 
@@ -158,7 +158,7 @@ impl ProjectFiles {
     pub(crate) fn document_file(&self, path: &str) -> Result<PathBuf> {
         if !is_document(path) {
             refuse!(
-                "`{path}` is neither a .scene.json file, nor a {PREFAB_ENDING} file under assets/"
+                "`{path}` is neither a .scene.json file, nor a {PREFAB_ENDING} or {DATA_ENDING} file under assets/"
             );
         }
         self.data_file(path)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tenon_scene::PREFAB_ENDING;
+use tenon_scene::is_library_file;
 use tenon_schema::category;
 
 pub(super) const DATA_DIRS: [&str; 2] = ["assets", "scenes"];
@@ -16,7 +16,7 @@ pub(crate) const JOURNAL: &str = "edits";
 pub(crate) const SAVED_COPY: &str = "saved";
 
 pub(super) fn is_document(path: &str) -> bool {
-    category::accepts("scene", path) || path.starts_with("assets/") && path.ends_with(PREFAB_ENDING)
+    category::accepts("scene", path) || path.starts_with("assets/") && is_library_file(path)
 }
 
 /// Whether this is the name of a journal, or of the copy beside one.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use tenon_build::report_watch_failure;
-use tenon_scene::PREFAB_ENDING;
+use tenon_scene::is_library_file;
 
 use super::paths::{DATA_DIRS, PREBUILT_DIR, relative};
 
@@ -140,7 +140,7 @@ impl FileWatcher {
         self.list_again();
         let may_affect_prefabs = std::mem::take(&mut self.look_again)
             || before != self.list
-            || (paths.iter()).any(|path| path.ends_with(PREFAB_ENDING) || path == "assets");
+            || (paths.iter()).any(|path| is_library_file(path) || path == "assets");
         Some(FileChanges {
             paths,
             may_affect_prefabs,

@@ -110,6 +110,8 @@ impl Inspection<'_> {
         let tuned = self.tuned.and_then(|it| it.of(entity, &descriptor));
         let origin = self.reader.inputs.document.origin(entity);
         Ok(Some(Block {
+            hidden: Vec::new(),
+            layout: None,
             type_name: descriptor.name.clone(),
             set: stored.set,
             tuned: tuned.map_or(Vec::new(), |it| it.set_paths(&descriptor)),

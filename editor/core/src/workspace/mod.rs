@@ -1,5 +1,6 @@
 //! Holds the owners, and has the operations that involve several of them.
 
+mod data;
 mod documents;
 mod menu_plugins;
 mod migrate;

@@ -31,6 +31,8 @@ pub enum Request {
     Reparent { entity: Several, parent: Option<Named>, before: Option<Named> },
     Place { entity: Named, translation: Option<[f32; 3]>, rotation: Option<[f32; 4]>, scale: Option<[f32; 3]> },
     Select { entity: Several },
+    Unpack { entity: Named },
+    FitCollider { entity: Named },
 
     Add { entity: Named, r#type: String },
     Remove { entity: Named, r#type: String },
@@ -66,6 +68,7 @@ pub enum Request {
     Close { document: Option<u32>, #[serde(default)] discard: bool },
     Recover { accept: bool },
     MakePrefab { entity: Named, path: String },
+    NewData { r#type: String, path: String },
     MoveAsset { from: String, to: String },
     Migrate { #[serde(default)] dry_run: bool },
 
@@ -111,6 +114,7 @@ pub struct Spawn {
     #[serde(default)]
     pub camera: bool,
     pub model: Option<String>,
+    pub node: Option<String>,
     pub prefab: Option<String>,
 }
 

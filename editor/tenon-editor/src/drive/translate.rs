@@ -217,6 +217,12 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
             entity: one(entity)?,
             path,
         },
+        Request::Unpack { entity } => Command::Unpack(one(entity)?),
+        Request::FitCollider { entity } => Command::FitCollider(one(entity)?),
+        Request::NewData { r#type, path } => Command::NewData {
+            type_name: r#type,
+            path,
+        },
         Request::MoveAsset { from, to } => Command::MoveAsset { from, to },
         Request::Migrate { dry_run } => Command::Migrate { dry_run },
 
@@ -276,13 +282,14 @@ fn spawnable(spawn: &Spawn) -> Result<Spawnable> {
         light.transpose()?.map(Spawnable::Light),
         spawn.camera.then_some(Spawnable::Camera),
         spawn.model.clone().map(Spawnable::Model),
+        spawn.node.clone().map(Spawnable::Node),
         spawn.prefab.clone().map(Spawnable::Prefab),
     ];
     let mut chosen = choices.into_iter().flatten();
     let what = chosen.next().unwrap_or(Spawnable::Empty);
     ensure!(
         chosen.next().is_none(),
-        "give only one of `kind`, `primitive`, `light`, `camera`, `model` and `prefab`"
+        "give only one of `kind`, `primitive`, `light`, `camera`, `model`, `node` and `prefab`"
     );
     Ok(what)
 }

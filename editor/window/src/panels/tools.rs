@@ -12,6 +12,7 @@ use crate::drawing::placeholder;
 pub fn ui(
     ui: &mut Ui,
     view: &View,
+    _pane: crate::dock::Pane,
     inspector: &mut Inspector,
     active: &mut Option<String>,
     commands: &mut Vec<Command>,

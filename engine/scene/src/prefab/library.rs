@@ -2,16 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use tenon_schema::{Entity, FastMap, FastSet, Value};
 
 use super::copies::{MAX_INSTANCE_BYTES, record_bytes};
 use super::expand::{ExpandedEntity, expand_in};
-use super::{MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError};
+use super::{MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PrefabError};
 use crate::record::{replace_in_value, repoint};
-use crate::{Document, EntityAddress, FileError, Record, SceneFile};
+use crate::{Document, EntityAddress, FileError, Record};
 
 /// Every instance repeats its prefab's problems, so only the first are kept.
 const MAX_PROBLEMS: usize = 16;
@@ -59,26 +58,6 @@ fn found<'a, T>(
 }
 
 impl Prefabs {
-    /// Reads every prefab under the project's `assets` folder. Links are not followed.
-    pub fn load(project: &Path) -> Self {
-        let mut prefabs = Self::default();
-        // A prefab in a folder that cannot be listed is reported where it is used, as missing.
-        let entries = walkdir::WalkDir::new(project.join("assets")).follow_root_links(false);
-        for entry in entries.into_iter().flatten() {
-            let relative = entry.path().strip_prefix(project).ok();
-            let parts: Option<Vec<_>> =
-                relative.and_then(|path| path.iter().map(|part| part.to_str()).collect());
-            if let Some(path) = parts.map(|parts| parts.join("/"))
-                && entry.file_type().is_file()
-                && path.to_lowercase().ends_with(PREFAB_ENDING)
-            {
-                let loaded = SceneFile::open(entry.path()).map(|(_, document)| document);
-                prefabs.insert(path, loaded);
-            }
-        }
-        prefabs
-    }
-
     /// Adds or replaces a prefab.
     pub fn insert(&mut self, path: impl Into<String>, loaded: Result<Document, FileError>) {
         let path = path.into();

@@ -22,6 +22,7 @@ mod entities;
 mod game;
 mod input;
 mod instances;
+mod models;
 mod physics;
 mod random;
 mod saves;

@@ -21,7 +21,7 @@ impl Storage {
     pub(crate) fn of(role: Role) -> Self {
         match role {
             Role::Component | Role::Kind(_) => Self::OnEntities,
-            Role::Resource | Role::Menu | Role::Tool => Self::Singleton,
+            Role::Resource | Role::Menu | Role::Tool | Role::Data => Self::Singleton,
             Role::Event => Self::Queue,
         }
     }

@@ -12,8 +12,9 @@ use egui::{
     Align, DragAndDrop, FontId, Frame, Id, Margin, Panel, Rect, Response, Role, ScrollArea, Sense,
     Ui, Vec2, pos2, vec2,
 };
-use tenon_core::{Spawnable, View};
+use tenon_core::{Core, Shown, Spawnable, View};
 use tenon_schema::Shelf;
+use tenon_viewport::Thumbnails;
 use tenon_widgets::{
     DragPayload, FileKind, Icon, Palette, SearchQuery, file_icon, file_name, paint_icon,
     search_field, with_tooltip,
@@ -85,11 +86,13 @@ impl AssetBrowser {
     pub fn ui(
         &mut self,
         ui: &mut Ui,
-        view: &View,
-        project_dir: &Path,
-        thumbnail: &mut dyn FnMut(&str) -> Option<SizedTexture>,
+        core: &Core,
+        shown: &Shown,
+        thumbnails: &mut Thumbnails,
         actions: &mut Vec<UiAction>,
     ) {
+        let (view, project_dir, ctx) = (&shown.view, core.project().dir(), ui.ctx().clone());
+        let thumbnail = &mut |path: &str| thumbnails.get(&ctx, shown.stage.assets(), path);
         self.refresh(view);
         let frame = Frame::new().inner_margin(Margin {
             right: 6,

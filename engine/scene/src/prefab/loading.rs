@@ -1,0 +1,34 @@
+//! Finds the files of a project's prefabs and data assets.
+
+use std::path::Path;
+
+use super::{DATA_ENDING, PREFAB_ENDING, Prefabs};
+use crate::SceneFile;
+
+/// Whether [`Prefabs`] holds a file of this name.
+pub fn is_library_file(path: &str) -> bool {
+    let path = path.to_lowercase();
+    path.ends_with(PREFAB_ENDING) || path.ends_with(DATA_ENDING)
+}
+
+impl Prefabs {
+    /// Reads every prefab and data asset under the project's `assets` folder. Links are not followed.
+    pub fn load(project: &Path) -> Self {
+        let mut prefabs = Self::default();
+        // A prefab in a folder that cannot be listed is reported where it is used, as missing.
+        let entries = walkdir::WalkDir::new(project.join("assets")).follow_root_links(false);
+        for entry in entries.into_iter().flatten() {
+            let relative = entry.path().strip_prefix(project).ok();
+            let parts: Option<Vec<_>> =
+                relative.and_then(|path| path.iter().map(|part| part.to_str()).collect());
+            if let Some(path) = parts.map(|parts| parts.join("/"))
+                && entry.file_type().is_file()
+                && is_library_file(&path)
+            {
+                let loaded = SceneFile::open(entry.path()).map(|(_, document)| document);
+                prefabs.insert(path, loaded);
+            }
+        }
+        prefabs
+    }
+}

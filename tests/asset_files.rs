@@ -1,0 +1,1 @@
+//! Importing, deleting and relinking files.

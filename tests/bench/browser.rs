@@ -1,0 +1,3 @@
+//! The asset browser among many files.
+
+pub fn run() {}

@@ -1,0 +1,3 @@
+//! Posing models' nodes.
+
+pub fn run() {}

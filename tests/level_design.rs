@@ -1,0 +1,1 @@
+//! Unpacking, overrides of list items, and fitted colliders.

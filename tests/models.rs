@@ -1,0 +1,1 @@
+//! A model's nodes, morph targets and clip events.

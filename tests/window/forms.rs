@@ -1,0 +1,1 @@
+//! Forms and panels in the window.
