@@ -99,7 +99,24 @@ macro_rules! wire_conversions {
                 name was label tooltip path source role version migrates fields state uncarried
                 definitions actions menu_items
             });
-            $crate::__wire!(variant Role => types::Role { Component Resource Event Menu Tool; Kind });
+            // A data type crosses as a resource, and its `type-options` say what it is.
+            $crate::__wire!(custom Role => types::Role,
+                |role| match role {
+                    Role::Component => types::Role::Component,
+                    Role::Kind(shelf) => types::Role::Kind(shelf.into_wit()),
+                    Role::Resource | Role::Data => types::Role::Resource,
+                    Role::Event => types::Role::Event,
+                    Role::Menu => types::Role::Menu,
+                    Role::Tool => types::Role::Tool,
+                },
+                |role| Ok(match role {
+                    types::Role::Component => Role::Component,
+                    types::Role::Kind(shelf) => Role::Kind(Wire::from_wit(shelf)?),
+                    types::Role::Resource => Role::Resource,
+                    types::Role::Event => Role::Event,
+                    types::Role::Menu => Role::Menu,
+                    types::Role::Tool => Role::Tool,
+                }));
             $crate::__wire!(record SourceLine => types::SourceLine { file line });
             $crate::__wire!(record Uncarried => types::Uncarried { name type_name });
             $crate::__wire!(record Instance => types::Instance { entity type_index });
