@@ -83,6 +83,7 @@ impl Guest for SharedRuntime {
         menu_enabled(scene: GuestScene<'_>, type_index: TypeIndex) -> Vec<bool>;
         get(scene: GuestScene<'_>, instance: Instance, with_state: bool) -> Option<Vec<Value>>;
         write_attribute(scene: GuestScene<'_>, type_index: TypeIndex, field: u32, entities: &[u64], packed: &[u8]) -> bool;
+        set_data(type_index: TypeIndex, path: &str, values: Option<Vec<Assignment>>) -> ();
         types_on(scene: GuestScene<'_>, entity: Entity) -> Vec<TypeIndex>;
         usage() -> Vec<TypeUsage>;
         switch_off(scene: GuestScene<'_>, instance: Instance) -> ();

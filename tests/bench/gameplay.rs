@@ -1,4 +1,4 @@
-//! Tweens and interfaces, against the same work written out by hand.
+//! Tweens, interfaces and data assets, against the same work written out by hand.
 
 use std::cell::RefCell;
 
@@ -7,10 +7,10 @@ use crate::measure::compare;
 use crate::support::{TestProject, json};
 
 const SOURCE: &str = r#"
-use tenon_kit::{Ease, Tween, interface};
+use tenon_kit::{DataAsset, DataRef, Ease, Tween, interface};
 
 #[derive(Attribute, Clone, Copy, Default, PartialEq)]
-enum Work { #[default] Move, Color, Attribute, Interface }
+enum Work { #[default] Move, Color, Attribute, Interface, Data }
 
 #[derive(ComponentPlugin)]
 #[plugin(expose_all)]
@@ -18,12 +18,14 @@ struct Crowd { work: Work, count: u32, by_hand: bool, #[state] targets: Vec<Enti
 
 impl ScenePlugin for Crowd {
     fn on_start(&mut self, cx: &mut Context) {
-        for _ in 0..self.count {
+        for index in 0..self.count {
             let entity = cx.spawn_with("Member", Dial::default());
             let (goal, seconds) = (cx.random_direction().abs(), cx.random_range(0.5..2.0));
             let swing = Swing { from: Vec3::ZERO, to: goal, seconds, elapsed: 0.0 };
             let tween = match (self.work, self.by_hand) {
                 (Work::Interface, _) => { cx.insert(entity, Orc::default()); self.targets.push(entity); continue }
+                (Work::Data, true) => { cx.insert(entity, RuledGun::default()); continue }
+                (Work::Data, false) => { cx.insert(entity, Gun { weapon: format!("assets/{}.data.json", index % 20).into(), dealt: 0 }); continue }
                 (Work::Move, true) => { cx.insert(entity, Mover(swing)); continue }
                 (Work::Color, true) => { cx.insert(entity, Fader(swing)); continue }
                 (Work::Attribute, true) => { cx.insert(entity, Turner(swing, 0.0)); continue }
@@ -53,6 +55,19 @@ struct Orc { health: i32 }
 #[interface]
 impl Damageable for Orc {
     fn hurt(&mut self, _: &mut Context, damage: i32) { self.health -= damage }
+}
+
+#[derive(DataAsset)] struct Weapon { damage: u32 }
+#[derive(Resource)] struct Rules { damage: u32 }
+#[derive(ComponentPlugin)] struct Gun { weapon: DataRef<Weapon>, dealt: u32 }
+#[derive(ComponentPlugin)] struct RuledGun { dealt: u32 }
+
+impl ScenePlugin for Gun {
+    fn on_update(&mut self, cx: &mut Context, _: f32) { self.dealt += cx.data(&self.weapon).damage }
+}
+
+impl ScenePlugin for RuledGun {
+    fn on_update(&mut self, cx: &mut Context, _: f32) { self.dealt += cx.resource::<Rules>().damage }
 }
 
 fn color(it: Vec3) -> Color { Color::rgb(it.x, it.y, it.z) }
@@ -95,12 +110,17 @@ pub fn run() {
     let project = TestProject::with(&format!("{SOURCE}{STOPWATCH}"));
     let mut drive = project.drive_with("Crowd", "Crowd");
     drive.ok(json!({"do": "add", "entity": "Crowd", "type": "Stopwatch"}));
+    for index in 0..20 {
+        drive.ok(json!({"do": "new_data", "type": "Weapon", "path": format!("assets/{index}.data.json")}));
+        drive.just("close");
+    }
     let drive = RefCell::new(drive);
     for (work, target) in [
         ("Move", 2.0),
         ("Color", 2.0),
         ("Attribute", 2.0),
         ("Interface", 1.5),
+        ("Data", 1.2),
     ] {
         for count in [1000, 10_000] {
             for place in ["editor", "game"] {

@@ -60,7 +60,7 @@ impl Code {
         } = self;
         let gold = rng.choice(["f32", "u32", "String"]).unwrap();
         let mut integer = || rng.choice(["u32", "u64", "i32", "i64"]).unwrap();
-        let (field, laps, tweened) = (self.field(), integer(), integer());
+        let (field, laps, tweened, wage) = (self.field(), integer(), integer(), integer());
         let was: Vec<_> = (0..*renames).map(|old| format!("value{old}")).collect();
         let mut fields = vec![
             format!(
@@ -87,13 +87,15 @@ impl Code {
             #[derive(ComponentPlugin)] struct Tally {{ {fields} }}
             impl ScenePlugin for Tally {{
                 fn on_update(&mut self, _: &mut Context, _: f32) {{ self.count += {stride} }}
+                fn on_inspect(&self, _: &tenon_kit::SceneView, panel: &mut tenon_kit::Panel) {{ panel.label(self.{field}); }}
             }}
             #[derive(Attribute, Clone, Default, PartialEq)] struct Progress {{ laps: {laps}, gold: {gold} }}
             #[derive(ComponentPlugin)] #[plugin(after = Tally)] struct Hero {{
                 #[attribute] walked: u64, #[attribute] laps: u64, #[attribute] minion: PrefabRef, made: u32,
                 #[attribute] tweened: {tweened}, #[attribute] frames: u64, through_serde: std::num::Wrapping<u64>,
-                #[attribute] counted: u64,
+                #[attribute] counted: u64, #[attribute] paid: u64, #[attribute] pay: tenon_kit::DataRef<Pay>,
             }}
+            #[derive(tenon_kit::DataAsset)] struct Pay {{ wage: {wage} }}
             #[tenon_kit::interface] trait Counter {{ fn count(&self) -> u64; }}
             #[tenon_kit::interface] impl Counter for Tally {{ fn count(&self) -> u64 {{ self.count as u64 }} }}
             impl ScenePlugin for Hero {{
@@ -107,6 +109,7 @@ impl Code {
                 }}
                 fn on_update(&mut self, cx: &mut Context, _: f32) {{
                     self.through_serde += 1;
+                    self.paid += cx.data(&self.pay).wage as u64;
                     self.frames = self.through_serde.0;
                     let counters = cx.entities_with::<dyn Counter>();
                     self.counted = counters.map(|it| cx.get::<dyn Counter>(it).unwrap().count()).sum();

@@ -20,7 +20,7 @@ use tenon_core::{Command, Core, Options};
 
 use crate::code::Code;
 use crate::disk::git;
-use crate::model::{Content, GOLD, SAVE_FILE, Soak};
+use crate::model::{Content, GOLD, PAY_FILE, SAVE_FILE, SAVED_WAGE, Soak};
 use crate::support::{TestProject, json, repository};
 
 fn main() {
@@ -85,6 +85,11 @@ impl<'a> Soak<'a> {
             drive.ok(json!({"do": "add", "entity": "Cube", "type": name}));
         }
         drive.set("Cube", "Hero", "minion", &*content.prefab);
+        drive.set("Cube", "Hero", "pay", PAY_FILE);
+        drive.ok(json!({"do": "new_data", "type": "Pay", "path": PAY_FILE}));
+        drive.ok(json!({"do": "set", "type": "Pay", "field": "wage", "value": SAVED_WAGE}));
+        drive.just("save");
+        drive.just("close");
 
         let mut soak = Self {
             project,

@@ -8,6 +8,8 @@ use crate::code::{Code, FRAMES_PER_LAP, OTHER_DEFAULT};
 use crate::support::{Drive, Json, TestProject, json};
 
 pub const SAVE_FILE: &str = ".tenon/saves/save-progress.json";
+pub const PAY_FILE: &str = "assets/pay.data.json";
+pub const SAVED_WAGE: u64 = 3;
 pub const GOLD: f64 = 120.5;
 
 /// An entity with a `Tally`.
@@ -36,6 +38,9 @@ pub struct Game {
     pub is_trap_off: bool,
     pub is_key_down: bool,
     pub walked: u64,
+    /// What the data asset holds, perhaps unsaved, and its sum over the frames.
+    pub wage: u64,
+    pub paid: u64,
     pub frame: u64,
 }
 
@@ -43,6 +48,7 @@ impl Game {
     pub fn advance_to(&mut self, frame: u64, stride: u64) {
         let frames = frame - std::mem::replace(&mut self.frame, frame);
         self.walked += frames * u64::from(self.is_key_down);
+        self.paid += frames * self.wage;
         for name in self.tallies.keys() {
             *self.counts.entry(name.clone()).or_default() += frames * stride;
         }
@@ -108,6 +114,11 @@ impl Soak<'_> {
             let answer = self.drive.ok(json!({"do": "inspect", "entity": name}));
             let block = &answer["components"][1];
             assert_eq!(block["value"], expected, "{name} in {content:?}");
+            assert_eq!(
+                block["layout"],
+                json!([{"label": value.to_string()}]),
+                "{name}"
+            );
             assert_eq!(block["unused"], json!([]), "{name}");
             if let Some(game) = &self.game {
                 let count = game.counts.get(name).copied().unwrap_or(0);
@@ -124,6 +135,7 @@ impl Soak<'_> {
             ("tweened", frame),
             ("frames", frame),
             ("counted", counted),
+            ("paid", self.game.as_ref().map_or(0, |it| it.paid)),
         ] {
             assert_eq!(hero[field], value, "{field}");
         }
@@ -136,7 +148,12 @@ impl Soak<'_> {
         let laps = self.laps + frame / FRAMES_PER_LAP;
         assert_eq!(saved, json!({"gold": GOLD, "laps": laps}));
 
-        let mut files = vec![content.prefab, content.texture, crate::disk::SCENE.into()];
+        let mut files = vec![
+            content.prefab,
+            content.texture,
+            crate::disk::SCENE.into(),
+            PAY_FILE.into(),
+        ];
         files.extend(
             self.side_values
                 .first()

@@ -1,7 +1,8 @@
 //! One play: frames, input, tuning, spawning, reloads and faults, and then its recording.
 
 use crate::code::FRAMES_PER_LAP;
-use crate::model::{Game, Soak, Tally};
+use crate::disk::SCENE;
+use crate::model::{Game, PAY_FILE, SAVED_WAGE, Soak, Tally};
 use crate::support::{assert_mentions, json};
 
 impl Soak<'_> {
@@ -10,6 +11,7 @@ impl Soak<'_> {
         self.drive.just("play");
         self.game = Some(Game {
             tallies: self.content().tallies.clone(),
+            wage: SAVED_WAGE,
             ..Game::default()
         });
         for _ in 0..self.rng.u8(1..10) {
@@ -20,6 +22,7 @@ impl Soak<'_> {
                 (9..=18, Some(name)) => self.tune(name),
                 (19..=24, _) => self.summon(),
                 (25..=34, _) => self.press_or_release(),
+                (35..=39, _) => self.edit_data(),
                 _ => {
                     let (frames, stride) = (self.rng.u32(1..200), self.code.stride);
                     self.drive.step(frames);
@@ -33,6 +36,16 @@ impl Soak<'_> {
         self.drive.just("stop");
         let mut game = self.game.take().unwrap();
         self.laps += game.frame / FRAMES_PER_LAP;
+        if game.wage != SAVED_WAGE {
+            self.drive
+                .ok(json!({"do": "open_beside", "path": PAY_FILE}));
+            assert_eq!(
+                self.drive.ok(json!({"do": "get", "type": "Pay"}))["value"]["wage"],
+                game.wage
+            );
+            self.drive.ok(json!({"do": "close", "discard": true}));
+            self.drive.ok(json!({"do": "open_beside", "path": SCENE}));
+        }
 
         if self.rng.u8(..8) == 0 {
             self.move_asset();
@@ -70,6 +83,17 @@ impl Soak<'_> {
         let game = self.game();
         game.tallies.get_mut(&name).unwrap().own = Some(value);
         game.is_tuned = true;
+    }
+
+    fn edit_data(&mut self) {
+        self.note("edits of a data asset in play");
+        let wage = self.fresh_number();
+        self.drive
+            .ok(json!({"do": "open_beside", "path": PAY_FILE}));
+        self.drive
+            .ok(json!({"do": "set", "type": "Pay", "field": "wage", "value": wage}));
+        self.drive.ok(json!({"do": "open_beside", "path": SCENE}));
+        self.game().wage = wage;
     }
 
     fn summon(&mut self) {

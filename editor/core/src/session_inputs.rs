@@ -42,6 +42,7 @@ impl SessionInputs<'_> {
             player,
             switched_off,
             profile,
+            shows_data: mode == Mode::Edit && self.document.is_data(),
         };
         Session::new(
             guests,

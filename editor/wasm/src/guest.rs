@@ -1,13 +1,13 @@
 //! The exported interfaces as a [`Guest`].
 
 use tenon_schema::{
-    Assignment, Binding, Call, Clock, Cursor, Entity, Excerpt, ExcerptRequest, Fault, Guest,
-    GuestScene, HookName, Instance, Pass, Setup, Snapshot, Space, Touched, TypeDescriptor,
-    TypeIndex, TypeUsage, Value,
+    Assignment, Binding, Call, Clock, ConditionalField, Cursor, ElementNode, Entity, Excerpt,
+    ExcerptRequest, Fault, Guest, GuestScene, HookName, Instance, Pass, Role, Setup, Snapshot,
+    Space, Touched, TypeDescriptor, TypeIndex, TypeUsage, Value,
 };
 use wasmtime::{Result, Store, Trap};
 
-use crate::bindings::{Inspectable, Plugin, Tweenable, Wire, inspection, lifecycle, tweened};
+use crate::bindings::{OptionalExports, Plugin, Wire, lifecycle};
 use crate::chunks::{self, ColumnSizes};
 use crate::console::{MAX_MESSAGE_BYTES, cut};
 use crate::imports::from_guest;
@@ -25,10 +25,7 @@ pub struct WasmGuest {
     options: GuestOptions,
     type_names: Vec<String>,
     live: Result<(Store<StoreData>, Plugin), Fault>,
-    /// `None` if the component does not export it.
-    inspection: Option<inspection::Guest>,
-    /// Likewise.
-    tweened: Option<tweened::Guest>,
+    optional: OptionalExports,
     column_sizes: ColumnSizes,
 }
 
@@ -38,7 +35,7 @@ impl WasmGuest {
     pub(crate) fn new(program: &Program, options: &GuestOptions) -> Result<Self, Fault> {
         let _span = tracing::debug_span!("instantiate").entered();
         let mut store = StoreData::new_store(program, options)?;
-        let (mut inspection, mut tweened) = (None, None);
+        let mut optional = OptionalExports::default();
         let (plugin, type_names) =
             supervise(program, options, &mut store, BudgetKind::Slow, |store| {
                 let instance = program.plugin.instance_pre().instantiate(&mut *store)?;
@@ -48,10 +45,7 @@ impl WasmGuest {
                     store.data().watchdog_handle.hold().memory = Some(memory);
                 }
                 let plugin = Plugin::new(&mut *store, &instance)?;
-                let inspectable = Inspectable::new(&mut *store, &instance).ok();
-                inspection = inspectable.map(|it| it.tenon_plugin_inspection().clone());
-                let tweenable = Tweenable::new(&mut *store, &instance).ok();
-                tweened = tweenable.map(|it| it.tenon_plugin_tweened().clone());
+                optional = OptionalExports::of(store, &instance);
                 let exports = plugin.tenon_plugin_lifecycle();
                 let cursor_address = exports.call_cursor_address(&mut *store)?;
                 let type_names = exports.func_type_names().func().typed(&*store)?;
@@ -67,8 +61,7 @@ impl WasmGuest {
             options: options.clone(),
             type_names,
             live: Ok((store, plugin)),
-            inspection,
-            tweened,
+            optional,
             column_sizes: ColumnSizes::default(),
         })
     }
@@ -167,11 +160,26 @@ impl Guest for WasmGuest {
 
     fn describe(&mut self, type_index: TypeIndex) -> Result<TypeDescriptor, Fault> {
         let listed = self.type_names.get(type_index as usize).cloned();
+        let (forms, data_assets) = (
+            self.optional.forms.clone(),
+            self.optional.data_assets.clone(),
+        );
         self.enter(BudgetKind::Slow, |exports, store| {
-            let descriptor: TypeDescriptor = from_guest(exports.call_describe(&mut *store, type_index)?)?;
+            let mut descriptor: TypeDescriptor = from_guest(exports.call_describe(&mut *store, type_index)?)?;
             check::ensure(listed.as_ref() == Some(&descriptor.name), || {
                 format!("it described the type with index {type_index} as {}, which is not its name in `type-names`", descriptor.name)
             })?;
+            if let Some(forms) = forms {
+                let fields: Vec<ConditionalField> = from_guest(forms.call_conditions(&mut *store, type_index)?)?;
+                check::ensure(fields.into_iter().all(|it| descriptor.add_condition(it)), || {
+                    format!("it gave a condition for a field that {} lacks", descriptor.name)
+                })?;
+            }
+            if let Some(data_assets) = data_assets.filter(|_| descriptor.role == Role::Component)
+                && data_assets.call_is_data(&mut *store, type_index)?
+            {
+                descriptor.role = Role::Data;
+            }
             store.data().declared_counts.note(type_index, &descriptor);
             Ok(descriptor)
         })
@@ -313,7 +321,7 @@ impl Guest for WasmGuest {
         instance: Instance,
         requests: Vec<ExcerptRequest>,
     ) -> Result<Option<Vec<Option<Excerpt>>>, Fault> {
-        let (Some(inspection), asked) = (self.inspection.clone(), requests.len()) else {
+        let (Some(inspection), asked) = (self.optional.inspection.clone(), requests.len()) else {
             return Ok(None);
         };
         self.enter_scene(scene, BudgetKind::Slow, |_, store| {
@@ -332,7 +340,7 @@ impl Guest for WasmGuest {
         instance: Instance,
         column: u32,
     ) -> Result<Option<Vec<u8>>, Fault> {
-        let Some(inspection) = self.inspection.clone() else {
+        let Some(inspection) = self.optional.inspection.clone() else {
             return Ok(None);
         };
         self.enter_scene(scene, BudgetKind::Slow, |_, store| {
@@ -348,13 +356,42 @@ impl Guest for WasmGuest {
         entities: &[u64],
         packed: &[u8],
     ) -> Result<bool, Fault> {
-        let Some(tweened) = self.tweened.clone() else {
+        let Some(tweened) = self.optional.tweened.clone() else {
             return Ok(false);
         };
         self.enter_scene(scene, BudgetKind::Slow, |_, store| {
             tweened.call_write_attribute(store, type_index, field, entities, packed)?;
             Ok(true)
         })
+    }
+
+    fn set_data(
+        &mut self,
+        type_index: TypeIndex,
+        path: &str,
+        values: Option<Vec<Assignment>>,
+    ) -> Result<(), Fault> {
+        let Some(data_assets) = self.optional.data_assets.clone() else {
+            return Ok(());
+        };
+        self.enter(BudgetKind::Slow, |_, store| {
+            data_assets.call_set_data(store, type_index, path, values.into_wit().as_deref())
+        })
+    }
+
+    fn lay_out(
+        &mut self,
+        scene: GuestScene<'_>,
+        instance: Instance,
+    ) -> Result<Option<Vec<ElementNode>>, Fault> {
+        let Some(forms) = self.optional.forms.clone() else {
+            return Ok(None);
+        };
+        let asked = cursor_on(&scene, instance, HookName::Inspect);
+        self.enter_scene(scene, BudgetKind::Frame, |_, store| {
+            Ok(from_guest(forms.call_lay_out(store, instance.into_wit())?)?)
+        })
+        .map_err(|fault| self.with_asked_cursor(fault, asked))
     }
 
     fn types_on(&mut self, scene: GuestScene<'_>, entity: Entity) -> Result<Vec<TypeIndex>, Fault> {

@@ -2,7 +2,7 @@
 
 use tenon_schema::{Contact, Geometry, HookName, Markers, MenuRoot, ToolInput};
 
-use crate::Context;
+use crate::{Context, Panel, SceneView};
 
 /// The hooks of a component or a kind of entity. Each does nothing unless you write it.
 ///
@@ -103,6 +103,12 @@ pub trait ScenePlugin: 'static {
 
     /// What the editor draws for it outside play.
     fn markers(&self, markers: &mut Markers) {}
+
+    /// Lays out its part of the inspector, in place of the usual form. It runs whenever the editor
+    /// may have something new to show, also in play.
+    fn on_inspect(&self, scene: &SceneView<'_>, panel: &mut Panel) {
+        panel.keep_usual_form();
+    }
 }
 
 /// The hooks of an `EditorMenuPlugin`. Each does nothing unless you write it.
@@ -147,4 +153,9 @@ pub trait MenuPlugin: 'static {
     /// The pointer was used in the viewport while this `#[plugin(tool)]` is active. A whole gesture
     /// is one undo step.
     fn on_tool_input(&mut self, cx: &mut Context<'_>, input: &ToolInput) {}
+
+    /// Lays out a dockable panel of its own. It runs whenever the editor may have something new to show.
+    fn on_inspect(&self, scene: &SceneView<'_>, panel: &mut Panel) {
+        panel.keep_usual_form();
+    }
 }

@@ -18,14 +18,17 @@
 //! ```
 
 mod context;
+mod data;
 mod field_probe;
 mod guards;
 mod hooks;
 mod interfaces;
 mod old_values;
+mod panel;
 mod plugin;
 mod registry;
 mod runtime;
+mod scene_view;
 mod serialized;
 mod timer;
 mod tween;
@@ -36,12 +39,15 @@ mod wasm;
 use tenon_math as _;
 
 pub use context::{Context, RandomRange, Target};
+pub use data::{DataAsset, DataRef};
 pub use guards::{Mut, Ref};
 pub use hooks::{MenuPlugin, ScenePlugin};
 pub use interfaces::ComponentOrInterface;
 pub use old_values::OldValues;
+pub use panel::Panel;
 pub use plugin::{ActionInfo, Component, Event, MenuInfo, Plugin, Resource, TypeInfo, type_of};
 pub use runtime::Runtime;
+pub use scene_view::SceneView;
 /// ```
 /// # use tenon_kit::prelude::*;
 /// #[derive(Attribute, Clone, Default, PartialEq)]
@@ -63,6 +69,15 @@ pub use tenon_macros::Attribute;
 /// }
 /// ```
 pub use tenon_macros::ComponentPlugin;
+/// ```
+/// #[derive(tenon_kit::DataAsset)]
+/// struct Weapon {
+///     #[attribute(default = 10, range = 1..)]
+///     damage: u32,
+///     title: String,
+/// }
+/// ```
+pub use tenon_macros::DataAsset;
 /// ```
 /// # use tenon_kit::prelude::*;
 /// #[derive(EditorMenuPlugin)]
@@ -209,6 +224,7 @@ mod manual {
         animation = "docs/animation.md",
         attributes = "docs/attributes.md",
         curves = "docs/curves.md",
+        data_assets = "docs/data-assets.md",
         game_ui = "docs/game-ui.md",
         input = "docs/input.md",
         kinds = "docs/kinds.md",
@@ -217,6 +233,7 @@ mod manual {
         migration = "docs/migration.md",
         models = "docs/models.md",
         packages = "docs/packages.md",
+        panels = "docs/panels.md",
         physics = "docs/physics.md",
         prefabs = "docs/prefabs.md",
         reload_and_faults = "docs/reload-and-faults.md",

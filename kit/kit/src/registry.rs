@@ -226,15 +226,40 @@ impl<T> Fallback<T> for TraitProbe<T> {}
 /// A type, and its stored name.
 pub(crate) type NamedRegistration = (&'static str, &'static Registration);
 
+fn name_of(registration: &Registration) -> &'static str {
+    let aliases = inventory::iter::<Alias>().filter(|alias| alias.type_id == registration.type_id);
+    let alias = aliases.map(|alias| alias.name).min();
+    stored_plugin_name(alias.unwrap_or(registration.info.name))
+}
+
+/// The name that files know a type by. It is empty for one that is not registered.
+pub(crate) fn stored_name(type_id: TypeId) -> &'static str {
+    let mut all = inventory::iter::<Registration>();
+    all.find(|it| it.type_id == type_id).map_or("", name_of)
+}
+
+impl Registration {
+    /// A default instance that is in no pool.
+    pub(crate) fn boxed_default(&self) -> Box<dyn AnyPlugin> {
+        let room = match self.layout.size() {
+            0 => std::ptr::without_provenance_mut(self.layout.align()),
+            // SAFETY: the size is not zero.
+            _ => unsafe { std::alloc::alloc(self.layout) },
+        };
+        if room.is_null() {
+            std::alloc::handle_alloc_error(self.layout);
+        }
+        // SAFETY: the room has the type's layout, as a box of it would, and holds a value before the box owns it.
+        unsafe {
+            (self.write_default)(room);
+            Box::from_raw((self.erase)(room))
+        }
+    }
+}
+
 /// Every linked type: by name, except where `before` and `after` say otherwise. Types that those
 /// put in a cycle come last, and their names are returned too.
 pub(crate) fn ordered() -> (Vec<NamedRegistration>, Vec<&'static str>) {
-    let name_of = |registration: &Registration| {
-        let aliases =
-            inventory::iter::<Alias>().filter(|alias| alias.type_id == registration.type_id);
-        let alias = aliases.map(|alias| alias.name).min();
-        stored_plugin_name(alias.unwrap_or(registration.info.name))
-    };
     let mut types: Vec<NamedRegistration> = inventory::iter::<Registration>()
         .map(|r| (name_of(r), r))
         .collect();

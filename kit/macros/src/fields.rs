@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Expr, ExprRange, Ident, Member, RangeLimits};
 
+use crate::condition;
 use crate::options::{Errors, MacroOptions, OptionKind, text};
 
 const ATTRIBUTE: &[(&str, OptionKind)] = &[
@@ -21,6 +22,7 @@ const ATTRIBUTE: &[(&str, OptionKind)] = &[
     ("required", OptionKind::Nothing),
     ("group", OptionKind::Text),
     ("category", OptionKind::Text),
+    ("show_if", OptionKind::Expr("kind == Kind::Bar")),
 ];
 const STATE: &[(&str, OptionKind)] = &[
     ("default", OptionKind::Expr("1.0")),
@@ -37,17 +39,24 @@ pub(crate) struct ParsedField<'a> {
     pub(crate) member: Member,
     pub(crate) name: String,
     pub(crate) options: MacroOptions,
+    /// Its row's `show_if`.
+    condition: Option<TokenStream>,
 }
 
 /// Reads the fields of a struct or a variant.
 pub(crate) fn read<'a>(fields: &'a syn::Fields, errors: &mut Errors) -> Vec<ParsedField<'a>> {
-    let fields: Vec<_> = fields
+    let mut fields: Vec<_> = fields
         .iter()
         .zip(fields.members())
         .map(|(syntax, member)| ParsedField::read(syntax, member, errors))
         .collect();
     let names = Vec::from_iter(fields.iter().map(|f| (f.name.clone(), f.options.was())));
     errors.check_was("field", &names);
+    for index in 0..fields.len() {
+        let written = fields[index].options.expr("show_if");
+        let condition = written.and_then(|it| errors.keep(condition::read(it, &fields)));
+        fields[index].condition = condition;
+    }
     fields
 }
 
@@ -111,6 +120,7 @@ impl<'a> ParsedField<'a> {
             member,
             name,
             options: MacroOptions::default(),
+            condition: None,
         };
         field.options = match (field.marker("state"), field.marker("attribute")) {
             (Some(state), Some(_)) => {
@@ -179,6 +189,7 @@ impl<'a> ParsedField<'a> {
             let step = number(self.options.expr("step"));
             hints.extend(quote!(step: #step,));
         }
+        hints.extend(self.condition.iter().map(|it| quote!(show_if: #it,)));
         quote!(#schema::FieldInfo { #hints ..#base })
     }
 

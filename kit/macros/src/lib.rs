@@ -3,6 +3,7 @@
 
 mod actions;
 mod attribute;
+mod condition;
 mod excerpt;
 mod externs;
 mod fields;
@@ -39,6 +40,12 @@ pub fn editor_menu_plugin(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Resource, attributes(plugin, attribute, state))]
 pub fn resource(input: TokenStream) -> TokenStream {
     plugin::derive(&parse_macro_input!(input), DerivedRole::Resource).into()
+}
+
+/// Makes a struct a kind of file, whose values are set in the editor.
+#[proc_macro_derive(DataAsset, attributes(plugin, attribute))]
+pub fn data_asset(input: TokenStream) -> TokenStream {
+    plugin::derive(&parse_macro_input!(input), DerivedRole::Data).into()
 }
 
 /// Makes a struct a message that plugins send to each other.

@@ -1,4 +1,4 @@
-//! The derives for plugin types: components, kinds, menus, resources and events.
+//! The derives for plugin types: components, kinds, menus, resources, events and data assets.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -17,6 +17,7 @@ pub(crate) enum DerivedRole {
     Menu,
     Resource,
     Event,
+    Data,
 }
 
 pub(crate) fn derive(input: &DeriveInput, role: DerivedRole) -> TokenStream {
@@ -34,7 +35,7 @@ pub(crate) fn derive(input: &DeriveInput, role: DerivedRole) -> TokenStream {
     let options = MacroOptions::read(&input.attrs, "plugin", &known_options(role), &mut errors);
     let fields = fields::read(&data.fields, &mut errors);
     let carried = fields.iter().filter(|it| !it.options.has("rebuilt"));
-    let rows = carried.map(|it| row(it, options.has("expose_all")));
+    let rows = carried.map(|it| row(it, options.has("expose_all"), role));
     let (infos, accessors): (Vec<_>, Vec<_>) = rows.unzip();
     let menus: Vec<_> = fields
         .iter()
@@ -48,6 +49,7 @@ pub(crate) fn derive(input: &DeriveInput, role: DerivedRole) -> TokenStream {
         }
         DerivedRole::Resource => Some(quote!(impl ::tenon_kit::Resource for #ident {})),
         DerivedRole::Event => Some(quote!(impl ::tenon_kit::Event for #ident {})),
+        DerivedRole::Data => Some(quote!(impl ::tenon_kit::DataAsset for #ident {})),
         DerivedRole::Menu => None,
     };
     let register = if role == DerivedRole::Menu {
@@ -110,11 +112,11 @@ fn known_options(role: DerivedRole) -> Vec<(&'static str, OptionKind)> {
 }
 
 /// A field's row in the table, and the expression that lends it out.
-fn row(field: &ParsedField<'_>, expose_all: bool) -> (TokenStream, TokenStream) {
+fn row(field: &ParsedField<'_>, expose_all: bool, role: DerivedRole) -> (TokenStream, TokenStream) {
     let schema = quote!(::tenon_kit::schema);
     let (name, member, ty) = (&field.name, &field.member, &field.syntax.ty);
     let private = quote!(::tenon_kit::__private);
-    if field.marker("attribute").or(field.marker("menu")).is_some() {
+    if role == DerivedRole::Data || field.marker("attribute").or(field.marker("menu")).is_some() {
         let lent = quote!(#private::FieldProbe::<#ty>::attribute(&mut self.#member));
         return (field.attribute_info(&schema), lent);
     }
@@ -188,6 +190,7 @@ fn settings(
         DerivedRole::Menu => quote!(Menu),
         DerivedRole::Resource => quote!(Resource),
         DerivedRole::Event => quote!(Event),
+        DerivedRole::Data => quote!(Data),
     };
     quote!(#settings ..::tenon_kit::TypeInfo::new(#name, ::tenon_kit::schema::Role::#role))
 }

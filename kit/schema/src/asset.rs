@@ -27,6 +27,7 @@ pub mod category {
             pub fn endings(category: &str) -> &'static [&'static str] {
                 match category {
                     $($name => $endings,)*
+                    _ if data_type(category).is_some() => &[".data.json"],
                     _ => &[""],
                 }
             }
@@ -48,6 +49,18 @@ pub mod category {
         Scene = "scene", &[".scene.json"];
         /// Any file.
         File = "file", &[""];
+    }
+
+    const DATA_PREFIX: &str = "data:";
+
+    /// The category of the data assets that hold the type with this name.
+    pub fn of_data(type_name: &str) -> String {
+        format!("{DATA_PREFIX}{type_name}")
+    }
+
+    /// The name of the type that a category's files hold, if they are data assets.
+    pub fn data_type(category: &str) -> Option<&str> {
+        category.strip_prefix(DATA_PREFIX)
     }
 
     /// The file that a reference names, and the clip in it. A bare file means its first clip.

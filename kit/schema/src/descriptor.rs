@@ -75,14 +75,19 @@ pub enum Role {
     Menu,
     /// A menu plugin that also takes clicks and drags in the viewport.
     Tool,
-    /// A kind of file. Each file of it is an instance, on no entity.
+    /// A kind of file. While such a file is open, its one entity holds an instance.
     Data,
 }
 
 impl Role {
+    /// Whether a data asset's file can hold such a type.
+    pub fn is_in_files(self) -> bool {
+        matches!(self, Self::Data | Self::Resource)
+    }
+
     /// Whether instances belong to entities.
     pub fn is_on_entities(self) -> bool {
-        matches!(self, Self::Component | Self::Kind(_))
+        matches!(self, Self::Component | Self::Kind(_) | Self::Data)
     }
 
     /// Whether it is a menu plugin, which only the editor has.

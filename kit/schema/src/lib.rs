@@ -16,6 +16,7 @@ mod attribute;
 mod builtin;
 mod catalog;
 mod color;
+mod condition;
 mod contract;
 mod curve;
 mod descriptor;
@@ -45,6 +46,7 @@ pub use attribute::{
 pub use builtin::*;
 pub use catalog::{Catalog, CatalogError};
 pub use color::Color;
+pub use condition::{Condition, ConditionalField};
 pub use contract::*;
 pub use curve::*;
 pub use descriptor::{
@@ -63,7 +65,7 @@ pub use markers::{Icon, Marker, MarkerShape, Markers};
 pub use mirror::Changes;
 pub use occupants::SlotIndex;
 pub use packed::{PackError, count_values, pack_value, skip_value, unpack_state, unpack_value};
-pub use panel::Element;
+pub use panel::{Element, ElementNode, LayoutError, PanelButton};
 pub use path::{Path, PathError, Step};
 pub use shape::{Body, Definition, Field, Hints, IntKind, Range, Shape, Variant};
 pub use space::{Slot, Space, Stamp, Stamps};

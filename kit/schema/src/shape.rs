@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Value, label_of, label_or, owned};
+use crate::{Condition, Value, category, label_of, label_or, owned};
 
 /// The type of a field.
 #[derive(Clone, Debug, PartialEq)]
@@ -95,7 +95,10 @@ impl Shape {
                 format!("{self:?}")
             }
             Self::Entity => "EntityRef".into(),
-            Self::Asset(category) => format!("{}Ref", label_of(category)),
+            Self::Asset(name) => match category::data_type(name) {
+                Some(type_name) => format!("DataRef<{type_name}>"),
+                None => format!("{}Ref", label_of(name)),
+            },
             Self::Option(inner) => format!("Option<{}>", inner.name(definitions)),
             Self::List(item) => format!("Vec<{}>", item.name(definitions)),
             Self::Array(item, len) => format!("[{}; {len}]", item.name(definitions)),
@@ -271,6 +274,8 @@ pub struct Hints {
     pub group: String,
     /// The tab it is on.
     pub category: String,
+    /// It is shown only while this holds.
+    pub show_if: Option<Condition>,
 }
 
 /// Limits on a number.

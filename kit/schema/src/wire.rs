@@ -82,7 +82,22 @@ macro_rules! wire_conversions {
             $crate::__wire!(record Definition => attributes::Definition { name body });
             $crate::__wire!(record Variant => attributes::EnumVariant { name label was data });
             $crate::__wire!(record Field => attributes::Field { name was shape default hints });
-            $crate::__wire!(record Hints => attributes::Hints { label tooltip range step unit multiline read_only hidden group category });
+            // A condition crosses apart, in `conditions`.
+            $crate::__wire!(custom Hints => attributes::Hints,
+                |hints| {
+                    let Hints { label, tooltip, range, step, unit, multiline, read_only, hidden, group, category, show_if: _ } = hints;
+                    attributes::Hints { label, tooltip, range: range.into_wit(), step, unit, multiline, read_only, hidden, group, category }
+                },
+                |hints| {
+                    let attributes::Hints { label, tooltip, range, step, unit, multiline, read_only, hidden, group, category } = hints;
+                    Ok(Hints { label, tooltip, range: Wire::from_wit(range)?, step, unit, multiline, read_only, hidden, group, category, show_if: None })
+                });
+            $crate::__wire!(record Condition => forms::Condition { sibling cases negated });
+            $crate::__wire!(record ConditionalField => forms::ConditionalField { definition field condition });
+            $crate::__wire!(record PanelButton => forms::Button { label set action });
+            $crate::__wire!(variant ElementNode => forms::Element {
+                Separator Attributes; Label Heading Row List Table Button Field Picture Plot
+            });
             $crate::__wire!(record Range => attributes::Range { min max excludes_max });
             $crate::__wire!(record Action => actions::Action { name was label tooltip });
             $crate::__wire!(variant MenuRoot => menus::MenuRoot { File View Debug Tools; });
@@ -99,12 +114,12 @@ macro_rules! wire_conversions {
                 name was label tooltip path source role version migrates fields state uncarried
                 definitions actions menu_items
             });
-            // A data type crosses as a resource, and its `type-options` say what it is.
+            // A data type crosses as a component, and `is-data` tells them apart.
             $crate::__wire!(custom Role => types::Role,
                 |role| match role {
-                    Role::Component => types::Role::Component,
+                    Role::Component | Role::Data => types::Role::Component,
                     Role::Kind(shelf) => types::Role::Kind(shelf.into_wit()),
-                    Role::Resource | Role::Data => types::Role::Resource,
+                    Role::Resource => types::Role::Resource,
                     Role::Event => types::Role::Event,
                     Role::Menu => types::Role::Menu,
                     Role::Tool => types::Role::Tool,

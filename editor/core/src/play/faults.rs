@@ -84,6 +84,10 @@ impl Playing<'_> {
             still
         });
         self.game.take_session(session);
+        // It would fail again as soon as the paused game is shown.
+        if report.fault.cursor.hook() == Some(HookName::Inspect) {
+            self.game.session.stop_laying_out();
+        }
         (self.game.is_runnable, self.game.is_rewound) = (is_runnable, is_runnable);
         self.game.state = PlayState::Faulted(Box::new(report.clone()));
     }

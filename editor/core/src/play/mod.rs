@@ -4,10 +4,13 @@ mod edits;
 mod faults;
 mod sessions;
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tenon_devices::{Gamepads, Mixer};
 use tenon_engine::{Checkpoint, FIXED_DT, FaultReport, Player, Session, SourceDocument};
+use tenon_scene::Document;
 use tenon_schema::{Call, Level, Mode};
 
 use self::faults::SwitchedOff;
@@ -35,6 +38,8 @@ pub(crate) struct Game {
     /// Its guests were replaced after a fault, and have not had `on_reload` yet.
     is_rewound: bool,
     off: SwitchedOff,
+    /// The open data assets that have unsaved edits, by path.
+    unsaved_data: BTreeMap<String, Arc<Document>>,
     /// Only while a person is there.
     devices: Option<(Mixer, Gamepads)>,
     last_frame: Instant,
@@ -62,6 +67,7 @@ impl Game {
             is_runnable: false,
             is_rewound: false,
             off: SwitchedOff::default(),
+            unsaved_data: BTreeMap::new(),
             devices: inputs.code.is_interactive().then(devices),
             last_frame: Instant::now(),
             next_frame: Instant::now(),
@@ -156,8 +162,22 @@ impl Playing<'_> {
         self.guarded(|playing| playing.frame(dt.as_secs_f32()))
     }
 
-    /// Gives the game the prefabs and the document as they are now, for what it loads next.
+    /// Has these data assets stand in for their files.
+    pub(crate) fn set_unsaved_data(
+        &mut self,
+        documents: BTreeMap<String, Arc<Document>>,
+    ) -> Faulted {
+        if self.game.unsaved_data == documents {
+            return Ok(());
+        }
+        (self.game.unsaved_data, self.game.checkpoint_time) = (documents.clone(), None);
+        self.guarded(|it| it.game.session.set_unsaved_data(documents))
+    }
+
+    /// Gives the game the data assets as they are now, and the prefabs and the document for what it loads next.
     pub(crate) fn renew_content(&mut self) -> Faulted {
+        // A resource may take new values, which a later fault must not undo.
+        self.game.checkpoint_time = None;
         self.guarded(|it| it.game.session.set_content(it.inputs.content(Mode::Play)))
     }
 }

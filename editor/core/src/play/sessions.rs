@@ -108,6 +108,7 @@ impl Playing<'_> {
         let mut session =
             self.inputs
                 .new_session(Mode::Play, self.game.player.clone(), types_off)?;
+        session.set_unsaved_data(self.game.unsaved_data.clone())?;
         self.fill(&mut session)?;
         for (entity, position) in off.instances(session.catalog()) {
             session.switch_off(entity, position)?;

@@ -1,5 +1,7 @@
 //! Reads components out for the inspector, and checks what they refer to.
 
+use std::sync::Arc;
+
 use tenon_engine::Session;
 use tenon_migrate::{
     Locate, Stored, Unused, UnusedReason, needs_upgrade, out_of_range, unset_required,
@@ -12,7 +14,7 @@ use tenon_schema::{
 use super::stored::StoredCache;
 use crate::command::Result;
 use crate::menus;
-use crate::reading::{Reader, ShownPages, is_removable};
+use crate::reading::{Reader, ShownPages, data_type, is_removable};
 use crate::tuned::Tuned;
 use crate::view::{Block, Inspected, Origin, Page};
 
@@ -64,6 +66,9 @@ impl Inspection<'_> {
         let catalog = self.reader.session.catalog().clone();
         let mut positions = self.reader.session.types_on(entity)?;
         positions.extend(catalog.position(Material::NAME));
+        if self.reader.mode == Mode::Edit && self.reader.inputs.document.is_data() {
+            positions.clear();
+        }
         let mut unavailable = Vec::new();
         let expanded = self.stored_layers(entity);
         let is_kind = |position: usize| matches!(catalog.types()[position].role, Role::Kind(_));
@@ -74,7 +79,7 @@ impl Inspection<'_> {
             // Values that a switched-off migrate function has not seen may mean something else.
             let readable = |&position: &usize| {
                 let descriptor = &catalog.types()[position];
-                descriptor.role.is_on_entities()
+                self.reader.session.can_be_on_entity(position)
                     && (!is_kind(position) || kind.is_none_or(|kind| kind == position))
                     && (self.reader.session.is_available(position)
                         || !stored().any(|stored| needs_upgrade(descriptor, stored)))
@@ -104,14 +109,21 @@ impl Inspection<'_> {
         for page in &read.pages {
             flags.extend(self.page_flags(&descriptor, page));
         }
+        let mut hidden = descriptor.hidden_fields(&read.values);
+        hidden.extend(
+            read.pages
+                .iter()
+                .flat_map(|page| hidden_on_page(&descriptor, page)),
+        );
+        flags.retain(|(path, _)| !hidden.iter().any(|it| path.starts_with(it)));
         if descriptor.name == Script::NAME {
             flag_script(self.reader.session, entity, &read.values[0], &mut flags)?;
         }
         let tuned = self.tuned.and_then(|it| it.of(entity, &descriptor));
         let origin = self.reader.inputs.document.origin(entity);
         Ok(Some(Block {
-            hidden: Vec::new(),
-            layout: None,
+            hidden,
+            layout: self.reader.session.lay_out(entity, position)?.map(Arc::new),
             type_name: descriptor.name.clone(),
             set: stored.set,
             tuned: tuned.map_or(Vec::new(), |it| it.set_paths(&descriptor)),
@@ -193,11 +205,19 @@ impl Inspection<'_> {
                 flags.push((path.clone(), "The entity is missing".into()))
             }
             Value::Asset(reference) => {
-                let names_clip = |_| category::split_clip(reference).1.is_some();
-                let is_clip =
-                    (path.locate(descriptor)).map_or_else(names_clip, |it| is_clip(it.shape));
-                let files = self.reader.inputs.files;
-                let problem = files.reference_problem(is_clip, reference);
+                let kind = path
+                    .locate(descriptor)
+                    .ok()
+                    .and_then(|it| category_of(it.shape));
+                let names_clip = || category::split_clip(reference).1.is_some();
+                let is_clip = kind.map_or_else(names_clip, |it| it == "clip");
+                let (files, catalog) = (self.reader.inputs.files, self.reader.session.catalog());
+                let problem = files.reference_problem(is_clip, reference).or_else(|| {
+                    let wanted = category::data_type(kind?)?;
+                    let held = data_type(files.prefabs(), catalog, reference);
+                    (held.is_none_or(|it| it.name != wanted))
+                        .then(|| format!("{reference} holds no {wanted}"))
+                });
                 flags.extend(problem.map(|problem| (path.clone(), problem)));
             }
             Value::List(items) => items.iter().enumerate().for_each(|(index, item)| {
@@ -211,11 +231,25 @@ impl Inspection<'_> {
     }
 }
 
-fn is_clip(shape: &Shape) -> bool {
+fn category_of(shape: &Shape) -> Option<&str> {
     match shape {
-        Shape::Option(inner) => is_clip(inner),
-        shape => matches!(shape, Shape::Asset(category) if category == "clip"),
+        Shape::Option(inner) => category_of(inner),
+        Shape::Asset(category) => Some(category),
+        _ => None,
     }
+}
+
+fn hidden_on_page(descriptor: &TypeDescriptor, page: &Page) -> Vec<Path> {
+    let Ok(location) = page.path.locate(descriptor) else {
+        return Vec::new();
+    };
+    let mut hidden = descriptor.hidden_fields_in(&page.path, location.shape, &page.value);
+    for Path(steps) in &mut hidden {
+        if let Some(Step::Index(index)) = steps.get_mut(page.path.0.len()) {
+            *index += page.first as usize;
+        }
+    }
+    hidden
 }
 
 fn flag_script(

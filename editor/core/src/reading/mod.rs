@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use tenon_engine::{Session, World};
 use tenon_migrate::{Stored, fit, value_in};
-use tenon_scene::{EntityAddress, ExpandedEntity, Record};
+use tenon_scene::{EntityAddress, ExpandedEntity, Prefabs, Record};
 use tenon_schema::{
-    Assignment, Builtin, BuiltinId, Entity, FastSet, Material, Mode, Role, TypeDescriptor, Value,
+    Assignment, Builtin, BuiltinId, Catalog, Entity, FastSet, Material, Mode, Role, TypeDescriptor,
+    Value,
 };
 
 pub(crate) use self::pages::ShownPages;
@@ -106,6 +107,9 @@ impl<'a> Reader<'a> {
     /// A new instance of a prefab. A prefab that is open cannot take one that contains it.
     pub(crate) fn instance_record(&self, name: &str, path: &str) -> Result<Record> {
         let prefabs = self.inputs.files.prefabs();
+        if path.ends_with(tenon_scene::DATA_ENDING) {
+            refuse!("`{path}` is a data asset, not a prefab");
+        }
         prefabs.check(path).map_err(refused)?;
         let open = self.inputs.document.path();
         if self.mode == Mode::Edit && open.is_some_and(|open| prefabs.contains(path, open)) {
@@ -240,5 +244,18 @@ pub(crate) fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Ent
 }
 
 pub(crate) fn is_removable(position: usize, descriptor: &TypeDescriptor) -> bool {
-    position != BuiltinId::Transform.position() && !matches!(descriptor.role, Role::Kind(_))
+    position != BuiltinId::Transform.position() && descriptor.role == Role::Component
+}
+
+/// The type that the data asset at `path` holds, if code has it.
+pub(crate) fn data_type<'c>(
+    library: &Prefabs,
+    catalog: &'c Catalog,
+    path: &str,
+) -> Option<&'c Arc<TypeDescriptor>> {
+    let document = library
+        .get(path)
+        .ok()
+        .filter(|_| path.ends_with(tenon_scene::DATA_ENDING))?;
+    catalog.get(Session::data_block(document).ok()?.1)
 }

@@ -1,6 +1,6 @@
 //! Opening, saving and recovering documents, going through their history, and following their files.
 
-use tenon_scene::DocumentDelta;
+use tenon_scene::{DATA_ENDING, DocumentDelta};
 use tenon_schema::{Call, Entity, Level};
 
 use super::{EditorMode, Workspace};
@@ -29,21 +29,42 @@ impl Workspace {
     }
 
     pub(crate) fn open_beside(&mut self, path: Option<&str>) -> Result<()> {
+        let is_played =
+            path.and_then(|it| self.documents.find(it)) == Some(self.played_or_active());
+        if !is_played && !path.is_some_and(|it| it.ends_with(DATA_ENDING)) {
+            self.require_editing("another scene")?;
+        }
         self.switch_document(|it| it.documents.open_beside(path, &it.files))
     }
 
     pub(crate) fn activate(&mut self, id: DocumentId) -> Result<()> {
+        let is_data = self
+            .documents
+            .iter_mut()
+            .any(|it| it.id() == id && it.is_data());
+        if id != self.played_or_active() && !is_data {
+            self.require_editing("another scene")?;
+        }
         self.switch_document(|it| it.documents.activate(id))
     }
 
     pub(crate) fn close_document(&mut self, id: DocumentId, discard: bool) -> Result<()> {
-        self.switch_document(|it| it.documents.close(id, discard))?;
+        let (played, is_active) = (self.played_or_active(), id == self.documents.active().id());
+        if id == played {
+            self.require_editing("closing its scene")?;
+        }
+        self.switch_document(|it| {
+            it.documents.close(id, discard)?;
+            match is_active && it.game().is_some() {
+                true => it.documents.activate(played),
+                false => Ok(()),
+            }
+        })?;
         self.tuned.remove(&id);
         Ok(())
     }
 
     fn switch_document(&mut self, switch: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        self.require_editing("another scene")?;
         let before = self.documents.active().id();
         switch(self)?;
         if self.documents.active().id() != before {
@@ -55,6 +76,14 @@ impl Workspace {
 
     /// After the active document has become another, or was loaded again.
     pub(super) fn show_active_document(&mut self) {
+        let document = self.documents.active_mut();
+        match document.is_data() {
+            true => {
+                document.selection =
+                    Vec::from_iter(document.records().children(Entity::NONE).take(1))
+            }
+            false => self.last_scene = Some(document.id()),
+        }
         self.renew_edit_session();
         if let EditorMode::Editing = self.mode {
             // A fault switches its plugin off and is in the console.
@@ -65,7 +94,7 @@ impl Workspace {
     /// Writes the active document to its own file, or to a new one at `path`.
     pub(crate) fn save(&mut self, path: Option<&str>, overwrite: bool) -> Result<()> {
         (self.documents).save(path, overwrite, self.code.live().catalog(), &mut self.files)?;
-        if self.documents.active().is_prefab() {
+        if self.documents.active().is_prefab() || self.documents.active().is_data() {
             self.reload_prefabs()?;
         }
         Ok(())
@@ -123,11 +152,14 @@ impl Workspace {
     /// A step whose files cannot be written stays where it is, and nothing changes. The errors are
     /// as in [`Workspace::edit`].
     pub(crate) fn travel(&mut self, direction: Direction) -> Result<Faulted> {
-        self.require_editing("undo and redo")?;
+        if !self.edits_document() {
+            self.require_editing("undo and redo")?;
+        }
         let mut step = self.documents.active_mut().history.take(direction)?;
         let result = self.guarded(|workspace| match &mut step.change {
             UndoChange::Edit(edit) => workspace.editing().swap_edit(edit, direction),
             UndoChange::Move(moved) => {
+                workspace.require_editing("moving a file")?;
                 workspace.move_files(moved)?;
                 moved.reverse();
                 Ok(Ok(()))

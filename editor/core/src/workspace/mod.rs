@@ -44,12 +44,16 @@ pub(crate) struct Workspace {
     /// The player of this play or the last, which has its recording.
     last_player: Option<Player>,
     menu_state: MenuPluginState,
+    /// The last active document that was no data asset.
+    last_scene: Option<DocumentId>,
 }
 
 enum EditorMode {
     Editing,
     Playing {
         game: Box<Game>,
+        /// The document that is played. If it is not the active one, that is a data asset.
+        scene: DocumentId,
         /// The revision of the menus' values that the edit session has. `None` once the document,
         /// the prefabs or the code have changed without it.
         edit_session_has: Option<u64>,
@@ -73,6 +77,7 @@ impl Workspace {
             mode: EditorMode::Editing,
             tuned: FastMap::default(),
             last_player: None,
+            last_scene: None,
             menu_state: MenuPluginState::default(),
             files,
             code,
@@ -104,24 +109,43 @@ impl Workspace {
         }
     }
 
-    fn active(&mut self) -> Active<'_> {
+    /// The game's parts, in play.
+    fn game_parts(&mut self) -> Option<Playing<'_>> {
+        let EditorMode::Playing { game, scene, .. } = &mut self.mode else {
+            return None;
+        };
+        let (files, code, console) = (&self.files, &self.code, &self.console);
+        let document = &*self.documents.iter_mut().find(|it| it.id() == *scene)?;
+        Some(Playing {
+            game,
+            tuned: self.tuned.entry(*scene).or_default(),
+            menus: &mut self.menus,
+            inputs: SessionInputs {
+                files,
+                document,
+                code,
+                console,
+            },
+        })
+    }
+
+    /// The document that is played, or else the active one.
+    fn played_or_active(&self) -> DocumentId {
         match self.mode {
-            EditorMode::Editing => Active::Editing(self.editing()),
-            EditorMode::Playing { ref mut game, .. } => {
-                let (files, code, console) = (&self.files, &self.code, &self.console);
-                let document = self.documents.active();
-                Active::Playing(Playing {
-                    game,
-                    tuned: self.tuned.entry(document.id()).or_default(),
-                    menus: &mut self.menus,
-                    inputs: SessionInputs {
-                        files,
-                        document,
-                        code,
-                        console,
-                    },
-                })
-            }
+            EditorMode::Editing => self.documents.active().id(),
+            EditorMode::Playing { scene, .. } => scene,
+        }
+    }
+
+    /// Whether edits go to the active document: outside play, or while a data asset is open beside the game.
+    fn edits_document(&self) -> bool {
+        self.game().is_none() || self.played_or_active() != self.documents.active().id()
+    }
+
+    fn active(&mut self) -> Active<'_> {
+        match self.edits_document() {
+            true => Active::Editing(self.editing()),
+            false => Active::Playing(self.game_parts().expect("the played document stays open")),
         }
     }
 
@@ -134,17 +158,17 @@ impl Workspace {
         self.game().map_or(&self.edit_session, |game| &game.session)
     }
 
-    /// Reads the session that is shown. In play, it comes with the tuned values.
+    /// Reads the active document's session, which in play is the game with its tuned values.
     pub(crate) fn reader(&mut self) -> (Reader<'_>, Option<&Tuned>) {
         let (files, code, console) = (&self.files, &self.code, &self.console);
         let document = self.documents.active();
         let (session, mode, tuned) = match &mut self.mode {
-            EditorMode::Editing => (&mut self.edit_session, tenon_schema::Mode::Edit, None),
-            EditorMode::Playing { game, .. } => (
+            EditorMode::Playing { game, scene, .. } if *scene == document.id() => (
                 &mut game.session,
                 tenon_schema::Mode::Play,
-                self.tuned.get(&document.id()),
+                self.tuned.get(scene),
             ),
+            _ => (&mut self.edit_session, tenon_schema::Mode::Edit, None),
         };
         let inputs = SessionInputs {
             files,
@@ -163,7 +187,10 @@ impl Workspace {
     }
 
     pub(crate) fn session_mut(&mut self) -> &mut Session {
-        self.reader().0.session
+        match &mut self.mode {
+            EditorMode::Editing => &mut self.edit_session,
+            EditorMode::Playing { game, .. } => &mut game.session,
+        }
     }
 
     /// Runs something that may call a guest, and recovers from its fault.
@@ -210,13 +237,16 @@ impl Workspace {
         answer
     }
 
-    /// Binds the document afresh. In play, that waits until it is needed.
+    /// Binds the active document afresh. If it is being played, that waits until it is needed.
     fn renew_edit_session(&mut self) {
-        match &mut self.mode {
-            EditorMode::Editing => self.editing().renew(),
-            EditorMode::Playing {
-                edit_session_has, ..
-            } => *edit_session_has = None,
+        if let EditorMode::Playing {
+            edit_session_has, ..
+        } = &mut self.mode
+        {
+            *edit_session_has = None;
+        }
+        if self.edits_document() {
+            self.editing().renew();
         }
     }
 
@@ -240,6 +270,8 @@ impl Workspace {
         }
         self.documents.keep_up_journals(now);
         self.update_menu_plugins(now);
+        // A fault pauses the game and is in the console.
+        let _ = self.show_data_to_game();
         self.play_in_real_time(now);
     }
 }

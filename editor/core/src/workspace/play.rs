@@ -6,7 +6,7 @@ use std::time::Instant;
 use tenon_engine::{Player, Recording};
 use tenon_schema::{Call, Level};
 
-use super::{Active, EditorMode, Workspace};
+use super::{EditorMode, Workspace};
 use crate::command::{Answer, Error, Reply, Result, refuse, refused};
 use crate::play::{Game, Playing};
 use crate::tuned::Tuned;
@@ -25,14 +25,11 @@ impl Workspace {
     }
 
     pub(crate) fn playing(&mut self) -> Result<Playing<'_>> {
-        match self.active() {
-            Active::Editing(_) => Err(not_playing()),
-            Active::Playing(playing) => Ok(playing),
-        }
+        self.game_parts().ok_or_else(not_playing)
     }
 
     pub(crate) fn play_status(&self) -> PlayStatus {
-        let (game, tuned) = (self.game(), self.tuned.get(&self.documents.active().id()));
+        let (game, tuned) = (self.game(), self.tuned.get(&self.played_or_active()));
         PlayStatus {
             state: game.map(|it| it.state().clone()).unwrap_or_default(),
             cursor_locked: game.is_some_and(|it| it.session.status().cursor_locked),
@@ -44,6 +41,9 @@ impl Workspace {
 
     pub(crate) fn start_or_resume(&mut self) -> Result<()> {
         if let EditorMode::Editing = self.mode {
+            if self.documents.active().is_data() {
+                return self.play_beside_data();
+            }
             let inputs = self.reader().0.inputs;
             let player = inputs.live_player(inputs.code.settings().game.seed());
             self.begin_play(player)?;
@@ -79,12 +79,14 @@ impl Workspace {
         self.last_player = Some(player.clone());
         self.mode = EditorMode::Playing {
             game: Box::new(Game::new(self.reader().0.inputs, player)),
+            scene: self.documents.active().id(),
             edit_session_has: Some(self.menus.revision()),
         };
-        Ok(())
+        Ok(self.show_data_to_game()?)
     }
 
     pub(crate) fn step_frames(&mut self, frames: u32) -> Result<()> {
+        self.show_data_to_game()?;
         self.playing()?.step_frames(frames)?;
         self.stop_if_quit()
     }
@@ -115,6 +117,7 @@ impl Workspace {
         let EditorMode::Playing {
             game,
             edit_session_has,
+            ..
         } = std::mem::replace(&mut self.mode, EditorMode::Editing)
         else {
             return Err(not_playing());

@@ -1,4 +1,4 @@
-//! Reads every scene and prefab as the game would, and notes all that would go wrong.
+//! Reads every scene, prefab and data asset as the game would, and notes all that would go wrong.
 //!
 //! What an instance takes from its prefab is reported once, in the prefab.
 
@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use tenon_engine::{MAIN_SCENE, Session};
 use tenon_migrate::{Locate, fit, unset_required};
 use tenon_scene::{
-    ComponentStack, Document, ExpandedEntity, FileError, Prefabs, Record, SceneFile,
+    ComponentStack, DATA_ENDING, Document, ExpandedEntity, FileError, Prefabs, Record, SceneFile,
 };
 use tenon_schema::{
     Assignment, Body, Builtin, Definition, Entity, FastSet, Field, Path, Role, Script, Shape,
@@ -27,6 +27,8 @@ pub struct DocumentChecker<'a> {
     here: FastSet<Entity>,
     /// While prefabs are read, the entities of all scenes: an instance there can point at them.
     around: FastSet<Entity>,
+    /// The file that gives each resource its first values.
+    first_values: BTreeMap<String, String>,
 }
 
 impl<'a> DocumentChecker<'a> {
@@ -41,6 +43,7 @@ impl<'a> DocumentChecker<'a> {
             paths.map(String::from).collect::<Vec<_>>()
         };
         let (scenes, prefabs) = (of_category("scene"), of_category("prefab"));
+        let data = of_category(&category::of_data(""));
         if let Err(problem) = files.check("scene", MAIN_SCENE) {
             findings.push(FindingLocation::file(MAIN_SCENE).error(Kind::File, problem));
         }
@@ -51,6 +54,7 @@ impl<'a> DocumentChecker<'a> {
             uses: BTreeMap::new(),
             here: FastSet::default(),
             around: FastSet::default(),
+            first_values: BTreeMap::new(),
         };
         let mut in_scenes = FastSet::default();
         for path in scenes {
@@ -59,6 +63,8 @@ impl<'a> DocumentChecker<'a> {
         }
         reader.around = in_scenes;
         prefabs.iter().for_each(|path| reader.file(path));
+        reader.around.clear();
+        data.iter().for_each(|path| reader.data_file(path));
         reader.resources();
         reader.uses
     }
@@ -73,6 +79,31 @@ impl<'a> DocumentChecker<'a> {
             }
             Err(error) => self.findings.push(place.error(Kind::File, error)),
         }
+    }
+
+    fn data_file(&mut self, path: &str) {
+        let place = FindingLocation::file(path);
+        if let Ok(document) = self.files.prefabs.get(path) {
+            let name = match Session::data_block(document) {
+                Ok((_, name, _)) => name,
+                Err(problem) => return self.findings.push(place.error(Kind::File, problem)),
+            };
+            if let Some(resource) = self
+                .code
+                .catalog
+                .get(name)
+                .filter(|it| it.role == Role::Resource)
+            {
+                let first = self
+                    .first_values
+                    .entry(resource.name.clone())
+                    .or_insert(path.into());
+                let problem = format!("`{name}` takes its first values from {first} already");
+                self.findings
+                    .extend((first != path).then(|| place.error(Kind::File, problem)));
+            }
+        }
+        self.file(path);
     }
 
     fn document(&mut self, file: &FindingLocation, document: &Document) {
@@ -129,9 +160,18 @@ impl<'a> DocumentChecker<'a> {
         for stack in entity.stacks(&catalog) {
             let place = place.of_type(stack.type_name);
             let is_own = stack.layers.iter().any(|layer| layer.depth == 0);
-            let is_component = |&position: &usize| catalog.types()[position].role.is_on_entities();
-            let Some(position) = stack.position.filter(is_component) else {
-                let finding = || place.error(Kind::UnknownType, "no code has this component");
+            let is_data = place.file.ends_with(DATA_ENDING);
+            let suits = |&position: &usize| match catalog.types()[position].role {
+                role if is_data => role.is_in_files(),
+                role => role.is_on_entities() && role != Role::Data,
+            };
+            let Some(position) = stack.position.filter(suits) else {
+                let what = if is_data {
+                    "data asset or resource"
+                } else {
+                    "component"
+                };
+                let finding = || place.error(Kind::UnknownType, format!("no code has this {what}"));
                 self.findings.extend(is_own.then(finding));
                 continue;
             };
@@ -196,7 +236,7 @@ impl<'a> DocumentChecker<'a> {
         }
     }
 
-    /// A prefab may leave them to its instances, so only a scene must set them.
+    /// A prefab may leave them to its instances, so it need not set them. Nor need a hidden field be set.
     fn required_references(
         &mut self,
         place: &FindingLocation,
@@ -206,14 +246,18 @@ impl<'a> DocumentChecker<'a> {
         let is_required = |it: &Definition| matches!(&it.body, Body::Struct(fields) if fields.iter().any(Field::is_required));
         let has_any = descriptor.fields.iter().any(Field::is_required)
             || descriptor.definitions.iter().any(is_required);
-        if !has_any || !category::accepts("scene", &place.file) {
+        if !has_any || category::accepts("prefab", &place.file) {
             return;
         }
         let values = (0..descriptor.fields.len()).map(|index| Assignment {
             field: index as u32,
             value: value_of(descriptor, set, index).clone(),
         });
-        for path in unset_required(descriptor, &Vec::from_iter(values)) {
+        let values = Vec::from_iter(values);
+        let hidden =
+            descriptor.hidden_fields(&Vec::from_iter(values.iter().map(|it| it.value.clone())));
+        let unset = unset_required(descriptor, &values).into_iter();
+        for path in unset.filter(|path| !hidden.iter().any(|it| path.starts_with(it))) {
             let finding = place
                 .field(path)
                 .error(Kind::Reference, "it is required, and not set");
@@ -221,10 +265,13 @@ impl<'a> DocumentChecker<'a> {
         }
     }
 
-    /// A resource is in no file, but its defaults can name some.
+    /// A resource may be in no file, but its defaults can name some.
     fn resources(&mut self) {
         let catalog = self.code.catalog.clone();
         for descriptor in (catalog.plugin_types().iter()).filter(|it| it.role == Role::Resource) {
+            if self.first_values.contains_key(&descriptor.name) {
+                continue;
+            }
             let file = descriptor.source.as_ref().map_or("", |source| &source.file);
             let place = FindingLocation::file(file).of_type(&descriptor.name);
             for (index, field) in descriptor.fields.iter().enumerate() {
@@ -253,7 +300,7 @@ impl<'a> DocumentChecker<'a> {
                 }
                 Value::Asset(reference) if is_own => {
                     if let Err(problem) =
-                        self.files.check(category_at(&path, descriptor), reference)
+                        self.check_asset(category_at(&path, descriptor), reference)
                     {
                         (self.findings).push(place.field(path).error(Kind::Asset, problem));
                     }
@@ -269,6 +316,25 @@ impl<'a> DocumentChecker<'a> {
                 }
                 _ => {}
             }
+        }
+    }
+
+    fn check_asset(&mut self, category: &str, reference: &str) -> Result<(), String> {
+        self.files.check(category, reference)?;
+        let Some(wanted) = category::data_type(category) else {
+            return Ok(());
+        };
+        let document = self
+            .files
+            .prefabs
+            .get(reference)
+            .map_err(|it| it.to_string())?;
+        let held = Session::data_block(document)
+            .ok()
+            .and_then(|(_, name, _)| self.code.catalog.get(name));
+        match held.is_some_and(|it| it.name == wanted) {
+            true => Ok(()),
+            false => Err(format!("`{reference}` holds no `{wanted}`")),
         }
     }
 

@@ -6,6 +6,7 @@ mod bindings;
 
 use std::cell::Cell;
 
+use bindings::exports::tenon::plugin::forms;
 use bindings::exports::tenon::plugin::inspection::{self, Excerpt, ExcerptRequest};
 use bindings::exports::tenon::plugin::lifecycle::*;
 use bindings::tenon::plugin::attributes::ValueNode;
@@ -163,6 +164,22 @@ impl Guest for Rogue {
 
 impl bindings::exports::tenon::plugin::tweened::Guest for Rogue {
     fn write_attribute(_: u32, _: u32, _: Vec<u64>, _: Vec<u8>) {}
+}
+
+impl forms::Guest for Rogue {
+    fn conditions(_: u32) -> Vec<forms::ConditionalField> {
+        vec![]
+    }
+    fn lay_out(_: Instance) -> Option<Vec<forms::Element>> {
+        None
+    }
+}
+
+impl bindings::exports::tenon::plugin::data_assets::Guest for Rogue {
+    fn is_data(_: u32) -> bool {
+        false
+    }
+    fn set_data(_: u32, _: String, _: Option<Vec<Assignment>>) {}
 }
 
 impl inspection::Guest for Rogue {

@@ -249,6 +249,7 @@ impl Session {
         let new = self.context.catalog.types()[position].clone();
         let table = without_lost_rows(old, table, &self.world)?;
         let is_available = self.is_available(position);
+        let first_values = self.first_values(position);
         // Both questions may need the author's migrate function, and they are asked in turn.
         let (session, fault) = (RefCell::new(&mut *self), RefCell::new(None));
         let migrated = migrate_table(
@@ -260,8 +261,9 @@ impl Session {
                 false => Ok(values),
             },
             |entity, path| {
-                let is_set =
-                    (session.borrow_mut()).is_set(position, &blocks_of(entity, &new), path);
+                let mut blocks = blocks_of(entity, &new);
+                blocks.extend(first_values.clone());
+                let is_set = (session.borrow_mut()).is_set(position, &blocks, path);
                 is_set.unwrap_or_else(|report| {
                     fault.borrow_mut().get_or_insert(report);
                     true

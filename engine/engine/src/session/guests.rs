@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use tenon_schema::{
-    Binding, Entity, Fault, FaultCause, Guest, GuestScene, HookName, Instance, Mode, TypeIndex,
-    Value, pack_value,
+    Binding, Entity, Fault, FaultCause, Guest, GuestScene, HookName, Instance, Mode, Role,
+    TypeIndex, Value, pack_value,
 };
 
 use super::host::WorldHost;
@@ -37,6 +37,12 @@ impl RunningGuest {
 
 impl Session {
     pub(super) fn instance(&self, entity: Entity, position: usize) -> Option<(usize, Instance)> {
+        let is_resource = || self.context.catalog.types()[position].role == Role::Resource;
+        let entity = if self.context.settings.shows_data && is_resource() {
+            Entity::NONE
+        } else {
+            entity
+        };
         self.running_owner(position)
             .map(|(guest_index, type_index)| (guest_index, Instance { entity, type_index }))
     }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use tenon_migrate::{Stored, fit, needs_upgrade, upgrade};
+use super::data::is_data_file;
+use tenon_migrate::{Stored, fit, needs_upgrade, upgrade, value_in};
 use tenon_scene::{Document, ExpandedEntity, Prefabs, Record, expand};
 use tenon_schema::{
     Assignment, Entity, FastMap, Fault, FaultCause, HostError, Level, Mode, Role, Value,
@@ -137,9 +138,7 @@ impl Session {
         let mut components: Vec<ResolvedComponent> = Vec::new();
         for stack in expanded.stacks(&catalog) {
             let name = stack.type_name;
-            let is_on_entities =
-                |&position: &usize| catalog.types()[position].role.is_on_entities();
-            let Some(position) = stack.position.filter(is_on_entities) else {
+            let Some(position) = stack.position.filter(|&it| self.can_be_on_entity(it)) else {
                 // Until there is a guest, every plugin's type is missing.
                 if !self.guests.is_empty() {
                     let text = format!("No code has the component `{name}`. Its values are kept.");
@@ -168,10 +167,16 @@ impl Session {
                 }
                 values = Some(fitted.values);
             }
-            components.push(ResolvedComponent {
-                position,
-                values: values.unwrap_or_default(),
-            });
+            let (descriptor, mut values) = (&catalog.types()[position], values.unwrap_or_default());
+            // The resource has begun with what its file set when it was last saved.
+            if descriptor.role == Role::Resource {
+                let whole = |field| Assignment {
+                    field: field as u32,
+                    value: value_in(descriptor, &values, field).clone(),
+                };
+                values = (0..descriptor.fields.len()).map(whole).collect();
+            }
+            components.push(ResolvedComponent { position, values });
         }
         Ok(ResolvedEntity {
             id: expanded.id,
@@ -179,6 +184,12 @@ impl Session {
             parent: expanded.parent.some(),
             components,
         })
+    }
+
+    /// Whether a document's entity can have this type. That of a resource's open file stands for the resource.
+    pub fn can_be_on_entity(&self, position: usize) -> bool {
+        let role = self.context.catalog.types()[position].role;
+        role.is_on_entities() || role == Role::Resource && self.context.settings.shows_data
     }
 
     /// A block at its type's version, through the author's migrate function if that is needed and
@@ -204,12 +215,14 @@ impl Session {
         self.with_guest(guest_index, |guest, _| guest.migrate(index, from, values))
     }
 
-    /// Replaces the files that it can reach. Prefabs that are spawned from now on are the new ones.
+    /// Replaces the files that it can reach. Prefabs that are spawned from now on are the new ones,
+    /// and so are the data assets.
     pub fn set_content(&mut self, content: ProjectContent) -> Faulted<()> {
         let prefabs = Arc::new(content.prefabs.clone());
         self.context.content = content;
         self.context.templates.clear();
-        for path in prefabs.paths() {
+        self.sync_data()?;
+        for path in prefabs.paths().filter(|it| !is_data_file(it)) {
             let template = match prefabs.check(path) {
                 Ok(()) => Ok(Arc::new(self.template(path, &prefabs)?)),
                 Err(error) => Err(HostError::Refused(error.to_string())),

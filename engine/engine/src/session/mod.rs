@@ -1,6 +1,7 @@
 //! A world and the guests that are bound to it. The editor and the game both run one.
 
 mod checkpoint;
+mod data;
 mod frame;
 mod game;
 mod guests;
@@ -10,7 +11,7 @@ mod load;
 mod origins;
 mod reading;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tenon_scene::{Document, Prefabs};
@@ -20,6 +21,7 @@ use tenon_schema::{
 };
 
 pub use self::checkpoint::Checkpoint;
+use self::data::LoadedData;
 pub use self::frame::FIXED_DT;
 use self::frame::PlayTime;
 pub(crate) use self::frame::engine_fault;
@@ -48,7 +50,7 @@ pub struct NewGuest {
 pub struct ProjectContent {
     /// The project.
     pub root: AssetRoot,
-    /// Its prefabs.
+    /// Its prefabs and data assets.
     pub prefabs: Prefabs,
     /// Its game's settings.
     pub game: Arc<GameSettings>,
@@ -67,6 +69,8 @@ pub struct SessionSettings {
     pub switched_off: BTreeSet<String>,
     /// Whether guests measure each type's time.
     pub profile: bool,
+    /// Whether its document is a data asset.
+    pub shows_data: bool,
 }
 
 /// A world and its guests. Types are named by their position in the catalog.
@@ -87,6 +91,12 @@ pub(crate) struct SessionContext {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) settings: SessionSettings,
     pub(crate) content: ProjectContent,
+    /// The data assets that guests have, by path.
+    data: BTreeMap<String, LoadedData>,
+    /// Those that stand in for their files, by path.
+    unsaved_data: BTreeMap<String, Arc<Document>>,
+    /// Whether guests are asked for their layouts.
+    lays_out: bool,
     templates: FastMap<String, Result<Arc<PrefabTemplate>, HostError>>,
     /// Instances of a prefab that belong to another guest than the one that spawned it.
     handed_over: Vec<(Entity, ResolvedComponent)>,
@@ -164,6 +174,9 @@ impl Session {
             catalog,
             settings,
             content: ProjectContent::default(),
+            data: BTreeMap::new(),
+            unsaved_data: BTreeMap::new(),
+            lays_out: true,
             templates: FastMap::default(),
             handed_over: Vec::new(),
             next_scene: None,

@@ -1,12 +1,35 @@
 //! Reads instances in parts, so that a large value costs only what is looked at.
 
 use tenon_schema::{
-    Entity, Excerpt, ExcerptRequest, Fault, FaultCause, Path, Value, count_values, unpack_value,
+    Element, Entity, Excerpt, ExcerptRequest, Fault, FaultCause, LayoutError, Path, Value,
+    count_values, unpack_value,
 };
 
 use super::{Faulted, Session};
 
 impl Session {
+    /// What an instance shows in place of the usual form, if it lays that out itself.
+    pub fn lay_out(&mut self, entity: Entity, position: usize) -> Faulted<Option<Vec<Element>>> {
+        let instance = self
+            .instance(entity, position)
+            .filter(|_| self.context.lays_out);
+        let Some((guest_index, instance)) = instance else {
+            return Ok(None);
+        };
+        let nodes = self.with_guest(guest_index, |guest, scene| guest.lay_out(scene, instance))?;
+        Ok(nodes.map(|nodes| {
+            Element::from_nodes(nodes).unwrap_or_else(|LayoutError(cause)| {
+                let text = format!("Its own layout cannot be shown: {cause}.");
+                vec![Element::Label(text), Element::Attributes]
+            })
+        }))
+    }
+
+    /// Has every instance show the usual form from now on.
+    pub fn stop_laying_out(&mut self) {
+        self.context.lays_out = false;
+    }
+
     /// Whether an entity has a component, or [`Entity::NONE`] a resource or a menu plugin.
     pub fn has(&mut self, entity: Entity, position: usize) -> Faulted<bool> {
         Ok(self.read(entity, position, Vec::new())?.is_some()

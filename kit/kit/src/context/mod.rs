@@ -17,6 +17,7 @@ macro_rules! example {
 
 mod borrowing;
 mod builtins;
+mod data;
 mod enabling;
 mod entities;
 mod game;

@@ -2,11 +2,11 @@
 
 use std::any::Any;
 
-use tenon_schema::{Assignment, Call, Cursor, HookName, Value};
+use tenon_schema::{Assignment, Call, Cursor, ElementNode, HookName, Value};
 
 use super::Row;
 use super::lifecycle::cursor_on;
-use crate::{Context, MenuPlugin};
+use crate::{Context, MenuPlugin, Panel, SceneView};
 
 impl Context<'_> {
     pub(crate) fn call(&mut self, row: Row<'_>, call: Call) {
@@ -90,6 +90,22 @@ impl Context<'_> {
             })
         });
         enabled.map(|enabled| enabled == Some(true)).collect()
+    }
+
+    /// What `on_inspect` adds, if the type has that hook.
+    pub(crate) fn lay_out(&mut self, row: Row<'_>) -> Option<Vec<ElementNode>> {
+        let (hooks, mut panel) = (row.pool.registration, Panel::new());
+        self.enter(row, cursor_on(row, HookName::Inspect), |cx| {
+            let mut inner = Context::new(cx.state, cx.space, *cx.host.get_mut());
+            inner.slot = cx.slot;
+            let scene = &SceneView(inner);
+            match (hooks.scene, hooks.menu) {
+                (Some(erase), _) => row.read_as(erase, |it| it.on_inspect(scene, &mut panel)),
+                (_, Some(erase)) => row.read_as(erase, |it| it.on_inspect(scene, &mut panel)),
+                (None, None) => panel.keep_usual_form(),
+            }
+        })?;
+        panel.finish()
     }
 
     /// Tries an edit on the instance, and puts its attributes back.

@@ -195,17 +195,22 @@ impl Row<'_> {
     }
 
     pub(crate) fn assign(self, assignment: &Assignment) {
-        let columns = self.pool.columns();
-        let (_, field) = &columns.fields[assignment.field as usize];
-        let mut bytes = Vec::new();
-        if let Err(error) = pack_value(
-            &field.shape,
-            &columns.definitions,
-            &assignment.value,
-            &mut bytes,
-        ) {
-            panic!("`{}.{}` cannot be set: {error}", self.pool.name, field.name);
-        }
-        self.load(assignment.field as usize, &mut bytes.as_slice());
+        self.with(|plugin| assign(self.pool, plugin, assignment));
     }
+}
+
+/// Sets one attribute of an instance of the pool's type.
+pub(super) fn assign(pool: &Pool, plugin: &mut dyn AnyPlugin, assignment: &Assignment) {
+    let columns = pool.columns();
+    let (index, field) = &columns.fields[assignment.field as usize];
+    let mut bytes = Vec::new();
+    if let Err(error) = pack_value(
+        &field.shape,
+        &columns.definitions,
+        &assignment.value,
+        &mut bytes,
+    ) {
+        panic!("`{}.{}` cannot be set: {error}", pool.name, field.name);
+    }
+    carried(plugin, *index).load(&mut bytes.as_slice());
 }

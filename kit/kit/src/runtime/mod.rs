@@ -2,6 +2,7 @@
 
 mod access;
 mod calls;
+mod data;
 mod describe;
 mod instance_index;
 mod lifecycle;
@@ -14,13 +15,14 @@ mod state;
 mod type_key;
 mod update;
 
+use std::any::Any;
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tenon_schema::{
-    Assignment, Binding, Call, Clock, Cursor, Entity, Excerpt, ExcerptRequest, Fault, FaultCause,
-    Guest, GuestScene, HookName, Instance, Pass, Setup, Snapshot, Space, Touched, TypeDescriptor,
-    TypeIndex, TypeUsage, Value,
+    Assignment, Binding, Call, Clock, Cursor, ElementNode, Entity, Excerpt, ExcerptRequest, Fault,
+    FaultCause, Guest, GuestScene, HookName, Instance, Pass, Setup, Snapshot, Space, Touched,
+    TypeDescriptor, TypeIndex, TypeUsage, Value,
 };
 
 pub(crate) use self::lifecycle::cursor_on;
@@ -56,23 +58,37 @@ impl Runtime {
         self.state.cursor.as_ptr().addr()
     }
 
+    /// What a type is for. No author's code runs.
+    pub fn role(&self, type_index: TypeIndex) -> tenon_schema::Role {
+        self.state.pools[type_index as usize].registration.info.role
+    }
+
+    /// The fields of a type that have a condition.
+    pub fn conditional_fields(&self, type_index: TypeIndex) -> Vec<tenon_schema::ConditionalField> {
+        let pool = &self.state.pools[type_index as usize];
+        pool.descriptor(Vec::new()).conditional_fields().collect()
+    }
+
     /// Turns a native panic into a fault, which later calls return too. In wasm, a panic traps instead.
     fn guard<R>(&self, run: impl FnOnce(&RuntimeState) -> R) -> Result<R, Fault> {
         if let Some(fault) = self.fault.get() {
             return Err(fault.clone());
         }
-        catch_unwind(AssertUnwindSafe(|| run(&self.state))).map_err(|payload| {
-            let text = payload
-                .downcast_ref::<&str>()
-                .copied()
-                .or(payload.downcast_ref::<String>().map(String::as_str));
-            let message = format!("panicked: {}", text.unwrap_or("no message"));
-            let fault = Fault {
-                cursor: self.state.cursor.get(),
-                ..Fault::new(FaultCause::Crash, message)
-            };
-            self.fault.get_or_init(|| fault).clone()
-        })
+        catch_unwind(AssertUnwindSafe(|| run(&self.state)))
+            .map_err(|payload| self.keep_fault(&*payload))
+    }
+
+    fn keep_fault(&self, payload: &dyn Any) -> Fault {
+        let text = payload
+            .downcast_ref::<&str>()
+            .copied()
+            .or(payload.downcast_ref::<String>().map(String::as_str));
+        let message = format!("panicked: {}", text.unwrap_or("no message"));
+        let fault = Fault {
+            cursor: self.state.cursor.get(),
+            ..Fault::new(FaultCause::Crash, message)
+        };
+        self.fault.get_or_init(|| fault).clone()
     }
 
     /// Reads an instance, if it exists.
@@ -333,6 +349,30 @@ impl Guest for Runtime {
                 }
             }
             true
+        })
+    }
+
+    fn set_data(
+        &mut self,
+        type_index: TypeIndex,
+        path: &str,
+        values: Option<Vec<Assignment>>,
+    ) -> Result<(), Fault> {
+        self.guard(|_| ())?;
+        catch_unwind(AssertUnwindSafe(|| {
+            self.state.set_data(type_index, path, values)
+        }))
+        .map_err(|payload| self.keep_fault(&*payload))
+    }
+
+    fn lay_out(
+        &mut self,
+        scene: GuestScene<'_>,
+        instance: Instance,
+    ) -> Result<Option<Vec<ElementNode>>, Fault> {
+        self.guard(|state| {
+            let row = state.find(scene.space, instance)?;
+            Context::new(state, scene.space, scene.host).lay_out(row)
         })
     }
 

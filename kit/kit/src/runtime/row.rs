@@ -153,6 +153,22 @@ impl Row<'_> {
         self.with_as(self.pool.registration.erase, |value| use_value(value))
     }
 
+    /// Like [`Row::with_as`], but others can read it meanwhile.
+    pub(crate) fn read_as<T: ?Sized, R>(
+        self,
+        erase: fn(*mut u8) -> *mut T,
+        read: impl FnOnce(&T) -> R,
+    ) -> R {
+        assert!(
+            !self.head.has(flag::DROPPED) && self.head.try_read(),
+            "the runtime uses only idle instances"
+        );
+        // SAFETY: the value is alive, and the borrow that was just taken keeps writers away.
+        let result = read(unsafe { &*erase(self.value) });
+        self.head.end_read();
+        result
+    }
+
     /// Like [`Row::with`], through one of the registration's casts.
     pub(crate) fn with_as<T: ?Sized, R>(
         self,

@@ -11,6 +11,7 @@ use tenon_schema::{
     Touched, TypeIndex, Value,
 };
 
+use super::data::DataStore;
 use super::instance_index::InstanceIndex;
 use super::lifecycle::HookBatches;
 use super::pool::Pool;
@@ -42,6 +43,7 @@ impl HookQueues {
 
 pub(crate) struct RuntimeState {
     pub(crate) pools: Vec<Pool>,
+    pub(crate) data: DataStore,
     by_type: IdMap<TypeId, TypeIndex>,
     /// The type that was last asked for, by a byte of its hash. Most look-ups end here.
     recent: [Cell<TypeIndex>; 256],
@@ -88,6 +90,7 @@ impl RuntimeState {
         Self {
             by_type,
             pools,
+            data: DataStore::default(),
             recent: [const { Cell::new(0) }; 256],
             instance_index,
             cycle,
@@ -187,7 +190,14 @@ impl RuntimeState {
     #[inline(always)]
     pub(crate) fn singleton<'a>(&self, pool: &'a Pool) -> Row<'a> {
         pool.find(Space::NO_SLOT)
-            .unwrap_or_else(|| self.push_default(pool, Entity::NONE, Space::NO_SLOT, true))
+            .unwrap_or_else(|| self.new_singleton(pool))
+    }
+
+    #[cold]
+    fn new_singleton<'a>(&self, pool: &'a Pool) -> Row<'a> {
+        let row = self.push_default(pool, Entity::NONE, Space::NO_SLOT, true);
+        self.data.begin_resource(row);
+        row
     }
 
     pub(crate) fn find(&self, space: &Space, instance: Instance) -> Option<Row<'_>> {

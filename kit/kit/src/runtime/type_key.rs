@@ -20,8 +20,8 @@ pub(crate) enum Storage {
 impl Storage {
     pub(crate) fn of(role: Role) -> Self {
         match role {
-            Role::Component | Role::Kind(_) => Self::OnEntities,
-            Role::Resource | Role::Menu | Role::Tool | Role::Data => Self::Singleton,
+            Role::Component | Role::Kind(_) | Role::Data => Self::OnEntities,
+            Role::Resource | Role::Menu | Role::Tool => Self::Singleton,
             Role::Event => Self::Queue,
         }
     }

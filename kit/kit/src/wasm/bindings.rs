@@ -179,7 +179,7 @@ pub mod tenon {
         /// `entity`, or `null` for none. A u64.
         Entity,
         /// `asset`, or `null` for none. Packed as text, empty for none. The string is the category:
-        /// `model`, `texture`, `prefab`, `scene` or `file`.
+        /// `model`, `texture`, `clip`, `sound`, `prefab`, `scene`, `file`, or as in `data-assets`.
         Asset(_rt::String),
         /// `null`, or the contents. Contents that are `null`, or `entries` whose only key is `$some`,
         /// are wrapped in `entries` under `$some`. A byte, then any contents.
@@ -5290,12 +5290,9 @@ pub mod exports {
 
     }
 
-    /// Reads the part of an instance that somebody looks at, at the cost of that part.
-    ///
-    /// A guest need not export this. The host then reads whole values through `lifecycle.get`, after
-    /// each command and frame. No hook runs, and nothing changes.
+    /// How a guest shapes the editor's forms. A guest need not export this.
     #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
-    pub mod inspection {
+    pub mod forms {
       #[used]
       #[doc(hidden)]
       static __FORCE_SECTION_REF: fn() =
@@ -5304,457 +5301,448 @@ pub mod exports {
       use super::super::super::super::_rt;
       pub type Value = super::super::super::super::tenon::plugin::attributes::Value;
       pub type Instance = super::super::super::super::tenon::plugin::types::Instance;
+      pub type TypeIndex = super::super::super::super::tenon::plugin::types::TypeIndex;
+      /// A test of the field beside the one that it shows or hides.
       #[derive(Clone)]
-      pub enum Step {
-        /// A field, a dictionary's key or a variant.
-        Key(_rt::String),
-        /// An item of a sequence, an array or a product.
-        Index(u32),
+      pub struct Condition {
+        /// That field's name. If there is none, the condition holds.
+        pub sibling: _rt::String,
+        /// It holds for these: a variant's name, `true` for a `boolean`, or `Some` for an `optional`.
+        pub cases: _rt::Vec::<_rt::String>,
+        /// It holds for all other cases instead.
+        pub negated: bool,
       }
-      impl ::core::fmt::Debug for Step {
+      impl ::core::fmt::Debug for Condition {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Condition").field("sibling", &self.sibling).field("cases", &self.cases).field("negated", &self.negated).finish()
+        }
+      }
+      #[derive(Clone)]
+      pub struct ConditionalField {
+        /// The index of a `structure` among the type's definitions; none for the type's own attributes.
+        pub definition: ::core::option::Option<u32>,
+        /// The field's index there. One that does not exist is a fault.
+        pub field: u32,
+        pub condition: Condition,
+      }
+      impl ::core::fmt::Debug for ConditionalField {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("ConditionalField").field("definition", &self.definition).field("field", &self.field).field("condition", &self.condition).finish()
+        }
+      }
+      /// All that a click does is one undo step.
+      #[derive(Clone)]
+      pub struct Button {
+        pub label: _rt::String,
+        /// A path, as for `field`, and the value that it gets first.
+        pub set: ::core::option::Option<(_rt::String,Value,)>,
+        /// The name of the action that then runs.
+        pub action: ::core::option::Option<_rt::String>,
+      }
+      impl ::core::fmt::Debug for Button {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+          f.debug_struct("Button").field("label", &self.label).field("set", &self.set).field("action", &self.action).finish()
+        }
+      }
+      /// A `u32` counts the element's children. They follow it in the list, each with its own.
+      #[derive(Clone)]
+      pub enum Element {
+        Label(_rt::String),
+        Heading(_rt::String),
+        Separator,
+        /// Side by side.
+        Row(u32),
+        /// Below one another.
+        List(u32),
+        /// The columns' titles. Each child is a line of the table, whose cells a `row` holds.
+        Table((_rt::Vec::<_rt::String>,u32,)),
+        Button(Button),
+        /// The usual control for an attribute or a part of one, such as `waves[2].count`.
+        Field(_rt::String),
+        /// The usual controls for every attribute, and the actions' buttons.
+        Attributes,
+        /// An image's project-relative path, and its height in points.
+        Picture((_rt::String,f32,)),
+        /// A title, and evenly spaced values.
+        Plot((_rt::String,_rt::Vec::<f32>,)),
+      }
+      impl ::core::fmt::Debug for Element {
         fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
           match self {
-            Step::Key(e) => {
-              f.debug_tuple("Step::Key").field(e).finish()
+            Element::Label(e) => {
+              f.debug_tuple("Element::Label").field(e).finish()
             }
-            Step::Index(e) => {
-              f.debug_tuple("Step::Index").field(e).finish()
+            Element::Heading(e) => {
+              f.debug_tuple("Element::Heading").field(e).finish()
+            }
+            Element::Separator => {
+              f.debug_tuple("Element::Separator").finish()
+            }
+            Element::Row(e) => {
+              f.debug_tuple("Element::Row").field(e).finish()
+            }
+            Element::List(e) => {
+              f.debug_tuple("Element::List").field(e).finish()
+            }
+            Element::Table(e) => {
+              f.debug_tuple("Element::Table").field(e).finish()
+            }
+            Element::Button(e) => {
+              f.debug_tuple("Element::Button").field(e).finish()
+            }
+            Element::Field(e) => {
+              f.debug_tuple("Element::Field").field(e).finish()
+            }
+            Element::Attributes => {
+              f.debug_tuple("Element::Attributes").finish()
+            }
+            Element::Picture(e) => {
+              f.debug_tuple("Element::Picture").field(e).finish()
+            }
+            Element::Plot(e) => {
+              f.debug_tuple("Element::Plot").field(e).finish()
             }
           }
         }
       }
-      /// It starts with the name of an attribute or a runtime field, and passes through optionals.
-      pub type Path = _rt::Vec::<Step>;
-      /// Neighbouring items, in the order of the whole value. For text they are bytes, and each end
-      /// moves up to the start of a character. A range that passes the end stops there.
-      #[repr(C)]
-      #[derive(Clone, Copy)]
-      pub struct PageRange {
-        pub first: u32,
-        /// At most 10,000. With none: 100 items; all of a text of up to 65,536 bytes, else 1,024.
-        pub count: ::core::option::Option<u32>,
-      }
-      impl ::core::fmt::Debug for PageRange {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("PageRange").field("first", &self.first).field("count", &self.count).finish()
-        }
-      }
-      #[derive(Clone)]
-      pub struct ExcerptRequest {
-        pub path: Path,
-        /// With a page, the answer is what is inside the part's optionals. With none, the guest
-        /// gives as much of the part's start as it likes.
-        pub page: ::core::option::Option<PageRange>,
-      }
-      impl ::core::fmt::Debug for ExcerptRequest {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("ExcerptRequest").field("path", &self.path).field("page", &self.page).finish()
-        }
-      }
-      /// A sequence, array, dictionary or text that is not whole. It can also be a `defined` part that
-      /// is given as `null`, with a total of 1. The keys of a dictionary are never cut.
-      #[derive(Clone)]
-      pub struct Cut {
-        pub path: Path,
-        /// How many items or bytes it really has.
-        pub total: u32,
-      }
-      impl ::core::fmt::Debug for Cut {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("Cut").field("path", &self.path).field("total", &self.total).finish()
-        }
-      }
-      #[derive(Clone)]
-      pub struct Excerpt {
-        /// The part's value. The guest may cut anything inside it, to its start.
-        pub value: Value,
-        /// The index of its first item or byte.
-        pub first: u32,
-        /// One for each part that is not whole, the requested one included.
-        pub cuts: _rt::Vec::<Cut>,
-      }
-      impl ::core::fmt::Debug for Excerpt {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-          f.debug_struct("Excerpt").field("value", &self.value).field("first", &self.first).field("cuts", &self.cuts).finish()
-        }
-      }
       #[doc(hidden)]
       #[allow(non_snake_case, unused_unsafe)]
-      pub unsafe fn _export_read_cabi<T_: Guest>(arg0: i64,arg1: i32,arg2: *mut u8,arg3: usize,) -> *mut u8 { unsafe {let result14 = {
-        let base13 = arg2;
-        let len13 = arg3;
-        let mut result13 = _rt::Vec::with_capacity(len13);
-        for i in 0..len13 {
-          let base = base13.add(i * (16+2*::core::mem::size_of::<*const u8>()));
-          let e13 = {
-            let l0 = *base.add(0).cast::<*mut u8>();
-            let l1 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-            let base8 = l0;
-            let len8 = l1;
-            let mut result8 = _rt::Vec::with_capacity(len8);
-            for i in 0..len8 {
-              let base = base8.add(i * (3*::core::mem::size_of::<*const u8>()));
-              let e8 = {
-                let l2 = i32::from(*base.add(0).cast::<u8>());
-                let v7 = match l2 {
-                  0 => {
-                    let e7 = {
-                      let l3 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                      let l4 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                      let len5 = l4;
-                      let bytes5 = _rt::Vec::from_raw_parts(l3.cast(), len5, len5);
-
-                      _rt::string_lift(bytes5)
-                    };
-                    Step::Key(e7)
-                  }
-                  n => {
-                    debug_assert_eq!(n, 1, "invalid enum discriminant");
-                    let e7 = {
-                      let l6 = *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>();
-
-                      l6 as u32
-                    };
-                    Step::Index(e7)
-                  }
-                };
-
-                v7
-              };
-              result8.push(e8);
-            }
-            _rt::cabi_dealloc(base8, len8 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-            let l9 = i32::from(*base.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>());
-
-            ExcerptRequest{
-              path: result8,
-              page: match l9 {
-                0 => None,
-                1 => {
-                  let e = {
-                    let l10 = *base.add(4+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
-                    let l11 = i32::from(*base.add(8+2*::core::mem::size_of::<*const u8>()).cast::<u8>());
-
-                    PageRange{
-                      first: l10 as u32,
-                      count: match l11 {
-                        0 => None,
-                        1 => {
-                          let e = {
-                            let l12 = *base.add(12+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
-
-                            l12 as u32
-                          };
-                          Some(e)
-                        }
-                        _ => _rt::invalid_enum_discriminant(),
-                      },
-                    }
-                  };
-                  Some(e)
-                }
-                _ => _rt::invalid_enum_discriminant(),
-              },
-            }
-          };
-          result13.push(e13);
-        }
-        _rt::cabi_dealloc(base13, len13 * (16+2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-        T_::read(super::super::super::super::tenon::plugin::types::Instance{
-          entity: arg0 as u64,
-          type_index: arg1 as u32,
-        }, result13)
-      };
-      let ptr15 = (&raw mut _RET_AREA.0).cast::<u8>();
-      match result14 {
-        Some(e) => {
-          *ptr15.add(0).cast::<u8>() = (1i32) as u8;
-          let vec29 = e;
-          let len29 = vec29.len();
-          let layout29 = _rt::alloc::Layout::from_size_align(vec29.len() * (6*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-          let (result29, _cleanup29) = wit_bindgen::rt::Cleanup::new(layout29);if let Some(cleanup) = _cleanup29 { cleanup.forget(); }
-          for (i, e) in vec29.into_iter().enumerate() {
-            let base = result29.add(i * (6*::core::mem::size_of::<*const u8>()));
-            {
-              match e {
-                Some(e) => {
-                  *base.add(0).cast::<u8>() = (1i32) as u8;
-                  let Excerpt{ value:value16, first:first16, cuts:cuts16, } = e;
-                  let vec24 = value16;
-                  let len24 = vec24.len();
-                  let layout24 = _rt::alloc::Layout::from_size_align(vec24.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
-                  let (result24, _cleanup24) = wit_bindgen::rt::Cleanup::new(layout24);if let Some(cleanup) = _cleanup24 { cleanup.forget(); }
-                  for (i, e) in vec24.into_iter().enumerate() {
-                    let base = result24.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-                    {
-                      use super::super::super::super::tenon::plugin::attributes::ValueNode as V23;
-                      match e {
-                        V23::Null=> {
-                          {
-                            *base.add(0).cast::<u8>() = (0i32) as u8;
-                          }
-                        }
-                        V23::Boolean(e) => {
-                          *base.add(0).cast::<u8>() = (1i32) as u8;
-                          *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
-                        },
-                        V23::Signed(e) => {
-                          *base.add(0).cast::<u8>() = (2i32) as u8;
-                          *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                        },
-                        V23::Unsigned(e) => {
-                          *base.add(0).cast::<u8>() = (3i32) as u8;
-                          *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                        },
-                        V23::Single(e) => {
-                          *base.add(0).cast::<u8>() = (4i32) as u8;
-                          *base.add(8).cast::<f32>() = _rt::as_f32(e);
-                        },
-                        V23::Double(e) => {
-                          *base.add(0).cast::<u8>() = (5i32) as u8;
-                          *base.add(8).cast::<f64>() = _rt::as_f64(e);
-                        },
-                        V23::Text(e) => {
-                          *base.add(0).cast::<u8>() = (6i32) as u8;
-                          let vec17 = (e.into_bytes()).into_boxed_slice();
-                          let ptr17 = vec17.as_ptr().cast::<u8>();
-                          let len17 = vec17.len();
-                          ::core::mem::forget(vec17);
-                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len17;
-                          *base.add(8).cast::<*mut u8>() = ptr17.cast_mut();
-                        },
-                        V23::Entity(e) => {
-                          *base.add(0).cast::<u8>() = (7i32) as u8;
-                          *base.add(8).cast::<i64>() = _rt::as_i64(e);
-                        },
-                        V23::Asset(e) => {
-                          *base.add(0).cast::<u8>() = (8i32) as u8;
-                          let vec18 = (e.into_bytes()).into_boxed_slice();
-                          let ptr18 = vec18.as_ptr().cast::<u8>();
-                          let len18 = vec18.len();
-                          ::core::mem::forget(vec18);
-                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len18;
-                          *base.add(8).cast::<*mut u8>() = ptr18.cast_mut();
-                        },
-                        V23::Items(e) => {
-                          *base.add(0).cast::<u8>() = (9i32) as u8;
-                          let vec19 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-                          let ptr19 = vec19.as_ptr().cast::<u8>();
-                          let len19 = vec19.len();
-                          ::core::mem::forget(vec19);
-                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len19;
-                          *base.add(8).cast::<*mut u8>() = ptr19.cast_mut();
-                        },
-                        V23::Entries(e) => {
-                          *base.add(0).cast::<u8>() = (10i32) as u8;
-                          let vec22 = e;
-                          let len22 = vec22.len();
-                          let layout22 = _rt::alloc::Layout::from_size_align(vec22.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-                          let (result22, _cleanup22) = wit_bindgen::rt::Cleanup::new(layout22);if let Some(cleanup) = _cleanup22 { cleanup.forget(); }
-                          for (i, e) in vec22.into_iter().enumerate() {
-                            let base = result22.add(i * (3*::core::mem::size_of::<*const u8>()));
-                            {
-                              let (t20_0, t20_1, ) = e;
-                              let vec21 = (t20_0.into_bytes()).into_boxed_slice();
-                              let ptr21 = vec21.as_ptr().cast::<u8>();
-                              let len21 = vec21.len();
-                              ::core::mem::forget(vec21);
-                              *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len21;
-                              *base.add(0).cast::<*mut u8>() = ptr21.cast_mut();
-                              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t20_1);
-                            }
-                          }
-                          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len22;
-                          *base.add(8).cast::<*mut u8>() = result22;
-                        },
-                      }
-                    }
-                  }
-                  *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len24;
-                  *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result24;
-                  *base.add(3*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(first16);
-                  let vec28 = cuts16;
-                  let len28 = vec28.len();
-                  let layout28 = _rt::alloc::Layout::from_size_align(vec28.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-                  let (result28, _cleanup28) = wit_bindgen::rt::Cleanup::new(layout28);if let Some(cleanup) = _cleanup28 { cleanup.forget(); }
-                  for (i, e) in vec28.into_iter().enumerate() {
-                    let base = result28.add(i * (3*::core::mem::size_of::<*const u8>()));
-                    {
-                      let Cut{ path:path25, total:total25, } = e;
-                      let vec27 = path25;
-                      let len27 = vec27.len();
-                      let layout27 = _rt::alloc::Layout::from_size_align(vec27.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-                      let (result27, _cleanup27) = wit_bindgen::rt::Cleanup::new(layout27);if let Some(cleanup) = _cleanup27 { cleanup.forget(); }
-                      for (i, e) in vec27.into_iter().enumerate() {
-                        let base = result27.add(i * (3*::core::mem::size_of::<*const u8>()));
-                        {
-                          match e {
-                            Step::Key(e) => {
-                              *base.add(0).cast::<u8>() = (0i32) as u8;
-                              let vec26 = (e.into_bytes()).into_boxed_slice();
-                              let ptr26 = vec26.as_ptr().cast::<u8>();
-                              let len26 = vec26.len();
-                              ::core::mem::forget(vec26);
-                              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len26;
-                              *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr26.cast_mut();
-                            },
-                            Step::Index(e) => {
-                              *base.add(0).cast::<u8>() = (1i32) as u8;
-                              *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
-                            },
-                          }
-                        }
-                      }
-                      *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len27;
-                      *base.add(0).cast::<*mut u8>() = result27;
-                      *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(total25);
-                    }
-                  }
-                  *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len28;
-                  *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result28;
-                },
-                None => {
-                  {
-                    *base.add(0).cast::<u8>() = (0i32) as u8;
-                  }
-                },
-              };}
-            }
-            *ptr15.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len29;
-            *ptr15.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result29;
-          },
-          None => {
-            {
-              *ptr15.add(0).cast::<u8>() = (0i32) as u8;
-            }
-          },
-        };ptr15
-      } }
-      #[doc(hidden)]
-      #[allow(non_snake_case)]
-      pub unsafe fn __post_return_read<T_: Guest>(arg0: *mut u8,) { unsafe {
-        let l0 = i32::from(*arg0.add(0).cast::<u8>());
-        match l0 {
-          0 => (),
-          _ => {
-            let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-            let l2 = *arg0.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-            let base29 = l1;
-            let len29 = l2;
-            for i in 0..len29 {
-              let base = base29.add(i * (6*::core::mem::size_of::<*const u8>()));
-              {
-                let l3 = i32::from(*base.add(0).cast::<u8>());
-                match l3 {
-                  0 => (),
-                  _ => {
-                    let l4 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                    let l5 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    let base19 = l4;
-                    let len19 = l5;
-                    for i in 0..len19 {
-                      let base = base19.add(i * (8+2*::core::mem::size_of::<*const u8>()));
-                      {
-                        let l6 = i32::from(*base.add(0).cast::<u8>());
-                        match l6 {
-                          0 => (),
-                          1 => (),
-                          2 => (),
-                          3 => (),
-                          4 => (),
-                          5 => (),
-                          6 => {
-                            let l7 = *base.add(8).cast::<*mut u8>();
-                            let l8 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                            _rt::cabi_dealloc(l7, l8, 1);
-                          },
-                          7 => (),
-                          8 => {
-                            let l9 = *base.add(8).cast::<*mut u8>();
-                            let l10 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                            _rt::cabi_dealloc(l9, l10, 1);
-                          },
-                          9 => {
-                            let l11 = *base.add(8).cast::<*mut u8>();
-                            let l12 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                            let base13 = l11;
-                            let len13 = l12;
-                            _rt::cabi_dealloc(base13, len13 * 4, 4);
-                          },
-                          _ => {
-                            let l14 = *base.add(8).cast::<*mut u8>();
-                            let l15 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                            let base18 = l14;
-                            let len18 = l15;
-                            for i in 0..len18 {
-                              let base = base18.add(i * (3*::core::mem::size_of::<*const u8>()));
-                              {
-                                let l16 = *base.add(0).cast::<*mut u8>();
-                                let l17 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                                _rt::cabi_dealloc(l16, l17, 1);
-                              }
-                            }
-                            _rt::cabi_dealloc(base18, len18 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                          },
-                        }
-                      }
-                    }
-                    _rt::cabi_dealloc(base19, len19 * (8+2*::core::mem::size_of::<*const u8>()), 8);
-                    let l20 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                    let l21 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                    let base28 = l20;
-                    let len28 = l21;
-                    for i in 0..len28 {
-                      let base = base28.add(i * (3*::core::mem::size_of::<*const u8>()));
-                      {
-                        let l22 = *base.add(0).cast::<*mut u8>();
-                        let l23 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-                        let base27 = l22;
-                        let len27 = l23;
-                        for i in 0..len27 {
-                          let base = base27.add(i * (3*::core::mem::size_of::<*const u8>()));
-                          {
-                            let l24 = i32::from(*base.add(0).cast::<u8>());
-                            match l24 {
-                              0 => {
-                                let l25 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
-                                let l26 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-                                _rt::cabi_dealloc(l25, l26, 1);
-                              },
-                              _ => (),
-                            }
-                          }
-                        }
-                        _rt::cabi_dealloc(base27, len27 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                      }
-                    }
-                    _rt::cabi_dealloc(base28, len28 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-                  },
-                }
-              }
-            }
-            _rt::cabi_dealloc(base29, len29 * (6*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
-          },
-        }
-      } }
-      #[doc(hidden)]
-      #[allow(non_snake_case, unused_unsafe)]
-      pub unsafe fn _export_read_packed_cabi<T_: Guest>(arg0: i64,arg1: i32,arg2: i32,) -> *mut u8 { unsafe {let result0 = {
-        T_::read_packed(super::super::super::super::tenon::plugin::types::Instance{
-          entity: arg0 as u64,
-          type_index: arg1 as u32,
-        }, arg2 as u32)
+      pub unsafe fn _export_conditions_cabi<T_: Guest>(arg0: i32,) -> *mut u8 { unsafe {let result0 = {
+        T_::conditions(arg0 as u32)
       };
       let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
-      match result0 {
-        Some(e) => {
-          *ptr1.add(0).cast::<u8>() = (1i32) as u8;
-          let vec2 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
-          let ptr2 = vec2.as_ptr().cast::<u8>();
-          let len2 = vec2.len();
-          ::core::mem::forget(vec2);
-          *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
-          *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr2.cast_mut();
+      let vec7 = result0;
+      let len7 = vec7.len();
+      let layout7 = _rt::alloc::Layout::from_size_align(vec7.len() * (8+6*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+      let (result7, _cleanup7) = wit_bindgen::rt::Cleanup::new(layout7);if let Some(cleanup) = _cleanup7 { cleanup.forget(); }
+      for (i, e) in vec7.into_iter().enumerate() {
+        let base = result7.add(i * (8+6*::core::mem::size_of::<*const u8>()));
+        {
+          let ConditionalField{ definition:definition2, field:field2, condition:condition2, } = e;
+          match definition2 {
+            Some(e) => {
+              *base.add(0).cast::<u8>() = (1i32) as u8;
+              *base.add(4).cast::<i32>() = _rt::as_i32(e);
+            },
+            None => {
+              {
+                *base.add(0).cast::<u8>() = (0i32) as u8;
+              }
+            },
+          };*base.add(8).cast::<i32>() = _rt::as_i32(field2);
+          let Condition{ sibling:sibling3, cases:cases3, negated:negated3, } = condition2;
+          let vec4 = (sibling3.into_bytes()).into_boxed_slice();
+          let ptr4 = vec4.as_ptr().cast::<u8>();
+          let len4 = vec4.len();
+          ::core::mem::forget(vec4);
+          *base.add(8+2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len4;
+          *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr4.cast_mut();
+          let vec6 = cases3;
+          let len6 = vec6.len();
+          let layout6 = _rt::alloc::Layout::from_size_align(vec6.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+          let (result6, _cleanup6) = wit_bindgen::rt::Cleanup::new(layout6);if let Some(cleanup) = _cleanup6 { cleanup.forget(); }
+          for (i, e) in vec6.into_iter().enumerate() {
+            let base = result6.add(i * (2*::core::mem::size_of::<*const u8>()));
+            {
+              let vec5 = (e.into_bytes()).into_boxed_slice();
+              let ptr5 = vec5.as_ptr().cast::<u8>();
+              let len5 = vec5.len();
+              ::core::mem::forget(vec5);
+              *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len5;
+              *base.add(0).cast::<*mut u8>() = ptr5.cast_mut();
+            }
+          }
+          *base.add(8+4*::core::mem::size_of::<*const u8>()).cast::<usize>() = len6;
+          *base.add(8+3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result6;
+          *base.add(8+5*::core::mem::size_of::<*const u8>()).cast::<u8>() = (match negated3 { true => 1, false => 0 }) as u8;
+        }
+      }
+      *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len7;
+      *ptr1.add(0).cast::<*mut u8>() = result7;
+      ptr1
+    } }
+    #[doc(hidden)]
+    #[allow(non_snake_case)]
+    pub unsafe fn __post_return_conditions<T_: Guest>(arg0: *mut u8,) { unsafe {
+      let l0 = *arg0.add(0).cast::<*mut u8>();
+      let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+      let base9 = l0;
+      let len9 = l1;
+      for i in 0..len9 {
+        let base = base9.add(i * (8+6*::core::mem::size_of::<*const u8>()));
+        {
+          let l2 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+          let l3 = *base.add(8+2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+          _rt::cabi_dealloc(l2, l3, 1);
+          let l4 = *base.add(8+3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+          let l5 = *base.add(8+4*::core::mem::size_of::<*const u8>()).cast::<usize>();
+          let base8 = l4;
+          let len8 = l5;
+          for i in 0..len8 {
+            let base = base8.add(i * (2*::core::mem::size_of::<*const u8>()));
+            {
+              let l6 = *base.add(0).cast::<*mut u8>();
+              let l7 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+              _rt::cabi_dealloc(l6, l7, 1);
+            }
+          }
+          _rt::cabi_dealloc(base8, len8 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+        }
+      }
+      _rt::cabi_dealloc(base9, len9 * (8+6*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+    } }
+    #[doc(hidden)]
+    #[allow(non_snake_case, unused_unsafe)]
+    pub unsafe fn _export_lay_out_cabi<T_: Guest>(arg0: i64,arg1: i32,) -> *mut u8 { unsafe {let result0 = {
+      T_::lay_out(super::super::super::super::tenon::plugin::types::Instance{
+        entity: arg0 as u64,
+        type_index: arg1 as u32,
+      })
+    };
+    let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
+    match result0 {
+      Some(e) => {
+        *ptr1.add(0).cast::<u8>() = (1i32) as u8;
+        let vec26 = e;
+        let len26 = vec26.len();
+        let layout26 = _rt::alloc::Layout::from_size_align(vec26.len() * (11*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+        let (result26, _cleanup26) = wit_bindgen::rt::Cleanup::new(layout26);if let Some(cleanup) = _cleanup26 { cleanup.forget(); }
+        for (i, e) in vec26.into_iter().enumerate() {
+          let base = result26.add(i * (11*::core::mem::size_of::<*const u8>()));
+          {
+            match e {
+              Element::Label(e) => {
+                *base.add(0).cast::<u8>() = (0i32) as u8;
+                let vec2 = (e.into_bytes()).into_boxed_slice();
+                let ptr2 = vec2.as_ptr().cast::<u8>();
+                let len2 = vec2.len();
+                ::core::mem::forget(vec2);
+                *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
+                *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr2.cast_mut();
+              },
+              Element::Heading(e) => {
+                *base.add(0).cast::<u8>() = (1i32) as u8;
+                let vec3 = (e.into_bytes()).into_boxed_slice();
+                let ptr3 = vec3.as_ptr().cast::<u8>();
+                let len3 = vec3.len();
+                ::core::mem::forget(vec3);
+                *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len3;
+                *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr3.cast_mut();
+              },
+              Element::Separator=> {
+                {
+                  *base.add(0).cast::<u8>() = (2i32) as u8;
+                }
+              }
+              Element::Row(e) => {
+                *base.add(0).cast::<u8>() = (3i32) as u8;
+                *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+              },
+              Element::List(e) => {
+                *base.add(0).cast::<u8>() = (4i32) as u8;
+                *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+              },
+              Element::Table(e) => {
+                *base.add(0).cast::<u8>() = (5i32) as u8;
+                let (t4_0, t4_1, ) = e;
+                let vec6 = t4_0;
+                let len6 = vec6.len();
+                let layout6 = _rt::alloc::Layout::from_size_align(vec6.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                let (result6, _cleanup6) = wit_bindgen::rt::Cleanup::new(layout6);if let Some(cleanup) = _cleanup6 { cleanup.forget(); }
+                for (i, e) in vec6.into_iter().enumerate() {
+                  let base = result6.add(i * (2*::core::mem::size_of::<*const u8>()));
+                  {
+                    let vec5 = (e.into_bytes()).into_boxed_slice();
+                    let ptr5 = vec5.as_ptr().cast::<u8>();
+                    let len5 = vec5.len();
+                    ::core::mem::forget(vec5);
+                    *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len5;
+                    *base.add(0).cast::<*mut u8>() = ptr5.cast_mut();
+                  }
+                }
+                *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len6;
+                *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result6;
+                *base.add(3*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t4_1);
+              },
+              Element::Button(e) => {
+                *base.add(0).cast::<u8>() = (6i32) as u8;
+                let Button{ label:label7, set:set7, action:action7, } = e;
+                let vec8 = (label7.into_bytes()).into_boxed_slice();
+                let ptr8 = vec8.as_ptr().cast::<u8>();
+                let len8 = vec8.len();
+                ::core::mem::forget(vec8);
+                *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len8;
+                *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr8.cast_mut();
+                match set7 {
+                  Some(e) => {
+                    *base.add(3*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+                    let (t9_0, t9_1, ) = e;
+                    let vec10 = (t9_0.into_bytes()).into_boxed_slice();
+                    let ptr10 = vec10.as_ptr().cast::<u8>();
+                    let len10 = vec10.len();
+                    ::core::mem::forget(vec10);
+                    *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len10;
+                    *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr10.cast_mut();
+                    let vec18 = t9_1;
+                    let len18 = vec18.len();
+                    let layout18 = _rt::alloc::Layout::from_size_align(vec18.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
+                    let (result18, _cleanup18) = wit_bindgen::rt::Cleanup::new(layout18);if let Some(cleanup) = _cleanup18 { cleanup.forget(); }
+                    for (i, e) in vec18.into_iter().enumerate() {
+                      let base = result18.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                      {
+                        use super::super::super::super::tenon::plugin::attributes::ValueNode as V17;
+                        match e {
+                          V17::Null=> {
+                            {
+                              *base.add(0).cast::<u8>() = (0i32) as u8;
+                            }
+                          }
+                          V17::Boolean(e) => {
+                            *base.add(0).cast::<u8>() = (1i32) as u8;
+                            *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
+                          },
+                          V17::Signed(e) => {
+                            *base.add(0).cast::<u8>() = (2i32) as u8;
+                            *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                          },
+                          V17::Unsigned(e) => {
+                            *base.add(0).cast::<u8>() = (3i32) as u8;
+                            *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                          },
+                          V17::Single(e) => {
+                            *base.add(0).cast::<u8>() = (4i32) as u8;
+                            *base.add(8).cast::<f32>() = _rt::as_f32(e);
+                          },
+                          V17::Double(e) => {
+                            *base.add(0).cast::<u8>() = (5i32) as u8;
+                            *base.add(8).cast::<f64>() = _rt::as_f64(e);
+                          },
+                          V17::Text(e) => {
+                            *base.add(0).cast::<u8>() = (6i32) as u8;
+                            let vec11 = (e.into_bytes()).into_boxed_slice();
+                            let ptr11 = vec11.as_ptr().cast::<u8>();
+                            let len11 = vec11.len();
+                            ::core::mem::forget(vec11);
+                            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len11;
+                            *base.add(8).cast::<*mut u8>() = ptr11.cast_mut();
+                          },
+                          V17::Entity(e) => {
+                            *base.add(0).cast::<u8>() = (7i32) as u8;
+                            *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                          },
+                          V17::Asset(e) => {
+                            *base.add(0).cast::<u8>() = (8i32) as u8;
+                            let vec12 = (e.into_bytes()).into_boxed_slice();
+                            let ptr12 = vec12.as_ptr().cast::<u8>();
+                            let len12 = vec12.len();
+                            ::core::mem::forget(vec12);
+                            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len12;
+                            *base.add(8).cast::<*mut u8>() = ptr12.cast_mut();
+                          },
+                          V17::Items(e) => {
+                            *base.add(0).cast::<u8>() = (9i32) as u8;
+                            let vec13 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+                            let ptr13 = vec13.as_ptr().cast::<u8>();
+                            let len13 = vec13.len();
+                            ::core::mem::forget(vec13);
+                            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len13;
+                            *base.add(8).cast::<*mut u8>() = ptr13.cast_mut();
+                          },
+                          V17::Entries(e) => {
+                            *base.add(0).cast::<u8>() = (10i32) as u8;
+                            let vec16 = e;
+                            let len16 = vec16.len();
+                            let layout16 = _rt::alloc::Layout::from_size_align(vec16.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                            let (result16, _cleanup16) = wit_bindgen::rt::Cleanup::new(layout16);if let Some(cleanup) = _cleanup16 { cleanup.forget(); }
+                            for (i, e) in vec16.into_iter().enumerate() {
+                              let base = result16.add(i * (3*::core::mem::size_of::<*const u8>()));
+                              {
+                                let (t14_0, t14_1, ) = e;
+                                let vec15 = (t14_0.into_bytes()).into_boxed_slice();
+                                let ptr15 = vec15.as_ptr().cast::<u8>();
+                                let len15 = vec15.len();
+                                ::core::mem::forget(vec15);
+                                *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len15;
+                                *base.add(0).cast::<*mut u8>() = ptr15.cast_mut();
+                                *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t14_1);
+                              }
+                            }
+                            *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len16;
+                            *base.add(8).cast::<*mut u8>() = result16;
+                          },
+                        }
+                      }
+                    }
+                    *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>() = len18;
+                    *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result18;
+                  },
+                  None => {
+                    {
+                      *base.add(3*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+                    }
+                  },
+                };match action7 {
+                  Some(e) => {
+                    *base.add(8*::core::mem::size_of::<*const u8>()).cast::<u8>() = (1i32) as u8;
+                    let vec19 = (e.into_bytes()).into_boxed_slice();
+                    let ptr19 = vec19.as_ptr().cast::<u8>();
+                    let len19 = vec19.len();
+                    ::core::mem::forget(vec19);
+                    *base.add(10*::core::mem::size_of::<*const u8>()).cast::<usize>() = len19;
+                    *base.add(9*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr19.cast_mut();
+                  },
+                  None => {
+                    {
+                      *base.add(8*::core::mem::size_of::<*const u8>()).cast::<u8>() = (0i32) as u8;
+                    }
+                  },
+                };},
+                Element::Field(e) => {
+                  *base.add(0).cast::<u8>() = (7i32) as u8;
+                  let vec20 = (e.into_bytes()).into_boxed_slice();
+                  let ptr20 = vec20.as_ptr().cast::<u8>();
+                  let len20 = vec20.len();
+                  ::core::mem::forget(vec20);
+                  *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len20;
+                  *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr20.cast_mut();
+                },
+                Element::Attributes=> {
+                  {
+                    *base.add(0).cast::<u8>() = (8i32) as u8;
+                  }
+                }
+                Element::Picture(e) => {
+                  *base.add(0).cast::<u8>() = (9i32) as u8;
+                  let (t21_0, t21_1, ) = e;
+                  let vec22 = (t21_0.into_bytes()).into_boxed_slice();
+                  let ptr22 = vec22.as_ptr().cast::<u8>();
+                  let len22 = vec22.len();
+                  ::core::mem::forget(vec22);
+                  *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len22;
+                  *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr22.cast_mut();
+                  *base.add(3*::core::mem::size_of::<*const u8>()).cast::<f32>() = _rt::as_f32(t21_1);
+                },
+                Element::Plot(e) => {
+                  *base.add(0).cast::<u8>() = (10i32) as u8;
+                  let (t23_0, t23_1, ) = e;
+                  let vec24 = (t23_0.into_bytes()).into_boxed_slice();
+                  let ptr24 = vec24.as_ptr().cast::<u8>();
+                  let len24 = vec24.len();
+                  ::core::mem::forget(vec24);
+                  *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len24;
+                  *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr24.cast_mut();
+                  let vec25 = <_ as Into<_rt::Vec<_>>>::into(t23_1).into_boxed_slice();
+                  let ptr25 = vec25.as_ptr().cast::<u8>();
+                  let len25 = vec25.len();
+                  ::core::mem::forget(vec25);
+                  *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>() = len25;
+                  *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr25.cast_mut();
+                },
+              }
+            }
+          }
+          *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len26;
+          *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result26;
         },
         None => {
           {
@@ -5765,54 +5753,189 @@ pub mod exports {
     } }
     #[doc(hidden)]
     #[allow(non_snake_case)]
-    pub unsafe fn __post_return_read_packed<T_: Guest>(arg0: *mut u8,) { unsafe {
+    pub unsafe fn __post_return_lay_out<T_: Guest>(arg0: *mut u8,) { unsafe {
       let l0 = i32::from(*arg0.add(0).cast::<u8>());
       match l0 {
         0 => (),
         _ => {
           let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
           let l2 = *arg0.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
-          let base3 = l1;
-          let len3 = l2;
-          _rt::cabi_dealloc(base3, len3 * 1, 1);
+          let base46 = l1;
+          let len46 = l2;
+          for i in 0..len46 {
+            let base = base46.add(i * (11*::core::mem::size_of::<*const u8>()));
+            {
+              let l3 = i32::from(*base.add(0).cast::<u8>());
+              match l3 {
+                0 => {
+                  let l4 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                  let l5 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l4, l5, 1);
+                },
+                1 => {
+                  let l6 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                  let l7 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l6, l7, 1);
+                },
+                2 => (),
+                3 => (),
+                4 => (),
+                5 => {
+                  let l8 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                  let l9 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  let base12 = l8;
+                  let len12 = l9;
+                  for i in 0..len12 {
+                    let base = base12.add(i * (2*::core::mem::size_of::<*const u8>()));
+                    {
+                      let l10 = *base.add(0).cast::<*mut u8>();
+                      let l11 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      _rt::cabi_dealloc(l10, l11, 1);
+                    }
+                  }
+                  _rt::cabi_dealloc(base12, len12 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+                },
+                6 => {
+                  let l13 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                  let l14 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l13, l14, 1);
+                  let l15 = i32::from(*base.add(3*::core::mem::size_of::<*const u8>()).cast::<u8>());
+                  match l15 {
+                    0 => (),
+                    _ => {
+                      let l16 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l17 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      _rt::cabi_dealloc(l16, l17, 1);
+                      let l18 = *base.add(6*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l19 = *base.add(7*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let base33 = l18;
+                      let len33 = l19;
+                      for i in 0..len33 {
+                        let base = base33.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                        {
+                          let l20 = i32::from(*base.add(0).cast::<u8>());
+                          match l20 {
+                            0 => (),
+                            1 => (),
+                            2 => (),
+                            3 => (),
+                            4 => (),
+                            5 => (),
+                            6 => {
+                              let l21 = *base.add(8).cast::<*mut u8>();
+                              let l22 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                              _rt::cabi_dealloc(l21, l22, 1);
+                            },
+                            7 => (),
+                            8 => {
+                              let l23 = *base.add(8).cast::<*mut u8>();
+                              let l24 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                              _rt::cabi_dealloc(l23, l24, 1);
+                            },
+                            9 => {
+                              let l25 = *base.add(8).cast::<*mut u8>();
+                              let l26 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                              let base27 = l25;
+                              let len27 = l26;
+                              _rt::cabi_dealloc(base27, len27 * 4, 4);
+                            },
+                            _ => {
+                              let l28 = *base.add(8).cast::<*mut u8>();
+                              let l29 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                              let base32 = l28;
+                              let len32 = l29;
+                              for i in 0..len32 {
+                                let base = base32.add(i * (3*::core::mem::size_of::<*const u8>()));
+                                {
+                                  let l30 = *base.add(0).cast::<*mut u8>();
+                                  let l31 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                                  _rt::cabi_dealloc(l30, l31, 1);
+                                }
+                              }
+                              _rt::cabi_dealloc(base32, len32 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+                            },
+                          }
+                        }
+                      }
+                      _rt::cabi_dealloc(base33, len33 * (8+2*::core::mem::size_of::<*const u8>()), 8);
+                    },
+                  }
+                  let l34 = i32::from(*base.add(8*::core::mem::size_of::<*const u8>()).cast::<u8>());
+                  match l34 {
+                    0 => (),
+                    _ => {
+                      let l35 = *base.add(9*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l36 = *base.add(10*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      _rt::cabi_dealloc(l35, l36, 1);
+                    },
+                  }
+                },
+                7 => {
+                  let l37 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                  let l38 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l37, l38, 1);
+                },
+                8 => (),
+                9 => {
+                  let l39 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                  let l40 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l39, l40, 1);
+                },
+                _ => {
+                  let l41 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                  let l42 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  _rt::cabi_dealloc(l41, l42, 1);
+                  let l43 = *base.add(3*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                  let l44 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  let base45 = l43;
+                  let len45 = l44;
+                  _rt::cabi_dealloc(base45, len45 * 4, 4);
+                },
+              }
+            }
+          }
+          _rt::cabi_dealloc(base46, len46 * (11*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
         },
       }
     } }
     pub trait Guest {
-      /// One answer for each request: none if there is no such part, or if it nests too deeply.
-      /// Returns none if there is no such instance.
+      /// The fields that are shown only while a condition holds. They keep their values meanwhile.
       #[allow(async_fn_in_trait)]
-      fn read(instance: Instance,requests: _rt::Vec::<ExcerptRequest>,) -> ::core::option::Option<_rt::Vec::<::core::option::Option<Excerpt>>>;
-      /// One whole field, packed as `attributes.shape-node` says. The attributes come first, then the
-      /// runtime state. Returns none if there is no such instance.
+      fn conditions(type_index: TypeIndex,) -> _rt::Vec::<ConditionalField>;
+      /// What an instance shows in place of the usual form, or none. A menu plugin's becomes a dockable
+      /// panel. The host asks after each command and frame, also in play, so this must change nothing.
+      /// Meanwhile the cursor's hook is 28, the number after the last `hook-name`.
+      ///
+      /// The host shows an error in place of a layout with more than 10,000 elements, 16 levels, 64
+      /// columns, 100,000 values or 1 MiB of text.
       #[allow(async_fn_in_trait)]
-      fn read_packed(instance: Instance,column: u32,) -> ::core::option::Option<_rt::Vec::<u8>>;
+      fn lay_out(instance: Instance,) -> ::core::option::Option<_rt::Vec::<Element>>;
     }
     #[doc(hidden)]
 
-    macro_rules! __export_tenon_plugin_inspection_0_1_0_cabi{
+    macro_rules! __export_tenon_plugin_forms_0_1_0_cabi{
       ($ty:ident with_types_in $($path_to_types:tt)*) => (const _: () = {
 
-        #[unsafe(export_name = "tenon:plugin/inspection@0.1.0#read")]
-        unsafe extern "C" fn export_read(arg0: i64,arg1: i32,arg2: *mut u8,arg3: usize,) -> *mut u8 {
-          unsafe { $($path_to_types)*::_export_read_cabi::<$ty>(arg0, arg1, arg2, arg3) }
+        #[unsafe(export_name = "tenon:plugin/forms@0.1.0#conditions")]
+        unsafe extern "C" fn export_conditions(arg0: i32,) -> *mut u8 {
+          unsafe { $($path_to_types)*::_export_conditions_cabi::<$ty>(arg0) }
         }
-        #[unsafe(export_name = "cabi_post_tenon:plugin/inspection@0.1.0#read")]
-        unsafe extern "C" fn _post_return_read(arg0: *mut u8,) {
-          unsafe { $($path_to_types)*::__post_return_read::<$ty>(arg0) }
+        #[unsafe(export_name = "cabi_post_tenon:plugin/forms@0.1.0#conditions")]
+        unsafe extern "C" fn _post_return_conditions(arg0: *mut u8,) {
+          unsafe { $($path_to_types)*::__post_return_conditions::<$ty>(arg0) }
         }
-        #[unsafe(export_name = "tenon:plugin/inspection@0.1.0#read-packed")]
-        unsafe extern "C" fn export_read_packed(arg0: i64,arg1: i32,arg2: i32,) -> *mut u8 {
-          unsafe { $($path_to_types)*::_export_read_packed_cabi::<$ty>(arg0, arg1, arg2) }
+        #[unsafe(export_name = "tenon:plugin/forms@0.1.0#lay-out")]
+        unsafe extern "C" fn export_lay_out(arg0: i64,arg1: i32,) -> *mut u8 {
+          unsafe { $($path_to_types)*::_export_lay_out_cabi::<$ty>(arg0, arg1) }
         }
-        #[unsafe(export_name = "cabi_post_tenon:plugin/inspection@0.1.0#read-packed")]
-        unsafe extern "C" fn _post_return_read_packed(arg0: *mut u8,) {
-          unsafe { $($path_to_types)*::__post_return_read_packed::<$ty>(arg0) }
+        #[unsafe(export_name = "cabi_post_tenon:plugin/forms@0.1.0#lay-out")]
+        unsafe extern "C" fn _post_return_lay_out(arg0: *mut u8,) {
+          unsafe { $($path_to_types)*::__post_return_lay_out::<$ty>(arg0) }
         }
       };);
     }
     #[doc(hidden)]
-    pub(crate) use __export_tenon_plugin_inspection_0_1_0_cabi;
+    pub(crate) use __export_tenon_plugin_forms_0_1_0_cabi;
 
     #[cfg_attr(target_pointer_width="64", repr(align(8)))]
     #[cfg_attr(target_pointer_width="32", repr(align(4)))]
@@ -5821,482 +5944,1229 @@ pub mod exports {
 
   }
 
-  /// What the host asks of a guest.
+  /// Types whose values are files of the project. A guest need not export this.
   ///
-  /// An instance on an entity goes through: create (only when it is first made), attach, start, any
-  /// number of fixed updates and updates, stop, detach. Outside play it gets only create, attach and
-  /// detach. Types run in the order of `type-names`, and instances in the order that they were made.
-  /// Hooks that another hook makes due run as soon as that hook returns.
-  ///
-  /// `usage`, `snapshot` and the exports up to `begin` have no scene.
+  /// A reference to such a file is an `asset` whose category is `data:` and the type's name.
   #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
-  pub mod lifecycle {
+  pub mod data_assets {
     #[used]
     #[doc(hidden)]
     static __FORCE_SECTION_REF: fn() =
     super::super::super::super::__link_custom_section_describing_imports;
     
     use super::super::super::super::_rt;
-    pub type EntityId = super::super::super::super::tenon::plugin::attributes::EntityId;
-    pub type Value = super::super::super::super::tenon::plugin::attributes::Value;
-    pub type MenuRoot = super::super::super::super::tenon::plugin::menus::MenuRoot;
-    pub type ToolInput = super::super::super::super::tenon::plugin::menus::ToolInput;
-    pub type PackedBytes = super::super::super::super::tenon::plugin::snapshots::PackedBytes;
     pub type Assignment = super::super::super::super::tenon::plugin::types::Assignment;
-    pub type Binding = super::super::super::super::tenon::plugin::types::Binding;
-    pub type Instance = super::super::super::super::tenon::plugin::types::Instance;
-    pub type TypeDescriptor = super::super::super::super::tenon::plugin::types::TypeDescriptor;
     pub type TypeIndex = super::super::super::super::tenon::plugin::types::TypeIndex;
-    #[repr(u8)]
-    #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-    pub enum HookName {
-      Default,
-      Migrate,
-      Action,
-      Create,
-      Attach,
-      Start,
-      FixedUpdate,
-      Update,
-      Reload,
-      Stop,
-      Detach,
-      Drop,
-      EditorChanging,
-      EditorChanged,
-      Geometry,
-      Markers,
-      Load,
-      Unload,
-      SceneReset,
-      PlayModeChanged,
-      EditorUpdate,
-      MenuWillOpen,
-      MenuDidChange,
-      MenuEnabled,
-      Tool,
-      Click,
-      Contact,
-      ContactEnd,
-    }
-    impl ::core::fmt::Debug for HookName {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        match self {
-          HookName::Default => {
-            f.debug_tuple("HookName::Default").finish()
-          }
-          HookName::Migrate => {
-            f.debug_tuple("HookName::Migrate").finish()
-          }
-          HookName::Action => {
-            f.debug_tuple("HookName::Action").finish()
-          }
-          HookName::Create => {
-            f.debug_tuple("HookName::Create").finish()
-          }
-          HookName::Attach => {
-            f.debug_tuple("HookName::Attach").finish()
-          }
-          HookName::Start => {
-            f.debug_tuple("HookName::Start").finish()
-          }
-          HookName::FixedUpdate => {
-            f.debug_tuple("HookName::FixedUpdate").finish()
-          }
-          HookName::Update => {
-            f.debug_tuple("HookName::Update").finish()
-          }
-          HookName::Reload => {
-            f.debug_tuple("HookName::Reload").finish()
-          }
-          HookName::Stop => {
-            f.debug_tuple("HookName::Stop").finish()
-          }
-          HookName::Detach => {
-            f.debug_tuple("HookName::Detach").finish()
-          }
-          HookName::Drop => {
-            f.debug_tuple("HookName::Drop").finish()
-          }
-          HookName::EditorChanging => {
-            f.debug_tuple("HookName::EditorChanging").finish()
-          }
-          HookName::EditorChanged => {
-            f.debug_tuple("HookName::EditorChanged").finish()
-          }
-          HookName::Geometry => {
-            f.debug_tuple("HookName::Geometry").finish()
-          }
-          HookName::Markers => {
-            f.debug_tuple("HookName::Markers").finish()
-          }
-          HookName::Load => {
-            f.debug_tuple("HookName::Load").finish()
-          }
-          HookName::Unload => {
-            f.debug_tuple("HookName::Unload").finish()
-          }
-          HookName::SceneReset => {
-            f.debug_tuple("HookName::SceneReset").finish()
-          }
-          HookName::PlayModeChanged => {
-            f.debug_tuple("HookName::PlayModeChanged").finish()
-          }
-          HookName::EditorUpdate => {
-            f.debug_tuple("HookName::EditorUpdate").finish()
-          }
-          HookName::MenuWillOpen => {
-            f.debug_tuple("HookName::MenuWillOpen").finish()
-          }
-          HookName::MenuDidChange => {
-            f.debug_tuple("HookName::MenuDidChange").finish()
-          }
-          HookName::MenuEnabled => {
-            f.debug_tuple("HookName::MenuEnabled").finish()
-          }
-          HookName::Tool => {
-            f.debug_tuple("HookName::Tool").finish()
-          }
-          HookName::Click => {
-            f.debug_tuple("HookName::Click").finish()
-          }
-          HookName::Contact => {
-            f.debug_tuple("HookName::Contact").finish()
-          }
-          HookName::ContactEnd => {
-            f.debug_tuple("HookName::ContactEnd").finish()
-          }
-        }
-      }
-    }
-
-    impl HookName{
-      #[doc(hidden)]
-      pub unsafe fn _lift(val: u8) -> HookName{
-        if !cfg!(debug_assertions) {
-          return unsafe { ::core::mem::transmute(val) };
-        }
-
-        match val {
-          0 => HookName::Default,
-          1 => HookName::Migrate,
-          2 => HookName::Action,
-          3 => HookName::Create,
-          4 => HookName::Attach,
-          5 => HookName::Start,
-          6 => HookName::FixedUpdate,
-          7 => HookName::Update,
-          8 => HookName::Reload,
-          9 => HookName::Stop,
-          10 => HookName::Detach,
-          11 => HookName::Drop,
-          12 => HookName::EditorChanging,
-          13 => HookName::EditorChanged,
-          14 => HookName::Geometry,
-          15 => HookName::Markers,
-          16 => HookName::Load,
-          17 => HookName::Unload,
-          18 => HookName::SceneReset,
-          19 => HookName::PlayModeChanged,
-          20 => HookName::EditorUpdate,
-          21 => HookName::MenuWillOpen,
-          22 => HookName::MenuDidChange,
-          23 => HookName::MenuEnabled,
-          24 => HookName::Tool,
-          25 => HookName::Click,
-          26 => HookName::Contact,
-          27 => HookName::ContactEnd,
-
-          _ => panic!("invalid enum discriminant"),
-        }
-      }
-    }
-
-    #[repr(u8)]
-    #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-    pub enum Mode {
-      Edit,
-      Play,
-    }
-    impl ::core::fmt::Debug for Mode {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        match self {
-          Mode::Edit => {
-            f.debug_tuple("Mode::Edit").finish()
-          }
-          Mode::Play => {
-            f.debug_tuple("Mode::Play").finish()
-          }
-        }
-      }
-    }
-
-    impl Mode{
-      #[doc(hidden)]
-      pub unsafe fn _lift(val: u8) -> Mode{
-        if !cfg!(debug_assertions) {
-          return unsafe { ::core::mem::transmute(val) };
-        }
-
-        match val {
-          0 => Mode::Edit,
-          1 => Mode::Play,
-
-          _ => panic!("invalid enum discriminant"),
-        }
-      }
-    }
-
-    #[derive(Clone)]
-    pub struct Setup {
-      pub mode: Mode,
-      /// For the guest's random numbers.
-      pub seed: u64,
-      /// Types whose hooks must not run.
-      pub disabled: _rt::Vec::<TypeIndex>,
-      /// Whether `usage` should report time.
-      pub profile: bool,
-    }
-    impl ::core::fmt::Debug for Setup {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        f.debug_struct("Setup").field("mode", &self.mode).field("seed", &self.seed).field("disabled", &self.disabled).field("profile", &self.profile).finish()
-      }
-    }
-    #[repr(u8)]
-    #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-    pub enum Pass {
-      FixedUpdate,
-      Update,
-      /// New code has taken over a snapshot.
-      Reload,
-      /// Stops and detaches every instance on an entity, in the reverse of the order that they run.
-      End,
-    }
-    impl ::core::fmt::Debug for Pass {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        match self {
-          Pass::FixedUpdate => {
-            f.debug_tuple("Pass::FixedUpdate").finish()
-          }
-          Pass::Update => {
-            f.debug_tuple("Pass::Update").finish()
-          }
-          Pass::Reload => {
-            f.debug_tuple("Pass::Reload").finish()
-          }
-          Pass::End => {
-            f.debug_tuple("Pass::End").finish()
-          }
-        }
-      }
-    }
-
-    impl Pass{
-      #[doc(hidden)]
-      pub unsafe fn _lift(val: u8) -> Pass{
-        if !cfg!(debug_assertions) {
-          return unsafe { ::core::mem::transmute(val) };
-        }
-
-        match val {
-          0 => Pass::FixedUpdate,
-          1 => Pass::Update,
-          2 => Pass::Reload,
-          3 => Pass::End,
-
-          _ => panic!("invalid enum discriminant"),
-        }
-      }
-    }
-
-    #[repr(C)]
-    #[derive(Clone, Copy)]
-    pub struct Clock {
-      /// Seconds that this pass covers.
-      pub dt: f32,
-      /// Seconds of play, up to the end of this pass.
-      pub elapsed: f64,
-      /// Frames finished before this one.
-      pub frame: u64,
-    }
-    impl ::core::fmt::Debug for Clock {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        f.debug_struct("Clock").field("dt", &self.dt).field("elapsed", &self.elapsed).field("frame", &self.frame).finish()
-      }
-    }
-    #[derive(Clone, Copy)]
-    pub enum HookCall {
-      /// The user just made the instance. It is bound, but not yet attached.
-      Create,
-      Action(u32),
-      /// An action that takes a toggle's state.
-      Toggle((u32,bool,)),
-      /// The editor changed the attribute with this index.
-      EditorChanged(u32),
-      /// The rest go to menu plugins. On each load, the host binds the values, sends `load`, then
-      /// `menu-did-change` once for each item that has a value.
-      Load,
-      Unload,
-      SceneReset,
-      PlayModeChanged(bool),
-      /// Seconds since the last one. Edit mode only.
-      EditorUpdate(f32),
-      MenuWillOpen(MenuRoot),
-      /// The index of an item.
-      MenuDidChange(u32),
-      Tool(ToolInput),
-    }
-    impl ::core::fmt::Debug for HookCall {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        match self {
-          HookCall::Create => {
-            f.debug_tuple("HookCall::Create").finish()
-          }
-          HookCall::Action(e) => {
-            f.debug_tuple("HookCall::Action").field(e).finish()
-          }
-          HookCall::Toggle(e) => {
-            f.debug_tuple("HookCall::Toggle").field(e).finish()
-          }
-          HookCall::EditorChanged(e) => {
-            f.debug_tuple("HookCall::EditorChanged").field(e).finish()
-          }
-          HookCall::Load => {
-            f.debug_tuple("HookCall::Load").finish()
-          }
-          HookCall::Unload => {
-            f.debug_tuple("HookCall::Unload").finish()
-          }
-          HookCall::SceneReset => {
-            f.debug_tuple("HookCall::SceneReset").finish()
-          }
-          HookCall::PlayModeChanged(e) => {
-            f.debug_tuple("HookCall::PlayModeChanged").field(e).finish()
-          }
-          HookCall::EditorUpdate(e) => {
-            f.debug_tuple("HookCall::EditorUpdate").field(e).finish()
-          }
-          HookCall::MenuWillOpen(e) => {
-            f.debug_tuple("HookCall::MenuWillOpen").field(e).finish()
-          }
-          HookCall::MenuDidChange(e) => {
-            f.debug_tuple("HookCall::MenuDidChange").field(e).finish()
-          }
-          HookCall::Tool(e) => {
-            f.debug_tuple("HookCall::Tool").field(e).finish()
-          }
-        }
-      }
-    }
-    /// An instance that a call may have changed, made or removed.
-    #[derive(Clone)]
-    pub struct Touched {
-      pub instance: Instance,
-      /// Its attributes before the call; none if the call made it, and empty if the call removed it.
-      pub before: ::core::option::Option<_rt::Vec::<Value>>,
-    }
-    impl ::core::fmt::Debug for Touched {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        f.debug_struct("Touched").field("instance", &self.instance).field("before", &self.before).finish()
-      }
-    }
-    #[repr(C)]
-    #[derive(Clone, Copy)]
-    pub struct TypeUsage {
-      pub instances: u32,
-      /// Spent in its update passes so far.
-      pub seconds: f64,
-    }
-    impl ::core::fmt::Debug for TypeUsage {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        f.debug_struct("TypeUsage").field("instances", &self.instances).field("seconds", &self.seconds).finish()
-      }
-    }
-    /// One field of every row.
-    #[derive(Clone)]
-    pub struct Column {
-      pub bytes: PackedBytes,
-      /// Rows, ascending, that have no value in `bytes` and keep their initial one.
-      pub skipped: _rt::Vec::<u32>,
-    }
-    impl ::core::fmt::Debug for Column {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        f.debug_struct("Column").field("bytes", &self.bytes).field("skipped", &self.skipped).finish()
-      }
-    }
-    /// The instances of one type, in the order that they run.
-    #[derive(Clone)]
-    pub struct Table {
-      pub type_index: TypeIndex,
-      pub entities: _rt::Vec::<EntityId>,
-      /// For the guest's own use. The host hands them back unchanged.
-      pub notes: _rt::Vec::<u32>,
-      /// The attributes, then the runtime state.
-      pub columns: _rt::Vec::<Column>,
-    }
-    impl ::core::fmt::Debug for Table {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        f.debug_struct("Table").field("type-index", &self.type_index).field("entities", &self.entities).field("notes", &self.notes).field("columns", &self.columns).finish()
-      }
-    }
-    #[derive(Clone)]
-    pub struct State {
-      pub random: u64,
-      pub tables: _rt::Vec::<Table>,
-    }
-    impl ::core::fmt::Debug for State {
-      fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        f.debug_struct("State").field("random", &self.random).field("tables", &self.tables).finish()
-      }
-    }
     #[doc(hidden)]
     #[allow(non_snake_case, unused_unsafe)]
-    pub unsafe fn _export_type_names_cabi<T_: Guest>() -> *mut u8 { unsafe {let result0 = {
-      T_::type_names()
+    pub unsafe fn _export_is_data_cabi<T_: Guest>(arg0: i32,) -> i32 { unsafe {let result0 = {
+      T_::is_data(arg0 as u32)
     };
-    let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
-    let vec3 = result0;
-    let len3 = vec3.len();
-    let layout3 = _rt::alloc::Layout::from_size_align(vec3.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
-    let (result3, _cleanup3) = wit_bindgen::rt::Cleanup::new(layout3);if let Some(cleanup) = _cleanup3 { cleanup.forget(); }
-    for (i, e) in vec3.into_iter().enumerate() {
-      let base = result3.add(i * (2*::core::mem::size_of::<*const u8>()));
-      {
-        let vec2 = (e.into_bytes()).into_boxed_slice();
-        let ptr2 = vec2.as_ptr().cast::<u8>();
-        let len2 = vec2.len();
-        ::core::mem::forget(vec2);
-        *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
-        *base.add(0).cast::<*mut u8>() = ptr2.cast_mut();
-      }
-    }
-    *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len3;
-    *ptr1.add(0).cast::<*mut u8>() = result3;
-    ptr1
-  } }
-  #[doc(hidden)]
-  #[allow(non_snake_case)]
-  pub unsafe fn __post_return_type_names<T_: Guest>(arg0: *mut u8,) { unsafe {
-    let l0 = *arg0.add(0).cast::<*mut u8>();
-    let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-    let base4 = l0;
-    let len4 = l1;
-    for i in 0..len4 {
-      let base = base4.add(i * (2*::core::mem::size_of::<*const u8>()));
-      {
-        let l2 = *base.add(0).cast::<*mut u8>();
-        let l3 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
-        _rt::cabi_dealloc(l2, l3, 1);
-      }
-    }
-    _rt::cabi_dealloc(base4, len4 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+    match result0 { true => 1, false => 0 }
   } }
   #[doc(hidden)]
   #[allow(non_snake_case, unused_unsafe)]
-  pub unsafe fn _export_cursor_address_cabi<T_: Guest>() -> i32 { unsafe {let result0 = {
-    T_::cursor_address()
+  pub unsafe fn _export_set_data_cabi<T_: Guest>(arg0: i32,arg1: *mut u8,arg2: usize,arg3: i32,arg4: *mut u8,arg5: usize,) { unsafe {{
+    let len0 = arg2;
+    let bytes0 = _rt::Vec::from_raw_parts(arg1.cast(), len0, len0);
+    T_::set_data(arg0 as u32, _rt::string_lift(bytes0), match arg3 {
+      0 => None,
+      1 => {
+        let e = {
+          let base29 = arg4;
+          let len29 = arg5;
+          let mut result29 = _rt::Vec::with_capacity(len29);
+          for i in 0..len29 {
+            let base = base29.add(i * (3*::core::mem::size_of::<*const u8>()));
+            let e29 = {
+              let l1 = *base.add(0).cast::<i32>();
+              let l2 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+              let l3 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+              let base28 = l2;
+              let len28 = l3;
+              let mut result28 = _rt::Vec::with_capacity(len28);
+              for i in 0..len28 {
+                let base = base28.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                let e28 = {
+                  let l4 = i32::from(*base.add(0).cast::<u8>());
+                  use super::super::super::super::tenon::plugin::attributes::ValueNode as V27;
+                  let v27 = match l4 {
+                    0 => {
+                      V27::Null
+                    }
+                    1 => {
+                      let e27 = {
+                        let l5 = i32::from(*base.add(8).cast::<u8>());
+
+                        _rt::bool_lift(l5 as u8)
+                      };
+                      V27::Boolean(e27)
+                    }
+                    2 => {
+                      let e27 = {
+                        let l6 = *base.add(8).cast::<i64>();
+
+                        l6
+                      };
+                      V27::Signed(e27)
+                    }
+                    3 => {
+                      let e27 = {
+                        let l7 = *base.add(8).cast::<i64>();
+
+                        l7 as u64
+                      };
+                      V27::Unsigned(e27)
+                    }
+                    4 => {
+                      let e27 = {
+                        let l8 = *base.add(8).cast::<f32>();
+
+                        l8
+                      };
+                      V27::Single(e27)
+                    }
+                    5 => {
+                      let e27 = {
+                        let l9 = *base.add(8).cast::<f64>();
+
+                        l9
+                      };
+                      V27::Double(e27)
+                    }
+                    6 => {
+                      let e27 = {
+                        let l10 = *base.add(8).cast::<*mut u8>();
+                        let l11 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                        let len12 = l11;
+                        let bytes12 = _rt::Vec::from_raw_parts(l10.cast(), len12, len12);
+
+                        _rt::string_lift(bytes12)
+                      };
+                      V27::Text(e27)
+                    }
+                    7 => {
+                      let e27 = {
+                        let l13 = *base.add(8).cast::<i64>();
+
+                        l13 as u64
+                      };
+                      V27::Entity(e27)
+                    }
+                    8 => {
+                      let e27 = {
+                        let l14 = *base.add(8).cast::<*mut u8>();
+                        let l15 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                        let len16 = l15;
+                        let bytes16 = _rt::Vec::from_raw_parts(l14.cast(), len16, len16);
+
+                        _rt::string_lift(bytes16)
+                      };
+                      V27::Asset(e27)
+                    }
+                    9 => {
+                      let e27 = {
+                        let l17 = *base.add(8).cast::<*mut u8>();
+                        let l18 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                        let len19 = l18;
+
+                        <_ as From<_rt::Vec<_>>>::from(_rt::Vec::from_raw_parts(l17.cast(), len19, len19))
+                      };
+                      V27::Items(e27)
+                    }
+                    n => {
+                      debug_assert_eq!(n, 10, "invalid enum discriminant");
+                      let e27 = {
+                        let l20 = *base.add(8).cast::<*mut u8>();
+                        let l21 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                        let base26 = l20;
+                        let len26 = l21;
+                        let mut result26 = _rt::Vec::with_capacity(len26);
+                        for i in 0..len26 {
+                          let base = base26.add(i * (3*::core::mem::size_of::<*const u8>()));
+                          let e26 = {
+                            let l22 = *base.add(0).cast::<*mut u8>();
+                            let l23 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                            let len24 = l23;
+                            let bytes24 = _rt::Vec::from_raw_parts(l22.cast(), len24, len24);
+                            let l25 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+
+                            (_rt::string_lift(bytes24), l25 as u32)
+                          };
+                          result26.push(e26);
+                        }
+                        _rt::cabi_dealloc(base26, len26 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+
+                        result26
+                      };
+                      V27::Entries(e27)
+                    }
+                  };
+
+                  v27
+                };
+                result28.push(e28);
+              }
+              _rt::cabi_dealloc(base28, len28 * (8+2*::core::mem::size_of::<*const u8>()), 8);
+
+              super::super::super::super::tenon::plugin::types::Assignment{
+                field: l1 as u32,
+                value: result28,
+              }
+            };
+            result29.push(e29);
+          }
+          _rt::cabi_dealloc(base29, len29 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+
+          result29
+        };
+        Some(e)
+      }
+      _ => _rt::invalid_enum_discriminant(),
+    })
   };
-  _rt::as_i32(result0)
+} }
+pub trait Guest {
+  /// Whether a type with the role `component` is a kind of file. Users cannot add it to an entity.
+  /// While one of its files is open in the editor, that file's one entity has an instance of it.
+  #[allow(async_fn_in_trait)]
+  fn is_data(type_index: TypeIndex,) -> bool;
+  /// Gives the attributes that the file at `path` sets; the others are at their defaults. None means
+  /// that the file has gone. The host calls this for every file after `begin`, and between frames
+  /// for each that changes. There is no scene, and a snapshot holds none of these values.
+  ///
+  /// One file may hold a resource. Those are the values that the resource is made with. If it
+  /// exists already, it takes those attributes that differ from the last call's.
+  #[allow(async_fn_in_trait)]
+  fn set_data(type_index: TypeIndex,path: _rt::String,values: ::core::option::Option<_rt::Vec::<Assignment>>,) -> ();
+}
+#[doc(hidden)]
+
+macro_rules! __export_tenon_plugin_data_assets_0_1_0_cabi{
+  ($ty:ident with_types_in $($path_to_types:tt)*) => (const _: () = {
+
+    #[unsafe(export_name = "tenon:plugin/data-assets@0.1.0#is-data")]
+    unsafe extern "C" fn export_is_data(arg0: i32,) -> i32 {
+      unsafe { $($path_to_types)*::_export_is_data_cabi::<$ty>(arg0) }
+    }
+    #[unsafe(export_name = "tenon:plugin/data-assets@0.1.0#set-data")]
+    unsafe extern "C" fn export_set_data(arg0: i32,arg1: *mut u8,arg2: usize,arg3: i32,arg4: *mut u8,arg5: usize,) {
+      unsafe { $($path_to_types)*::_export_set_data_cabi::<$ty>(arg0, arg1, arg2, arg3, arg4, arg5) }
+    }
+  };);
+}
+#[doc(hidden)]
+pub(crate) use __export_tenon_plugin_data_assets_0_1_0_cabi;
+
+}
+
+/// Reads the part of an instance that somebody looks at, at the cost of that part.
+///
+/// A guest need not export this. The host then reads whole values through `lifecycle.get`, after
+/// each command and frame. No hook runs, and nothing changes.
+#[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
+pub mod inspection {
+  #[used]
+  #[doc(hidden)]
+  static __FORCE_SECTION_REF: fn() =
+  super::super::super::super::__link_custom_section_describing_imports;
+  
+  use super::super::super::super::_rt;
+  pub type Value = super::super::super::super::tenon::plugin::attributes::Value;
+  pub type Instance = super::super::super::super::tenon::plugin::types::Instance;
+  #[derive(Clone)]
+  pub enum Step {
+    /// A field, a dictionary's key or a variant.
+    Key(_rt::String),
+    /// An item of a sequence, an array or a product.
+    Index(u32),
+  }
+  impl ::core::fmt::Debug for Step {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      match self {
+        Step::Key(e) => {
+          f.debug_tuple("Step::Key").field(e).finish()
+        }
+        Step::Index(e) => {
+          f.debug_tuple("Step::Index").field(e).finish()
+        }
+      }
+    }
+  }
+  /// It starts with the name of an attribute or a runtime field, and passes through optionals.
+  pub type Path = _rt::Vec::<Step>;
+  /// Neighbouring items, in the order of the whole value. For text they are bytes, and each end
+  /// moves up to the start of a character. A range that passes the end stops there.
+  #[repr(C)]
+  #[derive(Clone, Copy)]
+  pub struct PageRange {
+    pub first: u32,
+    /// At most 10,000. With none: 100 items; all of a text of up to 65,536 bytes, else 1,024.
+    pub count: ::core::option::Option<u32>,
+  }
+  impl ::core::fmt::Debug for PageRange {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("PageRange").field("first", &self.first).field("count", &self.count).finish()
+    }
+  }
+  #[derive(Clone)]
+  pub struct ExcerptRequest {
+    pub path: Path,
+    /// With a page, the answer is what is inside the part's optionals. With none, the guest
+    /// gives as much of the part's start as it likes.
+    pub page: ::core::option::Option<PageRange>,
+  }
+  impl ::core::fmt::Debug for ExcerptRequest {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("ExcerptRequest").field("path", &self.path).field("page", &self.page).finish()
+    }
+  }
+  /// A sequence, array, dictionary or text that is not whole. It can also be a `defined` part that
+  /// is given as `null`, with a total of 1. The keys of a dictionary are never cut.
+  #[derive(Clone)]
+  pub struct Cut {
+    pub path: Path,
+    /// How many items or bytes it really has.
+    pub total: u32,
+  }
+  impl ::core::fmt::Debug for Cut {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("Cut").field("path", &self.path).field("total", &self.total).finish()
+    }
+  }
+  #[derive(Clone)]
+  pub struct Excerpt {
+    /// The part's value. The guest may cut anything inside it, to its start.
+    pub value: Value,
+    /// The index of its first item or byte.
+    pub first: u32,
+    /// One for each part that is not whole, the requested one included.
+    pub cuts: _rt::Vec::<Cut>,
+  }
+  impl ::core::fmt::Debug for Excerpt {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("Excerpt").field("value", &self.value).field("first", &self.first).field("cuts", &self.cuts).finish()
+    }
+  }
+  #[doc(hidden)]
+  #[allow(non_snake_case, unused_unsafe)]
+  pub unsafe fn _export_read_cabi<T_: Guest>(arg0: i64,arg1: i32,arg2: *mut u8,arg3: usize,) -> *mut u8 { unsafe {let result14 = {
+    let base13 = arg2;
+    let len13 = arg3;
+    let mut result13 = _rt::Vec::with_capacity(len13);
+    for i in 0..len13 {
+      let base = base13.add(i * (16+2*::core::mem::size_of::<*const u8>()));
+      let e13 = {
+        let l0 = *base.add(0).cast::<*mut u8>();
+        let l1 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+        let base8 = l0;
+        let len8 = l1;
+        let mut result8 = _rt::Vec::with_capacity(len8);
+        for i in 0..len8 {
+          let base = base8.add(i * (3*::core::mem::size_of::<*const u8>()));
+          let e8 = {
+            let l2 = i32::from(*base.add(0).cast::<u8>());
+            let v7 = match l2 {
+              0 => {
+                let e7 = {
+                  let l3 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                  let l4 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                  let len5 = l4;
+                  let bytes5 = _rt::Vec::from_raw_parts(l3.cast(), len5, len5);
+
+                  _rt::string_lift(bytes5)
+                };
+                Step::Key(e7)
+              }
+              n => {
+                debug_assert_eq!(n, 1, "invalid enum discriminant");
+                let e7 = {
+                  let l6 = *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>();
+
+                  l6 as u32
+                };
+                Step::Index(e7)
+              }
+            };
+
+            v7
+          };
+          result8.push(e8);
+        }
+        _rt::cabi_dealloc(base8, len8 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+        let l9 = i32::from(*base.add(2*::core::mem::size_of::<*const u8>()).cast::<u8>());
+
+        ExcerptRequest{
+          path: result8,
+          page: match l9 {
+            0 => None,
+            1 => {
+              let e = {
+                let l10 = *base.add(4+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+                let l11 = i32::from(*base.add(8+2*::core::mem::size_of::<*const u8>()).cast::<u8>());
+
+                PageRange{
+                  first: l10 as u32,
+                  count: match l11 {
+                    0 => None,
+                    1 => {
+                      let e = {
+                        let l12 = *base.add(12+2*::core::mem::size_of::<*const u8>()).cast::<i32>();
+
+                        l12 as u32
+                      };
+                      Some(e)
+                    }
+                    _ => _rt::invalid_enum_discriminant(),
+                  },
+                }
+              };
+              Some(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          },
+        }
+      };
+      result13.push(e13);
+    }
+    _rt::cabi_dealloc(base13, len13 * (16+2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+    T_::read(super::super::super::super::tenon::plugin::types::Instance{
+      entity: arg0 as u64,
+      type_index: arg1 as u32,
+    }, result13)
+  };
+  let ptr15 = (&raw mut _RET_AREA.0).cast::<u8>();
+  match result14 {
+    Some(e) => {
+      *ptr15.add(0).cast::<u8>() = (1i32) as u8;
+      let vec29 = e;
+      let len29 = vec29.len();
+      let layout29 = _rt::alloc::Layout::from_size_align(vec29.len() * (6*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+      let (result29, _cleanup29) = wit_bindgen::rt::Cleanup::new(layout29);if let Some(cleanup) = _cleanup29 { cleanup.forget(); }
+      for (i, e) in vec29.into_iter().enumerate() {
+        let base = result29.add(i * (6*::core::mem::size_of::<*const u8>()));
+        {
+          match e {
+            Some(e) => {
+              *base.add(0).cast::<u8>() = (1i32) as u8;
+              let Excerpt{ value:value16, first:first16, cuts:cuts16, } = e;
+              let vec24 = value16;
+              let len24 = vec24.len();
+              let layout24 = _rt::alloc::Layout::from_size_align(vec24.len() * (8+2*::core::mem::size_of::<*const u8>()), 8).unwrap();
+              let (result24, _cleanup24) = wit_bindgen::rt::Cleanup::new(layout24);if let Some(cleanup) = _cleanup24 { cleanup.forget(); }
+              for (i, e) in vec24.into_iter().enumerate() {
+                let base = result24.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                {
+                  use super::super::super::super::tenon::plugin::attributes::ValueNode as V23;
+                  match e {
+                    V23::Null=> {
+                      {
+                        *base.add(0).cast::<u8>() = (0i32) as u8;
+                      }
+                    }
+                    V23::Boolean(e) => {
+                      *base.add(0).cast::<u8>() = (1i32) as u8;
+                      *base.add(8).cast::<u8>() = (match e { true => 1, false => 0 }) as u8;
+                    },
+                    V23::Signed(e) => {
+                      *base.add(0).cast::<u8>() = (2i32) as u8;
+                      *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                    },
+                    V23::Unsigned(e) => {
+                      *base.add(0).cast::<u8>() = (3i32) as u8;
+                      *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                    },
+                    V23::Single(e) => {
+                      *base.add(0).cast::<u8>() = (4i32) as u8;
+                      *base.add(8).cast::<f32>() = _rt::as_f32(e);
+                    },
+                    V23::Double(e) => {
+                      *base.add(0).cast::<u8>() = (5i32) as u8;
+                      *base.add(8).cast::<f64>() = _rt::as_f64(e);
+                    },
+                    V23::Text(e) => {
+                      *base.add(0).cast::<u8>() = (6i32) as u8;
+                      let vec17 = (e.into_bytes()).into_boxed_slice();
+                      let ptr17 = vec17.as_ptr().cast::<u8>();
+                      let len17 = vec17.len();
+                      ::core::mem::forget(vec17);
+                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len17;
+                      *base.add(8).cast::<*mut u8>() = ptr17.cast_mut();
+                    },
+                    V23::Entity(e) => {
+                      *base.add(0).cast::<u8>() = (7i32) as u8;
+                      *base.add(8).cast::<i64>() = _rt::as_i64(e);
+                    },
+                    V23::Asset(e) => {
+                      *base.add(0).cast::<u8>() = (8i32) as u8;
+                      let vec18 = (e.into_bytes()).into_boxed_slice();
+                      let ptr18 = vec18.as_ptr().cast::<u8>();
+                      let len18 = vec18.len();
+                      ::core::mem::forget(vec18);
+                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len18;
+                      *base.add(8).cast::<*mut u8>() = ptr18.cast_mut();
+                    },
+                    V23::Items(e) => {
+                      *base.add(0).cast::<u8>() = (9i32) as u8;
+                      let vec19 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+                      let ptr19 = vec19.as_ptr().cast::<u8>();
+                      let len19 = vec19.len();
+                      ::core::mem::forget(vec19);
+                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len19;
+                      *base.add(8).cast::<*mut u8>() = ptr19.cast_mut();
+                    },
+                    V23::Entries(e) => {
+                      *base.add(0).cast::<u8>() = (10i32) as u8;
+                      let vec22 = e;
+                      let len22 = vec22.len();
+                      let layout22 = _rt::alloc::Layout::from_size_align(vec22.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                      let (result22, _cleanup22) = wit_bindgen::rt::Cleanup::new(layout22);if let Some(cleanup) = _cleanup22 { cleanup.forget(); }
+                      for (i, e) in vec22.into_iter().enumerate() {
+                        let base = result22.add(i * (3*::core::mem::size_of::<*const u8>()));
+                        {
+                          let (t20_0, t20_1, ) = e;
+                          let vec21 = (t20_0.into_bytes()).into_boxed_slice();
+                          let ptr21 = vec21.as_ptr().cast::<u8>();
+                          let len21 = vec21.len();
+                          ::core::mem::forget(vec21);
+                          *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len21;
+                          *base.add(0).cast::<*mut u8>() = ptr21.cast_mut();
+                          *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(t20_1);
+                        }
+                      }
+                      *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>() = len22;
+                      *base.add(8).cast::<*mut u8>() = result22;
+                    },
+                  }
+                }
+              }
+              *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len24;
+              *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result24;
+              *base.add(3*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(first16);
+              let vec28 = cuts16;
+              let len28 = vec28.len();
+              let layout28 = _rt::alloc::Layout::from_size_align(vec28.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+              let (result28, _cleanup28) = wit_bindgen::rt::Cleanup::new(layout28);if let Some(cleanup) = _cleanup28 { cleanup.forget(); }
+              for (i, e) in vec28.into_iter().enumerate() {
+                let base = result28.add(i * (3*::core::mem::size_of::<*const u8>()));
+                {
+                  let Cut{ path:path25, total:total25, } = e;
+                  let vec27 = path25;
+                  let len27 = vec27.len();
+                  let layout27 = _rt::alloc::Layout::from_size_align(vec27.len() * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+                  let (result27, _cleanup27) = wit_bindgen::rt::Cleanup::new(layout27);if let Some(cleanup) = _cleanup27 { cleanup.forget(); }
+                  for (i, e) in vec27.into_iter().enumerate() {
+                    let base = result27.add(i * (3*::core::mem::size_of::<*const u8>()));
+                    {
+                      match e {
+                        Step::Key(e) => {
+                          *base.add(0).cast::<u8>() = (0i32) as u8;
+                          let vec26 = (e.into_bytes()).into_boxed_slice();
+                          let ptr26 = vec26.as_ptr().cast::<u8>();
+                          let len26 = vec26.len();
+                          ::core::mem::forget(vec26);
+                          *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len26;
+                          *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr26.cast_mut();
+                        },
+                        Step::Index(e) => {
+                          *base.add(0).cast::<u8>() = (1i32) as u8;
+                          *base.add(::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(e);
+                        },
+                      }
+                    }
+                  }
+                  *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len27;
+                  *base.add(0).cast::<*mut u8>() = result27;
+                  *base.add(2*::core::mem::size_of::<*const u8>()).cast::<i32>() = _rt::as_i32(total25);
+                }
+              }
+              *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>() = len28;
+              *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result28;
+            },
+            None => {
+              {
+                *base.add(0).cast::<u8>() = (0i32) as u8;
+              }
+            },
+          };}
+        }
+        *ptr15.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len29;
+        *ptr15.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = result29;
+      },
+      None => {
+        {
+          *ptr15.add(0).cast::<u8>() = (0i32) as u8;
+        }
+      },
+    };ptr15
+  } }
+  #[doc(hidden)]
+  #[allow(non_snake_case)]
+  pub unsafe fn __post_return_read<T_: Guest>(arg0: *mut u8,) { unsafe {
+    let l0 = i32::from(*arg0.add(0).cast::<u8>());
+    match l0 {
+      0 => (),
+      _ => {
+        let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+        let l2 = *arg0.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+        let base29 = l1;
+        let len29 = l2;
+        for i in 0..len29 {
+          let base = base29.add(i * (6*::core::mem::size_of::<*const u8>()));
+          {
+            let l3 = i32::from(*base.add(0).cast::<u8>());
+            match l3 {
+              0 => (),
+              _ => {
+                let l4 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                let l5 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                let base19 = l4;
+                let len19 = l5;
+                for i in 0..len19 {
+                  let base = base19.add(i * (8+2*::core::mem::size_of::<*const u8>()));
+                  {
+                    let l6 = i32::from(*base.add(0).cast::<u8>());
+                    match l6 {
+                      0 => (),
+                      1 => (),
+                      2 => (),
+                      3 => (),
+                      4 => (),
+                      5 => (),
+                      6 => {
+                        let l7 = *base.add(8).cast::<*mut u8>();
+                        let l8 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                        _rt::cabi_dealloc(l7, l8, 1);
+                      },
+                      7 => (),
+                      8 => {
+                        let l9 = *base.add(8).cast::<*mut u8>();
+                        let l10 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                        _rt::cabi_dealloc(l9, l10, 1);
+                      },
+                      9 => {
+                        let l11 = *base.add(8).cast::<*mut u8>();
+                        let l12 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                        let base13 = l11;
+                        let len13 = l12;
+                        _rt::cabi_dealloc(base13, len13 * 4, 4);
+                      },
+                      _ => {
+                        let l14 = *base.add(8).cast::<*mut u8>();
+                        let l15 = *base.add(8+1*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                        let base18 = l14;
+                        let len18 = l15;
+                        for i in 0..len18 {
+                          let base = base18.add(i * (3*::core::mem::size_of::<*const u8>()));
+                          {
+                            let l16 = *base.add(0).cast::<*mut u8>();
+                            let l17 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                            _rt::cabi_dealloc(l16, l17, 1);
+                          }
+                        }
+                        _rt::cabi_dealloc(base18, len18 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+                      },
+                    }
+                  }
+                }
+                _rt::cabi_dealloc(base19, len19 * (8+2*::core::mem::size_of::<*const u8>()), 8);
+                let l20 = *base.add(4*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                let l21 = *base.add(5*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                let base28 = l20;
+                let len28 = l21;
+                for i in 0..len28 {
+                  let base = base28.add(i * (3*::core::mem::size_of::<*const u8>()));
+                  {
+                    let l22 = *base.add(0).cast::<*mut u8>();
+                    let l23 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+                    let base27 = l22;
+                    let len27 = l23;
+                    for i in 0..len27 {
+                      let base = base27.add(i * (3*::core::mem::size_of::<*const u8>()));
+                      {
+                        let l24 = i32::from(*base.add(0).cast::<u8>());
+                        match l24 {
+                          0 => {
+                            let l25 = *base.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                            let l26 = *base.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                            _rt::cabi_dealloc(l25, l26, 1);
+                          },
+                          _ => (),
+                        }
+                      }
+                    }
+                    _rt::cabi_dealloc(base27, len27 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+                  }
+                }
+                _rt::cabi_dealloc(base28, len28 * (3*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+              },
+            }
+          }
+        }
+        _rt::cabi_dealloc(base29, len29 * (6*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+      },
+    }
+  } }
+  #[doc(hidden)]
+  #[allow(non_snake_case, unused_unsafe)]
+  pub unsafe fn _export_read_packed_cabi<T_: Guest>(arg0: i64,arg1: i32,arg2: i32,) -> *mut u8 { unsafe {let result0 = {
+    T_::read_packed(super::super::super::super::tenon::plugin::types::Instance{
+      entity: arg0 as u64,
+      type_index: arg1 as u32,
+    }, arg2 as u32)
+  };
+  let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
+  match result0 {
+    Some(e) => {
+      *ptr1.add(0).cast::<u8>() = (1i32) as u8;
+      let vec2 = <_ as Into<_rt::Vec<_>>>::into(e).into_boxed_slice();
+      let ptr2 = vec2.as_ptr().cast::<u8>();
+      let len2 = vec2.len();
+      ::core::mem::forget(vec2);
+      *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
+      *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>() = ptr2.cast_mut();
+    },
+    None => {
+      {
+        *ptr1.add(0).cast::<u8>() = (0i32) as u8;
+      }
+    },
+  };ptr1
+} }
+#[doc(hidden)]
+#[allow(non_snake_case)]
+pub unsafe fn __post_return_read_packed<T_: Guest>(arg0: *mut u8,) { unsafe {
+  let l0 = i32::from(*arg0.add(0).cast::<u8>());
+  match l0 {
+    0 => (),
+    _ => {
+      let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+      let l2 = *arg0.add(2*::core::mem::size_of::<*const u8>()).cast::<usize>();
+      let base3 = l1;
+      let len3 = l2;
+      _rt::cabi_dealloc(base3, len3 * 1, 1);
+    },
+  }
+} }
+pub trait Guest {
+  /// One answer for each request: none if there is no such part, or if it nests too deeply.
+  /// Returns none if there is no such instance.
+  #[allow(async_fn_in_trait)]
+  fn read(instance: Instance,requests: _rt::Vec::<ExcerptRequest>,) -> ::core::option::Option<_rt::Vec::<::core::option::Option<Excerpt>>>;
+  /// One whole field, packed as `attributes.shape-node` says. The attributes come first, then the
+  /// runtime state. Returns none if there is no such instance.
+  #[allow(async_fn_in_trait)]
+  fn read_packed(instance: Instance,column: u32,) -> ::core::option::Option<_rt::Vec::<u8>>;
+}
+#[doc(hidden)]
+
+macro_rules! __export_tenon_plugin_inspection_0_1_0_cabi{
+  ($ty:ident with_types_in $($path_to_types:tt)*) => (const _: () = {
+
+    #[unsafe(export_name = "tenon:plugin/inspection@0.1.0#read")]
+    unsafe extern "C" fn export_read(arg0: i64,arg1: i32,arg2: *mut u8,arg3: usize,) -> *mut u8 {
+      unsafe { $($path_to_types)*::_export_read_cabi::<$ty>(arg0, arg1, arg2, arg3) }
+    }
+    #[unsafe(export_name = "cabi_post_tenon:plugin/inspection@0.1.0#read")]
+    unsafe extern "C" fn _post_return_read(arg0: *mut u8,) {
+      unsafe { $($path_to_types)*::__post_return_read::<$ty>(arg0) }
+    }
+    #[unsafe(export_name = "tenon:plugin/inspection@0.1.0#read-packed")]
+    unsafe extern "C" fn export_read_packed(arg0: i64,arg1: i32,arg2: i32,) -> *mut u8 {
+      unsafe { $($path_to_types)*::_export_read_packed_cabi::<$ty>(arg0, arg1, arg2) }
+    }
+    #[unsafe(export_name = "cabi_post_tenon:plugin/inspection@0.1.0#read-packed")]
+    unsafe extern "C" fn _post_return_read_packed(arg0: *mut u8,) {
+      unsafe { $($path_to_types)*::__post_return_read_packed::<$ty>(arg0) }
+    }
+  };);
+}
+#[doc(hidden)]
+pub(crate) use __export_tenon_plugin_inspection_0_1_0_cabi;
+
+#[cfg_attr(target_pointer_width="64", repr(align(8)))]
+#[cfg_attr(target_pointer_width="32", repr(align(4)))]
+struct _RetArea([::core::mem::MaybeUninit::<u8>; 3*::core::mem::size_of::<*const u8>()]);
+static mut _RET_AREA: _RetArea = _RetArea([::core::mem::MaybeUninit::uninit(); 3*::core::mem::size_of::<*const u8>()]);
+
+}
+
+/// What the host asks of a guest.
+///
+/// An instance on an entity goes through: create (only when it is first made), attach, start, any
+/// number of fixed updates and updates, stop, detach. Outside play it gets only create, attach and
+/// detach. Types run in the order of `type-names`, and instances in the order that they were made.
+/// Hooks that another hook makes due run as soon as that hook returns.
+///
+/// `usage`, `snapshot` and the exports up to `begin` have no scene.
+#[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
+pub mod lifecycle {
+  #[used]
+  #[doc(hidden)]
+  static __FORCE_SECTION_REF: fn() =
+  super::super::super::super::__link_custom_section_describing_imports;
+  
+  use super::super::super::super::_rt;
+  pub type EntityId = super::super::super::super::tenon::plugin::attributes::EntityId;
+  pub type Value = super::super::super::super::tenon::plugin::attributes::Value;
+  pub type MenuRoot = super::super::super::super::tenon::plugin::menus::MenuRoot;
+  pub type ToolInput = super::super::super::super::tenon::plugin::menus::ToolInput;
+  pub type PackedBytes = super::super::super::super::tenon::plugin::snapshots::PackedBytes;
+  pub type Assignment = super::super::super::super::tenon::plugin::types::Assignment;
+  pub type Binding = super::super::super::super::tenon::plugin::types::Binding;
+  pub type Instance = super::super::super::super::tenon::plugin::types::Instance;
+  pub type TypeDescriptor = super::super::super::super::tenon::plugin::types::TypeDescriptor;
+  pub type TypeIndex = super::super::super::super::tenon::plugin::types::TypeIndex;
+  #[repr(u8)]
+  #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+  pub enum HookName {
+    Default,
+    Migrate,
+    Action,
+    Create,
+    Attach,
+    Start,
+    FixedUpdate,
+    Update,
+    Reload,
+    Stop,
+    Detach,
+    Drop,
+    EditorChanging,
+    EditorChanged,
+    Geometry,
+    Markers,
+    Load,
+    Unload,
+    SceneReset,
+    PlayModeChanged,
+    EditorUpdate,
+    MenuWillOpen,
+    MenuDidChange,
+    MenuEnabled,
+    Tool,
+    Click,
+    Contact,
+    ContactEnd,
+  }
+  impl ::core::fmt::Debug for HookName {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      match self {
+        HookName::Default => {
+          f.debug_tuple("HookName::Default").finish()
+        }
+        HookName::Migrate => {
+          f.debug_tuple("HookName::Migrate").finish()
+        }
+        HookName::Action => {
+          f.debug_tuple("HookName::Action").finish()
+        }
+        HookName::Create => {
+          f.debug_tuple("HookName::Create").finish()
+        }
+        HookName::Attach => {
+          f.debug_tuple("HookName::Attach").finish()
+        }
+        HookName::Start => {
+          f.debug_tuple("HookName::Start").finish()
+        }
+        HookName::FixedUpdate => {
+          f.debug_tuple("HookName::FixedUpdate").finish()
+        }
+        HookName::Update => {
+          f.debug_tuple("HookName::Update").finish()
+        }
+        HookName::Reload => {
+          f.debug_tuple("HookName::Reload").finish()
+        }
+        HookName::Stop => {
+          f.debug_tuple("HookName::Stop").finish()
+        }
+        HookName::Detach => {
+          f.debug_tuple("HookName::Detach").finish()
+        }
+        HookName::Drop => {
+          f.debug_tuple("HookName::Drop").finish()
+        }
+        HookName::EditorChanging => {
+          f.debug_tuple("HookName::EditorChanging").finish()
+        }
+        HookName::EditorChanged => {
+          f.debug_tuple("HookName::EditorChanged").finish()
+        }
+        HookName::Geometry => {
+          f.debug_tuple("HookName::Geometry").finish()
+        }
+        HookName::Markers => {
+          f.debug_tuple("HookName::Markers").finish()
+        }
+        HookName::Load => {
+          f.debug_tuple("HookName::Load").finish()
+        }
+        HookName::Unload => {
+          f.debug_tuple("HookName::Unload").finish()
+        }
+        HookName::SceneReset => {
+          f.debug_tuple("HookName::SceneReset").finish()
+        }
+        HookName::PlayModeChanged => {
+          f.debug_tuple("HookName::PlayModeChanged").finish()
+        }
+        HookName::EditorUpdate => {
+          f.debug_tuple("HookName::EditorUpdate").finish()
+        }
+        HookName::MenuWillOpen => {
+          f.debug_tuple("HookName::MenuWillOpen").finish()
+        }
+        HookName::MenuDidChange => {
+          f.debug_tuple("HookName::MenuDidChange").finish()
+        }
+        HookName::MenuEnabled => {
+          f.debug_tuple("HookName::MenuEnabled").finish()
+        }
+        HookName::Tool => {
+          f.debug_tuple("HookName::Tool").finish()
+        }
+        HookName::Click => {
+          f.debug_tuple("HookName::Click").finish()
+        }
+        HookName::Contact => {
+          f.debug_tuple("HookName::Contact").finish()
+        }
+        HookName::ContactEnd => {
+          f.debug_tuple("HookName::ContactEnd").finish()
+        }
+      }
+    }
+  }
+
+  impl HookName{
+    #[doc(hidden)]
+    pub unsafe fn _lift(val: u8) -> HookName{
+      if !cfg!(debug_assertions) {
+        return unsafe { ::core::mem::transmute(val) };
+      }
+
+      match val {
+        0 => HookName::Default,
+        1 => HookName::Migrate,
+        2 => HookName::Action,
+        3 => HookName::Create,
+        4 => HookName::Attach,
+        5 => HookName::Start,
+        6 => HookName::FixedUpdate,
+        7 => HookName::Update,
+        8 => HookName::Reload,
+        9 => HookName::Stop,
+        10 => HookName::Detach,
+        11 => HookName::Drop,
+        12 => HookName::EditorChanging,
+        13 => HookName::EditorChanged,
+        14 => HookName::Geometry,
+        15 => HookName::Markers,
+        16 => HookName::Load,
+        17 => HookName::Unload,
+        18 => HookName::SceneReset,
+        19 => HookName::PlayModeChanged,
+        20 => HookName::EditorUpdate,
+        21 => HookName::MenuWillOpen,
+        22 => HookName::MenuDidChange,
+        23 => HookName::MenuEnabled,
+        24 => HookName::Tool,
+        25 => HookName::Click,
+        26 => HookName::Contact,
+        27 => HookName::ContactEnd,
+
+        _ => panic!("invalid enum discriminant"),
+      }
+    }
+  }
+
+  #[repr(u8)]
+  #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+  pub enum Mode {
+    Edit,
+    Play,
+  }
+  impl ::core::fmt::Debug for Mode {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      match self {
+        Mode::Edit => {
+          f.debug_tuple("Mode::Edit").finish()
+        }
+        Mode::Play => {
+          f.debug_tuple("Mode::Play").finish()
+        }
+      }
+    }
+  }
+
+  impl Mode{
+    #[doc(hidden)]
+    pub unsafe fn _lift(val: u8) -> Mode{
+      if !cfg!(debug_assertions) {
+        return unsafe { ::core::mem::transmute(val) };
+      }
+
+      match val {
+        0 => Mode::Edit,
+        1 => Mode::Play,
+
+        _ => panic!("invalid enum discriminant"),
+      }
+    }
+  }
+
+  #[derive(Clone)]
+  pub struct Setup {
+    pub mode: Mode,
+    /// For the guest's random numbers.
+    pub seed: u64,
+    /// Types whose hooks must not run.
+    pub disabled: _rt::Vec::<TypeIndex>,
+    /// Whether `usage` should report time.
+    pub profile: bool,
+  }
+  impl ::core::fmt::Debug for Setup {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("Setup").field("mode", &self.mode).field("seed", &self.seed).field("disabled", &self.disabled).field("profile", &self.profile).finish()
+    }
+  }
+  #[repr(u8)]
+  #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+  pub enum Pass {
+    FixedUpdate,
+    Update,
+    /// New code has taken over a snapshot.
+    Reload,
+    /// Stops and detaches every instance on an entity, in the reverse of the order that they run.
+    End,
+  }
+  impl ::core::fmt::Debug for Pass {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      match self {
+        Pass::FixedUpdate => {
+          f.debug_tuple("Pass::FixedUpdate").finish()
+        }
+        Pass::Update => {
+          f.debug_tuple("Pass::Update").finish()
+        }
+        Pass::Reload => {
+          f.debug_tuple("Pass::Reload").finish()
+        }
+        Pass::End => {
+          f.debug_tuple("Pass::End").finish()
+        }
+      }
+    }
+  }
+
+  impl Pass{
+    #[doc(hidden)]
+    pub unsafe fn _lift(val: u8) -> Pass{
+      if !cfg!(debug_assertions) {
+        return unsafe { ::core::mem::transmute(val) };
+      }
+
+      match val {
+        0 => Pass::FixedUpdate,
+        1 => Pass::Update,
+        2 => Pass::Reload,
+        3 => Pass::End,
+
+        _ => panic!("invalid enum discriminant"),
+      }
+    }
+  }
+
+  #[repr(C)]
+  #[derive(Clone, Copy)]
+  pub struct Clock {
+    /// Seconds that this pass covers.
+    pub dt: f32,
+    /// Seconds of play, up to the end of this pass.
+    pub elapsed: f64,
+    /// Frames finished before this one.
+    pub frame: u64,
+  }
+  impl ::core::fmt::Debug for Clock {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("Clock").field("dt", &self.dt).field("elapsed", &self.elapsed).field("frame", &self.frame).finish()
+    }
+  }
+  #[derive(Clone, Copy)]
+  pub enum HookCall {
+    /// The user just made the instance. It is bound, but not yet attached.
+    Create,
+    Action(u32),
+    /// An action that takes a toggle's state.
+    Toggle((u32,bool,)),
+    /// The editor changed the attribute with this index.
+    EditorChanged(u32),
+    /// The rest go to menu plugins. On each load, the host binds the values, sends `load`, then
+    /// `menu-did-change` once for each item that has a value.
+    Load,
+    Unload,
+    SceneReset,
+    PlayModeChanged(bool),
+    /// Seconds since the last one. Edit mode only.
+    EditorUpdate(f32),
+    MenuWillOpen(MenuRoot),
+    /// The index of an item.
+    MenuDidChange(u32),
+    Tool(ToolInput),
+  }
+  impl ::core::fmt::Debug for HookCall {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      match self {
+        HookCall::Create => {
+          f.debug_tuple("HookCall::Create").finish()
+        }
+        HookCall::Action(e) => {
+          f.debug_tuple("HookCall::Action").field(e).finish()
+        }
+        HookCall::Toggle(e) => {
+          f.debug_tuple("HookCall::Toggle").field(e).finish()
+        }
+        HookCall::EditorChanged(e) => {
+          f.debug_tuple("HookCall::EditorChanged").field(e).finish()
+        }
+        HookCall::Load => {
+          f.debug_tuple("HookCall::Load").finish()
+        }
+        HookCall::Unload => {
+          f.debug_tuple("HookCall::Unload").finish()
+        }
+        HookCall::SceneReset => {
+          f.debug_tuple("HookCall::SceneReset").finish()
+        }
+        HookCall::PlayModeChanged(e) => {
+          f.debug_tuple("HookCall::PlayModeChanged").field(e).finish()
+        }
+        HookCall::EditorUpdate(e) => {
+          f.debug_tuple("HookCall::EditorUpdate").field(e).finish()
+        }
+        HookCall::MenuWillOpen(e) => {
+          f.debug_tuple("HookCall::MenuWillOpen").field(e).finish()
+        }
+        HookCall::MenuDidChange(e) => {
+          f.debug_tuple("HookCall::MenuDidChange").field(e).finish()
+        }
+        HookCall::Tool(e) => {
+          f.debug_tuple("HookCall::Tool").field(e).finish()
+        }
+      }
+    }
+  }
+  /// An instance that a call may have changed, made or removed.
+  #[derive(Clone)]
+  pub struct Touched {
+    pub instance: Instance,
+    /// Its attributes before the call; none if the call made it, and empty if the call removed it.
+    pub before: ::core::option::Option<_rt::Vec::<Value>>,
+  }
+  impl ::core::fmt::Debug for Touched {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("Touched").field("instance", &self.instance).field("before", &self.before).finish()
+    }
+  }
+  #[repr(C)]
+  #[derive(Clone, Copy)]
+  pub struct TypeUsage {
+    pub instances: u32,
+    /// Spent in its update passes so far.
+    pub seconds: f64,
+  }
+  impl ::core::fmt::Debug for TypeUsage {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("TypeUsage").field("instances", &self.instances).field("seconds", &self.seconds).finish()
+    }
+  }
+  /// One field of every row.
+  #[derive(Clone)]
+  pub struct Column {
+    pub bytes: PackedBytes,
+    /// Rows, ascending, that have no value in `bytes` and keep their initial one.
+    pub skipped: _rt::Vec::<u32>,
+  }
+  impl ::core::fmt::Debug for Column {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("Column").field("bytes", &self.bytes).field("skipped", &self.skipped).finish()
+    }
+  }
+  /// The instances of one type, in the order that they run.
+  #[derive(Clone)]
+  pub struct Table {
+    pub type_index: TypeIndex,
+    pub entities: _rt::Vec::<EntityId>,
+    /// For the guest's own use. The host hands them back unchanged.
+    pub notes: _rt::Vec::<u32>,
+    /// The attributes, then the runtime state.
+    pub columns: _rt::Vec::<Column>,
+  }
+  impl ::core::fmt::Debug for Table {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("Table").field("type-index", &self.type_index).field("entities", &self.entities).field("notes", &self.notes).field("columns", &self.columns).finish()
+    }
+  }
+  #[derive(Clone)]
+  pub struct State {
+    pub random: u64,
+    pub tables: _rt::Vec::<Table>,
+  }
+  impl ::core::fmt::Debug for State {
+    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+      f.debug_struct("State").field("random", &self.random).field("tables", &self.tables).finish()
+    }
+  }
+  #[doc(hidden)]
+  #[allow(non_snake_case, unused_unsafe)]
+  pub unsafe fn _export_type_names_cabi<T_: Guest>() -> *mut u8 { unsafe {let result0 = {
+    T_::type_names()
+  };
+  let ptr1 = (&raw mut _RET_AREA.0).cast::<u8>();
+  let vec3 = result0;
+  let len3 = vec3.len();
+  let layout3 = _rt::alloc::Layout::from_size_align(vec3.len() * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>()).unwrap();
+  let (result3, _cleanup3) = wit_bindgen::rt::Cleanup::new(layout3);if let Some(cleanup) = _cleanup3 { cleanup.forget(); }
+  for (i, e) in vec3.into_iter().enumerate() {
+    let base = result3.add(i * (2*::core::mem::size_of::<*const u8>()));
+    {
+      let vec2 = (e.into_bytes()).into_boxed_slice();
+      let ptr2 = vec2.as_ptr().cast::<u8>();
+      let len2 = vec2.len();
+      ::core::mem::forget(vec2);
+      *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len2;
+      *base.add(0).cast::<*mut u8>() = ptr2.cast_mut();
+    }
+  }
+  *ptr1.add(::core::mem::size_of::<*const u8>()).cast::<usize>() = len3;
+  *ptr1.add(0).cast::<*mut u8>() = result3;
+  ptr1
+} }
+#[doc(hidden)]
+#[allow(non_snake_case)]
+pub unsafe fn __post_return_type_names<T_: Guest>(arg0: *mut u8,) { unsafe {
+  let l0 = *arg0.add(0).cast::<*mut u8>();
+  let l1 = *arg0.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+  let base4 = l0;
+  let len4 = l1;
+  for i in 0..len4 {
+    let base = base4.add(i * (2*::core::mem::size_of::<*const u8>()));
+    {
+      let l2 = *base.add(0).cast::<*mut u8>();
+      let l3 = *base.add(::core::mem::size_of::<*const u8>()).cast::<usize>();
+      _rt::cabi_dealloc(l2, l3, 1);
+    }
+  }
+  _rt::cabi_dealloc(base4, len4 * (2*::core::mem::size_of::<*const u8>()), ::core::mem::size_of::<*const u8>());
+} }
+#[doc(hidden)]
+#[allow(non_snake_case, unused_unsafe)]
+pub unsafe fn _export_cursor_address_cabi<T_: Guest>() -> i32 { unsafe {let result0 = {
+  T_::cursor_address()
+};
+_rt::as_i32(result0)
 } }
 #[doc(hidden)]
 #[allow(non_snake_case, unused_unsafe)]
@@ -10396,6 +11266,8 @@ macro_rules! __export_full_plugin_impl {
   ($ty:ident) => (self::export!($ty with_types_in self););
   ($ty:ident with_types_in $($path_to_types_root:tt)*) => (
   $($path_to_types_root)*::exports::tenon::plugin::tweened::__export_tenon_plugin_tweened_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::tweened);
+  $($path_to_types_root)*::exports::tenon::plugin::forms::__export_tenon_plugin_forms_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::forms);
+  $($path_to_types_root)*::exports::tenon::plugin::data_assets::__export_tenon_plugin_data_assets_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::data_assets);
   $($path_to_types_root)*::exports::tenon::plugin::inspection::__export_tenon_plugin_inspection_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::inspection);
   $($path_to_types_root)*::exports::tenon::plugin::lifecycle::__export_tenon_plugin_lifecycle_0_1_0_cabi!($ty with_types_in $($path_to_types_root)*::exports::tenon::plugin::lifecycle);
   )
@@ -10407,8 +11279,8 @@ pub(crate) use __export_full_plugin_impl as export;
 #[unsafe(link_section = "component-type:wit-bindgen:0.61.1:tenon:plugin@0.1.0:full-plugin:encoded world")]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 8432] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xee@\x01A\x02\x01A3\x01\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 9039] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xcdE\x01A\x02\x01A7\x01\
 B(\x01w\x04\0\x09entity-id\x03\0\0\x01o\x03vvv\x04\0\x04vec3\x03\0\x02\x01o\x04v\
 vvv\x04\0\x05color\x03\0\x04\x01py\x01o\x02sy\x01p\x07\x01q\x0b\x04null\0\0\x07b\
 oolean\x01\x7f\0\x06signed\x01x\0\x08unsigned\x01w\0\x06single\x01v\0\x06double\x01\
@@ -10556,55 +11428,70 @@ offsety\x05chunk\x01\x01\0\x04\0\x0cinsert-chunk\x01\x02\x03\0\x1ctenon:plugin/s
 napshots@0.1.0\x05\x1b\x02\x03\0\x04\x0atype-index\x01B\x06\x02\x03\x02\x01\x1c\x04\
 \0\x0atype-index\x03\0\0\x01pw\x01p}\x01@\x04\x0atype-index\x01\x05fieldy\x08ent\
 ities\x02\x06packed\x03\x01\0\x04\0\x0fwrite-attribute\x01\x04\x04\0\x1atenon:pl\
-ugin/tweened@0.1.0\x05\x1d\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\0\x02\
-\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\x03key\x01s\0\x05index\x01\
-y\0\x04\0\x04step\x03\0\x04\x01p\x05\x04\0\x04path\x03\0\x06\x01ky\x01r\x02\x05f\
-irsty\x05count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\x01r\x02\x04path\x07\x04\
-page\x0b\x04\0\x0fexcerpt-request\x03\0\x0c\x01r\x02\x04path\x07\x05totaly\x04\0\
-\x03cut\x03\0\x0e\x01p\x0f\x01r\x03\x05value\x01\x05firsty\x04cuts\x10\x04\0\x07\
-excerpt\x03\0\x11\x01p\x0d\x01k\x12\x01p\x14\x01k\x15\x01@\x02\x08instance\x03\x08\
-requests\x13\0\x16\x04\0\x04read\x01\x17\x01p}\x01k\x18\x01@\x02\x08instance\x03\
-\x06columny\0\x19\x04\0\x0bread-packed\x01\x1a\x04\0\x1dtenon:plugin/inspection@\
-0.1.0\x05\x1e\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0atool-input\x02\x03\0\x0a\
-\x0cpacked-bytes\x02\x03\0\x04\x0aassignment\x02\x03\0\x04\x0ftype-descriptor\x01\
-B^\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05v\
-alue\x03\0\x02\x02\x03\x02\x01\x1f\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\x01\x20\
-\x04\0\x0atool-input\x03\0\x06\x02\x03\x02\x01!\x04\0\x0cpacked-bytes\x03\0\x08\x02\
-\x03\x02\x01\"\x04\0\x0aassignment\x03\0\x0a\x02\x03\x02\x01\x10\x04\0\x07bindin\
-g\x03\0\x0c\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0e\x02\x03\x02\x01#\x04\
-\0\x0ftype-descriptor\x03\0\x10\x02\x03\x02\x01\x1c\x04\0\x0atype-index\x03\0\x12\
-\x01m\x1c\x07default\x07migrate\x06action\x06create\x06attach\x05start\x0cfixed-\
-update\x06update\x06reload\x04stop\x06detach\x04drop\x0feditor-changing\x0eedito\
-r-changed\x08geometry\x07markers\x04load\x06unload\x0bscene-reset\x11play-mode-c\
-hanged\x0deditor-update\x0emenu-will-open\x0fmenu-did-change\x0cmenu-enabled\x04\
-tool\x05click\x07contact\x0bcontact-end\x04\0\x09hook-name\x03\0\x14\x01m\x02\x04\
-edit\x04play\x04\0\x04mode\x03\0\x16\x01p\x13\x01r\x04\x04mode\x17\x04seedw\x08d\
-isabled\x18\x07profile\x7f\x04\0\x05setup\x03\0\x19\x01m\x04\x0cfixed-update\x06\
-update\x06reload\x03end\x04\0\x04pass\x03\0\x1b\x01r\x03\x02dtv\x07elapsedu\x05f\
-ramew\x04\0\x05clock\x03\0\x1d\x01o\x02y\x7f\x01q\x0c\x06create\0\0\x06action\x01\
-y\0\x06toggle\x01\x1f\0\x0eeditor-changed\x01y\0\x04load\0\0\x06unload\0\0\x0bsc\
-ene-reset\0\0\x11play-mode-changed\x01\x7f\0\x0deditor-update\x01v\0\x0emenu-wil\
-l-open\x01\x05\0\x0fmenu-did-change\x01y\0\x04tool\x01\x07\0\x04\0\x09hook-call\x03\
-\0\x20\x01p\x03\x01k\"\x01r\x02\x08instance\x0f\x06before#\x04\0\x07touched\x03\0\
-$\x01r\x02\x09instancesy\x07secondsu\x04\0\x0atype-usage\x03\0&\x01py\x01r\x02\x05\
-bytes\x09\x07skipped(\x04\0\x06column\x03\0)\x01p\x01\x01p*\x01r\x04\x0atype-ind\
-ex\x13\x08entities+\x05notes(\x07columns,\x04\0\x05table\x03\0-\x01p.\x01r\x02\x06\
-randomw\x06tables/\x04\0\x05state\x03\00\x01ps\x01@\0\02\x04\0\x0atype-names\x01\
-3\x01@\0\0y\x04\0\x0ecursor-address\x014\x01@\x01\x0atype-index\x13\0\x11\x04\0\x08\
-describe\x015\x01@\x03\x0atype-index\x13\x0cfrom-versiony\x06values\x03\0\x03\x04\
-\0\x07migrate\x016\x01@\x01\x05setup\x1a\x01\0\x04\0\x05begin\x017\x01p\x0d\x01@\
-\x01\x08bindings8\x01\0\x04\0\x04bind\x019\x01p\x0f\x01@\x01\x09instances:\x01\0\
-\x04\0\x06unbind\x01;\x01@\0\0\x7f\x04\0\x06settle\x01<\x01@\x02\x04pass\x1c\x05\
-clock\x1e\0\x18\x04\0\x03run\x01=\x01p%\x01@\x03\x08instance\x0f\x04hook!\x08rec\
-orded\x7f\0>\x04\0\x04call\x01?\x01j\x01\x03\x01s\x01@\x02\x08instance\x0f\x04ed\
-it\x0b\0\xc0\0\x04\0\x0breview-edit\x01A\x01p\x7f\x01@\x01\x0atype-index\x13\0\xc2\
-\0\x04\0\x0cmenu-enabled\x01C\x01@\x02\x08instance\x0f\x0awith-state\x7f\0#\x04\0\
-\x03get\x01D\x01@\x01\x06entity\x01\0\x18\x04\0\x08types-on\x01E\x01p'\x01@\0\0\xc6\
-\0\x04\0\x05usage\x01G\x01@\x01\x08instance\x0f\x01\0\x04\0\x0aswitch-off\x01H\x01\
-k1\x01@\0\0\xc9\0\x04\0\x08snapshot\x01J\x01@\x01\x05state1\x01\0\x04\0\x07resto\
-re\x01K\x04\0\x1ctenon:plugin/lifecycle@0.1.0\x05$\x04\0\x1etenon:plugin/full-pl\
-ugin@0.1.0\x04\0\x0b\x11\x01\0\x0bfull-plugin\x03\0\0\0G\x09producers\x01\x0cpro\
-cessed-by\x02\x0dwit-component\x070.258.3\x10wit-bindgen-rust\x060.61.1";
+ugin/tweened@0.1.0\x05\x1d\x01B\x1e\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\0\x02\
+\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x02\x03\x02\x01\x1c\x04\0\x0atype-i\
+ndex\x03\0\x04\x01ps\x01r\x03\x07siblings\x05cases\x06\x07negated\x7f\x04\0\x09c\
+ondition\x03\0\x07\x01ky\x01r\x03\x0adefinition\x09\x05fieldy\x09condition\x08\x04\
+\0\x11conditional-field\x03\0\x0a\x01o\x02s\x01\x01k\x0c\x01ks\x01r\x03\x05label\
+s\x03set\x0d\x06action\x0e\x04\0\x06button\x03\0\x0f\x01o\x02\x06y\x01o\x02sv\x01\
+pv\x01o\x02s\x13\x01q\x0b\x05label\x01s\0\x07heading\x01s\0\x09separator\0\0\x03\
+row\x01y\0\x04list\x01y\0\x05table\x01\x11\0\x06button\x01\x10\0\x05field\x01s\0\
+\x0aattributes\0\0\x07picture\x01\x12\0\x04plot\x01\x14\0\x04\0\x07element\x03\0\
+\x15\x01p\x0b\x01@\x01\x0atype-index\x05\0\x17\x04\0\x0aconditions\x01\x18\x01p\x16\
+\x01k\x19\x01@\x01\x08instance\x03\0\x1a\x04\0\x07lay-out\x01\x1b\x04\0\x18tenon\
+:plugin/forms@0.1.0\x05\x1e\x02\x03\0\x04\x0aassignment\x01B\x0a\x02\x03\x02\x01\
+\x1f\x04\0\x0aassignment\x03\0\0\x02\x03\x02\x01\x1c\x04\0\x0atype-index\x03\0\x02\
+\x01@\x01\x0atype-index\x03\0\x7f\x04\0\x07is-data\x01\x04\x01p\x01\x01k\x05\x01\
+@\x03\x0atype-index\x03\x04paths\x06values\x06\x01\0\x04\0\x08set-data\x01\x07\x04\
+\0\x1etenon:plugin/data-assets@0.1.0\x05\x20\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05\
+value\x03\0\0\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\x03key\x01\
+s\0\x05index\x01y\0\x04\0\x04step\x03\0\x04\x01p\x05\x04\0\x04path\x03\0\x06\x01\
+ky\x01r\x02\x05firsty\x05count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\x01r\x02\
+\x04path\x07\x04page\x0b\x04\0\x0fexcerpt-request\x03\0\x0c\x01r\x02\x04path\x07\
+\x05totaly\x04\0\x03cut\x03\0\x0e\x01p\x0f\x01r\x03\x05value\x01\x05firsty\x04cu\
+ts\x10\x04\0\x07excerpt\x03\0\x11\x01p\x0d\x01k\x12\x01p\x14\x01k\x15\x01@\x02\x08\
+instance\x03\x08requests\x13\0\x16\x04\0\x04read\x01\x17\x01p}\x01k\x18\x01@\x02\
+\x08instance\x03\x06columny\0\x19\x04\0\x0bread-packed\x01\x1a\x04\0\x1dtenon:pl\
+ugin/inspection@0.1.0\x05!\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0atool-inpu\
+t\x02\x03\0\x0a\x0cpacked-bytes\x02\x03\0\x04\x0ftype-descriptor\x01B^\x02\x03\x02\
+\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\
+\x02\x03\x02\x01\"\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\x01#\x04\0\x0atool-i\
+nput\x03\0\x06\x02\x03\x02\x01$\x04\0\x0cpacked-bytes\x03\0\x08\x02\x03\x02\x01\x1f\
+\x04\0\x0aassignment\x03\0\x0a\x02\x03\x02\x01\x10\x04\0\x07binding\x03\0\x0c\x02\
+\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0e\x02\x03\x02\x01%\x04\0\x0ftype-desc\
+riptor\x03\0\x10\x02\x03\x02\x01\x1c\x04\0\x0atype-index\x03\0\x12\x01m\x1c\x07d\
+efault\x07migrate\x06action\x06create\x06attach\x05start\x0cfixed-update\x06upda\
+te\x06reload\x04stop\x06detach\x04drop\x0feditor-changing\x0eeditor-changed\x08g\
+eometry\x07markers\x04load\x06unload\x0bscene-reset\x11play-mode-changed\x0dedit\
+or-update\x0emenu-will-open\x0fmenu-did-change\x0cmenu-enabled\x04tool\x05click\x07\
+contact\x0bcontact-end\x04\0\x09hook-name\x03\0\x14\x01m\x02\x04edit\x04play\x04\
+\0\x04mode\x03\0\x16\x01p\x13\x01r\x04\x04mode\x17\x04seedw\x08disabled\x18\x07p\
+rofile\x7f\x04\0\x05setup\x03\0\x19\x01m\x04\x0cfixed-update\x06update\x06reload\
+\x03end\x04\0\x04pass\x03\0\x1b\x01r\x03\x02dtv\x07elapsedu\x05framew\x04\0\x05c\
+lock\x03\0\x1d\x01o\x02y\x7f\x01q\x0c\x06create\0\0\x06action\x01y\0\x06toggle\x01\
+\x1f\0\x0eeditor-changed\x01y\0\x04load\0\0\x06unload\0\0\x0bscene-reset\0\0\x11\
+play-mode-changed\x01\x7f\0\x0deditor-update\x01v\0\x0emenu-will-open\x01\x05\0\x0f\
+menu-did-change\x01y\0\x04tool\x01\x07\0\x04\0\x09hook-call\x03\0\x20\x01p\x03\x01\
+k\"\x01r\x02\x08instance\x0f\x06before#\x04\0\x07touched\x03\0$\x01r\x02\x09inst\
+ancesy\x07secondsu\x04\0\x0atype-usage\x03\0&\x01py\x01r\x02\x05bytes\x09\x07ski\
+pped(\x04\0\x06column\x03\0)\x01p\x01\x01p*\x01r\x04\x0atype-index\x13\x08entiti\
+es+\x05notes(\x07columns,\x04\0\x05table\x03\0-\x01p.\x01r\x02\x06randomw\x06tab\
+les/\x04\0\x05state\x03\00\x01ps\x01@\0\02\x04\0\x0atype-names\x013\x01@\0\0y\x04\
+\0\x0ecursor-address\x014\x01@\x01\x0atype-index\x13\0\x11\x04\0\x08describe\x01\
+5\x01@\x03\x0atype-index\x13\x0cfrom-versiony\x06values\x03\0\x03\x04\0\x07migra\
+te\x016\x01@\x01\x05setup\x1a\x01\0\x04\0\x05begin\x017\x01p\x0d\x01@\x01\x08bin\
+dings8\x01\0\x04\0\x04bind\x019\x01p\x0f\x01@\x01\x09instances:\x01\0\x04\0\x06u\
+nbind\x01;\x01@\0\0\x7f\x04\0\x06settle\x01<\x01@\x02\x04pass\x1c\x05clock\x1e\0\
+\x18\x04\0\x03run\x01=\x01p%\x01@\x03\x08instance\x0f\x04hook!\x08recorded\x7f\0\
+>\x04\0\x04call\x01?\x01j\x01\x03\x01s\x01@\x02\x08instance\x0f\x04edit\x0b\0\xc0\
+\0\x04\0\x0breview-edit\x01A\x01p\x7f\x01@\x01\x0atype-index\x13\0\xc2\0\x04\0\x0c\
+menu-enabled\x01C\x01@\x02\x08instance\x0f\x0awith-state\x7f\0#\x04\0\x03get\x01\
+D\x01@\x01\x06entity\x01\0\x18\x04\0\x08types-on\x01E\x01p'\x01@\0\0\xc6\0\x04\0\
+\x05usage\x01G\x01@\x01\x08instance\x0f\x01\0\x04\0\x0aswitch-off\x01H\x01k1\x01\
+@\0\0\xc9\0\x04\0\x08snapshot\x01J\x01@\x01\x05state1\x01\0\x04\0\x07restore\x01\
+K\x04\0\x1ctenon:plugin/lifecycle@0.1.0\x05&\x04\0\x1etenon:plugin/full-plugin@0\
+.1.0\x04\0\x0b\x11\x01\0\x0bfull-plugin\x03\0\0\0G\x09producers\x01\x0cprocessed\
+-by\x02\x0dwit-component\x070.258.3\x10wit-bindgen-rust\x060.61.1";
 
 #[inline(never)]
 #[doc(hidden)]

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::atomic::AtomicU8;
 
-use tenon_schema::{Fault, Guest, GuestScene, Space};
+use tenon_schema::{Fault, Guest, GuestScene, Role, Space};
 
 use super::bindings::tenon::plugin::snapshots::insert_chunk;
 use super::host::WasmHost;
@@ -174,6 +174,26 @@ impl super::tweened::Guest for Exports {
         call_in_scene(|runtime, scene| {
             runtime.write_attribute(scene, type_index, field, &entities, &packed)
         });
+    }
+}
+
+impl super::forms::Guest for Exports {
+    fn conditions(type_index: u32) -> Vec<super::forms::ConditionalField> {
+        call(|runtime| Ok(runtime.conditional_fields(type_index))).into_wit()
+    }
+
+    fn lay_out(instance: Instance) -> Option<Vec<super::forms::Element>> {
+        call_in_scene(|runtime, scene| runtime.lay_out(scene, from_host(instance))).into_wit()
+    }
+}
+
+impl super::data_assets::Guest for Exports {
+    fn is_data(type_index: u32) -> bool {
+        call(|runtime| Ok(runtime.role(type_index) == Role::Data))
+    }
+
+    fn set_data(type_index: u32, path: String, values: Option<Vec<Assignment>>) {
+        call(|runtime| runtime.set_data(type_index, &path, from_host(values)));
     }
 }
 

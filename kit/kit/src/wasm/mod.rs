@@ -8,7 +8,7 @@ mod forward;
 mod host;
 mod logging;
 
-use bindings::exports::tenon::plugin::{inspection, lifecycle, tweened};
+use bindings::exports::tenon::plugin::{data_assets, forms, inspection, lifecycle, tweened};
 use bindings::tenon::plugin::{
     actions, attributes, console, game, kinds, menus, physics, scene, tweens, types,
 };

@@ -1,6 +1,6 @@
 //! A field as a constant, which compiles faster than code that builds one.
 
-use crate::{Attribute, Field, Hints, Range, Shape, Shapes, Value, label_or, owned};
+use crate::{Attribute, Condition, Field, Hints, Range, Shape, Shapes, Value, label_or, owned};
 
 /// One row of a type's table of fields. The derives write these; empty text means none.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,8 @@ pub struct FieldInfo {
     pub hidden: bool,
     pub group: &'static str,
     pub category: &'static str,
+    /// The fields of a [`Condition`].
+    pub show_if: Option<(&'static str, &'static [&'static str], bool)>,
 }
 
 /// A type that `#[attribute(required)]` suits.
@@ -85,6 +87,7 @@ impl FieldInfo {
             hidden: false,
             group: "",
             category: "",
+            show_if: None,
         }
     }
 
@@ -106,6 +109,11 @@ impl FieldInfo {
                 hidden: self.hidden,
                 group: self.group.into(),
                 category: self.category.into(),
+                show_if: self.show_if.map(|(sibling, cases, negated)| Condition {
+                    sibling: sibling.into(),
+                    cases: owned(cases),
+                    negated,
+                }),
             },
         })
     }

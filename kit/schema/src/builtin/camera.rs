@@ -14,7 +14,7 @@ use crate::{Color, Transform};
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Camera {
     /// The vertical field of view.
-    #[attribute(label = "Field of View", range = 1.0..=179.0, unit = "°")]
+    #[attribute(label = "Field of View", range = 1.0..=179.0, unit = "°", show_if = !orthographic)]
     pub fov_degrees: f32,
     /// Anything closer is cut off.
     #[attribute(range = 0.001.., unit = "m")]
@@ -24,7 +24,7 @@ pub struct Camera {
     /// Whether to project in parallel, so that far things look no smaller.
     pub orthographic: bool,
     /// How much an orthographic camera sees from top to bottom.
-    #[attribute(range = 0.001.., unit = "m")]
+    #[attribute(range = 0.001.., unit = "m", show_if = orthographic)]
     pub orthographic_height: f32,
     /// The colour of the sky overhead.
     pub sky: Color,

@@ -20,12 +20,13 @@ pub struct Light {
     #[attribute(range = 0.0..)]
     pub intensity: f32,
     /// How far a point or spot light reaches.
-    #[attribute(range = 0.0.., unit = "m")]
+    #[attribute(range = 0.0.., unit = "m", show_if = kind != LightKind::Directional)]
     pub range: f32,
     /// The full width of a spot light's cone.
-    #[attribute(label = "Angle", range = 1.0..=179.0, unit = "°")]
+    #[attribute(label = "Angle", range = 1.0..=179.0, unit = "°", show_if = kind == LightKind::Spot)]
     pub angle_degrees: f32,
     /// Whether a directional light casts shadows.
+    #[attribute(show_if = kind == LightKind::Directional)]
     pub shadows: bool,
 }
 

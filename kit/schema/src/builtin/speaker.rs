@@ -27,7 +27,7 @@ pub struct Speaker {
     /// Whether it comes from the entity's place, as the camera hears it.
     pub positional: bool,
     /// How far a positional sound carries.
-    #[attribute(range = 0.1.., unit = "m")]
+    #[attribute(range = 0.1.., unit = "m", show_if = positional)]
     pub range: f32,
 }
 

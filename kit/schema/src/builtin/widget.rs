@@ -34,16 +34,19 @@ pub struct Widget {
     /// Where the lines of text sit.
     pub align: Align,
     /// The colour of a panel, a button or a bar's filled part, or an image's tint.
+    #[attribute(show_if = kind != WidgetKind::Text)]
     pub color: Color,
     /// The picture of an image, or the face of a panel or a button.
+    #[attribute(show_if = !matches!(kind, WidgetKind::Text | WidgetKind::Bar))]
     pub image: TextureRef,
     /// How full a bar is.
-    #[attribute(range = 0.0..=1.0)]
+    #[attribute(range = 0.0..=1.0, show_if = kind == WidgetKind::Bar)]
     pub fill: f32,
     /// How round its corners are.
-    #[attribute(range = 0.0..)]
+    #[attribute(range = 0.0.., show_if = kind != WidgetKind::Text)]
     pub corner_radius: f32,
     /// A button without this is dim, and takes no clicks.
+    #[attribute(show_if = kind == WidgetKind::Button)]
     pub clickable: bool,
     /// Added to its parent's. Higher layers are in front. Within one, children and later siblings
     /// are, and the screen's widgets are in front of the world's.

@@ -95,7 +95,7 @@ impl Cursor {
 
 macro_rules! hook_names {
     ($($variant:ident = $name:literal,)*) => {
-        /// The places where an author's code runs, numbered as the WIT's `hook-name`.
+        /// The places where an author's code runs, numbered as the WIT's `hook-name`, and then `lay-out`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum HookName {
             $(#[doc = concat!("`", $name, "`.")] $variant,)*
@@ -143,4 +143,5 @@ hook_names! {
     Click = "on_click",
     Contact = "on_contact",
     ContactEnd = "on_contact_end",
+    Inspect = "on_inspect",
 }

@@ -2,7 +2,10 @@
 
 use glam::Vec3;
 
-use crate::{Entity, Excerpt, ExcerptRequest, Fault, GuestScene, MenuRoot, TypeDescriptor, Value};
+use crate::{
+    ElementNode, Entity, Excerpt, ExcerptRequest, Fault, GuestScene, MenuRoot, TypeDescriptor,
+    Value,
+};
 
 /// A type's place in [`Guest::type_names`].
 pub type TypeIndex = u32;
@@ -108,6 +111,26 @@ pub trait Guest {
         _packed: &[u8],
     ) -> Result<bool, Fault> {
         Ok(false)
+    }
+
+    /// Gives it the values that the data asset at `path` sets, or with `None` takes that file away.
+    /// For a resource, they are its first values.
+    fn set_data(
+        &mut self,
+        _type_index: TypeIndex,
+        _path: &str,
+        _values: Option<Vec<Assignment>>,
+    ) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// What an instance shows in place of the usual form, if it lays that out itself.
+    fn lay_out(
+        &mut self,
+        _scene: GuestScene<'_>,
+        _instance: Instance,
+    ) -> Result<Option<Vec<ElementNode>>, Fault> {
+        Ok(None)
     }
 
     /// The types that have an instance on `entity`.

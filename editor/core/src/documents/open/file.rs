@@ -97,6 +97,12 @@ impl OpenDocument {
         {
             refuse!("a prefab has one root entity, and this has {roots}");
         }
+        if path.ends_with(tenon_scene::DATA_ENDING) != self.is_data() {
+            refuse!(
+                "a data asset is saved as a {} file, and nothing else is",
+                tenon_scene::DATA_ENDING
+            );
+        }
         if let Some(catalog) = names {
             self.rewrite(|record| renamed(catalog, record), files.prefabs());
         }

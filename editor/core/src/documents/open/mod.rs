@@ -82,6 +82,11 @@ impl OpenDocument {
         self.path().is_some_and(|it| it.ends_with(PREFAB_ENDING))
     }
 
+    pub(crate) fn is_data(&self) -> bool {
+        self.path()
+            .is_some_and(|it| it.ends_with(tenon_scene::DATA_ENDING))
+    }
+
     pub(crate) fn origins_revision(&self) -> u64 {
         self.origins_revision
     }

@@ -44,6 +44,8 @@ struct Pass {
     /// The tweens that wait for one of their steps to be carried out, and that step.
     effects: Vec<(usize, usize)>,
     steps_begun: usize,
+    /// Whether a tween was seen to be over, or a hook may have cancelled one.
+    may_have_ended: bool,
 }
 
 fn tweens(session: &mut Session) -> &mut Tweens {
@@ -77,11 +79,13 @@ impl Feature for Tweens {
                 {
                     pass.go_on(index, tween, session)?;
                 }
+                pass.may_have_ended |= tween.is_over;
             }
             Ok(())
         })?;
         // Hooks run only here, where they can start and cancel tweens.
         while !pass.effects.is_empty() {
+            pass.may_have_ended = true;
             let effects = std::mem::take(&mut pass.effects);
             for &(index, step) in &effects {
                 carry_out(session, index, step)?;
@@ -93,6 +97,9 @@ impl Feature for Tweens {
                 (waiting.into_iter())
                     .try_for_each(|index| pass.go_on(index, &mut running[index], session))
             })?;
+        }
+        if !pass.may_have_ended {
+            return Ok(());
         }
         let Tweens { running, bytes, .. } = tweens(session);
         running.retain(|tween| {

@@ -1,5 +1,7 @@
 //! Checks a tween that a guest starts.
 
+use std::sync::{Arc, Weak};
+
 use tenon_migrate::Stored;
 use tenon_schema::{Catalog, Role, TweenChange, TweenPlan, TweenStep, Value};
 
@@ -15,18 +17,19 @@ pub(super) struct CheckedPlan {
     pub(super) steps: Vec<TweenStep>,
     /// For each step that sends an event, the version that its type had.
     versions: Vec<(usize, u32)>,
-    /// By step, the properties whose place no reload changes. Finding one by name takes longer than many frames.
-    pub(super) fixed_properties: Vec<Option<Property>>,
+    /// By step, its property in `catalog`. Finding one by name takes longer than many frames.
+    properties: Vec<Option<Property>>,
+    catalog: Weak<Catalog>,
     pub(super) bytes: usize,
 }
 
 impl CheckedPlan {
-    pub(super) fn new(plan: TweenPlan, catalog: &Catalog) -> Result<Self, String> {
+    pub(super) fn new(plan: TweenPlan, catalog: &Arc<Catalog>) -> Result<Self, String> {
         if plan.steps.len() > MAX_STEPS {
             return Err(format!("a tween has at most {MAX_STEPS} steps"));
         }
         let (mut versions, mut bytes, mut takes_time) = (Vec::new(), STEP_BYTES, false);
-        let mut fixed_properties = vec![None; plan.steps.len()];
+        let mut properties = vec![None; plan.steps.len()];
         for (index, step) in plan.steps.iter().enumerate() {
             bytes += STEP_BYTES;
             if let TweenStep::Change(TweenChange { seconds, .. }) | TweenStep::Wait(seconds) = *step
@@ -38,9 +41,7 @@ impl CheckedPlan {
             }
             match step {
                 TweenStep::Change(change) => {
-                    fixed_properties[index] = Some(property_of(change, catalog)?).filter(|it| {
-                        matches!(it, Property::Transform { .. } | Property::MaterialColor)
-                    });
+                    properties[index] = Some(property_of(change, catalog)?);
                     let follows_change = matches!(plan.steps[..index], [.., TweenStep::Change(_)]);
                     if change.together && !follows_change {
                         return Err("in a tween, `and` goes between two changes".into());
@@ -70,9 +71,20 @@ impl CheckedPlan {
         Ok(Self {
             steps: plan.steps,
             versions,
-            fixed_properties,
+            properties,
+            catalog: Arc::downgrade(catalog),
             bytes,
         })
+    }
+
+    /// What a step eases, unless a reload may have moved that.
+    pub(super) fn property(&self, step: usize, catalog: &Arc<Catalog>) -> Option<Property> {
+        let is_same_code = std::ptr::eq(self.catalog.as_ptr(), Arc::as_ptr(catalog));
+        let is_fixed =
+            |it: &Property| matches!(it, Property::Transform { .. } | Property::MaterialColor);
+        self.properties[step]
+            .clone()
+            .filter(|it| is_same_code || is_fixed(it))
     }
 
     /// The fields of the event that a step sends, as they were when the tween started.

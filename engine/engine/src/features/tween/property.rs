@@ -1,12 +1,10 @@
 //! Finds, reads and writes the values that tweens ease.
 
-use std::collections::BTreeMap;
-
 use tenon_migrate::Locate;
 use tenon_schema::glam::{Quat, Vec3};
 use tenon_schema::{
-    Assignment, Attribute, BuiltinId, Catalog, Color, Entity, Material, Path, Shape, Slot, Space,
-    Step, Value, bytemuck, pack_value, skip_value, unpack_value,
+    Assignment, Attribute, BuiltinId, Catalog, Color, Entity, FastMap, Material, Path, Shape, Slot,
+    Space, Step, Value, bytemuck, pack_value, skip_value, unpack_value,
 };
 
 use crate::session::Faulted;
@@ -177,11 +175,57 @@ fn write_transform(space: &mut Space, slot: Slot, first: u8, count: u8, lanes: L
 /// Reads and writes properties. Plugins' attributes cross in one call for each.
 #[derive(Default)]
 pub(super) struct PropertyAccess {
-    /// The entities and their packed values, by the type's position and the field.
-    pending: BTreeMap<(u32, u32), (Vec<u64>, Vec<u8>)>,
+    pending: Vec<PendingWrites>,
+    /// Each one's index, by its column.
+    index_of: FastMap<(u32, u32), usize>,
+    /// The index of the one that was last written, which the next is likely to share.
+    last: usize,
+}
+
+struct PendingWrites {
+    /// The type's position, and the field.
+    column: (u32, u32),
+    entities: Vec<u64>,
+    packed: Vec<u8>,
 }
 
 impl PropertyAccess {
+    /// Notes a write to an entity's attribute. The caller appends the packed value.
+    #[inline(always)]
+    pub(super) fn pending_for(&mut self, column: (u32, u32), entity: Entity) -> &mut Vec<u8> {
+        if self
+            .pending
+            .get(self.last)
+            .is_none_or(|it| it.column != column)
+        {
+            self.turn_to(column);
+        }
+        let writes = &mut self.pending[self.last];
+        writes.entities.push(entity.0);
+        &mut writes.packed
+    }
+
+    #[inline(never)]
+    fn turn_to(&mut self, column: (u32, u32)) {
+        self.last = *self.index_of.entry(column).or_insert(self.pending.len());
+        if self.last == self.pending.len() {
+            self.pending.push(PendingWrites {
+                column,
+                entities: Vec::new(),
+                packed: Vec::new(),
+            });
+        }
+    }
+
+    /// The packed value of the last write to a column, if that was to `entity`. A step mostly begins
+    /// where the one before it has just ended, and then no guest need be asked.
+    fn just_written(&self, column: (u32, u32), entity: Entity) -> Option<&[u8]> {
+        let writes = &self.pending[*self.index_of.get(&column)?];
+        let size = writes.packed.len().checked_div(writes.entities.len())?;
+        (writes.entities.last() == Some(&entity.0))
+            .then(|| &writes.packed[writes.packed.len() - size..])
+    }
+
     /// `None` if the entity has no such value.
     pub(super) fn read(
         &mut self,
@@ -233,9 +277,8 @@ impl PropertyAccess {
                 field,
                 number,
             } => {
-                let (entities, packed) = self.pending.entry((position, field)).or_default();
-                entities.push(session.world.space.entities()[slot as usize].0);
-                number.pack(lanes, packed);
+                let entity = session.world.space.entities()[slot as usize];
+                number.pack(lanes, self.pending_for((position, field), entity));
             }
             Property::Part(ref part) => return self.write_part(session, slot, part, lanes),
         }
@@ -243,8 +286,11 @@ impl PropertyAccess {
     }
 
     pub(super) fn flush(&mut self, session: &mut Session) -> Faulted<()> {
-        for ((position, field), (entities, packed)) in std::mem::take(&mut self.pending) {
-            session.write_attribute(position as usize, field, &entities, &packed)?;
+        for writes in self.pending.iter_mut().filter(|it| !it.entities.is_empty()) {
+            let (position, field) = writes.column;
+            session.write_attribute(position as usize, field, &writes.entities, &writes.packed)?;
+            writes.entities.clear();
+            writes.packed.clear();
         }
         Ok(())
     }
@@ -259,8 +305,12 @@ impl PropertyAccess {
         if let Some(id) = session.context.catalog.builtin(position) {
             return Ok(PackedBuiltin::read(session, slot, id, field).map(|it| it.value));
         }
-        self.flush(session)?;
         let entity = session.world.space.entities()[slot as usize];
+        if let Some(mut packed) = self.just_written((position as u32, field as u32), entity) {
+            let shape = &session.context.catalog.types()[position].fields[field].shape;
+            return Ok(unpack_value(shape, &[], &mut packed).ok());
+        }
+        self.flush(session)?;
         Ok(session
             .get(entity, position, false)?
             .map(|mut values| values.swap_remove(field)))
@@ -303,6 +353,11 @@ impl PropertyAccess {
                     value,
                 }],
             );
+            // An earlier write of the whole attribute must not land after this one.
+            self.flush(session)?;
+            if !session.has(entity, position)? {
+                return Ok(());
+            }
             session.bind(vec![(entity, ResolvedComponent { position, values })])?;
         }
         Ok(())

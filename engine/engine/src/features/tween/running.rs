@@ -39,13 +39,23 @@ struct Progress {
     tracks: Vec<Track>,
 }
 
-/// A short form of the commonest track: the only one, of the owner's translation or scale.
+/// A short form of the commonest tracks: the only one, of a value of the owner's.
 #[derive(Clone, Copy)]
-struct Glide {
-    from: Vec3,
-    by: Vec3,
-    ease: Ease,
-    is_scale: bool,
+enum Glide {
+    /// Its translation or scale.
+    Transform {
+        from: Vec3,
+        by: Vec3,
+        ease: Ease,
+        is_scale: bool,
+    },
+    /// A plugin's `f32`.
+    Attribute {
+        from: f32,
+        by: f32,
+        ease: Ease,
+        column: (u32, u32),
+    },
 }
 
 /// One change in progress.
@@ -124,15 +134,31 @@ impl RunningTween {
         let before = self.elapsed;
         self.elapsed += f64::from(dt);
         let has_ended = self.elapsed + SLACK_SECONDS >= self.duration.into();
-        match &self.glide {
-            Some(glide) if !has_ended => {
-                let value =
-                    glide.from + glide.by * eased(glide.ease, self.elapsed as f32 / self.duration);
+        let part = |ease| eased(ease, self.elapsed as f32 / self.duration);
+        match self.glide {
+            Some(Glide::Transform {
+                from,
+                by,
+                ease,
+                is_scale,
+            }) if !has_ended => {
+                let value = from + by * part(ease);
                 let transform = session.world.space.transform_mut(self.owner_slot);
-                match glide.is_scale {
+                match is_scale {
                     true => transform.scale = value,
                     false => transform.translation = value,
                 }
+            }
+            Some(Glide::Attribute {
+                from,
+                by,
+                ease,
+                column,
+            }) if !has_ended => {
+                let bytes = (from + by * part(ease)).to_le_bytes();
+                access
+                    .pending_for(column, self.owner)
+                    .extend_from_slice(&bytes);
             }
             _ => self.write_tracks((dt > 0.0).then_some(before), session, access)?,
         }
@@ -179,7 +205,9 @@ impl RunningTween {
                 TweenStep::Wait(seconds) => self.duration = *seconds,
                 TweenStep::Change(change) => {
                     self.duration = self.duration.max(change.seconds);
-                    let fixed = progress.plan.fixed_properties[step as usize].clone();
+                    let fixed = progress
+                        .plan
+                        .property(step as usize, &session.context.catalog);
                     let track = Track::begin(change, step, fixed, session, access)?;
                     progress.tracks.extend(track);
                 }
@@ -190,19 +218,38 @@ impl RunningTween {
                 break;
             }
         }
-        if let [track] = &progress.tracks[..]
-            && (track.entity, track.seconds) == (self.owner, self.duration)
-            && let Property::Transform { first, count: 3 } = track.property
-        {
-            let from = as_vector(track.from);
-            self.glide = Some(Glide {
-                from,
-                by: as_vector(track.to) - from,
-                ease: track.ease,
-                is_scale: first > 0,
-            });
-        }
+        self.glide = self.short_form();
         Ok(Begun::Timed)
+    }
+
+    fn short_form(&self) -> Option<Glide> {
+        let [track] = &self.progress.tracks[..] else {
+            return None;
+        };
+        let (from, ease) = (as_vector(track.from), track.ease);
+        let by = as_vector(track.to) - from;
+        match track.property {
+            _ if (track.entity, track.seconds) != (self.owner, self.duration) => None,
+            // The ends may be too far apart for an `f32`.
+            _ if !by.is_finite() => None,
+            Property::Transform { first, count: 3 } => Some(Glide::Transform {
+                from,
+                by,
+                ease,
+                is_scale: first > 0,
+            }),
+            Property::Attribute {
+                position,
+                field,
+                number: Number::F32,
+            } => Some(Glide::Attribute {
+                from: from.x,
+                by: by.x,
+                ease,
+                column: (position, field),
+            }),
+            _ => None,
+        }
     }
 
     /// Finds the changes in progress in code that has been reloaded.
@@ -218,6 +265,7 @@ impl RunningTween {
             let property = look_up(change, session).filter(is_alike);
             property.map(|property| track.property = property).is_some()
         });
+        self.glide = self.short_form();
     }
 
     /// All that two runs must agree on. A property's place is left out, as the editor has more types.

@@ -1,0 +1,150 @@
+//! Gives guests the values of the project's data assets.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tenon_migrate::{Stored, fit};
+use tenon_scene::{DATA_ENDING, Document, Record};
+use tenon_schema::{Assignment, Level, Role};
+
+use super::{Faulted, Session};
+
+/// A file that a guest has been given.
+pub(super) struct LoadedData {
+    /// Its type's, in the catalog.
+    position: usize,
+    document: Arc<Document>,
+}
+
+pub(super) fn is_data_file(path: &str) -> bool {
+    path.to_lowercase().ends_with(DATA_ENDING)
+}
+
+impl Session {
+    /// A data asset's one record, and the name and the values of its one component.
+    pub fn data_block(document: &Document) -> Result<(&Record, &str, &Stored), &'static str> {
+        let only = document
+            .records()
+            .next()
+            .filter(|it| document.len() == 1 && it.prefab.is_none());
+        let only = only.filter(|it| it.components.iter().len() == 1);
+        let block = only.and_then(|it| Some((it, it.components.iter().next()?)));
+        let (record, (name, stored)) =
+            block.ok_or("a data asset has one entity, with one component")?;
+        Ok((record, name, stored))
+    }
+
+    /// Has these data assets stand in for their files, and no others.
+    pub fn set_unsaved_data(&mut self, documents: BTreeMap<String, Arc<Document>>) -> Faulted<()> {
+        if self.context.unsaved_data == documents {
+            return Ok(());
+        }
+        self.context.unsaved_data = documents;
+        self.sync_data()
+    }
+
+    /// Tells the guests of each data asset that is new, has changed or has gone.
+    pub(super) fn sync_data(&mut self) -> Faulted<()> {
+        let wanted = self.data_files();
+        let loaded = std::mem::take(&mut self.context.data);
+        for (path, old) in &loaded {
+            // A resource that goes on under another path must not pass through its defaults.
+            let is_resource = self.context.catalog.types()[old.position].role == Role::Resource;
+            let stays = wanted
+                .get(path)
+                .is_some_and(|it| it.position == old.position)
+                || is_resource && wanted.values().any(|it| it.position == old.position);
+            if !stays {
+                self.send_data(old.position, path, None)?;
+            }
+        }
+        for (path, new) in &wanted {
+            if loaded.get(path).is_some_and(|old| {
+                Arc::ptr_eq(&old.document, &new.document) || old.document == new.document
+            }) {
+                continue;
+            }
+            let (_, _, stored) =
+                Self::data_block(&new.document).expect("`data_files` has checked it");
+            let stored = self.upgraded(new.position, stored)?;
+            let fitted = fit(&self.context.catalog.types()[new.position], &stored, None);
+            for unused in fitted.unused {
+                let text = format!(
+                    "{path}: the value of `{}` is unused: {}. It stays in the file.",
+                    unused.path, unused.reason
+                );
+                self.context.note(Level::Warning, text, None);
+            }
+            self.send_data(new.position, path, Some(fitted.values))?;
+        }
+        self.context.data = wanted;
+        Ok(())
+    }
+
+    /// The files that code can take. Each of the others gets a note.
+    fn data_files(&mut self) -> BTreeMap<String, LoadedData> {
+        let (library, catalog) = (
+            self.context.content.prefabs.clone(),
+            self.context.catalog.clone(),
+        );
+        let (mut files, mut resources) = (BTreeMap::new(), BTreeMap::new());
+        // Until there is a guest, every plugin's type is missing.
+        for path in library
+            .paths()
+            .filter(|it| is_data_file(it) && !self.guests.is_empty())
+        {
+            let mut read = || {
+                let unsaved = self.context.unsaved_data.get(path);
+                let document = unsaved
+                    .map_or_else(|| library.get(path), Ok)
+                    .map_err(|it| it.to_string())?
+                    .clone();
+                let (_, name, _) =
+                    Self::data_block(&document).map_err(|it| format!("{path}: {it}."))?;
+                let position = catalog
+                    .position(name)
+                    .filter(|&it| catalog.types()[it].role.is_in_files());
+                let position = position.ok_or_else(|| {
+                    format!("{path}: no code has a data asset or a resource called `{name}`. Its values are kept.")
+                })?;
+                if catalog.types()[position].role == Role::Resource {
+                    let first = *resources.entry(position).or_insert(path);
+                    if first != path {
+                        return Err(format!(
+                            "{path} is left out, since `{name}` takes its first values from {first}."
+                        ));
+                    }
+                }
+                Ok(LoadedData { position, document })
+            };
+            match read() {
+                Ok(data) => drop(files.insert(path.to_owned(), data)),
+                Err(text) => self.context.note(Level::Warning, text, None),
+            }
+        }
+        files
+    }
+
+    fn send_data(
+        &mut self,
+        position: usize,
+        path: &str,
+        values: Option<Vec<Assignment>>,
+    ) -> Faulted<()> {
+        let Some((guest_index, type_index)) = self.running_owner(position) else {
+            return Ok(());
+        };
+        self.with_guest(guest_index, |guest, _| {
+            guest.set_data(type_index, path, values)
+        })
+    }
+
+    /// What the file that gives a resource its first values sets.
+    pub(super) fn first_values(&self, position: usize) -> Option<Stored> {
+        let is_resource = self.context.catalog.types()[position].role == Role::Resource;
+        let mut files = self.context.data.values().take_while(|_| is_resource);
+        let (_, _, stored) =
+            Self::data_block(&files.find(|it| it.position == position)?.document).ok()?;
+        Some(stored.clone())
+    }
+}
