@@ -21,6 +21,8 @@
 //! assert!(world.position(lift).abs_diff_eq(Vec3::Y, 0.001));
 //! ```
 
+#[cfg(test)]
+mod data_tests;
 mod input;
 mod parts;
 mod reading;
