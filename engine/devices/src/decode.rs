@@ -1,19 +1,16 @@
-//! Turns the bytes of a sound file into samples.
+//! Turns a sound file into samples, a packet at a time.
 
-use std::io::Cursor;
+use std::io;
 
 use kira::Frame;
-use kira::sound::static_sound::StaticSoundData;
 use symphonia::core::codecs::CodecParameters;
-use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
+use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::errors::Error;
-use symphonia::core::formats::TrackType;
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::formats::{FormatReader, TrackType};
+use symphonia::core::io::{MediaSource, MediaSourceStream};
+use symphonia::core::packet::Packet;
 
-/// Over 20 minutes at 48 kHz, and 512 MiB.
-const MAX_SAMPLES: usize = 64 << 20;
-/// Enough for the most samples in the widest format, with tags.
-pub(crate) const MAX_FILE_BYTES: u64 = 1100 << 20;
+use crate::source::SoundSource;
 
 /// Why a file gives no sound.
 #[derive(Debug, thiserror::Error)]
@@ -22,8 +19,8 @@ pub(crate) enum DecodeError {
     Damaged(#[from] Error),
     #[error("it has {0} channels, and only mono and stereo play")]
     Channels(usize),
-    #[error("it has more than {MAX_SAMPLES} samples, about 20 minutes")]
-    TooLong,
+    #[error(transparent)]
+    Unreadable(#[from] io::Error),
     // Any of the next three would hang the audio thread, or reach the loudspeaker.
     #[error("its sample rate is not between 1 and 384 kHz")]
     SampleRate,
@@ -31,114 +28,99 @@ pub(crate) enum DecodeError {
     Empty,
     #[error("it has samples that are not numbers")]
     NotFinite,
-    #[error("it is no longer wanted")]
-    Abandoned,
 }
 
-/// Decodes a whole file, for as long as it `is_wanted`.
-pub(crate) fn decode(
-    mut bytes: Vec<u8>,
-    is_wanted: impl Fn() -> bool,
-) -> Result<StaticSoundData, DecodeError> {
-    bytes.drain(..leading_tags_len(&bytes));
-    state_lengths_of_piped_wav(&mut bytes);
-    let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
-    let probe = symphonia::default::get_probe();
-    let (hint, format_options, metadata_options) = Default::default();
-    let mut reader = probe.probe(&hint, source, format_options, metadata_options)?;
-    let track = reader
-        .default_track(TrackType::Audio)
-        .ok_or(DecodeError::Empty)?;
-    let Some(CodecParameters::Audio(codec)) = &track.codec_params else {
-        return Err(DecodeError::Empty);
-    };
-    let sample_rate = codec
-        .sample_rate
-        .filter(|rate| (1_000..=384_000).contains(rate));
-    let (sample_rate, track_id) = (sample_rate.ok_or(DecodeError::SampleRate)?, track.id);
-    // An MP3's length can be a guess from its first frames, many times too high.
-    if codec.codec != CODEC_ID_MP3 && track.num_frames > Some(MAX_SAMPLES as u64) {
-        return Err(DecodeError::TooLong);
-    }
-    let codecs = symphonia::default::get_codecs();
-    let mut decoder = codecs.make_audio_decoder(codec, &Default::default())?;
+/// One pass through a sound file.
+pub(crate) struct SoundReader {
+    format: Box<dyn FormatReader>,
+    decoder: Box<dyn AudioDecoder>,
+    track_id: u32,
+    pub(crate) sample_rate: u32,
+    /// How many frames it has passed.
+    position: u64,
+    samples: Vec<f32>,
+}
 
-    let (mut frames, mut samples) = (Vec::new(), Vec::<f32>::new());
-    while let Some(packet) = reader.next_packet()? {
-        if !is_wanted() {
-            return Err(DecodeError::Abandoned);
+impl SoundReader {
+    pub(crate) fn open(file: impl MediaSource + 'static) -> Result<Self, DecodeError> {
+        let source = MediaSourceStream::new(Box::new(SoundSource::new(file)?), Default::default());
+        let (hint, format_options, metadata_options) = Default::default();
+        let format = symphonia::default::get_probe().probe(
+            &hint,
+            source,
+            format_options,
+            metadata_options,
+        )?;
+        let track = format
+            .default_track(TrackType::Audio)
+            .ok_or(DecodeError::Empty)?;
+        let Some(CodecParameters::Audio(codec)) = &track.codec_params else {
+            return Err(DecodeError::Empty);
+        };
+        let sample_rate = codec
+            .sample_rate
+            .filter(|rate| (1_000..=384_000).contains(rate));
+        Ok(Self {
+            sample_rate: sample_rate.ok_or(DecodeError::SampleRate)?,
+            track_id: track.id,
+            decoder: symphonia::default::get_codecs()
+                .make_audio_decoder(codec, &Default::default())?,
+            format,
+            position: 0,
+            samples: Vec::new(),
+        })
+    }
+
+    fn next_packet(&mut self) -> Result<Option<Packet>, DecodeError> {
+        loop {
+            match self.format.next_packet()? {
+                Some(packet) if packet.track_id != self.track_id => {}
+                None if self.position == 0 => return Err(DecodeError::Empty),
+                packet => return Ok(packet),
+            }
         }
-        if packet.track_id != track_id {
-            continue;
-        }
-        let decoded = decoder.decode(&packet)?;
-        if frames.len() + decoded.frames() > MAX_SAMPLES {
-            return Err(DecodeError::TooLong);
-        }
-        decoded.copy_to_vec_interleaved(&mut samples);
-        if !samples.iter().all(|sample| sample.is_finite()) {
+    }
+
+    /// Appends the next packet's frames. Returns false at the end.
+    pub(crate) fn read(&mut self, frames: &mut Vec<Frame>) -> Result<bool, DecodeError> {
+        let Some(packet) = self.next_packet()? else {
+            return Ok(false);
+        };
+        let decoded = self.decoder.decode(&packet)?;
+        decoded.copy_to_vec_interleaved(&mut self.samples);
+        if !self.samples.iter().all(|sample| sample.is_finite()) {
             return Err(DecodeError::NotFinite);
         }
         match decoded.num_planes() {
-            1 => frames.extend(samples.iter().map(|&sample| Frame::from_mono(sample))),
+            1 => frames.extend(self.samples.iter().map(|&sample| Frame::from_mono(sample))),
             2 => {
-                let pairs = samples.as_chunks().0.iter();
+                let pairs = self.samples.as_chunks().0.iter();
                 frames.extend(pairs.map(|&[left, right]| Frame::new(left, right)));
             }
             channels => return Err(DecodeError::Channels(channels)),
         }
+        self.position += decoded.frames() as u64;
+        Ok(true)
     }
-    if frames.is_empty() {
-        return Err(DecodeError::Empty);
-    }
-    Ok(StaticSoundData {
-        sample_rate,
-        frames: frames.into(),
-        settings: Default::default(),
-        slice: None,
-    })
-}
 
-/// The bytes of the ID3v2 tags at the start. Searching through them for the sound would give up on a
-/// large picture, or mistake a part of it for a frame.
-fn leading_tags_len(bytes: &[u8]) -> usize {
-    const HEADER_LEN: usize = 10;
-    const HAS_FOOTER: u8 = 0x10;
-    let mut len = 0;
-    while let [b'I', b'D', b'3', _, _, flags, a, b, c, d, ..] = bytes[len..] {
-        let seven_bits_each = |size, byte: u8| size << 7 | usize::from(byte & 0x7f);
-        let body = [a, b, c, d].into_iter().fold(0, seven_bits_each);
-        let has_footer = flags & HAS_FOOTER != 0;
-        let footer = if has_footer { HEADER_LEN } else { 0 };
-        len = bytes.len().min(len + HEADER_LEN + body + footer);
-    }
-    len
-}
-
-/// A program that writes a WAV to a pipe cannot go back to its header, so it states a length of zero
-/// or of about 2 or 4 GiB. The samples then run to the end of the file.
-fn state_lengths_of_piped_wav(bytes: &mut [u8]) -> Option<()> {
-    const LEAST_PLACEHOLDER: usize = 0x7f00_0000;
-    if !bytes.starts_with(b"RIFF") || bytes.get(8..12)? != b"WAVE" {
-        return None;
-    }
-    let length_of = |chunk: usize| {
-        let length = bytes.get(chunk + 4..)?.first_chunk()?;
-        Some(u32::from_le_bytes(*length) as usize)
-    };
-    let mut data = 12;
-    while bytes.get(data..data + 4)? != b"data" {
-        let padded = length_of(data)?.checked_next_multiple_of(2)?;
-        data += 8 + padded.min(bytes.len());
-    }
-    let (stated, is_finished) = (length_of(data)?, length_of(0)? == bytes.len() - 8);
-    if stated >= LEAST_PLACEHOLDER || stated == 0 && !is_finished {
-        for chunk in [0, data] {
-            let rest = (bytes.len() - chunk - 8) as u32;
-            bytes[chunk + 4..chunk + 8].copy_from_slice(&rest.to_le_bytes());
+    /// Goes on to a frame, and gives those of the last packet that start there.
+    pub(crate) fn skip_to(&mut self, frame: u64) -> Result<Vec<Frame>, DecodeError> {
+        // A packet depends on those just before it, so only the last second is decoded.
+        while self.position + u64::from(self.sample_rate) < frame
+            && let Some(packet) = self.next_packet()?
+        {
+            self.position += packet.dur.get();
         }
+        let mut frames = Vec::new();
+        while self.position < frame {
+            frames.clear();
+            if !self.read(&mut frames)? {
+                break;
+            }
+        }
+        let wanted = self.position.saturating_sub(frame) as usize;
+        Ok(frames.split_off(frames.len().saturating_sub(wanted)))
     }
-    Some(())
 }
 
 #[cfg(test)]
@@ -159,7 +141,9 @@ mod tests {
 
     /// How many samples there are, and the last.
     fn levels(bytes: Vec<u8>) -> Result<(usize, f32), String> {
-        let frames = decode(bytes, || true).map_err(|it| it.to_string())?.frames;
+        let mut frames = Vec::new();
+        let mut reader = SoundReader::open(io::Cursor::new(bytes)).map_err(|it| it.to_string())?;
+        while reader.read(&mut frames).map_err(|it| it.to_string())? {}
         Ok((frames.len(), frames[frames.len() - 1].left))
     }
 
@@ -170,7 +154,7 @@ mod tests {
             assert_eq!(pcm(lengths), Ok((3000, 0.5)), "{lengths:x?}");
         }
         assert!(pcm([20_036, 20_000]).unwrap_err().contains("damaged"));
-        assert!(pcm([1 << 30, 1 << 29]).unwrap_err().contains("20 minutes"));
+        assert!(pcm([1 << 30, 1 << 29]).unwrap_err().contains("damaged"));
     }
 
     #[test]
@@ -198,11 +182,5 @@ mod tests {
         tag.extend(silence([0xff, 0xfb, 0x94, 0], 384).repeat(3));
         tag.resize(10 + (2 << 20), 0);
         assert_eq!(levels([tag.clone(), tag, sound].concat()), Ok(expected));
-    }
-
-    #[test]
-    fn a_sound_that_nobody_waits_for_is_not_decoded() {
-        let result = decode(wav([1, 2, 16], &[], &[0; 8], None), || false);
-        assert!(matches!(result, Err(DecodeError::Abandoned)));
     }
 }

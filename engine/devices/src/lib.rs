@@ -18,6 +18,9 @@ mod gamepads;
 mod library;
 mod mixer;
 mod mouse;
+mod output;
+mod source;
+mod stream;
 #[cfg(test)]
 mod tests;
 mod voice;

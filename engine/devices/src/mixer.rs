@@ -1,16 +1,15 @@
 //! Plays a session's sounds. Nothing flows back, so sound never changes a game's state.
 
-use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
+use std::time::Instant;
 
-use kira::backend::Backend;
-use kira::track::{TrackBuilder, TrackHandle};
-use kira::{AudioManager, AudioManagerSettings, DefaultBackend, Tween};
+use kira::Tween;
 use tenon_engine::{AssetRoot, Session, World};
 use tenon_schema::{Entity, FastMap, Sound, Speaker};
 
 use crate::SoundError;
 use crate::library::{SoundFile, SoundLibrary};
+use crate::output::{Device, Output};
 use crate::voice::{AudioListener, Voice};
 
 /// Past this many, a new effect ends the oldest.
@@ -20,10 +19,7 @@ const MAX_SPEAKERS: usize = 64;
 
 /// The sound of one play. Dropping it stops every sound.
 pub struct Mixer {
-    /// Absent with no device.
-    track: Option<TrackHandle>,
-    /// Keeps the device open.
-    _manager: Option<Box<dyn Any>>,
+    pub(crate) output: Output,
     pub(crate) library: SoundLibrary,
     paused: bool,
     effects: VecDeque<(Sound, Voice)>,
@@ -43,25 +39,14 @@ struct SpeakerProgress {
 }
 
 impl Mixer {
-    /// Opens the system's sound device. With none it is silent, and still reports bad files.
+    /// Opens the system's sound device. With none it is silent until one comes, and still reports bad files.
     pub fn new(root: AssetRoot) -> Self {
-        // Or else ALSA writes a page to the terminal when it finds no card.
-        #[cfg(target_os = "linux")]
-        let _ = alsa::Output::local_error_handler();
-        let manager = AudioManager::<DefaultBackend>::new(AudioManagerSettings::default())
-            .inspect_err(|error| tracing::debug!("there is no sound: {error}"));
-        Self::on(root, manager.ok())
+        Self::on(root, Output::new(Device::open))
     }
 
-    pub(crate) fn on<B: Backend + 'static>(
-        root: AssetRoot,
-        mut manager: Option<AudioManager<B>>,
-    ) -> Self {
-        // A sound that was stopped keeps its place while it fades.
-        let track = TrackBuilder::new().sound_capacity(4 * (MAX_EFFECTS + MAX_SPEAKERS));
+    pub(crate) fn on(root: AssetRoot, output: Output) -> Self {
         Self {
-            track: (manager.as_mut()).and_then(|manager| manager.add_sub_track(track).ok()),
-            _manager: manager.map(|manager| Box::new(manager) as _),
+            output,
             library: SoundLibrary::new(root),
             paused: false,
             effects: VecDeque::new(),
@@ -78,13 +63,18 @@ impl Mixer {
     #[must_use = "bad files are reported nowhere else"]
     pub fn update(&mut self, session: &mut Session) -> Vec<SoundError> {
         let sounds = session.take_sounds();
-        self.mix(session.world(), session.status().volume, sounds)
+        self.mix(
+            session.world(),
+            session.status().volume,
+            sounds,
+            Instant::now(),
+        )
     }
 
     /// Holds every sound where it is, or lets it go on. Effects asked for in a pause are dropped.
     pub fn set_paused(&mut self, paused: bool) {
         if std::mem::replace(&mut self.paused, paused) != paused
-            && let Some(track) = &mut self.track
+            && let Some(track) = self.output.track()
         {
             if paused {
                 track.pause(Tween::default());
@@ -105,9 +95,24 @@ impl Mixer {
         world: &World,
         volume: f32,
         sounds: Vec<Sound>,
+        now: Instant,
     ) -> Vec<SoundError> {
-        let problems = self.library.collect();
+        let mut problems = self.library.collect();
+        let effects = self
+            .effects
+            .iter()
+            .map(|(sound, voice)| (&sound.path, voice));
+        let speakers =
+            (self.speakers.values()).filter_map(|it| Some((&it.path, it.voice.as_ref()?)));
+        let ended = effects
+            .chain(speakers)
+            .filter(|(_, voice)| voice.has_ended());
+        problems.extend(ended.filter_map(|(path, _)| self.library.take_damage(path)));
         if !self.paused {
+            if self.output.check(now, !self.library.is_empty()) {
+                self.effects.clear();
+                self.speakers.values_mut().for_each(SpeakerProgress::hold);
+            }
             let listener = AudioListener::new(world, volume);
             self.play_effects(&listener, sounds);
             self.follow_speakers(&listener, world);
@@ -124,7 +129,7 @@ impl Mixer {
         let waiting = std::mem::take(&mut self.waiting).into_values();
         for sound in waiting.chain(sounds.into_iter().filter(|sound| !sound.path.is_empty())) {
             let levels = levels_of(&sound);
-            match (self.library.get(&sound.path), &mut self.track) {
+            match (self.library.get(&sound.path), self.output.track()) {
                 (SoundFile::Loading, _) if self.waiting.len() < MAX_EFFECTS => {
                     self.waiting.insert(sound.path.clone(), sound);
                 }
@@ -185,7 +190,11 @@ impl Mixer {
                 ..SpeakerProgress::default()
             };
             let progress = self.speakers.entry(entity).or_insert_with(unstarted);
-            match (&mut progress.voice, self.library.get(path), &mut self.track) {
+            match (
+                &mut progress.voice,
+                self.library.get(path),
+                self.output.track(),
+            ) {
                 (Some(voice), ..) => voice.adjust(levels, looping),
                 (None, SoundFile::Ready(data), Some(track)) => {
                     progress.voice = Voice::start(track, data, levels, looping, progress.seconds);

@@ -1,8 +1,9 @@
 //! Listens to what the mixer would send to a device.
 
-use std::cell::RefCell;
 use std::fs;
-use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use kira::backend::{Backend, Renderer};
 use kira::{AudioManager, AudioManagerSettings};
@@ -12,13 +13,15 @@ use tenon_schema::glam::{Quat, Vec3};
 use tenon_schema::{Camera, Entity, Sound, Speaker, Transform};
 
 use crate::Mixer;
+use crate::library::MAX_SHORT_SAMPLES;
+use crate::output::{CHECK_INTERVAL, Device, Output};
 
 const RATE: u32 = 8000;
 const SPEAKER: Entity = Entity(1);
 
 /// Like kira's mock backend, which keeps its samples to itself.
 #[derive(Clone, Default)]
-struct Tap(Rc<RefCell<Option<Renderer>>>);
+struct Tap(Arc<Mutex<Option<Renderer>>>);
 
 impl Backend for Tap {
     type Settings = Self;
@@ -29,7 +32,7 @@ impl Backend for Tap {
     }
 
     fn start(&mut self, renderer: Renderer) -> Result<(), ()> {
-        self.0.replace(Some(renderer));
+        *self.0.lock().unwrap() = Some(renderer);
         Ok(())
     }
 }
@@ -37,7 +40,7 @@ impl Backend for Tap {
 impl Tap {
     /// The left and right sample after a tenth of a second, in hundredths.
     fn listen(&self) -> [i32; 2] {
-        let mut renderer = self.0.borrow_mut();
+        let mut renderer = self.0.lock().unwrap();
         let (renderer, mut samples) = (renderer.as_mut().unwrap(), [0.0; 16]);
         for _ in 0..100 {
             renderer.on_start_processing();
@@ -76,6 +79,8 @@ struct Rig {
     mixer: Mixer,
     world: World,
     volume: f32,
+    is_unplugged: Arc<AtomicBool>,
+    now: Instant,
     problems: Vec<String>,
 }
 
@@ -83,12 +88,21 @@ impl Rig {
     /// `ramp.wav` rises from 0 to 1 in a second, so its level tells how far it has come.
     fn new() -> Self {
         let (dir, tap) = (tempfile::tempdir().unwrap(), Tap::default());
-        let settings = AudioManagerSettings::<Tap> {
-            backend_settings: tap.clone(),
-            ..Default::default()
-        };
+        let is_unplugged = Arc::<AtomicBool>::default();
+        let (backend, is_gone) = (tap.clone(), is_unplugged.clone());
+        let output = Output::new(move || {
+            let backend_settings =
+                Some(backend.clone()).filter(|_| !is_gone.load(Ordering::Relaxed))?;
+            let settings = AudioManagerSettings::<Tap> {
+                backend_settings,
+                ..Default::default()
+            };
+            Device::on(AudioManager::new(settings).ok()?)
+        });
         let mut rig = Self {
-            mixer: Mixer::on(AssetRoot::new(dir.path()), AudioManager::new(settings).ok()),
+            mixer: Mixer::on(AssetRoot::new(dir.path()), output),
+            is_unplugged,
+            now: Instant::now(),
             dir,
             tap,
             world: World::default(),
@@ -113,15 +127,32 @@ impl Rig {
         self.world.set(SPEAKER, &speaker);
     }
 
-    fn play(&mut self, mut sounds: Vec<Sound>) -> [i32; 2] {
+    /// Mixes until nothing loads any more.
+    fn mix(&mut self, mut sounds: Vec<Sound>) {
         loop {
             let sounds = std::mem::take(&mut sounds);
-            let problems = self.mixer.mix(&self.world, self.volume, sounds);
+            let problems = self.mixer.mix(&self.world, self.volume, sounds, self.now);
             (self.problems).extend(problems.iter().map(ToString::to_string));
-            if !self.mixer.library.is_loading() {
-                return self.tap.listen();
+            if !self.mixer.library.is_loading() && self.mixer.output.search.is_none() {
+                return;
             }
             std::thread::yield_now();
+        }
+    }
+
+    fn play(&mut self, sounds: Vec<Sound>) -> [i32; 2] {
+        self.mix(sounds);
+        self.tap.listen()
+    }
+
+    /// The next level that is neither silence nor `last`. A stream waits whenever its decoder is behind.
+    fn next_other_than(&mut self, last: i32) -> i32 {
+        let deadline = Instant::now() + Duration::from_secs(120);
+        loop {
+            match self.next() {
+                level if level != 0 && level != last || !self.problems.is_empty() => return level,
+                _ => assert!(Instant::now() < deadline, "it stays at {last}"),
+            }
         }
     }
 
@@ -247,4 +278,62 @@ fn no_number_upsets_the_mix() {
         });
         assert_eq!(rig.next(), 0, "{number}");
     }
+}
+
+/// A file that is just too long to be kept decoded, at 0.2 and then for the last second at `last`.
+fn long_wav(last: f32) -> Vec<u8> {
+    let first = std::iter::repeat_n(0.2, MAX_SHORT_SAMPLES + 50_000);
+    wav(
+        RATE * 12,
+        first.chain(std::iter::repeat_n(last, RATE as usize * 12)),
+    )
+}
+
+#[test]
+fn a_long_file_is_streamed_goes_on_after_a_pause_and_loops() {
+    let mut rig = Rig::new();
+    rig.write("music.wav", long_wav(0.6));
+    rig.speaker(|speaker| speaker.sound = "assets/music.wav".into());
+    assert_eq!(rig.next_other_than(0), 20);
+    assert_eq!(rig.next_other_than(20), 60);
+    rig.speaker(|speaker| speaker.playing = false);
+    assert_eq!(rig.next(), 0);
+    rig.speaker(|speaker| (speaker.playing, speaker.volume) = (true, 0.5));
+    assert_eq!(rig.next_other_than(0), 30);
+    assert_eq!(rig.next_other_than(30), 10);
+}
+
+#[test]
+fn damage_late_in_a_long_file_ends_it_and_is_reported_once() {
+    let mut rig = Rig::new();
+    rig.write("music.wav", long_wav(f32::NAN));
+    let checked = crate::check_sound(&AssetRoot::new(rig.dir.path()), "assets/music.wav");
+    assert!(checked.unwrap_err().to_string().contains("not numbers"));
+    rig.speaker(|speaker| speaker.sound = "assets/music.wav".into());
+    assert_eq!(rig.next_other_than(0), 20);
+    assert_eq!([rig.next_other_than(20), rig.next(), rig.next()], [0; 3]);
+    assert!(
+        matches!(&rig.problems[..], [only] if only.contains("music.wav`: it has samples")),
+        "{:?}",
+        rig.problems
+    );
+}
+
+#[test]
+fn sound_goes_on_when_a_device_is_plugged_in_again() {
+    let mut rig = Rig::new();
+    rig.speaker(|speaker| speaker.sound = "assets/ramp.wav".into());
+    for expected in [10, 20, 30] {
+        rig.now += CHECK_INTERVAL;
+        assert_eq!(rig.next(), expected);
+    }
+    rig.is_unplugged.store(true, Ordering::Relaxed);
+    for _ in 0..4 {
+        rig.now += CHECK_INTERVAL;
+        rig.mix(Vec::new());
+    }
+    assert!(rig.mixer.output.track().is_none());
+    rig.is_unplugged.store(false, Ordering::Relaxed);
+    rig.now += CHECK_INTERVAL;
+    assert_eq!(rig.next(), 40);
 }

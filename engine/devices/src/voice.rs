@@ -7,6 +7,9 @@ use kira::{Decibels, Tween};
 use tenon_engine::World;
 use tenon_schema::glam::Vec3;
 
+use crate::library::Clip;
+use crate::stream::Stream;
+
 /// A sound straight to one side still reaches the other ear.
 const MAX_PAN: f32 = 0.8;
 
@@ -21,8 +24,8 @@ pub(crate) struct AudioListener {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct VoiceLevels {
     pub(crate) amplitude: f32,
-    pan: f32,
-    pitch: f32,
+    pub(crate) pan: f32,
+    pub(crate) pitch: f32,
 }
 
 impl AudioListener {
@@ -73,15 +76,61 @@ impl VoiceLevels {
 }
 
 /// Dropping it stops the sound.
-pub(crate) struct Voice {
-    handle: StaticSoundHandle,
-    levels: VoiceLevels,
-    looping: bool,
+pub(crate) enum Voice {
+    Short(ShortVoice),
+    Long(Stream),
 }
 
 impl Voice {
     /// `None` if the track is full.
     pub(crate) fn start(
+        track: &mut TrackHandle,
+        clip: &Clip,
+        levels: VoiceLevels,
+        looping: bool,
+        from_seconds: f64,
+    ) -> Option<Self> {
+        match clip {
+            Clip::Short(data) => {
+                ShortVoice::start(track, data, levels, looping, from_seconds).map(Self::Short)
+            }
+            Clip::Long(file) => {
+                Stream::start(track, file, levels, looping, from_seconds).map(Self::Long)
+            }
+        }
+    }
+
+    pub(crate) fn adjust(&mut self, levels: VoiceLevels, looping: bool) {
+        match self {
+            Self::Short(voice) => voice.adjust(levels, looping),
+            Self::Long(stream) => stream.adjust(levels, looping),
+        }
+    }
+
+    pub(crate) fn seconds(&self) -> f64 {
+        match self {
+            Self::Short(voice) => voice.handle.position(),
+            Self::Long(stream) => stream.seconds(),
+        }
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        match self {
+            Self::Short(voice) => voice.handle.state() == PlaybackState::Stopped,
+            Self::Long(stream) => stream.has_ended(),
+        }
+    }
+}
+
+/// A sound that plays from memory.
+pub(crate) struct ShortVoice {
+    handle: StaticSoundHandle,
+    levels: VoiceLevels,
+    looping: bool,
+}
+
+impl ShortVoice {
+    fn start(
         track: &mut TrackHandle,
         data: &StaticSoundData,
         levels: VoiceLevels,
@@ -101,7 +150,7 @@ impl Voice {
         })
     }
 
-    pub(crate) fn adjust(&mut self, levels: VoiceLevels, looping: bool) {
+    fn adjust(&mut self, levels: VoiceLevels, looping: bool) {
         if std::mem::replace(&mut self.levels, levels) != levels {
             let tween = Tween::default();
             self.handle.set_volume(levels.decibels(), tween);
@@ -113,17 +162,9 @@ impl Voice {
             self.handle.set_loop_region(looping.then(Region::default));
         }
     }
-
-    pub(crate) fn seconds(&self) -> f64 {
-        self.handle.position()
-    }
-
-    pub(crate) fn has_ended(&self) -> bool {
-        self.handle.state() == PlaybackState::Stopped
-    }
 }
 
-impl Drop for Voice {
+impl Drop for ShortVoice {
     fn drop(&mut self) {
         self.handle.stop(Tween::default());
     }
