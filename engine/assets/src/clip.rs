@@ -1,17 +1,20 @@
 //! Clips: how a model's nodes move over time.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Quat, Vec4};
 use gltf::animation::{Interpolation, Property};
+use tenon_schema::Transform;
 
 use crate::import::AssetLoad;
-use crate::{AssetError, AssetFiles, ClipError, Model, ModelNode, NodePose};
+use crate::{AssetError, AssetFiles, ClipError, NodeTree};
 
 /// The clips of one file, in its order.
 #[derive(Debug)]
-pub struct Clips(pub(crate) Result<Vec<NamedClip>, ClipError>);
+pub struct Clips {
+    pub(crate) clips: Result<Vec<NamedClip>, ClipError>,
+    pub(crate) nodes: NodeTree,
+}
 
 /// A broken clip keeps its name, and spoils no other.
 pub(crate) type NamedClip = (String, Result<Arc<Clip>, ClipError>);
@@ -26,21 +29,32 @@ pub struct Clip {
 /// The keys of one property of one node. There is at least one, and all numbers are finite.
 #[derive(Debug)]
 pub(crate) struct Channel {
-    /// The node's name, and how many earlier nodes share that.
-    pub(crate) node: (Arc<str>, usize),
+    /// The node's name.
+    pub(crate) node: Arc<str>,
     pub(crate) property: Property,
     pub(crate) interpolation: Interpolation,
     /// In order.
     pub(crate) times: Arc<[f32]>,
     /// For a cubic spline, three a key: the slope into it, its value and the slope out of it.
     pub(crate) values: Arc<[Vec4]>,
+    /// How many values stand side by side: one for each morph target, whose weight is its `x`, or else one.
+    pub(crate) lanes: usize,
 }
 
-/// A clip, and the node of one model that each of its channels moves.
+/// A clip, and the channels that move each node of one model.
 #[derive(Debug)]
 pub struct BoundClip {
     clip: Arc<Clip>,
-    nodes: Vec<Option<usize>>,
+    by_node: Vec<NodeChannels>,
+}
+
+/// Indices among a clip's channels.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct NodeChannels {
+    translation: Option<u32>,
+    rotation: Option<u32>,
+    scale: Option<u32>,
+    weights: Option<u32>,
 }
 
 impl Clips {
@@ -53,17 +67,28 @@ impl Clips {
     }
 
     pub(crate) fn unreadable(error: &AssetError) -> Self {
-        Self(Err(ClipError::Unreadable(error.cause.to_string())))
+        Self {
+            clips: Err(ClipError::Unreadable(error.cause.to_string())),
+            nodes: NodeTree::default(),
+        }
+    }
+
+    /// The file's own nodes.
+    pub fn nodes(&self) -> &NodeTree {
+        &self.nodes
     }
 
     /// Each clip's name. One with no name of its own is called by its number, from 0.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().flatten().map(|(name, _)| name.as_str())
+        self.clips.iter().flatten().map(|(name, _)| name.as_str())
     }
 
     /// The clip called `name`, or with no name, the first.
     pub fn get(&self, name: Option<&str>) -> Result<&Arc<Clip>, ClipError> {
-        let (clips, name) = (self.0.as_ref().map_err(Clone::clone)?, name.map(spelled));
+        let (clips, name) = (
+            self.clips.as_ref().map_err(Clone::clone)?,
+            name.map(spelled),
+        );
         let found = (clips.iter()).find(|clip| name.as_ref().is_none_or(|name| clip.0 == *name));
         match (found, name) {
             (Some((_, clip)), _) => clip.as_ref().map_err(Clone::clone),
@@ -81,28 +106,29 @@ pub(crate) fn spelled(name: &str) -> String {
     name.replace(['/', '\\', ':'], "_")
 }
 
-/// Each name, with how many before it are the same. That tells unnamed nodes apart too.
-pub(crate) fn numbered(nodes: &[ModelNode]) -> impl Iterator<Item = (&str, usize)> {
-    let mut seen = HashMap::new();
-    nodes.iter().map(move |node| {
-        let count: &mut usize = seen.entry(&node.name).or_default();
-        (node.name.as_str(), std::mem::replace(count, *count + 1))
-    })
-}
-
 impl Clip {
     /// The time of its last key, in seconds.
     pub fn length(&self) -> f32 {
         self.length
     }
 
-    /// Finds the nodes of `model` that it moves, by their names.
-    pub fn bind(self: &Arc<Self>, model: &Model) -> BoundClip {
-        let nodes: HashMap<_, _> = numbered(model.nodes()).zip(0..).collect();
-        let node = |channel: &Channel| nodes.get(&(&*channel.node.0, channel.node.1)).copied();
+    /// Finds the nodes of `tree` that it moves, by their names.
+    pub fn bind(self: &Arc<Self>, tree: &NodeTree) -> BoundClip {
+        let mut by_node = vec![NodeChannels::default(); tree.nodes().len()];
+        for (channel, index) in self.channels.iter().zip(0..) {
+            let Some(node) = tree.find(&channel.node) else {
+                continue;
+            };
+            *match channel.property {
+                Property::Translation => &mut by_node[node].translation,
+                Property::Rotation => &mut by_node[node].rotation,
+                Property::Scale => &mut by_node[node].scale,
+                Property::MorphTargetWeights => &mut by_node[node].weights,
+            } = Some(index);
+        }
         BoundClip {
             clip: self.clone(),
-            nodes: self.channels.iter().map(node).collect(),
+            by_node,
         }
     }
 }
@@ -110,24 +136,32 @@ impl Clip {
 impl BoundClip {
     /// Whether the clip moves no node of the model.
     pub fn is_idle(&self) -> bool {
-        self.nodes.iter().all(Option::is_none)
+        self.by_node.iter().all(|it| *it == NodeChannels::default())
     }
 
-    /// Sets the poses of the nodes that it moves.
-    pub(crate) fn sample(&self, time: f32, nodes: &[ModelNode], poses: &mut [Option<NodePose>]) {
-        for (channel, node) in self.clip.channels.iter().zip(&self.nodes) {
-            let Some(node) = node.filter(|&node| node < nodes.len()) else {
-                continue;
-            };
-            let pose = poses[node].get_or_insert(nodes[node].rest);
-            let value = channel.at(time);
-            match channel.property {
-                Property::Translation => pose.translation = value.truncate(),
-                Property::Rotation => pose.rotation = rotation(value),
-                Property::Scale => pose.scale = value.truncate(),
-                Property::MorphTargetWeights => {}
-            }
-        }
+    fn channel(&self, index: Option<u32>) -> Option<&Channel> {
+        Some(&self.clip.channels[index? as usize])
+    }
+
+    /// A node's place within its parent, if the clip moves it.
+    pub(crate) fn transform(&self, node: usize, rest: &Transform, time: f32) -> Option<Transform> {
+        let channels = self.by_node.get(node)?;
+        channels
+            .translation
+            .or(channels.rotation)
+            .or(channels.scale)?;
+        let at = |index| Some(self.channel(index)?.at(time, 0));
+        Some(Transform {
+            translation: at(channels.translation).map_or(rest.translation, Vec4::truncate),
+            rotation: at(channels.rotation).map_or(rest.rotation, rotation),
+            scale: at(channels.scale).map_or(rest.scale, Vec4::truncate),
+        })
+    }
+
+    /// The weight of one of a node's morph targets, if the clip sets it.
+    pub(crate) fn weight(&self, node: usize, target: usize, time: f32) -> Option<f32> {
+        let channel = self.channel(self.by_node.get(node)?.weights)?;
+        (target < channel.lanes).then(|| channel.at(time, target).x)
     }
 }
 
@@ -136,10 +170,11 @@ fn rotation(value: Vec4) -> Quat {
 }
 
 impl Channel {
-    fn at(&self, time: f32) -> Vec4 {
+    fn at(&self, time: f32, lane: usize) -> Vec4 {
+        let stored = |index: usize| self.values[index * self.lanes + lane];
         let value = |key: usize| match self.interpolation {
-            Interpolation::CubicSpline => self.values[key * 3 + 1],
-            _ => self.values[key],
+            Interpolation::CubicSpline => stored(key * 3 + 1),
+            _ => stored(key),
         };
         let next = self.times.partition_point(|&key| key <= time);
         if next == 0 || next == self.times.len() {
@@ -155,7 +190,7 @@ impl Channel {
             }
             Interpolation::Linear => from.lerp(to, t),
             Interpolation::CubicSpline => {
-                let (leaving, arriving) = (self.values[next * 3 - 1], self.values[next * 3]);
+                let (leaving, arriving) = (stored(next * 3 - 1), stored(next * 3));
                 let slopes = leaving * (1.0 - t) - arriving * t;
                 from.lerp(to, t * t * (3.0 - 2.0 * t)) + slopes * (span * t * (1.0 - t))
             }

@@ -18,6 +18,8 @@ mod files;
 mod import;
 mod mesh;
 mod model;
+mod morph;
+mod nodes;
 mod pose;
 mod raycast;
 mod shapes;
@@ -31,10 +33,10 @@ pub use clip::{BoundClip, Clip, Clips};
 pub use error::{AssetError, AssetErrorCause, ClipError, MeshError};
 pub use files::{AssetFiles, normalize};
 pub use mesh::{MeshData, Vertex};
-pub use model::{
-    Alpha, Model, ModelNode, ModelPart, Sampling, Surface, TextureMap, TextureMaps, Wrap,
-};
-pub use pose::{NodePose, Pose, Sample};
+pub use model::{Alpha, Model, ModelPart, Sampling, Surface, TextureMap, TextureMaps, Wrap};
+pub use morph::{MorphOffset, MorphTargets};
+pub use nodes::{Node, NodeTree};
+pub use pose::{NodeChange, Pose, Sample, with_offset};
 pub use raycast::TriangleHit;
 pub use shapes::primitive_mesh;
 pub use skin::{Influence, Skin};

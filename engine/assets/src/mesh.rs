@@ -6,7 +6,7 @@ use glam::Vec3;
 use tenon_schema::{Geometry, Ray};
 
 use crate::raycast::TriangleTree;
-use crate::{Aabb, MeshError, Skin, TriangleHit};
+use crate::{Aabb, MeshError, MorphTargets, Skin, TriangleHit};
 
 /// The largest buffer that every GPU accepts.
 const MAX_BUFFER_BYTES: usize = 256 << 20;
@@ -49,6 +49,7 @@ pub struct MeshData {
     indices: Vec<u32>,
     bounds: Aabb,
     pub(crate) skin: Option<Skin>,
+    pub(crate) morph_targets: Option<MorphTargets>,
     /// Built by the first ray, as most meshes never meet one.
     tree: OnceLock<TriangleTree>,
 }
@@ -83,6 +84,7 @@ impl MeshData {
             indices,
             bounds,
             skin: None,
+            morph_targets: None,
             tree: OnceLock::new(),
         })
     }
@@ -95,6 +97,11 @@ impl MeshData {
     /// How it bends, if joints move it. Its own vertices are in the pose that it was saved in.
     pub fn skin(&self) -> Option<&Skin> {
         self.skin.as_ref()
+    }
+
+    /// The shapes that it can blend towards, if there are any.
+    pub fn morph_targets(&self) -> Option<&MorphTargets> {
+        self.morph_targets.as_ref()
     }
 
     /// Three vertex indices a triangle.

@@ -5,27 +5,14 @@ use std::sync::{Arc, LazyLock};
 use glam::{Affine2, Affine3A, Vec3, Vec4};
 use tenon_schema::Ray;
 
-use crate::{Aabb, MeshData, NodePose, Texture, TriangleHit, primitive_mesh};
+use crate::{Aabb, MeshData, NodeTree, Texture, TriangleHit, primitive_mesh};
 
 /// Everything that one entity draws.
 #[derive(Debug)]
 pub struct Model {
-    nodes: Vec<ModelNode>,
+    tree: Arc<NodeTree>,
     parts: Vec<ModelPart>,
     bounds: Aabb,
-}
-
-/// A node of the file that a model came from.
-#[derive(Clone, Debug)]
-pub struct ModelNode {
-    /// Its name, which may be empty or shared.
-    pub name: String,
-    /// The index of its parent, which comes earlier.
-    pub parent: Option<usize>,
-    /// Its place within its parent.
-    pub parent_from_node: Affine3A,
-    /// The same, in the parts that a clip can replace.
-    pub rest: NodePose,
 }
 
 /// One mesh with one surface.
@@ -39,18 +26,20 @@ pub struct ModelPart {
     pub model_from_part: Affine3A,
     /// The index of the node that holds them.
     pub node: Option<usize>,
+    /// Which of a pose's [materials](crate::Pose::materials) it has, in place of its entity's.
+    pub node_material: Option<usize>,
 }
 
 impl Model {
     /// A model of `parts`, less those that have no triangles.
-    pub fn new(nodes: Vec<ModelNode>, mut parts: Vec<ModelPart>) -> Self {
+    pub fn new(tree: Arc<NodeTree>, mut parts: Vec<ModelPart>) -> Self {
         parts.retain(|part| !part.mesh.indices().is_empty());
         let boxes = parts
             .iter()
             .map(|part| part.mesh.bounds().transformed(&part.model_from_part));
         Self {
             bounds: boxes.reduce(Aabb::union).unwrap_or_default(),
-            nodes,
+            tree,
             parts,
         }
     }
@@ -62,8 +51,9 @@ impl Model {
             surface,
             model_from_part: Affine3A::IDENTITY,
             node: None,
+            node_material: None,
         };
-        Self::new(Vec::new(), vec![part])
+        Self::new(Arc::default(), vec![part])
     }
 
     /// The checked magenta cube that stands in for what cannot be loaded.
@@ -77,9 +67,9 @@ impl Model {
         CUBE.clone()
     }
 
-    /// The node tree, parents first.
-    pub fn nodes(&self) -> &[ModelNode] {
-        &self.nodes
+    /// Its nodes.
+    pub fn tree(&self) -> &Arc<NodeTree> {
+        &self.tree
     }
 
     /// What there is to draw.

@@ -50,8 +50,8 @@ impl Skin {
         &self.influences
     }
 
-    /// The vertices, moved by one matrix for each joint.
-    pub(crate) fn deform(&self, matrices: &[Affine3A]) -> Vec<Vertex> {
+    /// Its `vertices`, which may have been morphed, moved by one matrix for each joint.
+    pub(crate) fn deform(&self, vertices: &[Vertex], matrices: &[Affine3A]) -> Vec<Vertex> {
         let deform = |(vertex, influence): (&Vertex, &Influence)| {
             let shares = influence.joints.into_iter().zip(influence.weights);
             let blend = shares.map(|(joint, weight)| Mat4::from(matrices[joint as usize]) * weight);
@@ -66,6 +66,6 @@ impl Skin {
                 ..*vertex
             }
         };
-        (self.vertices.iter().zip(&self.influences).map(deform)).collect()
+        (vertices.iter().zip(&self.influences).map(deform)).collect()
     }
 }

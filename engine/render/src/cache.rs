@@ -3,13 +3,14 @@
 use std::sync::{Arc, Weak};
 
 use image::{Rgba, RgbaImage};
-use tenon_assets::{Alpha, MeshData, Model, ModelPart, Texture, TextureMap};
+use tenon_assets::{Alpha, MeshData, Model, ModelPart, MorphOffset, Texture, TextureMap};
 use tenon_schema::FastMap;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{Buffer, BufferUsages};
 
 use crate::layouts::{bind, sampled};
 use crate::pipelines::{Deformation, PipelineFeatures};
+use crate::poses::MATRIX_FLOATS;
 use crate::textures::TextureUploader;
 
 /// How many copies each cache checks in a frame, at least, for an original that is gone.
@@ -30,6 +31,7 @@ pub(crate) struct GpuMesh {
     pub(crate) index_count: u32,
     /// The vertices as they were bound, and their influences.
     pub(crate) skin: Option<[Buffer; 2]>,
+    morph_offsets: Buffer,
 }
 
 /// `Part` in `mesh.wgsl`.
@@ -45,8 +47,20 @@ struct PartUniform {
     normal_scale: f32,
     occlusion_strength: f32,
     mappings: [[f32; 8]; 5],
+    in_pose: PartInPose,
+}
+
+/// Where a part finds its own numbers within a pose; see [`crate::poses`].
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct PartInPose {
+    /// In matrices.
     first_matrix: u32,
-    padding: [u32; 3],
+    /// In floats, as is `material`.
+    first_weight: u32,
+    weight_count: u32,
+    /// 0 for its entity's own.
+    material: u32,
 }
 
 pub(crate) struct GpuCache {
@@ -54,6 +68,8 @@ pub(crate) struct GpuCache {
     layout: wgpu::BindGroupLayout,
     uploader: TextureUploader,
     white: wgpu::TextureView,
+    /// Bound for a mesh that has no morph targets.
+    no_morph_offsets: Buffer,
     models: GpuCopies<Model, Arc<[Arc<GpuPart>]>>,
     meshes: GpuCopies<MeshData, GpuMesh>,
     /// As data, then as sRGB.
@@ -71,6 +87,11 @@ impl GpuCache {
             device: device.clone(),
             layout: layout.clone(),
             white: uploader.upload(&RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4])), false),
+            no_morph_offsets: device.create_buffer_init(&BufferInitDescriptor {
+                label: Some("no morph offsets"),
+                contents: &[0; size_of::<MorphOffset>()],
+                usage: BufferUsages::STORAGE,
+            }),
             uploader,
             models: GpuCopies::default(),
             meshes: GpuCopies::default(),
@@ -81,11 +102,19 @@ impl GpuCache {
 
     pub(crate) fn parts(&mut self, model: &Arc<Model>) -> Arc<[Arc<GpuPart>]> {
         self.models.get(model).unwrap_or_else(|| {
-            let mut matrices = 0;
+            let total =
+                |count: fn(&ModelPart) -> usize| model.parts().iter().map(count).sum::<usize>();
+            let (mut matrix, mut weight) = (0, total(ModelPart::matrix_count) * MATRIX_FLOATS);
+            let first_material = weight + total(ModelPart::weight_count);
             let copy = |part: &ModelPart| {
-                let copy = self.part(part, matrices);
-                matrices += part.matrix_count() as u32;
-                Arc::new(copy)
+                let in_pose = PartInPose {
+                    first_matrix: matrix as u32,
+                    first_weight: weight as u32,
+                    weight_count: part.weight_count() as u32,
+                    material: part.node_material.map_or(0, |it| first_material + it) as u32,
+                };
+                (matrix, weight) = (matrix + part.matrix_count(), weight + part.weight_count());
+                Arc::new(self.part(part, in_pose))
             };
             let parts = model.parts().iter().map(copy).collect();
             self.models.insert(model, parts)
@@ -110,7 +139,7 @@ impl GpuCache {
         self.textures.iter_mut().for_each(GpuCopies::sweep);
     }
 
-    fn part(&mut self, part: &ModelPart, first_matrix: u32) -> GpuPart {
+    fn part(&mut self, part: &ModelPart, in_pose: PartInPose) -> GpuPart {
         let (surface, maps) = (&part.surface, &part.surface.maps);
         let slots = [
             (&maps.color, true),
@@ -132,16 +161,16 @@ impl GpuCache {
             normal_scale: maps.normal.as_ref().map_or(0.0, |_| surface.normal_scale),
             occlusion_strength: surface.occlusion_strength,
             mappings: slots.map(|(map, _)| map.as_ref().map_or([0.0; 8], mapping)),
-            first_matrix,
-            padding: [0; 3],
+            in_pose,
         };
+        let (mesh, center) = (self.mesh(&part.mesh), part.mesh.bounds().center);
         let uniform = self.buffer("part", BufferUsages::UNIFORM, &[uniform]);
         let bound = slots.map(|(map, srgb)| self.map(map.as_ref(), srgb));
         let pairs = bound.iter().flat_map(|(view, it)| sampled(view, it));
         let resources = std::iter::once(uniform.as_entire_binding()).chain(pairs);
-        let center = part.mesh.bounds().center;
+        let resources = resources.chain([mesh.morph_offsets.as_entire_binding()]);
         GpuPart {
-            mesh: self.mesh(&part.mesh),
+            mesh: mesh.clone(),
             bindings: bind(&self.device, &self.layout, resources),
             center: part.model_from_part.transform_point3(center),
             features: PipelineFeatures {
@@ -181,6 +210,10 @@ impl GpuCache {
                         self.buffer("influences", BufferUsages::VERTEX, skin.influences()),
                     ]
                 }),
+                morph_offsets: match mesh.morph_targets() {
+                    Some(it) => self.buffer("morph offsets", BufferUsages::STORAGE, it.offsets()),
+                    None => self.no_morph_offsets.clone(),
+                },
             };
             self.meshes.insert(mesh, copy)
         })

@@ -59,7 +59,7 @@ impl Headless {
             model_from_part: fit * part.model_from_part,
             ..part.clone()
         });
-        let fitted = Model::new(model.nodes().to_vec(), parts.collect());
+        let fitted = Model::new(model.tree().clone(), parts.collect());
         let stage = Stage::of_model(Arc::new(fitted));
         let view = View {
             lens: Lens::Perspective { fov_y_radians: 0.5 },

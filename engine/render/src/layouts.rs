@@ -12,7 +12,7 @@ pub(crate) const PASS_STRIDE: u32 = 256;
 pub(crate) struct BindLayouts {
     /// The frame, the pass's matrix, placements, materials, lamps, tiles and poses.
     pub(crate) frame: wgpu::BindGroupLayout,
-    /// A part's values, then five pairs of a texture and its sampler.
+    /// A part's values, five pairs of a texture and its sampler, and its morph targets.
     pub(crate) part: wgpu::BindGroupLayout,
     pub(crate) shadows: wgpu::BindGroupLayout,
     pub(crate) mask: wgpu::BindGroupLayout,
@@ -47,7 +47,11 @@ impl BindLayouts {
         let frame = [uniform, pass, storage, storage, storage, storage, storage];
         Self {
             frame: layout(device, "frame", &frame),
-            part: layout(device, "part", &[&[uniform], &map.repeat(5)[..]].concat()),
+            part: layout(
+                device,
+                "part",
+                &[&[uniform], &map.repeat(5)[..], &[storage]].concat(),
+            ),
             shadows: layout(device, "shadows", &shadows),
             mask: layout(device, "mask", &map),
             widgets: layout(device, "widgets", &[map[0], map[0], map[1]]),

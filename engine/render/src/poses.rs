@@ -1,5 +1,9 @@
 //! The matrices of the posed entities that one picture draws. Vertices are moved on the GPU.
+//!
+//! A pose is its matrices, then its morph weights and the slots of its nodes' materials, as floats that
+//! fill whole matrices.
 
+use tenon_assets::Pose;
 use tenon_schema::{FastMap, Slot};
 use tenon_stage::{DrawItem, Frustum, Placement, PosePreview, Stage};
 
@@ -8,6 +12,7 @@ use crate::pipelines::Deformation;
 
 /// As many as the smallest storage buffer holds. Further entities are drawn at rest.
 const MAX_MATRICES: usize = 1 << 21;
+pub(crate) const MATRIX_FLOATS: usize = size_of::<Placement>() / size_of::<f32>();
 
 pub(crate) struct PoseBuffer<'a> {
     stage: &'a Stage,
@@ -54,15 +59,33 @@ impl<'a> PoseBuffer<'a> {
         if self.starts.contains_key(&drawn.slot) {
             return drawn;
         }
-        let pose = pose.filter(|pose| self.matrices.len() + pose.matrices.len() <= MAX_MATRICES);
-        if let Some(pose) = pose {
-            self.starts.insert(drawn.slot, self.matrices.len() as u32);
-            (self.matrices).extend(pose.matrices.iter().copied().map(Placement::from));
-        }
         DrawItem {
-            posed: pose.is_some(),
+            posed: pose.is_some_and(|pose| self.push(drawn.slot, pose)),
             ..drawn
         }
+    }
+
+    /// Returns whether there was room.
+    fn push(&mut self, slot: Slot, pose: &Pose) -> bool {
+        let floats_start = self.matrices.len() + pose.matrices.len();
+        let end =
+            floats_start + (pose.weights.len() + pose.materials.len()).div_ceil(MATRIX_FLOATS);
+        if end > MAX_MATRICES {
+            return false;
+        }
+        self.starts.insert(slot, self.matrices.len() as u32);
+        (self.matrices).extend(pose.matrices.iter().copied().map(Placement::from));
+        self.matrices.resize(end, bytemuck::Zeroable::zeroed());
+        let room: &mut [f32] = bytemuck::cast_slice_mut(&mut self.matrices[floats_start..]);
+        // A float holds any slot exactly.
+        let slots = pose.materials.iter().map(|&slot| slot as f32);
+        for (float, value) in room
+            .iter_mut()
+            .zip(pose.weights.iter().copied().chain(slots))
+        {
+            *float = value;
+        }
+        true
     }
 
     /// Beside `instances`, where the matrices of each posed one start.

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use glam::Affine2;
-use tenon_assets::{Alpha, Assets, Model, Surface, Texture, TextureMap, primitive_mesh};
+use tenon_assets::{Alpha, Assets, Model, NodeTree, Surface, Texture, TextureMap, primitive_mesh};
 use tenon_schema::{FastMap, Material, Mesh, Primitive};
 
 /// Where an appearance's triangles come from.
@@ -76,12 +76,22 @@ impl From<&Material> for SharedMaterial {
     }
 }
 
-type AppearanceKey = (ModelSource, SharedMaterial);
+/// The nodes that have a material of their own, by name.
+pub(crate) type NodeMaterials = Vec<(Arc<str>, SharedMaterial)>;
+
+type AppearanceKey = (ModelSource, SharedMaterial, NodeMaterials);
 
 /// The assets that an appearance is made of; each is `None` while it loads.
 #[derive(PartialEq)]
 struct AppearanceAssets {
     model: Option<ByAddress<Model>>,
+    textures: MaterialTextures,
+    /// One for each of the key's nodes.
+    node_textures: Vec<MaterialTextures>,
+}
+
+#[derive(PartialEq)]
+struct MaterialTextures {
     texture: Option<ByAddress<Texture>>,
     normal_map: Option<ByAddress<Texture>>,
 }
@@ -166,8 +176,12 @@ impl Appearances {
 }
 
 impl AppearanceAssets {
-    fn gather((source, shared_material): &AppearanceKey, assets: &Assets) -> Self {
+    fn gather((source, material, node_materials): &AppearanceKey, assets: &Assets) -> Self {
         let texture = |path: &Option<String>| assets.texture(path.as_ref()?).map(ByAddress);
+        let textures = |material: &SharedMaterial| MaterialTextures {
+            texture: texture(&material.texture),
+            normal_map: texture(&material.normal_map),
+        };
         let model = match source {
             ModelSource::Shape(_) => None,
             ModelSource::File(path) => assets.model(path).map(ByAddress),
@@ -175,12 +189,12 @@ impl AppearanceAssets {
         };
         Self {
             model,
-            texture: texture(&shared_material.texture),
-            normal_map: texture(&shared_material.normal_map),
+            textures: textures(material),
+            node_textures: node_materials.iter().map(|it| textures(&it.1)).collect(),
         }
     }
 
-    fn combine(&self, (source, shared_material): &AppearanceKey) -> Option<Arc<Model>> {
+    fn combine(&self, (source, material, node_materials): &AppearanceKey) -> Option<Arc<Model>> {
         let bare = match source {
             ModelSource::Shape(shape) => {
                 let surface = Surface {
@@ -191,33 +205,59 @@ impl AppearanceAssets {
             }
             ModelSource::File(_) | ModelSource::Ready(_) => self.model.clone()?.0,
         };
-        if *shared_material == SharedMaterial::default() {
+        if *material == SharedMaterial::default() && node_materials.is_empty() {
             return Some(bare);
         }
-        let image_from_uv = Affine2::from_scale(shared_material.tiling.map(f32::from_bits).into());
+        let nearest = nearest_materials(bare.tree(), node_materials);
+        let mut parts = bare.parts().to_vec();
+        for part in &mut parts {
+            part.node_material = part.node.and_then(|node| nearest[node]);
+            match part.node_material {
+                Some(at) => node_materials[at]
+                    .1
+                    .apply(&self.node_textures[at], &mut part.surface),
+                None => material.apply(&self.textures, &mut part.surface),
+            }
+        }
+        Some(Arc::new(Model::new(bare.tree().clone(), parts)))
+    }
+}
+
+/// For each node, which of `materials` is on it or nearest above it.
+fn nearest_materials(tree: &NodeTree, materials: &NodeMaterials) -> Vec<Option<usize>> {
+    let mut nearest = vec![None; tree.nodes().len()];
+    for (index, (name, _)) in materials.iter().enumerate() {
+        if let Some(node) = tree.find(name) {
+            nearest[node] = Some(index);
+        }
+    }
+    for (index, node) in tree.nodes().iter().enumerate() {
+        nearest[index] = nearest[index].or(node.parent.and_then(|parent| nearest[parent]));
+    }
+    nearest
+}
+
+impl SharedMaterial {
+    fn apply(&self, textures: &MaterialTextures, surface: &mut Surface) {
         let map = |texture: &Arc<Texture>| {
             Some(TextureMap {
-                image_from_uv,
+                image_from_uv: Affine2::from_scale(self.tiling.map(f32::from_bits).into()),
                 ..TextureMap::new(texture.clone())
             })
         };
-        let mut parts = bare.parts().to_vec();
-        for surface in parts.iter_mut().map(|part| &mut part.surface) {
-            if let Some(ByAddress(texture)) = &self.texture {
-                surface.maps.color = map(texture);
-                if !texture.is_opaque() && surface.alpha == Alpha::Opaque {
-                    surface.alpha = Alpha::Cutout(0.5);
-                }
-            }
-            if let Some(ByAddress(texture)) = &self.normal_map {
-                surface.maps.normal = map(texture);
-            }
-            surface.unlit |= shared_material.unlit;
-            surface.double_sided |= shared_material.double_sided;
-            if shared_material.blend {
-                surface.alpha = Alpha::Blend;
+        if let Some(ByAddress(texture)) = &textures.texture {
+            surface.maps.color = map(texture);
+            if !texture.is_opaque() && surface.alpha == Alpha::Opaque {
+                surface.alpha = Alpha::Cutout(0.5);
             }
         }
-        Some(Arc::new(Model::new(bare.nodes().to_vec(), parts)))
+        if let Some(ByAddress(texture)) = &textures.normal_map {
+            surface.maps.normal = map(texture);
+        }
+        surface.unlit |= self.unlit;
+        surface.double_sided |= self.double_sided;
+        if self.blend {
+            surface.alpha = Alpha::Blend;
+        }
     }
 }

@@ -74,7 +74,7 @@ pub struct DrawItem {
     pub appearance: u32,
     /// Whether its matrix reverses the winding of triangles.
     pub mirrored: bool,
-    /// Whether a clip moves its parts. See [`Stage::pose`].
+    /// Whether clips or other entities change its parts. See [`Stage::pose`].
     pub posed: bool,
     /// The box round it, in world space.
     pub bounds: Aabb,

@@ -22,6 +22,7 @@ mod files;
 mod frustum;
 mod generated;
 mod lights;
+mod nodes;
 mod octree;
 mod poses;
 mod query;

@@ -53,6 +53,8 @@ pub(crate) struct SlotState {
     pub(crate) posed: bool,
     /// Itself, whatever its ancestors are.
     pub(crate) disabled: bool,
+    /// Hidden or disabled, whatever its ancestors are.
+    pub(crate) hidden_itself: bool,
     /// Hidden or disabled, itself or through an ancestor.
     pub(crate) hidden: bool,
     /// Within a sync: its subtree has yet to be placed.
@@ -81,7 +83,7 @@ impl Stage {
         scene.grow(1);
         scene.link(0, Entity(1), Space::NO_SLOT);
         let source = ModelSource::Ready(ByAddress(model));
-        let key = (source, SharedMaterial::default());
+        let key = (source, SharedMaterial::default(), Vec::new());
         scene.states[0].appearance = scene.appearances.acquire(key, &stage.assets);
         scene.place(0, Affine3A::IDENTITY);
         stage
@@ -112,6 +114,7 @@ impl Stage {
                 self.scene.place(slot, self.scene.matrix(slot));
                 next = self.scene.hierarchy.next_in_subtree(slot, root);
             }
+            self.scene.repose_above(root, &self.assets);
             self.revision += 1;
         }
     }
@@ -126,6 +129,7 @@ impl StagedWorld {
                 mirrored: false,
                 posed: false,
                 disabled: false,
+                hidden_itself: false,
                 hidden: false,
                 stale: false,
             };
@@ -183,7 +187,8 @@ impl StagedWorld {
         let parent = self.hierarchy.parent(slot);
         let inherited = parent.is_some_and(|parent| self.states[parent as usize].hidden);
         let (entity, state) = (self.entity(slot), &mut self.states[slot as usize]);
-        state.hidden = inherited || state.disabled || hidden.contains(&entity);
+        state.hidden_itself = state.disabled || hidden.contains(&entity);
+        state.hidden = inherited || state.hidden_itself;
     }
 
     /// Puts a slot's mesh and light where `world_from_local` says.

@@ -9,6 +9,7 @@ use tenon_engine::World;
 use tenon_schema::{Camera, Entity, FastSet, Light, Material, Mesh, Slot, Space, Stamp};
 
 use crate::appearances::{Appearances, ByAddress, ModelSource, SharedMaterial};
+use crate::nodes::node_materials;
 use crate::stage::StagedWorld;
 use crate::{InstanceMaterial, Stage, generated};
 
@@ -64,7 +65,8 @@ impl Stage {
             scene.game_camera = world.game_camera();
             scene.widgets.copy(world, &self.assets);
         }
-        self.revision += u64::from(scene.animate(world, &self.assets));
+        let renoded = slots(&restyled).chain(world.nodes_moved_since(since).flatten());
+        self.revision += u64::from(scene.animate(world, renoded, &self.assets));
         let pointer = std::mem::replace(&mut scene.widgets.pointer, world.ui_pointer());
         self.revision +=
             u64::from(!moved.is_empty() || !restyled.is_empty() || pointer != world.ui_pointer());
@@ -108,7 +110,8 @@ impl StagedWorld {
             .or_else(|| world.get::<Mesh>(entity).map(ModelSource::from));
         let shared_material = material.map(SharedMaterial::from).unwrap_or_default();
         let appearance = source.map_or(Appearances::NONE, |source| {
-            self.appearances.acquire((source, shared_material), assets)
+            let key = (source, shared_material, node_materials(world, slot));
+            self.appearances.acquire(key, assets)
         });
         let light = world.get::<Light>(entity);
         let state = &mut self.states[slot as usize];

@@ -4,7 +4,8 @@ use glam::{Affine3A, Quat, Vec3};
 use tenon_migrate::Stored;
 use tenon_scene::Record;
 use tenon_schema::{
-    Attribute, Builtin, Entity, LightKind, Path, Role, Transform, Value, category, label_of,
+    Attribute, Builtin, Entity, LightKind, ModelNode, Path, Role, Transform, Value, category,
+    label_of,
 };
 
 use super::components::add_instance;
@@ -16,11 +17,25 @@ pub(super) fn spawn(
     to: &mut dyn Destination,
     name: &str,
     what: &Spawnable,
-    parent: Option<Entity>,
+    mut parent: Option<Entity>,
     at: Option<Vec3>,
 ) -> Answer {
     let reader = to.reader();
     parent.map(|parent| reader.name_of(parent)).transpose()?;
+    if let Spawnable::Node(node) = what {
+        let Some(model) = parent else {
+            refuse!("a node needs a parent: the entity with the model");
+        };
+        if at.is_some() {
+            refuse!("a node starts where its model has it; move it once it is there");
+        }
+        parent = Some(
+            reader
+                .session
+                .parent_for_node(model, node)
+                .map_err(refused)?,
+        );
+    }
     let (mut record, kind) = record_for(&reader, what)?;
     if !name.is_empty() {
         record.name = name.into();
@@ -34,6 +49,9 @@ pub(super) fn spawn(
     let id = record.id;
     to.insert(record, parent)?;
     *to.selection() = vec![id];
+    if matches!(what, Spawnable::Node(_)) {
+        to.reader().session.refresh_model_nodes();
+    }
     kind.map(|position| add_instance(to, id, position))
         .transpose()?;
     Ok(Reply::Entities(vec![id]))
@@ -76,7 +94,10 @@ fn record_for(reader: &Reader<'_>, what: &Spawnable) -> Result<(Record, Option<u
             let model = Some(("model", Value::Asset(path.clone())));
             with(Record::new(file_label(path)), "Mesh", model)
         }
-        Spawnable::Node(name) => Record::new(name.as_str()),
+        Spawnable::Node(name) => {
+            let node = Some(("name", name.to_value()));
+            with(Record::new(name.as_str()), ModelNode::NAME, node)
+        }
         Spawnable::Prefab(path) => reader.instance_record(&file_label(path), path)?,
         Spawnable::Kind(name) => {
             let (position, descriptor) = reader.find_type(name)?;

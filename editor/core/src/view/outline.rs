@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use tenon_engine::World;
-use tenon_schema::{Entity, FastMap, FastSet, Slot, SlotIndex, Space, Stamp};
+use tenon_schema::{Entity, FastMap, FastSet, Mesh, ModelNode, Slot, SlotIndex, Space, Stamp};
 
 /// An index of names costs about as much to make as this many searches through all rows.
 const SEARCHES_BEFORE_INDEX: u32 = 16;
@@ -22,6 +22,10 @@ pub struct Outline {
     sibling_indices: Vec<u32>,
     /// The path of each root of a prefab's instance.
     prefabs: FastMap<Slot, String>,
+    /// The path of each entity's model.
+    models: FastMap<Slot, String>,
+    /// The name of the node that each entity stands for.
+    model_nodes: FastMap<Slot, String>,
     lights_and_cameras: FastSet<Entity>,
     /// Made only once names are looked up often, as a script does.
     by_name: OnceLock<BTreeSet<(Arc<str>, Entity)>>,
@@ -125,6 +129,16 @@ impl Outline {
             .any(|node| node.disabled)
     }
 
+    /// The path of an entity's model.
+    pub fn model(&self, entity: Entity) -> Option<&str> {
+        Some(self.models.get(&self.occupants.slot(entity)?)?)
+    }
+
+    /// The name in an entity's `ModelNode`.
+    pub fn model_node(&self, entity: Entity) -> Option<&str> {
+        Some(self.model_nodes.get(&self.occupants.slot(entity)?)?)
+    }
+
     /// The entities called `name`, in no order.
     pub fn named(&self, name: &str) -> impl Iterator<Item = Entity> + use<> {
         let rows = self.occupants.entities().iter().zip(&self.rows);
@@ -195,6 +209,8 @@ impl Outline {
                 self.removed.extend(before.some());
                 self.children.remove(&slot);
                 self.prefabs.remove(&slot);
+                self.models.remove(&slot);
+                self.model_nodes.remove(&slot);
                 self.lights_and_cameras.remove(&before);
             }
         }
@@ -295,13 +311,29 @@ impl Outline {
             is_spawned: origin == Origin::Spawned,
             is_in_prefab: origin == Origin::InPrefab,
         });
-        let is_other_prefab = match origin {
-            Origin::Prefab(path) => self.prefabs.insert(slot, path.into()).as_deref() != Some(path),
-            _ => self.prefabs.remove(&slot).is_some(),
+        let prefab = match origin {
+            Origin::Prefab(path) => Some(path),
+            _ => None,
         };
+        let model = world.get::<Mesh>(entity).and_then(|it| it.model.path());
+        let node = world.get::<ModelNode>(entity).map(|it| it.name.as_str());
+        let has_other_text = set_text(&mut self.prefabs, slot, prefab)
+            | set_text(&mut self.models, slot, model)
+            | set_text(&mut self.model_nodes, slot, node);
         let before = self.set_row(slot, entity, row);
-        is_other_prefab || before != self.rows[slot as usize]
+        has_other_text || before != self.rows[slot as usize]
     }
+}
+
+/// Returns whether it has changed.
+fn set_text(texts: &mut FastMap<Slot, String>, slot: Slot, text: Option<&str>) -> bool {
+    let has_changed = texts.get(&slot).map(String::as_str) != text;
+    match text {
+        _ if !has_changed => {}
+        Some(text) => _ = texts.insert(slot, text.into()),
+        None => _ = texts.remove(&slot),
+    }
+    has_changed
 }
 
 fn look(world: &World, entity: Entity) -> Look {
@@ -309,8 +341,7 @@ fn look(world: &World, entity: Entity) -> Look {
         Look::Camera
     } else if world.get::<tenon_schema::Light>(entity).is_some() {
         Look::Light
-    } else if world.get::<tenon_schema::Mesh>(entity).is_some() || world.geometry(entity).is_some()
-    {
+    } else if world.get::<Mesh>(entity).is_some() || world.geometry(entity).is_some() {
         Look::Mesh
     } else {
         Look::Empty

@@ -44,23 +44,25 @@ pub(super) fn floats<const N: usize>(
     buffers: &Buffers,
 ) -> Result<Vec<[f32; N]>, AssetErrorCause> {
     macro_rules! convert {
-        ($number:ty, $width:literal) => {{
+        ($number:ty, $item:ty) => {{
             let (scale, floor) = match accessor.normalized() {
                 true => (<$number>::MAX as f32, -1.0),
                 false => (1.0, f32::NEG_INFINITY),
             };
             let number = |n: &$number| (*n as f32 / scale).clamp(floor, f32::INFINITY);
-            let items = items::<[$number; $width]>(accessor, buffers)?;
+            let items = items::<$item>(accessor, buffers)?;
             Ok(items
                 .iter()
+                .map(|item| bytemuck::cast_slice::<$item, $number>(std::slice::from_ref(item)))
                 .map(|item| std::array::from_fn(|i| item.get(i).map_or(1.0, number)))
                 .collect())
         }};
         ($number:ty) => {
             match accessor.dimensions().multiplicity() {
-                2 => convert!($number, 2),
-                3 => convert!($number, 3),
-                _ => convert!($number, 4),
+                1 if N == 1 => convert!($number, $number),
+                2 => convert!($number, [$number; 2]),
+                3 => convert!($number, [$number; 3]),
+                _ => convert!($number, [$number; 4]),
             }
         };
     }

@@ -7,7 +7,7 @@ use tenon_schema::Ray;
 use super::tests::{Folder, MODEL, accessor, attribute, square};
 use crate::Sample;
 
-fn floats(file: &mut Value, kind: &str, width: usize, values: &[f32]) -> Value {
+pub(super) fn floats(file: &mut Value, kind: &str, width: usize, values: &[f32]) -> Value {
     let description = json!({ "componentType": 5126, "type": kind, "count": values.len() / width });
     accessor(file, bytemuck::cast_slice(values), description)
 }
@@ -26,7 +26,7 @@ fn slide(file: &mut Value, interpolation: &str, times: &[f32], xs: &[f32]) {
 }
 
 /// The square, with its top edge on node 0 and its bottom edge on no joint.
-fn skinned(joint: u8, weight: f32) -> Value {
+pub(super) fn skinned(joint: u8, weight: f32) -> Value {
     let mut file = square();
     let description = |component| json!({ "componentType": component, "type": "VEC4", "count": 4 });
     let joints = [0, joint, 0, 0].repeat(4);
@@ -48,14 +48,14 @@ fn keys_are_stepped_mixed_or_splined_and_clips_blend() {
     let cubic = [0.0, 1.0, 3.0, 27.0, 27.0, 0.0];
     slide(&mut file, "CUBICSPLINE", &[1.0, 3.0], &cubic);
     let (model, clips) = (folder.load(&file), folder.assets.wait_for_clips(MODEL));
-    let bound = ["0", "1", "2"].map(|name| clips.get(Some(name)).unwrap().bind(&model));
+    let bound = ["0", "1", "2"].map(|name| clips.get(Some(name)).unwrap().bind(model.tree()));
     let x = |samples: &[(Option<usize>, f32, f32)]| {
         let samples = samples.iter().map(|&(clip, time, weight)| Sample {
             clip: clip.map(|clip| &bound[clip]),
             time,
             weight,
         });
-        model.pose(samples).bounds.min().x
+        model.pose(&Vec::from_iter(samples), &[]).bounds.min().x
     };
     let expected = [[2.0, 2.0, 6.0], [2.0, 3.0, 6.0], [1.0, 3.375, 27.0]];
     for (clip, expected) in expected.into_iter().enumerate() {
@@ -76,11 +76,14 @@ fn a_clip_from_a_file_with_no_mesh_bends_a_skin_by_its_joints_name() {
     slide(&mut other, "LINEAR", &[0.0], &[4.0]);
     folder.write("b.gltf", other.to_string());
     let (model, clips) = (folder.load(&file), folder.assets.wait_for_clips("b.gltf"));
-    let pose = model.pose([Sample {
-        clip: Some(&clips.get(None).unwrap().bind(&model)),
-        time: 0.0,
-        weight: 1.0,
-    }]);
+    let pose = model.pose(
+        &[Sample {
+            clip: Some(&clips.get(None).unwrap().bind(model.tree())),
+            time: 0.0,
+            weight: 1.0,
+        }],
+        &[],
+    );
     assert_eq!(pose.bounds.min(), Vec3::ZERO);
     assert_eq!(pose.bounds.max(), Vec3::new(5.0, 1.0, 0.0));
     let meets = |x| {

@@ -9,27 +9,27 @@ use gltf::animation::{Interpolation, Property};
 use gltf::json::validation::Checked;
 
 use super::accessor::Buffers;
-use super::tree::NodeTree;
+use super::parse::ParsedFile;
+use super::tree::SceneNodes;
 use super::{accessor, malformed};
 use crate::budget::Reservation;
-use crate::clip::{Channel, numbered, spelled};
+use crate::clip::{Channel, spelled};
 use crate::{AssetErrorCause, Clip, ClipError, Clips};
 
 /// The times and values that one file's clips may hold in all.
 const MAX_KEYS: usize = 1 << 24;
 
 pub(super) fn read(
-    document: &gltf::Document,
+    file: &ParsedFile,
     buffers: &Buffers,
     memory: &mut Reservation,
 ) -> Result<Clips, AssetErrorCause> {
-    let tree = NodeTree::of(document)?;
-    let names: Vec<_> = (numbered(&tree.nodes).map(|(name, count)| (name.into(), count))).collect();
+    let (document, tree) = (&file.document, SceneNodes::of(file)?);
     let mut reader = ClipReader {
         document,
         buffers,
         nodes: (tree.positions.iter())
-            .map(|at| Some(names[(*at)?].clone()))
+            .map(|at| Some(tree.nodes.nodes()[(*at)?].name.clone()))
             .collect(),
         times: HashMap::new(),
         values: HashMap::new(),
@@ -48,14 +48,17 @@ pub(super) fn read(
         });
         (name, clip)
     };
-    Ok(Clips(Ok(document.animations().map(named).collect())))
+    Ok(Clips {
+        clips: Ok(document.animations().map(named).collect()),
+        nodes: tree.nodes,
+    })
 }
 
 struct ClipReader<'a> {
     document: &'a gltf::Document,
     buffers: &'a Buffers,
     /// For each node of the file that is in its scene, what a channel calls it.
-    nodes: Vec<Option<(Arc<str>, usize)>>,
+    nodes: Vec<Option<Arc<str>>>,
     /// By accessor, as channels share them.
     times: HashMap<usize, Arc<[f32]>>,
     values: HashMap<usize, Arc<[Vec4]>>,
@@ -77,7 +80,7 @@ impl ClipReader<'_> {
             let node = self.nodes.get(target.node.value()).cloned();
             let node = node.ok_or_else(|| bad("moves a node that does not exist"))?;
             let (property, width) = match target.path {
-                Checked::Valid(Property::MorphTargetWeights) => continue,
+                Checked::Valid(Property::MorphTargetWeights) => (Property::MorphTargetWeights, 1),
                 Checked::Valid(Property::Rotation) => (Property::Rotation, 4),
                 Checked::Valid(property) => (property, 3),
                 Checked::Invalid => return Err(bad("moves an unknown property")),
@@ -85,7 +88,13 @@ impl ClipReader<'_> {
             let (output, interpolation) = (sampler.output(), sampler.interpolation());
             let is_cubic = interpolation == Interpolation::CubicSpline;
             let each = if is_cubic { 3 } else { 1 };
-            if output.dimensions().multiplicity() != width || output.count() != times.len() * each {
+            let lanes = match property {
+                Property::MorphTargetWeights => (output.count() / (times.len() * each)).max(1),
+                _ => 1,
+            };
+            if output.dimensions().multiplicity() != width
+                || output.count() != times.len() * each * lanes
+            {
                 return Err(bad("does not have a value for each key"));
             }
             let values = self.values(&output)?;
@@ -95,6 +104,7 @@ impl ClipReader<'_> {
                 interpolation,
                 times,
                 values,
+                lanes,
             }));
         }
         Ok(Clip { length, channels })
@@ -121,8 +131,13 @@ impl ClipReader<'_> {
             return Ok(values.clone());
         }
         self.make_room(source)?;
-        let values = accessor::floats(source, self.buffers)?;
-        let values: Arc<[_]> = values.into_iter().map(Vec4::from_array).collect();
+        let values: Arc<[_]> = if source.dimensions().multiplicity() == 1 {
+            let weights = accessor::floats(source, self.buffers)?;
+            weights.into_iter().map(|[it]| Vec4::splat(it)).collect()
+        } else {
+            let values = accessor::floats(source, self.buffers)?;
+            values.into_iter().map(Vec4::from_array).collect()
+        };
         if !values.iter().all(|value| value.is_finite()) {
             let index = source.index();
             return Err(malformed(format!(

@@ -5,7 +5,7 @@ use gltf::Semantic;
 use gltf::mesh::Mode;
 
 use super::accessor::Buffers;
-use super::{accessor, malformed, skin};
+use super::{accessor, malformed, morph, skin};
 use crate::budget::Reservation;
 use crate::skin::Joint;
 use crate::{AssetErrorCause, Influence, MeshData, MeshError, Vertex};
@@ -19,6 +19,8 @@ pub(super) fn has_triangles(primitive: &gltf::Primitive) -> bool {
 }
 
 /// `second_uv_set` is the set of coordinates that the primitive's material uses beside the first.
+///
+/// With the mesh comes why its morph targets cannot move, if they cannot. It is still drawn as saved.
 pub(super) fn mesh(
     primitive: &gltf::Primitive,
     second_uv_set: u32,
@@ -27,7 +29,7 @@ pub(super) fn mesh(
     placed: &[Affine3A],
     buffers: &Buffers,
     memory: &mut Reservation,
-) -> Result<MeshData, AssetErrorCause> {
+) -> Result<(MeshData, Option<AssetErrorCause>), AssetErrorCause> {
     let positions = primitive.get(&Semantic::Positions);
     let positions = positions.ok_or_else(|| malformed("a mesh has no positions"))?;
     let listed = primitive.indices().as_ref().unwrap_or(&positions).count();
@@ -74,7 +76,7 @@ pub(super) fn mesh(
         let skin = skin::bind(vertices, primitive, joints, buffers)?;
         let matrices: Vec<_> =
             (skin.joints.iter().map(|(joint, _)| joint.matrix(placed))).collect();
-        vertices = skin.deform(&matrices);
+        vertices = skin.deform(skin.vertices(), &matrices);
         bound = Some(skin);
     }
     let order = match primitive.indices() {
@@ -82,22 +84,35 @@ pub(super) fn mesh(
         None => (0..vertices.len() as u32).collect(),
     };
     let mut indices = triangulate(primitive.mode(), order);
-    if is_trimmed {
-        vertices = only_used(&vertices, &mut indices)?;
+    let kept = is_trimmed.then(|| renumber(&mut indices));
+    if let Some(kept) = &kept {
+        vertices = only(&vertices, kept)?;
     }
     let mut mesh = MeshData::new(vertices, indices)?;
     mesh.skin = bound;
-    Ok(mesh)
+    let targets = morph::targets(
+        primitive,
+        positions.count(),
+        kept.as_deref(),
+        buffers,
+        memory,
+    );
+    let problem = targets.map(|targets| mesh.morph_targets = targets).err();
+    Ok((mesh, problem))
 }
 
-/// The vertices that `indices` name, in their order. The indices are changed to match.
-fn only_used(vertices: &[Vertex], indices: &mut [u32]) -> Result<Vec<Vertex>, MeshError> {
+/// The vertices that `indices` name, in their order. The indices are changed to count among those.
+fn renumber(indices: &mut [u32]) -> Vec<u32> {
     let mut used = indices.to_vec();
     used.sort_unstable();
     used.dedup();
     for index in indices {
         *index = used.partition_point(|&other| other < *index) as u32;
     }
+    used
+}
+
+fn only(vertices: &[Vertex], used: &[u32]) -> Result<Vec<Vertex>, MeshError> {
     let vertex = |&index: &u32| {
         let (vertex, vertices) = (vertices.get(index as usize).copied(), vertices.len());
         vertex.ok_or(MeshError::IndexOutOfRange { index, vertices })

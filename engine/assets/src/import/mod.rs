@@ -5,6 +5,9 @@ mod accessor;
 mod clip_tests;
 mod clips;
 mod geometry;
+mod morph;
+#[cfg(test)]
+mod node_tests;
 mod parse;
 mod skin;
 #[cfg(test)]
@@ -21,11 +24,14 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 use self::accessor::Buffers;
-use self::tree::NodeTree;
+use self::parse::ParsedFile;
+use self::tree::SceneNodes;
 use crate::budget::{AssetBudget, Reservation};
 use crate::files::normalize;
 use crate::texture::SharedTextures;
-use crate::{AssetError, AssetErrorCause, AssetFiles, Clips, MeshData, Model, ModelPart, Texture};
+use crate::{
+    AssetError, AssetErrorCause, AssetFiles, Clips, MeshData, Model, ModelPart, NodeTree, Texture,
+};
 
 /// What a part counts as, with its surface and the GPU's copy of that.
 const PART_BYTES: u64 = 2048;
@@ -81,28 +87,33 @@ impl<'a> AssetLoad<'a> {
 
     pub(crate) fn model(&mut self, path: &str) -> Result<Model, AssetErrorCause> {
         let path = normalize("", path)?;
-        let (document, buffers) = self.document(&path)?;
+        let (file, buffers) = self.document(&path)?;
         Import {
             load: self,
             path: &path,
-            document: &document,
+            document: &file.document,
             buffers: &buffers,
             images: HashMap::new(),
             second_uv_set: None,
         }
-        .model()
+        .model(SceneNodes::of(&file)?)
     }
 
     pub(crate) fn clips(&mut self, path: &str) -> Result<Clips, AssetErrorCause> {
-        let (document, buffers) = self.document(&normalize("", path)?)?;
-        clips::read(&document, &buffers, &mut self.memory)
+        let (file, buffers) = self.document(&normalize("", path)?)?;
+        clips::read(&file, &buffers, &mut self.memory)
+    }
+
+    pub(crate) fn nodes(&mut self, path: &str) -> Result<NodeTree, AssetErrorCause> {
+        let (file, _) = parse::parse(&self.read(path)?)?;
+        Ok(SceneNodes::of(&file)?.nodes)
     }
 
     /// A file and its buffers.
-    fn document(&mut self, path: &str) -> Result<(gltf::Document, Buffers), AssetErrorCause> {
+    fn document(&mut self, path: &str) -> Result<(ParsedFile, Buffers), AssetErrorCause> {
         let bytes = self.read(path)?;
-        let (document, binary) = parse::parse(&bytes)?;
-        let buffers = document.buffers().map(|buffer| match buffer.source() {
+        let (file, binary) = parse::parse(&bytes)?;
+        let buffers = file.document.buffers().map(|buffer| match buffer.source() {
             // Only the first can be the binary chunk. Others with no URI are for extensions.
             gltf::buffer::Source::Bin if buffer.index() > 0 => Ok(Vec::new()),
             gltf::buffer::Source::Bin => Ok(binary.unwrap_or_default().to_vec()),
@@ -112,7 +123,7 @@ impl<'a> AssetLoad<'a> {
             },
         });
         let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
-        Ok((document, Buffers::new(buffers)))
+        Ok((file, Buffers::new(buffers)))
     }
 
     fn read(&mut self, path: &str) -> Result<Vec<u8>, AssetErrorCause> {
@@ -154,12 +165,11 @@ struct Import<'a, 'b> {
 }
 
 impl Import<'_, '_> {
-    fn model(mut self) -> Result<Model, AssetErrorCause> {
-        let tree = NodeTree::of(self.document)?;
+    fn model(mut self, tree: SceneNodes) -> Result<Model, AssetErrorCause> {
         let meshes = tree.sources.iter().filter_map(gltf::Node::mesh);
         let part_count: u64 = meshes.map(|mesh| mesh.primitives().len() as u64).sum();
         self.load.memory.grow(part_count * PART_BYTES)?;
-        let (mut parts, mut triangles) = (Vec::new(), 0);
+        let (mut parts, mut triangles, mut morph_problem) = (Vec::new(), 0, None);
         let mut shared: HashMap<(usize, usize), Arc<MeshData>> = HashMap::new();
         for (index, node) in tree.sources.iter().enumerate() {
             let Some(source) = node.mesh() else { continue };
@@ -175,8 +185,13 @@ impl Import<'_, '_> {
                     .filter(|_| primitive.get(&gltf::Semantic::Joints(0)).is_some());
                 let (placed, buffers, memory) = (&tree.placed, self.buffers, &mut self.load.memory);
                 let mut read = || {
-                    geometry::mesh(&primitive, uv_set, weights, joints, placed, buffers, memory)
-                        .map(Arc::new)
+                    let read = geometry::mesh(
+                        &primitive, uv_set, weights, joints, placed, buffers, memory,
+                    );
+                    read.map(|(mesh, problem)| {
+                        morph_problem = morph_problem.take().or(problem.map(|it| (index, it)));
+                        Arc::new(mesh)
+                    })
                 };
                 let key = (source.index(), primitive.index());
                 let mesh = if joints.is_some() || node.weights().is_some() {
@@ -202,9 +217,14 @@ impl Import<'_, '_> {
                     surface,
                     model_from_part,
                     node: Some(index),
+                    node_material: None,
                 });
             }
         }
-        Ok(Model::new(tree.nodes, parts))
+        if let Some((node, cause)) = morph_problem {
+            let (path, name) = (self.path, &tree.nodes.nodes()[node].name);
+            tracing::warn!("the morph targets of `{name}` in `{path}` stay as saved: {cause}");
+        }
+        Ok(Model::new(Arc::new(tree.nodes), parts))
     }
 }

@@ -14,8 +14,15 @@ use crate::AssetErrorCause;
 /// since a model is still recognisable without them.
 const EXTENSIONS: [&str; 2] = ["KHR_texture_transform", "KHR_mesh_quantization"];
 
-/// The document, and a GLB's binary chunk.
-pub(super) fn parse(bytes: &[u8]) -> Result<(gltf::Document, Option<&[u8]>), AssetErrorCause> {
+/// A file's JSON.
+pub(super) struct ParsedFile {
+    pub(super) document: gltf::Document,
+    /// For each mesh, the names of its morph targets. Exporters put them among its extras.
+    pub(super) target_names: Vec<Vec<String>>,
+}
+
+/// The JSON, and a GLB's binary chunk.
+pub(super) fn parse(bytes: &[u8]) -> Result<(ParsedFile, Option<&[u8]>), AssetErrorCause> {
     let (text, binary) = match bytes.starts_with(b"glTF") {
         true => split_glb(bytes)?,
         false => (bytes, None),
@@ -23,11 +30,31 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(gltf::Document, Option<&[u8]>), Ass
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let mut json: Value = serde_json::from_slice(text).map_err(gltf::Error::from)?;
     check_requirements(&json)?;
+    let target_names = items(&mut json, "meshes")
+        .map(|it| target_names(it))
+        .collect();
     simplify_values(&mut json);
     drop_unused_parts(&mut json);
     let root: Root = serde_json::from_value(json).map_err(gltf::Error::from)?;
     validate(&root)?;
-    Ok((gltf::Document::from_json_without_validation(root), binary))
+    let document = gltf::Document::from_json_without_validation(root);
+    Ok((
+        ParsedFile {
+            document,
+            target_names,
+        },
+        binary,
+    ))
+}
+
+fn target_names(mesh: &Value) -> Vec<String> {
+    let names = mesh["extras"]["targetNames"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    names
+        .map(|name| name.as_str().unwrap_or_default().into())
+        .collect()
 }
 
 /// The JSON chunk and the binary one. Chunks of other types belong to extensions.

@@ -6,14 +6,14 @@ use glam::{Affine3A, Mat4};
 use gltf::Semantic;
 
 use super::accessor::Buffers;
-use super::tree::NodeTree;
+use super::tree::SceneNodes;
 use super::{accessor, malformed};
 use crate::skin::Joint;
 use crate::{Aabb, AssetErrorCause, Influence, Skin, Vertex};
 
 pub(super) fn joints(
     skin: &gltf::Skin,
-    tree: &NodeTree,
+    tree: &SceneNodes,
     buffers: &Buffers,
 ) -> Result<Vec<Joint>, AssetErrorCause> {
     let bad = |what| malformed(format!("skin {} {what}", skin.index()));

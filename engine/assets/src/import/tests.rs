@@ -130,8 +130,8 @@ fn nodes_place_and_mirror_a_shared_mesh() {
         { "name": "arm", "mesh": 0, "scale": [-3, 1, 1] },
     ]);
     let model = Folder::new().load(&file);
-    assert_eq!(model.nodes()[1].name, "arm");
-    assert_eq!(model.nodes()[1].parent, Some(0));
+    assert_eq!(&*model.tree().nodes()[1].name, "arm");
+    assert_eq!(model.tree().nodes()[1].parent, Some(0));
     assert!(Arc::ptr_eq(&model.parts()[0].mesh, &model.parts()[1].mesh));
     assert_eq!(model.bounds().min(), Vec3::new(-3.0, 2.0, 0.0));
     assert_eq!(model.bounds().max(), Vec3::new(1.0, 3.0, 0.0));

@@ -11,6 +11,7 @@ use tenon_schema::{
     Mode, Motion, PhysicsHost, Probe, Push, RigidBody, Slot, Space, Walk,
 };
 
+use super::model_node::ModelNodes;
 use super::{Fact, Feature};
 use crate::player::UpdateKind;
 use crate::session::{Faulted, WorldHost, engine_fault};
@@ -23,6 +24,8 @@ const MAX_JOINT_OUTLINES: usize = 1000;
 
 impl Feature for Physics {
     fn sync_with_world(session: &mut Session) {
+        // A collider can ride on a node.
+        ModelNodes::sync_with_world(session);
         let (store, root) = (&mut session.world.store, &session.context.content.root);
         let files = || -> Arc<dyn AssetFiles> { Arc::new(root.clone()) };
         store.features.physics.sync(&PhysicsInput {
@@ -110,6 +113,7 @@ impl Session {
     /// Lines in world space, for the colliders and characters at and below some entities, and for
     /// their joints.
     pub fn collider_outlines(&mut self, entities: &[Entity]) -> Vec<Marker> {
+        self.refresh_model_nodes();
         let (physics, space) = synced(self);
         let slots = entities.iter().filter_map(|&entity| space.slot(entity));
         let mut lines = physics.outlines(space, slots);

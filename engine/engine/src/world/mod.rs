@@ -117,6 +117,11 @@ impl World {
         Some(self.space.transforms()[self.space.slot(entity)? as usize])
     }
 
+    /// The same, to change as a hook does: the entity counts as moved, and not as restyled.
+    pub fn transform_mut(&mut self, entity: Entity) -> Option<&mut Transform> {
+        Some(self.space.transform_mut(self.space.slot(entity)?))
+    }
+
     /// The matrix from an entity's space to the world's; the identity for no entity.
     pub fn world_from_local(&self, entity: Option<Entity>) -> tenon_schema::glam::Affine3A {
         let slot = entity.and_then(|entity| self.space.slot(entity));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tenon_hierarchy::Hierarchy;
 use tenon_schema::{
     BuiltinId, Camera, Entity, ErasedBuiltin, FastMap, Geometry, GeometryError, HostError, Marker,
-    Slot, Space, Stamp, Stamps,
+    ModelNode, Slot, Space, Stamp, Stamps,
 };
 
 use super::builtins::Builtins;
@@ -22,7 +22,7 @@ pub(crate) struct EntityStore {
     /// Shared with checkpoints until it changes.
     names: Arc<EntityNames>,
     /// The live entities.
-    pub(super) hierarchy: Hierarchy,
+    pub(crate) hierarchy: Hierarchy,
     slot_count: usize,
     free_slots: Vec<Slot>,
     /// Destroyed, children first, but still in their slots.
@@ -131,6 +131,9 @@ impl EntityStore {
         space.link(slot, entity, parent);
         if space.is_enabled(slot) != was_enabled {
             self.restyle_subtree(space, slot);
+        }
+        if ModelNode::column(&self.builtins).contains_key(&slot) {
+            self.note_node_relinked(slot);
         }
         Ok(())
     }
@@ -271,8 +274,12 @@ impl EntityStore {
         slot: Slot,
         component: &mut dyn ErasedBuiltin,
     ) {
-        let disables =
-            (component.id() == BuiltinId::Disabled).then(|| component.packed_len().is_some());
+        let id = component.id();
+        if id == BuiltinId::ModelNode {
+            return self.set_model_node(space, slot, component);
+        }
+        self.note_builtin_for_nodes(space, slot, id);
+        let disables = (id == BuiltinId::Disabled).then(|| component.packed_len().is_some());
         self.builtins.take_from(space, slot, component);
         self.restyled.touch(slot, space.now());
         if let Some(is_disabled) = disables {

@@ -25,6 +25,11 @@ struct Part {
     mappings: array<Mapping, 5>,
     // Where its own matrices start, within a pose.
     first_matrix: u32,
+    // Where its morph weights start, counted in floats.
+    first_weight: u32,
+    weight_count: u32,
+    // The float that holds the slot of its node's material, or 0 if it has its entity's.
+    material: u32,
 }
 
 @group(0) @binding(2) var<storage> placements: array<mat3x4f>;
@@ -50,6 +55,7 @@ override BLEND: bool = false;
 override UNLIT: bool = false;
 
 struct Vertex {
+    @builtin(vertex_index) index: u32,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec4f,
@@ -85,7 +91,7 @@ fn mapped(index: i32, uv: vec4f) -> vec2f {
     return vec2f(dot(mapping.u.xyz, point), dot(mapping.v.xyz, point));
 }
 
-fn lit_vertex(in: Vertex, model_from_part: mat4x4f) -> Fragment {
+fn lit_vertex(in: Vertex, model_from_part: mat4x4f, material_slot: u32) -> Fragment {
     let rows = placements[in.slot];
     let x = model_from_part[0] * rows;
     let y = model_from_part[1] * rows;
@@ -93,7 +99,7 @@ fn lit_vertex(in: Vertex, model_from_part: mat4x4f) -> Fragment {
     // Cofactors carry normals through uneven scales, but turn them inside out in a mirror.
     let cofactors = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
     let handedness = select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
-    let material = instance_materials[in.slot];
+    let material = instance_materials[material_slot];
 
     var out: Fragment;
     out.position = relative_position(in, model_from_part);
@@ -173,10 +179,10 @@ struct Silhouette {
     @location(1) alpha: f32,
 }
 
-fn silhouette_vertex(in: Vertex, model_from_part: mat4x4f) -> Silhouette {
+fn silhouette_vertex(in: Vertex, model_from_part: mat4x4f, material_slot: u32) -> Silhouette {
     let clip = clip_from_relative * vec4f(relative_position(in, model_from_part), 1.0);
     if CUTOUT {
-        return Silhouette(clip, mapped(0, in.uv), in.color.a * part.color.a * instance_materials[in.slot].color.a);
+        return Silhouette(clip, mapped(0, in.uv), in.color.a * part.color.a * instance_materials[material_slot].color.a);
     }
     return Silhouette(clip, vec2f(0.0), 1.0);
 }

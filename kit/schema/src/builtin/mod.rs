@@ -43,6 +43,9 @@ macro_rules! with_builtins {
             disabled { disabled: Disabled };
             tween {} => Tweens;
             joint { joints: Joint };
+            model_node { model_nodes: ModelNode } => ModelNodes;
+            morphs { morphs: Morphs };
+            clip_events { clip_events: ClipEvents };
         }
     };
 }

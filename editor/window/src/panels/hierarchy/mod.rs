@@ -1,6 +1,7 @@
 //! The tree of entities. Only the rows in view are drawn.
 
 mod dropping;
+mod model_nodes;
 mod rows;
 
 use egui::{
@@ -26,6 +27,8 @@ const BUTTON_WIDTH: f32 = 20.0;
 #[derive(Default)]
 pub struct HierarchyPanel {
     search: String,
+    /// In the menu of a model's nodes.
+    node_search: String,
     rows: HierarchyRows,
     /// During a search, the rows instead.
     matches: Option<Vec<Entity>>,
@@ -247,6 +250,7 @@ impl HierarchyPanel {
         };
         let (icon, tint) = match (&node.origin, node.look) {
             (Origin::Prefab(_), _) => (Icon::Package, palette.prefab),
+            _ if view.outline.model_node(entity).is_some() => (Icon::Bone, palette.accent),
             (_, Look::Empty) => (Icon::CircleDashed, palette.weak),
             (_, Look::Mesh) => (Icon::Box, palette.accent),
             (_, Look::Light) => (Icon::Lightbulb, palette.warning),
@@ -273,7 +277,11 @@ impl HierarchyPanel {
             };
             DragAndDrop::set_payload(ui.ctx(), DragPayload::Entities(entities));
         }
-        response.context_menu(|ui| menus::show(ui, &menus::entity_context(view, true), actions));
+        response.context_menu(|ui| {
+            // It sets the style of a menu, so it comes first.
+            menus::show(ui, &menus::entity_context(view, true), actions);
+            model_nodes::submenu(ui, &view.outline, entity, &mut self.node_search, actions);
+        });
         self.drop_on_row(ui, rect.with_min_x(left), entity, &view.outline, actions);
     }
 

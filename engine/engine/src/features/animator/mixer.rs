@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use tenon_schema::{Animator, Playback};
 
+use super::events::Passage;
+
 /// Past this many fades at once, the faintest is dropped.
 const MAX_LAYERS: usize = 8;
 
@@ -26,6 +28,8 @@ pub(super) struct ClipMixer {
     /// The last is the animator's clip; the others are fading out.
     pub(super) layers: Vec<ClipLayer>,
     pub(super) rewound: bool,
+    /// Whether the animator's clip has yet to move.
+    is_at_start: bool,
 }
 
 impl ClipMixer {
@@ -45,8 +49,14 @@ impl ClipMixer {
         })
     }
 
-    /// Moves on by `dt` seconds. `length` is asked for when the animator's clip begins.
-    pub(super) fn advance(&mut self, animator: &Animator, dt: f32, length: impl FnOnce() -> f32) {
+    /// Moves on by `dt` seconds, and returns how the animator's clip has moved, if it has. `length` is
+    /// asked for when that clip begins.
+    pub(super) fn advance(
+        &mut self,
+        animator: &Animator,
+        dt: f32,
+        length: impl FnOnce() -> f32,
+    ) -> Option<Passage> {
         let speed = animator.speed;
         let speed = if speed.is_finite() { speed } else { 0.0 };
         if self.playback(animator).is_none() {
@@ -74,9 +84,14 @@ impl ClipMixer {
         if current.weight == 1.0 {
             self.layers.drain(..self.layers.len() - 1);
         }
-        if animator.playing {
-            self.layers.iter_mut().for_each(|layer| layer.advance(dt));
+        let mut passage = None;
+        for layer in self.layers.iter_mut().filter(|_| animator.playing) {
+            passage = layer.advance(dt);
         }
+        passage.map(|passage| Passage {
+            includes_start: std::mem::take(&mut self.is_at_start),
+            ..passage
+        })
     }
 
     fn begin(&mut self, layer: ClipLayer) {
@@ -86,19 +101,29 @@ impl ClipMixer {
             self.layers.remove(faintest.unwrap_or_default());
         }
         self.layers.push(layer);
-        self.rewound = false;
+        (self.rewound, self.is_at_start) = (false, true);
     }
 }
 
 impl ClipLayer {
-    fn advance(&mut self, dt: f32) {
+    fn advance(&mut self, dt: f32) -> Option<Passage> {
         // Wide enough that no speed overflows. A remainder is exact, so it is the same everywhere.
-        let time = f64::from(self.time) + f64::from(dt) * f64::from(self.speed);
+        let step = Some(f64::from(dt) * f64::from(self.speed)).filter(|&step| step != 0.0)?;
+        let (from, time) = (self.time, f64::from(self.time) + step);
         let length = f64::from(self.length);
-        self.time = match self.looping && length > 0.0 {
-            true => time.rem_euclid(length),
-            false => time.clamp(0.0, length),
-        } as f32;
+        let (to, wraps) = match self.looping && length > 0.0 {
+            true => (time.rem_euclid(length), time.div_euclid(length).abs()),
+            false => (time.clamp(0.0, length), 0.0),
+        };
+        self.time = to as f32;
+        Some(Passage {
+            from,
+            to: self.time,
+            wraps: wraps as u32,
+            length: self.length,
+            is_forward: step > 0.0,
+            includes_start: false,
+        })
     }
 }
 
@@ -128,10 +153,53 @@ mod tests {
             (f32::MAX, false, (2.0, true)),
         ] {
             let (animator, mut mixer) = (animator("a", speed, looping), ClipMixer::default());
-            (0..2).for_each(|_| mixer.advance(&animator, 1.25, || 2.0));
+            (0..2).for_each(|_| _ = mixer.advance(&animator, 1.25, || 2.0));
             let Playback { time, finished, .. } = mixer.playback(&animator).unwrap();
             assert_eq!((time, finished), expected, "{speed} {looping}");
         }
+    }
+
+    #[test]
+    fn each_moment_is_passed_once_a_round_whatever_the_steps() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let speed = [1.0, -1.0, 0.3, -7.0, 90.0][random.usize(..5)];
+            let (animator, mut mixer) = (animator("a", speed, random.bool()), ClipMixer::default());
+            let (moments, mut counts, mut travelled) = ([0.0, 0.1, 0.25, 0.5], [0; 4], 0.0);
+            for _ in 0..200 {
+                let dt = [0.0, 0.05, 1.0 / 60.0, 0.125, random.f32() / 10.0][random.usize(..5)];
+                travelled += f64::from(dt) * f64::from(speed.abs());
+                let passage = mixer.advance(&animator, dt, || 0.5);
+                for (count, &moment) in counts.iter_mut().zip(&moments) {
+                    *count += passage.map_or(0, |it| it.times_past(moment));
+                }
+            }
+            for (count, moment) in counts.into_iter().zip(moments) {
+                let first = f64::from(if speed > 0.0 { moment } else { 0.5 - moment });
+                let expected = [-1e-4, 1e-4].map(|rounding| {
+                    let rounds = ((travelled + rounding - first) / 0.5 + 1.0) as u64;
+                    if animator.looping {
+                        rounds
+                    } else {
+                        rounds.min(1)
+                    }
+                });
+                assert!(
+                    expected.contains(&count),
+                    "{count} at {moment}: {animator:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn turning_round_on_a_moment_does_not_pass_it_again() {
+        let mut mixer = ClipMixer::default();
+        let times = [1.0, -1.0, 1.0, 1.0, -2.0].map(|speed| {
+            let passage = mixer.advance(&animator("a", speed, false), 0.5, || 2.0);
+            passage.unwrap().times_past(0.5)
+        });
+        assert_eq!(times, [1, 0, 1, 0, 1]);
     }
 
     #[test]

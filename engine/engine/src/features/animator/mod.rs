@@ -1,14 +1,18 @@
 //! Animation: the clips that each `Animator` plays, and their times.
 
+mod events;
 mod mixer;
 
 use std::sync::Arc;
 
-use tenon_assets::{ClipError, Clips};
-use tenon_schema::{Animator, Entity, FastMap, FastSet, Level, Playback, Slot, Space, category};
+use tenon_assets::{Clip, ClipError, Clips};
+use tenon_schema::{
+    Animator, ClipEvents, Entity, FastMap, FastSet, Level, Playback, Slot, Space, category,
+};
 
 pub use self::mixer::ClipLayer;
 use self::mixer::ClipMixer;
+use super::model_node::ModelNodes;
 use super::{Fact, Feature};
 use crate::session::{Faulted, WorldHost};
 use crate::{AssetRoot, OptionalBuiltin, Session, World};
@@ -24,6 +28,8 @@ pub(super) struct Animations {
 
 impl Feature for Animations {
     fn after_update(session: &mut Session, dt: f32, _events: &[usize]) -> Faulted<()> {
+        // What code has moved was moved from the pose that it saw.
+        ModelNodes::sync_with_world(session);
         let (World { space, store, .. }, context) = (&mut session.world, &mut session.context);
         let animators = Animator::column(&store.builtins);
         let own = &mut store.features.animator;
@@ -32,8 +38,9 @@ impl Feature for Animations {
         for slot in rewound.drain().filter_map(|entity| space.slot(entity)) {
             mixers.entry(slot).and_modify(|mixer| mixer.rewound = true);
         }
+        let (listening, mut passages) = (ClipEvents::column(&store.builtins), Vec::new());
         for (&slot, animator) in animators.iter().filter(|(it, _)| space.is_enabled(**it)) {
-            mixers.entry(slot).or_default().advance(animator, dt, || {
+            let passage = mixers.entry(slot).or_default().advance(animator, dt, || {
                 let Some(reference) = animator.clip.path() else {
                     return 0.0;
                 };
@@ -43,8 +50,14 @@ impl Feature for Animations {
                     0.0
                 })
             });
+            passages.extend(
+                passage
+                    .filter(|_| listening.contains_key(&slot))
+                    .map(|it| (slot, it)),
+            );
         }
-        Ok(())
+        ModelNodes::follow_clips(session);
+        events::send(session, passages)
     }
 
     fn free_slot(&mut self, slot: Slot) {
@@ -54,6 +67,19 @@ impl Feature for Animations {
     fn facts(&self, slot: Slot, facts: &mut Vec<Fact>) {
         let mixer = self.mixers.get(&slot);
         facts.extend(mixer.map(|mixer| ("the animator's clips", format!("{mixer:?}"))));
+    }
+}
+
+impl Animations {
+    /// The clips that pose a slot.
+    pub(super) fn layers(&self, slot: Slot) -> &[ClipLayer] {
+        self.mixers.get(&slot).map_or(&[], |mixer| &mixer.layers)
+    }
+
+    /// A clip from a file that some animator has played.
+    pub(super) fn clip(&self, reference: &str) -> Option<&Arc<Clip>> {
+        let (path, name) = category::split_clip(reference);
+        self.files.get(path)?.get(name).ok()
     }
 }
 
