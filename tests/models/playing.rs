@@ -52,6 +52,28 @@ fn the_shell_rises() {
     world.step(90);
     assert!(world.position(world.find("Shell")).abs_diff_eq(vec3(-1.6, 1.75, 0.0), 1e-4));
 }
+
+#[test]
+fn tweens_and_morphs_reach_a_node() {
+    let mut world = tenon_test::TestWorld::new();
+    let tank = world.spawn("Tank", Mesh { model: "assets/tank.gltf".into(), ..Mesh::default() });
+    let muzzle = world.run(|cx| {
+        let turret = cx.node(tank, "Turret");
+        cx.tween(turret, tenon_kit::Tween::new().move_by(Vec3::Y, 0.5));
+        ["Tall", "Lean", "Tall"].into_iter().for_each(|name| cx.set_morph(tank, name, 0.0));
+        cx.clear_morph(tank, "Lean");
+        cx.tween(tank, tenon_kit::Tween::new().to("tenon::Morphs.weights[0].weight", 1.0, 0.5));
+        cx.node(tank, "Muzzle")
+    });
+    world.step(40);
+    assert!(world.position(muzzle).abs_diff_eq(vec3(0.0, 1.75, -1.6), 1e-4));
+    let weights = world.builtin::<tenon_kit::schema::Morphs>(tank).weights;
+    assert_eq!(Vec::from_iter(weights.iter().map(|it| (&*it.name, it.weight))), [("Tall", 1.0)]);
+    world.run(|cx| {
+        cx.destroy(tank);
+        assert_eq!((cx.node(tank, "Gun"), cx.roots()), (tank, Vec::new()));
+    });
+}
 "#;
 
 fn gunner_project() -> TestProject {
@@ -107,7 +129,7 @@ fn an_authors_unit_test_has_nodes() {
     cargo
         .args(["test", "--package", "plugins", "--lib"])
         .current_dir(project.dir());
-    assert_mentions(&run(&mut cargo).ok(), &["the_shell_rises ... ok"]);
+    assert_mentions(&run(&mut cargo).ok(), &["2 passed"]);
 }
 
 const LISTENER: &str = r##"
@@ -153,17 +175,18 @@ fn a_clip_sends_each_event_once_a_pass() {
     let mut drive = drive_tank(&project);
     drive.ok(json!({"do": "add", "entity": "Tank", "type": "Listener"}));
     drive.save_and_finish();
+    // Sixty steps of a clip add up to just under a second.
     let passes = [
         "1 start",
         "31 half",
-        "60 start", // Forwards, round the loop.
-        "81 start",
+        "61 start", // Forwards, round the loop.
+        "80 start",
         "110 half", // Backwards.
         "121 half",
         "121 start",
         "121 half",
         "121 start", // Twice round in a frame.
-        "185 top",   // The clip that fades out is silent.
+        "186 top",   // The clip that fades out is silent.
     ];
     let found = project.both_ways(300);
     assert_eq!(found, passes.map(|it| format!("{it} of Tank")));
@@ -180,7 +203,7 @@ fn a_clip_sends_each_event_once_a_pass() {
         .replace("struct Stride", "#[plugin(was = \"Step\")] struct Stride");
     drive.build_source(&project, &renamed);
     drive.step(30);
-    drive.assert_logged(&["31 half", "60 start"]);
+    drive.assert_logged(&["31 half", "61 start"]);
     drive.set("Tank", "tenon::ClipEvents", "events[1].event", "Listener");
     drive.step(30);
     assert_eq!(

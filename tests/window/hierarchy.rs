@@ -3,9 +3,11 @@
 use egui::{Event, Key, Modifiers, OutputCommand, Role, vec2};
 use egui_kittest::kittest::Queryable;
 use tenon_core::{Command, Spawnable};
+use tenon_schema::Ray;
+use tenon_schema::glam::Vec3;
 
 use super::harness::Window;
-use crate::support::TestProject;
+use crate::support::{TestProject, json};
 
 #[test]
 fn rows_are_selected_renamed_duplicated_and_deleted() {
@@ -108,4 +110,52 @@ fn only_the_rows_in_view_exist_and_a_search_finds_the_rest() {
     window.click_row("Rock 1234");
     assert_eq!(window.selected(), ["Rock 1234"]);
     assert!(!window.has_row("Rock 1999"));
+}
+
+#[test]
+fn a_models_nodes_are_offered_and_hidden_with_their_rows() {
+    let project = TestProject::new();
+    let mut file = crate::models::tank::tank();
+    let bolts = (0..40).map(|index| json!({"name": format!("Bolt {index}")}));
+    file["nodes"].as_array_mut().unwrap().extend(bolts);
+    project.write("assets/tank.gltf", file.to_string());
+    let mut window = Window::unbuilt(&project);
+    window.right_click(window.row("Sun"));
+    assert!(window.shows("Add Child") && !window.shows("Add Model Node"));
+    window.key(Modifiers::NONE, Key::Escape);
+    let what = Spawnable::Model("assets/tank.gltf".into());
+    let (name, parent, at) = (String::new(), None, Some(Vec3::X * 9.0));
+    window.run(Command::Spawn {
+        name,
+        what,
+        parent,
+        at,
+    });
+
+    window.right_click(window.row("Tank"));
+    window.choose(&["Add Model Node", "Turret"]);
+    assert_eq!(window.children("Tank"), ["Turret"]);
+    window.right_click(window.row("Turret"));
+    window.click("Add Model Node");
+    assert!(window.shows("Dome") && !window.shows("Mast"));
+    window.click("Muzzle");
+    assert_eq!(window.children("Turret"), ["Muzzle"]);
+    window.right_click(window.row("Tank"));
+    window.click("Add Model Node");
+    assert!(!window.shows("Bolt 39"));
+    window.click("Search nodes");
+    window.type_text("bolt 39");
+    window.click("Bolt 39");
+    assert_eq!(window.children("Tank"), ["Turret", "Bolt 39"]);
+
+    let height = |window: &Window| {
+        let (origin, direction) = (Vec3::new(9.0, 5.0, 0.0), Vec3::NEG_Y);
+        let hit = window.core().shown().stage.pick(Ray { origin, direction });
+        hit.map(|hit| (hit.point.y * 100.0).round())
+    };
+    window.until("the turret", |window| height(window) == Some(100.0));
+    window.click("Hide Turret");
+    window.until("the hull", |window| height(window) == Some(50.0));
+    window.click("Show Turret");
+    window.until("the turret", |window| height(window) == Some(100.0));
 }

@@ -11,7 +11,7 @@ impl Context<'_> {
     ///
     /// The entity follows the node through its clips, and moving the entity moves the node. Disabling
     /// it hides the node, and its `Material` is the node's. The console reports a name that the
-    /// model lacks.
+    /// model lacks. A model that has just been destroyed gives itself.
     ///
     /// ```
     /// # use tenon_kit::prelude::*;
@@ -28,6 +28,9 @@ impl Context<'_> {
         let parent = model.id();
         // Its fault names the reference that is unset.
         self.transform_of(model);
+        if !self.exists(parent) {
+            return parent;
+        }
         let (entity, mut node) = self.find_node(parent, name).unwrap_or_else(|| {
             let entity = self.spawn(name);
             self.set_parent(entity, parent);

@@ -111,9 +111,11 @@ impl ClipLayer {
         let step = Some(f64::from(dt) * f64::from(self.speed)).filter(|&step| step != 0.0)?;
         let (from, time) = (self.time, f64::from(self.time) + step);
         let length = f64::from(self.length);
-        let (to, wraps) = match self.looping && length > 0.0 {
-            true => (time.rem_euclid(length), time.div_euclid(length).abs()),
-            false => (time.clamp(0.0, length), 0.0),
+        let (to, wraps) = if self.looping && length > 0.0 {
+            let to = time.rem_euclid(length);
+            (to, ((time - to) / length).round().abs())
+        } else {
+            (time.clamp(0.0, length), 0.0)
         };
         self.time = to as f32;
         Some(Passage {

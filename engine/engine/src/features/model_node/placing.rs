@@ -304,3 +304,63 @@ impl EntityStore {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn random_transform(random: &mut fastrand::Rng, is_even: bool) -> Transform {
+        let mut vector = || Vec3::from_array([(); 3].map(|()| random.f32() * 2.0 - 1.0));
+        let (sizes, signs) = (vector().abs() + 0.5, vector().signum());
+        Transform {
+            translation: vector() * 3.0,
+            rotation: Quat::from_scaled_axis(vector() * 2.0),
+            scale: signs * if is_even { Vec3::splat(sizes.x) } else { sizes },
+        }
+    }
+
+    #[test]
+    fn a_node_goes_where_its_entity_is_put_however_it_is_mirrored() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for round in 0..300 {
+            let above = random_transform(&mut random, true).to_affine();
+            let place = NodePlace {
+                above: if round % 3 == 0 { Affine3A::IDENTITY } else { above },
+                in_parent: random_transform(&mut random, false),
+            };
+            let (mut entity, mut offset) = (NodeEntity::default(), Transform::IDENTITY);
+            assert_eq!(entity.follow(&place, offset, Transform::IDENTITY, true), None);
+            for _ in 0..10 {
+                let (mut goal, other) = (entity.written, random_transform(&mut random, false));
+                match random.u8(..3) {
+                    0 => goal.translation = other.translation,
+                    1 => goal.rotation = other.rotation,
+                    _ => goal.scale = other.scale,
+                }
+                offset = entity.follow(&place, offset, goal, true).unwrap();
+                let drawn = place.above * with_offset(place.in_parent, &offset).to_affine();
+                assert!(drawn.abs_diff_eq(goal.to_affine(), 1e-3), "round {round}: {goal:?}");
+                assert_eq!(entity.follow(&place, offset, goal, true), None);
+                assert_eq!(entity.written, goal);
+            }
+        }
+    }
+
+    #[test]
+    fn turning_a_node_that_clips_move_changes_nothing_else() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let (mut entity, mut offset) = (NodeEntity::default(), Transform::IDENTITY);
+        let mut place = NodePlace {
+            above: Affine3A::IDENTITY,
+            in_parent: random_transform(&mut random, false),
+        };
+        for _ in 0..1000 {
+            place.above = random_transform(&mut random, true).to_affine();
+            assert_eq!(entity.follow(&place, offset, entity.written, true), None);
+            let mut turned = entity.written;
+            turned.rotation *= Quat::from_rotation_y(0.1);
+            offset = entity.follow(&place, offset, turned, true).unwrap();
+        }
+        assert_eq!((offset.translation, offset.scale), (Vec3::ZERO, Vec3::ONE));
+    }
+}
