@@ -1,11 +1,12 @@
 //! Selection, gizmos, handles, drops and tools.
 
 use egui::{Key, vec2};
-use tenon_schema::Primitive;
 use tenon_schema::glam::Quat;
+use tenon_schema::{Primitive, TextureRef};
 use tenon_widgets::DragPayload;
 
 use super::*;
+use crate::support::MAIN;
 
 const PLUGINS: &str = "
     #[derive(EntityPlugin)]
@@ -146,6 +147,108 @@ fn a_drop_rests_on_the_surface_under_the_pointer() {
     bench.release(top);
     let sphere = bench.selection()[0];
     assert_near(translation(&mut bench, sphere), Vec3::new(0.2, 2.0, 0.1));
+}
+
+#[test]
+fn a_drop_passes_through_what_is_locked() {
+    let mut bench = Bench::new(PLUGINS, 1.0);
+    let locked = cube(&mut bench, Vec3::Y * 0.5);
+    bench.panels().hidden.locked.insert(locked);
+    let behind = Vec3::new(-0.2, 0.0, -0.6);
+    let payloads = [
+        DragPayload::File("assets/wall.png".into()),
+        DragPayload::Spawnable(Spawnable::Empty),
+    ];
+    for payload in payloads {
+        let at = bench.project(behind);
+        bench.hold(egui::pos2(800.0, 400.0), at);
+        egui::DragAndDrop::set_payload(&bench.harness.ctx, payload);
+        bench.release(at);
+    }
+    let dropped = bench.selection()[0];
+    assert_near(translation(&mut bench, dropped), behind);
+    let texture: TextureRef = bench.get(locked, "Material", "texture");
+    assert_eq!(texture.path(), None);
+}
+
+/// How many lines of the last frame have the colour of a solid collider, at full strength or faded.
+fn outline_segments(bench: &Bench) -> usize {
+    let is_outline = |shape: &&egui::epaint::ClippedShape| match shape.shape {
+        egui::Shape::LineSegment { stroke, .. } => {
+            stroke.width <= 1.25 && stroke.color.g() > stroke.color.r().saturating_add(30)
+        }
+        _ => false,
+    };
+    bench
+        .harness
+        .output()
+        .shapes
+        .iter()
+        .filter(is_outline)
+        .count()
+}
+
+#[test]
+fn a_colliders_side_is_dragged_in_one_step_while_its_outline_shows() {
+    let mut bench = Bench::new(PLUGINS, 1.0);
+    let entity = cube(&mut bench, Vec3::ZERO);
+    bench.set(entity, "Transform", "scale", Vec3::splat(2.0));
+    bench.ask(Command::Add(Target::new(entity, "Collider")));
+    bench.ask(Command::Select(vec![entity]));
+    assert!(outline_segments(&bench) >= 12);
+    let extent = |bench: &mut Bench| ["size", "offset"].map(|it| bench.get(entity, "Collider", it));
+    // This side's handle lies on the gizmo's arm.
+    bench.drag(Vec3::X, Vec3::X * 3.0);
+    let [size, offset]: [Vec3; 2] = extent(&mut bench);
+    assert_near(size, Vec3::new(2.0, 1.0, 1.0));
+    assert_near(offset, Vec3::X * 0.5);
+    assert_eq!(translation(&mut bench, entity), Vec3::ZERO);
+    bench.ask(Command::Undo);
+    assert_eq!(extent(&mut bench), [Vec3::ONE, Vec3::ZERO]);
+
+    bench.ask(Command::Play);
+    assert_eq!(outline_segments(&bench), 0);
+    bench.choose("Editor Camera");
+    assert!(outline_segments(&bench) >= 12);
+    bench.ask(Command::Stop);
+    bench.choose("Collider Outlines");
+    assert_eq!(outline_segments(&bench), 0);
+    bench.drag(Vec3::X, Vec3::X * 3.0);
+    assert_near(translation(&mut bench, entity), Vec3::X * 2.0);
+    assert_eq!(extent(&mut bench), [Vec3::ONE, Vec3::ZERO]);
+}
+
+#[test]
+fn a_selected_camera_has_a_preview_outside_play() {
+    let mut bench = Bench::new(PLUGINS, 1.0);
+    let camera = bench.spawn(Spawnable::Camera, None, Vec3::Z * 4.0);
+    let eye = |bench: &mut Bench| Some(bench.panels().viewport.camera_preview()?.position);
+    assert_eq!(eye(&mut bench), None);
+    bench.ask(Command::Select(vec![camera]));
+    assert_eq!(eye(&mut bench), Some(Vec3::Z * 4.0));
+    let renders = bench.panels().viewport.renders();
+    bench.choose("Camera Preview");
+    assert_eq!(bench.selection(), [camera]);
+    assert_eq!(bench.panels().viewport.renders(), renders);
+    bench.set(camera, "Transform", "translation", Vec3::Y);
+    assert_eq!(eye(&mut bench), Some(Vec3::Y));
+    bench.ask(Command::Play);
+    bench.choose("Editor Camera");
+    assert_eq!(eye(&mut bench), None);
+}
+
+#[test]
+fn each_open_document_has_its_own_camera() {
+    let mut bench = Bench::new(PLUGINS, 1.0);
+    let eye = |bench: &mut Bench| bench.panels().viewport.viewpoint().unwrap().view.position;
+    let (untitled, path) = (bench.panels().core.shown().view.scene.id, MAIN.to_owned());
+    bench.ask(Command::OpenBeside { path: path.clone() });
+    assert!(eye(&mut bench).distance(EYE) > 1.0, "the scene is framed");
+    bench.panels().viewport.look_at(Vec3::ONE, Vec3::ZERO);
+    bench.ask(Command::Activate(untitled));
+    assert_near(eye(&mut bench), EYE);
+    bench.ask(Command::OpenBeside { path });
+    assert_near(eye(&mut bench), Vec3::ONE);
 }
 
 #[test]

@@ -6,15 +6,16 @@ use super::harness::Window;
 use crate::support::{MAIN, TestProject};
 
 #[test]
-fn leaving_a_scene_asks_about_unsaved_edits() {
+fn closing_a_scene_asks_about_unsaved_edits() {
     let project = TestProject::new();
     let mut window = Window::unbuilt(&project);
     window.rename("Cube", "Crate");
     assert!(window.shows("main *"));
     window.key(Modifiers::COMMAND, Key::N);
+    window.click("Close main");
     window.click("Cancel");
     assert!(window.has_row("Crate"));
-    window.key(Modifiers::COMMAND, Key::N);
+    window.key(Modifiers::COMMAND, Key::W);
     window.click("Save");
     window.until("a new scene", |window| window.shows("Untitled"));
     assert!(project.read(MAIN).contains("Crate"));
@@ -29,6 +30,7 @@ fn leaving_a_scene_asks_about_unsaved_edits() {
     window.rename("Cone", "Lost");
     window.key(Modifiers::COMMAND, Key::O);
     window.enter("main");
+    window.click("Close second");
     window.click("Don't Save");
     assert!(window.has_row("Crate"));
     assert!(!project.read("scenes/second.scene.json").contains("Lost"));
@@ -47,7 +49,7 @@ fn closing_the_project_asks_about_each_unsaved_document() {
         window.run(tenon_core::Command::OpenBeside { path });
         window.rename("Cube", cube);
     }
-    window.click("Close Document");
+    window.click("Close third");
     window.click("Don't Save");
     assert!(window.has_row("Dropped") && !window.shows("Document third *"));
     window.click("Document main *");

@@ -39,12 +39,19 @@ pub(crate) fn lines(
 
 /// A built-in component of a selected entity.
 pub(crate) fn inspected<T: Builtin>(shown: &Shown, entity: Entity) -> Option<T> {
+    inspected_block(shown, entity).map(|(_, component)| component)
+}
+
+/// The same, after the name that it goes by: a plugin's type may have taken the short one.
+pub(crate) fn inspected_block<T: Builtin>(shown: &Shown, entity: Entity) -> Option<(&str, T)> {
+    let position = T::ID.position();
+    let name = &shown.view.catalog.types().get(position)?.name;
     let inspected = shown.view.inspected.iter().find(|it| it.entity == entity)?;
-    let block = inspected.blocks.iter().find(|it| it.type_name == T::NAME)?;
+    let block = inspected.blocks.iter().find(|it| it.type_name == *name)?;
     let fields = &block.descriptor.as_ref()?.fields;
     let names = fields.iter().map(|field| field.name.clone());
     let entries = names.zip(block.values.iter().cloned()).collect();
-    T::from_value(&Value::Map(entries))
+    Some((name, T::from_value(&Value::Map(entries))?))
 }
 
 fn add_light_range(light: &Light, markers: &mut Markers) {

@@ -4,8 +4,8 @@ use egui::{Align2, Color32, Painter, Response};
 use glam::{Affine3A, Vec3};
 use tenon_core::{Command, Edit, Shown, Spawnable, Target};
 use tenon_schema::{Builtin, Color, Entity, Markers, Material, Path, Primitive, Value};
-use tenon_stage::{Aabb, Ray, Stage};
-use tenon_widgets::{DragPayload, FileKind};
+use tenon_stage::{Aabb, PickHit, Ray, Stage};
+use tenon_widgets::{DragPayload, FileKind, HiddenAndLocked};
 
 use crate::screen::{Screen, on_plane};
 use crate::screen_markers::{ScreenMarkers, caption};
@@ -15,15 +15,17 @@ pub(crate) fn receive(
     response: &Response,
     painter: &Painter,
     shown: &Shown,
+    hidden: &HiddenAndLocked,
     screen: &Screen,
     focus: Vec3,
 ) -> Option<Command> {
     let dragged = response.dnd_hover_payload::<DragPayload>()?;
     let pointer = response.ctx.pointer_interact_pos()?;
     let ray = screen.ray(pointer);
+    let hit = pick_unlocked(shown, hidden, ray);
     let command = match (&*dragged, dragged.spawnable()) {
         (_, Some(what)) => {
-            let (point, normal) = drop_surface(&shown.stage, ray, focus);
+            let (point, normal) = drop_surface(hit, ray, focus);
             let (mut ring, mut screen_markers) = (Markers::default(), ScreenMarkers::default());
             ring.circle(point, normal, 0.5, Color::WHITE);
             ring.polyline([point, point + normal * 0.5], Color::WHITE);
@@ -38,7 +40,7 @@ pub(crate) fn receive(
             }
         }
         (DragPayload::File(path), None) if FileKind::of(path) == FileKind::Image => {
-            let entity = shown.stage.pick(ray)?.entity;
+            let entity = hit?.entity;
             let text = format!("Texture of {}", shown.view.outline.get(entity)?.name);
             let at = pointer - egui::vec2(0.0, 8.0);
             caption(painter, at, Align2::CENTER_BOTTOM, &text, Color32::WHITE);
@@ -54,9 +56,15 @@ pub(crate) fn receive(
     Some(command)
 }
 
-/// The point and normal of the surface along `ray`; with none, of the grid, or else of the air.
-pub(crate) fn drop_surface(stage: &Stage, ray: Ray, focus: Vec3) -> (Vec3, Vec3) {
-    if let Some(hit) = stage.pick(ray) {
+/// The nearest surface along `ray`. It passes through locked entities.
+pub(crate) fn pick_unlocked(shown: &Shown, hidden: &HiddenAndLocked, ray: Ray) -> Option<PickHit> {
+    let is_free = |entity| !hidden.locks(&shown.view.outline, entity);
+    shown.stage.pick_where(ray, is_free)
+}
+
+/// The point and normal of the surface that `ray` has hit; with none, of the grid, or else of the air.
+pub(crate) fn drop_surface(hit: Option<PickHit>, ray: Ray, focus: Vec3) -> (Vec3, Vec3) {
+    if let Some(hit) = hit {
         return (hit.point, hit.normal);
     }
     let distance = ray.origin.distance(focus);

@@ -16,9 +16,12 @@
 
 mod builtin_markers;
 mod camera;
+mod camera_preview;
+mod collider_handles;
 mod drop;
 mod game_input;
 mod gizmo;
+mod outlines;
 mod overlay;
 mod picture;
 mod pointer;

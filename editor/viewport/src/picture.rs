@@ -10,9 +10,26 @@ use tenon_widgets::{ClipPreview, share_assets};
 
 use crate::screen::Screen;
 
-pub(crate) struct SceneTexture {
-    gpu: RenderState,
+/// Draws the stage on the window's device. Its pictures share its meshes and textures.
+pub(crate) struct StagePainter {
     renderer: Renderer,
+    pub scene: Picture,
+    pub camera_preview: Picture,
+}
+
+/// One of a [`StagePainter`]'s pictures.
+#[derive(Clone, Copy)]
+pub(crate) enum PictureKind<'a> {
+    /// What fills the viewport.
+    Scene {
+        grid: bool,
+        selected: &'a [Entity],
+    },
+    CameraPreview,
+}
+
+pub(crate) struct Picture {
+    gpu: RenderState,
     target: Target,
     texture: TextureId,
     drawn: Option<RenderInputs>,
@@ -31,32 +48,21 @@ struct RenderInputs {
     grid: bool,
 }
 
-impl SceneTexture {
+impl StagePainter {
     pub fn new(gpu: &RenderState) -> Self {
         let renderer = Renderer::new(&gpu.device, &gpu.queue, Quality::for_adapter(&gpu.adapter));
-        let target = renderer.target([1, 1]);
-        let (mut textures, view) = (gpu.renderer.write(), target.encoded_view());
-        let texture = textures.register_native_texture(&gpu.device, view, FilterMode::Linear);
         Self {
-            gpu: gpu.clone(),
+            scene: Picture::new(gpu, &renderer),
+            camera_preview: Picture::new(gpu, &renderer),
             renderer,
-            target,
-            texture,
-            drawn: None,
-            selected: Vec::new(),
-            preview: None,
-            renders: 0,
         }
     }
 
-    pub fn paint(
-        &mut self,
-        painter: &Painter,
-        stage: &Stage,
-        screen: &Screen,
-        grid: bool,
-        selected: &[Entity],
-    ) {
+    pub fn paint(&mut self, painter: &Painter, stage: &Stage, screen: &Screen, kind: PictureKind) {
+        let (picture, grid, selected) = match kind {
+            PictureKind::Scene { grid, selected } => (&mut self.scene, grid, selected),
+            PictureKind::CameraPreview => (&mut self.camera_preview, false, &[][..]),
+        };
         let pixels_per_point = painter.pixels_per_point();
         let size = [screen.rect.width(), screen.rect.height()]
             .map(|side| (side * pixels_per_point).round() as u32);
@@ -67,21 +73,18 @@ impl SceneTexture {
             pixels_per_point,
             grid,
         };
-        let before = self.drawn.replace(inputs);
+        let before = picture.drawn.replace(inputs);
         if before.is_none_or(|before| before.size != size) {
-            self.target = self.renderer.target(size);
-            let (device, view) = (&self.gpu.device, self.target.encoded_view());
-            let (mut textures, filter) = (self.gpu.renderer.write(), FilterMode::Linear);
-            textures.update_egui_texture_from_wgpu_texture(device, view, filter, self.texture);
+            picture.set_target(self.renderer.target(size));
         }
         share_assets(painter.ctx(), stage.assets());
         let preview = ClipPreview::current(painter.ctx());
         let preview = preview.filter(|preview| selected.contains(&preview.entity));
-        if before != Some(inputs) || self.selected != selected || self.preview != preview {
+        if before != Some(inputs) || picture.selected != selected || picture.preview != preview {
             let pose =
                 (preview.as_ref()).and_then(|it| stage.preview(it.entity, &it.clip, it.time));
-            self.preview = preview;
-            selected.clone_into(&mut self.selected);
+            picture.preview = preview;
+            selected.clone_into(&mut picture.selected);
             let options = Options {
                 grid,
                 all_widgets: screen.view == stage.game_view(screen.view.aspect),
@@ -90,16 +93,39 @@ impl SceneTexture {
                 outline_pixels: 2.0 * pixels_per_point,
                 ..Options::default()
             };
-            self.renderer
-                .render(stage, &screen.view, &options, &self.target);
-            self.renders += 1;
+            (self.renderer).render(stage, &screen.view, &options, &picture.target);
+            picture.renders += 1;
         }
         let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
-        painter.image(self.texture, screen.rect, whole, Color32::WHITE);
+        painter.image(picture.texture, screen.rect, whole, Color32::WHITE);
     }
 }
 
-impl Drop for SceneTexture {
+impl Picture {
+    fn new(gpu: &RenderState, renderer: &Renderer) -> Self {
+        let target = renderer.target([1, 1]);
+        let (mut textures, view) = (gpu.renderer.write(), target.encoded_view());
+        let texture = textures.register_native_texture(&gpu.device, view, FilterMode::Linear);
+        Self {
+            gpu: gpu.clone(),
+            target,
+            texture,
+            drawn: None,
+            selected: Vec::new(),
+            preview: None,
+            renders: 0,
+        }
+    }
+
+    fn set_target(&mut self, target: Target) {
+        self.target = target;
+        let (device, view) = (&self.gpu.device, self.target.encoded_view());
+        let (mut textures, filter) = (self.gpu.renderer.write(), FilterMode::Linear);
+        textures.update_egui_texture_from_wgpu_texture(device, view, filter, self.texture);
+    }
+}
+
+impl Drop for Picture {
     fn drop(&mut self) {
         self.gpu.renderer.write().free_texture(&self.texture);
     }

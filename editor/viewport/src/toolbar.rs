@@ -40,6 +40,8 @@ pub struct ViewportSettings {
     pub(crate) steps: SnapSteps,
     /// Whether the grid is left out.
     pub hide_grid: bool,
+    /// Whether the outlines of colliders and joints are left out, and the colliders' handles.
+    pub hide_outlines: bool,
     /// The pointer is a finger: gizmos are easier to hit, and a drag on nothing orbits.
     pub finger: bool,
     /// In play, whether to look through the editor's camera.
@@ -118,6 +120,8 @@ impl ViewportSettings {
             });
         ui.separator();
         self.hide_grid ^= icon_toggle(ui, Icon::Grid3x3, "Grid", !self.hide_grid).clicked();
+        let (icon, label) = (Icon::SquareDashed, "Collider Outlines");
+        self.hide_outlines ^= icon_toggle(ui, icon, label, !self.hide_outlines).clicked();
         self.frame |= icon_button(ui, Icon::Focus, "Frame the Selection (F)").clicked();
         Popup::from_toggle_button_response(&icon_button(ui, Icon::Mouse, "Controls")).show(|ui| {
             egui::Grid::new("controls").show(ui, |ui| {

@@ -1,29 +1,32 @@
 //! The panel, and the order of its frame: camera, picture, markers, pointer, controls.
 
+use std::mem::replace;
+
 use eframe::egui_wgpu::RenderState;
 use egui::emath::GuiRounding;
 use egui::{Align2, Color32, Painter, Pos2, Response, Sense, Ui, WidgetInfo};
 use glam::{Affine3A, Vec3};
-use tenon_core::{Command, PlayState, Shown, Spawnable};
-use tenon_schema::{Entity, FastSet, MarkerShape};
+use tenon_core::{Command, DocumentId, PlayState, Shown, Spawnable, View};
+use tenon_schema::{Entity, FastMap, FastSet, MarkerShape};
 use tenon_stage::Aabb;
 use tenon_widgets::HiddenAndLocked;
 
 use crate::camera::{OrbitCamera, is_flying};
-use crate::drop;
+use crate::collider_handles::ColliderSide;
 use crate::game_input::GameInput;
 use crate::gizmo::GizmoSubject;
 use crate::overlay::MarkerOverlay;
-use crate::picture::SceneTexture;
+use crate::picture::{PictureKind, StagePainter};
 use crate::pointer::{PointerContext, PointerInteraction};
 use crate::screen::Screen;
 use crate::screen_markers::{ScreenMarkers, caption};
 use crate::toolbar::{ViewportSettings, compass};
+use crate::{camera_preview, drop, outlines};
 
 /// The 3D view of one project. Make a new one for another project.
 pub struct Viewport {
     /// `None` in an offscreen viewport.
-    picture: Option<SceneTexture>,
+    picture: Option<StagePainter>,
     camera: OrbitCamera,
     settings: ViewportSettings,
     pointer: PointerInteraction,
@@ -39,6 +42,11 @@ pub struct Viewport {
     screen: Option<Screen>,
     is_game: bool,
     opened: OpenedScene,
+    /// The document that `camera` and `opened` belong to.
+    document: Option<DocumentId>,
+    /// The same two, for the other open documents.
+    other_documents: FastMap<DocumentId, (OrbitCamera, OpenedScene)>,
+    previewed: Option<tenon_stage::View>,
 }
 
 /// What lies under an offscreen viewport's marks, for its owner to render.
@@ -64,7 +72,7 @@ impl Viewport {
     /// Draws on the window's device.
     pub fn new(render_state: &RenderState) -> Self {
         Self {
-            picture: Some(SceneTexture::new(render_state)),
+            picture: Some(StagePainter::new(render_state)),
             ..Self::offscreen()
         }
     }
@@ -88,6 +96,9 @@ impl Viewport {
             screen: None,
             is_game: false,
             opened: OpenedScene::default(),
+            document: None,
+            other_documents: FastMap::default(),
+            previewed: None,
         }
     }
 
@@ -112,6 +123,8 @@ impl Viewport {
         if rect.width() < 2.0 || rect.height() < 2.0 {
             return self.pointer.finish(commands);
         }
+        self.follow_active_document(&shown.view, commands);
+        self.previewed = None;
         self.settings.editor_camera &= playing;
         let nothing = FastSet::default();
         let hide = if playing { &nothing } else { &hidden.hidden };
@@ -130,7 +143,13 @@ impl Viewport {
             if let Some(picture) = &mut self.picture {
                 self.game_input
                     .forward(ui, &response, &shown.view.play, commands);
-                picture.paint(&painter, &shown.stage, &screen, false, &[]);
+                let (grid, selected) = (false, &[][..]);
+                picture.paint(
+                    &painter,
+                    &shown.stage,
+                    &screen,
+                    PictureKind::Scene { grid, selected },
+                );
             }
             paint_debug(&painter, shown, &screen);
             screen
@@ -138,12 +157,21 @@ impl Viewport {
             self.game_input.withdraw(&response, commands);
             let screen = self.navigate_camera(ui, &response, shown, rect);
             if let Some(picture) = &mut self.picture {
-                let grid = !self.settings.hide_grid;
-                picture.paint(&painter, &shown.stage, &screen, grid, &shown.view.selection);
+                let (grid, selected) = (!self.settings.hide_grid, &shown.view.selection[..]);
+                picture.paint(
+                    &painter,
+                    &shown.stage,
+                    &screen,
+                    PictureKind::Scene { grid, selected },
+                );
             }
             self.refresh(shown, hidden, screen);
             self.overlay.paint_markers(&painter);
             paint_debug(&painter, shown, &screen);
+            let collider_sides = match self.settings.hide_outlines {
+                true => Vec::new(),
+                false => ColliderSide::all(shown, hidden, &screen),
+            };
             let scene = PointerContext {
                 ui,
                 response: &response,
@@ -152,18 +180,28 @@ impl Viewport {
                 screen,
                 overlay: &self.overlay,
                 selection: self.selection.as_ref(),
+                collider_sides: &collider_sides,
                 tool: active_tool,
             };
+            if !self.settings.hide_outlines {
+                let (lines, _) = shown.view.outlines_and_debug_lines();
+                outlines::paint(&painter, &screen, lines, self.pointer.gizmo_centre(&scene));
+            }
             self.pointer.update(&scene, &mut self.settings, commands);
             self.pointer.paint(&scene, &self.settings, &painter);
             let focus = self.camera.focus;
-            commands.extend(drop::receive(&response, &painter, shown, &screen, focus));
+            commands.extend(drop::receive(
+                &response, &painter, shown, hidden, &screen, focus,
+            ));
             if let Some(tool) = active_tool.and_then(|name| shown.view.catalog.get(name)) {
                 let at = rect.center_bottom() - egui::vec2(0.0, 8.0);
                 let text = format!("Tool: {}", tool.label);
                 caption(&painter, at, Align2::CENTER_BOTTOM, &text, Color32::WHITE);
             }
             compass(ui, rect, &mut self.camera);
+            if let Some(picture) = self.picture.as_mut().filter(|_| !playing) {
+                self.previewed = camera_preview::show(ui, rect, shown, picture);
+            }
             screen
         };
         self.screen = Some(screen);
@@ -179,6 +217,11 @@ impl Viewport {
             is_game: self.is_game,
             grid: !self.is_game && !self.settings.hide_grid,
         })
+    }
+
+    /// What the last frame's preview of a selected camera looked at, if there was one.
+    pub fn camera_preview(&self) -> Option<tenon_stage::View> {
+        self.previewed
     }
 
     /// What the toolbar sets.
@@ -213,9 +256,15 @@ impl Viewport {
     }
 
     /// Where a new entity goes when the user names no place: on the surface in the middle of the view.
-    pub fn spawn_position(&self, shown: &Shown, what: &Spawnable) -> Vec3 {
+    pub fn spawn_position(
+        &self,
+        shown: &Shown,
+        hidden: &HiddenAndLocked,
+        what: &Spawnable,
+    ) -> Vec3 {
         let ray = self.camera.view(1.0).ray(glam::Vec2::splat(0.5));
-        let (point, normal) = drop::drop_surface(&shown.stage, ray, self.camera.focus);
+        let hit = drop::pick_unlocked(shown, hidden, ray);
+        let (point, normal) = drop::drop_surface(hit, ray, self.camera.focus);
         drop::resting_position(&shown.stage, what, point, normal)
     }
 
@@ -224,9 +273,29 @@ impl Viewport {
         self.screen?.project(point)
     }
 
-    /// How many times the scene has been rendered.
+    /// How many times the scene has been rendered, for the viewport or a camera's preview.
     pub fn renders(&self) -> u64 {
-        self.picture.as_ref().map_or(0, |picture| picture.renders)
+        (self.picture.as_ref()).map_or(0, |it| it.scene.renders + it.camera_preview.renders)
+    }
+
+    /// Gives each open document a camera of its own.
+    fn follow_active_document(&mut self, view: &View, commands: &mut Vec<Command>) {
+        // Until the core has opened its first document, there is none to follow.
+        if view.documents.is_empty() {
+            return;
+        }
+        let active = view.scene.id;
+        let Some(left) = self.document.replace(active).filter(|&it| it != active) else {
+            return;
+        };
+        self.pointer.abandon(commands);
+        let (camera, opened) = self.other_documents.remove(&active).unwrap_or_default();
+        let kept = (
+            replace(&mut self.camera, camera),
+            replace(&mut self.opened, opened),
+        );
+        self.other_documents.insert(left, kept);
+        (self.other_documents).retain(|id, _| view.documents.iter().any(|it| it.id == *id));
     }
 
     /// Moves the editor's camera as the user asks.
@@ -289,7 +358,7 @@ impl Viewport {
             self.selection = GizmoSubject::of_selection(shown, hidden);
         }
         let drags_handle = self.pointer.is_busy() && self.pointer.handle().is_some();
-        let was_dragging = std::mem::replace(&mut self.drags_handle, drags_handle);
+        let was_dragging = replace(&mut self.drags_handle, drags_handle);
         if before.is_none_or(|(_, before)| before != screen)
             || !drags_handle && (changed || was_dragging)
         {
@@ -311,13 +380,14 @@ impl OpenedScene {
         }
         self.first_root = view.outline.roots().first().copied();
         let ready = view.scene.path.is_some() && stage.assets().pending() == 0;
-        ready && !std::mem::replace(&mut self.framed, true)
+        ready && !replace(&mut self.framed, true)
     }
 }
 
 /// Paints the lines and text that hooks drew.
 fn paint_debug(painter: &Painter, shown: &Shown, screen: &Screen) {
     let mut screen_markers = ScreenMarkers::default();
-    screen_markers.add(screen, Entity::NONE, Affine3A::IDENTITY, &shown.view.drawn);
+    let (_, lines) = shown.view.outlines_and_debug_lines();
+    screen_markers.add(screen, Entity::NONE, Affine3A::IDENTITY, lines);
     screen_markers.paint(painter);
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use egui::ThemePreference;
-use tenon_core::{Command, Spawnable};
+use tenon_core::{Command, DocumentId, Spawnable};
 use tenon_schema::glam::Vec3;
 use tenon_schema::{Entity, SourceLine};
 
@@ -18,9 +18,9 @@ pub enum UiAction {
     Save {
         then: Option<LeaveTo>,
     },
-    /// Leaves the scene, after asking about its unsaved edits.
+    /// Leaves the active document, after asking about any unsaved edits that would be lost.
     Leave(LeaveTo),
-    /// Leaves the scene without asking.
+    /// Leaves it without asking. A scene is then read from its file, in place of the active document.
     Discard(LeaveTo),
     Ask(Question),
     Palette,
@@ -40,6 +40,10 @@ pub enum UiAction {
     /// Renames what is selected in the panel that was last clicked.
     Rename,
     MakePrefab,
+    /// Unpacks the selected instances.
+    Unpack,
+    /// Fits the selected colliders to their meshes.
+    FitCollider,
     Show(Pane),
     RevealAsset(String),
     ResetLayout,
@@ -75,12 +79,13 @@ impl From<Command> for UiAction {
     }
 }
 
-/// A way to leave the open scene, which would lose its unsaved edits.
+/// A way to leave the active document. The first two open a tab, and so lose nothing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum LeaveTo {
     NewScene,
+    /// A scene, a prefab or a data asset.
     Scene(String),
-    CloseDocument,
+    CloseDocument(DocumentId),
     Project(PathBuf),
     CloseProject,
     Quit,

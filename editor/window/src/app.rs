@@ -244,12 +244,12 @@ impl App {
             }
             UiAction::Leave(leave) | UiAction::Discard(leave) => {
                 let command = match leave.clone() {
-                    LeaveTo::NewScene => Command::NewScene { discard },
-                    LeaveTo::Scene(path) => Command::Open { path, discard },
-                    LeaveTo::CloseDocument => {
-                        let document = core.shown().view.scene.id;
-                        Command::Close { document, discard }
-                    }
+                    LeaveTo::NewScene => Command::OpenBeside {
+                        path: String::new(),
+                    },
+                    LeaveTo::Scene(path) if discard => Command::Open { path, discard },
+                    LeaveTo::Scene(path) => Command::OpenBeside { path },
+                    LeaveTo::CloseDocument(document) => Command::Close { document, discard },
                     // Copying nothing changes nothing, but its answer follows all that was sent before.
                     _ => {
                         workspace.ask(Command::Copy(Vec::new()), FollowUp::CaughtUp(leave));
@@ -265,7 +265,7 @@ impl App {
             UiAction::Spawn(what) => {
                 // F2 then names the new entity, and not the asset that it came from.
                 workspace.focus = Pane::Hierarchy;
-                let at = Some(workspace.viewport.spawn_position(&core.shown(), &what));
+                let at = Some(workspace.spawn_position(&what));
                 return Ok(Some(UiAction::spawn_unnamed(what, None, at)));
             }
             UiAction::Copy | UiAction::Cut | UiAction::Delete | UiAction::Duplicate
@@ -296,6 +296,14 @@ impl App {
                 return Ok(view.selection.last().map(|&active| {
                     UiAction::Ask(Question::make_prefab(view, active, "assets/prefabs"))
                 }));
+            }
+            UiAction::Unpack | UiAction::FitCollider => {
+                let view = &core.shown().view;
+                let commands = match action {
+                    UiAction::Unpack => menus::instances(view).map(Command::Unpack).collect(),
+                    _ => menus::colliders(view).map(Command::FitCollider).collect(),
+                };
+                return Ok(Some(Command::Batch(commands).into()));
             }
             UiAction::RevealAsset(path) => {
                 workspace.assets.reveal(&path);
@@ -440,9 +448,9 @@ fn commands(ctx: &Context, menus: &AllMenus) -> Vec<SearchChoice> {
     choices
 }
 
-/// The scenes, and then the prefabs.
+/// The scenes, then the prefabs, and then the data assets.
 fn documents(files: &[String]) -> Vec<SearchChoice> {
-    let paths = [FileKind::Scene, FileKind::Prefab]
+    let paths = [FileKind::Scene, FileKind::Prefab, FileKind::Data]
         .into_iter()
         .flat_map(|kind| files.iter().filter(move |path| FileKind::of(path) == kind));
     let choice = |path: &String| SearchChoice {

@@ -10,18 +10,22 @@ use tenon_core::{Command, Console, Message, PlayState, SceneStatus, View};
 use tenon_schema::Level;
 use tenon_widgets::{FileKind, Icon, Palette, button, glyph, icon_button, icon_toggle, paint_icon};
 
-use crate::action::{LeaveTo, UiAction};
+use crate::action::UiAction;
 use crate::dock::Pane;
 use crate::drawing::{first_line, level_icon, paint_text, short_name, short_source_location};
-use crate::menus;
 use crate::panels::plugins::source_of;
+use crate::{menus, tabs};
 
 /// Plugin code that has run for this long shows as busy.
 pub const BUSY_AFTER: Duration = Duration::from_millis(400);
 
+pub fn document_name(document: &SceneStatus) -> &str {
+    document.path.as_deref().map_or("Untitled", short_name)
+}
+
 /// The scene's name, with a mark for unsaved work.
 pub fn scene_title(scene: &SceneStatus) -> String {
-    let name = scene.path.as_deref().map_or("Untitled", short_name);
+    let name = document_name(scene);
     format!("{name}{}", if scene.unsaved { " *" } else { "" })
 }
 
@@ -71,8 +75,8 @@ pub fn transport(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
     });
 }
 
-/// What needs the user's attention. `last_scene` is where to go back to from a prefab.
-pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut Vec<UiAction>) {
+/// What needs the user's attention. `back` is where to go back to from a prefab.
+pub fn banners(ui: &mut Ui, view: &View, back: Option<&SceneStatus>, actions: &mut Vec<UiAction>) {
     let palette = Palette::of(ui);
     // Each is drawn inside one panel that is always there, so that the ids of what follows do not shift.
     Panel::top("banners")
@@ -82,7 +86,7 @@ pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut
         .show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             if view.documents.len() > 1 {
-                document_tabs(ui, view, actions);
+                tabs::ui(ui, view, actions);
             }
             let mut banner =
                 |drawing: (Icon, Color32), text: &str, choices: Vec<(String, UiAction)>| {
@@ -124,41 +128,15 @@ pub fn banners(ui: &mut Ui, view: &View, last_scene: Option<&str>, actions: &mut
             if let Some(path) = &view.scene.path
                 && FileKind::of(path) == FileKind::Prefab
             {
-                let back = last_scene.map(|scene| {
-                    let leave = UiAction::Leave(LeaveTo::Scene(scene.into()));
-                    (format!("Back to {}", short_name(scene)), leave)
+                let back = back.map(|document| {
+                    let label = format!("Back to {}", document_name(document));
+                    (label, Command::Activate(document.id).into())
                 });
                 let name = short_name(path);
                 let text = format!("Editing the prefab {name}. Saving it updates every instance.");
                 banner((Icon::Package, palette.prefab), &text, Vec::from_iter(back));
             }
         });
-}
-
-fn document_tabs(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
-    let frame = Frame::new()
-        .fill(Palette::of(ui).backdrop)
-        .inner_margin(Margin::symmetric(8, 3));
-    frame.show(ui, |ui| {
-        ui.set_width(ui.available_width());
-        if view.play.state != PlayState::Editing {
-            ui.disable();
-        }
-        ui.horizontal_wrapped(|ui| {
-            for document in &view.documents {
-                let (title, is_active) = (scene_title(document), document.id == view.scene.id);
-                let tab = ui.selectable_label(is_active, &title);
-                let tab = tab.accessible_name(format!("Document {title}"));
-                let hint = document.path.as_deref().unwrap_or(&title);
-                if tab.on_hover_text(hint).clicked() {
-                    actions.push(Command::Activate(document.id).into());
-                }
-                if is_active && icon_button(ui, Icon::X, "Close Document").clicked() {
-                    actions.push(UiAction::Leave(LeaveTo::CloseDocument));
-                }
-            }
-        });
-    });
 }
 
 /// Shows the first line of `text`, and all of it on hover.

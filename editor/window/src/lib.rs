@@ -21,6 +21,7 @@ mod panels;
 mod prefs;
 mod projects;
 mod start;
+mod tabs;
 mod workspace;
 
 pub use app::{App, run};

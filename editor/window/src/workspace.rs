@@ -13,10 +13,9 @@ use tenon_core::{
 };
 use tenon_inspector::{Inspector, InspectorRequest};
 use tenon_schema::Role;
+use tenon_schema::glam::Vec3;
 use tenon_viewport::{Thumbnails, Viewport};
-use tenon_widgets::{
-    DragPayload, FileKind, HiddenAndLocked, Icon, Palette, file_icon, glyph, paint_outline,
-};
+use tenon_widgets::{DragPayload, Icon, Palette, file_icon, glyph, paint_outline};
 
 use crate::action::{LeaveTo, UiAction};
 use crate::bars;
@@ -24,6 +23,7 @@ use crate::dialogs::{Notices, Question, RemoteDisplay};
 use crate::dock::{self, Pane};
 use crate::drawing::{short_name, spawnable_icon};
 use crate::panels::{self, AssetBrowser, ConsolePanel, HierarchyPanel};
+use crate::tabs::TabStates;
 
 /// How often to look for an answer of the core's that the window waits for.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(30);
@@ -36,6 +36,8 @@ pub enum FollowUp {
     /// The view now shows everything that was sent before, so it can tell whether work is unsaved.
     CaughtUp(LeaveTo),
     Opened(LeaveTo),
+    /// The document that is to be asked about is now the active one.
+    Activated(LeaveTo),
 }
 
 pub struct ProjectWindow {
@@ -51,10 +53,8 @@ pub struct ProjectWindow {
     console: ConsolePanel,
     inspector: Inspector,
     thumbnails: Thumbnails,
-    hidden: HiddenAndLocked,
+    tabs: TabStates,
     tool: Option<String>,
-    /// The last document that was a scene and not a prefab.
-    last_scene: Option<String>,
     waiting: Vec<(Pending, FollowUp)>,
 }
 
@@ -86,15 +86,19 @@ impl ProjectWindow {
             console: ConsolePanel::default(),
             inspector: Inspector::default(),
             thumbnails: Thumbnails::new(gpu),
-            hidden: HiddenAndLocked::default(),
+            tabs: TabStates::default(),
             tool: None,
-            last_scene: None,
             waiting: Vec::new(),
         }
     }
 
     pub fn ask(&mut self, command: Command, follow_up: FollowUp) {
         self.waiting.push((self.core.ask(command), follow_up));
+    }
+
+    /// Where a new entity goes when the user names no place.
+    pub fn spawn_position(&self, what: &Spawnable) -> Vec3 {
+        (self.viewport).spawn_position(&self.core.shown(), &self.tabs.hidden, what)
     }
 
     /// A document with unsaved edits, other than the active one. If there is one, this stops the
@@ -133,13 +137,17 @@ impl ProjectWindow {
                         }
                         None => UiAction::Discard(leave),
                     }),
-                (FollowUp::CaughtUp(leave), _) | (FollowUp::Opened(leave), Err(Error::Unsaved)) => {
+                (FollowUp::Opened(leave @ LeaveTo::CloseDocument(id)), Err(Error::Unsaved)) => {
+                    ctx.request_repaint_after(POLL_INTERVAL);
+                    self.ask(Command::Activate(id), FollowUp::Activated(leave));
+                }
+                (FollowUp::CaughtUp(leave), _) | (FollowUp::Activated(leave), Ok(_)) => {
                     actions.push(UiAction::Ask(Question::Unsaved(leave)))
                 }
                 (FollowUp::Saved(_), Err(Error::ChangedOnDisk(_))) => self.notices.save_refused(),
                 (_, Err(error)) => failures.push(error),
                 (FollowUp::Saved(then), Ok(_)) => actions.extend(then.map(UiAction::Leave)),
-                (FollowUp::Opened(_), Ok(_)) => self.hidden = HiddenAndLocked::default(),
+                (FollowUp::Opened(_), Ok(_)) => {}
                 (FollowUp::Copied(then), Ok(reply)) => {
                     if let Reply::Text(text) = reply {
                         ctx.copy_text(text);
@@ -163,18 +171,17 @@ impl ProjectWindow {
         if busy.is_some() {
             ui.ctx().request_repaint_after(bars::BUSY_AFTER);
         }
-        self.remote.ui(ui.ctx(), &self.hidden.locked);
+        self.remote.ui(ui.ctx(), &self.tabs.hidden.locked);
         let shown = &mut *self.core.shown();
         let view = &shown.view;
-        if view.scene.path.as_deref().map(FileKind::of) == Some(FileKind::Scene) {
-            self.last_scene.clone_from(&view.scene.path);
-        }
+        self.tabs.follow(view);
         let escaped = ui.input(|input| input.key_pressed(Key::Escape) && !input.pointer.any_down());
         let role_of = |name: &str| view.catalog.get(name).map(|found| found.role);
         self.tool
             .take_if(|tool| escaped || role_of(tool) != Some(Role::Tool));
 
-        bars::banners(ui, view, self.last_scene.as_deref(), actions);
+        let mut from_banners = Vec::new();
+        bars::banners(ui, view, self.tabs.way_back(view), &mut from_banners);
         bars::status(ui, view, console, busy, self.remote.summary(), actions);
         let released = ui.input(|input| input.pointer.any_released());
         CentralPanel::no_frame().show(ui, |ui| {
@@ -186,10 +193,13 @@ impl ProjectWindow {
                 }
                 let (view, mut commands) = (&shown.view, Vec::new());
                 match pane {
-                    Pane::Hierarchy => {
-                        self.hierarchy
-                            .ui(ui, view, &mut self.hidden, self.focus == pane, actions)
-                    }
+                    Pane::Hierarchy => self.hierarchy.ui(
+                        ui,
+                        view,
+                        &mut self.tabs.hidden,
+                        self.focus == pane,
+                        actions,
+                    ),
                     Pane::Console => self.console.ui(ui, console, view, project.dir(), actions),
                     Pane::Plugins => panels::plugins::ui(ui, view, project, actions),
                     Pane::Tools | Pane::Plugin(_) => {
@@ -211,7 +221,7 @@ impl ProjectWindow {
                         }));
                     }
                     Pane::Viewport => {
-                        let (hidden, tool) = (&self.hidden, self.tool.as_deref());
+                        let (hidden, tool) = (&self.tabs.hidden, self.tool.as_deref());
                         self.viewport.ui(ui, shown, hidden, tool, &mut commands);
                         if shown.view.play.state != PlayState::Editing {
                             paint_outline(ui, area, 0.0, (2.0, Palette::of(ui).good));
@@ -221,6 +231,8 @@ impl ProjectWindow {
                 actions.extend(commands.into_iter().map(UiAction::Core));
             });
         });
+        // A field that a click on a tab has ended commits to its own document first.
+        actions.append(&mut from_banners);
         (self.inspector)
             .load_pictures(|path| self.thumbnails.get(ui.ctx(), shown.stage.assets(), path));
         drag_preview(ui.ctx(), &shown.view);

@@ -35,9 +35,9 @@ pub use format::{FORMAT_VERSION, Json, ParseError, WriteError, from_json, to_jso
 pub use merge::{Edits, MergeConflict, MergeOutcome};
 pub use order::SiblingOrder;
 pub use prefab::{
-    ComponentLayer, ComponentStack, DATA_ENDING, ExpandedEntity, Expansion, MAX_INSTANCE_BYTES,
-    MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError, Prefabs, expand,
-    is_library_file,
+    ComponentLayer, ComponentStack, DATA_ENDING, ExpandedEntity, Expansion, LayerMerger,
+    MAX_INSTANCE_BYTES, MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError, Prefabs,
+    UnpackError, expand, is_library_file,
 };
 pub use record::{
     EntityAddress, Override, PrefabInstance, Record, StoredComponents, moved_path, new_entity_id,

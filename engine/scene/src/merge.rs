@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use tenon_migrate::Stored;
+use tenon_migrate::{ItemOverrides, Stored};
 use tenon_schema::{Entity, FastSet, Value};
 
 use crate::{
@@ -292,6 +292,18 @@ impl<'a> Merger<'a> {
     }
 
     fn value(&mut self, part: &str, sides: [&Value; 3]) -> Value {
+        match sides.map(ItemOverrides::of) {
+            [None, None, None] => {}
+            [base, Some(ours), Some(theirs)]
+                if ours.base == theirs.base && base.is_none_or(|it| it.base == ours.base) =>
+            {
+                let sets = [base.map_or(&[][..], |it| it.set), ours.set, theirs.set];
+                let set = self.entries(sets.map(pairs), |key| format!("{part}{key}"), Self::value);
+                return ItemOverrides::stored(ours.base.clone(), set);
+            }
+            // An index means something only in the list that it was given for.
+            _ => return self.whole(part, sides, Value::to_string),
+        }
         let [base, ours, theirs] = sides.map(Value::as_map);
         match (ours, theirs) {
             // These may be two variants of an enum, which cannot be both.

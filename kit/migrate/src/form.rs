@@ -3,7 +3,7 @@
 //! The decision never looks into structs, so it is cheap, and fitting needs no backtracking.
 
 use super::number::{nearest_f32, to_f32, to_f64, to_int};
-use super::{body_of, fields_of, find, item_shape, takes_items};
+use super::{ItemOverrides, body_of, fields_of, find, item_shape, takes_items};
 use tenon_schema::{Body, Definition, Shape, Value, category};
 
 /// How a value relates to a shape.
@@ -130,6 +130,10 @@ impl FormMatcher<'_> {
                 };
                 takes_items(shape, items.len())
                     && (items.is_empty() || items.iter().enumerate().any(matches))
+            }
+            (Shape::List(_) | Shape::Array(..), _, Value::Map(_)) => {
+                let base = ItemOverrides::of(value).and_then(|it| self.form(shape, it.base));
+                matches!(base, Some(ValueForm::Direct | ValueForm::Loose))
             }
             (Shape::Map(item), _, Value::Map(entries)) => {
                 entries.is_empty() || entries.iter().any(|(_, value)| self.matches(item, value))

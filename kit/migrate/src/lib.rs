@@ -11,6 +11,7 @@
 mod error;
 mod fit;
 mod form;
+mod items;
 mod number;
 mod path;
 mod saves;
@@ -24,6 +25,7 @@ mod editing;
 pub use editing::*;
 pub use error::{EditError, EditProblem};
 pub use fit::{Fitted, Unused, UnusedReason, fit, fit_value};
+pub use items::{ItemOverrides, changed_parts};
 pub use number::shortest_decimal;
 pub use path::{Locate, Location};
 pub use saves::{LoadedSave, SaveFormat};

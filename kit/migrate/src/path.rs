@@ -16,7 +16,7 @@ pub struct Location<'a> {
     pub field: &'a Field,
     /// Whether that field, or one around it, is read-only.
     pub read_only: bool,
-    /// How many of the first steps name what is stored as one value.
+    /// How many of the first steps name what is stored as one value, unless items are overridden.
     pub stored_steps: usize,
     /// Levels of nesting below the attribute, options included.
     pub(super) depth: usize,

@@ -8,6 +8,9 @@ use tenon_schema::{TypeDescriptor, Value};
 /// lists, maps, options and enums are stored whole, so an edit inside one that is not stored yet
 /// starts from `live`: the canonical value that the path's attribute has now.
 ///
+/// Over a prefab, a list can instead be stored as [`ItemOverrides`](crate::ItemOverrides): see
+/// `follow_items`.
+///
 /// An edit either succeeds or changes nothing. It brings the fields on its path to their current
 /// names, and moves whatever unused data it would overwrite to [`Stored::unused`]. Values are
 /// taken as given: pass a user's through `check_edit` first.

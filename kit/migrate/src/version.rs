@@ -1,5 +1,6 @@
 //! Runs an author's migrate function on stored values.
 
+use super::items::upgrade_with_overrides;
 use super::{Named, Stored, shortest_decimal};
 use tenon_schema::{Path, Step, TypeDescriptor, Value};
 
@@ -23,7 +24,8 @@ pub fn upgrade<E>(
         return Ok(stored.clone());
     }
     let mut run_once = |values| run(stored.version, values).map(as_in_a_file);
-    let mut run = |values| under_any_name(descriptor, as_in_a_file(values), &mut run_once);
+    let mut run_whole = |values| under_any_name(descriptor, values, &mut run_once);
+    let mut run = |values| upgrade_with_overrides(descriptor, as_in_a_file(values), &mut run_whole);
     let before = Value::Map(stored.values.clone());
     let after = run(before.clone())?;
     let Some(values) = after.as_map() else {
@@ -85,7 +87,7 @@ fn under_any_name<E>(
 }
 
 /// The part of a stored value at `steps`. Missing keys are added.
-fn place_at<'v>(value: &'v mut Value, steps: &[Step]) -> Option<&'v mut Value> {
+pub(super) fn place_at<'v>(value: &'v mut Value, steps: &[Step]) -> Option<&'v mut Value> {
     let Some((step, rest)) = steps.split_first() else {
         return Some(value);
     };

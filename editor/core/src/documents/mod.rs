@@ -88,8 +88,10 @@ impl Documents {
         Ok(())
     }
 
-    /// Makes the file at `path` the active document, or else a new untitled scene.
+    /// Makes the file at `path` the active document. With none, or an empty one, that is a new
+    /// untitled scene.
     pub(crate) fn open_beside(&mut self, path: Option<&str>, files: &ProjectFiles) -> Result<()> {
+        let path = path.filter(|it| !it.is_empty());
         if let Some(id) = path.and_then(|path| self.find(path)) {
             return self.activate(id);
         }

@@ -1,16 +1,22 @@
 //! Adding and removing components, and running their actions.
 
 use tenon_engine::ResolvedComponent;
-use tenon_schema::{Call, Entity, Role};
+use tenon_schema::{BuiltinId, Call, Entity, Role};
 
-use super::Destination;
+use super::{Destination, colliders};
 use crate::command::{Result, Target, refuse};
 use crate::reading::is_removable;
 
 pub(super) fn add(to: &mut dyn Destination, target: &Target) -> Result<()> {
     let (position, descriptor) = to.reader().find_type(&target.type_name)?;
     match descriptor.role {
-        Role::Component => add_instance(to, target.entity, position),
+        Role::Component => {
+            add_instance(to, target.entity, position)?;
+            match position == BuiltinId::Collider.position() {
+                true => colliders::fit_new(to, target.entity),
+                false => Ok(()),
+            }
+        }
         Role::Kind(_) => refuse!(
             "`{}` is a kind of entity: spawn one instead of adding it",
             descriptor.name

@@ -33,7 +33,15 @@ pub(crate) fn edit_field(
     }
     let values = layers.values(&descriptor);
     let (was, mut stored) = layers.take_own(&descriptor);
+    let prefab = layers.inherited.clone().filter(|_| live_field.is_none());
+    if let Some(prefab) = &prefab {
+        follow_prefab(&descriptor, &mut stored, prefab, path, &edit).map_err(invalid)?;
+    }
     let given = change(&descriptor, &mut stored, &values, path, &edit).map_err(invalid)?;
+    if let Some(prefab) = prefab.as_ref().filter(|_| edit == Edit::DiscardUnused) {
+        // This drops a list's overrides if none is left.
+        rebase(&descriptor, &mut stored, prefab, path);
+    }
     let mut after = None;
     // A stored value that is taken back reaches the world from the document.
     if let Some(field) = given.or(live_field) {
@@ -46,9 +54,14 @@ pub(crate) fn edit_field(
         let name = format!("{}.{}", descriptor.name, descriptor.fields[field].name);
         let verdict = reader.session.review_edit(entity, position, assignment)?;
         let reviewed = verdict.map_err(|reason| refused(format!("{name}: {reason}")))?;
-        stored
-            .set_difference(&descriptor, field, proposed, &reviewed)
-            .map_err(invalid)?;
+        match prefab.as_ref().map(|it| value_in(&descriptor, it, field)) {
+            _ if *proposed == reviewed => Ok(()),
+            Some(below) => {
+                stored.override_difference(&descriptor, field, below, [proposed, &reviewed])
+            }
+            None => stored.set_difference(&descriptor, field, proposed, &reviewed),
+        }
+        .map_err(invalid)?;
         after = given.and(live_field).map(|_| reviewed.clone());
         // A hook may have changed the live value, so it can differ even if the stored one does not.
         set_attribute(reader.session, entity, position, field, reviewed)?;
@@ -69,6 +82,40 @@ pub(crate) fn edit_field(
     session.call(entity, position, Call::EditorChanged(field as u32))?;
     session.settle()?;
     menus.keep_values(session, position)
+}
+
+/// Prepares an instance's block, so that an edit inside a list's item overrides only that part.
+fn follow_prefab(
+    descriptor: &TypeDescriptor,
+    stored: &mut Stored,
+    prefab: &[Assignment],
+    path: &Path,
+    edit: &Edit,
+) -> Result<(), EditError> {
+    if let Edit::TakeUnused(from) = edit {
+        rebase(descriptor, stored, prefab, from);
+    }
+    match rebase(descriptor, stored, prefab, path) {
+        Some(inherited) if !matches!(edit, Edit::Unset | Edit::DiscardUnused) => {
+            stored.follow_items(descriptor, path, inherited)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// [Rebases](Stored::rebase) the attribute that `path` starts at, and returns the prefab's value for it.
+fn rebase<'a>(
+    descriptor: &'a TypeDescriptor,
+    stored: &mut Stored,
+    prefab: &'a [Assignment],
+    path: &Path,
+) -> Option<&'a Value> {
+    // The path of an unused value may lead nowhere after its first step.
+    let start = Path(path.0.get(..1)?.to_vec());
+    let field = start.locate(descriptor).ok()?.attribute;
+    let inherited = value_in(descriptor, prefab, field);
+    stored.rebase(descriptor, field, inherited);
+    Some(inherited)
 }
 
 /// What an edit of the document starts from. Not the live values: what a hook derived in one lane

@@ -1,5 +1,6 @@
 //! The commands that change a scene. Each is written once, for the document and for the game.
 
+mod colliders;
 mod components;
 mod entities;
 mod fields;
@@ -64,6 +65,10 @@ pub(crate) trait Destination {
     fn apply_to_prefab(&mut self, _entity: Entity, _position: usize, _path: &Path) -> Result<()> {
         Err(refused_in_play("applying to a prefab"))
     }
+
+    fn unpack(&mut self, _entity: Entity) -> Result<()> {
+        Err(refused_in_play("Unpack"))
+    }
 }
 
 /// One part of a component that the user has changed.
@@ -89,6 +94,8 @@ pub(crate) fn label(command: &Command) -> Option<String> {
         Command::Rename { .. } => "Rename".into(),
         Command::Reparent { .. } => "Reparent".into(),
         Command::Place { .. } => "Transform".into(),
+        Command::Unpack(_) => "Unpack".into(),
+        Command::FitCollider(_) => "Fit Collider".into(),
         Command::Add(target) => format!("Add {}", target.type_name),
         Command::Remove(target) => format!("Remove {}", target.type_name),
         Command::Edit { path, .. } => format!("Edit {path}"),
@@ -140,8 +147,13 @@ pub(crate) fn run(to: &mut dyn Destination, command: Command) -> Answer {
             before,
         } => entities::reparent(to, &entities, parent, before)?,
         Command::Place { entity, world } => entities::place(to, entity, world)?,
+        Command::Unpack(entity) => to.unpack(entity)?,
+        Command::FitCollider(entity) => colliders::fit(to, entity)?,
         Command::Add(target) => components::add(to, &target)?,
         Command::Remove(target) => components::remove(to, &target)?,
+        Command::Edit { target, path, edit } if colliders::is_shape(to, &target, &path) => {
+            colliders::edit_shape(to, &target, &path, edit)?
+        }
         Command::Edit { target, path, edit } => edit_field(to, &target, &path, edit)?,
         Command::MoveHandle {
             target,

@@ -1,7 +1,7 @@
 //! Writes the values that were tuned in play to the document.
 
-use tenon_migrate::{Locate, Stored, fit, needs_upgrade, value_in};
-use tenon_schema::{Entity, Level, TypeDescriptor};
+use tenon_migrate::{Locate, Stored, changed_parts, fit, needs_upgrade, value_in};
+use tenon_schema::{Entity, Level, Path, Shape, TypeDescriptor, Value};
 
 use super::EditStep;
 use crate::command::{Edit, Result, Target, refuse, refused};
@@ -41,7 +41,14 @@ impl EditStep<'_> {
         let descriptor = self.on.session.catalog().types()[position].clone();
         let tuned = self.on.session.upgraded(position, &block.values)?;
         require_upgraded(&descriptor, &tuned)?;
-        for (path, value) in block.parts(&descriptor, &tuned) {
+        let mut parts = block.parts(&descriptor, &tuned);
+        let layers = self.reader().layers(entity, position)?;
+        if layers.inherited.is_some() {
+            let values = layers.values(&descriptor);
+            let split = |part| changed_items(&descriptor, &values, part);
+            parts = parts.into_iter().flat_map(split).collect();
+        }
+        for (path, value) in parts {
             edit_field(
                 self,
                 &Target::new(entity, &descriptor.name),
@@ -110,6 +117,30 @@ impl EditStep<'_> {
         self.apply(delta);
         Ok(())
     }
+}
+
+/// A list is tuned whole. On an instance only what differs is kept, so that the rest follows the prefab.
+fn changed_items(
+    descriptor: &TypeDescriptor,
+    values: &[Value],
+    (path, tuned): (Path, Value),
+) -> Vec<(Path, Value)> {
+    let split = || {
+        let location = path.locate(descriptor).ok()?;
+        let now = path.get(descriptor, &values[location.attribute])?;
+        let parts = changed_parts(
+            location.shape,
+            &descriptor.definitions,
+            &path,
+            [now, &tuned],
+        );
+        let can_set =
+            |(path, _): &(Path, Value)| path.locate(descriptor).is_ok_and(|it| !it.read_only);
+        let is_list = matches!(location.shape, Shape::List(_) | Shape::Array(..));
+        (is_list && parts.len() <= Stored::MAX_CHANGED_PARTS && parts.iter().all(can_set))
+            .then_some(parts)
+    };
+    split().unwrap_or_else(|| vec![(path, tuned)])
 }
 
 /// Values of two versions must not end up in one block.

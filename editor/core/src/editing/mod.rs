@@ -6,6 +6,7 @@ mod recorded;
 mod recover;
 mod step;
 mod sync;
+mod unpack;
 
 use tenon_engine::{CallJournal, FaultReport, Session};
 use tenon_schema::{Call, FaultCause, Mode};

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use tenon_migrate::{Locate, Stored};
+use tenon_migrate::{Locate, Stored, apply_edit, value_in};
 use tenon_scene::{
     Document, DocumentDelta, Edits, EntityAddress, PREFAB_ENDING, Prefabs, SceneFile,
 };
 use tenon_schema::{Entity, Level, Mode, Path, Value};
 
+use super::unpack::nested_values;
 use super::{EditStep, Editing};
 use crate::command::{Result, refuse, refused};
 use crate::documents::{PrefabEdits, migrated};
@@ -78,13 +79,20 @@ impl EditStep<'_> {
             refuse!("{owner} is not from a prefab that can be read");
         };
         let location = path.locate(&descriptor).map_err(refused)?;
-        let path = Path(location.path.0[..location.stored_steps].to_vec());
-        let layers = self.reader().layers(address.id(), position)?;
-        let whole = layers.values(&descriptor).swap_remove(location.attribute);
-        let Some((was, mut own)) = layers.own.filter(|(_, own)| own.is_set(&descriptor, &path))
-        else {
+        let attribute = location.attribute;
+        let mut layers = self.reader().layers(address.id(), position)?;
+        let whole = layers.values(&descriptor).swap_remove(attribute);
+        let (was, mut own) = layers.take_own(&descriptor);
+        let below = layers.inherited.as_deref();
+        let mut inherited = value_in(&descriptor, below.unwrap_or_default(), attribute).clone();
+        match below {
+            Some(_) => own.rebase(&descriptor, attribute, &inherited),
+            None => own.detach_items(&descriptor, attribute).map_err(refused)?,
+        }
+        let path = own.stored_path(&descriptor, path).map_err(refused)?;
+        if !own.is_set(&descriptor, &path) {
             refuse!("{}.{path} is not overridden", descriptor.name);
-        };
+        }
         let is_outside = |part: &Value| {
             let is_inside = |target| {
                 (self.on.document.address(target)).is_some_and(|it| it.record == address.record)
@@ -111,17 +119,34 @@ impl EditStep<'_> {
         let stored_as = stored_as.unwrap_or(&descriptor.name).to_owned();
         let block = blocks.get_or_insert_with(&stored_as, || Stored::new(&descriptor));
         *block = self.on.session.upgraded(position, block)?.into_owned();
-        for (mut value, path) in values {
+        let in_prefab_ids = |value: &Value| {
+            let mut value = value.clone();
             old_prefabs.to_prefab_ids(&instance, &mut value);
-            block
-                .set(&descriptor, &path, value, &whole)
-                .map_err(refused)?;
-            own.unset(&descriptor, &path).map_err(refused)?;
+            value
+        };
+        // The prefab's block may in turn lie over that of a prefab inside it.
+        let nested = match self.reader().expanded(address.id()) {
+            Some(entity) => nested_values(self.on.session, &entity, position)?,
+            None => None,
+        };
+        let nested = nested.map(|it| in_prefab_ids(value_in(&descriptor, &it, attribute)));
+        let live = in_prefab_ids(&inherited);
+        if let Some(nested) = &nested {
+            block.rebase(&descriptor, attribute, nested);
         }
+        for (value, path) in values {
+            if let Some(nested) = &nested {
+                (block.follow_items(&descriptor, &path, nested)).map_err(refused)?;
+            }
+            (block.set(&descriptor, &path, in_prefab_ids(&value), &live)).map_err(refused)?;
+            own.unset(&descriptor, &path).map_err(refused)?;
+            inherited = apply_edit(&descriptor, &path, value, &inherited).map_err(refused)?;
+        }
+        own.rebase_in_place(&descriptor, attribute, &inherited);
         let mut after = Document::clone(before);
         after.swap(&mut delta);
 
-        let mut delta = self.block_delta(address.id(), &descriptor, (Some(was), own))?;
+        let mut delta = self.block_delta(address.id(), &descriptor, (was, own))?;
         self.prefabs
             .replace(self.on.files.prefabs_mut(), &used.path, after);
         self.on.document.swap(&mut delta, self.on.files.prefabs());

@@ -1,6 +1,7 @@
 //! Actions, menu commands, tools and `on_create`: hooks whose effects the document stores.
 
 use tenon_engine::{CallJournal, RecordedChange};
+use tenon_migrate::value_in;
 use tenon_scene::{DocumentDelta, Record};
 use tenon_schema::{BuiltinId, Call, Entity, FastSet, Shape, Value};
 
@@ -162,9 +163,15 @@ impl EditStep<'_> {
             if !names_spawned_entity(after) {
                 let shape = &descriptor.fields[field].shape;
                 let after = changed_lanes(shape, &in_document[field], before, after);
-                stored
-                    .set_difference(&descriptor, field, before, &after)
-                    .map_err(refused)?;
+                let below = (layers.inherited.as_ref()).map(|it| value_in(&descriptor, it, field));
+                // If a hook has derived other items, the indices are not those of the document.
+                match below.filter(|_| *before == in_document[field]) {
+                    Some(below) => {
+                        stored.override_difference(&descriptor, field, below, [before, &after])
+                    }
+                    None => stored.set_difference(&descriptor, field, before, &after),
+                }
+                .map_err(refused)?;
             }
         }
         self.write_block(delta, address, &descriptor, (was, stored));

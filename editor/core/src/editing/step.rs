@@ -379,6 +379,10 @@ impl Destination for EditStep<'_> {
         let address = self.reader().address(entity)?;
         self.move_override_to_prefab(address, position, path)
     }
+
+    fn unpack(&mut self, entity: Entity) -> Result<()> {
+        self.unpack_instance(entity)
+    }
 }
 
 /// `Cube` and `Cube 2` both give `Cube 3`, if that is the first of them that is free.

@@ -2,7 +2,9 @@
 
 use tenon_migrate::Locate;
 use tenon_schema::glam::Vec3;
-use tenon_schema::{Attribute, Entity, Level, Marker, MarkerShape, Mode, Path, Stamp};
+use tenon_schema::{
+    Attribute, Builtin, Collider, Entity, Level, Marker, MarkerShape, Mode, Path, Stamp,
+};
 
 use super::update;
 use crate::command::Result;
@@ -18,6 +20,17 @@ pub(super) struct MarkerChanges {
     starts_afresh: bool,
     /// Those whose markers may have changed.
     entities: Vec<(Entity, Vec<Representation>)>,
+    /// How many of the last markers in [`View::drawn`] come from hooks.
+    drawn_by_hooks: usize,
+}
+
+impl View {
+    /// The two parts of [`View::drawn`]: the outlines of the selection's colliders and joints, and
+    /// what hooks drew.
+    pub fn outlines_and_debug_lines(&self) -> (&[Marker], &[Marker]) {
+        let outlines = self.markers_of(Entity::NONE).count();
+        self.drawn.split_at(outlines.min(self.drawn.len()))
+    }
 }
 
 impl MarkerFollower {
@@ -48,6 +61,7 @@ impl MarkerFollower {
         Ok(MarkerChanges {
             starts_afresh: since.is_none(),
             entities: changed,
+            drawn_by_hooks: reader.session.drawn_mut().len(),
         })
     }
 }
@@ -66,7 +80,15 @@ impl MarkerChanges {
             }
         }
         let mut changed = view.markers.len() != count;
-        for (entity, representations) in self.entities {
+        // Outlines are in world space, so they are the markers of no entity.
+        let outlines = &view.drawn[..view.drawn.len().saturating_sub(self.drawn_by_hooks)];
+        let outlines = (!outlines.is_empty()).then(|| Representation {
+            type_name: Collider::NAME.into(),
+            markers: outlines.to_vec(),
+            handles: Vec::new(),
+        });
+        let outlines = (Entity::NONE, Vec::from_iter(outlines));
+        for (entity, representations) in self.entities.into_iter().chain([outlines]) {
             changed |= match representations.is_empty() {
                 true => view.markers.remove(&entity).is_some(),
                 false => update(view.markers.entry(entity).or_default(), representations),

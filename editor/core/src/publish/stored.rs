@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use tenon_migrate::{Unused, fit, needs_upgrade};
+use tenon_migrate::{Unused, fit, needs_upgrade, value_in};
 use tenon_scene::{ExpandedEntity, Prefabs, Record};
 use tenon_schema::{Catalog, Entity, FastMap, FastSet, Path};
 
@@ -106,13 +106,19 @@ impl Inspection<'_> {
             self.reader.session.catalog().clone(),
         );
         let descriptor = &catalog.types()[position];
-        let layers = self.reader.layers(entity, position)?;
+        let mut layers = self.reader.layers(entity, position)?;
         let mut facts = StoredFacts {
             is_inherited: layers.inherited.is_some(),
             exists: layers.exists(),
             ..StoredFacts::default()
         };
-        if let Some((_, own)) = &layers.own {
+        if let Some((_, own)) = &mut layers.own {
+            // Overridden items are named by the indices that they have now.
+            if let Some(below) = &layers.inherited {
+                for field in 0..descriptor.fields.len() {
+                    own.rebase(descriptor, field, value_in(descriptor, below, field));
+                }
+            }
             facts.set = own.set_paths(descriptor);
             facts.unused = fit(descriptor, own, None).unused;
         }

@@ -11,7 +11,7 @@ pub(crate) use geometry::GizmoGeometry;
 pub(crate) use subject::GizmoSubject;
 
 /// The length of an arm, and the radius of a ring, in points.
-const SIZE: f32 = 84.0;
+pub(crate) const SIZE: f32 = 84.0;
 
 /// Which gizmo the selection has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,6 +7,7 @@ use tenon_widgets::HiddenAndLocked;
 
 use super::{DragResult, Gizmo, GizmoMode};
 use crate::builtin_markers::inspected;
+use crate::collider_handles::ColliderSide;
 use crate::overlay::HandleId;
 
 #[derive(Clone)]
@@ -21,6 +22,7 @@ pub(crate) struct GizmoSubject {
 enum MovedObjects {
     Entities(Vec<(Entity, EntityPlacement)>),
     Handle(HandleId),
+    ColliderSide(Box<ColliderSide>),
 }
 
 /// An entity's transform. A stretched parent shears its matrix, which no transform can hold, so changes
@@ -67,6 +69,18 @@ impl GizmoSubject {
         })
     }
 
+    pub fn of_collider_side(side: &ColliderSide) -> Self {
+        Self {
+            pivot: side.position(),
+            rotation: side.rotation(),
+            movers: MovedObjects::ColliderSide(Box::new(side.clone())),
+        }
+    }
+
+    pub fn pivot(&self) -> Vec3 {
+        self.pivot
+    }
+
     pub fn gizmo(&self, mode: GizmoMode, local: bool) -> Gizmo {
         Gizmo {
             mode,
@@ -82,6 +96,10 @@ impl GizmoSubject {
                 let moved = change.applied(gizmo, Transform::from_translation(self.pivot));
                 let (target, path, to) = (target.clone(), path.clone(), moved.translation);
                 return Command::MoveHandle { target, path, to };
+            }
+            MovedObjects::ColliderSide(side) => {
+                let moved = change.applied(gizmo, Transform::from_translation(self.pivot));
+                return side.moved_to(moved.translation);
             }
         };
         let edits = movers.iter().flat_map(|&(entity, mover)| {

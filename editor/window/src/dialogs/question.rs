@@ -54,7 +54,7 @@ impl Question {
         match self {
             Self::Unsaved(_) => [
                 "Save your changes?",
-                "The scene has edits that will be lost if you don't save them.",
+                "has edits that will be lost if you don't save them.",
                 "Save",
             ],
             Self::SaveAs { .. } => ["Save Scene As", "The path in the project.", "Save"],
@@ -96,6 +96,7 @@ impl Question {
 
 pub struct QuestionDialog {
     question: Question,
+    /// What is in its field, or the document that it asks about.
     text: String,
     /// Whether the field should take the focus.
     wants_focus: bool,
@@ -114,7 +115,8 @@ impl QuestionDialog {
             folder.unwrap_or_default()
         };
         let text = match &question {
-            Question::Unsaved(_) => String::new(),
+            Question::Unsaved(_) => (view.and_then(|view| view.scene.path.clone()))
+                .unwrap_or("The untitled scene".into()),
             Question::SaveAs { .. } => view
                 .and_then(|view| view.scene.path.clone())
                 .unwrap_or(format!("scenes/untitled{}", FileKind::SCENE_SUFFIX)),
@@ -151,7 +153,7 @@ impl QuestionDialog {
         let entered = !on_button && take_key(ctx, Key::Enter);
         if let Question::Unsaved(leave) = &self.question {
             let (clicked, escaped) = modal(ctx, title, |ui| {
-                ui.label(explanation);
+                ui.label(format!("{} {explanation}", self.text));
                 buttons(ui, &["Don't Save", "Cancel", verb]).or(entered.then_some(2))
             });
             match clicked {
@@ -342,7 +344,7 @@ fn with_ending(path: &str, ending: &str) -> anyhow::Result<String> {
     let is_named = !name.is_empty() && !name.starts_with('.');
     ensure!(is_named, "The file needs a name.");
     Ok(match FileKind::of(path) {
-        FileKind::Scene | FileKind::Prefab => path.into(),
+        FileKind::Scene | FileKind::Prefab | FileKind::Data => path.into(),
         _ => format!("{path}{ending}"),
     })
 }

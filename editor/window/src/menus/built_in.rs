@@ -1,8 +1,8 @@
 //! The editor's own menu items and shortcuts.
 
 use egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
-use tenon_core::{Command, Origin, PlayState, Spawnable, View};
-use tenon_schema::MenuRoot;
+use tenon_core::{Block, Command, Origin, PlayState, Spawnable, View};
+use tenon_schema::{BuiltinId, Entity, MenuRoot};
 use tenon_widgets::Icon;
 
 use super::MenuNode::{Separator, Submenu};
@@ -52,14 +52,17 @@ pub fn menus(view: Option<&View>, prefs: &Prefs) -> Vec<BarMenu> {
 fn file(view: Option<&View>, prefs: &Prefs) -> Vec<MenuNode> {
     use UiAction::{Ask, Leave, PickScene, Save};
     let mut entries = Vec::new();
-    if view.is_some() {
+    if let Some(view) = view {
         let save_as = Ask(Question::SaveAs { then: None });
+        let close = Leave(LeaveTo::CloseDocument(view.scene.id));
         entries.extend(nodes([
             menu_item("New Scene", Icon::FilePlus, Leave(LeaveTo::NewScene))
                 .global_key(ctrl(Key::N)),
             menu_item("Open Scene…", Icon::Clapperboard, PickScene).global_key(ctrl(Key::O)),
             menu_item("Save", Icon::Save, Save { then: None }).global_key(ctrl(Key::S)),
             MenuCommand::new("Save As…", save_as).global_key(ctrl_shift(Key::S)),
+            (MenuCommand::new("Close Tab", close).global_key(ctrl(Key::W)))
+                .enabled(can_switch_tabs(view)),
         ]));
         entries.push(Separator);
     }
@@ -81,6 +84,31 @@ fn file(view: Option<&View>, prefs: &Prefs) -> Vec<MenuNode> {
     let quit = MenuCommand::new("Quit", Leave(LeaveTo::Quit)).global_key(ctrl(Key::Q));
     entries.extend([close.enabled(view.is_some()).into(), Separator, quit.into()]);
     entries
+}
+
+fn can_switch_tabs(view: &View) -> bool {
+    view.documents.len() > 1 && view.play.state == PlayState::Editing
+}
+
+/// Next Tab and Previous Tab.
+fn tab_switches(view: &View) -> [MenuCommand; 2] {
+    let (all, active) = (&view.documents, view.scene.id);
+    let index = all.iter().position(|it| it.id == active).unwrap_or(0);
+    let switch = |label, steps: usize, key, modifiers| {
+        let other = all.iter().cycle().nth(index + steps);
+        MenuCommand::new(label, Command::Activate(other.map_or(active, |it| it.id)))
+            .enabled(can_switch_tabs(view))
+            .key(ctrl(key))
+            .key(KeyboardShortcut::new(modifiers, Key::Tab))
+    };
+    let (back, with_shift) = (
+        all.len().saturating_sub(1),
+        Modifiers::CTRL | Modifiers::SHIFT,
+    );
+    [
+        switch("Next Tab", 1, Key::PageDown, Modifiers::CTRL),
+        switch("Previous Tab", back, Key::PageUp, with_shift),
+    ]
 }
 
 fn edit(view: Option<&View>) -> Vec<MenuNode> {
@@ -124,8 +152,31 @@ fn selection(view: &View) -> Vec<MenuNode> {
     entries.extend(nodes([
         if_any("Frame Selection", Icon::Focus, UiAction::Frame).key(unmodified(Key::F)),
         if_any("Make Prefab…", Icon::Package, UiAction::MakePrefab),
+        menu_item("Unpack Prefab", Icon::Ungroup, UiAction::Unpack)
+            .enabled(view.play.state == PlayState::Editing && instances(view).next().is_some()),
+        menu_item(
+            "Fit Collider to Mesh",
+            Icon::SquareDashed,
+            UiAction::FitCollider,
+        )
+        .enabled(colliders(view).next().is_some()),
     ]));
     entries
+}
+
+/// The selected entities that are the roots of prefab instances.
+pub fn instances(view: &View) -> impl Iterator<Item = Entity> {
+    let origin = |entity| view.outline.get(entity).map(|node| node.origin);
+    let selection = view.selection.iter().copied();
+    selection.filter(move |&entity| matches!(origin(entity), Some(Origin::Prefab(_))))
+}
+
+/// The inspected entities that have a collider.
+pub fn colliders(view: &View) -> impl Iterator<Item = Entity> {
+    let collider = Some(BuiltinId::Collider.position());
+    let is_collider = move |block: &Block| view.catalog.position(&block.type_name) == collider;
+    let inspected = view.inspected.iter();
+    inspected.filter_map(move |it| it.blocks.iter().any(is_collider).then_some(it.entity))
 }
 
 /// Everything that can be made without a file.
@@ -171,8 +222,10 @@ pub fn entity_context(view: &View, on_selection: bool) -> Vec<MenuNode> {
 fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<MenuNode> {
     let palette = menu_item("Command Palette…", Icon::Search, UiAction::Palette);
     let mut entries = vec![palette.global_key(ctrl(Key::K)).into(), Separator];
-    if view.is_some() {
+    if let Some(view) = view {
         use Key::{Num1, Num2, Num3, Num4, Num5, Num6, Num7};
+        entries.extend(nodes(tab_switches(view)));
+        entries.push(Separator);
         let keys = [Num1, Num2, Num3, Num4, Num5, Num6, Num7];
         let panels = Pane::ALL.into_iter().zip(keys).map(|(pane, key)| {
             let show = menu_item(pane.title(), pane.icon(), UiAction::Show(pane));

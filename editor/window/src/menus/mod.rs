@@ -12,7 +12,7 @@ use tenon_core::{Command, View};
 use tenon_schema::MenuRoot;
 use tenon_widgets::{Icon, glyph};
 
-pub use built_in::{creation, entity_context, play_controls};
+pub use built_in::{colliders, creation, entity_context, instances, play_controls};
 
 use crate::action::UiAction;
 use crate::prefs::Prefs;

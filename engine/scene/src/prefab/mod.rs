@@ -5,11 +5,13 @@ mod expand;
 mod library;
 mod loading;
 mod make;
+mod unpack;
 
 pub use copies::MAX_INSTANCE_BYTES;
 pub use expand::{ComponentLayer, ComponentStack, ExpandedEntity, Expansion, expand};
 pub use library::Prefabs;
 pub use loading::is_library_file;
+pub use unpack::{LayerMerger, UnpackError};
 
 /// How the name of a prefab's file ends.
 pub const PREFAB_ENDING: &str = ".prefab.json";

@@ -8,6 +8,7 @@ use tenon_schema as schema;
 mod edits;
 mod files;
 mod fitting;
+mod items;
 mod merging;
 mod prefabs;
 mod properties;

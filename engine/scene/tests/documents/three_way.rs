@@ -196,3 +196,15 @@ fn whatever_either_side_added_is_kept_or_named() {
         }
     }
 }
+
+#[test]
+fn overrides_of_items_merge_only_if_they_were_made_on_one_list() {
+    let list = |base, set| format!(r#""v": {{"$base": {base}, "$set": {{{set}}}}}"#);
+    let (first, second) = (list("[1, 2]", r#""[0]": 5"#), list("[1, 2]", r#""[1]": 6"#));
+    let both = list("[1, 2]", r#""[0]": 5, "[1]": 6"#);
+    check_fields(["", &first, &second], &both, &[]);
+
+    let shifted = list("[0, 1, 2]", r#""[1]": 5"#);
+    let conflict = r#""A": T.v is {"$base": [1, 2], "$set": {"[0]": 5, "[1]": 6}} in the edits, and {"$base": [0, 1, 2], "$set": {"[1]": 5}} in the file"#;
+    check_fields([&first, &both, &shifted], &both, &[conflict]);
+}

@@ -1,11 +1,13 @@
 //! The edits that can be made to a block.
 
+use super::overrides::rename_overrides;
 use super::write::{StoredChange, write};
 use crate::fit::{At, Fitter, stash_path};
 use crate::form::{ValueForm, form, peel};
+use crate::items::is_list;
 use crate::{
-    EditError, EditProblem, Locate, Named, Stored, check_edit, fields_of, find, fit, fit_value,
-    item_shape, needs_upgrade, variants_of,
+    EditError, EditProblem, ItemOverrides, Locate, Named, Stored, check_edit, fields_of, find, fit,
+    fit_value, item_shape, needs_upgrade, variants_of,
 };
 use tenon_schema::{Assignment, Definition, Field, Path, Shape, TypeDescriptor, Value};
 
@@ -15,31 +17,30 @@ impl Stored {
         let Ok(place) = path.locate(descriptor) else {
             return false;
         };
-        let field = &descriptor.fields[place.attribute];
-        let mut fitter = Fitter::new(descriptor, &self.unused);
-        fitter.set_paths = Some(Vec::new());
-        fitter.field(field, &self.values, &field.default, &At::Top);
-        let mut set_paths = fitter.set_paths.iter().flatten();
-        set_paths.any(|set| set.starts_with(&place.path) || place.path.starts_with(set))
+        let set_paths = self.set_paths_in(descriptor, place.attribute);
+        (set_paths.iter()).any(|set| set.starts_with(&place.path) || place.path.starts_with(set))
     }
 
     /// The paths that it sets, down to the values that are stored whole.
     pub fn set_paths(&self, descriptor: &TypeDescriptor) -> Vec<Path> {
-        let mut paths = Vec::new();
-        let attributes = descriptor.fields.iter().rev();
-        let mut stack = Vec::from_iter(attributes.map(|field| (Path::field(&field.name), field)));
-        while let Some((path, field)) = stack.pop() {
-            if !self.is_set(descriptor, &path) {
-                continue;
-            }
-            if let Some(fields) = fields_of(&field.shape, &descriptor.definitions) {
-                let fields = fields.iter().rev();
-                stack.extend(fields.map(|field| (path.key(&field.name), field)));
-            } else {
-                paths.push(path);
-            }
-        }
-        paths
+        let attributes = 0..descriptor.fields.len();
+        (attributes.flat_map(|it| self.set_paths_in(descriptor, it))).collect()
+    }
+
+    pub(super) fn set_paths_in(&self, descriptor: &TypeDescriptor, attribute: usize) -> Vec<Path> {
+        let field = &descriptor.fields[attribute];
+        let mut fitter = Fitter::new(descriptor, &self.unused);
+        fitter.set_paths = Some(Vec::new());
+        fitter.field(field, &self.values, &field.default, &At::Top);
+        fitter.set_paths.unwrap_or_default()
+    }
+
+    /// `path` in current names; or if it leads inside a value that is stored whole, that value's.
+    pub fn stored_path(&self, descriptor: &TypeDescriptor, path: &Path) -> Result<Path, EditError> {
+        let place = path.locate(descriptor)?;
+        let mut set_paths = self.set_paths_in(descriptor, place.attribute).into_iter();
+        let whole = set_paths.find(|set| place.path.starts_with(set));
+        Ok(whole.unwrap_or(place.path))
     }
 
     /// Stores a canonical value. Of a struct, only the given fields are set; a missing map key is added.
@@ -54,14 +55,13 @@ impl Stored {
     }
 
     /// Makes a part follow the layer below, or the default. For a path inside a value that is
-    /// stored whole, that is all of the value: see [`Location::stored_steps`](crate::Location::stored_steps).
+    /// stored whole, that is all of the value: see [`Stored::stored_path`].
     pub fn unset(&mut self, descriptor: &TypeDescriptor, path: &Path) -> Result<(), EditError> {
-        let mut place = path.locate(descriptor)?;
-        place.path.0.truncate(place.stored_steps);
-        if !self.is_set(descriptor, &place.path) {
+        let path = self.stored_path(descriptor, path)?;
+        if !self.is_set(descriptor, &path) {
             return Ok(());
         }
-        write(self, descriptor, &place.path, StoredChange::Unset, None)
+        write(self, descriptor, &path, StoredChange::Unset, None)
     }
 
     /// Inserts `item` into the list at `path`, before `index`.
@@ -311,10 +311,13 @@ fn rename_fields(
     renamed
 }
 
-fn rename_inside(shape: &Shape, definitions: &[Definition], value: &mut Value) -> bool {
+pub(super) fn rename_inside(shape: &Shape, definitions: &[Definition], value: &mut Value) -> bool {
     let Some(form) = form(shape, definitions, value) else {
         return false;
     };
+    if form == ValueForm::Direct && is_list(shape) && ItemOverrides::of(value).is_some() {
+        return rename_overrides(shape, definitions, value);
+    }
     let wrapped = peel(value).is_some();
     let inside = |shape, value: &mut Value| rename_inside(shape, definitions, value);
     let variant_named = |name: &str| find(variants_of(shape, definitions)?, name);

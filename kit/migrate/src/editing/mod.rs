@@ -4,6 +4,7 @@ mod block;
 mod check;
 mod names;
 mod overlay;
+mod overrides;
 mod table;
 mod write;
 

@@ -1,9 +1,42 @@
-//! Lays the unused values of one block over another.
+//! Lays one block over another, or only its unused values.
 
-use crate::{Named, Stored, fields_of, find, fit_value};
-use tenon_schema::{Definition, Field, Path, TypeDescriptor, Value};
+use crate::{EditError, Locate, Named, Stored, fields_of, find, fit, fit_value, value_in};
+use tenon_schema::{Assignment, Definition, Field, Path, TypeDescriptor, Value};
 
 impl Stored {
+    /// One block that gives, over `below`, what `upper` gives over this one. It has the unused
+    /// values of both. Both must be at their type's version.
+    pub fn flattened(
+        &self,
+        descriptor: &TypeDescriptor,
+        below: Option<&[Assignment]>,
+        upper: &Self,
+    ) -> Result<Self, EditError> {
+        let lower_values = fit(descriptor, self, below.map(<[_]>::to_vec)).values;
+        let values = fit(descriptor, upper, Some(lower_values.clone())).values;
+        let (mut flat, mut rest) = (self.clone(), upper.clone());
+        for field in 0..descriptor.fields.len() {
+            let [before, after] =
+                [&lower_values, &values].map(|it| value_in(descriptor, it, field));
+            let below = below.map(|it| value_in(descriptor, it, field));
+            rest.rebase(descriptor, field, before);
+            if let Some(below) = below {
+                flat.rebase(descriptor, field, below);
+            }
+            for path in rest.set_paths_in(descriptor, field) {
+                if let Some(below) = below {
+                    flat.follow_items(descriptor, &path, below)?;
+                }
+                let value = path.get(descriptor, after).cloned().unwrap_or_default();
+                flat.set(descriptor, &path, value, before)?;
+                rest.unset(descriptor, &path)?;
+            }
+        }
+        flat.version = flat.version.max(upper.version);
+        flat.adopt_unused(descriptor, &rest);
+        Ok(flat)
+    }
+
     /// Takes over the values of `newer` that do not reach the code, as if they had been set here
     /// while they still fitted. What they displace moves to [`Stored::unused`], from where it goes
     /// on reaching the code until they fit again. Both blocks must be at one version.

@@ -1,10 +1,13 @@
 //! Changes one part of a stored block in place, leaving all the rest as it was stored.
 
+mod overrides;
+
 use std::mem;
 
 use crate::Locate;
 use crate::fit::{At, Fitter, stash_path};
 use crate::form::{ValueForm, choose, form, peel};
+use crate::items::{ItemOverrides, REMOVED_KEY, is_list};
 use crate::path::{child, item_index, part};
 use crate::{EditError, EditProblem, Named, Stored, fields_of, find, needs_upgrade, variants_of};
 use tenon_schema::{Field, Path, Shape, Step, TypeDescriptor, Value};
@@ -13,6 +16,8 @@ use tenon_schema::{Field, Path, Shape, Step, TypeDescriptor, Value};
 pub(super) enum StoredChange<'a> {
     Set(Value),
     Unset,
+    /// Stores overrides for the items of this list, with none set, unless there are some.
+    FollowItems(Value),
     InsertItem(usize, Value),
     RemoveItem(usize),
     MoveItem(usize, usize),
@@ -181,6 +186,12 @@ impl Writer<'_> {
                 self.retire(shape, mem::replace(value, new), &at.path);
                 return Ok(());
             }
+            StoredChange::FollowItems(base) if at.rest.is_empty() => {
+                if ItemOverrides::of(value).is_none() {
+                    *value = ItemOverrides::stored(base, Vec::new());
+                }
+                return Ok(());
+            }
             change => change,
         };
         loop {
@@ -189,6 +200,9 @@ impl Writer<'_> {
                 (Some(ValueForm::Wrap), _) => break *value = Value::List(vec![mem::take(value)]),
                 _ => break,
             }
+        }
+        if is_list(shape) && ItemOverrides::of(value).is_some() {
+            return self.overridden_list(value, shape, at, change);
         }
         let next = at.path.0.iter().chain(at.rest.first());
         let absent = EditProblem::Absent.at(&Path(next.cloned().collect()));
@@ -268,7 +282,7 @@ impl Writer<'_> {
                 self.remove(inner, items.remove(index), path.index(index));
                 // What is left of the item must not pass to the one that takes its place.
                 self.shift(path, |old| match old == index {
-                    true => vec![Step::Key("removed".into()), Step::Index(old)],
+                    true => vec![Step::Key(REMOVED_KEY.into()), Step::Index(old)],
                     false => vec![Step::Index(old - usize::from(old > index))],
                 });
             }

@@ -1,29 +1,17 @@
 //! What clicks and drags do: select, pick a handle, work the gizmo or feed a tool.
 
-use egui::{Align2, Color32, Key, Painter, PointerButton, Pos2, Rect, Response, StrokeKind, Ui};
-use tenon_core::{Command, Origin, Shown};
-use tenon_schema::{Entity, FastSet, ToolHit, ToolInput, ToolPhase};
-use tenon_stage::PickHit;
-use tenon_widgets::{HiddenAndLocked, Palette};
+mod context;
 
+use egui::{Align2, Color32, Key, Painter, PointerButton, Pos2, Rect, StrokeKind, Ui};
+use tenon_core::Command;
+use tenon_schema::{ToolInput, ToolPhase};
+use tenon_widgets::Palette;
+
+pub(crate) use self::context::PointerContext;
 use crate::gizmo::{DragResult, GizmoDrag, GizmoGeometry, GizmoMode, GizmoPart, GizmoSubject};
-use crate::overlay::{HandleId, MarkerOverlay};
-use crate::screen::Screen;
+use crate::overlay::HandleId;
 use crate::screen_markers::caption;
 use crate::toolbar::ViewportSettings;
-
-/// What the pointer acts on in one frame.
-pub(crate) struct PointerContext<'a> {
-    pub ui: &'a Ui,
-    pub response: &'a Response,
-    pub shown: &'a Shown,
-    pub hidden: &'a HiddenAndLocked,
-    pub screen: Screen,
-    pub overlay: &'a MarkerOverlay,
-    /// What the gizmo acts on while no handle is chosen.
-    pub selection: Option<&'a GizmoSubject>,
-    pub tool: Option<&'a str>,
-}
 
 #[derive(Default)]
 pub(crate) struct PointerInteraction {
@@ -190,7 +178,7 @@ impl PointerInteraction {
     ) {
         if let Some(dot) = cx.overlay.dot_near(at) {
             self.choose(&dot.handle, settings, commands);
-        } else if cx.response.clicked() {
+        } else if cx.response.clicked() && cx.collider_side_at(at, settings).is_none() {
             let hit = cx.overlay.pick(at).or_else(|| Some(cx.hit(at)?.entity));
             let gizmo_part = || self.geometry(cx, settings).part_at(at, settings.finger);
             // A slip of the finger on the gizmo should not lose the selection.
@@ -210,6 +198,22 @@ impl PointerInteraction {
         commands: &mut Vec<Command>,
     ) {
         let (handle, mut part) = self.drag_target_at(cx, settings, at);
+        if let Some(side) = cx
+            .collider_side_at(at, settings)
+            .filter(|_| handle.is_none())
+        {
+            let subject = GizmoSubject::of_collider_side(side);
+            let (gizmo, part) = (
+                subject.gizmo(GizmoMode::Move, true),
+                GizmoPart::Axis(side.axis),
+            );
+            self.drag = Some(PointerDrag::Gizmo {
+                drag: GizmoDrag::new(gizmo, part, cx.screen, at),
+                subject,
+                sent: None,
+            });
+            return;
+        }
         if let Some(handle) = handle {
             self.choose(handle, settings, commands);
             part = Some(GizmoPart::Free);
@@ -289,6 +293,12 @@ impl PointerInteraction {
         }
     }
 
+    /// Where the gizmo has its centre, if one shows.
+    pub fn gizmo_centre(&self, cx: &PointerContext) -> Option<Pos2> {
+        let pivot = self.with_subject(cx, GizmoSubject::pivot);
+        cx.screen.project(pivot.filter(|_| cx.tool.is_none())?)
+    }
+
     fn geometry(&self, cx: &PointerContext, settings: &ViewportSettings) -> GizmoGeometry {
         let gizmo = self.with_subject(cx, |subject| subject.gizmo(settings.mode, settings.local));
         let geometry = gizmo.map(|gizmo| GizmoGeometry::of(&gizmo, &cx.screen));
@@ -326,7 +336,12 @@ impl PointerInteraction {
                 let idle = cx.response.hover_pos().filter(|_| !cx.response.dragged());
                 let target = idle.map(|at| self.drag_target_at(cx, settings, at));
                 let (handle, part) = target.unwrap_or_default();
+                let side = idle.and_then(|at| cx.collider_side_at(at, settings));
+                let part = part.filter(|_| side.is_none());
                 self.geometry(cx, settings).paint(painter, part, false);
+                for (one, at) in cx.collider_sides {
+                    one.paint(painter, *at, side == Some(one));
+                }
                 hovered = handle;
             }
         }
@@ -337,81 +352,4 @@ impl PointerInteraction {
 fn tool_command(type_name: &str, input: ToolInput) -> Command {
     let type_name = type_name.into();
     Command::Tool { type_name, input }
-}
-
-impl PointerContext<'_> {
-    fn is_locked(&self, entity: Entity) -> bool {
-        self.hidden.locks(&self.shown.view.outline, entity)
-    }
-
-    fn hit(&self, at: Pos2) -> Option<PickHit> {
-        let is_free = |entity| !self.is_locked(entity);
-        self.shown.stage.pick_where(self.screen.ray(at), is_free)
-    }
-
-    /// A tool sees locked entities, as the ground that it paints on often is.
-    fn tool_input(&self, phase: ToolPhase, at: Pos2) -> ToolInput {
-        let ray = self.screen.ray(at);
-        let hit = self.shown.stage.pick(ray).map(|hit| ToolHit {
-            entity: hit.entity,
-            point: hit.point,
-            normal: hit.normal,
-        });
-        ToolInput {
-            phase,
-            origin: ray.origin,
-            direction: ray.direction,
-            hit,
-        }
-    }
-
-    /// The prefab instance that `entity` is part of, or else itself.
-    fn prefab_root_of(&self, entity: Entity) -> Entity {
-        let outline = &self.shown.view.outline;
-        let outer = |&inner: &Entity| {
-            let node = outline.get(inner)?;
-            node.parent.filter(|_| node.origin == Origin::InPrefab)
-        };
-        let outwards = std::iter::successors(Some(entity), outer);
-        outwards.last().unwrap_or(entity)
-    }
-
-    /// A click selects a whole instance, and a second one the part under the pointer.
-    fn click_target(&self, entity: Entity) -> Entity {
-        let root = self.prefab_root_of(entity);
-        let is_second = self.shown.view.selection == [root] && !self.extends();
-        if is_second { entity } else { root }
-    }
-
-    fn in_box(&self, area: Rect) -> Vec<Entity> {
-        let area = area.intersect(self.screen.rect).expand(0.5);
-        let (min, max) = (self.screen.share(area.min), self.screen.share(area.max));
-        let frustum = self.screen.view.frustum_between(min, max);
-        let meshes = self.shown.stage.select(&frustum).into_iter();
-        let meshes = meshes.filter(|&entity| !self.is_locked(entity));
-        let mut entities: Vec<_> = meshes
-            .chain(self.overlay.inside(area))
-            .map(|entity| self.prefab_root_of(entity))
-            .collect();
-        entities.sort_unstable();
-        entities.dedup();
-        entities
-    }
-
-    fn extends(&self) -> bool {
-        self.ui
-            .input(|input| input.modifiers.shift || input.modifiers.command)
-    }
-
-    /// Shift or Ctrl adds to the selection, or if `toggles`, takes out what is already in it.
-    fn select(&self, mut entities: Vec<Entity>, toggles: bool) -> Command {
-        if !self.extends() {
-            return Command::Select(entities);
-        }
-        let before = &self.shown.view.selection;
-        let named: FastSet<Entity> = entities.iter().copied().collect();
-        entities.retain(|entity| !toggles || !before.contains(entity));
-        let kept = before.iter().filter(|entity| !named.contains(entity));
-        Command::Select(kept.copied().chain(entities).collect())
-    }
 }

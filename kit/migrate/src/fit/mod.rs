@@ -1,10 +1,13 @@
 //! Turns stored values into values that the code can take, and values left unused.
 
+mod overrides;
+
 use std::fmt;
 
 use super::form::{ValueForm, choose, form, leaf, peel};
+use super::items::{REMOVED_KEY, is_list};
 use super::path::in_current_names;
-use super::{Locate, Named, Stored, body_of, fields_of, find, item_shape};
+use super::{ItemOverrides, Locate, Named, Stored, body_of, fields_of, find, item_shape};
 use tenon_schema::{Assignment, Body, Definition, FastMap, Field, Shape, TypeDescriptor, Value};
 use tenon_schema::{Path, Step};
 
@@ -37,6 +40,8 @@ pub enum UnusedReason {
     DoesNotFit(String),
     /// Its field has another value, under a newer name or set later.
     Superseded,
+    /// It was set in an item that the list no longer has.
+    ItemGone,
 }
 
 impl fmt::Display for UnusedReason {
@@ -45,6 +50,7 @@ impl fmt::Display for UnusedReason {
             Self::NoField => f.write_str("there is no such field"),
             Self::DoesNotFit(name) => write!(f, "it does not fit {name}"),
             Self::Superseded => f.write_str("a newer value took its place"),
+            Self::ItemGone => f.write_str("its item is no longer in the list"),
         }
     }
 }
@@ -61,6 +67,7 @@ impl fmt::Display for Unused {
 /// The result includes what `base` sets. [Upgrade](super::upgrade) the values first.
 pub fn fit(descriptor: &TypeDescriptor, stored: &Stored, base: Option<Vec<Assignment>>) -> Fitted {
     let mut fitter = Fitter::new(descriptor, &stored.unused);
+    fitter.has_layer_below = base.is_some();
     let values = fitter.attributes(descriptor, &stored.values, base.unwrap_or_default());
     let leftovers = fitter.finish(descriptor).into_iter();
     let unused = leftovers.map(Leftover::into_unused).collect();
@@ -158,7 +165,9 @@ pub(super) struct Fitter<'a> {
     pub picked: Vec<usize>,
     pub leftovers: Vec<Leftover<'a>>,
     keeps_one_leftover: bool,
-    /// If present, collects the paths of the fields that have a value and are not structs.
+    /// Whether a `base` comes from another layer. If not, overridden items lie over their own base.
+    has_layer_below: bool,
+    /// If present, collects the paths of the values that are stored whole and reach the code.
     pub set_paths: Option<Vec<Path>>,
     /// If present, collects the paths inside attributes that get a default or a blank.
     pub stand_ins: Option<Vec<Path>>,
@@ -227,6 +236,12 @@ impl<'a> Fitter<'a> {
                 let path = stash_path(descriptor, key);
                 let reason = match path.locate(descriptor) {
                     Ok(place) => self.reason(place.shape, value),
+                    Err(error) if error.path.0.last() == Some(&Step::Key(REMOVED_KEY.into())) => {
+                        match path.0.get(error.path.0.len()) {
+                            Some(Step::Index(_)) => UnusedReason::ItemGone,
+                            _ => UnusedReason::NoField,
+                        }
+                    }
                     Err(_) => UnusedReason::NoField,
                 };
                 self.leftovers.push(Leftover {
@@ -252,10 +267,10 @@ impl<'a> Fitter<'a> {
         let mut stored = field
             .names()
             .filter_map(|name| entries.iter().find(|(key, _)| key == name));
-        let value = match (stored.next(), stored.next()) {
-            (None, _) if self.stash.is_empty() => return None,
+        match (stored.next(), stored.next()) {
+            (None, _) if self.stash.is_empty() => None,
             (Some((key, value)), None) if self.stash.is_empty() => {
-                let fitted = self.value(&field.shape, value, Some(base), &at);
+                let fitted = self.set_value(&field.shape, value, base, &at);
                 if fitted.is_none() {
                     let reason = self.reason(&field.shape, value);
                     self.leave(&At::Key(outer, key), value, reason, None);
@@ -274,18 +289,31 @@ impl<'a> Fitter<'a> {
                     }
                 }
                 match winner {
-                    Some(winner) => self.value(&field.shape, winner, Some(base), &at),
+                    Some(winner) => self.set_value(&field.shape, winner, base, &at),
                     None => self.stashed_fields(&field.shape, base, &at),
                 }
             }
-        };
+        }
+    }
+
+    /// As [`Fitter::value`], and notes its path if it is stored whole.
+    fn set_value(
+        &mut self,
+        shape: &Shape,
+        value: &'a Value,
+        base: &Value,
+        at: &At,
+    ) -> Option<Value> {
+        let inside = self.set_paths.as_ref().map_or(0, Vec::len);
+        let fitted = self.value(shape, value, Some(base), at)?;
         if let Some(paths) = &mut self.set_paths
-            && value.is_some()
-            && fields_of(&field.shape, self.definitions).is_none()
+            && fields_of(shape, self.definitions).is_none()
+            && !(is_list(shape) && ItemOverrides::of(value).is_some())
         {
+            paths.truncate(inside);
             paths.push(at.path());
         }
-        value
+        Some(fitted)
     }
 
     /// A struct that has no main value, if fields of it are picked up from the stash.
@@ -360,6 +388,9 @@ impl<'a> Fitter<'a> {
                 });
                 Value::List(fitted.collect::<Option<_>>()?)
             }
+            (_, Shape::List(_) | Shape::Array(..), _) => {
+                self.overridden_list(shape, ItemOverrides::of(value)?, base, at)?
+            }
             (_, Shape::Map(item), Value::Map(entries)) => {
                 let fitted = entries
                     .iter()
@@ -398,6 +429,8 @@ impl<'a> Fitter<'a> {
         base: Option<&Value>,
         at: &At,
     ) -> Value {
+        let had_layer_below = self.has_layer_below;
+        self.has_layer_below &= base.is_some();
         let fitted = fields.iter().map(|field| {
             let base = base.and_then(|base| base.get(&field.name));
             let base = base.unwrap_or(&field.default);
@@ -408,6 +441,7 @@ impl<'a> Fitter<'a> {
             (field.name.clone(), value)
         });
         let fitted = Value::Map(fitted.collect());
+        self.has_layer_below = had_layer_below;
         self.unknown_fields(fields, entries, at);
         fitted
     }
