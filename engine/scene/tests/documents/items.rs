@@ -111,8 +111,8 @@ fn an_override_stays_with_its_item_or_is_unused() {
         // Other items and fields change.
         ("Sword:11:1 Bow:6:8 Axe:7:3", "Sword:11:1 Bow:40:8 Axe:7:3"),
         (
-            "Blade:1:4 Sling:2:5 Club:3:6",
-            "Blade:1:4 Sling:40:5 Club:3:6",
+            "Blade:1:4 Sling:2:9 Club:3:6",
+            "Blade:1:4 Sling:40:9 Club:3:6",
         ),
         // Items are added, removed and moved.
         (
@@ -136,6 +136,7 @@ fn an_override_stays_with_its_item_or_is_unused() {
             "Sword:10:1 A:1:3 B:2:4 Axe:7:2",
             "Sword:10:1 A:1:3 B:2:4 Axe:7:2",
         ),
+        ("Sword:10:1 Club:2:5 Axe:7:2", "Sword:10:1 Club:2:5 Axe:7:2"),
         ("", ""),
     ];
     for (prefab, expected) in cases {
@@ -285,8 +286,9 @@ fn random_changes_to_a_prefab_never_move_an_override_to_another_item() {
             match rng.u8(..6) {
                 0 => prefab.insert(index, weapons(&format!("W{step}:{step}:3")).remove(0)),
                 1 if prefab.len() > 1 => {
+                    // Together with an insertion at the same place, this could look like an edit.
+                    instance.rebase();
                     prefab.remove(index);
-                    // Together with an insertion at the same place, this would look like an edit.
                     instance.change_prefab(&prefab);
                     instance.rebase();
                 }

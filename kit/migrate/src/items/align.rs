@@ -18,6 +18,7 @@ pub(super) fn align(
         new,
         partners: vec![None; old.len()],
         is_taken: vec![false; new.len()],
+        telling_fields: FastMap::default(),
     };
     pairing.pair_unmoved();
     pairing.pair_equal();
@@ -41,6 +42,8 @@ struct Pairing<'a> {
     new: &'a [Value],
     partners: Vec<Option<usize>>,
     is_taken: Vec<bool>,
+    /// For old structs that have changed, the fields in which each differed from all the others.
+    telling_fields: FastMap<usize, Vec<&'a Field>>,
 }
 
 /// What one old item's telling fields say of one new item.
@@ -50,7 +53,7 @@ struct Likeness {
     shared_fields: usize,
 }
 
-impl Pairing<'_> {
+impl<'a> Pairing<'a> {
     fn pair(&mut self, old: usize, new: usize) {
         (self.partners[old], self.is_taken[new]) = (Some(new), true);
     }
@@ -95,28 +98,26 @@ impl Pairing<'_> {
     }
 
     /// Structs that have kept a text or a reference, or most of the fields, that told them apart.
-    fn pair_alike(&mut self, fields: &[Field]) {
-        let mut telling_fields = vec![0; self.old.len()];
+    fn pair_alike(&mut self, fields: &'a [Field]) {
         let mut likeness = FastMap::<(usize, usize), Likeness>::default();
         for field in fields {
-            let is_name = matches!(field.shape, Shape::String | Shape::Asset(_) | Shape::Entity);
             let in_new = sole_holders(self.new, field);
             for (value, old) in sole_holders(self.old, field) {
                 let Some(old) = old.filter(|&it| self.partners[it].is_none()) else {
                     continue;
                 };
-                telling_fields[old] += 1;
+                self.telling_fields.entry(old).or_default().push(field);
                 let new = in_new.get(&value).copied().flatten();
                 if let Some(new) = new.filter(|&it| !self.is_taken[it]) {
                     let likeness = likeness.entry((old, new)).or_default();
-                    likeness.shares_a_name |= is_name;
+                    likeness.shares_a_name |= is_name(field);
                     likeness.shared_fields += 1;
                 }
             }
         }
         let mut candidates = Vec::from_iter(likeness);
         candidates.retain(|((old, _), it)| {
-            it.shares_a_name || it.shared_fields * 2 > telling_fields[*old]
+            it.shares_a_name || it.shared_fields * 2 > self.telling_fields[old].len()
         });
         // The order of a hash map must not decide, as every platform has to agree.
         candidates.sort_by_key(|&((old, new), ref it)| {
@@ -142,12 +143,30 @@ impl Pairing<'_> {
                 let room = self.is_taken[first..].iter().take_while(|&&it| !it).count();
                 let is_last = start + count == self.old.len() && first + room == self.new.len();
                 if room == count || room > count && is_last {
-                    (0..count).for_each(|offset| self.pair(start + offset, first + offset));
+                    for (old, new) in (start..start + count).zip(first..) {
+                        if !self.is_replaced(old, new) {
+                            self.pair(old, new);
+                        }
+                    }
                 }
             }
             start += count + 1;
         }
     }
+
+    /// Whether an item has neither its name nor anything else that told it apart. A new name
+    /// alone is a renaming.
+    fn is_replaced(&self, old: usize, new: usize) -> bool {
+        let differs =
+            |field: &&Field| self.old[old].get(&field.name) != self.new[new].get(&field.name);
+        self.telling_fields.get(&old).is_some_and(|fields| {
+            fields.len() > 1 && fields.iter().any(|it| is_name(it)) && fields.iter().all(differs)
+        })
+    }
+}
+
+fn is_name(field: &Field) -> bool {
+    matches!(field.shape, Shape::String | Shape::Asset(_) | Shape::Entity)
 }
 
 /// For each value of `field` but its default, the item that has it, unless several do.
