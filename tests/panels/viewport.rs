@@ -232,6 +232,12 @@ fn a_selected_camera_has_a_preview_outside_play() {
     assert_eq!(bench.panels().viewport.renders(), renders);
     bench.set(camera, "Transform", "translation", Vec3::Y);
     assert_eq!(eye(&mut bench), Some(Vec3::Y));
+
+    let preview = |bench: &Bench| bench.harness.get_by_label("Camera Preview").rect();
+    let (usual, behind_it) = (preview(&bench), Vec3::new(4.0, 0.0, 2.5));
+    assert!(usual.contains(bench.project(behind_it)));
+    bench.set(camera, "Transform", "translation", behind_it);
+    assert!(!preview(&bench).intersects(usual));
     bench.ask(Command::Play);
     bench.choose("Editor Camera");
     assert_eq!(eye(&mut bench), None);

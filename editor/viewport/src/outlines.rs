@@ -7,7 +7,7 @@ use crate::screen::Screen;
 use crate::screen_markers::tint;
 
 /// The gizmo's reach, with its arrowheads, in points.
-const CLEARING_RADIUS: f32 = crate::gizmo::SIZE + 12.0;
+pub(crate) const CLEARING_RADIUS: f32 = crate::gizmo::SIZE + 12.0;
 /// Past this many lines in the clearing, they are a mesh's, and would add up to a solid.
 const MAX_LINES_IN_CLEARING: usize = 150;
 
@@ -35,7 +35,7 @@ pub(crate) fn paint(painter: &Painter, screen: &Screen, outlines: &[Marker], giz
     }
     let crowding = (faded.len() as f32 / MAX_LINES_IN_CLEARING as f32).max(1.0);
     for (ends, color) in faded {
-        painter.line_segment(ends, (1.0, color.gamma_multiply(0.55 / crowding.sqrt())));
+        painter.line_segment(ends, (1.0, color.gamma_multiply(0.85 / crowding.sqrt())));
     }
 }
 

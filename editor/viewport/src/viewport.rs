@@ -183,9 +183,10 @@ impl Viewport {
                 collider_sides: &collider_sides,
                 tool: active_tool,
             };
+            let gizmo = self.pointer.gizmo_centre(&scene);
             if !self.settings.hide_outlines {
                 let (lines, _) = shown.view.outlines_and_debug_lines();
-                outlines::paint(&painter, &screen, lines, self.pointer.gizmo_centre(&scene));
+                outlines::paint(&painter, &screen, lines, gizmo);
             }
             self.pointer.update(&scene, &mut self.settings, commands);
             self.pointer.paint(&scene, &self.settings, &painter);
@@ -200,7 +201,7 @@ impl Viewport {
             }
             compass(ui, rect, &mut self.camera);
             if let Some(picture) = self.picture.as_mut().filter(|_| !playing) {
-                self.previewed = camera_preview::show(ui, rect, shown, picture);
+                self.previewed = camera_preview::show(ui, rect, gizmo, shown, picture);
             }
             screen
         };

@@ -323,3 +323,23 @@ fn random_changes_to_a_prefab_never_move_an_override_to_another_item() {
         assert_eq!(flat.unused.len(), instance.unused().len());
     }
 }
+
+#[test]
+fn a_change_by_code_overrides_what_differs_up_to_a_limit() {
+    for (count, paths) in [(2, 2), (Stored::MAX_CHANGED_PARTS + 1, 1)] {
+        let mut instance = Instance::of(&vec![0u32; 1000]);
+        for value in [1, 2] {
+            let after = Vec::from_iter((0..1000).map(|it| value * u32::from(it < count)));
+            let (values, inherited) = (
+                [&instance.value(), &after.to_value()],
+                &instance.prefab[0].value,
+            );
+            (instance
+                .own
+                .override_difference(&instance.descriptor, 0, inherited, values))
+            .unwrap();
+            assert_eq!(instance.get::<Vec<u32>>(), after);
+            assert_eq!(instance.set_paths().len(), paths);
+        }
+    }
+}

@@ -75,9 +75,14 @@ impl Stored {
         if parts.len() > Self::MAX_CHANGED_PARTS {
             changed.set_difference(descriptor, field, before, after)?;
         } else {
-            for (path, value) in parts {
-                changed.follow_items(descriptor, &path, inherited)?;
-                changed.set(descriptor, &path, value, before)?;
+            let (set, mut written) = (changed.set_paths_in(descriptor, field), FastSet::default());
+            for (path, _) in &parts {
+                // What is stored whole is written once.
+                let path = set.iter().find(|it| path.starts_with(it)).unwrap_or(path);
+                if let Some(value) = path.get(descriptor, after).filter(|_| written.insert(path)) {
+                    changed.follow_items(descriptor, path, inherited)?;
+                    changed.set(descriptor, path, value.clone(), before)?;
+                }
             }
         }
         *self = changed;
