@@ -15,7 +15,7 @@ use crate::process::{self, BuildError, OutputLine, Supervisor};
 use crate::wrapper::Wrapper;
 use crate::{
     BuildConfig, BuildShortcutReason, Diagnostic, Failure, Level, Progress, diagnostics, inputs,
-    unlinked,
+    package_list, unlinked,
 };
 
 /// A cargo build that is ready to run.
@@ -104,6 +104,7 @@ impl<'a> Cargo<'a> {
         wrapper.install(&mut self.command, config, &plan.toolchain.rustc, supervisor)?;
 
         let mut said = CargoMessages::of(self.command, config, plan, supervisor)?;
+        package_list::write(config, plan, &said.artifacts)?;
         let stale = ledger.wrongly_kept(plan, &said.artifacts);
         if !stale.is_empty() {
             retries.allow_clean(&stale, &self.target_dir)?;

@@ -33,6 +33,7 @@ mod link;
 mod lock;
 mod native;
 mod objects;
+mod package_list;
 mod parity;
 mod plan;
 mod process;

@@ -139,7 +139,7 @@ fn manifests(package: &PathPackage) -> impl Iterator<Item = PathBuf> {
 }
 
 /// The name in a package ID: `url#name@version`, or `url#version` if the URL ends in the name.
-fn name_in(id: &str) -> &str {
+pub(crate) fn name_in(id: &str) -> &str {
     let (url, fragment) = id.rsplit_once('#').unwrap_or_default();
     match fragment.split_once('@') {
         Some((name, _version)) => name,

@@ -30,6 +30,10 @@ impl Libraries {
         }
     }
 
+    pub fn needs_kit(&self, library: &str) -> bool {
+        self.above_kit.contains(library)
+    }
+
     /// The error that the lint's `message` amounts to, if plugins could go missing.
     pub fn error_for(&self, message: &str) -> Option<String> {
         let mut quoted = message.split('`').skip(1).step_by(2);

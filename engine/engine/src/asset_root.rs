@@ -1,13 +1,18 @@
 //! Keeps the paths that scenes, models and plugins name inside the project.
 
+mod packages;
+
 use std::io;
 use std::path::{Component, Path, PathBuf};
+
+use self::packages::PackageDirs;
 
 /// A project's folder, as the base of project-relative paths.
 #[derive(Clone, Debug, Default)]
 pub struct AssetRoot {
     project: PathBuf,
     approved: Vec<PathBuf>,
+    packages: PackageDirs,
 }
 
 /// Why a project-relative path cannot be used.
@@ -16,8 +21,8 @@ pub enum PathError {
     /// It is absolute, climbs with `..`, or starts elsewhere than in the named folder.
     #[error("`{0}` is not a path inside {1}")]
     Outside(String, &'static str),
-    /// A link on the way leads out.
-    #[error("`{0}` is a link to {1}, outside {2}; move the file there, or grant its folder")]
+    /// A link on the way leads out. The text says out of what, and what to do.
+    #[error("`{0}` is a link to {1}, outside {2}")]
     Link(String, PathBuf, &'static str),
     /// The file is missing, or the system refused.
     #[error("`{0}`: {1}")]
@@ -25,12 +30,14 @@ pub enum PathError {
 }
 
 impl AssetRoot {
-    /// The project in the folder `project`.
+    /// The project in the folder `project`, with the packages that its last build found.
     pub fn new(project: impl Into<PathBuf>) -> Self {
-        Self {
+        let root = Self {
             project: project.into(),
-            approved: Vec::new(),
-        }
+            ..Self::default()
+        };
+        root.reload_packages();
+        root
     }
 
     /// Lets links lead into `folders`, which the user has approved.
@@ -47,18 +54,20 @@ impl AssetRoot {
 
     /// The existing file at a project-relative path under `assets/`.
     pub fn resolve(&self, relative: &str) -> Result<PathBuf, PathError> {
-        self.resolve_under("assets", "assets/", relative, false)
+        let advice = "assets/; move the file there, or grant its folder";
+        self.resolve_under("assets", ["assets/", advice], relative, false)
     }
 
     /// The file at a project-relative path anywhere in the project. It need not exist yet.
     pub fn resolve_in_project(&self, relative: &str) -> Result<PathBuf, PathError> {
-        self.resolve_under("", "the project", relative, true)
+        let advice = "the project; move the file there, or grant its folder";
+        self.resolve_under("", ["the project", advice], relative, true)
     }
 
     fn resolve_under(
         &self,
         folder: &str,
-        label: &'static str,
+        [label, advice]: [&'static str; 2],
         relative: &str,
         may_be_new: bool,
     ) -> Result<PathBuf, PathError> {
@@ -68,19 +77,33 @@ impl AssetRoot {
             return Err(PathError::Outside(relative.into(), label));
         }
         let io = |error| PathError::Io(relative.into(), error);
+        let real_path = |full: &Path| {
+            let mut parts = full.ancestors();
+            let existing = parts.find(|part| !may_be_new || part.symlink_metadata().is_ok());
+            existing.unwrap_or(full).canonicalize().map_err(io)
+        };
+        if let Some(file) = self.in_package(path) {
+            let (full, real) = (file.path(), real_path(&file.path())?);
+            // What the user has granted to the project is not granted to its packages.
+            return match real.starts_with(&file.assets_dir) {
+                true => Ok(full),
+                false => Err(PathError::Link(
+                    relative.into(),
+                    real,
+                    "its package's assets",
+                )),
+            };
+        }
         let project = self.project.canonicalize().map_err(io)?;
         let full = project.join(path);
-        let existing = full
-            .ancestors()
-            .find(|part| !may_be_new || part.symlink_metadata().is_ok());
-        let real = existing.unwrap_or(&project).canonicalize().map_err(io)?;
+        let real = real_path(&full)?;
         // The folder itself is not resolved: it could be the link.
         if real.starts_with(project.join(folder))
             || self.approved.iter().any(|folder| real.starts_with(folder))
         {
             Ok(full)
         } else {
-            Err(PathError::Link(relative.into(), real, label))
+            Err(PathError::Link(relative.into(), real, advice))
         }
     }
 }

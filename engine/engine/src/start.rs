@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tenon_scene::{Document, FileError, Prefabs, SceneFile};
+use tenon_scene::{Document, FileError, SceneFile};
 use tenon_schema::{Catalog, CatalogError, Fault, Guest, Mode};
 
 use crate::{
@@ -40,7 +40,7 @@ impl Session {
     ) -> Result<Self, StartError> {
         let (_, scene) = SceneFile::open(root.resolve_in_project(&player.scene())?)?;
         let content = ProjectContent {
-            prefabs: Prefabs::load(root.project()),
+            prefabs: root.load_prefabs(),
             root,
             game: Arc::new(game),
             unsaved_scene: None,

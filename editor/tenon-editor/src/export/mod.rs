@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{ValueEnum, ValueHint};
 use tenon_build::NativeBuild;
 use tenon_core::{Console, Project};
-use tenon_engine::GameSettings;
+use tenon_engine::{AssetRoot, GameSettings};
 use tenon_project::GameOptions;
 use tenon_render::FONT_LICENSE;
 
@@ -90,6 +90,7 @@ pub fn game(export: &Export, console: Console) -> Result<()> {
             id: Some(examined.settings.id_in(project.dir())),
             ..examined.settings.clone()
         },
+        root: AssetRoot::new(project.dir()),
         export,
         project,
         examined,
@@ -114,6 +115,7 @@ pub fn game(export: &Export, console: Console) -> Result<()> {
 struct Job<'a> {
     export: &'a Export,
     project: Project,
+    root: AssetRoot,
     examined: Examined,
     settings: GameSettings,
 }
@@ -156,7 +158,7 @@ impl Job<'_> {
         let app = App::new(self.name(), &self.settings)?;
         let mut contents = self.data(DATA_DIR)?;
         match &self.settings.icon {
-            Some(icon) => contents.extend(xcode::icons(&self.project.dir().join(icon))?),
+            Some(icon) => contents.extend(xcode::icons(&self.root.locate(icon))?),
             None => eprintln!("warning: the game has no `icon`, and the App Store requires one"),
         }
         let mut built = Vec::new();
@@ -212,7 +214,7 @@ impl Job<'_> {
         let mut contents = Contents::new();
         let mut add = |path: &str, source| contents.insert(format!("{prefix}{path}"), source);
         for path in &self.examined.files {
-            add(path, Source::File(self.project.dir().join(path)));
+            add(path, Source::File(self.root.locate(path)));
         }
         add(GameSettings::EXPORTED, settings.into());
         if !self.export.headless {

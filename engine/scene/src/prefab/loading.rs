@@ -12,23 +12,29 @@ pub fn is_library_file(path: &str) -> bool {
 }
 
 impl Prefabs {
-    /// Reads every prefab and data asset under the project's `assets` folder. Links are not followed.
+    /// Reads every prefab and data asset under the project's own `assets` folder. Links are not followed.
     pub fn load(project: &Path) -> Self {
         let mut prefabs = Self::default();
+        prefabs.load_folder(&project.join("assets"), "assets");
+        prefabs
+    }
+
+    /// Adds those under `dir`, which the project knows by the path `folder`.
+    pub fn load_folder(&mut self, dir: &Path, folder: &str) {
         // A prefab in a folder that cannot be listed is reported where it is used, as missing.
-        let entries = walkdir::WalkDir::new(project.join("assets")).follow_root_links(false);
+        let entries = walkdir::WalkDir::new(dir).follow_root_links(false);
         for entry in entries.into_iter().flatten() {
-            let relative = entry.path().strip_prefix(project).ok();
+            let name = entry.file_name().to_str();
+            if !entry.file_type().is_file() || !name.is_some_and(is_library_file) {
+                continue;
+            }
+            let relative = entry.path().strip_prefix(dir).ok();
             let parts: Option<Vec<_>> =
                 relative.and_then(|path| path.iter().map(|part| part.to_str()).collect());
-            if let Some(path) = parts.map(|parts| parts.join("/"))
-                && entry.file_type().is_file()
-                && is_library_file(&path)
-            {
+            if let Some(parts) = parts {
                 let loaded = SceneFile::open(entry.path()).map(|(_, document)| document);
-                prefabs.insert(path, loaded);
+                self.insert(format!("{folder}/{}", parts.join("/")), loaded);
             }
         }
-        prefabs
     }
 }
