@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use super::{choose, menus};
-use crate::support::{Drive, TestProject, json, run};
+use crate::asset_files::{corners, gltf, until_listed};
+use crate::support::{Drive, TestProject, items, json, run};
 
 const MANIFEST: &str = "plugins/Cargo.toml";
 
@@ -38,6 +39,61 @@ fn write_package(project: &TestProject) {
     );
     project.write("../pulse/Cargo.toml", manifest);
     project.write("../pulse/src/lib.rs", PULSE);
+}
+
+/// Makes the package a repository, and gives the way to depend on that.
+fn commit_package(project: &TestProject) -> String {
+    let repository = project.dir().with_file_name("pulse");
+    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+    for arguments in [
+        &["init"][..],
+        &["add", "."],
+        &["commit", "--no-gpg-sign", "-m", "Pulse"],
+    ] {
+        let mut git = Command::new("git");
+        run(git.current_dir(&repository).args(identity).args(arguments)).ok();
+    }
+    format!(
+        "git = {}",
+        json!(format!("file://{}", repository.display()))
+    )
+}
+
+const BELL: &str = "assets/@pulse/bell.prefab.json";
+
+/// Gives the package a prefab with a model, and a component in it that reads a text.
+fn write_assets(project: &TestProject) {
+    project.append(
+        "../pulse/src/lib.rs",
+        r#"
+#[derive(ComponentPlugin)]
+pub struct Bell { #[attribute] tone: FileRef }
+impl ScenePlugin for Bell {
+    fn on_start(&mut self, cx: &mut Context) {
+        let tone = cx.read_asset(self.tone.path().unwrap()).unwrap();
+        println!("{}", String::from_utf8_lossy(&tone));
+    }
+}
+
+#[derive(ComponentPlugin)]
+pub struct Belfry;
+impl ScenePlugin for Belfry {
+    fn on_start(&mut self, cx: &mut Context) {
+        cx.instantiate("assets/@pulse/bell.prefab.json").unwrap();
+    }
+}
+"#,
+    );
+    let components = json!({
+        "Bell": {"tone": {"$asset": "assets/@pulse/tone.txt"}},
+        "Mesh": {"model": {"$asset": "assets/@pulse/models/bell.gltf"}},
+    });
+    let bell = json!({"name": "Bell", "order": 0, "components": components});
+    let prefab = json!({"format": 1, "entities": {"1": bell}});
+    project.write("../pulse/assets/bell.prefab.json", prefab.to_string());
+    project.write("../pulse/assets/models/bell.gltf", gltf("../bell.bin", &[]));
+    project.write("../pulse/assets/bell.bin", corners());
+    project.write("../pulse/assets/tone.txt", "ding");
 }
 
 fn depend_on(project: &TestProject, source: &str) {
@@ -83,23 +139,84 @@ fn a_path_package_is_added_edited_and_removed_while_open() {
 fn a_git_package_is_added_while_open() {
     let project = TestProject::new();
     write_package(&project);
-    let repository = project.dir().with_file_name("pulse");
-    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-    for arguments in [
-        &["init"][..],
-        &["add", "."],
-        &["commit", "--no-gpg-sign", "-m", "Pulse"],
-    ] {
-        let mut git = Command::new("git");
-        run(git.current_dir(&repository).args(identity).args(arguments)).ok();
-    }
+    let source = commit_package(&project);
     let mut drive = project.drive_built();
-    let url = json!(format!("file://{}", repository.display()));
-    depend_on(&project, &format!("git = {url}"));
+    depend_on(&project, &source);
     drive.wait(2);
     drive.spawn_with("P", "Pulse");
     drive.just("save");
     choose(&mut drive, "Debug/Pulse/Fast Pulse");
     assert_eq!(drive.played(1), ["10 beats"]);
     assert_eq!(project.run_native(1).ok(), "1 beats\n");
+}
+
+#[test]
+fn a_path_packages_assets_are_used_and_watched_but_never_written() {
+    let project = TestProject::new();
+    write_package(&project);
+    write_assets(&project);
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("../Cargo.toml", project.dir().join("../pulse/assets/out")).unwrap();
+    let mut drive = project.drive_built();
+    depend_on(&project, "path = \"../../pulse\"");
+    drive.wait(2);
+    let names = [
+        "bell.bin",
+        "bell.prefab.json",
+        "models/bell.gltf",
+        "tone.txt",
+    ];
+    let paths = names.map(|name| json!(format!("assets/@pulse/{name}")));
+    assert_eq!(items(&drive.just("files")["files"])[..4], paths);
+    drive.ok(json!({"do": "spawn", "name": "Mine", "prefab": BELL}));
+    drive.spawn_with("Tower", "Belfry");
+    drive.just("save");
+    assert_eq!(drive.played(2), ["ding", "ding"]);
+
+    project.write("../pulse/assets/deep/dong.txt", "dong");
+    project.replace(
+        "../pulse/assets/bell.prefab.json",
+        "tone.txt",
+        "deep/dong.txt",
+    );
+    project.write("../pulse/assets/last.txt", "");
+    until_listed(&mut drive, "assets/@pulse/last.txt");
+    assert_eq!(drive.played(2), ["dong", "dong"]);
+    assert_eq!(project.native_lines(2), ["dong", "dong"]);
+
+    let prefab = project.read("../pulse/assets/bell.prefab.json");
+    drive.set("Mine", "Bell", "tone", "assets/@pulse/tone.txt");
+    for command in [
+        json!({"do": "apply", "entity": "Mine", "type": "Bell", "field": "tone"}),
+        json!({"do": "move_asset", "from": BELL, "to": "assets/bell.prefab.json"}),
+        json!({"do": "delete_asset", "path": "assets/@pulse", "force": true}),
+        json!({"do": "new_folder", "path": "assets/@pulse/new"}),
+        json!({"do": "import", "files": [project.dir().join("Cargo.toml")], "folder": "assets/@pulse"}),
+        json!({"do": "make_prefab", "entity": "Cube", "path": "assets/@pulse/cube.prefab.json"}),
+        json!({"do": "save_as", "path": "assets/@pulse/a.scene.json"}),
+    ] {
+        drive.fails_with(command, &["belongs to the package pulse"]);
+    }
+    drive.just("save");
+    drive.ok(json!({"do": "open_beside", "path": BELL}));
+    drive.ok(json!({"do": "rename", "entity": "Bell", "name": "Gong"}));
+    drive.fails_with(json!({"do": "save"}), &["read-only"]);
+    drive.ok(json!({"do": "save_as", "path": "assets/gong.prefab.json"}));
+    drive.just("close");
+    drive.ok(json!({"do": "move_asset", "from": "assets/gong.prefab.json", "to": "assets/g.prefab.json"}));
+    drive.just("migrate");
+    assert_eq!(project.read("../pulse/assets/bell.prefab.json"), prefab);
+    assert!(!project.dir().join("assets/@pulse").exists());
+
+    #[cfg(unix)]
+    {
+        drive.set("Mine", "Bell", "tone", "assets/@pulse/out");
+        drive.fails_with(json!({"do": "play"}), &["outside its package's assets"]);
+        drive.just("stop");
+    }
+
+    project.replace(MANIFEST, "pulse = ", "# pulse = ");
+    drive.wait(3);
+    assert_eq!(drive.just("files")["files"][0], "assets/g.prefab.json");
+    assert_eq!(drive.just("missing_files")["missing"][0]["path"], BELL);
 }

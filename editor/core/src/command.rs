@@ -11,7 +11,7 @@ use tenon_schema::{
     Transform, Value,
 };
 
-use crate::view::{Block, DocumentId, PageId};
+use crate::view::{Block, DocumentId, MissingFile, PageId, Referrer};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 pub(crate) type Answer = Result<Reply>;
@@ -148,6 +148,19 @@ pub enum Command {
     NewData { type_name: String, path: String },
     /// Moves or renames a file or folder, and the references to it in other files, as one undo step.
     MoveAsset { from: String, to: String },
+    /// Copies files and folders from anywhere into a project-relative folder, as one undo step, and
+    /// answers with their paths. A model brings its buffers and images. Nothing is overwritten.
+    ImportFiles { files: Vec<PathBuf>, folder: String },
+    /// Makes an empty folder, as one undo step.
+    NewFolder { path: String },
+    /// Answers with what refers to a file, or to anything in a folder, from outside it.
+    Referrers { path: String },
+    /// Moves a file or a folder to the trash, as one undo step. One that has referrers needs `force`.
+    DeleteAsset { path: String, force: bool },
+    /// Answers with the files that are referred to, and are not there.
+    MissingFiles,
+    /// Makes the references to a file or a folder that is gone name another, as one undo step.
+    Relink { from: String, to: String },
     /// Rewrites every scene and prefab to the current names and versions, and answers with a report.
     Migrate { dry_run: bool },
     /// Fails if a saved scene or prefab uses a type that only a prebuilt component has.
@@ -268,6 +281,12 @@ pub enum Reply {
     Blocks(Vec<Block>),
     /// A part of a component.
     Page(Excerpt),
+    /// The project-relative paths of what was imported.
+    Paths(Vec<String>),
+    /// What refers to a file.
+    Referrers(Vec<Referrer>),
+    /// The files that are missing.
+    MissingFiles(Vec<MissingFile>),
 }
 
 /// Why a command failed.

@@ -89,6 +89,10 @@ impl Editor {
                 match input {
                     CoreInput::Command(command, reply_to) => self.handle(command, reply_to),
                     CoreInput::Code(event) => {
+                        // New code may use a new package's assets in its first hooks.
+                        if let LoaderEvent::Finished(_) = event {
+                            self.workspace.follow_packages();
+                        }
                         self.workspace.take_loader_event(event);
                         self.answer_waiters();
                     }
@@ -115,6 +119,14 @@ impl Editor {
                 workspace.code.build(reply_to.clone())
             }
             Wait { revision } => workspace.code.wait_for_revision(revision, reply_to.clone()),
+            Referrers { path } => {
+                let search = workspace.reference_search();
+                return answer_later(reply_to, move || Reply::Referrers(search.referrers(&path)));
+            }
+            MissingFiles => {
+                let search = workspace.reference_search();
+                return answer_later(reply_to, move || Reply::MissingFiles(search.missing()));
+            }
             command => {
                 let answer =
                     workspace.with_fresh_drawing(|it| route(it, &mut self.publisher, command));
@@ -143,6 +155,13 @@ impl Editor {
             (None, Ok(_) | Err(Error::Fault(_) | Error::Build { .. })) => {}
             (None, Err(error)) => self.workspace.console.say(Level::Warning, error),
         }
+    }
+}
+
+/// For a question that reads many files and changes nothing. Edits and frames go on meanwhile.
+fn answer_later(reply_to: ReplyTo, answer: impl FnOnce() -> Reply + Send + 'static) {
+    if let Some(reply_to) = reply_to {
+        std::thread::spawn(move || drop(reply_to.send(Ok(answer()))));
     }
 }
 
@@ -187,8 +206,15 @@ fn route(workspace: &mut Workspace, publisher: &mut Publisher, command: Command)
         Undo => workspace.travel(Direction::Undo)??,
         Redo => workspace.travel(Direction::Redo)??,
 
-        Save { overwrite } => workspace.save(None, overwrite)?,
-        SaveAs { path } => workspace.save(Some(&path), false)?,
+        Save { overwrite } => {
+            let path = workspace.documents.active().path();
+            path.map_or(Ok(()), |path| workspace.files.require_own(path))?;
+            workspace.save(None, overwrite)?
+        }
+        SaveAs { path } => {
+            workspace.files.require_own(&path)?;
+            workspace.save(Some(&path), false)?
+        }
         Open { path, discard } => workspace.open_in_place(Some(&path), discard)?,
         NewScene { discard } => workspace.open_in_place(None, discard)?,
         OpenBeside { path } => workspace.open_beside(Some(&path))?,
@@ -198,6 +224,12 @@ fn route(workspace: &mut Workspace, publisher: &mut Publisher, command: Command)
         MakePrefab { entity, path } => return workspace.make_prefab(entity, &path),
         NewData { type_name, path } => workspace.new_data(&type_name, &path)?,
         MoveAsset { from, to } => workspace.move_asset(&from, &to)?,
+        ImportFiles { files, folder } => {
+            return workspace.import_files(&files, &folder).map(Reply::Paths);
+        }
+        NewFolder { path } => workspace.new_folder(&path)?,
+        DeleteAsset { path, force } => workspace.delete_asset(&path, force)?,
+        Relink { from, to } => workspace.relink(&from, &to)?,
         CheckNative => workspace.check_native()?,
         Migrate { dry_run } => return workspace.guarded(|it| it.migrate_files(dry_run))?,
 

@@ -37,7 +37,7 @@ mod workspace;
 
 pub use command::{Command, Edit, Error, Reply, Spawnable, Target};
 pub use console::{Console, Message, Messages};
-pub use files::{PREBUILT_DIR, repair_after_kill};
+pub use files::{PREBUILT_DIR, TRASH_DIR, repair_after_kill};
 pub use handle::{Core, CoreHandle, Pending};
 pub use options::Options;
 pub use tenon_build::{Diagnostic, Progress};
@@ -45,7 +45,7 @@ pub use tenon_engine::FaultReport;
 pub use tenon_project::Project;
 pub use trust::{approved_grants, trust, user_dir};
 pub use view::{
-    Block, BuildStatus, DocumentId, Handle, Inspected, Look, MenuEntry, MenuState, Node, Origin,
-    Outline, Page, PageId, PlayState, PlayStatus, Representation, SceneStatus, Shortcut, Shown,
-    Usage, View,
+    Block, BuildStatus, DocumentId, Folder, Handle, Inspected, ListedPath, Look, MenuEntry,
+    MenuState, MissingFile, Node, Origin, Outline, Page, PageId, PlayState, PlayStatus, Referrer,
+    Representation, SceneStatus, Shortcut, Shown, Usage, View,
 };

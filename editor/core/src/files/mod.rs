@@ -1,11 +1,16 @@
 //! The project's files: where they are, what has changed, and how several change together.
 
+mod import;
+mod listing;
+mod missing;
 mod moving;
 mod new_component;
 mod paths;
+mod references;
 mod transaction;
 mod watch;
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -15,16 +20,20 @@ use tenon_scene::{DATA_ENDING, Document, PREFAB_ENDING, Prefabs, SceneFile};
 use tenon_schema::{Level, category};
 use tenon_stage::Assets;
 
-pub(crate) use self::moving::FileMove;
+pub(crate) use self::moving::{FileMove, Relink, TrashMove};
 pub(crate) use self::new_component::new_component;
-pub use self::paths::PREBUILT_DIR;
 use self::paths::{DATA_DIRS, is_document};
-pub(crate) use self::paths::{JOURNAL, MENU_VALUES_FILE, RECOVERY_DIR, SAVED_COPY, rust_sources};
+pub(crate) use self::paths::{
+    JOURNAL, MENU_VALUES_FILE, RECOVERY_DIR, SAVED_COPY, is_within, plain_path, rust_sources,
+};
+pub use self::paths::{PREBUILT_DIR, TRASH_DIR};
+pub(crate) use self::references::ReferenceSearch;
 use self::transaction::STAGING_DIR;
 pub(crate) use self::transaction::{Rewrite, Transaction};
 use self::watch::{FileChanges, FileWatcher};
 use crate::command::{Result, refuse, refused};
 use crate::console::Console;
+use crate::view::Folder;
 
 /// Models and textures, which are read on other threads.
 pub(crate) struct GuardedAssets {
@@ -55,6 +64,9 @@ pub(crate) struct ProjectFiles {
     store: GuardedAssets,
     watcher: FileWatcher,
     prefabs: Prefabs,
+    /// The view's copy of them, which is made again after a change.
+    shared_prefabs: OnceCell<Arc<Prefabs>>,
+    relinkings: u64,
 }
 
 impl ProjectFiles {
@@ -71,8 +83,10 @@ impl ProjectFiles {
             .clone();
         repair_after_kill(&root, console);
         Self {
-            watcher: FileWatcher::start(project.dir(), on_change),
-            prefabs: Prefabs::load(project.dir()),
+            watcher: FileWatcher::start(&root, on_change),
+            prefabs: root.load_prefabs(),
+            shared_prefabs: OnceCell::new(),
+            relinkings: 0,
             project,
             root,
             store,
@@ -93,7 +107,24 @@ impl ProjectFiles {
 
     /// The files under `assets/` and `scenes/`, project-relative and sorted.
     pub(crate) fn list(&self) -> &Arc<Vec<String>> {
-        self.watcher.list()
+        &self.watcher.list().paths
+    }
+
+    pub(crate) fn folders(&self) -> &Arc<Folder> {
+        &self.watcher.list().tree
+    }
+
+    /// Rises when references may have broken.
+    pub(crate) fn breakages(&self) -> u64 {
+        self.watcher.list().removals + self.relinkings
+    }
+
+    pub(crate) fn note_relinking(&mut self) {
+        self.relinkings += 1;
+    }
+
+    pub(crate) fn shared_prefabs(&self) -> &Arc<Prefabs> {
+        (self.shared_prefabs).get_or_init(|| Arc::new(self.prefabs.clone()))
     }
 
     pub(crate) fn prefabs(&self) -> &Prefabs {
@@ -102,19 +133,30 @@ impl ProjectFiles {
 
     /// For an edit that also writes their files.
     pub(crate) fn prefabs_mut(&mut self) -> &mut Prefabs {
+        self.shared_prefabs.take();
         &mut self.prefabs
     }
 
     /// Reads the prefabs again. If any has changed, returns them as they were.
     pub(crate) fn reload_prefabs(&mut self) -> Option<Prefabs> {
-        let fresh = Prefabs::load(self.project.dir());
+        let fresh = self.root.load_prefabs();
         let read =
             |prefabs: &Prefabs, path| prefabs.get(path).cloned().map_err(|it| it.to_string());
         let is_same = self.prefabs.paths().eq(fresh.paths())
             && fresh
                 .paths()
                 .all(|path| read(&self.prefabs, path) == read(&fresh, path));
-        (!is_same).then(|| std::mem::replace(&mut self.prefabs, fresh))
+        (!is_same).then(|| std::mem::replace(self.prefabs_mut(), fresh))
+    }
+
+    /// Has the watcher note the packages that a build has added or removed. Returns whether there are any.
+    pub(crate) fn follow_packages(&mut self) -> bool {
+        let has_changed = self.root.reload_packages();
+        if has_changed {
+            let folders = self.watcher.watch_packages();
+            self.watcher.note_paths(folders);
+        }
+        has_changed
     }
 
     /// Lets links under `assets/` lead into these folders, and no others.
@@ -131,7 +173,7 @@ impl ProjectFiles {
     /// Takes in what the watcher has noted, if there is anything.
     pub(crate) fn take_changes(&mut self) -> Option<FileChanges> {
         let (changes, assets) = (self.watcher.take_changes()?, &self.store.assets);
-        if (changes.paths.iter()).any(|path| !self.project.dir().join(path).exists()) {
+        if (changes.paths.iter()).any(|path| !self.root.locate(path).exists()) {
             // A file that only a thumbnail used is not missed once it is moved or deleted.
             assets.forget_unused();
         }
@@ -139,10 +181,11 @@ impl ProjectFiles {
         Some(changes)
     }
 
-    /// The paths of every scene and prefab.
+    /// The paths of the project's own scenes, prefabs and data assets.
     pub(crate) fn document_paths(&mut self) -> Vec<String> {
         self.watcher.list_again();
-        Vec::from_iter(self.list().iter().filter(|it| is_document(it)).cloned())
+        let is_own = |it: &&String| is_document(it) && self.root.package_of(it).is_none();
+        self.list().iter().filter(is_own).cloned().collect()
     }
 
     pub(crate) fn read_document(&self, path: &str) -> Result<(SceneFile, Document)> {
@@ -175,8 +218,14 @@ impl ProjectFiles {
         self.root.resolve_in_project(path).map_err(refused)
     }
 
+    /// Refuses a path that belongs to a package.
+    pub(crate) fn require_own(&self, path: &str) -> Result<()> {
+        require_own(&self.root, path)
+    }
+
     /// Like [`Self::data_file`], for one that must not exist yet.
     pub(crate) fn new_file(&self, path: &str) -> Result<PathBuf> {
+        self.require_own(path)?;
         Some(self.data_file(path)?)
             .filter(|file| file.symlink_metadata().is_err())
             .ok_or_else(|| refused(format!("`{path}` exists already")))
@@ -184,6 +233,13 @@ impl ProjectFiles {
 
     pub(crate) fn reference_problem(&self, is_clip: bool, reference: &str) -> Option<String> {
         reference_problem(self.list(), &self.store.assets, is_clip, reference)
+    }
+}
+
+fn require_own(root: &AssetRoot, path: &str) -> Result<()> {
+    match root.package_of(path) {
+        Some(package) => refuse!("`{path}` belongs to the package {package}, so it is read-only"),
+        None => Ok(()),
     }
 }
 

@@ -13,6 +13,7 @@ use tenon_engine::AssetRoot;
 use tenon_scene::{Document, DocumentDelta, Record, SceneFile, write_atomically, write_staged};
 
 use super::paths::{MENU_VALUES_FILE, RECOVERY_DIR, is_journal_name};
+use super::require_own;
 use crate::command::{Result, refuse, refused};
 
 /// Where the editor's writes wait until they are whole. These paths are project-relative.
@@ -315,6 +316,7 @@ impl Transaction {
         if is_journal || path == MENU_VALUES_FILE {
             return Ok(self.own(path));
         }
+        require_own(&self.root, path).map_err(io::Error::other)?;
         let file = (self.root.resolve_in_project(path)).map_err(io::Error::other)?;
         let real = file.ancestors().find_map(|it| it.canonicalize().ok());
         let mut names = (real.iter().flat_map(|it| it.iter())).chain(Path::new(path));

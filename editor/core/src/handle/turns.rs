@@ -41,7 +41,9 @@ impl Turns {
             Select(_) | Get(_) | Copy(_) | MenuWillOpen(_) | Build | Wait { .. } | Step { .. } => {
                 return Some(Vec::new());
             }
-            Inspect(_) | GetPage { .. } | ShowPage { .. } => return Some(Vec::new()),
+            Inspect(_) | GetPage { .. } | ShowPage { .. } | Referrers { .. } | MissingFiles => {
+                return Some(Vec::new());
+            }
             BeginGesture => Some(ToolPhase::Press),
             Edit { .. } | Batch(_) | MoveHandle { .. } | Place { .. } => Some(ToolPhase::Drag),
             EndGesture | CancelGesture => Some(ToolPhase::Release),

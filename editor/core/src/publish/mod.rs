@@ -91,6 +91,9 @@ impl Publisher {
             before != (stage.revision(), view.outline.revision()),
             update_shared(&mut view.catalog, session.catalog()),
             update_shared(&mut view.files, workspace.files.list()),
+            update_shared(&mut view.folders, workspace.files.folders()),
+            update(&mut view.breakages, workspace.files.breakages()),
+            update_shared(&mut view.prefabs, workspace.files.shared_prefabs()),
             update(
                 &mut view.layers,
                 workspace.code.settings().game.layers.to_vec(),

@@ -2,6 +2,7 @@
 
 mod block;
 mod build;
+mod files;
 mod outline;
 
 use std::collections::BTreeMap;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tenon_engine::FaultReport;
+use tenon_scene::Prefabs;
 use tenon_schema::glam::Vec3;
 use tenon_schema::{Catalog, Entity, FastMap, Marker, MenuItem, Path};
 
@@ -16,6 +18,7 @@ use tenon_stage::Stage;
 
 pub use self::block::{Block, Inspected, Page, PageId};
 pub use self::build::{BuildStatus, Shortcut};
+pub use self::files::{Folder, ListedPath, MissingFile, Referrer};
 pub use self::outline::{Look, Node, Origin, Outline};
 
 /// What the core shares with its owner. Hold it only briefly: the core waits for it.
@@ -60,6 +63,12 @@ pub struct View {
     pub drawn: Vec<Marker>,
     /// The project-relative paths of the files under `assets/` and `scenes/`, sorted.
     pub files: Arc<Vec<String>>,
+    /// The same files in their folders, with the empty folders too.
+    pub folders: Arc<Folder>,
+    /// Rises when references may have broken: a file has gone, or a relinking was taken back.
+    pub breakages: u64,
+    /// The prefabs and data assets.
+    pub prefabs: Arc<Prefabs>,
     /// The names of the first collision layers.
     pub layers: Vec<String>,
     /// How much each plugin type is used, by name.

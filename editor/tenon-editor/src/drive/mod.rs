@@ -86,7 +86,7 @@ impl Driver<'_> {
             }
             Request::Handles { entity } => show::handles(&core.shown(), &entity)?,
             Request::Markers { entity } => show::markers(&core.shown().view, entity.as_deref())?,
-            Request::Files {} => json!({ "files": *core.shown().view.files }),
+            Request::Files {} => show::files(&core.shown().view),
             Request::Console {} => show::console(&self.console),
             Request::Screenshot {
                 path,
@@ -124,6 +124,9 @@ impl Driver<'_> {
                     Reply::Text(text) => json!({ "text": text }),
                     Reply::Blocks(blocks) => show::inspected(&blocks),
                     Reply::Page(page) => show::page(&page),
+                    Reply::Paths(paths) => json!({ "paths": paths }),
+                    Reply::Referrers(referrers) => show::referrers(&referrers),
+                    Reply::MissingFiles(missing) => show::missing(&missing),
                 }
             }
         })

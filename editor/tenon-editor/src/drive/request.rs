@@ -70,6 +70,12 @@ pub enum Request {
     MakePrefab { entity: Named, path: String },
     NewData { r#type: String, path: String },
     MoveAsset { from: String, to: String },
+    Import { files: Vec<PathBuf>, folder: Option<String> },
+    NewFolder { path: String },
+    Referrers { path: String },
+    DeleteAsset { path: String, #[serde(default)] force: bool },
+    MissingFiles {},
+    Relink { from: String, to: String },
     Migrate { #[serde(default)] dry_run: bool },
 
     Play {},

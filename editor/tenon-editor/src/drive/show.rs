@@ -3,7 +3,10 @@
 use anyhow::Result;
 use serde_json::{Map, Value as Json, json};
 use tenon_build::Diagnostic;
-use tenon_core::{Block, Console, MenuState, Origin, Outline, PlayState, SceneStatus, Shown, View};
+use tenon_core::{
+    Block, Console, MenuState, MissingFile, Origin, Outline, PlayState, Referrer, SceneStatus,
+    Shown, View,
+};
 use tenon_engine::FaultReport;
 use tenon_scene::to_json;
 use tenon_schema::{Attribute, Cut, Entity, Excerpt, Marker, MarkerShape, Path, Role};
@@ -91,6 +94,22 @@ pub fn entities(outline: &Outline) -> Json {
         }));
     }
     json!({ "entities": rows })
+}
+
+pub fn files(view: &View) -> Json {
+    let folders = view.folders.descendants().skip(1).map(|it| it.path());
+    json!({ "files": *view.files, "folders": Json::from_iter(folders) })
+}
+
+pub fn referrers(referrers: &[Referrer]) -> Json {
+    let referrer =
+        |it: &Referrer| json!({ "file": it.file, "entity": it.entity, "place": it.place });
+    json!({ "referrers": Json::from_iter(referrers.iter().map(referrer)) })
+}
+
+pub fn missing(missing: &[MissingFile]) -> Json {
+    let file = |it: &MissingFile| json!({ "path": it.path, "references": it.references, "found": it.found });
+    json!({ "missing": Json::from_iter(missing.iter().map(file)) })
 }
 
 pub fn inspected(components: &[Block]) -> Json {

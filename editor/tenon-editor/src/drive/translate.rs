@@ -224,6 +224,15 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
             path,
         },
         Request::MoveAsset { from, to } => Command::MoveAsset { from, to },
+        Request::Import { files, folder } => Command::ImportFiles {
+            files,
+            folder: folder.unwrap_or("assets".into()),
+        },
+        Request::NewFolder { path } => Command::NewFolder { path },
+        Request::Referrers { path } => Command::Referrers { path },
+        Request::DeleteAsset { path, force } => Command::DeleteAsset { path, force },
+        Request::MissingFiles {} => Command::MissingFiles,
+        Request::Relink { from, to } => Command::Relink { from, to },
         Request::Migrate { dry_run } => Command::Migrate { dry_run },
 
         Request::Play {} => Command::Play,

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{FileMove, Rewritten, replace_json_strings};
+use super::{PathChange, Rewritten, replace_json_strings};
 
 /// All but the characters that stand for themselves in any URI's path.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -35,9 +35,31 @@ struct External<'a> {
     uri: Option<&'a RawValue>,
 }
 
-/// Reads the model that is at `path` before the move. Only its URIs change, and a `.glb` is read
-/// to its end only if one does.
-pub(super) fn follow(mut file: impl Read, path: &str, moved: &FileMove) -> io::Result<Rewritten> {
+/// Reads the model that is at `path` before the move.
+pub(super) fn follow(file: impl Read, path: &str, moved: &PathChange) -> io::Result<Rewritten> {
+    let new_path = moved.path(path);
+    rewrite_uris(file, |uri| match resolve(path, uri) {
+        Some(target) => uri_for(&new_path, &moved.path(&target), uri),
+        None => Ok(None),
+    })
+}
+
+/// The URIs of the files that a model names, without their escapes.
+pub(in crate::files) fn uris(file: impl Read) -> io::Result<Vec<String>> {
+    let mut uris = Vec::new();
+    rewrite_uris(file, |uri| {
+        uris.push(uri.into());
+        Ok(None)
+    })?;
+    Ok(uris)
+}
+
+/// Gives each of a model's [`uris`] to `replace`. Nothing else changes, and a `.glb` is read to its
+/// end only if one of them does.
+pub(in crate::files) fn rewrite_uris(
+    mut file: impl Read,
+    replace: impl FnMut(&str) -> io::Result<Option<String>>,
+) -> io::Result<Rewritten> {
     let mut old = Vec::new();
     file.by_ref()
         .take(GLB_HEADER as u64)
@@ -49,7 +71,7 @@ pub(super) fn follow(mut file: impl Read, path: &str, moved: &FileMove) -> io::R
     };
     file.by_ref().take(rest_of_json).read_to_end(&mut old)?;
     let json_end = old.len();
-    let Some(mut json) = follow_in_json(&old[json_start..], path, moved)? else {
+    let Some(mut json) = rewrite_json(&old[json_start..], replace)? else {
         return Ok(None);
     };
     if !is_glb {
@@ -70,36 +92,47 @@ fn word(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index]))
 }
 
-fn follow_in_json(json: &[u8], path: &str, moved: &FileMove) -> io::Result<Option<String>> {
-    // A model that cannot be read is no more broken after the move.
+fn rewrite_json(
+    json: &[u8],
+    mut replace: impl FnMut(&str) -> io::Result<Option<String>>,
+) -> io::Result<Option<String>> {
+    // A model that cannot be read is no more broken afterwards.
     let json = str::from_utf8(json).unwrap_or_default();
     let Ok(model) = serde_json::from_str::<ModelUris>(json.trim_start_matches('\u{feff}')) else {
         return Ok(None);
     };
-    let (new_path, mut replacements) = (moved.path(path), Vec::new());
+    let mut replacements = Vec::new();
     let externals = model.buffers.iter().chain(&model.images);
     for written in externals.filter_map(|external| external.uri) {
         let uri: String = serde_json::from_str(written.get()).unwrap_or_default();
-        let Some(target) = resolve(path, &uri).map(|target| moved.path(&target)) else {
-            continue;
-        };
-        if resolve(&new_path, &uri).as_ref() != Some(&target) {
-            let uri = relative_uri(&new_path, &target);
-            if resolve(&new_path, &uri).as_ref() != Some(&target) {
-                return Err(io::Error::other(format!("no URI can name `{target}`")));
-            }
-            replacements.push((written, uri));
+        if !uri.is_empty() && !uri.starts_with("data:") {
+            let new = replace(&percent_decode_str(&uri).decode_utf8_lossy())?;
+            replacements.extend(new.map(|new| (written, new)));
         }
     }
     Ok(replace_json_strings(json, replacements))
 }
 
-/// The project's file that a URI in `model` names, as the importer finds it.
-fn resolve(model: &str, uri: &str) -> Option<String> {
-    if uri.is_empty() || uri.starts_with("data:") {
-        return None;
+/// The project's file that one of the [`uris`] of `model` names, as the importer finds it.
+pub(in crate::files) fn resolve(model: &str, uri: &str) -> Option<String> {
+    tenon_assets::normalize(model, uri).ok()
+}
+
+/// What `model` must have in place of `uri` to name `target`, unless that names it already.
+pub(in crate::files) fn uri_for(
+    model: &str,
+    target: &str,
+    uri: &str,
+) -> io::Result<Option<String>> {
+    let names_target = |uri: &str| resolve(model, uri).as_deref() == Some(target);
+    if names_target(uri) {
+        return Ok(None);
     }
-    tenon_assets::normalize(model, &percent_decode_str(uri).decode_utf8_lossy()).ok()
+    let new = relative_uri(model, target);
+    match names_target(&percent_decode_str(&new).decode_utf8_lossy()) {
+        true => Ok(Some(new)),
+        false => Err(io::Error::other(format!("no URI can name `{target}`"))),
+    }
 }
 
 fn relative_uri(model: &str, target: &str) -> String {
@@ -129,7 +162,7 @@ mod tests {
     }
 
     fn after_move(bytes: &[u8], from: &str, to: &str) -> io::Result<Option<Vec<u8>>> {
-        let rewritten = follow(bytes, MODEL, &FileMove::new(from, to))?;
+        let rewritten = follow(bytes, MODEL, &PathChange::new(from, to))?;
         Ok(rewritten.map(|(old, new)| {
             assert_eq!(old, bytes);
             new
