@@ -1,10 +1,44 @@
 //! The Assets panel.
 
-use egui::{Key, Modifiers, pos2};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::{Key, Modifiers, Rect, Role, pos2, vec2};
+use egui_kittest::kittest::Queryable;
 use tenon_core::{Look, Origin};
 
 use super::harness::Window;
-use crate::support::{LIB, MAIN, TestProject};
+use crate::asset_files::png;
+use crate::support::{LIB, MAIN, TestProject, assert_mentions, json};
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+fn drop_file(window: &mut Window, project: &TestProject, path: &str) {
+    let file = Arc::new(Dropped(project.dir().join(path)));
+    window.harness.input_mut().dropped_files.push(file);
+    window.settle();
+}
+
+fn prefab(entities: serde_json::Value) -> String {
+    json!({"format": 1, "entities": entities}).to_string()
+}
+
+/// A prefab of one cube with a picture on it.
+fn painted_cube(texture: &str) -> String {
+    let components = json!({"Mesh": {}, "Material": {"texture": {"$asset": texture}}});
+    prefab(json!({"1": {"name": "Box", "order": 0, "components": components}}))
+}
 
 #[test]
 fn shelves_hold_built_ins_then_kinds_which_drag_into_the_scene() {
@@ -76,4 +110,124 @@ fn a_prefab_is_made_renamed_moved_placed_and_opened() {
     window.click("Back to main");
     assert_eq!(window.view(|view| view.scene.path.clone()).unwrap(), MAIN);
     assert_eq!(window.children("Ground").len(), 1);
+}
+
+#[test]
+fn a_folder_is_made_and_a_dropped_file_is_imported_into_it() {
+    let project = TestProject::new();
+    project.write("../wood.png", png([200, 120, 40]));
+    let mut window = Window::unbuilt(&project);
+    window.choose(&["New Asset", "Folder…"]);
+    window.enter(".art");
+    window.until("the refusal", |window| window.shows_part("is hidden"));
+    window.enter("art");
+    let folder = window.item("art");
+    window.double_click(folder);
+
+    for name in ["wood.png", "wood-2.png"] {
+        drop_file(&mut window, &project, "../wood.png");
+        window.item(name);
+        assert!(project.dir().join("assets/art").join(name).is_file());
+    }
+    drop_file(&mut window, &project, "../absent.png");
+    window.until("the failure", |window| {
+        window.shows_part("absent.png cannot be imported")
+    });
+    window.click("OK");
+    window.key(Modifiers::COMMAND, Key::Z);
+    assert!(window.shows("wood.png") && !window.shows("wood-2.png"));
+}
+
+#[test]
+fn a_file_is_deleted_after_its_referrers_are_shown_and_another_takes_its_place() {
+    let project = TestProject::new();
+    project.write("assets/red.png", png([255, 0, 0]));
+    project.write("assets/blue.png", png([0, 0, 255]));
+    project.write("assets/box.prefab.json", painted_cube("assets/red.png"));
+    let mut window = Window::unbuilt(&project);
+    window.click_row("assets");
+    let delete = |window: &mut Window, name| {
+        let tile = window.item(name);
+        window.right_click(tile);
+        window.click("Delete…");
+    };
+    delete(&mut window, "blue.png");
+    window.node("Nothing refers to it.");
+    window.key(Modifiers::NONE, Key::Enter);
+    window.until("the deletion", |window| !window.shows("Cancel"));
+    assert!(!window.shows("blue.png"));
+    window.key(Modifiers::COMMAND, Key::Z);
+
+    delete(&mut window, "red.png");
+    window.item("assets/box.prefab.json: \"Box\": Material.texture");
+    window.key(Modifiers::NONE, Key::Enter);
+    assert!(project.dir().join("assets/red.png").exists());
+    window.click("Delete Anyway");
+    window.choose(&["Relink…", "Choose for assets/red.png"]);
+    window.enter("blue");
+    window.until("the relinking", |window| !window.shows_part("issing"));
+    assert_mentions(
+        &project.read("assets/box.prefab.json"),
+        &["assets/blue.png"],
+    );
+
+    // The editor sees a rename, so that takes one click.
+    if cfg!(unix) {
+        let [old, new] = ["blue", "sky"].map(|it| project.dir().join(format!("assets/{it}.png")));
+        std::fs::rename(old, new).unwrap();
+        window.click("Relink");
+        assert_mentions(&project.read("assets/box.prefab.json"), &["assets/sky.png"]);
+    }
+}
+
+#[test]
+fn a_prefabs_thumbnail_follows_what_it_nests() {
+    let project = TestProject::new();
+    project.write("assets/paint.png", png([255, 0, 0]));
+    project.write("assets/green.png", png([0, 255, 0]));
+    project.write("assets/box.prefab.json", painted_cube("assets/paint.png"));
+    let nested = json!({
+        "1": {"name": "Stack", "order": 0, "components": {"Light": {"kind": "Point"}}},
+        "2": {"name": "Box", "parent": "1", "order": 0, "prefab": {"path": "assets/box.prefab.json"}},
+    });
+    project.write("assets/stack.prefab.json", prefab(nested));
+    let mut window = Window::unbuilt(&project);
+    window.click_row("assets");
+    let picture = Rect::from_center_size(window.item("stack") - vec2(0.0, 16.0), vec2(8.0, 8.0));
+    let mut until_it_is = |channel: usize| {
+        let is_there = (0..200).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            window.harness.run_steps(4);
+            let [x, y] = [picture.min.x, picture.max.y].map(|it| it as u32);
+            let pixel = window.harness.render().unwrap()[(x, y)].0.map(u32::from);
+            (0..3).all(|other| other == channel || pixel[channel] > 2 * pixel[other] + 20)
+        });
+        assert!(is_there, "the thumbnail is not of colour {channel}");
+    };
+    until_it_is(0);
+    project.write("assets/paint.png", png([0, 0, 255]));
+    until_it_is(2);
+    project.write("assets/box.prefab.json", painted_cube("assets/green.png"));
+    until_it_is(1);
+}
+
+#[test]
+fn only_the_rows_and_tiles_in_sight_are_drawn() {
+    let project = TestProject::new();
+    for index in 0..500 {
+        std::fs::create_dir_all(project.dir().join(format!("assets/f{index:03}"))).unwrap();
+        std::fs::write(project.dir().join(format!("assets/T{index:03}.txt")), "").unwrap();
+    }
+    let mut window = Window::unbuilt(&project);
+    window.click_row("assets");
+    for role in [Role::ListItem, Role::TreeItem] {
+        assert!((5..60).contains(&window.harness.query_all_by_role(role).count()));
+    }
+    project.write("../z.txt", "");
+    drop_file(&mut window, &project, "../z.txt");
+    window.item("z.txt");
+    assert!(window.shows("T499.txt") && !window.shows("f000"));
+    window.click("Search assets");
+    window.type_text("t25 TXT");
+    assert!(window.shows("10 results") && window.shows("T250.txt"));
 }

@@ -29,9 +29,11 @@ impl SearchQuery {
 
     /// Whether `text` holds every word, in any case.
     pub fn matches(&self, text: &str) -> bool {
-        self.is_empty() || {
-            let text = text.to_lowercase();
-            self.0.iter().all(|word| text.contains(word))
-        }
+        self.is_empty() || self.matches_lowercase(&text.to_lowercase())
+    }
+
+    /// The same, and quicker, for a text that is in lower case already.
+    pub fn matches_lowercase(&self, text: &str) -> bool {
+        self.0.iter().all(|word| text.contains(word))
     }
 }

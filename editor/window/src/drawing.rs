@@ -136,6 +136,11 @@ pub fn short_source_location(source: &SourceLine) -> String {
     source_location(source, file.parent().unwrap_or(file))
 }
 
+/// Such as "1 file" or "2 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 pub fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
 }

@@ -1,18 +1,36 @@
 //! Dialogs. All are inside the window, since a desktop may provide none.
 
+mod delete;
+mod naming;
 mod notices;
 mod picker;
 mod question;
+mod relink;
 mod remote;
 
 use egui::{Align, Align2, Context, Id, Key, Layout, Modal, Modifiers, Ui, vec2};
+use tenon_core::{Error, Pending, Reply};
 
+pub use delete::DeleteDialog;
+pub use naming::{NamingDialog, NewAsset};
 pub use notices::Notices;
 pub use picker::{SearchChoice, SearchDialog};
 pub use question::{Question, QuestionDialog};
+pub use relink::RelinkDialog;
 pub use remote::RemoteDisplay;
 
 use crate::drawing::primary_button;
+use crate::workspace::POLL_INTERVAL;
+
+/// The core's answer, once it has come. Until then, the window keeps looking.
+pub fn take_answer(ctx: &Context, pending: &mut Option<Pending>) -> Option<Result<Reply, Error>> {
+    let answer = pending.as_ref()?.poll();
+    match answer {
+        Some(_) => *pending = None,
+        None => ctx.request_repaint_after(POLL_INTERVAL),
+    }
+    answer
+}
 
 /// Shows a dialog over everything. Gives what `content` gives, and whether Escape was pressed.
 fn modal<T>(ctx: &Context, title: &str, content: impl FnOnce(&mut Ui) -> T) -> (T, bool) {
@@ -35,6 +53,12 @@ fn modal<T>(ctx: &Context, title: &str, content: impl FnOnce(&mut Ui) -> T) -> (
 /// Whether `key` was pressed alone. Nothing else then sees the press.
 fn take_key(ctx: &Context, key: Key) -> bool {
     ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+}
+
+/// Whether Enter stands for the main button now. On a button that was reached with Tab, it is that button's.
+fn take_enter(ctx: &Context) -> bool {
+    let on_button = ctx.memory(|memory| memory.focused().is_some()) && !ctx.text_edit_focused();
+    !on_button && take_key(ctx, Key::Enter)
 }
 
 /// The row at the foot of a dialog, with the main choice last. Gives the index of the one clicked.

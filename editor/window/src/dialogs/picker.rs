@@ -7,6 +7,9 @@ use super::{modal, take_key};
 use crate::action::UiAction;
 use crate::drawing::{list_row, paint_text};
 
+/// The rest are reached by typing.
+const MAX_SHOWN: usize = 200;
+
 pub struct SearchChoice {
     pub icon: Option<Icon>,
     pub label: String,
@@ -20,6 +23,8 @@ pub struct SearchDialog {
     title: &'static str,
     choices: Vec<SearchChoice>,
     search: String,
+    /// The places of the choices that match.
+    found: Vec<usize>,
     current: usize,
 }
 
@@ -27,6 +32,7 @@ impl SearchDialog {
     pub fn new(title: &'static str, choices: Vec<SearchChoice>) -> Self {
         Self {
             title,
+            found: (0..choices.len()).collect(),
             choices,
             search: String::new(),
             current: 0,
@@ -43,13 +49,11 @@ impl SearchDialog {
             if !field.has_focus() {
                 field.request_focus();
             }
-            let query = SearchQuery::new(&self.search);
-            let matches =
-                |it: &&SearchChoice| query.matches(&format!("{} {}", it.location, it.label));
-            let mut found: Vec<_> = self.choices.iter().filter(matches).collect();
-            if !query.is_empty() {
-                found.sort_by_key(|choice| (!query.matches(&choice.label), choice.label.len()));
+            if field.changed() {
+                self.find();
             }
+            let shown = self.found.iter().take(MAX_SHOWN);
+            let found = Vec::from_iter(shown.map(|&index| &self.choices[index]));
             self.current = if field.changed() {
                 0
             } else {
@@ -87,11 +91,25 @@ impl SearchDialog {
                             taken = Some(choice);
                         }
                     }
+                    if self.found.len() > MAX_SHOWN {
+                        let more = self.found.len() - MAX_SHOWN;
+                        ui.weak(format!("Type to search {more} more."));
+                    }
                 });
             actions.extend(taken.iter().flat_map(|choice| choice.actions.clone()));
             let outside = !ui.rect_contains_pointer(ui.min_rect().expand(16.0));
             taken.is_some() || outside && ui.input(|input| input.pointer.any_pressed())
         });
         !done && !escaped
+    }
+
+    fn find(&mut self) {
+        let (query, choices) = (SearchQuery::new(&self.search), &self.choices);
+        let matches = |it: &SearchChoice| query.matches(&format!("{} {}", it.location, it.label));
+        self.found = Vec::from_iter((0..choices.len()).filter(|&it| matches(&choices[it])));
+        if !query.is_empty() {
+            let rank = |it: &SearchChoice| (!query.matches(&it.label), it.label.len());
+            self.found.sort_by_cached_key(|&it| rank(&choices[it]));
+        }
     }
 }
