@@ -199,7 +199,11 @@ impl<'a> ImportPlan<'a> {
         let Some(real) = source.canonicalize().ok().filter(|it| it.is_file()) else {
             return Ok(Err("was not found"));
         };
-        if let Some(path) = self.places.get(&real) {
+        let in_place = models::resolve(model, &relative);
+        let copy = in_place
+            .as_ref()
+            .filter(|it| self.copies.get(*it) == Some(&source));
+        if let Some(path) = copy.or(self.places.get(&real)) {
             return Ok(Ok(path.clone()));
         }
         // A stranger's model must not get just any of the user's files into their game.
@@ -211,7 +215,7 @@ impl<'a> ImportPlan<'a> {
 
         // It keeps its place below the model if it can, so that the model stays as it is.
         let home = folder_of(model);
-        let below = models::resolve(model, &relative).filter(|_| !relative.contains(".."));
+        let below = in_place.filter(|_| !relative.contains(".."));
         let folder = below.as_deref().map(folder_of);
         let folder = folder.filter(|it| self.can_be_folder(it)).unwrap_or(home);
         for path in possible_paths(folder, file_name(&relative), false) {

@@ -81,7 +81,7 @@ impl AssetTile {
                 if is_prefab {
                     paint_icon(
                         ui,
-                        picture.right_bottom() + vec2(4.0, -7.0),
+                        picture.right_bottom() + vec2(0.0, -7.0),
                         icon,
                         13.0,
                         tint,

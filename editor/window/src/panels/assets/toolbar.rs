@@ -8,17 +8,16 @@ use tenon_widgets::{Icon, Palette, button, glyph, paint_outline};
 use super::{AssetBrowser, AssetLocation, BrowserFrame, menu};
 use crate::drawing::counted;
 use crate::menus;
-use crate::panels::shelves;
 
 impl AssetBrowser {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, frame: &mut BrowserFrame) {
         let (contents, folder) = (&self.contents, self.contents.folder_for_new_files());
         let title = match (contents.location(), contents.folder()) {
             (_, Some(shown)) if shown.package_dir.is_some() => {
-                format!("{}  (a package's, and read-only)", shown.path())
+                format!("{}/  (from a package, read-only)", shown.path())
             }
-            (_, Some(shown)) => shown.path().into(),
-            (Some(AssetLocation::Shelf(shelf)), _) => shelves::title(*shelf).into(),
+            (_, Some(shown)) => format!("{}/", shown.path()),
+            (Some(AssetLocation::Shelf(_)), _) => "Drag one into the scene.".into(),
             _ => counted(contents.tile_count(), "result"),
         };
         ui.horizontal(|ui| {
