@@ -402,3 +402,20 @@ fn a_folder_that_was_renamed_while_the_editor_was_closed_is_relinked_as_one() {
     );
     assert_eq!(drive.just("missing_files")["missing"], json!([]));
 }
+
+#[test]
+fn an_open_document_follows_its_renamed_file_with_its_unsaved_edits() {
+    let (project, mut drive) = project_with_references();
+    let (old, new) = ("assets/turret.prefab.json", "assets/tower.prefab.json");
+    drive.ok(json!({"do": "open_beside", "path": old}));
+    drive.ok(json!({"do": "rename", "entity": "Turret", "name": "Edited"}));
+    rename(&project, old, new);
+    drive.ok(relink(old, new));
+    let scene = drive.status()["scene"].take();
+    assert_eq!(scene["path"], new);
+    assert!(scene["unsaved"] == true && scene["changed_on_disk"] == false);
+    drive.just("save");
+    assert_mentions(&project.read(new), &["Edited"]);
+    assert_mentions(&project.read(MAIN), &[new]);
+    assert!(!project.dir().join(old).exists());
+}

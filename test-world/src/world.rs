@@ -9,7 +9,7 @@ use tenon_engine::{
     AssetRoot, FIXED_DT, GameSettings, MAIN_SCENE, Player, ProjectContent, Session,
 };
 use tenon_kit::{Component, Context, Event};
-use tenon_scene::{Document, Prefabs, SceneFile};
+use tenon_scene::{Document, SceneFile};
 use tenon_schema::{Entity, Sound};
 
 use crate::Parts;
@@ -75,12 +75,17 @@ impl TestWorld {
             false => GameSettings::default(),
         };
         let root = AssetRoot::new(&dir);
+        // The crate under test may be a package, which no project has listed.
+        let [name, folder] = ["CARGO_PKG_NAME", "CARGO_MANIFEST_DIR"].map(std::env::var);
+        if let (Ok(name), Ok(folder)) = (name, folder) {
+            root.add_package(&name, folder.as_ref());
+        }
         let scene = match setup.scene {
             Some(path) => expect(SceneFile::open(expect(root.resolve_in_project(path)))).1,
             None => Document::default(),
         };
         let content = ProjectContent {
-            prefabs: Prefabs::load(&dir),
+            prefabs: root.load_prefabs(),
             root,
             game: Arc::new(game),
             unsaved_scene: setup.scene.is_none().then(Default::default),

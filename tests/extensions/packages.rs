@@ -4,7 +4,7 @@ use std::process::Command;
 
 use super::{choose, menus};
 use crate::asset_files::{corners, gltf, until_listed};
-use crate::support::{Drive, TestProject, items, json, run};
+use crate::support::{Drive, TestProject, assert_mentions, items, json, run};
 
 const MANIFEST: &str = "plugins/Cargo.toml";
 
@@ -219,4 +219,37 @@ fn a_path_packages_assets_are_used_and_watched_but_never_written() {
     drive.wait(3);
     assert_eq!(drive.just("files")["files"][0], "assets/g.prefab.json");
     assert_eq!(drive.just("missing_files")["missing"][0]["path"], BELL);
+}
+
+#[test]
+fn a_git_packages_assets_are_checked_verified_and_exported() {
+    let project = TestProject::new();
+    write_package(&project);
+    write_assets(&project);
+    project.write("../pulse/assets/damaged.png", "no picture");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("../Cargo.toml", project.dir().join("../pulse/assets/out")).unwrap();
+    depend_on(&project, &commit_package(&project));
+    let mut drive = project.drive();
+    drive.ok(json!({"do": "spawn", "prefab": BELL}));
+    drive.save_and_finish();
+
+    // As in a fresh checkout, where no build has listed the packages yet.
+    let forget = || std::fs::remove_file(project.dir().join(".tenon/build/packages.json")).unwrap();
+    forget();
+    let report = project.tenon("check", &[]).ok();
+    assert_mentions(&report, &["warning: assets/@pulse/damaged.png", "0 errors"]);
+    forget();
+    assert_eq!(project.native_lines(1), ["ding"]);
+    forget();
+    project.tenon("verify", &["--frames", "2"]).ok();
+
+    project
+        .tenon("export", &["--out", "out", "--headless"])
+        .ok();
+    let out = project.dir().with_file_name("out");
+    assert!(out.join("assets/@pulse/models/bell.gltf").is_file());
+    assert!(!out.join("assets/@pulse/out").exists());
+    let played = run(Command::new(out.join("project")).args(["--headless", "--frames", "1"]));
+    assert_eq!(played.ok(), "ding\n");
 }

@@ -231,3 +231,22 @@ fn only_the_rows_and_tiles_in_sight_are_drawn() {
     window.type_text("t25 TXT");
     assert!(window.shows("10 results") && window.shows("T250.txt"));
 }
+
+#[test]
+fn the_delete_key_and_a_drop_reach_the_browser() {
+    let project = TestProject::new();
+    project.write("../note.txt", "");
+    let mut window = Window::unbuilt(&project);
+    window.click_row("Cube");
+    window.click("Console tab");
+    drop_file(&mut window, &project, "../note.txt");
+    window.click("note.txt");
+    window.key(Modifiers::NONE, Key::Delete);
+    window.node("Nothing refers to it.");
+    window.click("Cancel");
+    window.run(tenon_core::Command::Select(Vec::new()));
+    window.key(Modifiers::NONE, Key::Delete);
+    window.node("Nothing refers to it.");
+    window.click("Move to Trash");
+    assert!(window.has_row("Cube") && !project.dir().join("assets/note.txt").exists());
+}

@@ -268,6 +268,12 @@ impl App {
                 let at = Some(workspace.viewport.spawn_position(&core.shown(), &what));
                 return Ok(Some(UiAction::spawn_unnamed(what, None, at)));
             }
+            UiAction::Delete
+                if workspace.focus == Pane::Assets && workspace.assets.chosen().is_some() =>
+            {
+                workspace.assets.delete_chosen(core);
+                return Ok(Some(UiAction::Show(Pane::Assets)));
+            }
             UiAction::Copy | UiAction::Cut | UiAction::Delete | UiAction::Duplicate
                 if selection().is_empty() => {}
             UiAction::Copy => workspace.ask(Command::Copy(selection()), FollowUp::Copied(None)),

@@ -223,6 +223,12 @@ impl ProjectWindow {
         });
         (self.inspector)
             .load_pictures(|path| self.thumbnails.get(ui.ctx(), shown.stage.assets(), path));
+        (self.assets).take_dropped_files(ui.ctx(), &self.core, actions);
+        // The menu's item leaves the key alone while no entity is selected.
+        let is_taken = ui.text_edit_focused() || ui.memory(|it| it.top_modal_layer().is_some());
+        if self.focus == Pane::Assets && !is_taken && ui.input(|it| it.key_pressed(Key::Delete)) {
+            actions.push(UiAction::Delete);
+        }
         drag_preview(ui.ctx(), &shown.view);
         self.notices
             .ui(ui.ctx(), &shown.view, project.dir(), actions);

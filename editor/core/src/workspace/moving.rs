@@ -27,6 +27,15 @@ impl Workspace {
         self.look_at_all_files();
         let search = self.reference_search();
         let moved = FileMove::Relink(Relink::plan(&self.files, &search, from, to)?);
+        let (_, open) = self.documents.status();
+        for document in self.documents.iter_mut() {
+            let new_path = document.path().map(|path| moved.path(path));
+            let is_free = |path: &String| open.iter().all(|it| it.path.as_ref() != Some(path));
+            if let Some(path) = new_path.filter(is_free) {
+                document.follow_rename(path, &self.files)?;
+            }
+        }
+        self.follow_document_files();
         self.make_step(moved)
     }
 

@@ -65,7 +65,7 @@ impl<'a> DocumentChecker<'a> {
 
     fn file(&mut self, path: &str) {
         let place = FindingLocation::file(path);
-        match SceneFile::open(self.files.root.project().join(path)) {
+        match SceneFile::open(self.files.root.locate(path)) {
             Ok((_, document)) => self.document(&place, &document),
             Err(FileError::Parse(_, error)) => {
                 let problem = format!("line {}: {}", error.line, error.cause);

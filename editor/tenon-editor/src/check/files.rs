@@ -33,11 +33,12 @@ impl Files {
     /// that `root` refuses.
     pub fn list(root: AssetRoot, findings: &mut Vec<Finding>) -> Result<Self> {
         let mut listed = BTreeMap::new();
-        for folder in ["assets", "scenes"] {
-            list_folder(&root, folder, &mut listed, findings)?;
+        let own = ["assets", "scenes"].map(String::from);
+        for folder in own.into_iter().chain(root.package_folders()) {
+            list_folder(&root, &folder, &mut listed, findings)?;
         }
         Ok(Self {
-            prefabs: Prefabs::load(root.project()),
+            prefabs: root.load_prefabs(),
             root,
             listed: Arc::new(listed),
             verdicts: BTreeMap::new(),
@@ -133,11 +134,11 @@ fn list_folder(
     listed: &mut BTreeMap<PathBuf, String>,
     findings: &mut Vec<Finding>,
 ) -> Result<()> {
-    let top = root.project().join(folder);
+    let top = root.locate(folder);
     if top.symlink_metadata().is_err() {
         return Ok(());
     }
-    let relative = |path: &Path| path.strip_prefix(root.project()).unwrap_or(path).to_owned();
+    let relative = |path: &Path| Path::new(folder).join(path.strip_prefix(&top).unwrap_or(path));
     let spelt = |path: &Path| {
         let names = relative(path);
         Vec::from_iter(names.iter().map(|name| name.to_string_lossy())).join("/")
@@ -165,8 +166,8 @@ fn list_folder(
         };
         let (path, kind) = (spelt(entry.path()), entry.file_type());
         let resolved = match folder {
-            "assets" => root.resolve(&path),
-            _ => root.resolve_in_project(&path),
+            "scenes" => root.resolve_in_project(&path),
+            _ => root.resolve(&path),
         };
         let refusal = match resolved {
             _ if relative(entry.path()).to_str().is_none() => "its name is not UTF-8".into(),
@@ -174,7 +175,7 @@ fn list_folder(
             Ok(_) if kind.is_dir() => continue,
             Ok(_) if !kind.is_file() => "it is not a file".into(),
             Ok(_) => {
-                if folder == "assets" || category::accepts("scene", &path) {
+                if folder != "scenes" || category::accepts("scene", &path) {
                     listed.insert(path.clone().into(), path);
                 }
                 continue;

@@ -75,8 +75,9 @@ pub struct Examined {
 impl Examined {
     pub fn project(project: &Project, console: Console) -> Result<Self> {
         let grants = tenon_core::approved_grants(&tenon_core::user_dir(), project);
+        let mut code = Code::build(project, grants.clone(), console)?;
+        // The build has listed the packages.
         let root = AssetRoot::new(project.dir()).approving(&grants);
-        let mut code = Code::build(project, grants, console)?;
         let mut findings = same_bits_findings(project, &code);
         let mut files = Files::list(root, &mut findings)?;
 

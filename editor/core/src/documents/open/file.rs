@@ -138,6 +138,19 @@ impl OpenDocument {
         delta
     }
 
+    /// Goes on with the file at `path`, which something else has renamed its own to.
+    pub(crate) fn follow_rename(&mut self, path: String, files: &ProjectFiles) -> Result<()> {
+        if let Some(file) = &mut self.file {
+            file.moved_to(files.root().locate(&path));
+        }
+        self.path = Some(path);
+        self.journal.rebase(self.path.clone(), self.saved_records());
+        match self.history.is_unsaved() {
+            true => self.sync_journal(),
+            false => Ok(()),
+        }
+    }
+
     /// Has the transaction of a move write the journal as it is to be afterwards.
     pub(in crate::documents) fn stage_move(
         &mut self,

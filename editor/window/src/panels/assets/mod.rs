@@ -74,6 +74,12 @@ impl AssetBrowser {
         self.chosen.as_deref()
     }
 
+    pub fn delete_chosen(&mut self, core: &Core) {
+        if let Some(path) = &self.chosen {
+            self.operations.ask_to_delete(core, path);
+        }
+    }
+
     /// Imports the files that have been dropped on the window, and has this panel shown.
     pub fn take_dropped_files(&mut self, ctx: &Context, core: &Core, actions: &mut Vec<UiAction>) {
         let dropped = ctx.input_mut(|input| std::mem::take(&mut input.raw.dropped_files));
@@ -107,7 +113,6 @@ impl AssetBrowser {
         thumbnails.set_prefabs(&view.prefabs);
         let thumbnail = &mut |path: &str| thumbnails.get(&ctx, shown.stage.assets(), path);
         self.contents.refresh(view, &self.location, &self.search);
-        self.take_dropped_files(&ctx, core, actions);
         let margin = |left, right| {
             Frame::new().inner_margin(Margin {
                 left,
