@@ -1,6 +1,6 @@
 //! Counts seconds down.
 
-use tenon_schema::{Attribute, Shape, Shapes};
+use tenon_schema::{Attribute, FieldInfo, Range, Shape, Shapes};
 
 /// Waits for a time, once or again and again. As a field, it survives reloads.
 ///
@@ -75,8 +75,32 @@ impl Timer {
     }
 }
 
+const fn seconds<T: Attribute>(name: &'static str, tooltip: &'static str) -> FieldInfo {
+    FieldInfo {
+        tooltip,
+        unit: "s",
+        range: Some(Range {
+            min: Some(0.0),
+            max: None,
+            excludes_max: false,
+        }),
+        ..FieldInfo::attribute::<T>(name)
+    }
+}
+
+const PARTS: [FieldInfo; 2] = [
+    seconds::<Option<f32>>(
+        "left",
+        "The time until it fires. Without one, it is stopped.",
+    ),
+    seconds::<f32>("period", "The time between firings, or 0 to fire once."),
+];
+
 impl Attribute for Timer {
     fn shape(shapes: &mut Shapes) -> Shape {
+        // Scenes and saved games hold a pair, which a struct would not read. So the shape stays a
+        // pair, and a definition beside it tells forms what to call the two parts.
+        shapes.define_struct::<Self>("tenon::Timer", &PARTS);
         <(Option<f32>, f32)>::shape(shapes)
     }
 

@@ -1,6 +1,9 @@
-//! Curves and gradients.
+//! Curves and gradients: numbers and colours that run through keys.
 
-/// A number that changes over time.
-pub struct Curve;
-/// A colour that changes over time.
-pub struct Gradient;
+mod colors;
+mod keys;
+mod numbers;
+
+pub use colors::{Gradient, GradientKey};
+pub use keys::Keyframe;
+pub use numbers::{Curve, CurveKey, Interpolation};
