@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use egui::{Key, vec2};
-use tenon_schema::ClipRef;
+use tenon_schema::{ClipRef, Curve};
 use tenon_widgets::ClipPreview;
 
 use super::*;
@@ -226,4 +226,35 @@ fn a_layer_is_chosen_by_its_name() {
     bench.choose("Layer");
     bench.choose("enemies");
     assert_eq!(bench.get::<u8>(entity, "Collider", "layer"), 1);
+}
+
+#[test]
+fn a_dragged_key_is_one_undo_step_and_overrides_the_prefab_until_it_is_reverted() {
+    let mut bench = Bench::new(
+        "#[derive(ComponentPlugin)] struct Flame { #[attribute] size: tenon_kit::Curve }
+        impl ScenePlugin for Flame {}",
+        1.0,
+    );
+    let entity = bench.spawn(Spawnable::Empty, None, Vec3::ZERO);
+    bench.ask(Command::Add(Target::new(entity, "Flame")));
+    let of_prefab = Curve::smooth([(0.0, 0.0), (1.0, 1.0)]);
+    bench.set(entity, "Flame", "size", of_prefab.clone());
+    let path = "assets/flame.prefab.json".into();
+    bench.ask(Command::MakePrefab { entity, path });
+    bench.ask(Command::Select(vec![entity]));
+    bench.choose("Transform");
+    bench.choose("Size");
+    let size = |bench: &mut Bench| bench.get::<Curve>(entity, "Flame", "size");
+    let [first, last] =
+        ["Size Key 0", "Size Key 1"].map(|key| bench.harness.get_by_label(key).rect().center());
+    bench.hold(last, first.lerp(last, 0.5));
+    bench.release(first.lerp(last, 0.5));
+    let dragged = Curve::smooth([(0.0, 0.0), (0.5, 0.5)]);
+    assert_eq!(size(&mut bench), dragged);
+    bench.ask(Command::Undo);
+    assert_eq!(size(&mut bench), of_prefab);
+    bench.ask(Command::Redo);
+    assert_eq!(size(&mut bench), dragged);
+    bench.choose("Revert Size");
+    assert_eq!(size(&mut bench), of_prefab);
 }

@@ -17,6 +17,8 @@ struct Lift {
     #[attribute] note: String,
     #[attribute] held: bool,
     #[attribute] screen: Vec2,
+    #[attribute] ramp: tenon_kit::Curve,
+    #[attribute] tint: tenon_kit::Gradient,
 }
 impl ScenePlugin for Lift {
     fn on_editor_changed(&mut self, cx: &mut Context, _: &str) { cx.transform_mut().scale = Vec3::splat(self.size); }
@@ -63,6 +65,7 @@ fn the_page_shows_and_steers_the_editor() {
     rig.controls_and_the_editor_follow_each_other();
     rig.a_number_box_shows_and_sends_true_values();
     rig.rotations_and_colours_follow_a_whole_drag();
+    rig.curves_and_gradients_follow_their_keys();
     rig.a_stale_address_costs_a_paired_tab_nothing();
     rig.the_top_bar_fits_a_small_phone();
     rig.a_source_edit_shows_in_the_picture_and_the_controls();
@@ -219,6 +222,21 @@ impl Rig {
         self.page_shows("blob([32, 208, 224]) && !blob(CUBE)");
         self.page.run(&pick(CUBE));
         self.page_shows("blob(CUBE)");
+    }
+
+    fn curves_and_gradients_follow_their_keys(&mut self) {
+        self.page_shows("control('Ramp').querySelector('path').getBBox().width > 0.99");
+        let at = self.page.place("placeOf(box('Ramp › 1 › Value'))");
+        self.page.click(at);
+        self.page.run("document.activeElement.select()");
+        self.page.key("4", 0);
+        self.page.key("Enter", 0);
+        self.field_becomes("Lift", "ramp", |ramp| ramp["keys"][1]["value"] == 4.0);
+        self.page_shows("control('Ramp').querySelector('output').textContent == '0 to 4'");
+        self.set("Lift", "tint.keys[0].color", json!([1, 0, 0, 1]));
+        self.page_shows(
+            "getComputedStyle(control('Tint').lastChild).backgroundImage.includes('90deg, rgb(255, 0, 0)')",
+        );
     }
 
     fn a_stale_address_costs_a_paired_tab_nothing(&mut self) {

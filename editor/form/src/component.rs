@@ -54,9 +54,10 @@ impl<'a> ComponentForm<'a> {
     pub fn attributes(&self) -> impl Iterator<Item = FormPart<'_>> {
         self.descriptor.into_iter().flat_map(move |descriptor| {
             let read_only = descriptor.role == Role::Resource;
-            fields_outside_menus(descriptor).filter_map(move |index| {
+            let parts = fields_outside_menus(descriptor).filter_map(move |index| {
                 FormPart::of_field(self, index, &descriptor.fields[index], read_only)
-            })
+            });
+            parts.filter(FormPart::is_shown_field)
         })
     }
 
@@ -64,7 +65,9 @@ impl<'a> ComponentForm<'a> {
     pub fn runtime_state(&self) -> impl Iterator<Item = FormPart<'_>> {
         let fields = self.descriptor.into_iter();
         let fields = fields.flat_map(|it| (it.fields.len()..).zip(&it.state));
-        fields.filter_map(|(index, field)| FormPart::of_field(self, index, field, true))
+        let parts =
+            fields.filter_map(|(index, field)| FormPart::of_field(self, index, field, true));
+        parts.filter(FormPart::is_shown_field)
     }
 
     /// The actions that get a button.

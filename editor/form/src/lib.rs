@@ -12,16 +12,24 @@
 mod component;
 mod decomposition;
 mod editing;
+mod keys;
 mod layers;
+mod layout;
+mod lookup;
 mod number;
 mod paging;
 mod part;
+mod plot;
 mod references;
+mod summary;
 
 pub use component::{ComponentForm, has_panel};
 pub use decomposition::{Decomposition, DecompositionMemory};
 pub use editing::{PartSetter, one_step};
+pub use keys::{KeyTrack, displayable};
+pub use layout::{LayoutButton, LayoutItem, LayoutTable};
 pub use number::{Number, parse_number};
 pub use paging::{Pager, Paging};
 pub use part::{FormControl, FormPart, LANE_NAMES, ValueSource};
+pub use plot::Plot;
 pub use references::entities_in_order;

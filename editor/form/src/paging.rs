@@ -1,7 +1,7 @@
 //! Parts that the view holds only the start of. The core reads a page while it is drawn.
 
-use tenon_core::{Block, Command, PageId};
-use tenon_schema::{FastMap, PageRange, Path, Shape, Value};
+use tenon_core::{Command, PageId};
+use tenon_schema::{FastMap, PageRange, Path, Shape};
 
 use crate::FormPart;
 use crate::part::length;
@@ -41,6 +41,19 @@ impl FormPart<'_> {
         (self.totals().zip(&self.values)).any(|(total, value)| length(value) < total)
     }
 
+    /// The part with the page at `first` as its value, if the view has that for every entity.
+    pub(crate) fn page_at(&self, first: u32) -> Option<Self> {
+        let values = self.form.blocks.iter().zip(&self.values);
+        let values = values.map(|(block, &start)| {
+            (block.page(&self.path, first)).or((first == 0).then_some(start))
+        });
+        Some(Self {
+            values: values.collect::<Option<_>>()?,
+            first: first as usize,
+            ..self.clone()
+        })
+    }
+
     /// What it is remembered by, whichever entities are selected.
     pub(crate) fn memory_key(&self) -> (String, Path) {
         (self.form.block.type_name.clone(), self.path.clone())
@@ -77,29 +90,22 @@ impl Paging {
             return part.clone();
         }
         let chosen = self.pager(part).map_or(0, |pager| pager.current as u32);
-        let (type_name, path) = part.memory_key();
+        self.request(part, &part.path, chosen);
+        let others = (part.form.block.pages.iter()).filter(|page| page.path == part.path);
+        let mut firsts = [chosen].into_iter().chain(others.map(|page| page.first));
+        (firsts.find_map(|first| part.page_at(first))).unwrap_or_else(|| part.clone())
+    }
+
+    /// Has the core read a page of what is at `path` in the part's component.
+    pub(crate) fn request(&mut self, part: &FormPart, path: &Path, first: u32) {
         let id = PageId {
-            type_name,
-            path,
-            first: chosen,
+            type_name: part.form.block.type_name.clone(),
+            path: path.clone(),
+            first,
         };
         if !self.drawn.contains(&id) {
             self.drawn.push(id);
         }
-        let page_at = |first: u32| {
-            let value = |(block, start): (&&'a Block, &&'a Value)| {
-                (block.page(&part.path, first)).or((first == 0).then_some(*start))
-            };
-            let values = part.form.blocks.iter().zip(&part.values).map(value);
-            Some(FormPart {
-                values: values.collect::<Option<_>>()?,
-                first: first as usize,
-                ..part.clone()
-            })
-        };
-        let others = (part.form.block.pages.iter()).filter(|page| page.path == part.path);
-        let mut firsts = [chosen].into_iter().chain(others.map(|page| page.first));
-        firsts.find_map(page_at).unwrap_or_else(|| part.clone())
     }
 
     /// Asks the core for the pages that this frame drew, and for no others.

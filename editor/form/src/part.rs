@@ -1,11 +1,11 @@
 //! A field, an item or a lane: what it shows, and the parts inside it.
 
-use tenon_schema::{Body, Field, Hints, Path, Shape, Value, Variant};
+use tenon_schema::{Body, Curve, Field, Gradient, Hints, Path, Shape, Value, Variant};
 
 use crate::{ComponentForm, Number};
 
 /// The keys of a vector's lanes, and of a colour's.
-const LANE_KEYS: [[&str; 4]; 2] = [["x", "y", "z", "w"], ["r", "g", "b", "a"]];
+pub(crate) const LANE_KEYS: [[&str; 4]; 2] = [["x", "y", "z", "w"], ["r", "g", "b", "a"]];
 /// The labels of a vector's lanes, and of a colour's.
 pub const LANE_NAMES: [[&str; 4]; 2] = [["X", "Y", "Z", "W"], ["R", "G", "B", "A"]];
 
@@ -22,7 +22,7 @@ pub struct FormPart<'a> {
     pub shape: &'a Shape,
     /// Those of the nearest field.
     pub hints: &'a Hints,
-    /// Its field's label, its index, its key or its lane.
+    /// Its field's label, its index and any name, its key or its lane.
     pub label: String,
     /// The labels from the attribute down, for screen readers.
     pub name: String,
@@ -67,6 +67,10 @@ pub enum FormControl<'a> {
     Struct(&'a [Field]),
     /// Its one child is the data of its [variant](FormPart::variant), if that has any.
     Enum(&'a [Variant]),
+    /// A curve or a gradient; see [`FormPart::track`]. Its one child is the list of its keys.
+    Keys,
+    /// Its children are the time that is left and the period; see also [`FormPart::summary`].
+    Timer,
     /// A struct or an enum that the view lacks until its [page](crate::Paging::page_of) is asked for.
     Unread,
 }
@@ -85,7 +89,7 @@ pub enum ValueSource {
 }
 
 impl<'a> FormPart<'a> {
-    /// The field whose value is at `index` in each block.
+    /// The field whose value is at `index` in each block, hidden or not.
     pub(crate) fn of_field(
         form: &'a ComponentForm<'a>,
         index: usize,
@@ -98,7 +102,7 @@ impl<'a> FormPart<'a> {
             path: Path::field(&field.name),
             options: 0,
             shape: &field.shape,
-            hints: (!field.hints.hidden).then_some(&field.hints)?,
+            hints: &field.hints,
             label: field.hints.label.clone(),
             name: field.hints.label.clone(),
             depth: 0,
@@ -110,6 +114,24 @@ impl<'a> FormPart<'a> {
 
     /// Which control it gets.
     pub fn kind(&self) -> FormControl<'a> {
+        match (self.structure(), self.definition_name()) {
+            (FormControl::Struct(_), Some(Curve::DEFINITION | Gradient::DEFINITION)) => {
+                FormControl::Keys
+            }
+            (FormControl::Tuple, _) if self.timer_fields().is_some() => FormControl::Timer,
+            (structure, _) => structure,
+        }
+    }
+
+    pub(crate) fn definition_name(&self) -> Option<&'a str> {
+        match *self.shape {
+            Shape::Defined(index) => Some(&self.form.definitions()[index as usize].name),
+            _ => None,
+        }
+    }
+
+    /// The control for its shape alone.
+    pub(crate) fn structure(&self) -> FormControl<'a> {
         match self.shape {
             Shape::Bool => FormControl::Bool,
             Shape::Int(_) if self.is_named_layer() => FormControl::Layer,
@@ -142,7 +164,7 @@ impl<'a> FormPart<'a> {
     }
 
     /// What `read` gives, if that is the same for every entity.
-    fn common<T: PartialEq>(&self, read: impl Fn(&'a Value) -> T) -> Option<T> {
+    pub(crate) fn common<T: PartialEq>(&self, read: impl Fn(&'a Value) -> T) -> Option<T> {
         let (active, others) = self.values.split_last()?;
         Some(read(active)).filter(|active| others.iter().all(|other| read(other) == *active))
     }
@@ -226,7 +248,7 @@ impl<'a> FormPart<'a> {
 
     /// The end of the indices for [`Self::child`]. Of a cut list or map, it counts what the view holds.
     pub fn child_count(&self) -> usize {
-        match self.kind() {
+        match self.structure() {
             FormControl::Struct(fields) => fields.len(),
             FormControl::Enum(_) => 1,
             FormControl::Map => length(self.value()),
@@ -239,14 +261,47 @@ impl<'a> FormPart<'a> {
 
     /// A part inside it, unless that is hidden or some entity lacks it.
     pub fn child(&self, index: usize) -> Option<Self> {
+        self.any_child(index)
+            .filter(|child| match self.structure() {
+                FormControl::Vector | FormControl::Color => true,
+                FormControl::Struct(_) => child.is_shown_field(),
+                _ => !self.form.block.hidden.contains(&child.path),
+            })
+    }
+
+    /// For a field: whether neither its hints nor its condition hide it.
+    pub(crate) fn is_shown_field(&self) -> bool {
+        !self.hints.hidden && !self.form.block.hidden.contains(&self.path)
+    }
+
+    /// A part inside it, hidden or not.
+    pub(crate) fn any_child(&self, index: usize) -> Option<Self> {
         let get_item = |value: &'a Value| value.as_list()?.get(index);
         let item = |shape| {
             let number = self.first + index;
             self.nested(self.path.index(number), number.to_string(), shape, get_item)
         };
-        match (self.shape, self.kind()) {
-            (Shape::List(shape) | Shape::Array(shape, _), _) => item(shape),
-            (Shape::Tuple(shapes), _) => item(shapes.get(index)?),
+        match (self.shape, self.structure()) {
+            (Shape::List(shape) | Shape::Array(shape, _), _) => {
+                let mut item = item(shape)?;
+                if let Some(name) = item.own_name() {
+                    item.label = format!("{}: {name}", item.label);
+                }
+                Some(item)
+            }
+            (Shape::Tuple(shapes), _) => {
+                let item = item(shapes.get(index)?)?;
+                let Some(Field { hints, .. }) = self.timer_fields().and_then(|it| it.get(index))
+                else {
+                    return Some(item);
+                };
+                Some(Self {
+                    hints,
+                    label: hints.label.clone(),
+                    name: format!("{} {}", self.name, hints.label),
+                    ..item
+                })
+            }
             (Shape::Map(shape), _) => {
                 let (key, _) = self.value().as_map()?.get(index)?;
                 self.nested(self.path.key(key), key.clone(), shape, |value| {
@@ -261,7 +316,7 @@ impl<'a> FormPart<'a> {
                 self.nested(self.path.key(key), label, &Shape::F32, get_item)
             }
             (_, FormControl::Struct(fields)) => {
-                let field = fields.get(index).filter(|field| !field.hints.hidden)?;
+                let field = fields.get(index)?;
                 let child = self.named(&field.name, &field.hints.label, &field.shape)?;
                 Some(Self {
                     hints: &field.hints,
@@ -287,8 +342,19 @@ impl<'a> FormPart<'a> {
         shape: &'a Shape,
         get: impl Fn(&'a Value) -> Option<&'a Value>,
     ) -> Option<Self> {
-        Some(Self {
-            values: (self.values.iter().copied().map(get)).collect::<Option<_>>()?,
+        let values = (self.values.iter().copied().map(get)).collect::<Option<_>>()?;
+        Some(self.inner_part(path, label, shape, values))
+    }
+
+    pub(crate) fn inner_part(
+        &self,
+        path: Path,
+        label: String,
+        shape: &'a Shape,
+        values: Vec<&'a Value>,
+    ) -> Self {
+        Self {
+            values,
             name: format!("{} {label}", self.name),
             depth: self.depth + 1,
             options: 0,
@@ -297,7 +363,7 @@ impl<'a> FormPart<'a> {
             shape,
             label,
             ..*self
-        })
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A component's block: its label, Remove, its fields, then its actions.
+//! A component's block: its label, Remove, then its fields and actions or its own layout.
 
 use egui::{Button, RichText, Role as WidgetRole, Sense, Ui, WidgetInfo};
 use tenon_core::Command;
@@ -28,10 +28,16 @@ impl PanelFrame<'_> {
             let fault = fault.lines().next().unwrap_or("");
             warning(ui, &format!("Switched off until the code changes: {fault}"));
         }
-        self.values(ui, form);
+        match form.layout() {
+            Some(elements) => self.layout(ui, form, elements),
+            None => self.attributes(ui, form),
+        }
+        self.runtime_state(ui, form);
         self.preview(ui, form);
         self.unused(ui, form);
-        self.actions(ui, form);
+        if form.layout().is_none() {
+            self.actions(ui, form);
+        }
     }
 
     /// Returns whether the block is open.
@@ -52,12 +58,12 @@ impl PanelFrame<'_> {
         painter.rect_filled(rect, radius, visuals.faint_bg_color);
 
         cut_right(&mut rect, 0.0);
+        let is_removable = form.is_removable() && !self.shows_data_asset();
         let mut button = |icon, slot, name: &str| {
             let room = cut_right(&mut rect, BUTTON + 2.0).shrink2(egui::vec2(0.0, 2.0));
             icon_button(ui, room, self.id_at(form, &root, slot), icon, name).clicked()
         };
-        let removed =
-            form.is_removable() && button(Icon::Trash2, "remove", &format!("Remove {label}"));
+        let removed = is_removable && button(Icon::Trash2, "remove", &format!("Remove {label}"));
         if let Some(source) = form.descriptor.and_then(|it| it.source.as_ref())
             && button(Icon::Code, "source", &format!("Open the Code of {label}"))
         {
@@ -88,18 +94,20 @@ impl PanelFrame<'_> {
         open
     }
 
-    fn values(&mut self, ui: &mut Ui, form: &ComponentForm) {
-        let root = Path::default();
-        self.fields(ui, &root, form.attributes().collect());
-        let mut state = form.runtime_state().peekable();
-        if state.peek().is_some()
-            && self.section(ui, layout_id(form, &root, "runtime"), "Runtime", 0)
-        {
-            state.for_each(|part| self.indented_part(ui, part));
+    pub fn attributes(&mut self, ui: &mut Ui, form: &ComponentForm) {
+        self.fields(ui, &Path::default(), form.attributes().collect());
+    }
+
+    fn runtime_state(&mut self, ui: &mut Ui, form: &ComponentForm) {
+        let mut state = Vec::from_iter(form.runtime_state());
+        state.iter_mut().for_each(|part| part.depth += 1);
+        let id = layout_id(form, &Path::default(), "runtime");
+        if !state.is_empty() && self.section(ui, id, "Runtime", 0) {
+            self.parts(ui, &state);
         }
     }
 
-    fn actions(&mut self, ui: &mut Ui, form: &ComponentForm) {
+    pub fn actions(&mut self, ui: &mut Ui, form: &ComponentForm) {
         if form.actions().next().is_none() {
             return;
         }
@@ -135,6 +143,7 @@ pub(crate) fn type_icon(descriptor: &TypeDescriptor) -> Icon {
         (Some(BuiltinId::Widget), _) => Icon::PanelTop,
         (Some(BuiltinId::Disabled), _) => Icon::PowerOff,
         (_, Role::Kind(_)) => Icon::Shapes,
+        (_, Role::Data) => Icon::Database,
         _ => Icon::Puzzle,
     }
 }

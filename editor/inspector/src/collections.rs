@@ -53,12 +53,13 @@ impl PanelFrame<'_> {
         };
         let resizes = !list.read_only && matches!(list.shape, Shape::List(_));
         let mut edit = None;
-        self.visible_items(ui, list, on_page, held, |panel, ui, place| {
+        let heights = layout_id(list.form, &list.path, "items");
+        self.visible_items(ui, heights, on_page, held, |panel, ui, place| {
             let index = first + place;
             let Some(item) = page.child(place) else {
                 return;
             };
-            let mut row = panel.row_for(ui, &item);
+            let mut row = panel.row_for(ui, &item, true);
             let mut sense = Sense::CLICK;
             if !list.read_only {
                 let grip = row.label.with_max_x(row.label.min.x + 14.0);
@@ -113,12 +114,13 @@ impl PanelFrame<'_> {
             Some(Step::Key(held)) => entries.iter().position(|(key, _)| *key == held),
             _ => None,
         };
-        self.visible_items(ui, map, entries.len(), held, |panel, ui, index| {
+        let heights = layout_id(map.form, &map.path, "items");
+        self.visible_items(ui, heights, entries.len(), held, |panel, ui, index| {
             let Some(item) = map.child(index) else {
                 return;
             };
             let key = &item.label;
-            let mut row = panel.row_for(ui, &item);
+            let mut row = panel.row_for(ui, &item, true);
             let entry = EntryBox {
                 address: panel.address(&item, "key"),
                 rect: row.label,
@@ -155,15 +157,14 @@ impl PanelFrame<'_> {
     }
 
     /// Draws the items that are in sight, and the `held` one. The rest take the room that they last did.
-    fn visible_items(
+    pub fn visible_items(
         &mut self,
         ui: &mut Ui,
-        outer: &FormPart,
+        id: Id,
         count: usize,
         held: Option<usize>,
         mut draw: impl FnMut(&mut Self, &mut Ui, usize),
     ) {
-        let id = layout_id(outer.form, &outer.path, "items");
         let mut heights = self.memory.heights.remove(&id).unwrap_or_default();
         heights.resize(count, line_height(ui) + ui.spacing().item_spacing.y);
         // The margin gives Tab a control to go to.

@@ -10,7 +10,7 @@ use tenon_widgets::{Palette, hex_text, parse_hex};
 use crate::entry::{EntryBox, MIXED, paint_box, sense_unless};
 use crate::hsv_picker::{self, HsvPicker};
 use crate::panel::{PanelFrame, SendTime};
-use crate::row::{RowLayout, cut_right, line_height, paint_text, warning};
+use crate::row::{cut_right, line_height, paint_text, warning};
 
 impl PanelFrame<'_> {
     pub fn color(&mut self, ui: &mut Ui, mut rect: Rect, part: &FormPart) {
@@ -25,7 +25,7 @@ impl PanelFrame<'_> {
     pub fn channels(&mut self, ui: &mut Ui, part: &FormPart) {
         let labels = ["Red", "Green", "Blue", "Alpha"];
         for (index, (lane, label)) in part.children().zip(labels).enumerate() {
-            let row = RowLayout::allocate(ui, lane.depth, 0.0);
+            let row = self.aligned_row(ui, lane.depth);
             paint_text(ui, row.label, label, ui.visuals().text_color());
             let tint = Palette::of(ui).axes.get(index).copied();
             self.number(ui, row.control, &lane, tint);

@@ -1,6 +1,6 @@
 //! The control for each kind of part.
 
-use egui::{Checkbox, Color32, Rect, Ui, UiBuilder};
+use egui::{Checkbox, Color32, Rect, Role, Sense, Ui, UiBuilder, WidgetInfo};
 use tenon_form::{Decomposition, FormControl, FormPart, LANE_NAMES, Number, parse_number};
 use tenon_migrate::check_edit;
 use tenon_schema::{Value, Variant};
@@ -11,7 +11,7 @@ use crate::fields::is_multiline;
 use crate::memory::NumberDrag;
 use crate::panel::{PanelFrame, SendTime};
 use crate::picker::{self, ListChoice};
-use crate::row::{columns, line_height, paint_weak};
+use crate::row::{columns, line_height, paint_text, paint_weak};
 
 impl PanelFrame<'_> {
     /// `room` is taller than a line only for text of several lines.
@@ -40,9 +40,17 @@ impl PanelFrame<'_> {
             FormControl::Option => self.option(ui, room, part),
             FormControl::List | FormControl::Map => self.count(ui, rect, part),
             FormControl::Enum(variants) => self.variant(ui, rect, part, variants),
+            FormControl::Keys => self.key_preview(ui, rect, part),
+            FormControl::Timer => {
+                let text = part.summary().unwrap_or(MIXED.into());
+                let response = ui.interact(rect, self.id(part, "summary"), Sense::hover());
+                response.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
+                if paint_text(ui, rect, &text, ui.visuals().weak_text_color()) {
+                    response.on_hover_text(text);
+                }
+            }
             FormControl::Tuple | FormControl::Struct(_) | FormControl::Unread => {
-                let name = part.shape.name(part.form.definitions());
-                paint_weak(ui, rect, name);
+                paint_weak(ui, rect, part.summary().unwrap_or_default());
             }
         }
     }

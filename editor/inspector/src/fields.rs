@@ -12,36 +12,55 @@ const LONG_LIST: usize = 32;
 
 impl PanelFrame<'_> {
     /// Shows the fields of the component or the struct at `path`.
-    pub fn fields(&mut self, ui: &mut Ui, path: &Path, fields: Vec<FormPart>) {
+    pub fn fields(&mut self, ui: &mut Ui, path: &Path, mut fields: Vec<FormPart>) {
+        let Some(depth) = fields.first().map(|field| field.depth) else {
+            return;
+        };
+        for field in fields.iter_mut().filter(|it| !it.hints.group.is_empty()) {
+            field.depth += 1;
+        }
+        self.aligned(ui, &fields, |panel, ui| {
+            panel.tabs(ui, path, &fields, depth)
+        });
+    }
+
+    /// Shows parts below one another, whatever their tabs and sections.
+    pub fn parts(&mut self, ui: &mut Ui, parts: &[FormPart]) {
+        self.aligned(ui, parts, |panel, ui| {
+            parts.iter().for_each(|part| panel.part(ui, part));
+        });
+    }
+
+    fn tabs(&mut self, ui: &mut Ui, path: &Path, fields: &[FormPart], depth: usize) {
         let mut tabs = distinct(fields.iter().map(|field| field.hints.category.as_str()));
         tabs.retain(|tab| !tab.is_empty());
-        self.sections(ui, path, &fields, "");
+        self.sections(ui, path, fields, "", depth);
         let Some(&first) = tabs.first() else { return };
         let id = layout_id(fields[0].form, path, "tabs");
         let remembered = self.memory.tabs.get(&id);
         let remembered = remembered.and_then(|name| tabs.iter().find(|&tab| name == tab));
         let mut chosen = *remembered.unwrap_or(&first);
         ui.horizontal_wrapped(|ui| {
-            ui.add_space(12.0 + 10.0 * fields[0].depth as f32);
+            ui.add_space(12.0 + 10.0 * depth as f32);
             for tab in tabs {
                 if ui.selectable_value(&mut chosen, tab, tab).clicked() {
                     self.memory.tabs.insert(id, tab.into());
                 }
             }
         });
-        self.sections(ui, path, &fields, chosen);
+        self.sections(ui, path, fields, chosen, depth);
     }
 
-    fn sections(&mut self, ui: &mut Ui, path: &Path, fields: &[FormPart], tab: &str) {
+    fn sections(&mut self, ui: &mut Ui, path: &Path, fields: &[FormPart], tab: &str, depth: usize) {
         let on_tab = || fields.iter().filter(|field| field.hints.category == tab);
         for field in on_tab().filter(|field| field.hints.group.is_empty()) {
             self.part(ui, field);
         }
         for group in distinct(on_tab().map(|field| field.hints.group.as_str())) {
             let id = layout_id(fields[0].form, path, "group").with((tab, group));
-            if !group.is_empty() && self.section(ui, id, group, fields[0].depth) {
+            if !group.is_empty() && self.section(ui, id, group, depth) {
                 for field in on_tab().filter(|field| field.hints.group == group) {
-                    self.indented_part(ui, field.clone());
+                    self.part(ui, field);
                 }
             }
         }
@@ -49,7 +68,7 @@ impl PanelFrame<'_> {
 
     /// A heading that folds. Returns whether it is open.
     pub fn section(&mut self, ui: &mut Ui, id: egui::Id, title: &str, depth: usize) -> bool {
-        let row = RowLayout::allocate(ui, depth, 0.0);
+        let row = RowLayout::allocate(ui, depth);
         let response = ui.interact(row.whole, id.with(self.selection_id), Sense::CLICK);
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, title));
         let open = self.fold(ui, id, true, response.clicked());
@@ -63,41 +82,47 @@ impl PanelFrame<'_> {
     }
 
     pub fn part(&mut self, ui: &mut Ui, part: &FormPart) {
-        let row = self.row_for(ui, part);
+        let row = self.row_for(ui, part, false);
         let label = self.label(ui, &row, part, Sense::CLICK);
         self.contents(ui, &row, part, label.clicked());
     }
 
-    pub fn indented_part(&mut self, ui: &mut Ui, mut part: FormPart) {
-        part.depth += 1;
-        self.part(ui, &part);
+    /// Shows a part without its label, as in a table.
+    pub fn bare_part(&mut self, ui: &mut Ui, part: &FormPart) {
+        let mut row = RowLayout::bare(ui, self.folds(part), !part.read_only && part.is_set());
+        self.fit_text(ui, &mut row, part, 0.0);
+        let label = self.label(ui, &row, part, Sense::CLICK);
+        self.contents(ui, &row, part, label.clicked());
     }
 
-    /// Makes room for a part. Text of several lines gets as much as it needs.
-    pub fn row_for(&mut self, ui: &mut Ui, part: &FormPart) -> RowLayout {
-        let mut inner = innermost(part);
+    /// Gives text of several lines as much height as it needs, beside a button of this width.
+    pub fn fit_text(&mut self, ui: &mut Ui, row: &mut RowLayout, part: &FormPart, button: f32) {
+        let mut inner = part.innermost();
         if inner.kind() == FormControl::Text {
             inner = self.memory.paging.page_of(&inner);
         }
         let Some(text) = inner.text().filter(|_| is_multiline(&inner)) else {
-            return RowLayout::allocate(ui, part.depth, 0.0);
+            return;
         };
         let address = self.address(part, "value");
         let text = self.typing_at(&address).map_or(text, |typing| &typing.text);
-        // A little less than the box, which may share its row with a checkbox and a button.
-        let width = ui.available_width() * 0.64
-            - 36.0
-            - 20.0 * (inner.options + usize::from(part.depth > 0)) as f32;
+        // A little less than the box, which may share its row with checkboxes.
+        let width = row.control.width() - button - 16.0 - 22.0 * inner.options as f32;
         let wrap = Some(TextWrapMode::Wrap);
         let galley = WidgetText::from(text).into_galley(ui, wrap, width, TextStyle::Body);
         let least = 3.0 * ui.text_style_height(&TextStyle::Body);
-        RowLayout::allocate(ui, part.depth, galley.size().y.max(least) + 6.0)
+        row.heighten(ui, galley.size().y.max(least) + 6.0);
+    }
+
+    /// Whether the part has rows of its own inside it.
+    pub fn folds(&self, part: &FormPart) -> bool {
+        self.opens_at_first(&part.innermost()).is_some()
     }
 
     /// Fills a row's control, and shows what is inside the part below it.
     pub fn contents(&mut self, ui: &mut Ui, row: &RowLayout, part: &FormPart, toggled: bool) {
         self.control(ui, row.control.with_max_y(row.whole.max.y), part);
-        let inner = innermost(part);
+        let inner = part.innermost();
         let open = self.opens_at_first(&inner).is_some_and(|at_first| {
             let id = layout_id(part.form, &part.path, "fold");
             let open = self.fold(ui, id, at_first, toggled);
@@ -115,14 +140,16 @@ impl PanelFrame<'_> {
     /// `None` if the part has no rows of its own inside it.
     fn opens_at_first(&self, part: &FormPart) -> Option<bool> {
         match part.kind() {
-            FormControl::Unread | FormControl::Color => Some(false),
+            FormControl::Unread | FormControl::Color | FormControl::Keys | FormControl::Timer => {
+                Some(false)
+            }
             FormControl::List | FormControl::Map | FormControl::Tuple => {
                 // A fold must not close by itself as its list grows.
                 let id = layout_id(part.form, &part.path, "items");
                 let count = part.totals().last().filter(|&count| count > 0)?;
                 Some(count <= LONG_LIST || self.memory.heights.contains_key(&id))
             }
-            FormControl::Struct(fields) => (!fields.is_empty()).then_some(true),
+            FormControl::Struct(_) => part.children().next().map(|_| true),
             FormControl::Enum(_) => part.child(0).map(|_| true),
             _ => None,
         }
@@ -134,7 +161,7 @@ impl PanelFrame<'_> {
                 let page = self.memory.paging.page_of(part);
                 // Its own row had no variant to show.
                 if let FormControl::Enum(_) = page.kind() {
-                    let row = RowLayout::allocate(ui, part.depth + 1, 0.0);
+                    let row = self.aligned_row(ui, part.depth + 1);
                     self.control(ui, row.control, &page);
                 }
                 if page.kind() != FormControl::Unread {
@@ -142,6 +169,7 @@ impl PanelFrame<'_> {
                 }
             }
             FormControl::Color => self.channels(ui, part),
+            FormControl::Keys => self.key_editor(ui, part),
             FormControl::List => self.items(ui, part),
             FormControl::Map => self.entries(ui, part),
             FormControl::Struct(_) => self.fields(ui, &part.path, part.children().collect()),
@@ -156,15 +184,9 @@ impl PanelFrame<'_> {
                 Some(data) => self.part(ui, &data),
                 None => {}
             },
-            _ => part.children().for_each(|item| self.part(ui, &item)),
+            _ => self.parts(ui, &Vec::from_iter(part.children())),
         }
     }
-}
-
-/// What is inside a part's options, as far as every entity has contents.
-fn innermost<'a>(part: &FormPart<'a>) -> FormPart<'a> {
-    part.contents()
-        .map_or_else(|| part.clone(), |inner| innermost(&inner))
 }
 
 /// A one-line box would lose the line breaks of text that code or a file gave.

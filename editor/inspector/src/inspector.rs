@@ -1,5 +1,6 @@
 //! The two panels: the selection's, and a menu plugin's or a resource's.
 
+use egui::load::SizedTexture;
 use egui::{Id, IdMap, ScrollArea, Ui};
 use tenon_core::{Block, Command, View};
 use tenon_form::ComponentForm;
@@ -7,12 +8,14 @@ use tenon_schema::{Entity, SourceLine};
 
 use crate::memory::PanelMemory;
 use crate::panel::PanelFrame;
+use crate::pictures::Pictures;
 use crate::{add, header};
 
 /// What the panels remember between frames.
 #[derive(Default)]
 pub struct Inspector {
     panels: IdMap<PanelMemory>,
+    pictures: Pictures,
 }
 
 /// Something that the user asked for, and that only the window can do.
@@ -27,8 +30,11 @@ pub enum InspectorRequest {
 }
 
 impl Inspector {
-    /// Fetches the pictures that panels have asked for.
-    pub fn load_pictures(&mut self, _load: impl FnMut(&str) -> Option<egui::load::SizedTexture>) {}
+    /// Fetches the pictures that panels have in sight, by their paths. Call it once a frame, after
+    /// drawing them.
+    pub fn load_pictures(&mut self, load: impl FnMut(&str) -> Option<SizedTexture>) {
+        self.pictures.load(load);
+    }
 
     /// Shows the selection, in a scroll area of its own.
     pub fn ui(
@@ -43,7 +49,9 @@ impl Inspector {
                 ui.centered_and_justified(|ui| ui.weak("Select an entity to inspect it."));
                 return;
             };
-            header::show(ui, panel, active);
+            if !panel.shows_data_asset() {
+                header::show(ui, panel, active);
+            }
             let area = ScrollArea::vertical().id_salt(id).auto_shrink(false);
             area.show(ui, |ui| {
                 let mut shared = 0;
@@ -54,13 +62,15 @@ impl Inspector {
                 if view.inspected.iter().any(|one| one.blocks.len() > shared) {
                     ui.weak("Components that only some of the selection have are not shown.");
                 }
-                add::button(ui, panel);
+                if !panel.shows_data_asset() {
+                    add::button(ui, panel);
+                }
             });
         })
     }
 
-    /// Shows a menu plugin's members that are not menu items, or a resource's values, which are
-    /// read-only. It has no title, and does not scroll.
+    /// Shows a menu plugin's layout or else its members that are not menu items, or a resource's
+    /// values, which are read-only. It has no title, and does not scroll.
     pub fn panel_ui(
         &mut self,
         ui: &mut Ui,
@@ -91,6 +101,8 @@ impl Inspector {
             entities,
             selection_id,
             memory,
+            pictures: &mut self.pictures,
+            label_end: 0.0,
             commands,
             request: None,
         };

@@ -17,18 +17,24 @@ mod color;
 mod control;
 mod entry;
 mod fields;
+mod graph;
+mod grid;
 mod header;
 mod hsv_picker;
 mod inspector;
+mod keys;
+mod layout;
 mod memory;
 mod pages;
 mod panel;
 mod picker;
+mod pictures;
 mod preview;
 mod references;
 mod row;
 #[cfg(test)]
 mod tests;
 mod unused;
+mod widths;
 
 pub use inspector::{Inspector, InspectorRequest};

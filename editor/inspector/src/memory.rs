@@ -9,12 +9,16 @@ use tenon_migrate::Locate;
 use tenon_schema::{Catalog, Path};
 
 use crate::hsv_picker::HsvPicker;
+use crate::keys::KeyDrag;
 use crate::picker::OpenChoiceList;
 
 #[derive(Default)]
 pub(crate) struct PanelMemory {
     pub typing: Option<TypingSession>,
     pub drag: Option<NumberDrag>,
+    pub key_drag: Option<KeyDrag>,
+    /// The index of the selected key of each curve and gradient.
+    pub selected_keys: IdMap<usize>,
     /// Whether `BeginGesture` was sent, and not yet its end.
     pub in_gesture: bool,
     pub search: Option<OpenChoiceList>,
@@ -111,7 +115,7 @@ impl PanelMemory {
         let (escaped, down) =
             ui.input(|input| (input.key_pressed(Key::Escape), input.pointer.any_down()));
         if escaped || !down {
-            self.drag = None;
+            (self.drag, self.key_drag) = (None, None);
             if std::mem::take(&mut self.in_gesture) {
                 commands.push(match escaped {
                     true => Command::CancelGesture,

@@ -15,7 +15,7 @@ impl PanelFrame<'_> {
         let Some(pager) = self.memory.paging.pager(part) else {
             return;
         };
-        let mut row = RowLayout::allocate(ui, part.depth + 1, 0.0);
+        let mut row = RowLayout::allocate(ui, part.depth + 1);
         let label = match part.shape {
             Shape::String => "From byte",
             _ => "From item",

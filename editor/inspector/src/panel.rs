@@ -1,12 +1,14 @@
 //! One frame of one panel: what it draws from, and where its commands go.
 
 use egui::{Id, Ui};
-use tenon_core::{Command, View};
+use tenon_core::{Command, PlayState, View};
 use tenon_form::{ComponentForm, FormPart};
-use tenon_schema::{Entity, Path, Value};
+use tenon_schema::{Entity, Path, Role, Value};
+use tenon_widgets::FileKind;
 
 use crate::InspectorRequest;
 use crate::memory::{ControlAddress, PanelMemory};
+use crate::pictures::Pictures;
 
 pub(crate) struct PanelFrame<'a> {
     pub view: &'a View,
@@ -15,6 +17,9 @@ pub(crate) struct PanelFrame<'a> {
     /// Changes with the selection.
     pub selection_id: Id,
     pub memory: &'a mut PanelMemory,
+    pub pictures: &'a mut Pictures,
+    /// How far from their left the rows being drawn start their controls, so that they line up.
+    pub label_end: f32,
     pub commands: &'a mut Vec<Command>,
     pub request: Option<InspectorRequest>,
 }
@@ -41,6 +46,15 @@ impl PanelFrame<'_> {
             }
             _ => self.commands.push(command),
         }
+    }
+
+    /// Whether the selection only stands for a data asset, whose type the code may have lost.
+    pub fn shows_data_asset(&self) -> bool {
+        let view = self.view;
+        let blocks = view.inspected.last().into_iter().flat_map(|it| &it.blocks);
+        (blocks.flat_map(|block| &block.descriptor)).any(|it| it.role == Role::Data)
+            || view.play.state == PlayState::Editing
+                && view.scene.path.as_deref().map(FileKind::of) == Some(FileKind::Data)
     }
 
     pub fn set(&mut self, part: &FormPart, value: Value, when: SendTime) {

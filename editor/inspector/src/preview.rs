@@ -40,7 +40,7 @@ impl PanelFrame<'_> {
             }
         }
 
-        let (row, root) = (RowLayout::allocate(ui, 0, 0.0), Path::default());
+        let (row, root) = (RowLayout::allocate(ui, 0), Path::default());
         paint_text(ui, row.label, "Preview", ui.visuals().text_color());
         let mut track = row.control;
         let (icon, verb) = match preview.as_ref().is_some_and(|it| it.playing) {

@@ -36,7 +36,9 @@ impl PanelFrame<'_> {
         }
         let dropped = |dragged: &DragPayload| match dragged {
             DragPayload::Entities(all) if is_entity => all.last().copied().map(Value::Entity),
-            DragPayload::File(path) if part.accepts_file(path) => Some(Value::Asset(path.clone())),
+            DragPayload::File(path) if part.accepts_file(view, path) => {
+                Some(Value::Asset(path.clone()))
+            }
             _ => None,
         };
         if let Some(value) = picked.or_else(|| take_drop(ui, &button, dropped)) {

@@ -14,6 +14,11 @@ pub(crate) const INDENT: f32 = 14.0;
 /// The width of an icon button.
 pub(crate) const BUTTON: f32 = 18.0;
 
+/// The room on a row's left for the mark of a value that is set.
+pub(crate) const MARK: f32 = 3.0;
+/// How much of a row comes before its control, unless its label needs more.
+pub(crate) const LABEL_SHARE: f32 = 0.36;
+
 /// The columns of a row, on its first line.
 pub(crate) struct RowLayout {
     pub whole: Rect,
@@ -24,22 +29,53 @@ pub(crate) struct RowLayout {
 }
 
 impl RowLayout {
-    pub fn allocate(ui: &mut Ui, depth: usize, height: f32) -> Self {
-        let line = line_height(ui);
-        let (_, whole) = ui.allocate_space(vec2(ui.available_width(), height.max(line)));
-        let first = whole.with_max_y(whole.min.y + line);
-        let split = (whole.min.x + (whole.width() * 0.36).min(220.0)).round();
-        let left = (whole.min.x + 3.0 + depth as f32 * (INDENT - 4.0)).min(split - 2.5 * INDENT);
+    pub fn allocate(ui: &mut Ui, depth: usize) -> Self {
+        let (_, whole) = ui.allocate_space(vec2(ui.available_width(), line_height(ui)));
+        let split = (whole.min.x + (whole.width() * LABEL_SHARE).min(220.0)).round();
+        let left = (whole.min.x + label_start(depth) - INDENT).min(split - 2.5 * INDENT);
         Self {
             whole,
-            arrow: first.with_min_x(left).with_max_x(left + INDENT),
-            label: first.with_min_x(left + INDENT).with_max_x(split - 4.0),
-            control: first
+            arrow: whole.with_min_x(left).with_max_x(left + INDENT),
+            label: whole.with_min_x(left + INDENT).with_max_x(split - 4.0),
+            control: whole
                 .with_min_x(split)
                 .with_max_x((whole.max.x - BUTTON - 2.0).max(split + 8.0)),
-            gutter: first.with_min_x(whole.max.x - BUTTON),
+            gutter: whole.with_min_x(whole.max.x - BUTTON),
         }
     }
+
+    /// A row with no label, for a table's cell. It has an arrow and a gutter only if it needs them.
+    pub fn bare(ui: &mut Ui, has_arrow: bool, has_gutter: bool) -> Self {
+        let (_, whole) = ui.allocate_space(vec2(ui.available_width(), line_height(ui)));
+        let left = whole.min.x + if has_arrow { INDENT } else { MARK };
+        let right = whole.max.x - if has_gutter { BUTTON + 2.0 } else { 0.0 };
+        Self {
+            whole,
+            arrow: whole.with_max_x(left),
+            label: whole.with_min_x(left).with_max_x(left),
+            control: whole.with_min_x(left).with_max_x(right.max(left)),
+            gutter: whole.with_min_x(whole.max.x - BUTTON),
+        }
+    }
+
+    /// Starts the control up to `end` from the row's left, as long as it stays `least` wide.
+    pub fn widen_label(&mut self, end: f32, least: f32) {
+        let split = (self.whole.min.x + end).min(self.control.max.x - least);
+        self.control.min.x = split.round().max(self.control.min.x);
+        self.label.max.x = self.control.min.x - 4.0;
+    }
+
+    /// Makes the last row that was allocated at least so tall.
+    pub fn heighten(&mut self, ui: &mut Ui, height: f32) {
+        let more = (height - self.whole.height()).max(0.0);
+        ui.add_space(more);
+        self.whole.max.y += more;
+    }
+}
+
+/// How far from a row's left its label starts.
+pub(crate) fn label_start(depth: usize) -> f32 {
+    MARK + depth as f32 * (INDENT - 4.0) + INDENT
 }
 
 pub(crate) fn paint_arrow(ui: &Ui, rect: Rect, open: bool) {
@@ -71,6 +107,9 @@ pub(crate) fn columns(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
 
 /// Paints one line, cut short to fit, and says whether it was.
 pub(crate) fn paint_text(ui: &Ui, rect: Rect, text: impl Into<WidgetText>, color: Color32) -> bool {
+    if rect.width() < 12.0 {
+        return true;
+    }
     let (text, wrap) = (text.into(), Some(TextWrapMode::Truncate));
     let galley = text.into_galley(ui, wrap, rect.width(), TextStyle::Body);
     let elided = galley.elided;

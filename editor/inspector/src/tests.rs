@@ -1,6 +1,9 @@
 //! The inspector against hand-made views, with real pointer and key events.
 
 mod controls;
+mod curves;
+mod labels;
+mod layouts;
 mod panels;
 
 use std::sync::Arc;
@@ -145,6 +148,25 @@ impl Rig {
 
     fn shows(&self, label: &str) -> bool {
         self.0.query_all_by_label(label).next().is_some()
+    }
+
+    /// Whether this text is painted, with nothing cut from it.
+    fn paints_whole(&self, text: &str) -> bool {
+        self.0.output().shapes.iter().any(|clipped| {
+            matches!(&clipped.shape, egui::Shape::Text(it) if it.galley.text() == text && !it.galley.elided)
+        })
+    }
+
+    fn scroll(&mut self, at: Pos2, points: f32) {
+        self.0.hover_at(at);
+        self.0.event(egui::Event::MouseWheel {
+            source: egui::MouseWheelSource::Wheel,
+            unit: egui::MouseWheelUnit::Point,
+            delta: vec2(0.0, -points),
+            phase: egui::TouchPhase::Move,
+            modifiers: Default::default(),
+        });
+        self.0.run();
     }
 
     fn value(&self, label: &str) -> String {

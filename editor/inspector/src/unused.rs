@@ -8,7 +8,8 @@ use tenon_widgets::Icon;
 
 use crate::panel::{PanelFrame, layout_id};
 use crate::picker::ListChoice;
-use crate::row::{BUTTON, RowLayout, cut_right, icon_button, paint_text};
+use crate::row::{BUTTON, RowLayout, cut_right, icon_button, label_start, paint_text};
+use crate::widths::text_width;
 
 impl PanelFrame<'_> {
     /// Shows the active entity's unused values.
@@ -23,11 +24,13 @@ impl PanelFrame<'_> {
             return;
         }
         for unused in unused {
-            let mut row = RowLayout::allocate(ui, usize::from(available), 0.0);
+            let mut row = RowLayout::allocate(ui, usize::from(available));
             if !ui.is_rect_visible(row.whole) {
                 continue;
             }
             let (name, mut color) = (unused.path.to_string(), ui.visuals().text_color());
+            let end = label_start(usize::from(available)) + text_width(ui, &name) + 5.0;
+            row.widen_label(end, 4.0 * BUTTON);
             if available {
                 color = ui.visuals().warn_fg_color;
                 let edit = self.unused_buttons(ui, form, &mut row, &unused.path);

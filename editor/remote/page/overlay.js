@@ -1,6 +1,7 @@
 // Draws the editor's controls. An update keeps each element that it can, so that it disturbs no
 // drag, focus or scroll. Every string from the editor is set as text.
 
+import { decodeImage, gradient, picture, plot } from "./drawings.js";
 import { arrange, make } from "./elements.js";
 import { slider } from "./slider.js";
 
@@ -36,7 +37,16 @@ const KINDS = {
     return { element: make("label", {}, make("span", {}, label), input), show: (value) => (input.value = value) };
   },
 
+  text({ style }) {
+    const element = make("p", { className: style });
+    return { element, show: (value) => (element.textContent = value) };
+  },
+
+  separator: () => ({ element: make("hr") }),
   slider,
+  plot,
+  gradient,
+  picture,
 };
 
 /** A key press as the editor spells shortcuts. Command stands for Ctrl. */
@@ -48,7 +58,8 @@ function chordOf({ ctrlKey, metaKey, altKey, shiftKey, key = "", code }) {
 
 export function drawOverlay(link) {
   let [sections, controls, values] = [new Map(), new Map(), {}];
-  const touched = new Map();
+  let rows = new Map();
+  const [touched, images] = [new Map(), new Map()];
   let typingIn = null;
 
   const show = (id) => id in values && !touched.has(id) && controls.get(id)?.show?.(values[id]);
@@ -70,7 +81,24 @@ export function drawOverlay(link) {
     drawn.element.classList.add("control", control.kind);
     drawn.element.classList.toggle("disabled", !control.enabled);
     drawn.element.title = control.hint ?? "";
+    if (images.has(control.image)) drawn.paint(images.get(control.image));
     return { ...drawn, control, description };
+  };
+
+  /** The elements of some controls, with neighbours that share a row gathered into one of `rows`. */
+  const inRows = (listed, earlierRows) => {
+    const [elements, members] = [[], new Map()];
+    for (const { id, row } of listed) {
+      const { element } = controls.get(id);
+      if (row && !members.has(row)) {
+        members.set(row, []);
+        rows.set(row, earlierRows.get(row) ?? make("div", { className: "row" }));
+        elements.push(rows.get(row));
+      }
+      (members.get(row) ?? elements).push(element);
+    }
+    for (const [row, children] of members) arrange(rows.get(row), children);
+    return elements;
   };
 
   const drawSection = ({ id, title, place }) => {
@@ -90,9 +118,11 @@ export function drawOverlay(link) {
     // As in the window, half-typed text is sent when its control goes.
     if (!controls.has(typingIn)) before.get(typingIn)?.finish?.();
     sections = new Map(overlay.sections.map((section) => [section.id, drawSection(section)]));
-    for (const section of overlay.sections) {
-      arrange(sections.get(section.id).body, known(section).map(({ id }) => controls.get(id).element));
-    }
+    const earlierRows = rows;
+    rows = new Map();
+    for (const section of overlay.sections) arrange(sections.get(section.id).body, inRows(known(section), earlierRows));
+    const shown = new Set([...controls.values()].map(({ control }) => control.image));
+    for (const id of images.keys()) if (!shown.has(id)) images.delete(id);
     for (const place of ["bar", "tools", "inspector", "menus"]) {
       const here = [...sections.values()].filter((section) => section.place === place);
       arrange(document.getElementById(place), here.map((section) => section.element));
@@ -104,6 +134,12 @@ export function drawOverlay(link) {
   link.on("values", (message) => {
     Object.assign(values, message.values);
     Object.keys(message.values).forEach(show);
+  });
+
+  link.on("image", (message) => {
+    const image = decodeImage(message);
+    images.set(message.id, image);
+    for (const { control, paint } of controls.values()) if (control.image === message.id) paint(image);
   });
 
   link.on("open", () => typingIn && link.send({ type: "typing", id: typingIn }));

@@ -64,6 +64,8 @@ impl DisplayHandle {
             let mut display = ClientDisplay::new(server, flow, outbox, renderer);
             let result = display.serve(&inbox);
             display.handle(vec![(Incoming::Release {}, Instant::now())]);
+            let mut commands = display.overlay.close();
+            display.ask(&mut Vec::new(), &mut commands);
             result.map_err(|error| error.to_string())
         })?;
         Ok(Self { messages, thread })
@@ -120,6 +122,7 @@ struct ClientDisplay {
     input: InputRouter,
     overlay: ControlOverlay,
     next_overlay: Instant,
+    next_image: Instant,
     renderer: PictureRenderer,
     resolution: ResolutionChooser,
     room: Option<ClientSize>,
@@ -169,6 +172,7 @@ impl ClientDisplay {
             input: InputRouter::default(),
             overlay: ControlOverlay::default(),
             next_overlay: now,
+            next_image: now,
             renderer,
             resolution: ResolutionChooser::default(),
             room: None,
@@ -197,7 +201,7 @@ impl ClientDisplay {
             } else {
                 self.send_picture()?.min(self.send_overlay()).min(LINK_POLL)
             };
-            thread::park_timeout(wait);
+            thread::park_timeout(wait.min(self.send_image()));
         }
         Ok(())
     }
@@ -292,6 +296,22 @@ impl ClientDisplay {
         news.into_iter()
             .for_each(|message| self.send_message(message));
         self.ask(&mut Vec::new(), &mut commands);
+        OVERLAY_INTERVAL
+    }
+
+    /// Sends one image that the overlay shows and the client lacks, and gives the time until the next check.
+    fn send_image(&mut self) -> Duration {
+        let now = Instant::now();
+        if !self.overlay.images.any_shown() {
+            return IDLE_POLL;
+        }
+        if now >= self.next_image && self.flow.takes_messages() {
+            self.next_image = now + OVERLAY_INTERVAL;
+            let image = (self.overlay.images).next_unsent(self.server.core.shown().stage.assets());
+            if let Some(image) = image {
+                self.send_message(image.to_message());
+            }
+        }
         OVERLAY_INTERVAL
     }
 

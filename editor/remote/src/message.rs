@@ -60,6 +60,12 @@ pub(crate) enum Scalar {
     Bool(bool),
     Number(f64),
     Text(String),
+    /// A plot's points, with `None` for a gap. Only the editor sends these.
+    #[serde(skip_deserializing)]
+    Points(Vec<Option<f32>>),
+    /// A gradient's colours, likewise.
+    #[serde(skip_deserializing)]
+    Colors(Vec<String>),
 }
 
 #[derive(Debug, Serialize)]
@@ -68,6 +74,7 @@ pub(crate) enum Scalar {
 pub(crate) enum Outgoing {
     Overlay { version: u32, sections: Vec<OverlaySection>, values: BTreeMap<String, Scalar> },
     Values { values: BTreeMap<String, Scalar> },
+    Image { id: String, width: u32, height: u32, pixels: String },
     View(ViewStatus),
     Pong { id: u32, bitrate: u32 },
     Trace(LatencyTrace),

@@ -2,9 +2,11 @@
 
 use egui::{Color32, Frame, Id, Response, Stroke, Style, Ui, Visuals, WidgetText};
 use egui_tiles::{
-    Behavior, Linear, LinearDir, SimplificationOptions, TabState, TileId, Tiles, Tree, UiResponse,
+    Behavior, Container, Linear, LinearDir, SimplificationOptions, TabState, Tile, TileId, Tiles,
+    Tree, UiResponse,
 };
 use serde::{Deserialize, Serialize};
+use tenon_core::{Block, View};
 use tenon_widgets::{Icon, Palette, glyph};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +33,14 @@ impl Pane {
         Self::Tools,
     ];
 
+    /// The pane of a menu plugin that has a layout.
+    pub fn of_plugin(block: &Block) -> Option<Self> {
+        // FNV-1a, since the hash is stored and must not change with the compiler.
+        let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let hash = block.type_name.bytes().fold(0xcbf2_9ce4_8422_2325, step);
+        block.layout.is_some().then_some(Self::Plugin(hash))
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Viewport => "Viewport",
@@ -39,7 +49,8 @@ impl Pane {
             Self::Assets => "Assets",
             Self::Console => "Console",
             Self::Plugins => "Plugins",
-            Self::Tools | Self::Plugin(_) => "Tools",
+            Self::Tools => "Tools",
+            Self::Plugin(_) => "Plugin",
         }
     }
 
@@ -51,7 +62,8 @@ impl Pane {
             Self::Assets => Icon::Folder,
             Self::Console => Icon::SquareTerminal,
             Self::Plugins => Icon::Puzzle,
-            Self::Tools | Self::Plugin(_) => Icon::Wrench,
+            Self::Tools => Icon::Wrench,
+            Self::Plugin(_) => Icon::PanelsTopLeft,
         }
     }
 }
@@ -77,31 +89,96 @@ pub fn default_layout() -> Tree<Pane> {
 
 /// Brings a panel's tab to the front.
 pub fn reveal(layout: &mut Tree<Pane>, pane: Pane) {
-    layout.make_active(|_, tile| *tile == egui_tiles::Tile::Pane(pane));
+    layout.make_active(|_, tile| *tile == Tile::Pane(pane));
 }
 
 /// The panels that plugins lay out, with their titles.
-pub fn plugin_tabs(_view: &tenon_core::View) -> Vec<(Pane, String)> {
-    Vec::new()
+pub fn plugin_tabs(view: &View) -> Vec<(Pane, String)> {
+    let tab = |block: &Block| {
+        Some((
+            Pane::of_plugin(block)?,
+            block.descriptor.as_ref()?.label.clone(),
+        ))
+    };
+    view.panels.iter().filter_map(tab).collect()
 }
 
 /// Draws the tabs, and has `content` fill the panels that are in front.
 pub fn show(
     ui: &mut Ui,
     layout: &mut Tree<Pane>,
-    _plugin_tabs: &[(Pane, String)],
+    plugin_tabs: &[(Pane, String)],
     content: impl FnMut(&mut Ui, Pane),
 ) {
-    let palette = Palette::of(ui);
-    layout.ui(&mut Dock { content, palette }, ui);
+    show_only(layout, plugin_tabs);
+    let stand_ins = stand_ins(&layout.tiles);
+    let mut dock = Dock {
+        content,
+        palette: Palette::of(ui),
+        plugin_tabs,
+        clicked: None,
+    };
+    layout.ui(&mut dock, ui);
+    for [group, absent, stand_in] in stand_ins {
+        if let Some(Tile::Container(Container::Tabs(tabs))) = layout.tiles.get_mut(group)
+            && tabs.is_active(stand_in)
+            && dock.clicked != Some(stand_in)
+        {
+            tabs.set_active(absent);
+        }
+    }
 }
 
-struct Dock<F> {
+/// Gives each of these panels a tab, at first beside Tools. Those of other plugins are only hidden,
+/// since the layout outlasts builds and projects.
+fn show_only(layout: &mut Tree<Pane>, plugin_tabs: &[(Pane, String)]) {
+    let tiles = &mut layout.tiles;
+    for (pane, _) in plugin_tabs {
+        let tools = tiles.find_pane(&Pane::Tools);
+        if tiles.find_pane(pane).is_none()
+            && let Some(group) = tools.and_then(|tools| tiles.parent_of(tools))
+        {
+            let tab = tiles.insert_pane(*pane);
+            if let Some(Tile::Container(group)) = tiles.get_mut(group) {
+                group.add_child(tab);
+            }
+        }
+    }
+    for tile in Vec::from_iter(tiles.tile_ids()) {
+        if let Some(&pane @ Pane::Plugin(_)) = tiles.get_pane(&tile) {
+            tiles.set_visible(tile, plugin_tabs.iter().any(|(it, _)| *it == pane));
+        }
+    }
+}
+
+/// Each group whose front tab is hidden, that tab, and the one that shows until it is back.
+fn stand_ins(tiles: &Tiles<Pane>) -> Vec<[TileId; 3]> {
+    let of_group = |(&group, tile): (&TileId, &Tile<Pane>)| {
+        let Tile::Container(Container::Tabs(tabs)) = tile else {
+            return None;
+        };
+        let absent = tabs.active.filter(|&tab| !tiles.is_visible(tab))?;
+        Some([group, absent, tabs.next_active(tiles)?])
+    };
+    tiles.iter().filter_map(of_group).collect()
+}
+
+struct Dock<'a, F> {
     content: F,
     palette: &'static Palette,
+    plugin_tabs: &'a [(Pane, String)],
+    /// The tab that was clicked in this frame.
+    clicked: Option<TileId>,
 }
 
-impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for Dock<F> {
+impl<F> Dock<'_, F> {
+    fn title(&self, pane: Pane) -> &str {
+        let plugin = self.plugin_tabs.iter().find(|(it, _)| *it == pane);
+        plugin.map_or(pane.title(), |(_, title)| title)
+    }
+}
+
+impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for Dock<'_, F> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
         ui.painter()
             .rect_filled(ui.max_rect(), 0.0, self.palette.panel);
@@ -113,7 +190,7 @@ impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for Dock<F> {
     }
 
     fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
-        format!("{}  {}", glyph(pane.icon()), pane.title()).into()
+        format!("{}  {}", glyph(pane.icon()), self.title(*pane)).into()
     }
 
     fn on_tab_button(
@@ -122,8 +199,11 @@ impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for Dock<F> {
         tile: TileId,
         response: Response,
     ) -> Response {
+        if response.clicked() {
+            self.clicked = Some(tile);
+        }
         match tiles.get_pane(&tile) {
-            Some(pane) => response.accessible_name(format!("{} tab", pane.title())),
+            Some(&pane) => response.accessible_name(format!("{} tab", self.title(pane))),
             None => response,
         }
     }
@@ -177,5 +257,50 @@ impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for Dock<F> {
 
     fn drag_preview_color(&self, _: &Visuals) -> Color32 {
         self.palette.accent.gamma_multiply(0.25)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PLANNER: Pane = Pane::Plugin(u64::MAX);
+
+    /// The panels in front, after a frame in which Planner exists or not, and a relaunch.
+    fn in_front(layout: &mut Tree<Pane>, exists: bool) -> Vec<Pane> {
+        let tabs = Vec::from_iter(exists.then(|| (PLANNER, "Planner".into())));
+        let mut panes = Vec::new();
+        egui::__run_test_ui(|ui| show(ui, layout, &tabs, |_, pane| panes.push(pane)));
+        *layout = serde_json::from_slice(&serde_json::to_vec(layout).unwrap()).unwrap();
+        panes
+    }
+
+    fn group_of(layout: &Tree<Pane>, pane: Pane) -> TileId {
+        let tile = layout.tiles.find_pane(&pane).unwrap();
+        layout.tiles.parent_of(tile).unwrap()
+    }
+
+    #[test]
+    fn a_plugins_tab_starts_beside_tools_and_keeps_its_place_while_it_is_absent() {
+        let layout = &mut default_layout();
+        assert!(!in_front(layout, true).contains(&PLANNER));
+        assert_eq!(group_of(layout, PLANNER), group_of(layout, Pane::Tools));
+
+        let (tile, below) = (
+            layout.tiles.find_pane(&PLANNER),
+            group_of(layout, Pane::Console),
+        );
+        layout.move_tile_to_container(tile.unwrap(), below, 1, false);
+        for exists in [true, false, false, true] {
+            let panes = in_front(layout, exists);
+            assert_eq!(panes.contains(&PLANNER), exists);
+            assert_eq!(panes.contains(&Pane::Assets), !exists);
+            assert_eq!(group_of(layout, PLANNER), below);
+        }
+
+        in_front(layout, false);
+        reveal(layout, Pane::Console);
+        in_front(layout, false);
+        assert!(in_front(layout, true).contains(&Pane::Console));
     }
 }

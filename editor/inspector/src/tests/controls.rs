@@ -399,16 +399,7 @@ fn only_the_items_in_sight_are_drawn() {
     let drawn = |rig: &Rig| rig.0.query_all_by_role(egui::Role::SpinButton).count();
     assert_eq!(drawn(&rig), 0);
     assert!((30..50).contains(&drawn(rig.click("Points:"))));
-    rig.0.hover_at(egui::pos2(50.0, 400.0));
-    let (unit, phase) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move);
-    rig.0.event(egui::Event::MouseWheel {
-        source: egui::MouseWheelSource::Wheel,
-        unit,
-        delta: vec2(0.0, -25_000.0),
-        phase,
-        modifiers: Default::default(),
-    });
-    rig.0.run();
+    rig.scroll(egui::pos2(50.0, 400.0), 25_000.0);
     assert!(drawn(&rig) < 50);
     assert_eq!(
         rig.enter("Points 1010", "1"),

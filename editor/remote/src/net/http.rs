@@ -29,7 +29,7 @@ const MAX_BODY_BYTES: usize = 32 << 10;
 const MAX_NAME_CHARS: usize = 40;
 
 #[rustfmt::skip]
-const FILES: [(&str, &str, &str); 8] = [
+const FILES: [(&str, &str, &str); 9] = [
     ("/", "text/html; charset=utf-8", include_str!("../../page/index.html")),
     ("/style.css", "text/css", include_str!("../../page/style.css")),
     ("/main.js", "text/javascript", include_str!("../../page/main.js")),
@@ -37,6 +37,7 @@ const FILES: [(&str, &str, &str); 8] = [
     ("/input.js", "text/javascript", include_str!("../../page/input.js")),
     ("/overlay.js", "text/javascript", include_str!("../../page/overlay.js")),
     ("/slider.js", "text/javascript", include_str!("../../page/slider.js")),
+    ("/drawings.js", "text/javascript", include_str!("../../page/drawings.js")),
     ("/elements.js", "text/javascript", include_str!("../../page/elements.js")),
 ];
 

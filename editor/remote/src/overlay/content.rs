@@ -1,12 +1,12 @@
 //! The overlay's schema, and its content, which takes controls until a message is full.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use egui::Color32;
+use egui::{Color32, Rgba};
 use serde::Serialize;
 use tenon_core::Command;
-use tenon_form::DecompositionMemory;
+use tenon_form::{DecompositionMemory, Plot, displayable};
 use tenon_schema::{Color, FastMap, MenuRoot};
 use tenon_viewport::{GizmoMode, ViewportSettings};
 use tenon_widgets::{hex_text, parse_hex};
@@ -17,6 +17,9 @@ use crate::message::Scalar;
 const MAX_BYTES: usize = 240 << 10;
 const MAX_CHOICES: usize = 250;
 const MAX_TEXT_BYTES: usize = 160;
+const MAX_IMAGES: usize = 32;
+/// How many points a plot has at most, and how many colours a gradient.
+pub(super) const SAMPLES: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct OverlaySection {
@@ -46,6 +49,9 @@ pub(crate) struct OverlayControl {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub hint: String,
     pub enabled: bool,
+    /// The same for neighbours that belong side by side, or empty.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub row: String,
     #[serde(flatten)]
     pub kind: ControlKind,
 }
@@ -64,6 +70,24 @@ pub(crate) enum ControlKind {
         choices: Vec<PickerChoice>,
     },
     Label,
+    Text {
+        style: TextStyle,
+    },
+    Separator,
+    Plot,
+    Gradient,
+    Picture {
+        image: String,
+        height: f32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum TextStyle {
+    Plain,
+    Heading,
+    Problem,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -87,6 +111,8 @@ pub(super) enum Effect {
     Core(Command),
     Viewport(fn(&mut ViewportSettings)),
     Gizmo(GizmoMode),
+    /// Shows the list with this id from this row on.
+    TurnPage(String, usize),
     Nothing,
 }
 
@@ -133,6 +159,12 @@ pub(super) struct OverlayContent {
     pub values: BTreeMap<String, Scalar>,
     /// Only of the controls that are enabled.
     pub handlers: FastMap<String, Handler>,
+    /// The paths of the pictures.
+    pub images: BTreeSet<String>,
+    /// The row that controls go into now, or empty.
+    pub row: String,
+    /// How often each id has been asked for, since a layout can show one thing twice.
+    uses: FastMap<String, usize>,
     /// At least the size of the JSON so far.
     bytes: usize,
 }
@@ -140,6 +172,10 @@ pub(super) struct OverlayContent {
 impl OverlayContent {
     pub fn is_full(&self) -> bool {
         self.bytes > MAX_BYTES
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     /// Starts a section, which the controls that follow go into.
@@ -166,7 +202,7 @@ impl OverlayContent {
 
     pub fn finish(mut self) -> Self {
         if self.is_full() {
-            self.bytes = 0;
+            (self.bytes, self.row) = (0, String::new());
             let caption = Caption::new("more", "More");
             self.label(caption, "The rest is only in the editor.");
         }
@@ -178,6 +214,57 @@ impl OverlayContent {
         self.bytes += 2 * MAX_TEXT_BYTES;
         let text = Scalar::Text(abbreviated(text));
         self.add(caption, ControlKind::Label, Some(text), None);
+    }
+
+    /// Text across the panel, which unlike a label's keeps its length and its lines.
+    pub fn text(&mut self, key: impl Hash, style: TextStyle, text: &str) {
+        let text = text.replace(|it: char| it.is_control() && it != '\n', " ");
+        self.bytes += 2 * text.len();
+        let (caption, kind) = (Caption::new(key, ""), ControlKind::Text { style });
+        self.add(caption, kind, Some(Scalar::Text(text)), None);
+    }
+
+    pub fn separator(&mut self, key: impl Hash) {
+        self.add(Caption::new(key, ""), ControlKind::Separator, None, None);
+    }
+
+    pub fn plot(&mut self, caption: Caption, values: &[f32]) {
+        let points = Plot::new(values, SAMPLES).points.into_iter();
+        let points = Vec::from_iter(points.map(|it| it.is_finite().then_some(it)));
+        self.bytes += 18 * points.len();
+        self.add(
+            caption,
+            ControlKind::Plot,
+            Some(Scalar::Points(points)),
+            None,
+        );
+    }
+
+    pub fn gradient(&mut self, caption: Caption, colors: impl Iterator<Item = Color>) {
+        let colors = Vec::from_iter(colors.map(displayable).map(|[r, g, b, a]| {
+            let alpha = (a * 255.0).round() as u8;
+            format!("{}{alpha:02x}", hex_text(Rgba::from_rgb(r, g, b).into()))
+        }));
+        self.bytes += 12 * colors.len();
+        self.add(
+            caption,
+            ControlKind::Gradient,
+            Some(Scalar::Colors(colors)),
+            None,
+        );
+    }
+
+    pub fn picture(&mut self, key: impl Hash, path: &str, height: f32) {
+        let caption = Caption::new(key, path);
+        if self.images.len() >= MAX_IMAGES && !self.images.contains(path) {
+            return self.label(caption, "Only in the editor");
+        }
+        let image = id_of(path);
+        self.bytes += 60;
+        self.add(caption, ControlKind::Picture { image, height }, None, None);
+        if !self.is_full() {
+            self.images.insert(path.into());
+        }
     }
 
     pub fn button(&mut self, caption: Caption, shortcuts: &'static [&'static str], effect: Effect) {
@@ -266,9 +353,15 @@ impl OverlayContent {
         value: Option<Scalar>,
         handler: Option<Handler>,
     ) {
-        let (id, enabled) = (caption.id, caption.enabled);
+        let uses = self.uses.entry(caption.id.clone()).or_default();
+        *uses += 1;
+        let (enabled, row) = (caption.enabled, self.row.clone());
+        let id = match *uses {
+            1 => caption.id,
+            repeat => id_of((caption.id, repeat)),
+        };
         let (label, hint) = (abbreviated(caption.label), abbreviated(caption.hint));
-        self.bytes += 140 + 2 * (label.len() + hint.len());
+        self.bytes += 140 + 2 * (label.len() + hint.len() + row.len());
         let is_full = self.is_full();
         let Some(section) = self.sections.last_mut().filter(|_| !is_full) else {
             return;
@@ -282,12 +375,13 @@ impl OverlayContent {
             label,
             hint,
             enabled,
+            row,
             kind,
         });
     }
 }
 
-fn id_of(key: impl Hash) -> String {
+pub(super) fn id_of(key: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     key.hash(&mut hasher);
     format!("{:016x}", hasher.finish())

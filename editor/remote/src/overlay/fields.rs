@@ -6,11 +6,13 @@ use std::rc::Rc;
 use egui::Rgba;
 use tenon_core::{Block, View};
 use tenon_form::{ComponentForm, Decomposition, DecompositionMemory, FormPart};
-use tenon_form::{FormControl, LANE_NAMES, Number};
+use tenon_form::{FormControl, KeyTrack, LANE_NAMES, Number, Paging};
 use tenon_migrate::shortest_decimal;
-use tenon_schema::{Color, Entity, Hints, Range, Value};
+use tenon_schema::{Color, Entity, FastMap, Hints, Range, Value};
 
-use super::content::{Caption, Effect, OverlayContent, SectionArea, SliderSpec, abbreviated};
+use super::content::{
+    Caption, Effect, OverlayContent, SAMPLES, SectionArea, SliderSpec, abbreviated,
+};
 
 /// How many items of a list or a map get controls.
 const MAX_ITEMS: usize = 32;
@@ -21,6 +23,8 @@ pub(super) struct FormWriter<'a> {
     pub content: OverlayContent,
     pub view: &'a View,
     pub memory: &'a DecompositionMemory,
+    pub paging: &'a mut Paging,
+    pub first_rows: &'a FastMap<String, usize>,
 }
 
 impl FormWriter<'_> {
@@ -35,11 +39,23 @@ impl FormWriter<'_> {
             return;
         };
         (self.content).section(("type", &descriptor.name), &descriptor.label, place, None);
-        for part in form.attributes().chain(form.runtime_state()) {
-            self.part(&part, &part.label);
+        match form.layout() {
+            Some(elements) => self.layout(form, elements),
+            None => self.parts(form.attributes()),
         }
+        self.parts(form.runtime_state());
+        if form.layout().is_none() {
+            self.actions(form);
+        }
+    }
+
+    pub fn parts<'p>(&mut self, parts: impl Iterator<Item = FormPart<'p>>) {
+        parts.for_each(|part| self.part(&part, &part.label));
+    }
+
+    pub fn actions(&mut self, form: &ComponentForm) {
         for action in form.actions() {
-            let key = (form.entities, &descriptor.name, "action", &action.name);
+            let key = (form.entities, &form.block.type_name, "action", &action.name);
             let caption = Caption::new(key, &action.label).hint(&action.tooltip);
             self.content
                 .button(caption, &[], Effect::Core(form.run(action)));
@@ -47,7 +63,7 @@ impl FormWriter<'_> {
     }
 
     /// The overlay is flat, so `label` has those of the parts round this one too.
-    fn part(&mut self, part: &FormPart, label: &str) {
+    pub fn part(&mut self, part: &FormPart, label: &str) {
         if self.content.is_full() {
             return;
         }
@@ -106,8 +122,30 @@ impl FormWriter<'_> {
                 self.children(part, label, 1);
             }
             FormControl::Struct(fields) => self.children(part, label, fields.len()),
+            FormControl::Keys => self.track(part, label),
+            FormControl::Timer => {
+                (self.content).label(caption, &part.summary().unwrap_or_default());
+                self.children(part, label, MAX_ITEMS);
+            }
             FormControl::Unread => {}
         }
+    }
+
+    /// A curve or a gradient, and then its keys as a list.
+    fn track(&mut self, part: &FormPart, label: &str) {
+        let Some((track, keys)) = part.track(self.paging) else {
+            return self.children(part, label, 1);
+        };
+        let (caption, times) = (caption(part, label, ""), track.times(SAMPLES));
+        match track {
+            KeyTrack::Curve(curve) => {
+                (self.content).plot(caption, &Vec::from_iter(times.map(|it| curve.sample(it))))
+            }
+            KeyTrack::Gradient(gradient) => {
+                (self.content).gradient(caption, times.map(|it| gradient.sample(it)))
+            }
+        }
+        self.part(&keys, label);
     }
 
     fn children(&mut self, part: &FormPart, label: &str, most: usize) {

@@ -5,17 +5,21 @@
 
 mod content;
 mod fields;
+mod images;
+mod layout;
 mod sections;
 #[cfg(test)]
 mod tests;
 
 use tenon_core::{Command, View};
-use tenon_form::DecompositionMemory;
-use tenon_schema::{Entity, MenuRoot};
+use tenon_form::{DecompositionMemory, Paging};
+use tenon_schema::{Entity, FastMap, MenuRoot};
 use tenon_viewport::ViewportSettings;
 
 use self::content::{Effect, OverlayContent};
 pub(crate) use self::content::{OverlaySection, abbreviated};
+use self::fields::FormWriter;
+use self::images::OverlayImages;
 use crate::message::{Incoming, Outgoing, Scalar, VERSION};
 
 /// Why a client's use of a control did nothing. It may only be out of date.
@@ -32,6 +36,10 @@ pub(crate) struct ControlOverlay {
     /// What the client was last sent.
     content: OverlayContent,
     decompositions: DecompositionMemory,
+    pub images: OverlayImages,
+    paging: Paging,
+    /// The first row that shows of each list and table whose pages the client has turned.
+    first_rows: FastMap<String, usize>,
     made_from: Option<(u64, ViewportSettings)>,
     /// The slider that is being dragged.
     held: Option<String>,
@@ -60,7 +68,16 @@ impl ControlOverlay {
         if std::mem::replace(&mut self.active, active) != active {
             commands.extend(self.menu.map(Command::MenuWillOpen));
         }
-        let content = sections::all(view, settings, &self.decompositions);
+        let writer = FormWriter {
+            content: OverlayContent::default(),
+            view,
+            memory: &self.decompositions,
+            paging: &mut self.paging,
+            first_rows: &self.first_rows,
+        };
+        let content = sections::all(writer, settings);
+        self.paging.end_frame(commands);
+        self.images.show_only(&content.images);
         let mut before = std::mem::replace(&mut self.content, content);
         // Text that was half typed when its control went is still on its way.
         let (values, handlers) = (&self.content.values, &mut self.content.handlers);
@@ -118,6 +135,10 @@ impl ControlOverlay {
             }
             Ok(Effect::Viewport(change)) => change(settings),
             Ok(Effect::Gizmo(mode)) => settings.mode = *mode,
+            Ok(Effect::TurnPage(list, first)) => {
+                self.first_rows.insert(list.clone(), *first);
+                self.made_from = None;
+            }
             Ok(Effect::Nothing) | Err(_) => {}
         }
         if !held {
@@ -129,6 +150,13 @@ impl ControlOverlay {
     /// Ends a slider's drag, keeping what it has done.
     pub fn release(&mut self, commands: &mut Vec<Command>) {
         commands.extend(self.held.take().map(|_| Command::EndGesture));
+    }
+
+    /// The commands that stop the core reading pages for a client that has gone.
+    pub fn close(&mut self) -> Vec<Command> {
+        let mut commands = Vec::new();
+        self.paging.end_frame(&mut commands);
+        commands
     }
 
     fn effect(&mut self, id: &str, value: Option<Scalar>) -> Result<Effect, ControlRefusal> {

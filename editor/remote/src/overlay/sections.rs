@@ -1,7 +1,7 @@
 //! What the overlay offers: play and undo, the viewport's tools, the selection, and plugins' menus.
 
 use tenon_core::{Command, MenuState, PlayState, View};
-use tenon_form::{DecompositionMemory, entities_in_order};
+use tenon_form::entities_in_order;
 use tenon_schema::{Entity, MenuRoot, Value};
 use tenon_viewport::{GizmoMode, ViewportSettings};
 
@@ -20,16 +20,8 @@ const MENUS: [(MenuRoot, &str); 3] = [
     (MenuRoot::Tools, "Tools"),
 ];
 
-pub(super) fn all(
-    view: &View,
-    settings: &ViewportSettings,
-    memory: &DecompositionMemory,
-) -> OverlayContent {
-    let mut writer = FormWriter {
-        content: OverlayContent::default(),
-        view,
-        memory,
-    };
+pub(super) fn all(mut writer: FormWriter, settings: &ViewportSettings) -> OverlayContent {
+    let view = writer.view;
     transport(&mut writer.content, view);
     tools(&mut writer.content, view, settings);
     menus(&mut writer.content, view);

@@ -1,3 +1,5 @@
+mod layouts;
+
 use std::sync::Arc;
 
 use tenon_core::{Block, Edit, Inspected, MenuEntry, MenuState, Target};

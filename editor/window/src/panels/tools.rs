@@ -7,17 +7,26 @@ use tenon_inspector::Inspector;
 use tenon_schema::Role;
 use tenon_widgets::{Icon, glyph, with_tooltip};
 
+use crate::dock::Pane;
 use crate::drawing::placeholder;
 
+/// Fills the Tools pane, or that of a plugin with a layout.
 pub fn ui(
     ui: &mut Ui,
     view: &View,
-    _pane: crate::dock::Pane,
+    pane: Pane,
     inspector: &mut Inspector,
     active: &mut Option<String>,
     commands: &mut Vec<Command>,
 ) {
-    let is_shown = |block: &&Block| block.descriptor.as_deref().is_some_and(has_panel);
+    if let Some(block) = (view.panels.iter()).find(|block| Pane::of_plugin(block) == Some(pane)) {
+        let area = ScrollArea::vertical().auto_shrink(false);
+        area.show(ui, |ui| inspector.panel_ui(ui, view, block, commands));
+        return;
+    }
+    let is_shown = |block: &&Block| {
+        block.layout.is_none() && block.descriptor.as_deref().is_some_and(has_panel)
+    };
     let panels: Vec<_> = view.panels.iter().filter(is_shown).collect();
     let types = view.catalog.plugin_types();
     let tools: Vec<_> = types.iter().filter(|it| it.role == Role::Tool).collect();
