@@ -119,8 +119,9 @@ impl PanelFrame<'_> {
             ui.available_width() - 2.0 * GAP,
         );
         let width = widths.iter().fold(GAP, |sum, width| sum + width + GAP);
-        let fits = width <= ui.available_width();
-        let mut draw = |ui: &mut Ui| {
+        let width = width.max(ui.available_width());
+        ScrollArea::horizontal().id_salt(id).show(ui, |ui| {
+            ui.set_width(width);
             if table.has_titles() {
                 titles(ui, table, &widths, id);
             }
@@ -143,13 +144,6 @@ impl PanelFrame<'_> {
                     }
                 });
             });
-        };
-        if fits {
-            return draw(ui);
-        }
-        ScrollArea::horizontal().id_salt(id).show(ui, |ui| {
-            ui.set_width(width);
-            draw(ui);
         });
     }
 

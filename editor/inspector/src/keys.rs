@@ -1,11 +1,12 @@
 //! The editor of a curve or a gradient: a picture with keys to drag, and the selected key's fields.
 
-use egui::{Align2, CursorIcon, Id, Key, Modifiers, PointerButton, Pos2, Rect, Response, Role};
+use egui::{Align2, CursorIcon, Id, PointerButton, Pos2, Rect, Response, Role};
 use egui::{Sense, Shape, Ui, Vec2, WidgetInfo, pos2, vec2};
 use tenon_form::{FormPart, KeyTrack, Number};
 use tenon_schema::{Color, Hints};
 use tenon_widgets::{Icon, Palette, paint_outline};
 
+use crate::delete_key::DeleteKeyClaim;
 use crate::entry::{MIXED, paint_box};
 use crate::graph::{Axes, paint_note, paint_track, paint_value_ends, screen_color, short};
 use crate::panel::{PanelFrame, SendTime, layout_id};
@@ -354,31 +355,3 @@ fn paint_key(ui: &Ui, at: Pos2, color: Option<Color>, is_selected: bool, is_hove
         .add(Shape::convex_polygon(corners, fill, stroke));
 }
 
-/// Takes Delete for the editor that has the focus, before the window deletes the entity with it.
-#[derive(Default)]
-struct DeleteKeyClaim {
-    editor: Option<Id>,
-    is_pressed: bool,
-}
-
-impl DeleteKeyClaim {
-    /// Claims the key for the next frame, and says whether it was pressed in this one.
-    fn take(ui: &Ui, editor: Id) -> bool {
-        let claim = ui.ctx().plugin_or_default::<Self>();
-        let mut claim = claim.lock();
-        claim.editor = Some(editor);
-        std::mem::take(&mut claim.is_pressed)
-    }
-}
-
-impl egui::Plugin for DeleteKeyClaim {
-    fn debug_name(&self) -> &'static str {
-        "DeleteKeyClaim"
-    }
-
-    fn on_begin_pass(&mut self, ui: &mut Ui) {
-        let press = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        self.is_pressed =
-            self.editor.take().is_some() && [Key::Delete, Key::Backspace].into_iter().any(press);
-    }
-}

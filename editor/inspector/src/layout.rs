@@ -20,6 +20,8 @@ pub(crate) struct LayoutPass<'f> {
     drawn: Vec<(Path, usize)>,
     /// Whether a list or a table round here scrolls.
     in_scroll_area: bool,
+    /// The height from which one does.
+    scroll_height: f32,
 }
 
 /// What an element is in.
@@ -36,8 +38,10 @@ impl PanelFrame<'_> {
     pub fn layout<'f>(&mut self, ui: &mut Ui, form: &'f ComponentForm, elements: &'f [Element]) {
         let pass = &mut LayoutPass {
             form,
-            drawn: Vec::new(),
+            // The runtime state has its own section below.
+ drawn: form.runtime_state().map(|part| (part.path, 0)).collect(),
             in_scroll_area: false,
+            scroll_height: (ui.clip_rect().height() * 0.6).max(8.0 * line_height(ui)),
         };
         let id = layout_id(form, &Path::default(), "layout");
         self.column(ui, pass, elements, id, Placement::Line);
@@ -167,7 +171,7 @@ impl PanelFrame<'_> {
         if std::mem::replace(&mut pass.in_scroll_area, true) {
             return draw(self, ui, pass);
         }
-        let most = (ui.clip_rect().height() * 0.6).max(8.0 * line_height(ui));
+        let most = pass.scroll_height;
         let area = ScrollArea::vertical()
             .id_salt(id)
             .auto_shrink([false, true]);

@@ -15,6 +15,7 @@ mod block;
 mod collections;
 mod color;
 mod control;
+mod delete_key;
 mod entry;
 mod fields;
 mod graph;

@@ -73,6 +73,8 @@ fn keys_are_added_typed_and_removed() {
     let to = |points: &[(f32, f32)]| [set("size", Curve::linear(points.to_vec()).to_value())];
     let [first, last] = ["Size Key 0", "Size Key 2"].map(|key| rig.centre(key));
     let pos = egui::pos2(first.lerp(last, 0.2).x, first.lerp(last, 0.9).y);
+    // Time passes, so that this is no triple click.
+    rig.0.run_steps(50);
     rig.0.hover_at(pos);
     for pressed in [true, false, true, false] {
         let (button, modifiers) = (egui::PointerButton::Primary, Default::default());

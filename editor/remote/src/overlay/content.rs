@@ -18,8 +18,7 @@ const MAX_BYTES: usize = 240 << 10;
 const MAX_CHOICES: usize = 250;
 const MAX_TEXT_BYTES: usize = 160;
 const MAX_IMAGES: usize = 32;
-/// How many points a plot has at most, and how many colours a gradient.
-pub(super) const SAMPLES: usize = 128;
+const MAX_PLOT_POINTS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct OverlaySection {
@@ -229,7 +228,7 @@ impl OverlayContent {
     }
 
     pub fn plot(&mut self, caption: Caption, values: &[f32]) {
-        let points = Plot::new(values, SAMPLES).points.into_iter();
+        let points = Plot::new(values, MAX_PLOT_POINTS).points.into_iter();
         let points = Vec::from_iter(points.map(|it| it.is_finite().then_some(it)));
         self.bytes += 18 * points.len();
         self.add(

@@ -11,11 +11,13 @@ use tenon_migrate::shortest_decimal;
 use tenon_schema::{Color, Entity, FastMap, Hints, Range, Value};
 
 use super::content::{
-    Caption, Effect, OverlayContent, SAMPLES, SectionArea, SliderSpec, abbreviated,
+    Caption, Effect, OverlayContent, SectionArea, SliderSpec, abbreviated,
 };
 
 /// How many items of a list or a map get controls.
 const MAX_ITEMS: usize = 32;
+/// At how many times a curve or a gradient is sampled.
+const SAMPLES: usize = 128;
 /// Beyond this, a client's numbers cannot hold every whole number.
 const MAX_EXACT: f64 = (1_u64 << 53) as f64;
 
