@@ -17,6 +17,8 @@ struct Lift {
     #[attribute] note: String,
     #[attribute] held: bool,
     #[attribute] screen: Vec2,
+    #[attribute] ramp: tenon_kit::Curve,
+    #[attribute] tint: tenon_kit::Gradient,
 }
 impl ScenePlugin for Lift {
     fn on_editor_changed(&mut self, cx: &mut Context, _: &str) { cx.transform_mut().scale = Vec3::splat(self.size); }
@@ -63,6 +65,7 @@ fn the_page_shows_and_steers_the_editor() {
     rig.controls_and_the_editor_follow_each_other();
     rig.a_number_box_shows_and_sends_true_values();
     rig.rotations_and_colours_follow_a_whole_drag();
+    rig.curves_and_gradients_follow_their_keys();
     rig.a_stale_address_costs_a_paired_tab_nothing();
     rig.the_top_bar_fits_a_small_phone();
     rig.a_source_edit_shows_in_the_picture_and_the_controls();
@@ -219,6 +222,21 @@ impl Rig {
         self.page_shows("blob([32, 208, 224]) && !blob(CUBE)");
         self.page.run(&pick(CUBE));
         self.page_shows("blob(CUBE)");
+    }
+
+    fn curves_and_gradients_follow_their_keys(&mut self) {
+        self.page_shows("control('Ramp').querySelector('path').getBBox().width > 0.99");
+        let at = self.page.place("placeOf(box('Ramp › 1 › Value'))");
+        self.page.click(at);
+        self.page.run("document.activeElement.select()");
+        self.page.key("4", 0);
+        self.page.key("Enter", 0);
+        self.field_becomes("Lift", "ramp", |ramp| ramp["keys"][1]["value"] == 4.0);
+        self.page_shows("control('Ramp').querySelector('output').textContent == '0 to 4'");
+        self.set("Lift", "tint.keys[0].color", json!([1, 0, 0, 1]));
+        self.page_shows(
+            "getComputedStyle(control('Tint').lastChild).backgroundImage.includes('90deg, rgb(255, 0, 0)')",
+        );
     }
 
     fn a_stale_address_costs_a_paired_tab_nothing(&mut self) {
@@ -396,4 +414,29 @@ pub fn eventually(mut done: impl FnMut() -> bool) {
         assert!(is_in_time, "waited in vain");
         std::thread::sleep(Duration::from_millis(100));
     }
+}
+
+#[test]
+fn shots() {
+    let (project, host) = (TestProject::with(crate::curves::SRC), Host::new(Some("192.168.77.1")));
+    project.write("assets/a.png", std::fs::read("/tmp/forms-a.png").unwrap());
+    let mut drive = host.drive(&project);
+    drive.spawn_with("F", "Flame");
+    let mut page = Browser::start(&host);
+    page.emulate([900, 2200], false);
+    page.open(&drive.just("remote")["url"].take());
+    page.until("!!control('Size')");
+    let shot = |page: &mut Browser, name: &str| std::fs::write(format!("/tmp/forms-{name}.b64"), page.call("Page.captureScreenshot", json!({}))["data"].as_str().unwrap()).unwrap();
+    page.run("document.styleSheets[0].insertRule('main, header {display:none} ', 0); document.body.style.display='block'; document.querySelectorAll('.panel').forEach(p => p.style.cssText='height:1500px;columns:330px;column-fill:auto;flex:none'); document.querySelector('aside').style.display='block'; 1");
+    page.emulate([1400, 1560], false);
+    std::thread::sleep(Duration::from_secs(1));
+    shot(&mut page, "r1");
+    page.run("control('Menus').click(); 1");
+    page.until("document.querySelector('.picture canvas').width > 1");
+    page.run("control('»').click(); 1");
+    page.until("document.body.innerText.includes('Wave 249') && !document.body.innerText.includes('…')");
+    page.run("control('Run').click(); 1");
+    page.until("box('Enemies').value == 1");
+    shot(&mut page, "r2");
+    assert_eq!(page.complaints, [""; 0]);
 }
