@@ -210,3 +210,16 @@ fn files_follow_renames_moves_and_changes_on_disk() {
     );
     assert_eq!(drive.played(1), ["26 of 2, 5 lives, 1 coins"]);
 }
+
+#[test]
+fn the_projects_first_values_win_over_a_packages() {
+    let (project, mut drive) = armed();
+    let packaged = project.read(RULES).replace("\"lives\": 5", "\"lives\": 7");
+    project.write("assets/@arena/rules.data.json", packaged);
+    drive.just("build");
+    assert_eq!(drive.played(1), ["25 of 1, 5 lives, 1 coins"]);
+    drive.finish();
+    assert_mentions(&project.tenon("check", &[]).ok(), &["0 errors"]);
+    std::fs::remove_file(project.dir().join(RULES)).unwrap();
+    assert_eq!(project.both_ways(1), ["25 of 1, 7 lives, 1 coins"]);
+}

@@ -68,6 +68,10 @@ impl Code {
                 integer()
             ),
             "#[attribute] skin: TextureRef".into(),
+            format!(
+                "#[attribute(default = vec![0, 0])] slots: Vec<{}>",
+                integer()
+            ),
             format!("count: {}", integer()),
             format!("extra{}: Vec<{}>", edition % 3, integer()),
         ];
@@ -109,6 +113,8 @@ impl Code {
                 }}
                 fn on_update(&mut self, cx: &mut Context, _: f32) {{
                     self.through_serde += 1;
+                    let turret = cx.node(cx.find(\"Tank\").unwrap(), \"Turret\");
+                    cx.transform_of_mut(turret).translation.y += 1.0 / 64.0;
                     self.paid += cx.data(&self.pay).wage as u64;
                     self.frames = self.through_serde.0;
                     let counters = cx.entities_with::<dyn Counter>();

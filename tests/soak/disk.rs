@@ -34,6 +34,37 @@ impl Soak<'_> {
         (json!({"do": "move_asset", "from": from, "to": to}), content)
     }
 
+    /// Something else renames the texture.
+    pub fn relink(&mut self) {
+        self.note("relinks");
+        let (mut content, dir) = (self.content().clone(), self.project.dir());
+        let to = format!("assets/renamed{}.png", self.fresh_number());
+        let from = std::mem::replace(&mut content.texture, to.clone());
+        std::fs::rename(dir.join(&from), dir.join(&to)).unwrap();
+        self.drive
+            .ok(json!({"do": "relink", "from": from, "to": to}));
+        self.history = vec![content];
+    }
+
+    /// Each is undone at once, which must leave no trace.
+    pub fn delete_and_import(&mut self) {
+        self.note("deletions and imports");
+        let Content {
+            prefab, texture, ..
+        } = self.content().clone();
+        let file = self.project.dir().join(&texture);
+        let path = self.rng.choice([prefab, texture]).unwrap();
+        self.drive
+            .fails(json!({"do": "delete_asset", "path": path}));
+        for command in [
+            json!({"do": "delete_asset", "path": path, "force": true}),
+            json!({"do": "import", "files": [file]}),
+        ] {
+            self.drive.ok(command);
+            self.drive.just("undo");
+        }
+    }
+
     /// Someone else's change reaches the saved scene.
     pub fn pull(&mut self) {
         self.drive.just("save");
@@ -50,8 +81,9 @@ impl Soak<'_> {
         scene["entities"][format!("{number:x}")] =
             json!({"name": name, "order": number, "components": {"Tally": tally}});
         self.project.write(SCENE, format!("{scene:#}"));
-        let (own, is_instance) = (Some(number), false);
-        content.tallies.insert(name, Tally { own, is_instance });
+        content
+            .tallies
+            .insert(name, Tally::new(Some(number), false));
         self.history = vec![content];
     }
 

@@ -12,7 +12,7 @@ impl Soak<'_> {
         let (mut content, field) = (self.content().clone(), self.code.field());
         let on_field = |what: &str, name: &str| json!({"do": what, "entity": name, "type": "Tally", "field": field});
         let picked = self.pick().map(|name| (content.tallies[&name], name));
-        match (self.rng.u8(..10), picked) {
+        match (self.rng.u8(..13), picked) {
             (0 | 1, _) if self.history.len() > 1 => {
                 self.drive.just("undo");
                 if self.rng.bool() {
@@ -36,6 +36,27 @@ impl Soak<'_> {
                 }
                 content.tallies.insert(name, Tally { own: None, ..tally });
             }
+            (10, Some((tally, name))) if tally.is_instance => {
+                self.note("unpacks");
+                self.drive.ok(json!({"do": "unpack", "entity": name}));
+                let unpacked = tally.unpacked(&content);
+                content.tallies.insert(name, unpacked);
+            }
+            (choice @ (11 | 12), Some((mut tally, name))) => {
+                self.note("edits of a list's item");
+                let (index, number) = (self.rng.usize(..2), self.fresh_number());
+                let item = format!("slots[{index}]");
+                self.drive.set(&name, "Tally", &item, number);
+                tally.slots[index] = Some(number);
+                if choice == 12 && tally.is_instance {
+                    content.tallies.insert(name.clone(), tally);
+                    self.history.push(content.clone());
+                    (self.drive)
+                        .ok(json!({"do": "apply", "entity": name, "type": "Tally", "field": item}));
+                    content.prefab_slots[index] = tally.slots[index].take();
+                }
+                content.tallies.insert(name, tally);
+            }
             (choice, Some((tally, name)))
                 if choice > 6 || content.tallies.len() >= MOST_ENTITIES =>
             {
@@ -53,8 +74,7 @@ impl Soak<'_> {
                     self.drive.set(&name, "Tally", "skin", &*content.texture);
                     self.drive.just("end_gesture");
                 }
-                let own = None;
-                content.tallies.insert(name, Tally { own, is_instance });
+                content.tallies.insert(name, Tally::new(None, is_instance));
             }
         }
         self.history.push(content);

@@ -11,6 +11,9 @@ mod playing;
 #[allow(dead_code, unused_imports, reason = "it serves the end-to-end tests")]
 #[path = "../support/mod.rs"]
 mod support;
+#[allow(dead_code, reason = "it serves the end-to-end tests")]
+#[path = "../models/tank.rs"]
+mod tank;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -20,7 +23,7 @@ use tenon_core::{Command, Core, Options};
 
 use crate::code::Code;
 use crate::disk::git;
-use crate::model::{Content, GOLD, PAY_FILE, SAVE_FILE, SAVED_WAGE, Soak};
+use crate::model::{Content, GOLD, PAY_FILE, SAVE_FILE, SAVED_WAGE, Soak, TANK_FILE};
 use crate::support::{TestProject, json, repository};
 
 fn main() {
@@ -76,8 +79,12 @@ impl<'a> Soak<'a> {
         let picture = std::fs::read(repository().join("docs/images/editor.png")).unwrap();
         project.write(&content.texture, picture);
         project.write(SAVE_FILE, json!({"gold": GOLD, "laps": 0}).to_string());
+        project.write(TANK_FILE, tank::tank().to_string());
         let mut drive = project.drive();
+        drive.ok(json!({"do": "spawn", "name": "Tank", "model": TANK_FILE}));
+        drive.ok(json!({"do": "spawn", "name": "Turret", "node": "Turret", "parent": "Tank"}));
         drive.spawn_with("Minion", "Tally");
+        drive.set("Minion", "Tally", "slots", json!([0, 0]));
         drive.set("Minion", "Tally", "skin", &*content.texture);
         drive.ok(json!({"do": "make_prefab", "entity": "Minion", "path": content.prefab}));
         drive.ok(json!({"do": "delete", "entity": "Minion"}));
@@ -125,6 +132,8 @@ impl<'a> Soak<'a> {
             20..=22 => self.pull(),
             23..=24 => self.switch_branch(),
             25..=29 => self.visit_side_scene(),
+            30 => self.relink(),
+            31 => self.delete_and_import(),
             _ => self.play(),
         }
         self.check();

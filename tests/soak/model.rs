@@ -9,6 +9,7 @@ use crate::support::{Drive, Json, TestProject, json};
 
 pub const SAVE_FILE: &str = ".tenon/saves/save-progress.json";
 pub const PAY_FILE: &str = "assets/pay.data.json";
+pub const TANK_FILE: &str = "assets/tank.gltf";
 pub const SAVED_WAGE: u64 = 3;
 pub const GOLD: f64 = 120.5;
 
@@ -17,7 +18,29 @@ pub const GOLD: f64 = 120.5;
 pub struct Tally {
     /// The value that the user set on it.
     pub own: Option<u64>,
+    /// Likewise for each item of its list.
+    pub slots: [Option<u64>; 2],
     pub is_instance: bool,
+}
+
+impl Tally {
+    pub fn new(own: Option<u64>, is_instance: bool) -> Self {
+        Self {
+            own,
+            is_instance,
+            ..Self::default()
+        }
+    }
+
+    /// With all that it takes from the prefab as its own.
+    pub fn unpacked(self, content: &Content) -> Self {
+        let inherited = |it: Option<u64>| it.filter(|_| self.is_instance);
+        Self {
+            own: self.own.or(inherited(content.prefab_value)),
+            slots: [0, 1].map(|it| self.slots[it].or(inherited(content.prefab_slots[it]))),
+            is_instance: false,
+        }
+    }
 }
 
 /// The open scene and the files that it names: all that undo covers.
@@ -25,6 +48,7 @@ pub struct Tally {
 pub struct Content {
     pub tallies: BTreeMap<String, Tally>,
     pub prefab_value: Option<u64>,
+    pub prefab_slots: [Option<u64>; 2],
     pub prefab: String,
     pub texture: String,
 }
@@ -101,13 +125,19 @@ impl Soak<'_> {
             .as_ref()
             .map_or(&content.tallies, |it| &it.tallies);
         let mut names = self.drive.names();
-        names.retain(|name| !["Camera", "Sun", "Ground", "Cube"].contains(&name.as_str()));
+        names.retain(|name| {
+            !["Camera", "Sun", "Ground", "Cube", "Tank", "Turret"].contains(&name.as_str())
+        });
         names.sort();
         assert!(names.iter().eq(tallies.keys()), "{names:?} for {tallies:?}");
         for (name, tally) in tallies {
-            let inherited = content.prefab_value.filter(|_| tally.is_instance);
-            let value = tally.own.or(inherited).unwrap_or(self.code.default);
-            let mut expected = json!({self.code.field(): value, "skin": asset(&content.texture)});
+            let Tally { own, slots, .. } = tally.unpacked(&content);
+            let (value, slots) = (
+                own.unwrap_or(self.code.default),
+                slots.map(|it| it.unwrap_or(0)),
+            );
+            let mut expected =
+                json!({self.code.field(): value, "slots": slots, "skin": asset(&content.texture)});
             if let Some(other) = self.code.other_field() {
                 expected[other] = OTHER_DEFAULT.into();
             }
@@ -144,6 +174,11 @@ impl Soak<'_> {
             (slid - frame as f64 / 60.0).abs() < 0.05,
             "{slid} in {frame} frames"
         );
+        let raised = self.drive.translation("Turret")[1].as_f64().unwrap() - 0.75;
+        assert!(
+            (raised * 64.0 - frame as f64).abs() < 0.1,
+            "{raised} in {frame} frames"
+        );
         let saved: Json = serde_json::from_str(&self.project.read(SAVE_FILE)).unwrap();
         let laps = self.laps + frame / FRAMES_PER_LAP;
         assert_eq!(saved, json!({"gold": GOLD, "laps": laps}));
@@ -153,6 +188,7 @@ impl Soak<'_> {
             content.texture,
             crate::disk::SCENE.into(),
             PAY_FILE.into(),
+            TANK_FILE.into(),
         ];
         files.extend(
             self.side_values

@@ -104,8 +104,7 @@ impl Soak<'_> {
             "S{}",
             tallies.keys().filter(|it| it.starts_with('S')).count() + 1
         );
-        let (own, is_instance) = (None, true);
-        tallies.insert(name, Tally { own, is_instance });
+        tallies.insert(name, Tally::new(None, true));
     }
 
     fn press_or_release(&mut self) {

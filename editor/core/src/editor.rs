@@ -128,8 +128,8 @@ impl Editor {
                 return answer_later(reply_to, move || Reply::MissingFiles(search.missing()));
             }
             command => {
-                let answer =
-                    workspace.with_fresh_drawing(|it| route(it, &mut self.publisher, command));
+                let run = |it: &mut _, command| route(it, &mut self.publisher, command);
+                let answer = workspace.with_fresh_drawing(|it| it.dispatch(command, run));
                 let contained = workspace.report_contained_faults();
                 return self.answer(
                     reply_to,

@@ -50,10 +50,10 @@ impl<'a> ComponentForm<'a> {
             })
     }
 
-    /// The attributes that are neither hidden nor menu items. A resource's are read-only.
+    /// The attributes that are neither hidden nor menu items.
     pub fn attributes(&self) -> impl Iterator<Item = FormPart<'_>> {
         self.descriptor.into_iter().flat_map(move |descriptor| {
-            let read_only = descriptor.role == Role::Resource;
+            let read_only = self.is_read_only();
             let parts = fields_outside_menus(descriptor).filter_map(move |index| {
                 FormPart::of_field(self, index, &descriptor.fields[index], read_only)
             });
@@ -143,6 +143,12 @@ impl<'a> ComponentForm<'a> {
     /// The entities whose values are in `blocks`.
     pub(crate) fn inspected(&self) -> &'a [Entity] {
         &self.entities[self.entities.len().saturating_sub(self.blocks.len())..]
+    }
+
+    /// A live resource is only shown. Its first values are on the entity of their file.
+    pub(crate) fn is_read_only(&self) -> bool {
+        self.entities == [Entity::NONE]
+            && self.descriptor.is_some_and(|it| it.role == Role::Resource)
     }
 
     pub(crate) fn inspects_all(&self) -> bool {

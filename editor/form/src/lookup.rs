@@ -1,6 +1,6 @@
 //! Finds the part that a layout names by its path.
 
-use tenon_schema::{PageRange, Path, Role, Shape, Step};
+use tenon_schema::{PageRange, Path, Shape, Step};
 
 use crate::part::LANE_KEYS;
 use crate::{ComponentForm, FormControl, FormPart, Paging};
@@ -26,7 +26,7 @@ impl ComponentForm<'_> {
         let mut columns = descriptor.columns().enumerate();
         let found = columns.find(|(_, field)| is_named(first, &field.name, &field.was));
         let (index, field) = found.ok_or(NoPart::Missing)?;
-        let read_only = descriptor.role == Role::Resource || index >= descriptor.fields.len();
+        let read_only = self.is_read_only() || index >= descriptor.fields.len();
         let part = FormPart::of_field(self, index, field, read_only).ok_or(NoPart::NotPlaying)?;
         (rest.iter()).try_fold(part, |part, step| part.innermost().step(step, paging))
     }

@@ -5,9 +5,6 @@ use tenon_schema::{Entity, Shape, Value, category};
 
 use crate::FormPart;
 
-/// How the category of a reference to a data asset starts. The type's name follows.
-const DATA_CATEGORY: &str = "data:";
-
 impl<'a> FormPart<'a> {
     /// The name of the active entity's target, or the path of its file. `None` if it is empty.
     pub fn referent(&self, view: &'a View) -> Option<&'a str> {
@@ -25,14 +22,10 @@ impl<'a> FormPart<'a> {
         let Shape::Asset(kind) = self.shape else {
             return false;
         };
-        let Some(wanted) = kind.strip_prefix(DATA_CATEGORY) else {
+        let Some(wanted) = category::data_type(kind) else {
             return category::accepts(kind, path);
         };
-        // A file may know its type by an earlier name.
-        let position = |name| view.catalog.position(name);
-        data_type(view, path).is_some_and(|found| {
-            found == wanted || position(found).is_some_and(|it| Some(it) == position(wanted))
-        })
+        (view.prefabs.data_type(&view.catalog, path)).is_some_and(|it| it.name == wanted)
     }
 
     /// Each entity or file that it can refer to, with its name or path. It costs only what is taken.
@@ -47,11 +40,6 @@ impl<'a> FormPart<'a> {
             .filter(|path| self.accepts_file(view, path));
         Box::new(files.map(|path| (Value::Asset(path.clone()), path.as_str())))
     }
-}
-
-/// The name of the type that the data asset at `path` holds.
-fn data_type<'a>(_view: &'a View, _path: &str) -> Option<&'a str> {
-    None
 }
 
 /// The entities in the hierarchy's order. It costs only what is taken.

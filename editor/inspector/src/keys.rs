@@ -354,4 +354,3 @@ fn paint_key(ui: &Ui, at: Pos2, color: Option<Color>, is_selected: bool, is_hove
     ui.painter()
         .add(Shape::convex_polygon(corners, fill, stroke));
 }
-

@@ -39,7 +39,7 @@ impl PanelFrame<'_> {
         let pass = &mut LayoutPass {
             form,
             // The runtime state has its own section below.
- drawn: form.runtime_state().map(|part| (part.path, 0)).collect(),
+            drawn: form.runtime_state().map(|part| (part.path, 0)).collect(),
             in_scroll_area: false,
             scroll_height: (ui.clip_rect().height() * 0.6).max(8.0 * line_height(ui)),
         };

@@ -1,9 +1,9 @@
 //! One frame of one panel: what it draws from, and where its commands go.
 
 use egui::{Id, Ui};
-use tenon_core::{Command, PlayState, View};
+use tenon_core::{Command, View};
 use tenon_form::{ComponentForm, FormPart};
-use tenon_schema::{Entity, Path, Role, Value};
+use tenon_schema::{Entity, Path, Value};
 use tenon_widgets::FileKind;
 
 use crate::InspectorRequest;
@@ -52,9 +52,8 @@ impl PanelFrame<'_> {
     pub fn shows_data_asset(&self) -> bool {
         let view = self.view;
         let blocks = view.inspected.last().into_iter().flat_map(|it| &it.blocks);
-        (blocks.flat_map(|block| &block.descriptor)).any(|it| it.role == Role::Data)
-            || view.play.state == PlayState::Editing
-                && view.scene.path.as_deref().map(FileKind::of) == Some(FileKind::Data)
+        (blocks.flat_map(|block| &block.descriptor)).any(|it| it.role.is_in_files())
+            || view.scene.path.as_deref().map(FileKind::of) == Some(FileKind::Data)
     }
 
     pub fn set(&mut self, part: &FormPart, value: Value, when: SendTime) {

@@ -4,7 +4,7 @@ use egui::{
     Align2, CornerRadius, Frame, Margin, Rect, Role, Sense, TextStyle, TextWrapMode, Ui,
     WidgetInfo, WidgetText, pos2, vec2,
 };
-use tenon_core::{Command, DocumentId, PlayState, SceneStatus, View};
+use tenon_core::{Command, DocumentId, SceneStatus, View};
 use tenon_schema::FastMap;
 use tenon_widgets::{FileKind, HiddenAndLocked, Icon, Palette, file_icon, paint_icon};
 
@@ -72,9 +72,6 @@ pub fn ui(ui: &mut Ui, view: &View, actions: &mut Vec<UiAction>) {
     frame.inner_margin(margin).show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
-        if view.play.state != PlayState::Editing {
-            ui.disable();
-        }
         ui.horizontal_wrapped(|ui| {
             for document in &view.documents {
                 actions.extend(tab(ui, view, document));
@@ -100,19 +97,28 @@ fn title(view: &View, document: &SceneStatus) -> String {
 
 fn tab(ui: &mut Ui, view: &View, document: &SceneStatus) -> Option<UiAction> {
     let (palette, title) = (Palette::of(ui), title(view, document));
-    let (is_active, is_enabled) = (document.id == view.scene.id, ui.is_enabled());
+    let is_active = document.id == view.scene.id;
+    let can_close = view.play.document.is_none() || kind_of(document) == FileKind::Data;
+    let is_enabled = can_close || view.play.document == Some(document.id);
+    let sense = |is_on| {
+        if is_on {
+            Sense::click()
+        } else {
+            Sense::hover()
+        }
+    };
     let wrap = Some(TextWrapMode::Truncate);
     let galley = WidgetText::from(&title).into_galley(ui, wrap, MAX_TITLE_WIDTH, TextStyle::Body);
     let (_, rect) = ui.allocate_space(vec2(galley.size().x.ceil() + 2.0 * END_WIDTH, HEIGHT));
     let id = ui.make_persistent_id(("document", document.id));
-    let tab = ui.interact(rect, id, Sense::click());
+    let tab = ui.interact(rect, id, sense(is_enabled));
     let label = format!("Document {title}");
     tab.widget_info(|| WidgetInfo::selected(Role::Tab, is_enabled, is_active, &label));
     let [icon_at, close_at] = [rect.left() + 14.0, rect.right() - 14.0];
     let close_rect = Rect::from_center_size(pos2(close_at, rect.center().y), vec2(18.0, 18.0));
-    let close = ui.interact(close_rect, id.with("close"), Sense::click());
+    let close = ui.interact(close_rect, id.with("close"), sense(can_close));
     let label = format!("Close {}", title.trim_end_matches(" *"));
-    close.widget_info(|| WidgetInfo::labeled(Role::Button, is_enabled, &label));
+    close.widget_info(|| WidgetInfo::labeled(Role::Button, can_close, &label));
 
     let (painter, radius) = (ui.painter(), CornerRadius::same(5));
     if is_active {
@@ -126,7 +132,8 @@ fn tab(ui: &mut Ui, view: &View, document: &SceneStatus) -> Option<UiAction> {
         };
         painter.rect_filled(rect, radius, fill);
     }
-    if close.hovered() {
+    let is_cross_lit = can_close && close.hovered();
+    if is_cross_lit {
         painter.rect_filled(close_rect, 4.0, palette.raised);
     }
     let color = palette.text_or_weak(is_active);
@@ -139,12 +146,14 @@ fn tab(ui: &mut Ui, view: &View, document: &SceneStatus) -> Option<UiAction> {
     paint_icon(ui, pos2(icon_at, rect.center().y), icon, 13.0, tint);
     let room = rect.with_min_x(rect.left() + END_WIDTH);
     paint_text(ui, room, Align2::LEFT_CENTER, galley, color);
-    let cross = palette.text_or_weak(close.hovered());
+    let cross = palette.text_or_weak(is_cross_lit);
     paint_icon(ui, close_rect.center(), Icon::X, 12.0, cross);
 
-    let tab = (tab.on_hover_text(document.path.as_deref().unwrap_or("Not saved yet")))
-        .on_disabled_hover_text("Stop the game to switch.");
-    if close.clicked() || tab.middle_clicked() {
+    let tab = tab.on_hover_text(match is_enabled {
+        true => document.path.as_deref().unwrap_or("Not saved yet"),
+        false => "Stop the game to switch.",
+    });
+    if close.clicked() || can_close && tab.middle_clicked() {
         return Some(UiAction::Leave(LeaveTo::CloseDocument(document.id)));
     }
     tab.clicked().then(|| Command::Activate(document.id).into())

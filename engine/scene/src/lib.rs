@@ -16,6 +16,7 @@
 //! ```
 
 mod atomic;
+mod data;
 mod delta;
 mod document;
 mod edit;
@@ -27,6 +28,7 @@ mod prefab;
 mod record;
 
 pub use atomic::{remove_abandoned_writes, write_atomically, write_staged};
+pub use data::{DATA_ENDING, Outranked, is_data_file};
 pub use delta::{DocumentDelta, OwnLayer};
 pub use document::Document;
 pub use edit::TreeError;
@@ -35,9 +37,9 @@ pub use format::{FORMAT_VERSION, Json, ParseError, WriteError, from_json, to_jso
 pub use merge::{Edits, MergeConflict, MergeOutcome};
 pub use order::SiblingOrder;
 pub use prefab::{
-    ComponentLayer, ComponentStack, DATA_ENDING, ExpandedEntity, Expansion, LayerMerger,
-    MAX_INSTANCE_BYTES, MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError, Prefabs,
-    UnpackError, expand, is_library_file,
+    ComponentLayer, ComponentStack, ExpandedEntity, Expansion, LayerMerger, MAX_INSTANCE_BYTES,
+    MAX_PREFAB_DEPTH, MAX_PREFAB_ENTITIES, PREFAB_ENDING, PrefabError, Prefabs, UnpackError,
+    expand, is_library_file,
 };
 pub use record::{
     EntityAddress, Override, PrefabInstance, Record, StoredComponents, moved_path, new_entity_id,

@@ -61,6 +61,10 @@ impl Documents {
         &mut self.open[self.active]
     }
 
+    pub(crate) fn get(&self, id: DocumentId) -> Option<&OpenDocument> {
+        self.open.iter().find(|it| it.id() == id)
+    }
+
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut OpenDocument> {
         self.open.iter_mut()
     }

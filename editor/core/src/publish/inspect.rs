@@ -14,7 +14,7 @@ use tenon_schema::{
 use super::stored::StoredCache;
 use crate::command::Result;
 use crate::menus;
-use crate::reading::{Reader, ShownPages, data_type, is_removable};
+use crate::reading::{Reader, ShownPages, is_removable};
 use crate::tuned::Tuned;
 use crate::view::{Block, Inspected, Origin, Page};
 
@@ -214,7 +214,7 @@ impl Inspection<'_> {
                 let (files, catalog) = (self.reader.inputs.files, self.reader.session.catalog());
                 let problem = files.reference_problem(is_clip, reference).or_else(|| {
                     let wanted = category::data_type(kind?)?;
-                    let held = data_type(files.prefabs(), catalog, reference);
+                    let held = files.prefabs().data_type(catalog, reference);
                     (held.is_none_or(|it| it.name != wanted))
                         .then(|| format!("{reference} holds no {wanted}"))
                 });

@@ -147,7 +147,8 @@ impl Publisher {
 
     fn gather(&mut self, workspace: &mut Workspace) -> Result<Gathered> {
         let mut selection = std::mem::take(&mut workspace.documents.active_mut().selection);
-        selection.retain(|&entity| workspace.session().world().contains(entity));
+        let world = workspace.reader().0.session.world();
+        selection.retain(|&entity| world.contains(entity));
         workspace.documents.active_mut().selection = selection;
         let mut inspection = self.inspection(workspace);
         let selection = &inspection.reader.inputs.document.selection;

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use tenon_engine::{Session, World};
 use tenon_migrate::{Stored, fit, value_in};
-use tenon_scene::{EntityAddress, ExpandedEntity, Prefabs, Record};
+use tenon_scene::{EntityAddress, ExpandedEntity, Record};
 use tenon_schema::{
-    Assignment, Builtin, BuiltinId, Catalog, Entity, FastSet, Material, Mode, Role, TypeDescriptor,
-    Value,
+    Assignment, Builtin, BuiltinId, Entity, FastSet, Material, Mode, Role, TypeDescriptor, Value,
 };
 
 pub(crate) use self::pages::ShownPages;
@@ -107,7 +106,7 @@ impl<'a> Reader<'a> {
     /// A new instance of a prefab. A prefab that is open cannot take one that contains it.
     pub(crate) fn instance_record(&self, name: &str, path: &str) -> Result<Record> {
         let prefabs = self.inputs.files.prefabs();
-        if path.ends_with(tenon_scene::DATA_ENDING) {
+        if tenon_scene::is_data_file(path) {
             refuse!("`{path}` is a data asset, not a prefab");
         }
         prefabs.check(path).map_err(refused)?;
@@ -245,17 +244,4 @@ pub(crate) fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Ent
 
 pub(crate) fn is_removable(position: usize, descriptor: &TypeDescriptor) -> bool {
     position != BuiltinId::Transform.position() && descriptor.role == Role::Component
-}
-
-/// The type that the data asset at `path` holds, if code has it.
-pub(crate) fn data_type<'c>(
-    library: &Prefabs,
-    catalog: &'c Catalog,
-    path: &str,
-) -> Option<&'c Arc<TypeDescriptor>> {
-    let document = library
-        .get(path)
-        .ok()
-        .filter(|_| path.ends_with(tenon_scene::DATA_ENDING))?;
-    catalog.get(Session::data_block(document).ok()?.1)
 }

@@ -119,6 +119,8 @@ pub struct SceneStatus {
 pub struct PlayStatus {
     /// What it is doing.
     pub state: PlayState,
+    /// The document that is played. If another is active, that is a data asset.
+    pub document: Option<DocumentId>,
     /// Whether the game wants the pointer hidden and held in place.
     pub cursor_locked: bool,
     /// Whether there is a play for `SaveRecording` to write.

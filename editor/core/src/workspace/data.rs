@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use tenon_engine::{MAIN_SCENE, Session};
+use tenon_engine::MAIN_SCENE;
 use tenon_migrate::Stored;
-use tenon_scene::{DATA_ENDING, Document, Record, SceneFile};
-use tenon_schema::{Entity, Role};
+use tenon_scene::{DATA_ENDING, Document, Outranked, Record, SceneFile};
+use tenon_schema::Entity;
 
 use super::Workspace;
-use crate::command::{Answer, Command, Faulted, Result, refuse, refused};
+use crate::command::{Answer, Command, Faulted, Reply, Result, refuse, refused};
 use crate::edit;
 
 impl Workspace {
@@ -27,13 +27,7 @@ impl Workspace {
         })?;
         self.look_at_all_files();
         let (library, catalog) = (self.files.prefabs(), self.code.live().catalog());
-        let holds_it = |path: &&str| {
-            crate::reading::data_type(library, catalog, path)
-                .is_some_and(|it| it.name == descriptor.name)
-        };
-        if descriptor.role == Role::Resource
-            && let Some(other) = library.paths().find(holds_it)
-        {
+        if let Some(Outranked::ByRival(other)) = library.outranked(catalog, &descriptor, path) {
             refuse!("`{type_name}` takes its first values from {other} already");
         }
         let mut record = Record::new(name.rsplit('/').next().unwrap_or_default());
@@ -62,7 +56,7 @@ impl Workspace {
         let (data, played) = (self.documents.active().id(), self.played_or_active());
         if self.game().is_none() {
             match command {
-                Command::Select(_) => return Ok(crate::command::Reply::Done),
+                Command::Select(_) => return Ok(Reply::Done),
                 Command::Get(_)
                 | Command::GetPage { .. }
                 | Command::Inspect(_)
@@ -96,7 +90,8 @@ impl Workspace {
             self.code.live().catalog(),
             self.documents.active().records(),
         );
-        let own = Session::data_block(records)
+        let own = records
+            .data_block()
             .ok()
             .map(|(record, name, _)| (record.id, name));
         match command {
@@ -127,11 +122,8 @@ impl Workspace {
     }
 
     fn go_to_last_scene(&mut self) -> Result<()> {
-        match self.last_scene.filter(|&id| {
-            self.documents
-                .iter_mut()
-                .any(|it| it.id() == id && !it.is_data())
-        }) {
+        let is_scene = |id: &_| self.documents.get(*id).is_some_and(|it| !it.is_data());
+        match self.last_scene.filter(is_scene) {
             Some(scene) => self.activate(scene),
             None => self.open_beside(Some(MAIN_SCENE)),
         }

@@ -1,6 +1,6 @@
 //! Opening, saving and recovering documents, going through their history, and following their files.
 
-use tenon_scene::{DATA_ENDING, DocumentDelta};
+use tenon_scene::{DocumentDelta, is_data_file};
 use tenon_schema::{Call, Entity, Level};
 
 use super::{EditorMode, Workspace};
@@ -31,17 +31,14 @@ impl Workspace {
     pub(crate) fn open_beside(&mut self, path: Option<&str>) -> Result<()> {
         let is_played =
             path.and_then(|it| self.documents.find(it)) == Some(self.played_or_active());
-        if !is_played && !path.is_some_and(|it| it.ends_with(DATA_ENDING)) {
+        if !is_played && !path.is_some_and(is_data_file) {
             self.require_editing("another scene")?;
         }
         self.switch_document(|it| it.documents.open_beside(path, &it.files))
     }
 
     pub(crate) fn activate(&mut self, id: DocumentId) -> Result<()> {
-        let is_data = self
-            .documents
-            .iter_mut()
-            .any(|it| it.id() == id && it.is_data());
+        let is_data = self.documents.get(id).is_some_and(|it| it.is_data());
         if id != self.played_or_active() && !is_data {
             self.require_editing("another scene")?;
         }

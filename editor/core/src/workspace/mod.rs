@@ -115,7 +115,7 @@ impl Workspace {
             return None;
         };
         let (files, code, console) = (&self.files, &self.code, &self.console);
-        let document = &*self.documents.iter_mut().find(|it| it.id() == *scene)?;
+        let document = self.documents.get(*scene)?;
         Some(Playing {
             game,
             tuned: self.tuned.entry(*scene).or_default(),

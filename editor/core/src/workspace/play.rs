@@ -32,6 +32,7 @@ impl Workspace {
         let (game, tuned) = (self.game(), self.tuned.get(&self.played_or_active()));
         PlayStatus {
             state: game.map(|it| it.state().clone()).unwrap_or_default(),
+            document: game.map(|_| self.played_or_active()),
             cursor_locked: game.is_some_and(|it| it.session.status().cursor_locked),
             has_recording: self.last_player.is_some(),
             frame: game.map_or(0, |it| it.session.frames()),

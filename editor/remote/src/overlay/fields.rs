@@ -10,9 +10,7 @@ use tenon_form::{FormControl, KeyTrack, LANE_NAMES, Number, Paging};
 use tenon_migrate::shortest_decimal;
 use tenon_schema::{Color, Entity, FastMap, Hints, Range, Value};
 
-use super::content::{
-    Caption, Effect, OverlayContent, SectionArea, SliderSpec, abbreviated,
-};
+use super::content::{Caption, Effect, OverlayContent, SectionArea, SliderSpec, abbreviated};
 
 /// How many items of a list or a map get controls.
 const MAX_ITEMS: usize = 32;

@@ -4,10 +4,11 @@
 
 use std::collections::BTreeMap;
 
-use tenon_engine::{MAIN_SCENE, Session};
+use tenon_engine::MAIN_SCENE;
 use tenon_migrate::{Locate, fit, unset_required};
 use tenon_scene::{
-    ComponentStack, DATA_ENDING, Document, ExpandedEntity, FileError, Prefabs, Record, SceneFile,
+    ComponentStack, Document, ExpandedEntity, FileError, Outranked, Prefabs, Record, SceneFile,
+    is_data_file,
 };
 use tenon_schema::{
     Assignment, Body, Builtin, Definition, Entity, FastSet, Field, Path, Role, Script, Shape,
@@ -27,8 +28,8 @@ pub struct DocumentChecker<'a> {
     here: FastSet<Entity>,
     /// While prefabs are read, the entities of all scenes: an instance there can point at them.
     around: FastSet<Entity>,
-    /// The file that gives each resource its first values.
-    first_values: BTreeMap<String, String>,
+    /// The resources that a file gives their first values.
+    has_first_values: FastSet<String>,
 }
 
 impl<'a> DocumentChecker<'a> {
@@ -54,7 +55,7 @@ impl<'a> DocumentChecker<'a> {
             uses: BTreeMap::new(),
             here: FastSet::default(),
             around: FastSet::default(),
-            first_values: BTreeMap::new(),
+            has_first_values: FastSet::default(),
         };
         let mut in_scenes = FastSet::default();
         for path in scenes {
@@ -83,24 +84,21 @@ impl<'a> DocumentChecker<'a> {
 
     fn data_file(&mut self, path: &str) {
         let place = FindingLocation::file(path);
-        if let Ok(document) = self.files.prefabs.get(path) {
-            let name = match Session::data_block(document) {
-                Ok((_, name, _)) => name,
-                Err(problem) => return self.findings.push(place.error(Kind::File, problem)),
-            };
-            if let Some(resource) = self
-                .code
-                .catalog
-                .get(name)
-                .filter(|it| it.role == Role::Resource)
-            {
-                let first = self
-                    .first_values
-                    .entry(resource.name.clone())
-                    .or_insert(path.into());
-                let problem = format!("`{name}` takes its first values from {first} already");
-                self.findings
-                    .extend((first != path).then(|| place.error(Kind::File, problem)));
+        let (library, catalog) = (&self.files.prefabs, &self.code.catalog);
+        if let Ok(Err(problem)) = library.get(path).map(|it| it.data_block()) {
+            return self.findings.push(place.error(Kind::File, problem));
+        }
+        if let Some(held) = library.data_type(catalog, path) {
+            match library.outranked(catalog, held, path) {
+                None if held.role == Role::Resource => {
+                    self.has_first_values.insert(held.name.clone());
+                }
+                Some(Outranked::ByRival(first)) => {
+                    let name = &held.name;
+                    let problem = format!("`{name}` takes its first values from {first} already");
+                    self.findings.push(place.error(Kind::File, problem));
+                }
+                _ => {}
             }
         }
         self.file(path);
@@ -160,7 +158,7 @@ impl<'a> DocumentChecker<'a> {
         for stack in entity.stacks(&catalog) {
             let place = place.of_type(stack.type_name);
             let is_own = stack.layers.iter().any(|layer| layer.depth == 0);
-            let is_data = place.file.ends_with(DATA_ENDING);
+            let is_data = is_data_file(&place.file);
             let suits = |&position: &usize| match catalog.types()[position].role {
                 role if is_data => role.is_in_files(),
                 role => role.is_on_entities() && role != Role::Data,
@@ -269,7 +267,7 @@ impl<'a> DocumentChecker<'a> {
     fn resources(&mut self) {
         let catalog = self.code.catalog.clone();
         for descriptor in (catalog.plugin_types().iter()).filter(|it| it.role == Role::Resource) {
-            if self.first_values.contains_key(&descriptor.name) {
+            if self.has_first_values.contains(&descriptor.name) {
                 continue;
             }
             let file = descriptor.source.as_ref().map_or("", |source| &source.file);
@@ -324,14 +322,9 @@ impl<'a> DocumentChecker<'a> {
         let Some(wanted) = category::data_type(category) else {
             return Ok(());
         };
-        let document = self
-            .files
-            .prefabs
-            .get(reference)
-            .map_err(|it| it.to_string())?;
-        let held = Session::data_block(document)
-            .ok()
-            .and_then(|(_, name, _)| self.code.catalog.get(name));
+        let library = &self.files.prefabs;
+        library.get(reference).map_err(|it| it.to_string())?;
+        let held = library.data_type(&self.code.catalog, reference);
         match held.is_some_and(|it| it.name == wanted) {
             true => Ok(()),
             false => Err(format!("`{reference}` holds no `{wanted}`")),

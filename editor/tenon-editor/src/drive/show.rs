@@ -9,7 +9,7 @@ use tenon_core::{
 };
 use tenon_engine::FaultReport;
 use tenon_scene::to_json;
-use tenon_schema::{Attribute, Cut, Entity, Excerpt, Marker, MarkerShape, Path, Role};
+use tenon_schema::{Attribute, Cut, Element, Entity, Excerpt, Marker, MarkerShape, Path, Role};
 
 use super::names;
 
@@ -162,9 +162,43 @@ fn block(block: &Block) -> Json {
         "tuned": paths(&block.tuned),
         "unused": Json::from_iter(unused),
         "flags": Json::from_iter(flags),
+        "hidden": paths(&block.hidden),
+        "layout": block.layout.as_ref().map(|it| layout(it)),
         "from_prefab": block.from_prefab,
         "removable": block.removable,
     })
+}
+
+fn layout(elements: &[Element]) -> Json {
+    elements.iter().map(element).collect()
+}
+
+fn element(element: &Element) -> Json {
+    match element {
+        Element::Label(text) => json!({ "label": text }),
+        Element::Heading(text) => json!({ "heading": text }),
+        Element::Separator => json!("separator"),
+        Element::Row(inner) => json!({ "row": layout(inner) }),
+        Element::List(inner) => json!({ "list": layout(inner) }),
+        Element::Table { columns, rows } => {
+            json!({ "table": columns, "rows": Json::from_iter(rows.iter().map(|it| layout(it))) })
+        }
+        Element::Button { label, set, action } => {
+            let mut button = json!({ "button": label });
+            if let Some((path, value)) = set {
+                button["field"] = path.to_string().into();
+                button["value"] = to_json(value);
+            }
+            if let Some(action) = action {
+                button["action"] = action.as_str().into();
+            }
+            button
+        }
+        Element::Field(path) => json!({ "field": path.to_string() }),
+        Element::Attributes => json!("attributes"),
+        Element::Picture { path, height } => json!({ "picture": path, "height": height }),
+        Element::Plot { label, values } => json!({ "plot": label, "values": plain(values) }),
+    }
 }
 
 pub fn menus(view: &View) -> Json {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tenon_migrate::{Stored, fit};
-use tenon_scene::{DATA_ENDING, Document, Record};
+use tenon_scene::{Document, Outranked, is_data_file};
 use tenon_schema::{Assignment, Level, Role};
 
 use super::{Faulted, Session};
@@ -16,24 +16,7 @@ pub(super) struct LoadedData {
     document: Arc<Document>,
 }
 
-pub(super) fn is_data_file(path: &str) -> bool {
-    path.to_lowercase().ends_with(DATA_ENDING)
-}
-
 impl Session {
-    /// A data asset's one record, and the name and the values of its one component.
-    pub fn data_block(document: &Document) -> Result<(&Record, &str, &Stored), &'static str> {
-        let only = document
-            .records()
-            .next()
-            .filter(|it| document.len() == 1 && it.prefab.is_none());
-        let only = only.filter(|it| it.components.iter().len() == 1);
-        let block = only.and_then(|it| Some((it, it.components.iter().next()?)));
-        let (record, (name, stored)) =
-            block.ok_or("a data asset has one entity, with one component")?;
-        Ok((record, name, stored))
-    }
-
     /// Has these data assets stand in for their files, and no others.
     pub fn set_unsaved_data(&mut self, documents: BTreeMap<String, Arc<Document>>) -> Faulted<()> {
         if self.context.unsaved_data == documents {
@@ -64,8 +47,10 @@ impl Session {
             }) {
                 continue;
             }
-            let (_, _, stored) =
-                Self::data_block(&new.document).expect("`data_files` has checked it");
+            let (_, _, stored) = new
+                .document
+                .data_block()
+                .expect("`data_files` has checked it");
             let stored = self.upgraded(new.position, stored)?;
             let fitted = fit(&self.context.catalog.types()[new.position], &stored, None);
             for unused in fitted.unused {
@@ -87,38 +72,37 @@ impl Session {
             self.context.content.prefabs.clone(),
             self.context.catalog.clone(),
         );
-        let (mut files, mut resources) = (BTreeMap::new(), BTreeMap::new());
+        let mut files = BTreeMap::new();
         // Until there is a guest, every plugin's type is missing.
         for path in library
             .paths()
             .filter(|it| is_data_file(it) && !self.guests.is_empty())
         {
-            let mut read = || {
+            let read = || {
                 let unsaved = self.context.unsaved_data.get(path);
                 let document = unsaved
                     .map_or_else(|| library.get(path), Ok)
                     .map_err(|it| it.to_string())?
                     .clone();
-                let (_, name, _) =
-                    Self::data_block(&document).map_err(|it| format!("{path}: {it}."))?;
+                let (_, name, _) = document
+                    .data_block()
+                    .map_err(|it| format!("{path}: {it}."))?;
                 let position = catalog
                     .position(name)
                     .filter(|&it| catalog.types()[it].role.is_in_files());
                 let position = position.ok_or_else(|| {
                     format!("{path}: no code has a data asset or a resource called `{name}`. Its values are kept.")
                 })?;
-                if catalog.types()[position].role == Role::Resource {
-                    let first = *resources.entry(position).or_insert(path);
-                    if first != path {
-                        return Err(format!(
-                            "{path} is left out, since `{name}` takes its first values from {first}."
-                        ));
-                    }
+                match library.outranked(&catalog, &catalog.types()[position], path) {
+                    None => Ok(Some(LoadedData { position, document })),
+                    Some(Outranked::ByProject) => Ok(None),
+                    Some(Outranked::ByRival(first)) => Err(format!(
+                        "{path} is left out, since `{name}` takes its first values from {first}."
+                    )),
                 }
-                Ok(LoadedData { position, document })
             };
             match read() {
-                Ok(data) => drop(files.insert(path.to_owned(), data)),
+                Ok(data) => files.extend(data.map(|it| (path.to_owned(), it))),
                 Err(text) => self.context.note(Level::Warning, text, None),
             }
         }
@@ -143,8 +127,8 @@ impl Session {
     pub(super) fn first_values(&self, position: usize) -> Option<Stored> {
         let is_resource = self.context.catalog.types()[position].role == Role::Resource;
         let mut files = self.context.data.values().take_while(|_| is_resource);
-        let (_, _, stored) =
-            Self::data_block(&files.find(|it| it.position == position)?.document).ok()?;
+        let file = files.find(|it| it.position == position)?;
+        let (_, _, stored) = file.document.data_block().ok()?;
         Some(stored.clone())
     }
 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::data::is_data_file;
 use tenon_migrate::{Stored, fit, needs_upgrade, upgrade, value_in};
 use tenon_scene::{Document, ExpandedEntity, Prefabs, Record, expand};
 use tenon_schema::{
@@ -222,7 +221,7 @@ impl Session {
         self.context.content = content;
         self.context.templates.clear();
         self.sync_data()?;
-        for path in prefabs.paths().filter(|it| !is_data_file(it)) {
+        for path in prefabs.paths().filter(|it| !tenon_scene::is_data_file(it)) {
             let template = match prefabs.check(path) {
                 Ok(()) => Ok(Arc::new(self.template(path, &prefabs)?)),
                 Err(error) => Err(HostError::Refused(error.to_string())),

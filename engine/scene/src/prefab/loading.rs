@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use super::{DATA_ENDING, PREFAB_ENDING, Prefabs};
-use crate::SceneFile;
+use super::{PREFAB_ENDING, Prefabs};
+use crate::{SceneFile, is_data_file};
 
 /// Whether [`Prefabs`] holds a file of this name.
 pub fn is_library_file(path: &str) -> bool {
-    let path = path.to_lowercase();
-    path.ends_with(PREFAB_ENDING) || path.ends_with(DATA_ENDING)
+    path.to_lowercase().ends_with(PREFAB_ENDING) || is_data_file(path)
 }
 
 impl Prefabs {

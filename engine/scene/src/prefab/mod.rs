@@ -15,8 +15,6 @@ pub use unpack::{LayerMerger, UnpackError};
 
 /// How the name of a prefab's file ends.
 pub const PREFAB_ENDING: &str = ".prefab.json";
-/// How the name of a data asset's file ends. It is a document of one record with one component.
-pub const DATA_ENDING: &str = ".data.json";
 /// The most entities that one prefab may stand for, those of nested prefabs included.
 pub const MAX_PREFAB_ENTITIES: usize = 100_000;
 /// How deeply prefabs may nest.

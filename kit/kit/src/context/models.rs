@@ -1,9 +1,11 @@
 //! A model's nodes, its morph targets and its clips' events.
 
+use std::any::TypeId;
+
 use tenon_schema::{ClipEvent, ClipEvents, Entity, ModelNode, MorphWeight, Morphs};
 
 use super::{Context, Target};
-use crate::Event;
+use crate::{Event, registry};
 
 impl Context<'_> {
     /// The entity that stands for a node of `model`'s model, which is made as its child if there is
@@ -106,7 +108,7 @@ impl Context<'_> {
         let event = ClipEvent {
             clip: clip.as_ref().into(),
             seconds,
-            event: T::INFO.name.into(),
+            event: registry::stored_name(TypeId::of::<T>()).into(),
             label: label.into(),
         };
         self.edit_builtin(target, |ClipEvents { events }: &mut ClipEvents| {

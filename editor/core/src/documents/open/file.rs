@@ -97,7 +97,7 @@ impl OpenDocument {
         {
             refuse!("a prefab has one root entity, and this has {roots}");
         }
-        if path.ends_with(tenon_scene::DATA_ENDING) != self.is_data() {
+        if tenon_scene::is_data_file(path) != self.is_data() {
             refuse!(
                 "a data asset is saved as a {} file, and nothing else is",
                 tenon_scene::DATA_ENDING

@@ -83,8 +83,7 @@ impl OpenDocument {
     }
 
     pub(crate) fn is_data(&self) -> bool {
-        self.path()
-            .is_some_and(|it| it.ends_with(tenon_scene::DATA_ENDING))
+        self.path().is_some_and(tenon_scene::is_data_file)
     }
 
     pub(crate) fn origins_revision(&self) -> u64 {

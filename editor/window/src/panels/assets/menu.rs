@@ -3,7 +3,6 @@
 
 use egui::Ui;
 use tenon_core::{Command, Folder, TRASH_DIR, View};
-use tenon_schema::Role;
 use tenon_widgets::{DragPayload, Icon, file_icon};
 
 use super::tile::is_document;
@@ -66,14 +65,14 @@ fn add_common_items(items: &mut Vec<MenuNode>, path: &str, folder: &Folder, fram
     items.push(menu_item("Reveal Folder", Icon::FolderOpen, reveal).into());
 }
 
-/// What can be made in `folder`: a folder, and a data asset of each type. Their drafts have its path.
+/// What can be made in `folder`: a folder, and a file for each data type and resource. Their drafts have its path.
 pub(super) fn new_items(view: &View, folder: &str) -> Vec<MenuNode> {
     let new_folder = Command::NewFolder {
         path: folder.into(),
     };
     let mut items = vec![menu_item("Folder…", Icon::FolderPlus, new_folder).into()];
     let mut types = Vec::from_iter(view.catalog.plugin_types());
-    types.retain(|it| it.role == Role::Data && folder.starts_with(ASSETS));
+    types.retain(|it| it.role.is_in_files() && folder.starts_with(ASSETS));
     types.sort_by_key(|it| &it.label);
     items.extend((!types.is_empty()).then_some(MenuNode::Separator));
     items.extend(types.into_iter().map(|it| {

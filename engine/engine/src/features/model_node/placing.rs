@@ -325,11 +325,18 @@ mod tests {
         for round in 0..300 {
             let above = random_transform(&mut random, true).to_affine();
             let place = NodePlace {
-                above: if round % 3 == 0 { Affine3A::IDENTITY } else { above },
+                above: if round % 3 == 0 {
+                    Affine3A::IDENTITY
+                } else {
+                    above
+                },
                 in_parent: random_transform(&mut random, false),
             };
             let (mut entity, mut offset) = (NodeEntity::default(), Transform::IDENTITY);
-            assert_eq!(entity.follow(&place, offset, Transform::IDENTITY, true), None);
+            assert_eq!(
+                entity.follow(&place, offset, Transform::IDENTITY, true),
+                None
+            );
             for _ in 0..10 {
                 let (mut goal, other) = (entity.written, random_transform(&mut random, false));
                 match random.u8(..3) {
@@ -339,7 +346,10 @@ mod tests {
                 }
                 offset = entity.follow(&place, offset, goal, true).unwrap();
                 let drawn = place.above * with_offset(place.in_parent, &offset).to_affine();
-                assert!(drawn.abs_diff_eq(goal.to_affine(), 1e-3), "round {round}: {goal:?}");
+                assert!(
+                    drawn.abs_diff_eq(goal.to_affine(), 1e-3),
+                    "round {round}: {goal:?}"
+                );
                 assert_eq!(entity.follow(&place, offset, goal, true), None);
                 assert_eq!(entity.written, goal);
             }
