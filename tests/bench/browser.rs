@@ -68,6 +68,7 @@ impl Browser {
         self.harness.hover_at(grid.center());
         self.harness.step();
         self.harness.event(Event::MouseWheel {
+            source: egui::MouseWheelSource::Wheel,
             unit: MouseWheelUnit::Point,
             delta: vec2(0.0, [-300.0, 300.0][round as usize / 2 % 2]),
             phase: TouchPhase::Move,

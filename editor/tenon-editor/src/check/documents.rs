@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use tenon_engine::MAIN_SCENE;
+use tenon_engine::{MAIN_SCENE, Session};
 use tenon_migrate::{Locate, fit, unset_required};
 use tenon_scene::{
     ComponentStack, Document, ExpandedEntity, FileError, Outranked, Prefabs, Record, SceneFile,
