@@ -37,6 +37,7 @@ mod references;
 mod reload;
 mod remote;
 mod sample;
+mod shaders;
 mod shortcuts;
 mod tower_defence;
 mod tutorial;

@@ -21,6 +21,7 @@ pub(crate) struct GameSurface {
     /// The window's size when the surface was last configured, while that still holds.
     configured: Option<[u32; 2]>,
     gpu: Gpu,
+    watch: tenon_render::DeviceWatch,
     renderer: Renderer,
     target: Target,
     blitter: TextureBlitter,
@@ -50,6 +51,7 @@ impl GameSurface {
             blitter: TextureBlitter::new(&gpu.device, config.format),
             config,
             renderer,
+            watch: tenon_render::DeviceWatch::new(&gpu.device),
             gpu,
         })
     }
@@ -62,6 +64,9 @@ impl GameSurface {
     ) -> DrawOutcome {
         if size.contains(&0) {
             return DrawOutcome::Skipped;
+        }
+        if self.watch.is_lost() {
+            return DrawOutcome::Lost;
         }
         let device = &self.gpu.device;
         if self.configured.replace(size) != Some(size) {

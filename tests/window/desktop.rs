@@ -81,6 +81,30 @@ fn a_newcomer_adds_tunes_undoes_saves_and_plays() {
     assert_eq!(project.read(MAIN), saved);
 }
 
+#[test]
+fn the_window_comes_back_with_its_edits_after_its_device_is_lost() {
+    let project = TestProject::new();
+    project.append(LIB, HERALD);
+    let cube = Window::built(&project).row("Cube");
+    let mut desktop = Desktop::open(&project);
+    desktop.within(PATIENCE, "the build", || {
+        desktop.logged("plugins are live") > 0
+    });
+    desktop.until_still();
+    desktop.click(cube);
+    desktop.act(&["key", "Delete"]);
+    desktop.act(&["key", "ctrl+k"]);
+    desktop.act(&["type", "restart graphics"]);
+    desktop.send(&["key", "Return"]);
+    desktop.focus_new_window();
+    desktop.until_still();
+    assert_eq!(desktop.title(), "main * - project - Tenon");
+    desktop.act(&["key", "ctrl+z"]);
+    desktop.until("the undo", || desktop.title() == "main - project - Tenon");
+    assert_eq!(desktop.logged("plugins are live"), 1);
+    desktop.quit();
+}
+
 /// Finds where to click, in a window of the same size whose widgets can be found by name.
 fn rehearse(project: &TestProject) -> [Pos2; 6] {
     let mut window = Window::built(project);
@@ -144,14 +168,18 @@ impl Desktop {
             screen: dir.join("Xvfb_screen0"),
             log,
         };
-        let find = || {
-            run(&mut desktop.xdotool(&["search", "--onlyvisible", "--name", "project - Tenon"]))
-                .stdout
-        };
-        desktop.until("the window", || !find().is_empty());
-        desktop.window = find().trim().into();
-        run(&mut desktop.xdotool(&["windowfocus", "--sync", &desktop.window])).ok();
+        desktop.focus_new_window();
         desktop
+    }
+
+    fn focus_new_window(&mut self) {
+        let search = ["search", "--onlyvisible", "--name", "project - Tenon"];
+        let find = || run(&mut self.xdotool(&search)).stdout.trim().to_owned();
+        self.until("the window", || {
+            !find().is_empty() && !find().lines().any(|it| it == self.window)
+        });
+        self.window = find();
+        run(&mut self.xdotool(&["windowfocus", "--sync", &self.window])).ok();
     }
 
     fn xdotool(&self, arguments: &[&str]) -> Command {

@@ -227,6 +227,12 @@ pub enum Spawnable {
     Light(LightKind),
     /// A camera.
     Camera,
+    /// An entity with one built-in component, at its defaults.
+    Builtin(tenon_schema::BuiltinId),
+    /// A widget of the game's interface.
+    Widget(tenon_schema::WidgetKind),
+    /// A sprite of the picture at a project-relative path.
+    Sprite(String),
     /// The model at a project-relative path.
     Model(String),
     /// Stands for the node with this name in its parent's model.

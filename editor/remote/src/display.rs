@@ -56,11 +56,8 @@ impl DisplayHandle {
         let parts = (server.clone(), flow.clone(), outbox.clone());
         let thread = spawn("tenon-display", server, outbox, move || {
             let (server, flow, outbox) = parts;
-            let gpu = server.gpu.get_or_init(|| {
-                let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-                Gpu::open(&wgpu::Instance::new(descriptor), None)
-            });
-            let renderer = PictureRenderer::new(gpu.as_ref().map_err(ToString::to_string)?);
+            let renderer =
+                PictureRenderer::new(&working_gpu(&server).map_err(|it| it.to_string())?);
             let mut display = ClientDisplay::new(server, flow, outbox, renderer);
             let result = display.serve(&inbox);
             display.handle(vec![(Incoming::Release {}, Instant::now())]);
@@ -84,6 +81,18 @@ impl Drop for DisplayHandle {
     fn drop(&mut self) {
         self.thread.unpark();
     }
+}
+
+/// The device that the clients share. One that was lost is replaced, so they can connect again.
+fn working_gpu(server: &ServerState) -> Result<Gpu, tenon_render::RenderError> {
+    let mut shared = lock(&server.gpu);
+    if let Some((gpu, _)) = shared.as_ref().filter(|(_, watch)| !watch.is_lost()) {
+        return Ok(gpu.clone());
+    }
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    let gpu = Gpu::open(&wgpu::Instance::new(descriptor), None)?;
+    *shared = Some((gpu.clone(), tenon_render::DeviceWatch::new(&gpu.device)));
+    Ok(gpu)
 }
 
 /// Starts a thread whose failure ends the link.

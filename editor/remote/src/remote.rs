@@ -41,7 +41,7 @@ pub(crate) struct ServerState {
     pub pairing: Mutex<Pairing>,
     pub locked: Mutex<FastSet<Entity>>,
     /// Separate from the window's, so that it never waits for a read-back. The first client opens it.
-    pub gpu: OnceLock<Result<Gpu, RenderError>>,
+    pub gpu: Mutex<Option<(Gpu, tenon_render::DeviceWatch)>>,
     /// The clients' threads, which must be off the GPU before the process ends.
     pub threads: Mutex<Vec<JoinHandle<()>>>,
     pub wake: Box<dyn Fn() + Send + Sync>,
@@ -77,7 +77,7 @@ impl Remote {
             core: core.another(),
             pairing: Mutex::default(),
             locked: Mutex::default(),
-            gpu: OnceLock::new(),
+            gpu: Mutex::default(),
             threads: Mutex::default(),
             wake: Box::new(wake),
         });

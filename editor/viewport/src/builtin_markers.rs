@@ -1,8 +1,8 @@
-//! The markers of the built-in lights and cameras.
+//! The markers of the built-in lights, cameras and decals.
 
 use glam::{Affine3A, Vec2, Vec3};
 use tenon_core::Shown;
-use tenon_schema::{Builtin, Color, Entity, Light, LightKind, Markers, Transform, Value};
+use tenon_schema::{Builtin, Color, Decal, Entity, Light, LightKind, Markers, Transform, Value};
 
 pub(crate) const LIGHT: Color = Color::rgb(1.0, 0.75, 0.2);
 pub(crate) const CAMERA: Color = Color::rgb(0.75, 0.85, 1.0);
@@ -31,8 +31,21 @@ pub(crate) fn lines(
     if let Some(light) = inspected::<Light>(shown, entity) {
         add_light_range(&light, &mut markers);
     }
-    // Neither is changed by its entity's scale.
     let placed = Transform::from_affine(world_from_local);
+    if inspected::<Decal>(shown, entity).is_some() {
+        let half = placed.scale * 0.5;
+        let square = |y| {
+            [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
+                .map(|[x, z]| half * Vec3::new(x, y, z))
+        };
+        for (top, bottom) in square(1.0).into_iter().zip(square(-1.0)) {
+            markers.polyline([top, bottom], CAMERA);
+        }
+        for end in [square(1.0), square(-1.0)] {
+            markers.polyline(end.into_iter().cycle().take(5), CAMERA);
+        }
+    }
+    // Lights and cameras are not changed by their entities' scales.
     let unscaled = Affine3A::from_rotation_translation(placed.rotation, placed.translation);
     (unscaled, markers)
 }

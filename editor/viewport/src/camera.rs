@@ -44,6 +44,7 @@ impl OrbitCamera {
             aspect,
             near: (self.distance * 0.01).min(0.05),
             far: (self.distance * 10.0).max(10_000.0),
+            source: tenon_stage::ViewSource::Free,
         }
     }
 

@@ -246,7 +246,9 @@ fn icon_of(shown: &Shown, entity: Entity) -> Option<(Icon, Color32)> {
     own.or_else(|| match shown.view.outline.get(entity)?.look {
         Look::Light => Some((Icon::Lightbulb, tint(builtin_markers::LIGHT))),
         Look::Camera => Some((Icon::Video, tint(builtin_markers::CAMERA))),
-        Look::Empty | Look::Mesh => None,
+        Look::Particles => Some((Icon::Sparkles, tint(builtin_markers::LIGHT))),
+        Look::Decal => Some((Icon::Stamp, tint(builtin_markers::CAMERA))),
+        Look::Empty | Look::Mesh | Look::Sprite | Look::Text | Look::Environment => None,
     })
 }
 

@@ -10,6 +10,8 @@ use tenon_widgets::{ClipPreview, share_assets};
 
 use crate::screen::Screen;
 
+const PREVIEW_INTERVAL: std::time::Duration = std::time::Duration::from_millis(30);
+
 /// Draws the stage on the window's device. Its pictures share its meshes and textures.
 pub(crate) struct StagePainter {
     renderer: Renderer,
@@ -24,6 +26,8 @@ pub(crate) enum PictureKind<'a> {
     Scene {
         grid: bool,
         selected: &'a [Entity],
+        /// Whether the selection's particles and shaders move by themselves, as outside play.
+        previews_effects: bool,
     },
     CameraPreview,
 }
@@ -34,6 +38,7 @@ pub(crate) struct Picture {
     texture: TextureId,
     drawn: Option<RenderInputs>,
     selected: Vec<Entity>,
+    selected_at: f64,
     preview: Option<ClipPreview>,
     pub renders: u64,
 }
@@ -46,6 +51,7 @@ struct RenderInputs {
     size: [u32; 2],
     pixels_per_point: f32,
     grid: bool,
+    effect_preview: Option<f64>,
 }
 
 impl StagePainter {
@@ -60,9 +66,24 @@ impl StagePainter {
 
     pub fn paint(&mut self, painter: &Painter, stage: &Stage, screen: &Screen, kind: PictureKind) {
         let (picture, grid, selected) = match kind {
-            PictureKind::Scene { grid, selected } => (&mut self.scene, grid, selected),
+            PictureKind::Scene { grid, selected, .. } => (&mut self.scene, grid, selected),
             PictureKind::CameraPreview => (&mut self.camera_preview, false, &[][..]),
         };
+        let is_previewed = matches!(
+            kind,
+            PictureKind::Scene {
+                previews_effects: true,
+                ..
+            }
+        ) && stage.has_preview(selected);
+        let now = painter.ctx().input(|input| input.time);
+        if picture.selected != selected {
+            picture.selected_at = now;
+        }
+        let effect_preview = is_previewed.then_some(now - picture.selected_at);
+        if is_previewed {
+            painter.ctx().request_repaint_after(PREVIEW_INTERVAL);
+        }
         let pixels_per_point = painter.pixels_per_point();
         let size = [screen.rect.width(), screen.rect.height()]
             .map(|side| (side * pixels_per_point).round() as u32);
@@ -72,6 +93,7 @@ impl StagePainter {
             size,
             pixels_per_point,
             grid,
+            effect_preview,
         };
         let before = picture.drawn.replace(inputs);
         if before.is_none_or(|before| before.size != size) {
@@ -90,6 +112,7 @@ impl StagePainter {
                 all_widgets: screen.view == stage.game_view(screen.view.aspect),
                 selected,
                 preview: pose.as_ref(),
+                effect_preview,
                 outline_pixels: 2.0 * pixels_per_point,
                 ..Options::default()
             };
@@ -112,6 +135,7 @@ impl Picture {
             texture,
             drawn: None,
             selected: Vec::new(),
+            selected_at: 0.0,
             preview: None,
             renders: 0,
         }

@@ -148,7 +148,11 @@ impl Viewport {
                     &painter,
                     &shown.stage,
                     &screen,
-                    PictureKind::Scene { grid, selected },
+                    PictureKind::Scene {
+                        grid,
+                        selected,
+                        previews_effects: false,
+                    },
                 );
             }
             paint_debug(&painter, shown, &screen);
@@ -162,7 +166,11 @@ impl Viewport {
                     &painter,
                     &shown.stage,
                     &screen,
-                    PictureKind::Scene { grid, selected },
+                    PictureKind::Scene {
+                        grid,
+                        selected,
+                        previews_effects: shown.view.play.document.is_none(),
+                    },
                 );
             }
             self.refresh(shown, hidden, screen);

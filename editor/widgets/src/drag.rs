@@ -23,6 +23,7 @@ impl DragPayload {
             Self::Spawnable(what) => Some(what.clone()),
             Self::File(path) => match FileKind::of(path) {
                 FileKind::Model => Some(Spawnable::Model(path.clone())),
+                FileKind::Image => Some(Spawnable::Sprite(path.clone())),
                 FileKind::Prefab => Some(Spawnable::Prefab(path.clone())),
                 _ => None,
             },

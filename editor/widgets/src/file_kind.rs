@@ -17,6 +17,10 @@ pub enum FileKind {
     Image,
     /// A WAV, Ogg Vorbis, MP3 or FLAC file.
     Sound,
+    /// A WGSL file.
+    Shader,
+    /// A TrueType or OpenType file.
+    Font,
     /// Anything else.
     Other,
 }
@@ -39,6 +43,8 @@ impl FileKind {
             "gltf" | "glb" => Self::Model,
             "png" | "jpg" | "jpeg" => Self::Image,
             _ if category::accepts("sound", path) => Self::Sound,
+            _ if category::accepts("shader", path) => Self::Shader,
+            _ if category::accepts("font", path) => Self::Font,
             _ => Self::Other,
         }
     }

@@ -40,6 +40,8 @@ pub fn file_icon(path: &str) -> Icon {
         FileKind::Model => Icon::Box,
         FileKind::Image => Icon::Image,
         FileKind::Sound => Icon::Music,
+        FileKind::Shader => Icon::FileCode,
+        FileKind::Font => Icon::Type,
         FileKind::Other => Icon::File,
     }
 }

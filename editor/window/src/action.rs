@@ -24,6 +24,8 @@ pub enum UiAction {
     Discard(LeaveTo),
     Ask(Question),
     Palette,
+    /// Gives up the graphics device, so that the window opens again on a new one.
+    RestartGraphics,
     PickScene,
     /// Makes an entity where the user is looking.
     Spawn(Spawnable),

@@ -18,29 +18,8 @@ use crate::drawing::{folder_of, short_name};
 use crate::menus::{self, AllMenus};
 use crate::pacing::InputPacer;
 use crate::prefs::Prefs;
-use crate::workspace::{FollowUp, ProjectWindow};
+use crate::workspace::{FollowUp, OpenProject, ProjectWindow};
 use crate::{bars, external, projects, start};
-
-/// Opens the window on `project`, or on the start screen, and returns when the user closes it.
-pub fn run(project: Option<Project>, console: Console) -> anyhow::Result<()> {
-    let user_dir = tenon_core::user_dir();
-    // `App::new` reports a file that cannot be read.
-    let size = Prefs::load(&user_dir).unwrap_or_default().window_size;
-    let viewport = ViewportBuilder::default()
-        .with_app_id("tenon")
-        .with_inner_size(size)
-        .with_min_inner_size([720.0, 480.0]);
-    let options = eframe::NativeOptions {
-        viewport,
-        ..Default::default()
-    };
-    eframe::run_native(
-        "Tenon",
-        options,
-        Box::new(|context| Ok(Box::new(App::new(context, project, console, user_dir)?))),
-    )
-    .map_err(|error| anyhow!("cannot open the window: {error}"))
-}
 
 /// The editor as an [`eframe::App`].
 pub struct App {
@@ -110,6 +89,22 @@ impl App {
         self.workspace.as_ref().map(|workspace| &workspace.core)
     }
 
+    pub(crate) fn device(&self) -> &eframe::wgpu::Device {
+        &self.gpu.device
+    }
+
+    /// Gives up its project, which stays open.
+    pub(crate) fn suspend(&mut self) -> Option<OpenProject> {
+        self.workspace.take().map(ProjectWindow::into_project)
+    }
+
+    /// Goes on with the project of an earlier window.
+    pub(crate) fn resume(&mut self, ctx: &Context, project: OpenProject, hides_scene: bool) {
+        let mut window = ProjectWindow::showing(ctx, &self.gpu, project);
+        window.hides_scene = hides_scene;
+        self.workspace = Some(window);
+    }
+
     fn switch_project(&mut self, ctx: &Context, project: Option<Project>) {
         if self.workspace.take().is_some() {
             self.console.clear();
@@ -177,6 +172,10 @@ impl App {
                 let shown = self.workspace.as_ref().map(|it| it.core.shown());
                 let view = shown.as_ref().map(|shown| &shown.view);
                 self.dialog = Some(QuestionDialog::new(question, view, &self.prefs));
+            }
+            UiAction::RestartGraphics => {
+                self.gpu.device.destroy();
+                ctx.request_repaint();
             }
             UiAction::Palette => {
                 self.picker = Some(SearchDialog::new("Commands", commands(ctx, &self.menus())))
@@ -331,6 +330,7 @@ impl App {
             UiAction::Interrupt => core.cancel(),
             UiAction::Review => workspace.notices = Notices::default(),
             UiAction::Ask(_)
+            | UiAction::RestartGraphics
             | UiAction::Palette
             | UiAction::Theme(_)
             | UiAction::Zoom(_)

@@ -9,7 +9,7 @@ use egui::{
     TextWrapMode, Ui, WidgetInfo, WidgetText, pos2, vec2,
 };
 use tenon_core::Spawnable;
-use tenon_schema::{Level, LightKind, Primitive, SourceLine};
+use tenon_schema::{BuiltinId, Level, LightKind, Primitive, SourceLine};
 use tenon_widgets::{FileKind, Icon, Palette, file_name, paint_icon};
 
 pub const ROW_HEIGHT: f32 = 22.0;
@@ -103,6 +103,12 @@ pub fn spawnable_icon(what: &Spawnable) -> Icon {
         Spawnable::Light(LightKind::Point) => Icon::Lightbulb,
         Spawnable::Light(LightKind::Spot) => Icon::Flashlight,
         Spawnable::Camera => Icon::Video,
+        Spawnable::Sprite(_) | Spawnable::Builtin(BuiltinId::Sprite) => Icon::Image,
+        Spawnable::Builtin(BuiltinId::WorldText) => Icon::Type,
+        Spawnable::Builtin(BuiltinId::Decal) => Icon::Stamp,
+        Spawnable::Builtin(BuiltinId::Environment) => Icon::CloudSun,
+        Spawnable::Builtin(_) => Icon::Sparkles,
+        Spawnable::Widget(_) => Icon::PanelTop,
         Spawnable::Node(_) => Icon::Bone,
         Spawnable::Prefab(_) => Icon::Package,
         Spawnable::Kind(_) => Icon::Puzzle,

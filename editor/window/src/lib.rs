@@ -15,6 +15,7 @@ mod dialogs;
 mod dock;
 mod drawing;
 mod external;
+mod launch;
 mod menus;
 mod pacing;
 mod panels;
@@ -24,4 +25,5 @@ mod start;
 mod tabs;
 mod workspace;
 
-pub use app::{App, run};
+pub use app::App;
+pub use launch::run;

@@ -1,7 +1,7 @@
 //! One open project: its core, and the state of its panels. Dropping it leaves nothing of either.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use eframe::egui_wgpu::RenderState;
@@ -40,10 +40,21 @@ pub enum FollowUp {
     Activated(LeaveTo),
 }
 
+/// What outlasts a window.
+pub struct OpenProject {
+    remote: RemoteDisplay,
+    core: Core,
+    /// The window that the core wakes.
+    woken: Arc<Mutex<Context>>,
+}
+
 pub struct ProjectWindow {
     /// Before the core, so that its clients let go while the project is still open.
     pub remote: RemoteDisplay,
     pub core: Core,
+    woken: Arc<Mutex<Context>>,
+    /// Whether the viewport waits to be asked, since drawing it may have cost the device.
+    pub hides_scene: bool,
     pub notices: Notices,
     pub hierarchy: HierarchyPanel,
     pub assets: AssetBrowser,
@@ -66,8 +77,15 @@ impl ProjectWindow {
         user_dir: &Path,
         console: &Console,
     ) -> Self {
-        let ctx = ctx.clone();
-        let wake = Arc::new(move || ctx.request_repaint());
+        let woken = Arc::new(Mutex::new(ctx.clone()));
+        let window = woken.clone();
+        let wake = Arc::new(move || {
+            let ctx = window
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .clone();
+            ctx.request_repaint();
+        });
         let options = Options {
             interactive: true,
             consented: false,
@@ -75,9 +93,47 @@ impl ProjectWindow {
             console: console.clone(),
             wake,
         };
+        let (remote, core) = (RemoteDisplay::default(), Core::open(project, options));
+        Self::showing(
+            ctx,
+            gpu,
+            OpenProject {
+                remote,
+                core,
+                woken,
+            },
+        )
+    }
+
+    pub fn into_project(self) -> OpenProject {
+        let Self {
+            remote,
+            core,
+            woken,
+            ..
+        } = self;
+        OpenProject {
+            remote,
+            core,
+            woken,
+        }
+    }
+
+    pub fn showing(
+        ctx: &Context,
+        gpu: &RenderState,
+        OpenProject {
+            remote,
+            core,
+            woken,
+        }: OpenProject,
+    ) -> Self {
+        *woken.lock().unwrap_or_else(PoisonError::into_inner) = ctx.clone();
         Self {
-            remote: RemoteDisplay::default(),
-            core: Core::open(project, options),
+            remote,
+            core,
+            woken,
+            hides_scene: false,
             notices: Notices::default(),
             hierarchy: HierarchyPanel::default(),
             assets: AssetBrowser::default(),
@@ -219,6 +275,10 @@ impl ProjectWindow {
                             }
                             InspectorRequest::OpenSource(source) => UiAction::OpenSource(source),
                         }));
+                    }
+                    Pane::Viewport if self.hides_scene => {
+                        ui.label("The graphics device was lost twice. A shader in this scene may be too slow for it.");
+                        self.hides_scene = !ui.button("Show the Scene").clicked();
                     }
                     Pane::Viewport => {
                         let (hidden, tool) = (&self.tabs.hidden, self.tool.as_deref());

@@ -21,7 +21,7 @@ pub enum AssetErrorCause {
     /// A path is absolute, is a URL, or climbs out of the project.
     #[error("`{0}` is outside the assets folder")]
     Outside(String),
-    /// It is not a readable PNG or JPEG.
+    /// It is not a readable picture.
     #[error(transparent)]
     Image(#[from] image::ImageError),
     /// It is not valid glTF.

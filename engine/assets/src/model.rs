@@ -147,6 +147,24 @@ pub struct Surface {
     pub unlit: bool,
     /// The textures that multiply the values above.
     pub maps: TextureMaps,
+    /// A camera whose picture takes the place of the colour texture's.
+    pub camera: Option<tenon_schema::Entity>,
+    /// The author's own code for it.
+    pub shader: Option<crate::SurfaceShader>,
+    /// How its mesh becomes pixels.
+    pub placing: Placing,
+}
+
+/// How a mesh becomes pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Placing {
+    /// As its triangles.
+    #[default]
+    Mesh,
+    /// Likewise, perhaps turned to the camera. It shows one frame, and nothing of those around it.
+    Sprite(tenon_schema::Billboard),
+    /// It is a unit cube, and colours what is inside it.
+    Decal,
 }
 
 impl Default for Surface {
@@ -162,6 +180,9 @@ impl Default for Surface {
             double_sided: false,
             unlit: false,
             maps: TextureMaps::default(),
+            camera: None,
+            shader: None,
+            placing: Placing::Mesh,
         }
     }
 }
@@ -175,6 +196,8 @@ pub enum Alpha {
     Cutout(f32),
     /// What lies behind shows through.
     Blend,
+    /// Its light is added to what is behind it.
+    Additive,
 }
 
 /// The textures of a surface.

@@ -6,15 +6,16 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use crate::budget::{AssetBudget, MAX_STORE_BYTES, Reservation};
 use crate::files::normalize;
 use crate::import::AssetLoad;
+use crate::loader::{AnyAsset, ErasedLoader};
 use crate::texture::SharedTextures;
-use crate::{AssetError, AssetFiles, Clips, Model, Texture};
+use crate::{AssetError, AssetFiles, AssetLoader, Clips, Model, Texture};
 
 const MAX_WORKERS: usize = 4;
 /// Past either of these, a new asset makes the store forget those that are no longer used.
 const KEPT_BYTES: u64 = MAX_STORE_BYTES / 8;
 const KEPT_ENTRIES: usize = 4096;
 
-/// The models, clips and textures of one assets folder. Clones share them.
+/// The models, clips, textures and other assets of one assets folder. Clones share them.
 ///
 /// Asking for an asset starts loading it and never blocks. One that is missing or broken is logged
 /// once and becomes a placeholder, until [`Assets::file_changed`] says to try again.
@@ -35,6 +36,7 @@ enum AssetKind {
     Model,
     Texture,
     Clips,
+    Other(ErasedLoader),
 }
 
 type AssetKey = (AssetKind, String);
@@ -77,6 +79,7 @@ enum LoadedAsset {
     Model(Arc<Model>),
     Texture(Arc<Texture>),
     Clips(Arc<Clips>),
+    Other(AnyAsset),
 }
 
 impl AssetEntry {
@@ -85,6 +88,7 @@ impl AssetEntry {
             Some(LoadedAsset::Model(model)) => Arc::strong_count(model),
             Some(LoadedAsset::Texture(texture)) => Arc::strong_count(texture),
             Some(LoadedAsset::Clips(clips)) => Arc::strong_count(clips),
+            Some(LoadedAsset::Other(asset)) => Arc::strong_count(asset),
             None => return false,
         };
         matches!(self.phase, LoadPhase::Done) && holders == 1
@@ -134,10 +138,39 @@ impl Assets {
 
     /// The same, blocking until they are loaded or reloaded.
     pub fn wait_for_clips(&self, path: &str) -> Arc<Clips> {
-        let (key, mut state) = ((AssetKind::Clips, path.to_owned()), self.state());
+        match self.wait_for_asset(AssetKind::Clips, path) {
+            LoadedAsset::Clips(clips) => clips,
+            _ => unreachable!("a kind has one type"),
+        }
+    }
+
+    /// What `L` makes of the file at `path`, or `None` while it first loads.
+    pub fn load<L: AssetLoader>(&self, path: &str) -> Option<Arc<L::Asset>> {
+        match self.get(AssetKind::Other(ErasedLoader::of::<L>()), path)? {
+            LoadedAsset::Other(asset) => asset.downcast().ok(),
+            _ => None,
+        }
+    }
+
+    /// The same, blocking until it is loaded or reloaded.
+    pub fn wait_for<L: AssetLoader>(&self, path: &str) -> Arc<L::Asset> {
+        match self.wait_for_asset(AssetKind::Other(ErasedLoader::of::<L>()), path) {
+            LoadedAsset::Other(asset) => asset.downcast().expect("a kind has one type"),
+            _ => unreachable!("a kind has one type"),
+        }
+    }
+
+    /// Why `L` could not load the file at `path`, the last time that it tried.
+    pub fn problem<L: AssetLoader>(&self, path: &str) -> Option<Arc<AssetError>> {
+        let key = (AssetKind::Other(ErasedLoader::of::<L>()), path.to_owned());
+        self.state().entries.get(&key)?.problems.first().cloned()
+    }
+
+    fn wait_for_asset(&self, kind: AssetKind, path: &str) -> LoadedAsset {
+        let (key, mut state) = ((kind, path.to_owned()), self.state());
         loop {
             match state.entries.get(&key).map(|it| (&it.phase, &it.value)) {
-                Some((LoadPhase::Done, Some(LoadedAsset::Clips(clips)))) => return clips.clone(),
+                Some((LoadPhase::Done, Some(asset))) => return asset.clone(),
                 Some(_) => {
                     state = (self.0.idle.wait(state)).unwrap_or_else(PoisonError::into_inner)
                 }
@@ -238,7 +271,7 @@ impl Assets {
         state.entries.entry(key.clone()).or_default().phase = LoadPhase::Queued;
         match key.0 {
             // Someone may be waiting for them.
-            AssetKind::Clips => state.queue.push_front(key),
+            AssetKind::Clips | AssetKind::Other(_) => state.queue.push_front(key),
             _ => state.queue.push_back(key),
         }
         if state.workers < MAX_WORKERS {
@@ -268,6 +301,7 @@ impl Assets {
             AssetKind::Model => Ok(LoadedAsset::Model(Arc::new(load.model(path)?))),
             AssetKind::Texture => Ok(LoadedAsset::Texture(load.texture(path)?)),
             AssetKind::Clips => Ok(LoadedAsset::Clips(Arc::new(load.clips(path)?))),
+            AssetKind::Other(loader) => (loader.load)(path, load).map(LoadedAsset::Other),
         });
         let has_failed = result.is_err();
         let value = result.unwrap_or_else(|cause| {
@@ -276,6 +310,7 @@ impl Assets {
                 AssetKind::Model => LoadedAsset::Model(Model::placeholder()),
                 AssetKind::Texture => LoadedAsset::Texture(Texture::placeholder()),
                 AssetKind::Clips => LoadedAsset::Clips(Arc::new(Clips::unreadable(&error))),
+                AssetKind::Other(loader) => LoadedAsset::Other((loader.placeholder)()),
             };
             load.problems.push(error);
             value
@@ -296,7 +331,7 @@ impl Assets {
         }
     }
 
-    fn finish(&self, key: AssetKey, loaded: AssetEntry) {
+    fn finish(&self, key: AssetKey, mut loaded: AssetEntry) {
         let mut state = self.state();
         if let LoadPhase::Loading(changed) = &state.entries[&key].phase
             && changed.iter().any(|path| touches(path, &loaded.inputs))
@@ -311,6 +346,9 @@ impl Assets {
         let news: Vec<_> = (loaded.problems.iter().filter(is_new))
             .map(ToString::to_string)
             .collect();
+        if loaded.has_failed && matches!(key.0, AssetKind::Other(it) if it.keeps_last_good) {
+            loaded.value = state.entries[&key].value.clone().or(loaded.value);
+        }
         state.entries.insert(key, loaded);
         state.revision += 1;
         self.0.idle.notify_all();

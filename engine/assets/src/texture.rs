@@ -28,25 +28,28 @@ impl Texture {
     }
 
     fn decode_within(bytes: &[u8], memory: &mut Reservation) -> Result<Self, AssetErrorCause> {
-        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-        let decoder = reader.into_decoder()?;
+        let decoder = decoder(bytes)?;
         let (width, height) = decoder.dimensions();
-        if decoder.total_bytes() > MAX_DECODED_BYTES {
-            let mib = MAX_DECODED_BYTES >> 20;
-            return Err(AssetErrorCause::Limit(format!(
-                "its {width} by {height} pixels take more than {mib} MiB; scale it down"
-            )));
-        }
         memory.grow(4 * u64::from(width.min(MAX_SIDE)) * u64::from(height.min(MAX_SIDE)))?;
         let mut image = DynamicImage::from_decoder(decoder)?;
         if image.width().max(image.height()) > MAX_SIDE {
             image = image.thumbnail(MAX_SIDE, MAX_SIDE);
         }
-        let image = image.into_rgba8();
-        Ok(Self {
+        Ok(Self::new(image.into_rgba8()))
+    }
+
+    /// # Panics
+    /// If it is empty or too large.
+    pub fn new(image: RgbaImage) -> Self {
+        assert!(
+            [image.width(), image.height()]
+                .iter()
+                .all(|side| (1..=MAX_SIDE).contains(side))
+        );
+        Self {
             opaque: image.pixels().all(|pixel| pixel[3] == u8::MAX),
             image,
-        })
+        }
     }
 
     /// The magenta checks that stand in for what cannot be loaded.
@@ -71,6 +74,24 @@ impl Texture {
     pub fn image(&self) -> &RgbaImage {
         &self.image
     }
+}
+
+/// Reads a picture's header, and refuses one that is too large.
+pub(crate) fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder + '_, AssetErrorCause> {
+    let decoder = ImageReader::new(Cursor::new(bytes))
+        .with_guessed_format()?
+        .into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    if decoder.total_bytes() > MAX_DECODED_BYTES {
+        let mib = MAX_DECODED_BYTES >> 20;
+        return Err(AssetErrorCause::Limit(format!(
+            "its {width} by {height} pixels take more than {mib} MiB; scale it down"
+        )));
+    }
+    if width == 0 || height == 0 {
+        return Err(AssetErrorCause::Malformed("it has no pixels".into()));
+    }
+    Ok(decoder)
 }
 
 impl std::fmt::Debug for Texture {

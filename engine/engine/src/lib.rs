@@ -24,6 +24,7 @@ mod world;
 pub use asset_root::{AssetRoot, PathError};
 pub use features::animator::ClipLayer;
 pub use features::model_node::BoundNode;
+pub use features::particles::{Emission, ParticleBatch};
 pub use features::widget::UiPointer;
 pub use features::widget::layout::{DEFAULT_VIEW, PlacedWidget, WidgetTree};
 pub use game_settings::{Actions, GameSettings, Layers, SettingsError};

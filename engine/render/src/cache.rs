@@ -3,14 +3,17 @@
 use std::sync::{Arc, Weak};
 
 use image::{Rgba, RgbaImage};
-use tenon_assets::{Alpha, MeshData, Model, ModelPart, MorphOffset, Texture, TextureMap};
-use tenon_schema::FastMap;
+use tenon_assets::{
+    Alpha, MeshData, Model, ModelPart, MorphOffset, Shader, SurfaceShader, Texture, TextureMap,
+};
+use tenon_schema::{Entity, FastMap};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{Buffer, BufferUsages};
 
-use crate::layouts::{bind, sampled};
-use crate::pipelines::{Deformation, PipelineFeatures};
+use crate::layouts::{BindLayouts, bind, sampled};
+use crate::pipelines::{Blending, GpuShader, PipelineFeatures};
 use crate::poses::MATRIX_FLOATS;
+use crate::target::{COLOR, readable};
 use crate::textures::TextureUploader;
 
 /// How many copies each cache checks in a frame, at least, for an original that is gone.
@@ -20,9 +23,13 @@ pub(crate) struct GpuPart {
     pub(crate) mesh: GpuMesh,
     pub(crate) bindings: wgpu::BindGroup,
     pub(crate) features: PipelineFeatures,
+    pub(crate) shader: Option<BoundShader>,
     /// The middle of the part, in the model's space.
     pub(crate) center: glam::Vec3,
 }
+
+/// An author's shader, and its textures.
+pub(crate) type BoundShader = (Arc<GpuShader>, wgpu::BindGroup);
 
 #[derive(Clone)]
 pub(crate) struct GpuMesh {
@@ -65,9 +72,12 @@ struct PartInPose {
 
 pub(crate) struct GpuCache {
     device: wgpu::Device,
-    layout: wgpu::BindGroupLayout,
-    uploader: TextureUploader,
-    white: wgpu::TextureView,
+    layouts: BindLayouts,
+    pub(crate) uploader: TextureUploader,
+    pub(crate) white: wgpu::TextureView,
+    /// What each camera that draws to a texture last saw.
+    camera_pictures: FastMap<Entity, wgpu::TextureView>,
+    shaders: GpuCopies<Shader, Arc<GpuShader>>,
     /// Bound for a mesh that has no morph targets.
     no_morph_offsets: Buffer,
     models: GpuCopies<Model, Arc<[Arc<GpuPart>]>>,
@@ -80,12 +90,14 @@ pub(crate) struct GpuCache {
 impl GpuCache {
     pub(crate) fn new(
         device: &wgpu::Device,
-        layout: &wgpu::BindGroupLayout,
+        layouts: &BindLayouts,
         mut uploader: TextureUploader,
     ) -> Self {
         Self {
             device: device.clone(),
-            layout: layout.clone(),
+            layouts: layouts.clone(),
+            camera_pictures: FastMap::default(),
+            shaders: GpuCopies::default(),
             white: uploader.upload(&RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4])), false),
             no_morph_offsets: device.create_buffer_init(&BufferInitDescriptor {
                 label: Some("no morph offsets"),
@@ -132,7 +144,58 @@ impl GpuCache {
         })
     }
 
+    /// Keeps a texture of its size for each of these cameras, and for no others.
+    pub(crate) fn set_cameras(&mut self, cameras: &[(Entity, [u32; 2])]) {
+        let mut before = std::mem::take(&mut self.camera_pictures);
+        let mut is_same = before.len() == cameras.len();
+        for &(camera, size) in cameras {
+            let kept = before
+                .remove(&camera)
+                .filter(|it| [it.texture().width(), it.texture().height()] == size);
+            is_same &= kept.is_some();
+            self.camera_pictures.insert(
+                camera,
+                kept.unwrap_or_else(|| readable(&self.device, size, COLOR)),
+            );
+        }
+        if !is_same {
+            self.models = GpuCopies::default();
+        }
+    }
+
+    pub(crate) fn camera_picture(&self, camera: Entity) -> Option<&wgpu::TextureView> {
+        self.camera_pictures.get(&camera)
+    }
+
+    pub(crate) fn shader(&mut self, it: &SurfaceShader) -> BoundShader {
+        let known = self.shaders.get(&it.shader);
+        let shader = known.unwrap_or_else(|| {
+            self.shaders
+                .insert(&it.shader, Arc::new(GpuShader::new(&it.shader)))
+        });
+        let views: [_; tenon_shader::MAX_TEXTURES] =
+            std::array::from_fn(|index| match it.textures.get(index) {
+                Some(Some(texture)) => self.texture(texture, it.shader.textures_are_colors[index]),
+                _ => self.white.clone(),
+            });
+        let sampler = self.uploader.sampler(tenon_assets::Sampling {
+            pixelated: it.pixelated,
+            ..Default::default()
+        });
+        let resources = [wgpu::BindingResource::Sampler(&sampler)].into_iter();
+        let resources = resources.chain(views.iter().map(wgpu::BindingResource::TextureView));
+        (shader, bind(&self.device, &self.layouts.shader, resources))
+    }
+
+    pub(crate) fn texture(&mut self, texture: &Arc<Texture>, srgb: bool) -> wgpu::TextureView {
+        let copies = &mut self.textures[usize::from(srgb)];
+        copies
+            .get(texture)
+            .unwrap_or_else(|| copies.insert(texture, self.uploader.upload(texture.image(), srgb)))
+    }
+
     pub(crate) fn sweep(&mut self) {
+        self.shaders.sweep();
         self.widget_images.sweep();
         self.models.sweep();
         self.meshes.sweep();
@@ -165,23 +228,35 @@ impl GpuCache {
         };
         let (mesh, center) = (self.mesh(&part.mesh), part.mesh.bounds().center);
         let uniform = self.buffer("part", BufferUsages::UNIFORM, &[uniform]);
-        let bound = slots.map(|(map, srgb)| self.map(map.as_ref(), srgb));
+        let mut bound = slots.map(|(map, srgb)| self.map(map.as_ref(), srgb));
+        if let Some(picture) = surface.camera.and_then(|it| self.camera_picture(it)) {
+            bound[0].0 = picture.clone();
+        }
+        let shader = surface.shader.as_ref().map(|it| self.shader(it));
         let pairs = bound.iter().flat_map(|(view, it)| sampled(view, it));
         let resources = std::iter::once(uniform.as_entire_binding()).chain(pairs);
         let resources = resources.chain([mesh.morph_offsets.as_entire_binding()]);
         GpuPart {
             mesh: mesh.clone(),
-            bindings: bind(&self.device, &self.layout, resources),
+            bindings: bind(&self.device, &self.layouts.part, resources),
+            shader,
             center: part.model_from_part.transform_point3(center),
             features: PipelineFeatures {
-                blend: surface.alpha == Alpha::Blend,
+                blending: match surface.alpha {
+                    Alpha::Opaque | Alpha::Cutout(_) => Blending::Replace,
+                    Alpha::Blend => Blending::Over,
+                    Alpha::Additive => Blending::Add,
+                },
+                has_shader: surface.shader.is_some(),
+                discards: surface.shader.as_ref().is_some_and(|it| it.shader.discards),
+                placing: surface.placing,
                 cutout: matches!(surface.alpha, Alpha::Cutout(_)),
                 color_map: maps.color.is_some(),
                 other_maps: slots[1..].iter().any(|(map, _)| map.is_some()),
                 unlit: surface.unlit,
                 double_sided: surface.double_sided,
                 mirrored: part.model_from_part.matrix3.determinant() < 0.0,
-                motion: Deformation::Still,
+                ..PipelineFeatures::default()
             },
         }
     }
@@ -191,11 +266,10 @@ impl GpuCache {
             let sampler = self.uploader.sampler(Default::default());
             return (self.white.clone(), sampler);
         };
-        let (texture, copies) = (&map.texture, &mut self.textures[usize::from(srgb)]);
-        let view = copies
-            .get(texture)
-            .unwrap_or_else(|| copies.insert(texture, self.uploader.upload(texture.image(), srgb)));
-        (view, self.uploader.sampler(map.sampling))
+        (
+            self.texture(&map.texture, srgb),
+            self.uploader.sampler(map.sampling),
+        )
     }
 
     fn mesh(&mut self, mesh: &Arc<MeshData>) -> GpuMesh {

@@ -1,13 +1,17 @@
 //! The values that hold for a whole picture.
 
 use glam::{Mat4, Vec3};
-use tenon_stage::{Lens, Sky, Sun, View};
+use tenon_stage::{Lens, Stage, StagedEnvironment, Sun, View};
 
 use crate::Options;
+use crate::lamp_shadows::MAX_LAMP_MAPS;
 use crate::layouts::PASS_STRIDE;
-use crate::shadows::{CASCADE_ENDS, CASCADES, Cascade};
+use crate::plan::DrawPlan;
+use crate::shadows::{CASCADE_ENDS, CASCADES};
 
 const MAX_SUNS: usize = 4;
+/// A shader's `time` starts again after so many seconds, which keeps it precise.
+const TIME_PERIOD: f64 = 3600.0;
 
 /// `Frame` in `common.wgsl`.
 #[repr(C)]
@@ -33,20 +37,97 @@ pub(crate) struct FrameUniform {
     grid_reach: f32,
     grid_level: f32,
     suns: [[[f32; 4]; 2]; MAX_SUNS],
+    right: [f32; 3],
+    time: f32,
+    up: [f32; 3],
+    environment: EnvironmentUniform,
+    particle_batches: u32,
+    padding: u32,
+    lamp_shadow_from_relative: [[f32; 16]; MAX_LAMP_MAPS],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+struct EnvironmentUniform {
+    tone_mapping: u32,
+    fog_color: [f32; 3],
+    fog_density: f32,
+    fog_falloff: f32,
+    has_panorama: u32,
+    sky_intensity: f32,
+    sky_rotation: f32,
+    bloom_threshold: f32,
+    bloom_intensity: f32,
+    bloom_spread: f32,
+    occlusion_strength: f32,
+    occlusion_radius: f32,
+    screen_parameters: u32,
+}
+
+impl FrameUniform {
+    /// For passes that only lay things over a picture.
+    pub(crate) fn of_size(size: [u32; 2]) -> Self {
+        Self {
+            size: size.map(|side| side as f32),
+            ..bytemuck::Zeroable::zeroed()
+        }
+    }
+}
+
+impl EnvironmentUniform {
+    fn new(environment: &StagedEnvironment, eye: Vec3) -> Self {
+        use std::f32::consts::LN_2;
+        let it = &environment.settings;
+        let mut uniform = Self {
+            tone_mapping: it.tone_mapping as u32,
+            has_panorama: environment.panorama.is_some().into(),
+            sky_intensity: it.sky_intensity.max(0.0),
+            sky_rotation: it.sky_rotation_degrees / 360.0,
+            screen_parameters: environment.parameters,
+            ..Self::default()
+        };
+        if let Some(fog) = it.fog {
+            uniform.fog_color = Vec3::from_slice(&fog.color.to_array()).into();
+            uniform.fog_falloff = if fog.falloff > 0.0 {
+                LN_2 / fog.falloff.max(0.01)
+            } else {
+                0.0
+            };
+            let thinning = ((fog.height - eye.y) * uniform.fog_falloff)
+                .clamp(-30.0, 30.0)
+                .exp();
+            uniform.fog_density = LN_2 / fog.distance.max(0.01) * thinning;
+        }
+        if let Some(bloom) = it.bloom {
+            (uniform.bloom_threshold, uniform.bloom_intensity) =
+                (bloom.threshold, bloom.intensity.max(0.0));
+            uniform.bloom_spread = 0.3 + 0.6 * bloom.spread.clamp(0.0, 1.0);
+        }
+        if let Some(occlusion) = it.occlusion {
+            (uniform.occlusion_strength, uniform.occlusion_radius) =
+                (occlusion.strength, occlusion.radius.max(0.01));
+        }
+        uniform
+    }
 }
 
 /// One pass's matrix, padded to where the next may start.
 pub(crate) type PassUniform = [f32; PASS_STRIDE as usize / size_of::<f32>()];
 
-/// The frame's values, and the matrices of the view and then of each cascade.
+/// The frame's values, and the matrices of the view, of each cascade and of each lamp's map.
 pub(crate) fn uniforms(
+    stage: &Stage,
     view: &View,
     size: [u32; 2],
-    sky: Sky,
-    suns: &[Sun],
-    cascades: &[Option<Cascade>; CASCADES],
+    plan: &DrawPlan,
     options: &Options,
-) -> (FrameUniform, [PassUniform; 1 + CASCADES]) {
+) -> (FrameUniform, Vec<PassUniform>) {
+    let (sky, suns, cascades) = (stage.sky(), &plan.suns, &plan.cascades);
+    let of_lamps = plan
+        .lamps
+        .maps
+        .iter()
+        .map(|it| it.shadow_from_relative.to_cols_array());
     let clip_from_relative = view.clip_from_view() * Mat4::from_quat(view.rotation.inverse());
     let used = cascades.each_ref().map(Option::as_ref);
     let shadow_from_relative =
@@ -84,11 +165,22 @@ pub(crate) fn uniforms(
         grid_reach: 60.0 + altitude * 25.0,
         grid_level: (altitude / 8.0).log10().max(0.0),
         suns: std::array::from_fn(sun),
+        right: (view.rotation * Vec3::X).into(),
+        time: (options.effect_preview.unwrap_or(stage.effect_seconds()) % TIME_PERIOD) as f32,
+        up: (view.rotation * Vec3::Y).into(),
+        environment: (stage.environment()).map_or_else(Default::default, |it| {
+            EnvironmentUniform::new(it, view.position)
+        }),
+        particle_batches: plan.particles.batches.len() as u32,
+        padding: 0,
+        lamp_shadow_from_relative: std::array::from_fn(|index| {
+            of_lamps.clone().nth(index).unwrap_or_default()
+        }),
     };
-    let mut passes: [PassUniform; 1 + CASCADES] = bytemuck::Zeroable::zeroed();
-    let matrices = std::iter::once(clip_from_relative.to_cols_array()).chain(shadow_from_relative);
-    for (pass, matrix) in passes.iter_mut().zip(matrices) {
-        pass[..16].copy_from_slice(&matrix);
-    }
-    (frame, passes)
+    let matrices = [clip_from_relative.to_cols_array()]
+        .into_iter()
+        .chain(shadow_from_relative)
+        .chain(of_lamps);
+    let padded = |matrix: [f32; 16]| std::array::from_fn(|index| matrix[index % 16]);
+    (frame, matrices.map(padded).collect())
 }

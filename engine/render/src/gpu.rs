@@ -1,4 +1,7 @@
-//! Opening a device, for callers that have none.
+//! Opening a device, for callers that have none, and noticing when one is lost.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Why there is no picture.
 #[derive(Debug, thiserror::Error)]
@@ -64,6 +67,30 @@ impl Gpu {
             device,
             queue,
         })
+    }
+}
+
+/// Hears when a device is lost, as when its driver is reset. All that was made on it is then useless.
+#[derive(Clone, Debug, Default)]
+pub struct DeviceWatch(Arc<AtomicBool>);
+
+impl DeviceWatch {
+    /// A device has one watch, so this replaces any other.
+    pub fn new(device: &wgpu::Device) -> Self {
+        let watch = Self::default();
+        let is_lost = watch.0.clone();
+        device.set_device_lost_callback(move |reason, cause| {
+            if reason != wgpu::DeviceLostReason::Destroyed {
+                tracing::warn!("the graphics device was lost: {cause}");
+            }
+            is_lost.store(true, Ordering::Relaxed);
+        });
+        watch
+    }
+
+    /// Whether it has been lost.
+    pub fn is_lost(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
     }
 }
 

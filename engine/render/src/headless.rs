@@ -7,20 +7,27 @@ use image::RgbaImage;
 use tenon_assets::{Model, ModelPart};
 use tenon_stage::{Lens, Stage, View};
 
-use crate::{Gpu, Options, Quality, RenderError, Renderer};
+use crate::{DeviceWatch, Gpu, Options, Quality, RenderError, Renderer};
 
 /// A renderer with a device of its own. Keep it between pictures: the first compiles shaders.
 pub struct Headless {
     gpu: Gpu,
     renderer: Renderer,
+    /// If it has opened the device itself, and so can open another.
+    watch: Option<DeviceWatch>,
 }
 
 impl Headless {
-    /// Opens the best adapter, at the highest quality.
+    /// Opens the best adapter, at the highest quality. It opens it again if the device is lost.
     pub fn new() -> Result<Self, RenderError> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        Ok(Self::on(Gpu::open(&instance, None)?, Quality::HIGH))
+        let gpu = Gpu::open(&instance, None)?;
+        let watch = Some(DeviceWatch::new(&gpu.device));
+        Ok(Self {
+            watch,
+            ..Self::on(gpu, Quality::HIGH)
+        })
     }
 
     /// Uses a device that is already open.
@@ -28,7 +35,13 @@ impl Headless {
         Self {
             renderer: Renderer::new(&gpu.device, &gpu.queue, quality),
             gpu,
+            watch: None,
         }
+    }
+
+    /// Its device.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
     }
 
     /// Draws `stage` and waits for the sRGB pixels. Call [`Stage::finish_loading`] first, or models
@@ -40,6 +53,9 @@ impl Headless {
         size: [u32; 2],
         options: &Options,
     ) -> Result<RgbaImage, RenderError> {
+        if self.watch.as_ref().is_some_and(DeviceWatch::is_lost) {
+            *self = Self::new()?;
+        }
         let target = self.renderer.target(size);
         if target.size() != size {
             let ([width, height], max) = (size, self.gpu.device.limits().max_texture_dimension_2d);

@@ -3,6 +3,8 @@
 use glam::{Vec2, Vec3};
 use tenon_stage::{Aabb, Lamp, Stage, View};
 
+use crate::lamp_shadows::{LampMap, add_maps};
+
 /// Along each side of the screen. `lighting.wgsl` has the same two constants.
 const TILES: usize = 16;
 const TILE_WORDS: usize = 8;
@@ -19,10 +21,21 @@ pub(crate) struct GpuLamp {
     cone_scale: f32,
     direction: [f32; 3],
     cone_offset: f32,
+    shadow_map: i32,
+    shadow_texel: f32,
+    padding: [u32; 2],
 }
 
-/// The lamps in view, and for each tile a bit for each lamp that may reach it.
-pub(crate) fn gather(stage: &Stage, view: &View) -> (Vec<GpuLamp>, Vec<[u32; TILE_WORDS]>) {
+/// The lamps in view.
+pub(crate) struct Lamps {
+    pub(crate) all: Vec<GpuLamp>,
+    /// For each tile, a bit for each lamp that may reach it.
+    pub(crate) tiles: Vec<[u32; TILE_WORDS]>,
+    pub(crate) maps: Vec<LampMap>,
+}
+
+/// `map_size` is the side of a lamp's shadow map, in texels.
+pub(crate) fn gather(stage: &Stage, view: &View, map_size: u32) -> Lamps {
     let mut lamps = stage.lamps(&view.frustum());
     let distance = |lamp: &Lamp| lamp.position.distance_squared(view.position);
     lamps.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
@@ -39,8 +52,20 @@ pub(crate) fn gather(stage: &Stage, view: &View) -> (Vec<GpuLamp>, Vec<[u32; TIL
             }
         }
     }
-    let packed = lamps.iter().map(|lamp| pack(lamp, view.position));
-    (packed.collect(), tiles)
+    let mut maps = Vec::new();
+    let packed = lamps.iter().map(|lamp| {
+        let plain = pack(lamp, view.position);
+        add_maps(lamp, view.position, &mut maps).map_or(plain, |(first, width)| GpuLamp {
+            shadow_map: first as i32,
+            shadow_texel: width / map_size as f32,
+            ..plain
+        })
+    });
+    Lamps {
+        all: packed.collect(),
+        tiles,
+        maps,
+    }
 }
 
 /// The corners of a part of the screen that covers `bounds`: all of it, if they reach past the eye.
@@ -68,5 +93,8 @@ fn pack(lamp: &Lamp, eye: Vec3) -> GpuLamp {
         cone_scale,
         direction: lamp.direction.into(),
         cone_offset,
+        shadow_map: -1,
+        shadow_texel: 0.0,
+        padding: [0; 2],
     }
 }

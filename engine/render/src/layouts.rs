@@ -10,12 +10,19 @@ pub(crate) const PASS_STRIDE: u32 = 256;
 
 #[derive(Clone)]
 pub(crate) struct BindLayouts {
-    /// The frame, the pass's matrix, placements, materials, lamps, tiles and poses.
+    /// The frame, the pass's matrix, placements, materials, lamps, tiles, poses and parameters.
     pub(crate) frame: wgpu::BindGroupLayout,
     /// A part's values, five pairs of a texture and its sampler, and its morph targets.
     pub(crate) part: wgpu::BindGroupLayout,
-    pub(crate) shadows: wgpu::BindGroupLayout,
-    pub(crate) mask: wgpu::BindGroupLayout,
+    /// As [`crate::lighting`] binds it.
+    pub(crate) lighting: wgpu::BindGroupLayout,
+    /// A sampler, and the textures of an author's shader.
+    pub(crate) shader: wgpu::BindGroupLayout,
+    /// A texture and its sampler.
+    pub(crate) source: wgpu::BindGroupLayout,
+    pub(crate) depth: wgpu::BindGroupLayout,
+    /// Emitters, batches, a picture and its sampler.
+    pub(crate) particles: wgpu::BindGroupLayout,
     /// The glyphs, an image, and their sampler.
     pub(crate) widgets: wgpu::BindGroupLayout,
 }
@@ -39,12 +46,17 @@ impl BindLayouts {
             texture(color, TextureViewDimension::D2),
             BindingType::Sampler(SamplerBindingType::Filtering),
         ];
-        let shadows = [
-            texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
-            BindingType::Sampler(SamplerBindingType::Comparison),
+        let shadows = texture(TextureSampleType::Depth, TextureViewDimension::D2Array);
+        let comparison = BindingType::Sampler(SamplerBindingType::Comparison);
+        let depth = texture(TextureSampleType::Depth, TextureViewDimension::D2);
+        let lighting = [
+            shadows, comparison, shadows, map[0], map[0], map[1], map[0], depth,
         ];
+        let shader = [&map[1..], &[map[0]; tenon_shader::MAX_TEXTURES]].concat();
         let pass = buffer(BufferBindingType::Uniform, true);
-        let frame = [uniform, pass, storage, storage, storage, storage, storage];
+        let frame = [
+            uniform, pass, storage, storage, storage, storage, storage, storage,
+        ];
         Self {
             frame: layout(device, "frame", &frame),
             part: layout(
@@ -52,18 +64,36 @@ impl BindLayouts {
                 "part",
                 &[&[uniform], &map.repeat(5)[..], &[storage]].concat(),
             ),
-            shadows: layout(device, "shadows", &shadows),
-            mask: layout(device, "mask", &map),
+            lighting: layout(device, "lighting", &lighting),
+            shader: layout_for(
+                device,
+                "shader",
+                &shader,
+                wgpu::ShaderStages::VERTEX_FRAGMENT,
+            ),
+            source: layout(device, "source", &map),
+            depth: layout(device, "depth", &[depth]),
+            particles: layout(device, "particles", &[storage, storage, map[0], map[1]]),
             widgets: layout(device, "widgets", &[map[0], map[0], map[1]]),
         }
     }
 }
 
 fn layout(device: &wgpu::Device, label: &str, types: &[BindingType]) -> wgpu::BindGroupLayout {
+    layout_for(device, label, types, wgpu::ShaderStages::FRAGMENT)
+}
+
+/// `sampling` is the stages that can read its textures.
+fn layout_for(
+    device: &wgpu::Device,
+    label: &str,
+    types: &[BindingType],
+    sampling: wgpu::ShaderStages,
+) -> wgpu::BindGroupLayout {
     let entry = |(binding, &ty)| {
         let visibility = match ty {
             BindingType::Buffer { .. } => wgpu::ShaderStages::VERTEX_FRAGMENT,
-            _ => wgpu::ShaderStages::FRAGMENT,
+            _ => sampling,
         };
         wgpu::BindGroupLayoutEntry {
             binding,

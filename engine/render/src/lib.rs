@@ -15,32 +15,37 @@
 mod batches;
 mod buffers;
 mod cache;
+mod context;
+mod effects;
 mod frame;
 mod gpu;
 mod headless;
+mod lamp_shadows;
 mod lamps;
 mod layouts;
+mod lighting;
 mod options;
+mod particles;
 mod pipelines;
+mod plan;
 mod poses;
 mod renderer;
+mod scene;
 mod shadows;
 mod target;
 mod textures;
 mod widgets;
 
-pub use gpu::{Gpu, RenderError};
+pub use gpu::{DeviceWatch, Gpu, RenderError};
 pub use headless::Headless;
 pub use image::RgbaImage;
 pub use options::{Options, Quality};
 pub use renderer::{RenderStats, Renderer};
 pub use target::Target;
+pub use tenon_text::FONT_LICENSE;
 pub use wgpu;
 
 /// Compiles the manual's code.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rendering.md")]
 mod manual {}
-
-/// The terms of the font that widgets are drawn in, which must go with every copy of it.
-pub const FONT_LICENSE: &str = include_str!("../FONT-LICENSE.txt");

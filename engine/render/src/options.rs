@@ -15,6 +15,8 @@ pub struct Options<'a> {
     pub all_widgets: bool,
     /// An entity to draw in another pose than the stage's.
     pub preview: Option<&'a PosePreview>,
+    /// The seconds that the selected emitters, and all shaders, are to show in place of the game's.
+    pub effect_preview: Option<f64>,
     /// The entities to outline, with all below them, through whatever is in front.
     pub selected: &'a [Entity],
     /// The outline's colour. Alpha is unused.
@@ -30,6 +32,7 @@ impl Default for Options<'_> {
             grid: false,
             all_widgets: true,
             preview: None,
+            effect_preview: None,
             selected: &[],
             outline_color: Color::rgb(1.0, 0.36, 0.02),
             outline_pixels: 2.0,

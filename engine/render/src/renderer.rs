@@ -1,44 +1,27 @@
-//! Forward rendering, tone mapped in the same pass so that edges are smoothed after it.
-//!
-//! A picture is: shadow maps; then solid meshes, the sky, the grid and blended meshes; then the
-//! selection's mask, and the outline that is grown from it; then the game's widgets.
+//! Puts a picture together from its cameras' views and the game's widgets.
+
+use std::time::Duration;
 
 use glam::{UVec2, Vec2};
-use tenon_stage::{Aabb, Stage, View};
-use wgpu::{BindingResource, BufferUsages};
+use tenon_schema::{Camera, CameraRole};
+use tenon_stage::{Stage, View, ViewSource};
 
-use crate::batches::{Batcher, DrawCall, record};
-use crate::buffers::GrowingBuffer;
-use crate::cache::GpuCache;
-use crate::layouts::{BindLayouts, PASS_STRIDE, bind, sampled};
-use crate::pipelines::{PipelineFeatures, PipelineKey, Pipelines};
-use crate::poses::PoseBuffer;
-use crate::shadows::{ShadowMaps, ShadowReceivers};
-use crate::textures::TextureUploader;
+use crate::context::{RenderContext, ScreenDraw};
+use crate::frame::FrameUniform;
+use crate::pipelines::{PipelineKey, ScreenPass};
+use crate::scene::ViewRenderer;
 use crate::widgets::{self, WidgetPass};
-use crate::{Options, Quality, Target, frame, lamps};
+use crate::{Options, Quality, Target};
+
+/// The longest side of a camera's texture.
+const MAX_RESOLUTION: u32 = 4096;
 
 /// Draws stages. It keeps the GPU's copies of what it has drawn, and sends only what has changed
 /// since it last drew the same stage.
 pub struct Renderer {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    context: RenderContext,
     quality: Quality,
-    layouts: BindLayouts,
-    pipelines: Pipelines,
-    cache: GpuCache,
-    batcher: Batcher,
-    shadow_maps: ShadowMaps,
-    mask_sampler: wgpu::Sampler,
-    frame: GrowingBuffer,
-    passes: GrowingBuffer,
-    placements: GrowingBuffer,
-    instance_materials: GrowingBuffer,
-    lamps: GrowingBuffer,
-    tiles: GrowingBuffer,
-    instances: GrowingBuffer,
-    poses: GrowingBuffer,
-    pose_starts: GrowingBuffer,
+    views: ViewRenderer,
     widgets: Option<WidgetPass>,
 }
 
@@ -49,61 +32,40 @@ pub struct RenderStats {
     pub visible: usize,
     /// The draw calls for meshes, in all passes.
     pub draws: usize,
+    /// The particles that were drawn.
+    pub particles: usize,
     /// The draw calls for widgets.
     pub widget_draws: usize,
-    /// The bytes of matrices and colours sent to the GPU.
+    /// The widgets whose text had to be shaped.
+    pub shaped_texts: usize,
+    /// The bytes of matrices, colours and parameters sent to the GPU.
     pub uploaded_bytes: usize,
 }
 
-/// One picture's draws.
-struct DrawPlan {
-    /// With the index of each cascade in use.
-    shadows: Vec<(usize, Vec<DrawCall>)>,
-    solid: Vec<DrawCall>,
-    blended: Vec<DrawCall>,
-    selected: Vec<DrawCall>,
-    selected_bounds: Option<Aabb>,
-    has_lamps: bool,
-    bindings: wgpu::BindGroup,
+/// A picture that is being put together.
+struct Picture<'a> {
+    stage: &'a Stage,
+    target: &'a Target,
+    /// The targets that its other cameras have drawn into.
+    used: Vec<Target>,
+    stats: RenderStats,
 }
 
 impl Renderer {
     /// A renderer on a device with wgpu's default limits. It needs no optional features.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, quality: Quality) -> Self {
-        let layouts = BindLayouts::new(device);
-        let linear = wgpu::FilterMode::Linear;
-        let uploader = TextureUploader::new(device, queue, quality.anisotropic);
-        let storage = |label| GrowingBuffer::new(device, label, BufferUsages::STORAGE);
+        let context = RenderContext::new(device, queue, quality);
         Self {
-            device: device.clone(),
-            queue: queue.clone(),
+            views: ViewRenderer::new(&context, quality.shadow_size),
+            context,
             quality,
-            pipelines: Pipelines::new(device, &layouts, quality),
-            cache: GpuCache::new(device, &layouts.part, uploader),
-            batcher: Batcher::default(),
-            shadow_maps: ShadowMaps::new(device, &layouts.shadows, quality.shadow_size),
-            mask_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter: linear,
-                min_filter: linear,
-                ..Default::default()
-            }),
-            frame: GrowingBuffer::new(device, "frame", BufferUsages::UNIFORM),
-            passes: GrowingBuffer::new(device, "passes", BufferUsages::UNIFORM),
-            placements: storage("placements"),
-            instance_materials: storage("instance materials"),
-            lamps: storage("lamps"),
-            tiles: storage("tiles"),
-            instances: GrowingBuffer::new(device, "instances", BufferUsages::VERTEX),
-            poses: storage("poses"),
-            pose_starts: GrowingBuffer::new(device, "pose starts", BufferUsages::VERTEX),
             widgets: None,
-            layouts,
         }
     }
 
     /// A target for this renderer. Each side is brought to within 1 and the device's limit.
     pub fn target(&self, size: [u32; 2]) -> Target {
-        Target::new(&self.device, size, self.quality.samples())
+        Target::new(&self.context.device, size, self.quality.samples())
     }
 
     /// Submits the work of drawing `stage` into `target`, and does not wait for it.
@@ -114,262 +76,197 @@ impl Renderer {
         options: &Options,
         target: &Target,
     ) -> RenderStats {
-        let (plan, mut stats) = self.prepare(stage, view, options, target.size());
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.draw_shadows(&mut encoder, &plan);
-        self.draw_scene(&mut encoder, &plan, options, target);
-        if let Some(bounds) = plan.selected_bounds {
-            let rect = lamps::screen_rect(view, bounds);
-            self.draw_outline(&mut encoder, &plan, rect, options.outline_pixels, target);
+        let mut picture = Picture {
+            stage,
+            target,
+            used: Vec::new(),
+            stats: RenderStats::default(),
+        };
+        self.draw_camera_textures(&mut picture, options);
+        let is_game = view.source == ViewSource::Game;
+        match stage
+            .camera_of(view)
+            .filter(|it| is_game && it.screen_part() != (Vec2::ZERO, Vec2::ONE))
+        {
+            Some(camera) => {
+                self.clear_to_black(target);
+                self.stack(&mut picture, camera, view, options);
+            }
+            None => (self.views).draw(
+                &mut self.context,
+                (stage, view, options),
+                target,
+                &mut picture.stats,
+            ),
         }
-        let widgets = widgets::shown(stage, view, options, target);
-        if !widgets.is_empty() {
-            let new = || WidgetPass::new(&self.device, &self.queue, &self.layouts.widgets);
-            let mut painter = self.widgets.take().unwrap_or_else(new);
-            let runs = painter.prepare(&widgets, stage, options, target, &mut self.cache);
-            let mut pass = self.begin_over(&mut encoder, &plan, "widgets", target.encoded_view());
-            pass.set_pipeline(self.pipelines.get(PipelineKey::Widgets));
-            painter.record(&mut pass, &runs);
-            (self.widgets, stats.widget_draws) = (Some(painter), runs.len());
+        for (entity, camera) in stage
+            .cameras(CameraRole::Stacked)
+            .into_iter()
+            .filter(|_| is_game)
+        {
+            if let Some(view) = stage.camera_view(entity, view.aspect) {
+                self.stack(&mut picture, camera, &view, &options_of(camera, options));
+            }
         }
-        self.queue.submit([encoder.finish()]);
-        self.cache.sweep();
-        stats
+        self.draw_widgets(&mut picture, view, options);
+        target.spares.replace(picture.used);
+        self.context.cache.sweep();
+        picture.stats
     }
 
-    /// Culls, batches and uploads.
-    fn prepare(
+    /// As [`Renderer::render`], but waits for each pass, and returns the names and the times of those that ran.
+    pub fn time_passes(
         &mut self,
         stage: &Stage,
         view: &View,
         options: &Options,
-        size: [u32; 2],
-    ) -> (DrawPlan, RenderStats) {
-        let (device, queue) = (&self.device, &self.queue);
-        let (batcher, cache) = (&mut self.batcher, &mut self.cache);
-        batcher.instances.clear();
-
-        let mut receivers = ShadowReceivers::new(view);
-        let mut poses = PoseBuffer::new(stage, options.preview);
-        poses.cull(&view.frustum(), |drawn| {
-            receivers.add(drawn.bounds);
-            batcher.add(drawn);
-        });
-        let mut solid = batcher.finish(stage, cache);
-        let visible = batcher.instances.len();
-        let blended = solid.split_off(solid.partition_point(|draw| !draw.features.blend));
-        let blended = batcher.back_to_front(&blended, stage, view);
-
-        let suns = stage.suns();
-        let shadowing = suns.first().filter(|sun| sun.shadows);
-        let cascades = shadowing
-            .map(|sun| receivers.cascades(sun.direction, self.shadow_maps.size))
-            .unwrap_or_default();
-        let mut shadows = Vec::new();
-        for (index, cascade) in cascades.iter().enumerate() {
-            let Some(cascade) = cascade else { continue };
-            poses.cull(&cascade.casters, |drawn| batcher.add(drawn));
-            let mut draws = batcher.finish(stage, cache);
-            draws.retain(|draw| !draw.features.blend);
-            shadows.push((index, draws));
-        }
-
-        let outlined = stage
-            .drawn_under(options.selected)
-            .map(|drawn| poses.admit(drawn))
-            .inspect(|&drawn| batcher.add(drawn));
-        let selected_bounds = outlined.map(|drawn| drawn.bounds).reduce(Aabb::union);
-        let selected = batcher.finish(stage, cache);
-
-        let (frame, passes) = frame::uniforms(view, size, stage.sky(), &suns, &cascades, options);
-        let (lamps, tiles) = lamps::gather(stage, view);
-        self.frame.write(device, queue, &[frame]);
-        self.passes.write(device, queue, &passes);
-        self.lamps.write(device, queue, &lamps);
-        self.tiles.write(device, queue, &tiles);
-        self.instances.write(device, queue, &batcher.instances);
-        let draws = shadows.iter().flat_map(|(_, draws)| draws);
-        let draws = draws.chain(&solid).chain(&blended).chain(&selected);
-        (self.pose_starts).write(device, queue, &poses.starts(&batcher.instances, draws));
-        self.poses.write(device, queue, &poses.matrices);
-        let materials = stage.instance_materials();
-        let uploaded_bytes = self.placements.mirror(device, queue, stage.placements())
-            + self.instance_materials.mirror(device, queue, materials)
-            + size_of_val(poses.matrices.as_slice());
-
-        let shadow_draws: usize = shadows.iter().map(|(_, draws)| draws.len()).sum();
-        let stats = RenderStats {
-            visible,
-            draws: shadow_draws + solid.len() + blended.len() + selected.len(),
-            widget_draws: 0,
-            uploaded_bytes,
-        };
-        let plan = DrawPlan {
-            shadows,
-            solid,
-            blended,
-            selected,
-            selected_bounds,
-            has_lamps: !lamps.is_empty(),
-            bindings: self.bind_frame(),
-        };
-        (plan, stats)
-    }
-
-    fn bind_frame(&self) -> wgpu::BindGroup {
-        let size = wgpu::BufferSize::new(PASS_STRIDE.into());
-        let pass = BindingResource::Buffer(wgpu::BufferBinding {
-            buffer: &self.passes.buffer,
-            offset: 0,
-            size,
-        });
-        let lists = [
-            &self.placements,
-            &self.instance_materials,
-            &self.lamps,
-            &self.tiles,
-            &self.poses,
-        ]
-        .map(|list| list.buffer.as_entire_binding());
-        let uniforms = [self.frame.buffer.as_entire_binding(), pass];
-        let resources = uniforms.into_iter().chain(lists);
-        bind(&self.device, &self.layouts.frame, resources)
-    }
-
-    /// Starts a pass that looks through the view (matrix 0) or a cascade (1 and up).
-    fn begin<'a>(
-        &self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        plan: &DrawPlan,
-        matrix: usize,
-        descriptor: &wgpu::RenderPassDescriptor,
-    ) -> wgpu::RenderPass<'a> {
-        let mut pass = encoder.begin_render_pass(descriptor);
-        pass.set_bind_group(0, &plan.bindings, &[matrix as u32 * PASS_STRIDE]);
-        pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
-        pass.set_vertex_buffer(2, self.pose_starts.buffer.slice(..));
-        pass
-    }
-
-    /// Starts a pass that draws over a finished picture.
-    fn begin_over<'a>(
-        &self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        plan: &DrawPlan,
-        label: &str,
-        view: &wgpu::TextureView,
-    ) -> wgpu::RenderPass<'a> {
-        let picture = wgpu::RenderPassColorAttachment {
-            view,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations {
-                load: wgpu::LoadOp::Load,
-                store: wgpu::StoreOp::Store,
-            },
-        };
-        let descriptor = wgpu::RenderPassDescriptor {
-            label: Some(label),
-            color_attachments: &[Some(picture)],
-            ..Default::default()
-        };
-        self.begin(encoder, plan, 0, &descriptor)
-    }
-
-    fn draw_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &DrawPlan) {
-        for (cascade, draws) in &plan.shadows {
-            let layer = &self.shadow_maps.layers[*cascade];
-            let descriptor = wgpu::RenderPassDescriptor {
-                label: Some("shadow"),
-                depth_stencil_attachment: cleared_depth(layer, 1.0, wgpu::StoreOp::Store),
-                ..Default::default()
-            };
-            let mut pass = self.begin(encoder, plan, 1 + cascade, &descriptor);
-            let shadow =
-                |PipelineFeatures { cutout, motion, .. }| PipelineKey::Shadow { cutout, motion };
-            record(&mut pass, draws, &mut self.pipelines, shadow);
-        }
-    }
-
-    fn draw_scene(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        plan: &DrawPlan,
-        options: &Options,
         target: &Target,
-    ) {
-        let descriptor = wgpu::RenderPassDescriptor {
-            label: Some("scene"),
-            color_attachments: &[Some(target.color.cleared())],
-            depth_stencil_attachment: cleared_depth(&target.depth, 0.0, wgpu::StoreOp::Discard),
-            ..Default::default()
+    ) -> Vec<(&'static str, Duration)> {
+        self.context.pass_times = Some(Vec::new());
+        self.render(stage, view, options, target);
+        self.context.pass_times.take().unwrap_or_default()
+    }
+
+    /// A camera draws into a target of its own first, so one that sees its texture sees its last picture.
+    fn draw_camera_textures(&mut self, picture: &mut Picture, options: &Options) {
+        let cameras = picture.stage.cameras(CameraRole::Texture);
+        let size = |camera: &Camera| {
+            camera
+                .resolution
+                .clamp(UVec2::ONE, UVec2::splat(MAX_RESOLUTION))
+                .to_array()
         };
-        let lit = |features| PipelineKey::Lit {
-            features,
-            lamps: plan.has_lamps,
-        };
-        let mut pass = self.begin(encoder, plan, 0, &descriptor);
-        pass.set_bind_group(2, &self.shadow_maps.bindings, &[]);
-        record(&mut pass, &plan.solid, &mut self.pipelines, lit);
-        for (wanted, pipeline, corners) in [
-            (options.sky, PipelineKey::Sky, 3),
-            (options.grid, PipelineKey::Grid, 4),
-        ] {
-            if wanted {
-                pass.set_pipeline(self.pipelines.get(pipeline));
-                pass.draw(0..corners, 0..1);
+        self.context.cache.set_cameras(&Vec::from_iter(
+            cameras.iter().map(|(entity, it)| (*entity, size(it))),
+        ));
+        for (entity, camera) in cameras {
+            let texture = self.context.cache.camera_picture(entity).cloned();
+            if let Some((view, texture)) = picture.stage.camera_view(entity, 1.0).zip(texture) {
+                let drawn =
+                    self.draw_apart(picture, &view, &options_of(camera, options), size(camera));
+                let mut commands = self.context.commands();
+                self.context.cover(
+                    &mut commands,
+                    ScreenDraw::new(ScreenPass::Copy, &drawn, &texture),
+                );
+                self.context.submit(commands);
             }
         }
-        record(&mut pass, &plan.blended, &mut self.pipelines, lit);
     }
 
-    /// Touches only the pixels within `width` of the part of the screen between `min` and `max`.
-    fn draw_outline(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        plan: &DrawPlan,
-        (min, max): (Vec2, Vec2),
-        width: f32,
-        target: &Target,
-    ) {
-        let size = UVec2::from(target.size());
-        let min = (min * size.as_vec2() - width - 2.0).as_uvec2().min(size);
-        let max = (max * size.as_vec2() + width + 2.0).as_uvec2().min(size);
-        if !min.cmplt(max).all() {
+    /// Lays a camera's view over its part of the picture.
+    fn stack(&mut self, picture: &mut Picture, camera: &Camera, view: &View, options: &Options) {
+        let ((corner, size), whole) = (
+            camera.screen_part(),
+            UVec2::from(picture.target.size()).as_vec2(),
+        );
+        let [min, max] = [corner, corner + size].map(|it| (it * whole).round().min(whole));
+        let size = max - min;
+        if size.min_element() < 1.0 {
             return;
         }
-        let mask = target.mask(&self.device);
-        let descriptor = wgpu::RenderPassDescriptor {
-            label: Some("mask"),
-            color_attachments: &[Some(mask.cleared())],
-            ..Default::default()
-        };
-        let mut pass = self.begin(encoder, plan, 0, &descriptor);
-        let key = |PipelineFeatures { cutout, motion, .. }| PipelineKey::Mask { cutout, motion };
-        record(&mut pass, &plan.selected, &mut self.pipelines, key);
-        drop(pass);
+        let drawn = self.draw_apart(picture, view, options, size.as_uvec2().into());
+        let (mut commands, draw) = (
+            self.context.commands(),
+            ScreenDraw::new(ScreenPass::Stack, &drawn, picture.target.linear_view()),
+        );
+        self.context.cover_part(&mut commands, draw, |pass| {
+            pass.set_viewport(min.x, min.y, size.x, size.y, 0.0, 1.0)
+        });
+        self.context.submit(commands);
+    }
 
-        let mask = sampled(&mask.resolved, &self.mask_sampler);
-        let mut pass = self.begin_over(encoder, plan, "outline", &target.color.resolved);
-        pass.set_bind_group(1, &bind(&self.device, &self.layouts.mask, mask), &[]);
-        pass.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);
-        pass.set_pipeline(self.pipelines.get(PipelineKey::Outline));
-        pass.draw(0..3, 0..1);
+    fn draw_apart(
+        &mut self,
+        picture: &mut Picture,
+        view: &View,
+        options: &Options,
+        size: [u32; 2],
+    ) -> wgpu::TextureView {
+        let index = picture
+            .used
+            .iter()
+            .position(|it| it.size() == size)
+            .unwrap_or_else(|| {
+                let kept = picture
+                    .target
+                    .spares
+                    .borrow_mut()
+                    .extract_if(.., |it| it.size() == size)
+                    .next();
+                picture.used.push(kept.unwrap_or_else(|| self.target(size)));
+                picture.used.len() - 1
+            });
+        let target = &picture.used[index];
+        let view = View {
+            aspect: target.aspect(),
+            ..*view
+        };
+        self.views.draw(
+            &mut self.context,
+            (picture.stage, &view, options),
+            target,
+            &mut picture.stats,
+        );
+        target.linear_view().clone()
+    }
+
+    fn clear_to_black(&mut self, target: &Target) {
+        let ops = wgpu::Operations {
+            load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+            store: wgpu::StoreOp::Store,
+        };
+        let picture = wgpu::RenderPassColorAttachment {
+            view: target.linear_view(),
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        };
+        let mut commands = self.context.commands();
+        self.context.begin(
+            &mut commands,
+            0,
+            &wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(picture)],
+                ..Default::default()
+            },
+        );
+        self.context.submit(commands);
+    }
+
+    fn draw_widgets(&mut self, picture: &mut Picture, view: &View, options: &Options) {
+        let (context, target) = (&mut self.context, picture.target);
+        let widgets = widgets::shown(picture.stage, view, options, target);
+        if widgets.is_empty() {
+            return;
+        }
+        let painter = self.widgets.get_or_insert_with(|| {
+            WidgetPass::new(&context.device, &context.queue, &context.layouts.widgets)
+        });
+        let runs = painter.prepare(&widgets, picture.stage, options, target, &mut context.cache);
+        (context.buffers.frame).write(
+            &context.device,
+            &context.queue,
+            &[FrameUniform::of_size(target.size())],
+        );
+        let mut commands = context.commands();
+        let mut pass = context.begin_over(&mut commands, target.encoded_view());
+        if context.pipelines.set(&mut pass, PipelineKey::Widgets, None) {
+            painter.record(&mut pass, &runs);
+        }
+        drop(pass);
+        context.time(&mut commands, "widgets");
+        context.submit(commands);
+        (picture.stats.widget_draws, picture.stats.shaped_texts) =
+            (runs.len(), painter.shaped_texts());
     }
 }
 
-fn cleared_depth(
-    view: &wgpu::TextureView,
-    depth: f32,
-    store: wgpu::StoreOp,
-) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
-    let depth_ops = Some(wgpu::Operations {
-        load: wgpu::LoadOp::Clear(depth),
-        store,
-    });
-    Some(wgpu::RenderPassDepthStencilAttachment {
-        view,
-        depth_ops,
-        stencil_ops: None,
-    })
+/// What a camera other than the picture's own draws.
+fn options_of(camera: &Camera, options: &Options) -> Options<'static> {
+    Options {
+        sky: !camera.transparent,
+        effect_preview: options.effect_preview,
+        ..Options::default()
+    }
 }

@@ -7,7 +7,6 @@ use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
 use tenon_stage::{Aabb, Frustum, View};
 
-use crate::layouts::{bind, sampled};
 use crate::target::DEPTH;
 use crate::textures::texture_descriptor;
 
@@ -19,38 +18,34 @@ const OVERLAP: f32 = 0.9;
 /// How far towards the sun, in metres, something can be and still cast a shadow.
 const CASTER_REACH: f32 = 500.0;
 
+/// The layers of one texture, for the sun or for the lamps.
 pub(crate) struct ShadowMaps {
-    pub(crate) layers: [wgpu::TextureView; CASCADES],
-    pub(crate) bindings: wgpu::BindGroup,
+    pub(crate) layers: Vec<wgpu::TextureView>,
+    pub(crate) all: wgpu::TextureView,
     pub(crate) size: u32,
 }
 
 impl ShadowMaps {
-    pub(crate) fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, size: u32) -> Self {
+    pub(crate) fn new(device: &wgpu::Device, size: u32, count: usize) -> Self {
         let size = size.clamp(64, device.limits().max_texture_dimension_2d);
         let mut descriptor = texture_descriptor("shadow maps", [size; 2], DEPTH);
-        descriptor.size.depth_or_array_layers = CASCADES as u32;
+        descriptor.size.depth_or_array_layers = count as u32;
         descriptor.usage =
             wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
         let texture = device.create_texture(&descriptor);
-        let layers = std::array::from_fn(|layer| {
+        let view = |dimension, base_array_layer, array_layer_count| {
             texture.create_view(&wgpu::TextureViewDescriptor {
-                dimension: Some(wgpu::TextureViewDimension::D2),
-                base_array_layer: layer as u32,
-                array_layer_count: Some(1),
+                dimension: Some(dimension),
+                base_array_layer,
+                array_layer_count,
                 ..Default::default()
             })
-        });
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(wgpu::CompareFunction::LessEqual),
-            ..Default::default()
-        });
-        let all = texture.create_view(&Default::default());
+        };
+        let layers =
+            (0..count as u32).map(|layer| view(wgpu::TextureViewDimension::D2, layer, Some(1)));
         Self {
-            layers,
-            bindings: bind(device, layout, sampled(&all, &sampler)),
+            layers: layers.collect(),
+            all: view(wgpu::TextureViewDimension::D2Array, 0, None),
             size,
         }
     }

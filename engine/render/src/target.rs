@@ -1,6 +1,6 @@
 //! The textures that one picture is drawn into.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use image::RgbaImage;
 use wgpu::{TextureFormat, TextureUsages};
@@ -12,15 +12,25 @@ use crate::textures::texture_descriptor;
 pub(crate) const COLOR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 pub(crate) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub(crate) const MASK: TextureFormat = TextureFormat::R8Unorm;
+/// Holds light that is brighter than white.
+pub(crate) const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
+/// Bloom halves the picture until it is about this high, so that it looks the same at any size.
+const SMALLEST_BLOOM: u32 = 12;
 
 /// A picture on the GPU, from [`Renderer::target`](crate::Renderer::target). Make a new one when
 /// the size changes.
 pub struct Target {
     pub(crate) color: Attachment,
     pub(crate) depth: wgpu::TextureView,
-    /// Made by the first outline, which a game never draws.
-    mask: OnceCell<Attachment>,
     encoded: wgpu::TextureView,
+    // Each of these is made when it is first needed.
+    mask: OnceCell<Attachment>,
+    glow: OnceCell<(Attachment, Vec<wgpu::TextureView>)>,
+    readable_depth: OnceCell<wgpu::TextureView>,
+    occlusion: OnceCell<[wgpu::TextureView; 2]>,
+    copy: OnceCell<wgpu::TextureView>,
+    /// Those that the last picture's other cameras drew into.
+    pub(crate) spares: RefCell<Vec<Target>>,
 }
 
 /// A colour texture, with the multisampled one that resolves into it.
@@ -33,15 +43,16 @@ impl Target {
     pub(crate) fn new(device: &wgpu::Device, size: [u32; 2], samples: u32) -> Self {
         let size = size.map(|side| side.clamp(1, device.limits().max_texture_dimension_2d));
         let color = Attachment::new(device, size, COLOR, samples);
-        let encoded = wgpu::TextureViewDescriptor {
-            format: Some(COLOR.remove_srgb_suffix()),
-            ..Default::default()
-        };
-        let encoded = color.resolved.texture().create_view(&encoded);
+        let encoded = encoded(&color.resolved);
         Self {
             color,
             depth: scratch(device, size, DEPTH, samples),
             mask: OnceCell::new(),
+            glow: OnceCell::new(),
+            readable_depth: OnceCell::new(),
+            occlusion: OnceCell::new(),
+            copy: OnceCell::new(),
+            spares: RefCell::default(),
             encoded,
         }
     }
@@ -108,25 +119,81 @@ impl Target {
         Ok(image)
     }
 
-    pub(crate) fn mask(&self, device: &wgpu::Device) -> &Attachment {
-        let samples = self.depth.texture().sample_count();
-        self.mask
-            .get_or_init(|| Attachment::new(device, self.size(), MASK, samples))
+    fn samples(&self) -> u32 {
+        self.depth.texture().sample_count()
     }
+
+    pub(crate) fn mask(&self, device: &wgpu::Device) -> &Attachment {
+        self.mask
+            .get_or_init(|| Attachment::new(device, self.size(), MASK, self.samples()))
+    }
+
+    /// The light that blooms, and its ever smaller copies.
+    pub(crate) fn glow(&self, device: &wgpu::Device) -> &(Attachment, Vec<wgpu::TextureView>) {
+        self.glow.get_or_init(|| {
+            let levels = (self.size()[1] / SMALLEST_BLOOM).max(2).ilog2();
+            let halved = |level| {
+                readable(
+                    device,
+                    self.size().map(|side| (side >> level).max(1)),
+                    LIGHT,
+                )
+            };
+            (
+                Attachment::new(device, self.size(), LIGHT, self.samples()),
+                (1..=levels).map(halved).collect(),
+            )
+        })
+    }
+
+    pub(crate) fn readable_depth(&self, device: &wgpu::Device) -> &wgpu::TextureView {
+        self.readable_depth
+            .get_or_init(|| readable(device, self.size(), DEPTH))
+    }
+
+    /// At half size, before it is blurred and after.
+    pub(crate) fn occlusion(&self, device: &wgpu::Device) -> &[wgpu::TextureView; 2] {
+        let half = self.size().map(|side| side.div_ceil(2));
+        self.occlusion
+            .get_or_init(|| [(); 2].map(|()| readable(device, half, MASK)))
+    }
+
+    /// Room for a copy of the picture.
+    pub(crate) fn copy(&self, device: &wgpu::Device) -> &wgpu::TextureView {
+        self.copy
+            .get_or_init(|| readable(device, self.size(), COLOR))
+    }
+}
+
+/// A texture to draw into, and then to read.
+pub(crate) fn readable(
+    device: &wgpu::Device,
+    size: [u32; 2],
+    format: TextureFormat,
+) -> wgpu::TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        usage: TextureUsages::RENDER_ATTACHMENT
+            | TextureUsages::TEXTURE_BINDING
+            | TextureUsages::COPY_SRC,
+        view_formats: &[format.remove_srgb_suffix()],
+        ..texture_descriptor("picture", size, format)
+    });
+    texture.create_view(&Default::default())
+}
+
+/// A view of a [`COLOR`] texture that samples as sRGB-encoded values.
+pub(crate) fn encoded(view: &wgpu::TextureView) -> wgpu::TextureView {
+    view.texture().create_view(&wgpu::TextureViewDescriptor {
+        format: Some(COLOR.remove_srgb_suffix()),
+        ..Default::default()
+    })
 }
 
 impl Attachment {
     fn new(device: &wgpu::Device, size: [u32; 2], format: TextureFormat, samples: u32) -> Self {
-        let resolved = device.create_texture(&wgpu::TextureDescriptor {
-            usage: TextureUsages::RENDER_ATTACHMENT
-                | TextureUsages::TEXTURE_BINDING
-                | TextureUsages::COPY_SRC,
-            view_formats: &[format.remove_srgb_suffix()],
-            ..texture_descriptor("picture", size, format)
-        });
         let multisampled = (samples > 1).then(|| scratch(device, size, format, samples));
         Self {
-            resolved: resolved.create_view(&Default::default()),
+            resolved: readable(device, size, format),
             multisampled,
         }
     }

@@ -31,6 +31,14 @@ pub(crate) fn texture_descriptor(
     }
 }
 
+pub(crate) fn mip_level(texture: &wgpu::Texture, base_mip_level: u32) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        base_mip_level,
+        mip_level_count: Some(1),
+        ..Default::default()
+    })
+}
+
 pub(crate) struct TextureUploader {
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -56,28 +64,31 @@ impl TextureUploader {
         } else {
             TextureFormat::Rgba8Unorm
         };
-        let levels = image.width().max(image.height()).ilog2() + 1;
+        self.upload_pixels(image, image.dimensions().into(), format)
+    }
+
+    pub(crate) fn upload_pixels(
+        &mut self,
+        pixels: &[u8],
+        size: [u32; 2],
+        format: TextureFormat,
+    ) -> wgpu::TextureView {
+        let levels = size[0].max(size[1]).ilog2() + 1;
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             mip_level_count: levels,
             usage: TextureUsages::TEXTURE_BINDING
                 | TextureUsages::COPY_DST
                 | TextureUsages::RENDER_ATTACHMENT,
-            ..texture_descriptor("map", image.dimensions().into(), format)
+            ..texture_descriptor("map", size, format)
         });
         let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(image.width() * 4),
+            bytes_per_row: Some(pixels.len() as u32 / size[1]),
             ..Default::default()
         };
         self.queue
-            .write_texture(texture.as_image_copy(), image, layout, texture.size());
+            .write_texture(texture.as_image_copy(), pixels, layout, texture.size());
 
-        let level = |base_mip_level| {
-            texture.create_view(&wgpu::TextureViewDescriptor {
-                base_mip_level,
-                mip_level_count: Some(1),
-                ..Default::default()
-            })
-        };
+        let level = |level| mip_level(&texture, level);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         for next in 1..levels {
             self.halve(&mut encoder, &level(next - 1), &level(next));

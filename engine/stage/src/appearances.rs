@@ -4,9 +4,12 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use glam::Affine2;
-use tenon_assets::{Alpha, Assets, Model, NodeTree, Surface, Texture, TextureMap, primitive_mesh};
-use tenon_schema::{FastMap, Material, Mesh, Primitive};
+use tenon_assets::{Assets, Model, NodeTree, Surface, primitive_mesh};
+use tenon_schema::{FastMap, Mesh, Primitive};
+use tenon_text::{Font, Typesetters};
+
+use crate::flat::{self, SpriteQuad, TextBlock};
+use crate::materials::{MaterialAssets, SharedMaterial};
 
 /// Where an appearance's triangles come from.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -14,6 +17,9 @@ pub(crate) enum ModelSource {
     Shape(Primitive),
     File(String),
     Ready(ByAddress<Model>),
+    Sprite(SpriteQuad),
+    Text(TextBlock),
+    Decal,
 }
 
 impl From<&Mesh> for ModelSource {
@@ -48,34 +54,6 @@ impl<T> Hash for ByAddress<T> {
     }
 }
 
-/// The parts of a material that cannot vary within one draw.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct SharedMaterial {
-    texture: Option<String>,
-    normal_map: Option<String>,
-    /// The bits of the tiling, where there is a texture to tile.
-    tiling: [u32; 2],
-    blend: bool,
-    unlit: bool,
-    double_sided: bool,
-}
-
-impl From<&Material> for SharedMaterial {
-    fn from(material: &Material) -> Self {
-        let (texture, normal_map) = (material.texture.path(), material.normal_map.path());
-        let textured = texture.or(normal_map).is_some();
-        let tiling = material.tiling.to_array().map(f32::to_bits);
-        Self {
-            texture: texture.map(str::to_owned),
-            normal_map: normal_map.map(str::to_owned),
-            tiling: if textured { tiling } else { [0; 2] },
-            blend: material.color.a < 1.0,
-            unlit: material.unlit,
-            double_sided: material.double_sided,
-        }
-    }
-}
-
 /// The nodes that have a material of their own, by name.
 pub(crate) type NodeMaterials = Vec<(Arc<str>, SharedMaterial)>;
 
@@ -85,15 +63,10 @@ type AppearanceKey = (ModelSource, SharedMaterial, NodeMaterials);
 #[derive(PartialEq)]
 struct AppearanceAssets {
     model: Option<ByAddress<Model>>,
-    textures: MaterialTextures,
+    textures: MaterialAssets,
     /// One for each of the key's nodes.
-    node_textures: Vec<MaterialTextures>,
-}
-
-#[derive(PartialEq)]
-struct MaterialTextures {
-    texture: Option<ByAddress<Texture>>,
-    normal_map: Option<ByAddress<Texture>>,
+    node_textures: Vec<MaterialAssets>,
+    fonts: Vec<Option<ByAddress<Font>>>,
 }
 
 struct Appearance {
@@ -108,6 +81,7 @@ pub(crate) struct Appearances {
     appearances: Vec<Option<Appearance>>,
     free: Vec<u32>,
     by_key: FastMap<AppearanceKey, u32>,
+    typesetters: Typesetters,
 }
 
 impl Appearances {
@@ -136,7 +110,7 @@ impl Appearances {
         let loaded = AppearanceAssets::gather(&key, assets);
         self.by_key.insert(key.clone(), index);
         self.appearances[index as usize] = Some(Appearance {
-            model: loaded.combine(&key),
+            model: loaded.combine(&key, &mut self.typesetters),
             loaded,
             key,
             users: 1,
@@ -163,7 +137,7 @@ impl Appearances {
             let loaded = AppearanceAssets::gather(&appearance.key, assets);
             let changed = loaded != appearance.loaded;
             if changed {
-                appearance.model = loaded.combine(&appearance.key);
+                appearance.model = loaded.combine(&appearance.key, &mut self.typesetters);
                 appearance.loaded = loaded;
             }
             changed
@@ -177,24 +151,34 @@ impl Appearances {
 
 impl AppearanceAssets {
     fn gather((source, material, node_materials): &AppearanceKey, assets: &Assets) -> Self {
-        let texture = |path: &Option<String>| assets.texture(path.as_ref()?).map(ByAddress);
-        let textures = |material: &SharedMaterial| MaterialTextures {
-            texture: texture(&material.texture),
-            normal_map: texture(&material.normal_map),
-        };
         let model = match source {
-            ModelSource::Shape(_) => None,
             ModelSource::File(path) => assets.model(path).map(ByAddress),
             ModelSource::Ready(model) => Some(model.clone()),
+            _ => None,
+        };
+        let fonts = match source {
+            ModelSource::Text(block) => &block.fonts[..],
+            _ => &[],
         };
         Self {
             model,
-            textures: textures(material),
-            node_textures: node_materials.iter().map(|it| textures(&it.1)).collect(),
+            textures: material.gather(assets),
+            node_textures: node_materials
+                .iter()
+                .map(|it| it.1.gather(assets))
+                .collect(),
+            fonts: fonts
+                .iter()
+                .map(|it| assets.load::<Font>(it).map(ByAddress))
+                .collect(),
         }
     }
 
-    fn combine(&self, (source, material, node_materials): &AppearanceKey) -> Option<Arc<Model>> {
+    fn combine(
+        &self,
+        (source, material, node_materials): &AppearanceKey,
+        typesetters: &mut Typesetters,
+    ) -> Option<Arc<Model>> {
         let bare = match source {
             ModelSource::Shape(shape) => {
                 let surface = Surface {
@@ -204,6 +188,23 @@ impl AppearanceAssets {
                 Arc::new(Model::of_mesh(primitive_mesh(*shape), surface))
             }
             ModelSource::File(_) | ModelSource::Ready(_) => self.model.clone()?.0,
+            ModelSource::Sprite(quad) => {
+                return Some(Arc::new(quad.model(material.flat_surface(&self.textures)?)));
+            }
+            ModelSource::Decal => {
+                return Some(Arc::new(flat::decal_model(
+                    material.flat_surface(&self.textures)?,
+                )));
+            }
+            ModelSource::Text(block) => {
+                let fonts: Vec<_> = self
+                    .fonts
+                    .iter()
+                    .map(|it| Some(it.clone()?.0))
+                    .collect::<Option<_>>()?;
+                let surface = material.flat_surface(&self.textures)?;
+                return Some(Arc::new(block.model(surface, typesetters.of(&fonts))));
+            }
         };
         if *material == SharedMaterial::default() && node_materials.is_empty() {
             return Some(bare);
@@ -215,8 +216,8 @@ impl AppearanceAssets {
             match part.node_material {
                 Some(at) => node_materials[at]
                     .1
-                    .apply(&self.node_textures[at], &mut part.surface),
-                None => material.apply(&self.textures, &mut part.surface),
+                    .apply(&self.node_textures[at], &mut part.surface)?,
+                None => material.apply(&self.textures, &mut part.surface)?,
             }
         }
         Some(Arc::new(Model::new(bare.tree().clone(), parts)))
@@ -235,29 +236,4 @@ fn nearest_materials(tree: &NodeTree, materials: &NodeMaterials) -> Vec<Option<u
         nearest[index] = nearest[index].or(node.parent.and_then(|parent| nearest[parent]));
     }
     nearest
-}
-
-impl SharedMaterial {
-    fn apply(&self, textures: &MaterialTextures, surface: &mut Surface) {
-        let map = |texture: &Arc<Texture>| {
-            Some(TextureMap {
-                image_from_uv: Affine2::from_scale(self.tiling.map(f32::from_bits).into()),
-                ..TextureMap::new(texture.clone())
-            })
-        };
-        if let Some(ByAddress(texture)) = &textures.texture {
-            surface.maps.color = map(texture);
-            if !texture.is_opaque() && surface.alpha == Alpha::Opaque {
-                surface.alpha = Alpha::Cutout(0.5);
-            }
-        }
-        if let Some(ByAddress(texture)) = &textures.normal_map {
-            surface.maps.normal = map(texture);
-        }
-        surface.unlit |= self.unlit;
-        surface.double_sided |= self.double_sided;
-        if self.blend {
-            surface.alpha = Alpha::Blend;
-        }
-    }
 }

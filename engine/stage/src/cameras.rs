@@ -2,9 +2,12 @@
 
 use glam::Vec3;
 use tenon_engine::DEFAULT_VIEW;
-use tenon_schema::{Entity, Projection, Transform};
+use tenon_schema::{Camera, CameraRole, Entity, Projection, Transform};
 
-use crate::{Lens, Stage, View};
+use crate::{Lens, Stage, View, ViewSource};
+
+/// Of each role but the main one.
+const MAX_CAMERAS: usize = 8;
 
 impl Stage {
     /// The camera that the game looks through, as the world chose it.
@@ -35,6 +38,10 @@ impl Stage {
             aspect,
             near,
             far,
+            source: match self.game_camera() == Some(entity) {
+                true => ViewSource::Game,
+                false => ViewSource::Camera(entity),
+            },
         })
     }
 
@@ -43,7 +50,31 @@ impl Stage {
         let camera = self.game_camera();
         let camera = camera.and_then(|camera| self.camera_view(camera, aspect));
         let [eye, target] = DEFAULT_VIEW;
-        camera.unwrap_or_else(|| View::looking_at(eye, target, aspect))
+        camera.unwrap_or_else(|| View {
+            source: ViewSource::Game,
+            ..View::looking_at(eye, target, aspect)
+        })
+    }
+
+    /// The camera that a view is through.
+    pub fn camera_of(&self, view: &View) -> Option<&Camera> {
+        let entity = match view.source {
+            ViewSource::Free => None,
+            ViewSource::Game => self.game_camera(),
+            ViewSource::Camera(entity) => Some(entity),
+        };
+        self.scene.cameras.get(&self.scene.slot(entity?)?)
+    }
+
+    /// The enabled cameras that have a role, from the lowest priority to the highest. Of many, it gives the highest.
+    pub fn cameras(&self, role: CameraRole) -> Vec<(Entity, &Camera)> {
+        let scene = &self.scene;
+        let wanted = (scene.cameras.iter())
+            .filter(|(slot, it)| it.role == role && !scene.states[**slot as usize].hidden);
+        let mut cameras =
+            Vec::from_iter(wanted.map(|(&slot, camera)| (scene.entity(slot), camera)));
+        cameras.sort_by_key(|(entity, camera)| (camera.priority, *entity));
+        cameras.split_off(cameras.len().saturating_sub(MAX_CAMERAS))
     }
 
     /// A three-quarter view of all that is visible. This visits every entity.

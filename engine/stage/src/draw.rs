@@ -6,6 +6,8 @@ use glam::{Affine3A, Vec3A};
 use tenon_assets::{Aabb, Model};
 use tenon_schema::{Entity, Material, Slot};
 
+use crate::materials::is_tiled;
+use crate::stage::StagedWorld;
 use crate::{Frustum, SlotColumn, Stage};
 
 /// An entity's world matrix, as its top three rows.
@@ -40,28 +42,70 @@ impl From<Placement> for Affine3A {
 pub struct InstanceMaterial {
     /// Multiplies the surface's colour.
     pub color: [f32; 4],
-    /// Adds to the surface's emission. Alpha is unused.
-    pub emissive: [f32; 4],
-    /// Metallic, roughness, then 1 if those replace the surface's own. The last is unused.
-    pub finish: [f32; 4],
+    /// Adds to the surface's emission.
+    pub emissive: [f32; 3],
+    /// The index of its shader's [block](Stage::parameter_blocks).
+    pub parameters: f32,
+    /// Metallic and roughness, which replace the surface's own unless they are negative.
+    pub finish: [f32; 2],
+    /// Adds to the mesh's UVs.
+    pub uv_offset: [f32; 2],
 }
 
 impl InstanceMaterial {
     /// Leaves a surface as it is.
     pub(crate) const CLEAR: Self = Self {
         color: [1.0; 4],
-        emissive: [0.0; 4],
-        finish: [0.0; 4],
+        emissive: [0.0; 3],
+        parameters: 0.0,
+        finish: [-1.0; 2],
+        uv_offset: [0.0; 2],
     };
 }
 
 impl From<&Material> for InstanceMaterial {
     fn from(material: &Material) -> Self {
+        let [emissive @ .., _] = material.emissive.to_array();
+        // It is added before the tiling multiplies.
+        let untiled = Some(material.uv_offset / material.tiling)
+            .filter(|it| is_tiled(material) && it.is_finite());
         Self {
             color: material.color.to_array(),
-            emissive: material.emissive.to_array(),
-            finish: [material.metallic, material.roughness, 1.0, 0.0],
+            emissive,
+            parameters: 0.0,
+            finish: [material.metallic.max(0.0), material.roughness.max(0.0)],
+            uv_offset: untiled.unwrap_or(material.uv_offset).into(),
         }
+    }
+}
+
+/// What the nearest `Rendering` at or above an entity says. The default is that of none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DrawStyle {
+    /// Higher ones are drawn later.
+    pub order: i16,
+    /// Whether it shows through what is in front.
+    pub skips_depth_test: bool,
+    /// Whether light passes it.
+    pub casts_no_shadow: bool,
+    /// From 0 to 31.
+    pub layer: u8,
+}
+
+impl StagedWorld {
+    #[inline]
+    pub(crate) fn style(&self, slot: Slot) -> DrawStyle {
+        let state = &self.states[slot as usize];
+        let own = DrawStyle {
+            order: state.order,
+            ..DrawStyle::default()
+        };
+        self.rendering(state).map_or(own, |it| DrawStyle {
+            order: it.order.saturating_add(state.order),
+            skips_depth_test: !it.depth_test,
+            casts_no_shadow: !it.casts_shadow,
+            layer: it.layer.min(31),
+        })
     }
 }
 
@@ -76,6 +120,8 @@ pub struct DrawItem {
     pub mirrored: bool,
     /// Whether clips or other entities change its parts. See [`Stage::pose`].
     pub posed: bool,
+    /// How it is drawn.
+    pub style: DrawStyle,
     /// The box round it, in world space.
     pub bounds: Aabb,
 }
@@ -119,6 +165,7 @@ impl Stage {
             appearance: state.appearance,
             mirrored: state.mirrored,
             posed: state.posed,
+            style: self.scene.style(slot),
             bounds,
         }
     }

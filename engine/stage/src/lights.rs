@@ -36,6 +36,8 @@ pub struct Lamp {
     pub range: f32,
     /// The full width of a spot light's cone.
     pub cone_radians: Option<f32>,
+    /// Whether it casts shadows.
+    pub shadows: bool,
 }
 
 #[derive(Default)]
@@ -112,6 +114,7 @@ impl Stage {
                 direction: forward(self.scene.matrix(slot)),
                 color: color(light) * LAMP_DISTANCE * LAMP_DISTANCE,
                 range: light.range,
+                shadows: light.lamp_shadows,
                 cone_radians: (light.kind == LightKind::Spot)
                     .then(|| light.angle_degrees.to_radians()),
             });

@@ -6,7 +6,8 @@ use tenon_assets::{Model, NodeChange};
 use tenon_engine::World;
 use tenon_schema::{Entity, FastSet, Material, MorphWeight, Morphs, Slot, Transform};
 
-use crate::appearances::{NodeMaterials, SharedMaterial};
+use crate::appearances::NodeMaterials;
+use crate::materials::SharedMaterial;
 use crate::stage::SlotState;
 
 /// The weights of one `Morphs` that count.
@@ -41,8 +42,8 @@ fn morphs_of(world: &World, entity: Entity) -> Vec<MorphWeight> {
 /// The materials of a slot's nodes, in the order of [`StagedNodes::material_slots`].
 pub(crate) fn node_materials(world: &World, slot: Slot) -> NodeMaterials {
     let materials = world.bound_nodes(slot).iter().filter_map(|node| {
-        let material = world.get::<Material>(world.space().entities()[node.slot as usize])?;
-        Some((node.name.clone(), SharedMaterial::from(material)))
+        let material = world.drawn_material(world.space().entities()[node.slot as usize])?;
+        Some((node.name.clone(), SharedMaterial::from(&*material)))
     });
     materials.collect()
 }

@@ -1,11 +1,11 @@
 //! Where entities are, and which of them a ray or a box meets.
 
 use glam::{Affine3A, Vec3};
-use tenon_assets::Aabb;
-use tenon_schema::{Entity, Ray, Slot};
+use tenon_assets::{Aabb, Placing};
+use tenon_schema::{Billboard, Entity, Ray, Slot};
 
 use crate::frustum::ALL_PLANES;
-use crate::{Frustum, Stage};
+use crate::{Frustum, Stage, View};
 
 /// Where a ray met an entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,7 +72,17 @@ impl Stage {
         self.scene.meshes.raycast(ray, |slot, limit| {
             let entity = Some(self.scene.entity(slot)).filter(|&entity| accept(entity))?;
             let shape = self.scene.shape(slot)?;
-            let hit = shape.raycast(&self.scene.matrix(slot), ray, limit)?;
+            let matrix = match shape.parts().first()?.surface.placing {
+                Placing::Decal => return None,
+                Placing::Mesh | Placing::Sprite(Billboard::Fixed) => self.scene.matrix(slot),
+                Placing::Sprite(_) => {
+                    let (scale, _, origin) =
+                        self.scene.matrix(slot).to_scale_rotation_translation();
+                    let facing = View::looking_at(Vec3::ZERO, ray.direction, 1.0).rotation;
+                    Affine3A::from_scale_rotation_translation(scale, facing, origin)
+                }
+            };
+            let hit = shape.raycast(&matrix, ray, limit)?;
             nearest = Some(PickHit {
                 entity,
                 point: ray.at(hit.distance),

@@ -2,18 +2,23 @@
 
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use tenon_assets::{Aabb, Assets, Model};
 use tenon_hierarchy::Hierarchy;
-use tenon_schema::{Camera, Entity, FastMap, FastSet, Geometry, Slot, SlotIndex, Space};
+use tenon_schema::{
+    Billboard, Camera, Entity, FastMap, FastSet, Geometry, Rendering, Slot, SlotIndex, Space,
+};
 
-use crate::appearances::{Appearances, ByAddress, ModelSource, SharedMaterial};
+use crate::appearances::{Appearances, ByAddress, ModelSource};
+use crate::emitters::StagedEmitters;
 use crate::lights::Lights;
+use crate::materials::SharedMaterial;
 use crate::octree::Octree;
+use crate::parameters::ParameterBlocks;
 use crate::poses::AnimatedPoses;
 use crate::sync::SyncPoint;
 use crate::widgets::StagedWidgets;
-use crate::{InstanceMaterial, Placement, SlotColumn};
+use crate::{InstanceMaterial, Placement, SlotColumn, StagedEnvironment};
 
 /// A world's matrices, meshes, lights and cameras, kept in step by [`Stage::sync`] and arranged so
 /// that a query costs in proportion to what it finds.
@@ -24,6 +29,7 @@ pub struct Stage {
     pub(crate) synced: Option<SyncPoint>,
     pub(crate) scene: StagedWorld,
     pub(crate) revision: u64,
+    pub(crate) shows_bare_materials: bool,
 }
 
 /// All that belongs to one world.
@@ -43,11 +49,21 @@ pub(crate) struct StagedWorld {
     pub(crate) game_camera: Option<Entity>,
     pub(crate) widgets: StagedWidgets,
     pub(crate) poses: AnimatedPoses,
+    pub(crate) renderings: FastMap<Slot, Rendering>,
+    pub(crate) parameters: ParameterBlocks,
+    pub(crate) environment: Option<StagedEnvironment>,
+    pub(crate) emitters: StagedEmitters,
+    pub(crate) effect_seconds: f64,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct SlotState {
     pub(crate) appearance: u32,
+    /// The nearest slot at or above it that has a `Rendering`, or else [`Space::NO_SLOT`].
+    pub(crate) rendering: Slot,
+    /// A sprite's own.
+    pub(crate) order: i16,
+    pub(crate) billboard: Billboard,
     pub(crate) has_light: bool,
     pub(crate) mirrored: bool,
     pub(crate) posed: bool,
@@ -71,6 +87,7 @@ impl Stage {
             synced: None,
             scene: StagedWorld::default(),
             revision: 0,
+            shows_bare_materials: false,
         }
     }
 
@@ -99,6 +116,13 @@ impl Stage {
         self.revision
     }
 
+    /// Sets whether a material with no mesh shows on a sphere, as while its file is edited.
+    pub fn show_bare_materials(&mut self, shows: bool) {
+        if std::mem::replace(&mut self.shows_bare_materials, shows) != shows {
+            self.synced = None;
+        }
+    }
+
     /// Replaces the set of entities that, with all below them, are not drawn, lit or picked.
     ///
     /// The set outlasts a change of world, so empty it for play.
@@ -110,7 +134,7 @@ impl Stage {
             };
             let mut next = Some(root);
             while let Some(slot) = next {
-                self.scene.inherit_hidden(slot, &self.hidden);
+                self.scene.inherit(slot, &self.hidden);
                 self.scene.place(slot, self.scene.matrix(slot));
                 next = self.scene.hierarchy.next_in_subtree(slot, root);
             }
@@ -125,6 +149,9 @@ impl StagedWorld {
         if len > self.states.len() {
             let blank = SlotState {
                 appearance: Appearances::NONE,
+                rendering: Space::NO_SLOT,
+                order: 0,
+                billboard: Billboard::Fixed,
                 has_light: false,
                 mirrored: false,
                 posed: false,
@@ -183,10 +210,23 @@ impl StagedWorld {
         posed.or(self.model(slot).map(Arc::as_ref))
     }
 
-    pub(crate) fn inherit_hidden(&mut self, slot: Slot, hidden: &FastSet<Entity>) {
+    #[inline]
+    pub(crate) fn rendering(&self, state: &SlotState) -> Option<&Rendering> {
+        (state.rendering != Space::NO_SLOT).then(|| self.renderings.get(&state.rendering))?
+    }
+
+    /// Takes over from its parent whether it is hidden, and how it is rendered.
+    pub(crate) fn inherit(&mut self, slot: Slot, hidden: &FastSet<Entity>) {
         let parent = self.hierarchy.parent(slot);
         let inherited = parent.is_some_and(|parent| self.states[parent as usize].hidden);
+        let rendering = match self.renderings.contains_key(&slot) {
+            true => slot,
+            false => parent.map_or(Space::NO_SLOT, |parent| {
+                self.states[parent as usize].rendering
+            }),
+        };
         let (entity, state) = (self.entity(slot), &mut self.states[slot as usize]);
+        state.rendering = rendering;
         state.hidden_itself = state.disabled || hidden.contains(&entity);
         state.hidden = inherited || state.hidden_itself;
     }
@@ -201,8 +241,18 @@ impl StagedWorld {
         let model = self.appearances.model(state.appearance);
         match model.filter(|model| !state.hidden && !model.parts().is_empty()) {
             Some(model) => {
-                let bounds = self.local_bounds(slot, model);
-                self.meshes.set(slot, bounds.transformed(&world_from_local));
+                let local = self.local_bounds(slot, model);
+                let mut bounds = local.transformed(&world_from_local);
+                if state.billboard != Billboard::Fixed {
+                    let reach =
+                        (local.center.length() + local.radius()) * longest_axis(&world_from_local);
+                    (bounds.center, bounds.half) =
+                        (world_from_local.translation.into(), Vec3::splat(reach));
+                }
+                if let Some(rendering) = self.rendering(&state) {
+                    bounds.half += rendering.margin.max(0.0);
+                }
+                self.meshes.set(slot, bounds);
             }
             None => self.meshes.remove(slot),
         }
@@ -211,4 +261,11 @@ impl StagedWorld {
             self.lights.place(slot, position);
         }
     }
+}
+
+/// The most that a matrix stretches one of its axes.
+pub(crate) fn longest_axis(matrix: &Affine3A) -> f32 {
+    (matrix.x_axis.length())
+        .max(matrix.y_axis.length())
+        .max(matrix.z_axis.length())
 }

@@ -1,14 +1,19 @@
 //! Brings a stage up to date with a world.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Affine3A;
 use tenon_assets::Assets;
 use tenon_engine::World;
-use tenon_schema::{Camera, Entity, FastSet, Light, Material, Mesh, Slot, Space, Stamp};
+use tenon_schema::{
+    Billboard, Camera, Entity, FastSet, Light, Mesh, Primitive, Rendering, Slot, Space, Stamp,
+};
 
-use crate::appearances::{Appearances, ByAddress, ModelSource, SharedMaterial};
+use crate::appearances::{Appearances, ByAddress, ModelSource};
+use crate::flat::FlatThing;
+use crate::materials::SharedMaterial;
 use crate::nodes::node_materials;
 use crate::stage::StagedWorld;
 use crate::{InstanceMaterial, Stage, generated};
@@ -55,7 +60,13 @@ impl Stage {
             }
         }
         for slot in slots(&restyled) {
-            scene.copy_components(slot as Slot, world, &self.assets);
+            let slot = slot as Slot;
+            scene.copy_appearance(slot, world, &self.assets, self.shows_bare_materials);
+            stale.extend(
+                scene
+                    .copy_components(slot, world, &self.assets)
+                    .then_some(slot),
+            );
         }
         scene.follow(space, &moved, stale, &self.hidden);
         for slot in slots(&restyled) {
@@ -64,7 +75,11 @@ impl Stage {
         if !relinked.is_empty() || !restyled.is_empty() {
             scene.game_camera = world.game_camera();
             scene.widgets.copy(world, &self.assets);
+            scene.copy_environment(world, &self.assets);
         }
+        let has_effects = scene.emitters.follow(world) || !scene.parameters.is_empty();
+        let seconds = std::mem::replace(&mut scene.effect_seconds, world.effect_seconds());
+        self.revision += u64::from(has_effects && seconds != scene.effect_seconds);
         let renoded = slots(&restyled).chain(world.nodes_moved_since(since).flatten());
         self.revision += u64::from(scene.animate(world, renoded, &self.assets));
         let pointer = std::mem::replace(&mut scene.widgets.pointer, world.ui_pointer());
@@ -80,6 +95,12 @@ impl Stage {
             return;
         }
         self.revision += u64::from(self.scene.widgets.refresh(&self.assets));
+        self.scene.parameters.refresh(&self.assets);
+        self.revision += u64::from(self.scene.emitters.refresh(&self.assets));
+        if let Some(environment) = &mut self.scene.environment {
+            environment.refresh(&self.assets);
+            self.revision += 1;
+        }
         let changed = self.scene.appearances.refresh(&self.assets);
         self.revision += u64::from(self.scene.refresh_poses(&self.assets));
         if changed.contains(&true) {
@@ -95,28 +116,60 @@ impl Stage {
 
     /// Blocks until every asset in use is loaded and on stage, as a screenshot needs.
     pub fn finish_loading(&mut self) {
-        self.assets.wait();
-        self.take_loaded();
+        // A shader names its textures only once it has loaded.
+        for _ in 0..2 {
+            self.assets.wait();
+            self.take_loaded();
+        }
     }
 }
 
 impl StagedWorld {
-    /// Copies a slot's components. It must be placed afterwards.
-    fn copy_components(&mut self, slot: Slot, world: &World, assets: &Assets) {
+    /// Copies what a slot's entity looks like. It must be placed afterwards.
+    fn copy_appearance(&mut self, slot: Slot, world: &World, assets: &Assets, shows_bare: bool) {
         let entity = self.entity(slot);
-        let material = world.get::<Material>(entity);
-        let source = self
-            .generated_source(slot, world)
-            .or_else(|| world.get::<Mesh>(entity).map(ModelSource::from));
-        let shared_material = material.map(SharedMaterial::from).unwrap_or_default();
+        let generated = self.generated_source(slot, world);
+        let (source, material, billboard, order) = match FlatThing::of(world, entity) {
+            Some(it) => (
+                it.source,
+                Some(Cow::Owned(it.material)),
+                it.billboard,
+                it.order,
+            ),
+            None => {
+                let material = world.drawn_material(entity);
+                let bare = (shows_bare && material.is_some())
+                    .then_some(ModelSource::Shape(Primitive::Sphere));
+                let source = generated.or_else(|| world.get::<Mesh>(entity).map(ModelSource::from));
+                (source.or(bare), material, Billboard::Fixed, 0)
+            }
+        };
+        let material = material.as_deref();
         let appearance = source.map_or(Appearances::NONE, |source| {
-            let key = (source, shared_material, node_materials(world, slot));
-            self.appearances.acquire(key, assets)
+            let shared = material.map(SharedMaterial::from).unwrap_or_default();
+            self.appearances
+                .acquire((source, shared, node_materials(world, slot)), assets)
         });
-        let light = world.get::<Light>(entity);
         let state = &mut self.states[slot as usize];
+        (state.billboard, state.order) = (billboard, order);
         self.appearances
             .release(std::mem::replace(&mut state.appearance, appearance));
+        let shader = material.and_then(|it| Some((it.shader.path()?, &it.parameters)));
+        let parameters = self.parameters.assign(slot, shader, assets) as f32;
+        let material = material.map_or(InstanceMaterial::CLEAR, InstanceMaterial::from);
+        self.instance_materials.set(
+            slot,
+            InstanceMaterial {
+                parameters,
+                ..material
+            },
+        );
+    }
+
+    /// Copies its other components. Returns whether that changes those below it too.
+    fn copy_components(&mut self, slot: Slot, world: &World, assets: &Assets) -> bool {
+        let entity = self.entity(slot);
+        let (light, state) = (world.get::<Light>(entity), &mut self.states[slot as usize]);
         if std::mem::replace(&mut state.has_light, light.is_some()) || light.is_some() {
             self.lights.set(slot, light);
         }
@@ -124,8 +177,11 @@ impl StagedWorld {
             Some(camera) => self.cameras.insert(slot, camera.clone()),
             None => self.cameras.remove(&slot),
         };
-        let material = material.map_or(InstanceMaterial::CLEAR, InstanceMaterial::from);
-        self.instance_materials.set(slot, material);
+        self.emitters.set(slot, world.get(entity), assets);
+        match world.get::<Rendering>(entity) {
+            Some(&rendering) => self.renderings.insert(slot, rendering) != Some(rendering),
+            None => self.renderings.remove(&slot).is_some(),
+        }
     }
 
     /// Converts a slot's geometry once, however often its material or its neighbours change.
@@ -183,7 +239,7 @@ impl StagedWorld {
         let mut next = Some(root);
         while let Some(slot) = next {
             self.states[slot as usize].stale = false;
-            self.inherit_hidden(slot, hidden);
+            self.inherit(slot, hidden);
             self.follow_one(slot, space);
             next = self.hierarchy.next_in_subtree(slot, root);
         }

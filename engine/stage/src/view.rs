@@ -3,7 +3,7 @@
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec2, Vec3};
 use tenon_assets::Aabb;
-use tenon_schema::{Projection, Ray};
+use tenon_schema::{Entity, Projection, Ray};
 
 use crate::Frustum;
 
@@ -24,6 +24,19 @@ pub struct View {
     pub near: f32,
     /// The farthest.
     pub far: f32,
+    /// Whose it is.
+    pub source: ViewSource,
+}
+
+/// Whose a view is, which decides the layers that it sees and what is laid over it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ViewSource {
+    /// No camera's. It sees every layer.
+    Free,
+    /// The game's, with its stacked cameras.
+    Game,
+    /// That of any other camera.
+    Camera(Entity),
 }
 
 /// How a view projects.
@@ -55,6 +68,7 @@ impl View {
             aspect,
             near: 0.05,
             far: 10_000.0,
+            source: ViewSource::Free,
         }
     }
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::Vec2;
 use tenon_assets::{Assets, Texture};
 use tenon_engine::{PlacedWidget, UiPointer, WidgetTree, World};
-use tenon_schema::{Entity, FastMap, FastSet, Slot};
+use tenon_schema::{Entity, FastMap, FastSet, FontRef, Slot};
+use tenon_text::{Font, MAX_FONTS};
 
 use crate::appearances::ByAddress;
-use crate::{Stage, View};
+use crate::{Stage, View, ViewSource};
 
 #[derive(Default)]
 pub(crate) struct StagedWidgets {
@@ -16,6 +17,7 @@ pub(crate) struct StagedWidgets {
     pub(crate) pointer: UiPointer,
     /// By path; `None` while one loads.
     images: FastMap<String, Option<ByAddress<Texture>>>,
+    fonts: FastMap<String, Option<ByAddress<Font>>>,
 }
 
 impl StagedWidgets {
@@ -25,28 +27,47 @@ impl StagedWidgets {
         let paths: FastSet<_> = paths.collect();
         let image = |path: &str| (path.to_owned(), assets.texture(path).map(ByAddress));
         self.images = paths.into_iter().map(image).collect();
+        let paths = FastSet::from_iter(
+            self.tree
+                .widgets()
+                .flat_map(|(_, widget)| font_paths(&widget.fonts)),
+        );
+        let font = |path: &str| (path.to_owned(), assets.load::<Font>(path).map(ByAddress));
+        self.fonts = paths.into_iter().map(font).collect();
     }
 
-    /// Takes in images that have loaded or reloaded, and says whether there were any.
+    /// Takes in images and fonts that have loaded or reloaded, and says whether there were any.
     pub(crate) fn refresh(&mut self, assets: &Assets) -> bool {
         let mut changed = false;
         for (path, image) in &mut self.images {
             changed |= std::mem::replace(image, assets.texture(path).map(ByAddress)) != *image;
         }
+        for (path, font) in &mut self.fonts {
+            changed |= std::mem::replace(font, assets.load::<Font>(path).map(ByAddress)) != *font;
+        }
         changed
     }
+}
+
+fn font_paths(fonts: &[FontRef]) -> impl Iterator<Item = &str> {
+    fonts.iter().filter_map(FontRef::path).take(MAX_FONTS)
 }
 
 impl Stage {
     /// The widgets that `view` shows on a screen of so many pixels, from back to front.
     pub fn widgets(&self, view: &View, screen: Vec2) -> Vec<PlacedWidget<'_>> {
+        let camera = self
+            .camera_of(view)
+            .filter(|_| view.source == ViewSource::Game);
+        let (corner, size) = camera.map_or((Vec2::ZERO, Vec2::ONE), |it| it.screen_part());
         // Clicks find a widget however near it is.
         let view = View {
+            aspect: view.aspect * size.x / size.y,
             near: f32::MIN_POSITIVE,
             ..*view
         };
         let mut placed = self.scene.widgets.tree.lay_out(screen, |entity| {
-            view.project(self.world_from_local(entity)?.translation.into())
+            Some(corner + view.project(self.world_from_local(entity)?.translation.into())? * size)
         });
         if !self.hidden.is_empty() {
             placed.retain(|it| !self.is_hidden(it.entity));
@@ -57,6 +78,13 @@ impl Stage {
     /// The image at a path that a widget names, once it is loaded.
     pub fn widget_image(&self, path: &str) -> Option<&Arc<Texture>> {
         Some(&self.scene.widgets.images.get(path)?.as_ref()?.0)
+    }
+
+    /// A widget's fonts, once all are loaded.
+    pub fn widget_fonts(&self, fonts: &[FontRef]) -> Option<Vec<Arc<Font>>> {
+        font_paths(fonts)
+            .map(|path| Some(self.scene.widgets.fonts.get(path)?.clone()?.0))
+            .collect()
     }
 
     /// The buttons that should look hovered and pressed.

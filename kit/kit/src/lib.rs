@@ -225,6 +225,8 @@ mod manual {
         attributes = "docs/attributes.md",
         curves = "docs/curves.md",
         data_assets = "docs/data-assets.md",
+        effects = "docs/effects.md",
+        shaders = "docs/shaders.md",
         game_ui = "docs/game-ui.md",
         input = "docs/input.md",
         kinds = "docs/kinds.md",

@@ -43,6 +43,14 @@ pub mod category {
         Clip = "clip", &[".glb", ".gltf"];
         /// WAV, Ogg Vorbis, MP3 and FLAC files.
         Sound = "sound", &[".wav", ".ogg", ".mp3", ".flac"];
+        /// WGSL shaders.
+        Shader = "shader", &[".wgsl"];
+        /// TrueType and OpenType fonts.
+        Font = "font", &[".ttf", ".otf", ".ttc"];
+        /// Pictures of all round a point, twice as wide as they are high.
+        Panorama = "panorama", &[".hdr", ".png", ".jpg", ".jpeg"];
+        /// Data assets that hold a `Material`.
+        SharedMaterial = "data:Material", &[".data.json"];
         /// Prefabs.
         Prefab = "prefab", &[".prefab.json"];
         /// Scenes.
@@ -116,6 +124,14 @@ pub type TextureRef = AssetRef<category::Texture>;
 pub type ClipRef = AssetRef<category::Clip>;
 /// A reference to a sound.
 pub type SoundRef = AssetRef<category::Sound>;
+/// A reference to a shader.
+pub type ShaderRef = AssetRef<category::Shader>;
+/// A reference to a font.
+pub type FontRef = AssetRef<category::Font>;
+/// A reference to a picture of a sky.
+pub type PanoramaRef = AssetRef<category::Panorama>;
+/// A reference to a material that is a file.
+pub type MaterialRef = AssetRef<category::SharedMaterial>;
 /// A reference to a prefab.
 pub type PrefabRef = AssetRef<category::Prefab>;
 /// A reference to a scene.

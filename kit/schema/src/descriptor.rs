@@ -40,6 +40,11 @@ pub struct TypeDescriptor {
 }
 
 impl TypeDescriptor {
+    /// Whether a data asset can hold one.
+    pub fn is_in_files(&self) -> bool {
+        self.role.is_in_files() || self.name == crate::BuiltinId::Material.name()
+    }
+
     /// The attribute called `name`, and its index.
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {
         let mut fields = self.fields.iter().enumerate();

@@ -32,13 +32,15 @@ mod occupants;
 mod packed;
 mod panel;
 mod path;
+mod shader_value;
 mod shape;
 mod space;
 mod value;
 mod wire;
 
 pub use asset::{
-    AssetRef, ClipRef, FileRef, ModelRef, PrefabRef, SceneRef, SoundRef, TextureRef, category,
+    AssetRef, ClipRef, FileRef, FontRef, MaterialRef, ModelRef, PanoramaRef, PrefabRef, SceneRef,
+    ShaderRef, SoundRef, TextureRef, category,
 };
 pub use attribute::{
     Attribute, ErasedField, FieldInfo, Packed, Reference, SaveVersion, Serialized, Shapes,
@@ -67,6 +69,7 @@ pub use occupants::SlotIndex;
 pub use packed::{PackError, count_values, pack_value, skip_value, unpack_state, unpack_value};
 pub use panel::{Element, ElementNode, LayoutError, PanelButton};
 pub use path::{Path, PathError, Step};
+pub use shader_value::{ShaderParameters, ShaderValue};
 pub use shape::{Body, Definition, Field, Hints, IntKind, Range, Shape, Variant};
 pub use space::{Slot, Space, Stamp, Stamps};
 pub use value::{MAX_DEPTH, MAX_STATE_DEPTH, Value};

@@ -4,8 +4,8 @@ use glam::{Affine3A, Quat, Vec3};
 use tenon_migrate::Stored;
 use tenon_scene::Record;
 use tenon_schema::{
-    Attribute, Builtin, Entity, LightKind, ModelNode, Path, Role, Transform, Value, category,
-    label_of,
+    Attribute, Builtin, Entity, LightKind, ModelNode, Path, Role, Transform, Value, WidgetKind,
+    category, label_of,
 };
 
 use super::components::add_instance;
@@ -69,6 +69,29 @@ fn record_for(reader: &Reader<'_>, what: &Spawnable) -> Result<(Record, Option<u
     let record = match what {
         Spawnable::Empty => Record::new("Entity"),
         Spawnable::Camera => with(Record::new("Camera"), "Camera", None),
+        Spawnable::Builtin(id) => with(Record::new(&id.descriptor().label), id.name(), None),
+        Spawnable::Widget(kind) => {
+            let name = format!("{kind:?}");
+            let has_text = matches!(kind, WidgetKind::Text | WidgetKind::Button);
+            let record = with(
+                Record::new(&name),
+                "Widget",
+                Some(("kind", kind.to_value())),
+            );
+            with(
+                record,
+                "Widget",
+                has_text.then(|| ("text", name.to_value())),
+            )
+        }
+        Spawnable::Sprite(path) => {
+            let image = Some(("image", Value::Asset(path.clone())));
+            with(
+                Record::new(file_label(path)),
+                tenon_schema::Sprite::NAME,
+                image,
+            )
+        }
         Spawnable::Primitive(shape) => {
             let primitive = Some(("primitive", shape.to_value()));
             let record = with(Record::new(format!("{shape:?}")), "Mesh", primitive);

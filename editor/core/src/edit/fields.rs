@@ -4,6 +4,7 @@ use glam::Vec3;
 use tenon_migrate::{EditError, Locate, Stored, check_edit, fit, value_in};
 use tenon_schema::{Assignment, Attribute, Call, Entity, Path, Shape, TypeDescriptor, Value};
 
+use super::parameters::as_whole_edit;
 use super::{Destination, EditedField};
 use crate::command::{Edit, Result, Target, refuse, refused};
 use crate::reading::{Layers, Reader};
@@ -17,6 +18,9 @@ pub(crate) fn edit_field(
 ) -> Result<()> {
     let (reader, entity) = (&mut to.reader(), target.entity);
     let (position, descriptor) = reader.find_type(&target.type_name)?;
+    if let Some((path, edit)) = as_whole_edit(reader, (entity, position), path, &edit)? {
+        return edit_field(to, target, &path, edit);
+    }
     let invalid = |error: EditError| refused(format!("{}: {error}", descriptor.name));
     let before = reader.values_to_edit(target, position, path)?;
     let (mut layers, live_field) = if reader.stores(entity) {
@@ -190,7 +194,7 @@ pub(super) fn move_handle(
 }
 
 /// Makes an edit in a block. Returns the attribute that the user gave a value, if they did.
-fn change(
+pub(super) fn change(
     descriptor: &TypeDescriptor,
     stored: &mut Stored,
     live: &[Value],

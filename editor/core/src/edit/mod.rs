@@ -4,6 +4,7 @@ mod colliders;
 mod components;
 mod entities;
 mod fields;
+mod parameters;
 
 use tenon_engine::Session;
 use tenon_migrate::Stored;

@@ -101,6 +101,10 @@ impl ProjectFiles {
         &self.root
     }
 
+    pub(crate) fn assets(&self) -> &Assets {
+        &self.store.assets
+    }
+
     pub(crate) fn watcher(&mut self) -> &mut FileWatcher {
         &mut self.watcher
     }

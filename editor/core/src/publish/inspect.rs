@@ -7,14 +7,15 @@ use tenon_migrate::{
     Locate, Stored, Unused, UnusedReason, needs_upgrade, out_of_range, unset_required,
 };
 use tenon_schema::{
-    Assignment, Attribute, Builtin, Entity, Field, Material, Mode, Path, Role, Script, Shape, Step,
-    Trigger, TypeDescriptor, Value, category,
+    Assignment, Attribute, Builtin, BuiltinId, Entity, Field, Material, Mode, Path, Role, Script,
+    Shape, Step, Trigger, TypeDescriptor, Value, category,
 };
 
+use super::shaders;
 use super::stored::StoredCache;
 use crate::command::Result;
 use crate::menus;
-use crate::reading::{Reader, ShownPages, is_removable};
+use crate::reading::{PARAMETERS, Reader, ShownPages, is_removable};
 use crate::tuned::Tuned;
 use crate::view::{Block, Inspected, Origin, Page};
 
@@ -121,7 +122,7 @@ impl Inspection<'_> {
         }
         let tuned = self.tuned.and_then(|it| it.of(entity, &descriptor));
         let origin = self.reader.inputs.document.origin(entity);
-        Ok(Some(Block {
+        let mut block = Block {
             hidden,
             layout: self.reader.session.lay_out(entity, position)?.map(Arc::new),
             type_name: descriptor.name.clone(),
@@ -141,7 +142,27 @@ impl Inspection<'_> {
             values: read.values,
             cuts: read.cuts,
             pages: read.pages,
-        }))
+        };
+        let builtin = self.reader.session.catalog().builtin(position);
+        if let Some(BuiltinId::Material | BuiltinId::Environment) = builtin {
+            self.add_shader(&mut block, entity, position);
+        }
+        Ok(Some(block))
+    }
+
+    fn add_shader(&self, block: &mut Block, entity: Entity, position: usize) {
+        if let Some(in_use) = self.reader.shader_in_use(entity, position) {
+            shaders::show_parameters(block, in_use);
+            let flags = block
+                .descriptor
+                .iter()
+                .flat_map(|it| self.flags(it, &block.values));
+            let is_parameter =
+                |(path, _): &(Path, String)| path.starts_with(&Path::field(PARAMETERS));
+            block.flags.retain(|it| !is_parameter(it));
+            block.flags.extend(flags.filter(is_parameter));
+        }
+        shaders::hide_unused_fields(block);
     }
 
     /// Checks a page as if it were the only attribute of its type.

@@ -2,6 +2,7 @@
 
 mod inspect;
 mod markers;
+mod shaders;
 mod stored;
 
 use std::collections::BTreeMap;
@@ -85,6 +86,7 @@ impl Publisher {
             view.outline.forget();
         }
         let before = (stage.revision(), view.outline.revision());
+        stage.show_bare_materials(document.is_data() && workspace.play_status().document.is_none());
         stage.sync(session.world());
         (view.outline).sync(session.world(), |entity| document.origin(entity));
         let changes = [

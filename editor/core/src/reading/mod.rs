@@ -1,6 +1,7 @@
 //! Finds and reads entities and components, in the document's world or in the game's.
 
 mod pages;
+mod shaders;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use tenon_schema::{
 };
 
 pub(crate) use self::pages::ShownPages;
+pub(crate) use self::shaders::{PARAMETERS, ShaderInUse};
 use crate::command::{Answer, Error, Reply, Result, Target, refuse, refused};
 use crate::session_inputs::SessionInputs;
 

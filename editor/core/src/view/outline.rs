@@ -81,6 +81,16 @@ pub enum Look {
     /// None of the below.
     #[default]
     Empty,
+    /// A sprite.
+    Sprite,
+    /// Text in the world.
+    Text,
+    /// A decal.
+    Decal,
+    /// An emitter with no mesh.
+    Particles,
+    /// An environment.
+    Environment,
     /// It has a mesh, built-in or generated.
     Mesh,
     /// It has a light.
@@ -300,8 +310,12 @@ impl Outline {
     fn read_row(&mut self, world: &World, slot: Slot, entity: Entity, origin: Origin<'_>) -> bool {
         let look = look(world, entity);
         match look {
-            Look::Light | Look::Camera => self.lights_and_cameras.insert(entity),
-            Look::Empty | Look::Mesh => self.lights_and_cameras.remove(&entity),
+            Look::Light | Look::Camera | Look::Particles | Look::Decal => {
+                self.lights_and_cameras.insert(entity)
+            }
+            Look::Empty | Look::Mesh | Look::Sprite | Look::Text | Look::Environment => {
+                self.lights_and_cameras.remove(&entity)
+            }
         };
         let row = world.shared_name(entity).map(|name| OutlineRow {
             name: name.clone(),
@@ -341,8 +355,18 @@ fn look(world: &World, entity: Entity) -> Look {
         Look::Camera
     } else if world.get::<tenon_schema::Light>(entity).is_some() {
         Look::Light
+    } else if world.get::<tenon_schema::Sprite>(entity).is_some() {
+        Look::Sprite
+    } else if world.get::<tenon_schema::WorldText>(entity).is_some() {
+        Look::Text
+    } else if world.get::<tenon_schema::Decal>(entity).is_some() {
+        Look::Decal
     } else if world.get::<Mesh>(entity).is_some() || world.geometry(entity).is_some() {
         Look::Mesh
+    } else if world.get::<tenon_schema::Particles>(entity).is_some() {
+        Look::Particles
+    } else if world.get::<tenon_schema::Environment>(entity).is_some() {
+        Look::Environment
     } else {
         Look::Empty
     }

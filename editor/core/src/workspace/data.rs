@@ -14,8 +14,8 @@ use crate::edit;
 impl Workspace {
     pub(crate) fn new_data(&mut self, type_name: &str, path: &str) -> Result<()> {
         let (_, descriptor) = self.reader().0.find_type(type_name)?;
-        if !descriptor.role.is_in_files() {
-            refuse!("`{type_name}` is neither a data asset nor a resource");
+        if !descriptor.is_in_files() {
+            refuse!("`{type_name}` is neither a data asset, nor a resource, nor `Material`");
         }
         let name = path
             .strip_suffix(DATA_ENDING)

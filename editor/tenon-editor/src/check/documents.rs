@@ -160,7 +160,7 @@ impl<'a> DocumentChecker<'a> {
             let is_own = stack.layers.iter().any(|layer| layer.depth == 0);
             let is_data = is_data_file(&place.file);
             let suits = |&position: &usize| match catalog.types()[position].role {
-                role if is_data => role.is_in_files(),
+                _ if is_data => catalog.types()[position].is_in_files(),
                 role => role.is_on_entities() && role != Role::Data,
             };
             let Some(position) = stack.position.filter(suits) else {
@@ -223,6 +223,11 @@ impl<'a> DocumentChecker<'a> {
         }
         let values = values.unwrap_or_default();
         self.required_references(place, descriptor, &values);
+        if stack.layers.iter().any(|layer| layer.depth == 0) {
+            self.findings.extend(super::shaders::findings(
+                self.files, place, descriptor, &values,
+            ));
+        }
         for index in 0..descriptor.fields.len() {
             let value = value_of(descriptor, &values, index);
             let is_own =

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use tenon_assets::Shader;
 use tenon_engine::AssetRoot;
 use tenon_scene::Prefabs;
 use tenon_schema::category;
+use tenon_shader::ShaderLoader;
 use tenon_stage::Assets;
 use walkdir::WalkDir;
 
@@ -26,6 +28,8 @@ pub struct Files {
     listed: Arc<BTreeMap<PathBuf, String>>,
     /// By category and reference.
     verdicts: BTreeMap<(String, String), Verdict>,
+    /// Keeps them, as every material that has one asks for its parameters.
+    shaders: Assets,
 }
 
 impl Files {
@@ -37,10 +41,12 @@ impl Files {
         for folder in own.into_iter().chain(root.package_folders()) {
             list_folder(&root, &folder, &mut listed, findings)?;
         }
+        let listed = Arc::new(listed);
         Ok(Self {
             prefabs: root.load_prefabs(),
+            shaders: listed_assets(&root, &listed),
             root,
-            listed: Arc::new(listed),
+            listed,
             verdicts: BTreeMap::new(),
         })
     }
@@ -64,10 +70,12 @@ impl Files {
         let references = self.verdicts.keys();
         let named = BTreeSet::from_iter(references.map(|(_, it)| category::split_clip(it).0));
         let check = |path: &str| {
-            let mut categories = ["model", "texture", "sound"].into_iter();
+            let mut categories =
+                ["model", "texture", "sound", "shader", "font", "panorama"].into_iter();
             let category = categories.find(|category| category::accepts(category, path))?;
             let problem = self.check_reference(category, path).err()?;
-            Some(FindingLocation::file(path).warning(Kind::Asset, problem))
+            let is_for_importing = problem.ends_with(tenon_shader::NO_HOOK);
+            (!is_for_importing).then(|| FindingLocation::file(path).warning(Kind::Asset, problem))
         };
         let unnamed = self.paths().filter(|path| !named.contains(path));
         unnamed.filter_map(check).collect()
@@ -85,7 +93,7 @@ impl Files {
             let endings = category::endings(category).join(", ");
             return Err(format!("`{path}` is not a {category} ({endings})"));
         }
-        let assets = self.assets();
+        let assets = listed_assets(&self.root, &self.listed);
         match category {
             "model" => drop(assets.model(path)),
             "clip" => {
@@ -93,12 +101,22 @@ impl Files {
                 found.map_err(|problem| format!("`{reference}`: {problem}"))?;
             }
             "texture" => drop(assets.texture(path)),
+            "font" => drop(assets.load::<tenon_text::Font>(path)),
+            "panorama" => drop(assets.load::<tenon_assets::Panorama>(path)),
+            "shader" => tenon_shader::check_backends(&*self.shader(path)?)
+                .map_err(|it| format!("{path}: {it}"))?,
             "sound" => tenon_devices::check_sound(&self.root, path).map_err(text)?,
             "prefab" => self.prefabs.check(path).map_err(text)?,
             _ => {}
         }
         assets.wait();
         assets.problems().first().map(text).map_or(Ok(()), Err)
+    }
+
+    pub fn shader(&self, path: &str) -> Result<Arc<Shader>, String> {
+        let shader = self.shaders.wait_for::<ShaderLoader>(path);
+        (self.shaders.problem::<ShaderLoader>(path))
+            .map_or(Ok(shader), |it| Err(it.cause.to_string()))
     }
 
     fn why_unlisted(&self, path: &str) -> String {
@@ -111,17 +129,17 @@ impl Files {
             Err(refusal) => refusal.to_string(),
         }
     }
+}
 
-    /// A store that, like the exported game, has only the listed files.
-    fn assets(&self) -> Assets {
-        let (root, listed) = (self.root.clone(), self.listed.clone());
-        Assets::new(move |path: &str| {
-            if !listed.contains_key(Path::new(path)) {
-                return Err(io::ErrorKind::NotFound.into());
-            }
-            std::fs::read(root.resolve(path).map_err(io::Error::other)?)
-        })
-    }
+/// A store that, like the exported game, has only the listed files.
+fn listed_assets(root: &AssetRoot, listed: &Arc<BTreeMap<PathBuf, String>>) -> Assets {
+    let (root, listed) = (root.clone(), listed.clone());
+    Assets::new(move |path: &str| {
+        if !listed.contains_key(Path::new(path)) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        std::fs::read(root.resolve(path).map_err(io::Error::other)?)
+    })
 }
 
 fn text(error: impl ToString) -> String {

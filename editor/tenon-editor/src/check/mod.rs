@@ -5,6 +5,7 @@ mod code;
 mod documents;
 mod files;
 mod finding;
+mod shaders;
 
 use std::collections::BTreeMap;
 use std::path::MAIN_SEPARATOR;

@@ -20,8 +20,13 @@ pub fn command(request: Request, shown: &mut Shown) -> Result<Command> {
         Several::Many(names) => names.into_iter().map(one).collect::<Result<_>>(),
     };
     let target = |entity: Option<Named>, type_name: String| -> Result<Target> {
+        let is_data = view
+            .scene
+            .path
+            .as_deref()
+            .is_some_and(tenon_scene::is_data_file);
         let is_on_entities = (view.catalog.get(&type_name))
-            .is_some_and(|it| it.role.is_on_entities() && !it.role.is_in_files());
+            .is_some_and(|it| it.role.is_on_entities() && !(it.is_in_files() && is_data));
         ensure!(
             entity.is_some() || !is_on_entities,
             "missing key `entity`: which {type_name} is meant?"

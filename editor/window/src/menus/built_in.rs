@@ -195,6 +195,16 @@ pub fn creation(view: &View, make: impl Fn(Spawnable) -> UiAction) -> Vec<MenuNo
             entries.push(Submenu(shelves::title(shelf).into(), rows));
         }
     }
+    use BuiltinId::{Decal, Environment, Particles, Sprite, WorldText};
+    let effects = [Sprite, WorldText, Decal, Particles, Environment];
+    let effects = effects.map(|id| item(id.descriptor().label.clone(), Spawnable::Builtin(id)));
+    use tenon_schema::WidgetKind::{Bar, Button, Image, Panel, Text};
+    let widgets = [Text, Panel, Image, Bar, Button]
+        .map(|kind| item(format!("{kind:?}"), Spawnable::Widget(kind)));
+    entries.extend([
+        Submenu("Effects".into(), effects.into()),
+        Submenu("Widgets".into(), widgets.into()),
+    ]);
     entries
 }
 
@@ -255,6 +265,7 @@ fn appearance(view: Option<&View>, prefs: &Prefs) -> Vec<MenuNode> {
             .key(ctrl(Key::Plus)),
         menu_item("Smaller Interface", Icon::ZoomOut, smaller).global_key(ctrl(Key::Minus)),
         MenuCommand::new("Normal Size", UiAction::Zoom(1.0)).global_key(ctrl(Key::Num0)),
+        MenuCommand::new("Restart Graphics", UiAction::RestartGraphics),
     ]));
     entries
 }

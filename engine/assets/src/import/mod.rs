@@ -126,7 +126,7 @@ impl<'a> AssetLoad<'a> {
         Ok((file, Buffers::new(buffers)))
     }
 
-    fn read(&mut self, path: &str) -> Result<Vec<u8>, AssetErrorCause> {
+    pub(crate) fn read(&mut self, path: &str) -> Result<Vec<u8>, AssetErrorCause> {
         let path = normalize("", path)?;
         let bytes = self.files.read(&path);
         self.inputs.push(path);

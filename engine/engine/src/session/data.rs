@@ -1,13 +1,14 @@
-//! Gives guests the values of the project's data assets.
+//! Gives guests the values of the project's data assets, and the world its materials.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tenon_migrate::{Stored, fit};
 use tenon_scene::{Document, Outranked, is_data_file};
-use tenon_schema::{Assignment, Level, Role};
+use tenon_schema::{Assignment, BuiltinId, Level, Role};
 
 use super::{Faulted, Session};
+use crate::world::AnyBuiltin;
 
 /// A file that a guest has been given.
 pub(super) struct LoadedData {
@@ -29,6 +30,7 @@ impl Session {
     /// Tells the guests of each data asset that is new, has changed or has gone.
     pub(super) fn sync_data(&mut self) -> Faulted<()> {
         let wanted = self.data_files();
+        self.share_materials(&wanted);
         let loaded = std::mem::take(&mut self.context.data);
         for (path, old) in &loaded {
             // A resource that goes on under another path must not pass through its defaults.
@@ -74,10 +76,11 @@ impl Session {
         );
         let mut files = BTreeMap::new();
         // Until there is a guest, every plugin's type is missing.
-        for path in library
-            .paths()
-            .filter(|it| is_data_file(it) && !self.guests.is_empty())
-        {
+        let is_wanted = |path: &&str| match self.guests.is_empty() {
+            true => library.data_type(&catalog, path).is_some(),
+            false => is_data_file(path),
+        };
+        for path in Vec::from_iter(library.paths().filter(is_wanted)) {
             let read = || {
                 let unsaved = self.context.unsaved_data.get(path);
                 let document = unsaved
@@ -89,7 +92,7 @@ impl Session {
                     .map_err(|it| format!("{path}: {it}."))?;
                 let position = catalog
                     .position(name)
-                    .filter(|&it| catalog.types()[it].role.is_in_files());
+                    .filter(|&it| catalog.types()[it].is_in_files());
                 let position = position.ok_or_else(|| {
                     format!("{path}: no code has a data asset or a resource called `{name}`. Its values are kept.")
                 })?;
@@ -107,6 +110,19 @@ impl Session {
             }
         }
         files
+    }
+
+    fn share_materials(&mut self, files: &BTreeMap<String, LoadedData>) {
+        let id = BuiltinId::Material;
+        let files = files.iter().filter(|(_, it)| it.position == id.position());
+        let materials = files.filter_map(|(path, file)| {
+            let values = fit(id.descriptor(), file.document.data_block().ok()?.2, None).values;
+            match AnyBuiltin::from_values(id, &values, None) {
+                AnyBuiltin::Material(material) => Some((path.clone(), material?)),
+                _ => None,
+            }
+        });
+        self.world.set_shared_materials(materials.collect());
     }
 
     fn send_data(

@@ -1,6 +1,7 @@
 //! Entities, their hierarchy and their built-in components.
 
 mod builtins;
+mod materials;
 pub(crate) mod memory;
 mod meshes;
 mod names;
@@ -145,7 +146,7 @@ impl World {
         (self.space.live_slot(entity)).is_some_and(|slot| self.space.is_enabled(slot))
     }
 
-    /// The enabled camera with the highest priority, and then the lowest id.
+    /// The enabled main camera with the highest priority, and then the lowest id.
     pub fn game_camera(&self) -> Option<Entity> {
         self.store.game_camera(&self.space)
     }

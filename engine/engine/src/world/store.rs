@@ -29,6 +29,7 @@ pub(crate) struct EntityStore {
     pub(crate) doomed: Vec<Entity>,
     pub(crate) builtins: Builtins,
     pub(crate) geometry: GeneratedMeshes,
+    pub(super) shared_materials: Arc<super::materials::SharedMaterials>,
     /// Each instance's editor representation, with its type's name.
     pub(crate) markers: FastMap<Slot, Vec<(String, Vec<Marker>)>>,
     pub(crate) features: Features,
@@ -296,7 +297,11 @@ impl EntityStore {
 
     pub(crate) fn game_camera(&self, space: &Space) -> Option<Entity> {
         let cameras = Camera::column(&self.builtins).iter();
-        let usable = cameras.filter(|&(&slot, _)| !space.is_doomed(slot) && space.is_enabled(slot));
+        let usable = cameras.filter(|&(&slot, camera)| {
+            camera.role == tenon_schema::CameraRole::Main
+                && !space.is_doomed(slot)
+                && space.is_enabled(slot)
+        });
         let ranks = usable
             .map(|(&slot, camera)| (Reverse(camera.priority), space.entities()[slot as usize]));
         ranks.min().map(|(_, entity)| entity)

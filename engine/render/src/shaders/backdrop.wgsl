@@ -1,4 +1,4 @@
-// The sky, the editor's grid and the selection's outline.
+// The sky and the editor's grid.
 
 struct Screen {
     @builtin(position) clip: vec4f,
@@ -19,15 +19,20 @@ fn screen_vertex(@builtin(vertex_index) index: u32) -> Screen {
 }
 
 @fragment
-fn sky_fragment(in: Screen) -> @location(0) vec4f {
+fn sky_fragment(in: Screen) -> Output {
     let direction = normalize(in.direction);
     let gap = 1.0 - dot(direction, frame.suns[0].towards.xyz);
     let glow = 0.0012 / (gap + 0.006) + 4.0 * smoothstep(0.00022, 0.00014, gap);
     let sun = frame.suns[0].color.rgb * glow * saturate(direction.y * 30.0);
-    let color = tone_map(sky(direction) + sun);
+    var light = sky(direction) + sun;
+    if has_panorama() {
+        light = sky_light(panorama, direction, 0.0);
+    }
+    let out = output(vec4f(light, 1.0), direction * 1e4, true);
+    let color = out.color.rgb;
     // About one sRGB step of noise hides the gradient's bands.
     let noise = fract(dot(in.clip.xy, vec2f(0.7548777, 0.5698403))) - 0.5;
-    return vec4f(color + sqrt(color) * noise / 128.0, 1.0);
+    return Output(vec4f(color + sqrt(color) * noise / 128.0, 1.0), out.glow);
 }
 
 struct Ground {
@@ -51,7 +56,7 @@ fn grid_lines(point: vec2f, pixel: vec2f, spacing: f32) -> f32 {
 }
 
 @fragment
-fn grid_fragment(in: Ground) -> @location(0) vec4f {
+fn grid_fragment(in: Ground) -> Output {
     let point = in.position.xz + frame.eye.xz;
     let across = dpdx(in.position.xz);
     let down = dpdy(in.position.xz);
@@ -67,22 +72,5 @@ fn grid_fragment(in: Ground) -> @location(0) vec4f {
     color = mix(color, vec3f(0.85, 0.1, 0.1), saturate(axes.y * 4.0));
     let cover = max(max(fine, max(middle, coarse)), max(axes.x, axes.y));
     let fade = 1.0 - saturate(length(in.position.xz) / frame.grid_reach);
-    return vec4f(color, cover * fade * fade * fade);
-}
-
-@group(1) @binding(0) var mask: texture_2d<f32>;
-@group(1) @binding(1) var mask_sampler: sampler;
-
-// Colours what is outside the mask but within a few pixels of it.
-@fragment
-fn outline_fragment(in: Screen) -> @location(0) vec4f {
-    let uv = in.clip.xy / frame.size;
-    var near = 0.0;
-    for (var i = 0; i < 12; i++) {
-        let angle = f32(i) * PI / 6.0;
-        let offset = vec2f(cos(angle), sin(angle)) * frame.outline_pixels / frame.size;
-        near += textureSampleLevel(mask, mask_sampler, uv + offset, 0.0).r;
-    }
-    let inside = textureSampleLevel(mask, mask_sampler, uv, 0.0).r;
-    return vec4f(frame.outline_color, saturate(near * 0.7) * (1.0 - inside));
+    return Output(vec4f(color, cover * fade * fade * fade), vec4f(0.0));
 }

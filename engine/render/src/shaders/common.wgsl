@@ -29,6 +29,26 @@ struct Frame {
     grid_reach: f32,
     grid_level: f32,
     suns: array<Sun, 4>,
+    right: vec3f,
+    time: f32,
+    up: vec3f,
+    tone_mapping: u32,
+    fog_color: vec3f,
+    // The share of light that a metre of air at the eye stops, and how fast that falls with height.
+    fog_density: f32,
+    fog_falloff: f32,
+    has_panorama: u32,
+    sky_intensity: f32,
+    // In whole turns.
+    sky_rotation: f32,
+    bloom_threshold: f32,
+    bloom_intensity: f32,
+    bloom_spread: f32,
+    occlusion_strength: f32,
+    occlusion_radius: f32,
+    screen_parameters: u32,
+    particle_batches: u32,
+    lamp_shadow_from_relative: array<mat4x4f, 24>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -43,17 +63,23 @@ fn sky(direction: vec3f) -> vec3f {
     return mix(frame.ground, above, high * high * high);
 }
 
-// Khronos PBR Neutral: colours stay as authored until they near white, then roll off and pale.
-fn tone_map(radiance: vec3f) -> vec3f {
-    var color = clamp(radiance * frame.exposure, vec3f(0.0), vec3f(1e4));
-    let lowest = min(min(color.r, color.g), min(color.b, 0.08));
-    color -= lowest - 6.25 * lowest * lowest;
-    let peak = max(color.r, max(color.g, color.b));
-    if peak < 0.76 {
-        return color;
-    }
-    let mapped = 1.0 - 0.0576 / (peak - 0.52);
-    return mix(vec3f(mapped), color * mapped / peak, 1.0 / (0.15 * (peak - mapped) + 1.0));
+// The point that a depth buffer holds at a place on the screen.
+fn position_at(uv: vec2f, depth: f32) -> vec3f {
+    let point = frame.relative_from_clip * vec4f((uv - 0.5) * vec2f(2.0, -2.0), depth, 1.0);
+    return point.xyz / point.w;
+}
+
+fn towards_eye(position: vec3f) -> vec3f {
+    return select(unit_or_zero(-position), -frame.forward, frame.orthographic != 0u);
+}
+
+fn unit_or_zero(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-36));
+}
+
+// Where a direction is in a panorama.
+fn panorama_uv(direction: vec3f) -> vec2f {
+    return vec2f(atan2(direction.x, -direction.z + 1e-12) / (2.0 * PI) + 0.5, acos(clamp(direction.y, -1.0, 1.0)) / PI);
 }
 
 // One of the corners of a triangle that covers the screen.

@@ -9,6 +9,10 @@ struct Lamp {
     cone_scale: f32,
     direction: vec3f,
     cone_offset: f32,
+    // Its first shadow map, or -1. A point light has six, for +X, -X, +Y, -Y, +Z and -Z.
+    shadow_map: i32,
+    // The width of their texels, a metre away.
+    shadow_texel: f32,
 }
 
 @group(0) @binding(4) var<storage> lamps: array<Lamp>;
@@ -16,9 +20,12 @@ struct Lamp {
 @group(0) @binding(5) var<storage> tiles: array<u32>;
 @group(2) @binding(0) var shadow_maps: texture_depth_2d_array;
 @group(2) @binding(1) var shadow_sampler: sampler_comparison;
+@group(2) @binding(2) var lamp_shadow_maps: texture_depth_2d_array;
+@group(2) @binding(6) var screen_occlusion: texture_2d<f32>;
 
 override SHADOW_TAPS: i32 = 2;
 override HAS_LAMPS: bool = false;
+override HAS_LAMP_SHADOWS: bool = false;
 
 const TILES = 16u;
 const TILE_WORDS = 8u;
@@ -66,24 +73,46 @@ fn bounce(normal: vec3f) -> vec3f {
 fn ambient(s: Shading) -> vec3f {
     let mirrored = reflect(-s.to_eye, s.normal);
     let blur = saturate(s.roughness * 1.6 - 0.1);
-    let reflected = mix(paled(sky(mirrored)), sky_average(mirrored), blur) * 1.2 + bounce(mirrored);
+    var reflected = mix(paled(sky(mirrored)), sky_average(mirrored), blur) * 1.2 + bounce(mirrored);
+    var scattered = sky_average(s.normal) * 0.7 + bounce(s.normal);
+    if has_panorama() {
+        reflected = sky_light(reflections, mirrored, 5.0 * sqrt(s.roughness) - 1.2 * (1.0 - s.roughness));
+        scattered = sky_light(reflections, s.normal, 5.0);
+    }
     let grazing = 1.0 - saturate(dot(s.normal, s.to_eye));
     let gloss = 1.0 - s.roughness;
     let rim = max(vec3f(gloss * gloss), s.reflectance);
     let fresnel = mix(s.reflectance, rim, grazing * grazing * grazing * grazing * grazing);
-    return (s.diffuse * (sky_average(s.normal) * 0.7 + bounce(s.normal)) + reflected * fresnel) * frame.ambient;
+    return (s.diffuse * scattered + reflected * fresnel) * frame.ambient;
 }
 
-fn cascade_light(cascade: i32, position: vec3f, offset: vec3f) -> f32 {
-    let p = frame.shadow_from_relative[cascade] * vec4f(position + offset * frame.cascade_texel[cascade], 1.0);
-    let texel = 1.0 / f32(textureDimensions(shadow_maps).x);
+fn shadow_light(maps: texture_depth_2d_array, layer: i32, p: vec3f) -> f32 {
+    let texel = 1.0 / f32(textureDimensions(maps).x);
     let first = p.xy * vec2f(0.5, -0.5) + 0.5 - f32(SHADOW_TAPS - 1) * 0.5 * texel;
     var sum = 0.0;
     for (var i = 0; i < SHADOW_TAPS * SHADOW_TAPS; i++) {
         let uv = first + vec2f(f32(i % SHADOW_TAPS), f32(i / SHADOW_TAPS)) * texel;
-        sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, cascade, p.z);
+        sum += textureSampleCompareLevel(maps, shadow_sampler, uv, layer, p.z);
     }
     return sum / f32(SHADOW_TAPS * SHADOW_TAPS);
+}
+
+fn cascade_light(cascade: i32, position: vec3f, offset: vec3f) -> f32 {
+    let p = frame.shadow_from_relative[cascade] * vec4f(position + offset * frame.cascade_texel[cascade], 1.0);
+    return shadow_light(shadow_maps, cascade, p.xyz);
+}
+
+// How much of a lamp reaches a point.
+fn lamp_reach(lamp: Lamp, position: vec3f, face: vec3f) -> f32 {
+    let lifted = position + face * distance(position, lamp.position) * lamp.shadow_texel * (0.5 + 0.72 * f32(SHADOW_TAPS));
+    var layer = lamp.shadow_map;
+    if lamp.cone_scale == 0.0 {
+        let way = lifted - lamp.position;
+        let axis = select(select(2, 1, abs(way.y) > abs(way.z)), 0, abs(way.x) > max(abs(way.y), abs(way.z)));
+        layer += axis * 2 + i32(way[axis] < 0.0);
+    }
+    let p = frame.lamp_shadow_from_relative[layer] * vec4f(lifted, 1.0);
+    return shadow_light(lamp_shadow_maps, layer, p.xyz / p.w);
 }
 
 // How much of the first sun reaches a point.
@@ -107,7 +136,7 @@ fn sunlight(position: vec3f, face: vec3f) -> f32 {
     return mix(light, next, fade);
 }
 
-fn lamplight(s: Shading, pixel: vec2f) -> vec3f {
+fn lamplight(s: Shading, face: vec3f, pixel: vec2f) -> vec3f {
     let tile = min(vec2u(pixel / frame.size * f32(TILES)), vec2u(TILES - 1u));
     var sum = vec3f(0.0);
     for (var word = 0u; word < TILE_WORDS; word++) {
@@ -119,7 +148,11 @@ fn lamplight(s: Shading, pixel: vec2f) -> vec3f {
             let reach = squared / (lamp.range * lamp.range);
             let window = saturate(1.0 - reach * reach);
             let cone = saturate(-dot(to_light, lamp.direction) * lamp.cone_scale + lamp.cone_offset);
-            sum += direct(s, to_light) * lamp.color * (window * window * cone * cone / squared);
+            var strength = window * window * cone * cone / squared;
+            if HAS_LAMP_SHADOWS && lamp.shadow_map >= 0 && strength > 0.0 {
+                strength *= lamp_reach(lamp, s.position, face);
+            }
+            sum += direct(s, to_light) * lamp.color * strength;
         }
     }
     return sum;
@@ -132,7 +165,7 @@ fn shade(s: Shading, face: vec3f, occlusion: f32, pixel: vec2f) -> vec3f {
         sum += direct(s, frame.suns[i].towards.xyz) * frame.suns[i].color.rgb;
     }
     if HAS_LAMPS {
-        sum += lamplight(s, pixel);
+        sum += lamplight(s, face, pixel);
     }
     return sum;
 }

@@ -21,7 +21,7 @@ fn morph_offset(at: u32) -> vec3f {
     return vec3f(morph_offsets[at], morph_offsets[at + 1u], morph_offsets[at + 2u]);
 }
 
-fn morphed(in: Vertex, pose: u32) -> Vertex {
+fn morphed(in: MeshVertex, pose: u32) -> MeshVertex {
     var out = in;
     for (var index = 0u; index < part.weight_count; index++) {
         let weight = pose_float(pose, part.first_weight + index);
@@ -34,7 +34,7 @@ fn morphed(in: Vertex, pose: u32) -> Vertex {
     return out;
 }
 
-fn posed_material(in: Vertex, pose: u32) -> u32 {
+fn posed_material(in: MeshVertex, pose: u32) -> u32 {
     return select(in.slot, u32(pose_float(pose, part.material)), part.material != 0u);
 }
 
@@ -49,31 +49,31 @@ fn skinned(pose: u32, influence: Influence) -> mat4x4f {
 }
 
 @vertex
-fn still_lit(in: Vertex) -> Fragment {
+fn still_lit(in: MeshVertex) -> Fragment {
     return lit_vertex(in, part.model_from_part, in.slot);
 }
 
 @vertex
-fn rigid_lit(in: Vertex, @location(6) pose: u32) -> Fragment {
+fn rigid_lit(in: MeshVertex, @location(6) pose: u32) -> Fragment {
     return lit_vertex(morphed(in, pose), rigid(pose), posed_material(in, pose));
 }
 
 @vertex
-fn skinned_lit(in: Vertex, @location(6) pose: u32, influence: Influence) -> Fragment {
+fn skinned_lit(in: MeshVertex, @location(6) pose: u32, influence: Influence) -> Fragment {
     return lit_vertex(morphed(in, pose), skinned(pose, influence), posed_material(in, pose));
 }
 
 @vertex
-fn still_silhouette(in: Vertex) -> Silhouette {
+fn still_silhouette(in: MeshVertex) -> Silhouette {
     return silhouette_vertex(in, part.model_from_part, in.slot);
 }
 
 @vertex
-fn rigid_silhouette(in: Vertex, @location(6) pose: u32) -> Silhouette {
+fn rigid_silhouette(in: MeshVertex, @location(6) pose: u32) -> Silhouette {
     return silhouette_vertex(morphed(in, pose), rigid(pose), posed_material(in, pose));
 }
 
 @vertex
-fn skinned_silhouette(in: Vertex, @location(6) pose: u32, influence: Influence) -> Silhouette {
+fn skinned_silhouette(in: MeshVertex, @location(6) pose: u32, influence: Influence) -> Silhouette {
     return silhouette_vertex(morphed(in, pose), skinned(pose, influence), posed_material(in, pose));
 }

@@ -7,6 +7,7 @@
 
 const IMAGE = 1u;
 const GLYPH = 2u;
+const COLORED_GLYPH = 3u;
 
 struct Quad {
     // The corners of the pixels to cover.
@@ -42,7 +43,7 @@ fn widget_vertex(quad: Quad, @builtin(vertex_index) index: u32) -> Fragment {
     let across = (pixel - quad.rect.xy) / (quad.rect.zw - quad.rect.xy);
     return Fragment(
         vec4f((pixel / frame.size - 0.5) * vec2f(2.0, -2.0), 0.0, 1.0),
-        select(across, mix(quad.source.xy, quad.source.zw, across), quad.kind == GLYPH),
+        select(across, mix(quad.source.xy, quad.source.zw, across), quad.kind >= GLYPH),
         quad.source,
         vec4f(encode(quad.color.rgb), 1.0) * quad.color.a,
         quad.style,
@@ -61,8 +62,11 @@ fn widget_fragment(in: Fragment) -> @location(0) vec4f {
     let across = dpdx(in.uv);
     let down = dpdy(in.uv);
     if in.kind == GLYPH {
-        let coverage = textureSampleLevel(glyphs, smooth_sampler, in.uv, 0.0).r;
+        let coverage = textureSampleLevel(glyphs, smooth_sampler, in.uv, 0.0).a;
         return in.color * saturate((coverage - 0.5) * in.style.z + 0.5);
+    }
+    if in.kind == COLORED_GLYPH {
+        return textureSampleLevel(glyphs, smooth_sampler, in.uv, 0.0) * in.color.a;
     }
     var color = in.color;
     if in.kind == IMAGE {

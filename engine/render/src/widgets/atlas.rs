@@ -1,9 +1,10 @@
-//! Glyphs, rasterised at the size that they are shown and packed on shelves in one texture.
+//! Glyphs, drawn at the size that they are shown and packed in one texture.
 
-use ab_glyph::{Font, FontRef, GlyphId, point};
 use glam::{UVec2, Vec2};
-use image::{GrayImage, Luma};
+use guillotiere::{SimpleAtlasAllocator, size2};
+use image::{GrayImage, Luma, Rgba, RgbaImage};
 use tenon_schema::FastMap;
+use tenon_text::{Glyph, GlyphImage, Typesetter};
 
 use crate::textures::texture_descriptor;
 
@@ -29,19 +30,19 @@ pub(super) struct PlacedGlyph {
     pub(super) source: [f32; 4],
     /// What restores the sharpness of its edges.
     pub(super) contrast: f32,
+    /// Whether it has colours of its own.
+    pub(super) is_colored: bool,
 }
 
-/// The glyph, the bits of its height, and its quarters of a pixel.
-type GlyphKey = (GlyphId, u32, u8, GlyphStyle);
+/// The typesetter's id, the glyph, the bits of its height, and its quarters of a pixel.
+type GlyphKey = (u64, Glyph, u32, u8, GlyphStyle);
 
 pub(super) struct Atlas {
     queue: wgpu::Queue,
     pub(super) view: wgpu::TextureView,
     /// With the pen at the origin; `None` for a glyph with no outline.
     stamps: FastMap<GlyphKey, Option<PlacedGlyph>>,
-    /// Where the next glyph goes, and the bottom of its shelf.
-    next: UVec2,
-    bottom: u32,
+    room: SimpleAtlasAllocator,
     max_height: f32,
     overflowed: bool,
 }
@@ -50,14 +51,13 @@ impl Atlas {
     pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
-            ..texture_descriptor("glyphs", [SIDE; 2], wgpu::TextureFormat::R8Unorm)
+            ..texture_descriptor("glyphs", [SIDE; 2], wgpu::TextureFormat::Rgba8Unorm)
         });
         Self {
             queue: queue.clone(),
             view: texture.create_view(&Default::default()),
             stamps: FastMap::default(),
-            next: UVec2::ZERO,
-            bottom: 0,
+            room: SimpleAtlasAllocator::new(size2(SIDE as i32, SIDE as i32)),
             max_height: MAX_HEIGHT,
             overflowed: false,
         }
@@ -72,7 +72,8 @@ impl Atlas {
                 return painted;
             }
             self.stamps.clear();
-            (self.next, self.bottom, self.max_height) = (UVec2::ZERO, 0, max_height);
+            self.room.clear();
+            self.max_height = max_height;
             max_height *= 0.5;
         }
     }
@@ -80,8 +81,8 @@ impl Atlas {
     /// A glyph of a line that is `height` pixels high, with the pen on its baseline.
     pub(super) fn place_glyph(
         &mut self,
-        font: &FontRef,
-        glyph: GlyphId,
+        typesetter: &mut Typesetter,
+        glyph: Glyph,
         height: f32,
         pen: Vec2,
         ink: GlyphStyle,
@@ -90,42 +91,41 @@ impl Atlas {
         let steps = if height < SMALL { 4.0 } else { 1.0 };
         let x = (pen.x * steps).round() / steps;
         let quarters = ((x - x.floor()) * 4.0) as u8;
-        let key = (glyph, rastered.to_bits(), quarters, ink);
-        let place_glyph = match self.stamps.get(&key) {
-            Some(&place_glyph) => place_glyph,
+        let key = (typesetter.id(), glyph, rastered.to_bits(), quarters, ink);
+        let placed = match self.stamps.get(&key) {
+            Some(&placed) => placed,
             None if self.overflowed => None,
             None => {
-                let place_glyph = self.add(font, key);
-                self.stamps.insert(key, place_glyph);
-                place_glyph
+                let placed = self.add(typesetter, key);
+                self.stamps.insert(key, placed);
+                placed
             }
         }?;
         let zoom = height / rastered;
         Some(PlacedGlyph {
-            min: Vec2::new(x.floor(), pen.y.round()) + place_glyph.min * zoom,
-            size: place_glyph.size * zoom,
+            min: Vec2::new(x.floor(), pen.y.round()) + placed.min * zoom,
+            size: placed.size * zoom,
             contrast: if ink == GlyphStyle::Solid { zoom } else { 1.0 },
-            ..place_glyph
+            ..placed
         })
     }
 
-    fn add(&mut self, font: &FontRef, key: GlyphKey) -> Option<PlacedGlyph> {
-        let (image, min) = rasterize(font, key)?;
+    fn add(&mut self, typesetter: &mut Typesetter, key: GlyphKey) -> Option<PlacedGlyph> {
+        let GlyphImage {
+            image,
+            corner: min,
+            is_colored,
+        } = stamp(typesetter, key)?;
         let size = UVec2::from(image.dimensions());
-        if self.next.x + size.x > SIDE {
-            self.next = UVec2::new(0, self.bottom);
-        }
-        let corner = self.next;
-        if (corner + size).max_element() > SIDE {
+        let Some(room) = self.room.allocate(size2(size.x as i32, size.y as i32)) else {
             self.overflowed = true;
             return None;
-        }
-        self.next.x += size.x;
-        self.bottom = self.bottom.max(corner.y + size.y);
+        };
+        let corner = UVec2::new(room.min.x as u32, room.min.y as u32);
         let mut destination = self.view.texture().as_image_copy();
         (destination.origin.x, destination.origin.y) = corner.into();
         let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(size.x),
+            bytes_per_row: Some(size.x * 4),
             ..Default::default()
         };
         let extent = wgpu::Extent3d {
@@ -142,35 +142,50 @@ impl Atlas {
             size: size.as_vec2() - 2.0,
             source: [from.x, from.y, to.x, to.y],
             contrast: 1.0,
+            is_colored,
         })
     }
 }
 
-/// A glyph's coverage with a clear border, and the place of its corner from the pen.
-fn rasterize(
-    font: &FontRef,
-    (glyph, height, quarters, ink): GlyphKey,
-) -> Option<(GrayImage, Vec2)> {
+/// A glyph with a clear border, premultiplied.
+fn stamp(
+    typesetter: &mut Typesetter,
+    (_, glyph, height, quarters, ink): GlyphKey,
+) -> Option<GlyphImage> {
     let height = f32::from_bits(height);
-    let pen = point(f32::from(quarters) / 4.0, 0.0);
-    let outline = font.outline_glyph(glyph.with_scale_and_position(height, pen))?;
-    let (bounds, blur) = (outline.px_bounds(), 0.7 + height * 0.022);
+    let drawn = typesetter.draw(glyph, height, f32::from(quarters) / 4.0)?;
+    let blur = 0.7 + height * 0.022;
     let border = match ink {
         GlyphStyle::Solid => 2,
         GlyphStyle::Halo => 2 + (blur * 3.0) as u32,
     };
-    let [width, rows] = [bounds.width(), bounds.height()].map(|side| side as u32 + 2 * border);
-    let mut image = GrayImage::new(width, rows);
-    outline.draw(|x, y, coverage| {
-        image[(x + border, y + border)] = Luma([(coverage * 255.0).round() as u8]);
-    });
-    let mut min = Vec2::new(bounds.min.x, bounds.min.y) - border as f32;
-    if ink == GlyphStyle::Halo {
-        image = image::imageops::fast_blur(&image, blur);
-        image
-            .iter_mut()
-            .for_each(|value| *value = value.saturating_mul(2));
-        min.y += (blur * 0.6).round();
+    let (width, rows) = (
+        drawn.image.width() + 2 * border,
+        drawn.image.height() + 2 * border,
+    );
+    let mut image = RgbaImage::new(width, rows);
+    for (x, y, &Rgba([red, green, blue, alpha])) in drawn.image.enumerate_pixels() {
+        image[(x + border, y + border)] = Rgba(
+            [red, green, blue, u8::MAX].map(|it| (u16::from(it) * u16::from(alpha) / 255) as u8),
+        );
     }
-    Some((image, min))
+    let corner = drawn.corner - border as f32;
+    if ink == GlyphStyle::Solid {
+        return Some(GlyphImage {
+            image,
+            corner,
+            ..drawn
+        });
+    }
+    let cover = image::imageops::fast_blur(
+        &GrayImage::from_fn(width, rows, |x, y| Luma([image[(x, y)][3]])),
+        blur,
+    );
+    Some(GlyphImage {
+        image: RgbaImage::from_fn(width, rows, |x, y| {
+            Rgba([cover[(x, y)][0].saturating_mul(2); 4])
+        }),
+        corner: corner + Vec2::Y * (blur * 0.6).round(),
+        is_colored: false,
+    })
 }

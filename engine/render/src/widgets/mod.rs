@@ -10,12 +10,14 @@ mod text;
 use std::ops::Range;
 
 use glam::UVec2;
+use tenon_assets::Texture;
 use tenon_stage::{Stage, View};
+use tenon_text::Typesetters;
 use wgpu::{BindingResource, BufferUsages};
 
 use self::atlas::Atlas;
-use self::quads::{Quad, QuadBuilder};
-use self::text::Typesetter;
+use self::quads::{Quad, QuadBuilder, WidgetImage};
+use self::text::ShapedTexts;
 use crate::buffers::GrowingBuffer;
 use crate::cache::GpuCache;
 use crate::layouts::bind;
@@ -35,7 +37,8 @@ pub(crate) struct WidgetPass {
     queue: wgpu::Queue,
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
-    typesetter: Typesetter,
+    typesetters: Typesetters,
+    texts: ShapedTexts,
     atlas: Atlas,
     quads: GrowingBuffer,
 }
@@ -68,13 +71,9 @@ impl WidgetPass {
             device: device.clone(),
             queue: queue.clone(),
             layout: layout.clone(),
-            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                ..Default::default()
-            }),
-            typesetter: Typesetter::new(),
+            sampler: device.create_sampler(&crate::context::smooth_sampler()),
+            typesetters: Typesetters::default(),
+            texts: ShapedTexts::default(),
             atlas: Atlas::new(device, queue),
             quads: GrowingBuffer::new(device, "quads", BufferUsages::VERTEX),
         }
@@ -90,8 +89,10 @@ impl WidgetPass {
         cache: &mut GpuCache,
     ) -> Vec<QuadBatch> {
         let screen = UVec2::from(target.size()).as_vec2();
+        self.texts.begin_picture();
         let (quads, images) = self.atlas.fitting(|atlas| {
-            let mut painter = QuadBuilder::new(stage, screen, &mut self.typesetter, atlas);
+            let mut painter =
+                QuadBuilder::new(stage, screen, &mut self.typesetters, &mut self.texts, atlas);
             widgets.iter().for_each(|widget| painter.widget(widget));
             painter.outline(widgets, options);
             (painter.quads, painter.images)
@@ -99,7 +100,16 @@ impl WidgetPass {
         self.quads.write(&self.device, &self.queue, &quads);
 
         let mut images: Vec<_> = (images.into_iter())
-            .map(|(start, image)| (start, cache.widget_image(image)))
+            .map(|(start, image)| match image {
+                WidgetImage::File(texture) => (start, cache.widget_image(texture)),
+                WidgetImage::Camera(camera) => {
+                    let picture = cache.camera_picture(camera).map(crate::target::encoded);
+                    (
+                        start,
+                        picture.unwrap_or_else(|| cache.widget_image(&Texture::placeholder())),
+                    )
+                }
+            })
             .collect();
         match images.first_mut() {
             Some((start, _)) => *start = 0,
@@ -116,6 +126,11 @@ impl WidgetPass {
         };
         let ends = ends.chain([quads.len() as u32]);
         images.iter().zip(ends).map(run).collect()
+    }
+
+    /// How many texts the last picture had to shape.
+    pub(crate) fn shaped_texts(&self) -> usize {
+        self.texts.shaped
     }
 
     pub(crate) fn record(&self, pass: &mut wgpu::RenderPass, runs: &[QuadBatch]) {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use tenon_assets::Texture;
-use tenon_schema::{Align, FastSet, WidgetKind};
+use tenon_schema::{Entity, FastSet, WidgetKind};
 use tenon_stage::{PlacedWidget, Stage, WidgetTree};
+use tenon_text::Typesetters;
 
 use super::atlas::{Atlas, GlyphStyle};
-use super::text::Typesetter;
+use super::text::ShapedTexts;
 use crate::Options;
 
 /// Any more in one picture are left out.
@@ -35,6 +36,24 @@ pub(super) struct Quad {
 const SHAPE: u32 = 0;
 const IMAGE: u32 = 1;
 const GLYPH: u32 = 2;
+const COLORED_GLYPH: u32 = 3;
+
+/// What a widget's face shows.
+#[derive(Clone, Copy)]
+pub(super) enum WidgetImage<'a> {
+    File(&'a Arc<Texture>),
+    Camera(Entity),
+}
+
+impl PartialEq for WidgetImage<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::File(one), Self::File(other)) => Arc::ptr_eq(one, other),
+            (Self::Camera(one), Self::Camera(other)) => one == other,
+            _ => false,
+        }
+    }
+}
 
 impl Quad {
     fn shape(min: Vec2, size: Vec2, radius: f32, color: Vec4) -> Self {
@@ -70,25 +89,28 @@ pub(super) struct QuadBuilder<'a, 'b> {
     screen: Vec2,
     /// The pixels in a point.
     scale: f32,
-    typesetter: &'b mut Typesetter,
+    typesetters: &'b mut Typesetters,
+    texts: &'b mut ShapedTexts,
     atlas: &'b mut Atlas,
     pub(super) quads: Vec<Quad>,
     /// Each change of image, with the first quad that needs it.
-    pub(super) images: Vec<(u32, &'a Arc<Texture>)>,
+    pub(super) images: Vec<(u32, WidgetImage<'a>)>,
 }
 
 impl<'a, 'b> QuadBuilder<'a, 'b> {
     pub(super) fn new(
         stage: &'a Stage,
         screen: Vec2,
-        typesetter: &'b mut Typesetter,
+        typesetters: &'b mut Typesetters,
+        texts: &'b mut ShapedTexts,
         atlas: &'b mut Atlas,
     ) -> Self {
         Self {
             stage,
             screen,
             scale: WidgetTree::pixels_per_point(screen),
-            typesetter,
+            typesetters,
+            texts,
             atlas,
             quads: Vec::new(),
             images: Vec::new(),
@@ -139,14 +161,15 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
     }
 
     fn face(&mut self, placed: &PlacedWidget, quad: Quad) {
-        let Some(path) = placed.widget.image.path() else {
-            return self.push(quad);
+        let image = match (placed.widget.camera.id().some(), placed.widget.image.path()) {
+            (Some(camera), _) => Some(WidgetImage::Camera(camera)),
+            (None, Some(path)) => self.stage.widget_image(path).map(WidgetImage::File),
+            (None, None) => return self.push(quad),
         };
-        let image = self.stage.widget_image(path);
         let Some(image) = image.filter(|_| self.shows(quad.rect)) else {
             return;
         };
-        if !(self.images.last()).is_some_and(|(_, last)| Arc::ptr_eq(last, image)) {
+        if self.images.last().is_none_or(|(_, last)| *last != image) {
             self.images.push((self.quads.len() as u32, image));
         }
         self.push(Quad {
@@ -181,14 +204,17 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
             WidgetKind::Text | WidgetKind::Image => 0.0,
             _ => (PADDING * self.scale).min(size.x * 0.1),
         };
-        let align = match widget.align {
-            Align::Left => 0.0,
-            Align::Center => 0.5,
-            Align::Right => 1.0,
+        let Some(fonts) = self.stage.widget_fonts(placed.fonts) else {
+            return;
         };
         let room = (size.x - 2.0 * padding) / height;
-        let letters = self.typesetter.set(&widget.text, room, align);
-        let origin = min + Vec2::new(padding, size.y * 0.5);
+        let shaped = (self.texts).get(
+            self.typesetters.of(&fonts),
+            &widget.text,
+            room,
+            widget.align,
+        );
+        let origin = min + Vec2::new(padding, (size.y - shaped.size.y * height) * 0.5);
 
         let color = shade(widget.text_color.to_array(), placed.dim);
         // Text that may lie straight on the scene gets a halo of the opposite brightness.
@@ -198,22 +224,26 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
         };
         let inks = [(GlyphStyle::Halo, halo), (GlyphStyle::Solid, color)];
         for &(ink, color) in &inks[usize::from(has_face)..] {
-            for &(glyph, place) in &letters {
+            for &(glyph, place) in &shaped.glyphs {
                 let pen = origin + place * height;
                 if !self.shows(rect(pen - height, Vec2::splat(2.0 * height))) {
                     continue;
                 }
-                if let Some(place_glyph) =
-                    (self.atlas).place_glyph(&self.typesetter.font, glyph, height, pen, ink)
+                if let Some(stamp) =
+                    (self.atlas).place_glyph(self.typesetters.of(&fonts), glyph, height, pen, ink)
                 {
                     self.push(Quad {
-                        rect: rect(place_glyph.min, place_glyph.size),
-                        source: place_glyph.source,
+                        rect: rect(stamp.min, stamp.size),
+                        source: stamp.source,
                         color: color.into(),
                         radius: 0.0,
                         lip: 0.0,
-                        edge: place_glyph.contrast,
-                        kind: GLYPH,
+                        edge: stamp.contrast,
+                        kind: if stamp.is_colored {
+                            COLORED_GLYPH
+                        } else {
+                            GLYPH
+                        },
                     });
                 }
             }

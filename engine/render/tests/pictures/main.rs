@@ -1,6 +1,11 @@
 //! Draws small worlds on a real adapter and checks the pixels.
 
+mod cameras;
+mod environment;
+mod flat;
+mod particles;
 mod set;
+mod shaders;
 mod widgets;
 
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! A world to photograph, and ways to judge the photograph.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use glam::{Vec2, Vec3};
@@ -25,7 +25,7 @@ pub fn headless() -> MutexGuard<'static, Headless> {
 
 pub struct Set {
     project: tempfile::TempDir,
-    world: World,
+    pub world: World,
     stage: Stage,
 }
 
@@ -66,7 +66,7 @@ impl Set {
         entity
     }
 
-    fn spawn(&mut self, position: Vec3) -> Entity {
+    pub fn spawn(&mut self, position: Vec3) -> Entity {
         let entity = self.world.spawn("thing", None).unwrap();
         self.put(entity, Transform::from_translation(position));
         entity
@@ -93,6 +93,47 @@ impl Set {
         self.stage.assets().file_changed(path);
     }
 
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.project.path().join(path), contents).unwrap();
+        self.stage.assets().file_changed(path);
+    }
+
+    /// An entity with one component.
+    pub fn add(&mut self, position: Vec3, component: impl Builtin) -> Entity {
+        let entity = self.spawn(position);
+        self.put(entity, component);
+        entity
+    }
+
+    pub fn edit<T: tenon_engine::OptionalBuiltin>(
+        &mut self,
+        entity: Entity,
+        change: impl FnOnce(&mut T),
+    ) {
+        let mut component = self.world.get::<T>(entity).cloned().unwrap_or_default();
+        change(&mut component);
+        self.put(entity, component);
+    }
+
+    /// With the default options.
+    pub fn shot(&mut self, view: &View) -> Picture {
+        self.picture(view, &Options::default())
+    }
+
+    /// What the game shows, against the reference picture with this name.
+    pub fn assert_game_looks_like(&mut self, name: &str) {
+        let (stage, options) = (self.stage(), Options::default());
+        let image = headless().render(stage, &stage.game_view(16.0 / 9.0), [480, 270], &options);
+        assert_like_reference(name, &image.unwrap());
+    }
+
+    /// A camera that looks at a point.
+    pub fn camera(&mut self, position: Vec3, target: Vec3, camera: tenon_schema::Camera) -> Entity {
+        let entity = self.add(position, camera);
+        self.transform(entity, |it| it.look_at(target));
+        entity
+    }
+
     pub fn stage(&mut self) -> &Stage {
         self.stage.sync(&self.world);
         self.stage.finish_loading();
@@ -117,6 +158,23 @@ impl Picture {
     }
 }
 
+/// Two by two pixels: red and green above blue and white.
+pub fn quarters() -> RgbaImage {
+    let colors = [RED, GREEN, BLUE, [255; 4]];
+    RgbaImage::from_fn(2, 2, |x, y| Rgba(colors[(y * 2 + x) as usize]))
+}
+
+pub const RED: [u8; 4] = [255, 0, 0, 255];
+pub const GREEN: [u8; 4] = [0, 255, 0, 255];
+pub const BLUE: [u8; 4] = [0, 0, 255, 255];
+
+pub fn unlit(color: Color) -> Material {
+    Material {
+        unlit: true,
+        ..color.into()
+    }
+}
+
 pub fn brightness(pixel: Rgba<u8>) -> u32 {
     pixel.0[..3].iter().copied().map(u32::from).sum::<u32>() / 3
 }
@@ -137,9 +195,11 @@ pub fn assert_near(actual: Rgba<u8>, expected: [u8; 4]) {
 /// Drivers differ along edges, so one pixel in a hundred may be far off.
 pub fn assert_like_reference(name: &str, image: &RgbaImage) {
     let file = format!("{name}.png");
-    let drawn = Path::new(env!("CARGO_TARGET_TMPDIR")).join(&file);
+    // These let the tests run on a machine that they were not built on.
+    let folder = |name, built: &str| PathBuf::from(std::env::var_os(name).unwrap_or(built.into()));
+    let drawn = folder("TENON_PICTURES", env!("CARGO_TARGET_TMPDIR")).join(&file);
     image.save(&drawn).unwrap();
-    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+    let path = folder("CARGO_MANIFEST_DIR", env!("CARGO_MANIFEST_DIR"))
         .join("tests/pictures/reference")
         .join(file);
     let reference = image::open(&path).unwrap().into_rgba8();

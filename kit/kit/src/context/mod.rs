@@ -18,6 +18,7 @@ macro_rules! example {
 mod borrowing;
 mod builtins;
 mod data;
+mod effects;
 mod enabling;
 mod entities;
 mod game;

@@ -1,6 +1,6 @@
 //! The game's point of view.
 
-use glam::{Affine3A, Quat, Vec2, Vec3};
+use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
 use tenon_macros::Attribute;
 
 use crate::{Color, Transform};
@@ -13,19 +13,35 @@ use crate::{Color, Transform};
 /// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Camera {
+    /// Where its picture goes.
+    pub role: CameraRole,
     /// The vertical field of view.
     #[attribute(label = "Field of View", range = 1.0..=179.0, unit = "°", show_if = !orthographic)]
     pub fov_degrees: f32,
     /// Anything closer is cut off.
     #[attribute(range = 0.001.., unit = "m")]
     pub near: f32,
-    /// Of several cameras, the game uses the one with the highest priority.
+    /// Of several main cameras, the game uses the one with the highest. Stacked ones lie in this order.
     pub priority: i32,
     /// Whether to project in parallel, so that far things look no smaller.
     pub orthographic: bool,
     /// How much an orthographic camera sees from top to bottom.
     #[attribute(range = 0.001.., unit = "m", show_if = orthographic)]
     pub orthographic_height: f32,
+    /// The layers that it sees. With none, it sees all.
+    pub layers: Vec<u8>,
+    /// The top left corner of its picture, in parts of the screen's width and height.
+    #[attribute(show_if = role != CameraRole::Texture)]
+    pub screen_corner: Vec2,
+    /// The size of its picture, in parts of the screen's.
+    #[attribute(show_if = role != CameraRole::Texture)]
+    pub screen_size: Vec2,
+    /// The width and height of its texture, in pixels.
+    #[attribute(show_if = role == CameraRole::Texture)]
+    pub resolution: UVec2,
+    /// Whether it leaves the sky out, so that what is behind its picture shows.
+    #[attribute(show_if = role != CameraRole::Main)]
+    pub transparent: bool,
     /// The colour of the sky overhead.
     pub sky: Color,
     /// The colour of the sky at eye level.
@@ -53,8 +69,36 @@ impl Default for Camera {
             ground: Color::rgb(0.15, 0.16, 0.18),
             ambient: 1.0,
             exposure: 1.0,
+            role: CameraRole::Main,
+            layers: Vec::new(),
+            screen_corner: Vec2::ZERO,
+            screen_size: Vec2::ONE,
+            resolution: UVec2::splat(512),
+            transparent: false,
         }
     }
+}
+
+impl Camera {
+    /// The corner and the size of the part of the screen that it draws to, kept within the screen.
+    pub fn screen_part(&self) -> (Vec2, Vec2) {
+        const LEAST: Vec2 = Vec2::splat(1e-3);
+        let within = |it: Vec2, low, high| Vec2::select(it.cmpgt(low), it.min(high), low);
+        let corner = within(self.screen_corner, Vec2::ZERO, 1.0 - LEAST);
+        (corner, within(self.screen_size, LEAST, 1.0 - corner))
+    }
+}
+
+/// Where a camera's picture goes.
+#[derive(Attribute, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CameraRole {
+    /// To the screen, if the game looks through it.
+    #[default]
+    Main,
+    /// Over the main camera's, as for a weapon or a second player.
+    Stacked,
+    /// To the materials and the widgets that name this camera.
+    Texture,
 }
 
 /// A positioned camera: the maths between the world and the screen, the same on every machine.
@@ -67,6 +111,8 @@ pub struct Projection {
     /// Half of what is seen, in metres; with perspective, at a depth of one.
     half_size: Vec2,
     orthographic: bool,
+    /// As [`Camera::screen_part`] gives it.
+    screen_part: (Vec2, Vec2),
 }
 
 impl Projection {
@@ -74,9 +120,15 @@ impl Projection {
     pub fn new(camera: &Camera, world_from_camera: Affine3A, screen: Vec2) -> Self {
         let transform = Transform::from_affine(world_from_camera);
         let eye = (transform.translation, transform.rotation);
-        match camera.orthographic {
-            true => Self::orthographic(eye, Self::height_of(camera), screen),
-            false => Self::perspective(eye, Self::fov_y_radians_of(camera), screen),
+        let screen_part = camera.screen_part();
+        let picture = screen * screen_part.1;
+        let whole = match camera.orthographic {
+            true => Self::orthographic(eye, Self::height_of(camera), picture),
+            false => Self::perspective(eye, Self::fov_y_radians_of(camera), picture),
+        };
+        Self {
+            screen_part,
+            ..whole
         }
     }
 
@@ -110,6 +162,7 @@ impl Projection {
             rotation,
             half_size: Vec2::new(half_height * screen.x / screen.y, half_height),
             orthographic: true,
+            screen_part: (Vec2::ZERO, Vec2::ONE),
         }
     }
 
@@ -139,6 +192,7 @@ impl Projection {
 
     /// The same point, in the camera's own space.
     fn camera_point(&self, point: Vec2, depth: f32) -> Vec3 {
+        let point = (point - self.screen_part.0) / self.screen_part.1;
         ((point - 0.5) * Vec2::new(2.0, -2.0) * self.half_size(depth)).extend(-depth)
     }
 
@@ -153,7 +207,11 @@ impl Projection {
     pub fn project_with_depth(&self, point: Vec3) -> (Vec2, f32) {
         let seen = self.rotation.inverse() * (point - self.position);
         let across = seen.truncate() / self.half_size(-seen.z);
-        (across * Vec2::new(0.5, -0.5) + 0.5, -seen.z)
+        let (corner, size) = self.screen_part;
+        (
+            corner + (across * Vec2::new(0.5, -0.5) + 0.5) * size,
+            -seen.z,
+        )
     }
 }
 

@@ -28,6 +28,9 @@ pub struct Light {
     /// Whether a directional light casts shadows.
     #[attribute(show_if = kind == LightKind::Directional)]
     pub shadows: bool,
+    /// Whether a point or spot light casts shadows.
+    #[attribute(label = "Casts Shadows", show_if = kind != LightKind::Directional)]
+    pub lamp_shadows: bool,
 }
 
 impl Default for Light {
@@ -39,6 +42,7 @@ impl Default for Light {
             range: 10.0,
             angle_degrees: 45.0,
             shadows: true,
+            lamp_shadows: false,
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use tenon_macros::Attribute;
 
-use crate::{Color, TextureRef};
+use crate::{Color, EntityRef, MaterialRef, ShaderParameters, ShaderRef, TextureRef};
 
 /// The surface of an entity's mesh.
 ///
@@ -13,6 +13,9 @@ use crate::{Color, TextureRef};
 /// ```
 #[derive(Attribute, Clone, Debug, PartialEq)]
 pub struct Material {
+    /// A material file to use in place of these fields. Only `parameters` lie over it.
+    #[attribute(label = "Shared")]
+    pub asset: MaterialRef,
     /// The base colour. Alpha below 1 makes it transparent.
     pub color: Color,
     /// An image that is multiplied by the colour.
@@ -29,10 +32,26 @@ pub struct Material {
     pub emissive: Color,
     /// How many times the texture and the normal map repeat, across and down.
     pub tiling: Vec2,
+    /// Shifts the textures, by parts of their width and height.
+    #[attribute(label = "UV Offset")]
+    pub uv_offset: Vec2,
+    /// How the textures look from close by.
+    pub filter: TextureFilter,
+    /// How it covers what is behind it.
+    pub blend: BlendMode,
+    /// Pixels with less alpha are holes.
+    #[attribute(range = 0.0..=1.0, show_if = blend == BlendMode::Cutout)]
+    pub cutoff: f32,
     /// Whether the colour is shown as it is, whatever the lights.
     pub unlit: bool,
     /// Whether the backs of triangles are drawn too.
     pub double_sided: bool,
+    /// A camera that draws to a texture, whose picture takes the place of `texture`.
+    pub camera: EntityRef,
+    /// A shader with a `surface` function, a `vertex` function, or both.
+    pub shader: ShaderRef,
+    /// The values of the shader's parameters.
+    pub parameters: ShaderParameters,
 }
 
 impl Default for Material {
@@ -47,6 +66,14 @@ impl Default for Material {
             tiling: Vec2::ONE,
             unlit: false,
             double_sided: false,
+            asset: MaterialRef::default(),
+            uv_offset: Vec2::ZERO,
+            filter: TextureFilter::Smooth,
+            blend: BlendMode::Automatic,
+            cutoff: 0.5,
+            camera: EntityRef::default(),
+            shader: ShaderRef::default(),
+            parameters: ShaderParameters::new(),
         }
     }
 }
@@ -58,4 +85,30 @@ impl From<Color> for Material {
             ..Self::default()
         }
     }
+}
+
+/// How a surface covers what is behind it.
+#[derive(Attribute, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum BlendMode {
+    /// Blended if its colour's alpha is below 1, or else as its model and its texture suggest.
+    #[default]
+    Automatic,
+    /// Wholly, whatever its alpha.
+    Opaque,
+    /// Wholly, but for holes where its alpha is low.
+    Cutout,
+    /// As far as its alpha says.
+    Blended,
+    /// Not at all: its light is added, as for fire.
+    Additive,
+}
+
+/// How a texture looks when it is enlarged.
+#[derive(Attribute, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum TextureFilter {
+    /// Its pixels run into each other.
+    #[default]
+    Smooth,
+    /// Its pixels are sharp squares.
+    Pixelated,
 }

@@ -46,6 +46,12 @@ macro_rules! with_builtins {
             model_node { model_nodes: ModelNode } => ModelNodes;
             morphs { morphs: Morphs };
             clip_events { clip_events: ClipEvents };
+            rendering { renderings: Rendering };
+            environment { environments: Environment };
+            sprite { sprites: Sprite } => Flipbooks;
+            decal { decals: Decal };
+            world_text { world_texts: WorldText };
+            particles { particles: Particles } => Emitters;
         }
     };
 }

@@ -3,9 +3,13 @@
 
 use super::BuiltinId;
 
-/// The last layout in `wit/builtin-layouts.txt` of each built-in that has several, such as
-/// `(BuiltinId::Material, "Material@2")`.
-const LATER_LAYOUTS: &[(BuiltinId, &str)] = &[];
+/// The last layout in `wit/builtin-layouts.txt` of each built-in that has several.
+const LATER_LAYOUTS: &[(BuiltinId, &str)] = &[
+    (BuiltinId::Material, "Material@2"),
+    (BuiltinId::Light, "Light@2"),
+    (BuiltinId::Camera, "Camera@2"),
+    (BuiltinId::Widget, "Widget@2"),
+];
 
 impl BuiltinId {
     /// The name that files store. Only the built-ins of 0.1.0 have bare names; any later one has its

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use tenon_macros::Attribute;
 
-use crate::{Color, TextureRef};
+use crate::{Color, EntityRef, FontRef, TextureRef};
 
 /// Text, an image, a bar or a button, drawn over the scene.
 ///
@@ -29,6 +29,8 @@ pub struct Widget {
     /// The height of a line of text.
     #[attribute(range = 1.0..=400.0)]
     pub text_size: f32,
+    /// Each character comes from the first font that has it. With none, these are its parent's.
+    pub fonts: Vec<FontRef>,
     /// The colour of the text.
     pub text_color: Color,
     /// Where the lines of text sit.
@@ -39,6 +41,9 @@ pub struct Widget {
     /// The picture of an image, or the face of a panel or a button.
     #[attribute(show_if = !matches!(kind, WidgetKind::Text | WidgetKind::Bar))]
     pub image: TextureRef,
+    /// A camera that draws to a texture, whose picture takes the place of `image`.
+    #[attribute(show_if = !matches!(kind, WidgetKind::Text | WidgetKind::Bar))]
+    pub camera: EntityRef,
     /// How full a bar is.
     #[attribute(range = 0.0..=1.0, show_if = kind == WidgetKind::Bar)]
     pub fill: f32,
@@ -66,6 +71,8 @@ impl Default for Widget {
             align: Align::Center,
             color: Color::rgb(0.05, 0.2, 0.6),
             image: TextureRef::default(),
+            fonts: Vec::new(),
+            camera: EntityRef::default(),
             fill: 1.0,
             corner_radius: 8.0,
             clickable: true,
@@ -109,7 +116,7 @@ pub enum Anchor {
 }
 
 /// Where lines of text sit, from side to side.
-#[derive(Attribute, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Attribute, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each is named after its side")]
 pub enum Align {
     Left,

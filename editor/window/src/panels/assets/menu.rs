@@ -65,14 +65,14 @@ fn add_common_items(items: &mut Vec<MenuNode>, path: &str, folder: &Folder, fram
     items.push(menu_item("Reveal Folder", Icon::FolderOpen, reveal).into());
 }
 
-/// What can be made in `folder`: a folder, and a file for each data type and resource. Their drafts have its path.
+/// What can be made in `folder`: a folder, and a file of each type that files can hold. Their drafts have its path.
 pub(super) fn new_items(view: &View, folder: &str) -> Vec<MenuNode> {
     let new_folder = Command::NewFolder {
         path: folder.into(),
     };
     let mut items = vec![menu_item("Folder…", Icon::FolderPlus, new_folder).into()];
-    let mut types = Vec::from_iter(view.catalog.plugin_types());
-    types.retain(|it| it.role.is_in_files() && folder.starts_with(ASSETS));
+    let mut types = Vec::from_iter(view.catalog.types());
+    types.retain(|it| it.is_in_files() && folder.starts_with(ASSETS));
     types.sort_by_key(|it| &it.label);
     items.extend((!types.is_empty()).then_some(MenuNode::Separator));
     items.extend(types.into_iter().map(|it| {

@@ -253,6 +253,11 @@ impl HierarchyPanel {
             _ if view.outline.model_node(entity).is_some() => (Icon::Bone, palette.accent),
             (_, Look::Empty) => (Icon::CircleDashed, palette.weak),
             (_, Look::Mesh) => (Icon::Box, palette.accent),
+            (_, Look::Sprite) => (Icon::Image, palette.accent),
+            (_, Look::Text) => (Icon::Type, palette.accent),
+            (_, Look::Decal) => (Icon::Stamp, palette.accent),
+            (_, Look::Particles) => (Icon::Sparkles, palette.warning),
+            (_, Look::Environment) => (Icon::CloudSun, palette.good),
             (_, Look::Light) => (Icon::Lightbulb, palette.warning),
             (_, Look::Camera) => (Icon::Video, palette.good),
         };

@@ -4,7 +4,9 @@
 //! and gives the same bits on every machine.
 
 use tenon_schema::glam::{Vec2, Vec3};
-use tenon_schema::{Anchor, Camera, Entity, FastMap, Projection, Transform, Widget, WidgetKind};
+use tenon_schema::{
+    Anchor, Camera, Entity, FastMap, FontRef, Projection, Transform, Widget, WidgetKind,
+};
 
 use crate::World;
 
@@ -31,6 +33,8 @@ struct WidgetNode {
     widget: Widget,
     /// The node of the nearest ancestor that has a widget.
     parent: Option<usize>,
+    /// The nearest node at or above it that has fonts.
+    fonts: Option<usize>,
     layer: i64,
     in_world: bool,
     dim: bool,
@@ -43,6 +47,8 @@ pub struct PlacedWidget<'a> {
     pub entity: Entity,
     /// What it shows.
     pub widget: &'a Widget,
+    /// Its own, or else those of the nearest widget above it that has any.
+    pub fonts: &'a [FontRef],
     /// Its top left corner.
     pub min: Vec2,
     /// Its width and height.
@@ -103,6 +109,9 @@ impl WidgetTree {
             Some(PlacedWidget {
                 entity: node.entity,
                 widget: &node.widget,
+                fonts: node
+                    .fonts
+                    .map_or(&[][..], |it| &self.nodes[it].widget.fonts),
                 min,
                 size,
                 in_world: node.in_world,
@@ -128,6 +137,10 @@ impl WidgetTree {
                     entity,
                     widget: widget.clone(),
                     parent,
+                    fonts: match widget.fonts.is_empty() {
+                        true => above.and_then(|it| it.fonts),
+                        false => Some(nodes.len()),
+                    },
                     layer: i64::from(widget.layer) + above.map_or(0, |it| it.layer),
                     in_world: widget.anchor == Anchor::World || above.is_some_and(|it| it.in_world),
                     dim: widget.kind == WidgetKind::Button && !widget.clickable
