@@ -127,7 +127,7 @@ fn both_builds_read_the_files_and_check_covers_them() {
         project.read(RIFLE).replace("Weapon", "Spell"),
     );
     assert_mentions(
-        &project.tenon("check", &[]).failed(),
+        &project.tenon("check", &[]).failed_report(),
         &[
             "holds no `Weapon`",
             "it is required",
@@ -147,7 +147,7 @@ fn edits_reach_the_running_game_and_outlast_it() {
     drive.just("undo");
     assert_eq!(next_line(&mut drive), "25 of 1, 5 lives, 3 coins");
     drive.just("redo");
-    assert_eq!(drive.get("T", "Turret")["weapon"], RIFLE);
+    assert_eq!(drive.get("T", "Turret")["weapon"]["$asset"], RIFLE);
 
     open(&mut drive, RULES);
     set(&mut drive, "Rules", "lives", 9);
@@ -174,7 +174,7 @@ fn edits_reach_the_running_game_and_outlast_it() {
     assert_eq!(drive.played(1), ["30 of 1, 5 lives, 1 coins"]);
     assert_eq!(drive.status()["scene"]["path"], RIFLE);
     drive.save_and_finish();
-    assert_mentions(&project.read(RIFLE), &["30"]);
+    assert_mentions(&project.read(RIFLE), &[": 30"]);
 }
 
 #[test]
@@ -191,7 +191,7 @@ fn files_follow_renames_moves_and_changes_on_disk() {
     assert_eq!(next_line(&mut drive), "25 of 1, 5 lives, 2 coins");
 
     project.write("assets/copy.data.json", project.read(RIFLE));
-    project.replace(RIFLE, "25", "26");
+    project.replace(RIFLE, ": 25", ": 26");
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
     while !next_line(&mut drive).starts_with("26 of 2") {
         assert!(

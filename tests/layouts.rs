@@ -2,7 +2,7 @@
 
 use crate::support::{TestProject, assert_mentions, json};
 
-const SOURCE: &str = r#"
+pub const SOURCE: &str = r#"
 use tenon_kit::{Panel, SceneView};
 
 #[derive(Attribute, Clone, Default, PartialEq)]
@@ -119,7 +119,7 @@ fn a_hidden_field_keeps_its_value_and_is_not_required() {
     assert_eq!(drive.block("North", "Camp")["flags"][0]["field"], "route");
     drive.save_and_finish();
     assert_mentions(
-        &project.tenon("check", &[]).failed(),
+        &project.tenon("check", &[]).failed_report(),
         &["route", "it is required"],
     );
 }

@@ -202,7 +202,7 @@ fn a_clip_sends_each_event_once_a_pass() {
         .replace("Step", "Stride")
         .replace("struct Stride", "#[plugin(was = \"Step\")] struct Stride");
     drive.build_source(&project, &renamed);
-    drive.step(30);
+    drive.step(31);
     drive.assert_logged(&["31 half", "61 start"]);
     drive.set("Tank", "tenon::ClipEvents", "events[1].event", "Listener");
     drive.step(30);

@@ -417,39 +417,17 @@ pub fn eventually(mut done: impl FnMut() -> bool) {
 }
 
 #[test]
-fn shots() {
-    let (project, host) = (
-        TestProject::with(crate::curves::SRC),
-        Host::new(Some("192.168.77.1")),
-    );
-    project.write("assets/a.png", std::fs::read("/tmp/forms-a.png").unwrap());
+fn a_plugins_own_inspector_is_shown_and_its_button_works() {
+    let project = TestProject::with(crate::layouts::SOURCE);
+    let host = Host::new(Some("192.168.77.1"));
     let mut drive = host.drive(&project);
-    drive.spawn_with("F", "Flame");
+    drive.spawn_with("North", "Camp");
     let mut page = Browser::start(&host);
-    page.emulate([900, 2200], false);
+    page.emulate([1400, 900], false);
     page.open(&drive.just("remote")["url"].take());
-    page.until("!!control('Size')");
-    let shot = |page: &mut Browser, name: &str| {
-        std::fs::write(
-            format!("/tmp/forms-{name}.b64"),
-            page.call("Page.captureScreenshot", json!({}))["data"]
-                .as_str()
-                .unwrap(),
-        )
-        .unwrap()
-    };
-    page.run("document.styleSheets[0].insertRule('main, header {display:none} ', 0); document.body.style.display='block'; document.querySelectorAll('.panel').forEach(p => p.style.cssText='height:1500px;columns:330px;column-fill:auto;flex:none'); document.querySelector('aside').style.display='block'; 1");
-    page.emulate([1400, 1560], false);
-    std::thread::sleep(Duration::from_secs(1));
-    shot(&mut page, "r1");
-    page.run("control('Menus').click(); 1");
-    page.until("document.querySelector('.picture canvas').width > 1");
-    page.run("control('»').click(); 1");
-    page.until(
-        "document.body.innerText.includes('Wave 249') && !document.body.innerText.includes('…')",
-    );
-    page.run("control('Run').click(); 1");
-    page.until("box('Enemies').value == 1");
-    shot(&mut page, "r2");
+    page.until("document.body.innerText.includes('North of 1')");
+    page.run("control('Full').click(); 1");
+    page.until("box('Guards').value == 8");
+    assert_eq!(drive.get("North", "Camp")["guards"], 8);
     assert_eq!(page.complaints, [""; 0]);
 }

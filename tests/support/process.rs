@@ -25,6 +25,19 @@ impl Finished {
         self.stdout
     }
 
+    /// Its standard output. It must have ended with status 1.
+    #[track_caller]
+    pub fn failed_report(self) -> String {
+        assert_eq!(
+            self.status.code(),
+            Some(1),
+            "{}{}",
+            self.stdout,
+            self.stderr
+        );
+        self.stdout
+    }
+
     /// Its standard error. It must have ended with status 1.
     #[track_caller]
     pub fn failed(self) -> String {

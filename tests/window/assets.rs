@@ -104,7 +104,6 @@ fn a_prefab_is_made_renamed_moved_placed_and_opened() {
     assert_eq!(window.children("Ground").len(), 1);
 
     window.double_click(tile);
-    window.click("Save");
     window.until("the prefab", |window| window.shows("Back to main"));
     assert_eq!(window.roots().len(), 1);
     window.click("Back to main");

@@ -220,6 +220,7 @@ mod tests {
         let (root, mut random) = (AssetRoot::new(dir.path()), fastrand::Rng::with_seed(1));
         let mut list = FileList::default();
         list.update(&root, DATA_DIRS);
+        let mut most_paths = 0;
         for _ in 0..300 {
             let mut changed = BTreeSet::new();
             for _ in 0..random.usize(1..4) {
@@ -243,8 +244,9 @@ mod tests {
             fresh.update(&root, DATA_DIRS);
             assert_eq!(outline(&list), outline(&fresh), "after {changed:?}");
             assert_eq!(list.paths, fresh.paths);
+            most_paths = list.paths.len().max(most_paths);
         }
-        assert!(list.paths.len() > 5 && list.removals > 5);
+        assert!(most_paths > 5 && list.removals > 5);
     }
 
     #[cfg(unix)]

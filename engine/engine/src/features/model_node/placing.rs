@@ -96,7 +96,8 @@ impl NodePlace {
             (axes.inverse() * turn * axes).normalize(),
             goal.scale / start.scale,
         );
-        let is_mirrored = moved.scale.is_some() && scale.min(offset.scale).min_element() < 0.0;
+        // A scale that changes its signs can come out as a half turn.
+        let is_mirrored = moved.scale.is_some() && rotation.dot(offset.rotation).abs() < 0.5;
         let is_turned = moved.rotation.is_some() || is_mirrored;
         let parts = Parts {
             translation: (moved.translation.is_some() && translation.is_finite())
