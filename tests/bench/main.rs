@@ -24,6 +24,7 @@ mod physics;
 mod projects;
 mod reload;
 mod remote;
+mod shaders;
 mod swap;
 mod towers;
 mod updates;
@@ -48,7 +49,9 @@ const PARTS: &[(&str, fn())] = &[
     ("window", window::run),
     ("browser", browser::run),
     ("models", models::run),
+    ("shaders", shaders::run),
     ("cubes", cubes::run),
+    ("effects", cubes::with_effects),
 ];
 
 fn main() {

@@ -154,6 +154,23 @@ pub fn layouts() {
     }
 }
 
+/// Times a save of one number in the sample, in each round that it is given.
+pub fn sample_saves() -> impl FnMut(u32) -> f64 {
+    let subject = &projects::ALL[0];
+    let project = probed(subject);
+    let mut drive = project.drive_with("Probe", "Probe0");
+    drive.just("play");
+    move |round| {
+        time_save(
+            &project,
+            &mut drive,
+            subject,
+            Edit::Body,
+            unseen(Edit::Body, round),
+        )
+    }
+}
+
 /// A number for an edit, which no cache has seen.
 fn unseen(edit: Edit, round: u32) -> u32 {
     std::process::id() % 10_000 * 1000 + edit as u32 * 100 + round + 1

@@ -2,12 +2,12 @@
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use tenon_core::CoreHandle;
-use tenon_render::{Gpu, RenderError};
+use tenon_render::Gpu;
 use tenon_schema::{Entity, FastSet};
 use tokio::sync::oneshot;
 use tokio::task::AbortHandle;

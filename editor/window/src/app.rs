@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, anyhow};
+use anyhow::Context as _;
 use eframe::egui_wgpu::RenderState;
-use egui::{
-    CentralPanel, Context, Frame, Margin, MenuBar, Panel, Ui, ViewportBuilder, ViewportCommand,
-};
+use egui::{CentralPanel, Context, Frame, Margin, MenuBar, Panel, Ui, ViewportCommand};
 use tenon_core::{Command, Console, Core, Message, PlayState, Project};
 use tenon_schema::{Level, MenuRoot};
 use tenon_widgets::{FileKind, Palette, file_icon};

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use egui::{Context, ViewportBuilder, ViewportCommand};
-use tenon_core::Console;
-use tenon_project::Project;
+use tenon_core::{Console, Project};
 use tenon_render::DeviceWatch;
 
 use crate::App;

@@ -287,7 +287,7 @@ impl Assets {
         while let Some(key) = state.queue.pop_front() {
             state.entries.entry(key.clone()).or_default().phase = LoadPhase::Loading(Vec::new());
             drop(state);
-            let loaded = self.load(&key);
+            let loaded = self.read(&key);
             self.finish(key, loaded);
             state = self.state();
         }
@@ -295,7 +295,7 @@ impl Assets {
         self.0.idle.notify_all();
     }
 
-    fn load(&self, (kind, path): &AssetKey) -> AssetEntry {
+    fn read(&self, (kind, path): &AssetKey) -> AssetEntry {
         let mut load = AssetLoad::new(&*self.0.files, &self.0.textures, &self.0.budget);
         let result = load.guarded(|load| match kind {
             AssetKind::Model => Ok(LoadedAsset::Model(Arc::new(load.model(path)?))),

@@ -132,7 +132,7 @@ impl Target {
     pub(crate) fn glow(&self, device: &wgpu::Device) -> &(Attachment, Vec<wgpu::TextureView>) {
         self.glow.get_or_init(|| {
             let levels = (self.size()[1] / SMALLEST_BLOOM).max(2).ilog2();
-            let halved = |level| {
+            let halved = |level: u32| {
                 readable(
                     device,
                     self.size().map(|side| (side >> level).max(1)),

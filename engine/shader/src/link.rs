@@ -53,10 +53,13 @@ pub(crate) fn linked_name(name: &str) -> String {
 
 /// The author's name for a declaration, and the index of its file.
 pub(crate) fn origin(declaration: &GlobalDeclaration) -> (String, usize) {
-    let linked = declaration
-        .ident()
-        .map(|it| it.to_string())
-        .unwrap_or_default();
+    let linked = match declaration {
+        GlobalDeclaration::Declaration(it) => it.ident.to_string(),
+        GlobalDeclaration::TypeAlias(it) => it.ident.to_string(),
+        GlobalDeclaration::Struct(it) => it.ident.to_string(),
+        GlobalDeclaration::Function(it) => it.ident.to_string(),
+        GlobalDeclaration::Void | GlobalDeclaration::ConstAssert(_) => String::new(),
+    };
     let (name, file) = linked.rsplit_once(SUFFIX).unwrap_or_default();
     (name.into(), file.trim_end_matches('_').parse().unwrap_or(0))
 }

@@ -133,7 +133,7 @@ impl Appearances {
 
     /// Takes in assets that have loaded or reloaded, and says which appearances have changed.
     pub(crate) fn refresh(&mut self, assets: &Assets) -> Vec<bool> {
-        let refresh = |appearance: &mut Appearance| {
+        let mut refresh = |appearance: &mut Appearance| {
             let loaded = AppearanceAssets::gather(&appearance.key, assets);
             let changed = loaded != appearance.loaded;
             if changed {
@@ -144,7 +144,7 @@ impl Appearances {
         };
         self.appearances
             .iter_mut()
-            .map(|appearance| appearance.as_mut().is_some_and(refresh))
+            .map(|appearance| appearance.as_mut().is_some_and(&mut refresh))
             .collect()
     }
 }

@@ -57,6 +57,7 @@ impl Import<'_, '_> {
                 occlusion: map!(material.occlusion_texture()),
                 emissive: map!(material.emissive_texture()),
             },
+            ..Surface::default()
         };
         if let Some(old) = material.extension_value("KHR_materials_pbrSpecularGlossiness") {
             self.approximate_glossiness(old, &mut surface);

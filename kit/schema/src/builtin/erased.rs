@@ -56,7 +56,7 @@ macro_rules! fixed_len {
         }
     )*};
 }
-fixed_len!(bool u8 u32 i32 f32 Vec2 Vec3 Quat Color);
+fixed_len!(bool u8 i16 u32 i32 f32 glam::UVec2 glam::Vec4 Vec2 Vec3 Quat Color);
 
 impl PackedLen for EntityRef {
     fn packed_len(&self) -> usize {
@@ -88,6 +88,27 @@ impl<T: PackedLen> PackedLen for Vec<T> {
     }
 }
 
+impl<T: PackedLen> PackedLen for std::collections::BTreeMap<String, T> {
+    fn packed_len(&self) -> usize {
+        let entries = self
+            .iter()
+            .map(|(key, it)| key.packed_len() + it.packed_len());
+        4 + entries.sum::<usize>()
+    }
+}
+
+impl PackedLen for crate::Curve {
+    fn packed_len(&self) -> usize {
+        4 + self.keys().iter().map(PackedLen::packed_len).sum::<usize>()
+    }
+}
+
+impl PackedLen for crate::Gradient {
+    fn packed_len(&self) -> usize {
+        4 + self.keys().iter().map(PackedLen::packed_len).sum::<usize>()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use crate::*;
@@ -109,6 +130,7 @@ mod tests {
         check(Transform::default());
         check(Material {
             texture: "assets/é.png".into(),
+            parameters: [("tint".into(), Color::RED.into())].into(),
             ..Material::default()
         });
         check(Joint::from(JointKind::Spring(Spring {
