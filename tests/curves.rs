@@ -79,20 +79,3 @@ fn keys_outlast_a_rename_in_play_and_undo_after_it() {
         assert_eq!(drive.get("F", "Flame")["girth"], earlier);
     }
 }
-
-pub const SRC: &str = r#"use tenon_kit::{Curve, Gradient};
-#[derive(Attribute, Clone, Default, PartialEq)] struct Wave { count: u32, boss: bool, tint: Color }
-#[derive(Attribute, Clone, Default, PartialEq)] struct Weapon { name: String, damage: f32, #[attribute(multiline)] notes: String }
-#[derive(EditorMenuPlugin)] struct Planner { #[attribute] speed: f32, #[attribute] seconds_between_waves: f32, #[attribute] chosen: u32, #[attribute] ramp: Curve, #[attribute(default = vec![Wave::default(); 250])] waves: Vec<Wave> }
-#[actions] impl Planner { fn bump(&mut self, _: &mut Context) { self.waves[self.chosen as usize].count += 1 } }
-#[derive(ComponentPlugin)] struct Custom { #[attribute] speed: f32, #[attribute] seconds_between_waves: f32, #[attribute] chosen: u32, #[attribute] ramp: Curve, #[attribute(default = vec![Wave::default(); 3])] waves: Vec<Wave> }
-#[actions] impl Custom { fn bump(&mut self, _: &mut Context) { self.waves[self.chosen as usize].count += 1 } }
-impl ScenePlugin for Custom {}
-#[derive(ComponentPlugin)] struct Flame {
- #[attribute(default = Curve::smooth([(0.0, 0.1), (0.3, 1.7), (0.4, 1.9), (1.0, 0.2)]))] size: Curve,
- #[attribute(default = Gradient::linear([(0.0, Color::YELLOW), (0.4, Color::RED), (1.0, Color::rgba(0.0,0.0,0.2,0.0))]))] tint: Gradient,
- #[attribute(default = Timer::every(2.0))] spark: Timer,
- #[attribute] attack_cooldown: f32, #[attribute] seconds_between_two_attacks: f32, #[attribute] aim: Vec3,
- #[attribute(default = vec![Weapon { name: "Rocket launcher".into(), ..Default::default() }])] weapons: Vec<Weapon>,
-}
-impl ScenePlugin for Flame {}"#;
