@@ -200,7 +200,12 @@ impl TestWorld {
     }
 
     fn collect(&mut self) {
-        self.sounds.extend(self.session.take_sounds());
+        self.sounds.extend(
+            self.session
+                .take_sounds()
+                .into_iter()
+                .map(|(sound, _)| sound),
+        );
         for note in self.session.take_notes() {
             tracing::warn!("{}", note.text);
         }

@@ -41,8 +41,10 @@ fn has(inspected: &tenon_core::Inspected, type_name: &str) -> bool {
 
 /// The components that some of the selection lack, then New Component.
 fn choices(view: &View) -> Vec<ListChoice> {
-    let types = view.catalog.types().iter().enumerate();
-    let offered = types.filter(|(_, descriptor)| {
+    let mut types = Vec::from_iter(view.catalog.types().iter().enumerate());
+    // The project's own come first, or the built-ins would push them out of view.
+    types.sort_by_key(|(index, _)| view.catalog.builtin(*index).is_some());
+    let offered = types.into_iter().filter(|(_, descriptor)| {
         descriptor.role == Role::Component
             && !view.inspected.iter().all(|one| has(one, &descriptor.name))
     });

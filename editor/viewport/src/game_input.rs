@@ -121,6 +121,7 @@ fn translate(
     out: &mut Vec<InputEvent>,
 ) {
     let on_screen = |at: Pos2| Vec2::from(<[f32; 2]>::from((at - rect.min) / rect.size()));
+    out.extend(typed(event).into_iter().filter(|_| has_keys));
     match *event {
         Event::Key {
             key,
@@ -167,6 +168,55 @@ fn translate(
             out.push(InputEvent::Scroll(Vec2::new(lines.x, lines.y)));
         }
         _ => {}
+    }
+}
+
+/// What an event types, or has an input method compose.
+fn typed(event: &Event) -> Vec<InputEvent> {
+    let text = match event {
+        Event::Ime(egui::ImeEvent::Preedit { text, .. }) => {
+            return InputEvent::composing(text).collect();
+        }
+        Event::Ime(egui::ImeEvent::Commit(text)) => {
+            return InputEvent::composing("")
+                .chain(text.chars().map(InputEvent::Text))
+                .collect();
+        }
+        Event::Text(text) => text,
+        Event::Key {
+            key: egui::Key::Backspace,
+            pressed: true,
+            ..
+        } => "\u{8}",
+        Event::Key {
+            key: egui::Key::Delete,
+            pressed: true,
+            ..
+        } => "\u{7f}",
+        _ => "",
+    };
+    text.chars().map(InputEvent::Text).collect()
+}
+
+/// Has the system's input method type into the game's text field, if one has the focus.
+pub(crate) fn show_input_method(
+    response: &Response,
+    stage: &tenon_stage::Stage,
+    view: &tenon_stage::View,
+) {
+    let area = stage.typing_area(view, <[f32; 2]>::from(response.rect.size()).into());
+    if let Some((corner, size)) = area.filter(|_| response.has_focus()) {
+        let rect = Rect::from_min_size(
+            response.rect.min + corner.to_array().into(),
+            size.to_array().into(),
+        );
+        let ime = egui::output::IMEOutput {
+            purpose: Default::default(),
+            rect,
+            cursor_rect: rect,
+            should_interrupt_composition: false,
+        };
+        response.ctx.output_mut(|output| output.ime = Some(ime));
     }
 }
 

@@ -30,6 +30,7 @@ mod screen_markers;
 mod thumbnails;
 mod toolbar;
 mod viewport;
+mod widget_handles;
 
 pub use game_input::game_has_keys;
 pub use gizmo::GizmoMode;

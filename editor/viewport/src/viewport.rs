@@ -143,6 +143,7 @@ impl Viewport {
             if let Some(picture) = &mut self.picture {
                 self.game_input
                     .forward(ui, &response, &shown.view.play, commands);
+                crate::game_input::show_input_method(&response, &shown.stage, &view);
                 let (grid, selected) = (false, &[][..]);
                 picture.paint(
                     &painter,

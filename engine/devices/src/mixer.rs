@@ -17,14 +17,17 @@ const MAX_EFFECTS: usize = 64;
 /// Past this many, the quietest speakers wait.
 const MAX_SPEAKERS: usize = 64;
 
+/// A sound that plays once, and its bus.
+type Effect = (Sound, String);
+
 /// The sound of one play. Dropping it stops every sound.
 pub struct Mixer {
     pub(crate) output: Output,
     pub(crate) library: SoundLibrary,
     paused: bool,
-    effects: VecDeque<(Sound, Voice)>,
+    effects: VecDeque<(Effect, Voice)>,
     /// The last effect of each file that is still loading.
-    waiting: BTreeMap<String, Sound>,
+    waiting: BTreeMap<String, Effect>,
     speakers: FastMap<Entity, SpeakerProgress>,
 }
 
@@ -94,14 +97,14 @@ impl Mixer {
         &mut self,
         world: &World,
         volume: f32,
-        sounds: Vec<Sound>,
+        sounds: Vec<Effect>,
         now: Instant,
     ) -> Vec<SoundError> {
         let mut problems = self.library.collect();
         let effects = self
             .effects
             .iter()
-            .map(|(sound, voice)| (&sound.path, voice));
+            .map(|(sound, voice)| (&sound.0.path, voice));
         let speakers =
             (self.speakers.values()).filter_map(|it| Some((&it.path, it.voice.as_ref()?)));
         let ended = effects
@@ -114,24 +117,30 @@ impl Mixer {
                 self.speakers.values_mut().for_each(SpeakerProgress::hold);
             }
             let listener = AudioListener::new(world, volume);
-            self.play_effects(&listener, sounds);
+            self.play_effects(&listener, world, sounds);
             self.follow_speakers(&listener, world);
         }
         problems
     }
 
-    fn play_effects(&mut self, listener: &AudioListener, sounds: Vec<Sound>) {
-        let levels_of = |sound: &Sound| listener.levels_of(sound.volume, sound.pitch, sound.place);
+    fn play_effects(&mut self, listener: &AudioListener, world: &World, sounds: Vec<Effect>) {
+        let levels_of = |(sound, bus): &Effect| {
+            listener.levels_of(
+                sound.volume * world.bus_volume(bus),
+                sound.pitch,
+                sound.place,
+            )
+        };
         self.effects.retain_mut(|(sound, voice)| {
             voice.adjust(levels_of(sound), false);
             !voice.has_ended()
         });
         let waiting = std::mem::take(&mut self.waiting).into_values();
-        for sound in waiting.chain(sounds.into_iter().filter(|sound| !sound.path.is_empty())) {
+        for sound in waiting.chain(sounds.into_iter().filter(|sound| !sound.0.path.is_empty())) {
             let levels = levels_of(&sound);
-            match (self.library.get(&sound.path), self.output.track()) {
+            match (self.library.get(&sound.0.path), self.output.track()) {
                 (SoundFile::Loading, _) if self.waiting.len() < MAX_EFFECTS => {
-                    self.waiting.insert(sound.path.clone(), sound);
+                    self.waiting.insert(sound.0.path.clone(), sound);
                 }
                 (SoundFile::Ready(data), Some(track)) if levels.amplitude > 0.0 => {
                     let voice = Voice::start(track, data, levels, false, 0.0);
@@ -170,7 +179,11 @@ impl Mixer {
             if is_ready && speaker.playing && !has_ended {
                 let position = || world.world_from_local(Some(entity)).translation.into();
                 let place = speaker.positional.then(|| (position(), speaker.range));
-                let levels = listener.levels_of(speaker.volume, speaker.pitch, place);
+                let levels = listener.levels_of(
+                    speaker.volume * world.bus_volume(&speaker.bus),
+                    speaker.pitch,
+                    place,
+                );
                 due.push((entity, path, speaker.looping, levels));
             }
         }

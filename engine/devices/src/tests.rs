@@ -131,7 +131,15 @@ impl Rig {
     fn mix(&mut self, mut sounds: Vec<Sound>) {
         loop {
             let sounds = std::mem::take(&mut sounds);
-            let problems = self.mixer.mix(&self.world, self.volume, sounds, self.now);
+            let problems = self.mixer.mix(
+                &self.world,
+                self.volume,
+                sounds
+                    .into_iter()
+                    .map(|it| (it, "effects".into()))
+                    .collect(),
+                self.now,
+            );
             (self.problems).extend(problems.iter().map(ToString::to_string));
             if !self.mixer.library.is_loading() && self.mixer.output.search.is_none() {
                 return;
@@ -171,6 +179,19 @@ fn effects_add_up_at_their_volume_and_pitch_and_end() {
     rig.volume = 0.5;
     assert_eq!(rig.next(), 30);
     assert_eq!((0..9).map(|_| rig.next()).last(), Some(0));
+}
+
+#[test]
+fn a_bus_scales_what_is_already_playing_on_it_and_nothing_else() {
+    let mut rig = Rig::new();
+    rig.speaker(|speaker| {
+        (speaker.sound, speaker.bus) = ("assets/flat.wav".into(), "voices".into())
+    });
+    assert_eq!(rig.play(vec![Sound::new("assets/flat.wav")]), [80; 2]);
+    rig.world.set_bus_volume("effects", 0.25).unwrap();
+    assert_eq!(rig.next(), 50);
+    rig.world.set_bus_volume("voices", 0.5).unwrap();
+    assert_eq!(rig.next(), 30);
 }
 
 #[test]

@@ -14,6 +14,8 @@ pub(crate) struct BindLayouts {
     pub(crate) frame: wgpu::BindGroupLayout,
     /// A part's values, five pairs of a texture and its sampler, and its morph targets.
     pub(crate) part: wgpu::BindGroupLayout,
+    /// Fills a gap: after a missing group, a shader reads the wrong textures.
+    pub(crate) empty: wgpu::BindGroupLayout,
     /// As [`crate::lighting`] binds it.
     pub(crate) lighting: wgpu::BindGroupLayout,
     /// A sampler, and the textures of an author's shader.
@@ -64,6 +66,7 @@ impl BindLayouts {
                 "part",
                 &[&[uniform], &map.repeat(5)[..], &[storage]].concat(),
             ),
+            empty: layout(device, "empty", &[]),
             lighting: layout(device, "lighting", &lighting),
             shader: layout_for(
                 device,

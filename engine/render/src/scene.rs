@@ -211,6 +211,8 @@ impl ViewRenderer {
         );
         pass.set_bind_group(2, lighting, &[]);
         record(&mut pass, lit, &plan.solid, &mut context.pipelines);
+        let empty = crate::layouts::bind(&context.device, &context.layouts.empty, []);
+        pass.set_bind_group(1, &empty, &[]);
         for (wanted, pipeline, corners) in [
             (options.sky, PipelineKey::Sky(features), 3),
             (options.grid, PipelineKey::Grid(features), 4),

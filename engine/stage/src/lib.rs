@@ -49,6 +49,6 @@ pub use query::PickHit;
 pub use sky::{Sky, StagedEnvironment};
 pub use stage::Stage;
 pub use tenon_assets::{Aabb, Assets};
-pub use tenon_engine::{Emission, ParticleBatch, PlacedWidget, UiPointer, WidgetTree};
+pub use tenon_engine::{Emission, ParticleBatch, PlacedWidget, UiState, WidgetTree};
 pub use tenon_schema::Ray;
 pub use view::{Lens, View, ViewSource};

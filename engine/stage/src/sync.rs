@@ -82,9 +82,10 @@ impl Stage {
         self.revision += u64::from(has_effects && seconds != scene.effect_seconds);
         let renoded = slots(&restyled).chain(world.nodes_moved_since(since).flatten());
         self.revision += u64::from(scene.animate(world, renoded, &self.assets));
-        let pointer = std::mem::replace(&mut scene.widgets.pointer, world.ui_pointer());
-        self.revision +=
-            u64::from(!moved.is_empty() || !restyled.is_empty() || pointer != world.ui_pointer());
+        self.revision += u64::from(
+            !moved.is_empty() || !restyled.is_empty() || scene.widgets.state != *world.ui_state(),
+        );
+        scene.widgets.state.clone_from(world.ui_state());
         self.take_loaded();
     }
 

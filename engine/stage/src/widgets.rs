@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use tenon_assets::{Assets, Texture};
-use tenon_engine::{PlacedWidget, UiPointer, WidgetTree, World};
-use tenon_schema::{Entity, FastMap, FastSet, FontRef, Slot};
+use tenon_engine::{PlacedWidget, UiState, WidgetTree, World};
+use tenon_schema::{Entity, FastMap, FastSet, FontRef, Slot, Widget, WidgetKind};
 use tenon_text::{Font, MAX_FONTS};
 
 use crate::appearances::ByAddress;
@@ -14,7 +14,7 @@ use crate::{Stage, View, ViewSource};
 #[derive(Default)]
 pub(crate) struct StagedWidgets {
     tree: WidgetTree,
-    pub(crate) pointer: UiPointer,
+    pub(crate) state: UiState,
     /// By path; `None` while one loads.
     images: FastMap<String, Option<ByAddress<Texture>>>,
     fonts: FastMap<String, Option<ByAddress<Font>>>,
@@ -66,9 +66,17 @@ impl Stage {
             near: f32::MIN_POSITIVE,
             ..*view
         };
-        let mut placed = self.scene.widgets.tree.lay_out(screen, |entity| {
-            Some(corner + view.project(self.world_from_local(entity)?.translation.into())? * size)
-        });
+        let mut placed =
+            self.scene
+                .widgets
+                .tree
+                .lay_out(screen, self.ui_state().safe_area, |entity| {
+                    Some(
+                        corner
+                            + view.project(self.world_from_local(entity)?.translation.into())?
+                                * size,
+                    )
+                });
         if !self.hidden.is_empty() {
             placed.retain(|it| !self.is_hidden(it.entity));
         }
@@ -87,14 +95,50 @@ impl Stage {
             .collect()
     }
 
-    /// The buttons that should look hovered and pressed.
-    pub fn ui_pointer(&self) -> UiPointer {
-        self.scene.widgets.pointer
+    /// Whether an entity has a widget that does not follow its place in the world.
+    pub fn is_screen_widget(&self, entity: Entity) -> bool {
+        (self.scene.widgets.tree.widgets())
+            .any(|(it, widget)| it == entity && widget.anchor != tenon_schema::Anchor::World)
+    }
+
+    /// The pointer, the caret and the safe area.
+    pub fn ui_state(&self) -> &UiState {
+        &self.scene.widgets.state
+    }
+
+    /// The corner and the size of the text field that has the focus, for an input method.
+    pub fn typing_area(&self, view: &View, screen: Vec2) -> Option<(Vec2, Vec2)> {
+        let is_typed_in = |it: &Widget| it.focused && it.kind == WidgetKind::TextField;
+        let (entity, _) = self
+            .scene
+            .widgets
+            .tree
+            .widgets()
+            .find(|(_, it)| is_typed_in(it))?;
+        self.widgets(view, screen)
+            .iter()
+            .find(|it| it.entity == entity)
+            .map(|it| (it.min, it.size))
+    }
+
+    /// As [`Stage::widgets`], for an editor: those on the screen show only with a selected entity of their tree.
+    pub fn widgets_being_edited(
+        &self,
+        view: &View,
+        screen: Vec2,
+        selected: &[Entity],
+    ) -> Vec<PlacedWidget<'_>> {
+        let mut widgets = self.widgets(view, screen);
+        if widgets.iter().any(|it| !it.in_world) {
+            let laid_out = self.widgets_with(selected);
+            widgets.retain(|it| it.in_world || laid_out.contains(&it.entity));
+        }
+        widgets
     }
 
     /// The widgets that are laid out with `selected`: those below it, and for a selected widget,
     /// all below the entity that groups its outermost widget with others.
-    pub fn widgets_with(&self, selected: &[Entity]) -> FastSet<Entity> {
+    fn widgets_with(&self, selected: &[Entity]) -> FastSet<Entity> {
         let scene = &self.scene;
         let widgets = self.scene.widgets.tree.widgets();
         let widgets: FastSet<_> = widgets.map(|(entity, _)| entity).collect();

@@ -40,6 +40,21 @@ pub struct ShapedText {
     pub glyphs: Vec<(Glyph, Vec2)>,
     /// The width that it was given or else needs, and its number of lines.
     pub size: Vec2,
+    /// For each glyph of the first line: the first byte that it shows, and its edges in the order of reading.
+    edges: Vec<(usize, [f32; 2])>,
+}
+
+impl ShapedText {
+    /// How far from the left a caret is that stands before a byte of the first line.
+    pub fn caret(&self, byte: usize) -> f32 {
+        let before = self
+            .edges
+            .iter()
+            .filter(|it| it.0 < byte)
+            .max_by_key(|it| it.0);
+        let first = || Some(self.edges.iter().min_by_key(|it| it.0)?.1[0]);
+        before.map(|it| it.1[1]).or_else(first).unwrap_or(0.0)
+    }
 }
 
 /// A glyph's pixels.
@@ -151,6 +166,7 @@ impl Typesetter {
         };
         let mut shaped = ShapedText {
             glyphs: Vec::new(),
+            edges: Vec::new(),
             size: Vec2::X * width.unwrap_or_else(widest),
         };
         for line in buffer.layout_runs() {
@@ -174,6 +190,16 @@ impl Typesetter {
                     start + pen / LINE,
                 )
             }));
+            if shaped.size.y == 0.0 {
+                shaped.edges.extend(line.glyphs.iter().map(|it| {
+                    let edges = if it.level.is_rtl() {
+                        [it.x + it.w, it.x]
+                    } else {
+                        [it.x, it.x + it.w]
+                    };
+                    (it.start, edges.map(|x| indent + x / LINE))
+                }));
+            }
             shaped.size.y += 1.0;
         }
         shaped
@@ -260,8 +286,8 @@ mod tests {
             shaped("To", None).size.x < shaped("T", None).size.x + shaped("o", None).size.x - 0.02
         );
         assert_eq!(
-            shaped("E\u{301}A\u{30a}\u{418}\u{306}", None),
-            shaped("\u{c9}\u{c5}\u{419}", None)
+            shaped("E\u{301}A\u{30a}\u{418}\u{306}", None).glyphs,
+            shaped("\u{c9}\u{c5}\u{419}", None).glyphs
         );
     }
 }

@@ -70,7 +70,8 @@ pub trait ScenePlugin: 'static {
     /// Those two ceased to touch.
     fn on_contact_end(&mut self, cx: &mut Context<'_>, contact: &Contact) {}
 
-    /// The player clicked or tapped its entity's button. This runs before the frame's `on_update`.
+    /// The player worked its entity's widget: clicked a button or a toggle, moved a slider, or pressed
+    /// Enter in a text field. This runs before the frame's `on_update`.
     fn on_click(&mut self, cx: &mut Context<'_>) {}
 
     /// New code has taken it over in play.

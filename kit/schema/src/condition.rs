@@ -202,12 +202,22 @@ mod tests {
             let values = Vec::from_iter(fields.into_iter().map(|(_, value)| value));
             texts(BuiltinId::Widget.descriptor(), &values)
         };
+        let some = |kind| {
+            let watched = ["color", "image", "fill", "corner_radius", "clickable"];
+            let hidden = hidden(kind);
+            Vec::from_iter(
+                watched
+                    .into_iter()
+                    .filter(|name| hidden.iter().any(|it| it == name)),
+            )
+        };
         assert_eq!(
-            hidden(WidgetKind::Text),
+            some(WidgetKind::Text),
             ["color", "image", "fill", "corner_radius", "clickable"]
         );
-        assert_eq!(hidden(WidgetKind::Bar), ["image", "clickable"]);
-        assert_eq!(hidden(WidgetKind::Button), ["fill"]);
+        assert_eq!(some(WidgetKind::Bar), ["image", "clickable"]);
+        assert_eq!(some(WidgetKind::Button), ["fill"]);
+        assert_eq!(some(WidgetKind::Slider), ["image"]);
     }
 
     #[test]

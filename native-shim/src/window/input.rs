@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use tenon_schema::glam::Vec2;
 use tenon_schema::{InputEvent, Key};
 use winit::dpi::PhysicalPosition;
+use winit::event::Ime;
 use winit::event::{MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
@@ -94,6 +95,26 @@ impl InputTranslator {
             TouchPhase::Cancelled => self.release_all(),
         })
     }
+}
+
+/// What an event types, or has an input method compose.
+pub(super) fn typed(event: &WindowEvent) -> Vec<InputEvent> {
+    let text = match event {
+        WindowEvent::Ime(Ime::Preedit(text, _)) => return InputEvent::composing(text).collect(),
+        WindowEvent::Ime(Ime::Disabled) => return vec![InputEvent::Compose(None)],
+        WindowEvent::Ime(Ime::Commit(text)) => text,
+        WindowEvent::KeyboardInput {
+            event,
+            is_synthetic: false,
+            ..
+        } if event.state.is_pressed() => match event.physical_key {
+            PhysicalKey::Code(KeyCode::Backspace) => "\u{8}",
+            PhysicalKey::Code(KeyCode::Delete) => "\u{7f}",
+            _ => event.text.as_deref().unwrap_or_default(),
+        },
+        _ => "",
+    };
+    text.chars().map(InputEvent::Text).collect()
 }
 
 #[cfg(test)]

@@ -50,6 +50,8 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
             mouse: MouseMotion::default(),
             has_focus: true,
             cursor_locked: false,
+            typing_area: None,
+            safe_area: Default::default(),
             last_frame: Instant::now(),
             shown: false,
             losses: 0,
@@ -80,6 +82,9 @@ struct WindowedGame {
     mouse: MouseMotion,
     has_focus: bool,
     cursor_locked: bool,
+    /// The corner and the size of the text field that has the focus.
+    typing_area: Option<(Vec2, Vec2)>,
+    safe_area: [Vec2; 2],
     last_frame: Instant,
     /// Whether the last frame played has reached the display.
     shown: bool,
@@ -170,6 +175,9 @@ impl WindowedGame {
         if let Some(event) = self.translator.translate(event, self.size) {
             self.play.send(event);
         }
+        input::typed(event)
+            .into_iter()
+            .for_each(|it| self.play.send(it));
     }
 
     fn resume(&mut self, event_loop: &ActiveEventLoop) -> anyhow::Result<()> {
@@ -239,7 +247,16 @@ impl WindowedGame {
         if window.is_minimized() == Some(true) {
             return Ok(());
         }
+        let safe_area = setup::safe_area(window);
+        if std::mem::replace(&mut self.safe_area, safe_area) != safe_area {
+            self.play.send(InputEvent::SafeArea(safe_area));
+        }
         let stage = self.media.stage(&self.play.game);
+        let size = Vec2::from(self.size.map(|side| side.max(1) as f32));
+        let typing_area = stage.typing_area(&stage.game_view(size.x / size.y), size);
+        if std::mem::replace(&mut self.typing_area, typing_area) != typing_area {
+            setup::show_input_method(window, typing_area);
+        }
         match screen.draw(self.size, stage, || window.pre_present_notify()) {
             DrawOutcome::Shown => (self.shown, self.losses) = (true, 0),
             DrawOutcome::Skipped => {}

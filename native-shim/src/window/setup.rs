@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU16;
 
+use tenon_schema::glam::Vec2;
 use tenon_stage::Assets;
 use winit::dpi::LogicalSize;
 use winit::window::{CursorGrabMode, Fullscreen, Icon, Window, WindowAttributes};
@@ -52,6 +53,33 @@ pub(super) fn size(window: &Window) -> [u32; 2] {
         window.outer_size().into()
     } else {
         window.inner_size().into()
+    }
+}
+
+/// As in [`InputEvent::SafeArea`](tenon_schema::InputEvent::SafeArea).
+pub(super) fn safe_area(window: &Window) -> [Vec2; 2] {
+    if !cfg!(target_os = "ios") {
+        return Default::default();
+    }
+    let [inner, outer] = [window.inner_position(), window.outer_position()]
+        .map(|it| Vec2::from(<[f32; 2]>::from(it.unwrap_or_default())));
+    let [safe, whole] = [window.inner_size(), window.outer_size()]
+        .map(|it| Vec2::from(<[f32; 2]>::from(it)).max(Vec2::ONE));
+    [
+        (inner - outer) / whole,
+        1.0 - (inner - outer + safe) / whole,
+    ]
+    .map(|it| it.max(Vec2::ZERO))
+}
+
+/// Lets an input method or a keyboard on the screen type into the rectangle with this corner and size.
+pub(super) fn show_input_method(window: &Window, area: Option<(Vec2, Vec2)>) {
+    window.set_ime_allowed(area.is_some());
+    if let Some((corner, size)) = area {
+        window.set_ime_cursor_area(
+            winit::dpi::PhysicalPosition::new(corner.x, corner.y),
+            winit::dpi::PhysicalSize::new(size.x, size.y),
+        );
     }
 }
 

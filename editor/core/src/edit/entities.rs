@@ -71,8 +71,11 @@ fn record_for(reader: &Reader<'_>, what: &Spawnable) -> Result<(Record, Option<u
         Spawnable::Camera => with(Record::new("Camera"), "Camera", None),
         Spawnable::Builtin(id) => with(Record::new(&id.descriptor().label), id.name(), None),
         Spawnable::Widget(kind) => {
-            let name = format!("{kind:?}");
-            let has_text = matches!(kind, WidgetKind::Text | WidgetKind::Button);
+            let name = tenon_schema::label_of(&format!("{kind:?}"));
+            let has_text = matches!(
+                kind,
+                WidgetKind::Text | WidgetKind::Button | WidgetKind::Toggle
+            );
             let record = with(
                 Record::new(&name),
                 "Widget",

@@ -29,7 +29,7 @@ pub(crate) struct PointerContext<'a> {
 }
 
 impl PointerContext<'_> {
-    pub(super) fn is_locked(&self, entity: Entity) -> bool {
+    pub fn is_locked(&self, entity: Entity) -> bool {
         self.hidden.locks(&self.shown.view.outline, entity)
     }
 

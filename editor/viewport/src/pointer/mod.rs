@@ -12,6 +12,7 @@ use crate::gizmo::{DragResult, GizmoDrag, GizmoGeometry, GizmoMode, GizmoPart, G
 use crate::overlay::HandleId;
 use crate::screen_markers::caption;
 use crate::toolbar::ViewportSettings;
+use crate::widget_handles::{self, WidgetGrip};
 
 #[derive(Default)]
 pub(crate) struct PointerInteraction {
@@ -40,6 +41,10 @@ enum PointerDrag {
         drag: GizmoDrag,
         subject: GizmoSubject,
         sent: Option<DragResult>,
+    },
+    Widget {
+        grip: WidgetGrip,
+        sent: Option<Command>,
     },
     Tool {
         type_name: String,
@@ -96,9 +101,10 @@ impl PointerInteraction {
 
         if escaped {
             match self.drag.take() {
-                Some(PointerDrag::Gizmo { sent: Some(_), .. }) => {
-                    commands.push(Command::CancelGesture)
-                }
+                Some(
+                    PointerDrag::Gizmo { sent: Some(_), .. }
+                    | PointerDrag::Widget { sent: Some(_), .. },
+                ) => commands.push(Command::CancelGesture),
                 Some(tool @ PointerDrag::Tool { .. }) => self.drag = Some(tool),
                 Some(_) => {}
                 None => self.chosen = None,
@@ -131,7 +137,10 @@ impl PointerInteraction {
     /// Ends the drag in progress, keeping what it has done.
     pub fn finish(&mut self, commands: &mut Vec<Command>) {
         match self.drag.take() {
-            Some(PointerDrag::Gizmo { sent: Some(_), .. }) => commands.push(Command::EndGesture),
+            Some(
+                PointerDrag::Gizmo { sent: Some(_), .. }
+                | PointerDrag::Widget { sent: Some(_), .. },
+            ) => commands.push(Command::EndGesture),
             Some(PointerDrag::Tool { type_name, last }) => {
                 let phase = ToolPhase::Release;
                 commands.push(tool_command(&type_name, ToolInput { phase, ..last }));
@@ -178,6 +187,8 @@ impl PointerInteraction {
     ) {
         if let Some(dot) = cx.overlay.dot_near(at) {
             self.choose(&dot.handle, settings, commands);
+        } else if let Some(grip) = WidgetGrip::at(cx, at).filter(|_| cx.response.clicked()) {
+            commands.push(cx.select(vec![grip.entity()], true));
         } else if cx.response.clicked() && cx.collider_side_at(at, settings).is_none() {
             let hit = cx.overlay.pick(at).or_else(|| Some(cx.hit(at)?.entity));
             let gizmo_part = || self.geometry(cx, settings).part_at(at, settings.finger);
@@ -198,6 +209,11 @@ impl PointerInteraction {
         commands: &mut Vec<Command>,
     ) {
         let (handle, mut part) = self.drag_target_at(cx, settings, at);
+        if let Some(grip) = WidgetGrip::at(cx, at).filter(|_| handle.is_none() && part.is_none()) {
+            commands.push(Command::Select(vec![grip.entity()]));
+            self.drag = Some(PointerDrag::Widget { grip, sent: None });
+            return;
+        }
         if let Some(side) = cx
             .collider_side_at(at, settings)
             .filter(|_| handle.is_none())
@@ -272,6 +288,16 @@ impl PointerInteraction {
                     commands.push(subject.command(&drag.gizmo, change));
                 }
             }
+            Some(PointerDrag::Widget { grip, sent }) => {
+                if let Some(edit) = grip.dragged_to(at).filter(|it| sent.as_ref() != Some(it)) {
+                    commands.extend(
+                        sent.replace(edit.clone())
+                            .is_none()
+                            .then_some(Command::BeginGesture),
+                    );
+                    commands.push(edit);
+                }
+            }
             Some(PointerDrag::Tool { type_name, last })
                 if cx.screen.ray(at).direction != last.direction =>
             {
@@ -289,7 +315,10 @@ impl PointerInteraction {
     ) -> Option<T> {
         match self.handle() {
             Some(handle) => GizmoSubject::of_handle(cx.shown, handle).as_ref().map(read),
-            None => cx.selection.map(read),
+            None => cx
+                .selection
+                .filter(|_| !widget_handles::has_selection(cx))
+                .map(read),
         }
     }
 
@@ -345,6 +374,7 @@ impl PointerInteraction {
                 hovered = handle;
             }
         }
+        widget_handles::paint(cx, painter);
         cx.overlay.paint_handles(painter, self.handle(), hovered);
     }
 }

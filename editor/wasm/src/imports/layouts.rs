@@ -83,6 +83,7 @@ impl<'a> LayoutParser<'a> {
         let (open, inner, wrap): (_, _, fn(_) -> _) = match current {
             Shape::Defined(index) => return self.definition(&self.current[*index as usize]),
             Shape::List(item) => ("Vec<", item, Shape::List),
+            Shape::Map(item) => ("Map<String, ", item, Shape::Map),
             Shape::Option(inner) => ("Option<", inner, Shape::Option),
             _ => return self.take(&current.name(&[])).map(|()| current.clone()),
         };

@@ -50,6 +50,11 @@ impl Translation<'_> {
                 let items = items.iter().map(|it| self.as_seen(earlier, current, it));
                 Value::List(items.collect())
             }
+            (Shape::Map(earlier), Shape::Map(current), Value::Map(entries)) => {
+                let seen =
+                    |(key, it): &(String, _)| (key.clone(), self.as_seen(earlier, current, it));
+                Value::Map(entries.iter().map(seen).collect())
+            }
             (Shape::Option(earlier), Shape::Option(current), _) => (held.as_option())
                 .map_or(Value::Null, |it| self.as_seen(earlier, current, it).some()),
             _ => match self.bodies(earlier, current) {
@@ -85,6 +90,17 @@ impl Translation<'_> {
             && let (Value::List(written), Value::List(held)) = (written, held)
         {
             return Value::List(self.merged_items(earlier, current, written, held));
+        }
+        if let (Shape::Map(earlier), Shape::Map(current)) = (earlier, current)
+            && let (Value::Map(written), Value::Map(held)) = (written, held)
+        {
+            let blank = current.blank(self.current);
+            let held = FastMap::from_iter(held.iter().map(|(key, it)| (key, it)));
+            let entries = written.iter().map(|(key, it)| {
+                let held = held.get(key).copied().unwrap_or(&blank);
+                (key.clone(), self.merged(earlier, current, it, held))
+            });
+            return Value::Map(entries.collect());
         }
         match (earlier, current) {
             (Shape::Option(earlier), Shape::Option(current)) => {

@@ -198,9 +198,18 @@ pub fn creation(view: &View, make: impl Fn(Spawnable) -> UiAction) -> Vec<MenuNo
     use BuiltinId::{Decal, Environment, Particles, Sprite, WorldText};
     let effects = [Sprite, WorldText, Decal, Particles, Environment];
     let effects = effects.map(|id| item(id.descriptor().label.clone(), Spawnable::Builtin(id)));
-    use tenon_schema::WidgetKind::{Bar, Button, Image, Panel, Text};
-    let widgets = [Text, Panel, Image, Bar, Button]
-        .map(|kind| item(format!("{kind:?}"), Spawnable::Widget(kind)));
+    use tenon_schema::WidgetKind::{
+        Bar, Button, Group, Image, Panel, Slider, Text, TextField, Toggle,
+    };
+    let widgets = [
+        Group, Text, Panel, Image, Bar, Button, Slider, Toggle, TextField,
+    ]
+    .map(|kind| {
+        item(
+            tenon_schema::label_of(&format!("{kind:?}")),
+            Spawnable::Widget(kind),
+        )
+    });
     entries.extend([
         Submenu("Effects".into(), effects.into()),
         Submenu("Widgets".into(), widgets.into()),

@@ -1,7 +1,7 @@
 //! The built-in features: what the engine itself does with built-in components in play.
 //!
 //! The modules here are those that [`with_builtins`] names with a feature. A component that is only
-//! read from outside the simulation, such as `Light` or `Speaker`, needs none.
+//! read from outside the simulation, such as `Light`, needs none.
 
 use tenon_schema::{InputEvent, Slot, with_builtins};
 

@@ -4,7 +4,7 @@ use tenon_schema::glam::Vec2;
 use tenon_schema::{Control, Entity, Input, InputEvent, Key, Touch};
 
 use super::keys::Keys;
-use crate::features::widget::layout::PointedWidget;
+use crate::features::widget::{Interface, PointedWidget, UiEvent};
 use crate::{Actions, UiPointer};
 
 pub(super) const MAX_FINGERS: usize = 16;
@@ -63,8 +63,7 @@ impl Default for Controls {
 /// What one frame's events are read against.
 struct InputContext<'a> {
     actions: &'a Actions,
-    /// The widget at a point, on a screen of a size.
-    widget_at: &'a dyn Fn(Vec2, Vec2) -> Option<PointedWidget>,
+    ui: &'a mut dyn Interface,
     clicks: Vec<Entity>,
 }
 
@@ -74,27 +73,34 @@ impl Controls {
         &mut self,
         events: &[InputEvent],
         actions: &Actions,
-        widget_at: &dyn Fn(Vec2, Vec2) -> Option<PointedWidget>,
+        ui: &mut dyn Interface,
     ) -> Vec<Entity> {
         let mut frame = InputContext {
             actions,
-            widget_at,
+            ui,
             clicks: Vec::new(),
         };
         events
             .iter()
             .for_each(|&event| self.apply(event, &mut frame));
-        self.point(&frame);
+        self.point(&mut frame);
         frame.clicks
     }
 
     fn apply(&mut self, event: InputEvent, frame: &mut InputContext<'_>) {
+        if frame
+            .ui
+            .takes(UiEvent::Input(event, self.pointer), self.screen)
+        {
+            return;
+        }
         match event {
+            InputEvent::SafeArea(_) | InputEvent::Text(_) | InputEvent::Compose(_) => {}
             InputEvent::Key(key, value) => self.press(key, value.clamp(0.0, 1.0), frame),
             InputEvent::Pad(number, key, value) => {
                 (self.keys).set(number, key, value.clamp(0.0, 1.0), frame.actions)
             }
-            InputEvent::Pointer(point) => self.pointer = point,
+            InputEvent::Pointer(point) => self.move_pointer(point, frame),
             InputEvent::Look(by) => self.unseen.iter_mut().for_each(|unseen| unseen.look += by),
             InputEvent::Scroll(by) => self.scroll(by, frame.actions),
             InputEvent::Touch(id, point) => self.touch(id, point, frame),
@@ -109,8 +115,15 @@ impl Controls {
         }
     }
 
-    fn point(&mut self, frame: &InputContext<'_>) {
-        self.pointed = (self.pointer).and_then(|point| (frame.widget_at)(point, self.screen));
+    fn point(&mut self, frame: &mut InputContext<'_>) {
+        self.pointed = (self.pointer).and_then(|point| frame.ui.widget_at(point, self.screen));
+    }
+
+    fn move_pointer(&mut self, point: Option<Vec2>, frame: &mut InputContext<'_>) {
+        self.pointer = point;
+        if let Some((grabbed, point)) = self.grabbed.as_mut().zip(point) {
+            grabbed.clickable &= !frame.ui.takes(UiEvent::Drag(point), self.screen);
+        }
     }
 
     /// The game's UI has the first say over mouse buttons.
@@ -122,7 +135,14 @@ impl Controls {
                 let before = std::mem::replace(&mut self.grabbed, self.pointed.filter(|_| is_down));
                 let clicked =
                     before.filter(|it| !is_down && it.clickable && before == self.pointed);
-                frame.clicks.extend(clicked.map(|it| it.entity));
+                frame
+                    .clicks
+                    .extend(clicked.and_then(|it| frame.ui.click(it.entity)));
+                if let Some(point) = self.pointer.filter(|_| is_down) {
+                    frame
+                        .ui
+                        .takes(UiEvent::Press(self.pointed, point), self.screen);
+                }
             }
             if is_down && self.pointed.is_some() {
                 return;
@@ -185,7 +205,7 @@ impl Controls {
             (None, _) => {}
         }
         if self.lead_finger == Some(id) {
-            self.pointer = point;
+            self.move_pointer(point, frame);
         }
     }
 
@@ -226,22 +246,34 @@ impl Controls {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
 
     fn actions() -> Actions {
         serde_json::from_str(r#"{"jump": ["Space", "PadSouth"]}"#).unwrap()
     }
 
-    /// The screen's left half is a button.
+    pub(crate) struct ButtonOnTheLeft;
+
+    impl Interface for ButtonOnTheLeft {
+        fn widget_at(&mut self, point: Vec2, _screen: Vec2) -> Option<PointedWidget> {
+            (point.x < 0.5).then_some(PointedWidget {
+                entity: Entity(7),
+                clickable: true,
+            })
+        }
+
+        fn takes(&mut self, _event: UiEvent, _screen: Vec2) -> bool {
+            false
+        }
+
+        fn click(&mut self, control: Entity) -> Option<Entity> {
+            Some(control)
+        }
+    }
+
     fn take(controls: &mut Controls, events: &[InputEvent]) -> Vec<Entity> {
-        let button = PointedWidget {
-            entity: Entity(7),
-            clickable: true,
-        };
-        controls.take(events, &actions(), &|point, _| {
-            (point.x < 0.5).then_some(button)
-        })
+        controls.take(events, &actions(), &mut ButtonOnTheLeft)
     }
 
     fn read(controls: &mut Controls, update_kind: UpdateKind) -> Input {

@@ -16,6 +16,7 @@ pub(super) struct HeldInput {
     fingers: Vec<(u32, Vec2)>,
     pointer: Option<Vec2>,
     screen: Option<Vec2>,
+    safe_area: [Vec2; 2],
 }
 
 impl HeldInput {
@@ -36,7 +37,11 @@ impl HeldInput {
                     self.keys.clear();
                     self.fingers.clear();
                 }
-                InputEvent::Look(_) | InputEvent::Scroll(_) => {}
+                InputEvent::SafeArea(insets) => self.safe_area = insets,
+                InputEvent::Look(_)
+                | InputEvent::Scroll(_)
+                | InputEvent::Text(_)
+                | InputEvent::Compose(_) => {}
             }
         }
     }
@@ -57,6 +62,9 @@ impl HeldInput {
         let mut events = Vec::new();
         let screen = later.screen.filter(|_| later.screen != self.screen);
         events.extend(screen.map(InputEvent::Screen));
+        events.extend(
+            (later.safe_area != self.safe_area).then_some(InputEvent::SafeArea(later.safe_area)),
+        );
         events
             .extend((later.pointer != self.pointer).then_some(InputEvent::Pointer(later.pointer)));
         let released = self.keys.keys().filter(|key| !later.keys.contains_key(key));

@@ -1,6 +1,6 @@
 //! All that reaches a game from outside: its seed, the passing of time, input and saved values.
 
-mod controls;
+pub(crate) mod controls;
 mod held;
 mod keys;
 mod recording;
@@ -12,6 +12,7 @@ use std::cell::{RefCell, RefMut};
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use tenon_schema::glam::Vec2;
 use tenon_schema::{HostError, Input, InputEvent, Value};
 
 pub(crate) use self::controls::{Controls, UpdateKind};
@@ -206,6 +207,9 @@ fn is_valid(event: InputEvent) -> bool {
         }
         InputEvent::Look(by) | InputEvent::Scroll(by) => by.is_finite(),
         InputEvent::Screen(size) => size.is_finite() && size.min_element() >= 1.0,
-        InputEvent::ReleaseAll => true,
+        InputEvent::SafeArea(insets) => insets
+            .iter()
+            .all(|it| it.cmpge(Vec2::ZERO).all() && it.cmplt(Vec2::splat(0.5)).all()),
+        InputEvent::Text(_) | InputEvent::Compose(_) | InputEvent::ReleaseAll => true,
     }
 }

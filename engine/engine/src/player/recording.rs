@@ -293,6 +293,9 @@ pub enum StoredEvent {
     Scroll([f32; 2]),
     Touch(#[serde(deserialize_with = "whole")] u32, Option<[f32; 2]>),
     Screen([f32; 2]),
+    SafeArea([[f32; 2]; 2]),
+    Text(char),
+    Compose(Option<char>),
     ReleaseAll,
 }
 
@@ -328,6 +331,9 @@ impl From<StoredEvent> for InputEvent {
             StoredEvent::Scroll(by) => Self::Scroll(by.into()),
             StoredEvent::Touch(id, point) => Self::Touch(id, point.map(Into::into)),
             StoredEvent::Screen(size) => Self::Screen(size.into()),
+            StoredEvent::SafeArea(insets) => Self::SafeArea(insets.map(Into::into)),
+            StoredEvent::Text(character) => Self::Text(character),
+            StoredEvent::Compose(character) => Self::Compose(character),
             StoredEvent::ReleaseAll => Self::ReleaseAll,
         }
     }
@@ -345,6 +351,9 @@ impl From<InputEvent> for StoredEvent {
             InputEvent::Scroll(by) => Self::Scroll(by.into()),
             InputEvent::Touch(id, point) => Self::Touch(id, point.map(Into::into)),
             InputEvent::Screen(size) => Self::Screen(size.into()),
+            InputEvent::SafeArea(insets) => Self::SafeArea(insets.map(Into::into)),
+            InputEvent::Text(character) => Self::Text(character),
+            InputEvent::Compose(character) => Self::Compose(character),
             InputEvent::ReleaseAll => Self::ReleaseAll,
         }
     }

@@ -21,7 +21,11 @@ impl Game {
         events.iter().for_each(|&event| self.player.send(event));
         let (_, events) = self.player.begin_frame(self.seen.len() as u64, FIXED_DT);
         let (controls, actions) = (&mut self.player.inner().controls, Actions::default());
-        controls.take(&events, &actions, &|_, _| None);
+        controls.take(
+            &events,
+            &actions,
+            &mut super::controls::tests::ButtonOnTheLeft,
+        );
         self.seen
             .push(controls.input(Some(UpdateKind::Frame), &actions));
         controls.seen_by(UpdateKind::Frame);

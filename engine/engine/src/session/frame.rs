@@ -64,7 +64,8 @@ impl Session {
     }
 
     /// The sounds that hooks have played since the last call.
-    pub fn take_sounds(&mut self) -> Vec<Sound> {
+    /// Each comes with its bus.
+    pub fn take_sounds(&mut self) -> Vec<(Sound, String)> {
         std::mem::take(&mut self.context.sounds)
     }
 

@@ -8,6 +8,7 @@ use tenon_schema::{
 };
 
 use super::host::WorldHost;
+use crate::features::speaker::check_bus_name;
 use crate::player::NamedKey;
 
 const MAX_SOUNDS_A_FRAME: usize = 64;
@@ -79,14 +80,32 @@ impl GameHost for WorldHost<'_> {
             Request::Volume(volume) => context.status.volume = volume,
             Request::Gravity(gravity) => context.status.gravity = gravity,
             Request::LockCursor(locked) => context.status.cursor_locked = locked,
-            Request::Play(sound) if context.sounds.len() < MAX_SOUNDS_A_FRAME => {
-                context.sounds.push(sound)
-            }
-            Request::Play(_) => {}
+            Request::Play(sound) => return self.play_on_bus("effects", sound),
             Request::Rewind(entity) => self.rewind(entity),
             Request::Quit => context.status.quitting = true,
         }
         Ok(())
+    }
+
+    fn play_on_bus(&mut self, bus: &str, sound: Sound) -> Result<(), HostError> {
+        check_bus_name(bus).and(check(&Request::Play(sound.clone())))?;
+        let context = &mut *self.context;
+        if context.settings.mode == Mode::Play && context.sounds.len() < MAX_SOUNDS_A_FRAME {
+            context.sounds.push((sound, bus.into()));
+        }
+        Ok(())
+    }
+
+    fn bus_volume(&mut self, bus: &str) -> f32 {
+        self.store.bus_volume(bus)
+    }
+
+    fn set_bus_volume(&mut self, bus: &str, volume: f32) -> Result<(), HostError> {
+        check_bus_name(bus).and(check(&Request::Volume(volume)))?;
+        match self.context.settings.mode {
+            Mode::Play => self.store.set_bus_volume(bus, volume),
+            Mode::Edit => Ok(()),
+        }
     }
 
     fn camera(&mut self, space: &Space) -> Option<Entity> {

@@ -107,7 +107,8 @@ pub(crate) struct SessionContext {
     pub(crate) update_kind: Option<UpdateKind>,
     /// For the next update of either kind.
     pub(crate) signals: Vec<(Entity, Signal)>,
-    sounds: Vec<Sound>,
+    /// Each with its bus.
+    sounds: Vec<(Sound, String)>,
     journal: Option<CallJournal>,
     /// Whether hooks in edit mode have changed more than their own instances.
     has_derived: bool,

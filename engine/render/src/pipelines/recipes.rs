@@ -69,7 +69,7 @@ impl<'a> Recipe<'a> {
         };
         let backdrop = |scene, blending| Self {
             module: Module::Backdrop,
-            ..Self::in_scene(scene, blending, false, None, layouts)
+            ..Self::in_scene(scene, blending, false, &layouts.empty, layouts)
         };
         match key {
             PipelineKey::Mesh(MeshPass::Lit(scene), features) => {
@@ -108,7 +108,7 @@ impl<'a> Recipe<'a> {
                     scene,
                     blending,
                     skips_depth_test,
-                    Some(&layouts.particles),
+                    &layouts.particles,
                     layouts,
                 )
             },
@@ -134,7 +134,7 @@ impl<'a> Recipe<'a> {
         scene: SceneFeatures,
         blending: Blending,
         skips_depth_test: bool,
-        own: Option<&'a wgpu::BindGroupLayout>,
+        own: &'a wgpu::BindGroupLayout,
         layouts: &'a BindLayouts,
     ) -> Self {
         let blend = match blending {
@@ -148,7 +148,7 @@ impl<'a> Recipe<'a> {
             CompareFunction::GreaterEqual
         };
         Self {
-            groups: vec![Some(&layouts.frame), own, Some(&layouts.lighting)],
+            groups: vec![Some(&layouts.frame), Some(own), Some(&layouts.lighting)],
             constants: vec![
                 flag("HAS_ENVIRONMENT", scene.environment),
                 flag("ADDITIVE", blending == Blending::Add),
@@ -174,7 +174,7 @@ impl<'a> Recipe<'a> {
             scene,
             features.blending,
             features.skips_depth_test || is_decal,
-            Some(&layouts.part),
+            &layouts.part,
             layouts,
         );
         recipe.fragment = Some("lit_fragment");

@@ -20,6 +20,10 @@ struct Quad {
     // glyph's contrast.
     @location(3) style: vec3f,
     @location(4) kind: u32,
+    // The corners of the pixels that may be drawn.
+    @location(5) clip: vec4f,
+    // The width of the border that is not stretched: on the screen, and in the picture.
+    @location(6) slice: vec2f,
 }
 
 struct Fragment {
@@ -29,6 +33,7 @@ struct Fragment {
     @location(2) @interpolate(flat) color: vec4f,
     @location(3) @interpolate(flat) style: vec3f,
     @location(4) @interpolate(flat) kind: u32,
+    @location(5) @interpolate(flat) slice: vec2f,
 }
 
 fn encode(linear: vec3f) -> vec3f {
@@ -39,7 +44,7 @@ fn encode(linear: vec3f) -> vec3f {
 @vertex
 fn widget_vertex(quad: Quad, @builtin(vertex_index) index: u32) -> Fragment {
     let corner = select(quad.rect.xy, quad.rect.zw, vec2((index & 1u) != 0u, index > 1u));
-    let pixel = clamp(corner, vec2f(0.0), frame.size);
+    let pixel = clamp(corner, quad.clip.xy, quad.clip.zw);
     let across = (pixel - quad.rect.xy) / (quad.rect.zw - quad.rect.xy);
     return Fragment(
         vec4f((pixel / frame.size - 0.5) * vec2f(2.0, -2.0), 0.0, 1.0),
@@ -48,6 +53,7 @@ fn widget_vertex(quad: Quad, @builtin(vertex_index) index: u32) -> Fragment {
         vec4f(encode(quad.color.rgb), 1.0) * quad.color.a,
         quad.style,
         quad.kind,
+        quad.slice,
     );
 }
 
@@ -57,10 +63,20 @@ fn depth_in(rect: vec4f, radius: f32, point: vec2f) -> f32 {
     return radius - length(max(beyond, vec2f(0.0))) - min(max(beyond.x, beyond.y), 0.0);
 }
 
+// Stretches only the middle of a picture.
+fn sliced(in: Fragment) -> vec2f {
+    let size = in.source.zw - in.source.xy;
+    let outer = max(min(vec2f(in.slice.x), size * 0.499), vec2f(1e-6)) / size;
+    let inner = min(in.slice.y / vec2f(textureDimensions(image)), vec2f(0.5));
+    let middle = saturate((in.uv - outer) / (1.0 - 2.0 * outer));
+    return (saturate(in.uv / outer) + 1.0 - saturate((1.0 - in.uv) / outer)) * inner + middle * (1.0 - 2.0 * inner);
+}
+
 @fragment
 fn widget_fragment(in: Fragment) -> @location(0) vec4f {
-    let across = dpdx(in.uv);
-    let down = dpdy(in.uv);
+    let uv = select(in.uv, sliced(in), in.slice.x > 0.0);
+    let across = dpdx(uv);
+    let down = dpdy(uv);
     if in.kind == GLYPH {
         let coverage = textureSampleLevel(glyphs, smooth_sampler, in.uv, 0.0).a;
         return in.color * saturate((coverage - 0.5) * in.style.z + 0.5);
@@ -70,7 +86,7 @@ fn widget_fragment(in: Fragment) -> @location(0) vec4f {
     }
     var color = in.color;
     if in.kind == IMAGE {
-        color *= textureSampleGrad(image, smooth_sampler, in.uv, across, down);
+        color *= textureSampleGrad(image, smooth_sampler, uv, across, down);
     }
     let depth = depth_in(in.source, in.style.x, in.pixel.xy);
     var coverage = saturate(depth + 0.5);

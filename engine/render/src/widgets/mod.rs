@@ -4,6 +4,7 @@
 //! Shapes and text share one draw; only a change of image starts another.
 
 mod atlas;
+mod controls;
 mod quads;
 mod text;
 
@@ -27,7 +28,7 @@ pub(crate) const QUAD_BUFFER: [Option<wgpu::VertexBufferLayout>; 1] = [Some(
     wgpu::VertexBufferLayout {
         array_stride: size_of::<Quad>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x3, 4 => Uint32],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x3, 4 => Uint32, 5 => Float32x4, 6 => Float32x2],
     },
 )];
 
@@ -53,12 +54,11 @@ pub(crate) fn shown<'a>(
     options: &Options,
     target: &Target,
 ) -> Vec<tenon_stage::PlacedWidget<'a>> {
-    let mut widgets = stage.widgets(view, UVec2::from(target.size()).as_vec2());
-    if !options.all_widgets && widgets.iter().any(|it| !it.in_world) {
-        let laid_out = stage.widgets_with(options.selected);
-        widgets.retain(|it| it.in_world || laid_out.contains(&it.entity));
+    let screen = UVec2::from(target.size()).as_vec2();
+    match options.all_widgets {
+        true => stage.widgets(view, screen),
+        false => stage.widgets_being_edited(view, screen, options.selected),
     }
-    widgets
 }
 
 impl WidgetPass {
@@ -93,7 +93,10 @@ impl WidgetPass {
         let (quads, images) = self.atlas.fitting(|atlas| {
             let mut painter =
                 QuadBuilder::new(stage, screen, &mut self.typesetters, &mut self.texts, atlas);
-            widgets.iter().for_each(|widget| painter.widget(widget));
+            for widget in widgets {
+                painter.widget(widget);
+                painter.scroll_bars(widget);
+            }
             painter.outline(widgets, options);
             (painter.quads, painter.images)
         });

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use tenon_assets::Texture;
 use tenon_schema::{Entity, FastSet, WidgetKind};
 use tenon_stage::{PlacedWidget, Stage, WidgetTree};
-use tenon_text::Typesetters;
+use tenon_text::{ShapedText, Typesetters};
 
 use super::atlas::{Atlas, GlyphStyle};
 use super::text::ShapedTexts;
@@ -15,7 +15,7 @@ use crate::Options;
 /// Any more in one picture are left out.
 const MAX_QUADS: usize = 1 << 20;
 /// The points between text and the sides of a widget that has a face.
-const PADDING: f32 = 12.0;
+pub(super) const PADDING: f32 = 12.0;
 /// The height of a button's shaded lower edge, in points.
 const LIP: f32 = 3.0;
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
@@ -29,8 +29,10 @@ pub(super) struct Quad {
     color: [f32; 4],
     radius: f32,
     lip: f32,
-    edge: f32,
+    pub(super) edge: f32,
     kind: u32,
+    clip: [f32; 4],
+    slice: [f32; 2],
 }
 
 const SHAPE: u32 = 0;
@@ -56,7 +58,7 @@ impl PartialEq for WidgetImage<'_> {
 }
 
 impl Quad {
-    fn shape(min: Vec2, size: Vec2, radius: f32, color: Vec4) -> Self {
+    pub(super) fn shape(min: Vec2, size: Vec2, radius: f32, color: Vec4) -> Self {
         Self {
             rect: rect(min, size),
             source: rect(min, size),
@@ -65,6 +67,8 @@ impl Quad {
             lip: 0.0,
             edge: 0.0,
             kind: SHAPE,
+            clip: [0.0; 4],
+            slice: [0.0; 2],
         }
     }
 }
@@ -74,7 +78,7 @@ fn rect(min: Vec2, size: Vec2) -> [f32; 4] {
 }
 
 /// Whole pixels keep edges sharp. A widget that moves with the world must not change size as it does.
-fn snapped(placed: &PlacedWidget) -> (Vec2, Vec2) {
+pub(super) fn snapped(placed: &PlacedWidget) -> (Vec2, Vec2) {
     let min = placed.min.round();
     let size = match placed.in_world {
         true => placed.size.round(),
@@ -85,10 +89,12 @@ fn snapped(placed: &PlacedWidget) -> (Vec2, Vec2) {
 
 /// Turns one picture's widgets into quads.
 pub(super) struct QuadBuilder<'a, 'b> {
-    stage: &'a Stage,
+    pub(super) stage: &'a Stage,
     screen: Vec2,
     /// The pixels in a point.
-    scale: f32,
+    pub(super) scale: f32,
+    /// The corners of what may be drawn now.
+    pub(super) clip: [Vec2; 2],
     typesetters: &'b mut Typesetters,
     texts: &'b mut ShapedTexts,
     atlas: &'b mut Atlas,
@@ -109,6 +115,7 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
             stage,
             screen,
             scale: WidgetTree::pixels_per_point(screen),
+            clip: [Vec2::ZERO, screen],
             typesetters,
             texts,
             atlas,
@@ -118,12 +125,22 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
     }
 
     pub(super) fn widget(&mut self, placed: &PlacedWidget) {
-        let (widget, pointer) = (placed.widget, self.stage.ui_pointer());
+        let (widget, pointer) = (placed.widget, self.stage.ui_state().pointer);
+        self.clip = placed.clip.map(Vec2::round);
         let (mut min, mut size) = snapped(placed);
         let color = shade(widget.color.to_array(), placed.dim);
         let radius = widget.corner_radius * self.scale;
         match widget.kind {
-            WidgetKind::Text => {}
+            WidgetKind::Text | WidgetKind::Group => {}
+            WidgetKind::Slider => self.slider(placed, color),
+            WidgetKind::Toggle => {
+                let taken = self.switch(placed, color);
+                (min.x, size.x) = (min.x + taken, size.x - taken);
+            }
+            WidgetKind::TextField => self.face(
+                placed,
+                Quad::shape(min, size, radius, (color.xyz() * 0.25).extend(color.w)),
+            ),
             WidgetKind::Panel | WidgetKind::Image => {
                 self.face(placed, Quad::shape(min, size, radius, color));
             }
@@ -142,13 +159,19 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
                 size.y -= lip;
             }
         }
-        if !widget.text.is_empty() {
+        if widget.focused && widget.kind.is_control() {
+            self.focus_ring(placed, radius);
+        }
+        if widget.kind == WidgetKind::TextField {
+            self.typed_text(placed, min, size);
+        } else if !widget.text.is_empty() {
             self.text(placed, min, size);
         }
     }
 
     /// Shows the extent of the selected widgets.
     pub(super) fn outline(&mut self, widgets: &[PlacedWidget], options: &Options) {
+        self.clip = [Vec2::ZERO, self.screen];
         let selected: FastSet<_> = options.selected.iter().collect();
         let color = Vec4::from(options.outline_color.to_array()).with_w(1.0);
         for placed in widgets.iter().filter(|it| selected.contains(&it.entity)) {
@@ -172,13 +195,15 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
         if self.images.last().is_none_or(|(_, last)| *last != image) {
             self.images.push((self.quads.len() as u32, image));
         }
+        let slice = placed.widget.slice.max(0.0);
         self.push(Quad {
             kind: IMAGE,
+            slice: [slice * self.scale, slice],
             ..quad
         });
     }
 
-    fn bar(&mut self, min: Vec2, size: Vec2, radius: f32, color: Vec4, fill: f32) {
+    pub(super) fn bar(&mut self, min: Vec2, size: Vec2, radius: f32, color: Vec4, fill: f32) {
         let track = Vec3::splat(0.005).extend(0.7 * color.w);
         self.push(Quad::shape(min, size, radius, track));
         let inset = (size.min_element() * 0.15).min(2.0 * self.scale).round();
@@ -194,29 +219,65 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
 
     fn text(&mut self, placed: &PlacedWidget, min: Vec2, size: Vec2) {
         let widget = placed.widget;
-        // Half pixels, so that text which grows shares some glyphs from frame to frame.
-        let height = (widget.text_size.clamp(0.0, 400.0) * self.scale * 2.0).round() * 0.5;
-        if height.is_nan() || height < 1.0 {
-            return;
-        }
-        let has_face = matches!(widget.kind, WidgetKind::Panel | WidgetKind::Button);
         let padding = match widget.kind {
-            WidgetKind::Text | WidgetKind::Image => 0.0,
+            WidgetKind::Text | WidgetKind::Image | WidgetKind::Group => 0.0,
             _ => (PADDING * self.scale).min(size.x * 0.1),
         };
-        let Some(fonts) = self.stage.widget_fonts(placed.fonts) else {
-            return;
-        };
-        let room = (size.x - 2.0 * padding) / height;
-        let shaped = (self.texts).get(
-            self.typesetters.of(&fonts),
-            &widget.text,
-            room,
-            widget.align,
-        );
-        let origin = min + Vec2::new(padding, (size.y - shaped.size.y * height) * 0.5);
+        if let Some((shaped, height)) =
+            self.shape_text(placed, &widget.text, Some(size.x - 2.0 * padding))
+        {
+            let origin = min + Vec2::new(padding, (size.y - shaped.size.y * height) * 0.5);
+            self.glyphs(
+                placed,
+                (&shaped, height),
+                origin,
+                shade(widget.text_color.to_array(), placed.dim),
+            );
+        }
+    }
 
-        let color = shade(widget.text_color.to_array(), placed.dim);
+    /// Text in a widget's fonts that wraps at so many pixels, and the pixels in the height of its lines.
+    pub(super) fn shape_text(
+        &mut self,
+        placed: &PlacedWidget,
+        text: &str,
+        width: Option<f32>,
+    ) -> Option<(Arc<ShapedText>, f32)> {
+        // Half pixels, so that text which grows shares some glyphs from frame to frame.
+        let height = (placed.widget.text_size.clamp(0.0, 400.0) * self.scale * 2.0).round() * 0.5;
+        let fonts = self
+            .stage
+            .widget_fonts(placed.fonts)
+            .filter(|_| height >= 1.0 && self.is_near(placed))?;
+        let room = width.map(|it| it / height);
+        Some((
+            self.texts
+                .get(self.typesetters.of(&fonts), text, room, placed.widget.align),
+            height,
+        ))
+    }
+
+    /// What has scrolled far out of sight is not worth shaping.
+    fn is_near(&self, placed: &PlacedWidget) -> bool {
+        !placed.is_arranged
+            || self.shows(rect(
+                placed.min - self.screen * 0.25,
+                placed.size + self.screen * 0.5,
+            ))
+    }
+
+    pub(super) fn glyphs(
+        &mut self,
+        placed: &PlacedWidget,
+        (shaped, height): (&ShapedText, f32),
+        origin: Vec2,
+        color: Vec4,
+    ) {
+        let has_face = matches!(
+            placed.widget.kind,
+            WidgetKind::Panel | WidgetKind::Button | WidgetKind::TextField
+        );
+        let fonts = self.stage.widget_fonts(placed.fonts).unwrap_or_default();
         // Text that may lie straight on the scene gets a halo of the opposite brightness.
         let halo = match color.xyz().dot(LUMINANCE) > 0.08 {
             true => Vec3::ZERO.extend(0.7 * color.w * color.w),
@@ -236,14 +297,13 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
                         rect: rect(stamp.min, stamp.size),
                         source: stamp.source,
                         color: color.into(),
-                        radius: 0.0,
-                        lip: 0.0,
                         edge: stamp.contrast,
                         kind: if stamp.is_colored {
                             COLORED_GLYPH
                         } else {
                             GLYPH
                         },
+                        ..bytemuck::Zeroable::zeroed()
                     });
                 }
             }
@@ -251,18 +311,26 @@ impl<'a, 'b> QuadBuilder<'a, 'b> {
     }
 
     fn shows(&self, [left, top, right, bottom]: [f32; 4]) -> bool {
-        right > 0.0 && bottom > 0.0 && left < self.screen.x && top < self.screen.y
+        Vec2::new(left, top)
+            .max(self.clip[0])
+            .cmplt(Vec2::new(right, bottom).min(self.clip[1]))
+            .all()
+            && (left + top + right + bottom).is_finite()
     }
 
-    fn push(&mut self, quad: Quad) {
+    pub(super) fn push(&mut self, quad: Quad) {
         if quad.color[3] > 0.0 && self.shows(quad.rect) && self.quads.len() < MAX_QUADS {
-            self.quads.push(quad);
+            let [min, max] = self.clip;
+            self.quads.push(Quad {
+                clip: [min.x, min.y, max.x, max.y],
+                ..quad
+            });
         }
     }
 }
 
 /// A widget's colour, made grey and faint if it is dim.
-fn shade(color: [f32; 4], dim: bool) -> Vec4 {
+pub(super) fn shade(color: [f32; 4], dim: bool) -> Vec4 {
     let color = Vec4::from(color).max(Vec4::ZERO).min(Vec4::ONE);
     if !dim {
         return color;

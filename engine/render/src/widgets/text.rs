@@ -17,7 +17,7 @@ pub(super) struct ShapedTexts {
 }
 
 /// The typesetter's id, the bits of the width, and the alignment.
-type Setting = (u64, u32, Align);
+type Setting = (u64, Option<u32>, Align);
 
 impl ShapedTexts {
     pub(super) fn begin_picture(&mut self) {
@@ -34,7 +34,7 @@ impl ShapedTexts {
         &mut self,
         typesetter: &mut Typesetter,
         text: &str,
-        width: f32,
+        width: Option<f32>,
         align: Align,
     ) -> Arc<ShapedText> {
         let settings = match self.by_text.get_mut(text) {
@@ -42,10 +42,10 @@ impl ShapedTexts {
             None => self.by_text.entry(text.into()).or_default(),
         };
         let (shaped, shown) = settings
-            .entry((typesetter.id(), width.to_bits(), align))
+            .entry((typesetter.id(), width.map(f32::to_bits), align))
             .or_insert_with(|| {
                 self.shaped += 1;
-                (typesetter.shape(text, Some(width), align).into(), 0)
+                (typesetter.shape(text, width, align).into(), 0)
             });
         *shown = self.picture;
         shaped.clone()

@@ -143,3 +143,89 @@ fn every_kind_of_widget_looks_as_it_did() {
     let picture = headless().render(set.stage(), &view, [480, 270], &Options::default());
     assert_like_reference("widgets", &picture.unwrap());
 }
+
+#[test]
+fn a_menu_lays_itself_out_and_clips_what_scrolls() {
+    use tenon_schema::{Flow, Layout, Overflow};
+    let mut set = Set::new();
+    let framed = |x: u32, y: u32| x.min(y).min(31 - x).min(31 - y);
+    let frame = RgbaImage::from_fn(32, 32, |x, y| {
+        Rgba(
+            [[230, 180, 60, 255], [120, 80, 20, 255], [30, 34, 48, 255]]
+                [(framed(x, y) / 5).min(2) as usize],
+        )
+    });
+    set.save("assets/frame.png", &frame);
+    let sized = |kind, text: &str, size| Widget {
+        text: text.into(),
+        text_size: 40.0,
+        ..widget(kind, Anchor::Center, [0.0; 2], size)
+    };
+    let layout = Some(Layout {
+        padding: 30.0,
+        overflow: Overflow::Fit,
+        ..Layout::default()
+    });
+    let menu = Widget {
+        layout,
+        image: "assets/frame.png".into(),
+        slice: 12.0,
+        color: Color::WHITE,
+        ..sized(WidgetKind::Panel, "", [700.0, 1.0])
+    };
+    let menu = Some(set.spawn_under(None, menu));
+    let row = |kind, text| sized(kind, text, [0.0, 70.0]);
+    set.spawn_under(
+        menu,
+        Widget {
+            fill: 0.6,
+            ..row(WidgetKind::Slider, "")
+        },
+    );
+    set.spawn_under(
+        menu,
+        Widget {
+            checked: true,
+            align: Align::Left,
+            ..row(WidgetKind::Toggle, "Music")
+        },
+    );
+    set.spawn_under(
+        menu,
+        Widget {
+            focused: true,
+            ..row(
+                WidgetKind::TextField,
+                "A name that is too long for its field to show",
+            )
+        },
+    );
+    set.spawn_under(
+        menu,
+        Widget {
+            placeholder: "Clan".into(),
+            ..row(WidgetKind::TextField, "")
+        },
+    );
+    let layout = Some(Layout {
+        flow: Flow::Grid,
+        padding: 10.0,
+        overflow: Overflow::Scroll,
+        ..Layout::default()
+    });
+    let grid = Some(set.spawn_under(
+        menu,
+        Widget {
+            layout,
+            scroll: Vec2::Y * 45.0,
+            ..sized(WidgetKind::Group, "", [0.0, 240.0])
+        },
+    ));
+    for index in 1..=20 {
+        set.spawn_under(
+            grid,
+            sized(WidgetKind::Button, &format!("Level {index}"), [0.0, 70.0]),
+        );
+    }
+    set.assert_game_looks_like("controls");
+}

@@ -52,7 +52,7 @@ impl Context<'_> {
         self.request(Request::Quit);
     }
 
-    /// Plays a sound once. For music and loops, there is the built-in `Speaker`.
+    /// Plays a sound once, through the bus `effects`. For music and loops, there is the built-in `Speaker`.
     ///
     /// ```
     /// # use tenon_kit::prelude::*;
@@ -66,6 +66,37 @@ impl Context<'_> {
     #[track_caller]
     pub fn play_sound(&self, sound: Sound) {
         self.request(Request::Play(sound));
+    }
+
+    /// Plays a sound once, through a bus of your choice.
+    #[doc = example!(r#"cx.play_sound_on("voices", Sound::new("assets/hello.ogg"));"#)]
+    ///
+    /// # Panics
+    /// If one of its numbers is not finite, or the bus's name is empty or over 64 bytes.
+    #[track_caller]
+    pub fn play_sound_on(&self, bus: &str, sound: Sound) {
+        let played = self.host.borrow_mut().play_on_bus(bus, sound);
+        if let Err(error) = played {
+            panic!("{error}");
+        }
+    }
+
+    /// The loudness of one bus's sounds. It is 1 until it is set.
+    #[doc = example!(r#"let has_music = cx.bus_volume("music") > 0.0;"#)]
+    pub fn bus_volume(&self, bus: &str) -> f32 {
+        self.host.borrow_mut().bus_volume(bus)
+    }
+
+    /// Sets the loudness of one bus's sounds, also of those that are playing.
+    #[doc = example!(r#"cx.set_bus_volume("music", 0.3);"#)]
+    ///
+    /// # Panics
+    /// Outside 0 to 4, or if the bus's name is empty or over 64 bytes.
+    #[track_caller]
+    pub fn set_bus_volume(&mut self, bus: &str, volume: f32) {
+        if let Err(error) = self.host.get_mut().set_bus_volume(bus, volume) {
+            panic!("{error}");
+        }
     }
 
     /// The loudness of all sound.

@@ -38,7 +38,7 @@ macro_rules! with_builtins {
             script { scripts: Script } => Scripts;
             animator { animators: Animator } => Animations;
             physics { bodies: RigidBody, colliders: Collider, characters: CharacterController } => Physics;
-            speaker { speakers: Speaker };
+            speaker { speakers: Speaker } => SoundBuses;
             widget { widgets: Widget } => GameUi;
             disabled { disabled: Disabled };
             tween {} => Tweens;

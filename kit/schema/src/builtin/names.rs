@@ -8,6 +8,7 @@ const LATER_LAYOUTS: &[(BuiltinId, &str)] = &[
     (BuiltinId::Material, "Material@2"),
     (BuiltinId::Light, "Light@2"),
     (BuiltinId::Camera, "Camera@2"),
+    (BuiltinId::Speaker, "Speaker@2"),
     (BuiltinId::Widget, "Widget@2"),
 ];
 

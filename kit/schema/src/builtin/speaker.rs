@@ -21,6 +21,8 @@ pub struct Speaker {
     /// 1 is as recorded.
     #[attribute(range = 0.0..=4.0)]
     pub volume: f32,
+    /// The bus whose volume multiplies that.
+    pub bus: String,
     /// 2 is twice as fast, and an octave higher.
     #[attribute(range = 0.1..=10.0)]
     pub pitch: f32,
@@ -38,6 +40,7 @@ impl Default for Speaker {
             playing: true,
             looping: true,
             volume: 1.0,
+            bus: "music".into(),
             pitch: 1.0,
             positional: false,
             range: 50.0,

@@ -37,6 +37,15 @@ macro_rules! with_game_calls {
             /// Changes how the game runs. Outside play, nothing happens.
             fn request(request: Request) -> Result<(), HostError>;
 
+            /// Plays a sound once, through a bus.
+            fn play_on_bus(bus: &str, sound: Sound) -> Result<(), HostError>;
+
+            /// The loudness of a bus.
+            fn bus_volume(bus: &str) -> f32;
+
+            /// Sets it. Outside play, nothing happens.
+            fn set_bus_volume(bus: &str, volume: f32) -> Result<(), HostError>;
+
             /// The entity whose camera the game looks through.
             fn camera(&space) -> Option<Entity>;
 

@@ -27,11 +27,26 @@ pub enum InputEvent {
     Touch(u32, Option<Vec2>),
     /// The picture's size in pixels.
     Screen(Vec2),
+    /// The parts of the picture's width and height that a notch or the like covers: on the left and
+    /// at the top, then on the right and at the bottom.
+    SafeArea([Vec2; 2]),
+    /// A character for the text field that has the focus. U+0008 and U+007F delete before and after the caret.
+    Text(char),
+    /// A character that an input method is still composing, or `None` to forget those so far.
+    Compose(Option<char>),
     /// The game lost its keys and fingers, as when its window loses the focus. This clicks nothing.
     ReleaseAll,
 }
 
 impl InputEvent {
+    /// The events that show what an input method is composing now.
+    pub fn composing(text: &str) -> impl Iterator<Item = Self> {
+        [None]
+            .into_iter()
+            .chain(text.chars().map(Some))
+            .map(Self::Compose)
+    }
+
     /// The shorter of the two events that set a gamepad's key.
     pub fn on_gamepad(number: u8, key: Key, value: f32) -> Self {
         match number {

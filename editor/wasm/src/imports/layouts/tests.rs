@@ -10,6 +10,7 @@ fn spelt(shape: &Shape, definitions: &[Definition]) -> String {
     let spell = |shape| spelt(shape, definitions);
     match shape {
         Shape::List(item) => format!("Vec<{}>", spell(item)),
+        Shape::Map(item) => format!("Map<String, {}>", spell(item)),
         Shape::Option(inner) => format!("Option<{}>", spell(inner)),
         Shape::Defined(index) => match &definitions[*index as usize].body {
             Body::Struct(fields) => {
@@ -26,7 +27,7 @@ fn spelt(shape: &Shape, definitions: &[Definition]) -> String {
                 format!("[{}]", variants.join(", "))
             }
         },
-        // This panics for a struct or an enum in a tuple, an array or a map, which is not translated.
+        // This panics for a struct or an enum in a tuple or an array, which is not translated.
         _ => shape.name(&[]),
     }
 }

@@ -5,20 +5,15 @@
 
 use tenon_schema::glam::{Vec2, Vec3};
 use tenon_schema::{
-    Anchor, Camera, Entity, FastMap, FontRef, Projection, Transform, Widget, WidgetKind,
+    Anchor, Camera, Entity, FastMap, FontRef, Overflow, Projection, Transform, Widget, WidgetKind,
 };
 
+use super::PointedWidget;
+use super::arrange::{MAX_ARRANGED, arrange, usable};
 use crate::World;
 
 /// Where a game with no camera is seen from, and the point that it looks at.
 pub const DEFAULT_VIEW: [Vec3; 2] = [Vec3::new(0.0, 3.5, 9.0), Vec3::new(0.0, 0.5, 0.0)];
-
-/// A panel or a button that has the pointer.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct PointedWidget {
-    pub(crate) entity: Entity,
-    pub(crate) clickable: bool,
-}
 
 /// A copy of a world's enabled widgets, which can be laid out on any screen.
 #[derive(Default)]
@@ -28,9 +23,12 @@ pub struct WidgetTree {
     back_to_front: Vec<usize>,
 }
 
-struct WidgetNode {
+pub(super) struct WidgetNode {
     entity: Entity,
-    widget: Widget,
+    pub(super) widget: Widget,
+    /// The nodes that its layout places.
+    pub(super) arranged: Vec<usize>,
+    is_arranged: bool,
     /// The node of the nearest ancestor that has a widget.
     parent: Option<usize>,
     /// The nearest node at or above it that has fonts.
@@ -55,8 +53,38 @@ pub struct PlacedWidget<'a> {
     pub size: Vec2,
     /// Whether it follows a point of the world, itself or through an ancestor.
     pub in_world: bool,
-    /// Whether it is a button that takes no clicks, or is part of one.
+    /// Whether it is a control that takes no input, or is part of one.
     pub dim: bool,
+    /// Whether its parent's layout has placed it.
+    pub is_arranged: bool,
+    /// The corners of what the widgets above it let show.
+    pub clip: [Vec2; 2],
+    /// How far it can scroll, in points.
+    pub scroll_range: Vec2,
+}
+
+impl PlacedWidget<'_> {
+    /// Whether it shows at a pixel.
+    pub fn contains(&self, pixel: Vec2) -> bool {
+        pixel.cmpge(self.min.max(self.clip[0])).all()
+            && pixel.cmplt((self.min + self.size).min(self.clip[1])).all()
+    }
+
+    /// How far it has scrolled, in points.
+    pub fn scroll(&self) -> Vec2 {
+        Vec2::from(self.widget.scroll.to_array().map(usable)).min(self.scroll_range)
+    }
+
+    /// How far across and down its anchor's point is.
+    pub fn pivot(&self) -> Vec2 {
+        anchor_fraction(self.widget.anchor).unwrap_or(Vec2::splat(0.5))
+    }
+
+    /// The left end of the way of a slider's knob's centre, and its length.
+    pub fn slider_track(&self) -> (f32, f32) {
+        let knob = self.size.y.min(self.size.x * 0.5);
+        (self.min.x + knob * 0.5, self.size.x - knob)
+    }
 }
 
 impl WidgetTree {
@@ -78,47 +106,117 @@ impl WidgetTree {
     /// The widgets that have a place on a screen of so many pixels, from back to front.
     ///
     /// `project` says where an entity is, from (0, 0) at the top left to (1, 1) at the bottom right.
+    /// `safe_area` is as in [`UiState`](crate::UiState).
     pub fn lay_out(
         &self,
         screen: Vec2,
+        safe_area: [Vec2; 2],
         project: impl Fn(Entity) -> Option<Vec2>,
     ) -> Vec<PlacedWidget<'_>> {
-        let scale = Self::pixels_per_point(screen);
-        let mut rects: Vec<Option<(Vec2, Vec2)>> = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            let widget = &node.widget;
-            let frame = (node.parent).map_or(Some((Vec2::ZERO, screen)), |parent| rects[parent]);
-            let size =
-                |room| Vec2::select(widget.size.cmpeq(Vec2::ZERO), room, widget.size * scale);
-            let rect = match anchor_fraction(widget.anchor) {
-                Some(fraction) => {
-                    frame.map(|(min, room)| (min + (room - size(room)) * fraction, size(room)))
+        let (scale, whole) = (Self::pixels_per_point(screen), (Vec2::ZERO, screen));
+        let safe = (
+            safe_area[0] * screen,
+            screen - (safe_area[0] + safe_area[1]) * screen,
+        );
+        let mut all: Vec<Option<PlacedWidget>> = Vec::with_capacity(self.nodes.len());
+        let mut places = vec![None; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            let (widget, parent) = (&node.widget, node.parent.and_then(|it| all[it]));
+            let frame = parent
+                .map(|it| (it.min, it.size))
+                .or(node.parent.is_none().then_some(whole));
+            // Only a backdrop reaches under a notch.
+            let is_backdrop = widget.size == Vec2::ZERO && widget.layout.is_none();
+            let frame = frame.map(|it| {
+                if it == whole && !is_backdrop {
+                    safe
+                } else {
+                    it
                 }
-                None => project(node.entity).map(|point| {
-                    let size = size(frame.map_or(screen, |(_, room)| room));
-                    (point * screen - size * 0.5, size)
-                }),
-            };
-            let rect = rect.map(|(min, size)| (min + widget.offset * scale, size));
-            rects.push(
-                rect.filter(|(min, size)| (min + size).is_finite() && size.min_element() > 0.0),
+            });
+            let own = Vec2::select(
+                widget.size.cmpeq(Vec2::ZERO),
+                frame.map_or(screen, |it| it.1),
+                widget.size * scale,
             );
+            let mut size = places[index].map_or(own, |(_, size)| size * scale);
+            if node
+                .arranged
+                .first()
+                .is_some_and(|&it| places[it].is_none())
+                && size.is_finite()
+            {
+                size = arrange(&self.nodes, index, size / scale, &mut places) * scale;
+            }
+            let min = match anchor_fraction(widget.anchor) {
+                _ if node.is_arranged => parent
+                    .zip(places[index])
+                    .map(|(it, (corner, _))| it.min + (corner - it.scroll()) * scale),
+                Some(fraction) => frame.map(|(min, room)| min + (room - size) * fraction),
+                None => project(node.entity).map(|point| point * screen - size * 0.5),
+            };
+            let min = min
+                .map(|it| it + widget.offset * scale)
+                .filter(|min| (min + size).is_finite() && size.min_element() > 0.0);
+            let ends = node
+                .arranged
+                .iter()
+                .filter_map(|&it| places[it])
+                .map(|(corner, size)| corner + size);
+            let content = widget
+                .layout
+                .filter(|it| it.overflow == Overflow::Scroll)
+                .map(|it| ends.fold(Vec2::ZERO, Vec2::max) + usable(it.padding));
+            let spare = content.map_or(Vec2::ZERO, |it| it - size / scale);
+            all.push(min.map(|min| {
+                PlacedWidget {
+                    entity: node.entity,
+                    widget,
+                    fonts: node
+                        .fonts
+                        .map_or(&[][..], |it| &self.nodes[it].widget.fonts),
+                    min,
+                    size,
+                    in_world: node.in_world,
+                    dim: node.dim,
+                    is_arranged: node.is_arranged,
+                    clip: parent.map_or([Vec2::ZERO, screen], |it| {
+                        match it.widget.clips || scrolls(it.widget) {
+                            true => [it.min.max(it.clip[0]), (it.min + it.size).min(it.clip[1])],
+                            false => it.clip,
+                        }
+                    }),
+                    // Less is the error of rounding.
+                    scroll_range: Vec2::select(spare.cmpgt(Vec2::splat(0.1)), spare, Vec2::ZERO),
+                }
+            }));
         }
-        let placed = |&index: &usize| {
-            let (node, (min, size)) = (&self.nodes[index], rects[index]?);
-            Some(PlacedWidget {
-                entity: node.entity,
-                widget: &node.widget,
-                fonts: node
-                    .fonts
-                    .map_or(&[][..], |it| &self.nodes[it].widget.fonts),
-                min,
-                size,
-                in_world: node.in_world,
-                dim: node.dim,
-            })
-        };
-        self.back_to_front.iter().filter_map(placed).collect()
+        self.back_to_front
+            .iter()
+            .filter_map(|&index| all[index])
+            .collect()
+    }
+
+    /// Those that decide what the pointer and the keys reach.
+    pub(super) fn for_input(world: &World) -> Self {
+        let has_layouts = world.all::<Widget>().any(|(_, it)| it.layout.is_some());
+        let wanted = world
+            .all::<Widget>()
+            .filter(|(_, it)| has_layouts || is_solid(it));
+        Self::around(world, wanted.map(|(entity, _)| entity))
+    }
+
+    /// As the game's camera sees them.
+    pub(super) fn in_game(
+        &self,
+        world: &World,
+        screen: Vec2,
+        safe_area: [Vec2; 2],
+    ) -> Vec<PlacedWidget<'_>> {
+        let sight = sight(world, screen);
+        self.lay_out(screen, safe_area, |entity| {
+            sight.project(world.world_from_local(Some(entity)).translation.into())
+        })
     }
 
     /// The widgets of `wanted` and of their ancestors. Other branches of the world are not entered.
@@ -133,7 +231,12 @@ impl WidgetTree {
             }
             if let Some(widget) = world.get::<Widget>(entity) {
                 let above = parent.map(|parent: usize| &nodes[parent]);
+                let is_arranged = above.is_some_and(|it| it.widget.layout.is_some())
+                    && !widget.floats
+                    && widget.anchor != Anchor::World;
                 nodes.push(WidgetNode {
+                    arranged: Vec::new(),
+                    is_arranged,
                     entity,
                     widget: widget.clone(),
                     parent,
@@ -143,10 +246,16 @@ impl WidgetTree {
                     },
                     layer: i64::from(widget.layer) + above.map_or(0, |it| it.layer),
                     in_world: widget.anchor == Anchor::World || above.is_some_and(|it| it.in_world),
-                    dim: widget.kind == WidgetKind::Button && !widget.clickable
+                    dim: widget.kind.is_control() && !widget.clickable
                         || above.is_some_and(|it| it.dim),
                 });
-                parent = Some(nodes.len() - 1);
+                let index = nodes.len() - 1;
+                if let Some(above) =
+                    parent.filter(|&it| is_arranged && nodes[it].arranged.len() < MAX_ARRANGED)
+                {
+                    nodes[above].arranged.push(index);
+                }
+                parent = Some(index);
             }
             paths.push_children(world, Some(entity), parent, &mut stack);
         }
@@ -221,21 +330,25 @@ fn anchor_fraction(anchor: Anchor) -> Option<Vec2> {
     }))
 }
 
-/// The frontmost panel or button at a point, on a screen of so many pixels.
-pub(crate) fn widget_at(world: &World, point: Vec2, screen: Vec2) -> Option<PointedWidget> {
-    let is_solid = |widget: &Widget| matches!(widget.kind, WidgetKind::Panel | WidgetKind::Button);
-    let solids = world.all::<Widget>().filter(|(_, widget)| is_solid(widget));
-    let tree = WidgetTree::around(world, solids.map(|(entity, _)| entity));
-    let (sight, pixel) = (sight(world, screen), point * screen);
-    let placed = tree.lay_out(screen, |entity| {
-        sight.project(world.world_from_local(Some(entity)).translation.into())
-    });
-    let hit = placed.iter().rfind(|it| {
-        is_solid(it.widget) && pixel.cmpge(it.min).all() && pixel.cmplt(it.min + it.size).all()
-    })?;
+fn scrolls(widget: &Widget) -> bool {
+    widget
+        .layout
+        .is_some_and(|it| it.overflow == Overflow::Scroll)
+}
+
+/// Whether it keeps the pointer from what is behind it.
+fn is_solid(widget: &Widget) -> bool {
+    widget.kind == WidgetKind::Panel || widget.kind.is_control() || scrolls(widget)
+}
+
+/// The frontmost solid widget at a pixel.
+pub(super) fn widget_at(placed: &[PlacedWidget], pixel: Vec2) -> Option<PointedWidget> {
+    let hit = placed
+        .iter()
+        .rfind(|it| is_solid(it.widget) && it.contains(pixel))?;
     Some(PointedWidget {
         entity: hit.entity,
-        clickable: hit.widget.kind == WidgetKind::Button && !hit.dim,
+        clickable: hit.widget.kind.is_control() && !hit.dim,
     })
 }
 
@@ -277,6 +390,14 @@ mod tests {
         entity
     }
 
+    fn widget_at(world: &World, point: Vec2, screen: Vec2) -> Option<PointedWidget> {
+        let tree = WidgetTree::for_input(world);
+        super::widget_at(
+            &tree.in_game(world, screen, Default::default()),
+            point * screen,
+        )
+    }
+
     fn at_middle(world: &World) -> Option<(Entity, bool)> {
         widget_at(world, Vec2::splat(0.5), SCREEN).map(|it| (it.entity, it.clickable))
     }
@@ -296,7 +417,7 @@ mod tests {
             add(&mut world, Some(broken), &label);
         }
         let tree = WidgetTree::of(&world);
-        let placed = tree.lay_out(SCREEN, |_| None);
+        let placed = tree.lay_out(SCREEN, Default::default(), |_| None);
         let rects: Vec<_> = (placed.iter().map(|it| (it.min.into(), it.size.into()))).collect();
         let strip = ([0.0, 1220.0], [2000.0, 200.0]);
         assert_eq!(rects, [strip, ([1890.0, 1300.0], [100.0, 40.0])]);
