@@ -4,6 +4,7 @@
 mod beside;
 mod code;
 mod disk;
+mod drawing;
 mod editing;
 mod leaks;
 mod model;
@@ -81,6 +82,7 @@ impl<'a> Soak<'a> {
         project.write(SAVE_FILE, json!({"gold": GOLD, "laps": 0}).to_string());
         project.write(TANK_FILE, tank::tank().to_string());
         let mut drive = project.drive();
+        drawing::dress_ground(project, &mut drive);
         drive.ok(json!({"do": "spawn", "name": "Tank", "model": TANK_FILE}));
         drive.ok(json!({"do": "spawn", "name": "Turret", "node": "Turret", "parent": "Tank"}));
         drive.spawn_with("Minion", "Tally");
@@ -134,6 +136,7 @@ impl<'a> Soak<'a> {
             25..=29 => self.visit_side_scene(),
             30 => self.relink(),
             31 => self.delete_and_import(),
+            32..=33 => self.edit_shader(),
             _ => self.play(),
         }
         self.check();

@@ -156,6 +156,7 @@ impl Soak<'_> {
             }
         }
 
+        self.check_ground("wear");
         let hero = self.drive.get("Cube", "Hero");
         assert_eq!(hero["minion"], asset(&content.prefab));
         let (frame, walked) = (self.game.as_ref()).map_or((0, 0), |it| (it.frame, it.walked));
@@ -189,6 +190,7 @@ impl Soak<'_> {
             crate::disk::SCENE.into(),
             PAY_FILE.into(),
             TANK_FILE.into(),
+            crate::drawing::SHADER_FILE.into(),
         ];
         files.extend(
             self.side_values

@@ -12,3 +12,4 @@ mod plugins;
 mod projects;
 mod remote;
 mod tabs;
+mod widgets;

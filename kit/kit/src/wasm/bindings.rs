@@ -4071,7 +4071,203 @@ pub mod tenon {
         }
       }
       #[allow(unused_unsafe, clippy::all)]
-      /// The enabled camera with the highest priority, and then the lowest id.
+      /// Like the request `play`, which uses the bus `effects`. A bus is any name of 1 to 64 bytes.
+      #[allow(async_fn_in_trait)]
+      pub fn play_on_bus(bus: &str,sound: &Sound,) -> ::core::result::Result<(),HostError>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 4*::core::mem::size_of::<*const u8>()]);
+          let vec0 = bus;
+          let ptr0 = vec0.as_ptr().cast::<u8>();
+          let len0 = vec0.len();
+          let Sound{ path:path1, volume:volume1, pitch:pitch1, place:place1, } = sound;
+          let vec2 = path1;
+          let ptr2 = vec2.as_ptr().cast::<u8>();
+          let len2 = vec2.len();
+          let (result5_0,result5_1,result5_2,result5_3,result5_4,) = match place1 {
+            Some(e) => {
+              let (t3_0, t3_1, ) = e;
+              let (t4_0, t4_1, t4_2, ) = t3_0;
+
+              (1i32, _rt::as_f32(t4_0), _rt::as_f32(t4_1), _rt::as_f32(t4_2), _rt::as_f32(t3_1))
+            },
+            None => {
+              (0i32, 0.0f32, 0.0f32, 0.0f32, 0.0f32)
+            },
+          };let ptr6 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "play-on-bus"]
+            fn wit_import7(_: *mut u8, _: usize, _: *mut u8, _: usize, _: f32, _: f32, _: i32, _: f32, _: f32, _: f32, _: f32, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import7(_: *mut u8, _: usize, _: *mut u8, _: usize, _: f32, _: f32, _: i32, _: f32, _: f32, _: f32, _: f32, _: *mut u8, ) { unreachable!() }
+          wit_import7(ptr0.cast_mut(), len0, ptr2.cast_mut(), len2, _rt::as_f32(volume1), _rt::as_f32(pitch1), result5_0, result5_1, result5_2, result5_3, result5_4, ptr6);
+          let l8 = i32::from(*ptr6.add(0).cast::<u8>());
+          let result20 = match l8 {
+            0 => {
+              let e = ();
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l9 = i32::from(*ptr6.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                use super::super::super::tenon::plugin::scene::HostError as V19;
+                let v19 = match l9 {
+                  0 => {
+                    let e19 = {
+                      let l10 = *ptr6.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l11 = *ptr6.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len12 = l11;
+                      let bytes12 = _rt::Vec::from_raw_parts(l10.cast(), len12, len12);
+
+                      _rt::string_lift(bytes12)
+                    };
+                    V19::NotFound(e19)
+                  }
+                  1 => {
+                    let e19 = {
+                      let l13 = *ptr6.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l14 = *ptr6.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len15 = l14;
+                      let bytes15 = _rt::Vec::from_raw_parts(l13.cast(), len15, len15);
+
+                      _rt::string_lift(bytes15)
+                    };
+                    V19::Refused(e19)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e19 = {
+                      let l16 = *ptr6.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l17 = *ptr6.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len18 = l17;
+                      let bytes18 = _rt::Vec::from_raw_parts(l16.cast(), len18, len18);
+
+                      _rt::string_lift(bytes18)
+                    };
+                    V19::Limit(e19)
+                  }
+                };
+
+                v19
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result20
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// What multiplies the volume of a bus's sounds. It is 1 until it is set.
+      #[allow(async_fn_in_trait)]
+      pub fn bus_volume(bus: &str,) -> f32{
+        unsafe {
+          let vec0 = bus;
+          let ptr0 = vec0.as_ptr().cast::<u8>();
+          let len0 = vec0.len();
+
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "bus-volume"]
+            fn wit_import1(_: *mut u8, _: usize, ) -> f32;
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import1(_: *mut u8, _: usize, ) -> f32 { unreachable!() }
+          let ret = wit_import1(ptr0.cast_mut(), len0);
+          ret
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// From 0 to 4, for at most 256 buses. It lasts through changes of scene. Outside play, nothing happens.
+      #[allow(async_fn_in_trait)]
+      pub fn set_bus_volume(bus: &str,volume: f32,) -> ::core::result::Result<(),HostError>{
+        unsafe {
+
+          #[cfg_attr(target_pointer_width="64", repr(align(8)))]
+          #[cfg_attr(target_pointer_width="32", repr(align(4)))]
+          struct RetArea([::core::mem::MaybeUninit::<u8>; 4*::core::mem::size_of::<*const u8>()]);
+          let mut ret_area = RetArea([::core::mem::MaybeUninit::uninit(); 4*::core::mem::size_of::<*const u8>()]);
+          let vec0 = bus;
+          let ptr0 = vec0.as_ptr().cast::<u8>();
+          let len0 = vec0.len();
+          let ptr1 = ret_area.0.as_mut_ptr().cast::<u8>();
+          #[cfg(target_arch = "wasm32")]
+          #[link(wasm_import_module = "tenon:plugin/game@0.1.0")]
+          unsafe extern "C" {
+            #[link_name = "set-bus-volume"]
+            fn wit_import2(_: *mut u8, _: usize, _: f32, _: *mut u8, );
+          }
+
+          #[cfg(not(target_arch = "wasm32"))]
+          unsafe extern "C" fn wit_import2(_: *mut u8, _: usize, _: f32, _: *mut u8, ) { unreachable!() }
+          wit_import2(ptr0.cast_mut(), len0, _rt::as_f32(&volume), ptr1);
+          let l3 = i32::from(*ptr1.add(0).cast::<u8>());
+          let result15 = match l3 {
+            0 => {
+              let e = ();
+              Ok(e)
+            }
+            1 => {
+              let e = {
+                let l4 = i32::from(*ptr1.add(::core::mem::size_of::<*const u8>()).cast::<u8>());
+                use super::super::super::tenon::plugin::scene::HostError as V14;
+                let v14 = match l4 {
+                  0 => {
+                    let e14 = {
+                      let l5 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l6 = *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len7 = l6;
+                      let bytes7 = _rt::Vec::from_raw_parts(l5.cast(), len7, len7);
+
+                      _rt::string_lift(bytes7)
+                    };
+                    V14::NotFound(e14)
+                  }
+                  1 => {
+                    let e14 = {
+                      let l8 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l9 = *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len10 = l9;
+                      let bytes10 = _rt::Vec::from_raw_parts(l8.cast(), len10, len10);
+
+                      _rt::string_lift(bytes10)
+                    };
+                    V14::Refused(e14)
+                  }
+                  n => {
+                    debug_assert_eq!(n, 2, "invalid enum discriminant");
+                    let e14 = {
+                      let l11 = *ptr1.add(2*::core::mem::size_of::<*const u8>()).cast::<*mut u8>();
+                      let l12 = *ptr1.add(3*::core::mem::size_of::<*const u8>()).cast::<usize>();
+                      let len13 = l12;
+                      let bytes13 = _rt::Vec::from_raw_parts(l11.cast(), len13, len13);
+
+                      _rt::string_lift(bytes13)
+                    };
+                    V14::Limit(e14)
+                  }
+                };
+
+                v14
+              };
+              Err(e)
+            }
+            _ => _rt::invalid_enum_discriminant(),
+          };
+          result15
+        }
+      }
+      #[allow(unused_unsafe, clippy::all)]
+      /// The enabled main camera with the highest priority, and then the lowest id.
       #[allow(async_fn_in_trait)]
       pub fn camera() -> ::core::option::Option<EntityId>{
         unsafe {
@@ -11279,8 +11475,8 @@ pub(crate) use __export_full_plugin_impl as export;
 #[unsafe(link_section = "component-type:wit-bindgen:0.61.1:tenon:plugin@0.1.0:full-plugin:encoded world")]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 9039] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xcdE\x01A\x02\x01A7\x01\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 9134] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xacF\x01A\x02\x01A7\x01\
 B(\x01w\x04\0\x09entity-id\x03\0\0\x01o\x03vvv\x04\0\x04vec3\x03\0\x02\x01o\x04v\
 vvv\x04\0\x05color\x03\0\x04\x01py\x01o\x02sy\x01p\x07\x01q\x0b\x04null\0\0\x07b\
 oolean\x01\x7f\0\x06signed\x01x\0\x08unsigned\x01w\0\x06single\x01v\0\x06double\x01\
@@ -11380,7 +11576,7 @@ by\x05\0\x1b\x04\0\x04walk\x01\x1c\x01j\x01}\x01\x03\x01@\x01\x04names\0\x1d\x04
 \0\x05layer\x01\x1e\x01k\x0c\x01@\x02\x05probe\x15\x02by\x05\0\x1f\x04\0\x04cast\
 \x01\x20\x01p\x01\x01@\x01\x05probe\x15\0!\x04\0\x07overlap\x01\"\x03\0\x1atenon\
 :plugin/physics@0.1.0\x05\x14\x02\x03\0\x06\x07contact\x02\x03\0\x06\x06vector\x01\
-BB\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05v\
+BH\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05v\
 alue\x03\0\x02\x02\x03\x02\x01\x15\x04\0\x07contact\x03\0\x04\x02\x03\x02\x01\x16\
 \x04\0\x06vector\x03\0\x06\x02\x03\x02\x01\x13\x04\0\x0ahost-error\x03\0\x08\x01\
 o\x02vv\x04\0\x05point\x03\0\x0a\x01r\x04\x04names\x05valuev\x07pressesy\x08rele\
@@ -11399,76 +11595,78 @@ imev\x06lengthv\x08finished\x7f\x04\0\x0dclip-playback\x03\0\x1f\x01@\0\0\x14\x0
 #\x01\x09\x01@\x01\x06actions\0$\x04\0\x0baction-keys\x01%\x01j\0\x01\x09\x01@\x02\
 \x06actions\x04keys#\0&\x04\0\x06rebind\x01'\x01@\0\x01\0\x04\0\x0ereset-binding\
 s\x01(\x01o\x02\x01\x16\x01p)\x01@\0\0*\x04\0\x07signals\x01+\x01@\0\0\x18\x04\0\
-\x06status\x01,\x01@\x01\x07request\x1e\0&\x04\0\x07request\x01-\x01k\x01\x01@\0\
-\0.\x04\0\x06camera\x01/\x01k\x20\x01@\x01\x06entity\x01\00\x04\0\x08playback\x01\
-1\x01k\x03\x01j\x012\x01\x09\x01@\x01\x03keys\03\x04\0\x04load\x014\x01@\x02\x03\
-keys\x05value2\0&\x04\0\x04save\x015\x03\0\x17tenon:plugin/game@0.1.0\x05\x17\x01\
-B\x1d\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05\
-value\x03\0\x02\x02\x03\x02\x01\x13\x04\0\x0ahost-error\x03\0\x04\x01m\x16\x06li\
-near\x07in-sine\x08out-sine\x0bin-out-sine\x07in-quad\x08out-quad\x0bin-out-quad\
-\x08in-cubic\x09out-cubic\x0cin-out-cubic\x07in-expo\x08out-expo\x0bin-out-expo\x07\
-in-back\x08out-back\x0bin-out-back\x0ain-elastic\x0bout-elastic\x0ein-out-elasti\
-c\x09in-bounce\x0aout-bounce\x0din-out-bounce\x04\0\x04ease\x03\0\x06\x01pu\x01r\
-\x07\x06entity\x01\x08propertys\x02to\x08\x08relative\x7f\x07secondsv\x04ease\x07\
-\x08together\x7f\x04\0\x06change\x03\0\x09\x01r\x02\x09type-names\x06fields\x03\x04\
-\0\x0btween-event\x03\0\x0b\x01o\x02\x01s\x01q\x05\x06change\x01\x0a\0\x04wait\x01\
-v\0\x04send\x01\x0c\0\x06action\x01\x0d\0\x07destroy\x01\x01\0\x04\0\x0atween-st\
-ep\x03\0\x0e\x01p\x0f\x01ky\x01r\x04\x05owner\x01\x05steps\x10\x06rounds\x11\x09\
-real-time\x7f\x04\0\x0atween-plan\x03\0\x12\x01j\x01w\x01\x05\x01@\x01\x04plan\x13\
-\0\x14\x04\0\x0bstart-tween\x01\x15\x01@\x01\x02idw\x01\0\x04\0\x0ccancel-tween\x01\
-\x16\x01@\x01\x05owner\x01\x01\0\x04\0\x0dcancel-tweens\x01\x17\x01@\x01\x02idw\0\
-\x7f\x04\0\x0bis-tweening\x01\x18\x03\0\x19tenon:plugin/tweens@0.1.0\x05\x18\x02\
-\x03\0\x04\x0bsource-line\x01B\x0b\x02\x03\x02\x01\x19\x04\0\x0bsource-line\x03\0\
-\0\x01m\x04\x05debug\x04info\x07warning\x05error\x04\0\x05level\x03\0\x02\x01k\x01\
-\x01r\x03\x05level\x03\x07messages\x06source\x04\x04\0\x0alog-record\x03\0\x05\x01\
-@\x01\x05entry\x06\x01\0\x04\0\x03log\x01\x07\x01@\x02\x07messages\x06source\x04\
-\x01\0\x04\0\x09panicking\x01\x08\x03\0\x1atenon:plugin/console@0.1.0\x05\x1a\x01\
-B\x04\x01p}\x04\0\x0cpacked-bytes\x03\0\0\x01@\x04\x0atype-indexy\x06columny\x06\
-offsety\x05chunk\x01\x01\0\x04\0\x0cinsert-chunk\x01\x02\x03\0\x1ctenon:plugin/s\
-napshots@0.1.0\x05\x1b\x02\x03\0\x04\x0atype-index\x01B\x06\x02\x03\x02\x01\x1c\x04\
-\0\x0atype-index\x03\0\0\x01pw\x01p}\x01@\x04\x0atype-index\x01\x05fieldy\x08ent\
-ities\x02\x06packed\x03\x01\0\x04\0\x0fwrite-attribute\x01\x04\x04\0\x1atenon:pl\
-ugin/tweened@0.1.0\x05\x1d\x01B\x1e\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\0\x02\
-\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x02\x03\x02\x01\x1c\x04\0\x0atype-i\
-ndex\x03\0\x04\x01ps\x01r\x03\x07siblings\x05cases\x06\x07negated\x7f\x04\0\x09c\
-ondition\x03\0\x07\x01ky\x01r\x03\x0adefinition\x09\x05fieldy\x09condition\x08\x04\
-\0\x11conditional-field\x03\0\x0a\x01o\x02s\x01\x01k\x0c\x01ks\x01r\x03\x05label\
-s\x03set\x0d\x06action\x0e\x04\0\x06button\x03\0\x0f\x01o\x02\x06y\x01o\x02sv\x01\
-pv\x01o\x02s\x13\x01q\x0b\x05label\x01s\0\x07heading\x01s\0\x09separator\0\0\x03\
-row\x01y\0\x04list\x01y\0\x05table\x01\x11\0\x06button\x01\x10\0\x05field\x01s\0\
-\x0aattributes\0\0\x07picture\x01\x12\0\x04plot\x01\x14\0\x04\0\x07element\x03\0\
-\x15\x01p\x0b\x01@\x01\x0atype-index\x05\0\x17\x04\0\x0aconditions\x01\x18\x01p\x16\
-\x01k\x19\x01@\x01\x08instance\x03\0\x1a\x04\0\x07lay-out\x01\x1b\x04\0\x18tenon\
-:plugin/forms@0.1.0\x05\x1e\x02\x03\0\x04\x0aassignment\x01B\x0a\x02\x03\x02\x01\
-\x1f\x04\0\x0aassignment\x03\0\0\x02\x03\x02\x01\x1c\x04\0\x0atype-index\x03\0\x02\
-\x01@\x01\x0atype-index\x03\0\x7f\x04\0\x07is-data\x01\x04\x01p\x01\x01k\x05\x01\
-@\x03\x0atype-index\x03\x04paths\x06values\x06\x01\0\x04\0\x08set-data\x01\x07\x04\
-\0\x1etenon:plugin/data-assets@0.1.0\x05\x20\x01B\x1d\x02\x03\x02\x01\x0a\x04\0\x05\
-value\x03\0\0\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\x03key\x01\
-s\0\x05index\x01y\0\x04\0\x04step\x03\0\x04\x01p\x05\x04\0\x04path\x03\0\x06\x01\
-ky\x01r\x02\x05firsty\x05count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\x01r\x02\
-\x04path\x07\x04page\x0b\x04\0\x0fexcerpt-request\x03\0\x0c\x01r\x02\x04path\x07\
-\x05totaly\x04\0\x03cut\x03\0\x0e\x01p\x0f\x01r\x03\x05value\x01\x05firsty\x04cu\
-ts\x10\x04\0\x07excerpt\x03\0\x11\x01p\x0d\x01k\x12\x01p\x14\x01k\x15\x01@\x02\x08\
-instance\x03\x08requests\x13\0\x16\x04\0\x04read\x01\x17\x01p}\x01k\x18\x01@\x02\
-\x08instance\x03\x06columny\0\x19\x04\0\x0bread-packed\x01\x1a\x04\0\x1dtenon:pl\
-ugin/inspection@0.1.0\x05!\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0atool-inpu\
-t\x02\x03\0\x0a\x0cpacked-bytes\x02\x03\0\x04\x0ftype-descriptor\x01B^\x02\x03\x02\
-\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\0\x02\
-\x02\x03\x02\x01\"\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\x01#\x04\0\x0atool-i\
-nput\x03\0\x06\x02\x03\x02\x01$\x04\0\x0cpacked-bytes\x03\0\x08\x02\x03\x02\x01\x1f\
-\x04\0\x0aassignment\x03\0\x0a\x02\x03\x02\x01\x10\x04\0\x07binding\x03\0\x0c\x02\
-\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0e\x02\x03\x02\x01%\x04\0\x0ftype-desc\
-riptor\x03\0\x10\x02\x03\x02\x01\x1c\x04\0\x0atype-index\x03\0\x12\x01m\x1c\x07d\
-efault\x07migrate\x06action\x06create\x06attach\x05start\x0cfixed-update\x06upda\
-te\x06reload\x04stop\x06detach\x04drop\x0feditor-changing\x0eeditor-changed\x08g\
-eometry\x07markers\x04load\x06unload\x0bscene-reset\x11play-mode-changed\x0dedit\
-or-update\x0emenu-will-open\x0fmenu-did-change\x0cmenu-enabled\x04tool\x05click\x07\
-contact\x0bcontact-end\x04\0\x09hook-name\x03\0\x14\x01m\x02\x04edit\x04play\x04\
-\0\x04mode\x03\0\x16\x01p\x13\x01r\x04\x04mode\x17\x04seedw\x08disabled\x18\x07p\
-rofile\x7f\x04\0\x05setup\x03\0\x19\x01m\x04\x0cfixed-update\x06update\x06reload\
-\x03end\x04\0\x04pass\x03\0\x1b\x01r\x03\x02dtv\x07elapsedu\x05framew\x04\0\x05c\
-lock\x03\0\x1d\x01o\x02y\x7f\x01q\x0c\x06create\0\0\x06action\x01y\0\x06toggle\x01\
+\x06status\x01,\x01@\x01\x07request\x1e\0&\x04\0\x07request\x01-\x01@\x02\x03bus\
+s\x05sound\x1c\0&\x04\0\x0bplay-on-bus\x01.\x01@\x01\x03buss\0v\x04\0\x0abus-vol\
+ume\x01/\x01@\x02\x03buss\x06volumev\0&\x04\0\x0eset-bus-volume\x010\x01k\x01\x01\
+@\0\01\x04\0\x06camera\x012\x01k\x20\x01@\x01\x06entity\x01\03\x04\0\x08playback\
+\x014\x01k\x03\x01j\x015\x01\x09\x01@\x01\x03keys\06\x04\0\x04load\x017\x01@\x02\
+\x03keys\x05value5\0&\x04\0\x04save\x018\x03\0\x17tenon:plugin/game@0.1.0\x05\x17\
+\x01B\x1d\x02\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\
+\0\x05value\x03\0\x02\x02\x03\x02\x01\x13\x04\0\x0ahost-error\x03\0\x04\x01m\x16\
+\x06linear\x07in-sine\x08out-sine\x0bin-out-sine\x07in-quad\x08out-quad\x0bin-ou\
+t-quad\x08in-cubic\x09out-cubic\x0cin-out-cubic\x07in-expo\x08out-expo\x0bin-out\
+-expo\x07in-back\x08out-back\x0bin-out-back\x0ain-elastic\x0bout-elastic\x0ein-o\
+ut-elastic\x09in-bounce\x0aout-bounce\x0din-out-bounce\x04\0\x04ease\x03\0\x06\x01\
+pu\x01r\x07\x06entity\x01\x08propertys\x02to\x08\x08relative\x7f\x07secondsv\x04\
+ease\x07\x08together\x7f\x04\0\x06change\x03\0\x09\x01r\x02\x09type-names\x06fie\
+lds\x03\x04\0\x0btween-event\x03\0\x0b\x01o\x02\x01s\x01q\x05\x06change\x01\x0a\0\
+\x04wait\x01v\0\x04send\x01\x0c\0\x06action\x01\x0d\0\x07destroy\x01\x01\0\x04\0\
+\x0atween-step\x03\0\x0e\x01p\x0f\x01ky\x01r\x04\x05owner\x01\x05steps\x10\x06ro\
+unds\x11\x09real-time\x7f\x04\0\x0atween-plan\x03\0\x12\x01j\x01w\x01\x05\x01@\x01\
+\x04plan\x13\0\x14\x04\0\x0bstart-tween\x01\x15\x01@\x01\x02idw\x01\0\x04\0\x0cc\
+ancel-tween\x01\x16\x01@\x01\x05owner\x01\x01\0\x04\0\x0dcancel-tweens\x01\x17\x01\
+@\x01\x02idw\0\x7f\x04\0\x0bis-tweening\x01\x18\x03\0\x19tenon:plugin/tweens@0.1\
+.0\x05\x18\x02\x03\0\x04\x0bsource-line\x01B\x0b\x02\x03\x02\x01\x19\x04\0\x0bso\
+urce-line\x03\0\0\x01m\x04\x05debug\x04info\x07warning\x05error\x04\0\x05level\x03\
+\0\x02\x01k\x01\x01r\x03\x05level\x03\x07messages\x06source\x04\x04\0\x0alog-rec\
+ord\x03\0\x05\x01@\x01\x05entry\x06\x01\0\x04\0\x03log\x01\x07\x01@\x02\x07messa\
+ges\x06source\x04\x01\0\x04\0\x09panicking\x01\x08\x03\0\x1atenon:plugin/console\
+@0.1.0\x05\x1a\x01B\x04\x01p}\x04\0\x0cpacked-bytes\x03\0\0\x01@\x04\x0atype-ind\
+exy\x06columny\x06offsety\x05chunk\x01\x01\0\x04\0\x0cinsert-chunk\x01\x02\x03\0\
+\x1ctenon:plugin/snapshots@0.1.0\x05\x1b\x02\x03\0\x04\x0atype-index\x01B\x06\x02\
+\x03\x02\x01\x1c\x04\0\x0atype-index\x03\0\0\x01pw\x01p}\x01@\x04\x0atype-index\x01\
+\x05fieldy\x08entities\x02\x06packed\x03\x01\0\x04\0\x0fwrite-attribute\x01\x04\x04\
+\0\x1atenon:plugin/tweened@0.1.0\x05\x1d\x01B\x1e\x02\x03\x02\x01\x0a\x04\0\x05v\
+alue\x03\0\0\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x02\x03\x02\x01\x1c\
+\x04\0\x0atype-index\x03\0\x04\x01ps\x01r\x03\x07siblings\x05cases\x06\x07negate\
+d\x7f\x04\0\x09condition\x03\0\x07\x01ky\x01r\x03\x0adefinition\x09\x05fieldy\x09\
+condition\x08\x04\0\x11conditional-field\x03\0\x0a\x01o\x02s\x01\x01k\x0c\x01ks\x01\
+r\x03\x05labels\x03set\x0d\x06action\x0e\x04\0\x06button\x03\0\x0f\x01o\x02\x06y\
+\x01o\x02sv\x01pv\x01o\x02s\x13\x01q\x0b\x05label\x01s\0\x07heading\x01s\0\x09se\
+parator\0\0\x03row\x01y\0\x04list\x01y\0\x05table\x01\x11\0\x06button\x01\x10\0\x05\
+field\x01s\0\x0aattributes\0\0\x07picture\x01\x12\0\x04plot\x01\x14\0\x04\0\x07e\
+lement\x03\0\x15\x01p\x0b\x01@\x01\x0atype-index\x05\0\x17\x04\0\x0aconditions\x01\
+\x18\x01p\x16\x01k\x19\x01@\x01\x08instance\x03\0\x1a\x04\0\x07lay-out\x01\x1b\x04\
+\0\x18tenon:plugin/forms@0.1.0\x05\x1e\x02\x03\0\x04\x0aassignment\x01B\x0a\x02\x03\
+\x02\x01\x1f\x04\0\x0aassignment\x03\0\0\x02\x03\x02\x01\x1c\x04\0\x0atype-index\
+\x03\0\x02\x01@\x01\x0atype-index\x03\0\x7f\x04\0\x07is-data\x01\x04\x01p\x01\x01\
+k\x05\x01@\x03\x0atype-index\x03\x04paths\x06values\x06\x01\0\x04\0\x08set-data\x01\
+\x07\x04\0\x1etenon:plugin/data-assets@0.1.0\x05\x20\x01B\x1d\x02\x03\x02\x01\x0a\
+\x04\0\x05value\x03\0\0\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x02\x01q\x02\
+\x03key\x01s\0\x05index\x01y\0\x04\0\x04step\x03\0\x04\x01p\x05\x04\0\x04path\x03\
+\0\x06\x01ky\x01r\x02\x05firsty\x05count\x08\x04\0\x0apage-range\x03\0\x09\x01k\x0a\
+\x01r\x02\x04path\x07\x04page\x0b\x04\0\x0fexcerpt-request\x03\0\x0c\x01r\x02\x04\
+path\x07\x05totaly\x04\0\x03cut\x03\0\x0e\x01p\x0f\x01r\x03\x05value\x01\x05firs\
+ty\x04cuts\x10\x04\0\x07excerpt\x03\0\x11\x01p\x0d\x01k\x12\x01p\x14\x01k\x15\x01\
+@\x02\x08instance\x03\x08requests\x13\0\x16\x04\0\x04read\x01\x17\x01p}\x01k\x18\
+\x01@\x02\x08instance\x03\x06columny\0\x19\x04\0\x0bread-packed\x01\x1a\x04\0\x1d\
+tenon:plugin/inspection@0.1.0\x05!\x02\x03\0\x03\x09menu-root\x02\x03\0\x03\x0at\
+ool-input\x02\x03\0\x0a\x0cpacked-bytes\x02\x03\0\x04\x0ftype-descriptor\x01B^\x02\
+\x03\x02\x01\x05\x04\0\x09entity-id\x03\0\0\x02\x03\x02\x01\x0a\x04\0\x05value\x03\
+\0\x02\x02\x03\x02\x01\"\x04\0\x09menu-root\x03\0\x04\x02\x03\x02\x01#\x04\0\x0a\
+tool-input\x03\0\x06\x02\x03\x02\x01$\x04\0\x0cpacked-bytes\x03\0\x08\x02\x03\x02\
+\x01\x1f\x04\0\x0aassignment\x03\0\x0a\x02\x03\x02\x01\x10\x04\0\x07binding\x03\0\
+\x0c\x02\x03\x02\x01\x11\x04\0\x08instance\x03\0\x0e\x02\x03\x02\x01%\x04\0\x0ft\
+ype-descriptor\x03\0\x10\x02\x03\x02\x01\x1c\x04\0\x0atype-index\x03\0\x12\x01m\x1c\
+\x07default\x07migrate\x06action\x06create\x06attach\x05start\x0cfixed-update\x06\
+update\x06reload\x04stop\x06detach\x04drop\x0feditor-changing\x0eeditor-changed\x08\
+geometry\x07markers\x04load\x06unload\x0bscene-reset\x11play-mode-changed\x0dedi\
+tor-update\x0emenu-will-open\x0fmenu-did-change\x0cmenu-enabled\x04tool\x05click\
+\x07contact\x0bcontact-end\x04\0\x09hook-name\x03\0\x14\x01m\x02\x04edit\x04play\
+\x04\0\x04mode\x03\0\x16\x01p\x13\x01r\x04\x04mode\x17\x04seedw\x08disabled\x18\x07\
+profile\x7f\x04\0\x05setup\x03\0\x19\x01m\x04\x0cfixed-update\x06update\x06reloa\
+d\x03end\x04\0\x04pass\x03\0\x1b\x01r\x03\x02dtv\x07elapsedu\x05framew\x04\0\x05\
+clock\x03\0\x1d\x01o\x02y\x7f\x01q\x0c\x06create\0\0\x06action\x01y\0\x06toggle\x01\
 \x1f\0\x0eeditor-changed\x01y\0\x04load\0\0\x06unload\0\0\x0bscene-reset\0\0\x11\
 play-mode-changed\x01\x7f\0\x0deditor-update\x01v\0\x0emenu-will-open\x01\x05\0\x0f\
 menu-did-change\x01y\0\x04tool\x01\x07\0\x04\0\x09hook-call\x03\0\x20\x01p\x03\x01\
