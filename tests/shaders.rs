@@ -199,3 +199,26 @@ fn check_names_a_shaders_line_its_wrong_use_and_unused_values() {
     );
     assert!(!report.contains("library.wgsl"), "{report}");
 }
+
+#[test]
+fn imports_follow_a_move_and_its_undo() {
+    let (project, mut drive) = painted("");
+    project.write(
+        "assets/util.wgsl",
+        "fn blue() -> vec3f { return vec3f(0.0, 0.0, 1.0); }",
+    );
+    let text = format!(
+        "import super::util::blue;\n{}",
+        PAINT.replace("tint * shine", "blue()")
+    );
+    save_shader(&project, &mut drive, &text);
+    let moved = |to| json!({"do": "move_asset", "from": "assets/util.wgsl", "to": to});
+    drive.fails_with(moved("assets/my fx/util.wgsl"), &[SHADER, "my fx"]);
+    drive.ok(moved("assets/fx/colors.wgsl"));
+    assert_eq!(project.read(SHADER), text.replace("::util", "::fx::colors"));
+    drive.build();
+    assert_eq!(middle(&project, &mut drive), [0, 0, 255]);
+    assert_eq!(drive.block("Cube", "Material")["flags"], json!([]));
+    drive.just("undo");
+    assert_eq!(project.read(SHADER), text);
+}

@@ -14,6 +14,7 @@
 #[cfg(feature = "backends")]
 mod backends;
 mod compile;
+mod imports;
 mod limits;
 mod link;
 mod parameters;
@@ -29,6 +30,7 @@ use tenon_assets::{AssetErrorCause, AssetLoader, AssetReader, Shader};
 #[cfg(feature = "backends")]
 pub use backends::check_backends;
 pub use compile::{NO_HOOK, compile};
+pub use imports::{FileMove, follow_imports};
 pub use values::{ParameterBlock, ParameterValues, from_stored, to_stored};
 
 /// The types and the variables that every shader can use.

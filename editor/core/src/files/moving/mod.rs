@@ -174,7 +174,7 @@ impl ProjectFiles {
         Ok(())
     }
 
-    /// Models, the manifest and recordings.
+    /// Models, shaders, the manifest and recordings.
     pub(crate) fn follow_in_other_files(
         &self,
         transaction: &mut Transaction,
@@ -186,7 +186,7 @@ impl ProjectFiles {
             FileMove::Trash(_) => return Ok(()),
         };
         let mut follow =
-            |path: &str, rewrite: fn(File, &str, &PathChange) -> io::Result<Rewritten>| {
+            |path: &str, rewrite: &dyn Fn(File, &str, &PathChange) -> io::Result<Rewritten>| {
                 if only.is_some_and(|it| !it.contains(path)) || self.require_own(path).is_err() {
                     return Ok(());
                 }
@@ -203,16 +203,24 @@ impl ProjectFiles {
         let failed = |path: &str, error| refused(format!("{path}: {error}"));
         let files = self.list();
         for path in files.iter().filter(|it| category::accepts("model", it)) {
-            follow(path, models::follow).map_err(|error| failed(path, error))?;
+            follow(path, &models::follow).map_err(|error| failed(path, error))?;
         }
-        follow(MANIFEST, other_files::follow_in_manifest)
+        let shaders = Vec::from_iter(files.iter().filter(|it| category::accepts("shader", it)));
+        let known: std::collections::HashSet<&str> = shaders.iter().map(|it| it.as_str()).collect();
+        let rewrite = |file, path: &str, change: &PathChange| {
+            other_files::follow_in_shader(file, path, change, &|it| known.contains(it))
+        };
+        for path in shaders {
+            follow(path, &rewrite).map_err(|error| failed(path, error))?;
+        }
+        follow(MANIFEST, &other_files::follow_in_manifest)
             .map_err(|error| failed(MANIFEST, error))?;
 
         // A scene that is relinked has moved already.
         if has_scene_within(files, &change.from) || has_scene_within(files, &change.to) {
             let all = project_files(self.project.dir(), &[]);
             for path in all.filter_map(|file| relative(self.project.dir(), &file)) {
-                match follow(&path, other_files::follow_in_recording) {
+                match follow(&path, &other_files::follow_in_recording) {
                     // It is no recording that this user could play.
                     Err(error) if error.kind() == ErrorKind::PermissionDenied => {}
                     result => result.map_err(|error| failed(&path, error))?,

@@ -1,4 +1,4 @@
-//! The paths that the project's settings and recordings hold.
+//! The paths that the project's settings, recordings and shaders hold.
 
 use std::io::{self, Read};
 
@@ -113,4 +113,19 @@ mod tests {
         assert_eq!(check(recording), Some(recording.replace("/a.", "/b.")));
         assert_eq!(check(&format!("Write this:{recording}")), None);
     }
+}
+
+pub(super) fn follow_in_shader(
+    mut file: impl Read,
+    path: &str,
+    moved: &PathChange,
+    exists: &dyn Fn(&str) -> bool,
+) -> io::Result<Rewritten> {
+    let mut old = Vec::new();
+    file.read_to_end(&mut old)?;
+    let new_path = &|path: &str| moved.path(path);
+    let text = str::from_utf8(&old).unwrap_or_default();
+    let new =
+        tenon_shader::follow_imports(text, path, &tenon_shader::FileMove { exists, new_path });
+    Ok(new.map_err(io::Error::other)?.map(|new| (old, new.into())))
 }
