@@ -82,6 +82,21 @@ fn first_scene(recording: &str) -> Option<(&RawValue, String)> {
     Some((scene, serde_json::from_str(scene.get()).ok()?))
 }
 
+pub(super) fn follow_in_shader(
+    mut file: impl Read,
+    path: &str,
+    moved: &PathChange,
+    exists: &dyn Fn(&str) -> bool,
+) -> io::Result<Rewritten> {
+    let mut old = Vec::new();
+    file.read_to_end(&mut old)?;
+    let new_path = &|path: &str| moved.path(path);
+    let text = str::from_utf8(&old).unwrap_or_default();
+    let new =
+        tenon_shader::follow_imports(text, path, &tenon_shader::FileMove { exists, new_path });
+    Ok(new.map_err(io::Error::other)?.map(|new| (old, new.into())))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -113,19 +128,4 @@ mod tests {
         assert_eq!(check(recording), Some(recording.replace("/a.", "/b.")));
         assert_eq!(check(&format!("Write this:{recording}")), None);
     }
-}
-
-pub(super) fn follow_in_shader(
-    mut file: impl Read,
-    path: &str,
-    moved: &PathChange,
-    exists: &dyn Fn(&str) -> bool,
-) -> io::Result<Rewritten> {
-    let mut old = Vec::new();
-    file.read_to_end(&mut old)?;
-    let new_path = &|path: &str| moved.path(path);
-    let text = str::from_utf8(&old).unwrap_or_default();
-    let new =
-        tenon_shader::follow_imports(text, path, &tenon_shader::FileMove { exists, new_path });
-    Ok(new.map_err(io::Error::other)?.map(|new| (old, new.into())))
 }
