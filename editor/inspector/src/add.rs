@@ -39,7 +39,7 @@ fn has(inspected: &tenon_core::Inspected, type_name: &str) -> bool {
     inspected.blocks.iter().any(|it| it.type_name == type_name)
 }
 
-/// The components that some of the selection lack, then New Component.
+/// New Component, then the components that some of the selection lack.
 fn choices(view: &View) -> Vec<ListChoice> {
     let mut types = Vec::from_iter(view.catalog.types().iter().enumerate());
     // The project's own come first, or the built-ins would push them out of view.
@@ -61,5 +61,5 @@ fn choices(view: &View) -> Vec<ListChoice> {
         pinned: true,
         ..ListChoice::new(Icon::FilePlus, "New Component…", Value::Null)
     };
-    choices.chain([new]).collect()
+    [new].into_iter().chain(choices).collect()
 }

@@ -156,7 +156,6 @@ impl OpenChoiceList {
         let mut chosen = self.cursor.filter(|_| enter).and_then(choice_at);
         let height = line_height(ui);
         ui.spacing_mut().item_spacing.y = 0.0;
-        // Room for the project's components below the built-in ones, where the window has it.
         let most = ((ui.ctx().content_rect().height() * 0.6 / height) as usize).clamp(8, 24);
         let tall = height * self.lines.len().min(most) as f32;
         let mut area = ScrollArea::vertical()

@@ -247,6 +247,8 @@ pub struct Sampling {
     pub wrap: [Wrap; 2],
     /// Whether enlarged texels stay square.
     pub pixelated: bool,
+    /// Whether it has several pictures, which an anisotropic filter would run together.
+    pub is_atlas: bool,
 }
 
 /// What lies beyond a texture's edge.

@@ -195,6 +195,7 @@ impl ParticleBuffers {
         let sampler = cache.uploader.sampler(Sampling {
             wrap: [Wrap::Clamp; 2],
             pixelated: false,
+            is_atlas: true,
         });
         let lists = [&self.emitters, &self.batches].map(|it| it.buffer.as_entire_binding());
         let resources = lists.into_iter().chain(sampled(&image, &sampler));

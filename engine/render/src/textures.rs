@@ -107,6 +107,7 @@ impl TextureUploader {
         let sampler = self.sampler(Sampling {
             wrap: [Wrap::Clamp; 2],
             pixelated: true,
+            is_atlas: false,
         });
         let format = to.texture().format();
         let pipeline = self.halvers.entry(format);
@@ -135,7 +136,7 @@ impl TextureUploader {
             Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
             Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
         });
-        let is_anisotropic = self.anisotropic && !sampling.pixelated;
+        let is_anisotropic = self.anisotropic && !sampling.pixelated && !sampling.is_atlas;
         let descriptor = wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,

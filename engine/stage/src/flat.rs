@@ -143,6 +143,7 @@ impl SpriteQuad {
             let frame = region.size.max(UVec2::ONE).as_vec2() / self.grid.as_vec2();
             let [scale, corner] = [frame, region.corner.as_vec2()].map(|it| it / whole.as_vec2());
             map.image_from_uv = Affine2::from_translation(corner) * Affine2::from_scale(scale);
+            map.sampling.is_atlas = true;
             size = frame / f32::from_bits(self.pixels_per_metre);
         }
         let mirror = Vec2::from(self.flip.map(|it| if it { -1.0 } else { 1.0 }));

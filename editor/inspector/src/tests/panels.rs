@@ -217,7 +217,7 @@ fn unused_values_move_or_go_and_an_unavailable_type_shows_its_own() {
 }
 
 #[test]
-fn add_component_lists_code_then_built_ins_then_new_and_never_a_kind() {
+fn add_component_lists_new_then_code_then_built_ins_and_never_a_kind() {
     let mut rig = Rig::new(view(vec![Vec::new()]));
     let types = vec![
         named("Spinner", Role::Component),
@@ -226,7 +226,7 @@ fn add_component_lists_code_then_built_ins_then_new_and_never_a_kind() {
     rig.view().catalog = Arc::new(Catalog::new(types).unwrap());
     rig.click("Add Component");
     assert!(
-        ["Spinner", "Built In", "Mesh", "New Component…"]
+        ["New Component…", "Spinner", "Built In", "Mesh"]
             .map(|label| rig.centre(label).y)
             .is_sorted()
     );

@@ -109,6 +109,7 @@ impl Import<'_, '_> {
             sampling: Sampling {
                 wrap,
                 pixelated: sampler.mag_filter() == Some(MagFilter::Nearest),
+                is_atlas: false,
             },
             second_uv: uv_set > 0,
             // The angle is counter-clockwise on an image whose v points down.

@@ -50,7 +50,7 @@ fn a_sprite_shows_its_frame_alone_and_in_its_order() {
     ] {
         set.put(first, sprite);
         let picture = set.shot(&front());
-        [-0.42, 0.42]
+        [-0.47, 0.47]
             .into_iter()
             .for_each(|it| assert_near(picture.at(vec3(it, it, 0.0)), color));
     }
