@@ -180,6 +180,10 @@ fn edits_reach_the_running_game_and_outlast_it() {
 #[test]
 fn files_follow_renames_moves_and_changes_on_disk() {
     let (project, mut drive) = armed();
+    // A rename is an unsaved edit of an open document, and that would stand in for the file.
+    open(&mut drive, RIFLE);
+    drive.just("close");
+    open(&mut drive, "scenes/main.scene.json");
     drive.play(1);
     let renamed = (SOURCE.replace("Weapon", "Gun").replace("damage", "hurt"))
         .replace(
@@ -193,12 +197,10 @@ fn files_follow_renames_moves_and_changes_on_disk() {
     project.write("assets/copy.data.json", project.read(RIFLE));
     project.replace(RIFLE, ": 25", ": 26");
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
-    while !next_line(&mut drive).starts_with("26 of 2") {
-        assert!(
-            std::time::Instant::now() < deadline,
-            "{:?}",
-            drive.logs().pop()
-        );
+    while let line = next_line(&mut drive)
+        && !line.starts_with("26 of 2")
+    {
+        assert!(std::time::Instant::now() < deadline, "{line}");
         std::thread::sleep(std::time::Duration::from_millis(50));
     }
     drive.just("stop");

@@ -83,7 +83,7 @@ impl ScenePlugin for Settings {
         for kind in [WidgetKind::Slider, WidgetKind::Toggle, WidgetKind::TextField] {
             let row = cx.spawn_child("Row");
             cx.set_builtin(row, Widget { kind, steps: 4, focused: kind == WidgetKind::Slider, ..Widget::default() });
-            cx.add(row, Setting {});
+            cx.add::<Setting>(row);
         }
     }
 }

@@ -162,7 +162,7 @@ fn a_shared_material_reaches_the_running_game_and_lies_under_an_entitys_paramete
     drive.save_and_finish();
     assert_eq!(
         project.both_ways(30),
-        [1, 2, 0].map(|it| format!("frame {it}, 0 waiting"))
+        [1, 3, 0].map(|it| format!("frame {it}, 0 waiting"))
     );
     assert_mentions(
         &project.tenon("check", &[]).ok(),

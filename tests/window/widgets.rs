@@ -1,7 +1,7 @@
 //! The game's widgets, in the scene view.
 
 use egui::{Key, Modifiers, vec2};
-use tenon_core::Target;
+use tenon_core::{Command, Target};
 use tenon_schema::Attribute;
 use tenon_schema::glam::Vec2;
 
@@ -20,6 +20,15 @@ fn a_widget_is_added_picked_dragged_and_resized_in_single_steps() {
     let place = |window: &mut Window| ["offset", "size"].map(|it| window.field(&target, it));
     let values = |offset: [f32; 2], size| [offset, size].map(|it| Vec2::from(it).to_value());
 
+    window.run(Command::Reparent {
+        entities: vec![window.entity("Button")],
+        parent: Some(window.entity("Sun")),
+        before: None,
+    });
+    // It shows only while something of its tree is selected.
+    window.click_row("Cube");
+    window.click_at(at(0.0, 0.0), Modifiers::NONE);
+    assert_eq!(window.selected(), ["Cube"]);
     window.click_row("Sun");
     window.click_at(at(0.0, 0.0), Modifiers::NONE);
     assert_eq!(window.selected(), ["Button"]);

@@ -173,7 +173,11 @@ impl App {
             }
             UiAction::RestartGraphics => {
                 self.gpu.device.destroy();
-                ctx.request_repaint();
+                // The device counts as lost once its queue is seen to be empty.
+                let _ = self
+                    .gpu
+                    .device
+                    .poll(eframe::wgpu::PollType::wait_indefinitely());
             }
             UiAction::Palette => {
                 self.picker = Some(SearchDialog::new("Commands", commands(ctx, &self.menus())))

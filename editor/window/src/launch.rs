@@ -1,7 +1,6 @@
 //! Opens the window, and opens it again around the same core if its graphics device is lost.
 
 use std::cell::RefCell;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -43,12 +42,8 @@ pub fn run(mut project: Option<Project>, console: Console) -> anyhow::Result<()>
                 handover: handover.clone(),
             }))
         };
-        // egui panics if the device is lost in the middle of a frame.
-        let ended = catch_unwind(AssertUnwindSafe(|| {
-            eframe::run_native("Tenon", options, Box::new(create))
-        }));
+        let ended = eframe::run_native("Tenon", options, Box::new(create));
         if handover.borrow().is_none() {
-            let ended = ended.unwrap_or_else(|panic| resume_unwind(panic));
             return ended.map_err(|error| anyhow!("cannot open the window: {error}"));
         }
         hides_scene = last_loss
@@ -77,6 +72,11 @@ impl eframe::App for WatchedApp {
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
         if !self.watch.is_lost() {
             self.app.ui(ui, frame);
+        }
+        // egui panics if it has shapes to draw on a lost device.
+        if self.watch.is_lost() {
+            ui.ctx().graphics_mut(std::mem::take);
+            ui.ctx().request_repaint();
         }
     }
 
