@@ -91,6 +91,7 @@ fn parameters_are_edited_undone_and_migrated_like_attributes() {
     let renamed = PAINT.replace("tint", "hue");
     save_shader(&project, &mut drive, &renamed);
     assert_eq!(middle(&project, &mut drive), [255, 0, 0]);
+    drive.assert_logged(&["`assets/paint.wgsl` loads now"]);
     assert_eq!(
         drive.block("Cube", "Material")["unused"][0]["field"],
         "parameters.tint"

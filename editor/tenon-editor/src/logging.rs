@@ -20,7 +20,10 @@ pub fn start(console: Console, echo_console: bool) -> Result<()> {
     let terminal = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal());
-    let warnings = Targets::new().with_target("tenon", Level::WARN);
+    // Word of a mended asset takes the place of its warning in the status bar.
+    let warnings = Targets::new()
+        .with_target("tenon", Level::WARN)
+        .with_target("tenon_assets", Level::INFO);
     let terminal = match std::env::var_os("TENON_LOG").filter(|filter| !filter.is_empty()) {
         Some(filter) => {
             let filter: Targets = (filter.to_string_lossy().parse())
@@ -54,7 +57,8 @@ impl<S: Subscriber> Layer<S> for ToConsole {
         });
         let level = match *event.metadata().level() {
             Level::ERROR => tenon_schema::Level::Error,
-            _ => tenon_schema::Level::Warning,
+            Level::WARN => tenon_schema::Level::Warning,
+            _ => tenon_schema::Level::Info,
         };
         self.0.show(Message::new(level, text));
     }

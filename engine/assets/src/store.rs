@@ -349,6 +349,8 @@ impl Assets {
         if loaded.has_failed && matches!(key.0, AssetKind::Other(it) if it.keeps_last_good) {
             loaded.value = state.entries[&key].value.clone().or(loaded.value);
         }
+        let is_mended = loaded.problems.is_empty() && state.entries[&key].has_failed;
+        let mended = is_mended.then(|| key.1.clone());
         state.entries.insert(key, loaded);
         state.revision += 1;
         self.0.idle.notify_all();
@@ -356,6 +358,9 @@ impl Assets {
         drop(state);
         for message in news {
             tracing::warn!("{message}");
+        }
+        if let Some(path) = mended {
+            tracing::info!("`{path}` loads now.");
         }
         if let Some(wake) = wake {
             wake();

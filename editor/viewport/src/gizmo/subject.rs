@@ -39,6 +39,10 @@ impl GizmoSubject {
     /// The selected entities that can be moved, less those that move with a selected ancestor.
     pub fn of_selection(shown: &Shown, hidden: &HiddenAndLocked) -> Option<Self> {
         let Shown { view, stage } = shown;
+        // A data asset has no place to be moved from.
+        if (view.scene.path.as_deref()).is_some_and(tenon_scene::is_data_file) {
+            return None;
+        }
         let is_free =
             |&entity: &Entity| !stage.is_hidden(entity) && !hidden.locks(&view.outline, entity);
         let free: FastSet<Entity> = view.selection.iter().copied().filter(is_free).collect();
