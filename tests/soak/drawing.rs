@@ -20,8 +20,8 @@ pub fn dress_ground(project: &TestProject, drive: &mut Drive) {
 
 impl Soak<'_> {
     pub fn check_ground(&mut self, parameter: &str) {
-        let material = self.drive.get("Ground", "Material");
-        assert_eq!(material["parameters"], json!({parameter: WEAR}));
+        let material = self.drive.block("Ground", "Material");
+        assert_eq!(material["value"]["parameters"], json!({parameter: WEAR}));
     }
 
     /// Breaks it, renames its parameter, and puts it back.

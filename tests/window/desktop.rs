@@ -174,11 +174,12 @@ impl Desktop {
 
     fn focus_new_window(&mut self) {
         let search = ["search", "--onlyvisible", "--name", "project - Tenon"];
-        let find = || run(&mut self.xdotool(&search)).stdout.trim().to_owned();
+        let mut found = String::new();
         self.until("the window", || {
-            !find().is_empty() && !find().lines().any(|it| it == self.window)
+            found = run(&mut self.xdotool(&search)).stdout.trim().to_owned();
+            !found.is_empty() && !found.lines().any(|it| it == self.window)
         });
-        self.window = find();
+        self.window = found;
         run(&mut self.xdotool(&["windowfocus", "--sync", &self.window])).ok();
     }
 

@@ -21,11 +21,15 @@ fn the_dialog_invites_a_client_shows_it_and_disconnects_it() {
     let first = url(&window);
     let (address, secret) = split(&first);
     let mut client = Native::connect(address, secret, [320, 240]);
+    // The last message is sent once, so it would be lost on a client that had stopped reading.
+    let dismissal = std::thread::spawn(move || {
+        client.until("its dismissal", |client| client.last("bye").is_some());
+    });
     window.node("Native");
     assert!(window.shows("Remote: 1 connected"));
 
     window.click("Disconnect");
-    client.until("its dismissal", |client| client.last("bye").is_some());
+    dismissal.join().unwrap();
     assert!(window.shows("Nobody is connected.") && url(&window) != first);
     window.choose(&["Done", "Remote: on", "Turn Off"]);
     assert!(std::net::TcpStream::connect(address).is_err());
