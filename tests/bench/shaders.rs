@@ -62,6 +62,7 @@ pub fn run() {
     let gpu = Gpu::open(&wgpu::Instance::default(), None).unwrap();
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue, Quality::for_adapter(&gpu.adapter));
     let target = renderer.target([320, 180]);
+    core.shown().stage.finish_loading();
     let center = core.shown().stage.bounds(cube).unwrap().center;
     let pixel: (u32, u32) = (view.project(center).unwrap()
         * tenon_schema::glam::vec2(320.0, 180.0))
